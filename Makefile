@@ -1,0 +1,21 @@
+# Keep to what GNU make 3.81 knows: macOS ships nothing newer.
+BIN = .venv/bin
+
+.PHONY: play test lint clean
+
+play:
+	@bin/tetris play $(ARGS)
+
+test:
+	@bin/setup test
+	$(BIN)/python -m pytest -q -n 4 $(ARGS)
+
+lint:
+	@bin/setup lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+clean:
+	rm -rf .venv .bench .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache
