@@ -1,0 +1,63 @@
+"""The cemented cells."""
+
+from typing import NamedTuple
+
+from tetris_suite.rules.shapes import TURNS, Cell, Piece
+
+EMPTY = "."
+
+
+class Board(NamedTuple):
+    """`rows` holds shape letters, bottom row first. Rows from `height` up are hidden."""
+
+    width: int
+    height: int
+    rows: tuple[str, ...]
+
+    @classmethod
+    def empty(cls, width: int, height: int, hidden_rows: int = 0) -> "Board":
+        return cls(width, height, (EMPTY * width,) * (height + hidden_rows))
+
+    @property
+    def is_empty(self) -> bool:
+        return self.rows.count(EMPTY * self.width) == len(self.rows)
+
+    def visible_cells(self) -> dict[Cell, str]:
+        blank = EMPTY * self.width
+        return {
+            (x, y): shape
+            for y, row in enumerate(self.rows[: self.height])
+            if row != blank
+            for x, shape in enumerate(row)
+            if shape != EMPTY
+        }
+
+    def is_solid(self, x: int, y: int) -> bool:
+        """Cemented, or past any edge."""
+        return not (0 <= x < self.width and 0 <= y < len(self.rows)) or self.rows[y][x] != EMPTY
+
+    def fits(self, piece: Piece) -> bool:
+        # Spelled out, without is_solid: every move of every game comes through here.
+        width, _, rows = self
+        shape, turn, left, bottom = piece
+        for dx, dy in TURNS[shape][turn]:
+            x, y = left + dx, bottom + dy
+            if not (0 <= x < width and 0 <= y < len(rows)) or rows[y][x] != EMPTY:
+                return False
+        return True
+
+    def dropped(self, piece: Piece) -> Piece:
+        while self.fits(lower := piece.moved(0, -1)):
+            piece = lower
+        return piece
+
+    def cemented(self, piece: Piece) -> tuple["Board", tuple[int, ...]]:
+        """The board with the piece in it and complete rows gone, and which rows those were."""
+        rows = list(self.rows)
+        for x, y in piece.cells:
+            rows[y] = rows[y][:x] + piece.shape + rows[y][x + 1 :]
+        complete = tuple(y for y in range(piece.bottom, piece.top + 1) if EMPTY not in rows[y])
+        for y in reversed(complete):
+            del rows[y]
+            rows.append(EMPTY * self.width)
+        return Board(self.width, self.height, tuple(rows)), complete

@@ -1,0 +1,80 @@
+"""What a piece earns as it cements."""
+
+from typing import NamedTuple
+
+from tetris_suite.rules.board import Board
+from tetris_suite.rules.rotation import LAST_KICK
+from tetris_suite.rules.shapes import Piece
+
+
+class Landing(NamedTuple):
+    before: Board
+    after: Board
+    piece: Piece
+    rows: int
+    level: int
+    kick: int | None
+    """The kick of the last move if that was a turn, else None."""
+
+
+class Award(NamedTuple):
+    """The points for one piece. It also carries the streaks on to the next."""
+
+    points: int = 0
+    spin: str | None = None
+    clears_in_a_row: int = 0
+    back_to_back: bool = False
+    perfect: bool = False
+    last_clear_was_hard: bool = False
+
+
+def classic_award(landing: Landing, previous: Award) -> Award:
+    board = landing.before
+    contacts = sum(
+        board.is_solid(x + dx, y + dy)
+        for x, y in landing.piece.cells
+        for dx, dy in ((-1, 0), (1, 0), (0, -1), (0, 1))
+    )
+    each_row = board.width * landing.rows * landing.level
+    return Award(contacts + landing.rows * each_row)
+
+
+_ROW_POINTS = {
+    None: (0, 100, 300, 500, 800),
+    "mini": (100, 200, 400),
+    "full": (400, 800, 1200, 1600),
+}
+_PERFECT_POINTS = (0, 800, 1200, 1800, 2000)
+_COMBO_POINTS = 50
+# Clockwise from the top left, so that a T at turn n points between corners n and n + 1.
+_CORNERS = ((0, 2), (2, 2), (2, 0), (0, 0))
+
+
+def modern_award(landing: Landing, previous: Award) -> Award:
+    spin = _t_spin(landing)
+    points = _ROW_POINTS[spin][landing.rows]
+    if not landing.rows:
+        return Award(points * landing.level, spin, last_clear_was_hard=previous.last_clear_was_hard)
+
+    hard = landing.rows == 4 or spin is not None
+    back_to_back = hard and previous.last_clear_was_hard
+    perfect = landing.after.is_empty
+    if back_to_back:
+        points += points // 2
+    points += _COMBO_POINTS * previous.clears_in_a_row
+    if perfect:
+        points += _PERFECT_POINTS[landing.rows]
+    return Award(
+        points * landing.level, spin, previous.clears_in_a_row + 1, back_to_back, perfect, hard
+    )
+
+
+def _t_spin(landing: Landing) -> str | None:
+    piece = landing.piece
+    if piece.shape != "T" or landing.kick is None:
+        return None
+    solid = [landing.before.is_solid(piece.x + dx, piece.y + dy) for dx, dy in _CORNERS]
+    if sum(solid) < 3:
+        return None
+    both_in_front = solid[piece.turn] and solid[(piece.turn + 1) % 4]
+    return "full" if both_in_front or landing.kick == LAST_KICK else "mini"

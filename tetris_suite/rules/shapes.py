@@ -1,0 +1,73 @@
+"""The seven shapes, and a piece: a shape at a place, turned some way."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+Cell = tuple[int, int]
+"""Column and row, from 0 at the bottom left."""
+
+# Each shape in its square box, flat side down. This is turn 0.
+_BOXES = {
+    "O": ("##", "##"),
+    "S": (".##", "##.", "..."),
+    "Z": ("##.", ".##", "..."),
+    "L": ("..#", "###", "..."),
+    "J": ("#..", "###", "..."),
+    "I": ("....", "####", "....", "...."),
+    "T": (".#.", "###", "..."),
+}
+SHAPES = tuple(_BOXES)
+BOX_SIDE = {shape: len(box) for shape, box in _BOXES.items()}
+
+
+def _turns(box: tuple[str, ...]) -> tuple[tuple[Cell, ...], ...]:
+    last = len(box) - 1
+    cells = [(x, last - y) for y, row in enumerate(box) for x, c in enumerate(row) if c == "#"]
+    turns = []
+    for _ in range(4):
+        turns.append(tuple(sorted(cells, key=lambda cell: (-cell[1], cell[0]))))
+        cells = [(y, last - x) for x, y in cells]
+    return tuple(turns)
+
+
+TURNS = {shape: _turns(box) for shape, box in _BOXES.items()}
+"""Each shape's cells in its box after 0 to 3 clockwise turns, top down and left to right."""
+
+
+class Piece(NamedTuple):
+    """`x` and `y` are the bottom left corner of the shape's box."""
+
+    shape: str
+    turn: int
+    x: int
+    y: int
+
+    @property
+    def cells(self) -> list[Cell]:
+        shape, turn, x, y = self
+        return [(x + dx, y + dy) for dx, dy in TURNS[shape][turn]]
+
+    @property
+    def top(self) -> int:
+        return self.y + TURNS[self.shape][self.turn][0][1]
+
+    @property
+    def bottom(self) -> int:
+        return self.y + TURNS[self.shape][self.turn][-1][1]
+
+    def moved(self, dx: int, dy: int) -> "Piece":
+        return Piece(self.shape, self.turn, self.x + dx, self.y + dy)
+
+
+def outline(cells: Collection[Cell]) -> frozenset[Cell]:
+    """The cells, pushed into the bottom left corner."""
+    left = min(x for x, _ in cells)
+    bottom = min(y for _, y in cells)
+    return frozenset((x - left, y - bottom) for x, y in cells)
+
+
+_SHAPE_OF_OUTLINE = {outline(cells): shape for shape in SHAPES for cells in TURNS[shape]}
+
+
+def shape_of(cells: Collection[Cell]) -> str | None:
+    return _SHAPE_OF_OUTLINE.get(outline(cells)) if len(cells) == 4 else None
