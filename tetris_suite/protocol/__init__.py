@@ -1,0 +1,1 @@
+"""Private. Messages, their bytes in both layers, and dialects: pure."""

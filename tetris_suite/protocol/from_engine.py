@@ -1,0 +1,101 @@
+"""Reads what an engine sends, in either layer and any dialect."""
+
+from enum import Enum, auto
+
+from tetris_suite.protocol import messages as m
+from tetris_suite.protocol.lines import decode_engine_line
+from tetris_suite.protocol.records import MARK, WHOLE_RECORDS, decode_diff
+from tetris_suite.protocol.text import printable_bytes
+
+LONGEST_LINE = 16 * 1024
+
+_TOO_LONG = m.Error("too-long", f"It sent a line of more than {LONGEST_LINE} bytes.")
+
+
+class _Stage(Enum):
+    OPENING = auto()
+    CLASSIC = auto()
+    MARKED = auto()
+    EXTENDED = auto()
+    FAILED = auto()
+
+
+class EngineDecoder:
+    """Any split of the bytes gives the same cells and lines.
+
+    A line is judged only when it is whole, so that text never touches the board. An engine may
+    send no line endings at all: if `undecided` lasts, call `assume_no_line_endings`.
+    """
+
+    def __init__(self, eol: str | None = None) -> None:
+        self.eol = eol
+        """The engine's line ending, once it is known."""
+        self._stage = _Stage.OPENING
+        self._buffer = b""
+
+    @property
+    def undecided(self) -> bool:
+        """It holds records, and has yet to see a line ending."""
+        may_be_classic = self._stage in (_Stage.OPENING, _Stage.CLASSIC)
+        return may_be_classic and self.eol is None and bool(WHOLE_RECORDS.match(self._buffer))
+
+    def assume_no_line_endings(self) -> list[m.EngineMessage]:
+        self.eol = "none"
+        return self.feed(b"")
+
+    def feed(self, data: bytes) -> list[m.EngineMessage]:
+        if self._stage is _Stage.FAILED:
+            return []
+        self._buffer += data
+        messages: list[m.EngineMessage] = []
+        if self._stage is _Stage.OPENING:
+            if self._buffer.startswith(MARK):
+                self._stage, self._buffer = _Stage.MARKED, self._buffer[len(MARK) :]
+                messages.append(m.Mark())
+            elif MARK.startswith(self._buffer):
+                return []
+            else:
+                self._stage = _Stage.CLASSIC
+
+        *lines, self._buffer = self._buffer.split(b"\n")
+        for line in lines:
+            if len(line.removesuffix(b"\r")) > LONGEST_LINE:
+                return self._fail(messages)
+            if message := self._read_line(line):
+                messages.append(message)
+        if self.undecided and len(self._buffer) > LONGEST_LINE:
+            self.eol = "none"
+        if self._stage is _Stage.MARKED or (self._stage is _Stage.CLASSIC and self.eol == "none"):
+            messages += self._read_unended_records()
+        if len(self._buffer.removesuffix(b"\r")) > LONGEST_LINE:
+            return self._fail(messages)
+        return messages
+
+    def _read_line(self, line: bytes) -> m.EngineMessage | None:
+        bare = line.removesuffix(b"\r")
+        if self._stage is _Stage.CLASSIC:
+            self.eol = "lf" if bare == line else "crlf"
+            return _classic_line(bare)
+        message = decode_engine_line(bare)
+        if self._stage is _Stage.MARKED:
+            if isinstance(message, m.Welcome):
+                self._stage = _Stage.EXTENDED
+            elif not isinstance(message, m.Error):
+                return _classic_line(bare)
+        return message
+
+    def _read_unended_records(self) -> list[m.Diff]:
+        match = WHOLE_RECORDS.match(self._buffer)
+        diff = match and decode_diff(match[0])
+        if not match or not diff:
+            return []
+        self._buffer = self._buffer[match.end() :]
+        return [diff]
+
+    def _fail(self, messages: list[m.EngineMessage]) -> list[m.EngineMessage]:
+        self._stage = _Stage.FAILED
+        return [*messages, _TOO_LONG]
+
+
+def _classic_line(line: bytes) -> m.Diff | m.TextLine | None:
+    return (decode_diff(line) or m.TextLine(printable_bytes(line))) if line.strip() else None

@@ -1,0 +1,210 @@
+"""What the two ends say to each other. docs/protocol.md gives the meaning of each field."""
+
+from dataclasses import dataclass
+
+VERSION = 1
+DEFAULT_PORT = 7023
+MAIN_ROOM = "main"
+
+PLAYER, CHOOSER, SPECTATOR = ROLES = ("player", "chooser", "spectator")
+SEATS = (PLAYER, CHOOSER)
+
+CLASSIC_MOVES = ("LEFT", "RIGHT", "DOWN", "ROTATE")
+MOVES = (*CLASSIC_MOVES, "CCW", "DROP", "HOLD")
+PICKS = ("ONE", "TWO", "THREE")
+CLASSIC_WORDS = CLASSIC_MOVES + PICKS
+WORDS_OF_ROLE = {
+    PLAYER: (*MOVES, "PAUSE", "RESUME", "RESTART", "BYE", "ROOMS"),
+    CHOOSER: (*PICKS, "PAUSE", "RESUME", "BYE", "ROOMS"),
+    SPECTATOR: ("BYE", "ROOMS"),
+}
+WORDS = frozenset(word for words in WORDS_OF_ROLE.values() for word in words)
+
+GLYPHS = {"O": "#", "S": "@", "Z": "%", "L": "*", "J": "&", "I": "+", "T": "$"}
+BLANK = " "
+
+Cell = tuple[int, int]
+"""Column and row, both from 0: A01 is (0, 0)."""
+Shape = str
+"""One of the letters OSZLJIT."""
+
+
+@dataclass(frozen=True)
+class Hello:
+    role: str
+    version: int = VERSION
+    name: str | None = None
+    room: str | None = None
+    password: str | None = None
+    token: str | None = None
+    keepalive: float | None = None
+    bot: str | None = None
+
+
+@dataclass(frozen=True)
+class Greeting:
+    """A dialect's first words. `role` is None where they name none."""
+
+    role: str | None
+
+
+@dataclass(frozen=True)
+class Command:
+    word: str
+    n: int | None = None
+    offer: int | None = None
+
+
+@dataclass(frozen=True)
+class Ping:
+    text: str
+
+
+@dataclass(frozen=True)
+class Pong:
+    text: str
+
+
+@dataclass(frozen=True)
+class Error:
+    """The engine's complaint. A decoder also yields one for a stream that it cannot go on with."""
+
+    code: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Mark:
+    """The opening of an engine that speaks the extended layer."""
+
+
+@dataclass(frozen=True)
+class Diff:
+    """Cells and their new glyphs, in the order of the wire."""
+
+    records: tuple[tuple[Cell, str], ...]
+
+
+@dataclass(frozen=True)
+class TextLine:
+    """A line of a classic engine's own, among its diffs."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Welcome:
+    role: str
+    width: int = 10
+    height: int = 20
+    version: int = VERSION
+    room: str = MAIN_ROOM
+    rules: str = "classic"
+    token: str | None = None
+    mode: str | None = None
+    preview: int | None = None
+    kicks: bool | None = None
+    engine: str | None = None
+
+
+@dataclass(frozen=True)
+class Piece:
+    """The falling piece: its number in the game, its shape, its cells, and how it is turned."""
+
+    n: int = 0
+    shape: Shape | None = None
+    cells: tuple[Cell, ...] | None = None
+    turn: int | None = None
+
+
+@dataclass(frozen=True)
+class Next:
+    shapes: tuple[Shape, ...] = ()
+
+
+@dataclass(frozen=True)
+class Offer:
+    """The chooser's three shapes, and which of them (1 to 3) it has picked."""
+
+    id: int
+    shapes: tuple[Shape, ...]
+    pick: int | None = None
+
+
+@dataclass(frozen=True)
+class Held:
+    shape: Shape | None = None
+    ready: bool = True
+
+
+@dataclass(frozen=True)
+class Clear:
+    n: int
+    rows: tuple[int, ...] = ()
+    points: int | None = None
+    spin: str | None = None
+    combo: int | None = None
+    b2b: bool | None = None
+    perfect: bool | None = None
+
+
+@dataclass(frozen=True)
+class Status:
+    """The state of the game. Whatever the engine has not told is None."""
+
+    phase: str | None = None
+    reason: str | None = None
+    score: int | None = None
+    rows: int | None = None
+    level: int | None = None
+    pieces: int | None = None
+    period: float | None = None
+    time: int | None = None
+    game: int | None = None
+
+
+@dataclass(frozen=True)
+class Seats:
+    player: str = ""
+    chooser: str = ""
+    spectators: int = 0
+
+
+@dataclass(frozen=True)
+class Rank:
+    place: int
+    of: int
+    best: int
+    best_time: int | None = None
+
+
+@dataclass(frozen=True)
+class RoomInfo:
+    name: str
+    player: str = ""
+    chooser: str = ""
+    spectators: int = 0
+    phase: str = "waiting"
+    score: int = 0
+    rows: int = 0
+    level: int = 1
+
+
+ClientMessage = Hello | Greeting | Command | Ping | Error
+EngineMessage = (
+    Mark
+    | Diff
+    | TextLine
+    | Welcome
+    | Piece
+    | Next
+    | Offer
+    | Held
+    | Clear
+    | Status
+    | Seats
+    | Rank
+    | RoomInfo
+    | Pong
+    | Error
+)
