@@ -1,0 +1,206 @@
+"""One client's socket: reading it fairly, writing to it without waiting, and letting it go."""
+
+import asyncio
+import contextlib
+import logging
+from collections import deque
+from collections.abc import Callable
+
+from tetris_suite.engine.gate import PENALTY, Gate
+from tetris_suite.engine.lobby import LiveRoom, Lobby
+from tetris_suite.engine.member import Member, RefusalError
+from tetris_suite.network import format_address
+from tetris_suite.protocol import messages as m
+from tetris_suite.protocol.from_client import ClientDecoder
+from tetris_suite.protocol.lines import encode
+from tetris_suite.protocol.records import MARK
+
+log = logging.getLogger(__name__)
+
+# A small read keeps one client's turn short, whatever it has queued.
+_READ_SIZE = 256
+_COST_OF = {"RESTART": 100, "ROOMS": 500}
+# Closing with input unread resets the connection, which can destroy our last words.
+_LINGER = 2.0
+
+
+class Connection(asyncio.BufferedProtocol):
+    def __init__(
+        self, host: str, port: int, lobby: Lobby, gate: Gate | None, on_gone: Callable[[], None]
+    ) -> None:
+        self._host = host
+        self._lobby = lobby
+        self._limits = lobby.limits
+        self._gate = gate
+        self._on_gone = on_gone
+        self._loop = asyncio.get_running_loop()
+        self._member = Member(self, format_address(host, port))
+        self._room: LiveRoom | None = None
+        self._decoder = ClientDecoder(lobby.house.dialect)
+        self._buffer = bytearray(_READ_SIZE)
+        self._inbox: deque[m.ClientMessage] = deque()
+        self._holds: set[str] = set()
+        self._timer: asyncio.TimerHandle | None = None
+        self._heard_at = self._paid_until = self._loop.time()
+        self._closing = False
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        assert isinstance(transport, asyncio.Transport)
+        self._transport = transport
+        transport.set_write_buffer_limits(self._limits.max_backlog // 4)
+        if self._gate:
+            self.send(MARK + self._lobby.house.dialect.line_ending)
+            self._set_timer(self._limits.password_timeout, self._password_is_late)
+        else:
+            self._room = self._lobby.room(m.MAIN_ROOM)
+            self._room.run(lambda room: room.arrive(self._member))
+
+    def get_buffer(self, sizehint: int) -> bytearray:
+        return self._buffer
+
+    def buffer_updated(self, nbytes: int) -> None:
+        if self._closing:
+            return
+        self._heard_at = self._loop.time()
+        messages = self._decoder.feed(bytes(self._buffer[:nbytes]))
+        self._inbox.extend(messages)
+        self._read_inbox()
+        self._charge(sum(_COST_OF.get(getattr(message, "word", ""), 1) for message in messages))
+
+    def pause_writing(self) -> None:
+        self._hold("backlog")
+
+    def resume_writing(self) -> None:
+        self._release("backlog")
+
+    def eof_received(self) -> None:
+        self._leave_room()
+        self._set_timer(_LINGER, self._transport.abort)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._closing = True
+        if self._timer:
+            self._timer.cancel()
+        self._leave_room()
+        self._on_gone()
+
+    def send(self, data: bytes) -> None:
+        if self._closing or self._transport.is_closing():
+            return
+        self._transport.write(data)
+        if self._transport.get_write_buffer_size() > self._limits.max_backlog:
+            log.info("dropped %s: it is not reading", self._member.address)
+            self._transport.abort()
+
+    def close(self) -> None:
+        if not self._closing:
+            self._closing = True
+            self._room = None
+            with contextlib.suppress(OSError):
+                self._transport.write_eof()
+            self._set_timer(_LINGER, self._transport.abort)
+
+    def _read_inbox(self) -> None:
+        while self._inbox and not self._closing and "password" not in self._holds:
+            try:
+                self._handle(self._inbox.popleft())
+            except RefusalError as refusal:
+                self._refuse(refusal.code, str(refusal))
+
+    def _handle(self, message: m.ClientMessage) -> None:
+        member, live = self._member, self._room
+        match message:
+            case m.Error(code, text):
+                raise RefusalError(code, text)
+            case m.Hello() if not member.extended:
+                if self._passes_gate(message):
+                    self._join(message)
+            case m.Command("ROOMS") if live:
+                live.run(lambda room: room.audience.answer(member, self._lobby.listing()))
+            case m.Command() if live:
+                live.run(lambda room: room.command(member, message))
+            case m.Ping(text) if live:
+                live.run(lambda room: room.audience.answer(member, [m.Pong(text)]))
+            case m.Greeting(role) if live:
+                live.run(lambda room: room.greet(member, role))
+
+    def _passes_gate(self, hello: m.Hello) -> bool:
+        if not self._gate:
+            return True
+        if not hello.password:
+            raise RefusalError("bad-password", "This engine needs a password.")
+        now = self._loop.time()
+        if wait := self._gate.wait_for(self._host, now):
+            self._inbox.appendleft(hello)
+        elif self._gate.admits(self._host, hello.password, now):
+            return True
+        else:
+            wait = PENALTY
+            self._inbox.appendleft(m.Error("bad-password", "The password is wrong."))
+        self._hold("password", wait)
+        return False
+
+    def _join(self, hello: m.Hello) -> None:
+        longest = self._limits.max_name
+        if max(len(hello.name or ""), len(hello.room or "")) > longest:
+            raise RefusalError("bad-hello", f"A name may be {longest} characters at most.")
+        self._leave_room()
+        live = self._lobby.room(hello.room or m.MAIN_ROOM)
+        live.run(lambda room: room.join(self._member, hello))
+        if self._closing:
+            return
+        self._room = live
+        if self._timer:
+            self._timer.cancel()
+        if hello.keepalive:
+            self._watch_for_silence(2 * hello.keepalive)
+
+    def _leave_room(self) -> None:
+        live, self._room = self._room, None
+        if live:
+            live.run(lambda room: room.leave(self._member))
+
+    def _refuse(self, code: str, text: str) -> None:
+        log.info("refused %s: %s", self._member.address, text)
+        self._leave_room()
+        on_fresh_line = self._member.extended or self._lobby.house.dialect.line_ending
+        self.send((b"" if on_fresh_line else b"\n") + encode([m.Error(code, text)]))
+        self.close()
+
+    def _password_is_late(self) -> None:
+        self._refuse("bad-password", "The password did not come in time.")
+
+    def _watch_for_silence(self, limit: float, looked_again: bool = False) -> None:
+        left = self._heard_at + limit - self._loop.time()
+        if left > 0:
+            self._set_timer(left, lambda: self._watch_for_silence(limit))
+        elif not looked_again:
+            # If it was we who were frozen, its words are waiting to be read.
+            self._set_timer(0.05, lambda: self._watch_for_silence(limit, looked_again=True))
+        else:
+            log.info("dropped %s: silent for %g s", self._member.address, limit)
+            self._transport.abort()
+
+    def _charge(self, cost: int) -> None:
+        """Allow a second's worth of commands in a burst, then read less often."""
+        now = self._heard_at
+        self._paid_until = max(self._paid_until, now) + max(1, cost) / self._limits.max_rate
+        if self._paid_until > now + 1:
+            self._hold("rate", self._paid_until - now - 1)
+
+    def _hold(self, reason: str, seconds: float | None = None) -> None:
+        self._holds.add(reason)
+        self._transport.pause_reading()
+        if seconds is not None:
+            self._loop.call_later(seconds, self._release, reason)
+
+    def _release(self, reason: str) -> None:
+        self._holds.discard(reason)
+        self._read_inbox()
+        if not self._holds:
+            self._transport.resume_reading()
+
+    def _set_timer(self, seconds: float, callback: Callable[[], object]) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = self._loop.call_later(seconds, callback)

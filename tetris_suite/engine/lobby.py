@@ -1,0 +1,144 @@
+"""An engine's rooms, each run against the event loop's clock."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from typing import Protocol
+
+from tetris_suite.engine.course import Cast, Journal
+from tetris_suite.engine.limits import Limits
+from tetris_suite.engine.member import RefusalError
+from tetris_suite.engine.room import House, Room
+from tetris_suite.game.game import Game
+from tetris_suite.protocol import messages as m
+from tetris_suite.rules.settings import SECOND
+
+log = logging.getLogger(__name__)
+
+# The pause lets a player's own round trip finish before the writes to a crowd begin, and the
+# small batch lets its next key in between them.
+_SPECTATOR_DELAY = 0.004
+_SPECTATOR_BATCH = 4
+
+
+class Records(Protocol):
+    def open_journal(
+        self, room: str, game: Game, seed: int, cast: Cast, on_rank: Callable[[m.Rank], None]
+    ) -> Journal:
+        """`on_rank` may be called from any thread."""
+
+
+class Lobby:
+    def __init__(self, house: House, limits: Limits, records: Records | None) -> None:
+        self.house = house
+        self.limits = limits
+        self.records = records
+        self.rooms: dict[str, LiveRoom] = {}
+        self.room(m.MAIN_ROOM)
+
+    def room(self, name: str) -> "LiveRoom":
+        if name not in self.rooms:
+            if name != m.MAIN_ROOM and len(self.rooms) >= self.limits.max_rooms:
+                raise RefusalError(
+                    "full",
+                    f"This engine has its limit of {self.limits.max_rooms} rooms. "
+                    "Join one of them, or try again later.",
+                )
+            self.rooms[name] = LiveRoom(name, self)
+        return self.rooms[name]
+
+    def listing(self) -> list[m.RoomInfo]:
+        return [live.room.info() for live in self.rooms.values()]
+
+    def close(self) -> None:
+        for live in list(self.rooms.values()):
+            live.close()
+
+
+class LiveRoom:
+    """Keeps one timer for a room, and keeps the room's faults to itself."""
+
+    def __init__(self, name: str, lobby: Lobby) -> None:
+        self.room = Room(name, lobby.house, self._open_journal if lobby.records else None)
+        self._lobby = lobby
+        self._loop = asyncio.get_running_loop()
+        self._timer: asyncio.TimerHandle | None = None
+        self._timer_due: int | None = None
+        self._expiry: asyncio.TimerHandle | None = None
+        self._serving = False
+        self._closed = False
+
+    def run(self, step: Callable[[Room], object] = lambda room: None) -> None:
+        """Bring the room up to now, and take one step in it. Passes on only a RefusalError."""
+        if self._closed:
+            return
+        try:
+            self.room.advance(round(self._loop.time() * SECOND))
+            step(self.room)
+        except RefusalError:
+            raise
+        except Exception:
+            log.exception("%s: closed after a fault; the other rooms play on", self.room.name)
+            self._remove()
+        finally:
+            if not self._closed:
+                self._set_timers()
+
+    def close(self) -> None:
+        self.run(Room.close)
+        self._remove()
+
+    def _remove(self) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        del self._lobby.rooms[self.room.name]
+        for timer in (self._timer, self._expiry):
+            if timer:
+                timer.cancel()
+        for member in self.room.seating.members:
+            member.link.close()
+
+    def _set_timers(self) -> None:
+        room = self.room
+        due = room.deadline
+        # A timer that fires early is harmless, and cheaper than moving it at every key.
+        if due is not None and (self._timer_due is None or due < self._timer_due):
+            if self._timer:
+                self._timer.cancel()
+            self._timer_due = due
+            self._timer = self._loop.call_at(due / SECOND, self._on_timer)
+
+        if room.audience.is_behind and not self._serving:
+            self._serving = True
+            self._loop.call_later(_SPECTATOR_DELAY, self._serve_spectators)
+
+        if room.seating.is_empty and room.name != m.MAIN_ROOM:
+            if not self._expiry:
+                self._expiry = self._loop.call_later(self._lobby.limits.room_timeout, self.close)
+        elif self._expiry:
+            self._expiry.cancel()
+            self._expiry = None
+
+    def _on_timer(self) -> None:
+        self._timer = self._timer_due = None
+        self.run()
+
+    def _serve_spectators(self) -> None:
+        if self.room.audience.serve_spectators(_SPECTATOR_BATCH):
+            self._loop.call_soon(self._serve_spectators)
+        else:
+            self._serving = False
+            self.run()
+
+    def _open_journal(self, game: Game, seed: int, cast: Cast) -> Journal:
+        assert self._lobby.records
+        number = self.room.course.number
+
+        def on_rank(rank: m.Rank) -> None:
+            if not self._closed:
+                self._loop.call_soon_threadsafe(
+                    self.run, lambda room: room.announce_rank(number, rank)
+                )
+
+        return self._lobby.records.open_journal(self.room.name, game, seed, cast, on_rank)

@@ -1,0 +1,33 @@
+"""A connection, as a room sees it."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+
+class Link(Protocol):
+    def send(self, data: bytes) -> None:
+        """Never waits."""
+
+    def close(self) -> None:
+        """After what has been sent."""
+
+
+@dataclass(eq=False)
+class Member:
+    link: Link
+    address: str = ""
+    role: str | None = None
+    """None until it is known what kind of client this is."""
+    extended: bool = False
+    name: str = "classic"
+    bot: str | None = None
+    has_spoken: bool = False
+    """It has sent a word of its seat, or asked for the seat by name."""
+
+
+class RefusalError(Exception):
+    """To be sent as an ERROR line, before the connection is closed."""
+
+    def __init__(self, code: str, text: str) -> None:
+        super().__init__(text)
+        self.code = code
