@@ -1,0 +1,34 @@
+"""A connection to any Tetris engine, as a stream of views. See docs/client.md.
+
+The names in `__all__` are the suite's whole public Python surface; the submodules are private.
+"""
+
+from tetris_suite.client.connection import Client, connect
+from tetris_suite.client.errors import (
+    ClientError,
+    ConnectionLostError,
+    RefusedError,
+    UnreachableError,
+)
+from tetris_suite.client.view import View
+from tetris_suite.protocol.dialect import Dialect
+from tetris_suite.protocol.messages import Clear, Held, Offer, Piece, Rank, RoomInfo, Seats, Status
+
+__all__ = [
+    "Clear",
+    "Client",
+    "ClientError",
+    "ConnectionLostError",
+    "Dialect",
+    "Held",
+    "Offer",
+    "Piece",
+    "Rank",
+    "RefusedError",
+    "RoomInfo",
+    "Seats",
+    "Status",
+    "UnreachableError",
+    "View",
+    "connect",
+]

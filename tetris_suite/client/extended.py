@@ -1,0 +1,73 @@
+"""The game as an extended engine tells it."""
+
+from dataclasses import replace
+from typing import Any
+
+from tetris_suite.client.view import View
+from tetris_suite.protocol import messages as m
+
+_SHAPE_OF_GLYPH = {glyph: shape for shape, glyph in m.GLYPHS.items()}
+_FIELD_OF = {m.Offer: "offer", m.Held: "held", m.Seats: "seats", m.Clear: "clear", m.Rank: "rank"}
+
+
+class ExtendedModel:
+    def __init__(self, welcome: m.Welcome) -> None:
+        self._filled: dict[m.Cell, str] = {}
+        self._fresh: View | None = View(
+            role=welcome.role,
+            link="connected",
+            extended=True,
+            width=welcome.width,
+            height=welcome.height,
+            width_known=True,
+            room=welcome.room,
+            rules=welcome.rules,
+            mode=welcome.mode,
+            preview=welcome.preview,
+            kicks=welcome.kicks,
+        )
+
+    def update(self, view: View, messages: list[m.EngineMessage]) -> View:
+        if self._fresh:
+            view, self._fresh = replace(self._fresh, messages=view.messages), None
+        changes: dict[str, Any] = {}
+        for message in messages:
+            if isinstance(message, m.Diff):
+                self._apply(message, view)
+            elif isinstance(message, m.Piece):
+                changes["piece"] = message if message.shape and message.cells else None
+            elif isinstance(message, m.Next):
+                changes["next"] = message.shapes
+            elif isinstance(message, m.Status):
+                changes |= self._status_changes(message)
+            elif isinstance(message, m.Offer) and len(message.shapes) != 3:
+                continue
+            elif name := _FIELD_OF.get(type(message)):
+                changes[name] = message
+
+        board = self._filled.copy()
+        piece = changes.get("piece", view.piece)
+        for cell in piece.cells if piece else ():
+            board.pop(cell, None)
+        if board != view.board:  # Otherwise keep the same object, which is quick to compare.
+            changes["board"] = board
+        return replace(view, **changes) if changes else view
+
+    def _apply(self, diff: m.Diff, view: View) -> None:
+        for (x, y), glyph in diff.records:
+            if (shape := _SHAPE_OF_GLYPH.get(glyph)) and x < view.width and 0 <= y < view.height:
+                self._filled[x, y] = shape
+            else:
+                self._filled.pop((x, y), None)
+
+    def _status_changes(self, status: m.Status) -> dict[str, object]:
+        changes: dict[str, object] = {"status": status}
+        if status.phase in ("waiting", "over"):
+            changes["offer"] = None
+        if status.phase != "over":
+            changes["rank"] = None
+        if status.pieces == 0:
+            changes["clear"] = None
+        if status.phase == "waiting":
+            changes["held"] = None
+        return changes

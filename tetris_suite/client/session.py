@@ -1,0 +1,129 @@
+"""One connection's conversation, without the socket: bytes and time in, views and bytes out."""
+
+from dataclasses import replace
+
+from tetris_suite.client.classic import ClassicModel
+from tetris_suite.client.errors import ConnectionLostError, RefusedError
+from tetris_suite.client.extended import ExtendedModel
+from tetris_suite.client.view import View
+from tetris_suite.protocol import messages as m
+from tetris_suite.protocol.dialect import LINE_ENDINGS, Dialect
+from tetris_suite.protocol.from_engine import EngineDecoder
+from tetris_suite.protocol.lines import encode
+
+# Records that stay this long without a line ending come from an engine that sends none.
+_LINE_ENDING_WAIT = 0.4
+_MOST_WAITING_WORDS = 32
+
+
+class Session:
+    def __init__(self, hello: m.Hello, dialect: Dialect, view: View) -> None:
+        self.view = view
+        self.outgoing = bytearray()
+        self.marked = False
+        self.welcome: m.Welcome | None = None
+        self.replies: list[m.Pong | m.RoomInfo] = []
+        self.decide_at: float | None = None
+        """When to call `decide_line_ending`."""
+        self._hello = hello
+        self._dialect = dialect
+        self._decoder = EngineDecoder(dialect.eol)
+        self._classic = ClassicModel(dialect)
+        self._extended: ExtendedModel | None = None
+        self._state: list[m.EngineMessage] | None = None
+        self._waiting_words: list[str] = []
+        self._line_is_open = False
+        self._has_spoken = bool(dialect.greeting)
+        if dialect.greeting:
+            self.outgoing += dialect.greeting_for(hello.role) + dialect.line_ending
+
+    def receive(self, data: bytes, now: float) -> None:
+        self._handle(self._decoder.feed(data))
+        if not self._decoder.undecided:
+            self.decide_at = None
+        elif self.decide_at is None:
+            self.decide_at = now + _LINE_ENDING_WAIT
+
+    def decide_line_ending(self) -> None:
+        self.decide_at = None
+        self._handle(self._decoder.assume_no_line_endings())
+
+    def send(self, message: m.Command | m.Ping) -> None:
+        """A classic engine gets only the quiz's words for our role, bare."""
+        if self.marked:
+            self.outgoing += encode([message])
+        elif isinstance(message, m.Command) and self._is_classic_and_current(message):
+            if message.word in m.PICKS:
+                self._classic.note_pick(m.PICKS.index(message.word) + 1)
+                self.view = self._classic.update(self.view, [])
+            if len(self._waiting_words) < _MOST_WAITING_WORDS:
+                self._waiting_words.append(message.word)
+            self._send_words()
+
+    def _is_classic_and_current(self, command: m.Command) -> bool:
+        piece, offer = self.view.piece, self.view.offer
+        return (
+            command.word in m.CLASSIC_WORDS
+            and command.word in m.WORDS_OF_ROLE[self.view.role]
+            and command.n in (None, piece and piece.n)
+            and command.offer in (None, offer and offer.id)
+        )
+
+    def _send_words(self) -> None:
+        """A bare word is safe in every dialect. What follows it waits for the line ending."""
+        eol = self._dialect.eol or self._decoder.eol
+        while True:
+            if self._line_is_open:
+                if eol is None:
+                    return
+                self.outgoing += LINE_ENDINGS[eol]
+            self._line_is_open = bool(self._waiting_words)
+            if not self._line_is_open:
+                return
+            self.outgoing += self._waiting_words.pop(0).encode()
+            self._has_spoken = True
+
+    def _handle(self, messages: list[m.EngineMessage]) -> None:
+        news: list[m.EngineMessage] = []
+        for message in messages:
+            match message:
+                case m.Mark():
+                    self._say_hello()
+                case m.Welcome():
+                    self.welcome, self._extended, self._state = message, ExtendedModel(message), []
+                    news = []
+                case m.Error(code, text):
+                    self._complain(code, text)
+                case m.Pong() | m.RoomInfo():
+                    self.replies.append(message)
+                case _:
+                    news.append(message)
+        if self._extended:
+            self._update_extended(self._extended, news)
+        elif not self.marked:
+            if news:
+                self.view = self._classic.update(replace(self.view, link="connected"), news)
+            self._send_words()
+
+    def _update_extended(self, model: ExtendedModel, news: list[m.EngineMessage]) -> None:
+        # The state that follows WELCOME is shown only when whole, which STATUS is the sign of.
+        if self._state is not None:
+            self._state += news
+            if not any(isinstance(message, m.Status) for message in news):
+                return
+            news, self._state = self._state, None
+        if news:
+            self.view = model.update(self.view, news)
+
+    def _say_hello(self) -> None:
+        self.marked = True
+        if self._has_spoken:
+            self.outgoing += b"\n"
+        self.outgoing += encode([self._hello, *map(m.Command, self._waiting_words)])
+
+    def _complain(self, code: str, text: str) -> None:
+        if not self.marked:
+            raise ConnectionLostError(f"that is no Tetris engine. {text} Check --host and --port.")
+        if not self.welcome:
+            raise RefusedError(code, text)
+        self.view = replace(self.view, messages=(text,))

@@ -1,0 +1,63 @@
+"""All that a client knows at one moment."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from tetris_suite.protocol import messages as m
+
+
+@dataclass(frozen=True, kw_only=True)
+class View:
+    """Cells are (column, row), from (0, 0) at the bottom left. What was never sent is None."""
+
+    role: str
+    link: str = "connecting"
+    """`connecting` until the engine speaks, then `connected`, `reconnecting` or `closed`."""
+    extended: bool = False
+    """False on a classic engine, which takes only the quiz's seven words."""
+    width: int = 10
+    height: int = 20
+    width_known: bool = False
+    """On a classic engine `width` is a guess, until a row goes or a whole board is sent."""
+    room: str | None = None
+    rules: str | None = None
+    mode: str | None = None
+    preview: int | None = None
+    kicks: bool | None = None
+
+    board: Mapping[m.Cell, str] = field(default_factory=dict)
+    """The shape letter in each filled cell, without the falling piece."""
+    piece: m.Piece | None = None
+    next: tuple[str, ...] | None = None
+    offer: m.Offer | None = None
+    held: m.Held | None = None
+    status: m.Status = field(default_factory=m.Status)
+    seats: m.Seats | None = None
+    clear: m.Clear | None = None
+    """The latest rows to go, counted from 1."""
+    rank: m.Rank | None = None
+
+    glyphs: Mapping[str, str] = field(default_factory=lambda: m.GLYPHS)
+    """The engine's glyph for each shape."""
+    guessed: frozenset[str] = frozenset()
+    """Shapes in `next` or `offer` that are guesses: their glyphs have yet to be seen falling."""
+    messages: tuple[str, ...] = ()
+    """The latest lines of text from the engine, and notes about the connection."""
+    round_trip: float | None = None
+    """In seconds."""
+
+    @property
+    def cells(self) -> tuple[m.Cell, ...]:
+        """The falling piece's cells; empty if none is falling."""
+        return (self.piece and self.piece.cells) or ()
+
+    @property
+    def shadow(self) -> tuple[m.Cell, ...]:
+        """Where the falling piece would land."""
+        cells = self.cells
+        while cells:
+            lower = tuple((x, y - 1) for x, y in cells)
+            if any(y < 0 or (x, y) in self.board for x, y in lower):
+                break
+            cells = lower
+        return cells
