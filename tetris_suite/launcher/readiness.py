@@ -1,0 +1,65 @@
+"""Learns from a child's own sockets that it is ready. A trial connection would take a seat."""
+
+import contextlib
+import socket
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from tetris_suite.launcher.errors import LaunchError
+from tetris_suite.launcher.part import Part
+
+PATIENCE = 20.0
+
+
+def free_port() -> int:
+    """For a foreign engine, which has to be told a number."""
+    with socket.create_server(("127.0.0.1", 0)) as trial:
+        return int(trial.getsockname()[1])
+
+
+def await_listening(engine: Part, port: int, seconds: float = PATIENCE) -> str:
+    """Returns the address that it listens on, which may be a wildcard."""
+    for _ in _polling(seconds):
+        for entry in _sockets(engine.pid):
+            if entry.status == "LISTEN" and entry.laddr.port == port:
+                return str(entry.laddr.ip)
+        if engine.status is not None:
+            raise engine.failure("before it listened")
+    raise LaunchError(
+        f"the {engine.name} did not listen on port {port} within {seconds:g} s. "
+        "Put {port} in its command where it takes the port.",
+        engine.output(),
+    )
+
+
+def await_connected(
+    name: str, pid: int, port: int, has_ended: Callable[[], bool], seconds: float = PATIENCE
+) -> None:
+    """Returns once the process has connected to the port, or has ended."""
+    for _ in _polling(seconds):
+        if has_ended() or any(e.raddr and e.raddr.port == port for e in _sockets(pid)):
+            return
+    raise LaunchError(
+        f"the {name} did not connect to port {port} within {seconds:g} s. "
+        "Put {host} and {port} in its command."
+    )
+
+
+def _polling(seconds: float) -> Iterator[None]:
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        yield
+        time.sleep(0.01)
+
+
+def _sockets(pid: int) -> list[Any]:
+    import psutil
+
+    found: list[Any] = []
+    with contextlib.suppress(psutil.Error):
+        root = psutil.Process(pid)
+        for process in (root, *root.children(recursive=True)):
+            with contextlib.suppress(psutil.Error):
+                found += process.net_connections("tcp")
+    return found
