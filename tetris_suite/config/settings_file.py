@@ -1,0 +1,71 @@
+"""config.toml, with the command line's options laid over it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tetris_suite.errors import TetrisError
+from tetris_suite.folders import config_file
+from tetris_suite.rules.settings import GAME_SETTINGS, SHAPE_SETTINGS, Settings
+from tetris_suite.rules.shapes import SHAPES
+from tetris_suite.ui.preferences import (
+    COLOUR,
+    KEY_SETTINGS,
+    LOOK_SETTINGS,
+    NAME,
+    REPEAT_SETTINGS,
+    Preferences,
+)
+
+_FOR_GAME = {s.name: s for s in GAME_SETTINGS} | {
+    f"{shape}.{s.name}": s for shape in SHAPES for s in SHAPE_SETTINGS
+}
+SETTINGS = {
+    **{s.name: s for s in (*GAME_SETTINGS, NAME, *LOOK_SETTINGS, *REPEAT_SETTINGS)},
+    **{f"keys.{s.name}": s for s in KEY_SETTINGS},
+    **{f"{shape}.{s.name}": s for shape in SHAPES for s in (*SHAPE_SETTINGS, COLOUR)},
+}
+"""Every setting, by its name inside the suite."""
+
+
+class Config(NamedTuple):
+    path: Path
+    settings: Settings
+    preferences: Preferences
+    sources: Mapping[str, str]
+    """`file` or `option`, for each setting that is not left at its default."""
+
+
+def key_in_file(name: str) -> str:
+    return "keys.preset" if name == "keys" else f"shapes.{name}" if name[0] in SHAPES else name
+
+
+def load(path: Path | None, options: Mapping[str, Any]) -> Config:
+    """With no `path`, the user's own file, which need not exist."""
+    file = path or config_file()
+    in_file = _read(file) if path or file.is_symlink() or _exists(file) else {}
+    values = {**in_file, **options}
+    try:
+        settings = Settings.of({name: v for name, v in values.items() if name in _FOR_GAME})
+        preferences = Preferences.of(values)
+    except ValueError as error:
+        raise TetrisError(f"{file}: {error}") from None
+    sources = dict.fromkeys(in_file, "file") | dict.fromkeys(options, "option")
+    return Config(file, settings, preferences, sources)
+
+
+def _exists(file: Path) -> bool:
+    try:
+        return file.exists()
+    except OSError:  # A home folder that we may not look into holds no config of ours.
+        return False
+
+
+def _read(file: Path) -> dict[str, Any]:
+    from tetris_suite.config import toml_file  # Most launches have no file to read.
+
+    names = {key_in_file(name): name for name in SETTINGS}
+    aliases = {f"shapes.{shape.lower()}.color": f"shapes.{shape}.colour" for shape in SHAPES}
+    kinds = {key: SETTINGS[name].kind for key, name in names.items()}
+    values = toml_file.read(file, kinds, aliases | {"keys": "keys.preset"})
+    return {names[key]: value for key, value in values.items()}

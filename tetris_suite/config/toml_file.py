@@ -1,0 +1,109 @@
+"""Reads a TOML file as people save it, and checks its keys and values."""
+
+import codecs
+import json
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from tetris_suite.errors import TetrisError
+from tetris_suite.setting import Kind, did_you_mean, plain_name
+
+_LARGEST = 2**20
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+# `kicks = On` and `theme = mono` are not TOML, but can mean only one thing.
+_BARE_WORD = re.compile(r"^([ \t]*[\w.-]+[ \t]*=[ \t]*)([^\W\d][\w-]*)([ \t]*(?:#.*)?)$", re.M)
+
+
+class ConfigError(TetrisError):
+    def __init__(self, path: Path, problem: str) -> None:
+        super().__init__(f"{path}: {problem}")
+
+
+def read(path: Path, kinds: Mapping[str, Kind], aliases: Mapping[str, str]) -> dict[str, Any]:
+    """The file's values by their dotted keys, each of which has to be in `kinds`."""
+    known = {plain_name(key): key for key in kinds} | dict(aliases)
+    values: dict[str, Any] = {}
+    for written, value in _flatten(_parse(path)):
+        key = known.get(plain_name(written))
+        if value == {} and any(k.startswith(f"{plain_name(written)}.") for k in known):
+            continue  # A table whose lines are all commented out.
+        if key is None:
+            raise ConfigError(path, f"unknown key {written}{_advice(plain_name(written), kinds)}")
+        if value == {}:
+            raise ConfigError(path, f"{written} is not a table; write {key} = ...")
+        if key in values:
+            raise ConfigError(path, f"{key} is set twice, once as {written}; remove one")
+        try:
+            values[key] = kinds[key].parse(value)
+        except ValueError as error:
+            raise ConfigError(path, f"{written}: {error}") from None
+    return values
+
+
+def literal(value: object) -> str:
+    """A value as it is written in TOML."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _advice(key: str, kinds: Mapping[str, Kind]) -> str:
+    table, _, last = key.rpartition(".")
+    if last in kinds and table:
+        return f"; did you mean {last}? It belongs above the first [table]"
+    siblings = [k for k in kinds if plain_name(k.rpartition(".")[0]) == table]
+    misplaced = [k for k in kinds if plain_name(k).endswith(f".{last}")]
+    ends = {plain_name(k).rpartition(".")[2] for k in siblings}
+    return (
+        did_you_mean(last, ends)
+        or did_you_mean(key, kinds)
+        or (f"; did you mean {misplaced[0]}?" if misplaced else "")
+        or f"; the keys here are {', '.join(siblings or {k.split('.')[0]: 0 for k in kinds})}"
+    )
+
+
+def _flatten(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for key, value in table.items():
+        if isinstance(value, dict) and value:
+            yield from _flatten(value, f"{prefix}{key.strip()}.")
+        else:
+            yield prefix + key.strip(), value
+
+
+def _parse(path: Path) -> dict[str, object]:
+    text = re.sub(r"\r\n?", "\n", _text(path))
+    try:
+        return tomllib.loads(_BARE_WORD.sub(r'\1"\2"\3', text))
+    except (ValueError, RecursionError) as error:
+        problem = str(error).replace("end of document", f"line {text.rstrip().count(chr(10)) + 1}")
+        if "overwrite" in problem or "twice" in problem:
+            advice = "A key or table is there twice; remove one"
+        else:
+            advice = 'Write each line as key = value, with text in "straight quotes"'
+        raise ConfigError(path, f"not valid TOML: {problem}. {advice}") from None
+
+
+def _text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(_LARGEST + 1)
+    except OSError as error:
+        raise ConfigError(path, f"cannot read it: {error.strerror}. Check the path.") from None
+    if len(data) > _LARGEST:
+        raise ConfigError(path, "it is over 1 MiB, so it is not a settings file. Check the path.")
+    encoding = next((name for bom, name in _BOMS if data.startswith(bom)), "utf-8")
+    if encoding == "utf-8" and 0 in data[:2]:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    try:
+        return data.decode(encoding).lstrip("\ufeff")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ConfigError(path, f"line {line} is not {encoding}. Save the file as UTF-8.") from None

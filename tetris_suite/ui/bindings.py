@@ -1,0 +1,99 @@
+"""Which key does what."""
+
+from collections.abc import Mapping, Sequence
+
+from tetris_suite.setting import did_you_mean
+
+Bindings = Mapping[str, Sequence[str]]
+"""Each action's keys. The first is the one that a short hint shows."""
+
+NAMED_KEYS = (
+    *("left", "right", "up", "down", "space", "enter", "tab", "escape", "backspace"),
+    *("insert", "delete", "home", "end", "pageup", "pagedown"),
+    *(f"f{number}" for number in range(1, 13)),
+)
+_OTHER_NAMES = {" ": "space", "esc": "escape", "return": "enter"}
+
+_QUIZ = {
+    "left": "z left",
+    "right": "x right",
+    "down": "/ down",
+    "rotate": "' up",
+    "ccw": ";",
+    "drop": "space",
+    "hold": "c",
+    "one": "1",
+    "two": "2",
+    "three": "3",
+    "pause": "p",
+    "restart": "r",
+    "help": "?",
+    "quit": "q",
+}
+ACTIONS = tuple(_QUIZ)
+
+# The three national presets keep the quiz's keys where they lie on the keyboard.
+_CHANGES = {
+    "quiz": {},
+    "arrows": {"left": "left", "right": "right", "down": "down", "rotate": "up x", "ccw": "z"},
+    "wasd": {"left": "a left", "right": "d right", "down": "s down", "rotate": "w up", "ccw": "e"},
+    "vi": {"left": "h left", "right": "l right", "down": "j down", "rotate": "k up", "ccw": "u"},
+    "qwertz": {"left": "y left", "down": "- down", "rotate": "ä up", "ccw": "ö"},
+    "azerty": {
+        "left": "w left",
+        "down": "! down",
+        "rotate": "ù up",
+        "ccw": "m",
+        "one": "& 1",
+        "two": "é 2",
+        "three": '" 3',
+        "help": "? ,",
+    },
+    "cyrillic": {
+        "left": "я left z",
+        "right": "ч right x",
+        "down": ". down /",
+        "rotate": "э up '",
+        "ccw": "ж ;",
+        "hold": "с c",
+        "pause": "з p",
+        "restart": "к r",
+        "quit": "й q",
+        "help": "? ,",
+    },
+}
+PRESETS = tuple(_CHANGES)
+
+
+class Keys:
+    """The kind of a setting that holds one key or a list of them."""
+
+    allowed = "one character, or one of " + ", ".join(NAMED_KEYS[:15]) + ", f1 to f12"
+
+    def parse(self, value: object) -> tuple[str, ...]:
+        keys = value if isinstance(value, list) else [value]
+        if not keys:
+            raise ValueError("the list is empty; give at least one key")
+        return tuple(dict.fromkeys(map(self._one, keys)))
+
+    def _one(self, value: object) -> str:
+        key = str(value).lower()
+        key = _OTHER_NAMES.get(key, key)
+        if key in NAMED_KEYS or (len(key) == 1 and key.isprintable()):
+            return key
+        raise ValueError(f"{value!r} is not {self.allowed}{did_you_mean(key, NAMED_KEYS)}")
+
+
+def bind(preset: str, rebound: Bindings) -> Bindings:
+    """Raises ValueError if a key is bound twice."""
+    keys = {action: tuple(text.split()) for action, text in (_QUIZ | _CHANGES[preset]).items()}
+    bound = {**keys, **rebound}
+    taken: dict[str, str] = {}
+    for action, own in bound.items():
+        for key in own:
+            if taken.setdefault(key, action) != action:
+                raise ValueError(
+                    f"the key {key!r} is bound to both {taken[key]} and {action}; "
+                    "give one of them another key under [keys]"
+                )
+    return bound

@@ -1,0 +1,69 @@
+"""Colours, as prompt_toolkit writes them. No theme sets a background: the terminal's serves."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from tetris_suite.setting import did_you_mean, plain_name
+
+
+class Theme(NamedTuple):
+    shapes: Mapping[str, str]
+    """Each shape's colour; empty for the terminal's own."""
+    frame: str = "#808080"
+    grid: str = "#6c6c6c"
+    accent: str = "#0087d7"
+    alert: str = "#d75f00"
+    patterned: bool = False
+    """Shapes differ in pattern too."""
+
+
+def _shapes(colours: str) -> dict[str, str]:
+    return dict(zip("IOTSZLJ", colours.split(), strict=True))
+
+
+THEMES = {
+    # Middle tones of the 256-colour palette, which stand out on both black and white.
+    "default": Theme(_shapes("#d70000 #005fff #00afd7 #00af00 #ff5faf #ff8700 #875fff")),
+    "modern": Theme(_shapes("#00d7d7 #d7d700 #af00d7 #00d700 #ff0000 #ff8700 #005fff")),
+    # Okabe and Ito's palette.
+    "colour-blind": Theme(
+        _shapes("#d55e00 #0072b2 #cc79a7 #009e73 #f0e442 #e69f00 #56b4e9"), patterned=True
+    ),
+    "light": Theme(
+        _shapes("#af0000 #0000d7 #008787 #008700 #d70087 #af5f00 #5f00af"),
+        frame="#585858",
+        grid="#b2b2b2",
+        accent="#005faf",
+        alert="#af0000",
+    ),
+    "mono": Theme(dict.fromkeys("IOTSZLJ", ""), "", "", "", "", patterned=True),
+}
+
+_NAMED = {
+    **{name: f"ansi{name}" for name in ("black", "red", "green", "yellow", "blue", "magenta")},
+    "cyan": "ansicyan",
+    "white": "ansiwhite",
+    "grey": "#808080",
+    "gray": "#808080",
+    "orange": "#ff8700",
+    "purple": "#875fff",
+    "pink": "#ff5faf",
+    "brown": "#af5f00",
+}
+
+
+class Colour:
+    """The kind of a setting that holds a colour."""
+
+    allowed = "a colour such as #ff8700, or one of " + ", ".join(_NAMED)
+
+    def parse(self, value: object) -> str:
+        name = plain_name(str(value))
+        if name in _NAMED or re.fullmatch("#([0-9a-f]{3}){1,2}", name):
+            return name
+        raise ValueError(f"{value!r} is not {self.allowed}{did_you_mean(name, _NAMED)}")
+
+
+def style_of(colour: str) -> str:
+    return _NAMED.get(colour, colour)
