@@ -1,0 +1,51 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.processes import Engine
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile(
+    "long", settings.get_profile("quick"), derandomize=False, max_examples=20_000
+)
+settings.load_profile(os.environ.get("FUZZ", "quick"))
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """An empty home folder for each test and all that it starts."""
+    folder = tmp_path / "home"
+    folder.mkdir()
+    for name in list(os.environ):
+        if name.startswith(("XDG_", "TETRIS_", "LC_", "TMUX", "PROMPT_TOOLKIT_")):
+            monkeypatch.delenv(name)
+    for name in ("NO_COLOR", "COLORTERM", "COLUMNS", "LINES"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("USER", "ann")
+    monkeypatch.setenv("LOGNAME", "ann")
+    monkeypatch.setenv("TERM", "xterm-256color")
+    monkeypatch.setenv("LANG", "en_US.UTF-8" if os.uname().sysname == "Darwin" else "C.UTF-8")
+    return folder
+
+
+@pytest.fixture
+def start_engine(tmp_path):
+    """Starts `tetris engine --port 0 OPTIONS`, and ends it after the test."""
+    engines = []
+
+    def start(*options, **keywords):
+        engines.append(Engine(tmp_path / f"engine-{len(engines)}.log", *options, **keywords))
+        return engines[-1]
+
+    yield start
+    for engine in engines:
+        engine.stop()

@@ -1,0 +1,3 @@
+from tetris_suite.cli.main import main
+
+main()

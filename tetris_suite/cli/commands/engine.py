@@ -1,0 +1,88 @@
+import os
+import socket
+from pathlib import Path
+
+import click
+
+from tetris_suite import hints, network
+from tetris_suite.cli import options
+from tetris_suite.engine.limits import LIMIT_SETTINGS, Limits
+from tetris_suite.setting import Number
+
+_LIMIT_DEFAULTS = {s.name: getattr(Limits(), s.attribute) for s in LIMIT_SETTINGS}
+
+
+@click.command("engine")
+@options.listen_options
+@click.option(
+    "--players",
+    type=options.Checked(Number(1, 2, whole=True)),
+    metavar="[1|2]",
+    default=1,
+    show_default=True,
+    help="With 2, a game waits for the chooser too.",
+)
+@options.shared(options.GAME, options.DIALECT)
+@options.record_options
+@options.password_option
+@options.shared(LIMIT_SETTINGS, defaults=_LIMIT_DEFAULTS)
+# The launcher opens the port itself, so that the engine and the console can start side by side.
+@click.option("--listen-fd", type=int, hidden=True)
+def command(
+    host: str,
+    port: int,
+    players: int,
+    record: Path | None,
+    no_record: bool,
+    password: str | None,
+    listen_fd: int | None,
+) -> None:
+    """Run games for consoles and bots to join."""
+    from tetris_suite.engine.archive import Archive
+    from tetris_suite.engine.server import Plan, serve
+    from tetris_suite.folders import data_folder
+
+    settings, dialect = options.load_config().settings, options.load_dialect()
+    options.check_record_options(record, no_record)
+    no_record |= os.environ.get(options.NO_RECORD_VARIABLE, "").lower() not in ("", "0", "false")
+    folder = None if no_record else data_folder()
+    limits = {name.replace("-", "_"): v for name, v in options.given(LIMIT_SETTINGS).items()}
+    plan = Plan(
+        settings,
+        options.given(options.GAME).get("seed"),
+        players,
+        dialect,
+        Limits(**limits),
+        password,
+        Archive(folder, record) if folder or record else None,
+    )
+    listener = network.listen(host, port) if listen_fd is None else socket.socket(fileno=listen_fd)
+
+    def announce() -> None:
+        address = network.address_of(listener)
+        click.echo(f"listening on {network.format_address(*address)}")
+        if listen_fd is None:
+            _print_how_to_join(*address, bool(password))
+
+    serve(listener, plan, announce)
+
+
+def _print_how_to_join(host: str, port: int, has_password: bool) -> None:
+    def seats(host: str, elsewhere: bool) -> list[str]:
+        return [
+            f"  {role + ':':<11}{hints.join_command(role, host, port, elsewhere=elsewhere)}"
+            for role in ("player", "chooser", "spectator")
+        ]
+
+    lines = ["To join from this machine:", *seats(network.local_host(host), False)]
+    if public := network.public_host(host):
+        lines += ["To join from another machine:", *seats(public, True)]
+    else:
+        lines.append("Only this machine can connect. --host 0.0.0.0 lets others in.")
+    if has_password:
+        lines.append(f"Each needs the password: --password, or {options.PASSWORD_VARIABLE}.")
+    try:
+        click.echo("\n".join(lines))
+    except OSError:
+        # A script has read the first line and closed the pipe. That is no reason to stop.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

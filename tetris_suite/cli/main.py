@@ -1,0 +1,81 @@
+"""The `tetris` command: finds the subcommand, and turns every expected failure into one line."""
+
+import importlib
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from tetris_suite.errors import TetrisError
+from tetris_suite.launcher.errors import LaunchError
+
+_COMMANDS = (
+    *("play", "ui", "engine", "bot", "rooms"),
+    *("scores", "replay", "config", "match", "check", "proxy"),
+)
+_USAGE_STATUS = 2
+
+
+class _LazyGroup(click.Group):
+    """Imports only the command that runs, as start-up time is felt."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(
+            f"{__package__}.commands.{cmd_name}"
+        ).command
+        return command
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="tetris-suite")
+def tetris() -> None:
+    """Terminal Tetris for a player, a piece chooser and spectators. Start with `tetris play`."""
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+    try:
+        status = tetris.main(prog_name="tetris", standalone_mode=False)
+        if sys.stdout:
+            sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+        status = 0
+    except click.UsageError as error:
+        _fail(_usage_message(error), _USAGE_STATUS)
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
+    except TetrisError as error:
+        _fail(str(error), 1)
+    except LaunchError as error:
+        _fail(str(error), 1, error.output)
+    except (click.Abort, KeyboardInterrupt):
+        status = 130
+    except BrokenPipeError:
+        os._exit(1)
+    sys.exit(status or 0)
+
+
+def _usage_message(error: click.UsageError) -> str:
+    from tetris_suite.hints import program
+
+    path = error.ctx.command_path.split()[1:] if error.ctx else []
+    message = " ".join(error.format_message().split())
+    stop = "" if message.endswith((".", "?", ")")) else "."
+    return f"{message}{stop} See: {' '.join([program(), *path])} --help"
+
+
+def _fail(message: str, status: int, output: list[str] | None = None) -> NoReturn:
+    from tetris_suite.protocol.text import printable
+
+    for line in (f"tetris: {message}", *(f"  {line}" for line in output or ())):
+        click.echo(printable(line), err=True)
+    sys.exit(status)

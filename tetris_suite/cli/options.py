@@ -1,0 +1,203 @@
+"""Options that several commands share.
+
+They are not passed to a command as arguments. The functions here read them back, or spell them
+out again for a child process.
+"""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from tetris_suite.rules.settings import GAME_SETTINGS, SEED, Settings
+from tetris_suite.setting import Choice, Kind, Number, Setting, Switch, Text, spell
+from tetris_suite.ui.preferences import LOOK_SETTINGS, NAME, REPEAT_SETTINGS, Preferences
+
+if TYPE_CHECKING:
+    from tetris_suite.config.settings_file import Config
+    from tetris_suite.protocol.dialect import Dialect
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+PASSWORD_VARIABLE = "TETRIS_PASSWORD"
+NO_RECORD_VARIABLE = "TETRIS_NO_RECORD"
+PORT = Number(0, 65535, whole=True)
+
+CONFIG = Setting("config", Text(), "Read this file in place of your config.toml")
+GAME = (*GAME_SETTINGS, SEED, CONFIG)
+CONSOLE = (NAME, *LOOK_SETTINGS, *REPEAT_SETTINGS, CONFIG)
+DIALECT = (
+    Setting("dialect", Text(), "How the other team's part speaks: a file, or `text`"),
+    Setting("eol", Choice(("lf", "crlf", "none")), "The line ending on classic connections"),
+    Setting("bottom-row", Number(1, 2, whole=True), "The floor's number on classic connections"),
+)
+
+_METAVARS = {"config": "FILE", "dialect": "FILE", "pieces": "LETTERS", "name": "NAME"}
+_DEFAULTS = {**Settings().values(), **Preferences().values(), "lock-delay": "one period"}
+
+
+class Checked(click.ParamType[Any]):
+    """A click type that checks a value as a config file's would be."""
+
+    def __init__(self, kind: Kind) -> None:
+        self._kind = kind
+        self.name = "n" if isinstance(kind, Number) else "text"
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str | None:
+        return f"[{'|'.join(self._kind.names)}]" if isinstance(self._kind, Choice) else None
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self._kind.parse(value)
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+
+def shared(*tables: Iterable[Setting], defaults: dict[str, Any] | None = None) -> Callable[[F], F]:
+    """Give a command an option for each of these settings. `defaults` are for its help."""
+
+    def decorate(function: F) -> F:
+        settings = {setting.name: setting for table in tables for setting in table}
+        for setting in reversed(settings.values()):
+            for option in _options(setting, {**_DEFAULTS, **(defaults or {})}.get(setting.name)):
+                function = option(function)
+        return function
+
+    return decorate
+
+
+def given(*tables: Iterable[Setting]) -> dict[str, Any]:
+    """The values of those of these options that were on the command line."""
+    values = click.get_current_context().meta.get(__name__, {})
+    return {s.name: values[s.name] for table in tables for s in table if s.name in values}
+
+
+def forwarded(*tables: Iterable[Setting]) -> list[str]:
+    """The same, as arguments for a child."""
+    return [
+        f"--{'' if value else 'no-'}{name}"
+        if isinstance(value, bool)
+        else f"--{name}={spell(value)}"
+        for name, value in given(*tables).items()
+    ]
+
+
+def load_config() -> "Config":
+    from tetris_suite.config.settings_file import load
+
+    options = given(GAME_SETTINGS, CONSOLE)
+    path = options.pop("config", None)
+    return load(None if path is None else Path(path).expanduser(), options)
+
+
+def load_dialect() -> "Dialect":
+    from dataclasses import replace
+
+    from tetris_suite.protocol.dialect import Dialect
+
+    options = given(DIALECT)
+    dialect = Dialect()
+    if "dialect" in options:
+        from tetris_suite.config.dialect_file import read_dialect
+
+        dialect = read_dialect(options.pop("dialect"))
+    return replace(dialect, **{name.replace("-", "_"): v for name, v in options.items()})
+
+
+def address_options(function: F) -> F:
+    """--host and --port, for a client."""
+    function = click.option(
+        "--port",
+        type=Checked(Number(1, 65535, whole=True)),
+        default=7023,
+        show_default=True,
+        help="The engine's port.",
+    )(function)
+    return click.option(
+        "--host",
+        default="127.0.0.1",
+        show_default=True,
+        callback=lambda ctx, param, host: host.strip("[]"),
+        help="The engine's machine.",
+    )(function)
+
+
+def listen_options(function: F) -> F:
+    """--host and --port, for a server."""
+    function = click.option(
+        "--port", type=Checked(PORT), default=7023, show_default=True, help="0 takes a free one."
+    )(function)
+    return click.option(
+        "--host",
+        default="127.0.0.1",
+        show_default=True,
+        callback=lambda ctx, param, host: host.strip("[]"),
+        help="The address to listen on; 0.0.0.0 or :: lets other machines in.",
+    )(function)
+
+
+def password_option(function: F) -> F:
+    return click.option(
+        "--password",
+        envvar=PASSWORD_VARIABLE,
+        help=f"The engine's password. {PASSWORD_VARIABLE} keeps it out of `ps`.",
+    )(function)
+
+
+def room_option(function: F) -> F:
+    return click.option(
+        "--room", metavar="NAME", help="Join this game of the engine, making it if need be."
+    )(function)
+
+
+def record_options(function: F) -> F:
+    function = click.option(
+        "--no-record",
+        is_flag=True,
+        help=f"Store neither replay nor score, as {NO_RECORD_VARIABLE}=1 does.",
+    )(function)
+    return click.option(
+        "--record",
+        type=click.Path(path_type=Path),
+        metavar="FILE",
+        help="Save the replay here too.",
+    )(function)
+
+
+def check_record_options(record: Path | None, no_record: bool) -> None:
+    if record is None:
+        return
+    if no_record:
+        raise click.UsageError("--record and --no-record contradict each other; drop one.")
+    if os.path.isdir(record) or (os.path.exists(record) and os.path.getsize(record)):
+        raise click.UsageError(f"--record: {record} already exists; name a new file.")
+    if not os.access(record.parent, os.W_OK) or not os.path.isdir(record.parent):
+        raise click.UsageError(f"--record: cannot write in {record.parent}; name another folder.")
+
+
+def _options(setting: Setting, default: object) -> list[Callable[[F], F]]:
+    name, kind = setting.name, setting.kind
+
+    def keep(ctx: click.Context, param: click.Parameter, value: object) -> None:
+        if value is not None:
+            ctx.meta.setdefault(__name__, {})[name] = value
+
+    notes = [f"{spell(kind.low)} to {spell(kind.high)}"] if isinstance(kind, Number) else []
+    notes = [] if setting is SEED else notes
+    notes += [] if default is None else [f"default: {spell(default)}"]
+    text = f"{setting.help}." + (f"  [{'; '.join(notes)}]" if notes else "")
+    common: dict[str, Any] = {"default": None, "expose_value": False, "callback": keep}
+    if not isinstance(kind, Switch):
+        metavar = _METAVARS.get(name)
+        return [click.option(f"--{name}", type=Checked(kind), metavar=metavar, help=text, **common)]
+    if setting not in GAME_SETTINGS:
+        return [click.option(f"--{name}/--no-{name}", help=text, **common)]
+    # The rules spell a switch `on` or `off`, so it takes those as well as standing alone.
+    del common["default"]
+    valued = common | {"type": Checked(kind), "is_flag": False, "flag_value": "on"}
+    return [
+        click.option(f"--no-{name}", flag_value=False, hidden=True, default=None, **common),
+        click.option(f"--{name}", metavar="[on|off]", help=text, **valued),
+    ]
