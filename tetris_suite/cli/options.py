@@ -196,8 +196,8 @@ def _options(setting: Setting, default: object) -> list[Callable[[F], F]]:
         return [click.option(f"--{name}/--no-{name}", help=text, **common)]
     # The rules spell a switch `on` or `off`, so it takes those as well as standing alone.
     del common["default"]
-    valued = common | {"type": Checked(kind), "is_flag": False, "flag_value": "on"}
+    valued: dict[str, Any] = {**common, "is_flag": False, "flag_value": "on"}
     return [
         click.option(f"--no-{name}", flag_value=False, hidden=True, default=None, **common),
-        click.option(f"--{name}", metavar="[on|off]", help=text, **valued),
+        click.option(f"--{name}", type=Checked(kind), metavar="[on|off]", help=text, **valued),
     ]
