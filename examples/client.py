@@ -1,0 +1,105 @@
+#!/usr/bin/env python3
+"""A minimal terminal client. It says HELLO for its role only where the engine sends the mark."""
+
+import argparse
+import contextlib
+import os
+import re
+import select
+import socket
+import sys
+import termios
+import tty
+from collections.abc import Iterator
+
+KEYS = {
+    "player": {"z": "LEFT", "x": "RIGHT", "/": "DOWN", "'": "ROTATE"},
+    "chooser": {"1": "ONE", "2": "TWO", "3": "THREE"},
+    "spectator": {},
+}
+COLUMNS, HEIGHT = "ABCDEFGHIJ", 20
+MARK = "C10 A10 F10 E10 "
+# Lines of words go whole, since `cells=E20,F19 turn=2` would otherwise read as an erasure.
+MESSAGE = re.compile(
+    r"(?P<column>[A-Z])(?P<row>\d\d)(?P<glyph>[ #@%*&+$])"
+    r"|(?![A-Z]\d\d[ #@%*&+$])(?P<text>.*)\n"
+)
+
+
+class Client:
+    def __init__(self, engine: socket.socket, role: str) -> None:
+        self.engine, self.role = engine, role
+        self.board: dict[tuple[str, int], str] = {}
+        self.opening = self.unread = self.note = ""
+
+    def run(self) -> None:
+        while True:
+            self.draw()
+            ready, _, _ = select.select([self.engine, sys.stdin], [], [])
+            if self.engine in ready:
+                data = self.engine.recv(65536)
+                if not data:
+                    return
+                self.receive(data.decode("latin-1"))
+            if sys.stdin in ready:
+                keys = os.read(sys.stdin.fileno(), 64).decode("latin-1").lower()
+                words = [KEYS[self.role][key] for key in keys if key in KEYS[self.role]]
+                self.engine.sendall("".join(f"{word}\n" for word in words).encode())
+                if not keys or "q" in keys:
+                    return
+
+    def receive(self, data: str) -> None:
+        if len(self.opening) < len(MARK):
+            self.opening += data
+            if self.opening.startswith(MARK):
+                self.engine.sendall(f"HELLO 1 role={self.role}\n".encode())
+        self.unread += data
+        while message := MESSAGE.match(self.unread):
+            self.unread = self.unread[message.end() :]
+            if message["glyph"]:
+                self.board[message["column"], int(message["row"])] = message["glyph"]
+            elif message["text"].startswith("WELCOME "):
+                self.board.clear()
+            elif message["text"].startswith(("ERROR ", "OFFER ")):
+                self.note = re.sub(r"[^ -~]", "", message["text"])  # No escape codes.
+            elif message["text"].startswith("STATUS ") and " phase=over" in message["text"]:
+                self.note = "Game over."
+
+    def draw(self) -> None:
+        lines = [
+            f"{row:2}|{''.join(self.board.get((column, row), ' ') for column in COLUMNS)}|"
+            for row in range(HEIGHT, 0, -1)
+        ]
+        keys = "".join(f"{key} {word.lower()}  " for key, word in KEYS[self.role].items())
+        lines += [f"  +{'-' * len(COLUMNS)}+", f"{keys}q quit", self.note]
+        print("\x1b[H" + "\x1b[K\n".join(lines), end="\x1b[J", flush=True)
+
+
+@contextlib.contextmanager
+def single_keys() -> Iterator[None]:
+    saved = termios.tcgetattr(sys.stdin)
+    tty.setcbreak(sys.stdin)
+    try:
+        yield
+    finally:
+        termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, saved)
+        print()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("host")
+    parser.add_argument("port", type=int)
+    parser.add_argument("role", choices=KEYS, nargs="?", default="player")
+    arguments = parser.parse_args()
+    try:
+        engine = socket.create_connection((arguments.host, arguments.port))
+    except (OSError, OverflowError, UnicodeError) as error:
+        sys.exit(f"Cannot reach {arguments.host}:{arguments.port}: {error}. Is the engine running?")
+    keyboard = single_keys() if sys.stdin.isatty() else contextlib.nullcontext()
+    with engine, keyboard, contextlib.suppress(KeyboardInterrupt, ConnectionError):
+        Client(engine, arguments.role).run()
+
+
+if __name__ == "__main__":
+    main()
