@@ -6,10 +6,9 @@ from typing import Any
 from tetris_suite.client.tracker import Tracker
 from tetris_suite.client.view import View
 from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.dialect import OFFER_FIELDS, TEXT_LINES, Dialect
+from tetris_suite.protocol.dialect import OFFER_FIELDS, Dialect
 from tetris_suite.rules.shapes import shape_of
 
-_COMMON_LINES = Dialect(lines={name: TEXT_LINES[name] for name in ("next", "offer")})
 _MESSAGES_KEPT = 3
 _USUAL_WIDTH, _USUAL_HEIGHT = 10, 20
 _LOWEST_SPAWN = 3
@@ -150,7 +149,7 @@ class ClassicModel:
         }
 
     def _read(self, view: View, text: str) -> View:
-        name, fields = self._dialect.read_line(text) or _COMMON_LINES.read_line(text) or ("", {})
+        name, fields = self._dialect.read_line(text) or ("", {})
         if "shape" in fields:
             self._next = fields["shape"]
         if name == "offer":

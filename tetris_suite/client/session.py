@@ -6,14 +6,11 @@ from tetris_suite.client.classic import ClassicModel
 from tetris_suite.client.errors import ConnectionLostError, RefusedError
 from tetris_suite.client.extended import ExtendedModel
 from tetris_suite.client.view import View
+from tetris_suite.client.voice import ClassicVoice
 from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.dialect import LINE_ENDINGS, Dialect
-from tetris_suite.protocol.from_engine import EngineDecoder
+from tetris_suite.protocol.dialect import Dialect
+from tetris_suite.protocol.from_engine import LINE_ENDING_WAIT, EngineDecoder
 from tetris_suite.protocol.lines import encode
-
-# Records that stay this long without a line ending come from an engine that sends none.
-_LINE_ENDING_WAIT = 0.4
-_MOST_WAITING_WORDS = 32
 
 
 class Session:
@@ -31,9 +28,7 @@ class Session:
         self._classic = ClassicModel(dialect)
         self._extended: ExtendedModel | None = None
         self._state: list[m.EngineMessage] | None = None
-        self._waiting_words: list[str] = []
-        self._line_is_open = False
-        self._has_spoken = bool(dialect.greeting)
+        self._voice = ClassicVoice()
         if dialect.greeting:
             self.outgoing += dialect.greeting_for(hello.role) + dialect.line_ending
 
@@ -42,7 +37,7 @@ class Session:
         if not self._decoder.undecided:
             self.decide_at = None
         elif self.decide_at is None:
-            self.decide_at = now + _LINE_ENDING_WAIT
+            self.decide_at = now + LINE_ENDING_WAIT
 
     def decide_line_ending(self) -> None:
         self.decide_at = None
@@ -56,8 +51,7 @@ class Session:
             if message.word in m.PICKS:
                 self._classic.note_pick(m.PICKS.index(message.word) + 1)
                 self.view = self._classic.update(self.view, [])
-            if len(self._waiting_words) < _MOST_WAITING_WORDS:
-                self._waiting_words.append(message.word)
+            self._voice.add(message.word)
             self._send_words()
 
     def _is_classic_and_current(self, command: m.Command) -> bool:
@@ -70,18 +64,7 @@ class Session:
         )
 
     def _send_words(self) -> None:
-        """A bare word is safe in every dialect. What follows it waits for the line ending."""
-        eol = self._dialect.eol or self._decoder.eol
-        while True:
-            if self._line_is_open:
-                if eol is None:
-                    return
-                self.outgoing += LINE_ENDINGS[eol]
-            self._line_is_open = bool(self._waiting_words)
-            if not self._line_is_open:
-                return
-            self.outgoing += self._waiting_words.pop(0).encode()
-            self._has_spoken = True
+        self.outgoing += self._voice.speak(self._decoder.eol)
 
     def _handle(self, messages: list[m.EngineMessage]) -> None:
         news: list[m.EngineMessage] = []
@@ -117,9 +100,9 @@ class Session:
 
     def _say_hello(self) -> None:
         self.marked = True
-        if self._has_spoken:
+        if self._voice.has_spoken or self._dialect.greeting:
             self.outgoing += b"\n"
-        self.outgoing += encode([self._hello, *map(m.Command, self._waiting_words)])
+        self.outgoing += encode([self._hello, *map(m.Command, self._voice.waiting)])
 
     def _complain(self, code: str, text: str) -> None:
         if not self.marked:

@@ -6,6 +6,8 @@ from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import OFFER_FIELDS, Dialect, fill
 from tetris_suite.protocol.records import encode_diff
 
+_ROWS_IN_TWO_DIGITS = 99
+
 
 class ClassicWriter:
     """Writes for one role. With no role yet, it writes diffs alone."""
@@ -25,8 +27,8 @@ class ClassicWriter:
         due = [self._note(message) if self._templates else [] for message in messages]
         lines = []
         for message, names in zip(messages, due, strict=True):
-            if isinstance(message, m.Diff):
-                lines.append(encode_diff(self._translated(message)))
+            if isinstance(message, m.Diff) and (line := encode_diff(self._translated(message))):
+                lines.append(line)
             lines += [
                 fill(self._templates[name], self._values).encode()
                 for name in names
@@ -39,6 +41,7 @@ class ClassicWriter:
             tuple(
                 ((x, y + self._lift), self._glyph_of.get(glyph, glyph))
                 for (x, y), glyph in diff.records
+                if 0 <= y < _ROWS_IN_TWO_DIGITS - self._lift
             )
         )
 

@@ -16,6 +16,8 @@ TEXT_LINES = {
     "offer": "choices {one} {two} {three}",
     "over": "game over",
 }
+# Independent authors agreed on these, so they are understood in every dialect.
+_COMMON_LINES = ("next", "offer")
 LINE_FIELDS = ("role", "shape", "score", "level", "rows")
 OFFER_FIELDS = ("one", "two", "three")
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -44,6 +46,10 @@ class Dialect:
     def all_glyphs(self) -> Mapping[str, str]:
         return {**GLYPHS, **self.glyphs}
 
+    @property
+    def greeting_names_role(self) -> bool:
+        return "{role}" in (self.greeting or "")
+
     def role_word(self, role: str) -> str:
         return self.roles.get(role, role)
 
@@ -52,8 +58,8 @@ class Dialect:
         return fill(self.greeting or "", {"role": self.role_word(role)}).encode()
 
     def read_line(self, text: str) -> tuple[str, dict[str, str]] | None:
-        """Which of `lines` this is, and its fields. Roles come back in our spelling."""
-        for name, pattern in self._line_patterns.items():
+        """Which line this is, and its fields. Roles come back in our spelling."""
+        for name, pattern in self._line_patterns:
             if match := pattern.fullmatch(text.strip()):
                 fields = match.groupdict()
                 if "role" in fields:
@@ -63,11 +69,12 @@ class Dialect:
         return None
 
     @cached_property
-    def _line_patterns(self) -> dict[str, re.Pattern[str]]:
+    def _line_patterns(self) -> list[tuple[str, re.Pattern[str]]]:
         forms = dict.fromkeys(("shape", *OFFER_FIELDS), r"[^A-Za-z0-9\s]")
         forms |= dict.fromkeys(("score", "level", "rows"), "[0-9]{1,18}")
         forms["role"] = "|".join(re.escape(self.role_word(role)) for role in ROLES)
-        return {name: _pattern(template, forms) for name, template in self.lines.items()}
+        templates = [*self.lines.items(), *((name, TEXT_LINES[name]) for name in _COMMON_LINES)]
+        return [(name, _pattern(template, forms)) for name, template in templates]
 
 
 def fill(template: str, values: Mapping[str, object]) -> str:

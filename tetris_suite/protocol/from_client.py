@@ -21,15 +21,17 @@ _TOO_LONG = m.Error("too-long", f"A line may be {LONGEST_LINE} bytes at most.")
 class ClientDecoder:
     """Any split of the bytes gives the same messages. After an Error it yields nothing more."""
 
-    def __init__(self, dialect: Dialect) -> None:
+    def __init__(self, dialect: Dialect, classic_only: bool = False) -> None:
+        self._classic_only = classic_only
         self._buffer = b""
         self._skipping = False
         self._extended = False
         self._failed = False
         self._unended_greeting = not dialect.line_ending
-        names_role = "{role}" in (dialect.greeting or "")
         self._greetings = {
-            dialect.greeting_for(role).strip().upper(): role if names_role else None
+            dialect.greeting_for(role).strip().upper(): role
+            if dialect.greeting_names_role
+            else None
             for role in m.ROLES
             if dialect.greeting
         }
@@ -71,7 +73,7 @@ class ClientDecoder:
             if word := _WORD.match(buffer, at):
                 messages.append(_COMMANDS[word[0].upper()])
                 at = word.end()
-            elif _HELLO.match(buffer, at):
+            elif not self._classic_only and _HELLO.match(buffer, at):
                 self._extended = True
                 break
             elif _may_become_a_word(buffer[at : at + 7]):

@@ -8,6 +8,8 @@ from tetris_suite.protocol.records import MARK, WHOLE_RECORDS, decode_diff
 from tetris_suite.protocol.text import printable_bytes
 
 LONGEST_LINE = 16 * 1024
+LINE_ENDING_WAIT = 0.4
+"""Records that stay this many seconds without a line ending come from an engine that sends none."""
 
 _TOO_LONG = m.Error("too-long", f"It sent a line of more than {LONGEST_LINE} bytes.")
 
@@ -29,7 +31,8 @@ class EngineDecoder:
 
     def __init__(self, eol: str | None = None) -> None:
         self.eol = eol
-        """The engine's line ending, once it is known."""
+        """The engine's line ending, once it is known. One that was given is kept."""
+        self._learns_eol = eol is None
         self._stage = _Stage.OPENING
         self._buffer = b""
 
@@ -74,7 +77,8 @@ class EngineDecoder:
     def _read_line(self, line: bytes) -> m.EngineMessage | None:
         bare = line.removesuffix(b"\r")
         if self._stage is _Stage.CLASSIC:
-            self.eol = "lf" if bare == line else "crlf"
+            if self._learns_eol:
+                self.eol = "lf" if bare == line else "crlf"
             return _classic_line(bare)
         message = decode_engine_line(bare)
         if self._stage is _Stage.MARKED:
