@@ -1,0 +1,44 @@
+import click
+
+from tetris_suite import network
+from tetris_suite.cli import options
+
+
+def _engine_address(ctx: click.Context, param: click.Parameter, text: str) -> tuple[str, int]:
+    try:
+        host, port = network.parse_address(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+    if not host or not port:
+        raise click.BadParameter(f"{text!r} is not HOST:PORT, such as 127.0.0.1:7023")
+    return host, port
+
+
+@click.command("proxy")
+@options.listen_options
+@click.option(
+    "--to", required=True, metavar="HOST:PORT", callback=_engine_address, help="The engine."
+)
+@click.option("--engine-dialect", metavar="FILE", help="How the engine speaks: a file, or `text`.")
+@click.option("--client-dialect", metavar="FILE", help="How the clients speak: a file, or `text`.")
+@click.option("--trace", is_flag=True, help="Print all that passes, in both directions.")
+def command(
+    host: str,
+    port: int,
+    to: tuple[str, int],
+    engine_dialect: str | None,
+    client_dialect: str | None,
+    trace: bool,
+) -> None:
+    """Translate between an engine and clients of another dialect."""
+    from tetris_suite.config.dialect_file import read_dialect
+    from tetris_suite.interop.proxy.server import serve
+    from tetris_suite.interop.proxy.switchboard import Route
+    from tetris_suite.protocol.dialect import Dialect
+
+    dialects = [
+        Dialect() if n is None else read_dialect(n) for n in (engine_dialect, client_dialect)
+    ]
+    with network.listen(host, port) as listener:
+        where = network.format_address(*network.address_of(listener))
+        serve(listener, Route(*to, *dialects), trace, lambda: click.echo(f"listening on {where}"))
