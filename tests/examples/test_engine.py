@@ -1,0 +1,90 @@
+import contextlib
+import runpy
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.processes import PATIENCE, ROOT, error_line
+from tests.support.scripted import Listener, Peer
+from tetris_suite.client import connect
+
+PATH = ROOT / "examples" / "engine.py"
+COMMAND = [sys.executable, "-I", "-S", PATH]  # Without site-packages.
+
+
+@contextlib.contextmanager
+def engine(gravity):
+    with subprocess.Popen([*COMMAND, "0", gravity], stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield int(process.stdout.readline().rpartition(":")[2]), process
+        finally:
+            process.kill()
+
+
+def see(client, wanted):
+    return next(view for view in client if wanted(view))
+
+
+def test_our_clients_play_choose_and_watch():
+    with engine("3600") as (port, _), contextlib.ExitStack() as stack:
+        player, chooser, spectator = (
+            stack.enter_context(connect(port=port, role=role))
+            for role in ("player", "chooser", "spectator")
+        )
+        moved = {(x - 1, y - 2) for x, y in see(player, lambda view: view.piece).cells}
+        chooser.send("TWO")
+        player.send("DOWN", "LEFT", "LEFT", "RIGHT", "DOWN")
+        for client in (player, chooser, spectator):
+            view = see(client, lambda view: set(view.cells) == moved)
+            assert (view.extended, view.board) == (False, {})
+
+
+def test_a_game_runs_to_its_end():
+    with engine("0.001") as (port, process), connect(port=port) as player:
+        *_, last = player
+        assert process.wait(PATIENCE) == 0
+        assert process.stdout.read().startswith("Game over. Score: ")
+    assert max(y for _, y in [*last.board, *last.cells]) >= 18
+
+
+def test_it_reads_a_stream_and_keeps_seats_apart():
+    with engine("3600") as (port, _), contextlib.ExitStack() as stack:
+        player, chooser = (stack.enter_context(contextlib.closing(Peer.dial(port))) for _ in "12")
+        assert player.line() == chooser.line()
+        chooser.send(b"DOWN\n")
+        player.send(b"SHUTDOWN \xff le")
+        player.send(b"ftRight")
+        diffs = [player.line(), player.line()]
+        assert diffs == [chooser.line(), chooser.line()]
+    assert all(b"18" not in diff for diff in diffs)
+
+
+def test_the_quizs_diff_and_scores():
+    example = runpy.run_path(PATH)
+    before, after = (dict.fromkeys([(x, 3), (x + 1, 3), (x, 2), (x + 1, 2)], "#") for x in (3, 2))
+    assert example["diff"](before, after) == b"D03 D02 B03#B02#\n"
+
+    game, scores = example["Game"](1), []
+    for cells in (
+        [(1, 2), (1, 1), (2, 1), (3, 1)],
+        [(4, 3), (3, 2), (4, 2), (4, 1)],
+        [(5, 1), (6, 1), (7, 1), (8, 1)],
+        [(9, 1), (10, 1), (9, 2), (10, 2)],
+    ):
+        game.piece = cells
+        game.tick()
+        scores.append(game.score)
+    assert scores == [5, 8, 13, 28]
+    assert set(game.stack) == {(1, 1), (3, 1), (4, 1), (4, 2), (9, 1), (10, 1)}
+
+
+@pytest.fixture
+def busy_port():
+    with contextlib.closing(Listener()) as listener:
+        yield listener.port
+
+
+def test_a_busy_port_gets_one_line(busy_port):
+    result = subprocess.run([*COMMAND, str(busy_port)], capture_output=True, text=True)
+    assert "Try another port" in error_line(result)
