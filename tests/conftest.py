@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.processes import Engine
+from tests.support.terminal import Terminal
 
 settings.register_profile(
     "quick",
@@ -49,3 +50,17 @@ def start_engine(tmp_path):
     yield start
     for engine in engines:
         engine.stop()
+
+
+@pytest.fixture
+def on_terminal():
+    """Runs `tetris ARGUMENTS` on a pty, and ends it after the test."""
+    terminals = []
+
+    def start(*arguments, **keywords):
+        terminals.append(Terminal.tetris(*arguments, **keywords))
+        return terminals[-1]
+
+    yield start
+    for terminal in terminals:
+        terminal.close()

@@ -23,6 +23,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 PASSWORD_VARIABLE = "TETRIS_PASSWORD"
 NO_RECORD_VARIABLE = "TETRIS_NO_RECORD"
+USUAL_PORT = 7023
 PORT = Number(0, 65535, whole=True)
 
 CONFIG = Setting("config", Text(), "Read this file in place of your config.toml")
@@ -111,7 +112,7 @@ def address_options(function: F) -> F:
     function = click.option(
         "--port",
         type=Checked(Number(1, 65535, whole=True)),
-        default=7023,
+        default=USUAL_PORT,
         show_default=True,
         help="The engine's port.",
     )(function)
@@ -127,7 +128,11 @@ def address_options(function: F) -> F:
 def listen_options(function: F) -> F:
     """--host and --port, for a server."""
     function = click.option(
-        "--port", type=Checked(PORT), default=7023, show_default=True, help="0 takes a free one."
+        "--port",
+        type=Checked(PORT),
+        default=USUAL_PORT,
+        show_default=True,
+        help="0 takes a free one.",
     )(function)
     return click.option(
         "--host",

@@ -94,6 +94,6 @@ def bind(preset: str, rebound: Bindings) -> Bindings:
             if taken.setdefault(key, action) != action:
                 raise ValueError(
                     f"the key {key!r} is bound to both {taken[key]} and {action}; "
-                    "give one of them another key under [keys]"
+                    "give one of them another key"
                 )
     return bound

@@ -1,0 +1,154 @@
+"""A real process on a pty, seen through a terminal emulator."""
+
+import contextlib
+import fcntl
+import os
+import re
+import select
+import signal
+import struct
+import subprocess
+import termios
+import time
+
+import psutil
+import pyte
+
+from tests.support.processes import PATIENCE, TETRIS
+
+ENTER_ALTERNATE, LEAVE_ALTERNATE = b"\x1b[?1049h", b"\x1b[?1049l"
+LEFT, RIGHT, UP, DOWN = "\x1b[D", "\x1b[C", "\x1b[A", "\x1b[B"
+GLYPHS = "#@%*&+$"
+
+
+class Screen(pyte.Screen):
+    def report_device_status(self, mode=0, **private):
+        """tmux asks with a private marker, which pyte's own method does not take."""
+
+
+class Terminal:
+    def __init__(self, command, columns=80, rows=24, env=None, cwd=None):
+        self.screen = Screen(columns, rows)
+        self.raw = b""
+        self._stream = pyte.ByteStream(self.screen)
+        self._master, self._slave = os.openpty()
+        self._set_size(columns, rows)
+        self._first_modes = termios.tcgetattr(self._slave)
+        self.process = subprocess.Popen(
+            list(map(str, command)),
+            stdin=self._slave,
+            stdout=self._slave,
+            stderr=self._slave,
+            env={**os.environ, **(env or {})},
+            cwd=cwd,
+            start_new_session=True,
+            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+        )
+
+    @classmethod
+    def tetris(cls, *arguments, **keywords):
+        return cls([*TETRIS, *arguments], **keywords)
+
+    @property
+    def text(self):
+        return "\n".join(line.rstrip() for line in self.screen.display)
+
+    @property
+    def words(self):
+        """The text with each run of blanks and borders as one blank."""
+        return re.sub(r"[\s|│]+", " ", self.text)
+
+    @property
+    def scrollback(self):
+        """What was written after the alternate screen was last left."""
+        return self.raw.rpartition(LEAVE_ALTERNATE)[2].decode()
+
+    @property
+    def is_restored(self):
+        return (
+            termios.tcgetattr(self._slave) == self._first_modes
+            and self.raw.rfind(LEAVE_ALTERNATE) > self.raw.rfind(ENTER_ALTERNATE)
+            and not self.screen.cursor.hidden
+        )
+
+    def well(self, which=0):
+        """An --ascii well as the quiz draws it, top row first, with `.` for all else."""
+        lines = self.screen.display
+        tops = [
+            (y, match.start(), match.end())
+            for y, line in enumerate(lines)
+            for match in re.finditer(r"\.-* TETRIS -*\.", line)
+        ]
+        if len(tops) <= which:
+            return []
+        top, left, right = tops[which]
+        rows = []
+        for line in lines[top + 1 :]:
+            if line[left] != "|":
+                break
+            rows.append(re.sub(f"[^{GLYPHS}]", ".", line[left + 1 : right - 1 : 2]))
+        return rows
+
+    def press(self, keys):
+        os.write(self._master, keys.encode())
+
+    def resize(self, columns, rows):
+        self.screen.resize(rows, columns)
+        self._set_size(columns, rows)
+
+    def wait_until(self, probe, what="the condition"):
+        end = time.monotonic() + PATIENCE
+        while not (value := probe()):
+            assert time.monotonic() < end, f"waited in vain for {what} on:\n{self.text}"
+            self._read(0.02)
+        return value
+
+    def wait_for(self, pattern):
+        return self.wait_until(lambda: re.search(pattern, self.words), repr(pattern))
+
+    def wait_for_top(self, *rows, which=0):
+        self.wait_until(lambda: self.well(which)[: len(rows)] == list(rows), rows)
+
+    def wait_for_floor(self, *rows, which=0):
+        self.wait_until(lambda: self.well(which)[-len(rows) :] == list(rows), rows)
+
+    def wait_for_exit(self):
+        self.wait_until(lambda: self.process.poll() is not None, "the exit")
+        self._read(0)
+        return self.process.returncode
+
+    def descendants(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def hang_up(self):
+        os.close(self._master)
+        self._master = None
+
+    def close(self):
+        if self.process.poll() is None:
+            self.process.send_signal(signal.SIGTERM)
+            self.process.send_signal(signal.SIGCONT)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self.process.wait(5)
+            self.process.kill()
+            self.process.wait()
+        for descriptor in filter(None, (self._master, self._slave)):
+            os.close(descriptor)
+
+    def _read(self, seconds):
+        while select.select([self._master], [], [], seconds)[0]:
+            data = os.read(self._master, 65536)
+            self.raw += data
+            # pyte knows nothing of the kitty protocol's pop, and would print its last letter.
+            self._stream.feed(data.replace(b"\x1b[<u", b""))
+            seconds = 0
+
+    def _set_size(self, columns, rows):
+        fcntl.ioctl(self._master, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))
+
+
+def is_running(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

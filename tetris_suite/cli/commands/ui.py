@@ -1,0 +1,80 @@
+import contextlib
+import getpass
+import os
+
+import click
+
+from tetris_suite.cli import options
+
+
+@click.command("ui")
+@click.option(
+    "--role",
+    type=click.Choice(["player", "chooser", "spectator", "both"], case_sensitive=False),
+    default="player",
+    show_default=True,
+    help="`both` is the player and the chooser at one keyboard.",
+)
+@options.address_options
+@options.room_option
+@options.password_option
+@options.shared(options.CONSOLE, options.DIALECT)
+# For the launcher: the engine's own address, and whether another pane has the common keys.
+@click.option("--listening", hidden=True)
+@click.option("--guest", is_flag=True, hidden=True)
+def command(
+    role: str,
+    host: str,
+    port: int,
+    room: str | None,
+    password: str | None,
+    listening: str | None,
+    guest: bool,
+) -> None:
+    """Join an engine, ours or another team's, to play, choose or watch."""
+    from tetris_suite.ui.capabilities import has_utf8, require_terminal
+
+    preferences, dialect = options.load_config().preferences, options.load_dialect()
+    require_terminal()
+
+    from tetris_suite.client import connect
+    from tetris_suite.ui.console import Console
+    from tetris_suite.ui.invitations import Invitations
+    from tetris_suite.ui.look import Look
+    from tetris_suite.ui.terminal import Terminal
+    from tetris_suite.ui.wording import farewell
+
+    same_game = [*([f"--room={room}"] if room else []), *options.forwarded(options.DIALECT)]
+    invitations = Invitations(host, port, same_game, listening, bool(password))
+    name = preferences.name or _login_name()
+    # Only a quit says BYE. After anything else, the player can come back to the game.
+    with contextlib.ExitStack() as stack:
+        clients = {}
+        for seat in ("player", "chooser") if role == "both" else (role,):
+            clients[seat] = connect(
+                host, port, seat, name=name, room=room, password=password, dialect=dialect
+            )
+            stack.callback(clients[seat].close)
+        lead = next(iter(clients.values()))
+        console = Console(clients, preferences, Look(preferences, has_utf8()), invitations, guest)
+        stack.callback(lambda: _say(farewell(lead.view)))
+        with Terminal() as terminal:
+            console.run(terminal)
+        if lead.view.link == "closed" and lead.view.status.phase != "over":
+            _say("The engine closed the connection.")
+        for client in clients.values():
+            client.leave()
+
+
+def _login_name() -> str | None:
+    try:
+        return getpass.getuser()[:32]
+    except (KeyError, OSError):
+        return None
+
+
+def _say(line: str) -> None:
+    try:
+        click.echo(line)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

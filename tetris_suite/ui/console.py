@@ -1,0 +1,175 @@
+"""A console at work: keys go to the engine, and what the engine says goes to the screen."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+
+from tetris_suite.client import Client, View
+from tetris_suite.protocol.messages import CHOOSER, MAIN_ROOM, PLAYER, SPECTATOR
+from tetris_suite.ui import layout
+from tetris_suite.ui.effects import Effects
+from tetris_suite.ui.invitations import Invitations
+from tetris_suite.ui.keyboard import FOCUS_LOST, RELEASE, REPEAT, Key
+from tetris_suite.ui.look import Look
+from tetris_suite.ui.pausing import Pausing
+from tetris_suite.ui.preferences import Preferences
+from tetris_suite.ui.repeat import HoldDetector
+from tetris_suite.ui.scene import Scene
+from tetris_suite.ui.steering import MOVES, Steering
+from tetris_suite.ui.terminal import SUSPEND, Terminal
+from tetris_suite.ui.wording import PICK_ACTIONS, Wording
+
+_YES = ("y", "н")  # One key, on Latin and on Cyrillic keyboards.
+_LAST_LOOK = 3.0
+
+
+class Console:
+    """`clients` has one connection for each role. A `guest` shares its keyboard with another
+    console, and leaves pausing, help and quitting to that one."""
+
+    def __init__(
+        self,
+        clients: Mapping[str, Client],
+        preferences: Preferences,
+        look: Look,
+        invitations: Invitations,
+        guest: bool = False,
+    ) -> None:
+        self._clients = list(clients.values())
+        self._lead = self._clients[0]
+        self._has_both = len(clients) > 1
+        self._guest = guest
+        self._action_of = {k: action for action, ks in preferences.bindings.items() for k in ks}
+        self._wording = Wording(preferences.bindings, invitations)
+        self._layout = layout.Layout(look)
+        self._effects = Effects()
+        self._holds = HoldDetector()
+        self._steering = Steering(self._lead, preferences)
+        self._dialog: str | None = None
+        self._pausing = Pausing(self._lead)
+        self._closes_at: float | None = None
+        self._has_quit = False
+
+    def run(self, terminal: Terminal) -> None:
+        """Returns when the user quits, or soon after the engine has closed the connection."""
+        shown = None
+        while not self._has_quit:
+            now = time.monotonic()
+            if self._lead.view.link == "closed":
+                self._closes_at = self._closes_at or now + _LAST_LOOK
+                if now >= self._closes_at:
+                    return
+            self._pause_if_hidden(terminal)
+            scene = self._effects.apply(self._scene(), now)
+            if (scene, terminal.epoch) != shown:
+                terminal.show(self._layout.draw(scene, terminal.size))
+                shown = scene, terminal.epoch
+
+            for key in self._wait(terminal):
+                self._on_key(key, terminal)
+                self._pause_if_hidden(terminal)
+            self._steering.repeat_held_keys(time.monotonic())
+            for client in self._clients:
+                client.poll(0)
+
+    def _pause_if_hidden(self, terminal: Terminal) -> None:
+        too_small = not layout.fits(self._lead.view, terminal.size)
+        self._pausing.hold_while(too_small or self._dialog is not None)
+
+    def _wait(self, terminal: Terminal) -> list[Key]:
+        now = time.monotonic()
+        deadlines = (self._effects.deadline, self._steering.repeater.deadline, self._closes_at)
+        waits = [max(0, deadline - now) for deadline in deadlines if deadline is not None]
+        readers, writers = [], []
+        for client in self._clients:
+            to_read, to_write, wait = client.wait_set()
+            readers += to_read
+            writers += to_write
+            waits += [] if wait is None else [wait]
+        return terminal.wait(min(waits, default=None), readers, writers)
+
+    def _actions(self) -> set[str]:
+        view = self._lead.view
+        actions = set(PICK_ACTIONS) if self._has_both or view.role == CHOOSER else set()
+        if view.role == PLAYER:
+            actions |= {"left", "right", "down", "rotate"}
+            actions |= {"ccw", "drop", "restart"} if view.extended else set()
+            actions |= {"hold"} if view.held else set()
+        if not self._guest:
+            actions |= {"help", "quit"}
+            actions |= {"pause"} if view.extended and view.role != SPECTATOR else set()
+        return actions
+
+    def _scene(self) -> Scene:
+        view, actions, wording = self._lead.view, self._actions(), self._wording
+        if self._has_both:
+            chooser = self._clients[-1].view
+            view = replace(view, offer=chooser.offer, guessed=view.guessed | chooser.guessed)
+        watches_a_chooser = view.role == SPECTATOR and view.seats and view.seats.chooser
+        return Scene(
+            view,
+            self._label(view),
+            wording.keys(actions),
+            wording.hints(actions),
+            wording.pick_keys() if "one" in actions or watches_a_chooser else None,
+            notice=(
+                wording.restart_question()
+                if self._dialog == "restart"
+                else wording.notice(view, actions)
+            ),
+            page=(
+                wording.help_page(view, actions)
+                if self._dialog == "help"
+                else wording.waiting_page(view, actions)
+            ),
+        )
+
+    def _label(self, view: View) -> str:
+        role = "Player and chooser" if self._has_both else view.role.capitalize()
+        return role if view.room in (None, MAIN_ROOM) else f"Room {view.room}"
+
+    def _on_key(self, key: Key, terminal: Terminal) -> None:
+        now, repeater = time.monotonic(), self._steering.repeater
+        if key.name == FOCUS_LOST:
+            repeater.release_all()
+        elif key.kind == RELEASE:
+            repeater.release(key.switch or "", now)
+        elif key.name == SUSPEND and not self._guest:
+            repeater.release_all()
+            if self._lead.view.role == PLAYER:
+                self._lead.send("PAUSE")
+            terminal.suspend()
+        elif key.name == "c-c":
+            self._has_quit = not self._guest
+        elif not self._has_quit:
+            action = self._action_of.get(key.name)
+            is_repeat = key.kind == REPEAT if key.switch else self._holds.is_repeat(key.name, now)
+            self._act(action if action in self._actions() else None, key, is_repeat, now)
+
+    def _act(self, action: str | None, key: Key, is_repeat: bool, now: float) -> None:
+        if action in MOVES and action and not self._dialog:
+            self._steering.move(action, key, is_repeat, now)
+        elif is_repeat:
+            return
+        elif action == "quit":
+            self._has_quit = True
+        elif action in PICK_ACTIONS and action and not self._dialog:
+            self._clients[-1].send(action.upper())
+        elif self._dialog:
+            self._answer(key, action)
+        elif action == "pause":
+            self._pausing.toggle()
+        elif action == "restart" and self._lead.view.status.phase == "over":
+            self._lead.send("RESTART")
+        elif action == "help" or (
+            action == "restart" and self._lead.view.status.phase != "waiting"
+        ):
+            self._dialog = action
+
+    def _answer(self, key: Key, action: str | None) -> None:
+        if self._dialog == "restart":
+            if action == "restart":
+                return  # A held key must not answer its own question.
+            if key.name in _YES:
+                self._lead.send("RESTART")
+        self._dialog = None

@@ -1,0 +1,72 @@
+"""The parts of a scene that come and go with time: the clock, the flash and the call-outs."""
+
+from tetris_suite.client import Clear, Status, View
+from tetris_suite.ui.scene import Scene
+
+_FLASH_TIME = 0.12
+_CALL_OUT_TIME = 2.0
+_MESSAGE_TIME = 20.0
+_HIGH_ROUND_TRIP = 0.1
+_ROW_WORDS = ("", "Single", "Double", "Triple", "Tetris")
+
+
+class Effects:
+    def __init__(self) -> None:
+        self.deadline: float | None = None
+        """When the scene last given will change by itself."""
+        self._status: Status | None = None
+        self._clear: Clear | None = None
+        self._messages: tuple[str, ...] = ()
+        self._status_at = self._clear_at = self._messages_at = 0.0
+
+    def apply(self, scene: Scene, now: float) -> Scene:
+        view = scene.view
+        self._notice_changes(view, now)
+        ends = []
+
+        def lasts(since: float, seconds: float) -> bool:
+            if now < since + seconds:
+                ends.append(since + seconds)
+            return now < since + seconds
+
+        time = view.status.time if scene.milliseconds is None else scene.milliseconds
+        is_running = view.status.phase == "playing" and view.link == "connected"
+        if time is not None and scene.milliseconds is None and is_running:
+            time += int((now - self._status_at) * 1000)
+            lasts(now, (1001 - time % 1000) / 1000)
+            time -= time % 1000
+
+        flash = view.clear.rows if view.clear and lasts(self._clear_at, _FLASH_TIME) else ()
+        news = scene.news
+        if view.messages and (not view.extended or lasts(self._messages_at, _MESSAGE_TIME)):
+            news = view.messages
+        if view.clear and lasts(self._clear_at, _CALL_OUT_TIME):
+            news = _call_out(view.clear) or news
+        is_slow = view.link == "connected" and (view.round_trip or 0) >= _HIGH_ROUND_TRIP
+        if is_slow and view.round_trip:
+            news = (f"round trip {view.round_trip * 1000:.0f} ms", *news)
+        self.deadline = min(ends, default=None)
+        return scene._replace(milliseconds=time, flash=flash, news=news, news_is_urgent=is_slow)
+
+    def _notice_changes(self, view: View, now: float) -> None:
+        if view.status is not self._status:
+            self._status, self._status_at = view.status, now
+        if view.clear != self._clear:
+            self._clear, self._clear_at = view.clear, now
+        if view.messages is not self._messages:
+            self._messages, self._messages_at = view.messages, now
+
+
+def _call_out(clear: Clear) -> tuple[str, ...]:
+    """The most important comes last, as a narrow window drops the first."""
+    rows = _ROW_WORDS[min(4, len(clear.rows))]
+    if clear.spin:
+        rows = f"{'Mini ' * (clear.spin == 'mini')}T-spin {rows.lower()}".strip()
+    parts = (
+        f"{clear.points} points" if clear.points else "",
+        "Perfect clear" if clear.perfect else "",
+        f"Combo {clear.combo}" if clear.combo else "",
+        "Back-to-back" if clear.b2b else "",
+        rows if clear.points else "",
+    )
+    return tuple(part for part in parts if part)

@@ -1,0 +1,58 @@
+"""The commands that let others join this game."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from tetris_suite import hints, network
+from tetris_suite.client import View
+from tetris_suite.protocol.messages import CHOOSER, PLAYER, SPECTATOR
+from tetris_suite.ui.scene import Invitation
+
+_VERBS = {PLAYER: "To play", CHOOSER: "To choose the pieces", SPECTATOR: "To watch"}
+
+
+class Invitations:
+    """`listening` is the engine's own address, where the launcher has told us."""
+
+    def __init__(
+        self, host: str, port: int, options: Sequence[str], listening: str | None, locked: bool
+    ) -> None:
+        self._host = host
+        self._port = port
+        self._options = options
+        self._listening = listening
+        self._locked = locked
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        notes = []
+        if self._listening and network.is_wildcard(self._listening):
+            notes.append("Listening on all interfaces: other machines can join.")
+        if self._locked:
+            notes.append("Joining needs --password.")
+        return tuple(notes)
+
+    def to_free_seats(self, view: View) -> tuple[Invitation, ...]:
+        if view.seats:
+            taken = {PLAYER: view.seats.player, CHOOSER: view.seats.chooser, SPECTATOR: ""}
+            roles = [role for role in _VERBS if not taken[role]]
+        else:
+            roles = [role for role in _VERBS if role != view.role or role == SPECTATOR]
+        elsewhere = self._public_host
+        here = self._host if self._listening or not elsewhere else None
+        return tuple(
+            Invitation(
+                f"{_VERBS[role]}{where if elsewhere else ''}:",
+                hints.join_command(role, host, self._port, self._options, is_far),
+            )
+            for host, where, is_far in (
+                (elsewhere, ", from another machine", True),
+                (here, ", on this machine", False),
+            )
+            if host
+            for role in roles
+        )
+
+    @cached_property
+    def _public_host(self) -> str | None:
+        return network.public_host(self._listening or self._host)

@@ -1,0 +1,184 @@
+"""Where everything goes on a screen of a given size."""
+
+from dataclasses import replace
+
+from prompt_toolkit.data_structures import Size
+
+from tetris_suite.client import View
+from tetris_suite.protocol.messages import Cell
+from tetris_suite.ui.canvas import EMPTY, Canvas, Line, Row, centred, width_of, wrapped
+from tetris_suite.ui.look import Look
+from tetris_suite.ui.pages import draw_page
+from tetris_suite.ui.panels import Panel, Panels, hint_line, key_lines
+from tetris_suite.ui.scene import Notice, Page, Scene
+
+_PANEL, _COMPACT_PANEL = 24, 16
+_USUAL_BODY, _LEAST_BODY = 22, 19
+_NOTICE = 18
+
+
+def least_size(view: View) -> Size:
+    return Size(max(view.height + 2, _LEAST_BODY) + 1, _well_width(view) + 1 + _COMPACT_PANEL)
+
+
+def fits(view: View, size: Size) -> bool:
+    least = least_size(view)
+    return size.rows >= least.rows and size.columns >= least.columns
+
+
+class Layout:
+    """Draws scenes. It keeps all but the falling piece from one frame to the next."""
+
+    def __init__(self, look: Look) -> None:
+        self._look = look
+        self._kept_for: tuple[Scene, Size] | None = None
+        self._kept = Canvas.blank(1, 1)
+        self._left = self._top = 0
+
+    def draw(self, scene: Scene, size: Size) -> Canvas:
+        view = scene.view
+        if not fits(view, size):
+            scene = scene._replace(page=_too_small(view, size))
+        still = scene._replace(view=replace(view, piece=None)), size
+        if still != self._kept_for:
+            self._kept_for, self._kept = still, Canvas.blank(size.columns, size.rows)
+            if scene.page:
+                draw_page(self._kept, scene.page, self._look)
+            else:
+                self._draw_backdrop(self._kept, scene)
+        if scene.page:
+            return self._kept
+        canvas = self._kept.copy()
+        self._draw_piece(canvas, view)
+        if scene.notice:
+            self._draw_notice(canvas, view, scene.notice)
+        return canvas
+
+    def _draw_backdrop(self, canvas: Canvas, scene: Scene) -> None:
+        view, look = scene.view, self._look
+        well = _well_width(view)
+        compact = canvas.width < well + 2 * (_PANEL + 1)
+        body = max(view.height + 2, min(_USUAL_BODY, canvas.height - 1))
+        self._top = (canvas.height - body) // 2
+        self._left = min((canvas.width - well) // 2, canvas.width - well - 1 - _COMPACT_PANEL)
+        self._draw_well(canvas, scene)
+
+        right = self._left + well + 1
+        if compact:
+            panels = Panels(scene, look, _COMPACT_PANEL, compact=True)
+            order = (panels.figures, panels.offers, panels.preview, panels.held, panels.seats)
+            column = _Column(look, body, boxed=False)
+            for make in (*order, panels.keys):
+                column.add(make())
+            column.draw(canvas, right, self._top)
+        else:
+            west, east = _fill_columns(Panels(scene, look, _PANEL - 4, compact=False), look, body)
+            west.draw(canvas, self._left - _PANEL - 1, self._top)
+            east.draw(canvas, right, self._top)
+        line = _bottom_line(scene, look, canvas.width)
+        canvas.write(0, self._top + body, centred(line, canvas.width))
+
+    def _draw_well(self, canvas: Canvas, scene: Scene) -> None:
+        view, look = scene.view, self._look
+        inside = 2 * view.width
+        for y, row in enumerate(look.boxed([], [[]] * view.height, inside), self._top):
+            canvas.put(self._left, y, row)
+        canvas.write(self._left + (inside - 6) // 2, self._top, [EMPTY, *look.logo(), EMPTY])
+        for y in range(view.height):
+            tile = look.flash if y + 1 in scene.flash else look.floor_tile
+            self._put(canvas, view, (0, y), tile * view.width)
+        blocks = {shape: look.block(shape, view.glyphs) for shape in view.glyphs}
+        for cell, shape in view.board.items():
+            if cell[1] + 1 not in scene.flash:
+                self._put(canvas, view, cell, blocks[shape])
+
+    def _draw_piece(self, canvas: Canvas, view: View) -> None:
+        if not (view.piece and view.piece.shape):
+            return
+        shadow = self._look.shadow(view.piece.shape)
+        for cell in view.shadow if self._look.shows_shadow else ():
+            self._put(canvas, view, cell, shadow)
+        block = self._look.block(view.piece.shape, view.glyphs)
+        for cell in view.cells:
+            self._put(canvas, view, cell, block)
+
+    def _put(self, canvas: Canvas, view: View, cell: Cell, spans: Row) -> None:
+        x, y = cell
+        if x < view.width and 0 <= y < view.height:
+            canvas.put(self._left + 1 + 2 * x, self._top + view.height - y, spans)
+
+    def _draw_notice(self, canvas: Canvas, view: View, notice: Notice) -> None:
+        look = self._look
+        lines = [centred([(look.alert, notice.title)], _NOTICE)]
+        for text in notice.lines:
+            lines += [centred([("", part)], _NOTICE) for part in wrapped(look.text(text), _NOTICE)]
+        keys = key_lines(look, [h._replace(keys=h.keys[:1]) for h in notice.hints], _NOTICE)
+        margin = " " * ((_NOTICE - max(map(width_of, keys), default=0)) // 2)
+        lines += [[], *([("", margin), *line] for line in keys)] if keys else []
+        box = look.boxed([], lines, _NOTICE, look.alert)
+        left = max(0, self._left + (_well_width(view) - _NOTICE - 2) // 2)
+        for y, row in enumerate(box, self._top + max(0, (view.height + 2 - len(box)) // 2)):
+            canvas.put(left, y, row)
+
+
+class _Column:
+    def __init__(self, look: Look, height: int, boxed: bool) -> None:
+        self._look = look
+        self._boxed = boxed
+        self._height = height
+        self._lines: list[Line] = []
+
+    def room_for(self, panel: Panel) -> int:
+        """How many of the panel's lines would fit."""
+        trim = 2 if self._boxed else bool(panel.title) + bool(self._lines)
+        return self._height - len(self._lines) - trim
+
+    def add(self, panel: Panel | None) -> None:
+        if panel is None or not panel.lines:
+            return
+        room = self.room_for(panel)
+        if room < (1 if panel.may_be_cut else len(panel.lines)):
+            return
+        lines, look = panel.lines[:room], self._look
+        title = [(look.accent, look.text(panel.title))] if panel.title else []
+        if self._boxed:
+            self._lines += look.boxed(title, [[EMPTY, *line] for line in lines], _PANEL - 2)
+        else:
+            self._lines += [*[[]] * bool(self._lines), *[title] * bool(title), *lines]
+
+    def draw(self, canvas: Canvas, x: int, top: int) -> None:
+        for y, line in enumerate(self._lines, top):
+            canvas.write(x, y, line, _PANEL if self._boxed else _COMPACT_PANEL)
+
+
+def _fill_columns(panels: Panels, look: Look, height: int) -> tuple[_Column, _Column]:
+    west, east = _Column(look, height, boxed=True), _Column(look, height, boxed=True)
+    west.add(panels.held())
+    west.add(panels.figures())
+    east.add(panels.offers())
+    east.add(panels.preview())
+    for panel, (first, second) in ((panels.keys(), (east, west)), (panels.seats(), (west, east))):
+        if panel:
+            is_short = first.room_for(panel) < min(len(panel.lines), second.room_for(panel))
+            (second if is_short else first).add(panel)
+    return west, east
+
+
+def _bottom_line(scene: Scene, look: Look, width: int) -> Line:
+    news = [look.text(text) for text in scene.news]
+    while len(news) > 1 and width_of([("", look.dot.join(news))]) > width:
+        del news[0]
+    if news:
+        return [(look.alert if scene.news_is_urgent else "bold", look.dot.join(news))]
+    return hint_line(look, scene.hints)
+
+
+def _well_width(view: View) -> int:
+    return 2 * view.width + 2
+
+
+def _too_small(view: View, size: Size) -> Page:
+    rows, columns = least_size(view)
+    paused = ["The game is paused."] if view.status.phase == "paused" else []
+    needs = f"It needs {columns}x{rows}; this is {size.columns}x{size.rows}."
+    return Page("Window too small", (needs, *paused))

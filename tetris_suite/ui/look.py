@@ -1,0 +1,94 @@
+"""The characters and styles that things are drawn with."""
+
+from collections.abc import Mapping, Sequence
+
+from tetris_suite.protocol.messages import Cell
+from tetris_suite.rules.rule_sets import QUIZ_TURN
+from tetris_suite.rules.shapes import TURNS, outline
+from tetris_suite.ui.canvas import EMPTY, Line, Row, Span, clipped
+from tetris_suite.ui.preferences import Preferences
+from tetris_suite.ui.themes import style_of
+
+# Mirror pairs, which are the easiest to mistake, never share a pattern.
+_PATTERNS = {"I": "██", "O": "██", "T": "██", "S": "▓▓", "Z": "██", "L": "██", "J": "▓▓"}
+_ARROWS = {"left": ("←", "<-"), "right": ("→", "->"), "up": ("↑", "^"), "down": ("↓", "v")}
+_HALVES = {(0, 0): " ", (1, 0): "▀", (0, 1): "▄", (1, 1): "█"}
+
+
+class Look:
+    """`utf8` is whether the terminal can show anything but ASCII."""
+
+    def __init__(self, preferences: Preferences, utf8: bool) -> None:
+        theme = preferences.palette
+        self.ascii = preferences.ascii or not utf8
+        self.utf8 = utf8
+        self.shows_shadow = preferences.shadow
+        self.frame = theme.frame
+        self.accent = f"bold {theme.accent}"
+        self.alert = f"bold {theme.alert}"
+        self.colours = {shape: style_of(colour) for shape, colour in theme.shapes.items()}
+        self.dot = " - " if self.ascii else " · "
+        self.floor_tile = [EMPTY, (theme.grid, "." if self.ascii else "·")]
+        if not preferences.grid:
+            self.floor_tile = [EMPTY, EMPTY]
+        self.flash = [("bold", "=" if self.ascii else "▒")] * 2
+        self._patterned = theme.patterned
+        # No + at the corners: that is the I's glyph.
+        self._border = tuple(".-.|''" if self.ascii else "╭─╮│╰╯")
+
+    def block(self, shape: str, glyphs: Mapping[str, str]) -> Row:
+        text = glyphs[shape] * 2 if self.ascii else _PATTERNS[shape] if self._patterned else "██"
+        return [(self.colours[shape], character) for character in text]
+
+    def shadow(self, shape: str) -> Row:
+        return [(self.colours[shape], ":" if self.ascii else "░")] * 2
+
+    def picture(self, shape: str, glyphs: Mapping[str, str], rules: str | None) -> list[Line]:
+        """Two lines of eight columns: the shape as it spawns."""
+        cells, block = _spawn_cells(shape, rules), self.block(shape, glyphs)
+        margin = [EMPTY] * (3 - max(x for x, _ in cells))
+        return [
+            [
+                *margin,
+                *(s for x in range(4) for s in (block if (x, y) in cells else [EMPTY] * 2)),
+            ][:8]
+            for y in (1, 0)
+        ]
+
+    def miniature(self, shape: str, glyphs: Mapping[str, str], rules: str | None) -> list[Line]:
+        """Four columns: one line of half blocks, or two of glyphs."""
+        cells = _spawn_cells(shape, rules)
+        if self.ascii:
+            texts = [
+                "".join(f" {glyphs[shape]}"[(x, y) in cells] for x in range(4)) for y in (1, 0)
+            ]
+        else:
+            texts = ["".join(_HALVES[(x, 1) in cells, (x, 0) in cells] for x in range(4))]
+        return [[(self.colours[shape], text)] for text in texts]
+
+    def boxed(self, title: Line, lines: Sequence[Line], width: int, style: str = "") -> list[Row]:
+        """`width` is that of the inside."""
+        left, across, right, side, low_left, low_right = self._border
+        style = style or self.frame
+        heading = clipped([(style, across), EMPTY, *title, EMPTY] if title else [], width)
+        edge: Span = (style, side)
+        return [
+            [(style, left), *heading, *[(style, across)] * (width - len(heading)), (style, right)],
+            *([edge, *(clipped(line, width) + [EMPTY] * width)[:width], edge] for line in lines),
+            [(style, low_left), *[(style, across)] * width, (style, low_right)],
+        ]
+
+    def logo(self) -> Line:
+        return [(f"bold {self.colours[s]}", c) for c, s in zip("TETRIS", "ILSTOJ", strict=True)]
+
+    def key(self, key: str) -> str:
+        return _ARROWS[key][self.ascii] if key in _ARROWS else key.capitalize()
+
+    def text(self, text: str) -> str:
+        """Other people's text, as far as this terminal can show it."""
+        return text if self.utf8 else text.encode("ascii", "replace").decode()
+
+
+def _spawn_cells(shape: str, rules: str | None) -> frozenset[Cell]:
+    cells = outline(TURNS[shape][0 if rules == "modern" else QUIZ_TURN[shape]])
+    return frozenset((x, y + (shape == "I")) for x, y in cells)

@@ -1,0 +1,90 @@
+"""Draws the screens that are all text."""
+
+from tetris_suite.ui.canvas import Canvas, Line, centred, width_of, wrapped
+from tetris_suite.ui.look import Look
+from tetris_suite.ui.panels import hint_line, key_lines
+from tetris_suite.ui.scene import Page
+
+_TEXT_WIDTH = 64
+_KEY_COLUMN = 19
+_LOGO = (
+    "### ### ### ##  # ###",
+    " #  #    #  # # # #  ",
+    " #  ##   #  ##  # ###",
+    " #  #    #  # # #   #",
+    " #  ###  #  # # # ###",
+)
+_LOGO_SHAPES = "IIIILLLLSSSSTTTTOOJJJ"
+
+
+def draw_page(canvas: Canvas, page: Page, look: Look) -> None:
+    width = min(canvas.width, _TEXT_WIDTH)
+    title = [centred([(look.accent, line)], canvas.width) for line in wrapped(page.title, width)]
+    text = [
+        centred([("", line)], canvas.width)
+        for paragraph in page.lines
+        for line in wrapped(look.text(paragraph), width)
+    ]
+    blocks = [title + text, _key_table(page, look, canvas.width)]
+    footer = [centred(hint_line(look, page.hints), canvas.width)]
+
+    # The most useful invitations come first, and the rest are shown if there is room.
+    commands = [look.text(invitation.command) for invitation in page.invitations]
+    margin = " " * max(0, (canvas.width - max(map(len, commands), default=0)) // 2)
+    invitations: list[Line] = []
+    for invitation, command in zip(page.invitations, commands, strict=True):
+        heading = wrapped(invitation.heading, canvas.width - len(margin))
+        lines: list[Line] = [[(look.frame, margin + line)] for line in heading]
+        lines += [[("", margin), ("bold", line)] for line in shell_lines(command, canvas.width)]
+        if len(_spaced([*blocks, invitations + lines, footer])) <= canvas.height:
+            invitations += lines
+    blocks += [invitations, footer]
+    logo = _logo(look, canvas.width)
+    if len(_spaced([logo, *blocks])) <= canvas.height:
+        blocks.insert(0, logo)
+
+    body = _spaced(blocks)
+    for y, line in enumerate(body, max(0, (canvas.height - len(body)) // 2)):
+        canvas.write(0, y, line)
+
+
+def shell_lines(command: str, width: int) -> list[str]:
+    """The command on lines of this width, continued so that a shell reads them as one."""
+    lines = []
+    while len(command) > width > 2:
+        room = command[: width - 1]
+        cut = room.rfind(" --") + 1 or room.rfind(" ") + 1 or len(room)
+        lines.append(command[:cut] + "\\")
+        command = command[cut:]
+    return [*lines, command]
+
+
+def _key_table(page: Page, look: Look, width: int) -> list[Line]:
+    column = max(_KEY_COLUMN, min(width // 2, 26))
+    lines = key_lines(look, page.keys, column - 1)
+    half = (len(lines) + 1) // 2
+    rows: list[Line] = [
+        [*left, ("", " " * (column - width_of(left))), *right]
+        for left, right in zip(lines[:half], [*lines[half:], []], strict=False)
+    ]
+    margin = " " * ((width - max(map(width_of, rows), default=0)) // 2)
+    return [[("", margin), *row] for row in rows]
+
+
+def _logo(look: Look, width: int) -> list[Line]:
+    if look.ascii or width < 2 * len(_LOGO_SHAPES):
+        return [centred(look.logo(), width)]
+    return [
+        centred(
+            [
+                (look.colours[s], "██" if c == "#" else "  ")
+                for c, s in zip(row, _LOGO_SHAPES, strict=True)
+            ],
+            width,
+        )
+        for row in _LOGO
+    ]
+
+
+def _spaced(blocks: list[list[Line]]) -> list[Line]:
+    return [line for block in blocks if block for line in ([], *block)][1:]

@@ -1,0 +1,58 @@
+"""Brings the terminal in line with a canvas, writing only what differs from the last one."""
+
+from functools import cache
+
+from prompt_toolkit.output import ColorDepth, Output
+from prompt_toolkit.styles import Attrs, Style
+
+from tetris_suite.ui.canvas import EMPTY, Canvas, Row
+
+
+class Painter:
+    """prompt_toolkit's renderer visits every cell for every frame. This compares whole rows."""
+
+    def __init__(self, output: Output, depth: ColorDepth) -> None:
+        self._output = output
+        self._depth = depth
+        self._shown: Canvas | None = None
+        self._style: str | None = None
+
+    def forget(self) -> None:
+        """The terminal no longer shows the last canvas."""
+        self._shown = self._style = None
+
+    def paint(self, canvas: Canvas) -> None:
+        if self._shown is None:
+            self._use("")
+            self._output.erase_screen()
+            self._shown = Canvas.blank(canvas.width, canvas.height)
+        for y, (old, new) in enumerate(zip(self._shown.rows, canvas.rows, strict=True)):
+            if old != new:
+                self._paint_row(y, old, new)
+        self._shown = canvas
+        self._output.flush()
+
+    def _paint_row(self, y: int, old: Row, new: Row) -> None:
+        changed = [x for x, span in enumerate(new) if span is not old[x] and span != old[x]]
+        start, end = changed[0], changed[-1] + 1
+        # Erased cells, unlike blanks, are left out when a command is copied from the screen.
+        erase = new[end - 1 :].count(EMPTY) == len(new) - end + 1
+        while erase and end > start and new[end - 1] == EMPTY:
+            end -= 1
+        self._output.cursor_goto(y + 1, start + 1)
+        for style, text in new[start:end]:
+            self._use(style)
+            self._output.write(text)
+        if erase:
+            self._use("")
+            self._output.erase_end_of_line()
+
+    def _use(self, style: str) -> None:
+        if style != self._style:
+            self._style = style
+            self._output.set_attributes(_attributes(style), self._depth)
+
+
+@cache
+def _attributes(style: str) -> Attrs:
+    return Style([]).get_attrs_for_style_str(style)

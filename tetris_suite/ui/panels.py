@@ -1,0 +1,160 @@
+"""What stands beside the well."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tetris_suite.rules.rule_sets import MODES, Mode
+from tetris_suite.ui.canvas import EMPTY, Line, centred, clipped, width_of, wrapped
+from tetris_suite.ui.clock import clock
+from tetris_suite.ui.look import Look
+from tetris_suite.ui.scene import Hint, Scene
+
+UNKNOWN = "?"
+
+
+class Panel(NamedTuple):
+    title: str
+    lines: Sequence[Line]
+    may_be_cut: bool = False
+
+
+def key_lines(look: Look, hints: Sequence[Hint], width: int) -> list[Line]:
+    """Each with as many of its keys as there is room for."""
+    room = width - max((len(hint.meaning) for hint in hints), default=0) - 1
+    labels = [(wrapped(" ".join(map(look.key, hint.keys)), room) or [""])[0] for hint in hints]
+    labels = [look.text(label) for label in labels]
+    pad = min(room, 1 + max((width_of([("", label)]) for label in labels), default=0))
+    return [
+        [(look.accent, label), ("", " " * (1 + pad - width_of([("", label)])) + hint.meaning)]
+        for label, hint in zip(labels, hints, strict=True)
+    ]
+
+
+def hint_line(look: Look, hints: Sequence[Hint]) -> Line:
+    spans = [
+        span
+        for hint in hints
+        for span in (
+            ("", "  "),
+            (look.accent, look.text(look.key(hint.keys[0]))),
+            ("", f" {hint.meaning}"),
+        )
+    ]
+    return spans[1:]
+
+
+class Panels:
+    """Each is None where the scene has no use for it."""
+
+    def __init__(self, scene: Scene, look: Look, width: int, compact: bool) -> None:
+        self._scene = scene
+        self._view = scene.view
+        self._look = look
+        self._width = width
+        self._compact = compact
+
+    def figures(self) -> Panel:
+        view, status, time = self._view, self._view.status, self._scene.milliseconds
+        mode = MODES.get(view.mode or "", Mode())
+        figures = {
+            label: UNKNOWN if value is None else str(value)
+            for label, value in (
+                ("Score", status.score),
+                ("Rows", status.rows),
+                ("Level", status.level),
+            )
+        }
+        if mode.goal_rows:
+            figures["Rows"] += f"/{mode.goal_rows}"
+        if time is not None:
+            shown = max(0, mode.seconds * 1000 - time + 999) if mode.seconds else time
+            figures["Time"] = clock(shown, exact=status.reason == "finished")
+            figures["Pieces/s"] = f"{(status.pieces or 0) * 1000 / max(1000, time):.2f}"
+        lines = [
+            [("", label), ("bold", value.rjust(self._width - len(label)))]
+            for label, value in figures.items()
+        ]
+        return Panel("" if self._compact else self._scene.label, lines)
+
+    def held(self) -> Panel | None:
+        if self._view.held is None:
+            return None
+        shape = self._view.held.shape
+        title = "Hold" if self._view.held.ready else "Hold (used)"
+        return Panel(title, self._picture(shape) if shape else [[], []])
+
+    def preview(self) -> Panel | None:
+        view = self._view
+        if view.preview == 0:
+            return None
+        if not view.next:
+            is_open = view.status.phase in ("playing", "paused")
+            why = "unknown" if view.next is None else "being chosen" if is_open else ""
+            return Panel("Next", [self._centred([(self._look.frame, why)]), []])
+        lines = self._picture(view.next[0])
+        if self._compact or self._scene.pick_keys is not None:
+            for start in range(1, len(view.next), 3):
+                lines += self._miniatures(view.next[start : start + 3])
+        else:
+            for shape in view.next[1:]:
+                lines += [[], *self._picture(shape)]
+        return Panel("Next", lines, may_be_cut=True)
+
+    def offers(self) -> Panel | None:
+        offer, look, keys = self._view.offer, self._look, self._scene.pick_keys
+        if keys is None:
+            return None
+        if offer is None:
+            text = (
+                "" if self._view.extended else "Unknown: this engine has sent none. You pick blind."
+            )
+            return Panel("Offers", [[(look.frame, line)] for line in wrapped(text, self._width)])
+        lines: list[Line] = []
+        for number, (shape, key) in enumerate(zip(offer.shapes, keys, strict=True), 1):
+            picked = offer.pick == number
+            style = (
+                f"{look.accent} reverse" if picked else look.frame if offer.pick else look.accent
+            )
+            top, bottom = look.picture(shape, self._view.glyphs, self._view.rules)
+            own_key = "" if key == str(number) else look.text(look.key(key))[:3]
+            mark = ("<" if look.ascii else "◀") + ("" if self._compact else " picked")
+            guess = UNKNOWN if shape in self._view.guessed else ""
+            lines += [
+                [(style, f" {number} "), EMPTY, *top, (look.accent, f" {mark}" if picked else "")],
+                [(look.frame, f"{own_key:^3} "), *bottom, ("", f" {guess}")],
+                [],
+            ]
+        return Panel(f"Offers: {offer.pick} picked" if offer.pick else "Offers", lines[:-1])
+
+    def seats(self) -> Panel:
+        seats, look = self._view.seats, self._look
+        if seats is None:
+            text = "Seats go by arrival: player first, then chooser." * (not self._view.extended)
+            return Panel("", [[("", line)] for line in wrapped(text, self._width)], True)
+        lines: list[Line] = [
+            [("", f"{label:<8}"), ("bold", look.text(name)) if name else (look.frame, "free")]
+            for label, name in (("Player", seats.player), ("Chooser", seats.chooser))
+        ]
+        if seats.spectators:
+            lines.append([("bold", str(seats.spectators)), ("", " watching")])
+        return Panel("" if self._compact else "Seats", lines, may_be_cut=True)
+
+    def keys(self) -> Panel | None:
+        lines = key_lines(self._look, self._scene.keys, self._width)
+        return Panel("" if self._compact else "Keys", lines, may_be_cut=True) if lines else None
+
+    def _picture(self, shape: str) -> list[Line]:
+        top, bottom = self._look.picture(shape, self._view.glyphs, self._view.rules)
+        guess = [("", f" {UNKNOWN}")] if shape in self._view.guessed else []
+        return [self._centred(top), [*self._centred(bottom), *guess]]
+
+    def _miniatures(self, shapes: Sequence[str]) -> list[Line]:
+        view = self._view
+        pictures = [self._look.miniature(shape, view.glyphs, view.rules) for shape in shapes]
+        return [
+            [span for line in lines for span in (*clipped(line, 4), EMPTY)]
+            for lines in zip(*pictures, strict=True)
+        ]
+
+    def _centred(self, line: Line) -> Line:
+        return centred(line, self._width)

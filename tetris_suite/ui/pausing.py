@@ -1,0 +1,38 @@
+"""Pausing: when asked to, and while the player cannot see the well."""
+
+from tetris_suite.client import Client, Status
+from tetris_suite.protocol.messages import PLAYER
+
+
+class Pausing:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._asked: tuple[str, Status] | None = None
+        self._is_automatic = False
+
+    def toggle(self) -> None:
+        self._is_automatic = False
+        self._ask("RESUME" if self._phase() == "paused" else "PAUSE")
+
+    def hold_while(self, cannot_see: bool) -> None:
+        """The game goes on afterwards only if nothing else had paused it."""
+        view = self._client.view
+        if view.role != PLAYER or not view.extended:
+            return
+        if cannot_see and self._phase() == "playing":
+            self._is_automatic = True
+            self._ask("PAUSE")
+        elif not cannot_see and self._is_automatic:
+            self._is_automatic = False
+            self._ask("RESUME")
+
+    def _ask(self, word: str) -> None:
+        self._asked = word, self._client.view.status
+        self._client.send(word)
+
+    def _phase(self) -> str | None:
+        """As it will be, if the engine has yet to answer us."""
+        status = self._client.view.status
+        if self._asked and self._asked[1] is status and status.phase in ("playing", "paused"):
+            return "paused" if self._asked[0] == "PAUSE" else "playing"
+        return status.phase

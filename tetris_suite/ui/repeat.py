@@ -1,0 +1,71 @@
+"""Held keys: telling a terminal's own repeats from taps, or repeating at our own pace."""
+
+from typing import NamedTuple
+
+# Terminals repeat every 30 to 90 ms; fingers need longer. A hold that has begun may hiccup.
+_REPEAT_GAP, _HICCUP_GAP = 0.1, 0.14
+_LONGEST_DELAY = 1.1
+_INSTANT_STEPS, _INSTANT_EVERY = 13, 0.016
+
+
+class HoldDetector:
+    """For terminals that tell no releases. The first repeat looks like a tap, and counts as one."""
+
+    def __init__(self) -> None:
+        self._key = ""
+        self._at = 0.0
+        self._run = 0
+        self._holding = False
+
+    def is_repeat(self, key: str, now: float) -> bool:
+        gap = now - self._at
+        self._run = self._run + 1 if key == self._key and gap < _LONGEST_DELAY else 1
+        self._key, self._at = key, now
+        self._holding = self._run > 2 and gap < (_HICCUP_GAP if self._holding else _REPEAT_GAP)
+        return self._holding
+
+
+class _Held(NamedTuple):
+    action: str
+    due: float
+
+
+class Repeater:
+    """For terminals that tell releases: delayed auto-shift (DAS) and its repeat rate (ARR)."""
+
+    def __init__(self, delay: float, interval: float) -> None:
+        self._delay = delay
+        self._interval = interval
+        self._held: dict[str, _Held] = {}
+
+    @property
+    def deadline(self) -> float | None:
+        return min((self._held[switch].due for switch in self._active()), default=None)
+
+    def press(self, switch: str, action: str, now: float) -> None:
+        if action in ("left", "right", "down"):
+            self._held.pop(switch, None)
+            self._held[switch] = _Held(action, now + self._delay)
+
+    def release(self, switch: str, now: float) -> None:
+        before = self._active()
+        self._held.pop(switch, None)
+        for other in self._active() - before:  # The opposite key, still down, takes over.
+            self._held[other] = self._held[other]._replace(due=now + self._delay)
+
+    def release_all(self) -> None:
+        self._held.clear()
+
+    def due(self, now: float) -> list[str]:
+        actions = []
+        for switch in sorted(self._active()):
+            action, due = self._held[switch]
+            if due <= now:
+                actions += [action] * (1 if self._interval else _INSTANT_STEPS)
+                step = self._interval or _INSTANT_EVERY
+                self._held[switch] = _Held(action, max(due + step, now))
+        return actions
+
+    def _active(self) -> set[str]:
+        """The latest key that is down on each axis."""
+        return set({held.action == "down": s for s, held in self._held.items()}.values())

@@ -1,0 +1,50 @@
+"""All that one frame shows."""
+
+from typing import NamedTuple
+
+from tetris_suite.client import View
+
+
+class Hint(NamedTuple):
+    keys: tuple[str, ...]
+    meaning: str
+
+
+class Notice(NamedTuple):
+    """A box over the well: what has happened, why, and what to press."""
+
+    title: str
+    lines: tuple[str, ...] = ()
+    hints: tuple[Hint, ...] = ()
+
+
+class Invitation(NamedTuple):
+    heading: str
+    command: str
+
+
+class Page(NamedTuple):
+    """Text in place of the game, with nothing beside it, so that its commands can be copied."""
+
+    title: str
+    lines: tuple[str, ...] = ()
+    keys: tuple[Hint, ...] = ()
+    invitations: tuple[Invitation, ...] = ()
+    hints: tuple[Hint, ...] = ()
+
+
+class Scene(NamedTuple):
+    view: View
+    label: str
+    """Whose console this is."""
+    keys: tuple[Hint, ...] = ()
+    hints: tuple[Hint, ...] = ()
+    """The few keys that the bottom line shows when it has nothing else to say."""
+    pick_keys: tuple[str, ...] | None = None
+    """None if the offers are not shown."""
+    milliseconds: int | None = None
+    flash: tuple[int, ...] = ()
+    news: tuple[str, ...] = ()
+    news_is_urgent: bool = False
+    notice: Notice | None = None
+    page: Page | None = None

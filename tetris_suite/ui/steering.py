@@ -1,0 +1,37 @@
+"""Sends the player's moves, so that a held key never spills into the next piece."""
+
+from tetris_suite.client import Client
+from tetris_suite.ui.keyboard import REPEAT, Key
+from tetris_suite.ui.preferences import Preferences
+from tetris_suite.ui.repeat import Repeater
+
+MOVES = ("left", "right", "down", "rotate", "ccw", "drop", "hold")
+_NO_PIECE = 0
+
+
+class Steering:
+    def __init__(self, client: Client, preferences: Preferences) -> None:
+        self.repeater = Repeater(preferences.das / 1000, preferences.arr / 1000)
+        self._client = client
+        self._pressed_for: dict[str, int] = {}
+
+    def move(self, action: str, key: Key, is_repeat: bool, now: float) -> None:
+        if key.switch and key.kind == REPEAT:
+            return  # We repeat such keys ourselves.
+        if is_repeat:
+            self._repeat(action)
+            return
+        piece = self._client.view.piece
+        self._pressed_for[action] = piece.n if piece else _NO_PIECE
+        self._client.send(action.upper())
+        if key.switch:
+            self.repeater.press(key.switch, action, now)
+
+    def repeat_held_keys(self, now: float) -> None:
+        for action in self.repeater.due(now):
+            self._repeat(action)
+
+    def _repeat(self, action: str) -> None:
+        # Left and right do carry on, as players lean on them before the piece arrives.
+        piece = None if action in ("left", "right") else self._pressed_for.get(action, _NO_PIECE)
+        self._client.send(action.upper(), piece=piece)

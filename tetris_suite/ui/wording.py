@@ -1,0 +1,143 @@
+"""What a console says in each state of the game, and which keys it offers."""
+
+from collections.abc import Collection
+
+from tetris_suite.client import View
+from tetris_suite.protocol.messages import CHOOSER, PLAYER
+from tetris_suite.ui.bindings import Bindings
+from tetris_suite.ui.clock import clock
+from tetris_suite.ui.invitations import Invitations
+from tetris_suite.ui.scene import Hint, Notice, Page
+
+_MEANINGS = {
+    "one": "pick 1",
+    "two": "pick 2",
+    "three": "pick 3",
+    "left": "left",
+    "right": "right",
+    "down": "down",
+    "rotate": "turn",
+    "drop": "drop",
+    "ccw": "turn back",
+    "hold": "hold",
+    "pause": "pause",
+    "restart": "restart",
+    "help": "help",
+    "quit": "quit",
+}
+PICK_ACTIONS = ("one", "two", "three")
+_ALWAYS_SHOWN = ("help", "quit")
+
+_ENDINGS = {
+    "top-out": "The stack reached the top.",
+    "blocked": "No room for the next piece.",
+    "quit": "The player quit.",
+    "finished": "All rows cleared.",
+    "time-up": "Time is up.",
+}
+_PAUSES = {
+    "player": "The player paused.",
+    "chooser": "The chooser paused.",
+    "no-player": "The player's seat is empty.",
+    "reconnected": "The player is back, and not yet ready.",
+}
+_BY_ARRIVAL = "Seats go by arrival: the player first, then the chooser."
+
+
+def ending_notice(view: View, hints: tuple[Hint, ...]) -> Notice:
+    status, rank = view.status, view.rank
+    lines = [_ENDINGS.get(status.reason or "", status.reason or "The engine says so.")]
+    if status.reason == "finished" and status.time is not None:
+        lines.append(f"Time {clock(status.time, exact=True)}")
+    if status.score is not None:
+        lines.append(f"Score {status.score}")
+    if rank:
+        best = clock(rank.best_time, exact=True) if rank.best_time else rank.best
+        lines += [f"Rank {rank.place} of {rank.of}", f"Personal best {best}"]
+    return Notice("GAME OVER", tuple(lines), hints)
+
+
+def farewell(view: View) -> str:
+    """The line that stays in the scrollback."""
+    status = view.status
+    figures = (("score", status.score), ("rows", status.rows), ("level", status.level))
+    told = ", ".join(f"{name} {'unknown' if n is None else n}" for name, n in figures)
+    rank = f" Rank {view.rank.place} of {view.rank.of}." if view.rank else ""
+    opening = "Game over" if status.phase == "over" else "Left the game"
+    return f"{opening}: {told}.{rank}"
+
+
+class Wording:
+    """`actions` are those that this console can take at present."""
+
+    def __init__(self, bindings: Bindings, invitations: Invitations) -> None:
+        self._bindings = bindings
+        self._invitations = invitations
+
+    def keys(self, actions: Collection[str]) -> tuple[Hint, ...]:
+        """For the panel: those that the bottom line lacks."""
+        others = [a for a in _MEANINGS if a not in (*PICK_ACTIONS, *_ALWAYS_SHOWN)]
+        return self._hints(actions, *others)
+
+    def _common_hints(self, actions: Collection[str]) -> tuple[Hint, ...]:
+        return self._hints(actions, *_ALWAYS_SHOWN)
+
+    def hints(self, actions: Collection[str]) -> tuple[Hint, ...]:
+        picks = Hint((" ".join(self.pick_keys()),), "pick")
+        return (picks,) * ("one" in actions) + self._common_hints(actions)
+
+    def pick_keys(self) -> tuple[str, ...]:
+        return tuple(self._bindings[action][0] for action in PICK_ACTIONS)
+
+    def help_page(self, view: View, actions: Collection[str]) -> Page:
+        notes = self._invitations.notes if view.extended else (_BY_ARRIVAL,)
+        return Page(
+            "Help",
+            ("The game is paused.",) * (view.status.phase == "paused") + notes,
+            self._hints(actions, *_MEANINGS),
+            self._invitations.to_free_seats(view),
+            (self._hint("help", "or any other key goes back"),),
+        )
+
+    def waiting_page(self, view: View, actions: Collection[str]) -> Page | None:
+        notes = self._invitations.notes
+        if view.link == "connecting":
+            title = "Waiting for the engine"
+            notes = (f"It has sent nothing yet, and may want both seats taken. {_BY_ARRIVAL}",)
+        elif view.status.phase == "waiting" and view.link == "connected":
+            missing = CHOOSER if view.seats and view.seats.player else PLAYER
+            title = f"Waiting for a {missing}"
+            notes = (f"The game starts when a {missing} joins.", *notes)
+        else:
+            return None
+        return Page(
+            title, notes, (), self._invitations.to_free_seats(view), self._common_hints(actions)
+        )
+
+    def notice(self, view: View, actions: Collection[str]) -> Notice | None:
+        status, leave = view.status, self._hints(actions, "quit")
+        if view.link == "reconnecting":
+            return Notice("CONNECTION LOST", ("Reconnecting to the engine...",), leave)
+        if status.phase == "over":
+            again = (self._hint("restart", "play again"),) * ("restart" in actions)
+            return ending_notice(view, again + leave)
+        if view.link == "closed":
+            return Notice("GAME OVER", ("The engine closed the connection.",), leave)
+        if status.phase != "paused":
+            return None
+        why = _PAUSES.get(status.reason or "", status.reason or "")
+        if status.reason == "reconnected" and view.role == PLAYER:
+            why = "Reconnected. Resume when you are ready."
+        if "pause" in actions and (view.role == PLAYER or status.reason == CHOOSER):
+            return Notice("PAUSED", (why,), (self._hint("pause", "resume"), *leave))
+        return Notice("PAUSED", (why,), self._common_hints(actions))
+
+    def restart_question(self) -> Notice:
+        answers = (Hint(("y",), "yes"), Hint(("n",), "no, play on"))
+        return Notice("RESTART?", ("This game will end.",), answers)
+
+    def _hints(self, actions: Collection[str], *wanted: str) -> tuple[Hint, ...]:
+        return tuple(self._hint(a, _MEANINGS[a]) for a in wanted if a in actions)
+
+    def _hint(self, action: str, meaning: str) -> Hint:
+        return Hint(tuple(self._bindings[action]), meaning)
