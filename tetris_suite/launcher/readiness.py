@@ -34,11 +34,17 @@ def await_listening(engine: Part, port: int, seconds: float = PATIENCE) -> str:
 
 
 def await_connected(
-    name: str, pid: int, port: int, has_ended: Callable[[], bool], seconds: float = PATIENCE
+    name: str,
+    pid: int,
+    port: int,
+    has_ended: Callable[[], bool],
+    seconds: float = PATIENCE,
+    connections: int = 1,
 ) -> None:
     """Returns once the process has connected to the port, or has ended."""
     for _ in _polling(seconds):
-        if has_ended() or any(e.raddr and e.raddr.port == port for e in _sockets(pid)):
+        made = {e.laddr for e in _sockets(pid) if e.raddr and e.raddr.port == port}
+        if has_ended() or len(made) >= connections:
             return
     raise LaunchError(
         f"the {name} did not connect to port {port} within {seconds:g} s. "

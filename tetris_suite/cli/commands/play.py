@@ -1,0 +1,180 @@
+import os
+import shutil
+import socket
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from tetris_suite import network
+from tetris_suite.bots.skills import SKILLS
+from tetris_suite.cli import options
+from tetris_suite.cli.lineup import BOT, KEYBOARD, NOBODY, REMOTE, Lineup
+from tetris_suite.errors import TetrisError
+from tetris_suite.launcher import commands, readiness
+from tetris_suite.launcher.crew import Crew, exit_on_signals
+from tetris_suite.launcher.part import Part
+from tetris_suite.launcher.sitting import Sitting
+from tetris_suite.rules.settings import GAME_SETTINGS, SEED
+from tetris_suite.ui.capabilities import has_utf8, require_terminal
+
+_WARNING = "warning: "
+_BESIDE_WELL = 19
+
+
+def _command_option(part: str) -> click.Option:
+    text = f"Another team's {part}, with {{host}} and {{port}} filled in."
+    return click.Option([f"--{part}-cmd"], metavar="CMD", help=text)
+
+
+@click.command("play")
+@click.option(
+    "--player",
+    type=click.Choice([KEYBOARD, BOT], case_sensitive=False),
+    help="Who steers.  [default: keyboard]",
+)
+@click.option(
+    "--chooser",
+    type=click.Choice([NOBODY, KEYBOARD, REMOTE, BOT], case_sensitive=False),
+    help="Who picks each next piece: someone at this keyboard, a friend elsewhere, or a bot.",
+)
+@click.option("--skill", type=click.Choice(SKILLS, case_sensitive=False), help="The bots' skill.")
+@click.option("--pace", metavar="N|max", help="The bots' keys a second.")
+@click.option("--panes", is_flag=True, help="Show the consoles side by side, in tmux.")
+@click.option("--listen", metavar="HOST[:PORT]", help="Let other machines join, on this address.")
+@options.shared(options.GAME, options.CONSOLE, options.DIALECT)
+@options.record_options
+@options.password_option
+def command(
+    player: str | None,
+    chooser: str | None,
+    skill: str | None,
+    pace: str | None,
+    panes: bool,
+    listen: str | None,
+    record: Path | None,
+    no_record: bool,
+    password: str | None,
+    **templates: str | None,
+) -> None:
+    """Play a game: starts an engine and the consoles for it."""
+    foreign = {name.removesuffix("_cmd"): t for name, t in templates.items() if t is not None}
+    engine_template = foreign.pop("engine", None)
+    config = options.load_config()
+    if options.given(options.DIALECT):
+        options.load_dialect()
+    options.check_record_options(record, no_record)
+    _check_seats(player, chooser, foreign, panes)
+    if panes and not shutil.which("tmux"):
+        raise TetrisError(_without_tmux())
+    if chooser is None and panes and "chooser" not in foreign and player != BOT:
+        chooser = KEYBOARD
+    listener = _listen(listen, chooser == REMOTE)
+    host, port = network.address_of(listener)
+    require_terminal(", or use `match` for a game between programs")
+
+    # The dialect is for whichever of our parts faces another team's.
+    dialect = options.forwarded(options.DIALECT)
+    our_clients_dialect = dialect if engine_template is not None else []
+    bot_options = [f"--{name}={v}" for name, v in (("skill", skill), ("pace", pace)) if v]
+    lineup = Lineup(
+        player or KEYBOARD,
+        chooser or NOBODY,
+        foreign,
+        _panes_that_fit(config.settings.width) if panes else 0,
+        [
+            *options.forwarded(options.CONSOLE),
+            *our_clients_dialect,
+            *(["--ascii"] if not has_utf8() else []),
+            f"--listening={host}",
+        ],
+        [*bot_options, *options.forwarded([SEED]), *our_clients_dialect],
+    )
+    env = {options.PASSWORD_VARIABLE: password or ""}
+
+    exit_on_signals()
+    with Crew() as crew:
+        with listener:
+            if engine_template is None:
+                engine_options = [*options.forwarded(options.GAME), *dialect]
+                engine_options += ["--players=2"] * lineup.has_chooser + ["--no-record"] * no_record
+                engine_options += [f"--record={record}"] if record else []
+                engine = _start_our_engine(crew, listener, engine_options, env)
+        if engine_template is not None:
+            _warn_of_unused([*options.given(GAME_SETTINGS), *["record"] * bool(record)])
+            engine = crew.start("engine", commands.foreign(engine_template, host, port))
+            host = readiness.await_listening(engine, port)
+        seats = lineup.seats(network.local_host(host), port)
+        last_words = Sitting(crew, engine, engine_template is not None, port, env).run(seats, panes)
+    _report(last_words, engine)
+
+
+command.params += map(_command_option, ("engine", "player", "chooser", "spectator"))
+
+
+def _check_seats(
+    player: str | None, chooser: str | None, foreign: dict[str, str], panes: bool
+) -> None:
+    for role, who in (("player", player), ("chooser", chooser)):
+        if who and role in foreign:
+            raise click.UsageError(f"--{role} and --{role}-cmd both fill that seat; drop one.")
+    if "player" in foreign and chooser == KEYBOARD and not panes:
+        raise click.UsageError(
+            "--player-cmd takes the whole terminal; add --panes to choose from the same keyboard."
+        )
+
+
+def _listen(address: str | None, for_friend: bool) -> socket.socket:
+    if address is None and not for_friend:
+        return network.listen(network.LOOPBACK, 0)
+    try:
+        host, port = network.parse_address(address or "")
+    except ValueError as error:
+        raise click.UsageError(f"--listen: {error}.") from None
+    if host.isdigit():
+        raise click.UsageError(f"--listen takes HOST[:PORT], such as 0.0.0.0:{host}.")
+    host = host or network.ALL_INTERFACES
+    try:
+        return network.listen(host, options.USUAL_PORT if port is None else port)
+    except network.PortBusyError:
+        if port is None:
+            return network.listen(host, 0)
+        raise
+
+
+def _panes_that_fit(grid_width: int) -> int:
+    columns = os.get_terminal_size(1).columns or 80
+    return max(1, (columns + 1) // (2 * grid_width + _BESIDE_WELL + 1))
+
+
+def _start_our_engine(
+    crew: Crew, listener: socket.socket, arguments: Sequence[str], env: dict[str, str]
+) -> Part:
+    fd = listener.fileno()
+    return crew.start("engine", commands.own("engine", f"--listen-fd={fd}", *arguments), env, [fd])
+
+
+def _warn_of_unused(names: Sequence[str]) -> None:
+    if names:
+        unused = ", ".join(f"--{name}" for name in names)
+        click.echo(f"tetris: {_WARNING}{unused} cannot reach an --engine-cmd engine.", err=True)
+
+
+def _report(last_words: Sequence[str], engine: Part) -> None:
+    from tetris_suite.protocol.text import printable
+
+    for line in last_words:
+        click.echo(printable(line))
+    for line in engine.output(lines=None):
+        if _WARNING in line:
+            click.echo(printable(f"tetris: {line[line.index(_WARNING) :]}"), err=True)
+
+
+def _without_tmux() -> str:
+    from tetris_suite.hints import program
+
+    return (
+        "--panes needs tmux. Install it (brew install tmux, sudo dnf install tmux, or sudo apt "
+        f"install tmux), or type these in three terminals: `{program()} engine --players 2`, "
+        f"`{program()} ui`, `{program()} ui --role chooser`"
+    )

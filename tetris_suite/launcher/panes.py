@@ -1,0 +1,91 @@
+"""Parts side by side in a tmux of their own, which leaves the user's sessions and keys alone."""
+
+import contextlib
+import os
+import subprocess
+from collections.abc import Mapping, Sequence
+
+from tetris_suite.launcher.crew import Crew
+from tetris_suite.launcher.errors import LaunchError
+from tetris_suite.launcher.part import Part, plain_lines
+
+_SET_UP = (
+    ("set-option", "-g", "status", "off"),
+    ("set-option", "-g", "prefix", "None"),
+    ("set-option", "-s", "escape-time", "10"),
+    # A dead pane keeps its last words for us to read.
+    ("set-option", "-wg", "remain-on-exit", "on"),
+    ("set-hook", "-g", "pane-died", "wait-for -S died"),
+    # Every pane gets every key, and each console takes only its own.
+    ("set-option", "-wg", "synchronize-panes", "on"),
+    ("set-option", "-wg", "pane-border-style", "fg=colour244"),
+    ("set-option", "-wg", "pane-active-border-style", "fg=colour244"),
+)
+
+
+class Panes:
+    def __init__(self, crew: Crew, env: Mapping[str, str]) -> None:
+        self._crew = crew
+        self._tmux = ["tmux", "-2", "-f", os.devnull, "-L", f"tetris-{os.getpid()}"]
+        self._env = {**env, "TMUX": ""}  # tmux declines to run inside itself otherwise.
+        self._ids: dict[str, str] = {}
+        self._socket = ""
+
+    def open(self, name: str, command: Sequence[str]) -> int:
+        """Start a part in a new pane, and return its process id."""
+        # With one word, tmux would use a shell; `env` makes sure of two.
+        start = ["-P", "-F", "#{pane_id} #{pane_pid} #{pid} #{socket_path}", "env", *command]
+        if self._ids:
+            last = list(self._ids.values())[-1]
+            split = ["split-window", "-d", "-h", "-t", last, *start]
+            answer = self._run(split, ["select-layout", "even-horizontal"])
+        else:
+            columns, rows = os.get_terminal_size(1)
+            size = ["-x", str(columns or 80), "-y", str(rows or 24)]
+            answer = self._run(["start-server"], *_SET_UP, ["new-session", "-d", *size, *start])
+        self._ids[name], pid, server, self._socket = answer.strip().split(" ", 3)
+        self._crew.adopt(int(server))
+        self._crew.adopt(int(pid))
+        return int(pid)
+
+    def show(self) -> Part:
+        return self._crew.start_on_terminal("tmux", [*self._tmux, "attach-session"], self._env)
+
+    def watch(self) -> Part:
+        """A part that ends when any pane's does."""
+        return self._crew.start("tmux watcher", [*self._tmux, "wait-for", "died"], self._env)
+
+    def ending(self, name: str) -> tuple[int, list[str]] | None:
+        """The exit status and the last lines of this pane's part, if it has ended."""
+        pane = self._ids[name]
+        facts = "#{pane_dead},#{pane_dead_status},#{pane_dead_signal}"
+        dead, status, signal = self._run(["display", "-p", "-t", pane, facts]).strip().split(",")
+        if dead != "1":
+            return None
+        text = self._run(["capture-pane", "-p", "-J", "-S", "-50", "-t", pane])
+        lines = [line for line in plain_lines(text.encode()) if not line.startswith("Pane is dead")]
+        return -int(signal) if signal.isdigit() else int(status or 0), lines[-12:]
+
+    def close(self) -> None:
+        with contextlib.suppress(LaunchError):
+            self._run(["detach-client", "-s", "0"])
+        with contextlib.suppress(OSError):
+            os.unlink(self._socket)
+
+    def _run(self, *commands: Sequence[str]) -> str:
+        # tmux takes a word that ends in a semicolon for the end of a command.
+        words = [
+            word
+            for command in commands
+            for word in (";", *(w[:-1] + r"\;" if w.endswith(";") else w for w in command))
+        ]
+        result = subprocess.run(
+            [*self._tmux, *words[1:]],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env={**os.environ, **self._env},
+        )
+        if result.returncode:
+            cause = " ".join(plain_lines(result.stderr)) or f"status {result.returncode}"
+            raise LaunchError(f"tmux failed: {cause}. Play without --panes, or upgrade tmux.")
+        return result.stdout.decode(errors="replace")
