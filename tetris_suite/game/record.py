@@ -9,7 +9,7 @@ from tetris_suite.setting import spell
 
 SIGNATURE = "tetris-replay"
 FORMAT = 1
-LARGEST = 32 * 2**20
+LARGEST = 16 * 2**20
 """In bytes. A recording stops short of this, and a larger file is not read."""
 _WHOLE_ENDINGS = ("=top-out", "=blocked", "=quit", "=finished", "=time-up")
 _ACTIONS = {action.value: action for action in Action}

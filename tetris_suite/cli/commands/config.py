@@ -1,0 +1,43 @@
+from pathlib import Path
+
+import click
+
+from tetris_suite.cli import options
+from tetris_suite.rules.settings import GAME_SETTINGS
+
+_UNSET = {"lock-delay": "(one period)", "speedup": "(modern curve)", "name": "(your login)"}
+
+
+@click.command("config")
+@click.option("--init", is_flag=True, help="Write a commented file to start from.")
+@options.shared(GAME_SETTINGS, options.CONSOLE)
+def command(init: bool) -> None:
+    """Show the settings in force, and where each came from."""
+    from tetris_suite.cli.table import table
+    from tetris_suite.config.settings_file import SETTINGS, key_in_file
+    from tetris_suite.config.template import write_template
+    from tetris_suite.config.toml_file import literal
+    from tetris_suite.folders import config_file
+
+    if init:
+        given = options.given(GAME_SETTINGS, options.CONSOLE)
+        path = Path(given.pop("config", config_file())).expanduser()
+        if given:
+            raise click.UsageError(f"--init writes the defaults; set {min(given)} in the file.")
+        write_template(path)
+        click.echo(f"Wrote {path}")
+        return
+
+    config = options.load_config()
+    values = {**config.settings.values(), **config.preferences.values()}
+    rows = [
+        (
+            key_in_file(name),
+            literal(values[name]) if name in values else _UNSET.get(name, "(none)"),
+            config.sources.get(name, "default"),
+        )
+        for name in SETTINGS
+    ]
+    missing = "" if config.path.exists() else " (not there yet; --init writes one)"
+    click.echo(f"Config file: {config.path}{missing}\n")
+    click.echo(table(("Setting", "Value", "From"), rows))

@@ -1,0 +1,87 @@
+from pathlib import Path
+
+import click
+
+from tetris_suite.cli import options
+from tetris_suite.errors import TetrisError
+from tetris_suite.ui.preferences import LOOK_SETTINGS
+
+
+@click.command("replay")
+@click.argument("file", required=False, type=click.Path(path_type=Path))
+@click.option("--list", "listing", is_flag=True, help="List the saved replays, newest first.")
+@click.option("--verify", is_flag=True, help="Play it without a terminal, and check its score.")
+@options.shared(LOOK_SETTINGS, [options.CONFIG])
+def command(file: Path | None, listing: bool, verify: bool) -> None:
+    """Watch a recorded game: FILE, or else the last one."""
+    from tetris_suite.engine.shelf import Shelf
+    from tetris_suite.folders import data_folder
+    from tetris_suite.hints import program
+
+    shelf = Shelf(data_folder())
+    nothing_yet = f"no replays yet in {shelf.folder}. Play a game first: {program()} play"
+    if listing:
+        if file or verify:
+            raise click.UsageError("--list takes no FILE and no --verify.")
+        paths = shelf.newest_first()
+        click.echo(_listing(paths) if paths else nothing_yet[0].upper() + nothing_yet[1:])
+        return
+    if file is None:
+        file = next(iter(shelf.newest_first()), None)
+    elif not file.exists() and (shelf.folder / file).exists():
+        file = shelf.folder / file
+    if file is None:
+        raise TetrisError(nothing_yet)
+    (_verify if verify else _watch)(file)
+
+
+def _listing(paths: list[Path]) -> str:
+    from tetris_suite.cli.table import table
+    from tetris_suite.game.record import Tally
+    from tetris_suite.replay.reader import read_record
+
+    rows: list[tuple[object, ...]] = []
+    for path in paths:
+        try:
+            record = read_record(path)
+        except TetrisError:
+            rows.append(("", "", "", 0, 0, "unreadable", path))
+            continue
+        header, (score, cleared, _) = record.header, record.tally or Tally()
+        game = f"{header.settings.rules} {header.settings.mode}"
+        date = header.date[:16].replace("T", " ")
+        rows.append((date, header.player, game, score, cleared, record.ending or "cut off", path))
+    return table(("Date", "Player", "Game", "Score", "Rows", "Ending", "File"), rows)
+
+
+def _verify(file: Path) -> None:
+    from tetris_suite.replay.reader import read_record
+    from tetris_suite.replay.timeline import verify
+
+    record = read_record(file)
+    game, mismatch = verify(record)
+    click.echo(f"score {game.score}, rows {game.rows}, level {game.level}, pieces {game.pieces}")
+    if mismatch:
+        raise TetrisError(f"{file} does not verify: {mismatch}. It has been changed or damaged.")
+    if record.ending:
+        click.echo("This is the score that was recorded.")
+    else:
+        click.echo(f"The replay is cut off after {record.length / 1e6:.1f} s; it is right so far.")
+
+
+def _watch(file: Path) -> None:
+    from tetris_suite.replay.reader import read_record
+    from tetris_suite.ui.capabilities import has_utf8, require_terminal
+
+    preferences, record = options.load_config().preferences, read_record(file)
+    require_terminal(", or use --verify")
+
+    from tetris_suite.replay.viewer import Viewer
+    from tetris_suite.ui.look import Look
+    from tetris_suite.ui.terminal import Terminal
+    from tetris_suite.ui.wording import farewell
+
+    viewer = Viewer(record, Look(preferences, has_utf8()), preferences.bindings)
+    with Terminal() as terminal:
+        viewer.run(terminal)
+    click.echo(farewell(viewer.view) + ("" if record.ending else " The replay is cut off."))

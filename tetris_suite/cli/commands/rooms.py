@@ -1,0 +1,35 @@
+import dataclasses
+import json
+
+import click
+
+from tetris_suite.cli import options
+from tetris_suite.errors import TetrisError
+
+
+@click.command("rooms")
+@options.address_options
+@options.password_option
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def command(host: str, port: int, password: str | None, as_json: bool) -> None:
+    """List an engine's rooms, with their players and scores."""
+    from tetris_suite.cli.table import table
+    from tetris_suite.client import connect
+    from tetris_suite.network import format_address
+
+    with connect(host, port, "spectator", password=password, reconnect=False) as client:
+        found = client.rooms()
+        own_room = client.view.room
+    if not found:
+        raise TetrisError(
+            f"the engine at {format_address(host, port)} lists no rooms: it is another team's, "
+            "with one game. Join it without --room."
+        )
+    # To ask, we had to watch.
+    rooms = [dataclasses.replace(r, spectators=r.spectators - (r.name == own_room)) for r in found]
+    if as_json:
+        click.echo(json.dumps({"rooms": [dataclasses.asdict(room) for room in rooms]}, indent=2))
+    else:
+        headings = ("Room", "Player", "Chooser", "Watching", "Phase", "Score", "Rows", "Level")
+        rows = [["-" if value == "" else value for value in dataclasses.astuple(r)] for r in rooms]
+        click.echo(table(headings, rows))

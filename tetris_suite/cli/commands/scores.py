@@ -1,0 +1,66 @@
+import json
+from typing import TYPE_CHECKING
+
+import click
+
+from tetris_suite.cli import options
+from tetris_suite.setting import Number, spell
+
+if TYPE_CHECKING:
+    from tetris_suite.engine.scores import Contest, Result
+
+
+@click.command("scores")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option(
+    "--top",
+    type=options.Checked(Number(1, 1_000_000, whole=True)),
+    default=10,
+    show_default=True,
+    help="Games to list in each table.",
+)
+def command(as_json: bool, top: int) -> None:
+    """List the best games that engines on this machine have run."""
+    from tetris_suite.engine.scores import ScoreStore
+    from tetris_suite.folders import data_folder
+    from tetris_suite.hints import program
+
+    tables = ScoreStore(data_folder()).best(top)
+    if as_json:
+        found = [
+            {
+                **contest._asdict(),
+                "games": [{"rank": n, **game._asdict()} for n, game in enumerate(games, 1)],
+            }
+            for contest, games in tables
+        ]
+        click.echo(json.dumps({"tables": found}, indent=2))
+    elif tables:
+        click.echo("\n\n".join(_table(contest, games) for contest, games in tables))
+    else:
+        click.echo(f"No scores yet. Play a game: {program()} play")
+
+
+def _table(contest: "Contest", games: "list[Result]") -> str:
+    from tetris_suite.cli.table import table
+    from tetris_suite.protocol.text import printable
+    from tetris_suite.ui.clock import clock
+
+    chooser = "no chooser" if contest.chooser == "none" else f"chooser: {contest.chooser}"
+    changed = [f"{name} {spell(value)}" for name, value in contest.settings.items()]
+    title = ", ".join([f"{contest.rules} {contest.mode}", chooser, *changed])
+    rows = [
+        (
+            rank,
+            game.name + (f" (bot: {game.bot})" if game.bot else ""),
+            *(game.score, game.rows, game.level),
+            "unfinished"
+            if contest.is_race and game.reason != "finished"
+            else clock(game.time_ms, exact=contest.is_race),
+            game.date[:10],
+            game.replay or "",
+        )
+        for rank, game in enumerate(games, 1)
+    ]
+    headings = ("Rank", "Name", "Score", "Rows", "Level", "Time", "Date", "Replay")
+    return f"{printable(title)}\n{table(headings, rows)}"

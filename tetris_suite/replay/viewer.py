@@ -1,0 +1,127 @@
+"""Shows a record in the spectator's view, with pause, speed, step and seek."""
+
+import time
+
+from tetris_suite.client import View
+from tetris_suite.client.extended import ExtendedModel
+from tetris_suite.engine.narrator import Narrator, welcome
+from tetris_suite.game.record import Record
+from tetris_suite.protocol import messages as m
+from tetris_suite.replay.timeline import Timeline
+from tetris_suite.rules.settings import SECOND
+from tetris_suite.ui.bindings import Bindings
+from tetris_suite.ui.clock import clock
+from tetris_suite.ui.effects import Effects
+from tetris_suite.ui.keyboard import RELEASE
+from tetris_suite.ui.layout import Layout
+from tetris_suite.ui.look import Look
+from tetris_suite.ui.scene import Hint, Notice, Scene
+from tetris_suite.ui.terminal import SUSPEND, Terminal
+from tetris_suite.ui.wording import ending_notice
+
+_SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16, 32)
+_SEEK = 10 * SECOND
+_SHORTEST_FRAME = 1 / 60
+_KEYS = (
+    Hint(("space",), "pause"),
+    Hint(("left", "right"), "seek 10 s"),
+    Hint(("up", "down"), "speed"),
+    Hint((",", "."), "step"),
+    Hint(("0-9",), "jump"),
+)
+
+
+class Viewer:
+    def __init__(self, record: Record, look: Look, bindings: Bindings) -> None:
+        self._record = record
+        self._timeline = Timeline(record)
+        self._layout = Layout(look)
+        self._effects = Effects()
+        self._quit = Hint(tuple(bindings["quit"]), "quit")
+        self._pause_keys = ("space", *bindings["pause"])
+        self._speed = _SPEEDS.index(1)
+        self._paused = False
+        self._seek(0)
+
+    def run(self, terminal: Terminal) -> None:
+        while True:
+            before = time.monotonic()
+            scene = self._effects.apply(self._scene(), before)
+            terminal.show(self._layout.draw(scene, terminal.size))
+            keys = terminal.wait(self._time_to_next_frame(before))
+            if not self._paused:
+                passed = (time.monotonic() - before) * _SPEEDS[self._speed]
+                self._play_to(self._position + round(passed * SECOND))
+            for name in (key.name for key in keys if key.kind != RELEASE):
+                if name in (*self._quit.keys, "c-c"):
+                    return
+                if name == SUSPEND:
+                    terminal.suspend()
+                self._on_key(name)
+
+    def _on_key(self, name: str) -> None:
+        length = self._record.length
+        if name in self._pause_keys:
+            self._paused = not self._paused
+        elif name in ("left", "right"):
+            self._seek(self._position + (_SEEK if name == "right" else -_SEEK))
+        elif name in ("up", "+", "="):
+            self._speed = min(len(_SPEEDS) - 1, self._speed + 1)
+        elif name in ("down", "-"):
+            self._speed = max(0, self._speed - 1)
+        elif name == ".":
+            self._paused = True
+            self._play_to(self._playhead.next_event or length)
+        elif name == ",":
+            self._paused = True
+            self._seek(self._timeline.event_before(self._position))
+        elif name in ("home", "end"):
+            self._seek(length if name == "end" else 0)
+        elif name in list("0123456789"):
+            self._seek(length * int(name) // 10)
+
+    def _seek(self, position: int) -> None:
+        header = self._record.header
+        self._position = max(0, min(position, self._record.length))
+        self._playhead = self._timeline.at(self._position)
+        self._narrator = Narrator(header.settings)
+        self._model = ExtendedModel(welcome(header.settings, m.SPECTATOR))
+        # Rows that went before this moment are no news.
+        state = [message for message in self._news() if not isinstance(message, m.Clear)]
+        seats = m.Seats(header.player, header.chooser)
+        self.view = self._model.update(View(role=m.SPECTATOR), [*state, seats])
+
+    def _play_to(self, position: int) -> None:
+        self._position = min(position, self._record.length)
+        self._playhead.advance(self._position)
+        self.view = self._model.update(self.view, self._news())
+
+    def _news(self) -> list[m.EngineMessage]:
+        game = self._playhead.game
+        return self._narrator.changes(game, 1, "over" if game.ending else "playing", game.ending)
+
+    def _time_to_next_frame(self, now: float) -> float | None:
+        waits = [] if self._effects.deadline is None else [self._effects.deadline - now]
+        if not self._paused and self._position < self._record.length:
+            next_second = (self._position // SECOND + 1) * SECOND
+            due = min(self._playhead.next_event or self._record.length, next_second)
+            waits.append((due - self._position) / SECOND / _SPEEDS[self._speed])
+        return max(_SHORTEST_FRAME, min(waits)) if waits else None
+
+    def _scene(self) -> Scene:
+        record, hints = self._record, (Hint(("0",), "watch again"), self._quit)
+        notice = None
+        if self.view.status.phase == "over":
+            notice = ending_notice(self.view, hints)
+        elif self._position == record.length:
+            notice = Notice("CUT OFF", ("The replay ends before its game did.",), hints)
+        pace = "paused" if self._paused else f"x{_SPEEDS[self._speed]:g}"
+        return Scene(
+            self.view,
+            "Replay",
+            (*_KEYS, self._quit),
+            pick_keys=("1", "2", "3") if self._playhead.game.chooser_active else None,
+            milliseconds=self._position // 1000,
+            news=(f"{clock(self._position // 1000)} of {clock(record.length // 1000)}", pace),
+            notice=notice,
+        )
