@@ -24,7 +24,7 @@ LAST_KICK = 4
 def turned(board: Board, piece: Piece, direction: int, kicks: bool) -> tuple[Piece, int] | None:
     """The piece after a turn and the kick that it took (0 for none), or None if it is blocked."""
     target = Piece(piece.shape, (piece.turn + direction) % 4, piece.x, piece.y)
-    offsets = [(0, 0), *_kicks(piece, direction)] if kicks else [(0, 0)]
+    offsets = [(0, 0), *kick_offsets(piece, direction)] if kicks else [(0, 0)]
     headroom = len(board.rows) - 1 - target.top
     for kick, (dx, dy) in enumerate(offsets):
         # A turn that would poke above the top is nudged down, so a fresh piece can turn.
@@ -34,7 +34,7 @@ def turned(board: Board, piece: Piece, direction: int, kicks: bool) -> tuple[Pie
     return None
 
 
-def _kicks(piece: Piece, direction: int) -> list[Cell]:
+def kick_offsets(piece: Piece, direction: int) -> list[Cell]:
     table = _I_KICKS if piece.shape == "I" else _KICKS
     row = table[piece.turn if direction == CLOCKWISE else piece.turn - 1]
     return [(dx * direction, dy * direction) for dx, dy in row]
