@@ -44,14 +44,20 @@ class ExtendedModel:
                 continue
             elif name := _FIELD_OF.get(type(message)):
                 changes[name] = message
+                if isinstance(message, m.Offer) and message.pick is None:
+                    piece = changes.get("piece", view.piece)
+                    changes["at_offer"] = self._board_without(piece), piece
 
-        board = self._filled.copy()
-        piece = changes.get("piece", view.piece)
-        for cell in piece.cells if piece else ():
-            board.pop(cell, None)
+        board = self._board_without(changes.get("piece", view.piece))
         if board != view.board:  # Otherwise keep the same object, which is quick to compare.
             changes["board"] = board
         return replace(view, **changes) if changes else view
+
+    def _board_without(self, piece: m.Piece | None) -> dict[m.Cell, str]:
+        board = self._filled.copy()
+        for cell in (piece and piece.cells) or ():
+            board.pop(cell, None)
+        return board
 
     def _apply(self, diff: m.Diff, view: View) -> None:
         for (x, y), glyph in diff.records:

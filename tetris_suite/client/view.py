@@ -30,6 +30,8 @@ class View:
     piece: m.Piece | None = None
     next: tuple[str, ...] | None = None
     offer: m.Offer | None = None
+    at_offer: tuple[Mapping[m.Cell, str], m.Piece | None] | None = None
+    """The board and the piece as they were when an extended engine made the latest offer."""
     held: m.Held | None = None
     status: m.Status = field(default_factory=m.Status)
     seats: m.Seats | None = None
@@ -54,10 +56,11 @@ class View:
     @property
     def shadow(self) -> tuple[m.Cell, ...]:
         """Where the falling piece would land."""
-        cells = self.cells
-        while cells:
-            lower = tuple((x, y - 1) for x, y in cells)
-            if any(y < 0 or (x, y) in self.board for x, y in lower):
-                break
-            cells = lower
-        return cells
+        board, cells = self.board, self.cells
+        fall = min((y for _, y in cells), default=0)
+        for x, y in cells:
+            for step in range(fall):
+                if (x, y - step - 1) in board:
+                    fall = step
+                    break
+        return tuple((x, y - fall) for x, y in cells)
