@@ -1,0 +1,54 @@
+"""The bot in the chooser's seat."""
+
+from dataclasses import replace
+
+from tetris_suite.bots.seat import Seat
+from tetris_suite.bots.situation import situation_in
+from tetris_suite.bots.strategies import choose_shape, luck_for
+from tetris_suite.client import Offer, View
+from tetris_suite.protocol.messages import PICKS
+
+_OFFER_TIME = 1.0
+"""An engine that has shown a piece for this long, and no offer, sends none."""
+
+
+class Chooser:
+    def __init__(self, seat: Seat, skill: str, seed: int) -> None:
+        self._seat = seat
+        self._skill = skill
+        self._seed = seed
+        self._sends_offers: bool | None = None
+        self._picked_blind_for: int | None = None
+
+    def run(self) -> None:
+        """Until the connection is closed."""
+        seat = self._seat
+        while (view := seat.await_turn()).link != "closed":
+            if view.offer:
+                self._sends_offers = True
+            if view.link != "connected":
+                seat.await_change()
+            elif view.offer and view.offer.pick is None:
+                self._pick(view, view.offer)
+            elif self._sends_offers or not view.piece or view.piece.n == self._picked_blind_for:
+                seat.await_change()
+            elif self._sends_offers is None:
+                self._look_for_offers()
+            else:
+                self._picked_blind_for = view.piece.n
+                seat.press(luck_for(self._seed, view.piece.n).choice(PICKS))
+
+    def _pick(self, view: View, offer: Offer) -> None:
+        if view.at_offer:
+            # How far the player has got since then depends on timing, and the pick must not.
+            board, piece = view.at_offer
+            view = replace(view, board=board, piece=piece)
+        luck = luck_for(self._seed, offer.id)
+        index = choose_shape(self._skill, situation_in(view), offer.shapes, luck)
+        self._seat.press(PICKS[index], offer=offer.id)
+        self._seat.await_effect(lambda now: now.offer != offer)
+
+    def _look_for_offers(self) -> None:
+        self._sends_offers = self._seat.wait_until(lambda view: view.offer, _OFFER_TIME)
+        if not self._sends_offers:
+            self._seat.tell("This engine sends no offers, so the bot picks blind.")

@@ -1,0 +1,127 @@
+"""The bot in the player's seat: when to press the pilot's keys, and what came of them."""
+
+import time
+from collections.abc import Iterator
+
+from tetris_suite.bots.pilot import Pilot
+from tetris_suite.bots.seat import Seat
+from tetris_suite.bots.skills import HARD
+from tetris_suite.client import Clear, Status, View
+from tetris_suite.rules.shapes import outline
+
+_STILL_PERIOD = 60_000
+"""From this many ms a row, gravity cannot spoil a route, and the drop is sent with it."""
+_FIRST_PATIENCE, _LEAST_PATIENCE = 0.5, 0.1
+_ROWS_OUT_OF_SIGHT = 3
+
+
+class Player:
+    def __init__(self, seat: Seat, skill: str, seed: int) -> None:
+        self._seat = seat
+        self._skill = skill
+        self._pilot = Pilot(skill, seed)
+        self._awaited_pick_for: tuple[int | None, int] | None = None
+        self._patience = _FIRST_PATIENCE
+        """How long a classic engine gets to show a key's effect, judging by its answers so far."""
+        self._clears: dict[int, Clear] = {}
+
+    def games(self) -> Iterator[Status]:
+        """Play, and yield the result of each game, until the connection is closed."""
+        seat = self._seat
+        while True:
+            while seat.view.link != "closed" and seat.view.status.phase != "over":
+                self._step()
+            yield self._result(seat.view)
+            while seat.view.link != "closed" and seat.view.status.phase == "over":
+                seat.await_change()
+            if seat.view.link == "closed":
+                return
+
+    def _step(self) -> None:
+        seat = self._seat
+        view = seat.await_turn()
+        if view.clear and not view.extended:
+            self._clears[view.clear.n] = view.clear
+        if view.link == "closed" or view.status.phase == "over":
+            return
+        if not _is_live(view):
+            seat.await_change()
+        elif self._should_await_pick(view):
+            # For half a period, so that a slow chooser costs the piece no height.
+            seconds = (view.status.period or 0) / 2000
+            seat.wait_until(lambda now: now.next or not _has_same_piece(view, now), seconds)
+        elif not (keys := self._pilot.keys(view)):
+            seat.await_change()
+        elif view.extended:
+            self._press_extended(view, keys)
+        else:
+            self._press_classic(view, keys[0])
+
+    def _should_await_pick(self, view: View) -> bool:
+        """Once for each piece. A preview is empty only while a chooser has yet to pick."""
+        if self._skill != HARD or view.next != () or not view.preview or not view.piece:
+            return False
+        name = view.status.game, view.piece.n
+        is_new, self._awaited_pick_for = name != self._awaited_pick_for, name
+        return is_new
+
+    def _press_extended(self, view: View, keys: list[str]) -> None:
+        assert view.piece
+        seat = self._seat
+        if seat.pace:
+            keys = keys[:1]
+        elif keys[-1] == "DROP" and (view.status.period or 0) < _STILL_PERIOD:
+            keys = keys[:-1] or keys
+        seat.press(*keys, piece=view.piece.n)
+        if keys[-1] == "DROP":
+            seat.await_effect(lambda now: not _has_same_piece(view, now))
+            return
+        seat.sync()
+        if _is_live(seat.view):
+            self._pilot.note(view, keys, had_effect=seat.view.piece != view.piece)
+
+    def _press_classic(self, view: View, key: str) -> None:
+        """One key at a time: none is acknowledged, and a spare one would hit the next piece."""
+        seat = self._seat
+        pressed_at = time.monotonic()
+        seat.press(key)
+        had_effect = seat.wait_until(lambda now: _shows_effect(key, view, now), self._patience)
+        if had_effect and _has_same_piece(view, seat.view):
+            taken = time.monotonic() - pressed_at
+            self._patience = max(_LEAST_PATIENCE, 4 * taken, 0.7 * self._patience)
+        self._pilot.note(view, [key], had_effect)
+        # Some engines let a piece turn out of the top of the grid, where no diff shows it.
+        for _ in range(_ROWS_OUT_OF_SIGHT if key == "ROTATE" else 0):
+            if not seat.view.piece:
+                seat.press("DOWN")
+                seat.wait_until(lambda now: now.piece, self._patience)
+
+    def _result(self, view: View) -> Status:
+        if view.status.rows is not None:
+            return view.status
+        return Status(rows=sum(len(clear.rows) for clear in self._clears.values()))
+
+
+def _is_live(view: View) -> bool:
+    return view.link == "connected" and view.status.phase in ("playing", None)
+
+
+def _has_same_piece(before: View, now: View) -> bool:
+    return bool(
+        before.piece
+        and now.piece
+        and (before.status.game, before.piece.n) == (now.status.game, now.piece.n)
+    )
+
+
+def _shows_effect(key: str, before: View, now: View) -> bool:
+    """Gravity moves the piece too, so each key is known by its own kind of change."""
+    if not now.piece:
+        return False
+    if not _has_same_piece(before, now):
+        return True
+    if key == "ROTATE":
+        return outline(now.cells) != outline(before.cells)
+    if key == "DOWN":
+        return now.cells != before.cells
+    return min(now.cells)[0] != min(before.cells)[0]

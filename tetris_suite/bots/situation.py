@@ -1,0 +1,75 @@
+"""What the wire has told, in the form that strategies work on."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import NamedTuple
+
+from tetris_suite import client
+from tetris_suite.bots.grid import Grid, Placement, grid_of
+from tetris_suite.bots.reach import Reach, Turning
+from tetris_suite.rules.board import Board
+from tetris_suite.rules.rule_sets import RULE_SETS
+from tetris_suite.rules.shapes import SHAPES, TURNS, Cell, Piece, outline
+
+_SMALLEST_SIDE = 4
+_POSES = {
+    (shape, turn, outline(cells)): cells
+    for shape, turns in TURNS.items()
+    for turn, cells in enumerate(turns)
+}
+
+
+class Situation(NamedTuple):
+    grid: Grid
+    board: int
+    piece: Piece | None
+    turning: Turning
+    spawns: Mapping[str, Piece]
+
+    def reach(self) -> Reach:
+        assert self.piece
+        return Reach(self.grid, self.board, self.piece, self.turning)
+
+    def fresh_placements(self, board: int, shape: str) -> list[Placement]:
+        """For a piece that has yet to come. There are none if its way in is blocked."""
+        piece = self.spawns[shape]
+        if self.grid.board(piece.cells) & board:
+            return []
+        return Reach(self.grid, board, piece, self.turning).placements()
+
+
+def situation_in(view: client.View) -> Situation:
+    """A piece that is not one of the seven, or that could not be where it is, counts as none."""
+    grid, spawns = _setting(view.rules, view.width, view.height)
+    board = grid.board(view.board)
+    piece = _piece(view.piece) if view.piece else None
+    falling = grid.board(view.cells)
+    if falling & board or falling.bit_count() != 4:
+        piece = None
+    if view.piece and view.piece.turn is None:
+        turning = Turning.UNKNOWN
+    else:
+        turning = Turning.KICKS if view.kicks else Turning.PLAIN
+    return Situation(grid, board, piece, turning, spawns)
+
+
+@cache
+def _setting(rules: str | None, width: int, height: int) -> tuple[Grid, dict[str, Piece]]:
+    rule_set = RULE_SETS.get(rules or "", RULE_SETS["classic"])
+    width, height = max(width, _SMALLEST_SIDE), max(height, _SMALLEST_SIDE)
+    empty = Board.empty(width, height, rule_set.hidden_rows)
+    # A cell in the top row ends a game that has no hidden rows. One in them is never seen again.
+    safe_rows = height if rule_set.hidden_rows else height - 1
+    spawns = {shape: piece for shape in SHAPES if (piece := rule_set.spawn(empty, shape))}
+    return grid_of(width, len(empty.rows), safe_rows), spawns
+
+
+def _piece(told: client.Piece) -> Piece | None:
+    if not (told.shape and told.cells):
+        return None
+    looks = outline(told.cells)
+    for turn in (told.turn or 0, *range(4)):
+        if in_box := _POSES.get((told.shape, turn, looks)):
+            corner: Cell = min(told.cells)
+            return Piece(told.shape, turn, corner[0] - min(in_box)[0], corner[1] - min(in_box)[1])
+    return None

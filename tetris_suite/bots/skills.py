@@ -1,0 +1,3 @@
+"""The bots' skills, in a module that costs nothing to import."""
+
+EASY, NORMAL, HARD = SKILLS = ("easy", "normal", "hard")

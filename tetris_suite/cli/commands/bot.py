@@ -1,0 +1,94 @@
+from typing import TYPE_CHECKING
+
+import click
+
+from tetris_suite.bots.skills import NORMAL, SKILLS
+from tetris_suite.cli import options
+from tetris_suite.rules.settings import SEED
+from tetris_suite.setting import Choice, Number, plain_name
+
+if TYPE_CHECKING:
+    from tetris_suite.client import Status
+
+_KEYS_A_SECOND = Number(0.1, 10_000)
+
+
+class _Pace:
+    allowed = f"{_KEYS_A_SECOND.allowed}, or max"
+
+    def parse(self, value: object) -> float | None:
+        try:
+            return None if plain_name(str(value)) == "max" else _KEYS_A_SECOND.parse(value)
+        except ValueError:
+            raise ValueError(f"{value!r} is not {self.allowed}") from None
+
+
+@click.command("bot")
+@click.option(
+    "--role",
+    type=options.Checked(Choice(("player", "chooser"))),
+    default="player",
+    show_default=True,
+    help="The seat to take.",
+)
+@click.option(
+    "--skill",
+    type=options.Checked(Choice(SKILLS)),
+    default=NORMAL,
+    show_default=True,
+    help="How well it plays, or how hard it makes the game.",
+)
+@click.option(
+    "--pace",
+    type=options.Checked(_Pace()),
+    metavar="N|max",
+    default=8,
+    show_default=True,
+    help="Keys a second.",
+)
+@click.option("--seed", type=options.Checked(SEED.kind), help="Make the same choices every time.")
+@options.address_options
+@options.room_option
+@options.password_option
+@options.shared(options.DIALECT)
+# Under `play` the last board has to stay on the screen, and the seat stay taken.
+@click.option("--stay", is_flag=True, hidden=True)
+def command(
+    role: str,
+    skill: str,
+    pace: float | None,
+    seed: int | None,
+    host: str,
+    port: int,
+    room: str | None,
+    password: str | None,
+    stay: bool,
+) -> None:
+    """Put the computer in a seat of any engine."""
+    import random
+
+    from tetris_suite.bots.chooser import Chooser
+    from tetris_suite.bots.player import Player
+    from tetris_suite.bots.seat import Seat
+    from tetris_suite.client import connect
+
+    dialect = options.load_dialect()
+    seed = random.getrandbits(48) if seed is None else seed
+    name = f"{skill}-bot"
+    with connect(
+        host, port, role, name=name, room=room, password=password, bot=skill, dialect=dialect
+    ) as client:
+        seat = Seat(client, role, pace, lambda note: click.echo(note, err=True))
+        if role == "chooser":
+            Chooser(seat, skill, seed).run()
+            return
+        for result in Player(seat, skill, seed).games():
+            click.echo(_described(result))
+            if not stay:
+                return
+
+
+def _described(result: "Status") -> str:
+    counts = {"score": result.score, "rows": result.rows, "pieces": result.pieces}
+    told = ", ".join(f"{name} {count}" for name, count in counts.items() if count is not None)
+    return f"game over ({result.reason}): {told}" if result.reason else f"game over: {told}"
