@@ -1,0 +1,169 @@
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from tetris_suite.bots.skills import NORMAL, SKILLS
+from tetris_suite.cli import options
+from tetris_suite.errors import TetrisError
+from tetris_suite.rules.settings import GAME_SETTINGS
+from tetris_suite.setting import Choice, Number
+
+if TYPE_CHECKING:
+    from tetris_suite.match.contest import Entrant, Terms
+    from tetris_suite.match.results import Result
+
+_SKILL = options.Checked(Choice(SKILLS))
+_GAME = (*GAME_SETTINGS, options.CONFIG)
+# With nothing left to the clock, how busy the machine is cannot change a game.
+_AMONG_OUR_BOTS = {"gravity": 3600, "speedup": 1, "lock-delay": 3600}
+# It may be a classic player, which has no hard drop, and that is known only once it is seated.
+_FOR_ANOTHER_PLAYER = {"lock-delay": 0.05}
+_DEFAULTS_IN_HELP = {
+    "gravity": "3600 among our bots, else 1",
+    "speedup": "1 among our bots, else 1.3",
+    "lock-delay": "3600 among our bots, 0.05 with --player-cmd",
+    "config": "none",
+}
+_ERASE_LINE = "\r\x1b[K"
+
+
+@click.command("match")
+@click.option("--player", type=_SKILL, help=f"Our bot plays.  [default: {NORMAL}]")
+@click.option("--player-cmd", metavar="CMD", help="This program plays. Give it {host} and {port}.")
+@click.option("--chooser", type=_SKILL, help="Our bot picks the pieces.  [default: nobody does]")
+@click.option("--chooser-cmd", metavar="CMD", help="This program picks the pieces.")
+@click.option(
+    "--games",
+    type=options.Checked(Number(1, 1_000_000, whole=True)),
+    default=5,
+    show_default=True,
+    help="How many games to play.",
+)
+@click.option(
+    "--seed",
+    type=options.Checked(Number(-(10**18), 10**18, whole=True)),
+    help="The first game's seed; each later game adds 1.  [default: any]",
+)
+@click.option(
+    "--max-pieces",
+    type=options.Checked(Number(1, 10**9, whole=True)),
+    default=2000,
+    show_default=True,
+    help="Stop a game once this many have cemented.",
+)
+@click.option(
+    "--json",
+    "json_file",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Write each game's result here.",
+)
+@options.shared(_GAME, options.DIALECT, defaults=_DEFAULTS_IN_HELP)
+def command(
+    player: str | None,
+    player_cmd: str | None,
+    chooser: str | None,
+    chooser_cmd: str | None,
+    games: int,
+    seed: int | None,
+    max_pieces: int,
+    json_file: Path | None,
+) -> None:
+    """Play a series of games between programs."""
+    import random
+
+    from tetris_suite.launcher.crew import exit_on_signals
+    from tetris_suite.match.contest import Entrant, Terms
+
+    terms = Terms(
+        _entrant("player", player, player_cmd) or Entrant(NORMAL, None),
+        _entrant("chooser", chooser, chooser_cmd),
+        max_pieces,
+        _engine_options(player_cmd, chooser_cmd),
+    )
+    if json_file:
+        _check_writable(json_file)
+    first = random.randrange(1_000_000) if seed is None else seed
+    exit_on_signals()
+    results: list[Result] = []
+    try:
+        for number in range(games):
+            results.append(_play(terms, first + number, f"game {number + 1} of {games}"))
+    finally:
+        # An interrupted match keeps the games that it finished.
+        if results:
+            _report(results, json_file)
+
+
+def _entrant(role: str, skill: str | None, template: str | None) -> "Entrant | None":
+    from tetris_suite.match.contest import Entrant
+
+    if skill and template is not None:
+        raise click.UsageError(f"--{role} and --{role}-cmd both fill that seat; drop one.")
+    return Entrant(skill, template) if skill or template is not None else None
+
+
+def _engine_options(player_cmd: str | None, chooser_cmd: str | None) -> list[str]:
+    """Files are read here too, so that a mistake in one is told once, before any game."""
+    from tetris_suite.config.settings_file import load
+
+    options.load_dialect()
+    config = Path(options.given(_GAME).get("config", os.devnull)).expanduser()
+    chosen = load(config, options.given(GAME_SETTINGS)).sources
+    defaults = _FOR_ANOTHER_PLAYER if player_cmd else {} if chooser_cmd else _AMONG_OUR_BOTS
+    return [
+        f"--config={config}",
+        *(f"--{name}={value}" for name, value in defaults.items() if name not in chosen),
+        *options.forwarded(GAME_SETTINGS, options.DIALECT),
+    ]
+
+
+def _check_writable(file: Path) -> None:
+    may_create = os.path.isdir(file.parent) and os.access(file.parent, os.W_OK)
+    if os.path.isdir(file) or not (
+        os.access(file, os.W_OK) if os.path.exists(file) else may_create
+    ):
+        raise click.UsageError(f"--json: cannot write {file}; name another file.")
+
+
+def _play(terms: "Terms", seed: int, title: str) -> "Result":
+    from tetris_suite.match.contest import play_game
+    from tetris_suite.protocol.text import printable
+
+    is_watched = sys.stderr.isatty()
+
+    def show(text: str) -> None:
+        if is_watched:
+            click.echo(_ERASE_LINE + text, nl=False, err=True)
+
+    try:
+        result = play_game(
+            terms, seed, lambda pieces, rows: show(f"{title}: rows {rows}, pieces {pieces}")
+        )
+    finally:
+        show("")
+    click.echo(
+        f"{title}: seed {seed}, rows {result.rows}, score {result.score}, "
+        f"pieces {result.pieces}, {result.reason}"
+    )
+    if result.detail:
+        click.echo(f"  {printable(result.detail)}")
+    return result
+
+
+def _report(results: Sequence["Result"], json_file: Path | None) -> None:
+    from tetris_suite.match.results import as_json, summary_table
+
+    try:
+        if json_file:
+            json_file.write_text(as_json(results))
+    except OSError as error:
+        raise TetrisError(
+            f"cannot write {json_file}: {error.strerror}. Give --json another file."
+        ) from None
+    finally:
+        click.echo(f"\n{summary_table(results)}")

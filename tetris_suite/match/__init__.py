@@ -1,0 +1,1 @@
+"""Private. Series of games between programs, and their report."""
