@@ -1,5 +1,6 @@
 """The `tetris` command: finds the subcommand, and turns every expected failure into one line."""
 
+import gc
 import importlib
 import os
 import sys
@@ -15,6 +16,8 @@ _COMMANDS = (
     *("scores", "replay", "config", "match", "check", "proxy"),
 )
 _USAGE_STATUS = 2
+# At the usual 700, collecting takes a noticeable share of start-up, and finds nothing.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
 class _LazyGroup(click.Group):
@@ -39,6 +42,7 @@ def tetris() -> None:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")

@@ -178,7 +178,7 @@ class Client:
 
     def _be_welcomed(self, welcome: m.Welcome | None) -> None:
         before, self._welcome, self._outage = self._welcome, welcome, None
-        self._hello = replace(self._hello, token=welcome and welcome.token)
+        self._hello = replace(self._hello, token=welcome.token if welcome else None)
         if before is None:
             return
         if welcome is None or before.engine != welcome.engine:

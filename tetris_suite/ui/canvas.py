@@ -2,6 +2,8 @@
 
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
 
 from prompt_toolkit.utils import get_cwidth
 
@@ -17,13 +19,18 @@ EMPTY: Span = ("", " ")
 
 
 def columns(line: Line) -> Row:
-    row: Row = []
-    for style, text in line:
-        for character in unicodedata.normalize("NFC", printable(text)):
-            # Terminals disagree on what has no width, so that is left out.
-            width = get_cwidth(character)
-            row += [(style, character), (style, "")][:width]
-    return row
+    return list(chain.from_iterable(map(_columns_of, line)))
+
+
+@lru_cache(maxsize=2048)
+def _columns_of(span: Span) -> tuple[Span, ...]:
+    style, text = span
+    # Terminals disagree on what has no width, so that is left out.
+    return tuple(
+        column
+        for character in unicodedata.normalize("NFC", printable(text))
+        for column in [(style, character), (style, "")][: get_cwidth(character)]
+    )
 
 
 def width_of(line: Line) -> int:
@@ -52,6 +59,8 @@ def wrapped(text: str, width: int) -> list[str]:
 
 
 class Canvas:
+    """A row is replaced, never changed, so copies share the rows that they have in common."""
+
     def __init__(self, rows: list[Row]) -> None:
         self.rows = rows
         self.width = len(rows[0])
@@ -59,21 +68,20 @@ class Canvas:
 
     @classmethod
     def blank(cls, width: int, height: int) -> "Canvas":
-        return cls([[EMPTY] * width for _ in range(height)])
+        return cls([[EMPTY] * width] * height)
 
     def copy(self) -> "Canvas":
-        return Canvas([row.copy() for row in self.rows])
+        return Canvas(self.rows.copy())
 
-    def write(self, x: int, y: int, line: Line, width: int | None = None) -> None:
-        """Whatever would run past `width`, or off the canvas, is cut."""
-        room = self.width - x
-        self.put(x, y, clipped(line, room if width is None else min(width, room)))
+    def write(self, x: int, y: int, line: Line) -> None:
+        """Whatever would run off the canvas is cut."""
+        self.put(x, y, clipped(line, self.width - x))
 
     def put(self, x: int, y: int, spans: Row) -> None:
         end = x + len(spans)
         if not (spans and 0 <= y < self.height and x >= 0 and end <= self.width):
             return
-        row = self.rows[y]
+        row = self.rows[y] = self.rows[y].copy()
         # Half of a wide character cannot stay.
         if not row[x][1]:
             row[x - 1] = EMPTY

@@ -88,7 +88,7 @@ class Console:
             waits += [] if wait is None else [wait]
         return terminal.wait(min(waits, default=None), readers, writers)
 
-    def _actions(self) -> set[str]:
+    def _actions(self) -> frozenset[str]:
         view = self._lead.view
         actions = set(PICK_ACTIONS) if self._has_both or view.role == CHOOSER else set()
         if view.role == PLAYER:
@@ -98,7 +98,7 @@ class Console:
         if not self._guest:
             actions |= {"help", "quit"}
             actions |= {"pause"} if view.extended and view.role != SPECTATOR else set()
-        return actions
+        return frozenset(actions)
 
     def _scene(self) -> Scene:
         view, actions, wording = self._lead.view, self._actions(), self._wording

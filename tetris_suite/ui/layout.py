@@ -6,7 +6,7 @@ from prompt_toolkit.data_structures import Size
 
 from tetris_suite.client import View
 from tetris_suite.protocol.messages import Cell
-from tetris_suite.ui.canvas import EMPTY, Canvas, Line, Row, centred, width_of, wrapped
+from tetris_suite.ui.canvas import EMPTY, Canvas, Line, Row, centred, clipped, width_of, wrapped
 from tetris_suite.ui.look import Look
 from tetris_suite.ui.pages import draw_page
 from tetris_suite.ui.panels import Panel, Panels, hint_line, key_lines
@@ -126,12 +126,12 @@ class _Column:
         self._look = look
         self._boxed = boxed
         self._height = height
-        self._lines: list[Line] = []
+        self._rows: list[Row] = []
 
     def room_for(self, panel: Panel) -> int:
         """How many of the panel's lines would fit."""
-        trim = 2 if self._boxed else bool(panel.title) + bool(self._lines)
-        return self._height - len(self._lines) - trim
+        trim = 2 if self._boxed else bool(panel.title) + bool(self._rows)
+        return self._height - len(self._rows) - trim
 
     def add(self, panel: Panel | None) -> None:
         if panel is None or not panel.lines:
@@ -142,13 +142,15 @@ class _Column:
         lines, look = panel.lines[:room], self._look
         title = [(look.accent, look.text(panel.title))] if panel.title else []
         if self._boxed:
-            self._lines += look.boxed(title, [[EMPTY, *line] for line in lines], _PANEL - 2)
+            self._rows += look.boxed(title, [[EMPTY, *line] for line in lines], _PANEL - 2)
         else:
-            self._lines += [*[[]] * bool(self._lines), *[title] * bool(title), *lines]
+            gap: list[Line] = [[]] if self._rows else []
+            heading = [title] if title else []
+            self._rows += [clipped(line, _COMPACT_PANEL) for line in (*gap, *heading, *lines)]
 
     def draw(self, canvas: Canvas, x: int, top: int) -> None:
-        for y, line in enumerate(self._lines, top):
-            canvas.write(x, y, line, _PANEL if self._boxed else _COMPACT_PANEL)
+        for y, row in enumerate(self._rows, top):
+            canvas.put(x, y, row)
 
 
 def _fill_columns(panels: Panels, look: Look, height: int) -> tuple[_Column, _Column]:

@@ -1,11 +1,15 @@
 """Brings the terminal in line with a canvas, writing only what differs from the last one."""
 
 from functools import cache
+from itertools import groupby
+from operator import itemgetter, ne
 
 from prompt_toolkit.output import ColorDepth, Output
 from prompt_toolkit.styles import Attrs, Style
 
 from tetris_suite.ui.canvas import EMPTY, Canvas, Row
+
+_STYLE, _TEXT = itemgetter(0), itemgetter(1)
 
 
 class Painter:
@@ -27,22 +31,22 @@ class Painter:
             self._output.erase_screen()
             self._shown = Canvas.blank(canvas.width, canvas.height)
         for y, (old, new) in enumerate(zip(self._shown.rows, canvas.rows, strict=True)):
-            if old != new:
+            if old is not new and old != new:
                 self._paint_row(y, old, new)
         self._shown = canvas
         self._output.flush()
 
     def _paint_row(self, y: int, old: Row, new: Row) -> None:
-        changed = [x for x, span in enumerate(new) if span is not old[x] and span != old[x]]
-        start, end = changed[0], changed[-1] + 1
+        differs = list(map(ne, old, new))
+        start, end = differs.index(True), len(new) - differs[::-1].index(True)
         # Erased cells, unlike blanks, are left out when a command is copied from the screen.
         erase = new[end - 1 :].count(EMPTY) == len(new) - end + 1
         while erase and end > start and new[end - 1] == EMPTY:
             end -= 1
         self._output.cursor_goto(y + 1, start + 1)
-        for style, text in new[start:end]:
+        for style, spans in groupby(new[start:end], _STYLE):
             self._use(style)
-            self._output.write(text)
+            self._output.write("".join(map(_TEXT, spans)))
         if erase:
             self._use("")
             self._output.erase_end_of_line()

@@ -1,6 +1,6 @@
 """What a console says in each state of the game, and which keys it offers."""
 
-from collections.abc import Collection
+from functools import cache
 
 from tetris_suite.client import View
 from tetris_suite.protocol.messages import CHOOSER, PLAYER
@@ -73,23 +73,26 @@ class Wording:
     def __init__(self, bindings: Bindings, invitations: Invitations) -> None:
         self._bindings = bindings
         self._invitations = invitations
+        # Asked for at every key, and seldom different.
+        self.keys = cache(self._keys)
+        self.hints = cache(self._bottom_hints)
 
-    def keys(self, actions: Collection[str]) -> tuple[Hint, ...]:
+    def _keys(self, actions: frozenset[str]) -> tuple[Hint, ...]:
         """For the panel: those that the bottom line lacks."""
         others = [a for a in _MEANINGS if a not in (*PICK_ACTIONS, *_ALWAYS_SHOWN)]
         return self._hints(actions, *others)
 
-    def _common_hints(self, actions: Collection[str]) -> tuple[Hint, ...]:
+    def _common_hints(self, actions: frozenset[str]) -> tuple[Hint, ...]:
         return self._hints(actions, *_ALWAYS_SHOWN)
 
-    def hints(self, actions: Collection[str]) -> tuple[Hint, ...]:
+    def _bottom_hints(self, actions: frozenset[str]) -> tuple[Hint, ...]:
         picks = Hint((" ".join(self.pick_keys()),), "pick")
         return (picks,) * ("one" in actions) + self._common_hints(actions)
 
     def pick_keys(self) -> tuple[str, ...]:
         return tuple(self._bindings[action][0] for action in PICK_ACTIONS)
 
-    def help_page(self, view: View, actions: Collection[str]) -> Page:
+    def help_page(self, view: View, actions: frozenset[str]) -> Page:
         notes = self._invitations.notes if view.extended else (_BY_ARRIVAL,)
         return Page(
             "Help",
@@ -99,7 +102,7 @@ class Wording:
             (self._hint("help", "or any other key goes back"),),
         )
 
-    def waiting_page(self, view: View, actions: Collection[str]) -> Page | None:
+    def waiting_page(self, view: View, actions: frozenset[str]) -> Page | None:
         notes = self._invitations.notes
         if view.link == "connecting":
             title = "Waiting for the engine"
@@ -114,7 +117,7 @@ class Wording:
             title, notes, (), self._invitations.to_free_seats(view), self._common_hints(actions)
         )
 
-    def notice(self, view: View, actions: Collection[str]) -> Notice | None:
+    def notice(self, view: View, actions: frozenset[str]) -> Notice | None:
         status, leave = view.status, self._hints(actions, "quit")
         if view.link == "reconnecting":
             return Notice("CONNECTION LOST", ("Reconnecting to the engine...",), leave)
@@ -136,7 +139,7 @@ class Wording:
         answers = (Hint(("y",), "yes"), Hint(("n",), "no, play on"))
         return Notice("RESTART?", ("This game will end.",), answers)
 
-    def _hints(self, actions: Collection[str], *wanted: str) -> tuple[Hint, ...]:
+    def _hints(self, actions: frozenset[str], *wanted: str) -> tuple[Hint, ...]:
         return tuple(self._hint(a, _MEANINGS[a]) for a in wanted if a in actions)
 
     def _hint(self, action: str, meaning: str) -> Hint:
