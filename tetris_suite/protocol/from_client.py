@@ -52,13 +52,14 @@ class ClientDecoder:
     def _read_greeting(self, messages: list[m.ClientMessage]) -> None:
         self._buffer = self._buffer.lstrip()
         heard = self._buffer.upper()
-        whole = [greeting for greeting in self._greetings if heard.startswith(greeting)]
-        may_grow = any(g.startswith(heard) and g != heard for g in self._greetings)
+        # A greeting such as HELLO must not take the head off the extended layer's own.
+        openings = [*self._greetings, b"HELLO %d " % m.VERSION]
+        whole = [opening for opening in openings if heard.startswith(opening)]
+        may_grow = any(opening.startswith(heard) and opening != heard for opening in openings)
         # With no line ending, waiting to see whether PLAYER becomes PLAYER2 could be for ever.
         if may_grow and not (whole and self._unended_greeting):
             return
-        if whole:
-            greeting = max(whole, key=len)
+        if (greeting := max(whole, key=len, default=b"")) in self._greetings:
             messages.append(m.Greeting(self._greetings[greeting]))
             self._buffer = self._buffer[len(greeting) :]
         self._greetings = {}

@@ -4,7 +4,7 @@ from enum import Enum, auto
 
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.lines import decode_engine_line
-from tetris_suite.protocol.records import MARK, WHOLE_RECORDS, decode_diff
+from tetris_suite.protocol.records import MARK, RECORD_AFTER_TEXT, WHOLE_RECORDS, decode_diff
 from tetris_suite.protocol.text import printable_bytes
 
 LONGEST_LINE = 16 * 1024
@@ -40,7 +40,9 @@ class EngineDecoder:
     def undecided(self) -> bool:
         """It holds records, and has yet to see a line ending."""
         may_be_classic = self._stage in (_Stage.OPENING, _Stage.CLASSIC)
-        return may_be_classic and self.eol is None and bool(WHOLE_RECORDS.match(self._buffer))
+        if not may_be_classic or self.eol:
+            return False
+        return bool(WHOLE_RECORDS.match(self._buffer) or RECORD_AFTER_TEXT.search(self._buffer))
 
     def assume_no_line_endings(self) -> list[m.EngineMessage]:
         self.eol = "none"
@@ -68,8 +70,10 @@ class EngineDecoder:
                 messages.append(message)
         if self.undecided and len(self._buffer) > LONGEST_LINE:
             self.eol = "none"
-        if self._stage is _Stage.MARKED or (self._stage is _Stage.CLASSIC and self.eol == "none"):
+        if self._stage is _Stage.MARKED:
             messages += self._read_unended_records()
+        elif self._stage is _Stage.CLASSIC and self.eol == "none":
+            messages += self._read_unended_stream()
         if len(self._buffer.removesuffix(b"\r")) > LONGEST_LINE:
             return self._fail(messages)
         return messages
@@ -87,6 +91,15 @@ class EngineDecoder:
             elif not isinstance(message, m.Error):
                 return _classic_line(bare)
         return message
+
+    def _read_unended_stream(self) -> list[m.EngineMessage]:
+        messages: list[m.EngineMessage] = [*self._read_unended_records()]
+        while (record := RECORD_AFTER_TEXT.search(self._buffer)) and record.start():
+            text, self._buffer = self._buffer[: record.start()], self._buffer[record.start() :]
+            if text.strip():
+                messages.append(m.TextLine(printable_bytes(text.strip())))
+            messages += self._read_unended_records()
+        return messages
 
     def _read_unended_records(self) -> list[m.Diff]:
         match = WHOLE_RECORDS.match(self._buffer)

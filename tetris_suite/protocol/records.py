@@ -13,6 +13,8 @@ _RECORD = re.compile(rb"([A-Z])(\d\d)(%s?)" % _GLYPH)
 _LINE_OF_RECORDS = re.compile(rb"(?:[ \t]*+[A-Z]\d\d(?:%s|(?=[A-Z]|\Z)))++[ \t]*+" % _GLYPH)
 WHOLE_RECORDS = re.compile(rb"(?:[ \t]*+[A-Z]\d\d(?:%s|(?=[A-Z])))++" % _GLYPH)
 """The records at the start of a stream that no later byte can change."""
+RECORD_AFTER_TEXT = re.compile(rb"(?<![A-Za-z])[A-Z]\d\d |[A-Z]\d\d[#@%*&+$]")
+"""Where records begin again in a stream without line endings. `LEVEL01 ` is still text."""
 
 
 def cell_name(cell: Cell) -> str:
