@@ -23,6 +23,8 @@ class Member:
     bot: str | None = None
     has_spoken: bool = False
     """It has sent a word of its seat, or asked for the seat by name."""
+    is_choosing: bool = False
+    """It is an active chooser: it has picked, or said HELLO for that seat."""
 
 
 class RefusalError(Exception):

@@ -80,7 +80,7 @@ class Narrator:
             self._tell(news, "held", m.Held(game.held, game.may_hold))
         if self._is_new("next", preview := game.preview):
             self._tell(news, "next", m.Next(preview))
-        if self._is_new("offer", (game.piece_number, game.pick)):
+        if not game.ending and self._is_new("offer", (game.piece_number, game.pick)):
             pick = None if game.pick is None else game.pick + 1
             self._tell(news, "offer", m.Offer(game.piece_number, game.offer, pick))
         counts = (phase, reason, game.score, game.rows, game.level, game.pieces)

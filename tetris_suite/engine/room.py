@@ -5,10 +5,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
+from tetris_suite.engine.announcer import Announcer
 from tetris_suite.engine.audience import Audience
 from tetris_suite.engine.course import Cast, Course, OpenJournal
 from tetris_suite.engine.member import Member, RefusalError
-from tetris_suite.engine.narrator import Narrator, welcome
+from tetris_suite.engine.narrator import welcome
 from tetris_suite.engine.seating import DECISION_TIME, Seating
 from tetris_suite.game.game import Action
 from tetris_suite.protocol import messages as m
@@ -17,8 +18,6 @@ from tetris_suite.protocol.records import MARK
 from tetris_suite.rules.settings import Settings
 
 log = logging.getLogger(__name__)
-
-_HEADCOUNT_DELAY = 100_000
 
 
 class House(NamedTuple):
@@ -41,24 +40,16 @@ class Room:
         self.audience = Audience(house.dialect)
         self.course = Course(house.settings, house.new_seed, open_journal)
         self._house = house
-        self._narrator = Narrator(house.settings)
-        self._seats_told = m.Seats()
-        self._headcount_at: int | None = None
-        self._rank: m.Rank | None = None
+        self._announcer = Announcer(name, house.settings, self.course, self.seating, self.audience)
         self._now = 0
 
     @property
     def deadline(self) -> int | None:
-        times = (self.course.deadline, self.seating.next_decision, self._headcount_at)
+        times = (self.course.deadline, self.seating.next_decision, self._announcer.headcount_at)
         return min((time for time in times if time is not None), default=None)
 
     def info(self) -> m.RoomInfo:
-        seats, status = self.seating.summary(), self._narrator.status
-        return m.RoomInfo(
-            self.name,
-            *(seats.player, seats.chooser, seats.spectators, self.course.phase[0]),
-            *(status.score or 0, status.rows or 0, status.level or 1),
-        )
+        return self._announcer.info()
 
     def advance(self, now: int) -> None:
         while (due := self.deadline) is not None and due <= now:
@@ -68,14 +59,14 @@ class Room:
             elif due == self.seating.next_decision:
                 self._seat_by_arrival(next(iter(self.seating.undecided)))
             else:
-                self._publish_seats()
+                self._announcer.tell_seats()
             self._publish()
         self._now = max(self._now, now)
 
     def arrive(self, member: Member) -> None:
         """A new connection, which has yet to show which layer it speaks."""
         self.seating.undecided[member] = self._now + DECISION_TIME
-        self.audience.add(member, self._narrator.board(), MARK + self._house.dialect.line_ending)
+        self.audience.add(member, self._announcer.board(), MARK + self._house.dialect.line_ending)
 
     def greet(self, member: Member, role: str | None) -> None:
         """A classic client's greeting, in the engine's dialect."""
@@ -86,7 +77,8 @@ class Room:
         else:
             self._unseat(member)
             self._seat(member, m.SPECTATOR if holder and holder.has_spoken else role)
-        member.has_spoken = role is not None and role == member.role
+        if role and role == member.role:
+            self._claim(member, role)
 
     def join(self, member: Member, hello: m.Hello) -> None:
         """Seat a client that has said HELLO, and is in no room."""
@@ -103,6 +95,7 @@ class Room:
         member.extended = True
         member.name = (hello.name or "").strip() or "guest"
         member.bot = hello.bot
+        member.is_choosing = role == m.CHOOSER
         self._seat(member, role, token, returning)
         member.has_spoken = True
 
@@ -117,11 +110,10 @@ class Room:
                 error = m.Error("wrong-seat", f"A {role} may not send {word}.")
                 self.audience.answer(member, [error])
             return
-        if not member.has_spoken:
-            member.has_spoken = True
-            self.seating.tokens.pop(role, None)
-            if role == m.CHOOSER:
-                self._activate_blind_chooser()
+        self._claim(member, role)
+        if role == m.CHOOSER and not member.is_choosing:
+            member.is_choosing = True
+            self._activate_blind_chooser()
         self._obey(member, role, command)
         self._publish()
 
@@ -132,12 +124,10 @@ class Room:
             self._unseat(member)
             self._publish()
             if had_seat:
-                self._publish_seats_soon()
+                self._announcer.tell_seats_soon(self._now)
 
     def announce_rank(self, game_number: int, rank: m.Rank) -> None:
-        if game_number == self.course.number and self.course.is_over:
-            self._rank = rank
-            self.audience.tell([rank])
+        self._announcer.tell_rank(game_number, rank)
 
     def close(self) -> None:
         """Put a running game on record. The room is not used again."""
@@ -157,7 +147,7 @@ class Room:
             course.resume(self._now, *([] if role == m.PLAYER else [role]))
         elif word == "RESTART":
             course.advance(self._now, Action.QUIT)
-            self._log_result()
+            self._announcer.log_result()
             course.game = None
             self._start_if_ready()
         elif word == "BYE":
@@ -166,7 +156,13 @@ class Room:
                 course.advance(self._now, Action.QUIT)
                 self._publish()
             self._dismiss(member)
-            self._publish_seats_soon()
+            self._announcer.tell_seats_soon(self._now)
+
+    def _claim(self, member: Member, role: str) -> None:
+        """A classic holder has shown that it wants its seat, so the last holder's token dies."""
+        if not member.has_spoken:
+            member.has_spoken = True
+            self.seating.tokens.pop(role, None)
 
     def _seat_by_arrival(self, member: Member) -> None:
         self._seat(member, self.seating.role_by_arrival(member))
@@ -180,10 +176,10 @@ class Room:
         if role == m.PLAYER:
             self._hand_over_game(member, returning)
         self._start_if_ready()
-        if role == m.CHOOSER and member.extended:
+        if member.is_choosing:
             self._activate_chooser()
         self._publish()
-        self._publish_seats_soon()
+        self._announcer.tell_seats_soon(self._now)
         self._introduce(member, role, token)
         if displaced:
             self._seat_by_arrival(displaced)
@@ -193,12 +189,11 @@ class Room:
         greeting = replace(
             welcome(house.settings, role), room=self.name, token=token, engine=house.engine_id
         )
-        state = [*self._narrator.state(), self.seating.summary()]
-        if self._rank and self.course.is_over:
-            state.append(self._rank)
+        self.course.advance(self._now)  # STATUS tells the time, which may have stood since a key.
+        state = self._announcer.state()
         if member.extended:
             fresh_line = b"" if house.dialect.line_ending else b"\n"
-            self.audience.add(member, [greeting, *self._narrator.board(), *state], fresh_line)
+            self.audience.add(member, [greeting, *self._announcer.board(), *state], fresh_line)
         elif member in self.seating:
             self.audience.add(member, [greeting, *state])
 
@@ -222,8 +217,7 @@ class Room:
         if self.course.game or not all(s in holders for s in m.SEATS[: self._house.players]):
             return
         player, chooser = holders[m.PLAYER], holders.get(m.CHOOSER)
-        active = chooser if chooser and (chooser.extended or chooser.has_spoken) else None
-        self._rank = None
+        active = chooser if chooser and chooser.is_choosing else None
         self.course.start(self._now, Cast(player.name, player.bot, active.name if active else ""))
         if active:
             self._activate_chooser()
@@ -261,9 +255,7 @@ class Room:
 
     def _publish(self) -> None:
         course = self.course
-        just_ended = course.is_over and self._log_result()
-        if news := self._narrator.changes(course.game, course.number, *course.phase):
-            self.audience.tell(news)
+        just_ended = self._announcer.tell_game()
         if not course.is_over:
             return
         player = self.seating.holders.get(m.PLAYER)
@@ -271,33 +263,8 @@ class Room:
             for member in self.seating.members:
                 if member.role and not member.extended:
                     self._dismiss(member)
-            self._publish_seats_soon()
+            self._announcer.tell_seats_soon(self._now)
         if self.seating.is_empty and m.PLAYER not in self.seating.tokens:
             # Nobody can come back for this board, so the next arrival need not see it.
             course.game = None
             self._publish()
-
-    def _log_result(self) -> bool:
-        """Log a game that has just ended. Returns whether there was one."""
-        game = self.course.game
-        if game is None or self._narrator.status.phase == "over":
-            return False
-        log.info(
-            "%s: game over (%s): %s scored %d, rows %d, level %d, pieces %d",
-            *(self.name, game.ending, self.course.cast.player),
-            *(game.score, game.rows, game.level, game.pieces),
-        )
-        return True
-
-    def _publish_seats_soon(self) -> None:
-        """A change of seats goes out at once; a crowd's coming and going is batched."""
-        seats = self.seating.summary()
-        if replace(seats, spectators=self._seats_told.spectators) != self._seats_told:
-            self._publish_seats()
-        elif self._headcount_at is None:
-            self._headcount_at = self._now + _HEADCOUNT_DELAY
-
-    def _publish_seats(self) -> None:
-        self._headcount_at = None
-        self._seats_told = self.seating.summary()
-        self.audience.tell([self._seats_told])

@@ -62,7 +62,8 @@ class Seating:
 
     def unseat(self, member: Member) -> str | None:
         """Returns the role that it had."""
-        role, member.role, member.has_spoken = member.role, None, False
+        role, member.role = member.role, None
+        member.has_spoken = member.is_choosing = False
         self.undecided.pop(member, None)
         self.spectators.discard(member)
         self.holders.pop(role or "", None)
