@@ -1,0 +1,179 @@
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+from tetris_suite import network
+from tetris_suite.cli import options
+from tetris_suite.errors import TetrisError
+from tetris_suite.launcher.errors import LaunchError
+
+if TYPE_CHECKING:
+    from tetris_suite.interop.check.case import B, Case
+    from tetris_suite.protocol.dialect import Dialect
+
+_FAILED, _COULD_NOT_RUN = 1, 2
+
+
+class _Reports(NamedTuple):
+    junit: Path | None
+    json: Path | None
+    write_dialect: Path | None
+
+
+@click.group("check")
+def command() -> None:
+    """Test any team's engine or client against the quiz.
+
+    The exit status is 0 with no failure, 1 with one, and 2 if the check could not run.
+    """
+
+
+def _common_options(function: options.F) -> options.F:
+    def writable(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
+        if path and not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise click.BadParameter(f"cannot write {path}; name a file in a folder that exists")
+        return path
+
+    file: dict[str, Any] = {
+        "type": click.Path(dir_okay=False, path_type=Path),
+        "callback": writable,
+    }
+    decorators: list[Callable[[options.F], options.F]] = [
+        click.option(
+            "--only",
+            multiple=True,
+            metavar="IDS",
+            help="Run only these cases: ids or their beginnings, with commas between.",
+        ),
+        click.option("--list", "list_only", is_flag=True, help="List the cases, and run none."),
+        click.option("--junit", **file, help="Write the results here as JUnit XML."),
+        click.option("--json", **file, help="Write the results here as JSON."),
+        click.option("--write-dialect", **file, help="Save what was learnt here, for --dialect."),
+        options.shared(options.DIALECT),
+    ]
+    for decorate in reversed(decorators):
+        function = decorate(function)
+    return function
+
+
+@command.command("engine")
+@click.argument("address", metavar="[HOST:PORT]", required=False)
+@click.option("--cmd", metavar="'CMD {port}'", help="Start the engine so, afresh when need be.")
+@_common_options
+def engine(
+    address: str | None, cmd: str | None, only: Sequence[str], list_only: bool, **files: Path | None
+) -> None:
+    """Play on an engine, over its socket alone."""
+    from tetris_suite.interop.check.case import select
+    from tetris_suite.interop.check.engine.bench import EngineBench
+    from tetris_suite.interop.check.engine.cases import CASES
+    from tetris_suite.interop.check.engine.learning import learnt_dialect
+    from tetris_suite.interop.check.engine.target import Command, Target
+
+    with _running():
+        cases = select(CASES, only)
+        if list_only:
+            _list(cases)
+            return
+        if (address is None) == (cmd is None):
+            raise click.UsageError("Give either HOST:PORT or --cmd 'CMD {port}'.")
+        dialect = options.load_dialect()
+        target = Command(cmd) if cmd is not None else Target(*_address(address or "", "HOST:PORT"))
+        with closing(EngineBench(target, dialect)) as bench:
+            _check(cases, bench, lambda: learnt_dialect(bench.findings, dialect), _Reports(**files))
+
+
+@command.command("client")
+@click.option("--cmd", metavar="'CMD {host} {port}'", help="Start the client so, and type for it.")
+@click.option(
+    "--listen", metavar="[HOST:]PORT", help="Wait here for a client that a person types into."
+)
+@_common_options
+def client(
+    cmd: str | None, listen: str | None, only: Sequence[str], list_only: bool, **files: Path | None
+) -> None:
+    """Play the engine for a client."""
+    from tetris_suite.interop.check.case import select
+    from tetris_suite.interop.check.client.bench import ClientBench
+    from tetris_suite.interop.check.client.cases import CASES
+    from tetris_suite.interop.check.client.source import Command, Person
+
+    with _running():
+        cases = select(CASES, only)
+        if list_only:
+            _list(cases)
+            return
+        if (listen is None) == (cmd is None):
+            raise click.UsageError("Give either --cmd 'CMD {host} {port}' or --listen PORT.")
+        dialect = options.load_dialect()
+        source: Command | Person
+        if cmd is not None:
+            source = Command(cmd)
+        else:
+            listener = network.listen(*_address(listen or "", "--listen"))
+            click.echo(f"listening on {network.format_address(*network.address_of(listener))}")
+            source = Person(listener, click.echo)
+        with closing(ClientBench(source, dialect)) as bench:
+            _check(cases, bench, bench.learnt_dialect, _Reports(**files))
+
+
+@contextmanager
+def _running() -> Iterator[None]:
+    """Status 1 is for a failed case alone, so here every error gives 2."""
+    from tetris_suite.launcher.crew import exit_on_signals
+    from tetris_suite.protocol.text import printable
+
+    exit_on_signals()
+    try:
+        yield
+    except (TetrisError, LaunchError) as error:
+        output = error.output if isinstance(error, LaunchError) else []
+        for line in (f"tetris: {error}", *(f"  {line}" for line in output)):
+            click.echo(printable(line), err=True)
+        raise click.exceptions.Exit(_COULD_NOT_RUN) from None
+
+
+def _address(text: str, name: str) -> tuple[str, int]:
+    try:
+        host, port = network.parse_address(text if ":" in text else f":{text}")
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint=name) from None
+    if port is None:
+        raise click.BadParameter(f"{text!r} has no port", param_hint=name)
+    return host or network.LOOPBACK, port
+
+
+def _list(cases: Sequence["Case[B]"]) -> None:
+    for case in cases:
+        click.echo(f"{case.id:<17} {case.title}")
+
+
+def _check(
+    cases: Sequence["Case[B]"], bench: "B", learnt: Callable[[], "Dialect"], reports: _Reports
+) -> None:
+    from tetris_suite.config.dialect_file import dialect_text
+    from tetris_suite.interop.check import report
+    from tetris_suite.interop.check.case import FAIL, run_cases
+
+    results = []
+    for result in run_cases(cases, bench):
+        results.append(result)
+        click.echo(report.as_text(result, len(results), len(cases)))
+    click.echo(report.summary(results))
+    _save(reports.json, report.as_json(results))
+    _save(reports.junit, report.as_junit(results, click.get_current_context().command_path))
+    _save(reports.write_dialect, dialect_text(learnt()))
+    if any(result.verdict == FAIL for result in results):
+        raise click.exceptions.Exit(_FAILED)
+
+
+def _save(path: Path | None, text: str) -> None:
+    try:
+        if path:
+            path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise TetrisError(f"cannot write {path}: {error.strerror}. Name another file.") from None

@@ -1,0 +1,1 @@
+"""Private. Tools for working with other teams' engines and clients."""

@@ -1,0 +1,1 @@
+"""Private. The conformance checker: `tetris check engine` and `tetris check client`."""

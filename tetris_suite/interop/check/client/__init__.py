@@ -1,0 +1,1 @@
+"""Checks a client from outside, by playing its engine."""

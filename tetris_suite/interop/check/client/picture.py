@@ -1,0 +1,63 @@
+"""Judging a client's screen without knowing its layout: one board must always look the same."""
+
+from typing import NamedTuple
+
+from tetris_suite.interop.check.client.bench import ClientBench
+from tetris_suite.interop.check.client.screen import Look
+from tetris_suite.interop.check.client.visit import Board, Visit
+
+# Lone cells in the middle rows: no client takes them for a piece, and every floor has them.
+FIRST: Board = {(0, 15): "#", (2, 14): "@", (4, 13): "%", (6, 12): "*", (8, 11): "&"}
+SECOND: Board = {(9, 15): "+", (7, 14): "$", (1, 13): "#", (3, 12): "@", (5, 11): "%"}
+
+_PATIENCE = 2.0
+_STILL = 0.08
+
+
+class Picture(NamedTuple):
+    """The places on the screen that tell the second board from the first, as they then look."""
+
+    places: dict[int, Look]
+
+    def is_shown(self, looks: list[Look]) -> bool:
+        return all(looks[place] == look for place, look in self.places.items())
+
+    def appears(self, visit: Visit) -> bool:
+        visit.wait(_PATIENCE, lambda: self.is_shown(looks_of(visit)) or visit.has_quit)
+        return self.is_shown(looks_of(visit))
+
+
+def looks_of(visit: Visit) -> list[Look]:
+    return visit.terminal.screen.looks() if visit.terminal else []
+
+
+def draw(bench: ClientBench, visit: Visit, board: Board, patience: float = _PATIENCE) -> bool:
+    """Send a plain diff, and wait for the screen to settle. Returns whether it changed."""
+    if not (diff := visit.diff_to(board)):
+        return True
+    before = looks_of(visit)
+    visit.wire.send(bench.line(diff))
+    if not visit.terminal or not visit.terminal.output:
+        visit.wait(_STILL)
+        return False
+    visit.wait(patience, lambda: looks_of(visit) != before or visit.has_quit)
+    for _ in range(10):
+        seen = looks_of(visit)
+        if not visit.wait(_STILL, lambda: looks_of(visit) != seen):  # noqa: B023
+            break
+    return looks_of(visit) != before
+
+
+def learn_picture(bench: ClientBench, visit: Visit) -> Picture | None:
+    """Draw each board twice, to leave out whatever else changes, such as a clock."""
+    screens = []
+    for board in (FIRST, SECOND, FIRST, SECOND):
+        if not draw(bench, visit, board):
+            return None
+        screens.append(looks_of(visit))
+    places = {
+        place: second
+        for place, (first, second, *again) in enumerate(zip(*screens, strict=True))
+        if first != second and again == [first, second]
+    }
+    return Picture(places) if len(places) >= len(SECOND) else None

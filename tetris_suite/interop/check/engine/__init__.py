@@ -1,0 +1,1 @@
+"""Checks an engine from outside, by playing on it."""

@@ -1,0 +1,125 @@
+"""The player's words in open air, and the walls."""
+
+from time import monotonic
+
+from tetris_suite.interop.check.case import PASSED, Cases, DisturbedError, Finding
+from tetris_suite.interop.check.engine import play, survey
+from tetris_suite.interop.check.engine.bench import EngineBench
+from tetris_suite.interop.check.engine.geometry import bottom, left, moved, right
+from tetris_suite.interop.check.engine.pilot import GLANCE, SIDEWAYS, Pilot
+from tetris_suite.rules.shapes import outline
+
+CASES = Cases[EngineBench]()
+STEERING = ("move-left", "move-right", "move-down", "left-wall", "right-wall")
+
+_PRESSES = 4
+
+
+@CASES.add("LEFT moves the piece one column", needs=["obeys"])
+def move_left(bench: EngineBench) -> Finding:
+    """The player can move the dropping block one space to the left."""
+    return _move_sideways(bench.play(), -1)
+
+
+@CASES.add("RIGHT moves the piece one column", needs=["obeys"])
+def move_right(bench: EngineBench) -> Finding:
+    """The player can move the dropping block one space to the right."""
+    return _move_sideways(bench.play(), 1)
+
+
+@CASES.add("Many moves fit in one period", needs=["move-left", "move-right"])
+def move_rate(bench: EngineBench) -> Finding:
+    """The player is not limited in the number of actions in each gravity-period."""
+    pilot = bench.play()
+    start = play.fresh(pilot)
+    for _ in range(2 * _PRESSES):
+        piece = pilot.steady_piece()
+        dx = 1 if left(piece) < max(left(start), 1) else -1
+        if not pilot.shift(dx):
+            raise pilot.misplaced("A move soon after another was lost.", moved(piece, dx, 0))
+    if bottom(start) - bottom(pilot.piece) >= 2 * _PRESSES - 2:
+        if (pilot.findings.period or 0) < 0.15:
+            raise DisturbedError("the piece fell too fast")
+        raise pilot.fault("Each move waited for gravity.", pilot.stack | start)
+    return PASSED
+
+
+@CASES.add("DOWN moves the piece one row", needs=["obeys"])
+def move_down(bench: EngineBench) -> Finding:
+    """The player can move the dropping block one space down."""
+    pilot = bench.play()
+    period = float("inf") if pilot.findings.too_slow else survey.period(pilot)
+    start = play.fresh(pilot, 2 * _PRESSES + 2)
+    began, steps = monotonic(), []
+    for _ in range(min(_PRESSES, pilot.clearance // 2)):
+        before, sent_at = pilot.steady_piece(), monotonic()
+        pilot.send(pilot.word("DOWN"))
+        pilot.await_answer(lambda b=before: pilot.has_next_piece or _has_left(pilot, b))  # type: ignore[misc]
+        expected = pilot.stack | moved(before, 0, -1)
+        rows = bottom(before) - bottom(pilot.piece or before)
+        if rows > 3 + (monotonic() - sent_at) / period:
+            pilot.is_spent = True
+            raise pilot.fault(f"One DOWN moved the piece {rows} rows.", expected)
+        if rows < 1 or pilot.steady_piece() != moved(before, 0, -rows):
+            raise pilot.fault("DOWN did not move the piece straight down.", expected)
+        steps.append(rows)
+    if len(steps) < 3:
+        return PASSED
+    elapsed = monotonic() - began
+    expected = pilot.stack | moved(start, 0, -len(steps))
+    if min(steps) > 1 and elapsed < period:
+        raise pilot.fault(f"Each DOWN moved the piece {min(steps)} rows.", expected)
+    if sum(steps) < elapsed / period + 1.2:
+        fault = pilot.fault(
+            "DOWN made the piece fall no faster.", pilot.stack | moved(pilot.piece, 0, -1)
+        )
+        if _answer_time(pilot) > period / 4:
+            raise DisturbedError("the engine answered too slowly to tell DOWN from gravity")
+        raise fault
+    return PASSED
+
+
+@CASES.add("The right wall stops the piece", needs=["move-left", "move-right"])
+def right_wall(bench: EngineBench) -> Finding:
+    """The grid is 10 spaces wide unless the user has changed it, and a piece stays within it."""
+    pilot = bench.play()
+    survey.width(pilot)
+    return PASSED
+
+
+@CASES.add("The left wall stops the piece at column A", needs=["move-left", "move-right"])
+def left_wall(bench: EngineBench) -> Finding:
+    """The grid begins at column A, and a piece stays within it."""
+    pilot = bench.play()
+    play.fresh(pilot, 4)
+    piece = survey.push_to_wall(pilot, -1)
+    if left(piece):
+        raise pilot.misplaced("LEFT stopped short of column A.", moved(piece, -left(piece), 0))
+    return PASSED
+
+
+def _move_sideways(pilot: Pilot, dx: int) -> Finding:
+    piece = play.fresh(pilot)
+    # The grid may be as narrow as the piece has shown, so make room by going the other way.
+    may_meet_wall = left(piece) == 0 if dx < 0 else right(piece) >= 3
+    if may_meet_wall:
+        pilot.shift(-dx, 3 * GLANCE)
+    piece = pilot.steady_piece()
+    expected = moved(piece, dx, 0)
+    pilot.shift(dx)
+    now = pilot.piece
+    if not now or (outline(now), left(now)) != (outline(expected), left(expected)):
+        if pilot.is_whole and left(expected) < 0 and left(now) == 0:
+            raise DisturbedError("the piece could not be brought away from the wall")
+        raise pilot.misplaced(f"{SIDEWAYS[dx]} did not move the piece one column.", expected)
+    return PASSED
+
+
+def _has_left(pilot: Pilot, place: frozenset[tuple[int, int]]) -> bool:
+    return pilot.is_whole and pilot.piece != place
+
+
+def _answer_time(pilot: Pilot) -> float:
+    start = monotonic()
+    pilot.shift(-1 if left(pilot.steady_piece()) else 1)
+    return monotonic() - start

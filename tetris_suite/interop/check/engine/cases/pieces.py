@@ -1,0 +1,69 @@
+"""The pieces that were seen in all the other cases, and the grid on which they fell."""
+
+from contextlib import suppress
+
+from tetris_suite.interop.check.case import (
+    DIALECT,
+    PASS,
+    PASSED,
+    Cases,
+    DisturbedError,
+    Finding,
+    SkipError,
+)
+from tetris_suite.interop.check.engine import play, survey
+from tetris_suite.interop.check.engine.bench import EngineBench
+from tetris_suite.interop.check.engine.learning import glyph_table
+from tetris_suite.protocol.messages import GLYPHS
+
+CASES = Cases[EngineBench]()
+
+_FEWEST_PIECES = 7
+
+
+@CASES.add("Each piece is one of the seven shapes", needs=["speaks"])
+def shapes(bench: EngineBench) -> Finding:
+    """There are seven block shapes, which cannot be changed."""
+    findings = bench.findings
+    _see_pieces(bench)
+    if findings.misshapen:
+        raise findings.misshapen[0]
+    return Finding(PASS, f"Seen: {' '.join(sorted(findings.glyphs))}.")
+
+
+@CASES.add("Each shape has its usual glyph", needs=["shapes"])
+def glyphs(bench: EngineBench) -> Finding:
+    """Each shape is drawn with one of # @ % * & + $. The quiz's figures fix only some."""
+    _see_pieces(bench)
+    table = glyph_table(bench.findings.glyphs)
+    if table is None:
+        return Finding(DIALECT, "A glyph does not stand for one shape.")
+    if others := [
+        f"{shape} is {glyph}" for shape, glyph in table.items() if GLYPHS[shape] != glyph
+    ]:
+        return Finding(DIALECT, ", ".join(others) + ".")
+    return PASSED
+
+
+@CASES.add("The grid is 10 by 20", needs=["floor"])
+def grid_size(bench: EngineBench) -> Finding:
+    """A game grid is 10 spaces wide and 20 spaces high, unless the user has changed it."""
+    findings = bench.findings
+    width = findings.width or survey.width(bench.play())
+    floor = survey.floor(bench.play()) if findings.floor is None else findings.floor
+    height = max(stream.ceiling for _, stream in findings.streams) + 1 - floor
+    # Pieces may start a little below the top.
+    if width == 10 and 18 <= height <= 20:
+        return PASSED
+    return Finding(DIALECT, f"It is {width} wide, and {height} rows were used.")
+
+
+def _see_pieces(bench: EngineBench) -> None:
+    """After the other cases there have been enough. With --only there may not."""
+    findings = bench.findings
+    for _ in range(_FEWEST_PIECES):
+        if findings.pieces < _FEWEST_PIECES and not findings.misshapen:
+            with suppress(SkipError, DisturbedError):
+                play.place(bench.play())
+    if not findings.pieces and not findings.misshapen:
+        raise SkipError("No piece was seen.")

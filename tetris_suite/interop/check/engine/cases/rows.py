@@ -1,0 +1,95 @@
+"""Building on the stack until a row is full."""
+
+from collections.abc import Callable
+
+from tetris_suite.interop.check.case import (
+    DIALECT,
+    PASSED,
+    BrokenRuleError,
+    Cases,
+    DisturbedError,
+    Finding,
+    SkipError,
+)
+from tetris_suite.interop.check.engine import play, survey
+from tetris_suite.interop.check.engine.bench import EngineBench
+from tetris_suite.interop.check.engine.findings import Landing
+from tetris_suite.interop.check.engine.geometry import bottom, left, moved, right
+from tetris_suite.interop.check.engine.pilot import SIDEWAYS
+
+CASES = Cases[EngineBench]()
+
+
+@CASES.add("Cemented cells stop a sideways move", needs=["floor"], sightings=2)
+def stack_blocks(bench: EngineBench) -> Finding:
+    """A cemented block stays in place, and no other can enter its cells."""
+    pilot = bench.play()
+    for _ in range(survey.width(pilot)):
+        play.aim(pilot)
+        resting = play.resting_place(pilot)
+        for dx in SIDEWAYS:
+            inside = left(resting) + dx >= 0 and right(resting) + dx < survey.width(pilot)
+            if inside and moved(resting, dx, 0) & pilot.stack:
+                pilot.lower_to(bottom(resting))
+                pilot.send(pilot.word(SIDEWAYS[dx]))
+                landing = play.await_cementing(pilot, resting)
+                if landing.fault and not landing.filled_row:
+                    bench.findings.landings.pop()
+                    what = f"{SIDEWAYS[dx]} against the stack changed the board."
+                    raise BrokenRuleError(what, landing.fault.boards)
+                return PASSED
+        play.land(pilot)
+    raise DisturbedError("no piece came to rest beside another")
+
+
+@CASES.add("A row that is full from wall to wall goes", needs=["floor"])
+def row_clear(bench: EngineBench) -> Finding:
+    """Each time a complete horizontal row is completed, its contents disappear."""
+    landing = _play_until(bench, lambda landing: landing.filled_row, "fill a row")
+    if landing.fault and landing.row_stayed:
+        what = "A row was filled from wall to wall, but did not go."
+        raise BrokenRuleError(what, landing.fault.boards, certain=True)
+    if landing.lingered:
+        return Finding(DIALECT, "A full row stays on show for a period.")
+    return PASSED
+
+
+@CASES.add("The rows above it drop", needs=["row-clear"])
+def row_drop(bench: EngineBench) -> Finding:
+    """The contents of the rows above a complete row drop down to fill the vacated spaces."""
+    _play_until(bench, lambda landing: landing.had_cells_above, "fill a row beneath other cells")
+    for landing in bench.findings.landings:
+        if landing.filled_row and landing.fault:
+            what = "After a row was filled, the rows above did not take its place."
+            raise BrokenRuleError(what, landing.fault.boards, certain=True)
+    return PASSED
+
+
+@CASES.add("A piece lands on the stack, which stays", needs=["floor"])
+def stacking(bench: EngineBench) -> Finding:
+    """A block falls until any portion of it touches another block, and is cemented there."""
+
+    def shows_it(landing: Landing) -> bool:
+        return not landing.filled_row and (landing.on_stack or bool(landing.fault))
+
+    def faults() -> list[BrokenRuleError]:
+        return [it.fault for it in bench.findings.landings if it.fault and not it.filled_row]
+
+    _play_until(bench, shows_it, "land on the stack")
+    # One odd landing may be two pieces that passed while we were not being run.
+    for _ in range(4):
+        if len(faults()) == 1:
+            play.place(bench.play())
+    if len(faults()) > 1:
+        raise BrokenRuleError(str(faults()[0]), faults()[0].boards, certain=True)
+    return PASSED
+
+
+def _play_until(bench: EngineBench, shows_it: Callable[[Landing], bool], aim: str) -> Landing:
+    landings = bench.findings.landings
+    while not (found := next(filter(shows_it, landings), None)):
+        pilot = bench.play()
+        if len(landings) > 10 + 2 * survey.width(pilot):
+            raise SkipError(f"The checker could not {aim} in {len(landings)} pieces.")
+        play.place(pilot)
+    return found

@@ -1,0 +1,59 @@
+"""What has been learnt of an engine, over all its games."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tetris_suite.interop.check.case import DIALECT, BrokenRuleError, Finding
+from tetris_suite.interop.check.engine.stream import Stream
+
+
+class Turn(NamedTuple):
+    """A ROTATE with room on every side. `fault` is set unless it was a clockwise quarter turn."""
+
+    shape: str
+    worked: bool
+    fault: BrokenRuleError | None
+
+
+class Landing(NamedTuple):
+    """A piece that has been cemented. `fault` is set if no rule gives the board that followed."""
+
+    on_stack: bool
+    filled_row: bool
+    had_cells_above: bool
+    row_stayed: bool
+    lingered: bool
+    fault: BrokenRuleError | None
+
+
+@dataclass
+class Findings:
+    marked: bool = False
+    eol: str | None = None
+    """The ending that its words need."""
+    needs_both_seats: bool = False
+    pace: float = 0.005
+    """Seconds between words, as some engines cannot tell apart two that arrive together."""
+    reads_joined_lines: bool | None = None
+    period: float | None = None
+    too_slow: bool = False
+    floor: int | None = None
+    width: int | None = None
+    pieces: int = 0
+    glyphs: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    misshapen: list[BrokenRuleError] = field(default_factory=list)
+    turns: list[Turn] = field(default_factory=list)
+    landings: list[Landing] = field(default_factory=list)
+    streams: list[tuple[str, Stream]] = field(default_factory=list)
+    """Of each classic connection, with its role."""
+
+    def habit(self, name: str) -> bytes | None:
+        return next((s.habits[name] for _, s in self.streams if name in s.habits), None)
+
+    def unless_marked(self, reading: str, certain: bool = False) -> Finding:
+        """A reading that the quiz allows, but docs/protocol.md does not."""
+        if self.marked:
+            claim = "It sends the mark, so it must keep to docs/protocol.md."
+            raise BrokenRuleError(f"{reading} {claim}", certain=certain)
+        return Finding(DIALECT, reading)

@@ -1,0 +1,28 @@
+"""Where to put a piece so that a row fills soon: each piece costs a second of the check."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from tetris_suite.interop.check.engine.geometry import Cells, drops, full_rows, top
+
+
+def best_place(forms: Iterable[Cells], stack: Cells, floor: int, width: int) -> Cells:
+    places = [place for form in forms for place in drops(form, stack, floor, width)]
+    return min(places, key=lambda place: _cost(place, stack | place, floor, width))
+
+
+def _cost(place: Cells, board: Cells, floor: int, width: int) -> float:
+    roofs = dict.fromkeys(range(width), floor - 1) | dict(sorted(board))
+    holes = [(x, y) for x in roofs for y in range(floor, roofs[x]) if (x, y) not in board]
+    open_rows = set(range(floor, top(board) + 2)) - {y for _, y in holes}
+    filled = Counter(y for _, y in board)
+    row = max(open_rows, key=lambda y: (filled[y], -y))
+    # A gap one cell wide between two towers takes few shapes.
+    wells = sum(
+        min(roofs.get(x - 1, row + 2), roofs.get(x + 1, row + 2), row + 2) - row
+        for x in range(width)
+        if (x, row) not in board and all(roofs.get(x + dx, row) >= row for dx in (-1, 1))
+    )
+    height = sum(y for _, y in place)
+    gaps = width - filled[row]
+    return 4 * gaps + 2 * wells + height + 2 * len(holes) - 100 * len(full_rows(board, width))

@@ -1,0 +1,187 @@
+"""Playing whole pieces. Every turn and landing is noted, for the cases that judge them."""
+
+from time import monotonic
+
+from tetris_suite.interop.check.case import BrokenRuleError, DisturbedError
+from tetris_suite.interop.check.engine import survey
+from tetris_suite.interop.check.engine.findings import Landing, Turn
+from tetris_suite.interop.check.engine.geometry import (
+    Cells,
+    airborne,
+    bottom,
+    cleared,
+    clockwise,
+    dropped,
+    full_rows,
+    left,
+    moved,
+    orientations,
+    right,
+    top,
+)
+from tetris_suite.interop.check.engine.pilot import GLANCE, PATIENCE, Pilot
+from tetris_suite.interop.check.engine.planner import best_place
+from tetris_suite.rules.shapes import outline
+
+_TURNS_TO_SEE = 4
+
+
+def fresh(pilot: Pilot, rows: int = 8) -> Cells:
+    """A piece with these rows to fall, or with as many as a new one has."""
+    piece = pilot.take()
+    if pilot.clearance < rows and top(piece) < pilot.ceiling - 2 and not pilot.findings.too_slow:
+        if pilot.findings.floor is None and not pilot.stack:
+            survey.floor(pilot)
+        else:
+            place(pilot)
+        piece = pilot.take()
+    if pilot.clearance < 2:
+        pilot.is_spent = True
+        raise DisturbedError("the piece had no room to fall")
+    return piece
+
+
+def ready(pilot: Pilot) -> Cells:
+    """A piece in hand, on a grid that has been measured."""
+    if pilot.findings.too_slow:
+        survey.period(pilot)
+    survey.floor(pilot)
+    survey.width(pilot)
+    return pilot.take()
+
+
+def place(pilot: Pilot) -> Landing:
+    """Play the piece in hand to where it helps to fill a row."""
+    aim(pilot)
+    return land(pilot)
+
+
+def aim(pilot: Pilot) -> None:
+    ready(pilot)
+    _show_turns(pilot)
+    grid = pilot.stack, survey.floor(pilot), survey.width(pilot)
+    turn_to(pilot, outline(best_place(orientations(pilot.steady_piece()), *grid)))
+    steer_to(pilot, left(best_place([outline(pilot.steady_piece())], *grid)))
+
+
+def steer_to(pilot: Pilot, column: int) -> None:
+    for _ in range(26):
+        gap = column - left(pilot.steady_piece())
+        if not gap or pilot.clearance < 0 or not pilot.shift(1 if gap > 0 else -1):
+            return
+
+
+def turn_to(pilot: Pilot, form: Cells) -> None:
+    for _ in range(3):
+        if outline(pilot.steady_piece()) == form or not turn(pilot):
+            return
+
+
+def turn(pilot: Pilot) -> bool:
+    """ROTATE, away from the top and the walls, where any pivot will do."""
+    piece, width = pilot.steady_piece(), survey.width(pilot)
+    shape, findings = pilot.shape or "", pilot.findings
+    refusals = [t.worked for t in findings.turns if t.shape == shape].count(False)
+    if shape == "O" or pilot.clearance < 1 or refusals >= _TURNS_TO_SEE:
+        return False
+    reach = 3 if shape == "I" else 2
+    sides = min(left(piece), width - 1 - right(piece))
+    if sides < reach:
+        steer_to(pilot, (width - 1 - right(piece) + left(piece)) // 2)
+    excess = top(pilot.steady_piece()) + reach - pilot.ceiling
+    pilot.lower_to(bottom(pilot.piece) - min(excess, pilot.clearance - 1))
+    piece = pilot.steady_piece()
+    margins = left(piece), width - 1 - right(piece), pilot.ceiling - top(piece), pilot.clearance
+    has_room = min(margins) >= reach
+    worked = pilot.press(
+        "ROTATE", lambda now: outline(now) != outline(piece), PATIENCE if has_room else GLANCE
+    )
+    wanted = moved(clockwise(piece), left(piece), bottom(piece))
+    if worked and outline(pilot.piece) == outline(wanted):
+        findings.turns.append(Turn(shape, worked, None))
+    elif worked or (has_room and pilot.clearance >= 1):
+        what = "turned it some other way" if pilot.piece and not _is_like(pilot, piece) else ""
+        fault = pilot.misplaced(f"ROTATE on a free {shape} {what or 'did nothing'}.", wanted)
+        if isinstance(fault, BrokenRuleError):
+            findings.turns.append(Turn(shape, worked, fault))
+    return worked
+
+
+def resting_place(pilot: Pilot) -> Cells:
+    return dropped(pilot.steady_piece(), pilot.stack, survey.floor(pilot))
+
+
+def land(pilot: Pilot) -> Landing:
+    resting = resting_place(pilot)
+    try:
+        pilot.lower_to(bottom(resting))
+    except DisturbedError:
+        if pilot.player.closed:
+            raise
+    return await_cementing(pilot, resting)
+
+
+def await_cementing(pilot: Pilot, resting: Cells) -> Landing:
+    """Wait for the next piece, and compare the stack beneath it with the one that is due."""
+    stack, width = pilot.stack, survey.width(pilot)
+    landed = stack | resting
+    full, expected = full_rows(landed, width), cleared(landed, width)
+    pilot.shape = None
+    if top(expected) >= pilot.ceiling - 2:
+        pilot.is_spent = True
+        raise DisturbedError("the stack reached the top")
+
+    def next_piece() -> Cells:
+        air = airborne(pilot.cells)
+        return air if top(air) > top(landed) else frozenset()
+
+    def actual() -> Cells:
+        return pilot.cells - next_piece()
+
+    start = monotonic()
+    if not pilot.wait(pilot.cementing_patience, next_piece):
+        pilot.is_spent = True
+        raise pilot.fault("The piece landed, but no other followed it.", expected, certain=True)
+    period = pilot.findings.period or 1
+    lingered = bool(full) and (monotonic() - start > 1.5 * period or actual() == landed)
+    # Full rows may stay on show for a period after the next piece has come.
+    pilot.wait(GLANCE + 2.5 * period * bool(full), lambda: actual() == expected)
+    fault = None
+    if actual() != expected:
+        if _could_follow(actual(), stack, resting, survey.floor(pilot), width):
+            raise DisturbedError("the piece did not land where it was aimed")
+        what = "After the piece was cemented, the stack was not as it should be."
+        fault = pilot.fault(what, expected | next_piece())
+    stayed = bool(full_rows(actual(), width))
+    has_above = bool(full) and top(landed) > min(full) + len(full) - 1
+    on_stack = bool(moved(resting, 0, -1) & stack)
+    landing = Landing(on_stack, bool(full), has_above, stayed, lingered, fault)
+    pilot.findings.landings.append(landing)
+    return landing
+
+
+def _could_follow(actual: Cells, stack: Cells, piece: Cells, floor: int, width: int) -> bool:
+    """Whether the piece could have come to rest elsewhere, as after a word that was read late."""
+    places = (
+        moved(form, x, y)
+        for form in orientations(piece)
+        for x in range(width - right(form))
+        for y in range(floor, top(stack) + floor + 2)
+    )
+    return any(
+        cleared(stack | place, width) == actual
+        for place in places
+        if not place & stack and dropped(place, stack, floor) == place
+    )
+
+
+def _is_like(pilot: Pilot, piece: Cells) -> bool:
+    return outline(pilot.piece) == outline(piece)
+
+
+def _show_turns(pilot: Pilot) -> None:
+    """Take each shape once through all its turns, so that a wrong one is seen."""
+    seen = sum(turn.shape == pilot.shape for turn in pilot.findings.turns)
+    for _ in range(_TURNS_TO_SEE - seen):
+        if pilot.clearance < 6 or not turn(pilot):
+            return

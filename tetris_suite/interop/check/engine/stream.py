@@ -1,0 +1,136 @@
+"""Reads an engine's bytes into a board, and notes how they were written.
+
+It shares no code with our own codec, so that the two cannot agree on a mistake.
+"""
+
+import re
+from collections import deque
+
+from tetris_suite.rules.shapes import Cell
+
+MARK = b"C10 A10 F10 E10 "
+QUIZ_GLYPHS = "#@%*&+$"
+
+_RECORD = re.compile(rb"([ \t]*)([A-Z])(\d\d)([!-/:-@\[-`{-~ ]|(?=[A-Z]\d)|\Z)")
+_START_OF_RECORD = re.compile(rb"[ \t]*(?:[A-Z]\d{0,2}[A-Z]?)?\r?")
+_NEARLY_RECORDS = re.compile(rb"(?:[ ,;]?[!-~]-?\d{1,3}[!-/:-~ ]){3,}|(?:.*?\w\d[#@%*&+$]){2}")
+_LONGEST_LINE = 65536
+_LINES_KEPT = 2000
+
+Record = tuple[Cell, str]
+
+
+class Stream:
+    def __init__(self) -> None:
+        self.board: dict[Cell, str] = {}
+        self.cells: frozenset[Cell] = frozenset()
+        self.ceiling = 0
+        """The highest row that has been filled."""
+        self.eol: str | None = None
+        """What ends its diffs, once one has been ended."""
+        self.texts: deque[bytes] = deque(maxlen=_LINES_KEPT)
+        self.lines: deque[bytes] = deque(maxlen=_LINES_KEPT)
+        """Diffs and texts, since any WELCOME."""
+        self.habits: dict[str, bytes] = {}
+        """Each way in which it has left our own form, with the first bytes to show it."""
+        self.glyphs: set[str] = set()
+        self.marked = False
+        self._opened = False
+        self._buffer = b""
+        self._has_erased = False
+        self._sends_fills_only = False
+
+    def feed(self, data: bytes) -> None:
+        self._buffer += data
+        if not self._opened:
+            if len(self._buffer) < len(MARK) and MARK.startswith(self._buffer):
+                return
+            self._opened, self.marked = True, self._buffer.startswith(MARK)
+            self._buffer = self._buffer.removeprefix(MARK)
+        *lines, self._buffer = self._buffer.split(b"\n")
+        for line in lines:
+            self._read_line(line)
+        if len(self._buffer) > _LONGEST_LINE:
+            self._buffer = b""
+        doubtful = None if self.eol else self._read_unended()
+        self.cells = frozenset(self.board.keys() - {doubtful})
+
+    def _read_line(self, ended: bytes) -> None:
+        line = ended.removesuffix(b"\r")
+        records, rest = _split(line)
+        if not rest.strip():
+            if records or self.board or self.marked:
+                self.eol = self.eol or ("lf" if line == ended else "crlf")
+            self._apply(records, line, is_whole=True)
+        elif _NEARLY_RECORDS.match(rest if self.eol is None else line):
+            self.habits.setdefault("malformed", line)
+        else:
+            if self.eol is None and len(records) > 1:
+                self._apply(records, line, is_whole=False)
+                line = rest
+            if self.marked and line.startswith(b"WELCOME "):
+                self.board.clear()
+                self.lines.clear()
+                self.eol = "lf"
+            self.texts.append(line)
+        if line:
+            self.lines.append(line)
+
+    def _read_unended(self) -> Cell | None:
+        """Returns the cell of a last record that has no glyph yet, and may never get one."""
+        records, rest = _split(self._buffer)
+        if not _START_OF_RECORD.fullmatch(rest):
+            if _NEARLY_RECORDS.match(rest):
+                self.habits.setdefault("malformed", self._buffer)
+            return None
+        unfinished = records.pop() if records and not rest and not records[-1][4] else None
+        if records:
+            whole, self._buffer = self._buffer, self._buffer[records[-1].end() :]
+            self._apply(records, whole, is_whole=False)
+        return unfinished and _cell(unfinished)
+
+    def _apply(self, matches: list[re.Match[bytes]], line: bytes, is_whole: bool) -> None:
+        records = [(_cell(match), match[4].decode().strip(" .")) for match in matches]
+        order = [(bool(glyph), -y, x) for (x, y), glyph in records]
+        habits = {
+            "spaced": any(match[1] for match in matches),
+            "stripped": any(not match[4] for match in matches),
+            "dotted": any(match[4] == b"." for match in matches),
+            "unordered": is_whole and order != sorted(order),
+            "redundant": any(self.board.get(cell, "") == glyph for cell, glyph in records),
+        }
+        self._has_erased |= any(not glyph for _, glyph in records)
+        if is_whole and self._replaces_board(records):
+            habits["redundant"] = True
+            self.board.clear()
+        for habit in filter(habits.get, habits):
+            self.habits.setdefault(habit, line)
+        for cell, glyph in records:
+            if glyph:
+                self.board[cell] = glyph
+                self.glyphs.add(glyph)
+                self.ceiling = max(self.ceiling, cell[1])
+            else:
+                self.board.pop(cell, None)
+
+    def _replaces_board(self, records: list[Record]) -> bool:
+        """Some engines send all the filled cells each time, and never an erasure."""
+        if self._has_erased or len(records) < 4:
+            return False
+        fallen = {((x, y - 1), glyph) for (x, y), glyph in self.board.items()}
+        repeats = not self.board.items().isdisjoint(records)
+        self._sends_fills_only |= repeats or fallen == set(records)
+        return self._sends_fills_only
+
+
+def _split(line: bytes) -> tuple[list[re.Match[bytes]], bytes]:
+    """The records with which the line starts, and the rest of it."""
+    matches, at = [], 0
+    while match := _RECORD.match(line, at):
+        matches.append(match)
+        at = match.end()
+    return matches, line[at:]
+
+
+def _cell(record: re.Match[bytes]) -> Cell:
+    return record[2][0] - 65, int(record[3]) - 1

@@ -1,0 +1,133 @@
+"""Measuring what the quiz lets an engine choose: its period, its walls and its floor."""
+
+from time import monotonic
+
+from tetris_suite.interop.check.case import DisturbedError, SkipError
+from tetris_suite.interop.check.engine.geometry import (
+    HIGHEST_FLOOR,
+    Cells,
+    airborne,
+    bottom,
+    left,
+    moved,
+    right,
+    top,
+)
+from tetris_suite.interop.check.engine.pilot import GLANCE, SIDEWAYS, Pilot
+from tetris_suite.rules.shapes import outline
+
+LONGEST_PERIOD = 6.0
+_LAST_COLUMN = 25
+_TOO_SLOW = "Its gravity is too slow to wait for."
+
+
+def await_fall(pilot: Pilot) -> tuple[int, float]:
+    """Leave the piece to gravity. Returns the rows that it fell in one step, and when."""
+    before = pilot.steady_piece()
+    pilot.wait(
+        LONGEST_PERIOD, lambda: (pilot.piece != before and pilot.is_whole) or _is_gone(pilot)
+    )
+    when = monotonic()
+    piece = pilot.steady_piece()
+    rows = bottom(before) - bottom(piece)
+    if piece == before:
+        what = f"The piece did not fall in {LONGEST_PERIOD:g} s."
+        raise pilot.fault(what, pilot.stack | moved(before, 0, -1), certain=True)
+    if rows < 1 or piece != moved(before, 0, -rows):
+        raise pilot.misplaced("Left alone, the piece did not fall straight down.", before)
+    return rows, when
+
+
+def period(pilot: Pilot) -> float:
+    findings = pilot.findings
+    if findings.too_slow:
+        raise SkipError(_TOO_SLOW)
+    if findings.period is None:
+        pilot.take()
+        _, start = await_fall(pilot)
+        steps: list[int] = []
+        end = start
+        while not steps or (end - start < 0.3 and len(steps) < 3 and pilot.clearance > 2):
+            rows, end = await_fall(pilot)
+            steps.append(rows)
+        if min(steps) > 1:
+            if (end - start) / sum(steps) < 0.03:
+                raise DisturbedError("the piece fell too fast")
+            what = f"Gravity moved the piece {min(steps)} rows at a time."
+            raise pilot.fault(what, pilot.stack | moved(pilot.piece, 0, min(steps) - 1))
+        findings.period = (end - start) / sum(steps)
+    return findings.period
+
+
+def push_to_wall(pilot: Pilot, dx: int) -> Cells:
+    """Returns the piece as it was against the wall."""
+    form = outline(pilot.steady_piece())
+    malformed = pilot.findings.habit("malformed")
+    for _ in range(2 * _LAST_COLUMN):
+        at_wall = pilot.steady_piece()
+        if pilot.clearance < 1:
+            raise DisturbedError("the piece fell too fast")
+        # If the word seems to do nothing, the answer to a later one shows that it was read.
+        stopped = not pilot.shift(dx, GLANCE)
+        if stopped and pilot.is_whole:
+            pilot.press(SIDEWAYS[-dx], lambda piece: left(piece) == left(at_wall) - dx)  # noqa: B023
+        pilot.wait(GLANCE, lambda: pilot.is_whole)
+        step = left(pilot.piece) - left(at_wall) if pilot.is_whole else None
+        is_sound = pilot.findings.habit("malformed") == malformed
+        if step not in (dx, 0, -dx) or outline(pilot.piece) != form or not is_sound:
+            fault = pilot.misplaced(f"{SIDEWAYS[dx]} took the piece through the wall.", at_wall)
+            pilot.is_spent = True
+            raise fault
+        if stopped and step == -dx:
+            return at_wall
+    raise pilot.misplaced(f"{SIDEWAYS[dx]} met no wall.", at_wall)
+
+
+def width(pilot: Pilot) -> int:
+    if pilot.findings.width is None:
+        pilot.take()
+        pilot.findings.width = right(push_to_wall(pilot, 1)) + 1
+    return pilot.findings.width
+
+
+def floor(pilot: Pilot) -> int:
+    """The stack stands on it. With no stack yet, a piece is put down by the left wall."""
+    if pilot.findings.floor is None:
+        pilot.take()
+        if not pilot.stack:
+            _land_first_piece(pilot)
+        pilot.findings.floor = bottom(pilot.stack)
+    return pilot.findings.floor
+
+
+def _land_first_piece(pilot: Pilot) -> None:
+    if pilot.findings.too_slow:
+        raise SkipError(_TOO_SLOW)
+    while left(pilot.steady_piece()) and pilot.shift(-1):
+        pass
+    piece = pilot.steady_piece()
+    try:
+        # Gravity takes the last step, if there is one: DOWN on the floor may cement a piece.
+        pilot.lower_to(HIGHEST_FLOOR)
+    except DisturbedError:
+        if not _is_gone(pilot):
+            raise
+    expected = moved(piece, 0, -bottom(piece))
+    pilot.shape = None
+    if not pilot.wait(pilot.cementing_patience, lambda: _is_gone(pilot) or _is_renewed(pilot)):
+        pilot.is_spent = True
+        raise pilot.fault("The piece reached the floor, but no other followed it.", expected, True)
+    pilot.take()
+    if not pilot.stack:
+        raise pilot.fault("The piece vanished at the floor.", expected | pilot.piece)
+    if not 0 <= bottom(pilot.stack) <= HIGHEST_FLOOR:
+        what = f"The piece came to rest on row {bottom(pilot.stack) + 1:02}."
+        raise pilot.fault(what, expected | pilot.piece, certain=True)
+
+
+def _is_gone(pilot: Pilot) -> bool:
+    return pilot.has_next_piece and top(pilot.cells) > HIGHEST_FLOOR + 4
+
+
+def _is_renewed(pilot: Pilot) -> bool:
+    return top(airborne(pilot.cells)) > pilot.ceiling // 2
