@@ -5,17 +5,25 @@ sideways shift from spilling into the next row.
 """
 
 from collections.abc import Collection, Iterable
-from functools import cache
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
 
 from tetris_suite.rules.shapes import TURNS, Cell, outline
 
+_COLUMNS_A_BAND = 3
+_BANDS_KEPT = 4096
 
-class Placement(NamedTuple):
+
+@dataclass(frozen=True, slots=True)
+class Placement:
     cells: int
     shadow: int
     """Its cells, and all beneath them."""
+    rim: int
+    """The cells that touch it, and the spare bits of the rows below its top one."""
     landing_height: float
+    ceilings: dict[int, float] = field(default_factory=dict, compare=False)
+    """What `rating` has worked out for it so far, by the filled part of the rim."""
 
 
 class Grid:
@@ -26,10 +34,8 @@ class Grid:
         self.rows = rows
         self.stride = width + 1
         self.bottom_row = (1 << width) - 1
-        self.left_column = sum(1 << y * self.stride for y in range(rows))
+        self.spare_bits = self.area(range(width, width + 1), range(rows))
         self.fatal = self.area(range(width), range(safe_rows, rows))
-        self.doublings = [self.stride << n for n in range((rows - 1).bit_length())]
-        """Shifts by 1, 2, 4... rows, which together spread a cell along its whole column."""
         forms = {
             cells: Form(self, cells) for turns in TURNS.values() for cells in map(outline, turns)
         }
@@ -52,8 +58,8 @@ class Grid:
 
     def profile(self, board: int) -> int:
         """The board with its holes filled in."""
-        for shift in self.doublings:
-            board |= board >> shift
+        while (lower := board | board >> self.stride) != board:
+            board = lower
         return board
 
     def drops(self, board: int, shape: str) -> list[Placement]:
@@ -61,7 +67,7 @@ class Grid:
         profile = self.profile(board)
         placements = []
         for form in self._distinct[shape]:
-            placements += form.placements(form.resting(form.fits(profile)))
+            placements += form.resting(form.fits(profile))
         return placements
 
 
@@ -85,27 +91,38 @@ class Form:
         self._in_grid = grid.area(
             range(grid.width - self.width + 1), range(grid.rows - self.height + 1)
         )
-        self._placements: dict[int, Placement] = {}
+        columns = range(grid.width - self.width + 1)
+        self._bands = [
+            grid.area(columns[x : x + _COLUMNS_A_BAND], range(grid.rows))
+            for x in columns[::_COLUMNS_A_BAND]
+        ]
+        self._placement = cache(self._make_placement)
+        self._in_band = lru_cache(_BANDS_KEPT)(self._list_placements)
 
     def fits(self, board: int) -> int:
         a, b, c, d = self._offsets
-        return self._in_grid & ~(board >> a | board >> b | board >> c | board >> d)
+        return self._in_grid ^ self._in_grid & (board >> a | board >> b | board >> c | board >> d)
 
-    def resting(self, anchors: int) -> int:
-        """Those with no other of them directly below."""
-        return anchors & ~(anchors << self._grid.stride)
+    def resting(self, anchors: int) -> list[Placement]:
+        """The placements at those anchors that have no other directly below."""
+        anchors ^= anchors & anchors << self._grid.stride
+        placements: list[Placement] = []
+        # The anchors of a few columns recur often enough to be looked up together.
+        for band in self._bands:
+            placements += self._in_band(anchors & band)
+        return placements
 
-    def placements(self, anchors: int) -> list[Placement]:
-        found = []
-        known = self._placements
+    def _list_placements(self, anchors: int) -> list[Placement]:
+        placements = []
         while anchors:
             index = anchors.bit_length() - 1
             anchors ^= 1 << index
-            found.append(known.get(index) or self._place(index))
-        return found
+            placements.append(self._placement(index))
+        return placements
 
-    def _place(self, index: int) -> Placement:
-        cells = self.cells << index
-        middle = index // self._grid.stride + (self.height - 1) / 2
-        placement = self._placements[index] = Placement(cells, self._grid.profile(cells), middle)
-        return placement
+    def _make_placement(self, index: int) -> Placement:
+        grid, cells = self._grid, self.cells << index
+        touching = cells << 1 | cells >> 1 | cells << grid.stride | cells >> grid.stride
+        rim = touching & ~grid.spare_bits | grid.spare_bits & (1 << cells.bit_length()) - 1
+        middle = index // grid.stride + (self.height - 1) / 2
+        return Placement(cells, grid.profile(cells), rim, middle)

@@ -77,13 +77,12 @@ class Pilot:
         flight = self._flight
         if flight.turns > _MOST_TURNS or flight.refused_turns >= _MOST_REFUSED_TURNS:
             situation = situation._replace(turning=Turning.NONE)
-        reach = situation.reach()
         preview = view.next[0] if view.next and view.next[0] not in view.guessed else None
         facts = situation.grid, situation.board, preview
-        route = reach.route(flight.target) if flight.chosen_for == facts else None
+        route = situation.route_to(flight.target) if flight.chosen_for == facts else None
         if route is None:
             luck = luck_for(self._seed, flight.name[1])
             flight.target = choose_placement(self._skill, situation, preview, luck).cells
             flight.chosen_for = facts
-            route = reach.route(flight.target)
-        return route or []
+            route = situation.route_to(flight.target)
+        return list(route or ())

@@ -1,12 +1,14 @@
 """Where real keys can take a piece, and which keys those are."""
 
 from enum import Enum, auto
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from tetris_suite.bots.grid import Form, Grid, Placement
 from tetris_suite.rules.rotation import ANTICLOCKWISE, CLOCKWISE, kick_offsets
 from tetris_suite.rules.shapes import TURNS, Cell, Piece
+
+Route = tuple[str, ...]
 
 
 class Turning(Enum):
@@ -25,38 +27,57 @@ class _Move(NamedTuple):
     """In order: the anchors from which to try, and how many bits to shift them."""
 
 
-class Reach:
-    """One piece on one board. It follows all the piece's places at once, as sets of anchors."""
+def reachable(grid: Grid, board: int, piece: Piece, turning: Turning) -> list[Placement]:
+    """Every place where it can come to rest."""
+    is_free = _is_free(grid, board, piece, turning)
+    if is_free and grid.profile(board) == board:
+        return grid.drops(board, piece.shape)
+    return _Search(grid, board, piece, turning).placements(is_free)
+
+
+def route(grid: Grid, board: int, piece: Piece, turning: Turning, cells: int) -> Route | None:
+    """The fewest keys that leave it to fall straight onto these cells; None if none do."""
+    if _is_free(grid, board, piece, turning) and not cells & grid.profile(board):
+        while not cells & grid.bottom_row:
+            cells >>= grid.stride
+        return _route_on_empty_board(grid, piece, turning, cells)
+    return _Search(grid, board, piece, turning).route(cells)
+
+
+def _is_free(grid: Grid, board: int, piece: Piece, turning: Turning) -> bool:
+    """Whether it can take any turn to any column without meeting the stack."""
+    is_known = turning is Turning.PLAIN or turning is Turning.KICKS
+    return is_known and grid.stack_height(board) <= min(piece.y, grid.rows - 4)
+
+
+@lru_cache(4096)
+def _route_on_empty_board(grid: Grid, piece: Piece, turning: Turning, cells: int) -> Route | None:
+    return _Search(grid, 0, piece, turning).route(cells)
+
+
+class _Search:
+    """It follows all the places of a piece at once, as a set of anchors for each turn."""
 
     def __init__(self, grid: Grid, board: int, piece: Piece, turning: Turning) -> None:
         self._grid = grid
-        self._board = board
-        self._piece = piece
         self._turning = turning
         self._forms = grid.forms[piece.shape]
         self._turns = _turns(grid, piece.shape, turning)
-        self._profile = grid.profile(board)
-        self._fits = [form.fits(board) for form in self._forms]
-        self._open = (
-            self._fits
-            if self._profile == board
-            else [form.fits(self._profile) for form in self._forms]
-        )
+        self._fits = self._open = [form.fits(board) for form in self._forms]
+        if (profile := grid.profile(board)) != board:
+            self._open = [form.fits(profile) for form in self._forms]
         x, y = _corner(piece.shape, piece.turn)
         self._start = [0] * 4
         self._start[piece.turn] = 1 << (piece.y + y) * grid.stride + piece.x + x
 
-    def placements(self, slides: bool = True) -> list[Placement]:
-        """Where it can come to rest. Without `slides`, only where nothing hangs over it."""
-        resting: dict[Form, int] = {}
-        for turn, anchors in enumerate(self._flood()):
-            form = self._forms[turn]
-            anchors = form.resting(anchors if slides else anchors & self._open[turn])
-            resting[form] = resting.get(form, 0) | anchors
-        return [place for form, anchors in resting.items() for place in form.placements(anchors)]
+    def placements(self, is_free: bool) -> list[Placement]:
+        by_form: dict[Form, int] = {}
+        reached = self._flood(self._open if is_free else self._start)
+        for form, anchors in zip(self._forms, reached, strict=True):
+            by_form[form] = by_form.get(form, 0) | anchors
+        return [place for form, anchors in by_form.items() for place in form.resting(anchors)]
 
-    def route(self, cells: int) -> list[str] | None:
-        """The fewest keys that leave it to fall straight onto these cells; None if none do."""
+    def route(self, cells: int) -> Route | None:
         goals = [self._above(cells, turn) for turn in range(4)]
         moves = [_shifts(self._grid, turn) + self._turns[turn] for turn in range(4)]
         layers, seen = [self._start], list(self._start)
@@ -72,29 +93,18 @@ class Reach:
             layers.append(following)
         return None
 
-    def _flood(self) -> list[int]:
-        grid, stride = self._grid, self._grid.stride
-        has_room = grid.stack_height(self._board) <= min(self._piece.y, grid.rows - 4)
-        if has_room and self._turning in (Turning.PLAIN, Turning.KICKS):
-            # Above the stack it can take any turn to any column, which saves most of the search.
-            if self._open == self._fits:
-                return self._open
-            reached = list(self._open)
-        else:
-            reached = list(self._start)
+    def _flood(self, start: list[int]) -> list[int]:
+        stride, reached = self._grid.stride, list(start)
         pending = {turn for turn in range(4) if reached[turn]}
-        while pending:
+        while pending and reached != self._fits:
             turn = pending.pop()
-            anchors, fits = reached[turn], self._fits[turn]
-            while (more := anchors | (anchors << 1 | anchors >> 1 | anchors >> stride) & fits) != (
-                anchors
-            ):
-                anchors = more
+            anchors, before = reached[turn], 0
+            while anchors != before:
+                before = anchors
+                anchors |= (anchors << 1 | anchors >> 1 | anchors >> stride) & self._fits[turn]
             reached[turn] = anchors
             for move in self._turns[turn]:
-                if reached[move.turn] != self._fits[move.turn] and (
-                    new := self._moved(anchors, turn, move) & ~reached[move.turn]
-                ):
+                if new := self._moved(anchors, turn, move) & ~reached[move.turn]:
                     reached[move.turn] |= new
                     pending.add(move.turn)
         return reached
@@ -123,7 +133,7 @@ class Reach:
 
     def _retrace(
         self, layers: list[list[int]], moves: list[list[_Move]], turn: int, anchor: int
-    ) -> list[str]:
+    ) -> Route:
         """Going backwards, it prefers DOWN and then shifts: so turns come first, and DOWN last."""
         keys = []
         for layer in reversed(layers):
@@ -137,7 +147,7 @@ class Reach:
                 and self._moved(source, earlier, move) == anchor
             )
             keys.append(key)
-        return keys[::-1]
+        return tuple(reversed(keys))
 
 
 def _shifted(anchors: int, shift: int) -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tetris_suite import client
 from tetris_suite.bots.grid import Grid, Placement, grid_of
-from tetris_suite.bots.reach import Reach, Turning
+from tetris_suite.bots.reach import Route, Turning, reachable, route
 from tetris_suite.rules.board import Board
 from tetris_suite.rules.rule_sets import RULE_SETS
 from tetris_suite.rules.shapes import SHAPES, TURNS, Cell, Piece, outline
@@ -26,16 +26,20 @@ class Situation(NamedTuple):
     turning: Turning
     spawns: Mapping[str, Piece]
 
-    def reach(self) -> Reach:
+    def placements(self) -> list[Placement]:
         assert self.piece
-        return Reach(self.grid, self.board, self.piece, self.turning)
+        return reachable(self.grid, self.board, self.piece, self.turning)
+
+    def route_to(self, cells: int) -> Route | None:
+        assert self.piece
+        return route(self.grid, self.board, self.piece, self.turning, cells)
 
     def fresh_placements(self, board: int, shape: str) -> list[Placement]:
         """For a piece that has yet to come. There are none if its way in is blocked."""
         piece = self.spawns[shape]
         if self.grid.board(piece.cells) & board:
             return []
-        return Reach(self.grid, board, piece, self.turning).placements()
+        return reachable(self.grid, board, piece, self.turning)
 
 
 def situation_in(view: client.View) -> Situation:

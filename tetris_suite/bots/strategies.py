@@ -19,16 +19,17 @@ _NORMAL_SPITE = 0.3
 def choose_placement(
     skill: str, situation: Situation, preview: str | None, luck: Random
 ) -> Outcome:
-    grid, board, reach = situation.grid, situation.board, situation.reach()
+    grid, board, placements = situation.grid, situation.board, situation.placements()
     if skill == EASY:
-        placements = reach.placements(slides=False) or reach.placements()
-        candidates = best_outcomes(grid, board, placements, _EASY_CANDIDATES)
+        holes = grid.profile(board) ^ board
+        without_slides = [place for place in placements if not place.cells & holes]
+        candidates = best_outcomes(grid, board, without_slides or placements, _EASY_CANDIDATES)
         return max(candidates, key=lambda c: luck.gauss(c.rating, _EASY_MISJUDGEMENT))
     if skill == HARD and preview:
         return best_with_preview(
-            grid, board, reach.placements(), lambda b: situation.fresh_placements(b, preview)
+            grid, board, placements, lambda b: situation.fresh_placements(b, preview)
         )
-    return best_outcomes(grid, board, reach.placements(), 1)[0]
+    return best_outcomes(grid, board, placements, 1)[0]
 
 
 def best_with_preview(
