@@ -5,6 +5,7 @@ import os
 # The pipe closes when the launcher dies, however it dies. This is sh, as a second Python would
 # cost ten megabytes just to wait. It reads nothing but numbers, from us.
 _SCRIPT = """
+exec >/dev/null 2>&1
 while read -r group; do groups="$groups -$group"; done
 send() {
     found=1

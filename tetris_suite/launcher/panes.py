@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 
@@ -30,6 +31,7 @@ class Panes:
         self._env = {**env, "TMUX": ""}  # tmux declines to run inside itself otherwise.
         self._ids: dict[str, str] = {}
         self._socket = ""
+        self._server: int | None = None
 
     def open(self, name: str, command: Sequence[str]) -> int:
         """Start a part in a new pane, and return its process id."""
@@ -44,7 +46,8 @@ class Panes:
             size = ["-x", str(columns or 80), "-y", str(rows or 24)]
             answer = self._run(["start-server"], *_SET_UP, ["new-session", "-d", *size, *start])
         self._ids[name], pid, server, self._socket = answer.strip().split(" ", 3)
-        self._crew.adopt(int(server))
+        self._server = int(server)
+        self._crew.adopt(self._server)
         self._crew.adopt(int(pid))
         return int(pid)
 
@@ -55,16 +58,23 @@ class Panes:
         """A part that ends when any pane's does."""
         return self._crew.start("tmux watcher", [*self._tmux, "wait-for", "died"], self._env)
 
+    def nudge(self) -> None:
+        """tmux 3.3 can miss a pane's SIGCHLD, and then never learns that it ended."""
+        if self._server:
+            with contextlib.suppress(OSError):
+                os.kill(self._server, signal.SIGCHLD)
+
     def ending(self, name: str) -> tuple[int, list[str]] | None:
         """The exit status and the last lines of this pane's part, if it has ended."""
+        self.nudge()
         pane = self._ids[name]
         facts = "#{pane_dead},#{pane_dead_status},#{pane_dead_signal}"
-        dead, status, signal = self._run(["display", "-p", "-t", pane, facts]).strip().split(",")
+        dead, status, killer = self._run(["display", "-p", "-t", pane, facts]).strip().split(",")
         if dead != "1":
             return None
         text = self._run(["capture-pane", "-p", "-J", "-S", "-50", "-t", pane])
         lines = [line for line in plain_lines(text.encode()) if not line.startswith("Pane is dead")]
-        return -int(signal) if signal.isdigit() else int(status or 0), lines[-12:]
+        return -int(killer) if killer.isdigit() else int(status or 0), lines[-12:]
 
     def close(self) -> None:
         with contextlib.suppress(LaunchError):

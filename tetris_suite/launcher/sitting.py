@@ -12,6 +12,7 @@ from tetris_suite.launcher.part import Part, failure
 from tetris_suite.launcher.readiness import await_connected
 
 _OUR_PREFIX = "tetris: "
+_NUDGE_EVERY = 0.5
 
 
 class Seat(NamedTuple):
@@ -75,7 +76,9 @@ class Sitting:
             await_connected(seat.name, pid, self._port, has_ended, connections=seat.connections)
 
     def _stay_for(self, *leads: Part) -> None:
-        while (part := self._crew.next_exit()) not in leads:
+        while (part := self._crew.next_exit(_NUDGE_EVERY if self._panes else None)) not in leads:
+            if self._panes:
+                self._panes.nudge()
             # Other teams' parts exit at game over, and the screen stays for a last look.
             if part and (part is self._engine or (part.status and self._engine.status is None)):
                 self._check_engine()

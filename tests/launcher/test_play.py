@@ -1,0 +1,205 @@
+import os
+import shlex
+import shutil
+import signal
+import sys
+
+import psutil
+import pytest
+
+from tests.support.processes import ROOT, STILL, error_line, eventually, tetris
+from tests.support.terminal import is_running
+from tests.support.wire import FakeEngine, Wire
+
+GAME = ("play", "--ascii", "--pieces", "T", *STILL)
+PYTHON = shlex.quote(sys.executable)
+ENGINE = f"{PYTHON} {shlex.quote(str(ROOT / 'examples/engine.py'))} {{port}} 3600"
+CLIENT = f"{PYTHON} {shlex.quote(str(ROOT / 'examples/client.py'))} {{host}} {{port}}"
+needs_tmux = pytest.mark.skipif(not shutil.which("tmux"), reason="tmux is not installed")
+
+
+def part(terminal, word):
+    return next(child for child in terminal.descendants() if word in child.cmdline())
+
+
+def assert_all_end(processes):
+    assert eventually(lambda: not any(map(is_running, processes)), "the children to end")
+
+
+def script(tmp_path, body):
+    path = tmp_path / f"part {len(list(tmp_path.iterdir()))}.py"
+    path.write_text(f"import os, signal, socket, subprocess, sys, time\n{body}\n")
+    return f"{PYTHON} {shlex.quote(str(path))} {{host}} {{port}}"
+
+
+CONNECT = "s = socket.create_connection((sys.argv[1], int(sys.argv[2])))"
+
+
+def test_one_command_plays_and_keeps_the_score(on_terminal):
+    game = on_terminal(*GAME, "--name", "bob")
+    game.wait_for("Player bob")
+    children = game.descendants()
+    assert len({part(game, "engine").pid, part(game, "ui").pid}) == 2
+    game.press("z ")
+    game.wait_for_floor("..$$$.....", "...$......")
+    game.press("q")
+    assert game.wait_for_exit() == 0
+    assert game.is_restored
+    assert "score 1, rows 0" in game.scrollback
+    assert b"listening" not in game.raw
+    assert not any(map(is_running, children))
+    assert "bob" in tetris("scores").stdout
+
+
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGTERM", "closed terminal"])
+def test_no_child_outlives_the_launcher(on_terminal, how):
+    game = on_terminal(*GAME)
+    game.wait_for("Score")
+    children = game.descendants()
+    if how == "closed terminal":
+        game.hang_up()
+    else:
+        game.process.send_signal(getattr(signal, how))
+    assert_all_end(children)
+
+
+@pytest.mark.parametrize(("word", "name"), [("engine", "engine"), ("ui", "player console")])
+def test_a_killed_part_is_reported_and_the_terminal_restored(on_terminal, word, name):
+    game = on_terminal(*GAME)
+    game.wait_for("Score")
+    children = game.descendants()
+    part(game, word).kill()
+    assert game.wait_for_exit() == 1
+    assert game.is_restored
+    assert f"the {name} was killed by signal 9" in game.scrollback
+    assert not any(map(is_running, children))
+
+
+def test_a_remote_chooser_is_waited_for_and_the_password_stays_off_command_lines(on_terminal):
+    options = ("--chooser", "remote", "--listen", "127.0.0.1:0", "--password", "sesame")
+    game = on_terminal(*GAME, *options, columns=200)
+    port = game.wait_for(r"Waiting for a chooser.*--role chooser --port (\d+)")[1]
+    assert not any("sesame" in " ".join(child.cmdline()) for child in game.descendants())
+    friend = Wire.hello(int(port), "role=chooser name=bob password=sesame")
+    game.wait_for("Chooser bob")
+    assert b"OFFER" in friend.state
+
+
+def test_a_keyboard_chooser(on_terminal):
+    game = on_terminal(*GAME, "--chooser", "keyboard")
+    game.wait_for("Offers")
+    game.press("1")
+    game.wait_for("Offers: 1 picked")
+
+
+def test_a_bot_chooser(on_terminal):
+    game = on_terminal(*GAME, "--chooser", "bot", "--skill", "hard")
+    game.wait_for(r"Chooser \S*(bot|hard)")
+    game.wait_until(lambda: "being chosen" not in game.text)
+    assert "Offers" not in game.text
+
+
+def test_a_bot_player_is_watched(on_terminal):
+    game = on_terminal("play", "--player", "bot", "--pace", "max")
+    game.wait_for(r"Spectator.*Rows [1-9]")
+    game.press("q")
+    assert game.wait_for_exit() == 0
+
+
+def test_a_foreign_engine_keeps_both_seats_for_us(on_terminal):
+    game = on_terminal("play", "--ascii", "--engine-cmd", ENGINE, "--chooser", "keyboard")
+    game.wait_until(lambda: "".join(game.well()).strip("."))
+    game.press("z" * 6)
+    game.wait_until(lambda: any(row[0] != "." for row in game.well()))
+
+
+def test_a_foreign_player_gets_the_terminal(on_terminal):
+    game = on_terminal(*GAME, "--player-cmd", CLIENT)
+    game.wait_for(r"\$ ?\$ ?\$")
+    game.press("q")
+    assert game.wait_for_exit() == 0
+
+
+def test_foreign_parts_connect_in_seat_order(on_terminal, tmp_path):
+    slow_chooser = script(tmp_path, f"time.sleep(0.3); {CONNECT}; s.send(b'ONE'); input()")
+    quick_spectator = script(tmp_path, f"{CONNECT}; s.send(b'I AM spectator'); input()")
+    game = on_terminal(*GAME, "--chooser-cmd", slow_chooser, "--spectator-cmd", quick_spectator)
+    game.wait_for("Chooser classic.*1 watching")
+
+
+def test_a_stubborn_foreign_family_ends_with_a_killed_launcher(on_terminal, tmp_path):
+    stubborn = script(
+        tmp_path,
+        "for number in (signal.SIGTERM, signal.SIGHUP): signal.signal(number, signal.SIG_IGN)\n"
+        f"subprocess.Popen(['sleep', '120']); {CONNECT}; time.sleep(120)",
+    )
+    game = on_terminal(*GAME, "--chooser-cmd", stubborn)
+    game.wait_for("Chooser classic")
+    children = game.descendants()
+    assert "sleep" in [child.name() for child in children]
+    game.process.kill()
+    assert_all_end(children)
+
+
+@pytest.mark.parametrize("option", ["--engine-cmd", "--chooser-cmd"])
+def test_the_last_output_of_a_dying_part_is_shown_as_text(on_terminal, tmp_path, option):
+    dying = script(tmp_path, r"print('\x1b]0;title\x07out of cheese', sys.argv[3]); sys.exit(3)")
+    game = on_terminal("play", option, f"{dying} $HOME;")
+    assert game.wait_for_exit() == 1
+    assert b"exited with status 3" in game.raw
+    assert b"  out of cheese $HOME;" in game.raw
+    assert b"title" not in game.raw
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (("--engine-cmd", "./nothing {port}"), "cannot start the engine: ./nothing: No such file"),
+        (("--player-cmd", "'unclosed"), "Check its quotes"),
+        (("--player", "bot", "--pace", "fast"), "--pace"),
+    ],
+)
+def test_a_wrong_command_is_one_line(on_terminal, options, words):
+    game = on_terminal("play", *options)
+    assert game.wait_for_exit() != 0
+    assert words in game.scrollback.splitlines()[-1]
+
+
+def test_errors_before_anything_starts(monkeypatch):
+    assert "needs a terminal" in error_line(tetris("play"))
+    with FakeEngine() as busy:
+        assert "in use" in error_line(tetris("play", "--listen", f"127.0.0.1:{busy.port}"))
+    assert "drop one" in error_line(tetris("play", "--chooser", "bot", "--chooser-cmd", "x"))
+    monkeypatch.setenv("PATH", os.devnull)
+    assert "brew install tmux" in error_line(tetris("play", "--panes"))
+
+
+@needs_tmux
+@pytest.mark.parametrize(("columns", "wells"), [(60, 1), (80, 2), (120, 3)])
+def test_panes_show_as_many_as_fit_and_every_key_reaches_its_seat(on_terminal, columns, wells):
+    game = on_terminal(*GAME, "--panes", "--name", "semi;", columns=columns)
+    game.wait_for("Offers")
+    game.wait_until(lambda: game.text.count("Score") == wells)
+    game.press("2z")
+    game.wait_for("2 picked")
+    game.wait_for_top("..$$$.....", which=wells - 1)
+    game.press("p")
+    game.wait_for("The player paused")
+    game.press("p ")
+    game.wait_for("Score 1.*Player semi;")
+    game.press("q")
+    assert game.wait_for_exit() == 0
+    assert "score 1, rows 0" in game.scrollback
+
+
+@needs_tmux
+def test_panes_and_their_tmux_end_with_a_killed_launcher(on_terminal, tmp_path):
+    game = on_terminal(*GAME, "--panes", "--chooser-cmd", f"{CLIENT} chooser")
+    game.wait_for(r"Chooser (?!free)")
+    client = part(game, "attach-session")
+    name = client.cmdline()[client.cmdline().index("-L") + 1]
+    servers = [p for p in psutil.process_iter(["cmdline"]) if name in (p.info["cmdline"] or ())]
+    family = [child for server in servers for child in server.children(recursive=True)]
+    assert len(family) == 2
+    game.process.kill()
+    assert_all_end([*servers, *family])
