@@ -1,0 +1,58 @@
+"""The console, with the test playing an engine that knows only the quiz."""
+
+import pytest
+
+from tests.support.wire import FakeEngine
+
+T_AT_TOP = b"D20$E20$F20$E19$"
+
+
+@pytest.fixture
+def classic(on_terminal):
+    with FakeEngine() as engine:
+        yield lambda *options: (
+            on_terminal("ui", "--ascii", "--port", engine.port, *options),
+            engine.accept(),
+        )
+
+
+@pytest.mark.parametrize("eol", [b"\n", b"\r\n", b""])
+def test_it_sends_only_the_quizs_words_in_the_engines_line_ending(classic, eol):
+    console, wire = classic()
+    wire.send(T_AT_TOP + eol)
+    console.wait_for_top("...$$$....", "....$.....")
+    console.press("z ;pc1rx/'q")
+    assert wire.rest() == b"".join(word + eol for word in (b"LEFT", b"RIGHT", b"DOWN", b"ROTATE"))
+
+
+def test_what_was_never_sent_is_unknown(classic):
+    console, wire = classic()
+    wire.send(b"score 5 \x1b[2J A01#\n" + T_AT_TOP + b"\n")
+    console.wait_for(r"Score \?")
+    for shown in ("unknown", "Seats go by arrival", "::::::", "score 5 ?[2J A01#"):
+        assert shown in console.text
+    assert not any(hint in console.text for hint in ("drop", "pause", "restart", "turn back"))
+    assert console.well()[-1] == ".........."
+
+
+def test_a_chooser_is_shown_offers_if_they_are_sent(classic):
+    console, wire = classic("--role", "chooser")
+    wire.send(T_AT_TOP + b"\n")
+    console.wait_for("pick blind")
+    wire.send(b"CHOICES + # $\n")
+    console.wait_for(r"1 \+{8}")
+    console.press("2")
+    assert wire.until(b"TWO") == b"TWO\n"
+    console.wait_for("2 picked")
+
+
+def test_a_silent_engine_is_waited_for_and_its_end_is_shown(classic):
+    console, wire = classic("--role", "spectator")
+    console.wait_for("Waiting for the engine")
+    wire.send(T_AT_TOP + b"\n")
+    wire.close()
+    console.wait_for("The engine closed")
+    console.press("q")
+    assert console.wait_for_exit() == 0
+    assert console.is_restored
+    assert "score unknown" in console.scrollback
