@@ -7,6 +7,7 @@ from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from time import monotonic
 
 from tetris_suite.engine.course import Cast
 from tetris_suite.engine.scores import Contest, Result, ScoreStore, StoreError
@@ -33,6 +34,8 @@ class Archive:
         self._replay_worker = Worker()
         self._score_worker = Worker()
         self._warned = False
+        self._ended = 0
+        self._saved = 0
 
     def open_journal(
         self, room: str, game: Game, seed: int, cast: Cast, on_rank: Callable[[Rank], None]
@@ -49,6 +52,7 @@ class Archive:
 
         def on_end(cast: Cast, had_inputs: bool) -> None:
             if automatic and game.pieces:
+                self._ended += 1
                 self._score_worker.submit(
                     lambda: self._save(game, header, cast, automatic.path.name, on_rank)
                 )
@@ -57,9 +61,11 @@ class Archive:
 
         return _Tape(game, header, write, on_end)
 
-    def finish(self) -> None:
-        self._replay_worker.finish(0.5)
-        self._score_worker.finish(0.8)
+    def finish(self, seconds: float) -> None:
+        """Wait for what is still to be saved, for this long at most."""
+        end = monotonic() + seconds
+        for worker in (self._replay_worker, self._score_worker):
+            worker.finish(max(0, end - monotonic()))
 
     def _save(
         self,
@@ -85,12 +91,13 @@ class Archive:
             header.seed,
             replay,
         )
+        self._saved += 1
         try:
             rank = self._store.add(contest, result)
             with contextlib.suppress(RuntimeError):  # The event loop has just closed.
                 on_rank(rank)
             # A score that is still waiting may be a best one, whose replay has to stay.
-            if not self._score_worker.waiting:
+            if self._saved == self._ended:
                 tables = self._store.best(BEST_KEPT)
                 self._shelf.tidy({best.replay for _, results in tables for best in results})
         except (StoreError, OSError) as error:

@@ -44,7 +44,7 @@ def serve(listener: socket.socket, plan: Plan, on_ready: Callable[[], None]) -> 
         log.warning("warning: the dialect's lines are not sent, as it has no line ending")
     asyncio.run(_serve(listener, plan, on_ready))
     if plan.archive:
-        plan.archive.finish()
+        plan.archive.finish(1.2)  # We promise to exit within two seconds.
     handler.worker.finish(0.2)
 
 

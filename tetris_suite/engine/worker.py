@@ -7,8 +7,9 @@ from queue import SimpleQueue
 
 class Worker:
     def __init__(self) -> None:
-        self._jobs: SimpleQueue[Callable[[], object]] = SimpleQueue()
-        threading.Thread(target=self._run, daemon=True).start()
+        self._jobs: SimpleQueue[Callable[[], object] | None] = SimpleQueue()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
 
     @property
     def waiting(self) -> int:
@@ -19,11 +20,10 @@ class Worker:
         self._jobs.put(job)
 
     def finish(self, seconds: float) -> None:
-        """Wait for the jobs so far, for this long at most."""
-        done = threading.Event()
-        self.submit(done.set)
-        done.wait(seconds)
+        """Take no more jobs, and wait for those so far, for this long at most."""
+        self._jobs.put(None)
+        self._thread.join(seconds)
 
     def _run(self) -> None:
-        while True:
-            self._jobs.get()()
+        while job := self._jobs.get():
+            job()

@@ -1,0 +1,68 @@
+import pytest
+
+from tests.support.processes import error_line, tetris
+from tetris_suite.network import format_address, parse_address
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("engine --width 3", "'3' is not a whole number from 4 to 26. See: "),
+        ("engine --gravity inf", "from 0.001 to 3600"),
+        ("engine --pieces JTX", "OSZLJIT"),
+        ("engine --port 70000", "0 to 65535"),
+        ("engine --players 3", "1 to 2"),
+        ("engine --rules mdern", "did you mean modern?"),
+        ("engine --host 192.0.2.1", "not an address of this machine"),
+        ("engine --record a --no-record", "drop one"),
+        ("engine --record /no/such/folder/a", "cannot write in"),
+        ("play --listen 127.0.0.1:x", "not a port"),
+        ("ui --role \x1b[2J", "--role"),
+        ("replay", "no replays yet"),
+        ("plya", "No such command"),
+    ],
+)
+def test_bad_input_is_one_plain_line(arguments, words):
+    line = error_line(tetris(*arguments.split(" ")))
+    assert line.startswith("tetris: ")
+    assert line.isprintable()
+    assert words in line
+
+
+def test_help_lists_every_command():
+    listed = [line.split()[0] for line in tetris().stdout.partition("Commands:\n")[2].splitlines()]
+    assert listed == [
+        "play",
+        "ui",
+        "engine",
+        "bot",
+        "rooms",
+        "scores",
+        "replay",
+        "config",
+        "match",
+        "check",
+        "proxy",
+    ]
+
+
+@pytest.mark.parametrize(("option", "value"), [("--kicks", "true"), ("--kicks off", "false")])
+def test_a_switch_stands_alone_or_takes_a_word(option, value):
+    rows = map(str.split, tetris("config", *option.split()).stdout.splitlines())
+    assert ["kicks", value, "option"] in rows
+
+
+@pytest.mark.parametrize(
+    ("text", "address"),
+    [
+        ("host", ("host", None)),
+        ("host:7", ("host", 7)),
+        (":7", ("", 7)),
+        ("::1", ("::1", None)),
+        ("[::1]", ("::1", None)),
+        ("[::1]:7", ("::1", 7)),
+    ],
+)
+def test_addresses(text, address):
+    assert parse_address(text) == address
+    assert parse_address(format_address(address[0], 9)) == (address[0], 9)

@@ -1,0 +1,180 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.processes import STILL, error_line, eventually, tetris
+from tests.support.terminal import LEFT, UP
+from tests.support.wire import Wire
+from tetris_suite.engine.archive import Archive
+from tetris_suite.engine.course import Cast, Course
+from tetris_suite.game import record
+from tetris_suite.game.game import Action
+from tetris_suite.replay import timeline
+from tetris_suite.replay.reader import read_record
+from tetris_suite.replay.timeline import Playhead, Timeline, verify
+from tetris_suite.rules.settings import Settings
+
+QUIZ_GAME = """\
+tetris-replay 1
+pieces=O
+gravity=3600
+seed=1
+player=ann
+0 START
+20000000 LEFT
+40000000 DROP
+60000000 DROP
+100000000 QUIT
+100000000 END score=3 rows=0 pieces=2 reason=quit
+"""
+SETTINGS = st.fixed_dictionaries(
+    {
+        "rules": st.sampled_from(["classic", "modern"]),
+        "mode": st.sampled_from(["marathon", "ultra"]),
+        "width": st.integers(4, 7),
+        "gravity": st.floats(0.05, 3),
+        "T.weight": st.floats(0, 3),
+        "I.score-factor": st.floats(0, 3),
+    }
+).map(Settings.of)
+STEPS = st.sampled_from([*(a for a in Action if a is not Action.QUIT), "pause", "resume"])
+
+
+def state(game):
+    return game.board, game.piece, game.score, game.held, game.preview, game.ending
+
+
+@given(
+    settings=SETTINGS,
+    seed=st.integers(0, 2**48),
+    steps=st.lists(st.tuples(st.integers(0, 900_000), STEPS), min_size=20),
+)
+def test_any_game_replays_to_the_same_board_and_score(tmp_path_factory, settings, seed, steps):
+    path = tmp_path_factory.mktemp("replays") / "game.replay"
+    archive = Archive(None, path)
+    course = Course(
+        settings, lambda: seed, lambda *game: archive.open_journal("main", *game, print)
+    )
+    now = 5
+    course.start(now, Cast("ann"))
+    for wait, step in steps:
+        now += wait
+        while (due := course.deadline) is not None and due <= now:
+            course.advance(due)
+        if step == "pause":
+            course.pause(now, "player")
+        elif step == "resume":
+            course.resume(now)
+        else:
+            course.advance(now, step)
+    course.advance(now, Action.QUIT)
+    archive.finish(30)
+
+    game, mismatch = verify(read_record(path))
+    assert mismatch is None
+    assert state(game) == state(course.game)
+
+
+def test_seeking_gives_what_playing_gives(monkeypatch):
+    monkeypatch.setattr(timeline, "_INPUTS_BETWEEN_COPIES", 3)
+    words = ["LEFT", "ROTATE", "RIGHT", "RIGHT", "DROP", "DOWN", "LEFT"] * 6
+    inputs = [(n // 2 * 700_000, Action(word)) for n, word in enumerate(words)]
+    played = record.Record(record.Header(Settings(), 4), inputs, 15_000_000, None, (0, 0), None)
+    line, playhead = Timeline(played), Playhead(played)
+    earlier = 0
+    while (time := playhead.next_event) is not None:
+        playhead.advance(time)
+        assert state(line.at(time).game) == state(playhead.game)
+        assert line.event_before(time) == earlier
+        earlier = time
+    assert playhead.game.pieces == 6
+
+
+def test_a_killed_engine_leaves_a_replay_up_to_its_last_second(start_engine, tmp_path):
+    path = tmp_path / "game.replay"
+    engine = start_engine("--record", path, "--pieces", "O", *STILL)
+    Wire.hello(engine.port).sync("DROP")
+    eventually(lambda: path.exists() and "pieces=1" in path.read_text())
+    engine.process.kill()
+    for result in (tetris("replay", path, "--verify"), tetris("replay", "--verify")):
+        assert result.returncode == 0
+        assert result.stdout.startswith("score 2, rows 0, level 1, pieces 1\nThe replay is cut off")
+    assert "cut off" in tetris("replay", "--list").stdout
+
+
+def test_a_second_game_overwrites_no_replay(start_engine, tmp_path):
+    path = tmp_path / "game.replay"
+    engine = start_engine("--record", path, "--pieces", "O", *STILL)
+    Wire.hello(engine.port).sync("DROP\nRESTART\nDROP\nDROP")
+    engine.stop()
+    assert [read_record(p).tally.pieces for p in (path, tmp_path / "game-2.replay")] == [1, 2]
+    assert "already exists" in error_line(tetris("engine", "--record", path))
+
+
+def test_a_file_cut_anywhere_plays_as_far_as_it_goes():
+    start = QUIZ_GAME.index("START") + 6
+    for end in range(start, len(QUIZ_GAME) - 1):
+        cut = record.parse(QUIZ_GAME[:end])
+        game, mismatch = verify(cut)
+        assert (cut.ending, mismatch) == (None, None)
+        assert game.pieces == QUIZ_GAME[:end].count("DROP\n")
+    assert record.parse(QUIZ_GAME.rstrip().replace("\n", "\r\n")) == record.parse(QUIZ_GAME)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (QUIZ_GAME.replace("score=3", "score=300"), "plays to score 3, rows 0, pieces 2, but"),
+        (QUIZ_GAME.replace("20000000 LEFT\n", ""), "plays to score 4"),
+        (QUIZ_GAME.replace("replay 1", "replay 2"), "newer version"),
+        (QUIZ_GAME.replace("LEFT", "SIDEWAYS"), "damaged at line 7"),
+        (QUIZ_GAME.replace("3600", "0"), "damaged in its header: gravity"),
+        ("\x00\x1b[2Jhello", "is not a Tetris replay"),
+        ("", "is not a Tetris replay"),
+        (None, "larger than a replay can be (16 MiB)"),
+    ],
+)
+def test_a_wrong_file_gets_one_line_that_names_it(tmp_path, content, words):
+    path = tmp_path / "odd.replay"
+    path.write_text(QUIZ_GAME + " " * record.LARGEST if content is None else content)
+    line = error_line(tetris("replay", path, "--verify"))
+    assert str(path) in line
+    assert words in line
+
+
+WORDS = st.sampled_from([*QUIZ_GAME.split(), "\n", " ", "=", "-1", "9" * 30, "TALLY", "HOLD", "²"])
+
+
+@given(st.integers(0, len(QUIZ_GAME)), st.integers(0, 12), st.lists(WORDS, max_size=4))
+def test_any_damage_is_refused_or_played(at, removed, added):
+    try:
+        damaged = record.parse(QUIZ_GAME[:at] + "".join(added) + QUIZ_GAME[at + removed :])
+    except record.RecordError:
+        return
+    assert state(Timeline(damaged).at(damaged.length).game) == state(verify(damaged).game)
+
+
+def test_watching_with_pause_step_seek_and_speed(on_terminal, tmp_path):
+    path = tmp_path / "game.replay"
+    path.write_text(QUIZ_GAME)
+    viewer = on_terminal("replay", "--ascii", path)
+    viewer.wait_for("Replay.*Player ann.*of 1:40")
+    viewer.press(" 0.")
+    viewer.wait_for("0:20 of 1:40 - paused")
+    assert viewer.well()[0] == "...##....."
+    viewer.press("7" + LEFT + ",")
+    viewer.wait_for("Score 2 .*0:40 of")
+    viewer.press(UP * 5 + " ")
+    viewer.wait_for("GAME OVER.*Score 3.*x32")
+    viewer.press("q")
+    assert viewer.wait_for_exit() == 0
+    assert viewer.is_restored
+
+
+def test_watching_a_cut_off_file_says_so(on_terminal, tmp_path):
+    path = tmp_path / "game.replay"
+    path.write_text(QUIZ_GAME.partition("60000000")[0])
+    viewer = on_terminal("replay", path)
+    viewer.wait_for("Replay")
+    viewer.press("\x1b[F")
+    viewer.wait_for("Score 2.*CUT OFF")
