@@ -47,11 +47,17 @@ class Audience:
         self._classic.remove(member.link)
 
     def tell(self, news: News) -> None:
+        in_full = b""
         for member, write in self._direct.items():
-            if data := write(_for_role(member.role, news)):
+            heard = _for_role(member.role, news)
+            if member.extended and len(heard) == len(news):
+                data = in_full = in_full or encode(news)
+            else:
+                data = write(heard)
+            if data:
                 member.link.send(data)
         if self._extended:
-            self._extended.post(encode(news))
+            self._extended.post(in_full or encode(news))
         if self._classic:
             self._classic.post(self._classic_writer(news))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 
 from tetris_suite.protocol.messages import BLANK, GLYPHS, Cell, Diff
 
@@ -17,6 +18,7 @@ RECORD_AFTER_TEXT = re.compile(rb"(?<![A-Za-z])[A-Z]\d\d |[A-Z]\d\d[#@%*&+$]")
 """Where records begin again in a stream without line endings. `LEVEL01 ` is still text."""
 
 
+@cache
 def cell_name(cell: Cell) -> str:
     return f"{chr(65 + cell[0])}{cell[1] + 1:02}"
 

@@ -47,6 +47,9 @@ class Board(NamedTuple):
         return True
 
     def dropped(self, piece: Piece) -> Piece:
+        # Empty rows are always the top ones, and need no testing.
+        stack_height = len(self.rows) - self.rows.count(EMPTY * self.width)
+        piece = piece.moved(0, min(0, stack_height - piece.bottom))
         while self.fits(lower := piece.moved(0, -1)):
             piece = lower
         return piece
