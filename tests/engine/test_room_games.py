@@ -7,11 +7,9 @@ from hypothesis import strategies as st
 
 from tests.support.games import seeds
 from tests.support.rooms import MARK, Stage
-from tetris_suite.client.session import Session
-from tetris_suite.client.view import View
+from tests.support.sessions import view_after
 from tetris_suite.engine.member import RefusalError
 from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.dialect import Dialect
 
 PLAYING = ("playing", None)
 
@@ -185,7 +183,5 @@ def test_whatever_people_do_a_watcher_sees_what_a_newcomer_is_told(seed, players
 
 
 def seen_by(visitor):
-    session = Session(m.Hello("spectator"), Dialect(), View(role="spectator"))
-    session.receive(visitor.text().encode(), 0)
-    view, status = session.view, session.view.status
-    return view.board, view.piece, view.next, view.offer, view.held, view.seats, status.phase
+    view = view_after(visitor.text().encode(), role="spectator")
+    return view.board, view.piece, view.next, view.offer, view.held, view.seats, view.status.phase

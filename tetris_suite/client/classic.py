@@ -29,7 +29,6 @@ class ClassicModel:
         self._height_known = False
         self._has_erased = False
         self._sends_filled_cells_only = False
-        self._cleared: tuple[int, tuple[int, ...]] | None = None
         self._next: str | None = None
         self._offer: tuple[str, ...] | None = None
         self._offers = 0
@@ -49,21 +48,26 @@ class ClassicModel:
 
     def _apply(self, diff: m.Diff) -> None:
         records = dict(diff.records)
+        is_whole_grid = _is_whole_grid(records)
+        if not is_whole_grid:
+            # Erasing nothing says nothing of the grid: it may be text, such as `S10 L01 R00`.
+            records = {c: g for c, g in records.items() if g != m.BLANK or c in self._filled}
+        if not records:
+            return
         if self._is_whole_board_of_fills(records):
             self._filled.clear()
-        for (x, y), glyph in diff.records:
+        for (x, y), glyph in records.items():
             if glyph == m.BLANK:
                 self._filled.pop((x, y), None)
             else:
                 self._filled[x, y] = glyph
-        self._learn_extent(records)
+        self._learn_extent(records, is_whole_grid)
 
         tracker = self._tracker
-        number = tracker.number
+        cleared = tracker.cleared
         tracker.update(self._filled, records)
-        if tracker.cleared:
-            rows, width = tracker.cleared
-            self._cleared, self._width = (number, rows), width
+        if tracker.cleared and tracker.cleared is not cleared:
+            self._width = tracker.cleared.width
         if tracker.piece:
             self._learn_glyph(self._filled[next(iter(tracker.piece))], shape_of(tracker.piece))
 
@@ -73,19 +77,19 @@ class ClassicModel:
         if self._has_erased or len(records) < 4:
             return False
         old = self._filled
-        if not self._sends_filled_cells_only and 4 <= len(old) <= len(records):
+        # Four cells alone, beside a stack, may be just the piece sent again.
+        if not self._sends_filled_cells_only and (len(old) == 4 or min(len(old), len(records)) > 4):
             repeats = bool(old.items() & records.items())
             fell = {(x, y - 1): glyph for (x, y), glyph in old.items()} == records
             self._sends_filled_cells_only = repeats or fell
         return self._sends_filled_cells_only
 
-    def _learn_extent(self, records: dict[m.Cell, str]) -> None:
+    def _learn_extent(self, records: dict[m.Cell, str], is_whole_grid: bool) -> None:
         columns, rows = {x for x, _ in records}, {y for _, y in records}
         self._right = max(self._right, *columns)
         self._top = max(self._top, *rows)
         self._lowest = min(self._lowest, *rows)
-        is_whole_grid = len(records) == len(columns) * len(rows) and min(rows) <= 1
-        if is_whole_grid and len(rows) > 4 and len(columns) == self._right + 1 >= 4:
+        if is_whole_grid and len(columns) == self._right + 1:
             self._width, self._height_known = len(columns), True
 
     def _learn_glyph(self, glyph: str, shape: str | None) -> None:
@@ -130,8 +134,8 @@ class ClassicModel:
             },
             "piece": m.Piece(tracker.number, shape_of(cells), cells) if cells else None,
         }
-        if self._cleared:
-            number, rows = self._cleared
+        if tracker.cleared:
+            number, rows, _ = tracker.cleared
             grid["clear"] = m.Clear(number, tuple(y - floor + 1 for y in rows))
         return grid
 
@@ -169,3 +173,9 @@ class ClassicModel:
         # A line replaces the last one that began with the same word, as a new score does.
         others = [line for line in view.messages if line.split()[:1] != text.split()[:1]]
         return replace(view, messages=(*others, text.strip())[-_MESSAGES_KEPT:])
+
+
+def _is_whole_grid(records: dict[m.Cell, str]) -> bool:
+    columns, rows = {x for x, _ in records}, {y for _, y in records}
+    is_rectangle = len(records) == len(columns) * len(rows)
+    return is_rectangle and len(columns) >= 4 and len(rows) > 4 and min(rows) <= 1
