@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tetris_suite.bots.pilot import Pilot
 from tetris_suite.bots.seat import Seat
@@ -99,7 +100,7 @@ class Player:
     def _result(self, view: View) -> Status:
         if view.status.rows is not None:
             return view.status
-        return Status(rows=sum(len(clear.rows) for clear in self._clears.values()))
+        return replace(view.status, rows=sum(len(clear.rows) for clear in self._clears.values()))
 
 
 def _is_live(view: View) -> bool:

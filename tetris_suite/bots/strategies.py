@@ -10,7 +10,7 @@ from tetris_suite.bots.skills import EASY, HARD, NORMAL
 
 _SEARCHED_ON = 3
 _EASY_CANDIDATES = 6
-_EASY_MISJUDGEMENT = 7.0
+_EASY_MISJUDGEMENT = 9.0
 """The standard deviation of the error in each rating. A new hole costs about 16."""
 _NORMAL_SPITE = 0.3
 """How often the normal chooser looks for the worst shape. Otherwise it takes any."""

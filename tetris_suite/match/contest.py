@@ -10,9 +10,12 @@ from tetris_suite.launcher import commands
 from tetris_suite.launcher.crew import Crew
 from tetris_suite.launcher.errors import LaunchError
 from tetris_suite.launcher.part import Part
-from tetris_suite.match.referee import HELLO, PATIENCE, PING, Referee
+from tetris_suite.match.referee import HELLO, PING, Referee
 from tetris_suite.match.results import Result
 from tetris_suite.protocol.messages import CHOOSER, PLAYER
+
+PATIENCE = 10
+"""Seconds for which a program may hold the game up."""
 
 _ENVIRONMENT = {"TETRIS_NO_RECORD": "1", "TETRIS_PASSWORD": ""}
 _NO_LIMITS = ("--max-rate=10000000", f"--max-backlog={2**28}")
@@ -156,7 +159,7 @@ class _Contest:
         self.referee.receive(data)
 
     def _engine_failure(self) -> LaunchError:
-        self._engine.wait(PATIENCE)
+        self._engine.wait(_ENGINE_PATIENCE)
         return self._engine.failure()
 
 

@@ -9,8 +9,6 @@ import re
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.lines import decode_engine_line, encode
 
-PATIENCE = 10
-"""Seconds for which a program may hold the game up."""
 HELLO = encode([m.Hello(m.SPECTATOR, name="referee")])
 PING = encode([m.Ping("referee")])
 
