@@ -1,6 +1,5 @@
 """The `tetris` command: finds the subcommand, and turns every expected failure into one line."""
 
-import gc
 import importlib
 import os
 import sys
@@ -8,6 +7,7 @@ from typing import NoReturn
 
 import click
 
+from tetris_suite import collector
 from tetris_suite.errors import TetrisError
 from tetris_suite.launcher.errors import LaunchError
 
@@ -16,8 +16,6 @@ _COMMANDS = (
     *("scores", "replay", "config", "match", "check", "proxy"),
 )
 _USAGE_STATUS = 2
-# At the usual 700, collecting takes a noticeable share of start-up, and finds nothing.
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
 class _LazyGroup(click.Group):
@@ -42,7 +40,7 @@ def tetris() -> None:
 
 
 def main() -> NoReturn:
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    collector.start_up()
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import gc
 import logging
 import resource
 import secrets
@@ -11,6 +10,7 @@ import socket
 from collections.abc import Callable
 from typing import NamedTuple
 
+from tetris_suite import collector
 from tetris_suite.engine.archive import Archive
 from tetris_suite.engine.door import Door
 from tetris_suite.engine.gate import Gate
@@ -64,7 +64,7 @@ async def _serve(listener: socket.socket, plan: Plan, on_ready: Callable[[], Non
     lobby = Lobby(house, plan.limits, plan.archive)
     door = Door(listener, lobby, Gate(plan.password) if plan.password else None)
     on_ready()
-    gc.freeze()  # Full collections then skip all that start-up made.
+    collector.settle()
     await stop.wait()
     door.close()
     lobby.close()

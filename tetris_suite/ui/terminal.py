@@ -1,7 +1,6 @@
 """The terminal, taken over for a console and always given back as it was."""
 
 import contextlib
-import gc
 import os
 import select
 import signal
@@ -14,6 +13,7 @@ from prompt_toolkit.data_structures import Size
 from prompt_toolkit.input import create_input
 from prompt_toolkit.output import ColorDepth, create_output
 
+from tetris_suite import collector
 from tetris_suite.ui.canvas import Canvas
 from tetris_suite.ui.keyboard import PRESS, Key, Keyboard
 from tetris_suite.ui.painter import Painter
@@ -50,7 +50,7 @@ class Terminal:
         for number in _HANDLED:
             signal.signal(number, _noted)
         self._take()
-        gc.freeze()  # Full collections then skip all that start-up made.
+        collector.settle()
         return self
 
     def __exit__(self, *error: object) -> None:
