@@ -1,7 +1,7 @@
 # Keep to what GNU make 3.81 knows: macOS ships nothing newer.
 BIN = .venv/bin
 
-.PHONY: play test lint clean
+.PHONY: play test lint bench bench-bots clean
 
 play:
 	@bin/tetris play $(ARGS)
@@ -16,6 +16,14 @@ lint:
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench:
+	@bin/setup test
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+bench-bots:
+	@bin/setup
+	$(BIN)/python -m benchmarks.bots $(ARGS)
 
 clean:
 	rm -rf .venv .bench .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache

@@ -41,7 +41,7 @@ class Viewer:
         self._pause_keys = ("space", *bindings["pause"])
         self._speed = _SPEEDS.index(1)
         self._paused = False
-        self._seek(0)
+        self.seek(0)
 
     def run(self, terminal: Terminal) -> None:
         while True:
@@ -64,7 +64,7 @@ class Viewer:
         if name in self._pause_keys:
             self._paused = not self._paused
         elif name in ("left", "right"):
-            self._seek(self._position + (_SEEK if name == "right" else -_SEEK))
+            self.seek(self._position + (_SEEK if name == "right" else -_SEEK))
         elif name in ("up", "+", "="):
             self._speed = min(len(_SPEEDS) - 1, self._speed + 1)
         elif name in ("down", "-"):
@@ -74,13 +74,13 @@ class Viewer:
             self._play_to(self._playhead.next_event or length)
         elif name == ",":
             self._paused = True
-            self._seek(self._timeline.event_before(self._position))
+            self.seek(self._timeline.event_before(self._position))
         elif name in ("home", "end"):
-            self._seek(length if name == "end" else 0)
+            self.seek(length if name == "end" else 0)
         elif name in list("0123456789"):
-            self._seek(length * int(name) // 10)
+            self.seek(length * int(name) // 10)
 
-    def _seek(self, position: int) -> None:
+    def seek(self, position: int) -> None:
         header = self._record.header
         self._position = max(0, min(position, self._record.length))
         self._playhead = self._timeline.at(self._position)

@@ -1,0 +1,44 @@
+"""`make bench`: measures the suite's speed beside other terminal Tetrises, in one run.
+
+Name some of the parts to run only those: make bench ARGS="keys rooms".
+"""
+
+import os
+import platform
+import sys
+import tempfile
+
+from benchmarks.speed import consoles, crowds, replays, soak
+
+PARTS = {
+    "keys": consoles.key_to_screen,
+    "launch": consoles.launch,
+    "idle": consoles.idle,
+    "spectators": crowds.spectators,
+    "rooms": crowds.rooms,
+    "soak": soak.soak,
+    "replay": replays.an_hour,
+}
+
+
+def main():
+    if unknown := set(sys.argv[1:]) - PARTS.keys():
+        sys.exit(f"{min(unknown)} is not one of {', '.join(PARTS)}")
+    print(
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, "
+        f"Python {platform.python_version()}, load {os.getloadavg()[0]:.2f}"
+    )
+    missed = 0
+    with tempfile.TemporaryDirectory() as home:
+        # Nothing of the user's is read or written. HOME stays, as pyenv and pip need it.
+        os.environ.update(TETRIS_NO_RECORD="1", TETRIS_PASSWORD="", BENCH_HOME=home)
+        for name in sys.argv[1:] or PARTS:
+            print(f"\n{name}", flush=True)
+            for text, holds in PARTS[name]():
+                verdict = {None: "", True: "holds", False: "MISSED"}[holds]
+                print(f"  {verdict:<8}{text}", flush=True)
+                missed += holds is False
+    sys.exit(1 if missed else 0)
+
+
+main()

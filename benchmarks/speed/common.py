@@ -1,0 +1,57 @@
+"""What the parts share. Each part yields lines of (text, whether a target holds, or None)."""
+
+import contextlib
+import math
+import os
+import socket
+import subprocess
+import sys
+
+import psutil
+
+TETRIS = [sys.executable, "-m", "tetris_suite"]
+NO_CONFIG = ["--config", os.devnull]
+MB = 2**20
+
+
+def percentile(values, rank):
+    return sorted(values)[math.ceil(len(values) * rank / 100) - 1]
+
+
+def spread(seconds):
+    return (
+        f"median {percentile(seconds, 50) * 1e3:.2f} ms, p99 {percentile(seconds, 99) * 1e3:.2f} ms"
+    )
+
+
+def cpu_seconds(processes):
+    return sum(sum(process.cpu_times()[:2]) for process in processes)
+
+
+@contextlib.contextmanager
+def engine(*options):
+    """Gives its process and its port."""
+    command = [*TETRIS, "engine", "--port", "0", *NO_CONFIG, *options]
+    with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        try:
+            yield process, int(process.stdout.readline().rpartition(b":")[2])
+        finally:
+            process.terminate()
+
+
+def join(port, fields):
+    sock = socket.create_connection(("127.0.0.1", port), timeout=30)
+    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    exchange(sock, f"HELLO 1 {fields}\n".encode())
+    return sock
+
+
+def exchange(sock, commands):
+    """Send, and return what comes until the engine has dealt with it."""
+    sock.sendall(commands + b"PING .\n")
+    answer = b""
+    while b"PONG .\n" not in answer:
+        answer += (data := sock.recv(65536))
+        if not data:
+            raise ConnectionError(answer[-200:])
+    return answer

@@ -1,0 +1,111 @@
+"""One engine with many spectators, and with many rooms."""
+
+import heapq
+import multiprocessing
+import random
+import resource
+import selectors
+import time
+from statistics import median
+from time import perf_counter
+
+from benchmarks.speed.common import cpu_seconds, engine, exchange, join, percentile, spread
+
+_MOVES = (b"LEFT\n", b"RIGHT\n")
+_SPECTATORS, _KEYS = 1000, 600
+_ROOM_SECONDS, _KEY_GAP = 15, 0.2
+
+
+def spectators():
+    _allow_many_sockets()
+    with engine() as (_, empty_port), engine() as (_, crowded_port):
+        here, there = multiprocessing.Pipe()
+        crowd = multiprocessing.get_context("fork").Process(
+            target=_watch, args=(crowded_port, there)
+        )
+        crowd.start()
+        here.recv()
+        players = [join(port, "role=player") for port in (empty_port, crowded_port)]
+        empty, crowded = times = [], []
+        pace = random.Random(1)
+        # In turns of 50 keys, so that a busy minute falls on both alike.
+        for _ in range(_KEYS // 50):
+            for player, seconds in zip(players, times, strict=True):
+                exchange(player, b"RESTART\n")
+                for number in range(50):
+                    time.sleep(pace.uniform(0.01, 0.06))
+                    started = perf_counter()
+                    exchange(player, _MOVES[number % 2])
+                    seconds.append(perf_counter() - started)
+                time.sleep(0.2)
+        here.send("stop")
+        least = here.recv()
+        crowd.join()
+    yield f"no spectators: {spread(empty)}", None
+    yield f"{_SPECTATORS} spectators: {spread(crowded)}", None
+    yield f"each spectator heard at least {least} moves ({_KEYS} keys)", least >= _KEYS
+    ratio, worst = median(crowded) / median(empty), percentile(crowded, 99) * 1e3
+    yield f"median: {ratio:.2f} times the empty engine's (2 at most)", ratio <= 2
+    yield f"p99: {worst:.2f} ms (under 5)", worst < 5
+
+
+def _watch(port, pipe):
+    heard = {join(port, "role=spectator"): 0 for _ in range(_SPECTATORS)}
+    with selectors.DefaultSelector() as selector:
+        for source in (*heard, pipe):
+            selector.register(source, selectors.EVENT_READ)
+        pipe.send("ready")
+        while True:
+            for key, _ in selector.select():
+                if key.fileobj is pipe:
+                    pipe.send(min(heard.values()))
+                    return
+                heard[key.fileobj] += key.fileobj.recv(65536).count(b"PIECE")
+
+
+def rooms():
+    _allow_many_sockets()
+    costs = []
+    for count in (30, 300):
+        with engine() as (process, port):
+            exchange(join(port, "role=spectator"), b"")
+            empty = process.memory_info().rss
+            players = [join(port, f"role=player room=r{number}") for number in range(count)]
+            before = cpu_seconds([process])
+            times = _play(players)
+            cpu = (cpu_seconds([process]) - before) / _ROOM_SECONDS / count * 100
+            memory = (process.memory_info().rss - empty) / count / 1024
+        costs.append((cpu, memory))
+        yield f"{count} rooms: {cpu:.3f}% of a core and {memory:.0f} KB each; {spread(times)}", None
+    (few_cpu, few_memory), (cpu, memory) = costs
+    # Ten per cent allows for the grain of the kernel's counters.
+    yield f"CPU a room: {cpu / few_cpu:.2f} times as much (no growth)", cpu <= few_cpu * 1.1
+    ratio = memory / max(1, few_memory)
+    yield f"memory a room: {ratio:.2f} times as much (no growth)", ratio <= 1.1
+    worst = percentile(times, 99) * 1e3
+    yield f"p99 with 300 rooms: {worst:.2f} ms (under 20)", worst < 20
+
+
+def _play(players):
+    """Five keys a second in each room. Returns the round trips."""
+    start, pace = perf_counter(), random.Random(1)
+    due = sorted((start + pace.random() * _KEY_GAP, index, 0) for index in range(len(players)))
+    sent_at, times = {}, []
+    with selectors.DefaultSelector() as selector:
+        for player in players:
+            selector.register(player, selectors.EVENT_READ)
+        while perf_counter() < start + _ROOM_SECONDS:
+            for key, _ in selector.select(max(0, due[0][0] - perf_counter())):
+                for _ in range(key.fileobj.recv(65536).count(b"PONG")):
+                    times.append(perf_counter() - sent_at[key.fileobj].pop(0))
+            while due[0][0] <= perf_counter():
+                at, index, number = due[0]
+                heapq.heapreplace(due, (at + _KEY_GAP, index, number + 1))
+                sent_at.setdefault(players[index], []).append(perf_counter())
+                players[index].sendall(_MOVES[number % 2] + b"PING .\n")
+    return times
+
+
+def _allow_many_sockets():
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 2 * _SPECTATORS), hard))

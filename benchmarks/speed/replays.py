@@ -1,0 +1,68 @@
+"""Verifying and seeking in the replay of an hour's game."""
+
+import os
+import random
+import subprocess
+from pathlib import Path
+from time import perf_counter
+
+from benchmarks.speed.common import TETRIS, spread
+from tetris_suite.game import record
+from tetris_suite.game.game import Action, Game
+from tetris_suite.replay.reader import read_record
+from tetris_suite.replay.viewer import Viewer
+from tetris_suite.rules.settings import SECOND, Settings
+from tetris_suite.ui.look import Look
+from tetris_suite.ui.preferences import Preferences
+
+_HOUR = 3600 * SECOND
+_KEY_GAP = SECOND // 10
+
+
+def an_hour():
+    path = Path(os.environ["BENCH_HOME"], "hour.replay")
+    game = _record_an_hour(path)
+    played = read_record(path)
+    size = path.stat().st_size / 1024
+    yield f"{len(played.inputs)} keys, {game.pieces} pieces, {game.rows} rows, {size:.0f} KB", None
+
+    started = perf_counter()
+    subprocess.run([*TETRIS, "replay", "--verify", path], check=True, stdout=subprocess.DEVNULL)
+    seconds = perf_counter() - started
+    yield f"`tetris replay --verify` takes {seconds:.2f} s (under 2)", seconds < 2
+
+    viewer = Viewer(played, Look(Preferences(), utf8=True), Preferences().bindings)
+    chance, times = random.Random(1), []
+    for _ in range(200):
+        started = perf_counter()
+        viewer.seek(chance.randrange(_HOUR))
+        times.append(perf_counter() - started)
+    yield (
+        f"a seek: {spread(times)}, longest {max(times) * 1e3:.0f} ms (under 100)",
+        max(times) < 0.1,
+    )
+
+
+def _record_an_hour(path):
+    """Ten keys a second, laying Os side by side, which can go on for ever."""
+    settings = Settings.of({"pieces": "O", "speedup": 1})
+    game, lines = Game(settings, 1), [record.header_lines(record.Header(settings, 1))]
+    keys = [
+        action
+        for shift in (-4, -2, 0, 2, 4)
+        for action in (
+            Action.ROTATE,
+            *[Action.LEFT if shift < 0 else Action.RIGHT] * abs(shift),
+            *(Action.DOWN, Action.DROP),
+        )
+    ]
+    for number, time in enumerate(range(0, _HOUR, _KEY_GAP)):
+        game.advance(time, action := keys[number % len(keys)])
+        lines.append(record.input_line(time, action))
+        if number % 8 == 0:
+            lines.append(record.tally_line(game))
+    game.advance(_HOUR, Action.QUIT)
+    path.write_text(
+        "".join([*lines, record.input_line(_HOUR, Action.QUIT), record.tally_line(game)])
+    )
+    return game
