@@ -1,0 +1,83 @@
+"""What the docs say has to be so."""
+
+import dataclasses
+import re
+import subprocess
+import sys
+
+import click
+import pytest
+
+import tetris_suite.client
+from tests.support.processes import ROOT, STILL
+from tetris_suite.cli.main import tetris
+from tetris_suite.config.settings_file import SETTINGS, load
+from tetris_suite.engine.limits import LIMIT_SETTINGS, Limits
+from tetris_suite.game.record import parse
+from tetris_suite.replay.timeline import verify
+from tetris_suite.setting import spell
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text()
+
+
+def block(name, language):
+    return re.search(f"```{language}\n(.*?)```", page(name), re.DOTALL)[1]
+
+
+def test_every_link_leads_somewhere():
+    for source in PAGES:
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", source.read_text()):
+            path = source.parent / target if target else source
+            assert path.exists(), f"{source.name} links to {target}"
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", path.read_text().lower())
+                slugs = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+                assert anchor in slugs, f"{source.name} links to {target}#{anchor}"
+
+
+@pytest.mark.parametrize("source", PAGES, ids=lambda path: path.name)
+def test_every_option_shown_is_one_that_its_command_has(source):
+    for words, rest in re.findall(r"tetris ((?:check )?[a-z]+)( --[^`#\n]*)", source.read_text()):
+        command = tetris
+        for word in words.split():
+            command = command.get_command(click.Context(command), word)
+        known = {name for param in command.params for name in param.opts + param.secondary_opts}
+        shown = re.findall(r" (--[a-z-]+)", re.sub(r"'[^']*'", "", rest))
+        assert set(shown) <= known | {"--help"}, words
+
+
+def test_the_public_surface_is_what_is_documented():
+    client, text = tetris_suite.client, page("client.md")
+    members = [name for name in vars(client.Client) if not name.startswith("_")]
+    fields = [field.name for field in dataclasses.fields(client.View)]
+    assert [
+        n for n in (*client.__all__, *members, *fields) if not re.search(f"`{n}\\b", text)
+    ] == []
+
+
+def test_the_library_example_runs(start_engine):
+    code = block("client.md", "python").replace(
+        "7023", str(start_engine(*STILL, "--pieces", "O").port)
+    )
+    output = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert output == "2 [(3, 0), (3, 1), (4, 0), (4, 1)]\n"
+
+
+def test_every_setting_and_limit_is_documented(tmp_path):
+    names = {name.rpartition(".")[2] for name in SETTINGS}
+    assert [name for name in names if f"`{name}`" not in page("settings.md")] == []
+    for limit in LIMIT_SETTINGS:
+        assert f"| `--{limit.name}` | {spell(getattr(Limits(), limit.attribute))} |" in page(
+            "hosting.md"
+        )
+    (tmp_path / "config.toml").write_text(block("settings.md", "toml"))
+    assert load(tmp_path / "config.toml", {}).settings.shapes["I"].weight == 2
+
+
+def test_the_replay_example_verifies():
+    game, mismatch = verify(parse(block("files.md", "text")))
+    assert (game.score, mismatch) == (2, None)
