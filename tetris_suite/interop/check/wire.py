@@ -80,3 +80,9 @@ def wait(sources: Iterable[Source], seconds: float, until: Callable[[], object] 
             return False
         seconds -= min(monotonic() - start, 5 * _POLL)
         pause = max(0, min(seconds, _POLL))
+
+
+def changes(probe: Callable[[], object]) -> Callable[[], bool]:
+    """The condition that `probe` gives something other than it does now."""
+    before = probe()
+    return lambda: probe() != before

@@ -7,8 +7,22 @@ from tetris_suite.interop.check.case import BrokenRuleError, SkipError
 from tetris_suite.interop.check.client.source import Command, Person
 from tetris_suite.interop.check.client.visit import Board, Visit
 from tetris_suite.interop.check.evidence import transcript
-from tetris_suite.protocol.dialect import LINE_ENDINGS, Dialect
-from tetris_suite.protocol.messages import CLASSIC_MOVES, CLASSIC_WORDS, PICKS, PLAYER
+from tetris_suite.protocol.dialect import (
+    LINE_ENDINGS,
+    LINE_FIELDS,
+    OFFER_FIELDS,
+    TEXT_LINES,
+    Dialect,
+    fill,
+)
+from tetris_suite.protocol.messages import (
+    CHOOSER,
+    CLASSIC_MOVES,
+    CLASSIC_WORDS,
+    PICKS,
+    PLAYER,
+    ROLES,
+)
 
 KEYS = dict(zip(CLASSIC_WORDS, "zx/'123", strict=True))
 SQUARE: Board = dict.fromkeys([(4, 18), (5, 18), (4, 17), (5, 17)], "#")
@@ -71,6 +85,18 @@ class ClientBench:
             self._begin_game(visit, self.eol or "lf")
         return visit
 
+    def choosing(self) -> Visit:
+        """A fresh client, told that it is the chooser in the words that some engines use."""
+        self.dismiss()
+        visit = self.playing()
+        lines = TEXT_LINES | dict(self.dialect.lines)
+        values = dict.fromkeys(LINE_FIELDS, "1") | dict(zip(OFFER_FIELDS, "#+$", strict=True))
+        values |= {"role": self.dialect.role_word(CHOOSER), "shape": "#"}
+        for name in ("welcome", "offer") if self.line(b"") else ():
+            visit.wire.send(self.line(fill(lines[name], values).encode()))
+        visit.wait(_GLANCE)
+        return visit
+
     def line(self, data: bytes) -> bytes:
         return data + LINE_ENDINGS[self.eol or "lf"]
 
@@ -102,7 +128,7 @@ class ClientBench:
         if spelt:
             greeting = greeting.replace(spelt[0], "{role}")
             if spelt[0].isupper():
-                roles = {role: role.upper() for role in ("player", "chooser", "spectator")} | roles
+                roles = {role: role.upper() for role in ROLES} | roles
         return replace(
             self.dialect,
             eol=self.eol or self.dialect.eol,

@@ -15,6 +15,7 @@ from tetris_suite.interop.check.client.bench import KEYS, SQUARE, ClientBench
 from tetris_suite.interop.check.client.picture import FIRST, SECOND, draw, learn_picture, looks_of
 from tetris_suite.interop.check.client.visit import Visit
 from tetris_suite.interop.check.evidence import quoted, side_by_side
+from tetris_suite.interop.check.wire import changes
 from tetris_suite.launcher.part import plain_lines
 from tetris_suite.protocol.messages import PICKS
 
@@ -150,14 +151,14 @@ def key_picks(bench: ClientBench) -> Finding:
     visit = bench.playing()
     if not visit.terminal:
         raise SkipError("With --listen, only the player's keys are asked for.")
-    if not bench.press(visit, PICKS[0], 0.5):
-        raise SkipError("As started, it takes no picks. Check its chooser's command too.")
     for word in PICKS:
-        # A client may allow only one pick for each piece.
-        if not (said := bench.press(visit, word)):
+        # A client may allow only one pick for each offer, so a fresh one is tried too.
+        said = bench.press(visit, word, 0.5) or bench.press(visit := bench.choosing(), word, 1)
+        if not said and word == PICKS[0]:
             bench.dismiss()
-            said = bench.press(visit := bench.playing(), word)
+            raise SkipError("As started, it takes no picks. Check its chooser's command too.")
         _require_word(bench, word, said)
+    bench.dismiss()
     return PASSED
 
 
@@ -183,14 +184,22 @@ def end_of_stream(bench: ClientBench) -> Finding:
     if not (terminal := visit.terminal):
         raise SkipError("With --listen, what it does then cannot be seen.")
 
-    def load() -> float:
-        before = terminal.processor_time()
-        visit.wait(0.6, lambda: terminal.part.status is not None)
-        return (terminal.processor_time() - before) / 0.6
+    def watch() -> tuple[float, bool]:
+        """The processor time that it takes in a while, and whether it never once rests."""
+        samples = []
+        for _ in range(10):
+            has_drawn = changes(lambda: terminal.bytes_drawn)
+            visit.wait(0.05, lambda: terminal.part.status is not None)
+            seconds, is_running = terminal.activity()
+            samples.append((seconds, is_running or has_drawn()))
+        return samples[-1][0] - samples[0][0], all(is_running for _, is_running in samples)
 
-    usual = load()
+    usual, was_restless = watch()
     visit.wire.close()
-    is_spinning = all(load() > 0.1 + 3 * usual for _ in range(3))
+    is_spinning = all(
+        used > 0.1 + 3 * usual or (is_restless and not was_restless)
+        for used, is_restless in (watch() for _ in range(3))
+    )
     status = terminal.part.status
     output = terminal.part.output(None) + plain_lines(terminal.output)
     if (status or 0) < 0:
@@ -254,8 +263,9 @@ def _try_row(bench: ClientBench, row: int) -> str:
         bench.dismiss()
     visit = bench.playing()
     is_readable = draw(bench, visit, {**SQUARE, **FIRST})
-    is_drawn = draw(bench, visit, {**visit.board, (0, row - 1): "#"}, 0.6)
+    before = looks_of(visit)
+    draw(bench, visit, {**visit.board, (0, row - 1): "#"}, 0.6)
     if not bench.survives(visit):
         visit.wire.close()
         return f"It quits at row {row:02}"
-    return f"It does not draw row {row:02}" if is_readable and not is_drawn else ""
+    return f"It does not draw row {row:02}" if is_readable and looks_of(visit) == before else ""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from tetris_suite.interop.check.client.bench import ClientBench
 from tetris_suite.interop.check.client.screen import Look
 from tetris_suite.interop.check.client.visit import Board, Visit
+from tetris_suite.interop.check.wire import changes
 
 # Lone cells in the middle rows: no client takes them for a piece, and every floor has them.
 FIRST: Board = {(0, 15): "#", (2, 14): "@", (4, 13): "%", (6, 12): "*", (8, 11): "&"}
@@ -42,8 +43,7 @@ def draw(bench: ClientBench, visit: Visit, board: Board, patience: float = _PATI
         return False
     visit.wait(patience, lambda: looks_of(visit) != before or visit.has_quit)
     for _ in range(10):
-        seen = looks_of(visit)
-        if not visit.wait(_STILL, lambda: looks_of(visit) != seen):  # noqa: B023
+        if not visit.wait(_STILL, changes(lambda: looks_of(visit))):
             break
     return looks_of(visit) != before
 

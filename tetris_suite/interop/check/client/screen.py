@@ -90,9 +90,15 @@ class Screen:
         count, x, y = max(first, 1), self._x, self._y
         places = {
             **dict.fromkeys("Hf", (max(second, 1) - 1, count - 1)),
-            "A": (x, y - count), "B": (x, y + count), "d": (x, count - 1),
-            "C": (x + count, y), "D": (x - count, y), "G": (count - 1, y),
-            "E": (0, y + count), "F": (0, y - count), "u": self._saved,
+            "A": (x, y - count),
+            "B": (x, y + count),
+            "d": (x, count - 1),
+            "C": (x + count, y),
+            "D": (x - count, y),
+            "G": (count - 1, y),
+            "E": (0, y + count),
+            "F": (0, y - count),
+            "u": self._saved,
         }
         if command in places:
             x, y = places[command]

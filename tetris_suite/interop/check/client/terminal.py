@@ -18,6 +18,7 @@ class Terminal:
     def __init__(self, command: Sequence[str]) -> None:
         self.closed = False
         self.output = b""
+        self.bytes_drawn = 0
         self.screen = Screen(self.type)
         self._master, slave = pty.openpty()
         termios.tcsetwinsize(slave, (ROWS, COLUMNS))
@@ -51,19 +52,22 @@ class Terminal:
             data = b""
         self.closed = not data
         self.output = (self.output + data)[-_LAST_OUTPUT:]
+        self.bytes_drawn += len(data)
         self.screen.feed(data)
 
     def type(self, keys: bytes) -> None:
         with contextlib.suppress(OSError):
             os.write(self._master, keys)
 
-    def processor_time(self) -> float:
-        seconds = 0.0
+    def activity(self) -> tuple[float, bool]:
+        """The processor time that the client has used, and whether it wants more just now."""
+        seconds, is_running = 0.0, False
         with contextlib.suppress(psutil.Error):
             root = psutil.Process(self.part.pid)
             for process in (root, *root.children(recursive=True)):
                 seconds += sum(process.cpu_times()[:2])
-        return seconds
+                is_running |= process.status() == psutil.STATUS_RUNNING
+        return seconds, is_running
 
     def close(self) -> None:
         # First, as on macOS a process cannot end while its terminal has output that is unread.

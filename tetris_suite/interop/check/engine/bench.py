@@ -9,7 +9,7 @@ from tetris_suite.interop.check.case import (
 from tetris_suite.interop.check.engine import opening
 from tetris_suite.interop.check.engine.findings import Findings
 from tetris_suite.interop.check.engine.geometry import airborne
-from tetris_suite.interop.check.engine.pilot import GLANCE, PATIENCE, Pilot
+from tetris_suite.interop.check.engine.pilot import GLANCE, MALFORMED, PATIENCE, Pilot
 from tetris_suite.interop.check.engine.table import Link, Table
 from tetris_suite.interop.check.engine.target import Target
 from tetris_suite.protocol.dialect import LINE_ENDINGS, Dialect
@@ -55,6 +55,8 @@ class EngineBench:
 
     def play(self) -> Pilot:
         """A game in which the engine obeys us."""
+        if self.findings.habit("malformed"):
+            raise SkipError(MALFORMED)
         pilot = self.watch()
         if not self._has_control:
             if self.findings.eol:

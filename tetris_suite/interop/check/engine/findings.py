@@ -35,9 +35,12 @@ class Findings:
     needs_both_seats: bool = False
     pace: float = 0.005
     """Seconds between words, as some engines cannot tell apart two that arrive together."""
+    words_sent: set[bytes] = field(default_factory=set)
+    """A new word is sent well apart from others, so that a hang-up can be laid to it."""
     reads_joined_lines: bool | None = None
     period: float | None = None
     too_slow: bool = False
+    too_low: bool = False
     floor: int | None = None
     width: int | None = None
     pieces: int = 0

@@ -4,7 +4,7 @@ from time import monotonic
 
 from tetris_suite.interop.check.case import BrokenRuleError, DisturbedError
 from tetris_suite.interop.check.engine.geometry import airborne, bottom, left, right, top
-from tetris_suite.interop.check.engine.pilot import PATIENCE, Pilot
+from tetris_suite.interop.check.engine.pilot import Pilot
 from tetris_suite.interop.check.engine.table import Link
 from tetris_suite.protocol.dialect import LINE_ENDINGS
 
@@ -42,25 +42,33 @@ def await_line_ending(pilot: Pilot) -> str:
 
 
 def obeys(pilot: Pilot, eol: str) -> bool:
-    """Whether a word with this ending moves the piece. Either word may meet a wall, or be dead."""
-    for word in (b"LEFT", b"RIGHT"):
-        pilot.await_airborne()
-        air = airborne(pilot.cells)
-        if right(air) < 2:
-            word = b"RIGHT"
+    """Whether a word with this ending moves the piece. Any one word may meet a wall, or be dead."""
+    pilot.await_airborne()
+    words = [b"LEFT", b"RIGHT"] if left(airborne(pilot.cells)) else [b"RIGHT", b"LEFT"]
+    if pilot.may_span_grid:
+        words = [b"RIGHT", b"ROTATE"]
+    return any(_moves(pilot, word + LINE_ENDINGS[eol]) for word in words)
 
-        def has_shifted(before: frozenset[tuple[int, int]] = air) -> bool:
-            now = airborne(pilot.cells)
-            if not now or top(now) > top(before):
-                return False
-            return (left(now) - left(before)) * (right(now) - right(before)) > 0
 
-        pilot.send(word + LINE_ENDINGS[eol])
-        if pilot.await_answer(has_shifted, PATIENCE):
-            return True
+def _moves(pilot: Pilot, data: bytes) -> bool:
+    pilot.await_airborne()
+    before = airborne(pilot.cells)
+    was_flat = pilot.may_span_grid
+
+    def has_moved() -> bool:
         now = airborne(pilot.cells)
-        if not now or bottom(now) > bottom(air):
-            raise DisturbedError("the piece fell too fast")
+        if was_flat and len(now) > 1 and left(now) == right(now):
+            return True
+        if not now or top(now) > top(before):
+            return False
+        return (left(now) - left(before)) * (right(now) - right(before)) > 0
+
+    pilot.send(data)
+    if pilot.await_answer(has_moved):
+        return True
+    now = airborne(pilot.cells)
+    if not now or bottom(now) > bottom(before):
+        raise DisturbedError("the piece fell too fast")
     return False
 
 

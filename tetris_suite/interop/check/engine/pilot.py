@@ -8,6 +8,7 @@ from tetris_suite.interop.check.engine.findings import Findings
 from tetris_suite.interop.check.engine.geometry import Cells, airborne, bottom, left, moved, top
 from tetris_suite.interop.check.engine.table import Link, Table
 from tetris_suite.interop.check.evidence import side_by_side
+from tetris_suite.interop.check.wire import changes
 from tetris_suite.protocol.dialect import LINE_ENDINGS
 from tetris_suite.rules.shapes import outline, shape_of
 
@@ -16,9 +17,13 @@ PATIENCE = 2.5
 GLANCE = 0.2
 """Seconds for one that is not due. No verdict may rest on its being long enough."""
 SIDEWAYS = {-1: "LEFT", 1: "RIGHT"}
+MALFORMED = "Its board cannot be followed, as it has sent malformed records."
+TOO_SLOW = "Its gravity is too slow to wait for."
 
 _SPAWN_DEPTH = 4
-_SAFE_PACE = 0.04
+_SAFE_PACE = 0.03
+_REST = 0.25
+_FEWEST_ROWS = 8
 _MOST_MISSHAPEN = 4
 
 
@@ -33,7 +38,7 @@ class Pilot:
         self.is_spent = False
         """This game is of no more use."""
         self._glyph = "#"
-        self._sent_at = 0.0
+        self._last_sent, self._sent_at = b"", 0.0
         self._was_hasty = False
 
     @property
@@ -68,6 +73,11 @@ class Pilot:
         return top(self.cells - airborne(self.cells)) >= max(self.ceiling - _SPAWN_DEPTH, 2)
 
     @property
+    def may_span_grid(self) -> bool:
+        """A flat I on columns A to D, with no sign yet of a column E."""
+        return self.player.stream.furthest == 3 and len({x for x, _ in airborne(self.cells)}) == 4
+
+    @property
     def cementing_patience(self) -> float:
         return PATIENCE + 5 * (self.findings.period or 1)
 
@@ -75,10 +85,14 @@ class Pilot:
         return word.encode() + LINE_ENDINGS[self.findings.eol or "lf"]
 
     def send(self, data: bytes) -> None:
-        self.table.wait(self._sent_at + self.findings.pace - monotonic())
-        self._was_hasty = monotonic() - self._sent_at < _SAFE_PACE
+        """A tick of gravity looks like the answer to a DOWN, which may then be still unread."""
+        after_down = self._last_sent == self.word("DOWN")
+        rests = after_down and data != self._last_sent and data not in self.findings.words_sent
+        self.table.wait(self._sent_at + (_REST if rests else self.findings.pace) - monotonic())
+        self._was_hasty = after_down and not rests and monotonic() - self._sent_at < _REST
         self.player.send(data)
-        self._sent_at = monotonic()
+        self._last_sent, self._sent_at = data, monotonic()
+        self.findings.words_sent.add(data)
 
     def wait(self, seconds: float, until: Callable[[], object] = bool) -> bool:
         """As the table's, but the player must stay connected."""
@@ -88,6 +102,7 @@ class Pilot:
         self.give_up_if_near_top()
         if self._was_hasty:
             self.findings.pace = _SAFE_PACE
+            self.findings.words_sent.discard(self._last_sent)
             raise DisturbedError("the engine hung up, perhaps at two words that came together")
         raise BrokenRuleError("The engine hung up on the player in the middle of a game.")
 
@@ -141,12 +156,13 @@ class Pilot:
                 raise DisturbedError("the piece would not go down")
 
     def take(self) -> Cells:
-        """The piece in hand, or else the next to be seen in open air."""
-        if self.wait(0.05 * bool(self.shape), lambda: self.is_whole):
+        """The piece in hand while it is in open air, and then the next."""
+        if self.wait(0.05 * bool(self.shape), lambda: self.is_whole) and self.clearance > 0:
             return self.piece
         self.shape = None
         if len(self.findings.misshapen) >= _MOST_MISSHAPEN + self.findings.pieces:
             raise SkipError("Its pieces are not of the seven shapes.")
+        self._require_height()
         self.await_airborne()
         piece = self._bring_into_view()
         self.stack, self.shape = self.cells - piece, shape_of(piece)
@@ -157,17 +173,18 @@ class Pilot:
         return piece
 
     def await_airborne(self) -> None:
-        seen = self.cells
         # A piece that is beside the stack cannot be told from it, but shows in a changing board.
-        for _ in range(self.ceiling + 1):
+        for lap in range(self.ceiling + _FEWEST_ROWS):
+            has_moved = changes(lambda: self.cells)
             if self.wait(PATIENCE, lambda: airborne(self.cells)):
                 return
-            self.give_up_if_near_top()
             if self.findings.too_slow:
-                raise SkipError("Its gravity is too slow to wait for another piece.")
-            if not self.wait(self.cementing_patience - PATIENCE, lambda s=seen: self.cells != s):  # type: ignore[misc]
+                raise SkipError(TOO_SLOW)
+            if lap > 1:
+                self.give_up_if_near_top()
+            if not self.wait(self.cementing_patience - PATIENCE, has_moved):
                 break
-            seen = self.cells
+        self.give_up_if_near_top()
         self.is_spent = True
         raise BrokenRuleError("No new piece came, though the stack is far from the top.")
 
@@ -204,9 +221,16 @@ class Pilot:
         return airborne(self.cells)
 
     def _nudge(self) -> bool:
-        before = self.cells
+        has_moved = changes(lambda: self.cells)
         self.send(self.word("DOWN"))
-        return self.wait(PATIENCE, lambda: self.cells != before)
+        return self.wait(PATIENCE, has_moved)
+
+    def _require_height(self) -> None:
+        """In a game that we joined late, the top is not seen until the next piece."""
+        seconds = 0 if self.findings.too_low else _FEWEST_ROWS * (self.findings.period or 1)
+        if not self.table.wait(seconds, lambda: self.ceiling + 1 >= _FEWEST_ROWS):
+            self.findings.too_low = True
+            raise SkipError(f"The checker cannot play on a grid of under {_FEWEST_ROWS} rows.")
 
     def _discard(self, air: Cells) -> None:
         square = moved(frozenset({(0, 0), (0, 1), (1, 0), (1, 1)}), left(air), bottom(air))

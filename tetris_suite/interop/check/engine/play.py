@@ -2,7 +2,7 @@
 
 from time import monotonic
 
-from tetris_suite.interop.check.case import BrokenRuleError, DisturbedError
+from tetris_suite.interop.check.case import BrokenRuleError, DisturbedError, SkipError
 from tetris_suite.interop.check.engine import survey
 from tetris_suite.interop.check.engine.findings import Landing, Turn
 from tetris_suite.interop.check.engine.geometry import (
@@ -19,7 +19,7 @@ from tetris_suite.interop.check.engine.geometry import (
     right,
     top,
 )
-from tetris_suite.interop.check.engine.pilot import GLANCE, PATIENCE, Pilot
+from tetris_suite.interop.check.engine.pilot import GLANCE, PATIENCE, TOO_SLOW, Pilot
 from tetris_suite.interop.check.engine.planner import best_place
 from tetris_suite.rules.shapes import outline
 
@@ -36,7 +36,9 @@ def fresh(pilot: Pilot, rows: int = 8) -> Cells:
             place(pilot)
         piece = pilot.take()
     if pilot.clearance < 2:
-        pilot.is_spent = True
+        if pilot.stack:
+            pilot.give_up_if_near_top()
+        pilot.lower_to(bottom(piece) - 1)
         raise DisturbedError("the piece had no room to fall")
     return piece
 
@@ -44,7 +46,7 @@ def fresh(pilot: Pilot, rows: int = 8) -> Cells:
 def ready(pilot: Pilot) -> Cells:
     """A piece in hand, on a grid that has been measured."""
     if pilot.findings.too_slow:
-        survey.period(pilot)
+        raise SkipError(TOO_SLOW)
     survey.floor(pilot)
     survey.width(pilot)
     return pilot.take()
@@ -88,8 +90,7 @@ def turn(pilot: Pilot) -> bool:
     sides = min(left(piece), width - 1 - right(piece))
     if sides < reach:
         steer_to(pilot, (width - 1 - right(piece) + left(piece)) // 2)
-    excess = top(pilot.steady_piece()) + reach - pilot.ceiling
-    pilot.lower_to(bottom(pilot.piece) - min(excess, pilot.clearance - 1))
+    make_headroom(pilot, reach)
     piece = pilot.steady_piece()
     margins = left(piece), width - 1 - right(piece), pilot.ceiling - top(piece), pilot.clearance
     has_room = min(margins) >= reach
@@ -100,11 +101,18 @@ def turn(pilot: Pilot) -> bool:
     if worked and outline(pilot.piece) == outline(wanted):
         findings.turns.append(Turn(shape, worked, None))
     elif worked or (has_room and pilot.clearance >= 1):
-        what = "turned it some other way" if pilot.piece and not _is_like(pilot, piece) else ""
-        fault = pilot.misplaced(f"ROTATE on a free {shape} {what or 'did nothing'}.", wanted)
+        is_unmoved = pilot.is_whole and not worked
+        what = "did nothing" if is_unmoved else "did not give a clockwise quarter turn"
+        fault = pilot.misplaced(f"ROTATE on a free {shape} {what}.", wanted)
         if isinstance(fault, BrokenRuleError):
-            findings.turns.append(Turn(shape, worked, fault))
+            findings.turns.append(Turn(shape, not is_unmoved, fault))
     return worked
+
+
+def make_headroom(pilot: Pilot, rows: int) -> bool:
+    excess = top(pilot.steady_piece()) + rows - pilot.ceiling
+    pilot.lower_to(bottom(pilot.piece) - min(excess, pilot.clearance - 1))
+    return top(pilot.piece) + rows <= pilot.ceiling
 
 
 def resting_place(pilot: Pilot) -> Cells:
@@ -138,11 +146,13 @@ def await_cementing(pilot: Pilot, resting: Cells) -> Landing:
     def actual() -> Cells:
         return pilot.cells - next_piece()
 
-    start = monotonic()
+    start, period = monotonic(), pilot.findings.period or 1
+    # The next piece may be out of sight, above the grid.
+    if not pilot.wait(1.15 * period, next_piece) and resting <= pilot.cells and not full:
+        pilot.send(pilot.word("DOWN"))
     if not pilot.wait(pilot.cementing_patience, next_piece):
         pilot.is_spent = True
         raise pilot.fault("The piece landed, but no other followed it.", expected, certain=True)
-    period = pilot.findings.period or 1
     lingered = bool(full) and (monotonic() - start > 1.5 * period or actual() == landed)
     # Full rows may stay on show for a period after the next piece has come.
     pilot.wait(GLANCE + 2.5 * period * bool(full), lambda: actual() == expected)
@@ -173,10 +183,6 @@ def _could_follow(actual: Cells, stack: Cells, piece: Cells, floor: int, width: 
         for place in places
         if not place & stack and dropped(place, stack, floor) == place
     )
-
-
-def _is_like(pilot: Pilot, piece: Cells) -> bool:
-    return outline(pilot.piece) == outline(piece)
 
 
 def _show_turns(pilot: Pilot) -> None:

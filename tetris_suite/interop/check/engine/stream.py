@@ -26,6 +26,8 @@ class Stream:
         self.cells: frozenset[Cell] = frozenset()
         self.ceiling = 0
         """The highest row that has been filled."""
+        self.furthest = 0
+        """The same of columns."""
         self.eol: str | None = None
         """What ends its diffs, once one has been ended."""
         self.texts: deque[bytes] = deque(maxlen=_LINES_KEPT)
@@ -97,21 +99,23 @@ class Stream:
             "stripped": any(not match[4] for match in matches),
             "dotted": any(match[4] == b"." for match in matches),
             "unordered": is_whole and order != sorted(order),
-            "redundant": any(self.board.get(cell, "") == glyph for cell, glyph in records),
         }
         self._has_erased |= any(not glyph for _, glyph in records)
         if is_whole and self._replaces_board(records):
             habits["redundant"] = True
             self.board.clear()
-        for habit in filter(habits.get, habits):
-            self.habits.setdefault(habit, line)
         for cell, glyph in records:
+            if self.board.get(cell, "") == glyph:
+                habits["redundant"] = True
             if glyph:
                 self.board[cell] = glyph
                 self.glyphs.add(glyph)
                 self.ceiling = max(self.ceiling, cell[1])
+                self.furthest = max(self.furthest, cell[0])
             else:
                 self.board.pop(cell, None)
+        for habit in filter(habits.get, habits):
+            self.habits.setdefault(habit, line)
 
     def _replaces_board(self, records: list[Record]) -> bool:
         """Some engines send all the filled cells each time, and never an erasure."""

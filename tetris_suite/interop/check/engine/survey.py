@@ -13,19 +13,18 @@ from tetris_suite.interop.check.engine.geometry import (
     right,
     top,
 )
-from tetris_suite.interop.check.engine.pilot import GLANCE, SIDEWAYS, Pilot
+from tetris_suite.interop.check.engine.pilot import GLANCE, MALFORMED, SIDEWAYS, TOO_SLOW, Pilot
 from tetris_suite.rules.shapes import outline
 
 LONGEST_PERIOD = 6.0
 _LAST_COLUMN = 25
-_TOO_SLOW = "Its gravity is too slow to wait for."
 
 
 def await_fall(pilot: Pilot) -> tuple[int, float]:
     """Leave the piece to gravity. Returns the rows that it fell in one step, and when."""
     before = pilot.steady_piece()
     pilot.wait(
-        LONGEST_PERIOD, lambda: (pilot.piece != before and pilot.is_whole) or _is_gone(pilot)
+        LONGEST_PERIOD, lambda: (pilot.piece != before and pilot.is_whole) or pilot.has_next_piece
     )
     when = monotonic()
     piece = pilot.steady_piece()
@@ -41,7 +40,7 @@ def await_fall(pilot: Pilot) -> tuple[int, float]:
 def period(pilot: Pilot) -> float:
     findings = pilot.findings
     if findings.too_slow:
-        raise SkipError(_TOO_SLOW)
+        raise SkipError(TOO_SLOW)
     if findings.period is None:
         pilot.take()
         _, start = await_fall(pilot)
@@ -61,26 +60,38 @@ def period(pilot: Pilot) -> float:
 
 def push_to_wall(pilot: Pilot, dx: int) -> Cells:
     """Returns the piece as it was against the wall."""
-    form = outline(pilot.steady_piece())
-    malformed = pilot.findings.habit("malformed")
     for _ in range(2 * _LAST_COLUMN):
-        at_wall = pilot.steady_piece()
+        piece = pilot.steady_piece()
         if pilot.clearance < 1:
             raise DisturbedError("the piece fell too fast")
+        if _is_stopped(pilot, piece, dx):
+            return piece
+    raise pilot.misplaced(f"{SIDEWAYS[dx]} met no wall.", piece)
+
+
+def _is_stopped(pilot: Pilot, piece: Cells, dx: int) -> bool:
+    back = left(piece) - dx
+    try:
         # If the word seems to do nothing, the answer to a later one shows that it was read.
         stopped = not pilot.shift(dx, GLANCE)
-        if stopped and pilot.is_whole:
-            pilot.press(SIDEWAYS[-dx], lambda piece: left(piece) == left(at_wall) - dx)  # noqa: B023
-        pilot.wait(GLANCE, lambda: pilot.is_whole)
-        step = left(pilot.piece) - left(at_wall) if pilot.is_whole else None
-        is_sound = pilot.findings.habit("malformed") == malformed
-        if step not in (dx, 0, -dx) or outline(pilot.piece) != form or not is_sound:
-            fault = pilot.misplaced(f"{SIDEWAYS[dx]} took the piece through the wall.", at_wall)
-            pilot.is_spent = True
-            raise fault
-        if stopped and step == -dx:
-            return at_wall
-    raise pilot.misplaced(f"{SIDEWAYS[dx]} met no wall.", at_wall)
+        if stopped and pilot.is_whole and not pilot.may_span_grid:
+            pilot.press(SIDEWAYS[-dx], lambda now: left(now) == back)
+    except DisturbedError:
+        if not pilot.findings.habit("malformed"):
+            raise
+    pilot.wait(GLANCE, lambda: pilot.is_whole)
+    is_sound = pilot.is_whole and outline(pilot.piece) == outline(piece)
+    if pilot.findings.habit("malformed"):
+        if (left(piece) > 0) if dx < 0 else (right(piece) < _LAST_COLUMN):
+            raise SkipError(MALFORMED)
+        raise pilot.fault(f"{SIDEWAYS[dx]} took the piece off the grid.", pilot.stack | piece)
+    if not is_sound or abs(left(pilot.piece) - left(piece)) > 1:
+        fault = pilot.misplaced(f"{SIDEWAYS[dx]} took the piece through the wall.", piece)
+        pilot.is_spent = True
+        raise fault
+    if stopped and pilot.may_span_grid:
+        return not pilot.expect(lambda now: left(now) > 0)
+    return stopped and left(pilot.piece) == back
 
 
 def width(pilot: Pilot) -> int:
@@ -102,7 +113,7 @@ def floor(pilot: Pilot) -> int:
 
 def _land_first_piece(pilot: Pilot) -> None:
     if pilot.findings.too_slow:
-        raise SkipError(_TOO_SLOW)
+        raise SkipError(TOO_SLOW)
     while left(pilot.steady_piece()) and pilot.shift(-1):
         pass
     piece = pilot.steady_piece()
@@ -110,11 +121,12 @@ def _land_first_piece(pilot: Pilot) -> None:
         # Gravity takes the last step, if there is one: DOWN on the floor may cement a piece.
         pilot.lower_to(HIGHEST_FLOOR)
     except DisturbedError:
-        if not _is_gone(pilot):
+        if not pilot.has_next_piece:
             raise
     expected = moved(piece, 0, -bottom(piece))
+    last = moved(expected, 0, HIGHEST_FLOOR)
     pilot.shape = None
-    if not pilot.wait(pilot.cementing_patience, lambda: _is_gone(pilot) or _is_renewed(pilot)):
+    if not pilot.wait(pilot.cementing_patience, lambda: top(airborne(pilot.cells)) > top(last)):
         pilot.is_spent = True
         raise pilot.fault("The piece reached the floor, but no other followed it.", expected, True)
     pilot.take()
@@ -123,11 +135,3 @@ def _land_first_piece(pilot: Pilot) -> None:
     if not 0 <= bottom(pilot.stack) <= HIGHEST_FLOOR:
         what = f"The piece came to rest on row {bottom(pilot.stack) + 1:02}."
         raise pilot.fault(what, expected | pilot.piece, certain=True)
-
-
-def _is_gone(pilot: Pilot) -> bool:
-    return pilot.has_next_piece and top(pilot.cells) > HIGHEST_FLOOR + 4
-
-
-def _is_renewed(pilot: Pilot) -> bool:
-    return top(airborne(pilot.cells)) > pilot.ceiling // 2

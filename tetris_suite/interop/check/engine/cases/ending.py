@@ -22,6 +22,7 @@ from tetris_suite.interop.check.engine.geometry import (
 )
 from tetris_suite.interop.check.engine.learning import says_game_over
 from tetris_suite.interop.check.engine.pilot import Pilot
+from tetris_suite.interop.check.wire import changes
 from tetris_suite.rules.shapes import outline
 
 CASES = Cases[EngineBench]()
@@ -36,8 +37,9 @@ def game_over(bench: EngineBench) -> Finding:
     pilot = bench.play()
     period = survey.period(pilot)
     try:
-        while _raise_tower(pilot):
-            pass
+        for _ in range(pilot.ceiling):
+            if not _raise_tower(pilot):
+                break
     except DisturbedError:
         if not pilot.is_near_top:
             raise
@@ -69,28 +71,30 @@ def _await_end(pilot: Pilot, period: float) -> Finding:
     """So near the top a piece cannot be told from the stack. Push down whatever moves."""
     player, stream = pilot.player, pilot.player.stream
     start = below_top_at = monotonic()
-    changes, most_cells = 0, 0
-    while monotonic() - start < 20 + 30 * period:
-        board = dict(stream.board)
-        most_cells = max(most_cells, len(board))
+    steps, tower = 0, len(pilot.cells)
+
+    def is_told() -> bool:
+        return player.closed or any(map(says_game_over, stream.texts))
+
+    def moves_on() -> bool:
+        has_changed = changes(stream.board.copy)
         pilot.send(pilot.word("DOWN"))
+        return pilot.table.wait(0.7 + 3 * period, lambda: has_changed() or is_told())
 
-        def is_told() -> bool:
-            return player.closed or any(map(says_game_over, stream.texts))
-
-        if not pilot.table.wait(0.7 + 3 * period, lambda b=board: stream.board != b or is_told()):  # type: ignore[misc]
+    while monotonic() - start < 20 + 30 * period:
+        if not moves_on():
             return Finding(PASS, "The board stood still.")
         if is_told():
             return Finding(PASS, "It hung up." if player.closed else "It said so.")
-        if not pilot.table.wait(0.1, lambda: len(pilot.cells) > most_cells / 3):  # noqa: B023
+        if not pilot.table.wait(0.1, lambda: len(pilot.cells) > tower / 3):
             return Finding(DIALECT, "It wipes the board at game over.")
-        changes += 1
+        steps += 1
         if top(pilot.cells) < pilot.ceiling or airborne(pilot.cells):
-            below_top_at, changes = monotonic(), 0
+            below_top_at, steps = monotonic(), 0
         elif (
-            changes > _CHANGES_PAST_THE_TOP
+            steps > _CHANGES_PAST_THE_TOP
             and monotonic() - below_top_at > 2 + _PERIODS_PAST_THE_TOP * period
         ):
             what = "The stack reached the top row, but pieces kept coming."
-            raise pilot.fault(what, frozenset(c for c in board if c[1] < pilot.ceiling), True)
+            raise pilot.fault(what, frozenset(c for c in pilot.cells if c[1] < pilot.ceiling), True)
     raise SkipError("The checker could not build a stack to the top.")

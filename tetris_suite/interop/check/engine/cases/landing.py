@@ -63,9 +63,10 @@ def cement_slide(bench: EngineBench) -> Finding:
     pilot.lower_to(bottom(resting) + 2)
     # Straight after a tick, the next one is furthest away.
     _, tick = survey.await_fall(pilot)
-    if pilot.piece != resting:
-        pilot.send(pilot.word("DOWN"))
-        pilot.wait(PATIENCE, lambda: resting <= pilot.cells or pilot.has_next_piece)
+    if pilot.piece == resting:
+        raise DisturbedError("gravity landed the piece before DOWN could")
+    pilot.send(pilot.word("DOWN"))
+    pilot.wait(PATIENCE, lambda: resting <= pilot.cells or pilot.has_next_piece)
     pilot.send(pilot.word(SIDEWAYS[dx]))
     was_prompt = monotonic() - tick < period / 2
 

@@ -36,6 +36,8 @@ def move_rate(bench: EngineBench) -> Finding:
         piece = pilot.steady_piece()
         dx = 1 if left(piece) < max(left(start), 1) else -1
         if not pilot.shift(dx):
+            if pilot.may_span_grid:
+                raise DisturbedError("the piece was as wide as the grid")
             raise pilot.misplaced("A move soon after another was lost.", moved(piece, dx, 0))
     if bottom(start) - bottom(pilot.piece) >= 2 * _PRESSES - 2:
         if (pilot.findings.period or 0) < 0.15:
@@ -52,17 +54,7 @@ def move_down(bench: EngineBench) -> Finding:
     start = play.fresh(pilot, 2 * _PRESSES + 2)
     began, steps = monotonic(), []
     for _ in range(min(_PRESSES, pilot.clearance // 2)):
-        before, sent_at = pilot.steady_piece(), monotonic()
-        pilot.send(pilot.word("DOWN"))
-        pilot.await_answer(lambda b=before: pilot.has_next_piece or _has_left(pilot, b))  # type: ignore[misc]
-        expected = pilot.stack | moved(before, 0, -1)
-        rows = bottom(before) - bottom(pilot.piece or before)
-        if rows > 3 + (monotonic() - sent_at) / period:
-            pilot.is_spent = True
-            raise pilot.fault(f"One DOWN moved the piece {rows} rows.", expected)
-        if rows < 1 or pilot.steady_piece() != moved(before, 0, -rows):
-            raise pilot.fault("DOWN did not move the piece straight down.", expected)
-        steps.append(rows)
+        steps.append(_step_down(pilot, period))
     if len(steps) < 3:
         return PASSED
     elapsed = monotonic() - began
@@ -101,22 +93,33 @@ def left_wall(bench: EngineBench) -> Finding:
 def _move_sideways(pilot: Pilot, dx: int) -> Finding:
     piece = play.fresh(pilot)
     # The grid may be as narrow as the piece has shown, so make room by going the other way.
-    may_meet_wall = left(piece) == 0 if dx < 0 else right(piece) >= 3
-    if may_meet_wall:
+    if (left(piece) == 0) if dx < 0 else (right(piece) == pilot.player.stream.furthest):
         pilot.shift(-dx, 3 * GLANCE)
     piece = pilot.steady_piece()
     expected = moved(piece, dx, 0)
     pilot.shift(dx)
     now = pilot.piece
     if not now or (outline(now), left(now)) != (outline(expected), left(expected)):
-        if pilot.is_whole and left(expected) < 0 and left(now) == 0:
+        if pilot.may_span_grid or (pilot.is_whole and left(piece) == left(now) == 0 > dx):
             raise DisturbedError("the piece could not be brought away from the wall")
         raise pilot.misplaced(f"{SIDEWAYS[dx]} did not move the piece one column.", expected)
     return PASSED
 
 
-def _has_left(pilot: Pilot, place: frozenset[tuple[int, int]]) -> bool:
-    return pilot.is_whole and pilot.piece != place
+def _step_down(pilot: Pilot, period: float) -> int:
+    """Returns the rows that the piece fell, any of gravity's included."""
+    before, sent_at = pilot.steady_piece(), monotonic()
+    pilot.send(pilot.word("DOWN"))
+    pilot.await_answer(lambda: pilot.has_next_piece or (pilot.is_whole and pilot.piece != before))
+    expected = pilot.stack | moved(before, 0, -1)
+    rows = bottom(before) - bottom(pilot.piece or before)
+    if rows > 3 + (monotonic() - sent_at) / period:
+        raise pilot.fault(f"One DOWN moved the piece {rows} rows.", expected)
+    now = pilot.steady_piece()
+    rows = bottom(before) - bottom(now)
+    if rows < 1 or now != moved(before, 0, -rows):
+        raise pilot.fault("DOWN did not move the piece straight down.", expected)
+    return rows
 
 
 def _answer_time(pilot: Pilot) -> float:

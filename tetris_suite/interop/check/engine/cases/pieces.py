@@ -6,6 +6,7 @@ from tetris_suite.interop.check.case import (
     DIALECT,
     PASS,
     PASSED,
+    BrokenRuleError,
     Cases,
     DisturbedError,
     Finding,
@@ -63,7 +64,7 @@ def _see_pieces(bench: EngineBench) -> None:
     findings = bench.findings
     for _ in range(_FEWEST_PIECES):
         if findings.pieces < _FEWEST_PIECES and not findings.misshapen:
-            with suppress(SkipError, DisturbedError):
+            with suppress(SkipError, DisturbedError, BrokenRuleError):
                 play.place(bench.play())
     if not findings.pieces and not findings.misshapen:
         raise SkipError("No piece was seen.")

@@ -14,26 +14,48 @@ from tetris_suite.interop.check.case import (
 from tetris_suite.interop.check.engine import play, survey
 from tetris_suite.interop.check.engine.bench import EngineBench
 from tetris_suite.interop.check.engine.findings import Landing
-from tetris_suite.interop.check.engine.geometry import bottom, left, moved, right
+from tetris_suite.interop.check.engine.geometry import bottom, full_rows, left, moved, right
 from tetris_suite.interop.check.engine.pilot import SIDEWAYS
 
 CASES = Cases[EngineBench]()
 
 
-@CASES.add("Cemented cells stop a sideways move", needs=["floor"], sightings=2)
+@CASES.add("A piece lands on the stack, which stays", needs=["floor"])
+def stacking(bench: EngineBench) -> Finding:
+    """A block falls until any portion of it touches another block, and is cemented there."""
+
+    def shows_it(landing: Landing) -> bool:
+        return not landing.filled_row and (landing.on_stack or bool(landing.fault))
+
+    def faults() -> list[BrokenRuleError]:
+        return [it.fault for it in bench.findings.landings if it.fault and not it.filled_row]
+
+    def is_settled() -> bool:
+        # One odd landing may be two pieces that passed while we were not being run.
+        enough = 4 if faults() else 1
+        return len(faults()) > 1 or sum(map(shows_it, bench.findings.landings)) >= enough
+
+    _play_until(bench, lambda _: is_settled(), "land on the stack")
+    if len(faults()) > 1:
+        raise BrokenRuleError(str(faults()[0]), faults()[0].boards, certain=True)
+    return PASSED
+
+
+@CASES.add("Cemented cells stop a sideways move", needs=["stacking"], sightings=2)
 def stack_blocks(bench: EngineBench) -> Finding:
     """A cemented block stays in place, and no other can enter its cells."""
     pilot = bench.play()
     for _ in range(survey.width(pilot)):
         play.aim(pilot)
         resting = play.resting_place(pilot)
-        for dx in SIDEWAYS:
+        fills_row = full_rows(pilot.stack | resting, survey.width(pilot))
+        for dx in () if fills_row else SIDEWAYS:
             inside = left(resting) + dx >= 0 and right(resting) + dx < survey.width(pilot)
             if inside and moved(resting, dx, 0) & pilot.stack:
                 pilot.lower_to(bottom(resting))
                 pilot.send(pilot.word(SIDEWAYS[dx]))
                 landing = play.await_cementing(pilot, resting)
-                if landing.fault and not landing.filled_row:
+                if landing.fault:
                     bench.findings.landings.pop()
                     what = f"{SIDEWAYS[dx]} against the stack changed the board."
                     raise BrokenRuleError(what, landing.fault.boards)
@@ -42,7 +64,7 @@ def stack_blocks(bench: EngineBench) -> Finding:
     raise DisturbedError("no piece came to rest beside another")
 
 
-@CASES.add("A row that is full from wall to wall goes", needs=["floor"])
+@CASES.add("A row that is full from wall to wall goes", needs=["stacking"])
 def row_clear(bench: EngineBench) -> Finding:
     """Each time a complete horizontal row is completed, its contents disappear."""
     landing = _play_until(bench, lambda landing: landing.filled_row, "fill a row")
@@ -65,31 +87,13 @@ def row_drop(bench: EngineBench) -> Finding:
     return PASSED
 
 
-@CASES.add("A piece lands on the stack, which stays", needs=["floor"])
-def stacking(bench: EngineBench) -> Finding:
-    """A block falls until any portion of it touches another block, and is cemented there."""
-
-    def shows_it(landing: Landing) -> bool:
-        return not landing.filled_row and (landing.on_stack or bool(landing.fault))
-
-    def faults() -> list[BrokenRuleError]:
-        return [it.fault for it in bench.findings.landings if it.fault and not it.filled_row]
-
-    _play_until(bench, shows_it, "land on the stack")
-    # One odd landing may be two pieces that passed while we were not being run.
-    for _ in range(4):
-        if len(faults()) == 1:
-            play.place(bench.play())
-    if len(faults()) > 1:
-        raise BrokenRuleError(str(faults()[0]), faults()[0].boards, certain=True)
-    return PASSED
-
-
 def _play_until(bench: EngineBench, shows_it: Callable[[Landing], bool], aim: str) -> Landing:
     landings = bench.findings.landings
     while not (found := next(filter(shows_it, landings), None)):
         pilot = bench.play()
         if len(landings) > 10 + 2 * survey.width(pilot):
             raise SkipError(f"The checker could not {aim} in {len(landings)} pieces.")
+        if len(turns := bench.findings.turns) > 7 and not any(turn.worked for turn in turns):
+            raise SkipError(f"The checker cannot {aim} without ROTATE.")
         play.place(pilot)
     return found

@@ -14,8 +14,8 @@ from tetris_suite.interop.check.case import (
 from tetris_suite.interop.check.engine import play, survey
 from tetris_suite.interop.check.engine.bench import EngineBench
 from tetris_suite.interop.check.engine.findings import Turn
-from tetris_suite.interop.check.engine.geometry import left, orientations, right
-from tetris_suite.interop.check.engine.pilot import GLANCE
+from tetris_suite.interop.check.engine.geometry import airborne, right
+from tetris_suite.interop.check.engine.pilot import GLANCE, SIDEWAYS, Pilot
 from tetris_suite.rules.shapes import outline
 
 CASES = Cases[EngineBench]()
@@ -43,8 +43,10 @@ def rotate_clockwise(bench: EngineBench) -> Finding:
     turns = [turn for turn in bench.findings.turns if turn.worked]
     wrong = [turn for turn in turns if turn.fault]
     # One alone may be two turns, of which the first was read late.
-    if len(wrong) > 1 and any([turn.shape for turn in wrong].count(t.shape) > 1 for t in wrong):
-        _convict(wrong[0])
+    shapes = [turn.shape for turn in wrong]
+    for turn in wrong:
+        if shapes.count(turn.shape) > 1:
+            _convict(turn)
     return Finding(PASS, f"Seen on {' '.join(sorted({turn.shape for turn in turns}))}.")
 
 
@@ -57,20 +59,34 @@ def rotate_at_wall(bench: EngineBench) -> Finding:
     if pilot.shape == "O":
         play.place(pilot)
         raise DisturbedError("only the square came")
-    malformed = bench.findings.habit("malformed")
-    for dx, column in ((-1, 0), (1, survey.width(pilot))):
-        if len(orientations(pilot.steady_piece())) == 4 or dx < 0:
-            upright = min(orientations(pilot.piece), key=right)
-            play.turn_to(pilot, upright)
-        play.steer_to(pilot, min(column, survey.width(pilot) - 1 - right(outline(pilot.piece))))
-        before = pilot.steady_piece()
-        pilot.press("ROTATE", lambda now, form=outline(before): outline(now) != form, GLANCE)  # type: ignore[misc]
-        is_sound = pilot.expect(lambda now: left(now) >= 0 and right(now) < survey.width(pilot))
-        if not is_sound or bench.findings.habit("malformed") != malformed:
-            fault = pilot.misplaced("ROTATE took the piece through the wall.", before)
-            pilot.is_spent = True
-            raise fault
+    tried = 0
+    for dx in SIDEWAYS:
+        for _ in range(4):
+            if not play.make_headroom(pilot, 3) or pilot.clearance < 3:
+                break
+            tried += 1
+            if not _turns_by_wall(pilot, dx):
+                break
+    if tried < 2:
+        play.place(pilot)
+        raise DisturbedError("the piece had no room to turn")
     return PASSED
+
+
+def _turns_by_wall(pilot: Pilot, dx: int) -> bool:
+    width = survey.width(pilot)
+    play.steer_to(pilot, 0 if dx < 0 else width - 1 - right(outline(pilot.steady_piece())))
+    before = pilot.steady_piece()
+    pilot.send(pilot.word("ROTATE"))
+    turned = pilot.wait(GLANCE, lambda: not pilot.piece or outline(pilot.piece) != outline(before))
+    pilot.await_answer(lambda: pilot.is_whole or pilot.has_next_piece)
+    piece = pilot.piece - airborne(pilot.cells) if pilot.has_next_piece else pilot.piece
+    if not pilot.stack <= pilot.cells:
+        raise DisturbedError("the piece was cemented too soon")
+    if len(piece) < 4 or right(piece) >= width or pilot.findings.habit("malformed"):
+        pilot.is_spent = True
+        raise pilot.fault("ROTATE took the piece through the wall.", pilot.stack | before)
+    return turned
 
 
 def _turns(bench: EngineBench, counts: Callable[[Turn], bool]) -> list[Turn]:

@@ -39,11 +39,7 @@ def chooser_steers(bench: EngineBench) -> Finding:
 @CASES.add("Two lines in one write both count", needs=STEERING)
 def joined_lines(bench: EngineBench) -> Finding:
     """TCP may deliver two writes as one, so an engine does best to read a stream."""
-    pilot = bench.play()
-    bench.findings.reads_joined_lines = False
-    finding = _moves(bench, [2 * pilot.word("LEFT")], 2, "two words in one write")
-    bench.findings.reads_joined_lines = finding == PASSED
-    return finding
+    return _join_lines(bench)
 
 
 @CASES.add("A word split over two writes counts", needs=STEERING)
@@ -52,8 +48,7 @@ def split_word(bench: EngineBench) -> Finding:
     pilot, findings = bench.play(), bench.findings
     reads_lines = findings.eol != "none"
     if reads_lines and findings.reads_joined_lines is None:
-        findings.reads_joined_lines = _shift(pilot, pilot.player, [2 * pilot.word("LEFT")], 2) == 2
-        pilot = bench.play()
+        _join_lines(bench)
     finding = _moves(bench, [b"LE", pilot.word("FT")], 1, "a word that is split")
     # An engine that takes each read for one word has at least a rule, and the quiz gives none.
     if finding != PASSED and reads_lines and findings.reads_joined_lines:
@@ -70,7 +65,9 @@ def player_picks(bench: EngineBench) -> Finding:
 @CASES.add("An unknown word is ignored", needs=STEERING)
 def unknown_word(bench: EngineBench) -> Finding:
     """Only LEFT, RIGHT, DOWN and ROTATE move the block."""
-    return _has_no_effect(bench, PLAYER, "XYZZY", "an unknown word")
+    # With no line ending, only a blank can show where it stops.
+    word = "XYZZY " if bench.play().findings.eol == "none" else "XYZZY"
+    return _has_no_effect(bench, PLAYER, word, "an unknown word")
 
 
 @CASES.add("A word in lower case counts", needs=STEERING)
@@ -85,8 +82,16 @@ def joined_words(bench: EngineBench) -> Finding:
     return _moves(bench, [bench.play().word("LEFTLEFT")], 2, "words with nothing between them")
 
 
+def _join_lines(bench: EngineBench) -> Finding:
+    bench.findings.reads_joined_lines = False
+    finding = _moves(bench, [2 * bench.play().word("LEFT")], 2, "two words in one write")
+    bench.findings.reads_joined_lines = finding == PASSED
+    return finding
+
+
 def _moves(bench: EngineBench, parts: Sequence[bytes], columns: int, what: str) -> Finding:
     pilot = bench.play()
+    _make_room(pilot)
     shift = _shift(pilot, pilot.player, parts, columns)
     if shift == columns:
         return PASSED
@@ -123,20 +128,16 @@ def _make_room(pilot: Pilot) -> Cells:
 
 def _shift(pilot: Pilot, link: Link, parts: Sequence[bytes], due: int) -> int | None:
     """How many columns to the left these bytes move the piece; None if they end the play."""
-    start = left(_make_room(pilot))
-    pilot.wait(_BETWEEN_PARTS)
+    start = left(pilot.steady_piece())
     for part in parts:
+        pilot.table.wait(_BETWEEN_PARTS)
         link.send(part)
-        pilot.table.wait(_BETWEEN_PARTS, lambda: part is parts[-1])  # noqa: B023
     try:
-        if pilot.expect(lambda piece: left(piece) == start - due, GLANCE):
+        if pilot.expect(lambda piece: left(piece) == start - due, GLANCE / 2):
             return due
-        # The answer to a plain word shows that the engine has read all before it.
-        for _ in range(2):
-            column = left(pilot.steady_piece())
-            if pilot.shift(1):
-                pilot.expect(lambda piece: left(piece) > column, GLANCE)  # noqa: B023
-                return start + 1 - left(pilot.steady_piece())
+        # The first plain word may only flush what the engine has kept of ours.
+        if _moves_right(pilot) or _moves_right(pilot):
+            return start + 1 - left(pilot.piece)
     except BrokenRuleError:
         pass
     except DisturbedError:
@@ -144,3 +145,14 @@ def _shift(pilot: Pilot, link: Link, parts: Sequence[bytes], due: int) -> int | 
             raise
     pilot.is_spent = True
     return None
+
+
+def _moves_right(pilot: Pilot) -> bool:
+    """The answer to a plain word shows that the engine has read all before it."""
+    columns = [left(pilot.steady_piece())]
+
+    def has_turned_back(piece: Cells) -> bool:
+        columns.append(left(piece))
+        return columns[-1] > min(columns)
+
+    return pilot.press("RIGHT", has_turned_back)
