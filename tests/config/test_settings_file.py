@@ -60,6 +60,7 @@ def test_a_clean_file(read):
         CLEAN.encode("utf-16-le"),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN.replace(" ", "\xa0"),
         CLEAN.upper().replace("ZOË", "Zoë"),
         CLEAN.replace("-", "_").replace("shapes.T", "shapes.t"),
         CLEAN.replace("0.25", '"0.25"').replace("= 5", '= " 5 "').replace("true", '"on"'),

@@ -118,7 +118,11 @@ def test_a_file_cut_anywhere_plays_as_far_as_it_goes():
         game, mismatch = verify(cut)
         assert (cut.ending, mismatch) == (None, None)
         assert game.pieces == QUIZ_GAME[:end].count("DROP\n")
-    assert record.parse(QUIZ_GAME.rstrip().replace("\n", "\r\n")) == record.parse(QUIZ_GAME)
+
+
+@pytest.mark.parametrize("ending", ["\r\n", "\r", "  \n", "\n\n"])
+def test_a_file_that_an_editor_has_saved_reads_the_same(ending):
+    assert record.parse(QUIZ_GAME.rstrip().replace("\n", ending)) == record.parse(QUIZ_GAME)
 
 
 @pytest.mark.parametrize(

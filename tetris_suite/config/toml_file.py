@@ -79,7 +79,8 @@ def _flatten(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[st
 
 
 def _parse(path: Path) -> dict[str, object]:
-    text = re.sub(r"\r\n?", "\n", _text(path))
+    # Text copied from a web page brings no-break spaces.
+    text = re.sub(r"\r\n?", "\n", _text(path)).replace("\xa0", " ")
     try:
         return tomllib.loads(_BARE_WORD.sub(r'\1"\2"\3', text))
     except (ValueError, RecursionError) as error:

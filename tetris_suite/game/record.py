@@ -69,7 +69,7 @@ def tally_line(game: Game) -> str:
 
 
 def parse(text: str) -> Record:
-    *lines, unended = text.replace("\r\n", "\n").split("\n")
+    *lines, unended = map(str.strip, text.replace("\r\n", "\n").replace("\r", "\n").split("\n"))
     if " END " in unended and unended.endswith(_WHOLE_ENDINGS):
         lines.append(unended)  # An editor dropped the last newline.
     _check_signature(lines[0] if lines else unended)
@@ -81,7 +81,7 @@ def parse(text: str) -> Record:
 
 
 def _check_signature(line: str) -> None:
-    signature, _, version = line.strip().partition(" ")
+    signature, _, version = line.partition(" ")
     if signature != SIGNATURE or not (version.isascii() and version.isdigit()):
         raise RecordError("is not a Tetris replay")
     if version != str(FORMAT):
@@ -106,7 +106,7 @@ def _parse_body(header: Header, lines: Iterable[tuple[int, str]]) -> Record:
     inputs: list[tuple[int, Action]] = []
     latest, tally, tally_after, ending = 0, None, (0, 0), None
     for number, line in lines:
-        if not line.strip():
+        if not line:
             continue
         try:
             stamp, word, *fields = line.split()
