@@ -190,6 +190,7 @@ def test_panes_show_as_many_as_fit_and_every_key_reaches_its_seat(on_terminal, c
     game.press("q")
     assert game.wait_for_exit() == 0
     assert "score 1, rows 0" in game.scrollback
+    assert "detached" not in game.scrollback
 
 
 @needs_tmux

@@ -77,8 +77,8 @@ class Panes:
         return -int(killer) if killer.isdigit() else int(status or 0), lines[-12:]
 
     def close(self) -> None:
-        with contextlib.suppress(LaunchError):
-            self._run(["detach-client", "-s", "0"])
+        with contextlib.suppress(LaunchError):  # With -E, tmux does not announce it.
+            self._run(["detach-client", "-s", "0", "-E", "true"])
         with contextlib.suppress(OSError):
             os.unlink(self._socket)
 

@@ -69,7 +69,9 @@ class Panels:
         if time is not None:
             shown = max(0, mode.seconds * 1000 - time + 999) if mode.seconds else time
             figures["Time"] = clock(shown, exact=status.reason == "finished")
-            figures["Pieces/s"] = f"{(status.pieces or 0) * 1000 / max(1000, time):.2f}"
+            figures["Pieces/s"] = (
+                f"{(status.pieces or 0) * 1000 / max(1000, time, status.time or 0):.2f}"
+            )
         lines = [
             [("", label), ("bold", value.rjust(self._width - len(label)))]
             for label, value in figures.items()
