@@ -1,48 +1,33 @@
 import contextlib
-import os
 import subprocess
 import sys
 import termios
 
-import pyte
 import pytest
 
-from tests.support.processes import PATIENCE, ROOT, STILL, error_line
-from tests.support.scripted import Listener
+from tests.support.processes import ROOT, STILL, error_line
+from tests.support.terminal import Terminal
+from tests.support.wire import FakeEngine, unused_port
 from tetris_suite.client import connect
 
 COMMAND = [sys.executable, "-I", "-S", ROOT / "examples" / "client.py", "127.0.0.1"]
 
 
-class Console:
+class Console(Terminal):
     def __init__(self, port, role):
-        self._master, self.terminal = os.openpty()
-        self.process = subprocess.Popen(
-            [*COMMAND, str(port), role], stdin=self.terminal, stdout=self.terminal
-        )
-        self._screen = pyte.Screen(80, 24)
-        self._stream = pyte.ByteStream(self._screen)
-        self.see("q quit")
-
-    def press(self, keys):
-        os.write(self._master, keys.encode())
+        super().__init__([*COMMAND, port, role])
 
     def see(self, *texts):
-        while not all(any(text in line for line in self._screen.display) for text in texts):
-            self._stream.feed(os.read(self._master, 4096))
-        return [line.rstrip() for line in self._screen.display]
+        self.wait_until(lambda: all(text in self.text for text in texts), texts)
+        return self.text.splitlines()
+
+    @property
+    def has_first_modes(self):
+        return termios.tcgetattr(self._slave) == self._first_modes
 
     def quit(self):
         self.press("q")
-        while self._screen.cursor.y < 23:
-            self._stream.feed(os.read(self._master, 4096))
-        return self.process.wait(PATIENCE)
-
-    def close(self):
-        self.process.kill()
-        os.close(self._master)
-        os.close(self.terminal)
-        self.process.wait()
+        return self.wait_for_exit()
 
 
 @pytest.fixture
@@ -58,7 +43,7 @@ def test_it_plays_on_our_engine_and_gives_the_terminal_back(start_engine, start_
     screen = console.see("20|   &      |", "19|   &      |", "18|  &&      |")
     assert "".join(screen).count("&") == 4
     assert console.quit() == 0
-    assert termios.tcgetattr(console.terminal)[3] & termios.ECHO
+    assert console.has_first_modes
 
 
 def test_it_gets_its_role_whatever_the_order(start_engine, start_console):
@@ -75,7 +60,7 @@ def test_it_gets_its_role_whatever_the_order(start_engine, start_console):
 
 
 def test_a_classic_engine_gets_only_the_quizs_words(start_console):
-    with contextlib.closing(Listener()) as listener:
+    with FakeEngine() as listener:
         console = start_console(listener.port, "player")
         with contextlib.closing(listener.accept()) as engine:
             engine.send(b"A01#B01#\nnot B02#\nA0")
@@ -87,7 +72,5 @@ def test_a_classic_engine_gets_only_the_quizs_words(start_console):
 
 
 def test_a_missing_engine_gets_one_line():
-    with contextlib.closing(Listener()) as listener:
-        port = listener.port
-    result = subprocess.run([*COMMAND, str(port)], capture_output=True, text=True)
+    result = subprocess.run([*COMMAND, str(unused_port())], capture_output=True, text=True)
     assert "Is the engine running?" in error_line(result)

@@ -3,10 +3,8 @@ import runpy
 import subprocess
 import sys
 
-import pytest
-
 from tests.support.processes import PATIENCE, ROOT, error_line
-from tests.support.scripted import Listener, Peer
+from tests.support.wire import FakeEngine, Wire
 from tetris_suite.client import connect
 
 PATH = ROOT / "examples" / "engine.py"
@@ -50,13 +48,13 @@ def test_a_game_runs_to_its_end():
 
 def test_it_reads_a_stream_and_keeps_seats_apart():
     with engine("3600") as (port, _), contextlib.ExitStack() as stack:
-        player, chooser = (stack.enter_context(contextlib.closing(Peer.dial(port))) for _ in "12")
-        assert player.line() == chooser.line()
+        player, chooser = (stack.enter_context(contextlib.closing(Wire.to(port))) for _ in "12")
+        assert player.until(b"\n") == chooser.until(b"\n")
         chooser.send(b"DOWN\n")
         player.send(b"SHUTDOWN \xff le")
         player.send(b"ftRight")
-        diffs = [player.line(), player.line()]
-        assert diffs == [chooser.line(), chooser.line()]
+        diffs = [player.until(b"\n"), player.until(b"\n")]
+        assert diffs == [chooser.until(b"\n"), chooser.until(b"\n")]
     assert all(b"18" not in diff for diff in diffs)
 
 
@@ -79,12 +77,7 @@ def test_the_quizs_diff_and_scores():
     assert set(game.stack) == {(1, 1), (3, 1), (4, 1), (4, 2), (9, 1), (10, 1)}
 
 
-@pytest.fixture
-def busy_port():
-    with contextlib.closing(Listener()) as listener:
-        yield listener.port
-
-
-def test_a_busy_port_gets_one_line(busy_port):
-    result = subprocess.run([*COMMAND, str(busy_port)], capture_output=True, text=True)
+def test_a_busy_port_gets_one_line():
+    with FakeEngine() as other:
+        result = subprocess.run([*COMMAND, str(other.port)], capture_output=True, text=True)
     assert "Try another port" in error_line(result)

@@ -6,10 +6,14 @@ import subprocess
 import pytest
 
 from tests.support.processes import PATIENCE, STILL, TETRIS, error_line, tetris
-from tests.support.scripted import Listener, Peer
+from tests.support.wire import FakeEngine, Wire, unused_port
 from tetris_suite.client import connect
 
 GREETS = 'greeting = "I AM {role}"\n[roles]\nspectator = "viewer"\n'
+
+
+def expect(wire, data):
+    assert wire.take(len(data)) == data
 
 
 class Rig:
@@ -17,7 +21,7 @@ class Rig:
 
     def __init__(self, folder, stack):
         self._folder, self._stack = folder, stack
-        self.engine = self._keep(Listener())
+        self.engine = stack.enter_context(FakeEngine())
 
     def start(self, *options, engine=None, client=None, port=None):
         for side, text in (("engine", engine), ("client", client)):
@@ -39,7 +43,7 @@ class Rig:
         self.port = int(re.fullmatch(r"listening on 127\.0\.0\.1:(\d+)\n", first_line)[1])
 
     def client(self, first_words=b""):
-        client = self._keep(Peer.dial(self.port))
+        client = self._keep(Wire.to(self.port))
         client.send(first_words)
         return client
 
@@ -62,7 +66,7 @@ def rig(tmp_path):
 def test_two_strict_programs_get_only_their_own_bytes(rig):
     rig.start(engine='eol = "none"\nbottom-row = 2', client='eol = "crlf"')
     client, line = rig.pair(b"left\r\nHELLO 1 role=player\r\n\x1bDROP\r\nONE\r\nROTATE\r\n")
-    line.take(b"LEFTROTATE")
+    expect(line, b"LEFTROTATE")
     line.send(b"D03 D02 B03#B02#")
     line.close()
     assert client.rest() == b"D02 D01 B02#B01#\r\n"
@@ -72,9 +76,9 @@ def test_two_strict_programs_get_only_their_own_bytes(rig):
 def test_with_no_dialect_it_learns_the_engines_line_ending(rig, ending):
     rig.start()
     client, line = rig.pair(b"LEFTDOWN")
-    line.take(b"LEFT")
+    expect(line, b"LEFT")
     line.send(b"A01#" + ending)
-    client.take(b"A01#\n")
+    expect(client, b"A01#\n")
     client.close()
     assert line.rest() == ending + b"DOWN" + ending
 
@@ -86,38 +90,38 @@ def test_it_greets_by_order_of_arrival_and_refills_a_vacated_seat(rig):
     for number, (word, role) in enumerate(
         [(b"player", b"player"), (b"chooser", b"chooser"), (b"viewer", b"spectator")], 1
     ):
-        lines[number - 1].take(b"I AM %s\n" % word)
+        expect(lines[number - 1], b"I AM %s\n" % word)
         lines[number - 1].send(b"A0%d#\n" % number)
-        clients[number - 1].take(b"seat %s\nA0%d#\n" % (role, number))
+        expect(clients[number - 1], b"seat %s\nA0%d#\n" % (role, number))
 
     clients[0].close()
     assert lines[0].rest() == b""
     rig.client()
     lines[0].close()
-    rig.line().take(b"I AM player\n")
+    expect(rig.line(), b"I AM player\n")
 
 
 def test_a_greeting_is_translated_whatever_the_order(rig):
     rig.start(engine=GREETS, client='greeting = "{role}!"\n[roles]\nchooser = "two"')
     _, line = rig.pair(b"two!\nLEFT\nONE\n")
-    line.take(b"I AM chooser\nONE\n")
+    expect(line, b"I AM chooser\nONE\n")
     _, line = rig.pair(b"spectator!\n")
-    line.take(b"I AM viewer\n")
+    expect(line, b"I AM viewer\n")
 
 
 def test_a_greeting_gets_its_seat_from_an_engine_that_goes_by_order(rig):
     rig.start(engine='eol = "lf"', client=GREETS + '[lines]\nwelcome = "as {role}"')
     chooser, first = rig.pair(b"I AM chooser\n")
     first.send(b"A01#\n")
-    chooser.take(b"as chooser\nA01#\n")
+    expect(chooser, b"as chooser\nA01#\n")
 
     player, second = rig.pair(b"I AM player\nLEFT\n")
     second.send(b"A01#B01#\n")
-    player.take(b"as player\nA01#\n")
-    chooser.take(b"A01 \nA01#B01#\n")
-    first.take(b"LEFT\n")
+    expect(player, b"as player\nA01#\n")
+    expect(chooser, b"A01 \nA01#B01#\n")
+    expect(first, b"LEFT\n")
     chooser.send(b"TWO\n")
-    second.take(b"TWO\n")
+    expect(second, b"TWO\n")
 
 
 def test_another_seats_words_never_reach_the_engine(rig):
@@ -133,14 +137,14 @@ def test_another_seats_words_never_reach_the_engine(rig):
 def test_a_lone_client_may_be_the_chooser_of_a_player_that_joined_directly(rig):
     rig.start(engine='eol = "lf"')
     _, line = rig.pair(b"TWO\n")
-    assert line.line() == b"TWO\n"
+    expect(line, b"TWO\n")
 
 
 def test_the_engines_own_word_on_a_seat_is_believed(rig):
     rig.start("--engine-dialect", "text", client='[lines]\nwelcome = "as {role}"')
     client, line = rig.pair()
     line.send(b"seat spectator\n")
-    client.take(b"as spectator\n")
+    expect(client, b"as spectator\n")
     client.send(b"LEFT\nONE\n")
     client.close()
     assert line.rest() == b""
@@ -166,8 +170,7 @@ def test_an_engines_refusal_is_logged_and_not_passed_on(rig):
 
 
 def test_a_missing_engine_costs_only_that_client(rig):
-    rig.start()
-    rig.engine.close()
+    rig.start(port=unused_port())
     for number in (1, 2):
         assert rig.client().rest() == b""
         assert rig.process.stderr.readline().startswith(f"#{number} turned away: no engine at 127.")
@@ -176,9 +179,9 @@ def test_a_missing_engine_costs_only_that_client(rig):
 def test_the_trace_shows_all_four_ways_and_ctrl_c_is_quiet(rig):
     rig.start("--trace", engine='eol = "crlf"')
     client, line = rig.pair(b"left\n")
-    line.take(b"LEFT\r\n")
+    expect(line, b"LEFT\r\n")
     line.send(b"A01 \r\n")
-    client.take(b"A01 \n")
+    expect(client, b"A01 \n")
     rig.process.send_signal(signal.SIGINT)
     trace, log = rig.process.communicate(timeout=PATIENCE)
     assert re.findall(r"(?m)^ +\d+\.\d{3} (.*)", trace) == [
@@ -206,8 +209,5 @@ def test_bad_input_gets_one_line(options, cause):
 
 
 def test_it_refuses_a_busy_port_and_a_loop(rig):
-    port = rig.engine.port
-    options = ("proxy", "--port", port, "--to", f"127.0.0.1:{port}")
-    assert "already in use" in error_line(tetris(*options))
-    rig.engine.close()
-    assert "is the proxy itself" in error_line(tetris(*options))
+    for port, cause in [(rig.engine.port, "already in use"), (unused_port(), "the proxy itself")]:
+        assert cause in error_line(tetris("proxy", "--port", port, "--to", f"127.0.0.1:{port}"))

@@ -37,13 +37,14 @@ class Party:
 
     async def read(self) -> bytes:
         """Empty at the end of the stream."""
-        await asyncio.sleep(0)  # A full buffer would otherwise let one peer keep the loop.
         try:
             data = await self._reader.read(_READ_SIZE)
         except OSError:
             return b""
         if data:
             self._trace.passed(self.number, f"{self._peer} -> proxy", data)
+        if len(data) == _READ_SIZE:
+            await asyncio.sleep(0)  # A full buffer would otherwise let one peer keep the loop.
         return data
 
     def write(self, data: bytes) -> None:
