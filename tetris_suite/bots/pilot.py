@@ -25,6 +25,7 @@ class _Flight:
     turns: int = 0
     refused_turns: int = 0
     is_stuck: bool = False
+    has_yet_to_slide: bool = False
 
 
 class Pilot:
@@ -33,16 +34,19 @@ class Pilot:
         self._seed = seed
         self._survey = Survey()
         self._flight = _Flight((None, 0))
+        self._may_slide = True
 
     def keys(self, view: View) -> list[str]:
         """From here to the chosen place. With none, there is nothing to do but wait."""
         if not view.piece:
             return []
         if (name := (view.status.game, view.piece.n)) != self._flight.name:
+            # An engine that cemented a piece before it could slide would do so again.
+            self._may_slide &= not self._flight.has_yet_to_slide
             self._flight = _Flight(name)
         if not view.extended:
             view = self._survey.corrected(view)
-        situation = situation_in(view)
+        situation = situation_in(view)._replace(may_slide=self._may_slide)
         if not situation.piece:
             return []
         to_land = ["DROP"] if view.extended else ["DOWN"]
@@ -85,4 +89,6 @@ class Pilot:
             flight.target = choose_placement(self._skill, situation, preview, luck).cells
             flight.chosen_for = facts
             route = situation.route_to(flight.target)
+        if not view.extended:
+            flight.has_yet_to_slide = bool(route) and situation.is_covered(flight.target)
         return list(route or ())

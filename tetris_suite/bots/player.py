@@ -24,7 +24,8 @@ class Player:
         self._awaited_pick_for: tuple[int | None, int] | None = None
         self._patience = _FIRST_PATIENCE
         """How long a classic engine gets to show a key's effect, judging by its answers so far."""
-        self._clears: dict[int, Clear] = {}
+        self._last_clear: Clear | None = None
+        self._rows_seen = 0
 
     def games(self) -> Iterator[Status]:
         """Play, and yield the result of each game, until the connection is closed."""
@@ -41,12 +42,13 @@ class Player:
     def _step(self) -> None:
         seat = self._seat
         view = seat.await_turn()
-        if view.clear and not view.extended:
-            self._clears[view.clear.n] = view.clear
+        self._count_rows(view)
         if view.link == "closed" or view.status.phase == "over":
             return
         if not _is_live(view):
             seat.await_change()
+        elif not view.piece and not view.extended:
+            self._bring_into_sight()
         elif self._should_await_pick(view):
             # For half a period, so that a slow chooser costs the piece no height.
             seconds = (view.status.period or 0) / 2000
@@ -91,16 +93,27 @@ class Player:
             taken = time.monotonic() - pressed_at
             self._patience = max(_LEAST_PATIENCE, 4 * taken, 0.7 * self._patience)
         self._pilot.note(view, [key], had_effect)
-        # Some engines let a piece turn out of the top of the grid, where no diff shows it.
-        for _ in range(_ROWS_OUT_OF_SIGHT if key == "ROTATE" else 0):
-            if not seat.view.piece:
-                seat.press("DOWN")
-                seat.wait_until(lambda now: now.piece, self._patience)
+
+    def _bring_into_sight(self) -> None:
+        """A piece may start above a classic engine's grid, or turn out of it, unseen."""
+        seat = self._seat
+        for _ in range(_ROWS_OUT_OF_SIGHT):
+            if seat.wait_until(lambda now: now.piece, self._patience):
+                return
+            seat.press("DOWN")
+        while _is_live(seat.view) and not seat.view.piece:
+            seat.await_change()
+
+    def _count_rows(self, view: View) -> None:
+        """For a classic engine, which may never tell them."""
+        if view.clear and view.clear != self._last_clear:
+            self._last_clear = view.clear
+            self._rows_seen += len(view.clear.rows)
 
     def _result(self, view: View) -> Status:
-        if view.status.rows is not None:
-            return view.status
-        return replace(view.status, rows=sum(len(clear.rows) for clear in self._clears.values()))
+        self._count_rows(view)
+        is_told = view.status.rows is not None
+        return view.status if is_told else replace(view.status, rows=self._rows_seen)
 
 
 def _is_live(view: View) -> bool:

@@ -25,10 +25,17 @@ class Situation(NamedTuple):
     piece: Piece | None
     turning: Turning
     spawns: Mapping[str, Piece]
+    may_slide: bool = True
 
     def placements(self) -> list[Placement]:
         assert self.piece
-        return reachable(self.grid, self.board, self.piece, self.turning)
+        placements = reachable(self.grid, self.board, self.piece, self.turning)
+        if self.may_slide:
+            return placements
+        return [place for place in placements if not self.is_covered(place.cells)] or placements
+
+    def is_covered(self, cells: int) -> bool:
+        return bool(cells & self.grid.profile(self.board))
 
     def route_to(self, cells: int) -> Route | None:
         assert self.piece

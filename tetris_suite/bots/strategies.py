@@ -19,12 +19,12 @@ _NORMAL_SPITE = 0.3
 def choose_placement(
     skill: str, situation: Situation, preview: str | None, luck: Random
 ) -> Outcome:
-    grid, board, placements = situation.grid, situation.board, situation.placements()
+    grid, board = situation.grid, situation.board
     if skill == EASY:
-        holes = grid.profile(board) ^ board
-        without_slides = [place for place in placements if not place.cells & holes]
-        candidates = best_outcomes(grid, board, without_slides or placements, _EASY_CANDIDATES)
+        placements = situation._replace(may_slide=False).placements()
+        candidates = best_outcomes(grid, board, placements, _EASY_CANDIDATES)
         return max(candidates, key=lambda c: luck.gauss(c.rating, _EASY_MISJUDGEMENT))
+    placements = situation.placements()
     if skill == HARD and preview:
         return best_with_preview(
             grid, board, placements, lambda b: situation.fresh_placements(b, preview)

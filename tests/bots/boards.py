@@ -1,0 +1,43 @@
+"""Random boards and situations for the bots' tests."""
+
+from tests.support.pictures import cells_of
+from tetris_suite.bots.situation import situation_in
+from tetris_suite.client import Piece, View
+
+
+def rough_cells(random, width, height):
+    """A stack of any roughness, from solid to mostly holes, with no complete or empty row."""
+    top, fill = random.randint(0, height), random.choice((1, 1, 0.9, 0.6))
+    heights = [max(0, top - random.randint(0, random.choice((1, 4)))) for _ in range(width)]
+    well = random.randrange(width)
+    heights[well] //= random.choice((1, 3))
+    cells = {(x, y) for x in range(width) for y in range(heights[x]) if random.random() < fill}
+    for y in range(max(heights)):
+        row = {x for x, row in cells if row == y}
+        if len(row) in (0, width):
+            cells ^= {(random.choice((well, well, random.randrange(width))), y)}
+    return cells
+
+
+def cells_in(grid, board):
+    return {divmod(i, grid.stride)[::-1] for i in range(board.bit_length()) if board >> i & 1}
+
+
+def view_of(game):
+    """What the player of this game is told by an extended engine."""
+    piece, settings = game.piece, game.settings
+    return View(
+        role="player",
+        extended=True,
+        width=settings.width,
+        height=settings.height,
+        rules=settings.rules,
+        kicks=settings.kicks,
+        board=game.board.visible_cells(),
+        piece=Piece(game.piece_number, piece.shape, tuple(piece.cells), piece.turn),
+        next=game.preview,
+    )
+
+
+def between_pieces(picture):
+    return situation_in(View(role="chooser", board=cells_of(picture)))
