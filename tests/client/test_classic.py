@@ -114,6 +114,10 @@ def test_a_guess_at_the_floor_gives_way_to_row_01():
     assert (session.view.height, names(session.view.cells)) == (21, "E01 E02 F01 F02")
 
 
+def test_a_stack_shows_the_floor_even_with_no_piece_in_sight():
+    assert names(view_after(b"A03*A02*B02*C02*D02+E02+F02+G02+\n").board).startswith("A01 A02 B01")
+
+
 def test_a_dialect_settles_the_floor_at_once():
     view = view_after(b"E21#F21#E20#F20#\n", dialect=Dialect(bottom_row=1))
     assert (view.height, names(view.cells)) == (21, "E20 E21 F20 F21")

@@ -106,7 +106,8 @@ class ClassicModel:
             return min(self._lowest, self._dialect.bottom_row - 1)
         if self._lowest <= 0:
             return self._lowest
-        has_stood = self._tracker.floor is not None or self._height_known
+        is_stack = self._lowest == 1 and len(self._filled) > 4
+        has_stood = is_stack or self._tracker.floor is not None or self._height_known
         # Until something lands, a piece in row 21 is the sign of a floor at row 02.
         return int(self._lowest == 1 if has_stood else self._top == _USUAL_HEIGHT)
 
