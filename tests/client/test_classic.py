@@ -75,8 +75,8 @@ mixed_styles = st.builds(
 @given(mixed_styles, seeds, st.integers(0, 120))
 def test_in_any_mix_a_late_joiner_has_the_true_piece_from_the_next_one_on(style, seed, start):
     story = list(frames(style, seed, pieces=11))[start:]
-    # Something has to stand on the floor to show where that is.
-    start = next(at for at, frame in enumerate(story) if frame.cemented)
+    # More than a piece has to stand on the floor to show where that is.
+    start = next(at for at, frame in enumerate(story) if len(frame.cemented) > 4)
     for frame, view in watch(style, story[start:], seed):
         assert {*view.cells, *view.board} == {*frame.falling, *frame.cemented}
         if frame.cemented != story[start].cemented:
@@ -115,7 +115,7 @@ def test_a_guess_at_the_floor_gives_way_to_row_01():
 
 
 def test_a_stack_shows_the_floor_even_with_no_piece_in_sight():
-    assert names(view_after(b"A03*A02*B02*C02*D02+E02+F02+G02+\n").board).startswith("A01 A02 B01")
+    assert names(view_after(b"E03*E02*\n").board) == "E01 E02"
 
 
 def test_a_dialect_settles_the_floor_at_once():

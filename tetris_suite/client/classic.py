@@ -106,7 +106,7 @@ class ClassicModel:
             return min(self._lowest, self._dialect.bottom_row - 1)
         if self._lowest <= 0:
             return self._lowest
-        is_stack = self._lowest == 1 and len(self._filled) > 4
+        is_stack = self._lowest == 1 and not self._tracker.number
         has_stood = is_stack or self._tracker.floor is not None or self._height_known
         # Until something lands, a piece in row 21 is the sign of a floor at row 02.
         return int(self._lowest == 1 if has_stood else self._top == _USUAL_HEIGHT)
