@@ -51,11 +51,16 @@ def side_by_side(expected: Picture, actual: Picture, width: int = 10) -> str:
         return f"{y + 1:02}|" + "".join(picture.get((x, y), ".") for x in columns) + "|"
 
     letters = "   " + "".join(chr(65 + x) for x in columns)
-    pairs = [("   expected", "   actual")]
+    pairs = []
     for y in range(max(used), min(used) - 1, -1):
         if used & {y - 1, y, y + 1}:
             pairs.append((row(expected, y), row(actual, y)))
-        elif pairs[-1] != (" :", " :"):
+        elif pairs[-1:] != [(" :", " :")]:
             pairs.append((" :", " :"))
-    pairs.append((letters, letters))
-    return "\n".join(f"  {left:<{max(len(columns), 8) + 8}}{right}" for left, right in pairs)
+    return in_columns([*pairs, (letters, letters)])
+
+
+def in_columns(pairs: Iterable[tuple[str, str]]) -> str:
+    rows = [("   expected", "   actual"), *pairs]
+    width = max(len(left) for left, _ in rows) + 4
+    return "\n".join(f"  {left:<{width}}{right}" for left, right in rows)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from tetris_suite.interop.check.case import BrokenRuleError, SkipError
+from tetris_suite.interop.check.case import BrokenRuleError, CannotRunError, SkipError
 from tetris_suite.interop.check.client.source import Command, Person
 from tetris_suite.interop.check.client.visit import Board, Visit
 from tetris_suite.interop.check.evidence import transcript
@@ -39,6 +39,8 @@ class ClientBench:
         self.eol: str | None = None
         self.bottom_row: int | None = None
         self.greeting = b""
+        self.unasked = b""
+        """What it sent while no key was being pressed, as far as we know."""
         self.live_word = "LEFT"
         """A word whose key is known to work."""
         self.adapts = False
@@ -104,6 +106,7 @@ class ClientBench:
         """Press this word's key, and return what the client sends."""
         key = KEYS[word]
         for spelling in dict.fromkeys([key, key.upper()] if visit.terminal else [key]):
+            self.unasked += visit.heard
             visit.heard.clear()
             self.source.press(visit, spelling, word)
             visit.wait(seconds or self.source.patience, lambda: visit.heard or visit.has_quit)
@@ -111,7 +114,9 @@ class ClientBench:
                 break
         ending = self.line(b"")
         visit.wait(_GLANCE, lambda: ending and self.eol and visit.heard.endswith(ending))
-        return bytes(visit.heard)
+        said = bytes(visit.heard)
+        visit.heard.clear()
+        return said
 
     def survives(self, visit: Visit) -> bool:
         """A word after our last bytes shows that it has read them, and is still playing."""
@@ -144,14 +149,19 @@ class ClientBench:
     def _find_ending(self) -> None:
         """From its first word, before we have sent a line ending at which it might quit."""
         visit = self.connected()
-        self.greeting = bytes(visit.heard)
-        said = self._first_word(visit)
+        early = bytes(visit.heard)
+        if not visit.terminal and _LAST_WORD.fullmatch(early):
+            said = early
+        else:
+            self.greeting, said = early, self._first_word(visit)
         if not said and not visit.has_quit:
             # It may take no keys until there is a game, in the dialect that we were told or guess.
             for eol in [self.dialect.eol] if self.dialect.eol else ["none", "lf"]:
                 self._begin_game(visit, eol)
                 if said := self._first_word(visit):
                     break
+        if not said and not visit.terminal and not visit.has_quit:
+            raise CannotRunError("no word came from the client. Press the keys that are asked for.")
         if not said:
             self._out_of_reach = "The client sends no words."
             what = "It quit before sending a word." if visit.has_quit else "No key sent a word."
@@ -165,8 +175,9 @@ class ClientBench:
             self._offer_line_ending(visit)
 
     def _first_word(self, visit: Visit) -> bytes:
-        words = [*CLASSIC_MOVES[:2], PICKS[0]] if visit.terminal else [self.live_word]
-        for word in words:
+        if not visit.terminal:
+            return self.press(visit, self.live_word)
+        for word in (*CLASSIC_MOVES[:2], PICKS[0]):
             if said := self.press(visit, word, self.source.patience / 3):
                 self.live_word = word
                 return said

@@ -22,6 +22,7 @@ from tetris_suite.protocol.messages import PICKS
 CASES = Cases[ClientBench]()
 
 _BETWEEN_PARTS = 0.03
+_TIMES_TO_ASK = 2
 _CRASHES = ("Traceback (most recent call last)", "panicked at", "Exception in thread", "panic: ")
 _NOT_SEEN = "It stayed connected. Its screen could not be read."
 
@@ -216,9 +217,16 @@ def _player_key(bench: ClientBench, word: str) -> Finding:
     visit = bench.playing()
     if bench.live_word in PICKS:
         raise SkipError("As started, it is a chooser. Check its player's command too.")
-    said = bench.press(visit, word)
-    if not said and not visit.terminal and not visit.has_quit:
-        raise SkipError("No key was pressed in time.")
+    if visit.terminal:
+        _require_word(bench, word, bench.press(visit, word))
+        return PASSED
+    # A person may press a key early, or press the wrong one.
+    said = bench.unasked + visit.heard
+    for _ in range(_TIMES_TO_ASK):
+        if word.encode() in said:
+            return PASSED
+        if not (said := bench.press(visit, word)) and not visit.has_quit:
+            raise SkipError("No key was pressed in time.")
     _require_word(bench, word, said)
     return PASSED
 
@@ -244,17 +252,18 @@ def _draws_alike(bench: ClientBench, deliver: Callable[[Visit], None], what: str
     is_alike = not picture or picture.appears(visit)
     seen = looks_of(visit)
     _require_alive(bench, visit, what)
+    if not picture:
+        return Finding(PASS, _NOT_SEEN)
     if not is_alike:
+        traffic = visit.wire.chunks.copy()
         # Its layout may have changed, with all that it has now seen of the grid.
         again = learn_picture(bench, visit)
         if not again or not again.is_shown(seen):
-            fault = BrokenRuleError(
-                f"After {what}, its screen did not show the board that plain diffs had drawn.",
-                side_by_side(SECOND, {}).replace("actual", "(see its screen)"),
-            )
             visit.wire.close()
-            raise fault
-    return PASSED if picture else Finding(PASS, _NOT_SEEN)
+            visit.wire.chunks = traffic
+            fault = f"After {what}, its screen did not show the board as plain diffs draw it."
+            raise BrokenRuleError(fault, picture.beside(seen))
+    return PASSED
 
 
 def _try_row(bench: ClientBench, row: int) -> str:

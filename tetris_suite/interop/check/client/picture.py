@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from tetris_suite.interop.check.client.bench import ClientBench
-from tetris_suite.interop.check.client.screen import Look
+from tetris_suite.interop.check.client.screen import COLUMNS, Look
 from tetris_suite.interop.check.client.visit import Board, Visit
+from tetris_suite.interop.check.evidence import in_columns
 from tetris_suite.interop.check.wire import changes
 
 # Lone cells in the middle rows: no client takes them for a piece, and every floor has them.
@@ -23,6 +24,18 @@ class Picture(NamedTuple):
     def is_shown(self, looks: list[Look]) -> bool:
         return all(looks[place] == look for place, look in self.places.items())
 
+    def beside(self, looks: list[Look]) -> str:
+        """This part of the screen, as it should look and as it does."""
+        expected = [self.places.get(place, look) for place, look in enumerate(looks)]
+        rows, columns = zip(*(divmod(place, COLUMNS) for place in self.places), strict=True)
+
+        def line(screen: list[Look], row: int) -> str:
+            shown = screen[row * COLUMNS :][min(columns) : max(columns) + 1]
+            return "  |" + "".join(map(_plain, shown)) + "|"
+
+        span = range(min(rows), max(rows) + 1)
+        return in_columns((line(expected, row), line(looks, row)) for row in span)
+
     def appears(self, visit: Visit) -> bool:
         visit.wait(_PATIENCE, lambda: self.is_shown(looks_of(visit)) or visit.has_quit)
         return self.is_shown(looks_of(visit))
@@ -30,6 +43,13 @@ class Picture(NamedTuple):
 
 def looks_of(visit: Visit) -> list[Look]:
     return visit.terminal.screen.looks() if visit.terminal else []
+
+
+def _plain(look: Look) -> str:
+    character, _, background = look
+    if character == " ":
+        return "#" if background else "."
+    return character if "!" <= character <= "~" else "#"
 
 
 def draw(bench: ClientBench, visit: Visit, board: Board, patience: float = _PATIENCE) -> bool:

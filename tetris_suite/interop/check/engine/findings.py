@@ -20,6 +20,8 @@ class Landing(NamedTuple):
     """A piece that has been cemented. `fault` is set if no rule gives the board that followed."""
 
     on_stack: bool
+    was_pushed: bool
+    """Sideways against the stack, once it had landed."""
     filled_row: bool
     had_cells_above: bool
     row_stayed: bool

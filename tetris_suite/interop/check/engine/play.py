@@ -19,7 +19,7 @@ from tetris_suite.interop.check.engine.geometry import (
     right,
     top,
 )
-from tetris_suite.interop.check.engine.pilot import GLANCE, PATIENCE, TOO_SLOW, Pilot
+from tetris_suite.interop.check.engine.pilot import GLANCE, PATIENCE, SIDEWAYS, TOO_SLOW, Pilot
 from tetris_suite.interop.check.engine.planner import best_place
 from tetris_suite.rules.shapes import outline
 
@@ -119,17 +119,32 @@ def resting_place(pilot: Pilot) -> Cells:
     return dropped(pilot.steady_piece(), pilot.stack, survey.floor(pilot))
 
 
-def land(pilot: Pilot) -> Landing:
+def land(pilot: Pilot, push: bool = False) -> Landing:
+    """With `push`, and the first time that there is the chance, it is pushed against the stack."""
     resting = resting_place(pilot)
+    push |= not any(landing.was_pushed for landing in pilot.findings.landings)
+    word = _word_into_stack(pilot, resting) if push else None
     try:
         pilot.lower_to(bottom(resting))
     except DisturbedError:
         if pilot.player.closed:
             raise
-    return await_cementing(pilot, resting)
+        word = None
+    if word:
+        pilot.send(pilot.word(word))
+    return await_cementing(pilot, resting, was_pushed=bool(word))
 
 
-def await_cementing(pilot: Pilot, resting: Cells) -> Landing:
+def _word_into_stack(pilot: Pilot, resting: Cells) -> str | None:
+    width = survey.width(pilot)
+    for dx, word in SIDEWAYS.items():
+        inside = left(resting) + dx >= 0 and right(resting) + dx < width
+        if inside and moved(resting, dx, 0) & pilot.stack:
+            return None if full_rows(pilot.stack | resting, width) else word
+    return None
+
+
+def await_cementing(pilot: Pilot, resting: Cells, was_pushed: bool = False) -> Landing:
     """Wait for the next piece, and compare the stack beneath it with the one that is due."""
     stack, width = pilot.stack, survey.width(pilot)
     landed = stack | resting
@@ -155,7 +170,8 @@ def await_cementing(pilot: Pilot, resting: Cells) -> Landing:
         raise pilot.fault("The piece landed, but no other followed it.", expected, certain=True)
     lingered = bool(full) and (monotonic() - start > 1.5 * period or actual() == landed)
     # Full rows may stay on show for a period after the next piece has come.
-    pilot.wait(GLANCE + 2.5 * period * bool(full), lambda: actual() == expected)
+    is_news = bool(full) and not full_rows(stack, width)
+    pilot.wait(GLANCE + 2.5 * period * is_news, lambda: actual() == expected)
     fault = None
     if actual() != expected:
         if _could_follow(actual(), stack, resting, survey.floor(pilot), width):
@@ -165,7 +181,7 @@ def await_cementing(pilot: Pilot, resting: Cells) -> Landing:
     stayed = bool(full_rows(actual(), width))
     has_above = bool(full) and top(landed) > min(full) + len(full) - 1
     on_stack = bool(moved(resting, 0, -1) & stack)
-    landing = Landing(on_stack, bool(full), has_above, stayed, lingered, fault)
+    landing = Landing(on_stack, was_pushed, bool(full), has_above, stayed, lingered, fault)
     pilot.findings.landings.append(landing)
     return landing
 
@@ -189,5 +205,6 @@ def _show_turns(pilot: Pilot) -> None:
     """Take each shape once through all its turns, so that a wrong one is seen."""
     seen = sum(turn.shape == pilot.shape for turn in pilot.findings.turns)
     for _ in range(_TURNS_TO_SEE - seen):
-        if pilot.clearance < 6 or not turn(pilot):
+        if pilot.clearance < 6 or pilot.shape == "O":
             return
+        turn(pilot)

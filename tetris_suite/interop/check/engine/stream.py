@@ -13,7 +13,9 @@ QUIZ_GLYPHS = "#@%*&+$"
 
 _RECORD = re.compile(rb"([ \t]*)([A-Z])(\d\d)([!-/:-@\[-`{-~ ]|(?=[A-Z]\d)|\Z)")
 _START_OF_RECORD = re.compile(rb"[ \t]*(?:[A-Z]\d{0,2}[A-Z]?)?\r?")
-_NEARLY_RECORDS = re.compile(rb"(?:[ ,;]?[!-~]-?\d{1,3}[!-/:-~ ]){3,}|(?:.*?\w\d[#@%*&+$]){2}")
+_NEARLY_RECORDS = re.compile(
+    rb"(?:[ ,;]?[!-/:-~]-?\d{1,3}[ -/:-~]){3}|(?:.{0,200}?[A-Za-z]\d\d?[#@%*&+$]){2}"
+)
 _LONGEST_LINE = 65536
 _LINES_KEPT = 2000
 

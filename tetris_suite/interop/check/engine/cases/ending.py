@@ -79,7 +79,7 @@ def _await_end(pilot: Pilot, period: float) -> Finding:
     def moves_on() -> bool:
         has_changed = changes(stream.board.copy)
         pilot.send(pilot.word("DOWN"))
-        return pilot.table.wait(0.7 + 3 * period, lambda: has_changed() or is_told())
+        return pilot.table.wait(0.7 + 2.2 * period, lambda: has_changed() or is_told())
 
     while monotonic() - start < 20 + 30 * period:
         if not moves_on():

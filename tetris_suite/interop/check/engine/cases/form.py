@@ -8,8 +8,8 @@ from tetris_suite.interop.check.case import (
     Finding,
     SkipError,
 )
-from tetris_suite.interop.check.engine import play
 from tetris_suite.interop.check.engine.bench import EngineBench
+from tetris_suite.interop.check.engine.cases.pieces import see_pieces
 from tetris_suite.interop.check.engine.findings import Findings
 from tetris_suite.interop.check.engine.stream import QUIZ_GLYPHS
 from tetris_suite.interop.check.evidence import quoted
@@ -73,14 +73,10 @@ def text_lines(bench: EngineBench) -> Finding:
 
 
 def _watched(bench: EngineBench) -> Findings:
-    """After the other cases there have been enough diffs. With --only there may not."""
-    findings = bench.findings
-    if not findings.streams:
-        pilot = bench.play()
-        play.fresh(pilot)
-        for dx in (-1, 1, 1, -1):
-            pilot.shift(dx)
-    return findings
+    if not bench.findings.streams:  # With --only, this may be the first case.
+        bench.play()
+        see_pieces(bench)
+    return bench.findings
 
 
 def _judge_habits(findings: Findings, meanings: dict[str, str]) -> Finding:

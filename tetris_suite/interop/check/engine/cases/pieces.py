@@ -26,7 +26,7 @@ _FEWEST_PIECES = 7
 def shapes(bench: EngineBench) -> Finding:
     """There are seven block shapes, which cannot be changed."""
     findings = bench.findings
-    _see_pieces(bench)
+    see_pieces(bench)
     if findings.misshapen:
         raise findings.misshapen[0]
     return Finding(PASS, f"Seen: {' '.join(sorted(findings.glyphs))}.")
@@ -35,7 +35,7 @@ def shapes(bench: EngineBench) -> Finding:
 @CASES.add("Each shape has its usual glyph", needs=["shapes"])
 def glyphs(bench: EngineBench) -> Finding:
     """Each shape is drawn with one of # @ % * & + $. The quiz's figures fix only some."""
-    _see_pieces(bench)
+    see_pieces(bench)
     table = glyph_table(bench.findings.glyphs)
     if table is None:
         return Finding(DIALECT, "A glyph does not stand for one shape.")
@@ -59,7 +59,7 @@ def grid_size(bench: EngineBench) -> Finding:
     return Finding(DIALECT, f"It is {width} wide, and {height} rows were used.")
 
 
-def _see_pieces(bench: EngineBench) -> None:
+def see_pieces(bench: EngineBench) -> None:
     """After the other cases there have been enough. With --only there may not."""
     findings = bench.findings
     for _ in range(_FEWEST_PIECES):

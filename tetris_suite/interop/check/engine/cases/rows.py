@@ -7,15 +7,12 @@ from tetris_suite.interop.check.case import (
     PASSED,
     BrokenRuleError,
     Cases,
-    DisturbedError,
     Finding,
     SkipError,
 )
 from tetris_suite.interop.check.engine import play, survey
 from tetris_suite.interop.check.engine.bench import EngineBench
 from tetris_suite.interop.check.engine.findings import Landing
-from tetris_suite.interop.check.engine.geometry import bottom, full_rows, left, moved, right
-from tetris_suite.interop.check.engine.pilot import SIDEWAYS
 
 CASES = Cases[EngineBench]()
 
@@ -25,10 +22,11 @@ def stacking(bench: EngineBench) -> Finding:
     """A block falls until any portion of it touches another block, and is cemented there."""
 
     def shows_it(landing: Landing) -> bool:
-        return not landing.filled_row and (landing.on_stack or bool(landing.fault))
+        is_plain = not landing.filled_row and not landing.was_pushed
+        return is_plain and (landing.on_stack or bool(landing.fault))
 
     def faults() -> list[BrokenRuleError]:
-        return [it.fault for it in bench.findings.landings if it.fault and not it.filled_row]
+        return [it.fault for it in bench.findings.landings if it.fault and shows_it(it)]
 
     def is_settled() -> bool:
         # One odd landing may be two pieces that passed while we were not being run.
@@ -41,27 +39,20 @@ def stacking(bench: EngineBench) -> Finding:
     return PASSED
 
 
-@CASES.add("Cemented cells stop a sideways move", needs=["stacking"], sightings=2)
+@CASES.add("Cemented cells stop a sideways move", needs=["stacking"])
 def stack_blocks(bench: EngineBench) -> Finding:
     """A cemented block stays in place, and no other can enter its cells."""
-    pilot = bench.play()
-    for _ in range(survey.width(pilot)):
-        play.aim(pilot)
-        resting = play.resting_place(pilot)
-        fills_row = full_rows(pilot.stack | resting, survey.width(pilot))
-        for dx in () if fills_row else SIDEWAYS:
-            inside = left(resting) + dx >= 0 and right(resting) + dx < survey.width(pilot)
-            if inside and moved(resting, dx, 0) & pilot.stack:
-                pilot.lower_to(bottom(resting))
-                pilot.send(pilot.word(SIDEWAYS[dx]))
-                landing = play.await_cementing(pilot, resting)
-                if landing.fault:
-                    bench.findings.landings.pop()
-                    what = f"{SIDEWAYS[dx]} against the stack changed the board."
-                    raise BrokenRuleError(what, landing.fault.boards)
-                return PASSED
-        play.land(pilot)
-    raise DisturbedError("no piece came to rest beside another")
+
+    def pushes() -> list[Landing]:
+        return [landing for landing in bench.findings.landings if landing.was_pushed]
+
+    first = _play_until(bench, lambda landing: landing.was_pushed, "land beside the stack")
+    if first.fault:
+        _play_until(bench, lambda _: len(pushes()) > 1, "land beside the stack", push=True)
+        if pushes()[1].fault:
+            what = "A move against the stack changed the board."
+            raise BrokenRuleError(what, first.fault.boards, certain=True)
+    return PASSED
 
 
 @CASES.add("A row that is full from wall to wall goes", needs=["stacking"])
@@ -87,7 +78,9 @@ def row_drop(bench: EngineBench) -> Finding:
     return PASSED
 
 
-def _play_until(bench: EngineBench, shows_it: Callable[[Landing], bool], aim: str) -> Landing:
+def _play_until(
+    bench: EngineBench, shows_it: Callable[[Landing], bool], aim: str, push: bool = False
+) -> Landing:
     landings = bench.findings.landings
     while not (found := next(filter(shows_it, landings), None)):
         pilot = bench.play()
@@ -95,5 +88,6 @@ def _play_until(bench: EngineBench, shows_it: Callable[[Landing], bool], aim: st
             raise SkipError(f"The checker could not {aim} in {len(landings)} pieces.")
         if len(turns := bench.findings.turns) > 7 and not any(turn.worked for turn in turns):
             raise SkipError(f"The checker cannot {aim} without ROTATE.")
-        play.place(pilot)
+        play.aim(pilot)
+        play.land(pilot, push)
     return found

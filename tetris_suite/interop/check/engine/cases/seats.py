@@ -24,6 +24,7 @@ CASES = Cases[EngineBench]()
 
 # An engine that ignored them all would match an offer this often once in 81 times.
 _PICKS_TO_FOLLOW = 4
+_PICK_BYTES = tuple(word.encode() for word in PICKS)
 
 
 @CASES.add("A late joiner is sent the cemented cells", needs=["floor"], sightings=2)
@@ -68,22 +69,7 @@ def spectator_sees(bench: EngineBench) -> Finding:
     return _sees_piece(pilot, spectator)
 
 
-@CASES.add("ONE, TWO and THREE are accepted", needs=["chooser-sees"], sightings=2)
-def chooser_words(bench: EngineBench) -> Finding:
-    """A second client can send ONE, TWO or THREE, to indicate the selected piece."""
-    pilot = bench.play()
-    chooser = _chooser(bench)
-    piece = play.fresh(pilot, 4)
-    for word in PICKS:
-        chooser.send(pilot.word(word))
-        if pilot.wait(GLANCE / 2, lambda: chooser.closed):
-            raise BrokenRuleError(f"It hung up on the chooser after {word}.")
-    if left(pilot.steady_piece()) != left(piece):
-        raise pilot.misplaced("A pick moved the falling piece.", piece)
-    return PASSED
-
-
-@CASES.add("A pick decides a piece to come", needs=["chooser-words", "floor"], sightings=2)
+@CASES.add("A pick decides a piece to come", needs=["chooser-sees", "floor"], sightings=2)
 def chooser_picks(bench: EngineBench) -> Finding:
     """The second user selects which block will drop next, from three."""
     pilot = bench.play()
@@ -93,8 +79,10 @@ def chooser_picks(bench: EngineBench) -> Finding:
         raise SkipError("It sends a classic chooser no offers, so a pick's effect cannot be seen.")
     picked: list[str] = []
     came: list[str] = []
+    has_picked = any(chunk.sent and chunk.data.startswith(_PICK_BYTES) for chunk in chooser.chunks)
     for word in cycle(PICKS):
-        play.place(pilot)
+        if picked or has_picked:
+            play.place(pilot)
         came.append(pilot.player.stream.board[min(pilot.take())])
         # A pick decides the next piece, or the one after if the next is already on show.
         matches = {lag: list(zip(picked, came[lag:], strict=False)) for lag in (1, 2)}
@@ -113,6 +101,21 @@ def chooser_picks(bench: EngineBench) -> Finding:
         chooser.send(pilot.word(word))
     if lags[0] == 2:
         return Finding(DIALECT, "A pick governs the piece after next.")
+    return PASSED
+
+
+@CASES.add("ONE, TWO and THREE are accepted", needs=["chooser-sees"], sightings=2)
+def chooser_words(bench: EngineBench) -> Finding:
+    """A second client can send ONE, TWO or THREE, to indicate the selected piece."""
+    pilot = bench.play()
+    chooser = _chooser(bench)
+    piece = play.fresh(pilot, 4)
+    for word in PICKS:
+        chooser.send(pilot.word(word))
+        if pilot.wait(GLANCE / 2, lambda: chooser.closed):
+            raise BrokenRuleError(f"It hung up on the chooser after {word}.")
+    if left(pilot.steady_piece()) != left(piece):
+        raise pilot.misplaced("A pick moved the falling piece.", piece)
     return PASSED
 
 

@@ -16,7 +16,7 @@ from tetris_suite.interop.check.engine.bench import EngineBench
 from tetris_suite.interop.check.engine.findings import Turn
 from tetris_suite.interop.check.engine.geometry import airborne, right
 from tetris_suite.interop.check.engine.pilot import GLANCE, SIDEWAYS, Pilot
-from tetris_suite.rules.shapes import outline
+from tetris_suite.rules.shapes import SHAPES, outline
 
 CASES = Cases[EngineBench]()
 
@@ -29,8 +29,8 @@ _MOST_PIECES = 16
 def rotate(bench: EngineBench) -> Finding:
     """The player can rotate the block."""
     turns = _turns(bench, lambda turn: True)
-    for shape in {turn.shape for turn in turns}:
-        own = [turn for turn in turns if turn.shape == shape]
+    by_shape = [[turn for turn in turns if turn.shape == shape] for shape in SHAPES]
+    for own in (turns, *by_shape):
         if len(own) > 2 and not any(turn.worked for turn in own):
             _convict(own[0])
     return PASSED
