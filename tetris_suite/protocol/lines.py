@@ -27,6 +27,7 @@ _ENGINE_VERBS: dict[str, type[m.EngineMessage]] = {
 }
 _VERB_OF: dict[type, str] = {kind: verb for verb, kind in _ENGINE_VERBS.items()}
 _VERB_OF[m.Hello] = "HELLO"
+_BARE_COMMANDS = {word.encode(): m.Command(word) for word in m.WORDS}
 
 
 def encode(messages: Iterable[m.ClientMessage | m.EngineMessage]) -> bytes:
@@ -35,6 +36,8 @@ def encode(messages: Iterable[m.ClientMessage | m.EngineMessage]) -> bytes:
 
 def decode_client_line(line: bytes) -> m.ClientMessage | None:
     """None for a line that is to be ignored."""
+    if command := _BARE_COMMANDS.get(line):
+        return command
     verb, rest = _split(line)
     if verb == "PING":
         return m.Ping(printable(rest))

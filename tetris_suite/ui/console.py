@@ -1,5 +1,6 @@
 """A console at work: keys go to the engine, and what the engine says goes to the screen."""
 
+import math
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -59,18 +60,20 @@ class Console:
                 self._closes_at = self._closes_at or now + _LAST_LOOK
                 if now >= self._closes_at:
                     return
-            self._pause_if_hidden(terminal)
-            scene = self._effects.apply(self._scene(), now)
-            if (scene, terminal.epoch) != shown:
+            # A key by itself changes nothing on the screen: the engine's answer will.
+            state = self._lead.view, self._clients[-1].view, self._dialog, terminal.epoch
+            if state != shown or now >= (self._effects.deadline or math.inf):
+                scene = self._effects.apply(self._scene(), now)
                 terminal.show(self._layout.draw(scene, terminal.size))
-                shown = scene, terminal.epoch
+                self._pause_if_hidden(terminal)
+                shown = state
 
             for key in self._wait(terminal):
                 self._on_key(key, terminal)
                 self._pause_if_hidden(terminal)
-            self._steering.repeat_held_keys(time.monotonic())
             for client in self._clients:
                 client.poll(0)
+            self._steering.repeat_held_keys(time.monotonic())
 
     def _pause_if_hidden(self, terminal: Terminal) -> None:
         too_small = not layout.fits(self._lead.view, terminal.size)

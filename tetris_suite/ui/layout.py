@@ -1,6 +1,6 @@
 """Where everything goes on a screen of a given size."""
 
-from dataclasses import replace
+from collections.abc import Iterable
 
 from prompt_toolkit.data_structures import Size
 
@@ -31,15 +31,16 @@ class Layout:
 
     def __init__(self, look: Look) -> None:
         self._look = look
-        self._kept_for: tuple[Scene, Size] | None = None
+        self._kept_for: object = None
         self._kept = Canvas.blank(1, 1)
         self._left = self._top = 0
+        self._blocks: dict[str, Row] = {}
 
     def draw(self, scene: Scene, size: Size) -> Canvas:
         view = scene.view
         if not fits(view, size):
             scene = scene._replace(page=_too_small(view, size))
-        still = scene._replace(view=replace(view, piece=None)), size
+        still = vars(view) | {"piece": None}, scene[1:], size
         if still != self._kept_for:
             self._kept_for, self._kept = still, Canvas.blank(size.columns, size.rows)
             if scene.page:
@@ -86,26 +87,24 @@ class Layout:
         canvas.write(self._left + (inside - 6) // 2, self._top, [EMPTY, *look.logo(), EMPTY])
         for y in range(view.height):
             tile = look.flash if y + 1 in scene.flash else look.floor_tile
-            self._put(canvas, view, (0, y), tile * view.width)
-        blocks = {shape: look.block(shape, view.glyphs) for shape in view.glyphs}
+            self._put(canvas, view, [(0, y)], tile * view.width)
+        self._blocks = {shape: look.block(shape, view.glyphs) for shape in view.glyphs}
         for cell, shape in view.board.items():
             if cell[1] + 1 not in scene.flash:
-                self._put(canvas, view, cell, blocks[shape])
+                self._put(canvas, view, [cell], self._blocks[shape])
 
     def _draw_piece(self, canvas: Canvas, view: View) -> None:
         if not (view.piece and view.piece.shape):
             return
-        shadow = self._look.shadow(view.piece.shape)
-        for cell in view.shadow if self._look.shows_shadow else ():
-            self._put(canvas, view, cell, shadow)
-        block = self._look.block(view.piece.shape, view.glyphs)
-        for cell in view.cells:
-            self._put(canvas, view, cell, block)
+        if self._look.shows_shadow:
+            self._put(canvas, view, view.shadow, self._look.shadow(view.piece.shape))
+        self._put(canvas, view, view.cells, self._blocks[view.piece.shape])
 
-    def _put(self, canvas: Canvas, view: View, cell: Cell, spans: Row) -> None:
-        x, y = cell
-        if x < view.width and 0 <= y < view.height:
-            canvas.put(self._left + 1 + 2 * x, self._top + view.height - y, spans)
+    def _put(self, canvas: Canvas, view: View, cells: Iterable[Cell], spans: Row) -> None:
+        left, floor = self._left + 1, self._top + view.height
+        for x, y in cells:
+            if x < view.width and 0 <= y < view.height:
+                canvas.put(left + 2 * x, floor - y, spans)
 
     def _draw_notice(self, canvas: Canvas, view: View, notice: Notice) -> None:
         look = self._look

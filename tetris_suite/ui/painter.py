@@ -40,7 +40,7 @@ class Painter:
         differs = list(map(ne, old, new))
         start, end = differs.index(True), len(new) - differs[::-1].index(True)
         # Erased cells, unlike blanks, are left out when a command is copied from the screen.
-        erase = new[end - 1 :].count(EMPTY) == len(new) - end + 1
+        erase = new[end - 1] == EMPTY and new[end:].count(EMPTY) == len(new) - end
         while erase and end > start and new[end - 1] == EMPTY:
             end -= 1
         self._output.cursor_goto(y + 1, start + 1)
