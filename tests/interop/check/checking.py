@@ -4,8 +4,10 @@ import json
 import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 
 from tests.support.processes import ROOT, TETRIS, tetris
 
@@ -68,15 +70,20 @@ def in_batches(faults):
     return [" ".join(names[at : at + AT_ONCE]) for at in range(0, len(names), AT_ONCE)]
 
 
-def assert_caught(folder, subject, toy_command, faults, names):
-    """A check mostly waits, so several run at once."""
+def at_once(folder, test, subjects):
+    """A check mostly waits, so several run together, each with a folder of its own."""
 
-    def run(name):
-        (folder / name).mkdir()
-        only = faults[name].caught_by
-        return check(folder / name, subject, "--cmd", toy_command(name), "--only", only)
+    def run(subject):
+        test(Path(tempfile.mkdtemp(dir=folder)), subject)
 
     with ThreadPoolExecutor(AT_ONCE) as pool:
-        for name, report in zip(names, pool.map(run, names), strict=True):
-            verdicts = report.status, report.having("fail")
-            assert verdicts == (1, {faults[name].caught_by}), f"{name}: {report.text}"
+        list(pool.map(run, subjects))
+
+
+def assert_caught(folder, subject, toy_command, faults, names):
+    def test(folder, name):
+        case = faults[name].caught_by
+        report = check(folder, subject, "--cmd", toy_command(name), "--only", case)
+        assert (report.status, report.having("fail")) == (1, {case}), f"{name}: {report.text}"
+
+    at_once(folder, test, names)

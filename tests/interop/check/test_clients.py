@@ -4,7 +4,15 @@ import sys
 
 import pytest
 
-from tests.interop.check.checking import assert_caught, check, command, in_batches, ours, toy_client
+from tests.interop.check.checking import (
+    assert_caught,
+    at_once,
+    check,
+    command,
+    in_batches,
+    ours,
+    toy_client,
+)
 from tests.interop.check.toy_clients import FAULTS, KEYS
 from tests.support.processes import ROOT, TETRIS
 from tetris_suite.config.dialect_file import read_dialect
@@ -22,27 +30,26 @@ def test_each_fault_is_caught_by_its_case(tmp_path, batch):
     assert_caught(tmp_path, "client", toy_client, FAULTS, batch.split())
 
 
-@pytest.mark.parametrize("variants", HONEST)
-def test_an_honest_client_never_fails_and_its_dialect_is_learnt(tmp_path, variants):
-    learnt = tmp_path / "learnt.toml"
-    options = ["--write-dialect", learnt, "--only", "greeting,line,key-left,diff-split,row"]
-    report = check(tmp_path, "client", "--cmd", toy_client(variants), *options)
-    report.assert_no_failure()
-    assert (report.having("dialect"), read_dialect(str(learnt))) == HONEST[variants], report.text
+def test_an_honest_client_never_fails_and_its_dialect_is_learnt(tmp_path):
+    def test(folder, variants):
+        learnt = folder / "learnt.toml"
+        report = check(folder, "client", "--cmd", toy_client(variants), "--write-dialect", learnt)
+        report.assert_no_failure()
+        found = report.having("dialect"), read_dialect(str(learnt))
+        assert found == HONEST[variants], report.text
+
+    at_once(tmp_path, test, HONEST)
 
 
-@pytest.mark.parametrize(
-    "client",
-    [
-        ours("ui", "--host", "{host}", "--port", "{port}"),
-        command(sys.executable, ROOT / "examples" / "client.py", "{host}", "{port}"),
-    ],
-    ids=["console", "example"],
-)
-def test_our_clients_pass(tmp_path, client):
-    report = check(tmp_path, "client", "--cmd", client)
-    report.assert_no_failure()
-    assert report.having("pass") >= report.cases.keys() - {"key-picks"}, report.text
+def test_our_console_and_the_example_client_pass(tmp_path):
+    def test(folder, client):
+        report = check(folder, "client", "--cmd", client)
+        report.assert_no_failure()
+        assert report.having("pass") >= report.cases.keys() - {"key-picks"}, report.text
+
+    console = ours("ui", "--host", "{host}", "--port", "{port}")
+    example = command(sys.executable, ROOT / "examples" / "client.py", "{host}", "{port}")
+    at_once(tmp_path, test, [console, example])
 
 
 def test_a_person_is_told_which_keys_to_press():

@@ -1,8 +1,14 @@
 import sys
 
-import pytest
-
-from tests.interop.check.checking import PERIOD, check, command, listening_toy, ours, toy_engine
+from tests.interop.check.checking import (
+    PERIOD,
+    at_once,
+    check,
+    command,
+    listening_toy,
+    ours,
+    toy_engine,
+)
 from tests.interop.check.honest_engines import VARIANTS
 from tests.support.processes import ROOT
 from tetris_suite.config.dialect_file import read_dialect
@@ -41,19 +47,23 @@ def test_every_variant_is_in_a_mixture():
     assert {*" ".join([*STARTED, *LISTENING, FOREIGN]).split()} == VARIANTS.keys()
 
 
-@pytest.mark.parametrize("variants", STARTED)
-def test_an_honest_engine_that_we_start_never_fails(tmp_path, variants):
-    report = check(tmp_path, "engine", "--cmd", toy_engine(variants))
-    report.assert_no_failure()
-    assert report.having("dialect") >= STARTED[variants], report.text
+def test_an_honest_engine_that_we_start_never_fails(tmp_path):
+    def test(folder, variants):
+        report = check(folder, "engine", "--cmd", toy_engine(variants))
+        report.assert_no_failure()
+        assert report.having("dialect") >= STARTED[variants], report.text
+
+    at_once(tmp_path, test, STARTED)
 
 
-@pytest.mark.parametrize("variants", LISTENING)
-def test_an_honest_engine_at_an_address_never_fails(tmp_path, variants):
-    with listening_toy(variants) as address:
-        report = check(tmp_path, "engine", address)
-    report.assert_no_failure()
-    assert report.having("dialect") >= LISTENING[variants], report.text
+def test_an_honest_engine_at_an_address_never_fails(tmp_path):
+    def test(folder, variants):
+        with listening_toy(variants) as address:
+            report = check(folder, "engine", address)
+        report.assert_no_failure()
+        assert report.having("dialect") >= LISTENING[variants], report.text
+
+    at_once(tmp_path, test, LISTENING)
 
 
 def test_a_dialect_is_learnt_from_its_greeting_alone(tmp_path):

@@ -132,4 +132,6 @@ def _judge(case: Case[B], bench: B) -> Finding:
         except DisturbedError as reason:
             disturbances += 1
             if disturbances == _MOST_DISTURBANCES:
+                if faults and len(faults) == case.sightings - 1:
+                    return faults[0]  # Likewise: it may have left the game in disorder.
                 return Finding(SKIP, f"No attempt could be judged. In the last, {reason}.")

@@ -28,7 +28,7 @@ class EngineBench:
         """The connections of the latest extended case, while that is the one to be reported."""
         self._pilot: Pilot | None = None
         self._out_of_reach: str | None = None
-        self._has_control = False
+        self._has_control = self._was_begun = False
         self._roles_in_view = {PLAYER}
         self._endings_left = [dialect.eol] if dialect.eol else None
 
@@ -127,6 +127,7 @@ class EngineBench:
             self._out_of_reach = "The engine shows no board."
             raise
         self.findings.marked = pilot.player.stream.marked
+        self._was_begun = pilot.cells != airborne(pilot.cells)
         if is_first and not self.findings.needs_both_seats and not opening.is_under_way(pilot):
             self.seat(CHOOSER)
             self.findings.needs_both_seats = opening.is_under_way(pilot)
@@ -153,7 +154,6 @@ class EngineBench:
         if self._endings_left is None:
             own = opening.await_line_ending(pilot)
             self._endings_left = sorted(LINE_ENDINGS, key=lambda eol: eol != own)
-        was_begun = pilot.cells != airborne(pilot.cells)
         while self._endings_left:
             try:
                 if opening.obeys(pilot, self._endings_left[0]):
@@ -167,7 +167,7 @@ class EngineBench:
                     raise DisturbedError("the engine hung up at our first word") from None
                 break
             del self._endings_left[0]
-        if was_begun and not self.target.is_ours_alone:
+        if self._was_begun and not self.target.is_ours_alone:
             raise CannotRunError(
                 f"the game at {self.target} is under way and does not obey us, so its player's "
                 "seat may be taken. Restart the engine, or give its command with --cmd."
