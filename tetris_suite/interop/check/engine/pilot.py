@@ -133,7 +133,8 @@ class Pilot:
             return self.is_whole and bool(done(self.piece))
 
         self.await_answer(lambda: is_done() or self.has_next_piece, seconds)
-        if self.wait(0.05 * self.has_next_piece, is_done):
+        # Half a diff can look like a new piece.
+        if self.wait(GLANCE * self.has_next_piece, is_done):
             return True
         if self.has_next_piece:
             self.shape = None
@@ -206,7 +207,7 @@ class Pilot:
     def _bring_into_view(self) -> Cells:
         """A piece may start partly above the grid, so a strange one is first moved down."""
         sightings: list[Cells] = []
-        while not self.wait(0.05, lambda: shape_of(airborne(self.cells))):
+        while not self.wait(0.05 * (1 + len(sightings)), lambda: shape_of(airborne(self.cells))):
             air = airborne(self.cells)
             if not air:
                 raise DisturbedError("the piece fell too fast")

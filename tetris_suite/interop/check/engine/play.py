@@ -149,6 +149,7 @@ def await_cementing(pilot: Pilot, resting: Cells, was_pushed: bool = False) -> L
     stack, width = pilot.stack, survey.width(pilot)
     landed = stack | resting
     full, expected = full_rows(landed, width), cleared(landed, width)
+    was_seen_to_land = resting <= pilot.cells
     pilot.shape = None
     if top(expected) >= pilot.ceiling - 2:
         pilot.is_spent = True
@@ -174,7 +175,9 @@ def await_cementing(pilot: Pilot, resting: Cells, was_pushed: bool = False) -> L
     pilot.wait(GLANCE + 2.5 * period * is_news, lambda: actual() == expected)
     fault = None
     if actual() != expected:
-        if _could_follow(actual(), stack, resting, survey.floor(pilot), width):
+        if not was_seen_to_land or _could_follow(
+            actual(), stack, resting, survey.floor(pilot), width
+        ):
             raise DisturbedError("the piece did not land where it was aimed")
         what = "After the piece was cemented, the stack was not as it should be."
         fault = pilot.fault(what, expected | next_piece())

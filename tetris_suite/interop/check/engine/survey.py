@@ -107,7 +107,11 @@ def floor(pilot: Pilot) -> int:
         pilot.take()
         if not pilot.stack:
             _land_first_piece(pilot)
-        pilot.findings.floor = bottom(pilot.stack)
+        lowest = bottom(pilot.stack)
+        if not 0 <= lowest <= HIGHEST_FLOOR:
+            expected = moved(pilot.stack, 0, -lowest) | pilot.piece
+            raise pilot.fault(f"A piece came to rest on row {lowest + 1:02}.", expected)
+        pilot.findings.floor = lowest
     return pilot.findings.floor
 
 
@@ -132,6 +136,3 @@ def _land_first_piece(pilot: Pilot) -> None:
     pilot.take()
     if not pilot.stack:
         raise pilot.fault("The piece vanished at the floor.", expected | pilot.piece)
-    if not 0 <= bottom(pilot.stack) <= HIGHEST_FLOOR:
-        what = f"The piece came to rest on row {bottom(pilot.stack) + 1:02}."
-        raise pilot.fault(what, expected | pilot.piece, certain=True)
