@@ -73,3 +73,9 @@ def test_what_each_chooser_gives_a_player_who_waits_for_an_i():
     assert picks("hard") == {"S": 100}
     assert picks("normal").most_common()[0][0] == "S"
     assert picks("normal").keys() == set(offer)
+
+
+def test_a_cell_where_the_next_piece_spawns_is_as_fatal_as_one_in_the_top_row():
+    grid = situation_in(view_of(new_game(height=10))).grid
+    top_row = [(x, 9) for x in range(10)]
+    assert grid.fatal == grid.board([*top_row, (3, 8), (4, 8), (5, 8)])

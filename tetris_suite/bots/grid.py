@@ -27,15 +27,18 @@ class Placement:
 
 
 class Grid:
-    """`rows` counts hidden rows too. A cell left above the first `safe_rows` loses the game."""
+    """`rows` counts hidden rows too.
 
-    def __init__(self, width: int, rows: int, safe_rows: int) -> None:
+    A cell left above the first `safe_rows`, or in the `doorway` where pieces spawn, loses the game.
+    """
+
+    def __init__(self, width: int, rows: int, safe_rows: int, doorway: Iterable[Cell]) -> None:
         self.width = width
         self.rows = rows
         self.stride = width + 1
         self.bottom_row = (1 << width) - 1
         self.spare_bits = self.area(range(width, width + 1), range(rows))
-        self.fatal = self.area(range(width), range(safe_rows, rows))
+        self.fatal = self.area(range(width), range(safe_rows, rows)) | self.board(doorway)
         forms = {
             cells: Form(self, cells) for turns in TURNS.values() for cells in map(outline, turns)
         }
@@ -72,8 +75,8 @@ class Grid:
 
 
 @cache
-def grid_of(width: int, rows: int, safe_rows: int) -> Grid:
-    return Grid(width, rows, safe_rows)
+def grid_of(width: int, rows: int, safe_rows: int, doorway: frozenset[Cell] = frozenset()) -> Grid:
+    return Grid(width, rows, safe_rows, doorway)
 
 
 class Form:

@@ -72,7 +72,9 @@ def _setting(rules: str | None, width: int, height: int) -> tuple[Grid, dict[str
     # A cell in the top row ends a game that has no hidden rows. One in them is never seen again.
     safe_rows = height if rule_set.hidden_rows else height - 1
     spawns = {shape: piece for shape in SHAPES if (piece := rule_set.spawn(empty, shape))}
-    return grid_of(width, len(empty.rows), safe_rows), spawns
+    # A modern piece that cannot come down into the grid still spawns, above it.
+    doorway = () if rule_set.hidden_rows else [c for piece in spawns.values() for c in piece.cells]
+    return grid_of(width, len(empty.rows), safe_rows, frozenset(doorway)), spawns
 
 
 def _piece(told: client.Piece) -> Piece | None:
