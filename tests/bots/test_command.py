@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.processes import PATIENCE, STILL, TETRIS, error_line, tetris
 from tests.support.relay import Relay
-from tests.support.scripted import Listener
+from tests.support.wire import FakeEngine
 from tetris_suite.client import connect
 from tetris_suite.launcher.readiness import free_port
 
@@ -30,9 +30,8 @@ def start_bot():
 
 @pytest.fixture
 def listener():
-    listener = Listener()
-    yield listener
-    listener.close()
+    with FakeEngine() as engine:
+        yield engine
 
 
 def until(client, condition):
@@ -100,7 +99,7 @@ def test_a_chooser_without_offers_says_so_and_picks_blind(listener, start_bot):
     bot = start_bot(listener.port, "--role=chooser")
     engine = listener.accept()
     engine.send(AN_O)
-    assert engine.line() in (b"ONE\n", b"TWO\n", b"THREE\n")
+    assert engine.until(b"\n") in (b"ONE\n", b"TWO\n", b"THREE\n")
     engine.close()
     assert bot.communicate(timeout=PATIENCE)[1].count("sends no offers") == 1
     assert bot.returncode == 0
@@ -110,7 +109,7 @@ def test_a_chooser_reads_a_classic_engines_offers(listener, start_bot):
     start_bot(listener.port, "--role=chooser", "--skill=hard")
     engine = listener.accept()
     engine.send(AN_O + b"choices + @ #\n")
-    assert engine.line() == b"TWO\n"
+    assert engine.until(b"\n") == b"TWO\n"
     engine.close()
 
 

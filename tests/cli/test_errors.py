@@ -17,6 +17,8 @@ from tetris_suite.network import format_address, parse_address
         ("engine --record a --no-record", "drop one"),
         ("engine --record /no/such/folder/a", "cannot write in"),
         ("play --listen 127.0.0.1:x", "not a port"),
+        ("play --player bot --pace fast", "0.1 to 10000, or max"),
+        ("play --skill hard", "add --chooser bot"),
         ("ui --role \x1b[2J", "--role"),
         ("replay", "no replays yet"),
         ("plya", "No such command"),

@@ -100,7 +100,7 @@ def test_a_bot_chooser(on_terminal):
 
 
 def test_a_bot_player_is_watched(on_terminal):
-    game = on_terminal("play", "--player", "bot", "--pace", "max")
+    game = on_terminal("play", "--player", "bot", "--pace", 30)
     game.wait_for(r"Spectator.*Rows [1-9]")
     game.press("q")
     assert game.wait_for_exit() == 0
@@ -156,7 +156,6 @@ def test_the_last_output_of_a_dying_part_is_shown_as_text(on_terminal, tmp_path,
     [
         (("--engine-cmd", "./nothing {port}"), "cannot start the engine: ./nothing: No such file"),
         (("--player-cmd", "'unclosed"), "Check its quotes"),
-        (("--player", "bot", "--pace", "fast"), "--pace"),
     ],
 )
 def test_a_wrong_command_is_one_line(on_terminal, options, words):

@@ -1,3 +1,18 @@
-"""The bots' skills, in a module that costs nothing to import."""
+"""How well and how fast a bot plays. This is cheap to import, for the command line."""
+
+from tetris_suite.setting import Number, plain_name
 
 EASY, NORMAL, HARD = SKILLS = ("easy", "normal", "hard")
+_KEYS_A_SECOND = Number(0.1, 10_000)
+
+
+class Pace:
+    """The kind of a setting that holds keys a second. `max` is None."""
+
+    allowed = f"{_KEYS_A_SECOND.allowed}, or max"
+
+    def parse(self, value: object) -> float | None:
+        try:
+            return None if plain_name(str(value)) == "max" else _KEYS_A_SECOND.parse(value)
+        except ValueError:
+            raise ValueError(f"{value!r} is not {self.allowed}") from None

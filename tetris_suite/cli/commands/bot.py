@@ -2,25 +2,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tetris_suite.bots.skills import NORMAL, SKILLS
+from tetris_suite.bots.skills import NORMAL, SKILLS, Pace
 from tetris_suite.cli import options
 from tetris_suite.rules.settings import SEED
-from tetris_suite.setting import Choice, Number, plain_name
+from tetris_suite.setting import Choice
 
 if TYPE_CHECKING:
     from tetris_suite.client import Status
-
-_KEYS_A_SECOND = Number(0.1, 10_000)
-
-
-class _Pace:
-    allowed = f"{_KEYS_A_SECOND.allowed}, or max"
-
-    def parse(self, value: object) -> float | None:
-        try:
-            return None if plain_name(str(value)) == "max" else _KEYS_A_SECOND.parse(value)
-        except ValueError:
-            raise ValueError(f"{value!r} is not {self.allowed}") from None
 
 
 @click.command("bot")
@@ -40,7 +28,7 @@ class _Pace:
 )
 @click.option(
     "--pace",
-    type=options.Checked(_Pace()),
+    type=options.Checked(Pace()),
     metavar="N|max",
     default=8,
     show_default=True,

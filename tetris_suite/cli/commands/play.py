@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from tetris_suite import network
-from tetris_suite.bots.skills import SKILLS
+from tetris_suite.bots.skills import SKILLS, Pace
 from tetris_suite.cli import options
 from tetris_suite.cli.lineup import BOT, KEYBOARD, NOBODY, REMOTE, Lineup
 from tetris_suite.errors import TetrisError
@@ -27,6 +27,13 @@ def _command_option(part: str) -> click.Option:
     return click.Option([f"--{part}-cmd"], metavar="CMD", help=text)
 
 
+def _checked_pace(ctx: click.Context, param: click.Parameter, pace: str | None) -> str | None:
+    """It goes on to the bots as it was typed."""
+    if pace is not None:
+        options.Checked(Pace()).convert(pace, param, ctx)
+    return pace
+
+
 @click.command("play")
 @click.option(
     "--player",
@@ -39,7 +46,7 @@ def _command_option(part: str) -> click.Option:
     help="Who picks each next piece: someone at this keyboard, a friend elsewhere, or a bot.",
 )
 @click.option("--skill", type=click.Choice(SKILLS, case_sensitive=False), help="The bots' skill.")
-@click.option("--pace", metavar="N|max", help="The bots' keys a second.")
+@click.option("--pace", metavar="N|max", callback=_checked_pace, help="The bots' keys a second.")
 @click.option("--panes", is_flag=True, help="Show the consoles side by side, in tmux.")
 @click.option("--listen", metavar="HOST[:PORT]", help="Let other machines join, on this address.")
 @options.shared(options.GAME, options.CONSOLE, options.DIALECT)
@@ -65,6 +72,8 @@ def command(
         options.load_dialect()
     options.check_record_options(record, no_record)
     _check_seats(player, chooser, foreign, panes)
+    if (skill or pace) and BOT not in (player, chooser):
+        raise click.UsageError("--skill and --pace need a bot; add --chooser bot or --player bot.")
     if panes and not shutil.which("tmux"):
         raise TetrisError(_without_tmux())
     if chooser is None and panes and "chooser" not in foreign and player != BOT:
