@@ -15,7 +15,7 @@ from tetris_suite.network import format_address, parse_address
         ("engine --rules mdern", "did you mean modern?"),
         ("engine --host 192.0.2.1", "not an address of this machine"),
         ("engine --record a --no-record", "drop one"),
-        ("engine --record /no/such/folder/a", "cannot write in"),
+        ("engine --record /no/such/folder/a", "cannot write /no/such/folder/a"),
         ("play --listen 127.0.0.1:x", "not a port"),
         ("play --player bot --pace fast", "0.1 to 10000, or max"),
         ("play --skill hard", "add --chooser bot"),

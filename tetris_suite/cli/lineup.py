@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 from tetris_suite.launcher import commands
 from tetris_suite.launcher.sitting import Seat
+from tetris_suite.network import local_host
 
 KEYBOARD, BOT, REMOTE, NOBODY = "keyboard", "bot", "remote", "none"
 
 
 class Lineup(NamedTuple):
     player: str
-    chooser: str
+    chooser: str | None
+    """None if the user did not say."""
     foreign: Mapping[str, str]
     """Another team's command, for the roles that have one."""
     panes: int
@@ -21,11 +23,20 @@ class Lineup(NamedTuple):
 
     @property
     def has_chooser(self) -> bool:
-        return self.chooser != NOBODY or "chooser" in self.foreign
+        return self._chooser != NOBODY or "chooser" in self.foreign
 
-    def seats(self, host: str, port: int) -> list[Seat]:
-        """In the order in which they have to connect."""
+    @property
+    def _chooser(self) -> str:
+        """Panes are for two at one keyboard, unless other programs need the seats or the room."""
+        is_taken = self.player == BOT or "chooser" in self.foreign
+        is_crowded = "spectator" in self.foreign and self.panes < 3
+        return self.chooser or (KEYBOARD if self.panes and not (is_taken or is_crowded) else NOBODY)
+
+    def seats(self, listening: str, port: int) -> list[Seat]:
+        """In the order in which they have to connect, to an engine on this address."""
+        host = local_host(listening)
         address = ["--host", host, "--port", str(port)]
+        for_console = [*address, f"--listening={listening}", *self.console_options]
         screens = max(1, self.panes)
         seats: list[Seat] = []
         for role, who in self._occupants().items():
@@ -38,18 +49,18 @@ class Lineup(NamedTuple):
                 command = commands.own("bot", "--role", role, *address, *self.bot_options)
                 seats.append(Seat(f"{role} bot", command + ["--stay"] * (role == "player")))
             elif who == KEYBOARD and shown < screens:
-                seats.append(self._console(role, address, is_guest=shown > 0))
+                seats.append(_console(role, for_console, is_guest=shown > 0))
         if not any(seat.shown for seat in seats):
-            seats.append(self._console("spectator", address, is_guest=False))
+            seats.append(_console("spectator", for_console, is_guest=False))
         return seats
 
     def _occupants(self) -> dict[str, str]:
-        shares = self.player == self.chooser == KEYBOARD and self.panes < 2
+        shares = self.player == self._chooser == KEYBOARD and self.panes < 2
         if shares and not self.foreign.keys() & {"player", "chooser"}:
             return {"both": KEYBOARD, "spectator": KEYBOARD}
-        return {"player": self.player, "chooser": self.chooser, "spectator": KEYBOARD}
+        return {"player": self.player, "chooser": self._chooser, "spectator": KEYBOARD}
 
-    def _console(self, role: str, address: list[str], is_guest: bool) -> Seat:
-        command = commands.own("ui", "--role", role, *address, *self.console_options)
-        command += ["--guest"] * is_guest
-        return Seat(f"{role} console", command, shown=True, connections=2 if role == "both" else 1)
+
+def _console(role: str, options: list[str], is_guest: bool) -> Seat:
+    command = commands.own("ui", "--role", role, *options, *["--guest"] * is_guest)
+    return Seat(f"{role} console", command, shown=True, connections=2 if role == "both" else 1)

@@ -76,8 +76,7 @@ def _usage_message(error: click.UsageError) -> str:
 
 
 def _fail(message: str, status: int, output: list[str] | None = None) -> NoReturn:
-    from tetris_suite.protocol.text import printable
+    from tetris_suite.cli.output import complain
 
-    for line in (f"tetris: {message}", *(f"  {line}" for line in output or ())):
-        click.echo(printable(line), err=True)
+    complain(message, output or ())
     sys.exit(status)

@@ -24,7 +24,6 @@ F = TypeVar("F", bound=Callable[..., Any])
 PASSWORD_VARIABLE = "TETRIS_PASSWORD"
 NO_RECORD_VARIABLE = "TETRIS_NO_RECORD"
 USUAL_PORT = 7023
-PORT = Number(0, 65535, whole=True)
 
 CONFIG = Setting("config", Text(), "Read this file in place of your config.toml")
 GAME = (*GAME_SETTINGS, SEED, CONFIG)
@@ -109,38 +108,43 @@ def load_dialect() -> "Dialect":
 
 def address_options(function: F) -> F:
     """--host and --port, for a client."""
-    function = click.option(
-        "--port",
-        type=Checked(Number(1, 65535, whole=True)),
-        default=USUAL_PORT,
-        show_default=True,
-        help="The engine's port.",
-    )(function)
-    return click.option(
-        "--host",
-        default="127.0.0.1",
-        show_default=True,
-        callback=lambda ctx, param, host: host.strip("[]"),
-        help="The engine's machine.",
-    )(function)
+    return _host_and_port(function, "The engine's machine.", "The engine's port.", lowest_port=1)
 
 
 def listen_options(function: F) -> F:
     """--host and --port, for a server."""
+    about_host = "The address to listen on; 0.0.0.0 or :: lets other machines in."
+    return _host_and_port(function, about_host, "0 takes a free one.", lowest_port=0)
+
+
+def _host_and_port(function: F, about_host: str, about_port: str, lowest_port: int) -> F:
+    port = Checked(Number(lowest_port, 65535, whole=True))
     function = click.option(
-        "--port",
-        type=Checked(PORT),
-        default=USUAL_PORT,
-        show_default=True,
-        help="0 takes a free one.",
+        "--port", type=port, default=USUAL_PORT, show_default=True, help=about_port
     )(function)
     return click.option(
         "--host",
         default="127.0.0.1",
         show_default=True,
         callback=lambda ctx, param, host: host.strip("[]"),
-        help="The address to listen on; 0.0.0.0 or :: lets other machines in.",
+        help=about_host,
     )(function)
+
+
+def output_option(name: str, about: str) -> Callable[[F], F]:
+    """A file to be written later. It is checked now, before any work can be lost."""
+
+    def check(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
+        if path is None:
+            return None
+        may_create = os.path.isdir(path.parent) and os.access(path.parent, os.W_OK)
+        may_write = os.access(path, os.W_OK) if os.path.exists(path) else may_create
+        if os.path.isdir(path) or not may_write:
+            raise click.BadParameter(f"cannot write {path}; name a file in a folder that exists")
+        return path
+
+    kind = click.Path(path_type=Path)
+    return click.option(name, type=kind, callback=check, metavar="FILE", help=about)
 
 
 def password_option(function: F) -> F:
@@ -163,12 +167,7 @@ def record_options(function: F) -> F:
         is_flag=True,
         help=f"Store neither replay nor score, as {NO_RECORD_VARIABLE}=1 does.",
     )(function)
-    return click.option(
-        "--record",
-        type=click.Path(path_type=Path),
-        metavar="FILE",
-        help="Save the replay here too.",
-    )(function)
+    return output_option("--record", "Save the replay here too.")(function)
 
 
 def check_record_options(record: Path | None, no_record: bool) -> None:
@@ -176,10 +175,8 @@ def check_record_options(record: Path | None, no_record: bool) -> None:
         return
     if no_record:
         raise click.UsageError("--record and --no-record contradict each other; drop one.")
-    if os.path.isdir(record) or (os.path.exists(record) and os.path.getsize(record)):
+    if os.path.exists(record) and os.path.getsize(record):
         raise click.UsageError(f"--record: {record} already exists; name a new file.")
-    if not os.access(record.parent, os.W_OK) or not os.path.isdir(record.parent):
-        raise click.UsageError(f"--record: cannot write in {record.parent}; name another folder.")
 
 
 def _options(setting: Setting, default: object) -> list[Callable[[F], F]]:

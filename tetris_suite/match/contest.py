@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tetris_suite import network
-from tetris_suite.launcher import commands
+from tetris_suite.launcher import commands, engines
 from tetris_suite.launcher.crew import Crew
 from tetris_suite.launcher.errors import LaunchError
 from tetris_suite.launcher.part import Part
@@ -52,15 +52,12 @@ class _ForfeitError(Exception):
 def play_game(terms: Terms, seed: int, on_progress: Callable[[int, int], None]) -> Result:
     """`on_progress` is told the pieces and the rows so far."""
     with Crew() as crew, socket.socket() as link:
-        with network.listen(network.LOOPBACK, 0) as listener:
-            address = network.address_of(listener)
-            link.connect(address)
-            link.sendall(HELLO)
-            command = commands.own(
-                *("engine", f"--listen-fd={listener.fileno()}", f"--seed={seed}"),
-                *(f"--players={2 if terms.chooser else 1}", *_NO_LIMITS, *terms.engine_options),
-            )
-            engine = crew.start("engine", command, _ENVIRONMENT, [listener.fileno()])
+        listener = network.listen(network.LOOPBACK, 0)
+        address = network.address_of(listener)
+        link.connect(address)
+        link.sendall(HELLO)
+        options = [f"--seed={seed}", f"--players={2 if terms.chooser else 1}", *_NO_LIMITS]
+        engine = engines.start_ours(crew, listener, [*options, *terms.engine_options], _ENVIRONMENT)
         contest = _Contest(terms, link, engine)
         try:
             contest.await_engine()

@@ -1,13 +1,13 @@
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
 from tetris_suite import network
 from tetris_suite.cli import options
+from tetris_suite.cli.output import complain, say_listening
 from tetris_suite.errors import TetrisError
 from tetris_suite.launcher.errors import LaunchError
 
@@ -33,15 +33,6 @@ def command() -> None:
 
 
 def _common_options(function: options.F) -> options.F:
-    def writable(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
-        if path and not os.access(path if path.exists() else path.parent, os.W_OK):
-            raise click.BadParameter(f"cannot write {path}; name a file in a folder that exists")
-        return path
-
-    file: dict[str, Any] = {
-        "type": click.Path(dir_okay=False, path_type=Path),
-        "callback": writable,
-    }
     decorators: list[Callable[[options.F], options.F]] = [
         click.option(
             "--only",
@@ -50,9 +41,9 @@ def _common_options(function: options.F) -> options.F:
             help="Run only these cases: ids or their beginnings, with commas between.",
         ),
         click.option("--list", "list_only", is_flag=True, help="List the cases, and run none."),
-        click.option("--junit", **file, help="Write the results here as JUnit XML."),
-        click.option("--json", **file, help="Write the results here as JSON."),
-        click.option("--write-dialect", **file, help="Save what was learnt here, for --dialect."),
+        options.output_option("--junit", "Write the results here as JUnit XML."),
+        options.output_option("--json", "Write the results here as JSON."),
+        options.output_option("--write-dialect", "Save what was learnt here, for --dialect."),
         options.shared(options.DIALECT),
     ]
     for decorate in reversed(decorators):
@@ -115,7 +106,7 @@ def client(
             source = Command(cmd)
         else:
             listener = network.listen(*_address(listen or "", "--listen"))
-            click.echo(f"listening on {network.format_address(*network.address_of(listener))}")
+            say_listening(listener)
             source = Person(listener, click.echo)
         with closing(ClientBench(source, dialect)) as bench:
             _check(cases, bench, bench.learnt_dialect, _Reports(**files))
@@ -125,15 +116,12 @@ def client(
 def _running() -> Iterator[None]:
     """Status 1 is for a failed case alone, so here every error gives 2."""
     from tetris_suite.launcher.crew import exit_on_signals
-    from tetris_suite.protocol.text import printable
 
     exit_on_signals()
     try:
         yield
     except (TetrisError, LaunchError) as error:
-        output = error.output if isinstance(error, LaunchError) else []
-        for line in (f"tetris: {error}", *(f"  {line}" for line in output)):
-            click.echo(printable(line), err=True)
+        complain(str(error), error.output if isinstance(error, LaunchError) else ())
         raise click.exceptions.Exit(_COULD_NOT_RUN) from None
 
 

@@ -6,6 +6,7 @@ import click
 
 from tetris_suite import hints, network
 from tetris_suite.cli import options
+from tetris_suite.cli.output import say, say_listening
 from tetris_suite.engine.limits import LIMIT_SETTINGS, Limits
 from tetris_suite.setting import Number
 
@@ -59,15 +60,14 @@ def command(
     listener = network.listen(host, port) if listen_fd is None else socket.socket(fileno=listen_fd)
 
     def announce() -> None:
-        address = network.address_of(listener)
-        click.echo(f"listening on {network.format_address(*address)}")
+        say_listening(listener)
         if listen_fd is None:
-            _print_how_to_join(*address, bool(password))
+            say(*_how_to_join(*network.address_of(listener), bool(password)))
 
     serve(listener, plan, announce)
 
 
-def _print_how_to_join(host: str, port: int, has_password: bool) -> None:
+def _how_to_join(host: str, port: int, has_password: bool) -> list[str]:
     def seats(host: str, elsewhere: bool) -> list[str]:
         return [
             f"  {role + ':':<11}{hints.join_command(role, host, port, elsewhere=elsewhere)}"
@@ -81,8 +81,4 @@ def _print_how_to_join(host: str, port: int, has_password: bool) -> None:
         lines.append("Only this machine can connect. --host 0.0.0.0 lets others in.")
     if has_password:
         lines.append(f"Each needs the password: --password, or {options.PASSWORD_VARIABLE}.")
-    try:
-        click.echo("\n".join(lines))
-    except OSError:
-        # A script has read the first line and closed the pipe. That is no reason to stop.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    return lines

@@ -55,13 +55,7 @@ _ERASE_LINE = "\r\x1b[K"
     show_default=True,
     help="Stop a game once this many have cemented.",
 )
-@click.option(
-    "--json",
-    "json_file",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="Write each game's result here.",
-)
+@options.output_option("--json", "Write each game's result here.")
 @options.shared(_GAME, options.DIALECT, defaults=_DEFAULTS_IN_HELP)
 def command(
     player: str | None,
@@ -71,7 +65,7 @@ def command(
     games: int,
     seed: int | None,
     max_pieces: int,
-    json_file: Path | None,
+    json: Path | None,
 ) -> None:
     """Play a series of games between programs."""
     import random
@@ -85,8 +79,6 @@ def command(
         max_pieces,
         _engine_options(player_cmd, chooser_cmd),
     )
-    if json_file:
-        _check_writable(json_file)
     first = random.randrange(1_000_000) if seed is None else seed
     exit_on_signals()
     results: list[Result] = []
@@ -96,7 +88,7 @@ def command(
     finally:
         # An interrupted match keeps the games that it finished.
         if results:
-            _report(results, json_file)
+            _report(results, json)
 
 
 def _entrant(role: str, skill: str | None, template: str | None) -> "Entrant | None":
@@ -120,14 +112,6 @@ def _engine_options(player_cmd: str | None, chooser_cmd: str | None) -> list[str
         *(f"--{name}={value}" for name, value in defaults.items() if name not in chosen),
         *options.forwarded(GAME_SETTINGS, options.DIALECT),
     ]
-
-
-def _check_writable(file: Path) -> None:
-    may_create = os.path.isdir(file.parent) and os.access(file.parent, os.W_OK)
-    if os.path.isdir(file) or not (
-        os.access(file, os.W_OK) if os.path.exists(file) else may_create
-    ):
-        raise click.UsageError(f"--json: cannot write {file}; name another file.")
 
 
 def _play(terms: "Terms", seed: int, title: str) -> "Result":

@@ -10,10 +10,10 @@ from tetris_suite import network
 from tetris_suite.bots.skills import SKILLS, Pace
 from tetris_suite.cli import options
 from tetris_suite.cli.lineup import BOT, KEYBOARD, NOBODY, REMOTE, Lineup
+from tetris_suite.cli.output import complain, say
 from tetris_suite.errors import TetrisError
-from tetris_suite.launcher import commands, readiness
+from tetris_suite.launcher import engines
 from tetris_suite.launcher.crew import Crew, exit_on_signals
-from tetris_suite.launcher.part import Part
 from tetris_suite.launcher.sitting import Sitting
 from tetris_suite.rules.settings import GAME_SETTINGS, SEED
 from tetris_suite.ui.capabilities import has_utf8, require_terminal
@@ -76,46 +76,41 @@ def command(
         raise click.UsageError("--skill and --pace need a bot; add --chooser bot or --player bot.")
     if panes and not shutil.which("tmux"):
         raise TetrisError(_without_tmux())
-    if chooser is None and panes and "chooser" not in foreign and player != BOT:
-        chooser = KEYBOARD
     listener = _listen(listen, chooser == REMOTE)
     host, port = network.address_of(listener)
     require_terminal(", or use `match` for a game between programs")
 
     # The dialect is for whichever of our parts faces another team's.
     dialect = options.forwarded(options.DIALECT)
-    our_clients_dialect = dialect if engine_template is not None else []
-    bot_options = [f"--{name}={v}" for name, v in (("skill", skill), ("pace", pace)) if v]
+    for_clients = dialect if engine_template is not None else []
+    for_bots = [f"--{name}={value}" for name, value in (("skill", skill), ("pace", pace)) if value]
     lineup = Lineup(
         player or KEYBOARD,
-        chooser or NOBODY,
+        chooser,
         foreign,
         _panes_that_fit(config.settings.width) if panes else 0,
-        [
-            *options.forwarded(options.CONSOLE),
-            *our_clients_dialect,
-            *(["--ascii"] if not has_utf8() else []),
-            f"--listening={host}",
-        ],
-        [*bot_options, *options.forwarded([SEED]), *our_clients_dialect],
+        [*options.forwarded(options.CONSOLE), *for_clients, *["--ascii"] * (not has_utf8())],
+        [*for_bots, *options.forwarded([SEED]), *for_clients],
     )
     env = {options.PASSWORD_VARIABLE: password or ""}
 
     exit_on_signals()
     with Crew() as crew:
-        with listener:
-            if engine_template is None:
-                engine_options = [*options.forwarded(options.GAME), *dialect]
-                engine_options += ["--players=2"] * lineup.has_chooser + ["--no-record"] * no_record
-                engine_options += [f"--record={record}"] if record else []
-                engine = _start_our_engine(crew, listener, engine_options, env)
-        if engine_template is not None:
+        if engine_template is None:
+            for_engine = [*options.forwarded(options.GAME), *dialect, *["--no-record"] * no_record]
+            for_engine += ["--players=2"] * lineup.has_chooser + [f"--record={record}"] * bool(
+                record
+            )
+            engine = engines.start_ours(crew, listener, for_engine, env)
+        else:
             _warn_of_unused([*options.given(GAME_SETTINGS), *["record"] * bool(record)])
-            engine = crew.start("engine", commands.foreign(engine_template, host, port))
-            host = readiness.await_listening(engine, port)
-        seats = lineup.seats(network.local_host(host), port)
-        last_words = Sitting(crew, engine, engine_template is not None, port, env).run(seats, panes)
-    _report(last_words, engine)
+            engine, host = engines.start_foreign(crew, listener, engine_template)
+        sitting = Sitting(crew, engine, engine_template is not None, port, env)
+        last_words = sitting.run(lineup.seats(host, port), panes)
+    say(*last_words)
+    for line in engine.output(lines=None):
+        if _WARNING in line:
+            complain(line[line.index(_WARNING) :])
 
 
 command.params += map(_command_option, ("engine", "player", "chooser", "spectator"))
@@ -156,27 +151,10 @@ def _panes_that_fit(grid_width: int) -> int:
     return max(1, (columns + 1) // (2 * grid_width + _BESIDE_WELL + 1))
 
 
-def _start_our_engine(
-    crew: Crew, listener: socket.socket, arguments: Sequence[str], env: dict[str, str]
-) -> Part:
-    fd = listener.fileno()
-    return crew.start("engine", commands.own("engine", f"--listen-fd={fd}", *arguments), env, [fd])
-
-
 def _warn_of_unused(names: Sequence[str]) -> None:
     if names:
         unused = ", ".join(f"--{name}" for name in names)
-        click.echo(f"tetris: {_WARNING}{unused} cannot reach an --engine-cmd engine.", err=True)
-
-
-def _report(last_words: Sequence[str], engine: Part) -> None:
-    from tetris_suite.protocol.text import printable
-
-    for line in last_words:
-        click.echo(printable(line))
-    for line in engine.output(lines=None):
-        if _WARNING in line:
-            click.echo(printable(f"tetris: {line[line.index(_WARNING) :]}"), err=True)
+        complain(f"{_WARNING}{unused} cannot reach an --engine-cmd engine.")
 
 
 def _without_tmux() -> str:

@@ -2,6 +2,7 @@ import click
 
 from tetris_suite import network
 from tetris_suite.cli import options
+from tetris_suite.cli.output import say_listening
 
 
 def _engine_address(ctx: click.Context, param: click.Parameter, text: str) -> tuple[str, int]:
@@ -40,5 +41,4 @@ def command(
         Dialect() if n is None else read_dialect(n) for n in (engine_dialect, client_dialect)
     ]
     with network.listen(host, port) as listener:
-        where = network.format_address(*network.address_of(listener))
-        serve(listener, Route(*to, *dialects), trace, lambda: click.echo(f"listening on {where}"))
+        serve(listener, Route(*to, *dialects), trace, lambda: say_listening(listener))

@@ -1,10 +1,10 @@
 import contextlib
 import getpass
-import os
 
 import click
 
 from tetris_suite.cli import options
+from tetris_suite.cli.output import say
 
 
 @click.command("ui")
@@ -57,11 +57,11 @@ def command(
             stack.callback(clients[seat].close)
         lead = next(iter(clients.values()))
         console = Console(clients, preferences, Look(preferences, has_utf8()), invitations, guest)
-        stack.callback(lambda: _say(farewell(lead.view)))
+        stack.callback(lambda: say(farewell(lead.view)))
         with Terminal() as terminal:
             console.run(terminal)
         if lead.view.link == "closed" and lead.view.status.phase != "over":
-            _say("The engine closed the connection.")
+            say("The engine closed the connection.")
         for client in clients.values():
             client.leave()
 
@@ -71,10 +71,3 @@ def _login_name() -> str | None:
         return getpass.getuser()[:32]
     except (KeyError, OSError):
         return None
-
-
-def _say(line: str) -> None:
-    try:
-        click.echo(line)
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

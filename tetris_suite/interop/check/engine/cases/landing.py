@@ -37,6 +37,8 @@ def cement_period(bench: EngineBench) -> Finding:
     period, resting = _aim(pilot)
     landed = pilot.stack | resting
     pilot.lower_to(bottom(resting) + 1)
+    if resting <= pilot.cells:
+        raise DisturbedError("DOWN and gravity came together, and either may have landed the piece")
     # Gravity lands it, so that an engine that cements at its next tick waits a whole period too.
     pilot.wait(pilot.cementing_patience, lambda: resting <= pilot.cells or pilot.has_next_piece)
     start = monotonic()

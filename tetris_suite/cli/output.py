@@ -1,0 +1,28 @@
+"""What several commands print. Other people's text stays text."""
+
+import os
+import socket
+from collections.abc import Iterable
+
+import click
+
+from tetris_suite.network import address_of, format_address
+from tetris_suite.protocol.text import printable
+
+
+def say(*lines: str) -> None:
+    """For lines that are not worth failing over, if the terminal or the pipe has gone."""
+    try:
+        for line in lines:
+            click.echo(printable(line))
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+
+def say_listening(listener: socket.socket) -> None:
+    say(f"listening on {format_address(*address_of(listener))}")
+
+
+def complain(message: str, last_output: Iterable[str] = ()) -> None:
+    for line in (f"tetris: {message}", *(f"  {line}" for line in last_output)):
+        click.echo(printable(line), err=True)
