@@ -1,6 +1,9 @@
+import os
+import subprocess
+
 import pytest
 
-from tests.support.processes import error_line, tetris
+from tests.support.processes import TETRIS, error_line, tetris
 from tetris_suite.network import format_address, parse_address
 
 
@@ -68,3 +71,10 @@ def test_a_switch_stands_alone_or_takes_a_word(option, value):
 def test_addresses(text, address):
     assert parse_address(text) == address
     assert parse_address(format_address(address[0], 9)) == (address[0], 9)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="no device that is always full")
+def test_output_that_cannot_be_written_is_one_line():
+    with open("/dev/full", "w") as full:
+        result = subprocess.run([*TETRIS, "scores"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert "No space left on device" in error_line(result)

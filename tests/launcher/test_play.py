@@ -113,6 +113,11 @@ def test_a_foreign_engine_keeps_both_seats_for_us(on_terminal):
     game.wait_until(lambda: any(row[0] != "." for row in game.well()))
 
 
+def test_a_foreign_engine_with_a_remote_chooser_opens_on_the_invitation(on_terminal):
+    options = ("--engine-cmd", ENGINE, "--chooser", "remote", "--listen", "127.0.0.1:0")
+    assert on_terminal("play", *options, columns=200).wait_for("Help.*--role chooser --port")
+
+
 def test_a_foreign_player_gets_the_terminal(on_terminal):
     game = on_terminal(*GAME, "--player-cmd", CLIENT)
     game.wait_for(r"\$ ?\$ ?\$")

@@ -132,6 +132,18 @@ def test_the_console_says_when_the_engine_was_restarted(start_engine, on_termina
     console.wait_for("The engine was restarted")
 
 
+def test_an_engine_that_goes_after_the_game_leaves_the_result_up(start_engine, on_terminal):
+    engine = start_engine(*STILL)
+    player = Wire.hello(engine.port)
+    console = on_terminal("ui", "--port", engine.port, "--role", "chooser")
+    console.wait_for("1 2 3 pick")
+    player.send("BYE\n")
+    console.wait_for("The player quit")
+    engine.stop()
+    console.wait_for("GAME OVER.*The engine has")
+    assert "pick" not in console.text
+
+
 def test_the_console_shows_a_high_round_trip(start_engine, on_terminal):
     with Relay(start_engine(*STILL).port, delay=0.08) as relay:
         shown = on_terminal("ui", "--port", relay.port).wait_for(r"round trip (\d+) ms")

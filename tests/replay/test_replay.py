@@ -134,6 +134,7 @@ def test_a_file_that_an_editor_has_saved_reads_the_same(ending):
         (QUIZ_GAME.replace("LEFT", "SIDEWAYS"), "damaged at line 7"),
         (QUIZ_GAME.replace("3600", "0"), "damaged in its header: gravity"),
         ("\x00\x1b[2Jhello", "is not a Tetris replay"),
+        (QUIZ_GAME.replace("seed=1\n", ""), "it has no seed"),
         ("", "is not a Tetris replay"),
         (None, "larger than a replay can be (16 MiB)"),
     ],

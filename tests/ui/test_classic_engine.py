@@ -49,10 +49,18 @@ def test_a_chooser_is_shown_offers_if_they_are_sent(classic):
 def test_a_silent_engine_is_waited_for_and_its_end_is_shown(classic):
     console, wire = classic("--role", "spectator")
     console.wait_for("Waiting for the engine")
-    wire.send(T_AT_TOP + b"\n")
+    wire.send(T_AT_TOP + b"\npoints: 12\n")
     wire.close()
     console.wait_for("The engine closed")
     console.press("q")
     assert console.wait_for_exit() == 0
     assert console.is_restored
+    assert "The engine said: points: 12" in console.scrollback
     assert "score unknown" in console.scrollback
+
+
+def test_a_room_is_refused_where_there_are_none(classic):
+    console, wire = classic("--room", "red")
+    wire.send(T_AT_TOP + b"\n")
+    assert console.wait_for_exit() == 1
+    assert b"Join it without --room" in console.raw

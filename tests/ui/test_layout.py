@@ -92,6 +92,13 @@ def test_modern_play_shows_hold_and_five_previews(size, in_ascii):
     assert "1.50" in text(Scene(view, "", milliseconds=20_000), size)
 
 
+def test_the_compact_layout_keeps_the_main_keys_and_says_whose_it_is():
+    view = replace(VIEW, next=tuple("LJSZI"), held=Held("O"), seats=Seats("a very long name"))
+    shown = text(Scene(view, "Player", wording().keys(frozenset(ACTIONS)), milliseconds=0), HALF)
+    for words in ("Z left  X right", "' turn", "Space drop", "C hold", "─ Player ─", "a very …"):
+        assert words in shown
+
+
 def test_the_well_is_centred():
     top = text(Scene(VIEW, ""), Size(50, 100)).splitlines()[14]
     assert top.index("TETRIS") == (100 - 6) // 2

@@ -63,6 +63,10 @@ def main() -> NoReturn:
         status = 130
     except BrokenPipeError:
         os._exit(1)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or Python tries the same write as it exits.
+        cause = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
+        _fail(f"{cause}. Check the disk, its permissions and the system's limits.", 1)
     sys.exit(status or 0)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from tetris_suite.client.errors import ClientError, ConnectionLostError
+from tetris_suite.client.errors import ClientError, ConnectionLostError, RefusedError
 from tetris_suite.client.liveness import KEEPALIVE, Backoff, Heartbeat
 from tetris_suite.client.session import Session
 from tetris_suite.client.view import View
@@ -166,6 +166,9 @@ class Client:
         session = self._session
         self._heartbeat.heard_at = time.monotonic()
         session.receive(data, self._heartbeat.heard_at)
+        is_classic = session.view.link == "connected" and not session.marked
+        if is_classic and self._hello.room not in (None, m.MAIN_ROOM):
+            raise RefusedError("no-rooms", "It is a classic engine, with one game.")
         if session.view.link == "connected" and session.welcome is not self._welcome:
             self._be_welcomed(session.welcome)
         while session.replies:

@@ -6,6 +6,7 @@ _ADVICE = {
     "seat-taken": "Choose another --role, or another --room.",
     "bad-password": "Give the right one with --password or TETRIS_PASSWORD.",
     "bad-hello": "Check --name and --room.",
+    "no-rooms": "Join it without --room.",
     "too-long": "Shorten --name, --room or the password.",
 }
 

@@ -19,7 +19,9 @@ _BOMS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 # `kicks = On` and `theme = mono` are not TOML, but can mean only one thing.
-_BARE_WORD = re.compile(r"^([ \t]*[\w.-]+[ \t]*=[ \t]*)([^\W\d][\w-]*)([ \t]*(?:#.*)?)$", re.M)
+_BARE_WORD = re.compile(
+    r"^([ \t]*[\w.-]+[ \t]*=[ \t]*)([^\W\d][\w-]*|#[0-9A-Fa-f]{6})([ \t]*(?:#.*)?)$", re.M
+)
 
 
 class ConfigError(TetrisError):
@@ -59,6 +61,10 @@ def _advice(key: str, kinds: Mapping[str, Kind]) -> str:
     table, _, last = key.rpartition(".")
     if last in kinds and table:
         return f"; did you mean {last}? It belongs above the first [table]"
+    if inside := [k for k in kinds if plain_name(k).startswith(f"{key}.")]:
+        return f"; it is a table, for keys such as {inside[0]}"
+    if last == "seed":
+        return "; a seed is given only as the option --seed"
     siblings = [k for k in kinds if plain_name(k.rpartition(".")[0]) == table]
     misplaced = [k for k in kinds if plain_name(k).endswith(f".{last}")]
     ends = {plain_name(k).rpartition(".")[2] for k in siblings}
@@ -84,7 +90,9 @@ def _parse(path: Path) -> dict[str, object]:
     try:
         return tomllib.loads(_BARE_WORD.sub(r'\1"\2"\3', text))
     except (ValueError, RecursionError) as error:
-        problem = str(error).replace("end of document", f"line {text.rstrip().count(chr(10)) + 1}")
+        problem = str(error).replace(
+            "at end of document", f"at line {text.rstrip().count(chr(10)) + 1}"
+        )
         if "overwrite" in problem or "twice" in problem:
             advice = "A key or table is there twice; remove one"
         else:

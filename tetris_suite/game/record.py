@@ -94,8 +94,10 @@ def _check_signature(line: str) -> None:
 def _parse_header(lines: list[str]) -> Header:
     values = {name: value for name, _, value in (line.partition("=") for line in lines) if name}
     facts = [values.pop(name, "") for name in ("date", "player", "chooser")]
+    if "seed" not in values:
+        raise RecordError("is damaged in its header: it has no seed")
     try:
-        seed = SEED.kind.parse(values.pop("seed", "a missing seed"))
+        seed = SEED.kind.parse(values.pop("seed"))
         assert isinstance(seed, int)
         return Header(Settings.of(values), seed, *facts)
     except ValueError as error:

@@ -73,7 +73,7 @@ class Panes:
         if dead != "1":
             return None
         text = self._run(["capture-pane", "-p", "-J", "-S", "-50", "-t", pane])
-        lines = [line for line in plain_lines(text.encode()) if not line.startswith("Pane is dead")]
+        lines = [line for line in plain_lines(text.encode()) if "Pane is dead" not in line]
         return -int(killer) if killer.isdigit() else int(status or 0), lines[-12:]
 
     def close(self) -> None:

@@ -76,5 +76,6 @@ def failure(name: str, status: int, output: list[str], when: str = "") -> Launch
         how = f"was killed by signal {-status} ({signal.strsignal(-status)})"
     else:
         how = f"exited with status {status}"
-    what = "Its last output:" if output else "It wrote nothing; try its command by itself."
+    silence = "Start again to go on." if status < 0 else "It wrote nothing; try it by itself."
+    what = "Its last output:" if output else silence
     return LaunchError(" ".join(filter(None, ["the", name, how, when])) + f". {what}", output)

@@ -96,6 +96,8 @@ class Sitting:
                 return []
             for seat in seats:
                 ending = panes.ending(seat.name)
+                if ending and ending[0] < 0 and not seat.foreign:
+                    ending = ending[0], []  # All that its pane holds is the board.
                 if ending and seat is seats[0]:
                     return self._last_words(seat, *ending)[-1:] * (not seat.foreign)
                 if ending and self._engine.status is None:

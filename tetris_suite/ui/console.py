@@ -41,7 +41,12 @@ class Console:
         self._has_both = len(clients) > 1
         self._guest = guest
         self._action_of = {k: action for action, ks in preferences.bindings.items() for k in ks}
-        self._wording = Wording(preferences.bindings, invitations)
+        # A key that this terminal cannot show makes no hint.
+        shown = {
+            action: [key for key in keys if look.text(key) == key] or keys
+            for action, keys in preferences.bindings.items()
+        }
+        self._wording = Wording(shown, invitations)
         self._layout = layout.Layout(look)
         self._effects = Effects()
         self._holds = HoldDetector()
@@ -50,6 +55,9 @@ class Console:
         self._pausing = Pausing(self._lead)
         self._closes_at: float | None = None
         self._has_quit = False
+
+    def open_help(self) -> None:
+        self._dialog = "help"
 
     def run(self, terminal: Terminal) -> None:
         """Returns when the user quits, or soon after the engine has closed the connection."""
@@ -101,6 +109,10 @@ class Console:
         if not self._guest:
             actions |= {"help", "quit"}
             actions |= {"pause"} if view.extended and view.role != SPECTATOR else set()
+        if view.status.phase == "over":
+            actions -= {*PICK_ACTIONS, "pause"}
+        if view.link in ("reconnecting", "closed"):
+            actions &= {"help", "quit"}
         return frozenset(actions)
 
     def _scene(self) -> Scene:
@@ -108,13 +120,14 @@ class Console:
         if self._has_both:
             chooser = self._clients[-1].view
             view = replace(view, offer=chooser.offer, guessed=view.guessed | chooser.guessed)
+        is_chooser = self._has_both or view.role == CHOOSER
         watches_a_chooser = view.role == SPECTATOR and view.seats and view.seats.chooser
         return Scene(
             view,
             self._label(view),
             wording.keys(actions),
             wording.hints(actions),
-            wording.pick_keys() if "one" in actions or watches_a_chooser else None,
+            wording.pick_keys() if is_chooser or watches_a_chooser else None,
             notice=(
                 wording.restart_question()
                 if self._dialog == "restart"

@@ -72,6 +72,9 @@ class Layout:
             for make in (*order, panels.keys):
                 column.add(make())
             column.draw(canvas, right, self._top)
+            if label := clipped([(look.accent, look.text(scene.label))], well - 4):
+                left = self._left + (well - len(label)) // 2 - 1
+                canvas.put(left, self._top + view.height + 1, [EMPTY, *label, EMPTY])
         else:
             west, east = _fill_columns(Panels(scene, look, _PANEL - 4, compact=False), look, body)
             west.draw(canvas, self._left - _PANEL - 1, self._top)
@@ -116,7 +119,7 @@ class Layout:
         lines += [[], *([("", margin), *line] for line in keys)] if keys else []
         box = look.boxed([], lines, _NOTICE, look.alert)
         left = max(0, self._left + (_well_width(view) - _NOTICE - 2) // 2)
-        for y, row in enumerate(box, self._top + max(0, (view.height + 2 - len(box)) // 2)):
+        for y, row in enumerate(box, self._top + max(1, (view.height + 2 - len(box)) // 2)):
             canvas.put(left, y, row)
 
 

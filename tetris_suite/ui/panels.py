@@ -10,6 +10,7 @@ from tetris_suite.ui.look import Look
 from tetris_suite.ui.scene import Hint, Scene
 
 UNKNOWN = "?"
+_SEAT_LABEL = 8
 
 
 class Panel(NamedTuple):
@@ -83,6 +84,10 @@ class Panels:
             return None
         shape = self._view.held.shape
         title = "Hold" if self._view.held.ready else "Hold (used)"
+        if self._compact:
+            return Panel(
+                title, self._miniatures([shape]) if shape else [[]] * (1 + self._look.ascii)
+            )
         return Panel(title, self._picture(shape) if shape else [[], []])
 
     def preview(self) -> Panel | None:
@@ -129,21 +134,37 @@ class Panels:
         return Panel(f"Offers: {offer.pick} picked" if offer.pick else "Offers", lines[:-1])
 
     def seats(self) -> Panel:
-        seats, look = self._view.seats, self._look
+        seats = self._view.seats
         if seats is None:
             text = "Seats go by arrival: player first, then chooser." * (not self._view.extended)
             return Panel("", [[("", line)] for line in wrapped(text, self._width)], True)
         lines: list[Line] = [
-            [("", f"{label:<8}"), ("bold", look.text(name)) if name else (look.frame, "free")]
+            [("", label.ljust(_SEAT_LABEL)), *self._name(name)]
             for label, name in (("Player", seats.player), ("Chooser", seats.chooser))
         ]
         if seats.spectators:
             lines.append([("bold", str(seats.spectators)), ("", " watching")])
         return Panel("" if self._compact else "Seats", lines, may_be_cut=True)
 
-    def keys(self) -> Panel | None:
-        lines = key_lines(self._look, self._scene.keys, self._width)
-        return Panel("" if self._compact else "Keys", lines, may_be_cut=True) if lines else None
+    def keys(self) -> Panel:
+        look, hints = self._look, self._scene.keys
+        if not self._compact:
+            return Panel("Keys", key_lines(look, hints, self._width), may_be_cut=True)
+        groups: list[list[Hint]] = []
+        for hint in hints:
+            if groups and width_of(hint_line(look, [*groups[-1], hint])) <= self._width:
+                groups[-1].append(hint)
+            else:
+                groups.append([hint])
+        return Panel("", [hint_line(look, group) for group in groups], may_be_cut=True)
+
+    def _name(self, name: str) -> Line:
+        if not name:
+            return [(self._look.frame, "free")]
+        line, room = [("bold", self._look.text(name))], self._width - _SEAT_LABEL
+        if width_of(line) <= room:
+            return line
+        return [*clipped(line, room - 1), ("bold", "~" if self._look.ascii else "…")]
 
     def _picture(self, shape: str) -> list[Line]:
         top, bottom = self._look.picture(shape, self._view.glyphs, self._view.rules)

@@ -18,9 +18,9 @@ _MEANINGS = {
     "down": "down",
     "rotate": "turn",
     "drop": "drop",
-    "ccw": "turn back",
     "hold": "hold",
     "pause": "pause",
+    "ccw": "turn back",
     "restart": "restart",
     "help": "help",
     "quit": "quit",
@@ -32,7 +32,7 @@ _ENDINGS = {
     "top-out": "The stack reached the top.",
     "blocked": "No room for the next piece.",
     "quit": "The player quit.",
-    "finished": "All rows cleared.",
+    "finished": "The goal is reached.",
     "time-up": "Time is up.",
 }
 _PAUSES = {
@@ -53,18 +53,22 @@ def ending_notice(view: View, hints: tuple[Hint, ...]) -> Notice:
         lines.append(f"Score {status.score}")
     if rank:
         best = clock(rank.best_time, exact=True) if rank.best_time else rank.best
-        lines += [f"Rank {rank.place} of {rank.of}", f"Personal best {best}"]
-    return Notice("GAME OVER", tuple(lines), hints)
+        whose = "Personal" if view.role == PLAYER else "Player's"
+        lines += [f"Rank {rank.place} of {rank.of}", f"{whose} best {best}"]
+    return Notice("FINISHED" if status.reason == "finished" else "GAME OVER", tuple(lines), hints)
 
 
-def farewell(view: View) -> str:
-    """The line that stays in the scrollback."""
+def farewell(view: View) -> list[str]:
+    """What stays in the scrollback. A classic engine's own lines may hold the score."""
     status = view.status
-    figures = (("score", status.score), ("rows", status.rows), ("level", status.level))
-    told = ", ".join(f"{name} {'unknown' if n is None else n}" for name, n in figures)
+    figures = {"score": status.score, "rows": status.rows, "level": status.level}
+    told = [f"{name} {'unknown' if n is None else n}" for name, n in figures.items()]
+    if status.reason == "finished" and status.time is not None:
+        told.append(f"time {clock(status.time, exact=True)}")
     rank = f" Rank {view.rank.place} of {view.rank.of}." if view.rank else ""
-    opening = "Game over" if status.phase == "over" else "Left the game"
-    return f"{opening}: {told}.{rank}"
+    opening = "Game over" if status.phase == "over" else "Last seen"
+    last_lines = [f"The engine said: {line}" for line in view.messages if not view.extended]
+    return [*last_lines, f"{opening}: {', '.join(told)}.{rank}"]
 
 
 class Wording:
@@ -93,7 +97,7 @@ class Wording:
         return tuple(self._bindings[action][0] for action in PICK_ACTIONS)
 
     def help_page(self, view: View, actions: frozenset[str]) -> Page:
-        notes = self._invitations.notes if view.extended else (_BY_ARRIVAL,)
+        notes = self._invitations.notes + (_BY_ARRIVAL,) * (not view.extended)
         return Page(
             "Help",
             ("The game is paused.",) * (view.status.phase == "paused") + notes,
@@ -119,11 +123,13 @@ class Wording:
 
     def notice(self, view: View, actions: frozenset[str]) -> Notice | None:
         status, leave = view.status, self._hints(actions, "quit")
-        if view.link == "reconnecting":
-            return Notice("CONNECTION LOST", ("Reconnecting to the engine...",), leave)
         if status.phase == "over":
             again = (self._hint("restart", "play again"),) * ("restart" in actions)
-            return ending_notice(view, again + leave)
+            notice = ending_notice(view, again + leave)
+            gone = ("The engine has gone.",) * (view.link == "reconnecting")
+            return notice._replace(lines=notice.lines + gone)
+        if view.link == "reconnecting":
+            return Notice("CONNECTION LOST", ("Reconnecting to the engine...",), leave)
         if view.link == "closed":
             return Notice("GAME OVER", ("The engine closed the connection.",), leave)
         if status.phase != "paused":

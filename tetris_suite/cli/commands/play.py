@@ -84,15 +84,25 @@ def command(
     dialect = options.forwarded(options.DIALECT)
     for_clients = dialect if engine_template is not None else []
     for_bots = [f"--{name}={value}" for name, value in (("skill", skill), ("pace", pace)) if value]
+    # Another team's engine may start at once, with no waiting screen to show the invitation on.
+    invite = ["--open-help"] * (chooser == REMOTE and engine_template is not None)
     lineup = Lineup(
         player or KEYBOARD,
         chooser,
         foreign,
         _panes_that_fit(config.settings.width) if panes else 0,
-        [*options.forwarded(options.CONSOLE), *for_clients, *["--ascii"] * (not has_utf8())],
+        [
+            *options.forwarded(options.CONSOLE),
+            *invite,
+            *for_clients,
+            *["--ascii"] * (not has_utf8()),
+        ],
         [*for_bots, *options.forwarded([SEED]), *for_clients],
     )
     env = {options.PASSWORD_VARIABLE: password or ""}
+
+    if password and foreign and engine_template is None:
+        complain(f"{_WARNING}the password shuts out any classic program; unset it to let one in.")
 
     exit_on_signals()
     with Crew() as crew:

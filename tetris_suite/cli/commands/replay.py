@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from tetris_suite.cli import options
+from tetris_suite.cli.output import say
 from tetris_suite.errors import TetrisError
 from tetris_suite.ui.preferences import LOOK_SETTINGS
 
@@ -84,4 +85,4 @@ def _watch(file: Path) -> None:
     viewer = Viewer(record, Look(preferences, has_utf8()), preferences.bindings)
     with Terminal() as terminal:
         viewer.run(terminal)
-    click.echo(farewell(viewer.view) + ("" if record.ending else " The replay is cut off."))
+    say(*farewell(viewer.view), *["The replay is cut off."] * (not record.ending))

@@ -22,6 +22,7 @@ from tetris_suite.cli.output import say
 # For the launcher: the engine's own address, and whether another pane has the common keys.
 @click.option("--listening", hidden=True)
 @click.option("--guest", is_flag=True, hidden=True)
+@click.option("--open-help", is_flag=True, hidden=True)
 def command(
     role: str,
     host: str,
@@ -30,6 +31,7 @@ def command(
     password: str | None,
     listening: str | None,
     guest: bool,
+    open_help: bool,
 ) -> None:
     """Join an engine, ours or another team's, to play, choose or watch."""
     from tetris_suite.ui.capabilities import has_utf8, require_terminal
@@ -37,7 +39,7 @@ def command(
     preferences, dialect = options.load_config().preferences, options.load_dialect()
     require_terminal()
 
-    from tetris_suite.client import connect
+    from tetris_suite.client import ConnectionLostError, connect
     from tetris_suite.ui.console import Console
     from tetris_suite.ui.invitations import Invitations
     from tetris_suite.ui.look import Look
@@ -57,11 +59,17 @@ def command(
             stack.callback(clients[seat].close)
         lead = next(iter(clients.values()))
         console = Console(clients, preferences, Look(preferences, has_utf8()), invitations, guest)
-        stack.callback(lambda: say(farewell(lead.view)))
-        with Terminal() as terminal:
-            console.run(terminal)
-        if lead.view.link == "closed" and lead.view.status.phase != "over":
-            say("The engine closed the connection.")
+        stack.callback(lambda: say(*farewell(lead.view)))
+        if open_help and not guest:
+            console.open_help()
+        try:
+            with Terminal() as terminal:
+                console.run(terminal)
+        except ConnectionLostError:
+            if lead.view.status.phase != "over":  # After the game, the host may well go.
+                raise
+        if lead.view.link == "closed" and not lead.view.extended:
+            say("Game over: the engine closed the connection.")
         for client in clients.values():
             client.leave()
 
