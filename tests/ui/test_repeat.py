@@ -18,6 +18,14 @@ def test_taps_always_count():
     assert counted([("z "[n % 2], n * 0.01) for n in range(20)]) == 20
 
 
+def test_one_hasty_tap_does_not_swallow_those_after_it():
+    assert counted([("space", at) for at in (0, 0.11, 0.2, 0.31, 0.42, 0.53)]) == 5
+
+
+def test_a_hiccup_in_a_hold_is_no_tap():
+    assert counted([("space", n * 0.03 + 0.15 * (n > 9)) for n in range(20)]) == 2
+
+
 def test_a_tap_after_a_hold_counts():
     assert counted([*(("space", n * 0.03) for n in range(10)), ("space", 0.5)]) == 3
 

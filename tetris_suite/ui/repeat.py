@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-# Terminals repeat every 30 to 90 ms; fingers need longer. A hold that has begun may hiccup.
-_REPEAT_GAP, _HICCUP_GAP = 0.1, 0.14
+# Terminals repeat every 30 to 90 ms; fingers need longer. A steady hold may hiccup once.
+_REPEAT_GAP, _HICCUP_GAP = 0.095, 0.2
 _LONGEST_DELAY = 1.1
 _INSTANT_STEPS, _INSTANT_EVERY = 13, 0.016
 
@@ -15,14 +15,15 @@ class HoldDetector:
         self._key = ""
         self._at = 0.0
         self._run = 0
-        self._holding = False
+        self._quick_gaps = 0
 
     def is_repeat(self, key: str, now: float) -> bool:
         gap = now - self._at
         self._run = self._run + 1 if key == self._key and gap < _LONGEST_DELAY else 1
         self._key, self._at = key, now
-        self._holding = self._run > 2 and gap < (_HICCUP_GAP if self._holding else _REPEAT_GAP)
-        return self._holding
+        longest_gap = _HICCUP_GAP if self._quick_gaps >= 3 else _REPEAT_GAP
+        self._quick_gaps = self._quick_gaps + 1 if self._run > 1 and gap < _REPEAT_GAP else 0
+        return self._run > 2 and gap < longest_gap
 
 
 class _Held(NamedTuple):
