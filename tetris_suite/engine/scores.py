@@ -123,7 +123,8 @@ class ScoreStore:
             if "c" in mode:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
             uri = f"{self.path.absolute().as_uri()}?mode={mode}"
-            with closing(sqlite3.connect(uri, _LOCK_WAIT, isolation_level=None, uri=True)) as db:
+            db = sqlite3.connect(uri, timeout=_LOCK_WAIT, isolation_level=None, uri=True)
+            with closing(db):
                 yield db
         except (sqlite3.Error, OSError, ValueError, TypeError, OverflowError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
