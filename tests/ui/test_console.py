@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.processes import STILL, TETRIS, error_line, tetris
 from tests.support.terminal import DOWN, LEFT, RIGHT, UP, Terminal
-from tests.support.wire import Wire, unused_port
+from tests.support.wire import MARK, FakeEngine, Wire, unused_port
 
 
 @pytest.fixture
@@ -53,9 +53,23 @@ def test_a_held_space_drops_two_pieces_and_pastes_do_nothing(game):
 
 def test_a_held_down_stays_with_its_piece(game):
     _, console = game("--height", 6, "--pieces", "I", "--lock-delay", 0.001, "--max-rate", 10)
-    console.press("/" * 12 + "z")
+    console.press("/" * 12)
+    console.wait_for("Score 4")  # Until it has cemented, Z would slide the first piece.
+    console.press("z")
     console.wait_for_top("..++++....")
     assert console.well()[-1] == "...++++..."
+
+
+def test_only_repeats_name_their_piece(on_terminal):
+    with FakeEngine() as engine:
+        console = on_terminal("ui", "--port", engine.port)
+        wire = engine.accept()
+    wire.send(MARK + b"WELCOME 1 role=player\nPIECE n=7 shape=I cells=D20,E20,F20,G20\n")
+    wire.send("STATUS phase=playing score=0\n")
+    console.wait_for("Score 0")
+    console.press("////z")
+    sent = [line for line in wire.until(b"LEFT").splitlines()[1:] if b"PING" not in line]
+    assert sent == [b"DOWN", b"DOWN", b"DOWN n=7", b"DOWN n=7", b"LEFT"]
 
 
 def test_pause_help_and_restart(game):
