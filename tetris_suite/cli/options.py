@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from tetris_suite.network import DEFAULT_PORT, LOOPBACK
 from tetris_suite.rules.settings import GAME_SETTINGS, SEED, Settings
 from tetris_suite.setting import Choice, Kind, Number, Setting, Switch, Text, spell
 from tetris_suite.ui.preferences import LOOK_SETTINGS, NAME, REPEAT_SETTINGS, Preferences
@@ -23,7 +24,6 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 PASSWORD_VARIABLE = "TETRIS_PASSWORD"
 NO_RECORD_VARIABLE = "TETRIS_NO_RECORD"
-USUAL_PORT = 7023
 
 CONFIG = Setting("config", Text(), "Read this file in place of your config.toml")
 GAME = (*GAME_SETTINGS, SEED, CONFIG)
@@ -120,11 +120,11 @@ def listen_options(function: F) -> F:
 def _host_and_port(function: F, about_host: str, about_port: str, lowest_port: int) -> F:
     port = Checked(Number(lowest_port, 65535, whole=True))
     function = click.option(
-        "--port", type=port, default=USUAL_PORT, show_default=True, help=about_port
+        "--port", type=port, default=DEFAULT_PORT, show_default=True, help=about_port
     )(function)
     return click.option(
         "--host",
-        default="127.0.0.1",
+        default=LOOPBACK,
         show_default=True,
         callback=lambda ctx, param, host: host.strip("[]"),
         help=about_host,

@@ -6,7 +6,7 @@ from typing import Any
 from tetris_suite.client.tracker import Tracker
 from tetris_suite.client.view import View
 from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.dialect import OFFER_FIELDS, Dialect
+from tetris_suite.protocol.dialect import OFFER_FIELDS, Dialect, status_fields
 from tetris_suite.rules.shapes import shape_of
 
 _MESSAGES_KEPT = 3
@@ -161,11 +161,7 @@ class ClassicModel:
             self._offer = tuple(fields.get(field, "") for field in OFFER_FIELDS)
             self._offers += 1
             self._pick = None
-        told: dict[str, Any] = {
-            n: int(fields[n]) for n in ("score", "level", "rows") if n in fields
-        }
-        if name == "over":
-            told["phase"] = "over"
+        told = status_fields(name, fields)
         view = replace(view, status=replace(view.status, **told))
         if fields.get("role"):
             view = replace(view, role=fields["role"])

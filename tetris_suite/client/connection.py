@@ -11,7 +11,7 @@ from tetris_suite.client.liveness import KEEPALIVE, Backoff, Heartbeat
 from tetris_suite.client.session import Session
 from tetris_suite.client.view import View
 from tetris_suite.client.wire import CONNECT_TIME, Wire
-from tetris_suite.network import LOOPBACK
+from tetris_suite.network import DEFAULT_PORT, LOOPBACK
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import Dialect
 
@@ -22,7 +22,7 @@ _GOODBYE_TIME = 1
 
 def connect(
     host: str = LOOPBACK,
-    port: int = m.DEFAULT_PORT,
+    port: int = DEFAULT_PORT,
     role: str = m.PLAYER,
     *,
     name: str | None = None,

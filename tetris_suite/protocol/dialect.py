@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from tetris_suite.protocol.messages import GLYPHS, ROLES
 
@@ -75,6 +76,12 @@ class Dialect:
         forms["role"] = "|".join(re.escape(self.role_word(role)) for role in ROLES)
         templates = [*self.lines.items(), *((name, TEXT_LINES[name]) for name in _COMMON_LINES)]
         return [(name, _pattern(template, forms)) for name, template in templates]
+
+
+def status_fields(name: str, fields: Mapping[str, str]) -> dict[str, Any]:
+    """What a line from `Dialect.read_line` tells of the Status."""
+    counts = {key: int(fields[key]) for key in ("score", "level", "rows") if key in fields}
+    return {**counts, "phase": "over"} if name == "over" else counts
 
 
 def fill(template: str, values: Mapping[str, object]) -> str:

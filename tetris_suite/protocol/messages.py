@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 VERSION = 1
-DEFAULT_PORT = 7023
 MAIN_ROOM = "main"
 
 PLAYER, CHOOSER, SPECTATOR = ROLES = ("player", "chooser", "spectator")

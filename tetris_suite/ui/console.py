@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
 
 from tetris_suite.client import Client, View
@@ -25,18 +25,18 @@ _LAST_LOOK = 3.0
 
 
 class Console:
-    """`clients` has one connection for each role. A `guest` shares its keyboard with another
+    """`clients` has the player's connection first. A `guest` shares its keyboard with another
     console, and leaves pausing, help and quitting to that one."""
 
     def __init__(
         self,
-        clients: Mapping[str, Client],
+        clients: Sequence[Client],
         preferences: Preferences,
         look: Look,
         invitations: Invitations,
         guest: bool = False,
     ) -> None:
-        self._clients = list(clients.values())
+        self._clients = clients
         self._lead = self._clients[0]
         self._has_both = len(clients) > 1
         self._guest = guest

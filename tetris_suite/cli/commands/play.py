@@ -108,9 +108,8 @@ def command(
     with Crew() as crew:
         if engine_template is None:
             for_engine = [*options.forwarded(options.GAME), *dialect, *["--no-record"] * no_record]
-            for_engine += ["--players=2"] * lineup.has_chooser + [f"--record={record}"] * bool(
-                record
-            )
+            for_engine += ["--players=2"] if lineup.has_chooser else []
+            for_engine += [f"--record={record}"] if record else []
             engine = engines.start_ours(crew, listener, for_engine, env)
         else:
             _warn_of_unused([*options.given(GAME_SETTINGS), *["record"] * bool(record)])
@@ -149,7 +148,7 @@ def _listen(address: str | None, for_friend: bool) -> socket.socket:
         raise click.UsageError(f"--listen takes HOST[:PORT], such as 0.0.0.0:{host}.")
     host = host or network.ALL_INTERFACES
     try:
-        return network.listen(host, options.USUAL_PORT if port is None else port)
+        return network.listen(host, network.DEFAULT_PORT if port is None else port)
     except network.PortBusyError:
         if port is None:
             return network.listen(host, 0)

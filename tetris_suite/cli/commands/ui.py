@@ -19,7 +19,8 @@ from tetris_suite.cli.output import say
 @options.room_option
 @options.password_option
 @options.shared(options.CONSOLE, options.DIALECT)
-# For the launcher: the engine's own address, and whether another pane has the common keys.
+# For the launcher: the engine's own address, that another pane has the common keys, and that
+# the invitation has to be shown at once.
 @click.option("--listening", hidden=True)
 @click.option("--guest", is_flag=True, hidden=True)
 @click.option("--open-help", is_flag=True, hidden=True)
@@ -51,13 +52,14 @@ def command(
     name = preferences.name or _login_name()
     # Only a quit says BYE. After anything else, the player can come back to the game.
     with contextlib.ExitStack() as stack:
-        clients = {}
+        clients = []
         for seat in ("player", "chooser") if role == "both" else (role,):
-            clients[seat] = connect(
+            client = connect(
                 host, port, seat, name=name, room=room, password=password, dialect=dialect
             )
-            stack.callback(clients[seat].close)
-        lead = next(iter(clients.values()))
+            stack.callback(client.close)
+            clients.append(client)
+        lead = clients[0]
         console = Console(clients, preferences, Look(preferences, has_utf8()), invitations, guest)
         stack.callback(lambda: say(*farewell(lead.view)))
         if open_help and not guest:
@@ -70,7 +72,7 @@ def command(
                 raise
         if lead.view.link == "closed" and not lead.view.extended:
             say("Game over: the engine closed the connection.")
-        for client in clients.values():
+        for client in clients:
             client.leave()
 
 

@@ -1,12 +1,11 @@
 """The two ends of the proxy, without their sockets. Between them pass messages in our own terms."""
 
 from dataclasses import replace
-from typing import Any
 
 from tetris_suite.client.voice import ClassicVoice
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.classic_writer import ClassicWriter
-from tetris_suite.protocol.dialect import OFFER_FIELDS, Dialect
+from tetris_suite.protocol.dialect import OFFER_FIELDS, Dialect, status_fields
 from tetris_suite.protocol.from_engine import EngineDecoder
 from tetris_suite.protocol.records import diff_between
 
@@ -82,11 +81,7 @@ class EngineEnd:
         facts: News = []
         if shape := self._shapes.get(fields.get("shape", "")):
             facts.append(m.Next((shape,)))
-        told: dict[str, Any] = {
-            key: int(fields[key]) for key in ("score", "level", "rows") if key in fields
-        }
-        if name == "over":
-            told["phase"] = "over"
+        told = status_fields(name, fields)
         if told:
             self._status = replace(self._status, **told)
             facts.append(self._status)
