@@ -156,6 +156,12 @@ def test_the_last_output_of_a_dying_part_is_shown_as_text(on_terminal, tmp_path,
     assert b"title" not in game.raw
 
 
+def test_a_dying_player_that_had_the_terminal_is_not_called_silent(on_terminal, tmp_path):
+    game = on_terminal("play", "--player-cmd", script(tmp_path, "sys.exit('out of cheese')"))
+    assert game.wait_for_exit() == 1
+    game.wait_for("out of cheese .* exited with status 1. Anything that it wrote is above.")
+
+
 @pytest.mark.parametrize(
     ("options", "words"),
     [

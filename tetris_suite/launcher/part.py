@@ -71,11 +71,18 @@ def plain_lines(output: bytes) -> list[str]:
     return [line.rstrip() for line in text.splitlines() if line.strip()]
 
 
-def failure(name: str, status: int, output: list[str], when: str = "") -> LaunchError:
+def failure(name: str, status: int, output: list[str] | None, when: str = "") -> LaunchError:
+    """`output` is None for a part that wrote straight to the terminal."""
     if status < 0:
         how = f"was killed by signal {-status} ({signal.strsignal(-status)})"
     else:
         how = f"exited with status {status}"
-    silence = "Start again to go on." if status < 0 else "It wrote nothing; try it by itself."
-    what = "Its last output:" if output else silence
+    if output:
+        what = "Its last output:"
+    elif status < 0:
+        what = "Start again to go on."
+    elif output is None:
+        what = "Anything that it wrote is above."
+    else:
+        what = "It wrote nothing; try it by itself."
     return LaunchError(" ".join(filter(None, ["the", name, how, when])) + f". {what}", output)

@@ -117,4 +117,5 @@ class Sitting:
         self._check_engine()
         if not seat.foreign and output and output[-1].startswith(_OUR_PREFIX):
             raise LaunchError(output[-1].removeprefix(_OUR_PREFIX))
-        raise failure(seat.name, status, output)
+        had_terminal = seat.foreign and seat.shown and not self._panes
+        raise failure(seat.name, status, None if had_terminal else output)
