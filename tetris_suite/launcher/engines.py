@@ -8,6 +8,9 @@ from tetris_suite.launcher.crew import Crew
 from tetris_suite.launcher.part import Part
 from tetris_suite.launcher.readiness import await_listening
 
+ON_TRIAL = {"TETRIS_NO_RECORD": "1", "TETRIS_PASSWORD": ""}
+"""The environment of a game that is only a test: nothing is stored, and no one is shut out."""
+
 
 def start_ours(
     crew: Crew, listener: socket.socket, options: Sequence[str], env: Mapping[str, str]

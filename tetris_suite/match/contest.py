@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tetris_suite import network
-from tetris_suite.launcher import commands, engines
+from tetris_suite.launcher import commands
 from tetris_suite.launcher.crew import Crew
+from tetris_suite.launcher.engines import ON_TRIAL, start_ours
 from tetris_suite.launcher.errors import LaunchError
 from tetris_suite.launcher.part import Part
 from tetris_suite.match.referee import HELLO, PING, Referee
@@ -17,7 +18,6 @@ from tetris_suite.protocol.messages import CHOOSER, PLAYER
 PATIENCE = 10
 """Seconds for which a program may hold the game up."""
 
-_ENVIRONMENT = {"TETRIS_NO_RECORD": "1", "TETRIS_PASSWORD": ""}
 _NO_LIMITS = ("--max-rate=10000000", f"--max-backlog={2**28}")
 _ENGINE_PATIENCE = 60
 # Reading seldom leaves the cores to the programs. The result does not depend on it.
@@ -57,13 +57,13 @@ def play_game(terms: Terms, seed: int, on_progress: Callable[[int, int], None]) 
         link.connect(address)
         link.sendall(HELLO)
         options = [f"--seed={seed}", f"--players={2 if terms.chooser else 1}", *_NO_LIMITS]
-        engine = engines.start_ours(crew, listener, [*options, *terms.engine_options], _ENVIRONMENT)
+        engine = start_ours(crew, listener, [*options, *terms.engine_options], ON_TRIAL)
         contest = _Contest(terms, link, engine)
         try:
             contest.await_engine()
             for role, entrant in _in_seating_order(terms):
                 command = entrant.command(role, address[1], seed)
-                contest.await_seat(crew.start(role, command, _ENVIRONMENT))
+                contest.await_seat(crew.start(role, command, ON_TRIAL))
             reason, detail = contest.await_ending(on_progress), ""
         except _ForfeitError as forfeit:
             reason, detail = forfeit.reason, forfeit.detail

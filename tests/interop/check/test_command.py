@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.interop.check.checking import check, command, toy_engine
+from tests.interop.check.checking import check, command, ours, toy_engine
 from tests.support.processes import ROOT, error_line, tetris
 from tetris_suite.interop.check.client.cases import CASES as CLIENT_CASES
 from tetris_suite.interop.check.engine.cases import CASES as ENGINE_CASES
@@ -38,6 +38,14 @@ def test_a_port_on_which_nothing_listens_cannot_be_checked():
         result = tetris("check", "engine", f"127.0.0.1:{reserved.getsockname()[1]}")
     assert result.returncode == 2
     assert "cannot connect" in error_line(result)
+
+
+def test_an_engine_that_is_started_stores_nothing_and_gets_no_password(home, monkeypatch):
+    monkeypatch.setenv("TETRIS_PASSWORD", "sesame")
+    engine = ours("engine", "--port", "{port}")
+    result = tetris("check", "engine", "--cmd", engine, "--only", "left")
+    assert re.search(r"pass +left", result.stdout), result.stdout
+    assert not list(home.iterdir())
 
 
 def test_reports_agree_and_hold_no_raw_bytes(tmp_path):

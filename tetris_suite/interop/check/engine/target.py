@@ -6,6 +6,7 @@ from tetris_suite import network
 from tetris_suite.interop.check.case import CannotRunError
 from tetris_suite.launcher import commands, readiness
 from tetris_suite.launcher.crew import Crew
+from tetris_suite.launcher.engines import ON_TRIAL
 
 
 class Target:
@@ -49,7 +50,7 @@ class Command(Target):
         self._crew = Crew()
         port = readiness.free_port()
         command = commands.foreign(self._template, network.LOOPBACK, port)
-        engine = self._crew.start("engine", command, {"TETRIS_NO_RECORD": "1"})
+        engine = self._crew.start("engine", command, ON_TRIAL)
         self._address = network.local_host(readiness.await_listening(engine, port)), port
 
     def close(self) -> None:
