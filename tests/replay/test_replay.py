@@ -167,6 +167,10 @@ def test_watching_with_pause_step_seek_and_speed(on_terminal, tmp_path):
     viewer.press(" 0.")
     viewer.wait_for("0:20 of 1:40 - paused")
     assert viewer.well()[0] == "...##....."
+    viewer.press("?")
+    viewer.wait_for("Help.*seek 10 s.*Home start")
+    viewer.press("9")
+    viewer.wait_for("0:20 of 1:40 - paused")
     viewer.press("7" + LEFT + ",")
     viewer.wait_for("Score 2 .*0:40 of")
     viewer.press(UP * 5 + " ")

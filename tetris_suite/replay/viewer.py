@@ -15,7 +15,7 @@ from tetris_suite.ui.effects import Effects
 from tetris_suite.ui.keyboard import RELEASE
 from tetris_suite.ui.layout import Layout
 from tetris_suite.ui.look import Look
-from tetris_suite.ui.scene import Hint, Notice, Scene
+from tetris_suite.ui.scene import Hint, Notice, Page, Scene
 from tetris_suite.ui.terminal import SUSPEND, Terminal
 from tetris_suite.ui.wording import ending_notice
 
@@ -29,6 +29,7 @@ _KEYS = (
     Hint((",", "."), "step"),
     Hint(("0-9",), "jump"),
 )
+_MORE_KEYS = (Hint(("home",), "start"), Hint(("end",), "end"))
 
 
 class Viewer:
@@ -38,9 +39,11 @@ class Viewer:
         self._layout = Layout(look)
         self._effects = Effects()
         self._quit = Hint(tuple(bindings["quit"]), "quit")
+        # Some presets have a second key for help, which is the one that steps back here.
+        self._help = Hint(tuple(bindings["help"][:1]), "help")
         self._pause_keys = ("space", *bindings["pause"])
         self._speed = _SPEEDS.index(1)
-        self._paused = False
+        self._paused = self._shows_help = False
         self.seek(0)
 
     def run(self, terminal: Terminal) -> None:
@@ -49,7 +52,7 @@ class Viewer:
             scene = self._effects.apply(self._scene(), before)
             terminal.show(self._layout.draw(scene, terminal.size))
             keys = terminal.wait(self._time_to_next_frame(before))
-            if not self._paused:
+            if self._is_running:
                 passed = (time.monotonic() - before) * _SPEEDS[self._speed]
                 self._play_to(self._position + round(passed * SECOND))
             for name in (key.name for key in keys if key.kind != RELEASE):
@@ -59,9 +62,15 @@ class Viewer:
                     terminal.suspend()
                 self._on_key(name)
 
+    @property
+    def _is_running(self) -> bool:
+        return not (self._paused or self._shows_help)
+
     def _on_key(self, name: str) -> None:
         length = self._record.length
-        if name in self._pause_keys:
+        if self._shows_help or name in self._help.keys:
+            self._shows_help = not self._shows_help
+        elif name in self._pause_keys:
             self._paused = not self._paused
         elif name in ("left", "right"):
             self.seek(self._position + (_SEEK if name == "right" else -_SEEK))
@@ -102,7 +111,7 @@ class Viewer:
 
     def _time_to_next_frame(self, now: float) -> float | None:
         waits = [] if self._effects.deadline is None else [self._effects.deadline - now]
-        if not self._paused and self._position < self._record.length:
+        if self._is_running and self._position < self._record.length:
             next_second = (self._position // SECOND + 1) * SECOND
             due = min(self._playhead.next_event or self._record.length, next_second)
             waits.append((due - self._position) / SECOND / _SPEEDS[self._speed])
@@ -119,9 +128,14 @@ class Viewer:
         return Scene(
             self.view,
             "Replay",
-            (*_KEYS, self._quit),
+            (*_KEYS, self._help, self._quit),
             pick_keys=("1", "2", "3") if self._playhead.game.chooser_active else None,
             milliseconds=self._position // 1000,
             news=(f"{clock(self._position // 1000)} of {clock(record.length // 1000)}", pace),
             notice=notice,
+            page=self._help_page() if self._shows_help else None,
         )
+
+    def _help_page(self) -> Page:
+        back = self._help._replace(meaning="or any other key goes back")
+        return Page("Help", keys=(*_KEYS, *_MORE_KEYS, self._quit), hints=(back,))
