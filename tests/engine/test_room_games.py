@@ -97,6 +97,24 @@ def test_restart_starts_afresh_with_everyone_there(stage):
     assert (stage.game.chooser_active, chooser.last("OFFER")["id"]) == (True, "1")
 
 
+@pytest.mark.parametrize(
+    ("bot", "is_over", "role", "games"),
+    [
+        ("easy", True, "chooser", 2),
+        ("easy", False, "chooser", 1),
+        ("easy", True, "spectator", 1),
+        ("", True, "chooser", 1),
+    ],
+)
+def test_only_a_chooser_who_has_beaten_a_bot_may_restart_for_it(bot, is_over, role, games):
+    stage = Stage(height=4)
+    stage.hello("player", bot=bot).say("DROP\nDROP\n" * is_over)
+    other = stage.hello(role)
+    assert other.last("SEATS").get("player-bot", "") == bot
+    assert len(other.say("RESTART\n").heard("ERROR wrong-seat")) == 2 - games
+    assert stage.room.course.number == games
+
+
 def test_bye_from_the_player_ends_the_game_and_the_next_gets_a_new_one(stage):
     player, watcher = stage.hello("player"), stage.hello("spectator")
     player.say("DROP\nBYE\n")

@@ -106,6 +106,17 @@ def test_a_bot_player_is_watched(on_terminal):
     assert game.wait_for_exit() == 0
 
 
+def test_a_chooser_who_has_brought_the_bot_down_plays_again(on_terminal):
+    seats = ("--player", "bot", "--pace", "max", "--chooser", "keyboard")
+    game = on_terminal("play", *seats, "--seed", 1, "--width", 5, "--height", 5, *STILL)
+    game.wait_for("Offers")
+    for games in (1, 2):
+        game.wait_until(lambda: game.press("12") or "GAME OVER" in game.text)
+        game.wait_for(f"Rank . of {games}.*R play again")
+        game.press("r")
+        game.wait_until(lambda: "GAME OVER" not in game.text)
+
+
 def test_a_foreign_engine_keeps_both_seats_for_us(on_terminal):
     game = on_terminal("play", "--ascii", "--engine-cmd", ENGINE, "--chooser", "keyboard")
     game.wait_until(lambda: "".join(game.well()).strip("."))

@@ -36,7 +36,11 @@ class Seating:
 
     def summary(self) -> m.Seats:
         player, chooser = (self.holders[s].name if s in self.holders else "" for s in m.SEATS)
-        return m.Seats(player, chooser, len(self.spectators))
+        return m.Seats(player, chooser, len(self.spectators), self.player_bot)
+
+    @property
+    def player_bot(self) -> str | None:
+        return self.holders[m.PLAYER].bot if m.PLAYER in self.holders else None
 
     def role_by_arrival(self, member: Member) -> str:
         """Earlier arrivals that are still undecided count ahead."""

@@ -167,6 +167,7 @@ class Seats:
     player: str = ""
     chooser: str = ""
     spectators: int = 0
+    player_bot: str | None = None
 
 
 @dataclass(frozen=True)

@@ -111,6 +111,8 @@ class Console:
             actions |= {"pause"} if view.extended and view.role != SPECTATOR else set()
         if view.status.phase == "over":
             actions -= {*PICK_ACTIONS, "pause"}
+            if view.role == CHOOSER and view.seats and view.seats.player_bot:
+                actions.add("restart")
         if view.link in ("reconnecting", "closed"):
             actions &= {"help", "quit"}
         return frozenset(actions)
