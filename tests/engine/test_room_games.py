@@ -171,6 +171,7 @@ def test_joins_leaves_and_each_result_are_logged_once(stage, caplog):
 
 STEPS = [
     *[f"HELLO 1 role={role}\n" for role in m.ROLES],
+    "HELLO 1 role=player keepalive=4\n",
     *[f"HELLO 1 role={role} token=token{n}\n" for role in m.SEATS for n in (2, 3)],
     *[f"{word}\n" for word in sorted(m.WORDS - {"ROOMS"})],
     *["DROP\n"] * 4,

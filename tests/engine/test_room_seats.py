@@ -148,6 +148,37 @@ def test_a_silent_classic_holder_does_not_spoil_a_token():
     assert stage.hello("player", token="token1").last("WELCOME")["token"] == "token1"
 
 
+@pytest.mark.parametrize(
+    ("players", "words", "phase"),
+    [(1, "DROP", "paused"), (1, "DROP\nDROP", "over"), (2, "", "waiting")],
+)
+def test_retries_whose_hello_is_late_leave_the_absent_players_game_alone(players, words, phase):
+    stage = Stage(players, height=4)
+    stage.hello("player", name="ann", keepalive=4).say(f"{words}\n").vanish()
+    game = stage.game
+    first, _ = stage.classic(2)
+    stage.wait(60)
+    assert (stage.phase[0], stage.game) == (phase, game)
+    first.say("HELLO 1 role=player name=ann token=token1\n")
+    assert stage.room.course.number == 1
+
+
+@pytest.mark.parametrize(("words", "games"), [("DROP", 1), ("DROP\nDROP", 2)])
+def test_a_word_takes_over_a_game_that_was_held(words, games):
+    stage = Stage(height=4)
+    stage.hello("player", keepalive=4).say(f"{words}\n").vanish()
+    (newcomer,) = stage.classic(1)
+    assert "F04 F03 D04#D03#" in newcomer.say("LEFT").heard()
+    assert (stage.phase, stage.room.course.number) == (PLAYING, games)
+
+
+def test_no_game_is_held_for_a_player_that_did_not_ask_for_keepalive():
+    stage = Stage()
+    stage.hello("player").vanish()
+    stage.classic(1)
+    assert stage.phase == PLAYING
+
+
 def test_seats_go_out_at_once_and_a_crowd_is_batched():
     stage = Stage()
     player = stage.hello("player", name="%20").forget()

@@ -92,6 +92,8 @@ class Room:
         token = hello.token if returning and hello.token else self._house.new_token()
         if role in m.SEATS:
             self.seating.tokens[role] = token
+        if role == m.PLAYER:
+            self.seating.player_keeps_alive = bool(hello.keepalive)
         member.extended = True
         member.name = (hello.name or "").strip() or "guest"
         member.bot = hello.bot
@@ -165,9 +167,15 @@ class Room:
 
     def _claim(self, member: Member, role: str) -> None:
         """A classic holder has shown that it wants its seat, so the last holder's token dies."""
-        if not member.has_spoken:
-            member.has_spoken = True
-            self.seating.tokens.pop(role, None)
+        if member.has_spoken:
+            return
+        was_held = role == m.PLAYER and self.seating.is_held_for_return
+        member.has_spoken = True
+        self.seating.tokens.pop(role, None)
+        if was_held:
+            self._hand_over_game(member, returning=False)
+            self._start_if_ready()
+            self._publish()
 
     def _seat_by_arrival(self, member: Member) -> None:
         self._seat(member, self.seating.role_by_arrival(member))
@@ -178,7 +186,7 @@ class Room:
             self.seating.unseat(displaced)
         self.seating.seat(member, role)
         log.info("%s: %s joined as %s from %s", self.name, member.name, role, member.address)
-        if role == m.PLAYER:
+        if role == m.PLAYER and not self.seating.is_held_for_return:
             self._hand_over_game(member, returning)
         self._start_if_ready()
         if member.is_choosing:
@@ -219,7 +227,8 @@ class Room:
 
     def _start_if_ready(self) -> None:
         holders = self.seating.holders
-        if self.course.game or not all(s in holders for s in m.SEATS[: self._house.players]):
+        are_seated = all(seat in holders for seat in m.SEATS[: self._house.players])
+        if self.course.game or not are_seated or self.seating.is_held_for_return:
             return
         player, chooser = holders[m.PLAYER], holders.get(m.CHOOSER)
         active = chooser if chooser and chooser.is_choosing else None

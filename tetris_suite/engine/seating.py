@@ -16,6 +16,8 @@ class Seating:
         self.undecided: dict[Member, int] = {}
         """When each becomes classic, in order of arrival."""
         self.tokens: dict[str, str] = {}
+        self.player_keeps_alive = False
+        """The holder of the player's token asked for keepalive, so it will try to come back."""
 
     def __contains__(self, member: Member) -> bool:
         return (
@@ -29,6 +31,13 @@ class Seating:
     @property
     def is_empty(self) -> bool:
         return not (self.holders or self.spectators or self.undecided)
+
+    @property
+    def is_held_for_return(self) -> bool:
+        """The silent connection in the player's seat may be the player itself, on a bad link."""
+        holder = self.holders.get(m.PLAYER)
+        is_awaited = self.player_keeps_alive and m.PLAYER in self.tokens
+        return is_awaited and holder is not None and not holder.extended
 
     @property
     def next_decision(self) -> int | None:
