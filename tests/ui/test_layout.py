@@ -160,6 +160,8 @@ def test_the_clock_runs_between_statuses(mode, shown):
     effects, scene = Effects(), Scene(replace(VIEW, mode=mode), "")
     effects.apply(scene, 10)
     assert shown in text(effects.apply(scene, 13.5))
+    cut_off = scene._replace(view=replace(scene.view, link="reconnecting"))
+    assert shown in text(effects.apply(cut_off, 20))
 
 
 @given(

@@ -17,7 +17,7 @@ class Effects:
         self._status: Status | None = None
         self._clear: Clear | None = None
         self._messages: tuple[str, ...] = ()
-        self._status_at = self._clear_at = self._messages_at = 0.0
+        self._status_at = self._clear_at = self._messages_at = self._connected_at = 0.0
 
     def apply(self, scene: Scene, now: float) -> Scene:
         view = scene.view
@@ -30,10 +30,10 @@ class Effects:
             return now < since + seconds
 
         time = view.status.time if scene.milliseconds is None else scene.milliseconds
-        is_running = view.status.phase == "playing" and view.link == "connected"
-        if time is not None and scene.milliseconds is None and is_running:
-            time += int((now - self._status_at) * 1000)
-            lasts(now, (1001 - time % 1000) / 1000)
+        if time is not None and scene.milliseconds is None and view.status.phase == "playing":
+            time += int((self._connected_at - self._status_at) * 1000)
+            if view.link == "connected":
+                lasts(now, (1001 - time % 1000) / 1000)
             time -= time % 1000
 
         flash = view.clear.rows if view.clear and lasts(self._clear_at, _FLASH_TIME) else ()
@@ -49,6 +49,8 @@ class Effects:
         return scene._replace(milliseconds=time, flash=flash, news=news, news_is_urgent=is_slow)
 
     def _notice_changes(self, view: View, now: float) -> None:
+        if view.link == "connected" or view.status is not self._status:
+            self._connected_at = now
         if view.status is not self._status:
             self._status, self._status_at = view.status, now
         if view.clear != self._clear:
