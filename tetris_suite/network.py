@@ -9,6 +9,7 @@ from tetris_suite.errors import TetrisError
 DEFAULT_PORT = 7023
 LOOPBACK = "127.0.0.1"
 ALL_INTERFACES = "0.0.0.0"
+PASSWORD_VARIABLE = "TETRIS_PASSWORD"
 
 
 class PortBusyError(TetrisError):

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from tests.support.processes import PATIENCE, STILL
+from tests.support.processes import PATIENCE, STILL, tetris
 from tests.support.relay import Relay
 from tests.support.wire import Wire, unused_port
 from tetris_suite.client import (
@@ -60,6 +60,33 @@ def test_a_stall_is_noticed_and_outlived(start_engine, monkeypatch):
         until(player, lambda view: view.link == "reconnecting")
         relay.flow()
         assert until(player, lambda view: view.link == "connected").status.pieces == 1
+
+
+def test_retries_on_a_stalled_link_do_not_start_the_game_again(start_engine):
+    engine = start_engine(*STILL)
+    watcher = Wire.hello(engine.port, "role=spectator")
+    with Relay(engine.port) as relay, connect(port=relay.port) as player:
+        relay.cut()
+        watcher.until(b"reason=no-player")
+        relay.stall()
+        until(player, lambda view: "classic joined as player" in engine.log)
+        relay.flow()
+        until(player, lambda view: view.link == "connected")
+        assert b"phase=playing" not in watcher.until(b"reason=reconnected")
+
+
+def test_an_engine_that_is_full_of_our_own_lost_connection_is_tried_again(start_engine):
+    engine = start_engine("--max-connections", 1, *STILL)
+    with Relay(engine.port) as relay, connect(port=relay.port) as player:
+        relay.cut(clients_only=True)
+        until(player, lambda view: engine.log.count("refused a connection") >= 2)
+        relay.cut()
+        assert until(player, lambda view: view.link == "connected").messages == ("Reconnected.",)
+
+
+def test_rooms_are_listed_over_a_slow_link(start_engine):
+    with Relay(start_engine().port, delay=1.1) as relay:
+        assert "main" in tetris("rooms", "--port", relay.port).stdout
 
 
 def test_a_seat_taken_meanwhile_is_a_refusal(start_engine):

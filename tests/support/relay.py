@@ -28,9 +28,10 @@ class Relay:
 
     def cut(self, clients_only=False):
         """With `clients_only`, the engine is not told, as when a laptop changes network."""
-        for is_client, sock in list(self._sockets):
-            if clients_only:
-                self._abandoned.add(sock)
+        sockets = list(self._sockets)
+        if clients_only:
+            self._abandoned.update(sock for _, sock in sockets)
+        for is_client, sock in sockets:
             if is_client or not clients_only:
                 with contextlib.suppress(OSError):
                     sock.shutdown(socket.SHUT_RDWR)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from tetris_suite.network import DEFAULT_PORT, LOOPBACK
+from tetris_suite.network import DEFAULT_PORT, LOOPBACK, PASSWORD_VARIABLE
 from tetris_suite.rules.settings import GAME_SETTINGS, SEED, Settings
 from tetris_suite.setting import Choice, Kind, Number, Setting, Switch, Text, spell
 from tetris_suite.ui.preferences import LOOK_SETTINGS, NAME, REPEAT_SETTINGS, Preferences
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-PASSWORD_VARIABLE = "TETRIS_PASSWORD"
 NO_RECORD_VARIABLE = "TETRIS_NO_RECORD"
 
 CONFIG = Setting("config", Text(), "Read this file in place of your config.toml")

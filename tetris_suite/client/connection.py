@@ -1,5 +1,6 @@
 """A seat at an engine, kept through lost connections."""
 
+import os
 import socket
 import time
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from tetris_suite.client.liveness import KEEPALIVE, Backoff, Heartbeat
 from tetris_suite.client.session import Session
 from tetris_suite.client.view import View
 from tetris_suite.client.wire import CONNECT_TIME, Wire
-from tetris_suite.network import DEFAULT_PORT, LOOPBACK
+from tetris_suite.network import DEFAULT_PORT, LOOPBACK, PASSWORD_VARIABLE
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import Dialect
 
@@ -38,6 +39,8 @@ def connect(
     """
     if role not in m.ROLES:
         raise ValueError(f"role must be one of {', '.join(m.ROLES)}, not {role!r}")
+    if password is None:
+        password = os.environ.get(PASSWORD_VARIABLE) or None
     hello = m.Hello(role, name=name, room=room, password=password, keepalive=KEEPALIVE, bot=bot)
     return Client(Wire(host, port), hello, dialect or Dialect(), reconnect)
 
@@ -90,7 +93,9 @@ class Client:
         if not self._session.welcome:
             return self.poll(0)
         self._ping()
-        while not self._heartbeat.is_answered and self.view.link == "connected":
+        # On a slow link the next ping is due as soon as this one is answered.
+        ours = self._heartbeat.pings
+        while self._heartbeat.pongs < ours and self.view.link == "connected":
             self._turn(None)
         return self.view
 
@@ -155,9 +160,12 @@ class Client:
             self._keep_time()
         except OSError as error:
             self._lose("closed the connection", isinstance(error, ConnectionRefusedError))
-        except ClientError:
-            self.close()
-            raise
+        except ClientError as error:
+            # The connection that we lost may still be counted against the engine's limit.
+            if not (self._outage and isinstance(error, RefusedError) and error.code == "full"):
+                self.close()
+                raise
+            self._lose("is full")
         self._wire.flush(self._session.outgoing)
 
     def _read(self, data: bytes) -> None:

@@ -14,9 +14,12 @@ _PATIENCE_IF_REFUSED = 20
 class Heartbeat:
     def __init__(self, now: float) -> None:
         self.heard_at = now
-        self.is_answered = True
+        self.pings = self.pongs = 0
         self._pinged_at = now
-        self._pings = 0
+
+    @property
+    def is_answered(self) -> bool:
+        return self.pongs == self.pings
 
     @property
     def deadline(self) -> float:
@@ -27,15 +30,15 @@ class Heartbeat:
         return max(self.heard_at + _SILENCE_LIMIT, self._pinged_at + _PING_EVERY)
 
     def ping(self, now: float) -> str:
-        self._pings += 1
-        self._pinged_at, self.is_answered = now, False
-        return str(self._pings)
+        self.pings += 1
+        self._pinged_at = now
+        return str(self.pings)
 
     def pong(self, text: str) -> float | None:
         """The round trip, if this answers the latest ping."""
-        if text != str(self._pings):
+        if text != str(self.pings):
             return None
-        self.is_answered = True
+        self.pongs = self.pings
         return self.heard_at - self._pinged_at
 
 

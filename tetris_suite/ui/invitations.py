@@ -29,7 +29,7 @@ class Invitations:
         if self._listening and network.is_wildcard(self._listening):
             notes.append("Listening on all interfaces: other machines can join.")
         if self._locked:
-            notes.append("Joining needs the password, in TETRIS_PASSWORD.")
+            notes.append(f"Joining needs the password, in {network.PASSWORD_VARIABLE}.")
         return tuple(notes)
 
     def to_free_seats(self, view: View) -> tuple[Invitation, ...]:

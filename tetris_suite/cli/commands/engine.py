@@ -80,5 +80,5 @@ def _how_to_join(host: str, port: int, has_password: bool) -> list[str]:
     else:
         lines.append("Only this machine can connect. --host 0.0.0.0 lets others in.")
     if has_password:
-        lines.append(f"Each needs the password: --password, or {options.PASSWORD_VARIABLE}.")
+        lines.append(f"Each needs the password: --password, or {network.PASSWORD_VARIABLE}.")
     return lines

@@ -99,7 +99,7 @@ def command(
         ],
         [*for_bots, *options.forwarded([SEED]), *for_clients],
     )
-    env = {options.PASSWORD_VARIABLE: password or ""}
+    env = {network.PASSWORD_VARIABLE: password or ""}
 
     if password and foreign and engine_template is None:
         complain(f"{_WARNING}the password shuts out any classic program; unset it to let one in.")

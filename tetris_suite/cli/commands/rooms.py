@@ -6,6 +6,8 @@ import click
 from tetris_suite.cli import options
 from tetris_suite.errors import TetrisError
 
+_PATIENCE = 5
+
 
 @click.command("rooms")
 @options.address_options
@@ -17,13 +19,19 @@ def command(host: str, port: int, password: str | None, as_json: bool) -> None:
     from tetris_suite.client import connect
     from tetris_suite.network import format_address
 
+    where = format_address(host, port)
     with connect(host, port, "spectator", password=password, reconnect=False) as client:
+        if client.view.link == "connecting" and client.poll(_PATIENCE).link == "connecting":
+            raise TetrisError(
+                f"the engine at {where} has sent nothing for {_PATIENCE} s. The link may be "
+                "stalled, or the engine another team's, with one game: join that without --room."
+            )
         found = client.rooms()
         own_room = client.view.room
     if not found:
         raise TetrisError(
-            f"the engine at {format_address(host, port)} lists no rooms: it is another team's, "
-            "with one game. Join it without --room."
+            f"the engine at {where} lists no rooms: it is another team's, with one game. "
+            "Join it without --room."
         )
     # To ask, we had to watch.
     rooms = [dataclasses.replace(r, spectators=r.spectators - (r.name == own_room)) for r in found]
