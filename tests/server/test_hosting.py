@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.processes import STILL, error_line, eventually, tetris
 from tests.support.wire import MARK, Wire
+from tetris_suite.client import connect
 from tetris_suite.engine.gate import PENALTY, Gate
 from tetris_suite.engine.limits import Limits
 from tetris_suite.engine.lobby import Lobby
@@ -97,14 +98,36 @@ def test_the_password_can_come_from_the_environment(start_engine, monkeypatch):
     engine = start_engine()
     assert refusal(engine.port, "role=player") == "ERROR bad-password This engine needs a password."
     assert "main" in tetris("rooms", "--port", engine.port).stdout
+    with connect(port=engine.port) as client:
+        assert client.view.link == "connected"
 
 
 def test_a_wrong_guess_delays_the_next_from_that_address_only():
     gate = Gate("right")
     assert not gate.admits("a", "wrong", now=10)
-    assert (gate.wait_for("a", 10), gate.wait_for("b", 10)) == (PENALTY, 0)
-    assert gate.wait_for("a", 10 + PENALTY) == 0
+    assert [gate.wait_for(host, "right", 10) for host in "ab"] == [PENALTY, 0]
+    assert gate.wait_for("a", "right", 10 + PENALTY) == 0
     assert gate.admits("a", "right", now=11)
+
+
+def test_a_repeated_wrong_guess_delays_no_one_else():
+    gate = Gate("right")
+    gate.admits("a", "old", now=10)
+    assert gate.wait_for("a", "old", 10) == 0
+    assert not gate.admits("a", "old", now=20)
+    assert gate.wait_for("a", "right", 20) == 0
+
+
+def test_a_password_that_is_kept_waiting_is_not_called_late(start_engine):
+    engine = start_engine("--password", "right", "--password-timeout", 1.2)
+    guessers = []
+    for number in range(8):
+        guessers.append(Wire.to(engine.port))
+        guessers[-1].send(f"HELLO 1 role=spectator password={number}\n")
+    assert {wire.rest().removeprefix(MARK) for wire in guessers} == {
+        b"ERROR bad-password The password is wrong.\n",
+        b"ERROR full Too many wrong passwords are coming from 127.0.0.1. Try again later.\n",
+    }
 
 
 def test_limits_on_rooms_and_names(start_engine):
@@ -115,6 +138,15 @@ def test_limits_on_rooms_and_names(start_engine):
         assert refusal(engine.port, f"role=player {field}") == (
             "ERROR bad-hello A name may be 4 characters at most."
         )
+
+
+def test_at_the_limit_an_empty_room_gives_way_unless_it_holds_a_game(start_engine):
+    engine = start_engine("--max-rooms", 2, *STILL)
+    Wire.hello(engine.port, "role=spectator room=red").close()
+    engine.wait_for_log("red: guest (spectator) left")
+    Wire.hello(engine.port, "role=player room=blue").close()
+    engine.wait_for_log("blue: guest (player) left")
+    assert refusal(engine.port, "role=player room=red").startswith("ERROR full")
 
 
 @pytest.mark.parametrize(
@@ -133,7 +165,7 @@ def test_limits_on_connections(start_engine, option, words):
     assert tetris("rooms", "--port", engine.port).returncode == 0
 
 
-def test_running_out_of_descriptors_stops_no_game(start_engine):
+def test_running_out_of_descriptors_stops_no_game_and_loses_no_score(start_engine):
     engine = start_engine(
         *STILL, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (40, 40))
     )
@@ -141,6 +173,8 @@ def test_running_out_of_descriptors_stops_no_game(start_engine):
     crowd = [Wire.to(engine.port) for _ in range(150)]
     assert b"ERROR full This engine is out of file descriptors." in crowd[-1].rest()
     assert b"pieces=1" in player.sync("DROP")
+    player.send("DROP\n" * 30)
+    assert b"RANK place=1 of=1" in player.until(b"RANK")
     assert engine.log.count("out of file descriptors") < 50
 
 
@@ -149,6 +183,14 @@ def test_only_those_who_ask_are_dropped_for_silence(start_engine):
     patient = Wire.hello(engine.port, "role=chooser")
     Wire.hello(engine.port, "role=player keepalive=0.2").rest()
     assert b"reason=no-player" in patient.sync()
+
+
+def test_a_client_that_is_being_slowed_is_not_taken_for_silent(start_engine):
+    engine = start_engine("--max-rate", 10, *STILL)
+    player = Wire.to(engine.port)
+    # Each ROOMS costs a second, so the wait that follows is longer than the keepalive allows.
+    player.sync("HELLO 1 role=player keepalive=1\nROOMS\nROOMS\nROOMS")
+    assert b"PIECE" in player.sync("LEFT")
 
 
 def test_a_repeated_message_is_thinned_and_counted():

@@ -110,8 +110,10 @@ def test_names_stay_text_in_the_log(start_engine):
     engine.wait_for_log("a?[2Jb?c?%s joined as player")
 
 
-def test_a_wide_grid_is_warned_of(start_engine):
-    start_engine("--width", 11).wait_for_log("warning: columns past J")
+def test_a_grid_that_classic_clients_cannot_see_whole_is_warned_of(start_engine):
+    engine = start_engine("--width", 11, "--height", 99, "--bottom-row", 2)
+    engine.wait_for_log("warning: columns past J")
+    engine.wait_for_log("warning: the top row would be row 100")
 
 
 def test_a_busy_port(start_engine):

@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 
 # A small read keeps one client's turn short, whatever it has queued.
 _READ_SIZE = 256
+_BURST = 1.0
+"""Seconds' worth of commands that a client may send at once."""
 _COST_OF = {"RESTART": 100, "ROOMS": 500}
 # Closing with input unread resets the connection, which can destroy our last words.
 _LINGER = 2.0
@@ -65,7 +67,7 @@ class Connection(asyncio.BufferedProtocol):
         messages = self._decoder.feed(bytes(self._buffer[:nbytes]))
         self._inbox.extend(messages)
         self._read_inbox()
-        self._charge(sum(_COST_OF.get(getattr(message, "word", ""), 1) for message in messages))
+        self._charge(messages)
 
     def pause_writing(self) -> None:
         self._hold("backlog")
@@ -130,7 +132,7 @@ class Connection(asyncio.BufferedProtocol):
         if not hello.password:
             raise RefusalError("bad-password", "This engine needs a password.")
         now = self._loop.time()
-        if wait := self._gate.wait_for(self._host, now):
+        if wait := self._gate.wait_for(self._host, hello.password, now):
             self._inbox.appendleft(hello)
         elif self._gate.admits(self._host, hello.password, now):
             return True
@@ -168,10 +170,15 @@ class Connection(asyncio.BufferedProtocol):
         self.close()
 
     def _password_is_late(self) -> None:
-        self._refuse("bad-password", "The password did not come in time.")
+        if self._inbox and isinstance(self._inbox[0], m.Hello):
+            why = f"Too many wrong passwords are coming from {self._host}."
+            self._refuse("full", f"{why} Try again later.")
+        elif not self._inbox:
+            self._refuse("bad-password", "The password did not come in time.")
 
     def _watch_for_silence(self, limit: float, looked_again: bool = False) -> None:
-        left = self._heard_at + limit - self._loop.time()
+        # While we are slowing it, the silence is ours.
+        left = max(self._heard_at, self._paid_until - _BURST) + limit - self._loop.time()
         if left > 0:
             self._set_timer(left, lambda: self._watch_for_silence(limit))
         elif not looked_again:
@@ -181,12 +188,13 @@ class Connection(asyncio.BufferedProtocol):
             log.info("dropped %s: silent for %g s", self._member.address, limit)
             self._transport.abort()
 
-    def _charge(self, cost: int) -> None:
-        """Allow a second's worth of commands in a burst, then read less often."""
-        now = self._heard_at
-        self._paid_until = max(self._paid_until, now) + max(1, cost) / self._limits.max_rate
-        if self._paid_until > now + 1:
-            self._hold("rate", self._paid_until - now - 1)
+    def _charge(self, messages: list[m.ClientMessage]) -> None:
+        """Allow a burst, which any one command fits in, and then read less often."""
+        now, rate = self._heard_at, self._limits.max_rate
+        costs = [_COST_OF.get(getattr(message, "word", ""), 1) for message in messages] or [1]
+        self._paid_until = max(self._paid_until, now) + sum([min(_BURST, c / rate) for c in costs])
+        if self._paid_until > now + _BURST:
+            self._hold("rate", self._paid_until - now - _BURST)
 
     def _hold(self, reason: str, seconds: float | None = None) -> None:
         self._holds.add(reason)

@@ -5,6 +5,7 @@ import contextlib
 import errno
 import logging
 import os
+import resource
 import socket
 from collections import Counter
 
@@ -20,6 +21,8 @@ log = logging.getLogger(__name__)
 _ACCEPTS_A_TURN = 16
 # The kernel would otherwise hold megabytes for a client that never reads.
 _SEND_BUFFER = 32 * 1024
+_DESCRIPTORS_FOR_SAVING = 8
+_NO_DESCRIPTORS = "This engine is out of file descriptors."
 
 
 class Door:
@@ -65,6 +68,9 @@ class Door:
             count = limits.max_per_address
             _turn_away(client, f"This engine has its limit of {count} connections from {host}.")
             return
+        if _is_needed_for_saving(client):
+            _turn_away(client, _NO_DESCRIPTORS)
+            return
         with contextlib.suppress(OSError):  # It may have gone already.
             client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             client.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER)
@@ -89,12 +95,18 @@ class Door:
             os.close(self._spare)
             self._spare = None
         with contextlib.suppress(OSError):
-            _turn_away(self._listener.accept()[0], "This engine is out of file descriptors.")
+            _turn_away(self._listener.accept()[0], _NO_DESCRIPTORS)
         try:
             self._spare = os.open(os.devnull, os.O_RDONLY)
         except OSError:
             self._loop.remove_reader(self._listener)
             self._loop.call_later(0.1, self._open)
+
+
+def _is_needed_for_saving(client: socket.socket) -> bool:
+    """Descriptors are handed out lowest first, so the highest few can be kept for files."""
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return limit != resource.RLIM_INFINITY and client.fileno() >= limit - _DESCRIPTORS_FOR_SAVING
 
 
 def _turn_away(client: socket.socket, why: str) -> None:

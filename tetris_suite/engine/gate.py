@@ -2,26 +2,40 @@
 
 import hashlib
 import hmac
+from collections import deque
 
 PENALTY = 0.5
-"""Seconds after a wrong guess before it is answered, or the next from its address is judged."""
+"""Seconds after a wrong guess before it is answered, or a new one from its address is judged."""
+
+_WRONG_GUESSES_KEPT = 256
 
 
 class Gate:
+    """Repeating a wrong guess teaches nothing, so it holds up no one else at that address.
+
+    Otherwise one program that retries with an old password would shut out its whole class.
+    """
+
     def __init__(self, password: str) -> None:
         self._digest = _digest(password)
         self._barred_until: dict[str, float] = {}
+        self._known_wrong: deque[tuple[str, bytes]] = deque(maxlen=_WRONG_GUESSES_KEPT)
 
-    def wait_for(self, host: str, now: float) -> float:
-        """How long until a guess from this address may be judged."""
+    def wait_for(self, host: str, guess: str, now: float) -> float:
+        """How long until this guess may be judged."""
+        if (host, _digest(guess)) in self._known_wrong:
+            return 0
         return max(0.0, self._barred_until.get(host, now) - now)
 
     def admits(self, host: str, guess: str, now: float) -> bool:
         # Digests have one length, so the comparison does not give away the password's.
-        if hmac.compare_digest(_digest(guess), self._digest):
+        digest = _digest(guess)
+        if hmac.compare_digest(digest, self._digest):
             return True
-        self._barred_until = {h: until for h, until in self._barred_until.items() if until > now}
-        self._barred_until[host] = now + PENALTY
+        if (host, digest) not in self._known_wrong:
+            self._known_wrong.append((host, digest))
+            self._barred_until = {h: end for h, end in self._barred_until.items() if end > now}
+            self._barred_until[host] = now + PENALTY
         return False
 
 

@@ -39,11 +39,7 @@ class Lobby:
     def room(self, name: str) -> "LiveRoom":
         if name not in self.rooms:
             if name != m.MAIN_ROOM and len(self.rooms) >= self.limits.max_rooms:
-                raise RefusalError(
-                    "full",
-                    f"This engine has its limit of {self.limits.max_rooms} rooms. "
-                    "Join one of them, or try again later.",
-                )
+                self._close_an_unused_room()
             self.rooms[name] = LiveRoom(name, self)
         return self.rooms[name]
 
@@ -53,6 +49,17 @@ class Lobby:
     def close(self) -> None:
         for live in list(self.rooms.values()):
             live.close()
+
+    def _close_an_unused_room(self) -> None:
+        for name, live in self.rooms.items():
+            if name != m.MAIN_ROOM and live.room.seating.is_empty and not live.room.course.game:
+                live.close()
+                return
+        raise RefusalError(
+            "full",
+            f"This engine has its limit of {self.limits.max_rooms} rooms. "
+            "Join one of them, or try again later.",
+        )
 
 
 class LiveRoom:

@@ -40,6 +40,8 @@ def serve(listener: socket.socket, plan: Plan, on_ready: Callable[[], None]) -> 
     _raise_descriptor_limit(plan.limits.max_connections + 64)
     if plan.settings.width > 10:
         log.warning("warning: columns past J are outside the quiz; classic clients may miss them")
+    if plan.settings.height == 99 and plan.dialect.bottom_row == 2:
+        log.warning("warning: the top row would be row 100, so classic clients are not sent it")
     if plan.dialect.lines and not plan.dialect.line_ending:
         log.warning("warning: the dialect's lines are not sent, as it has no line ending")
     asyncio.run(_serve(listener, plan, on_ready))
