@@ -3,12 +3,13 @@ import shlex
 import shutil
 import signal
 import sys
+from contextlib import closing
 
 import psutil
 import pytest
 
-from tests.support.processes import ROOT, STILL, error_line, eventually, tetris
-from tests.support.terminal import is_running
+from tests.support.processes import ROOT, STILL, TETRIS, error_line, eventually, tetris
+from tests.support.terminal import Terminal, is_running
 from tests.support.wire import FakeEngine, Wire
 
 GAME = ("play", "--ascii", "--pieces", "T", *STILL)
@@ -63,6 +64,22 @@ def test_no_child_outlives_the_launcher(on_terminal, how):
     assert_all_end(children)
 
 
+@pytest.mark.parametrize("stopped_by", ["Ctrl-Z", "&"])
+def test_a_stopped_game_is_killed_and_the_shell_keeps_its_terminal(stopped_by):
+    with closing(Terminal(["bash", "--norc", "--noediting", "-i"])) as shell:
+        shell.press(f"set -b; {shlex.join(TETRIS)} play {'&' * (stopped_by == '&')}\n")
+        if stopped_by == "Ctrl-Z":
+            shell.wait_for("Score")
+            shell.press("\x1a")
+        shell.wait_for("Stopped")
+        children = shell.descendants()
+        shell.press("kill %1\n")
+        assert_all_end(children)
+        assert shell.foreground == shell.process.pid
+        shell.press("exit 7\n")
+        assert shell.wait_for_exit() == 7
+
+
 @pytest.mark.parametrize(("word", "name"), [("engine", "engine"), ("ui", "player console")])
 def test_a_killed_part_is_reported_and_the_terminal_restored(on_terminal, word, name):
     game = on_terminal(*GAME)
@@ -73,6 +90,14 @@ def test_a_killed_part_is_reported_and_the_terminal_restored(on_terminal, word, 
     assert game.is_restored
     assert f"the {name} was killed by signal 9" in game.scrollback
     assert not any(map(is_running, children))
+
+
+def test_a_console_that_tidies_up_after_a_signal_is_reported_as_killed(on_terminal):
+    game = on_terminal(*GAME)
+    game.wait_for("Score")
+    part(game, "ui").terminate()
+    assert game.wait_for_exit() == 1
+    assert "the player console was killed by signal 15" in game.scrollback
 
 
 def test_a_remote_chooser_is_waited_for_and_the_password_stays_off_command_lines(on_terminal):
@@ -212,6 +237,14 @@ def test_panes_show_as_many_as_fit_and_every_key_reaches_its_seat(on_terminal, c
     assert game.wait_for_exit() == 0
     assert "score 1, rows 0" in game.scrollback
     assert "detached" not in game.scrollback
+
+
+@needs_tmux
+def test_a_terminal_that_tmux_does_not_know_is_one_line(on_terminal):
+    game = on_terminal(*GAME, "--panes", env={"TERM": "no-such-terminal"})
+    assert game.wait_for_exit() == 1
+    (line,) = game.scrollback.splitlines()
+    assert line.endswith("no-such-terminal. Play without --panes, or set TERM=xterm-256color.")
 
 
 @needs_tmux

@@ -71,6 +71,10 @@ class Terminal:
             and not self.screen.cursor.hidden
         )
 
+    @property
+    def foreground(self):
+        return os.tcgetpgrp(self._master)
+
     def well(self, which=0):
         """An --ascii well as the quiz draws it, top row first, with `.` for all else."""
         lines = self.screen.display

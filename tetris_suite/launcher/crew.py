@@ -99,7 +99,7 @@ class Crew:
         try:
             part = self._spawn(name, command, env, process_group=0, preexec_fn=prepare, **streams)
         except LaunchError:
-            foreground.take_back(reset_screen=False)
+            foreground.take_back(None, reset_screen=False)
             raise
         self._foreground = foreground, part
         self._parts.append(part)
@@ -143,7 +143,7 @@ class Crew:
         os.close(self._keeper_pipe)
         if self._foreground:
             foreground, part = self._foreground
-            foreground.take_back(reset_screen=(part.status or 0) < 0)
+            foreground.take_back(part.pid, reset_screen=(part.status or 0) < 0)
 
     def _signal_adopted(self, number: int) -> None:
         for group in self._adopted:

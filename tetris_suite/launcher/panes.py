@@ -96,6 +96,11 @@ class Panes:
             env={**os.environ, **self._env},
         )
         if result.returncode:
-            cause = " ".join(plain_lines(result.stderr)) or f"status {result.returncode}"
-            raise LaunchError(f"tmux failed: {cause}. Play without --panes, or upgrade tmux.")
+            raise tmux_failure(result.returncode, plain_lines(result.stderr))
         return result.stdout.decode(errors="replace")
+
+
+def tmux_failure(status: int, output: list[str]) -> LaunchError:
+    cause = " ".join(output) or f"status {status}"
+    remedy = "set TERM=xterm-256color" if "terminal" in cause else "upgrade tmux"
+    return LaunchError(f"tmux failed: {cause}. Play without --panes, or {remedy}.")

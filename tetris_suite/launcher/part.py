@@ -12,6 +12,7 @@ from tetris_suite.launcher.errors import LaunchError
 
 _TAIL_BYTES = 16384
 _TAIL_LINES = 12
+_ENDING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
 _ESCAPES = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*\x07?|[ -/]*[0-~])")
 
 
@@ -73,6 +74,8 @@ def plain_lines(output: bytes) -> list[str]:
 
 def failure(name: str, status: int, output: list[str] | None, when: str = "") -> LaunchError:
     """`output` is None for a part that wrote straight to the terminal."""
+    if status - 128 in _ENDING_SIGNALS:  # It tidied up first.
+        status = 128 - status
     if status < 0:
         how = f"was killed by signal {-status} ({signal.strsignal(-status)})"
     else:

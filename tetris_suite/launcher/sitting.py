@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tetris_suite.launcher.crew import Crew
 from tetris_suite.launcher.errors import LaunchError
-from tetris_suite.launcher.panes import Panes
+from tetris_suite.launcher.panes import Panes, tmux_failure
 from tetris_suite.launcher.part import Part, failure
 from tetris_suite.launcher.readiness import await_connected
 
@@ -91,7 +91,7 @@ class Sitting:
         while True:
             self._stay_for(screen, panes.watch())
             if screen.status:
-                raise screen.failure()
+                raise tmux_failure(screen.status, screen.output())
             if screen.status is not None:
                 return []
             for seat in seats:
