@@ -3,10 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.processes import STILL, error_line, eventually, tetris
-from tests.support.terminal import LEFT, UP
+from tests.support.terminal import DOWN, LEFT, UP
 from tests.support.wire import Wire
 from tetris_suite.engine.archive import Archive
 from tetris_suite.engine.course import Cast, Course
+from tetris_suite.engine.shelf import Shelf
+from tetris_suite.folders import data_folder
 from tetris_suite.game import record
 from tetris_suite.game.game import Action
 from tetris_suite.replay import timeline
@@ -102,6 +104,15 @@ def test_a_killed_engine_leaves_a_replay_up_to_its_last_second(start_engine, tmp
     assert "cut off" in tetris("replay", "--list").stdout
 
 
+def test_an_empty_file_is_not_taken_for_the_last_game():
+    shelf = Shelf(data_folder())
+    shelf.folder.mkdir(parents=True)
+    (shelf.folder / "first.replay").write_text(QUIZ_GAME)
+    (shelf.folder / "on-a-full-disk.replay").touch()
+    assert shelf.newest_first() == [shelf.folder / "first.replay"]
+    assert tetris("replay", "--list").stdout.splitlines()[1].endswith(" first.replay")
+
+
 def test_a_second_game_overwrites_no_replay(start_engine, tmp_path):
     path = tmp_path / "game.replay"
     engine = start_engine("--record", path, "--pieces", "O", *STILL)
@@ -165,16 +176,20 @@ def test_watching_with_pause_step_seek_and_speed(on_terminal, tmp_path):
     viewer = on_terminal("replay", "--ascii", path)
     viewer.wait_for("Replay.*Player ann.*of 1:40")
     viewer.press(" 0.")
-    viewer.wait_for("0:20 of 1:40 - paused")
+    viewer.wait_for(r"\? help - 0:20 of 1:40 - x1, paused")
     assert viewer.well()[0] == "...##....."
     viewer.press("?")
     viewer.wait_for("Help.*seek 10 s.*Home start")
     viewer.press("9")
-    viewer.wait_for("0:20 of 1:40 - paused")
+    viewer.wait_for("0:20 of 1:40 - x1, paused")
     viewer.press("7" + LEFT + ",")
     viewer.wait_for("Score 2 .*0:40 of")
     viewer.press(UP * 5 + " ")
     viewer.wait_for("GAME OVER.*Score 3.*x32")
+    viewer.press(DOWN * 7 + " ")
+    viewer.wait_for("x0.25, paused")
+    viewer.press("0")
+    viewer.wait_for(r"0:0\d of 1:40 - x0.25 *$")
     viewer.press("q")
     assert viewer.wait_for_exit() == 0
     assert viewer.is_restored

@@ -152,6 +152,7 @@ def test_a_clear_flashes_briefly_and_is_called_out():
     assert "1850 points · Combo 1 · Back-to-back · T-spin double" in text(first)
     later = effects.apply(scene, effects.deadline)
     assert (later.flash, later.news) == ((), first.news)
+    assert effects.apply(scene._replace(news=("x4",)), 11).news == (*first.news, "x4")
     assert effects.apply(scene, 13).news == ()
 
 

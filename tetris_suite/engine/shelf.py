@@ -23,7 +23,9 @@ class Shelf:
         dated = []
         for path in self.folder.glob("*.replay"):
             with contextlib.suppress(OSError):  # Another engine may be tidying.
-                dated.append((path.stat().st_mtime_ns, path))
+                facts = path.stat()
+                if facts.st_size:  # A full disk leaves empty files.
+                    dated.append((facts.st_mtime_ns, path))
         return [path for _, path in sorted(dated, reverse=True)]
 
     def tidy(self, keep: Collection[str | None]) -> None:

@@ -24,9 +24,9 @@ _SEEK = 10 * SECOND
 _SHORTEST_FRAME = 1 / 60
 _KEYS = (
     Hint(("space",), "pause"),
-    Hint(("left", "right"), "seek 10 s"),
-    Hint(("up", "down"), "speed"),
-    Hint((",", "."), "step"),
+    Hint(("left right",), "seek 10 s"),
+    Hint(("up down",), "speed"),
+    Hint((", .",), "step"),
     Hint(("0-9",), "jump"),
 )
 _MORE_KEYS = (Hint(("home",), "start"), Hint(("end",), "end"))
@@ -87,6 +87,7 @@ class Viewer:
         elif name in ("home", "end"):
             self.seek(length if name == "end" else 0)
         elif name in list("0123456789"):
+            self._paused &= self._position < length  # From the end, it is to watch again.
             self.seek(length * int(name) // 10)
 
     def seek(self, position: int) -> None:
@@ -124,14 +125,15 @@ class Viewer:
             notice = ending_notice(self.view, hints)
         elif self._position == record.length:
             notice = Notice("CUT OFF", ("The replay ends before its game did.",), hints)
-        pace = "paused" if self._paused else f"x{_SPEEDS[self._speed]:g}"
+        place = f"{clock(self._position // 1000)} of {clock(record.length // 1000)}"
+        pace = f"x{_SPEEDS[self._speed]:g}{', paused' * self._paused}"
         return Scene(
             self.view,
             "Replay",
-            (*_KEYS, self._help, self._quit),
+            (*_KEYS, self._quit),
             pick_keys=("1", "2", "3") if self._playhead.game.chooser_active else None,
             milliseconds=self._position // 1000,
-            news=(f"{clock(self._position // 1000)} of {clock(record.length // 1000)}", pace),
+            news=(f"{self._help.keys[0].capitalize()} help", place, pace),
             notice=notice,
             page=self._help_page() if self._shows_help else None,
         )

@@ -40,8 +40,8 @@ class Effects:
         news = scene.news
         if view.messages and (not view.extended or lasts(self._messages_at, _MESSAGE_TIME)):
             news = view.messages
-        if view.clear and lasts(self._clear_at, _CALL_OUT_TIME):
-            news = _call_out(view.clear) or news
+        if view.clear and lasts(self._clear_at, _CALL_OUT_TIME) and (told := _call_out(view.clear)):
+            news = (*told, *scene.news)
         is_slow = view.link == "connected" and (view.round_trip or 0) >= _HIGH_ROUND_TRIP
         if is_slow and view.round_trip:
             news = (f"round trip {view.round_trip * 1000:.0f} ms", *news)

@@ -82,7 +82,9 @@ class Look:
         return [(f"bold {self.colours[s]}", c) for c, s in zip("TETRIS", "ILSTOJ", strict=True)]
 
     def key(self, key: str) -> str:
-        return _ARROWS[key][self.ascii] if key in _ARROWS else key.capitalize()
+        """One key, or several that belong together, with blanks between them."""
+        names = key.split(" ")
+        return " ".join(_ARROWS[n][self.ascii] if n in _ARROWS else n.capitalize() for n in names)
 
     def text(self, text: str) -> str:
         """Other people's text, as far as this terminal can show it."""

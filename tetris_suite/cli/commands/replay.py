@@ -25,7 +25,10 @@ def command(file: Path | None, listing: bool, verify: bool) -> None:
         if file or verify:
             raise click.UsageError("--list takes no FILE and no --verify.")
         paths = shelf.newest_first()
-        click.echo(_listing(paths) if paths else nothing_yet[0].upper() + nothing_yet[1:])
+        if paths:
+            click.echo(f"{_listing(paths)}\n\nThe files are in {shelf.folder}")
+        else:
+            click.echo(nothing_yet[0].upper() + nothing_yet[1:])
         return
     if file is None:
         file = next(iter(shelf.newest_first()), None)
@@ -46,12 +49,13 @@ def _listing(paths: list[Path]) -> str:
         try:
             record = read_record(path)
         except TetrisError:
-            rows.append(("", "", "", 0, 0, "unreadable", path))
+            rows.append(("", "", "", 0, 0, "unreadable", path.name))
             continue
         header, (score, cleared, _) = record.header, record.tally or Tally()
         game = f"{header.settings.rules} {header.settings.mode}"
         date = header.date[:16].replace("T", " ")
-        rows.append((date, header.player, game, score, cleared, record.ending or "cut off", path))
+        ending = record.ending or "cut off"
+        rows.append((date, header.player, game, score, cleared, ending, path.name))
     return table(("Date", "Player", "Game", "Score", "Rows", "Ending", "File"), rows)
 
 
