@@ -92,6 +92,7 @@ def test_a_file_as_people_save_it_reads_the_same(read, saved):
         ("[shapes.T]\nwieght = 1", "did you mean weight?"),
         ("[keys]\nleft = 'x'", "the key 'x' is bound to both left and right"),
         ("[keys]\nleft = 'lfet'", "did you mean left?"),
+        ('keys = "vi"\n[keys]\ndrop = "enter"', "Move keys = ... into [keys], as preset = ..."),
         ("lock-delay = 1\nlock_delay = 2", "lock-delay is set twice"),
         ("\n\nwidth 12", "line 3"),
         ("name = 'Zoë'".encode("latin-1"), "line 1 is not utf-8"),

@@ -33,7 +33,7 @@ def read(path: Path, kinds: Mapping[str, Kind], aliases: Mapping[str, str]) -> d
     """The file's values by their dotted keys, each of which has to be in `kinds`."""
     known = {plain_name(key): key for key in kinds} | dict(aliases)
     values: dict[str, Any] = {}
-    for written, value in _flatten(_parse(path)):
+    for written, value in _flatten(_parse(path, aliases)):
         key = known.get(plain_name(written))
         if value == {} and any(k.startswith(f"{plain_name(written)}.") for k in known):
             continue  # A table whose lines are all commented out.
@@ -84,7 +84,7 @@ def _flatten(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[st
             yield prefix + key.strip(), value
 
 
-def _parse(path: Path) -> dict[str, object]:
+def _parse(path: Path, aliases: Mapping[str, str]) -> dict[str, object]:
     # Text copied from a web page brings no-break spaces.
     text = re.sub(r"\r\n?", "\n", _text(path)).replace("\xa0", " ")
     try:
@@ -94,10 +94,19 @@ def _parse(path: Path) -> dict[str, object]:
             "at end of document", f"at line {text.rstrip().count(chr(10)) + 1}"
         )
         if "overwrite" in problem or "twice" in problem:
-            advice = "A key or table is there twice; remove one"
+            advice = _clash(text, aliases) or "A key or table is there twice; remove one"
         else:
             advice = 'Write each line as key = value, with text in "straight quotes"'
         raise ConfigError(path, f"not valid TOML: {problem}. {advice}") from None
+
+
+def _clash(text: str, aliases: Mapping[str, str]) -> str | None:
+    """TOML lets no table have the name of a key, though an alias may."""
+    for alias, key in aliases.items():
+        name = re.escape(alias)
+        if re.search(rf"^\s*{name}\s*=.*^\s*\[{name}\]", text, re.M | re.S):
+            return f"Move {alias} = ... into [{alias}], as {key.rpartition('.')[2]} = ..."
+    return None
 
 
 def _text(path: Path) -> str:
