@@ -102,11 +102,11 @@ def test_restart_starts_afresh_with_everyone_there(stage):
     [
         ("easy", True, "chooser", 2),
         ("easy", False, "chooser", 1),
-        ("easy", True, "spectator", 1),
+        ("easy", True, "spectator", 2),
         ("", True, "chooser", 1),
     ],
 )
-def test_only_a_chooser_who_has_beaten_a_bot_may_restart_for_it(bot, is_over, role, games):
+def test_others_may_restart_only_a_bots_game_that_is_over(bot, is_over, role, games):
     stage = Stage(height=4)
     stage.hello("player", bot=bot).say("DROP\nDROP\n" * is_over)
     other = stage.hello(role)

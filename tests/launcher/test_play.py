@@ -240,6 +240,14 @@ def test_panes_show_as_many_as_fit_and_every_key_reaches_its_seat(on_terminal, c
 
 
 @needs_tmux
+def test_panes_that_have_become_too_small_say_what_each_needs(on_terminal):
+    game = on_terminal(*GAME, "--panes")
+    game.wait_for("Offers")
+    game.resize(70, 24)
+    game.wait_for("Each pane needs 39x23")
+
+
+@needs_tmux
 def test_a_terminal_that_tmux_does_not_know_is_one_line(on_terminal):
     game = on_terminal(*GAME, "--panes", env={"TERM": "no-such-terminal"})
     assert game.wait_for_exit() == 1

@@ -41,6 +41,7 @@ class Lineup(NamedTuple):
         seats: list[Seat] = []
         for role, who in self._occupants().items():
             shown = sum(seat.shown for seat in seats)
+            pane = shown + 1 if self.panes > 1 else 0
             if role in self.foreign:
                 command = commands.foreign(self.foreign[role], host, port)
                 is_shown = shown < screens and (role == "player" or self.panes > 0)
@@ -49,9 +50,9 @@ class Lineup(NamedTuple):
                 command = commands.own("bot", "--role", role, *address, *self.bot_options)
                 seats.append(Seat(f"{role} bot", command + ["--stay"] * (role == "player")))
             elif who == KEYBOARD and shown < screens:
-                seats.append(_console(role, for_console, is_guest=shown > 0))
+                seats.append(_console(role, for_console, pane))
         if not any(seat.shown for seat in seats):
-            seats.append(_console("spectator", for_console, is_guest=False))
+            seats.append(_console("spectator", for_console, pane=0))
         return seats
 
     def _occupants(self) -> dict[str, str]:
@@ -61,6 +62,6 @@ class Lineup(NamedTuple):
         return {"player": self.player, "chooser": self._chooser, "spectator": KEYBOARD}
 
 
-def _console(role: str, options: list[str], is_guest: bool) -> Seat:
-    command = commands.own("ui", "--role", role, *options, *["--guest"] * is_guest)
+def _console(role: str, options: list[str], pane: int) -> Seat:
+    command = commands.own("ui", "--role", role, *options, f"--pane={pane}")
     return Seat(f"{role} console", command, shown=True, connections=2 if role == "both" else 1)

@@ -136,6 +136,8 @@ def output_option(name: str, about: str) -> Callable[[F], F]:
     def check(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
         if path is None:
             return None
+        if str(path) == "-":
+            raise click.BadParameter("it takes a file, not -; /dev/stdout is one")
         may_create = os.path.isdir(path.parent) and os.access(path.parent, os.W_OK)
         may_write = os.access(path, os.W_OK) if os.path.exists(path) else may_create
         if os.path.isdir(path) or not may_write:

@@ -107,7 +107,7 @@ class Room:
         word, role = command.word, member.role
         if role is None:
             return
-        if word not in m.WORDS_OF_ROLE[role] and not self._is_rematch(word, role):
+        if word not in m.WORDS_OF_ROLE[role] and not self._is_rematch(word):
             if member.extended:
                 error = m.Error("wrong-seat", f"A {role} may not send {word}.")
                 self.audience.answer(member, [error])
@@ -135,10 +135,9 @@ class Room:
         """Put a running game on record. The room is not used again."""
         self.course.advance(self._now, Action.QUIT)
 
-    def _is_rematch(self, word: str, role: str) -> bool:
-        """A bot that has lost asks for no new game, so its opponent may."""
-        has_beaten_a_bot = role == m.CHOOSER and self.course.is_over and self.seating.player_bot
-        return word == "RESTART" and bool(has_beaten_a_bot)
+    def _is_rematch(self, word: str) -> bool:
+        """A bot that has lost asks for no new game, so its opponent or its audience may."""
+        return word == "RESTART" and self.course.is_over and bool(self.seating.player_bot)
 
     def _obey(self, member: Member, role: str, command: m.Command) -> None:
         course, game, word = self.course, self.course.game, command.word

@@ -25,8 +25,8 @@ _LAST_LOOK = 3.0
 
 
 class Console:
-    """`clients` has the player's connection first. A `guest` shares its keyboard with another
-    console, and leaves pausing, help and quitting to that one."""
+    """`clients` has the player's connection first. Panes count from 1 and share one keyboard, so
+    all but the first are guests, which leave pausing, help and quitting to that one."""
 
     def __init__(
         self,
@@ -34,12 +34,12 @@ class Console:
         preferences: Preferences,
         look: Look,
         invitations: Invitations,
-        guest: bool = False,
+        pane: int = 0,
     ) -> None:
         self._clients = clients
         self._lead = self._clients[0]
         self._has_both = len(clients) > 1
-        self._guest = guest
+        self._guest = pane > 1
         self._action_of = {k: action for action, ks in preferences.bindings.items() for k in ks}
         # A key that this terminal cannot show makes no hint.
         shown = {
@@ -47,7 +47,7 @@ class Console:
             for action, keys in preferences.bindings.items()
         }
         self._wording = Wording(shown, invitations)
-        self._layout = layout.Layout(look)
+        self._layout = layout.Layout(look, in_pane=pane > 0)
         self._effects = Effects()
         self._holds = HoldDetector()
         self._steering = Steering(self._lead, preferences)
@@ -111,7 +111,7 @@ class Console:
             actions |= {"pause"} if view.extended and view.role != SPECTATOR else set()
         if view.status.phase == "over":
             actions -= {*PICK_ACTIONS, "pause"}
-            if view.role == CHOOSER and view.seats and view.seats.player_bot:
+            if view.seats and view.seats.player_bot and not self._guest:
                 actions.add("restart")
         if view.link in ("reconnecting", "closed"):
             actions &= {"help", "quit"}

@@ -29,8 +29,9 @@ def fits(view: View, size: Size) -> bool:
 class Layout:
     """Draws scenes. It keeps all but the falling piece from one frame to the next."""
 
-    def __init__(self, look: Look) -> None:
+    def __init__(self, look: Look, in_pane: bool = False) -> None:
         self._look = look
+        self._in_pane = in_pane
         self._kept_for: object = None
         self._kept = Canvas.blank(1, 1)
         self._left = self._top = 0
@@ -39,7 +40,7 @@ class Layout:
     def draw(self, scene: Scene, size: Size) -> Canvas:
         view = scene.view
         if not fits(view, size):
-            scene = scene._replace(page=_too_small(view, size))
+            scene = scene._replace(page=_too_small(view, size, self._in_pane))
         still = vars(view) | {"piece": None}, scene[1:], size
         if still != self._kept_for:
             self._kept_for, self._kept = still, Canvas.blank(size.columns, size.rows)
@@ -181,8 +182,9 @@ def _well_width(view: View) -> int:
     return 2 * view.width + 2
 
 
-def _too_small(view: View, size: Size) -> Page:
+def _too_small(view: View, size: Size, in_pane: bool) -> Page:
     rows, columns = least_size(view)
     paused = ["The game is paused."] if view.status.phase == "paused" else []
-    needs = f"It needs {columns}x{rows}; this is {size.columns}x{size.rows}."
+    what = "Each pane" if in_pane else "It"
+    needs = f"{what} needs {columns}x{rows}; this is {size.columns}x{size.rows}."
     return Page("Window too small", (needs, *paused))

@@ -61,12 +61,14 @@ def ending_notice(view: View, hints: tuple[Hint, ...]) -> Notice:
 def farewell(view: View) -> list[str]:
     """What stays in the scrollback. A classic engine's own lines may hold the score."""
     status = view.status
+    if status.phase == "waiting":
+        return []
     figures = {"score": status.score, "rows": status.rows, "level": status.level}
     told = [f"{name} {'unknown' if n is None else n}" for name, n in figures.items()]
     if status.reason == "finished" and status.time is not None:
         told.append(f"time {clock(status.time, exact=True)}")
     rank = f" Rank {view.rank.place} of {view.rank.of}." if view.rank else ""
-    opening = "Game over" if status.phase == "over" else "Last seen"
+    opening = "Game over" if status.phase == "over" else "The game so far"
     last_lines = [f"The engine said: {line}" for line in view.messages if not view.extended]
     return [*last_lines, f"{opening}: {', '.join(told)}.{rank}"]
 

@@ -21,6 +21,7 @@ from tetris_suite.interop.check.engine.cases import CASES as ENGINE_CASES
         (["engine", "--cmd", "./absent {port}"], "cannot start the engine"),
         (["engine", "--cmd", "x {port}", "--only", "gravty"], "did you mean gravity?"),
         (["engine", "--cmd", "x {port}", "--json", "absent/a.json"], "cannot write"),
+        (["engine", "--cmd", "x {port}", "--json", "-"], "a file, not -"),
         (["engine", "--cmd", "x {port}", "--dialect", "absent.toml"], "absent.toml"),
         (["client", "--cmd", "./absent {host} {port}"], "cannot start the client"),
         (["client", "--cmd", command(sys.executable, "-c", "", "{port}")], "before it connected"),

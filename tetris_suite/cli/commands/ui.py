@@ -19,10 +19,10 @@ from tetris_suite.cli.output import say
 @options.room_option
 @options.password_option
 @options.shared(options.CONSOLE, options.DIALECT)
-# For the launcher: the engine's own address, that another pane has the common keys, and that
-# the invitation has to be shown at once.
+# For the launcher: the engine's own address, which pane this is, and that the invitation has to
+# be shown at once.
 @click.option("--listening", hidden=True)
-@click.option("--guest", is_flag=True, hidden=True)
+@click.option("--pane", default=0, hidden=True)
 @click.option("--open-help", is_flag=True, hidden=True)
 def command(
     role: str,
@@ -31,7 +31,7 @@ def command(
     room: str | None,
     password: str | None,
     listening: str | None,
-    guest: bool,
+    pane: int,
     open_help: bool,
 ) -> None:
     """Join an engine, ours or another team's, to play, choose or watch."""
@@ -60,9 +60,9 @@ def command(
             stack.callback(client.close)
             clients.append(client)
         lead = clients[0]
-        console = Console(clients, preferences, Look(preferences, has_utf8()), invitations, guest)
+        console = Console(clients, preferences, Look(preferences, has_utf8()), invitations, pane)
         stack.callback(lambda: say(*farewell(lead.view)))
-        if open_help and not guest:
+        if open_help and pane <= 1:
             console.open_help()
         try:
             with Terminal() as terminal:
