@@ -42,7 +42,7 @@ def watch(style, story, seed):
         for line in lines(style, before, frame, random):
             session.receive(line, 0)
         if session.decide_at:
-            session.decide_line_ending()
+            session.wake(1)
         before = frame
         if not frame.hidden:
             yield frame, session.view

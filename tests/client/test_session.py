@@ -20,9 +20,9 @@ STATE = (
 )
 
 
-def sent(session, words="", **numbers):
+def sent(session, words="", now=0, **numbers):
     for word in words.split():
-        session.send(m.Command(word, **numbers))
+        session.send(m.Command(word, **numbers), now)
     data = bytes(session.outgoing)
     session.outgoing.clear()
     return data
@@ -39,15 +39,32 @@ def test_records_that_get_no_line_ending_get_none_back():
     session = session_after()
     session.receive(PIECE[:8], 10)
     session.receive(PIECE[8:], 10.3)
-    assert (session.decide_at, session.view.link) == (10.4, "connecting")
-    session.decide_line_ending()
+    assert (session.deadline, session.view.link) == (10.4, "connecting")
+    session.wake(10.4)
     assert names(session.view.cells) == "E19 E20 F19 F20"
-    assert sent(session, "LEFT DOWN") == b"LEFTDOWN"
+    assert sent(session, "LEFT", now=11) == b"LEFT"
+
+
+def test_words_with_no_line_ending_go_one_at_a_time():
+    session = session_after(PIECE, dialect=Dialect("none"))
+    writes = [sent(session, "LEFT DOWN ROTATE", now=5)]
+    while session.deadline:
+        session.wake(last := session.deadline)
+        writes.append(sent(session))
+    assert (writes, last) == ([b"LEFT", b"DOWN", b"ROTATE"], pytest.approx(5.02))
+
+
+def test_a_stripped_blank_needs_no_line_ending_to_erase():
+    session = session_after(PIECE, b"D20#D19#F20 F19", dialect=Dialect("none"))
+    assert names(session.view.cells) == "D19 D20 E19 E20"
+    session.receive(b"D20 E20 D18#E18", 0)
+    session.receive(b"#", 0)
+    assert names(session.view.cells) == "D18 D19 E18 E19"
 
 
 def test_a_line_ending_in_a_later_write_is_waited_for():
     session = session_after(PIECE, b"\r", b"\n")
-    assert (session.decide_at, sent(session, "LEFT")) == (None, b"LEFT\r\n")
+    assert (session.deadline, sent(session, "LEFT")) == (None, b"LEFT\r\n")
 
 
 def test_before_the_engine_speaks_only_one_bare_word_goes():
@@ -59,7 +76,7 @@ def test_before_the_engine_speaks_only_one_bare_word_goes():
 
 def test_a_dialects_line_ending_holds_whatever_comes():
     session = session_after(b"hi\n", PIECE, dialect=Dialect("none"))
-    assert (sent(session, "LEFT DOWN"), len(session.view.cells)) == (b"LEFTDOWN", 4)
+    assert (sent(session, "LEFT"), len(session.view.cells)) == (b"LEFT", 4)
 
 
 @pytest.mark.parametrize(("eol", "ending"), [(None, b"\n"), ("crlf", b"\r\n"), ("none", b"")])
@@ -73,7 +90,7 @@ def test_a_greeting_goes_at_once(eol, ending):
 )
 def test_a_classic_engine_gets_only_the_quizs_words_for_the_role(role, data):
     session = session_after(PIECE + b"\n", role=role)
-    session.send(m.Ping("1"))
+    session.send(m.Ping("1"), 0)
     assert sent(session, "DROP CCW HOLD LEFT PAUSE RESUME RESTART ONE ROOMS BYE") == data
 
 

@@ -74,7 +74,7 @@ class Client:
             raise ValueError(f"{min(unknown)!r} is not a command")
         if self.view.link in ("connecting", "connected"):
             for word in words:
-                self._session.send(m.Command(word, piece, offer))
+                self._session.send(m.Command(word, piece, offer), time.monotonic())
             self._reconnects &= "BYE" not in words
             self._wire.flush(self._session.outgoing)
 
@@ -116,9 +116,11 @@ class Client:
 
     def leave(self) -> None:
         """Say BYE and close. From the player this ends the game; `close` only pauses it."""
+        end = time.monotonic() + _GOODBYE_TIME
+        while self._session.has_unsent_words and time.monotonic() < end:
+            self._turn(end)
         if self._session.welcome and self.view.link == "connected":
             self.send("BYE")
-            end = time.monotonic() + _GOODBYE_TIME
             while self._wire.socket and time.monotonic() < end:
                 self._turn(end)
         self.close()
@@ -211,7 +213,7 @@ class Client:
             return self._heartbeat.deadline
         if self._session.marked:
             return self._heartbeat.heard_at + _WELCOME_TIME
-        return self._session.decide_at
+        return self._session.deadline
 
     def _keep_time(self) -> None:
         now, due = time.monotonic(), self._deadline()
@@ -222,24 +224,22 @@ class Client:
             self._heartbeat = Heartbeat(now)
             self._wire.redial()
         elif not (self._session.marked or self._outage):
-            self._session.decide_line_ending()
+            self._session.wake(now)
         elif self._session.welcome and self._heartbeat.is_answered and not self._outage:
             self._ping()
         else:
             self._lose("stopped answering")
 
     def _ping(self) -> None:
-        self._session.send(m.Ping(self._heartbeat.ping(time.monotonic())))
+        now = time.monotonic()
+        self._session.send(m.Ping(self._heartbeat.ping(now)), now)
         self._wire.flush(self._session.outgoing)
 
     def _lose(self, how: str, refused: bool = False) -> None:
+        now = time.monotonic()
         if self._session.decide_at and not self._outage:
-            self._session.decide_line_ending()
-        where, now, was_connecting = (
-            self._wire.where,
-            time.monotonic(),
-            self.view.link == "connecting",
-        )
+            self._session.wake(now)
+        where, was_connecting = self._wire.where, self.view.link == "connecting"
         if self._welcome and self._reconnects:
             self._outage = self._outage or Backoff(now)
             if self._outage.failed(now, refused):

@@ -21,7 +21,7 @@ class Session:
         self.welcome: m.Welcome | None = None
         self.replies: list[m.Pong | m.RoomInfo] = []
         self.decide_at: float | None = None
-        """When to call `decide_line_ending`."""
+        """When to take it that the engine sends no line endings."""
         self._hello = hello
         self._dialect = dialect
         self._decoder = EngineDecoder(dialect.eol)
@@ -32,18 +32,27 @@ class Session:
         if dialect.greeting:
             self.outgoing += dialect.greeting_for(hello.role) + dialect.line_ending
 
+    @property
+    def deadline(self) -> float | None:
+        """When to call `wake`, on a classic engine."""
+        return self.decide_at or self._voice.deadline
+
+    @property
+    def has_unsent_words(self) -> bool:
+        return not self.marked and self._voice.deadline is not None
+
     def receive(self, data: bytes, now: float) -> None:
-        self._handle(self._decoder.feed(data))
+        self._handle(self._decoder.feed(data), now)
         if not self._decoder.undecided:
             self.decide_at = None
         elif self.decide_at is None:
             self.decide_at = now + LINE_ENDING_WAIT
 
-    def decide_line_ending(self) -> None:
-        self.decide_at = None
-        self._handle(self._decoder.assume_no_line_endings())
+    def wake(self, now: float) -> None:
+        has_waited, self.decide_at = self.decide_at is not None, None
+        self._handle(self._decoder.assume_no_line_endings() if has_waited else [], now)
 
-    def send(self, message: m.Command | m.Ping) -> None:
+    def send(self, message: m.Command | m.Ping, now: float) -> None:
         """A classic engine gets only the quiz's words for our role, bare."""
         if self.marked:
             self.outgoing += encode([message])
@@ -52,7 +61,7 @@ class Session:
                 self._classic.note_pick(m.PICKS.index(message.word) + 1)
                 self.view = self._classic.update(self.view, [])
             self._voice.add(message.word)
-            self._send_words()
+            self._send_words(now)
 
     def _is_classic_and_current(self, command: m.Command) -> bool:
         piece, offer = self.view.piece, self.view.offer
@@ -63,12 +72,12 @@ class Session:
             and command.offer in (None, offer and offer.id)
         )
 
-    def _send_words(self) -> None:
-        self.outgoing += self._voice.speak(self._decoder.eol)
+    def _send_words(self, now: float) -> None:
+        self.outgoing += self._voice.speak(self._decoder.eol, now)
 
-    def _handle(self, messages: list[m.EngineMessage]) -> None:
+    def _handle(self, messages: list[m.EngineMessage], now: float) -> None:
         news: list[m.EngineMessage] = []
-        for message in messages:
+        for message in (*messages, *self._decoder.likely_erasure()):
             match message:
                 case m.Mark():
                     self._say_hello()
@@ -86,7 +95,7 @@ class Session:
         elif not self.marked:
             if news:
                 self.view = self._classic.update(replace(self.view, link="connected"), news)
-            self._send_words()
+            self._send_words(now)
 
     def _update_extended(self, model: ExtendedModel, news: list[m.EngineMessage]) -> None:
         # The state that follows WELCOME is shown only when whole, which STATUS is the sign of.

@@ -4,7 +4,13 @@ from enum import Enum, auto
 
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.lines import decode_engine_line
-from tetris_suite.protocol.records import MARK, RECORD_AFTER_TEXT, WHOLE_RECORDS, decode_diff
+from tetris_suite.protocol.records import (
+    BARE_CELL,
+    MARK,
+    RECORD_AFTER_TEXT,
+    WHOLE_RECORDS,
+    decode_diff,
+)
 from tetris_suite.protocol.text import printable_bytes
 
 LONGEST_LINE = 16 * 1024
@@ -43,6 +49,14 @@ class EngineDecoder:
         if not may_be_classic or self.eol:
             return False
         return bool(WHOLE_RECORDS.match(self._buffer) or RECORD_AFTER_TEXT.search(self._buffer))
+
+    def likely_erasure(self) -> list[m.EngineMessage]:
+        """A last record with no glyph and no line ending to come may have had its blank stripped.
+
+        It is safe to show as erased at once: if a glyph does follow, that puts the cell right.
+        """
+        is_bare = self.eol == "none" and BARE_CELL.fullmatch(self._buffer)
+        return [erasure] if is_bare and (erasure := decode_diff(self._buffer)) else []
 
     def assume_no_line_endings(self) -> list[m.EngineMessage]:
         self.eol = "none"

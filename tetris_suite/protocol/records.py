@@ -14,6 +14,7 @@ _RECORD = re.compile(rb"([A-Z])(\d\d)(%s?)" % _GLYPH)
 _LINE_OF_RECORDS = re.compile(rb"(?:[ \t]*+[A-Z]\d\d(?:%s|(?=[A-Z]|\Z)))++[ \t]*+" % _GLYPH)
 WHOLE_RECORDS = re.compile(rb"(?:[ \t]*+[A-Z]\d\d(?:%s|(?=[A-Z])))++" % _GLYPH)
 """The records at the start of a stream that no later byte can change."""
+BARE_CELL = re.compile(rb"[ \t]*[A-Z]\d\d")
 RECORD_AFTER_TEXT = re.compile(rb"(?<![A-Za-z])[A-Z]\d\d |[A-Z]\d\d[#@%*&+$]")
 """Where records begin again in a stream without line endings. `LEVEL01 ` is still text."""
 

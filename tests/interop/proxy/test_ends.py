@@ -80,13 +80,17 @@ def test_one_line_may_become_two():
 
 def test_words_wait_for_the_line_ending():
     end = EngineEnd(OURS)
-    assert end.speak("LEFT") + end.speak("DOWN") == b"LEFT"
+    end.voice.add("LEFT")
+    end.voice.add("DOWN")
+    assert end.speak(0) == b"LEFT"
     end.receive(b"A01#\r\n")
-    assert end.speak() == b"\r\nDOWN\r\n"
+    assert end.speak(0) == b"\r\nDOWN\r\n"
 
 
 def test_an_engine_that_took_a_greeting_with_lf_takes_words_with_it():
-    assert EngineEnd(Dialect(greeting="HI")).speak("LEFT") == b"LEFT\n"
+    end = EngineEnd(Dialect(greeting="HI"))
+    end.voice.add("LEFT")
+    assert end.speak(0) == b"LEFT\n"
 
 
 @given(st.lists(st.binary(max_size=9) | st.sampled_from([b"A01", b"K20#", b"\n", b"next ", b"."])))

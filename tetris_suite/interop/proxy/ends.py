@@ -20,7 +20,7 @@ class EngineEnd:
         self._dialect = dialect
         self._shapes = {glyph: shape for shape, glyph in dialect.all_glyphs.items()}
         self._decoder = EngineDecoder(dialect.eol)
-        self._voice = ClassicVoice()
+        self.voice = ClassicVoice()
         self._takes_lf = bool(dialect.greeting)
         self._status = m.Status()
         self._latest: dict[type, m.EngineMessage] = {}
@@ -43,15 +43,13 @@ class EngineEnd:
     def assume_no_line_endings(self) -> News:
         return self._translate(self._decoder.assume_no_line_endings())
 
-    def speak(self, word: str | None = None) -> bytes:
-        """The bytes for this word, after any that were waiting for the line ending."""
-        if word:
-            self._voice.add(word)
-        return self._voice.speak(self._decoder.eol or ("lf" if self._takes_lf else None))
+    def speak(self, now: float) -> bytes:
+        """Those of the voice's words that may go now."""
+        return self.voice.speak(self._decoder.eol or ("lf" if self._takes_lf else None), now)
 
     def _translate(self, messages: News) -> News:
         news: News = []
-        for message in messages:
+        for message in (*messages, *self._decoder.likely_erasure()):
             match message:
                 case m.Mark():
                     self._takes_lf = True

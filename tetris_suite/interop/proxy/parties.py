@@ -102,6 +102,7 @@ class Line(Party):
         self.heard = asyncio.Event()
         self._dialect = dialect
         self._end = EngineEnd(dialect)
+        self._next_word: asyncio.TimerHandle | None = None
         if dialect.greeting:
             self.write(dialect.greeting_for(seat) + dialect.line_ending)
         self.guest, guest.line = guest, self
@@ -118,7 +119,8 @@ class Line(Party):
         return last
 
     def say(self, word: str) -> None:
-        self.write(self._end.speak(word))
+        self._end.voice.add(word)
+        self._speak()
 
     async def relay(self) -> None:
         """Pass on what the engine sends, until it closes."""
@@ -130,13 +132,21 @@ class Line(Party):
                 timer = loop.call_later(LINE_ENDING_WAIT, self._decide_line_ending)
         self._decide_line_ending()
 
+    def _speak(self) -> None:
+        loop = asyncio.get_running_loop()
+        self.write(self._end.speak(loop.time()))
+        if self._next_word:
+            self._next_word.cancel()
+        if due := self._end.voice.deadline:
+            self._next_word = loop.call_at(due, self._speak)
+
     def _decide_line_ending(self) -> None:
         if self._end.undecided:
             self._hear(self._end.assume_no_line_endings())
 
     def _hear(self, news: News) -> None:
         self.heard.set()
-        self.write(self._end.speak())
+        self._speak()
         for message in news:
             if isinstance(message, m.Welcome):
                 self.seat, self.seat_is_sure = message.role, True
