@@ -20,7 +20,8 @@ from tetris_suite.protocol.dialect import Dialect
 
 HONEST = {
     "NoLineEnding Strict": ({"line-ending", "row-21"}, Dialect("none", 1)),
-    "Crlf BottomRow2 Strict": ({"line-ending", "row-01"}, Dialect("crlf", 2)),
+    "LogsBesideItsWindow": (set(), Dialect("lf", 1)),
+    "Crlf BottomRow2 Strict NeedsAGame": ({"line-ending", "row-01"}, Dialect("crlf", 2)),
     "Greets CountsFrames Chooser": ({"greeting"}, Dialect("lf", 1, "I AM {role}")),
 }
 

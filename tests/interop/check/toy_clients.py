@@ -84,11 +84,25 @@ class Strict:
 
 
 class Greets:
-    greeting = b"I AM player\n"
+    greeting = b"I AM chooser\n"
 
 
 class Chooser:
     keys = PICKS
+
+
+class NeedsAGame:
+    @property
+    def keys(self):
+        return KEYS if self.board else {}
+
+
+class LogsBesideItsWindow:
+    def draw(self):
+        pass
+
+    def apply(self, diff):
+        print("got", diff, flush=True)
 
 
 class CountsFrames:
@@ -120,11 +134,32 @@ class SendsDigits:
     keys = KEYS | dict(zip("123", "123", strict=True))
 
 
-class NeverErases:
+class NeverErases(CountsFrames):
     caught_by = "diff-drawn"
 
     def apply(self, diff):
         super().apply(re.sub(rb"[A-J]\d\d ", b"", diff))
+
+
+class DrawsNoCell(CountsFrames):
+    caught_by = "diff-drawn"
+
+    def apply(self, diff):
+        pass
+
+
+class MissesAColumn:
+    caught_by = "diff-every-cell"
+
+    def apply(self, diff):
+        super().apply(re.sub(rb"J\d\d.", b"", diff))
+
+
+class MissesAGlyph:
+    caught_by = "diff-every-cell"
+
+    def apply(self, diff):
+        super().apply(diff.replace(b"$", b" "))
 
 
 class LosesSplitDiffs:

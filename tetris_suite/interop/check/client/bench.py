@@ -127,7 +127,7 @@ class ClientBench:
 
     def learnt_dialect(self) -> Dialect:
         greeting = self.greeting.decode("latin-1").strip()
-        spelt = re.search(PLAYER, greeting, re.IGNORECASE)
+        spelt = re.search(f"{PLAYER}|{CHOOSER}", greeting, re.IGNORECASE)
         is_usable = greeting.isascii() and greeting.isprintable() and "{" not in greeting
         roles = dict(self.dialect.roles)
         if spelt:
@@ -156,7 +156,11 @@ class ClientBench:
             self.greeting, said = early, self._first_word(visit)
         if not said and not visit.has_quit:
             # It may take no keys until there is a game, in the dialect that we were told or guess.
-            for eol in [self.dialect.eol] if self.dialect.eol else ["none", "lf"]:
+            for eol in [self.dialect.eol] if self.dialect.eol else ["none", "lf", "crlf"]:
+                if eol == "crlf" and visit.board and visit.terminal:
+                    self.dismiss()  # It may hold our bare LF against us.
+                    visit = self.connected()
+                    visit.heard.clear()
                 self._begin_game(visit, eol)
                 if said := self._first_word(visit):
                     break

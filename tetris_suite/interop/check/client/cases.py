@@ -12,12 +12,20 @@ from tetris_suite.interop.check.case import (
     SkipError,
 )
 from tetris_suite.interop.check.client.bench import KEYS, SQUARE, ClientBench
-from tetris_suite.interop.check.client.picture import FIRST, SECOND, draw, learn_picture, looks_of
+from tetris_suite.interop.check.client.picture import (
+    FIRST,
+    SECOND,
+    changed_lines,
+    draw,
+    learn_picture,
+    looks_of,
+)
 from tetris_suite.interop.check.client.visit import Visit
 from tetris_suite.interop.check.evidence import quoted, side_by_side
 from tetris_suite.interop.check.wire import changes
 from tetris_suite.launcher.part import plain_lines
 from tetris_suite.protocol.messages import PICKS
+from tetris_suite.protocol.records import cell_name
 
 CASES = Cases[ClientBench]()
 
@@ -86,16 +94,36 @@ def key_rotate(bench: ClientBench) -> Finding:
 def diff_drawn(bench: ClientBench) -> Finding:
     """The interface shows the grid. In a diff such as D03 D02 B03#B02#, a blank empties a cell."""
     visit = bench.playing()
-    changes = [draw(bench, visit, board) for board in (FIRST, SECOND, FIRST)]
+    before = looks_of(visit)
+    drawn = [draw(bench, visit, board) for board in (FIRST, SECOND, FIRST)]
+    changed = changed_lines(before, looks_of(visit))
     _require_alive(bench, visit, "a plain diff")
     if not visit.terminal or not visit.terminal.output:
         return Finding(PASS, _NOT_SEEN)
-    if not all(changes):
-        # It may have a window of its own, and write only a line or two to its terminal.
-        if not any(changes) and len(plain_lines(visit.terminal.output)) < 10:
+    if not all(drawn):
+        # It may have a window of its own, and write only a line or two, or a log, to its terminal.
+        is_log = changed and all(len(set(line)) == 1 for line in changed)
+        if not any(drawn) and (is_log or len(plain_lines(visit.terminal.output)) < 10):
             return Finding(PASS, _NOT_SEEN)
-        what = "A diff that moved five cells left the screen as it was."
-        raise BrokenRuleError(what, side_by_side(FIRST, {**FIRST, **SECOND} if changes[0] else {}))
+        what = "A diff that moved five cells left the board on its screen as it was."
+        raise BrokenRuleError(what, side_by_side(FIRST, {**FIRST, **SECOND} if drawn[0] else {}))
+    return PASSED
+
+
+@CASES.add("Every column and every glyph is drawn", needs=["diff-drawn"], sightings=2)
+def diff_every_cell(bench: ClientBench) -> Finding:
+    """A record has any of the columns A to J, and any of the glyphs # @ % * & + $."""
+    visit = bench.playing()
+    draw(bench, visit, {})
+    if not learn_picture(bench, visit):
+        _require_alive(bench, visit, "a plain diff")
+        return Finding(PASS, _NOT_SEEN)
+    draw(bench, visit, {})
+    for cell, glyph in {**FIRST, **SECOND}.items():
+        before = visit.board
+        if not draw(bench, visit, {**before, cell: glyph}):
+            what = f"The record {cell_name(cell)}{glyph} left the screen as it was."
+            raise BrokenRuleError(what, side_by_side(visit.board, before))
     return PASSED
 
 

@@ -14,6 +14,7 @@ SECOND: Board = {(9, 15): "+", (7, 14): "$", (1, 13): "#", (3, 12): "@", (5, 11)
 
 _PATIENCE = 2.0
 _STILL = 0.08
+_MORE_THAN_A_COUNTER = 3
 
 
 class Picture(NamedTuple):
@@ -45,6 +46,12 @@ def looks_of(visit: Visit) -> list[Look]:
     return visit.terminal.screen.looks() if visit.terminal else []
 
 
+def changed_lines(before: list[Look], after: list[Look]) -> list[list[Look]]:
+    """The lines that differ, as they were before."""
+    lines = (slice(start, start + COLUMNS) for start in range(0, len(before), COLUMNS))
+    return [before[line] for line in lines if before[line] != after[line]]
+
+
 def _plain(look: Look) -> str:
     character, _, background = look
     if character == " ":
@@ -53,19 +60,28 @@ def _plain(look: Look) -> str:
 
 
 def draw(bench: ClientBench, visit: Visit, board: Board, patience: float = _PATIENCE) -> bool:
-    """Send a plain diff, and wait for the screen to settle. Returns whether it changed."""
+    """Send a plain diff, and wait for the screen to settle. Returns whether it was drawn.
+
+    A clock or a counter changes the screen too, but only a line or two of it.
+    """
+    rows = {y for (_, y), _ in visit.board.items() ^ board.items()}
     if not (diff := visit.diff_to(board)):
         return True
     before = looks_of(visit)
+    fewest = min(_MORE_THAN_A_COUNTER, (len(rows) + 1) // 2)  # Half blocks put two rows on a line.
+
+    def is_drawn() -> bool:
+        return len(changed_lines(before, looks_of(visit))) >= fewest
+
     visit.wire.send(bench.line(diff))
     if not visit.terminal or not visit.terminal.output:
         visit.wait(_STILL)
         return False
-    visit.wait(patience, lambda: looks_of(visit) != before or visit.has_quit)
+    visit.wait(patience, lambda: is_drawn() or visit.has_quit)
     for _ in range(10):
         if not visit.wait(_STILL, changes(lambda: looks_of(visit))):
             break
-    return looks_of(visit) != before
+    return is_drawn()
 
 
 def learn_picture(bench: ClientBench, visit: Visit) -> Picture | None:
