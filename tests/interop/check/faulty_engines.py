@@ -181,6 +181,21 @@ class Anticlockwise:
         return [(px - y + py, py + x - px) for x, y in self.piece]
 
 
+class OneShapeAnticlockwise:
+    caught_by = "rotate-every-shape"
+
+    def turned(self):
+        return Anticlockwise.turned(self) if self.glyph == "&" else super().turned()
+
+
+class TurnsThroughStack:
+    caught_by = "rotate-at-stack"
+
+    def rotate(self):
+        if self.glyph != "#" and all(0 <= x < self.width and y >= 0 for x, y in self.turned()):
+            self.piece = self.turned()
+
+
 class TurnsThroughWalls:
     caught_by = "rotate-at-wall"
 
@@ -190,6 +205,13 @@ class TurnsThroughWalls:
 
     def board(self):
         return {c: glyph for c, glyph in super().board().items() if 0 <= c[0] < self.width}
+
+
+class CementsInWalls(TurnsThroughWalls):
+    def rotate(self):
+        super().rotate()
+        if not self.fits(self.piece):
+            self.cement()
 
 
 class ChooserSteers:

@@ -1,6 +1,7 @@
 """Lawful readings of the quiz, to be mixed in any combination."""
 
 import sys
+import time
 
 from tests.interop.check.toy_engine import PICTURES, main
 
@@ -94,6 +95,26 @@ class AnyOrder:
     def changes(self, before, after):
         records = super().changes(before, after)
         return self.random.sample(records, len(records))
+
+
+class HaltsInMidTurn:
+    """It kicks off walls. A turn's first record cuts an upright I in two, and the rest are late."""
+
+    is_turning = False
+
+    def next_shape(self):
+        return "I"
+
+    def rotate(self):
+        kicks = ([(x + dx, y) for x, y in self.turned()] for dx in (0, 1, -1, 2, -2))
+        self.is_turning = any(map(self.put, kicks))
+
+    def writes(self, records):
+        if self.is_turning and len(records) > 2:
+            self.is_turning = False
+            yield records.pop(1) + self.eol
+            time.sleep(0.03)
+        yield from super().writes(records)
 
 
 class SpawnsAtWall:

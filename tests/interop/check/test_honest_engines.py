@@ -41,10 +41,11 @@ LISTENING = {
     },
 }
 FOREIGN = "Crlf BottomRow2 OtherGlyphs Greeted Talkative PickAfterNext LingeringRows"
+HALTING = "HaltsInMidTurn"
 
 
 def test_every_variant_is_in_a_mixture():
-    assert {*" ".join([*STARTED, *LISTENING, FOREIGN]).split()} == VARIANTS.keys()
+    assert {*" ".join([*STARTED, *LISTENING, FOREIGN, HALTING]).split()} == VARIANTS.keys()
 
 
 def test_an_honest_engine_that_we_start_never_fails(tmp_path):
@@ -64,6 +65,11 @@ def test_an_honest_engine_at_an_address_never_fails(tmp_path):
         assert report.having("dialect") >= LISTENING[variants], report.text
 
     at_once(tmp_path, test, LISTENING)
+
+
+def test_half_a_diff_is_not_taken_for_a_piece_in_the_wall(tmp_path):
+    report = check(tmp_path, "engine", "--cmd", toy_engine(HALTING), "--only", "rotate-at-wall")
+    report.assert_no_failure()
 
 
 def test_a_dialect_is_learnt_from_its_greeting_alone(tmp_path):

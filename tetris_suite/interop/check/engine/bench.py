@@ -1,5 +1,7 @@
 """The engine under test, with a game on it whenever a case wants one."""
 
+from time import monotonic
+
 from tetris_suite.interop.check.case import (
     BrokenRuleError,
     CannotRunError,
@@ -15,6 +17,8 @@ from tetris_suite.interop.check.engine.target import Target
 from tetris_suite.protocol.dialect import LINE_ENDINGS, Dialect
 from tetris_suite.protocol.messages import CHOOSER, PLAYER, SPECTATOR
 
+_SPARE_TIME_ENDS = 37.0
+
 
 class EngineBench:
     """All cases share one game for as long as it lasts, as an engine may have only one to give."""
@@ -26,11 +30,17 @@ class EngineBench:
         self.table = Table(target)
         self.side_table: Table | None = None
         """The connections of the latest extended case, while that is the one to be reported."""
+        self._started_at = monotonic()
         self._pilot: Pilot | None = None
         self._out_of_reach: str | None = None
         self._has_control = self._was_begun = False
         self._roles_in_view = {PLAYER}
         self._endings_left = [dialect.eol] if dialect.eol else None
+
+    @property
+    def has_time_to_spare(self) -> bool:
+        """For a closer look than any verdict needs. A check should take under 45 s."""
+        return monotonic() - self._started_at < _SPARE_TIME_ENDS
 
     def traffic(self) -> str:
         if self.side_table:

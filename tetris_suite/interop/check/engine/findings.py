@@ -48,10 +48,17 @@ class Findings:
     pieces: int = 0
     glyphs: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     misshapen: list[BrokenRuleError] = field(default_factory=list)
+    doubts_turns: bool = False
+    """One has looked wrong, so the next are watched with more care."""
     turns: list[Turn] = field(default_factory=list)
     landings: list[Landing] = field(default_factory=list)
     streams: list[tuple[str, Stream]] = field(default_factory=list)
     """Of each classic connection, with its role."""
+
+    @property
+    def cannot_turn(self) -> bool:
+        """More faults than there are shapes that turn: one is convicted, and the rest cost time."""
+        return sum(bool(turn.fault) for turn in self.turns) > 6
 
     def habit(self, name: str) -> bytes | None:
         return next((s.habits[name] for _, s in self.streams if name in s.habits), None)

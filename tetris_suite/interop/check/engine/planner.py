@@ -1,14 +1,33 @@
-"""Where to put a piece so that a row fills soon: each piece costs a second of the check."""
+"""Where to put a piece so that it shows the most: each piece costs a second of the check."""
 
 from collections import Counter
 from collections.abc import Iterable
 
 from tetris_suite.interop.check.engine.geometry import Cells, drops, full_rows, top
+from tetris_suite.rules.shapes import Cell
 
 
 def best_place(forms: Iterable[Cells], stack: Cells, floor: int, width: int) -> Cells:
+    """Where it helps to fill a row."""
     places = [place for form in forms for place in drops(form, stack, floor, width)]
     return min(places, key=lambda place: _cost(place, stack | place, floor, width))
+
+
+def tightest_place(forms: Iterable[Cells], stack: Cells, floor: int, width: int) -> Cells:
+    """Where it would turn into the stack about the most pivots, as the engine's is unknown."""
+
+    def meets_stack(piece: Cells, pivot: Cell) -> bool:
+        px, py = pivot
+        for _ in range(3):
+            piece = frozenset((px + y - py, py - x + px) for x, y in piece)
+            if not all(0 <= x < width and y >= floor for x, y in piece):
+                return False
+            if piece & stack:
+                return True
+        return False
+
+    places = [place for form in forms for place in drops(form, stack, floor, width)]
+    return max(places, key=lambda place: sum(meets_stack(place, pivot) for pivot in place))
 
 
 def _cost(place: Cells, board: Cells, floor: int, width: int) -> float:

@@ -1,5 +1,6 @@
 """Playing whole pieces. Every turn and landing is noted, for the cases that judge them."""
 
+from collections import Counter
 from time import monotonic
 
 from tetris_suite.interop.check.case import BrokenRuleError, DisturbedError, SkipError
@@ -60,7 +61,7 @@ def place(pilot: Pilot) -> Landing:
 
 def aim(pilot: Pilot) -> None:
     ready(pilot)
-    _show_turns(pilot)
+    show_turns(pilot)
     grid = pilot.stack, survey.floor(pilot), survey.width(pilot)
     turn_to(pilot, outline(best_place(orientations(pilot.steady_piece()), *grid)))
     steer_to(pilot, left(best_place([outline(pilot.steady_piece())], *grid)))
@@ -84,22 +85,27 @@ def turn(pilot: Pilot) -> bool:
     piece, width = pilot.steady_piece(), survey.width(pilot)
     shape, findings = pilot.shape or "", pilot.findings
     refusals = [t.worked for t in findings.turns if t.shape == shape].count(False)
-    if shape == "O" or pilot.clearance < 1 or refusals >= _TURNS_TO_SEE:
+    if shape == "O" or pilot.clearance < 1 or refusals >= _TURNS_TO_SEE or findings.cannot_turn:
         return False
     reach = 3 if shape == "I" else 2
     sides = min(left(piece), width - 1 - right(piece))
     if sides < reach:
         steer_to(pilot, (width - 1 - right(piece) + left(piece)) // 2)
     make_headroom(pilot, reach)
-    piece = pilot.steady_piece()
+    piece = _surely_whole_piece(pilot) if findings.doubts_turns else pilot.steady_piece()
     margins = left(piece), width - 1 - right(piece), pilot.ceiling - top(piece), pilot.clearance
     has_room = min(margins) >= reach
     worked = pilot.press(
         "ROTATE", lambda now: outline(now) != outline(piece), PATIENCE if has_room else GLANCE
     )
     wanted = moved(clockwise(piece), left(piece), bottom(piece))
-    if worked and outline(pilot.piece) == outline(wanted):
+    # Half a diff can look like the same shape, turned another way.
+    if worked and pilot.expect(lambda now: outline(now) == outline(wanted), GLANCE):
         findings.turns.append(Turn(shape, worked, None))
+    elif worked and not findings.doubts_turns:
+        findings.doubts_turns = True
+    elif worked and outline(_surely_whole_piece(pilot)) == outline(piece):
+        return False
     elif worked or (has_room and pilot.clearance >= 1):
         is_unmoved = pilot.is_whole and not worked
         what = "did nothing" if is_unmoved else "did not give a clockwise quarter turn"
@@ -107,6 +113,16 @@ def turn(pilot: Pilot) -> bool:
         if isinstance(fault, BrokenRuleError):
             findings.turns.append(Turn(shape, not is_unmoved, fault))
     return worked
+
+
+def _surely_whole_piece(pilot: Pilot) -> Cells:
+    """In the form in which it is most often seen over a short while."""
+    forms = Counter([outline(pilot.steady_piece())])
+    pilot.wait(GLANCE / 3, lambda: forms.update([outline(pilot.piece)] if pilot.is_whole else []))
+    ((usual, _),) = forms.most_common(1)
+    if not pilot.expect(lambda now: outline(now) == usual, GLANCE):
+        raise DisturbedError("the piece turned by itself")
+    return pilot.piece
 
 
 def make_headroom(pilot: Pilot, rows: int) -> bool:
@@ -204,7 +220,7 @@ def _could_follow(actual: Cells, stack: Cells, piece: Cells, floor: int, width: 
     )
 
 
-def _show_turns(pilot: Pilot) -> None:
+def show_turns(pilot: Pilot) -> None:
     """Take each shape once through all its turns, so that a wrong one is seen."""
     seen = sum(turn.shape == pilot.shape for turn in pilot.findings.turns)
     for _ in range(_TURNS_TO_SEE - seen):

@@ -1,17 +1,30 @@
 """Our connections to one game."""
 
+import select
 from collections.abc import Callable
 
 from tetris_suite.interop.check import wire
 from tetris_suite.interop.check.engine.stream import Stream
 from tetris_suite.interop.check.engine.target import Target
 from tetris_suite.interop.check.evidence import transcript
+from tetris_suite.protocol.messages import PLAYER
+
+_END_OF_BURST = 0.003
+_LONGEST_BURST = 16
 
 
 class Link(wire.Wire):
     def __init__(self, target: Target, who: str) -> None:
         self.stream = Stream()
         super().__init__(target.connect(), who, self.stream.feed)
+
+    def read(self) -> None:
+        """A diff may come record by record, and the board is best not judged in between."""
+        for _ in range(_LONGEST_BURST):
+            super().read()
+            may_go_on = self.who == PLAYER and not self.closed
+            if not (may_go_on and select.select([self], [], [], _END_OF_BURST)[0]):
+                return
 
 
 class Table:

@@ -55,6 +55,7 @@ def _raise_tower(pilot: Pilot) -> bool:
     middle = (left(piece) + right(piece)) // 2
     if top(piece) < pilot.ceiling - 2:  # An earlier case has moved it.
         middle = (survey.width(pilot) - 1) // 2
+    play.show_turns(pilot)
     play.turn_to(pilot, max(orientations(piece), key=top))
     places = drops(
         outline(pilot.steady_piece()), pilot.stack, survey.floor(pilot), survey.width(pilot)

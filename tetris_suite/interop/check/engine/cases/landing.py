@@ -15,7 +15,7 @@ from tetris_suite.interop.check.engine import play, survey
 from tetris_suite.interop.check.engine.bench import EngineBench
 from tetris_suite.interop.check.engine.cases.moves import STEERING
 from tetris_suite.interop.check.engine.geometry import Cells, bottom, left, moved, right
-from tetris_suite.interop.check.engine.pilot import PATIENCE, SIDEWAYS, Pilot
+from tetris_suite.interop.check.engine.pilot import GLANCE, PATIENCE, SIDEWAYS, Pilot
 
 CASES = Cases[EngineBench]()
 
@@ -36,7 +36,7 @@ def cement_period(bench: EngineBench) -> Finding:
     pilot = bench.play()
     period, resting = _aim(pilot)
     landed = pilot.stack | resting
-    pilot.lower_to(bottom(resting) + 1)
+    _lower_with_care(pilot, bottom(resting) + 1, period)
     if resting <= pilot.cells:
         raise DisturbedError("DOWN and gravity came together, and either may have landed the piece")
     # Gravity lands it, so that an engine that cements at its next tick waits a whole period too.
@@ -62,7 +62,7 @@ def cement_slide(bench: EngineBench) -> Finding:
         play.land(pilot)
         raise DisturbedError("the piece had no room to slide")
     dx = free[0]
-    pilot.lower_to(bottom(resting) + 2)
+    _lower_with_care(pilot, bottom(resting) + 2, period)
     # Straight after a tick, the next one is furthest away.
     _, tick = survey.await_fall(pilot)
     if pilot.piece == resting:
@@ -95,6 +95,13 @@ def _aim(pilot: Pilot) -> tuple[float, Cells]:
     play.fresh(pilot, 4)
     play.aim(pilot)
     return period, play.resting_place(pilot)
+
+
+def _lower_with_care(pilot: Pilot, row: int, period: float) -> None:
+    """Each tick taken for an answer leaves a DOWN on its way, which might cement the piece."""
+    pilot.lower_to(row + 2)
+    pilot.wait(min(GLANCE, period))
+    pilot.lower_to(row)
 
 
 def _fits(pilot: Pilot, piece: Cells) -> bool:

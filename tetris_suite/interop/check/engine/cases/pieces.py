@@ -14,12 +14,14 @@ from tetris_suite.interop.check.case import (
 )
 from tetris_suite.interop.check.engine import play, survey
 from tetris_suite.interop.check.engine.bench import EngineBench
+from tetris_suite.interop.check.engine.cases.turns import judge_direction, require_turning
 from tetris_suite.interop.check.engine.learning import glyph_table
 from tetris_suite.protocol.messages import GLYPHS
+from tetris_suite.rules.shapes import SHAPES
 
 CASES = Cases[EngineBench]()
 
-_FEWEST_PIECES = 7
+_FEWEST_PIECES, _MOST_PIECES = 7, 32
 
 
 @CASES.add("Each piece is one of the seven shapes", needs=["speaks"])
@@ -27,9 +29,20 @@ def shapes(bench: EngineBench) -> Finding:
     """There are seven block shapes, which cannot be changed."""
     findings = bench.findings
     see_pieces(bench)
+    _see_every_shape(bench)
     if findings.misshapen:
         raise findings.misshapen[0]
     return Finding(PASS, f"Seen: {' '.join(sorted(findings.glyphs))}.")
+
+
+@CASES.add("Every shape that was seen turns clockwise", needs=["shapes", "rotate-clockwise"])
+def rotate_every_shape(bench: EngineBench) -> Finding:
+    """The player can rotate the block clockwise 90 degrees, whichever of the seven it is."""
+    _see_every_shape(bench)
+    if not bench.findings.turns:
+        raise SkipError("No piece was seen to turn.")
+    require_turning(bench.findings.turns)
+    return judge_direction(bench.findings.turns)
 
 
 @CASES.add("Each shape has its usual glyph", needs=["shapes"])
@@ -68,3 +81,25 @@ def see_pieces(bench: EngineBench) -> None:
                 play.place(bench.play())
     if not findings.pieces and not findings.misshapen:
         raise SkipError("No piece was seen.")
+
+
+def _see_every_shape(bench: EngineBench) -> None:
+    """While there is time, play on until all seven have come, and been through their turns."""
+    findings = bench.findings
+
+    def is_wanted(shape: str) -> bool:
+        turns = sum(turn.shape == shape for turn in findings.turns)
+        return shape not in findings.glyphs or (shape != "O" and turns < 3)
+
+    for _ in range(_MOST_PIECES - findings.pieces):
+        if findings.misshapen or not bench.has_time_to_spare or not any(map(is_wanted, SHAPES)):
+            return
+        try:
+            pilot = bench.play()
+            play.aim(pilot)
+            if any(map(is_wanted, SHAPES)):
+                play.land(pilot)
+        except DisturbedError:
+            continue
+        except (SkipError, BrokenRuleError):
+            return

@@ -86,7 +86,7 @@ def _play_until(
         pilot = bench.play()
         if len(landings) > 10 + 2 * survey.width(pilot):
             raise SkipError(f"The checker could not {aim} in {len(landings)} pieces.")
-        if len(turns := bench.findings.turns) > 7 and not any(turn.worked for turn in turns):
+        if bench.findings.cannot_turn:
             raise SkipError(f"The checker cannot {aim} without ROTATE.")
         play.aim(pilot)
         play.land(pilot, push)

@@ -81,9 +81,11 @@ def chooser_picks(bench: EngineBench) -> Finding:
     came: list[str] = []
     has_picked = any(chunk.sent and chunk.data.startswith(_PICK_BYTES) for chunk in chooser.chunks)
     for word in cycle(PICKS):
-        if picked or has_picked:
-            play.place(pilot)
+        pieces_before = pilot.findings.pieces
+        landing = play.place(pilot) if picked or has_picked else None
         came.append(pilot.player.stream.board[min(pilot.take())])
+        if picked and landing and (landing.fault or pilot.findings.pieces != pieces_before + 1):
+            raise DisturbedError("a piece went by before its turn")
         # A pick decides the next piece, or the one after if the next is already on show.
         matches = {lag: list(zip(picked, came[lag:], strict=False)) for lag in (1, 2)}
         lags = [lag for lag, pairs in matches.items() if all(a == b for a, b in pairs)]
@@ -94,8 +96,10 @@ def chooser_picks(bench: EngineBench) -> Finding:
             )
         if len(matches[lags[0]]) >= _PICKS_TO_FOLLOW:
             break
-        pilot.wait(0.05)  # The offer may be written after the diff.
-        if not (offer := _offer(chooser)) or not pilot.is_whole:
+        # The offer may be written after the diff, but not after the next one.
+        pilot.lower_to(bottom(pilot.steady_piece()) - 1)
+        pilot.wait(0.05)
+        if not (offer := _offer(chooser)) or not pilot.expect(bool):
             raise DisturbedError("the piece fell too fast")
         picked.append(offer[PICKS.index(word)])
         chooser.send(pilot.word(word))
