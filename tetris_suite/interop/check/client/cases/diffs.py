@@ -1,4 +1,4 @@
-"""The cases for a client, in the order in which they run."""
+"""What a client draws, however its diffs are delivered."""
 
 from collections.abc import Callable
 
@@ -9,9 +9,8 @@ from tetris_suite.interop.check.case import (
     BrokenRuleError,
     Cases,
     Finding,
-    SkipError,
 )
-from tetris_suite.interop.check.client.bench import KEYS, SQUARE, ClientBench
+from tetris_suite.interop.check.client.bench import SQUARE, ClientBench
 from tetris_suite.interop.check.client.picture import (
     FIRST,
     SECOND,
@@ -21,73 +20,14 @@ from tetris_suite.interop.check.client.picture import (
     looks_of,
 )
 from tetris_suite.interop.check.client.visit import Visit
-from tetris_suite.interop.check.evidence import quoted, side_by_side
-from tetris_suite.interop.check.wire import changes
+from tetris_suite.interop.check.evidence import side_by_side
 from tetris_suite.launcher.part import plain_lines
-from tetris_suite.protocol.messages import PICKS
 from tetris_suite.protocol.records import cell_name
 
 CASES = Cases[ClientBench]()
 
 _BETWEEN_PARTS = 0.03
-_TIMES_TO_ASK = 2
-_CRASHES = ("Traceback (most recent call last)", "panicked at", "Exception in thread", "panic: ")
 _NOT_SEEN = "It stayed connected. Its screen could not be read."
-
-
-@CASES.add("A key sends a word")
-def speaks(bench: ClientBench) -> Finding:
-    """The client will send the server commands on each keypress."""
-    terminal = bench.playing().terminal
-    if terminal and terminal.waits_for_enter:
-        return Finding(DIALECT, "It reads a key only after Enter.")
-    return PASSED
-
-
-@CASES.add("It sends nothing before the first key", needs=["speaks"])
-def greeting(bench: ClientBench) -> Finding:
-    """The quiz has no greeting."""
-    bench.playing()
-    return (
-        Finding(DIALECT, f"It greets with {quoted(bench.greeting)}.") if bench.greeting else PASSED
-    )
-
-
-@CASES.add("Words end in LF", needs=["speaks"])
-def line_ending(bench: ClientBench) -> Finding:
-    """The quiz names no line ending. Ours is LF."""
-    bench.playing()
-    if bench.eol == "lf":
-        return Finding(PASS, "It takes up the engine's ending." * bench.adapts)
-    if bench.eol == "crlf":
-        return Finding(DIALECT, "Its words end in CRLF.")
-    return Finding(
-        DIALECT, "Its words have no ending." + " It quits at one." * bench.quits_at_line_ending
-    )
-
-
-@CASES.add("Z sends LEFT", needs=["speaks"], sightings=2)
-def key_left(bench: ClientBench) -> Finding:
-    """The default key for left is Z, and its command is LEFT."""
-    return _player_key(bench, "LEFT")
-
-
-@CASES.add("X sends RIGHT", needs=["speaks"], sightings=2)
-def key_right(bench: ClientBench) -> Finding:
-    """The default key for right is X, and its command is RIGHT."""
-    return _player_key(bench, "RIGHT")
-
-
-@CASES.add("/ sends DOWN", needs=["speaks"], sightings=2)
-def key_down(bench: ClientBench) -> Finding:
-    """The default key for down is /, and its command is DOWN."""
-    return _player_key(bench, "DOWN")
-
-
-@CASES.add("' sends ROTATE", needs=["speaks"], sightings=2)
-def key_rotate(bench: ClientBench) -> Finding:
-    """The default key for rotate is ', and its command is ROTATE."""
-    return _player_key(bench, "ROTATE")
 
 
 @CASES.add("A diff is drawn, and a blank erases", needs=["speaks"], sightings=2)
@@ -174,23 +114,6 @@ def diff_last_blank(bench: ClientBench) -> Finding:
     return _draws_alike(bench, deliver, "a diff that ends in a blank")
 
 
-@CASES.add("1, 2 and 3 send ONE, TWO and THREE", needs=["speaks"], sightings=2)
-def key_picks(bench: ClientBench) -> Finding:
-    """The second player selects with the 1, 2 and 3 keys, and sends ONE, TWO or THREE."""
-    visit = bench.playing()
-    if not visit.terminal:
-        raise SkipError("With --listen, only the player's keys are asked for.")
-    for word in PICKS:
-        # A client may allow only one pick for each offer, so a fresh one is tried too.
-        said = bench.press(visit, word, 0.5) or bench.press(visit := bench.choosing(), word, 1)
-        if not said and word == PICKS[0]:
-            bench.dismiss()
-            raise SkipError("As started, it takes no picks. Check its chooser's command too.")
-        _require_word(bench, word, said)
-    bench.dismiss()
-    return PASSED
-
-
 @CASES.add("It takes row 01", needs=["diff-drawn"])
 def row_01(bench: ClientBench) -> Finding:
     """Rows are 01 to 20, or 02 to 21 if the floor is row 1, as in the quiz's figure of a diff."""
@@ -204,66 +127,6 @@ def row_21(bench: ClientBench) -> Finding:
     """An engine whose bottom row is 02 sends row 21."""
     reading = _try_row(bench, 21)
     return Finding(DIALECT, f"{reading}.") if "quits" in reading else PASSED
-
-
-@CASES.add("It bears the end of the stream", needs=["speaks"], sightings=2)
-def end_of_stream(bench: ClientBench) -> Finding:
-    """An engine may hang up at game over. The client may exit or stay, but not crash or spin."""
-    visit = bench.playing()
-    if not (terminal := visit.terminal):
-        raise SkipError("With --listen, what it does then cannot be seen.")
-
-    def watch() -> tuple[float, bool]:
-        """The processor time that it takes in a while, and whether it never once rests."""
-        samples = []
-        for _ in range(10):
-            has_drawn = changes(lambda: terminal.bytes_drawn)
-            visit.wait(0.05, lambda: terminal.part.status is not None)
-            seconds, is_running = terminal.activity()
-            samples.append((seconds, is_running or has_drawn()))
-        return samples[-1][0] - samples[0][0], all(is_running for _, is_running in samples)
-
-    usual, was_restless = watch()
-    visit.wire.close()
-    is_spinning = all(
-        used > 0.1 + 3 * usual or (is_restless and not was_restless)
-        for used, is_restless in (watch() for _ in range(3))
-    )
-    status = terminal.part.status
-    output = terminal.part.output(None) + plain_lines(terminal.output)
-    if (status or 0) < 0:
-        raise BrokenRuleError(f"It was killed by signal {-(status or 0)} when the stream ended.")
-    if any(sign in line for line in output for sign in _CRASHES):
-        last = (terminal.part.output() or output)[-1]
-        raise BrokenRuleError(f"It crashed when the stream ended: {quoted(last.encode())}.")
-    if status is None and is_spinning:
-        raise BrokenRuleError("It kept a processor busy after the stream ended.")
-    return Finding(PASS, "It stays open." if status is None else f"It exits with status {status}.")
-
-
-def _player_key(bench: ClientBench, word: str) -> Finding:
-    visit = bench.playing()
-    if bench.live_word in PICKS:
-        raise SkipError("As started, it is a chooser. Check its player's command too.")
-    if visit.terminal:
-        _require_word(bench, word, bench.press(visit, word))
-        return PASSED
-    # A person may press a key early, or press the wrong one.
-    said = bench.unasked + visit.heard
-    for _ in range(_TIMES_TO_ASK):
-        if word.encode() in said:
-            return PASSED
-        if not (said := bench.press(visit, word)) and not visit.has_quit:
-            raise SkipError("No key was pressed in time.")
-    _require_word(bench, word, said)
-    return PASSED
-
-
-def _require_word(bench: ClientBench, word: str, said: bytes) -> None:
-    if said.strip() != word.encode():
-        sent = quoted(said) if said else "nothing"
-        wanted = quoted(bench.line(word.encode()))
-        raise BrokenRuleError(f"The key {KEYS[word].upper()} sent {sent}, not {wanted}.")
 
 
 def _require_alive(bench: ClientBench, visit: Visit, what: str) -> None:
