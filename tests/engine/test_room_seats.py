@@ -148,33 +148,38 @@ def test_a_silent_classic_holder_does_not_spoil_a_token():
     assert stage.hello("player", token="token1").last("WELCOME")["token"] == "token1"
 
 
-@pytest.mark.parametrize(
-    ("players", "words", "phase"),
-    [(1, "DROP", "paused"), (1, "DROP\nDROP", "over"), (2, "", "waiting")],
-)
-def test_retries_whose_hello_is_late_leave_the_absent_players_game_alone(players, words, phase):
-    stage = Stage(players, height=4)
-    stage.hello("player", name="ann", keepalive=4).say(f"{words}\n").vanish()
-    game = stage.game
-    first, _ = stage.classic(2)
-    stage.wait(60)
-    assert (stage.phase[0], stage.game) == (phase, game)
-    first.say("HELLO 1 role=player name=ann token=token1\n")
-    assert stage.room.course.number == 1
-
-
-@pytest.mark.parametrize(("words", "games"), [("DROP", 1), ("DROP\nDROP", 2)])
-def test_a_word_takes_over_a_game_that_was_held(words, games):
-    stage = Stage(height=4)
-    stage.hello("player", keepalive=4).say(f"{words}\n").vanish()
-    (newcomer,) = stage.classic(1)
-    assert "F04 F03 D04#D03#" in newcomer.say("LEFT").heard()
-    assert (stage.phase, stage.room.course.number) == (PLAYING, games)
-
-
-def test_no_game_is_held_for_a_player_that_did_not_ask_for_keepalive():
+def held_game():
+    """A player that will retry has gone, and a silent connection is in its seat."""
     stage = Stage()
-    stage.hello("player").vanish()
+    stage.hello("player", keepalive=4).say("DROP\n").vanish()
+    (silent,) = stage.classic(1)
+    stage.wait(299)
+    assert stage.phase == ("paused", "no-player")
+    return stage, silent
+
+
+def test_a_retry_whose_hello_is_late_finds_its_game_as_it_was():
+    stage, retry = held_game()
+    retry.say("HELLO 1 role=player token=token1\n")
+    stage.wait(60)
+    assert (stage.phase, stage.game.now) == (("paused", "reconnected"), 0)
+
+
+def test_a_move_takes_over_a_game_that_is_held():
+    stage, newcomer = held_game()
+    assert (newcomer.say("LEFT").heard()[-1], stage.phase) == ("F20 F19 D20#D19#", PLAYING)
+
+
+def test_a_game_is_held_for_five_minutes():
+    stage, _ = held_game()
+    stage.wait(0.5)
+    assert stage.phase == PLAYING
+
+
+@pytest.mark.parametrize(("keepalive", "words"), [(0, ""), (4, "DROP\nDROP\n"), (4, "BYE\n")])
+def test_no_game_is_held_without_keepalive_or_once_it_is_over(keepalive, words):
+    stage = Stage(height=4)
+    stage.hello("player", keepalive=keepalive).say(words).vanish()
     stage.classic(1)
     assert stage.phase == PLAYING
 

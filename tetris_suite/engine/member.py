@@ -21,6 +21,8 @@ class Member:
     extended: bool = False
     name: str = "classic"
     bot: str | None = None
+    keeps_alive: bool = False
+    """It asked for keepalive, so it will try to come back if its connection is lost."""
     has_spoken: bool = False
     """It has sent a word of its seat, or asked for the seat by name."""
     is_choosing: bool = False

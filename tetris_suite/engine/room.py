@@ -10,7 +10,7 @@ from tetris_suite.engine.audience import Audience
 from tetris_suite.engine.course import Cast, Course, OpenJournal
 from tetris_suite.engine.member import Member, RefusalError
 from tetris_suite.engine.narrator import welcome
-from tetris_suite.engine.seating import DECISION_TIME, Seating
+from tetris_suite.engine.seating import DECISION_TIME, HOLD_TIME, Seating
 from tetris_suite.game.game import Action
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import Dialect
@@ -45,7 +45,8 @@ class Room:
 
     @property
     def deadline(self) -> int | None:
-        times = (self.course.deadline, self.seating.next_decision, self._announcer.headcount_at)
+        seating, headcount_at = self.seating, self._announcer.headcount_at
+        times = (self.course.deadline, seating.next_decision, seating.held_until, headcount_at)
         return min((time for time in times if time is not None), default=None)
 
     def info(self) -> m.RoomInfo:
@@ -58,6 +59,8 @@ class Room:
                 self.course.advance(due)
             elif due == self.seating.next_decision:
                 self._seat_by_arrival(next(iter(self.seating.undecided)))
+            elif due == self.seating.held_until:
+                self._end_hold()
             else:
                 self._announcer.tell_seats()
             self._publish()
@@ -92,11 +95,10 @@ class Room:
         token = hello.token if returning and hello.token else self._house.new_token()
         if role in m.SEATS:
             self.seating.tokens[role] = token
-        if role == m.PLAYER:
-            self.seating.player_keeps_alive = bool(hello.keepalive)
         member.extended = True
         member.name = (hello.name or "").strip() or "guest"
         member.bot = hello.bot
+        member.keeps_alive = bool(hello.keepalive)
         member.is_choosing = role == m.CHOOSER
         self._seat(member, role, token, returning)
         member.has_spoken = True
@@ -166,13 +168,16 @@ class Room:
 
     def _claim(self, member: Member, role: str) -> None:
         """A classic holder has shown that it wants its seat, so the last holder's token dies."""
-        if member.has_spoken:
-            return
-        was_held = role == m.PLAYER and self.seating.is_held_for_return
-        member.has_spoken = True
-        self.seating.tokens.pop(role, None)
-        if was_held:
-            self._hand_over_game(member, returning=False)
+        if not member.has_spoken:
+            member.has_spoken = True
+            self.seating.tokens.pop(role, None)
+            if role == m.PLAYER and self.seating.held_until:
+                self._end_hold()
+
+    def _end_hold(self) -> None:
+        self.seating.held_until = None
+        if player := self.seating.holders.get(m.PLAYER):
+            self._hand_over_game(player, returning=False)
             self._start_if_ready()
             self._publish()
 
@@ -185,7 +190,8 @@ class Room:
             self.seating.unseat(displaced)
         self.seating.seat(member, role)
         log.info("%s: %s joined as %s from %s", self.name, member.name, role, member.address)
-        if role == m.PLAYER and not self.seating.is_held_for_return:
+        if role == m.PLAYER and (member.extended or not self.seating.held_until):
+            self.seating.held_until = None
             self._hand_over_game(member, returning)
         self._start_if_ready()
         if member.is_choosing:
@@ -226,8 +232,7 @@ class Room:
 
     def _start_if_ready(self) -> None:
         holders = self.seating.holders
-        are_seated = all(seat in holders for seat in m.SEATS[: self._house.players])
-        if self.course.game or not are_seated or self.seating.is_held_for_return:
+        if self.course.game or not all(s in holders for s in m.SEATS[: self._house.players]):
             return
         player, chooser = holders[m.PLAYER], holders.get(m.CHOOSER)
         active = chooser if chooser and chooser.is_choosing else None
@@ -256,6 +261,8 @@ class Room:
             log.info("%s: %s (%s) left", self.name, member.name, role)
         if role == m.PLAYER:
             self.course.pause(self._now, "no-player")
+            if member.keeps_alive and self.course.phase[0] == "paused":
+                self.seating.held_until = self._now + HOLD_TIME
         elif role == m.CHOOSER and self.course.game:
             if self.course.game.chooser_active:
                 self.course.advance(self._now, Action.CHOOSER_OUT)

@@ -7,6 +7,8 @@ from tetris_suite.protocol import messages as m
 
 DECISION_TIME = 500_000
 """A connection that has sent no HELLO for this many microseconds is classic."""
+HOLD_TIME = 300_000_000
+"""As long as our clients go on trying to reconnect."""
 
 
 class Seating:
@@ -16,8 +18,8 @@ class Seating:
         self.undecided: dict[Member, int] = {}
         """When each becomes classic, in order of arrival."""
         self.tokens: dict[str, str] = {}
-        self.player_keeps_alive = False
-        """The holder of the player's token asked for keepalive, so it will try to come back."""
+        self.held_until: int | None = None
+        """Until then, a silent connection in the player's seat may be the player on a bad link."""
 
     def __contains__(self, member: Member) -> bool:
         return (
@@ -31,13 +33,6 @@ class Seating:
     @property
     def is_empty(self) -> bool:
         return not (self.holders or self.spectators or self.undecided)
-
-    @property
-    def is_held_for_return(self) -> bool:
-        """The silent connection in the player's seat may be the player itself, on a bad link."""
-        holder = self.holders.get(m.PLAYER)
-        is_awaited = self.player_keeps_alive and m.PLAYER in self.tokens
-        return is_awaited and holder is not None and not holder.extended
 
     @property
     def next_decision(self) -> int | None:
