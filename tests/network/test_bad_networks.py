@@ -4,9 +4,10 @@ import pytest
 
 from tests.support.processes import PATIENCE, STILL, tetris
 from tests.support.relay import Relay
-from tests.support.wire import Wire, unused_port
+from tests.support.wire import FakeEngine, Wire, unused_port
 from tetris_suite.client import (
     ConnectionLostError,
+    Dialect,
     RefusedError,
     UnreachableError,
     connect,
@@ -110,6 +111,15 @@ def test_an_engine_that_stays_away_is_given_up(start_engine, monkeypatch):
     with pytest.raises(ConnectionLostError, match="lost the engine"):
         until(player, lambda view: False)
     assert player.view.link == "closed"
+
+
+def test_words_that_have_to_go_one_at_a_time_have_gone_when_send_returns():
+    with FakeEngine() as engine:
+        client = connect(port=engine.port, dialect=Dialect("none"))
+        wire = engine.accept()
+    client.send(*["LEFT"] * 40)
+    client.close()
+    assert wire.rest() == b"LEFT" * 40
 
 
 def test_no_engine():

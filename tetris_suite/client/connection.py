@@ -66,17 +66,19 @@ class Client:
         return self._session.view
 
     def send(self, *words: str, piece: int | None = None, offer: int | None = None) -> None:
-        """Send commands, in one write. With `piece` or `offer`, they count only for that one.
+        """Send commands. With `piece` or `offer`, they count only for that one.
 
         Words that a classic engine might not take are left out, as is all while reconnecting.
+        They go in one write; or, to an engine with no line ending, one at a time.
         """
         if unknown := set(words) - m.WORDS:
             raise ValueError(f"{min(unknown)!r} is not a command")
-        if self.view.link in ("connecting", "connected"):
-            for word in words:
+        for word in words:
+            if self.view.link in ("connecting", "connected"):
                 self._session.send(m.Command(word, piece, offer), time.monotonic())
-            self._reconnects &= "BYE" not in words
-            self._wire.flush(self._session.outgoing)
+                self._reconnects &= word != "BYE"
+                self._send_waiting_words()
+        self._wire.flush(self._session.outgoing)
 
     def poll(self, timeout: float | None = None) -> View:
         """Wait until the view changes, for `timeout` seconds at most, and return it."""
@@ -116,11 +118,10 @@ class Client:
 
     def leave(self) -> None:
         """Say BYE and close. From the player this ends the game; `close` only pauses it."""
-        end = time.monotonic() + _GOODBYE_TIME
-        while self._session.has_unsent_words and time.monotonic() < end:
-            self._turn(end)
+        self._send_waiting_words()
         if self._session.welcome and self.view.link == "connected":
             self.send("BYE")
+            end = time.monotonic() + _GOODBYE_TIME
             while self._wire.socket and time.monotonic() < end:
                 self._turn(end)
         self.close()
@@ -151,6 +152,11 @@ class Client:
             if not is_promising and time.monotonic() >= end:
                 return
             self._turn(None if is_promising else end)
+
+    def _send_waiting_words(self) -> None:
+        while self._session.has_unsent_words:
+            self._wire.flush(self._session.outgoing)
+            self._turn(None)
 
     def _turn(self, end: float | None) -> None:
         due = min((at for at in (end, self._deadline()) if at is not None), default=None)

@@ -28,7 +28,9 @@ class Steering:
             self.repeater.press(key.switch, action, now)
 
     def repeat_held_keys(self, now: float) -> None:
-        for action in self.repeater.due(now):
+        due = self.repeater.due(now)
+        # A classic engine may take only one word at a time, and a burst would hold up other keys.
+        for action in due if self._client.view.extended else dict.fromkeys(due):
             self._repeat(action)
 
     def _repeat(self, action: str) -> None:

@@ -1,6 +1,7 @@
 import contextlib
 import re
 import signal
+import socket
 import subprocess
 
 import pytest
@@ -70,6 +71,13 @@ def test_two_strict_programs_get_only_their_own_bytes(rig):
     line.send(b"D03 D02 B03#B02#")
     line.close()
     assert client.rest() == b"D02 D01 B02#B01#\r\n"
+
+
+def test_words_that_have_to_go_one_at_a_time_outlast_their_client(rig):
+    rig.start(engine='eol = "none"')
+    client, line = rig.pair(b"LEFT\n" * 40)
+    client.socket.shutdown(socket.SHUT_WR)
+    assert line.rest() == b"LEFT" * 40
 
 
 @pytest.mark.parametrize("ending", [b"\r\n", b""])

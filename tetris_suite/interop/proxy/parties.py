@@ -122,6 +122,10 @@ class Line(Party):
         self._end.voice.add(word)
         self._speak()
 
+    async def finish_speaking(self) -> None:
+        while due := self._end.voice.deadline:
+            await asyncio.sleep(due - asyncio.get_running_loop().time())
+
     async def relay(self) -> None:
         """Pass on what the engine sends, until it closes."""
         loop = asyncio.get_running_loop()

@@ -44,6 +44,8 @@ class Switchboard:
                         await guest.listen()
         if not guest.has_gone:
             await asyncio.gather(self._admit(guest), self._follow(guest))
+            if guest.line:
+                await guest.line.finish_speaking()
             async with self._turn:
                 await self._free_seats()
         guest.end()
