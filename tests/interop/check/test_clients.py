@@ -20,7 +20,6 @@ from tetris_suite.protocol.dialect import Dialect
 
 HONEST = {
     "NoLineEnding Strict": ({"line-ending", "row-21"}, Dialect("none", 1)),
-    "LogsBesideItsWindow": (set(), Dialect("lf", 1)),
     "Crlf BottomRow2 Strict NeedsAGame": ({"line-ending", "row-01"}, Dialect("crlf", 2)),
     "Greets CountsFrames Chooser": ({"greeting"}, Dialect("lf", 1, "I AM {role}")),
 }
@@ -40,6 +39,14 @@ def test_an_honest_client_never_fails_and_its_dialect_is_learnt(tmp_path):
         assert found == HONEST[variants], report.text
 
     at_once(tmp_path, test, HONEST)
+
+
+def test_a_client_with_a_window_of_its_own_may_write_to_its_terminal(tmp_path):
+    def test(folder, variant):
+        report = check(folder, "client", "--cmd", toy_client(variant), "--only", "diff-drawn")
+        assert "could not be read" in report.cases["diff-drawn"]["detail"], report.text
+
+    at_once(tmp_path, test, ["LogsBesideItsWindow", "CountsBesideItsWindow"])
 
 
 def test_our_console_and_the_example_client_pass(tmp_path):

@@ -114,6 +114,14 @@ class CountsFrames:
         print(f"frame {self.frames}", flush=True)
 
 
+class CountsBesideItsWindow:
+    frames = 0
+
+    def draw(self):
+        self.frames += 1
+        print("help\n" * 12 * (self.frames == 1), f"\rframe {self.frames}", end="", flush=True)
+
+
 class Mute:
     caught_by = "speaks"
     keys = dict.fromkeys(KEYS)
@@ -148,7 +156,7 @@ class DrawsNoCell(CountsFrames):
         pass
 
 
-class MissesAColumn:
+class MissesAColumn(CountsFrames):
     caught_by = "diff-every-cell"
 
     def apply(self, diff):

@@ -12,7 +12,7 @@ from tetris_suite.interop.check.wire import changes
 FIRST: Board = {(0, 15): "#", (2, 14): "@", (4, 13): "%", (6, 12): "*", (8, 11): "&"}
 SECOND: Board = {(9, 15): "+", (7, 14): "$", (1, 13): "#", (3, 12): "@", (5, 11): "%"}
 
-_PATIENCE = 2.0
+PATIENCE = 2.0
 _STILL = 0.08
 _MORE_THAN_A_COUNTER = 3
 
@@ -24,6 +24,11 @@ class Picture(NamedTuple):
 
     def is_shown(self, looks: list[Look]) -> bool:
         return all(looks[place] == look for place, look in self.places.items())
+
+    def lines_in(self, looks: list[Look]) -> list[list[Look]]:
+        """Those lines of a screen on which the two boards are drawn."""
+        lines = lines_of(looks)
+        return [lines[row] for row in sorted({place // COLUMNS for place in self.places})]
 
     def beside(self, looks: list[Look]) -> str:
         """This part of the screen, as it should look and as it does."""
@@ -38,7 +43,7 @@ class Picture(NamedTuple):
         return in_columns((line(expected, row), line(looks, row)) for row in span)
 
     def appears(self, visit: Visit) -> bool:
-        visit.wait(_PATIENCE, lambda: self.is_shown(looks_of(visit)) or visit.has_quit)
+        visit.wait(PATIENCE, lambda: self.is_shown(looks_of(visit)) or visit.has_quit)
         return self.is_shown(looks_of(visit))
 
 
@@ -46,10 +51,13 @@ def looks_of(visit: Visit) -> list[Look]:
     return visit.terminal.screen.looks() if visit.terminal else []
 
 
+def lines_of(looks: list[Look]) -> list[list[Look]]:
+    return [looks[start : start + COLUMNS] for start in range(0, len(looks), COLUMNS)]
+
+
 def changed_lines(before: list[Look], after: list[Look]) -> list[list[Look]]:
     """The lines that differ, as they were before."""
-    lines = (slice(start, start + COLUMNS) for start in range(0, len(before), COLUMNS))
-    return [before[line] for line in lines if before[line] != after[line]]
+    return [old for old, new in zip(lines_of(before), lines_of(after), strict=True) if old != new]
 
 
 def _plain(look: Look) -> str:
@@ -59,7 +67,7 @@ def _plain(look: Look) -> str:
     return character if "!" <= character <= "~" else "#"
 
 
-def draw(bench: ClientBench, visit: Visit, board: Board, patience: float = _PATIENCE) -> bool:
+def draw(bench: ClientBench, visit: Visit, board: Board, patience: float = PATIENCE) -> bool:
     """Send a plain diff, and wait for the screen to settle. Returns whether it was drawn.
 
     A clock or a counter changes the screen too, but only a line or two of it.

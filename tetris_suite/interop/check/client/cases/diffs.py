@@ -13,20 +13,23 @@ from tetris_suite.interop.check.case import (
 from tetris_suite.interop.check.client.bench import SQUARE, ClientBench
 from tetris_suite.interop.check.client.picture import (
     FIRST,
+    PATIENCE,
     SECOND,
     changed_lines,
     draw,
     learn_picture,
+    lines_of,
     looks_of,
 )
 from tetris_suite.interop.check.client.visit import Visit
 from tetris_suite.interop.check.evidence import side_by_side
-from tetris_suite.launcher.part import plain_lines
+from tetris_suite.interop.check.wire import changes
 from tetris_suite.protocol.records import cell_name
 
 CASES = Cases[ClientBench]()
 
 _BETWEEN_PARTS = 0.03
+_LINES_OF_A_WELL = 18
 _NOT_SEEN = "It stayed connected. Its screen could not be read."
 
 
@@ -41,9 +44,10 @@ def diff_drawn(bench: ClientBench) -> Finding:
     if not visit.terminal or not visit.terminal.output:
         return Finding(PASS, _NOT_SEEN)
     if not all(drawn):
-        # It may have a window of its own, and write only a line or two, or a log, to its terminal.
+        # It may have a window of its own, and write only a few lines, or a log, to its terminal.
         is_log = changed and all(len(set(line)) == 1 for line in changed)
-        if not any(drawn) and (is_log or len(plain_lines(visit.terminal.output)) < 10):
+        in_use = [line for line in lines_of(looks_of(visit)) if len(set(line)) > 1]
+        if not any(drawn) and (is_log or len(in_use) < _LINES_OF_A_WELL):
             return Finding(PASS, _NOT_SEEN)
         what = "A diff that moved five cells left the board on its screen as it was."
         raise BrokenRuleError(what, side_by_side(FIRST, {**FIRST, **SECOND} if drawn[0] else {}))
@@ -55,14 +59,16 @@ def diff_every_cell(bench: ClientBench) -> Finding:
     """A record has any of the columns A to J, and any of the glyphs # @ % * & + $."""
     visit = bench.playing()
     draw(bench, visit, {})
-    if not learn_picture(bench, visit):
+    if not (picture := learn_picture(bench, visit)):
         _require_alive(bench, visit, "a plain diff")
         return Finding(PASS, _NOT_SEEN)
     draw(bench, visit, {})
     for cell, glyph in {**FIRST, **SECOND}.items():
         before = visit.board
-        if not draw(bench, visit, {**before, cell: glyph}):
-            what = f"The record {cell_name(cell)}{glyph} left the screen as it was."
+        has_changed = changes(lambda: picture.lines_in(looks_of(visit)))
+        draw(bench, visit, {**before, cell: glyph})
+        if not visit.wait(PATIENCE, has_changed):
+            what = f"The record {cell_name(cell)}{glyph} left the board on its screen as it was."
             raise BrokenRuleError(what, side_by_side(visit.board, before))
     return PASSED
 
