@@ -80,6 +80,13 @@ def test_a_stopped_game_is_killed_and_the_shell_keeps_its_terminal(stopped_by):
         assert shell.wait_for_exit() == 7
 
 
+def test_a_game_that_can_never_have_the_terminal_says_so():
+    with closing(Terminal(["bash", "--norc", "--noediting", "-i"])) as shell:
+        shell.press(f"({shlex.join(TETRIS)} play </dev/tty &)\n")
+        assert shell.wait_for("another program has the terminal")
+        shell.press("exit\n")
+
+
 @pytest.mark.parametrize(("word", "name"), [("engine", "engine"), ("ui", "player console")])
 def test_a_killed_part_is_reported_and_the_terminal_restored(on_terminal, word, name):
     game = on_terminal(*GAME)

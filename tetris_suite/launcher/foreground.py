@@ -6,6 +6,8 @@ import signal
 import termios
 import time
 
+from tetris_suite.launcher.errors import LaunchError
+
 _STDIN, _STDOUT = 0, 1
 # Plain keys, no focus or paste reports, wrapping, plain text, a cursor, and the main screen.
 _RESET = b"\x1b[<u\x1b[?1004l\x1b[?2004l\x1b[?7h\x1b[0m\x1b[?25h\x1b[?1049l"
@@ -45,11 +47,17 @@ class Foreground:
 
 def _await_fg() -> None:
     """In the background, stop as any program does that wants the terminal."""
+    wakings = [True]
+    signal.signal(signal.SIGCONT, lambda number, frame: wakings.append(True))
     while _other_holder():
         # It may be `kill` that woke us, and its handler has yet to run.
         time.sleep(0.1)
-        if _other_holder():
-            os.kill(0, signal.SIGTTIN)
+        if not _other_holder():
+            return
+        if not wakings:  # A job that no shell looks after cannot be stopped.
+            raise LaunchError("another program has the terminal. Run this in the foreground.")
+        wakings.clear()
+        os.kill(0, signal.SIGTTIN)
 
 
 def _other_holder() -> int | None:
