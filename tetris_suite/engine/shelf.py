@@ -19,18 +19,19 @@ class Shelf:
     def new_path(self) -> Path:
         return self.folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}.replay"
 
-    def newest_first(self) -> list[Path]:
+    def newest_first(self, with_empty: bool = False) -> list[Path]:
+        """A full disk leaves empty files."""
         dated = []
         for path in self.folder.glob("*.replay"):
             with contextlib.suppress(OSError):  # Another engine may be tidying.
                 facts = path.stat()
-                if facts.st_size:  # A full disk leaves empty files.
+                if facts.st_size or with_empty:
                     dated.append((facts.st_mtime_ns, path))
         return [path for _, path in sorted(dated, reverse=True)]
 
     def tidy(self, keep: Collection[str | None]) -> None:
         """Delete the oldest replays, but for those named in `keep` and games still going on."""
-        others = [path for path in self.newest_first() if path.name not in keep]
+        others = [path for path in self.newest_first(with_empty=True) if path.name not in keep]
         for path in others[KEPT:]:
             with contextlib.suppress(OSError):
                 if _has_ended(path) or path.stat().st_mtime < time.time() - _ABANDONED_AFTER:
