@@ -28,6 +28,15 @@ def sent(session, words="", now=0, **numbers):
     return data
 
 
+def sent_in_turn(session, words):
+    """Each write, up to the last word that was waiting for its turn."""
+    writes = [sent(session, words)]
+    while session.deadline:
+        session.wake(session.deadline)
+        writes.append(sent(session))
+    return writes
+
+
 @pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
 def test_it_answers_in_the_engines_line_ending(ending):
     session = session_after(PIECE + ending)
@@ -42,7 +51,7 @@ def test_records_that_get_no_line_ending_get_none_back():
     assert (session.deadline, session.view.link) == (10.4, "connecting")
     session.wake(10.4)
     assert names(session.view.cells) == "E19 E20 F19 F20"
-    assert sent(session, "LEFT", now=11) == b"LEFT"
+    assert sent_in_turn(session, "LEFT DOWN") == [b"LEFT", b"DOWN"]
 
 
 def test_words_with_no_line_ending_go_one_at_a_time():
@@ -76,7 +85,8 @@ def test_before_the_engine_speaks_only_one_bare_word_goes():
 
 def test_a_dialects_line_ending_holds_whatever_comes():
     session = session_after(b"hi\n", PIECE, dialect=Dialect("none"))
-    assert (sent(session, "LEFT"), len(session.view.cells)) == (b"LEFT", 4)
+    assert sent_in_turn(session, "LEFT DOWN") == [b"LEFT", b"DOWN"]
+    assert len(session.view.cells) == 4
 
 
 @pytest.mark.parametrize(("eol", "ending"), [(None, b"\n"), ("crlf", b"\r\n"), ("none", b"")])

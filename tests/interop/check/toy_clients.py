@@ -84,6 +84,10 @@ class Strict:
 
 
 class Greets:
+    greeting = b"I AM player\n"
+
+
+class GreetsAsChooser:
     greeting = b"I AM chooser\n"
 
 
