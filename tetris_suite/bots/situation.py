@@ -32,7 +32,8 @@ class Situation(NamedTuple):
         placements = reachable(self.grid, self.board, self.piece, self.turning)
         if self.may_slide:
             return placements
-        return [place for place in placements if not self.is_covered(place.cells)] or placements
+        profile = self.grid.profile(self.board)
+        return [place for place in placements if not place.cells & profile] or placements
 
     def is_covered(self, cells: int) -> bool:
         return bool(cells & self.grid.profile(self.board))
