@@ -36,7 +36,7 @@ class Picture(NamedTuple):
         rows, columns = zip(*(divmod(place, COLUMNS) for place in self.places), strict=True)
 
         def line(screen: list[Look], row: int) -> str:
-            shown = screen[row * COLUMNS :][min(columns) : max(columns) + 1]
+            shown = lines_of(screen)[row][min(columns) : max(columns) + 1]
             return "  |" + "".join(map(_plain, shown)) + "|"
 
         span = range(min(rows), max(rows) + 1)

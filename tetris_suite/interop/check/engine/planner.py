@@ -1,19 +1,21 @@
 """Where to put a piece so that it shows the most: each piece costs a second of the check."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from tetris_suite.interop.check.engine.geometry import Cells, drops, full_rows, top
+from tetris_suite.interop.check.engine.geometry import Cells, full_rows, top
 from tetris_suite.rules.shapes import Cell
 
+Planner = Callable[[Iterable[Cells], Cells, int, int], Cells]
+"""Picks one of the places where a piece could land, given the stack, the floor and the width."""
 
-def best_place(forms: Iterable[Cells], stack: Cells, floor: int, width: int) -> Cells:
+
+def best_place(places: Iterable[Cells], stack: Cells, floor: int, width: int) -> Cells:
     """Where it helps to fill a row."""
-    places = [place for form in forms for place in drops(form, stack, floor, width)]
     return min(places, key=lambda place: _cost(place, stack | place, floor, width))
 
 
-def tightest_place(forms: Iterable[Cells], stack: Cells, floor: int, width: int) -> Cells:
+def tightest_place(places: Iterable[Cells], stack: Cells, floor: int, width: int) -> Cells:
     """Where it would turn into the stack about the most pivots, as the engine's is unknown."""
 
     def meets_stack(piece: Cells, pivot: Cell) -> bool:
@@ -26,7 +28,6 @@ def tightest_place(forms: Iterable[Cells], stack: Cells, floor: int, width: int)
                 return True
         return False
 
-    places = [place for form in forms for place in drops(form, stack, floor, width)]
     return max(places, key=lambda place: sum(meets_stack(place, pivot) for pivot in place))
 
 

@@ -13,6 +13,7 @@ from tetris_suite.interop.check.engine.geometry import (
     cleared,
     clockwise,
     dropped,
+    drops,
     full_rows,
     left,
     moved,
@@ -21,7 +22,7 @@ from tetris_suite.interop.check.engine.geometry import (
     top,
 )
 from tetris_suite.interop.check.engine.pilot import GLANCE, PATIENCE, SIDEWAYS, TOO_SLOW, Pilot
-from tetris_suite.interop.check.engine.planner import best_place
+from tetris_suite.interop.check.engine.planner import Planner, best_place
 from tetris_suite.rules.shapes import outline
 
 _TURNS_TO_SEE = 4
@@ -62,9 +63,18 @@ def place(pilot: Pilot) -> Landing:
 def aim(pilot: Pilot) -> None:
     ready(pilot)
     show_turns(pilot)
+    bring_over(pilot, best_place)
+
+
+def bring_over(pilot: Pilot, planner: Planner) -> None:
+    """The column is planned afresh after turning, as a turn may have been refused."""
     grid = pilot.stack, survey.floor(pilot), survey.width(pilot)
-    turn_to(pilot, outline(best_place(orientations(pilot.steady_piece()), *grid)))
-    steer_to(pilot, left(best_place([outline(pilot.steady_piece())], *grid)))
+
+    def plan(forms: list[Cells]) -> Cells:
+        return planner((place for form in forms for place in drops(form, *grid)), *grid)
+
+    turn_to(pilot, outline(plan(orientations(pilot.steady_piece()))))
+    steer_to(pilot, left(plan([outline(pilot.steady_piece())])))
 
 
 def steer_to(pilot: Pilot, column: int) -> None:

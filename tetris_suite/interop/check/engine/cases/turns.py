@@ -17,8 +17,6 @@ from tetris_suite.interop.check.engine.findings import Turn
 from tetris_suite.interop.check.engine.geometry import (
     airborne,
     bottom,
-    left,
-    orientations,
     right,
     top,
 )
@@ -75,15 +73,13 @@ def rotate_at_wall(bench: EngineBench) -> Finding:
 def rotate_at_stack(bench: EngineBench) -> Finding:
     """No block can enter a cemented one's cells: a turn that would is refused or nudged."""
     pilot = bench.play()
-    piece = play.ready(pilot)
+    play.ready(pilot)
     if pilot.shape == "O" or not pilot.stack:
         play.place(pilot)
         raise DisturbedError("no piece that turns came down on the stack")
     if top(pilot.stack) + 8 > pilot.ceiling:
         raise SkipError("The stack is too near the top for a whole piece to be seen there.")
-    grid = pilot.stack, survey.floor(pilot), survey.width(pilot)
-    play.turn_to(pilot, outline(tightest_place(orientations(piece), *grid)))
-    play.steer_to(pilot, left(tightest_place([outline(pilot.steady_piece())], *grid)))
+    play.bring_over(pilot, tightest_place)
     resting = play.resting_place(pilot)
     pilot.lower_to(bottom(resting))
     pilot.shape = None
