@@ -8,6 +8,7 @@ from typing import NoReturn
 import click
 
 from tetris_suite import collector
+from tetris_suite.cli.output import abandon_stdout, complain
 from tetris_suite.errors import TetrisError
 from tetris_suite.launcher.errors import LaunchError
 
@@ -64,7 +65,7 @@ def main() -> NoReturn:
     except BrokenPipeError:
         os._exit(1)
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or Python tries the same write as it exits.
+        abandon_stdout()
         cause = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
         _fail(f"{cause}. Check the disk, its permissions and the system's limits.", 1)
     sys.exit(status or 0)
@@ -80,7 +81,5 @@ def _usage_message(error: click.UsageError) -> str:
 
 
 def _fail(message: str, status: int, output: list[str] | None = None) -> NoReturn:
-    from tetris_suite.cli.output import complain
-
     complain(message, output or ())
     sys.exit(status)

@@ -16,7 +16,12 @@ def say(*lines: str) -> None:
         for line in lines:
             click.echo(printable(line))
     except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        abandon_stdout()
+
+
+def abandon_stdout() -> None:
+    """After a failed write, which Python would otherwise try again as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
 def say_listening(listener: socket.socket) -> None:

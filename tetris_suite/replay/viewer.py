@@ -17,7 +17,7 @@ from tetris_suite.ui.layout import Layout
 from tetris_suite.ui.look import Look
 from tetris_suite.ui.scene import Hint, Notice, Page, Scene
 from tetris_suite.ui.terminal import SUSPEND, Terminal
-from tetris_suite.ui.wording import ending_notice
+from tetris_suite.ui.wording import LEAVING_HELP, ending_notice
 
 _SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16, 32)
 _SEEK = 10 * SECOND
@@ -139,5 +139,5 @@ class Viewer:
         )
 
     def _help_page(self) -> Page:
-        back = self._help._replace(meaning="or any other key goes back")
+        back = self._help._replace(meaning=LEAVING_HELP)
         return Page("Help", keys=(*_KEYS, *_MORE_KEYS, self._quit), hints=(back,))

@@ -57,7 +57,8 @@ class Console:
         self._has_quit = False
 
     def open_help(self) -> None:
-        self._dialog = "help"
+        if not self._guest:
+            self._dialog = "help"
 
     def run(self, terminal: Terminal) -> None:
         """Returns when the user quits, or soon after the engine has closed the connection."""

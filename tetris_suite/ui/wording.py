@@ -25,6 +25,7 @@ _MEANINGS = {
     "help": "help",
     "quit": "quit",
 }
+LEAVING_HELP = "or any other key goes back"
 PICK_ACTIONS = ("one", "two", "three")
 _ALWAYS_SHOWN = ("help", "quit")
 
@@ -105,7 +106,7 @@ class Wording:
             ("The game is paused.",) * (view.status.phase == "paused") + notes,
             self._hints(actions, *_MEANINGS),
             self._invitations.to_free_seats(view),
-            (self._hint("help", "or any other key goes back"),),
+            (self._hint("help", LEAVING_HELP),),
         )
 
     def waiting_page(self, view: View, actions: frozenset[str]) -> Page | None:

@@ -62,7 +62,7 @@ def command(
         lead = clients[0]
         console = Console(clients, preferences, Look(preferences, has_utf8()), invitations, pane)
         stack.callback(lambda: say(*farewell(lead.view)))
-        if open_help and pane <= 1:
+        if open_help:
             console.open_help()
         try:
             with Terminal() as terminal:
