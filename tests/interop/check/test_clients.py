@@ -21,6 +21,7 @@ from tetris_suite.protocol.dialect import Dialect
 HONEST = {
     "NoLineEnding Strict": ({"line-ending", "row-21"}, Dialect("none", 1)),
     "Crlf BottomRow2 Strict NeedsAGame": ({"line-ending", "row-01"}, Dialect("crlf", 2)),
+    "BottomRow2 CountsFrames": ({"row-01"}, Dialect("lf", 2)),
     "Greets CountsFrames Chooser": ({"greeting"}, Dialect("lf", 1, "I AM {role}")),
     "GreetsAsChooser Chooser": ({"greeting"}, Dialect("lf", 1, "I AM {role}")),
 }

@@ -169,9 +169,14 @@ def _try_row(bench: ClientBench, row: int) -> str:
         bench.dismiss()
     visit = bench.playing()
     is_readable = draw(bench, visit, {**SQUARE, **FIRST})
+    earlier = looks_of(visit)
+    draw(bench, visit, {**SQUARE, **SECOND}, PATIENCE * is_readable)
     before = looks_of(visit)
     draw(bench, visit, {**visit.board, (0, row - 1): "#"}, 0.6)
     if not bench.survives(visit):
         visit.wire.close()
         return f"It quits at row {row:02}"
-    return f"It does not draw row {row:02}" if is_readable and looks_of(visit) == before else ""
+    # A place that changes with every diff is a counter's, not the new cell's.
+    places = zip(earlier, before, looks_of(visit), strict=True)
+    is_drawn = any(first == second != last for first, second, last in places)
+    return f"It does not draw row {row:02}" if is_readable and not is_drawn else ""
