@@ -17,10 +17,6 @@ class Console(Terminal):
     def __init__(self, port, role):
         super().__init__([*COMMAND, port, role])
 
-    def see(self, *texts):
-        self.wait_until(lambda: all(text in self.text for text in texts), texts)
-        return self.text.splitlines()
-
     @property
     def has_first_modes(self):
         return termios.tcgetattr(self._slave) == self._first_modes
@@ -38,11 +34,11 @@ def start_console():
 
 def test_it_plays_on_our_engine_and_gives_the_terminal_back(start_engine, start_console):
     console = start_console(start_engine(*STILL, "--pieces", "J").port, "player")
-    console.see("20|   &&&    |", "19|     &    |")
+    console.wait_for_text("20|   &&&    |", "19|     &    |")
     console.press("/ZzX'")
-    screen = console.see("20|   &      |", "19|   &      |", "18|  &&      |")
-    assert "".join(screen).count("&") == 4
+    console.wait_for_text("20|   &      |", "19|   &      |", "18|  &&      |")
     assert console.quit() == 0
+    assert console.text.count("&") == 4
     assert console.has_first_modes
 
 
@@ -53,10 +49,10 @@ def test_it_gets_its_role_whatever_the_order(start_engine, start_console):
         chooser = start_console(port, "chooser")
         next(view for view in watcher if view.seats.chooser == "guest")
         with connect(port=port):
-            chooser.see("OFFER id=1")
+            chooser.wait_for_text("OFFER id=1")
             chooser.press("2")
             assert next(view for view in watcher if view.offer and view.offer.pick).offer.pick == 2
-            assert spectator.see("19|    ##    |")[0] == "20|    ##    |"
+            spectator.wait_for_text("20|    ##    |\n19|    ##    |")
 
 
 def test_a_classic_engine_gets_only_the_quizs_words(start_console):
@@ -65,7 +61,7 @@ def test_a_classic_engine_gets_only_the_quizs_words(start_console):
         with contextlib.closing(listener.accept()) as engine:
             engine.send(b"A01#B01#\nnot B02#\nA0")
             engine.send(b"1 C01$")
-            assert console.see(" 1| #$       |")[18] == " 2|          |"
+            console.wait_for_text(" 2|          |\n 1| #$       |")
             console.press("1zx/'")
             assert console.quit() == 0
             assert engine.rest() == b"LEFT\nRIGHT\nDOWN\nROTATE\n"

@@ -110,7 +110,7 @@ def test_a_console_that_tidies_up_after_a_signal_is_reported_as_killed(on_termin
 def test_a_remote_chooser_is_waited_for_and_the_password_stays_off_command_lines(on_terminal):
     options = ("--chooser", "remote", "--listen", "127.0.0.1:0", "--password", "sesame")
     game = on_terminal(*GAME, *options, columns=200)
-    port = game.wait_for(r"Waiting for a chooser.*--role chooser --port (\d+)")[1]
+    port = game.wait_for(r"Waiting for a chooser.*--role chooser --port (\d+) .*Q quit")[1]
     assert not any("sesame" in " ".join(child.cmdline()) for child in game.descendants())
     friend = Wire.hello(int(port), "role=chooser name=bob password=sesame")
     game.wait_for("Chooser bob")
@@ -128,7 +128,9 @@ def test_a_bot_chooser(on_terminal):
     game = on_terminal(*GAME, "--chooser", "bot", "--skill", "hard")
     game.wait_for(r"Chooser \S*(bot|hard)")
     game.wait_until(lambda: "being chosen" not in game.text)
-    assert "Offers" not in game.text
+    game.press("z")
+    game.wait_for_top("..$$$.....")
+    assert b"Offers" not in game.raw
 
 
 def test_a_bot_player_is_watched(on_terminal):

@@ -1,6 +1,5 @@
 """A real process on a pty, seen through a terminal emulator."""
 
-import contextlib
 import fcntl
 import os
 import re
@@ -19,6 +18,9 @@ from tests.support.processes import PATIENCE, TETRIS
 ENTER_ALTERNATE, LEAVE_ALTERNATE = b"\x1b[?1049h", b"\x1b[?1049l"
 LEFT, RIGHT, UP, DOWN = "\x1b[D", "\x1b[C", "\x1b[A", "\x1b[B"
 GLYPHS = "#@%*&+$"
+# A pty may hand over half a frame. Reading this little at a time makes that the rule, so a test
+# that looks at more than it waited for fails on every run, not on one in a thousand.
+SIP = 64
 
 
 class Screen(pyte.Screen):
@@ -61,7 +63,7 @@ class Terminal:
     @property
     def scrollback(self):
         """What was written after the alternate screen was last left."""
-        return self.raw.rpartition(LEAVE_ALTERNATE)[2].decode()
+        return self.raw.rpartition(LEAVE_ALTERNATE)[2].decode(errors="replace")
 
     @property
     def is_restored(self):
@@ -110,6 +112,9 @@ class Terminal:
     def wait_for(self, pattern):
         return self.wait_until(lambda: re.search(pattern, self.words), repr(pattern))
 
+    def wait_for_text(self, *texts):
+        self.wait_until(lambda: all(text in self.text for text in texts), texts)
+
     def wait_for_top(self, *rows, which=0):
         self.wait_until(lambda: self.well(which)[: len(rows)] == list(rows), rows)
 
@@ -118,7 +123,8 @@ class Terminal:
 
     def wait_for_exit(self):
         self.wait_until(lambda: self.process.poll() is not None, "the exit")
-        self._read(0)
+        while self._read(0):
+            pass
         return self.process.returncode
 
     def descendants(self):
@@ -132,20 +138,20 @@ class Terminal:
         if self.process.poll() is None:
             self.process.send_signal(signal.SIGTERM)
             self.process.send_signal(signal.SIGCONT)
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                self.process.wait(5)
+            end = time.monotonic() + 5
+            while self.process.poll() is None and time.monotonic() < end:
+                self._read(0.02)  # It cannot end while it waits for room to write.
             self.process.kill()
             self.process.wait()
         for descriptor in filter(None, (self._master, self._slave)):
             os.close(descriptor)
 
     def _read(self, seconds):
-        while select.select([self._master], [], [], seconds)[0]:
-            data = os.read(self._master, 65536)
-            self.raw += data
-            # pyte knows nothing of the kitty protocol's pop, and would print its last letter.
-            self._stream.feed(data.replace(b"\x1b[<u", b""))
-            seconds = 0
+        is_ready = select.select([self._master] if self._master else [], [], [], seconds)[0]
+        data = os.read(self._master, SIP) if is_ready else b""
+        self.raw += data
+        self._stream.feed(data)
+        return data
 
     def _set_size(self, columns, rows):
         fcntl.ioctl(self._master, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))

@@ -29,8 +29,7 @@ def test_what_was_never_sent_is_unknown(classic):
     console, wire = classic()
     wire.send(b"score 5 \x1b[2J A01#\n" + T_AT_TOP + b"\n")
     console.wait_for(r"Score \?")
-    for shown in ("unknown", "Seats go by arrival", "::::::", "score 5 ?[2J A01#"):
-        assert shown in console.text
+    console.wait_for_text("unknown", "Seats go by arrival", "::::::", "score 5 ?[2J A01#")
     assert not any(hint in console.text for hint in ("drop", "pause", "restart", "turn back"))
     assert console.well()[-1] == ".........."
 

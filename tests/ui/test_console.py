@@ -16,7 +16,7 @@ def game(start_engine, on_terminal):
     def start(*engine_options, options=("--ascii",), **keywords):
         engine = start_engine(*STILL, "--pieces", "T", *engine_options)
         console = on_terminal("ui", "--port", engine.port, *options, **keywords)
-        console.wait_for("Score|small|Waiting")
+        console.wait_for("(Score|small|Waiting).* quit")
         return engine, console
 
     return start
@@ -45,10 +45,10 @@ def test_the_keys(game):
 
 
 def test_a_held_space_drops_two_pieces_and_pastes_do_nothing(game):
-    _, console = game()
+    engine, console = game()
     console.press(" " * 30 + "\x1b[200~ xq \x1b[201~\x1b[1;2;3 q" + "z")
     console.wait_for_top("..$$$.....")
-    assert "".join(console.well()).count("$") == 12
+    assert b" pieces=2" in Wire.hello(engine.port, "role=spectator").state
 
 
 def test_a_held_down_stays_with_its_piece(game):
@@ -97,7 +97,7 @@ def test_game_over_shows_the_rank_and_r_plays_again(game):
     console.wait_for("GAME OVER.*Rank 1 of 1.*Personal best 5.*R play again")
     console.press("r")
     console.wait_until(lambda: "GAME OVER" not in console.text)
-    assert "Score 0" in console.words
+    console.wait_for("Score 0")
 
 
 def test_the_chooser_sees_offers_and_the_player_only_the_pick(game, on_terminal):
