@@ -18,6 +18,7 @@ from tetris_suite.protocol.dialect import Dialect
 
 _WELCOME_TIME = 15
 _FIRST_WORD_TIME = 1
+_ROOMS_TIME = 5
 _GOODBYE_TIME = 1
 
 
@@ -58,7 +59,7 @@ class Client:
         self._welcome: m.Welcome | None = None
         self._outage: Backoff | None = None
         self._rooms: list[m.RoomInfo] = []
-        self._await_first_view()
+        self._await_first_view(_FIRST_WORD_TIME)
 
     @property
     def view(self) -> View:
@@ -110,7 +111,8 @@ class Client:
             yield view
 
     def rooms(self) -> list[m.RoomInfo]:
-        """The engine's rooms. A classic engine has none."""
+        """The engine's rooms. A classic engine has none, nor has one that stays silent for 5 s."""
+        self._await_first_view(_ROOMS_TIME)
         self._rooms = []
         self.send("ROOMS")
         self.sync()
@@ -145,8 +147,8 @@ class Client:
         writing = self._wire.is_dialling or self._session.outgoing
         return sockets, sockets if writing else [], due and max(0.0, due - time.monotonic())
 
-    def _await_first_view(self) -> None:
-        end = time.monotonic() + _FIRST_WORD_TIME
+    def _await_first_view(self, silence: float) -> None:
+        end = time.monotonic() + silence
         while self.view.link == "connecting":
             is_promising = self._deadline() is not None
             if not is_promising and time.monotonic() >= end:

@@ -6,8 +6,6 @@ import click
 from tetris_suite.cli import options
 from tetris_suite.errors import TetrisError
 
-_PATIENCE = 5
-
 
 @click.command("rooms")
 @options.address_options
@@ -21,12 +19,12 @@ def command(host: str, port: int, password: str | None, as_json: bool) -> None:
 
     where = format_address(host, port)
     with connect(host, port, "spectator", password=password, reconnect=False) as client:
-        if client.view.link == "connecting" and client.poll(_PATIENCE).link == "connecting":
-            raise TetrisError(
-                f"the engine at {where} has sent nothing for {_PATIENCE} s. The link may be "
-                "stalled, or the engine another team's, with one game: join that without --room."
-            )
         found = client.rooms()
+        if client.view.link == "connecting":
+            raise TetrisError(
+                f"the engine at {where} has sent nothing. The link may be stalled, or the engine "
+                "another team's, with one game: join that without --room."
+            )
         own_room = client.view.room
     if not found:
         raise TetrisError(
