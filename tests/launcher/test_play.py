@@ -11,6 +11,7 @@ import pytest
 from tests.support.processes import ROOT, STILL, TETRIS, error_line, eventually, tetris
 from tests.support.terminal import Terminal, is_running
 from tests.support.wire import FakeEngine, Wire
+from tetris_suite.launcher.panes import tmux_failure
 
 GAME = ("play", "--ascii", "--pieces", "T", *STILL)
 PYTHON = shlex.quote(sys.executable)
@@ -261,7 +262,20 @@ def test_a_terminal_that_tmux_does_not_know_is_one_line(on_terminal):
     game = on_terminal(*GAME, "--panes", env={"TERM": "no-such-terminal"})
     assert game.wait_for_exit() == 1
     (line,) = game.scrollback.splitlines()
-    assert line.endswith("no-such-terminal. Play without --panes, or set TERM=xterm-256color.")
+    assert line.endswith("Play without --panes, or set TERM=xterm-256color.")
+
+
+@pytest.mark.parametrize(
+    ("cause", "remedy"),
+    [
+        ("missing or unsuitable terminal: vt9", "set TERM=xterm-256color"),
+        ("can't find terminfo database", "set TERM=xterm-256color"),
+        ("unknown option -- e", "upgrade tmux"),
+    ],
+)
+def test_the_remedy_fits_what_tmux_said(cause, remedy):
+    advice = f"tmux failed: {cause}. Play without --panes, or {remedy}."
+    assert str(tmux_failure(1, [cause])) == advice
 
 
 @needs_tmux

@@ -102,5 +102,6 @@ class Panes:
 
 def tmux_failure(status: int, output: list[str]) -> LaunchError:
     cause = " ".join(output) or f"status {status}"
-    remedy = "set TERM=xterm-256color" if "terminal" in cause else "upgrade tmux"
+    blames_term = "terminal" in cause or "terminfo" in cause
+    remedy = "set TERM=xterm-256color" if blames_term else "upgrade tmux"
     return LaunchError(f"tmux failed: {cause}. Play without --panes, or {remedy}.")
