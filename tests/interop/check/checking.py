@@ -83,10 +83,10 @@ def at_once(folder, test, subjects):
 def assert_caught(folder, subject, toy_command, faults, names):
     def test(folder, name):
         case = faults[name].caught_by
-        arguments = (folder, subject, "--cmd", toy_command(name), "--only", case)
-        report = check(*arguments)
-        if report.having("skip") == {case}:  # On a busy machine it may rightly decline to judge.
-            report = check(*arguments)
+        for _ in range(3):  # On a busy machine it may rightly decline to judge.
+            report = check(folder, subject, "--cmd", toy_command(name), "--only", case)
+            if report.having("skip") != {case}:
+                break
         assert (report.status, report.having("fail")) == (1, {case}), f"{name}: {report.text}"
 
     at_once(folder, test, names)

@@ -1,5 +1,7 @@
 """Engines with one fault each. `caught_by` is the case that has to find it."""
 
+import time
+
 from tests.interop.check import honest_engines
 from tests.interop.check.toy_engine import MOVES, PICTURES, main
 
@@ -53,6 +55,28 @@ class DownDoesNothing:
 
     def down(self):
         pass
+
+
+class DownDoesNothingAfterAHalt(DownDoesNothing):
+    """It halts once while its gravity is being timed, as on a busy machine."""
+
+    ticks_since_first_word = None
+
+    def move(self, word):
+        self.ticks_since_first_word = self.ticks_since_first_word or 0
+        super().move(word)
+
+    def tick(self):
+        if self.ticks_since_first_word is not None:
+            self.ticks_since_first_word += 1
+        if self.ticks_since_first_word == 2:
+            time.sleep(0.5)
+            self.due = time.monotonic() + self.period
+        super().tick()
+
+
+class DownDoesNothingOnALowGrid(DownDoesNothing):
+    height = 9
 
 
 class DownDrops:

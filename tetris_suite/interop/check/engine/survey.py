@@ -1,5 +1,7 @@
 """Measuring what the quiz lets an engine choose: its period, its walls and its floor."""
 
+from math import isclose
+from statistics import median_low
 from time import monotonic
 
 from tetris_suite.interop.check.case import DisturbedError, SkipError
@@ -18,6 +20,7 @@ from tetris_suite.rules.shapes import outline
 
 LONGEST_PERIOD = 6.0
 _LAST_COLUMN = 25
+_MOST_FALLS = 5
 
 
 def await_fall(pilot: Pilot) -> tuple[int, float]:
@@ -43,19 +46,30 @@ def period(pilot: Pilot) -> float:
         raise SkipError(TOO_SLOW)
     if findings.period is None:
         pilot.take()
-        _, start = await_fall(pilot)
-        steps: list[int] = []
-        end = start
-        while not steps or (end - start < 0.3 and len(steps) < 3 and pilot.clearance > 2):
-            rows, end = await_fall(pilot)
-            steps.append(rows)
+        steps, times = _time_falls(pilot)
         if min(steps) > 1:
-            if (end - start) / sum(steps) < 0.03:
+            if median_low(times) < 0.03:
                 raise DisturbedError("the piece fell too fast")
             what = f"Gravity moved the piece {min(steps)} rows at a time."
             raise pilot.fault(what, pilot.stack | moved(pilot.piece, 0, min(steps) - 1))
-        findings.period = (end - start) / sum(steps)
+        findings.period = median_low(times)
     return findings.period
+
+
+def _time_falls(pilot: Pilot) -> tuple[list[int], list[float]]:
+    """The rows of each fall, and its seconds a row. A stall stretches one, so two must agree."""
+    steps, times = [], []
+    _, start = await_fall(pilot)
+    while True:
+        rows, end = await_fall(pilot)
+        steps.append(rows)
+        times.append((end - start) / rows)
+        start = end
+        agree = len(times) > 1 and isclose(times[-1], times[-2], rel_tol=0.15)
+        if agree or len(times) == _MOST_FALLS:
+            return steps, times
+        if pilot.clearance < 1:
+            raise DisturbedError("the piece landed before gravity could be timed")
 
 
 def push_to_wall(pilot: Pilot, dx: int) -> Cells:

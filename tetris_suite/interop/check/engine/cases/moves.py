@@ -52,11 +52,12 @@ def move_down(bench: EngineBench) -> Finding:
     pilot = bench.play()
     period = float("inf") if pilot.findings.too_slow else survey.period(pilot)
     start = play.fresh(pilot, 2 * _PRESSES + 2)
-    began, steps = monotonic(), []
-    for _ in range(min(_PRESSES, pilot.clearance // 2)):
+    steps: list[int] = []
+    began = monotonic()
+    while len(steps) < _PRESSES and pilot.clearance > 1:
         steps.append(_step_down(pilot, period))
     if len(steps) < 3:
-        return PASSED
+        raise DisturbedError("the piece had too little room to tell DOWN from gravity")
     elapsed = monotonic() - began
     expected = pilot.stack | moved(start, 0, -len(steps))
     if min(steps) > 1 and elapsed < period:
