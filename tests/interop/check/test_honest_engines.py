@@ -103,6 +103,12 @@ def test_our_engine_passes(tmp_path, home):
     assert not list(home.iterdir())
 
 
+def test_a_piece_that_is_gone_at_once_is_no_fault(tmp_path, start_engine):
+    engine = start_engine("--gravity", 0.001)
+    only = "ext-piece,ext-ccw"
+    check(tmp_path, "engine", f"127.0.0.1:{engine.port}", "--only", only).assert_no_failure()
+
+
 def test_our_modern_rules_pass(tmp_path, start_engine):
     engine = start_engine(
         "--rules", "modern", "--level", 7, "--lock-delay", PERIOD, "--eol", "none"

@@ -78,6 +78,7 @@ def ext_piece(bench: EngineBench) -> Finding:
     """PIECE follows each diff that moves the piece, with its shape and its cells."""
     player = Room(bench).player
     player.do("DOWN", "DOWN", "LEFT", "PAUSE")
+    _first_piece_only(player)
     piece, board = _piece(player), player.link.stream.board
     if piece != board.keys():
         boards = side_by_side(dict.fromkeys(piece, "#"), board)
@@ -92,7 +93,7 @@ def ext_ccw(bench: EngineBench) -> Finding:
     room = Room(bench)
     player = room.player
     for _ in range(12):
-        if player.last("PIECE", "shape") in ("J", "L", "T"):
+        if shape_of(_piece(player)) in ("J", "L", "T"):
             player.do("DOWN", "DOWN")
             before, number = _piece(player), player.number("PIECE", "n")
             player.do("CCW")
@@ -218,6 +219,9 @@ def _require(condition: object, otherwise: str) -> None:
 
 
 def _piece(guest: Guest) -> Cells:
+    is_between_pieces = any("cells" not in piece for piece in guest.all("PIECE")[-1:])
+    if is_between_pieces and guest.number("STATUS", "pieces"):
+        raise DisturbedError("the piece fell too fast")
     cells = cells_of(guest.last("PIECE", "cells"))
     _require(len(cells) == 4, "PIECE does not name four cells.")
     return cells
