@@ -53,6 +53,7 @@ def test_it_gets_its_role_whatever_the_order(start_engine, start_console):
             chooser.press("2")
             assert next(view for view in watcher if view.offer and view.offer.pick).offer.pick == 2
             spectator.wait_for_text("20|    ##    |\n19|    ##    |")
+            assert spectator.text.splitlines()[0] == "20|    ##    |"
 
 
 def test_a_classic_engine_gets_only_the_quizs_words(start_console):
@@ -61,7 +62,8 @@ def test_a_classic_engine_gets_only_the_quizs_words(start_console):
         with contextlib.closing(listener.accept()) as engine:
             engine.send(b"A01#B01#\nnot B02#\nA0")
             engine.send(b"1 C01$")
-            console.wait_for_text(" 2|          |\n 1| #$       |")
+            console.wait_for_text(" 1| #$       |")
+            assert console.text.splitlines()[18] == " 2|          |"
             console.press("1zx/'")
             assert console.quit() == 0
             assert engine.rest() == b"LEFT\nRIGHT\nDOWN\nROTATE\n"

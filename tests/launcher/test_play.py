@@ -262,7 +262,9 @@ def test_a_terminal_that_tmux_does_not_know_is_one_line(on_terminal):
     game = on_terminal(*GAME, "--panes", env={"TERM": "no-such-terminal"})
     assert game.wait_for_exit() == 1
     (line,) = game.scrollback.splitlines()
-    assert line.endswith("Play without --panes, or set TERM=xterm-256color.")
+    cause, _, advice = line.partition(". ")
+    assert cause.endswith(("no-such-terminal", "can't find terminfo database"))
+    assert advice == "Play without --panes, or set TERM=xterm-256color."
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,8 @@ def test_a_held_space_drops_two_pieces_and_pastes_do_nothing(game):
     engine, console = game()
     console.press(" " * 30 + "\x1b[200~ xq \x1b[201~\x1b[1;2;3 q" + "z")
     console.wait_for_top("..$$$.....")
-    assert b" pieces=2" in Wire.hello(engine.port, "role=spectator").state
+    console.wait_until(lambda: "".join(console.well()).count("$") == 12)
+    assert b"pieces=2" in Wire.hello(engine.port, "role=spectator").state.split()
 
 
 def test_a_held_down_stays_with_its_piece(game):
