@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import click
 
-from tetris_suite.bots.grid import Placement, grid_of
+from tetris_suite.bots.bitboard import Placement, grid_of
 from tetris_suite.bots.rating import best_outcomes
 from tetris_suite.bots.situation import situation_in
 from tetris_suite.bots.strategies import best_with_preview

@@ -10,12 +10,12 @@ import pytest
 
 import tetris_suite.client
 from tests.support.processes import ROOT, STILL
+from tetris_suite.base.setting_types import spell
 from tetris_suite.cli.main import tetris
 from tetris_suite.config.settings_file import SETTINGS, load
 from tetris_suite.engine.limits import LIMIT_SETTINGS, Limits
-from tetris_suite.game.record import parse
+from tetris_suite.game.replay_format import parse
 from tetris_suite.replay.timeline import verify
-from tetris_suite.setting import spell
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -17,8 +17,8 @@ import pytest
 
 import tetris_suite.client
 from tests.support.processes import ROOT, STILL, Engine, tetris
+from tetris_suite.base.paths import data_folder
 from tetris_suite.cli.main import tetris as root_command
-from tetris_suite.folders import data_folder
 
 RELEASES = sorted((ROOT / "tests/fixtures/releases").glob("*.txt"))
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from time import perf_counter
 
 from benchmarks.speed.common import TETRIS, spread
-from tetris_suite.game import record
+from tetris_suite.game import replay_format
 from tetris_suite.game.game import Action, Game
-from tetris_suite.replay.reader import read_record
 from tetris_suite.replay.viewer import Viewer
 from tetris_suite.rules.settings import SECOND, Settings
-from tetris_suite.ui.look import Look
+from tetris_suite.storage.replay_reader import read_record
 from tetris_suite.ui.preferences import Preferences
+from tetris_suite.ui.style import Look
 
 _HOUR = 3600 * SECOND
 _KEY_GAP = SECOND // 10
@@ -46,7 +46,7 @@ def an_hour():
 def _record_an_hour(path):
     """Ten keys a second, laying Os side by side, which can go on for ever."""
     settings = Settings.of({"pieces": "O", "speedup": 1})
-    game, lines = Game(settings, 1), [record.header_lines(record.Header(settings, 1))]
+    game, lines = Game(settings, 1), [replay_format.header_lines(replay_format.Header(settings, 1))]
     keys = [
         action
         for shift in (-4, -2, 0, 2, 4)
@@ -58,11 +58,13 @@ def _record_an_hour(path):
     ]
     for number, time in enumerate(range(0, _HOUR, _KEY_GAP)):
         game.advance(time, action := keys[number % len(keys)])
-        lines.append(record.input_line(time, action))
+        lines.append(replay_format.input_line(time, action))
         if number % 8 == 0:
-            lines.append(record.tally_line(game))
+            lines.append(replay_format.tally_line(game))
     game.advance(_HOUR, Action.QUIT)
     path.write_text(
-        "".join([*lines, record.input_line(_HOUR, Action.QUIT), record.tally_line(game)])
+        "".join(
+            [*lines, replay_format.input_line(_HOUR, Action.QUIT), replay_format.tally_line(game)]
+        )
     )
     return game

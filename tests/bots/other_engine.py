@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from random import Random
 
 from tests.support.processes import PATIENCE
-from tetris_suite.protocol.records import diff_between, encode_diff
+from tetris_suite.protocol.diffs import diff_between, encode_diff
 from tetris_suite.rules.shapes import SHAPES, TURNS, outline
 
 

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from tests.bots.boards import cells_in, rough_cells
-from tetris_suite.bots.grid import grid_of
+from tetris_suite.bots.bitboard import grid_of
 from tetris_suite.bots.rating import DT_10, LOSS, Rater, Weights, best_outcomes
 from tetris_suite.rules.shapes import SHAPES
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.bots.boards import cells_in, rough_cells
 from tests.support.pictures import cells_of, piece_of
-from tetris_suite.bots.grid import grid_of
+from tetris_suite.bots.bitboard import grid_of
 from tetris_suite.bots.reach import Turning, reachable, route
 from tetris_suite.rules.board import Board
 from tetris_suite.rules.rotation import turned

@@ -4,7 +4,7 @@ import pytest
 
 from tests.bots.boards import between_pieces, cells_in, view_of
 from tests.support.pictures import new_game, press
-from tetris_suite.bots.pilot import Pilot
+from tetris_suite.bots.key_planner import Pilot
 from tetris_suite.bots.situation import situation_in
 from tetris_suite.bots.strategies import choose_placement, choose_shape, luck_for
 from tetris_suite.protocol.messages import PICKS

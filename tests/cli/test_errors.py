@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from tests.support.processes import TETRIS, error_line, tetris
-from tetris_suite.network import format_address, parse_address
+from tetris_suite.base.sockets import format_address, parse_address
 
 
 @pytest.mark.parametrize(

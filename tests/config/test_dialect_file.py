@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from tests.support.processes import STILL, error_line, tetris
 from tests.support.wire import Wire
+from tetris_suite.base.errors import TetrisError
 from tetris_suite.config.dialect_file import dialect_text, read_dialect
-from tetris_suite.errors import TetrisError
 from tetris_suite.protocol.dialect import Dialect
 
 CLEAN = """\

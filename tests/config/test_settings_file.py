@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from tests.support.processes import error_line, tetris
 from tests.support.wire import Wire
+from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.paths import config_file
 from tetris_suite.config.settings_file import SETTINGS, key_in_file, load
 from tetris_suite.config.template import template
-from tetris_suite.errors import TetrisError
-from tetris_suite.folders import config_file
 from tetris_suite.rules.settings import Settings
 from tetris_suite.ui.bindings import ACTIONS, PRESETS
 from tetris_suite.ui.preferences import Preferences

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 
 from tests.support.games import KEYS, game_settings, seeds, timed_inputs
 from tests.support.pictures import SECOND, press
-from tetris_suite.engine.narrator import Narrator
 from tetris_suite.game.game import Game
-from tetris_suite.protocol.lines import encode
+from tetris_suite.protocol.extended_codec import encode
 from tetris_suite.protocol.messages import Diff
+from tetris_suite.room.game_messages import Narrator
 
 GLYPHS = dict(zip("OSZLJIT", "#@%*&+$", strict=True))
 

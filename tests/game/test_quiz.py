@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.pictures import draw, names, new_game, press, wait
-from tetris_suite.protocol.records import diff_between, encode_diff
+from tetris_suite.protocol.diffs import diff_between, encode_diff
 
 GLYPHS, LETTERS = "#@%*&+$", "OSZLJIT"
 

@@ -6,8 +6,8 @@ import pytest
 
 from tests.support.pictures import new_game, press
 from tests.support.processes import ROOT, STILL, error_line, tetris
-from tetris_suite.folders import config_file
-from tetris_suite.match import contest
+from tetris_suite.base.paths import config_file
+from tetris_suite.match import game_runner
 from tetris_suite.match.results import Result, summary_table
 
 EXAMPLE = ROOT / "examples" / "bot.py"
@@ -98,9 +98,9 @@ def test_a_chooser_that_crashes_in_play_loses_there(match):
 
 @pytest.mark.parametrize("script", ["input()", CONNECT + "input()"], ids=["absent", "idle"])
 def test_a_program_that_holds_the_game_up_loses(script, monkeypatch):
-    monkeypatch.setattr(contest, "PATIENCE", 1.5 if CONNECT in script else 0.1)
-    terms = contest.Terms(contest.Entrant(None, python("-c", script)), None, 10, STILL)
-    result = contest.play_game(terms, 1, lambda pieces, rows: None)
+    monkeypatch.setattr(game_runner, "PATIENCE", 1.5 if CONNECT in script else 0.1)
+    terms = game_runner.Terms(game_runner.Entrant(None, python("-c", script)), None, 10, STILL)
+    result = game_runner.play_game(terms, 1, lambda pieces, rows: None)
     assert (result.reason, result.pieces) == ("player-stalled", 0)
 
 

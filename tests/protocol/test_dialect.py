@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.classic_writer import ClassicWriter
 from tetris_suite.protocol.dialect import TEXT_LINES, Dialect, fill
+from tetris_suite.protocol.quiz_encoder import ClassicWriter
 
 TEXT = Dialect(lines=TEXT_LINES, roles={"spectator": "viewer"})
 DIFF = m.Diff((((0, 0), " "), ((1, 19), "@")))

@@ -5,16 +5,16 @@ from hypothesis import strategies as st
 from tests.support.processes import STILL, error_line, eventually, tetris
 from tests.support.terminal import DOWN, LEFT, UP
 from tests.support.wire import Wire
-from tetris_suite.engine.archive import Archive
-from tetris_suite.engine.course import Cast, Course
-from tetris_suite.engine.shelf import Shelf
-from tetris_suite.folders import data_folder
-from tetris_suite.game import record
+from tetris_suite.base.paths import data_folder
+from tetris_suite.game import replay_format
 from tetris_suite.game.game import Action
 from tetris_suite.replay import timeline
-from tetris_suite.replay.reader import read_record
 from tetris_suite.replay.timeline import Playhead, Timeline, verify
+from tetris_suite.room.playfield import Cast, Course
 from tetris_suite.rules.settings import Settings
+from tetris_suite.storage.recorder import Archive
+from tetris_suite.storage.replay_folder import Shelf
+from tetris_suite.storage.replay_reader import read_record
 
 QUIZ_GAME = """\
 tetris-replay 1
@@ -81,7 +81,9 @@ def test_seeking_gives_what_playing_gives(monkeypatch):
     monkeypatch.setattr(timeline, "_INPUTS_BETWEEN_COPIES", 3)
     words = ["LEFT", "ROTATE", "RIGHT", "RIGHT", "DROP", "DOWN", "LEFT"] * 6
     inputs = [(n // 2 * 700_000, Action(word)) for n, word in enumerate(words)]
-    played = record.Record(record.Header(Settings(), 4), inputs, 15_000_000, None, (0, 0), None)
+    played = replay_format.Record(
+        replay_format.Header(Settings(), 4), inputs, 15_000_000, None, (0, 0), None
+    )
     line, playhead = Timeline(played), Playhead(played)
     earlier = 0
     while (time := playhead.next_event) is not None:
@@ -125,7 +127,7 @@ def test_a_second_game_overwrites_no_replay(start_engine, tmp_path):
 def test_a_file_cut_anywhere_plays_as_far_as_it_goes():
     start = QUIZ_GAME.index("START") + 6
     for end in range(start, len(QUIZ_GAME) - 1):
-        cut = record.parse(QUIZ_GAME[:end])
+        cut = replay_format.parse(QUIZ_GAME[:end])
         game, mismatch = verify(cut)
         assert (cut.ending, mismatch) == (None, None)
         assert game.pieces == QUIZ_GAME[:end].count("DROP\n")
@@ -133,7 +135,9 @@ def test_a_file_cut_anywhere_plays_as_far_as_it_goes():
 
 @pytest.mark.parametrize("ending", ["\r\n", "\r", "  \n", "\n\n"])
 def test_a_file_that_an_editor_has_saved_reads_the_same(ending):
-    assert record.parse(QUIZ_GAME.rstrip().replace("\n", ending)) == record.parse(QUIZ_GAME)
+    assert replay_format.parse(QUIZ_GAME.rstrip().replace("\n", ending)) == replay_format.parse(
+        QUIZ_GAME
+    )
 
 
 @pytest.mark.parametrize(
@@ -152,7 +156,7 @@ def test_a_file_that_an_editor_has_saved_reads_the_same(ending):
 )
 def test_a_wrong_file_gets_one_line_that_names_it(tmp_path, content, words):
     path = tmp_path / "odd.replay"
-    path.write_text(QUIZ_GAME + " " * record.LARGEST if content is None else content)
+    path.write_text(QUIZ_GAME + " " * replay_format.LARGEST if content is None else content)
     line = error_line(tetris("replay", path, "--verify"))
     assert str(path) in line
     assert words in line
@@ -164,8 +168,8 @@ WORDS = st.sampled_from([*QUIZ_GAME.split(), "\n", " ", "=", "-1", "9" * 30, "TA
 @given(st.integers(0, len(QUIZ_GAME)), st.integers(0, 12), st.lists(WORDS, max_size=4))
 def test_any_damage_is_refused_or_played(at, removed, added):
     try:
-        damaged = record.parse(QUIZ_GAME[:at] + "".join(added) + QUIZ_GAME[at + removed :])
-    except record.RecordError:
+        damaged = replay_format.parse(QUIZ_GAME[:at] + "".join(added) + QUIZ_GAME[at + removed :])
+    except replay_format.RecordError:
         return
     assert state(Timeline(damaged).at(damaged.length).game) == state(verify(damaged).game)
 

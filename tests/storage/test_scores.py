@@ -9,11 +9,11 @@ import pytest
 
 from tests.support.processes import STILL, error_line, tetris
 from tests.support.wire import Wire
-from tetris_suite.engine.scores import Contest, Result, ScoreStore, StoreError
-from tetris_suite.engine.shelf import KEPT, Shelf
-from tetris_suite.folders import data_folder
+from tetris_suite.base.paths import data_folder
 from tetris_suite.protocol.messages import Rank
 from tetris_suite.rules.settings import Settings
+from tetris_suite.storage.replay_folder import KEPT, Shelf
+from tetris_suite.storage.scores import Contest, Result, ScoreStore, StoreError
 
 PLAIN = Contest.of(Settings(), "none")
 SHORT_GAME = ("--height", 4, "--pieces", "O", *STILL)

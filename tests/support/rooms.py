@@ -3,11 +3,11 @@
 import itertools
 
 from tests.support.pictures import SECOND, settings_of
-from tetris_suite.engine.member import Member
-from tetris_suite.engine.room import House, Room
 from tetris_suite.protocol import messages as m
+from tetris_suite.protocol.client_decoder import ClientDecoder
 from tetris_suite.protocol.dialect import Dialect
-from tetris_suite.protocol.from_client import ClientDecoder
+from tetris_suite.room.member import Member
+from tetris_suite.room.room import House, Room
 
 MARK = "C10 A10 F10 E10 "
 

@@ -16,11 +16,11 @@ from tetris_suite.ui.canvas import Canvas
 from tetris_suite.ui.effects import Effects
 from tetris_suite.ui.invitations import Invitations
 from tetris_suite.ui.layout import Layout
-from tetris_suite.ui.look import Look
 from tetris_suite.ui.pages import shell_lines
 from tetris_suite.ui.painter import Painter
 from tetris_suite.ui.preferences import Preferences
 from tetris_suite.ui.scene import Scene
+from tetris_suite.ui.style import Look
 from tetris_suite.ui.themes import THEMES
 from tetris_suite.ui.wording import Wording
 

@@ -1,1 +1,1 @@
-"""Private. Computer opponents for both seats: pure strategies, and the clients that play them."""
+"""Computer opponents for both seats: pure strategies, and the clients that play them."""

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tetris_suite.bots.seat import Seat
+from tetris_suite.bots.paced_client import Seat
 from tetris_suite.bots.situation import situation_in
 from tetris_suite.bots.strategies import choose_shape, luck_for
 from tetris_suite.client import Offer, View

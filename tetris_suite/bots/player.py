@@ -4,8 +4,8 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tetris_suite.bots.pilot import Pilot
-from tetris_suite.bots.seat import Seat
+from tetris_suite.bots.key_planner import Pilot
+from tetris_suite.bots.paced_client import Seat
 from tetris_suite.bots.skills import HARD
 from tetris_suite.client import Clear, Status, View
 from tetris_suite.rules.shapes import outline

@@ -6,7 +6,7 @@ from functools import cache
 from math import inf
 from typing import NamedTuple
 
-from tetris_suite.bots.grid import Grid, Placement
+from tetris_suite.bots.bitboard import Grid, Placement
 
 
 @dataclass(frozen=True)

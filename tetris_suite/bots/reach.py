@@ -4,7 +4,7 @@ from enum import Enum, auto
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from tetris_suite.bots.grid import Form, Grid, Placement
+from tetris_suite.bots.bitboard import Form, Grid, Placement
 from tetris_suite.rules.rotation import ANTICLOCKWISE, CLOCKWISE, kick_offsets
 from tetris_suite.rules.shapes import TURNS, Cell, Piece
 

@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from tetris_suite import client
-from tetris_suite.bots.grid import Grid, Placement, grid_of
+from tetris_suite.bots.bitboard import Grid, Placement, grid_of
 from tetris_suite.bots.reach import Route, Turning, reachable, route
 from tetris_suite.rules.board import Board
 from tetris_suite.rules.rule_sets import RULE_SETS

@@ -1,6 +1,6 @@
 """How well and how fast a bot plays. This is cheap to import, for the command line."""
 
-from tetris_suite.setting import Number, plain_name
+from tetris_suite.base.setting_types import Number, plain_name
 
 EASY, NORMAL, HARD = SKILLS = ("easy", "normal", "hard")
 _KEYS_A_SECOND = Number(0.1, 10_000)

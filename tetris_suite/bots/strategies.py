@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from random import Random
 
-from tetris_suite.bots.grid import Grid, Placement
+from tetris_suite.bots.bitboard import Grid, Placement
 from tetris_suite.bots.rating import LOSS, Outcome, best_outcomes
 from tetris_suite.bots.situation import Situation
 from tetris_suite.bots.skills import EASY, HARD, NORMAL

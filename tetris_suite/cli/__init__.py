@@ -1,1 +1,1 @@
-"""Private. Click wiring. Each command imports what it needs when it runs."""
+"""Click wiring. Each command imports what it needs when it runs."""

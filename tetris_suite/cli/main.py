@@ -3,14 +3,14 @@
 import importlib
 import os
 import sys
+from collections.abc import Sequence
 from typing import NoReturn
 
 import click
 
-from tetris_suite import collector
+from tetris_suite.base import gc_tuning
+from tetris_suite.base.errors import TetrisError
 from tetris_suite.cli.output import abandon_stdout, complain
-from tetris_suite.errors import TetrisError
-from tetris_suite.launcher.errors import LaunchError
 
 _COMMANDS = (
     *("play", "ui", "engine", "bot", "rooms"),
@@ -41,7 +41,7 @@ def tetris() -> None:
 
 
 def main() -> NoReturn:
-    collector.start_up()
+    gc_tuning.start_up()
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
@@ -57,8 +57,6 @@ def main() -> NoReturn:
     except click.ClickException as error:
         _fail(error.format_message(), error.exit_code)
     except TetrisError as error:
-        _fail(str(error), 1)
-    except LaunchError as error:
         _fail(str(error), 1, error.output)
     except (click.Abort, KeyboardInterrupt):
         status = 130
@@ -72,7 +70,7 @@ def main() -> NoReturn:
 
 
 def _usage_message(error: click.UsageError) -> str:
-    from tetris_suite.hints import program
+    from tetris_suite.base.command_hints import program
 
     path = error.ctx.command_path.split()[1:] if error.ctx else []
     message = " ".join(error.format_message().split())
@@ -80,6 +78,6 @@ def _usage_message(error: click.UsageError) -> str:
     return f"{message}{stop} See: {' '.join([program(), *path])} --help"
 
 
-def _fail(message: str, status: int, output: list[str] | None = None) -> NoReturn:
-    complain(message, output or ())
+def _fail(message: str, status: int, output: Sequence[str] = ()) -> NoReturn:
+    complain(message, output)
     sys.exit(status)

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from tetris_suite.network import DEFAULT_PORT, LOOPBACK, PASSWORD_VARIABLE
+from tetris_suite.base.setting_types import Choice, Kind, Number, Setting, Switch, Text, spell
+from tetris_suite.base.sockets import DEFAULT_PORT, LOOPBACK, PASSWORD_VARIABLE
 from tetris_suite.rules.settings import GAME_SETTINGS, SEED, Settings
-from tetris_suite.setting import Choice, Kind, Number, Setting, Switch, Text, spell
 from tetris_suite.ui.preferences import LOOK_SETTINGS, NAME, REPEAT_SETTINGS, Preferences
 
 if TYPE_CHECKING:

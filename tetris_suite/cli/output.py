@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 import click
 
-from tetris_suite.network import address_of, format_address
-from tetris_suite.protocol.text import printable
+from tetris_suite.base.sockets import address_of, format_address
+from tetris_suite.base.text import printable
 
 
 def say(*lines: str) -> None:

@@ -3,7 +3,7 @@
 The names in `__all__` are the suite's whole public Python surface; the submodules are private.
 """
 
-from tetris_suite.client.connection import Client, connect
+from tetris_suite.client.blocking import Client, connect
 from tetris_suite.client.errors import (
     ClientError,
     ConnectionLostError,

@@ -1,6 +1,6 @@
 """What can go wrong for a client. Each message is one line: the cause, then what to do."""
 
-from tetris_suite.errors import TetrisError
+from tetris_suite.base.errors import TetrisError
 
 _ADVICE = {
     "seat-taken": "Choose another --role, or another --room.",

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from tetris_suite.client.classic import ClassicModel
 from tetris_suite.client.errors import ConnectionLostError, RefusedError
-from tetris_suite.client.extended import ExtendedModel
+from tetris_suite.client.extended_model import ExtendedModel
+from tetris_suite.client.quiz_model import ClassicModel
 from tetris_suite.client.view import View
-from tetris_suite.client.voice import ClassicVoice
+from tetris_suite.client.word_queue import ClassicVoice
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import Dialect
-from tetris_suite.protocol.from_engine import LINE_ENDING_WAIT, EngineDecoder
-from tetris_suite.protocol.lines import encode
+from tetris_suite.protocol.engine_decoder import LINE_ENDING_WAIT, EngineDecoder
+from tetris_suite.protocol.extended_codec import encode
 
 
 class Session:

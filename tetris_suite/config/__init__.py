@@ -1,1 +1,1 @@
-"""Private. The one reader of users' TOML files."""
+"""The one reader of users' TOML files."""

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tetris_suite.base.setting_types import Choice, Kind, Number, did_you_mean
 from tetris_suite.config import toml_file
 from tetris_suite.config.toml_file import ConfigError, literal
 from tetris_suite.protocol.dialect import (
@@ -16,7 +17,6 @@ from tetris_suite.protocol.dialect import (
     Dialect,
 )
 from tetris_suite.protocol.messages import GLYPHS, ROLES
-from tetris_suite.setting import Choice, Kind, Number, did_you_mean
 
 BUILT_IN = {"text": Dialect(lines=TEXT_LINES)}
 

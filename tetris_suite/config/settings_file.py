@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tetris_suite.errors import TetrisError
-from tetris_suite.folders import config_file
+from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.paths import config_file
 from tetris_suite.rules.settings import GAME_SETTINGS, SHAPE_SETTINGS, Settings
 from tetris_suite.rules.shapes import SHAPES
 from tetris_suite.ui.preferences import (

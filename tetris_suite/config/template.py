@@ -4,11 +4,11 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from tetris_suite.base.setting_types import Setting
 from tetris_suite.config.settings_file import key_in_file
 from tetris_suite.config.toml_file import ConfigError, literal
 from tetris_suite.rules.settings import GAME_SETTINGS, SHAPE_SETTINGS, Settings
 from tetris_suite.rules.shapes import SHAPES
-from tetris_suite.setting import Setting
 from tetris_suite.ui.bindings import ACTIONS, PRESETS, Keys
 from tetris_suite.ui.preferences import COLOUR, LOOK_SETTINGS, NAME, REPEAT_SETTINGS, Preferences
 

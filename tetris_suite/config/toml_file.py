@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from tetris_suite.errors import TetrisError
-from tetris_suite.setting import Kind, did_you_mean, plain_name
+from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.setting_types import Kind, did_you_mean, plain_name
 
 _LARGEST = 2**20
 _BOMS = (

@@ -1,1 +1,1 @@
-"""Private. Rooms, which do no I/O, and the server and storage around them."""
+"""The TCP server: sockets, timers, the password and limits."""

@@ -6,14 +6,14 @@ import logging
 from collections import deque
 from collections.abc import Callable
 
-from tetris_suite.engine.gate import PENALTY, Gate
+from tetris_suite.base.sockets import format_address
 from tetris_suite.engine.lobby import LiveRoom, Lobby
-from tetris_suite.engine.member import Member, RefusalError
-from tetris_suite.network import format_address
+from tetris_suite.engine.password import PENALTY, Gate
 from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.from_client import ClientDecoder
-from tetris_suite.protocol.lines import encode
-from tetris_suite.protocol.records import MARK
+from tetris_suite.protocol.client_decoder import ClientDecoder
+from tetris_suite.protocol.diffs import MARK
+from tetris_suite.protocol.extended_codec import encode
+from tetris_suite.room.member import Member, RefusalError
 
 log = logging.getLogger(__name__)
 

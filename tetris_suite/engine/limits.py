@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tetris_suite.setting import Number, Setting
+from tetris_suite.base.setting_types import Number, Setting
 
 
 class Limits(NamedTuple):

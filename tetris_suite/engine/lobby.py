@@ -5,12 +5,12 @@ import logging
 from collections.abc import Callable
 from typing import Protocol
 
-from tetris_suite.engine.course import Cast, Journal
 from tetris_suite.engine.limits import Limits
-from tetris_suite.engine.member import RefusalError
-from tetris_suite.engine.room import House, Room
 from tetris_suite.game.game import Game
 from tetris_suite.protocol import messages as m
+from tetris_suite.room.member import RefusalError
+from tetris_suite.room.playfield import Cast, Journal
+from tetris_suite.room.room import House, Room
 from tetris_suite.rules.settings import SECOND
 
 log = logging.getLogger(__name__)

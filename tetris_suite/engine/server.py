@@ -10,16 +10,16 @@ import socket
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tetris_suite import collector
-from tetris_suite.engine.archive import Archive
-from tetris_suite.engine.door import Door
-from tetris_suite.engine.gate import Gate
+from tetris_suite.base import gc_tuning
+from tetris_suite.base.log import StderrLog
+from tetris_suite.engine.acceptor import Door
 from tetris_suite.engine.limits import Limits
 from tetris_suite.engine.lobby import Lobby
-from tetris_suite.engine.log import StderrLog
-from tetris_suite.engine.room import House
+from tetris_suite.engine.password import Gate
 from tetris_suite.protocol.dialect import Dialect
+from tetris_suite.room.room import House
 from tetris_suite.rules.settings import Settings
+from tetris_suite.storage.recorder import Archive
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ async def _serve(listener: socket.socket, plan: Plan, on_ready: Callable[[], Non
     lobby = Lobby(house, plan.limits, plan.archive)
     door = Door(listener, lobby, Gate(plan.password) if plan.password else None)
     on_ready()
-    collector.settle()
+    gc_tuning.settle()
     await stop.wait()
     door.close()
     lobby.close()

@@ -1,1 +1,1 @@
-"""Private. Dealing, one game's course, and its record: pure, with time as an argument."""
+"""Dealing, one game's course, and its record: pure, with time as an argument."""

@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from tetris_suite.game.dealing import dealer_for
-from tetris_suite.game.fall import Fall
+from tetris_suite.game.falling_piece import Fall
 from tetris_suite.rules.board import Board
 from tetris_suite.rules.rotation import ANTICLOCKWISE, CLOCKWISE
 from tetris_suite.rules.rule_sets import MODES, RULE_SETS

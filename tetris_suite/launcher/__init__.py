@@ -1,1 +1,1 @@
-"""Private. Starting other processes, and ending them. Imports nothing else of the suite."""
+"""Starting other processes, and ending them."""

@@ -4,7 +4,7 @@ import os
 import shlex
 import sys
 
-from tetris_suite.launcher.errors import LaunchError
+from tetris_suite.base.errors import LaunchError
 
 _PACKAGE_PARENT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 

@@ -4,9 +4,9 @@ import socket
 from collections.abc import Mapping, Sequence
 
 from tetris_suite.launcher import commands
-from tetris_suite.launcher.crew import Crew
-from tetris_suite.launcher.part import Part
+from tetris_suite.launcher.child import Part
 from tetris_suite.launcher.readiness import await_listening
+from tetris_suite.launcher.supervisor import Crew
 
 ON_TRIAL = {"TETRIS_NO_RECORD": "1", "TETRIS_PASSWORD": ""}
 """The environment of a game that is only a test: nothing is stored, and no one is shut out."""

@@ -6,7 +6,7 @@ import signal
 import termios
 import time
 
-from tetris_suite.launcher.errors import LaunchError
+from tetris_suite.base.errors import LaunchError
 
 _STDIN, _STDOUT = 0, 1
 # Plain keys, no focus or paste reports, wrapping, plain text, a cursor, and the main screen.

@@ -6,9 +6,9 @@ import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 
-from tetris_suite.launcher.crew import Crew
-from tetris_suite.launcher.errors import LaunchError
-from tetris_suite.launcher.part import Part, plain_lines
+from tetris_suite.base.errors import LaunchError
+from tetris_suite.launcher.child import Part, plain_lines
+from tetris_suite.launcher.supervisor import Crew
 
 _SET_UP = (
     ("set-option", "-g", "status", "off"),

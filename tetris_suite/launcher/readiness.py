@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from tetris_suite.launcher.errors import LaunchError
-from tetris_suite.launcher.part import Part
+from tetris_suite.base.errors import LaunchError
+from tetris_suite.launcher.child import Part
 
 PATIENCE = 20.0
 

@@ -1,1 +1,1 @@
-"""Private. Series of games between programs, and their report."""
+"""Series of games between programs, and their report."""

@@ -7,7 +7,7 @@ same piece however far the game has run on, and has no use for the board.
 import re
 
 from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.lines import decode_engine_line, encode
+from tetris_suite.protocol.extended_codec import decode_engine_line, encode
 
 HELLO = encode([m.Hello(m.SPECTATOR, name="referee")])
 PING = encode([m.Ping("referee")])

@@ -1,1 +1,1 @@
-"""Private. Messages, their bytes in both layers, and dialects: pure."""
+"""Messages, their bytes in both layers, and dialects: pure."""

@@ -1,1 +1,1 @@
-"""Private. Plays a record again, and shows it with the messages that an engine would send."""
+"""Plays a record again, and shows it with the messages that an engine would send."""

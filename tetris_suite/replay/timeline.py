@@ -5,7 +5,7 @@ from copy import deepcopy
 from typing import NamedTuple
 
 from tetris_suite.game.game import Game
-from tetris_suite.game.record import Record, Tally
+from tetris_suite.game.replay_format import Record, Tally
 
 _INPUTS_BETWEEN_COPIES = 500
 

@@ -3,19 +3,19 @@
 import time
 
 from tetris_suite.client import View
-from tetris_suite.client.extended import ExtendedModel
-from tetris_suite.engine.narrator import Narrator, welcome
-from tetris_suite.game.record import Record
+from tetris_suite.client.extended_model import ExtendedModel
+from tetris_suite.game.replay_format import Record
 from tetris_suite.protocol import messages as m
 from tetris_suite.replay.timeline import Timeline
+from tetris_suite.room.game_messages import Narrator, welcome
 from tetris_suite.rules.settings import SECOND
 from tetris_suite.ui.bindings import Bindings
-from tetris_suite.ui.clock import clock
+from tetris_suite.ui.durations import clock
 from tetris_suite.ui.effects import Effects
 from tetris_suite.ui.keyboard import RELEASE
 from tetris_suite.ui.layout import Layout
-from tetris_suite.ui.look import Look
 from tetris_suite.ui.scene import Hint, Notice, Page, Scene
+from tetris_suite.ui.style import Look
 from tetris_suite.ui.terminal import SUSPEND, Terminal
 from tetris_suite.ui.wording import LEAVING_HELP, ending_notice
 

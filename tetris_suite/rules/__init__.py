@@ -1,1 +1,1 @@
-"""Private. Shapes, boards, turning, scoring and rule sets: pure, and shared with bots."""
+"""Shapes, boards, turning, scoring and rule sets: pure, and shared with bots."""

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from tetris_suite.base.setting_types import Choice, Number, Setting, Switch
 from tetris_suite.rules.rule_sets import MODES, RULE_SETS
 from tetris_suite.rules.shapes import SHAPES
-from tetris_suite.setting import Choice, Number, Setting, Switch
 
 SECOND = 1_000_000
 """Game time is whole microseconds."""

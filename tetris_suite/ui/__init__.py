@@ -1,1 +1,1 @@
-"""Private. The consoles: look, layout, keys and care of the terminal."""
+"""The consoles: look, layout, keys and care of the terminal."""

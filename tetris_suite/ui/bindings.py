@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from tetris_suite.setting import did_you_mean
+from tetris_suite.base.setting_types import did_you_mean
 
 Bindings = Mapping[str, Sequence[str]]
 """Each action's keys. The first is the one that a short hint shows."""

@@ -7,7 +7,7 @@ from itertools import chain
 
 from prompt_toolkit.utils import get_cwidth
 
-from tetris_suite.protocol.text import printable
+from tetris_suite.base.text import printable
 
 Span = tuple[str, str]
 """A style and some text."""

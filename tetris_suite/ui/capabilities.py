@@ -3,7 +3,7 @@
 import os
 import sys
 
-from tetris_suite.errors import TetrisError
+from tetris_suite.base.errors import TetrisError
 
 _PYTHONS_OWN_LOCALES = ("C.UTF-8", "C.utf8", "UTF-8")
 

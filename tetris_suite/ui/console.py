@@ -11,12 +11,12 @@ from tetris_suite.ui import layout
 from tetris_suite.ui.effects import Effects
 from tetris_suite.ui.invitations import Invitations
 from tetris_suite.ui.keyboard import FOCUS_LOST, RELEASE, REPEAT, Key
-from tetris_suite.ui.look import Look
 from tetris_suite.ui.pausing import Pausing
 from tetris_suite.ui.preferences import Preferences
 from tetris_suite.ui.repeat import HoldDetector
 from tetris_suite.ui.scene import Scene
 from tetris_suite.ui.steering import MOVES, Steering
+from tetris_suite.ui.style import Look
 from tetris_suite.ui.terminal import SUSPEND, Terminal
 from tetris_suite.ui.wording import PICK_ACTIONS, Wording
 

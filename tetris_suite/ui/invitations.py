@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from tetris_suite import hints, network
+from tetris_suite.base import command_hints, sockets
 from tetris_suite.client import View
 from tetris_suite.protocol.messages import CHOOSER, PLAYER, SPECTATOR
 from tetris_suite.ui.scene import Invitation
@@ -26,10 +26,10 @@ class Invitations:
     @property
     def notes(self) -> tuple[str, ...]:
         notes = []
-        if self._listening and network.is_wildcard(self._listening):
+        if self._listening and sockets.is_wildcard(self._listening):
             notes.append("Listening on all interfaces: other machines can join.")
         if self._locked:
-            notes.append(f"Joining needs the password, in {network.PASSWORD_VARIABLE}.")
+            notes.append(f"Joining needs the password, in {sockets.PASSWORD_VARIABLE}.")
         return tuple(notes)
 
     def to_free_seats(self, view: View) -> tuple[Invitation, ...]:
@@ -43,7 +43,7 @@ class Invitations:
         return tuple(
             Invitation(
                 f"{_VERBS[role]}{where if elsewhere else ''}:",
-                hints.join_command(role, host, self._port, self._options, is_far),
+                command_hints.join_command(role, host, self._port, self._options, is_far),
             )
             for host, where, is_far in (
                 (elsewhere, ", from another machine", True),
@@ -55,4 +55,4 @@ class Invitations:
 
     @cached_property
     def _public_host(self) -> str | None:
-        return network.public_host(self._listening or self._host)
+        return sockets.public_host(self._listening or self._host)

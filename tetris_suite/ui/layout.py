@@ -7,10 +7,10 @@ from prompt_toolkit.data_structures import Size
 from tetris_suite.client import View
 from tetris_suite.protocol.messages import Cell
 from tetris_suite.ui.canvas import EMPTY, Canvas, Line, Row, centred, clipped, width_of, wrapped
-from tetris_suite.ui.look import Look
 from tetris_suite.ui.pages import draw_page
 from tetris_suite.ui.panels import Panel, Panels, hint_line, key_lines
 from tetris_suite.ui.scene import Notice, Page, Scene
+from tetris_suite.ui.style import Look
 
 _PANEL, _COMPACT_PANEL = 24, 16
 _USUAL_BODY, _LEAST_BODY = 22, 19

@@ -1,9 +1,9 @@
 """Draws the screens that are all text."""
 
 from tetris_suite.ui.canvas import Canvas, Line, centred, width_of, wrapped
-from tetris_suite.ui.look import Look
 from tetris_suite.ui.panels import hint_line, key_lines
 from tetris_suite.ui.scene import Page
+from tetris_suite.ui.style import Look
 
 _TEXT_WIDTH = 64
 _KEY_COLUMN = 19

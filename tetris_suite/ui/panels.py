@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from tetris_suite.rules.rule_sets import MODES, Mode
 from tetris_suite.ui.canvas import EMPTY, Line, centred, clipped, width_of, wrapped
-from tetris_suite.ui.clock import clock
-from tetris_suite.ui.look import Look
+from tetris_suite.ui.durations import clock
 from tetris_suite.ui.scene import Hint, Scene
+from tetris_suite.ui.style import Look
 
 UNKNOWN = "?"
 _SEAT_LABEL = 8

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from tetris_suite.setting import Choice, Number, Setting, Switch, Text
+from tetris_suite.base.setting_types import Choice, Number, Setting, Switch, Text
 from tetris_suite.ui.bindings import ACTIONS, PRESETS, Bindings, Keys, bind
 from tetris_suite.ui.themes import THEMES, Colour, Theme
 

@@ -13,7 +13,7 @@ from prompt_toolkit.data_structures import Size
 from prompt_toolkit.input import create_input
 from prompt_toolkit.output import ColorDepth, create_output
 
-from tetris_suite import collector
+from tetris_suite.base import gc_tuning
 from tetris_suite.ui.canvas import Canvas
 from tetris_suite.ui.keyboard import PRESS, Key, Keyboard
 from tetris_suite.ui.painter import Painter
@@ -50,7 +50,7 @@ class Terminal:
         for number in _HANDLED:
             signal.signal(number, _noted)
         self._take()
-        collector.settle()
+        gc_tuning.settle()
         return self
 
     def __exit__(self, *error: object) -> None:

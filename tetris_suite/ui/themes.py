@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from tetris_suite.setting import did_you_mean, plain_name
+from tetris_suite.base.setting_types import did_you_mean, plain_name
 
 
 class Theme(NamedTuple):

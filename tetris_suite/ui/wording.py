@@ -5,7 +5,7 @@ from functools import cache
 from tetris_suite.client import View
 from tetris_suite.protocol.messages import CHOOSER, PLAYER
 from tetris_suite.ui.bindings import Bindings
-from tetris_suite.ui.clock import clock
+from tetris_suite.ui.durations import clock
 from tetris_suite.ui.invitations import Invitations
 from tetris_suite.ui.scene import Hint, Notice, Page
 

@@ -1,1 +1,1 @@
-"""Private. One module for each command of `tetris`, holding it as `command`."""
+"""One module for each command of `tetris`, holding it as `command`."""

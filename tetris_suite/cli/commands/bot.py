@@ -2,10 +2,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from tetris_suite.base.setting_types import Choice
 from tetris_suite.bots.skills import NORMAL, SKILLS, Pace
 from tetris_suite.cli import options
 from tetris_suite.rules.settings import SEED
-from tetris_suite.setting import Choice
 
 if TYPE_CHECKING:
     from tetris_suite.client import Status
@@ -56,8 +56,8 @@ def command(
     import random
 
     from tetris_suite.bots.chooser import Chooser
+    from tetris_suite.bots.paced_client import Seat
     from tetris_suite.bots.player import Player
-    from tetris_suite.bots.seat import Seat
     from tetris_suite.client import connect
 
     dialect = options.load_dialect()

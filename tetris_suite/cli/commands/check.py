@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
-from tetris_suite import network
+from tetris_suite.base import sockets
+from tetris_suite.base.errors import TetrisError
 from tetris_suite.cli import options
 from tetris_suite.cli.output import complain, say_listening
-from tetris_suite.errors import TetrisError
-from tetris_suite.launcher.errors import LaunchError
 
 if TYPE_CHECKING:
-    from tetris_suite.interop.check.case import B, Case
+    from tetris_suite.check.case import B, Case
     from tetris_suite.protocol.dialect import Dialect
 
 _FAILED, _COULD_NOT_RUN = 1, 2
@@ -59,11 +58,11 @@ def engine(
     address: str | None, cmd: str | None, only: Sequence[str], list_only: bool, **files: Path | None
 ) -> None:
     """Play on an engine, over its socket alone."""
-    from tetris_suite.interop.check.case import select
-    from tetris_suite.interop.check.engine.bench import EngineBench
-    from tetris_suite.interop.check.engine.cases import CASES
-    from tetris_suite.interop.check.engine.learning import learnt_dialect
-    from tetris_suite.interop.check.engine.target import Command, Target
+    from tetris_suite.check.case import select
+    from tetris_suite.check.engine.cases import CASES
+    from tetris_suite.check.engine.dialect_inference import learnt_dialect
+    from tetris_suite.check.engine.harness import EngineBench
+    from tetris_suite.check.engine.target import Command, Target
 
     with _running():
         cases = select(CASES, only)
@@ -88,10 +87,10 @@ def client(
     cmd: str | None, listen: str | None, only: Sequence[str], list_only: bool, **files: Path | None
 ) -> None:
     """Play the engine for a client."""
-    from tetris_suite.interop.check.case import select
-    from tetris_suite.interop.check.client.bench import ClientBench
-    from tetris_suite.interop.check.client.cases import CASES
-    from tetris_suite.interop.check.client.source import Command, Person
+    from tetris_suite.check.case import select
+    from tetris_suite.check.client.cases import CASES
+    from tetris_suite.check.client.harness import ClientBench
+    from tetris_suite.check.client.target import Command, Person
 
     with _running():
         cases = select(CASES, only)
@@ -105,7 +104,7 @@ def client(
         if cmd is not None:
             source = Command(cmd)
         else:
-            listener = network.listen(*_address(listen or "", "--listen"))
+            listener = sockets.listen(*_address(listen or "", "--listen"))
             say_listening(listener)
             source = Person(listener, click.echo)
         with closing(ClientBench(source, dialect)) as bench:
@@ -115,24 +114,24 @@ def client(
 @contextmanager
 def _running() -> Iterator[None]:
     """Status 1 is for a failed case alone, so here every error gives 2."""
-    from tetris_suite.launcher.crew import exit_on_signals
+    from tetris_suite.launcher.supervisor import exit_on_signals
 
     exit_on_signals()
     try:
         yield
-    except (TetrisError, LaunchError) as error:
-        complain(str(error), error.output if isinstance(error, LaunchError) else ())
+    except TetrisError as error:
+        complain(str(error), error.output)
         raise click.exceptions.Exit(_COULD_NOT_RUN) from None
 
 
 def _address(text: str, name: str) -> tuple[str, int]:
     try:
-        host, port = network.parse_address(text if ":" in text else f":{text}")
+        host, port = sockets.parse_address(text if ":" in text else f":{text}")
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint=name) from None
     if port is None:
         raise click.BadParameter(f"{text!r} has no port", param_hint=name)
-    return host or network.LOOPBACK, port
+    return host or sockets.LOOPBACK, port
 
 
 def _list(cases: Sequence["Case[B]"]) -> None:
@@ -143,9 +142,9 @@ def _list(cases: Sequence["Case[B]"]) -> None:
 def _check(
     cases: Sequence["Case[B]"], bench: "B", learnt: Callable[[], "Dialect"], reports: _Reports
 ) -> None:
+    from tetris_suite.check import report
+    from tetris_suite.check.case import FAIL, run_cases
     from tetris_suite.config.dialect_file import dialect_text
-    from tetris_suite.interop.check import report
-    from tetris_suite.interop.check.case import FAIL, run_cases
 
     results = []
     for result in run_cases(cases, bench):

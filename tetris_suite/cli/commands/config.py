@@ -13,11 +13,11 @@ _UNSET = {"lock-delay": "(one period)", "speedup": "(modern curve)", "name": "(y
 @options.shared(GAME_SETTINGS, options.CONSOLE)
 def command(init: bool) -> None:
     """Show the settings in force, and where each came from."""
-    from tetris_suite.cli.table import table
+    from tetris_suite.base.paths import config_file
+    from tetris_suite.base.tables import table
     from tetris_suite.config.settings_file import SETTINGS, key_in_file
     from tetris_suite.config.template import write_template
     from tetris_suite.config.toml_file import literal
-    from tetris_suite.folders import config_file
 
     if init:
         given = options.given(GAME_SETTINGS, options.CONSOLE)

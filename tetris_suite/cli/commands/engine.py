@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from tetris_suite import hints, network
+from tetris_suite.base import command_hints, sockets
+from tetris_suite.base.setting_types import Number
 from tetris_suite.cli import options
 from tetris_suite.cli.output import say, say_listening
 from tetris_suite.engine.limits import LIMIT_SETTINGS, Limits
-from tetris_suite.setting import Number
 
 _LIMIT_DEFAULTS = {s.name: getattr(Limits(), s.attribute) for s in LIMIT_SETTINGS}
 
@@ -39,9 +39,9 @@ def command(
     listen_fd: int | None,
 ) -> None:
     """Run games for consoles and bots to join."""
-    from tetris_suite.engine.archive import Archive
+    from tetris_suite.base.paths import data_folder
     from tetris_suite.engine.server import Plan, serve
-    from tetris_suite.folders import data_folder
+    from tetris_suite.storage.recorder import Archive
 
     settings, dialect = options.load_config().settings, options.load_dialect()
     options.check_record_options(record, no_record)
@@ -57,12 +57,12 @@ def command(
         password,
         Archive(folder, record) if folder or record else None,
     )
-    listener = network.listen(host, port) if listen_fd is None else socket.socket(fileno=listen_fd)
+    listener = sockets.listen(host, port) if listen_fd is None else socket.socket(fileno=listen_fd)
 
     def announce() -> None:
         say_listening(listener)
         if listen_fd is None:
-            say(*_how_to_join(*network.address_of(listener), bool(password)))
+            say(*_how_to_join(*sockets.address_of(listener), bool(password)))
 
     serve(listener, plan, announce)
 
@@ -70,15 +70,15 @@ def command(
 def _how_to_join(host: str, port: int, has_password: bool) -> list[str]:
     def seats(host: str, elsewhere: bool) -> list[str]:
         return [
-            f"  {role + ':':<11}{hints.join_command(role, host, port, elsewhere=elsewhere)}"
+            f"  {role + ':':<11}{command_hints.join_command(role, host, port, elsewhere=elsewhere)}"
             for role in ("player", "chooser", "spectator")
         ]
 
-    lines = ["To join from this machine:", *seats(network.local_host(host), False)]
-    if public := network.public_host(host):
+    lines = ["To join from this machine:", *seats(sockets.local_host(host), False)]
+    if public := sockets.public_host(host):
         lines += ["To join from another machine:", *seats(public, True)]
     else:
         lines.append("Only this machine can connect. --host 0.0.0.0 lets others in.")
     if has_password:
-        lines.append(f"Each needs the password: --password, or {network.PASSWORD_VARIABLE}.")
+        lines.append(f"Each needs the password: --password, or {sockets.PASSWORD_VARIABLE}.")
     return lines

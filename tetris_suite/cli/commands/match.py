@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.setting_types import Choice, Number
 from tetris_suite.bots.skills import NORMAL, SKILLS
 from tetris_suite.cli import options
-from tetris_suite.errors import TetrisError
 from tetris_suite.rules.settings import GAME_SETTINGS
-from tetris_suite.setting import Choice, Number
 
 if TYPE_CHECKING:
-    from tetris_suite.match.contest import Entrant, Terms
+    from tetris_suite.match.game_runner import Entrant, Terms
     from tetris_suite.match.results import Result
 
 _SKILL = options.Checked(Choice(SKILLS))
@@ -70,8 +70,8 @@ def command(
     """Play a series of games between programs."""
     import random
 
-    from tetris_suite.launcher.crew import exit_on_signals
-    from tetris_suite.match.contest import Entrant, Terms
+    from tetris_suite.launcher.supervisor import exit_on_signals
+    from tetris_suite.match.game_runner import Entrant, Terms
 
     terms = Terms(
         _entrant("player", player, player_cmd) or Entrant(NORMAL, None),
@@ -92,7 +92,7 @@ def command(
 
 
 def _entrant(role: str, skill: str | None, template: str | None) -> "Entrant | None":
-    from tetris_suite.match.contest import Entrant
+    from tetris_suite.match.game_runner import Entrant
 
     if skill and template is not None:
         raise click.UsageError(f"--{role} and --{role}-cmd both fill that seat; drop one.")
@@ -115,8 +115,8 @@ def _engine_options(player_cmd: str | None, chooser_cmd: str | None) -> list[str
 
 
 def _play(terms: "Terms", seed: int, title: str) -> "Result":
-    from tetris_suite.match.contest import play_game
-    from tetris_suite.protocol.text import printable
+    from tetris_suite.base.text import printable
+    from tetris_suite.match.game_runner import play_game
 
     is_watched = sys.stderr.isatty()
 

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import click
 
-from tetris_suite import network
+from tetris_suite.base import sockets
+from tetris_suite.base.errors import TetrisError
 from tetris_suite.bots.skills import SKILLS, Pace
 from tetris_suite.cli import options
-from tetris_suite.cli.lineup import BOT, KEYBOARD, NOBODY, REMOTE, Lineup
 from tetris_suite.cli.output import complain, say
-from tetris_suite.errors import TetrisError
+from tetris_suite.cli.seat_commands import BOT, KEYBOARD, NOBODY, REMOTE, Lineup
 from tetris_suite.launcher import engines
-from tetris_suite.launcher.crew import Crew, exit_on_signals
-from tetris_suite.launcher.sitting import Sitting
+from tetris_suite.launcher.local_game import Sitting
+from tetris_suite.launcher.supervisor import Crew, exit_on_signals
 from tetris_suite.rules.settings import GAME_SETTINGS, SEED
 from tetris_suite.ui.capabilities import has_utf8, require_terminal
 
@@ -77,7 +77,7 @@ def command(
     if panes and not shutil.which("tmux"):
         raise TetrisError(_without_tmux())
     listener = _listen(listen, chooser == REMOTE)
-    host, port = network.address_of(listener)
+    host, port = sockets.address_of(listener)
     require_terminal(", or use `match` for a game between programs")
 
     # The dialect is for whichever of our parts faces another team's.
@@ -99,7 +99,7 @@ def command(
         ],
         [*for_bots, *options.forwarded([SEED]), *for_clients],
     )
-    env = {network.PASSWORD_VARIABLE: password or ""}
+    env = {sockets.PASSWORD_VARIABLE: password or ""}
 
     if password and foreign and engine_template is None:
         complain(f"{_WARNING}the password shuts out any classic program; unset it to let one in.")
@@ -139,19 +139,19 @@ def _check_seats(
 
 def _listen(address: str | None, for_friend: bool) -> socket.socket:
     if address is None and not for_friend:
-        return network.listen(network.LOOPBACK, 0)
+        return sockets.listen(sockets.LOOPBACK, 0)
     try:
-        host, port = network.parse_address(address or "")
+        host, port = sockets.parse_address(address or "")
     except ValueError as error:
         raise click.UsageError(f"--listen: {error}.") from None
     if host.isdigit():
         raise click.UsageError(f"--listen takes HOST[:PORT], such as 0.0.0.0:{host}.")
-    host = host or network.ALL_INTERFACES
+    host = host or sockets.ALL_INTERFACES
     try:
-        return network.listen(host, network.DEFAULT_PORT if port is None else port)
-    except network.PortBusyError:
+        return sockets.listen(host, sockets.DEFAULT_PORT if port is None else port)
+    except sockets.PortBusyError:
         if port is None:
-            return network.listen(host, 0)
+            return sockets.listen(host, 0)
         raise
 
 
@@ -167,7 +167,7 @@ def _warn_of_unused(names: Sequence[str]) -> None:
 
 
 def _without_tmux() -> str:
-    from tetris_suite.hints import program
+    from tetris_suite.base.command_hints import program
 
     return (
         "--panes needs tmux. Install it (brew install tmux, sudo dnf install tmux, or sudo apt "

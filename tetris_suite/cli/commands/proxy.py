@@ -1,13 +1,13 @@
 import click
 
-from tetris_suite import network
+from tetris_suite.base import sockets
 from tetris_suite.cli import options
 from tetris_suite.cli.output import say_listening
 
 
 def _engine_address(ctx: click.Context, param: click.Parameter, text: str) -> tuple[str, int]:
     try:
-        host, port = network.parse_address(text)
+        host, port = sockets.parse_address(text)
     except ValueError as error:
         raise click.BadParameter(str(error)) from None
     if not host or not port:
@@ -33,12 +33,12 @@ def command(
 ) -> None:
     """Translate between an engine and clients of another dialect."""
     from tetris_suite.config.dialect_file import read_dialect
-    from tetris_suite.interop.proxy.server import serve
-    from tetris_suite.interop.proxy.switchboard import Route
     from tetris_suite.protocol.dialect import Dialect
+    from tetris_suite.proxy.router import Route
+    from tetris_suite.proxy.server import serve
 
     dialects = [
         Dialect() if n is None else read_dialect(n) for n in (engine_dialect, client_dialect)
     ]
-    with network.listen(host, port) as listener:
+    with sockets.listen(host, port) as listener:
         serve(listener, Route(*to, *dialects), trace, lambda: say_listening(listener))

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
+from tetris_suite.base.errors import TetrisError
 from tetris_suite.cli import options
 from tetris_suite.cli.output import say
-from tetris_suite.errors import TetrisError
 from tetris_suite.ui.preferences import LOOK_SETTINGS
 
 
@@ -15,9 +15,9 @@ from tetris_suite.ui.preferences import LOOK_SETTINGS
 @options.shared(LOOK_SETTINGS, [options.CONFIG])
 def command(file: Path | None, listing: bool, verify: bool) -> None:
     """Watch a recorded game: FILE, or else the last one."""
-    from tetris_suite.engine.shelf import Shelf
-    from tetris_suite.folders import data_folder
-    from tetris_suite.hints import program
+    from tetris_suite.base.command_hints import program
+    from tetris_suite.base.paths import data_folder
+    from tetris_suite.storage.replay_folder import Shelf
 
     shelf = Shelf(data_folder())
     nothing_yet = f"no replays yet in {shelf.folder}. Play a game first: {program()} play"
@@ -40,9 +40,9 @@ def command(file: Path | None, listing: bool, verify: bool) -> None:
 
 
 def _listing(paths: list[Path]) -> str:
-    from tetris_suite.cli.table import table
-    from tetris_suite.game.record import Tally
-    from tetris_suite.replay.reader import read_record
+    from tetris_suite.base.tables import table
+    from tetris_suite.game.replay_format import Tally
+    from tetris_suite.storage.replay_reader import read_record
 
     rows: list[tuple[object, ...]] = []
     for path in paths:
@@ -60,8 +60,8 @@ def _listing(paths: list[Path]) -> str:
 
 
 def _verify(file: Path) -> None:
-    from tetris_suite.replay.reader import read_record
     from tetris_suite.replay.timeline import verify
+    from tetris_suite.storage.replay_reader import read_record
 
     record = read_record(file)
     game, mismatch = verify(record)
@@ -75,14 +75,14 @@ def _verify(file: Path) -> None:
 
 
 def _watch(file: Path) -> None:
-    from tetris_suite.replay.reader import read_record
+    from tetris_suite.storage.replay_reader import read_record
     from tetris_suite.ui.capabilities import has_utf8, require_terminal
 
     preferences, record = options.load_config().preferences, read_record(file)
     require_terminal(", or use --verify")
 
     from tetris_suite.replay.viewer import Viewer
-    from tetris_suite.ui.look import Look
+    from tetris_suite.ui.style import Look
     from tetris_suite.ui.terminal import Terminal
     from tetris_suite.ui.wording import farewell
 

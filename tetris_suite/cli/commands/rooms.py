@@ -3,8 +3,8 @@ import json
 
 import click
 
+from tetris_suite.base.errors import TetrisError
 from tetris_suite.cli import options
-from tetris_suite.errors import TetrisError
 
 
 @click.command("rooms")
@@ -13,9 +13,9 @@ from tetris_suite.errors import TetrisError
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def command(host: str, port: int, password: str | None, as_json: bool) -> None:
     """List an engine's rooms, with their players and scores."""
-    from tetris_suite.cli.table import table
+    from tetris_suite.base.sockets import format_address
+    from tetris_suite.base.tables import table
     from tetris_suite.client import connect
-    from tetris_suite.network import format_address
 
     where = format_address(host, port)
     with connect(host, port, "spectator", password=password, reconnect=False) as client:

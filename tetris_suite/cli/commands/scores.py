@@ -3,11 +3,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from tetris_suite.base.setting_types import Number, spell
 from tetris_suite.cli import options
-from tetris_suite.setting import Number, spell
 
 if TYPE_CHECKING:
-    from tetris_suite.engine.scores import Contest, Result
+    from tetris_suite.storage.scores import Contest, Result
 
 
 @click.command("scores")
@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 )
 def command(as_json: bool, top: int) -> None:
     """List the best games that engines on this machine have run."""
-    from tetris_suite.engine.scores import ScoreStore
-    from tetris_suite.folders import data_folder
-    from tetris_suite.hints import program
+    from tetris_suite.base.command_hints import program
+    from tetris_suite.base.paths import data_folder
+    from tetris_suite.storage.scores import ScoreStore
 
     tables = ScoreStore(data_folder()).best(top)
     if as_json:
@@ -42,9 +42,9 @@ def command(as_json: bool, top: int) -> None:
 
 
 def _table(contest: "Contest", games: "list[Result]") -> str:
-    from tetris_suite.cli.table import table
-    from tetris_suite.protocol.text import printable
-    from tetris_suite.ui.clock import clock
+    from tetris_suite.base.tables import table
+    from tetris_suite.base.text import printable
+    from tetris_suite.ui.durations import clock
 
     chooser = "no chooser" if contest.chooser == "none" else f"chooser: {contest.chooser}"
     changed = [f"{name} {spell(value)}" for name, value in contest.settings.items()]

@@ -43,7 +43,7 @@ def command(
     from tetris_suite.client import ConnectionLostError, connect
     from tetris_suite.ui.console import Console
     from tetris_suite.ui.invitations import Invitations
-    from tetris_suite.ui.look import Look
+    from tetris_suite.ui.style import Look
     from tetris_suite.ui.terminal import Terminal
     from tetris_suite.ui.wording import farewell
 

@@ -1,0 +1,309 @@
+"""Engines with one fault each. `caught_by` is the case that has to find it."""
+
+import time
+
+from tests.check import honest_engines
+from tests.check.toy_engine import MOVES, PICTURES, main
+
+
+class SpeaksSomethingElse:
+    caught_by = "speaks"
+
+    def arrive(self, peer):
+        peer.connection.sendall(b"220 \x1b[31m<mail> & \x00\xff ready\r\n")
+        self.drop(peer)
+
+
+class Silent:
+    caught_by = "speaks"
+
+    def tell(self, peer):
+        pass
+
+
+class Deaf:
+    caught_by = "obeys"
+
+    def hear(self, peer, word):
+        pass
+
+
+class NoGravity:
+    caught_by = "gravity"
+
+    def tick(self):
+        pass
+
+
+class Mirrored:
+    caught_by = "move-left"
+
+    def move(self, word):
+        super().move({"LEFT": "RIGHT", "RIGHT": "LEFT"}.get(word, word))
+
+
+class RightMovesTwo:
+    caught_by = "move-right"
+
+    def move(self, word):
+        for _ in range(1 + (word == "RIGHT")):
+            super().move(word)
+
+
+class DownDoesNothing:
+    caught_by = "move-down"
+
+    def down(self):
+        pass
+
+
+class DownDoesNothingAfterAHalt(DownDoesNothing):
+    """It halts once while its gravity is being timed, as on a busy machine."""
+
+    ticks_since_first_word = None
+
+    def move(self, word):
+        self.ticks_since_first_word = self.ticks_since_first_word or 0
+        super().move(word)
+
+    def tick(self):
+        if self.ticks_since_first_word is not None:
+            self.ticks_since_first_word += 1
+        if self.ticks_since_first_word == 2:
+            time.sleep(0.5)
+            self.due = time.monotonic() + self.period
+        super().tick()
+
+
+class DownDoesNothingOnALowGrid(DownDoesNothing):
+    height = 9
+
+
+class DownDrops:
+    caught_by = "move-down"
+
+    def down(self):
+        while not self.has_landed():
+            super().down()
+
+
+class NoLeftWall:
+    caught_by = "left-wall"
+
+    def is_free(self, x, y):
+        return super().is_free(max(x, 0), y)
+
+    def board(self):
+        return {cell: glyph for cell, glyph in super().board().items() if cell[0] >= 0}
+
+
+class NoRightWall:
+    caught_by = "right-wall"
+
+    def is_free(self, x, y):
+        return super().is_free(min(x, self.width - 1), y)
+
+
+class NoFloor:
+    caught_by = "floor"
+
+    def is_free(self, x, y):
+        return super().is_free(x, max(y, 0)) and y > -5
+
+    def board(self):
+        return {cell: glyph for cell, glyph in super().board().items() if cell[1] >= 0}
+
+
+class CementsAtOnce:
+    caught_by = "cement-period"
+
+    def tick(self):
+        super().tick()
+        if self.has_landed():
+            self.cement()
+
+
+class DownCements:
+    caught_by = "cement-slide"
+
+    def down(self):
+        super().down()
+        if self.has_landed():
+            self.cement()
+
+
+class NoStateForLateJoiners:
+    caught_by = "late-join"
+
+    def seat(self, peer, role):
+        peer.board = self.board()
+        super().seat(peer, role)
+
+
+class OneClientOnly:
+    caught_by = "chooser-sees"
+
+    def arrive(self, peer):
+        if len(self.peers) > 1:
+            self.drop(peer)
+        else:
+            super().arrive(peer)
+
+
+class IgnoresPicks(honest_engines.Talkative):
+    caught_by = "chooser-picks"
+
+    def pick(self, index):
+        pass
+
+
+class SlidesIntoStack:
+    caught_by = "stack-blocks"
+
+    def shift(self, dx, dy):
+        cells = [(x + dx, y) for x, y in self.piece]
+        if dx and all(0 <= x < self.width for x, _ in cells):
+            self.piece = cells
+            return True
+        return super().shift(dx, dy)
+
+
+class FallsThroughStack:
+    caught_by = "stacking"
+
+    def is_free(self, x, y):
+        return 0 <= x < self.width and y >= 0
+
+
+class KeepsFullRows:
+    caught_by = "row-clear"
+
+    def clear(self):
+        pass
+
+
+class RowsDoNotDrop:
+    caught_by = "row-drop"
+
+    def clear(self):
+        full = self.full_rows()
+        self.stack = {cell: glyph for cell, glyph in self.stack.items() if cell[1] not in full}
+
+
+class NeverTurns:
+    caught_by = "rotate"
+
+    def rotate(self):
+        pass
+
+
+class Anticlockwise:
+    caught_by = "rotate-clockwise"
+
+    def turned(self):
+        px, py = self.piece[1]
+        return [(px - y + py, py + x - px) for x, y in self.piece]
+
+
+class OneShapeAnticlockwise:
+    caught_by = "rotate-every-shape"
+
+    def turned(self):
+        return Anticlockwise.turned(self) if self.glyph == "&" else super().turned()
+
+
+class TurnsThroughStack:
+    caught_by = "rotate-at-stack"
+
+    def rotate(self):
+        if self.glyph != "#" and all(0 <= x < self.width and y >= 0 for x, y in self.turned()):
+            self.piece = self.turned()
+
+
+class TurnsThroughWalls:
+    caught_by = "rotate-at-wall"
+
+    def rotate(self):
+        if self.glyph != "#":
+            self.piece = self.turned()
+
+    def board(self):
+        return {c: glyph for c, glyph in super().board().items() if 0 <= c[0] < self.width}
+
+
+class CementsInWalls(TurnsThroughWalls):
+    def rotate(self):
+        super().rotate()
+        if not self.fits(self.piece):
+            self.cement()
+
+
+class ChooserSteers:
+    caught_by = "chooser-steers"
+    usurper = "chooser"
+
+    def hear(self, peer, word):
+        if word in MOVES and peer.role == self.usurper:
+            self.move(word)
+        else:
+            super().hear(peer, word)
+
+
+class SpectatorSteers(ChooserSteers):
+    caught_by = "spectator-steers"
+    usurper = "spectator"
+
+
+class LosesSplitWords:
+    caught_by = "split-word"
+
+    def words(self, peer, data):
+        return data.split()
+
+
+class UnknownWordMoves:
+    caught_by = "unknown-word"
+
+    def hear(self, peer, word):
+        super().hear(peer, "LEFT" if word == "XYZZY" else word)
+
+
+class NeverEnds:
+    caught_by = "game-over"
+
+    def end(self):
+        self.stack = {cell: glyph for cell, glyph in self.stack.items() if cell[1] < self.height}
+        self.fits = lambda cells: True
+        self.spawn()
+        del self.fits
+
+
+class FiveCells:
+    caught_by = "shapes"
+    pictures = PICTURES | {"T": "###/#.#"}
+
+
+class UnpaddedRows:
+    caught_by = "record-form"
+
+    def record(self, x, y, glyph):
+        return f"{chr(65 + x)}{y + 1}{glyph}".encode()
+
+
+class StrangeGlyphs:
+    caught_by = "record-form"
+    glyphs = "#@%*&+?"
+
+
+class FalseMark:
+    caught_by = "ext-welcome"
+
+    def arrive(self, peer):
+        peer.connection.sendall(b"C10 A10 F10 E10 \n")
+        super().arrive(peer)
+
+
+FAULTS = {name: kind for name, kind in list(globals().items()) if hasattr(kind, "caught_by")}
+
+if __name__ == "__main__":
+    main(FAULTS | honest_engines.VARIANTS)

@@ -1,0 +1,219 @@
+"""Lawful readings of the quiz, to be mixed in any combination."""
+
+import sys
+import time
+
+from tests.check.toy_engine import PICTURES, main
+
+
+class Crlf:
+    eol = b"\r\n"
+
+
+class NoLineEnding:
+    eol = b""
+
+
+class BottomRow2:
+    bottom_row = 2
+
+
+class OtherGlyphs:
+    glyphs = "#%@&$+*"
+
+
+class Greeted:
+    def arrive(self, peer):
+        pass
+
+    def hear(self, peer, word):
+        if peer.role:
+            super().hear(peer, word)
+        elif word.startswith("I AM "):
+            self.seat(peer, word.removeprefix("I AM ").lower())
+        else:
+            self.drop(peer)
+
+
+class Talkative:
+    def texts(self, peer):
+        glyphs = dict(zip(PICTURES, self.glyphs, strict=True))
+        texts = {
+            "welcome": f"You are the {peer.role.replace('spectator', 'viewer')}",
+            "next": f"NEXT {glyphs[self.next_shape()]}",
+            "score": f"Score: {len(self.stack)} Level: 1",
+        }
+        if peer.role == "chooser":
+            texts["offer"] = "CHOICES " + " ".join(glyphs[shape] for shape in self.offer)
+        return texts | ({"over": "GAME OVER"} if self.is_over else {})
+
+
+class Stripped:
+    def writes(self, records):
+        return super().writes([*records[:-1], records[-1].rstrip()])
+
+
+class Spaced:
+    def writes(self, records):
+        return super().writes([record + b" " for record in records[:-1]] + records[-1:])
+
+
+class Dotted:
+    blank = "."
+
+
+class WholeBoards:
+    def changes(self, before, after):
+        cells = [(x, y) for y in range(self.height) for x in range(self.width)]
+        return [(cell, after.get(cell, self.blank)) for cell in cells]
+
+
+class FilledCellsOnly:
+    def changes(self, before, after):
+        return list(after.items())
+
+
+class Small:
+    width, height = 7, 16
+
+
+class Large:
+    width, height = 12, 24
+
+
+class WritePerRecord:
+    def writes(self, records):
+        return [*records, self.eol]
+
+
+class LinePerRecord:
+    def writes(self, records):
+        return [record + self.eol for record in records]
+
+
+class AnyOrder:
+    def changes(self, before, after):
+        records = super().changes(before, after)
+        return self.random.sample(records, len(records))
+
+
+class HaltsInMidTurn:
+    """It kicks off walls. A turn's first record cuts an upright I in two, and the rest are late."""
+
+    is_turning = False
+
+    def next_shape(self):
+        return "I"
+
+    def rotate(self):
+        kicks = ([(x + dx, y) for x, y in self.turned()] for dx in (0, 1, -1, 2, -2))
+        self.is_turning = any(map(self.put, kicks))
+
+    def writes(self, records):
+        if self.is_turning and len(records) > 2:
+            self.is_turning = False
+            yield records.pop(1) + self.eol
+            time.sleep(0.03)
+        yield from super().writes(records)
+
+
+class SpawnsAtWall:
+    def spawn_corner(self):
+        return 0, self.height - 1
+
+
+class SpawnsAbove:
+    def spawn_corner(self):
+        return self.width // 2 - 1, self.height
+
+
+class CornerPivot:
+    def turned(self):
+        px, py = self.piece[0]
+        return [(px + y - py, py - x + px) for x, y in self.piece]
+
+
+class FreshPieceCannotTurn:
+    def is_free(self, x, y):
+        return y < self.height and super().is_free(x, y)
+
+
+class CementsAtNextTick:
+    def down(self):
+        self.shift(0, -1)
+
+
+class LingeringRows:
+    def go_on(self):
+        if not self.full_rows():
+            super().go_on()
+
+    def tick(self):
+        if self.piece:
+            super().tick()
+        else:
+            super().go_on()
+
+
+class RepeatedOffers:
+    def deal(self):
+        super().deal()
+        self.offer = [self.fallback, *self.random.choices(self.offer, k=2)]
+
+
+class LastPickWins:
+    def pick(self, index):
+        self.picked = self.offer[index]
+
+
+class PickAfterNext:
+    queued = "T"
+
+    def spawn(self):
+        self.picked, self.queued = self.queued, self.next_shape()
+        super().spawn()
+
+
+class ExitsAtGameOver:
+    def after_game(self):
+        sys.exit()
+
+
+class HangsUp:
+    def object_to(self, peer):
+        self.drop(peer)
+
+
+class WordPerRead:
+    def words(self, peer, data):
+        return [data.removesuffix(self.eol)]
+
+
+class NeverFreesSeats:
+    given = frozenset()
+
+    def taken_roles(self):
+        self.given |= super().taken_roles()
+        return self.given
+
+    def drop(self, peer):
+        self.taken_roles()
+        super().drop(peer)
+
+
+class TwoClientsOnly:
+    def arrive(self, peer):
+        if len(self.peers) > 2:
+            self.drop(peer)
+        else:
+            super().arrive(peer)
+
+
+class WaitsForBothSeats:
+    seats_needed = 2
+
+
+VARIANTS = {name: kind for name, kind in list(globals().items()) if isinstance(kind, type)}
+
+if __name__ == "__main__":
+    main(VARIANTS)

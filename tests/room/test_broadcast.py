@@ -1,0 +1,165 @@
+"""Who hears what, in which form."""
+
+import logging
+
+import pytest
+
+from tests.support.rooms import MARK, Stage
+from tetris_suite.protocol.dialect import TEXT_LINES, Dialect
+from tetris_suite.room.member import RefusalError
+
+TEXT = Dialect(lines=TEXT_LINES, roles={"spectator": "viewer"})
+GREETS = Dialect(greeting="I AM {role}", lines={"welcome": "seat {role}"})
+
+
+def test_the_state_follows_welcome_in_order_and_the_player_sees_no_offer():
+    stage = Stage(rules="modern")
+    assert stage.hello("player").verbs() == "WELCOME diff PIECE HELD NEXT STATUS SEATS"
+    for role in ("chooser", "spectator"):
+        assert stage.hello(role).verbs() == "WELCOME diff PIECE HELD NEXT OFFER STATUS SEATS"
+
+
+def test_one_change_is_one_write_with_the_diff_first():
+    stage = Stage(width=4, pieces="IO")
+    player, writes = stage.hello("player"), []
+    player.send = writes.append
+    player.say("DROP\n")
+    assert writes == [
+        b"A20 D20 B20#C20#B19#C19#\n"
+        b"CLEAR n=1 rows=1 points=10\n"
+        b"PIECE n=2 shape=O cells=B20,C20,B19,C19 turn=0\n"
+        b"NEXT shapes=I\n"
+        b"STATUS phase=playing score=10 rows=1 level=1 pieces=1 period=1000 time=0 game=1\n"
+    ]
+
+
+def test_a_blocked_move_sends_nothing():
+    player = Stage().hello("player").say("LEFT\n" * 4).forget()
+    assert player.say("LEFT\nHOLD\nRESUME\n").heard() == []
+
+
+def test_hidden_cells_are_in_piece_and_never_in_a_diff():
+    heard = Stage(rules="modern").hello("player").heard()
+    assert heard[1:3] == ["E20#F20#", "PIECE n=1 shape=O cells=E21,F21,E20,F20 turn=0"]
+
+
+def test_modern_feats_are_told():
+    player = Stage(rules="modern", width=4, pieces="I").hello("player")
+    assert player.say("DROP\nDROP\nHOLD\n").heard(("CLEAR", "HELD"))[1:] == [
+        "CLEAR n=1 rows=1 points=900 perfect=1",
+        "CLEAR n=2 rows=1 points=950 combo=1 perfect=1",
+        "HELD shape=I ready=0",
+    ]
+
+
+def test_no_offer_is_dealt_for_a_piece_that_never_fell():
+    stage = Stage(rules="modern", height=5)
+    player, watcher = stage.hello("player"), stage.hello("spectator")
+    player.say("DROP\n" * 3)
+    assert stage.phase == ("over", "blocked")
+    assert watcher.last("OFFER")["id"] == "3"
+
+
+def test_a_classic_client_hears_only_diffs_and_no_complaints():
+    stage = Stage()
+    player, chooser, spectator = stage.classic(3)
+    spectator.say("LEFT ONE")
+    chooser.say("LEFT ONE")
+    player.say("TWO DOWN")
+    for visitor in (player, chooser, spectator):
+        assert visitor.text() == f"{MARK}\nE20#F20#E19#F19#\nE20 F20 E18#F18#\n"
+
+
+@pytest.mark.parametrize(
+    ("role", "word"), [("player", "ONE"), ("chooser", "RESTART"), ("spectator", "DROP")]
+)
+def test_an_extended_client_is_told_of_another_seats_word(role, word):
+    visitor = Stage().hello(role).forget().say(f"{word}\n")
+    assert visitor.heard() == [f"ERROR wrong-seat A {role} may not send {word}."]
+    assert not visitor.closed
+
+
+def test_a_spectators_pong_comes_after_what_went_before():
+    stage = Stage()
+    player, watcher = stage.hello("player"), stage.hello("spectator").forget()
+    player.say("LEFT\n")
+    assert watcher.say("PING x\n").verbs() == "diff PIECE PONG"
+
+
+def test_a_dialect_changes_classic_connections_only():
+    stage = Stage(dialect=Dialect("none", 2, glyphs={"S": "%", "Z": "@"}), pieces="S")
+    assert stage.classic(1)[0].text() == f"{MARK}E21%F21%D20%E20%"
+    lines = stage.connect("HELLO 1 role=spectator\n").text().split("\n")
+    assert (lines[0], lines[1][:7], lines[2]) == (
+        *(f"{MARK}E21%F21%D20%E20%", "WELCOME", "E20@F20@D19@E19@"),
+    )
+
+
+def test_the_text_dialect_through_a_whole_game():
+    stage = Stage(dialect=TEXT, height=4)
+    visitors = stage.classic(3)
+    stage.wait(4)
+    player, chooser, spectator = (
+        [line for line in visitor.heard() if line[0].islower()] for visitor in visitors
+    )
+    assert player == [
+        *("seat player", "next #", "score 0 level 1 rows 0"),
+        *("score 2 level 1 rows 0", "score 6 level 1 rows 0", "game over"),
+    ]
+    assert (chooser[0], spectator[0], spectator[-1]) == ("seat chooser", "seat viewer", "game over")
+    assert sum(line.startswith("choices ") for line in chooser) == 2
+
+
+@pytest.mark.parametrize("chooser_first", [True, False])
+@pytest.mark.parametrize("greeting", ["", "I AM chooser\n"])
+def test_a_classic_chooser_is_active_only_from_its_pick_until_it_leaves(greeting, chooser_first):
+    stage = Stage(dialect=GREETS)
+    waiting = stage.connect()
+    if not chooser_first:
+        waiting.say("HELLO 1 role=player\n")
+    chooser = stage.connect(greeting + "LEFT\n")
+    player = waiting.say("HELLO 1 role=player\n")
+    assert (chooser.role, stage.game.preview) == ("chooser", ("O",))
+    chooser.say("ONE\n")
+    assert player.say("DROP\n").last("NEXT") == {"shapes": ""}
+    assert player.say("RESTART\n").last("NEXT") == {"shapes": ""}
+    chooser.vanish()
+    assert player.last("NEXT") == {"shapes": "O"}
+
+
+@pytest.mark.parametrize(("dialect", "hints"), [(Dialect(), 1), (GREETS, 1), (TEXT, 0)])
+def test_a_chooser_that_picks_blind_gets_one_hint_in_the_log(dialect, hints, caplog):
+    caplog.set_level(logging.INFO)
+    stage = Stage(dialect=dialect)
+    stage.hello("player")
+    stage.connect("I AM chooser\nONE\nTWO\n")
+    assert caplog.text.count("--dialect text") == hints
+
+
+def test_a_greeting_seats_whatever_the_order():
+    stage = Stage(dialect=GREETS)
+    wishes = ["spectator", "chooser", "player", "player"]
+    assert [stage.connect(f"I AM {wish}\n").heard("seat") for wish in wishes] == [
+        *(["seat spectator"], ["seat chooser"], ["seat player"], ["seat spectator"])
+    ]
+
+
+def test_a_greeting_displaces_a_silent_holder_and_is_not_displaced():
+    stage = Stage(dialect=GREETS)
+    stage.hello("player").vanish()
+    (silent,) = stage.classic(1)
+    assert (stage.connect("I AM player\n").role, silent.role) == ("player", "chooser")
+    with pytest.raises(RefusalError):
+        stage.hello("player", token="token1")
+
+
+def test_a_late_greeting_moves_a_client_that_was_seated_by_order():
+    stage = Stage(dialect=GREETS)
+    (late,) = stage.classic(1)
+    assert late.say("I AM chooser\n").heard("seat") == ["seat player", "seat chooser"]
+    assert stage.phase == ("paused", "no-player")
+
+
+def test_a_greeting_without_a_role_seats_by_order_at_once():
+    stage = Stage(dialect=Dialect(greeting="HI"))
+    assert [stage.connect("HI\n").role for _ in range(3)] == ["player", "chooser", "spectator"]

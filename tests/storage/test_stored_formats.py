@@ -1,0 +1,93 @@
+"""Files that users stored with format 1. Every later version has to open them, whole."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.support.processes import ROOT, tetris
+from tetris_suite.base.paths import data_folder
+from tetris_suite.config.dialect_file import read_dialect
+from tetris_suite.config.settings_file import load
+from tetris_suite.protocol.dialect import TEXT_LINES, Dialect
+from tetris_suite.protocol.messages import Rank
+from tetris_suite.replay.timeline import verify
+from tetris_suite.rules.settings import Settings
+from tetris_suite.storage.replay_reader import read_record
+from tetris_suite.storage.scores import Contest, ScoreStore
+
+FORMAT_1 = ROOT / "tests/fixtures/format-1"
+
+
+def test_the_config():
+    config = load(FORMAT_1 / "config.toml", {})
+    values = config.settings.values() | config.preferences.values()
+    assert {name: values[name] for name in config.sources} == {
+        "rules": "modern",
+        "mode": "sprint",
+        "width": 8,
+        "height": 16,
+        "gravity": 0.5,
+        "lock-delay": 0.25,
+        "speedup": 1.2,
+        "level": 3,
+        "rows-per-level": 5,
+        "preview": 3,
+        "kicks": False,
+        "pieces": "JTO",
+        "name": "Zoë",
+        "theme": "colour-blind",
+        "ascii": True,
+        "shadow": False,
+        "grid": False,
+        "das": 120,
+        "arr": 0,
+        "keys": "vi",
+        "keys.drop": ("enter", "space"),
+        "T.weight": 2.5,
+        "T.score-factor": 2,
+        "T.first-level": 2,
+        "T.colour": "#ff8800",
+    }
+
+
+def test_the_dialect():
+    assert read_dialect(str(FORMAT_1 / "dialect.toml")) == Dialect(
+        "crlf",
+        2,
+        "I AM {role}",
+        {"spectator": "viewer"},
+        {"S": "%", "Z": "@"},
+        TEXT_LINES | {"score": "Points: {score}"},
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "outcome"),
+    [
+        ("classic", (292, 8, 28, "blocked")),
+        ("modern", (36400, 40, 102, "finished")),
+        ("modern-chooser", (1858, 6, 27, "blocked")),
+        ("cut-off", (364, 13, 43, None)),
+    ],
+)
+def test_the_replays(name, outcome):
+    game, mismatch = verify(read_record(FORMAT_1 / f"{name}.replay"))
+    assert (game.score, game.rows, game.pieces, game.ending) == outcome
+    assert mismatch is None
+
+
+def test_the_scores_are_listed_and_new_games_join_their_tables():
+    data_folder().mkdir(parents=True)
+    shutil.copy(FORMAT_1 / "scores.sqlite3", data_folder())
+    tables = json.loads(tetris("scores", "--json").stdout)["tables"]
+    assert [(t["rules"], t["chooser"], t["games"][0]["score"]) for t in tables] == [
+        ("modern", "bot hard", 1858),
+        ("modern", "none", 36400),
+        ("classic", "bot normal", 292),
+    ]
+
+    store = ScoreStore(data_folder())
+    slower = store.best(1)[1][1][0]._replace(time_ms=60_000)
+    sprint = Contest.of(Settings.of({"rules": "modern", "mode": "sprint", "level": 5}), "none")
+    assert store.add(sprint, slower) == Rank(2, 2, 36400, 9952)

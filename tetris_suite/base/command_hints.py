@@ -1,0 +1,43 @@
+"""Commands that are shown to users, in a form that they can paste."""
+
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Sequence
+from functools import cache
+
+from tetris_suite.base.sockets import LOOPBACK
+
+COMMAND_VARIABLE = "TETRIS_COMMAND"
+"""bin/tetris sets this to its own path."""
+
+
+@cache
+def program() -> str:
+    """What runs this copy of the suite, from any folder of this machine."""
+    script = os.environ.get(COMMAND_VARIABLE) or os.path.join(
+        os.path.dirname(sys.executable), "tetris"
+    )
+    on_path = shutil.which("tetris")
+    if on_path and os.path.realpath(on_path) == os.path.realpath(script):
+        return "tetris"
+    if os.access(script, os.X_OK):
+        return _short(script)
+    return f"{_short(sys.executable)} -m tetris_suite"
+
+
+def join_command(
+    role: str, host: str, port: int, options: Sequence[str] = (), elsewhere: bool = False
+) -> str:
+    """`elsewhere` is for another machine, where the suite is installed as plain `tetris`."""
+    where = ["--port", str(port)] if host == LOOPBACK else ["--host", host, "--port", str(port)]
+    words = shlex.join(["ui", "--role", role, *where, *options])
+    return f"{'tetris' if elsewhere else program()} {words}"
+
+
+def _short(path: str) -> str:
+    home = os.path.expanduser("~/")
+    if home != "/" and path.startswith(home):
+        return "~/" + shlex.quote(path.removeprefix(home))
+    return shlex.quote(path)

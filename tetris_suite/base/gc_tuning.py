@@ -1,0 +1,16 @@
+"""Keeps the garbage collector out of the way of start-up, and of keys."""
+
+import gc
+
+_USUAL = gc.get_threshold()
+
+
+def start_up() -> None:
+    """Importing makes many objects and no garbage, so collecting then is wasted."""
+    gc.set_threshold(20_000)
+
+
+def settle() -> None:
+    """Collect as usual from now on, but never look again at all that start-up made."""
+    gc.freeze()
+    gc.set_threshold(*_USUAL)

@@ -1,0 +1,78 @@
+"""A bot's hold on its seat: its pace, and its care of the connection."""
+
+import time
+from collections.abc import Callable
+
+from tetris_suite.base.errors import TetrisError
+from tetris_suite.client import Client, View
+
+_USUAL_ANSWER = 0.5
+
+
+class Seat:
+    """`pace` is in keys a second, and None for no limit. `tell` takes notes for the user."""
+
+    def __init__(
+        self, client: Client, role: str, pace: float | None, tell: Callable[[str], None]
+    ) -> None:
+        self.pace = pace
+        self.tell = tell
+        self._client = client
+        self._role = role
+        self._link = "connected"
+        self._next_key_at = 0.0
+        self._notice(client.view)
+
+    @property
+    def view(self) -> View:
+        return self._client.view
+
+    def press(self, *keys: str, piece: int | None = None, offer: int | None = None) -> None:
+        self._client.send(*keys, piece=piece, offer=offer)
+        if self.pace:
+            self._next_key_at = time.monotonic() + len(keys) / self.pace
+
+    def await_turn(self) -> View:
+        """Wait until the pace allows another key."""
+        if self.pace:
+            self.wait_until(lambda view: False, self._next_key_at - time.monotonic())
+        return self.view
+
+    def await_change(self, seconds: float | None = None) -> None:
+        self._notice(self._client.poll(seconds))
+
+    def wait_until(self, condition: Callable[[View], object], seconds: float) -> bool:
+        """Returns whether the condition came true in time."""
+        end = time.monotonic() + seconds
+        while not condition(self.view):
+            left = end - time.monotonic()
+            if left <= 0 or self.view.link == "closed":
+                return False
+            self.await_change(left)
+        return True
+
+    def await_effect(self, is_seen: Callable[[View], object]) -> None:
+        """Wait for what a key should do. A pause or a lost connection may have swallowed it."""
+        if not self.wait_until(is_seen, _USUAL_ANSWER):
+            self.sync()
+
+    def sync(self) -> None:
+        self._notice(self._client.sync())
+
+    def _notice(self, view: View) -> None:
+        if view.role != self._role:
+            raise TetrisError(
+                f"the engine seated this bot as {view.role}, not {self._role}. A classic engine "
+                "seats in order of arrival: start the player first, and then the chooser."
+            )
+        before, self._link = self._link, view.link
+        if view.link == before:
+            return
+        if view.link == "reconnecting":
+            self.tell("Lost the connection to the engine; trying again.")
+        elif view.link == "closed" and view.status.phase != "over":
+            self.tell("The engine closed the connection.")
+        elif before == "reconnecting":
+            self.tell(view.messages[-1] if view.messages else "Reconnected.")
+            if view.status.reason == "reconnected" and self._role == "player":
+                self._client.send("RESUME")

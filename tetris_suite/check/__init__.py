@@ -1,0 +1,1 @@
+"""The conformance checker: `tetris check engine` and `tetris check client`."""

@@ -1,0 +1,137 @@
+"""What a case is, the ways in which it can end, and how it is run."""
+
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from time import monotonic
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.setting_types import did_you_mean, plain_name
+
+PASS, FAIL, DIALECT, SKIP = VERDICTS = ("pass", "fail", "dialect", "skip")
+_MOST_DISTURBANCES = 5
+
+
+class CannotRunError(TetrisError):
+    """There is nothing to check."""
+
+
+class BrokenRuleError(Exception):
+    """`boards` is a picture. A `certain` fault needs no second sighting."""
+
+    def __init__(self, what: str, boards: str = "", certain: bool = False) -> None:
+        super().__init__(what)
+        self.boards = boards
+        self.certain = certain
+
+
+class SkipError(Exception):
+    """The case cannot be judged on this program."""
+
+
+class DisturbedError(Exception):
+    """This attempt showed nothing, as when the piece landed first. Another may."""
+
+
+class Finding(NamedTuple):
+    verdict: str
+    detail: str = ""
+
+
+PASSED = Finding(PASS)
+
+
+class Result(NamedTuple):
+    id: str
+    title: str
+    verdict: str
+    detail: str
+    seconds: float
+
+
+class Bench(Protocol):
+    """The program under test, and all that has been learnt of it."""
+
+    def traffic(self) -> str:
+        """The last bytes sent and received."""
+
+
+B = TypeVar("B", bound=Bench)
+
+
+@dataclass(frozen=True)
+class Case(Generic[B]):
+    id: str
+    title: str
+    rule: str
+    run: Callable[[B], Finding]
+    needs: Sequence[str]
+    sightings: int
+
+
+class Cases(list[Case[B]]):
+    def add(
+        self, title: str, needs: Sequence[str] = (), sightings: int = 3
+    ) -> Callable[[Callable[[B], Finding]], None]:
+        """Make a function a case. Its name gives the id, and its docstring is the rule.
+
+        The case is skipped if one that it `needs` has failed. It fails only after that many
+        `sightings` of a fault and no pass, since a busy machine can fake one.
+        """
+
+        def register(run: Callable[[B], Finding]) -> None:
+            rule = " ".join((inspect.getdoc(run) or title).split())
+            self.append(Case(plain_name(run.__name__), title, rule, run, needs, sightings))
+
+        return register
+
+
+def select(cases: Sequence[Case[B]], only: Sequence[str]) -> list[Case[B]]:
+    """Each of `only` is a comma-separated list of ids, their beginnings, or shell patterns."""
+    ids = [case.id for case in cases]
+    wanted: set[str] = set()
+    for name in (plain_name(name) for names in only for name in names.split(",")):
+        found = [name] if name in ids else [i for i in ids if fnmatchcase(i, f"{name}*")]
+        if not name or not found:
+            hint = did_you_mean(name, ids) or "."
+            raise CannotRunError(f"--only: no case is called {name!r}{hint} --list names them.")
+        wanted.update(found)
+    return [case for case in cases if case.id in wanted or not only]
+
+
+def run_cases(cases: Sequence[Case[B]], bench: B) -> Iterator[Result]:
+    blame: dict[str, str] = {}
+    for case in cases:
+        start = monotonic()
+        if cause := next((blame[need] for need in case.needs if need in blame), None):
+            finding = Finding(SKIP, f"It cannot be judged while {cause} fails.")
+            blame[case.id] = cause
+        else:
+            finding = _judge(case, bench)
+        if finding.verdict == FAIL:
+            blame[case.id] = case.id
+        yield Result(case.id, case.title, *finding, monotonic() - start)
+
+
+def _judge(case: Case[B], bench: B) -> Finding:
+    faults: list[Finding] = []
+    disturbances = 0
+    while True:
+        try:
+            return case.run(bench)
+        except BrokenRuleError as fault:
+            parts = (str(fault), f"Rule: {case.rule}", bench.traffic(), fault.boards)
+            faults.append(Finding(FAIL, "\n".join(filter(None, parts))))
+            if fault.certain or len(faults) == case.sightings:
+                return faults[0]
+        except SkipError as reason:
+            # The fault may be what has put the program out of reach.
+            return faults[0] if faults else Finding(SKIP, str(reason))
+        except DisturbedError as reason:
+            disturbances += 1
+            if disturbances == _MOST_DISTURBANCES:
+                if faults and len(faults) == case.sightings - 1:
+                    return faults[0]  # Likewise: it may have left the game in disorder.
+                return Finding(SKIP, f"No attempt could be judged. In the last, {reason}.")

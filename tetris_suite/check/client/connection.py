@@ -1,0 +1,54 @@
+"""One connection from the client under test, with us as its engine."""
+
+import select
+import socket
+from collections.abc import Callable, Mapping
+
+from tetris_suite.check import logged_socket
+from tetris_suite.check.client.pty_process import Terminal
+from tetris_suite.rules.shapes import Cell
+
+Board = Mapping[Cell, str]
+
+
+class Visit:
+    """`terminal` is None where a person runs the client."""
+
+    def __init__(self, peer: socket.socket, terminal: Terminal | None) -> None:
+        self.terminal = terminal
+        self.heard = bytearray()
+        self.wire = logged_socket.Wire(peer, "engine", self.heard.extend)
+        self.board: Board = {}
+        """As our diffs have drawn it."""
+
+    @property
+    def has_quit(self) -> bool:
+        return self.wire.closed
+
+    def wait(self, seconds: float, until: Callable[[], object] = bool) -> bool:
+        sources: list[logged_socket.Source] = [self.wire, *filter(None, [self.terminal])]
+        return logged_socket.wait(sources, seconds, until)
+
+    def diff_to(self, board: Board) -> bytes:
+        """The records that draw this board, which is then taken to be the client's."""
+        before, self.board = self.board, board
+        changes = {cell: " " for cell in before if cell not in board}
+        changes |= {cell: glyph for cell, glyph in board.items() if before.get(cell) != glyph}
+        order = sorted(changes, key=lambda cell: (changes[cell] != " ", -cell[1], cell[0]))
+        return "".join(f"{chr(65 + x)}{y + 1:02}{changes[x, y]}" for x, y in order).encode()
+
+    def close(self) -> None:
+        if self.terminal:
+            self.terminal.close()
+        self.wire.close()
+
+
+def accept(listener: socket.socket, terminal: Terminal | None, seconds: float) -> Visit | None:
+    def is_knocking() -> bool:
+        return bool(select.select([listener], [], [], 0)[0])
+
+    def has_exited() -> bool:
+        return bool(terminal and terminal.part.status is not None)
+
+    logged_socket.wait(filter(None, [terminal]), seconds, lambda: is_knocking() or has_exited())
+    return Visit(listener.accept()[0], terminal) if is_knocking() else None

@@ -1,0 +1,237 @@
+"""The extended layer, which an engine claims by sending the mark. Each case has its own room."""
+
+import re
+from itertools import pairwise
+
+from tetris_suite.check.case import (
+    PASSED,
+    BrokenRuleError,
+    Cases,
+    DisturbedError,
+    Finding,
+)
+from tetris_suite.check.engine.extended_client import Guest, Room, cells_of
+from tetris_suite.check.engine.geometry import Cells, clockwise, left
+from tetris_suite.check.engine.harness import EngineBench
+from tetris_suite.check.evidence import quoted, side_by_side
+from tetris_suite.rules.shapes import outline, shape_of
+
+CASES = Cases[EngineBench]()
+
+_NEEDS = ["ext-welcome"]
+_LINE = re.compile(
+    r"(?:[A-Z]\d\d[ #@%*&+$])+|PONG(?: .*)?|ERROR [a-z0-9-]+ .+"
+    r"|(?:WELCOME \d+|[A-Za-z]{2,})(?: [a-z0-9-]+=(?:[!-$&-~]|%[0-9A-Fa-f]{2})*)*"
+)
+_STATE = ("WELCOME", "PIECE", "NEXT", "OFFER", "STATUS", "SEATS")
+
+
+@CASES.add("HELLO gets WELCOME, and PING gets PONG", needs=["speaks"], sightings=2)
+def ext_welcome(bench: EngineBench) -> Finding:
+    """WELCOME answers HELLO with the version, role, room, grid, rules and a token."""
+    room = Room(bench)
+    for guest in (room.player, room.chooser, room.join("spectator")):
+        _require(guest.hears("WELCOME 1 "), "WELCOME does not name version 1.")
+        _require(guest.last("WELCOME", "role") == guest.link.who, "WELCOME names another role.")
+        for field in ("width", "height"):
+            guest.number("WELCOME", field)
+        for field in ("room", "rules", "token"):
+            guest.last("WELCOME", field)
+    return PASSED
+
+
+@CASES.add("The whole state follows WELCOME", needs=_NEEDS)
+def ext_state(bench: EngineBench) -> Finding:
+    """After WELCOME come the board, PIECE, NEXT, OFFER, STATUS and SEATS, in that order."""
+    room = Room(bench)
+    _drop(room)
+    room.player.do("PAUSE")
+    late = room.join("spectator")
+    verbs = list(dict.fromkeys(line.split(" ")[0] for line in late.lines))
+    state = tuple(verb for verb in verbs if verb in _STATE)
+    _require(state == _STATE, f"A spectator was sent {', '.join(state)}.")
+    expected, actual = room.player.link.stream.board, late.link.stream.board
+    if actual != expected:
+        what = "The spectator's board is not the player's."
+        raise BrokenRuleError(what, side_by_side(expected, actual))
+    return PASSED
+
+
+@CASES.add("Lines keep to the grammar", needs=_NEEDS)
+def ext_grammar(bench: EngineBench) -> Finding:
+    """A line is a diff, or a verb and key=value fields with percent-encoded values."""
+    room = Room(bench)
+    room.chooser.say("BYE")
+    room.chooser.is_hung_up_on()
+    chooser = room.join("chooser", "name=Ann%20%C3%A9 later=1")
+    room.player.do("LATER on=1", "LEFT later=1")
+    for line in room.player.lines + chooser.lines:
+        _require(_LINE.fullmatch(line), f"This line does not: {quoted(line.encode('latin-1'))}.")
+    _require(not room.player.all("ERROR"), "An unknown verb or field was not ignored.")
+    name = chooser.last("SEATS", "chooser")
+    _require(name.upper() == "ANN%20%C3%A9", f"The name came back as {name!a}.")
+    return PASSED
+
+
+@CASES.add("PIECE agrees with the diffs", needs=_NEEDS)
+def ext_piece(bench: EngineBench) -> Finding:
+    """PIECE follows each diff that moves the piece, with its shape and its cells."""
+    player = Room(bench).player
+    player.do("DOWN", "DOWN", "LEFT", "PAUSE")
+    _first_piece_only(player)
+    piece, board = _piece(player), player.link.stream.board
+    if piece != board.keys():
+        boards = side_by_side(dict.fromkeys(piece, "#"), board)
+        raise BrokenRuleError("The diffs did not draw the cells of PIECE.", boards)
+    _require(shape_of(piece) == player.last("PIECE", "shape"), "Its cells are of another shape.")
+    return PASSED
+
+
+@CASES.add("CCW turns the other way", needs=_NEEDS)
+def ext_ccw(bench: EngineBench) -> Finding:
+    """CCW turns the piece a quarter anticlockwise."""
+    room = Room(bench)
+    player = room.player
+    for _ in range(12):
+        if shape_of(_piece(player)) in ("J", "L", "T"):
+            player.do("DOWN", "DOWN")
+            before, number = _piece(player), player.number("PIECE", "n")
+            player.do("CCW")
+            if player.number("PIECE", "n") != number:
+                break
+            _require(clockwise(_piece(player)) == outline(before), "It did not turn that way.")
+            return PASSED
+        offer = room.chooser.last("OFFER", "shapes").split(",")
+        room.chooser.do(dict(zip(offer, ("ONE", "TWO", "THREE"), strict=False)).get("T", "ONE"))
+        if player.number("PIECE", "n") % 3:
+            _drop(room)
+        else:
+            player.do("RESTART")
+        room.chooser.do()
+    raise DisturbedError("no piece came that could show it")
+
+
+@CASES.add("DROP cements at once", needs=_NEEDS)
+def ext_drop(bench: EngineBench) -> Finding:
+    """DROP lands and cements the piece at once. STATUS counts it, and the next piece comes."""
+    room = Room(bench)
+    _drop(room)
+    _require(room.player.number("STATUS", "pieces") >= 1, "STATUS counts no cemented piece.")
+    _require(room.player.number("PIECE", "n") >= 2, "No second piece came.")
+    return PASSED
+
+
+@CASES.add("A move for another piece is ignored", needs=_NEEDS)
+def ext_stale_move(bench: EngineBench) -> Finding:
+    """A move with n=17 is ignored unless piece 17 is the one falling."""
+    player = Room(bench).player
+    start = left(_piece(player))
+    player.do("RIGHT n=9999", "LEFT n=1", "PAUSE")
+    _first_piece_only(player)
+    _require(left(_piece(player)) == max(start - 1, 0), "Only LEFT n=1 should have moved it.")
+    return PASSED
+
+
+@CASES.add("The first pick is final, and falls next", needs=_NEEDS)
+def ext_pick(bench: EngineBench) -> Finding:
+    """The first pick on an open offer is final: OFFER repeats it, and it is the next piece."""
+    room = Room(bench)
+    chooser, player = room.chooser, room.player
+    offer = chooser.last("OFFER", "shapes").split(",")
+    _require(len(offer) == 3, "OFFER does not name three shapes.")
+    chooser.do("ONE offer=9999", f"TWO offer={chooser.number('OFFER', 'id')}", "THREE")
+    _first_piece_only(chooser)
+    _require(chooser.last("OFFER", "pick") == "2", "OFFER does not show pick=2.")
+    player.do("DROP n=1")
+    came = [piece.get("shape") for piece in player.all("PIECE") if piece.get("n") == "2"]
+    _require(offer[1] in came, f"The pick was {offer[1]!a}, but it was not piece 2.")
+    _require(not player.all("OFFER"), "The player was sent the offer.")
+    return PASSED
+
+
+@CASES.add("PAUSE holds the game", needs=_NEEDS)
+def ext_pause(bench: EngineBench) -> Finding:
+    """Either seat may pause. Moves are ignored until RESUME, and the chooser lifts only its own."""
+    room = Room(bench)
+    player = room.player
+    player.do("PAUSE")
+    _require(player.last("STATUS", "phase") == "paused", "STATUS does not say paused.")
+    before = _piece(player)
+    room.chooser.do("RESUME")
+    player.do("DOWN")
+    _require(_piece(player) == before, "The piece moved in the player's pause.")
+    player.do("RESUME")
+    _require(player.last("STATUS", "phase") == "playing", "RESUME did not lift the pause.")
+    return PASSED
+
+
+@CASES.add("RESTART begins a new game", needs=_NEEDS)
+def ext_restart(bench: EngineBench) -> Finding:
+    """RESTART from the player gives a new game, with everyone still connected."""
+    room = Room(bench)
+    _drop(room)
+    room.player.do("RESTART")
+    room.chooser.do()
+    counts = [status.get("pieces") for status in room.player.all("STATUS")]
+    restarted = any(before != "0" == after for before, after in pairwise(counts))
+    _require(restarted, "STATUS did not go back to pieces=0.")
+    return PASSED
+
+
+@CASES.add("A token takes its seat back", needs=_NEEDS)
+def ext_token(bench: EngineBench) -> Finding:
+    """The right token takes its seat back, closes the old connection, and leaves a pause."""
+    room = Room(bench)
+    again = room.join("player", f"token={room.player.last('WELCOME', 'token')}")
+    _require(room.player.is_hung_up_on(), "The old connection was left open.")
+    _require(again.last("STATUS", "phase") == "paused", "The game did not wait for RESUME.")
+    return PASSED
+
+
+@CASES.add("The player's BYE ends the game", needs=_NEEDS)
+def ext_bye(bench: EngineBench) -> Finding:
+    """BYE closes the connection, and from the player it ends the game."""
+    room = Room(bench)
+    room.player.say("BYE")
+    _require(room.player.is_hung_up_on(), "The connection was left open.")
+    room.chooser.do()
+    _require(room.chooser.last("STATUS", "phase") == "over", "STATUS does not say over.")
+    return PASSED
+
+
+@CASES.add("Errors have their codes", needs=_NEEDS)
+def ext_errors(bench: EngineBench) -> Finding:
+    """wrong-seat leaves the connection open. seat-taken, bad-hello and too-long close it."""
+    room = Room(bench)
+    room.chooser.do("LEFT")
+    _require(room.chooser.hears("ERROR wrong-seat "), "The chooser's LEFT got no wrong-seat.")
+    rival, stranger = room.knock("player"), room.knock("umpire")
+    room.chooser.say("PING " + "x" * 1100)
+    for guest, code in ((rival, "seat-taken"), (stranger, "bad-hello"), (room.chooser, "too-long")):
+        _require(guest.hears(f"ERROR {code} "), f"It sent no ERROR {code}.")
+        _require(guest.is_hung_up_on(), f"The connection was left open after {code}.")
+    return PASSED
+
+
+def _require(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise BrokenRuleError(otherwise)
+
+
+def _piece(guest: Guest) -> Cells:
+    is_between_pieces = any("cells" not in piece for piece in guest.all("PIECE")[-1:])
+    if is_between_pieces and guest.number("STATUS", "pieces"):
+        raise DisturbedError("the piece fell too fast")
+    cells = cells_of(guest.last("PIECE", "cells"))
+    _require(len(cells) == 4, "PIECE does not name four cells.")
+    return cells
+
+
+def _first_piece_only(guest: Guest) -> None:
+    if guest.number("PIECE", "n") != 1:
+        raise DisturbedError("the piece fell too fast")
+
+
+def _drop(room: Room) -> None:
+    room.chooser.do("ONE")  # Or the next piece would wait for the pick.
+    room.player.do("DROP")

@@ -1,0 +1,49 @@
+"""Our connections to one game."""
+
+import select
+from collections.abc import Callable
+
+from tetris_suite.check import logged_socket
+from tetris_suite.check.engine.decoder import Stream
+from tetris_suite.check.engine.target import Target
+from tetris_suite.check.evidence import transcript
+from tetris_suite.protocol.messages import PLAYER
+
+_END_OF_BURST = 0.003
+_LONGEST_BURST = 16
+
+
+class Link(logged_socket.Wire):
+    def __init__(self, target: Target, who: str) -> None:
+        self.stream = Stream()
+        super().__init__(target.connect(), who, self.stream.feed)
+
+    def read(self) -> None:
+        """A diff may come record by record, and the board is best not judged in between."""
+        for _ in range(_LONGEST_BURST):
+            super().read()
+            may_go_on = self.who == PLAYER and not self.closed
+            if not (may_go_on and select.select([self], [], [], _END_OF_BURST)[0]):
+                return
+
+
+class Table:
+    def __init__(self, target: Target) -> None:
+        self.links: list[Link] = []
+        self._target = target
+
+    def connect(self, who: str) -> Link:
+        """Raises OSError."""
+        self.links.append(Link(self._target, who))
+        return self.links[-1]
+
+    def wait(self, seconds: float, until: Callable[[], object] = bool) -> bool:
+        return logged_socket.wait(self.links, seconds, until)
+
+    def traffic(self, *roles: str) -> str:
+        links = [link for link in self.links if link.who in roles or not roles]
+        return transcript(chunk for link in links for chunk in link.chunks)
+
+    def close(self) -> None:
+        for link in self.links:
+            link.close()

@@ -1,0 +1,71 @@
+"""What has been learnt of an engine, over all its games."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tetris_suite.check.case import DIALECT, BrokenRuleError, Finding
+from tetris_suite.check.engine.decoder import Stream
+
+
+class Turn(NamedTuple):
+    """A ROTATE with room on every side. `fault` is set unless it was a clockwise quarter turn."""
+
+    shape: str
+    worked: bool
+    fault: BrokenRuleError | None
+
+
+class Landing(NamedTuple):
+    """A piece that has been cemented. `fault` is set if no rule gives the board that followed."""
+
+    on_stack: bool
+    was_pushed: bool
+    """Sideways against the stack, once it had landed."""
+    filled_row: bool
+    had_cells_above: bool
+    row_stayed: bool
+    lingered: bool
+    fault: BrokenRuleError | None
+
+
+@dataclass
+class Findings:
+    marked: bool = False
+    eol: str | None = None
+    """The ending that its words need."""
+    needs_both_seats: bool = False
+    pace: float = 0.005
+    """Seconds between words, as some engines cannot tell apart two that arrive together."""
+    words_sent: set[bytes] = field(default_factory=set)
+    """A new word is sent well apart from others, so that a hang-up can be laid to it."""
+    reads_joined_lines: bool | None = None
+    period: float | None = None
+    too_slow: bool = False
+    too_low: bool = False
+    floor: int | None = None
+    width: int | None = None
+    pieces: int = 0
+    glyphs: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    misshapen: list[BrokenRuleError] = field(default_factory=list)
+    doubts_turns: bool = False
+    """One has looked wrong, so the next are watched with more care."""
+    turns: list[Turn] = field(default_factory=list)
+    landings: list[Landing] = field(default_factory=list)
+    streams: list[tuple[str, Stream]] = field(default_factory=list)
+    """Of each classic connection, with its role."""
+
+    @property
+    def cannot_turn(self) -> bool:
+        """More faults than there are shapes that turn: one is convicted, and the rest cost time."""
+        return sum(bool(turn.fault) for turn in self.turns) > 6
+
+    def habit(self, name: str) -> bytes | None:
+        return next((s.habits[name] for _, s in self.streams if name in s.habits), None)
+
+    def unless_marked(self, reading: str, certain: bool = False) -> Finding:
+        """A reading that the quiz allows, but docs/protocol.md does not."""
+        if self.marked:
+            claim = "It sends the mark, so it must keep to docs/protocol.md."
+            raise BrokenRuleError(f"{reading} {claim}", certain=certain)
+        return Finding(DIALECT, reading)

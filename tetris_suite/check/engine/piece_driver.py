@@ -1,0 +1,243 @@
+"""Sees and steers the falling piece, one word at a time, while gravity goes on."""
+
+from collections.abc import Callable
+from time import monotonic
+
+from tetris_suite.check.case import BrokenRuleError, DisturbedError, SkipError
+from tetris_suite.check.engine.connections import Link, Table
+from tetris_suite.check.engine.findings import Findings
+from tetris_suite.check.engine.geometry import Cells, airborne, bottom, left, moved, top
+from tetris_suite.check.evidence import side_by_side
+from tetris_suite.check.logged_socket import changes
+from tetris_suite.protocol.dialect import LINE_ENDINGS
+from tetris_suite.rules.shapes import outline, shape_of
+
+PATIENCE = 2.5
+"""Seconds for an answer that is due."""
+GLANCE = 0.2
+"""Seconds for one that is not due. No verdict may rest on its being long enough."""
+SIDEWAYS = {-1: "LEFT", 1: "RIGHT"}
+MALFORMED = "Its board cannot be followed, as it has sent malformed records."
+TOO_SLOW = "Its gravity is too slow to wait for."
+
+_SPAWN_DEPTH = 4
+_SAFE_PACE = 0.03
+_REST = 0.25
+_FEWEST_ROWS = 8
+_MOST_MISSHAPEN = 4
+
+
+class Pilot:
+    def __init__(self, table: Table, player: Link, findings: Findings) -> None:
+        self.table = table
+        self.player = player
+        self.findings = findings
+        self.stack: Cells = frozenset()
+        self.shape: str | None = None
+        """Of the piece in hand, if there is one."""
+        self.is_spent = False
+        """This game is of no more use."""
+        self._glyph = "#"
+        self._last_sent, self._sent_at = b"", 0.0
+        self._was_hasty = False
+
+    @property
+    def cells(self) -> Cells:
+        return self.player.stream.cells
+
+    @property
+    def ceiling(self) -> int:
+        return self.player.stream.ceiling
+
+    @property
+    def piece(self) -> Cells:
+        return self.cells - self.stack
+
+    @property
+    def is_whole(self) -> bool:
+        """The board is the stack and the piece in hand: not half a diff, nor the next piece."""
+        return bool(self.shape) and shape_of(self.piece) == self.shape and self.stack <= self.cells
+
+    @property
+    def has_next_piece(self) -> bool:
+        air = airborne(self.cells)
+        return bool(air) and self.cells - air != self.stack
+
+    @property
+    def clearance(self) -> int:
+        """Empty rows between the piece and the stack."""
+        return bottom(self.piece) - max(top(self.stack), 0) - 1 if self.piece else 0
+
+    @property
+    def is_near_top(self) -> bool:
+        return top(self.cells - airborne(self.cells)) >= max(self.ceiling - _SPAWN_DEPTH, 2)
+
+    @property
+    def may_span_grid(self) -> bool:
+        """A flat I on columns A to D, with no sign yet of a column E."""
+        return self.player.stream.furthest == 3 and len({x for x, _ in airborne(self.cells)}) == 4
+
+    @property
+    def cementing_patience(self) -> float:
+        return PATIENCE + 5 * (self.findings.period or 1)
+
+    def word(self, word: str) -> bytes:
+        return word.encode() + LINE_ENDINGS[self.findings.eol or "lf"]
+
+    def send(self, data: bytes) -> None:
+        """A tick of gravity looks like the answer to a DOWN, which may then be still unread."""
+        after_down = self._last_sent == self.word("DOWN")
+        rests = after_down and data != self._last_sent and data not in self.findings.words_sent
+        self.table.wait(self._sent_at + (_REST if rests else self.findings.pace) - monotonic())
+        self._was_hasty = after_down and not rests and monotonic() - self._sent_at < _REST
+        self.player.send(data)
+        self._last_sent, self._sent_at = data, monotonic()
+        self.findings.words_sent.add(data)
+
+    def wait(self, seconds: float, until: Callable[[], object] = bool) -> bool:
+        """As the table's, but the player must stay connected."""
+        self.table.wait(seconds, lambda: self.player.closed or until())
+        if until() or not self.player.closed:
+            return bool(until())
+        self.give_up_if_near_top()
+        if self._was_hasty:
+            self.findings.pace = _SAFE_PACE
+            self.findings.words_sent.discard(self._last_sent)
+            raise DisturbedError("the engine hung up, perhaps at two words that came together")
+        raise BrokenRuleError("The engine hung up on the player in the middle of a game.")
+
+    def give_up_if_near_top(self) -> None:
+        if self.is_near_top:
+            self.is_spent = True
+            raise DisturbedError("the stack reached the top")
+
+    def await_answer(self, answered: Callable[[], object], seconds: float = PATIENCE) -> bool:
+        """Gives up early once gravity has shown, several times, that the engine is running."""
+        start, heights = monotonic(), set()
+
+        def is_overdue() -> bool:
+            heights.add(top(self.cells))
+            return len(heights) > 5 and monotonic() - start > 0.4
+
+        self.wait(seconds, lambda: answered() or is_overdue())
+        return self.wait(0.1, answered)
+
+    def press(self, word: str, done: Callable[[Cells], object], seconds: float = PATIENCE) -> bool:
+        self.send(self.word(word))
+        return self.expect(done, seconds)
+
+    def expect(self, done: Callable[[Cells], object], seconds: float = PATIENCE) -> bool:
+        """Whether the piece in hand comes to be as `done` wants."""
+
+        def is_done() -> bool:
+            return self.is_whole and bool(done(self.piece))
+
+        self.await_answer(lambda: is_done() or self.has_next_piece, seconds)
+        # Half a diff can look like a new piece.
+        if self.wait(GLANCE * self.has_next_piece, is_done):
+            return True
+        if self.has_next_piece:
+            self.shape = None
+            raise DisturbedError("the piece was cemented too soon")
+        return False
+
+    def steady_piece(self) -> Cells:
+        if not self.expect(bool):
+            self.shape = None
+            raise DisturbedError("the piece was lost from sight")
+        return self.piece
+
+    def shift(self, dx: int, seconds: float = PATIENCE) -> bool:
+        start = left(self.steady_piece())
+        return self.press(SIDEWAYS[dx], lambda piece: left(piece) != start, seconds)
+
+    def lower_to(self, row: int) -> None:
+        while (height := bottom(self.steady_piece())) > row:
+            if not self.press("DOWN", lambda piece: bottom(piece) < height):
+                raise DisturbedError("the piece would not go down")
+
+    def take(self) -> Cells:
+        """The piece in hand while it is in open air, and then the next."""
+        if self.wait(0.05 * bool(self.shape), lambda: self.is_whole) and self.clearance > 0:
+            return self.piece
+        self.shape = None
+        if len(self.findings.misshapen) >= _MOST_MISSHAPEN + self.findings.pieces:
+            raise SkipError("Its pieces are not of the seven shapes.")
+        self._require_height()
+        self.await_airborne()
+        piece = self._bring_into_view()
+        self.stack, self.shape = self.cells - piece, shape_of(piece)
+        glyphs = {self.player.stream.board[cell] for cell in piece}
+        self._glyph = min(glyphs)
+        self.findings.glyphs[self.shape or ""] |= glyphs
+        self.findings.pieces += 1
+        return piece
+
+    def await_airborne(self) -> None:
+        # A piece that is beside the stack cannot be told from it, but shows in a changing board.
+        for lap in range(self.ceiling + _FEWEST_ROWS):
+            has_moved = changes(lambda: self.cells)
+            if self.wait(PATIENCE, lambda: airborne(self.cells)):
+                return
+            if self.findings.too_slow:
+                raise SkipError(TOO_SLOW)
+            if lap > 1:
+                self.give_up_if_near_top()
+            if not self.wait(self.cementing_patience - PATIENCE, has_moved):
+                break
+        self.give_up_if_near_top()
+        self.is_spent = True
+        raise BrokenRuleError("No new piece came, though the stack is far from the top.")
+
+    def fault(self, what: str, expected: Cells, certain: bool = False) -> BrokenRuleError:
+        """With a picture of the board as it is, beside the cells that it should have."""
+        board = self.player.stream.board
+        picture = {cell: board.get(cell, self._glyph) for cell in expected}
+        boards = side_by_side(picture, board, self.findings.width or 10)
+        return BrokenRuleError(what, boards, certain)
+
+    def misplaced(self, what: str, expected: Cells) -> Exception:
+        """For a piece that is not as `expected`, at whatever height gravity has left it."""
+        piece = self.piece
+        if piece and self.clearance < 1:
+            return DisturbedError("the piece fell too fast")
+        fallen = bottom(piece) - bottom(expected) if piece else 0
+        return self.fault(what, self.stack | moved(expected, 0, fallen))
+
+    def _bring_into_view(self) -> Cells:
+        """A piece may start partly above the grid, so a strange one is first moved down."""
+        sightings: list[Cells] = []
+        while not self.wait(0.05 * (1 + len(sightings)), lambda: shape_of(airborne(self.cells))):
+            air = airborne(self.cells)
+            if not air:
+                raise DisturbedError("the piece fell too fast")
+            sightings.append(air)
+            clear_of_top = {seen for seen in sightings if top(seen) < self.ceiling}
+            is_same = sum(outline(seen) == outline(air) for seen in clear_of_top) > 2
+            if is_same or (len(sightings) > 8 and len(air) > 8):
+                self._discard(air)
+            if len(sightings) > 12:
+                raise DisturbedError("the piece never came into view")
+            self._nudge()
+        return airborne(self.cells)
+
+    def _nudge(self) -> bool:
+        has_moved = changes(lambda: self.cells)
+        self.send(self.word("DOWN"))
+        return self.wait(PATIENCE, has_moved)
+
+    def _require_height(self) -> None:
+        """In a game that we joined late, the top is not seen until the next piece."""
+        seconds = 0 if self.findings.too_low else _FEWEST_ROWS * (self.findings.period or 1)
+        if not self.table.wait(seconds, lambda: self.ceiling + 1 >= _FEWEST_ROWS):
+            self.findings.too_low = True
+            raise SkipError(f"The checker cannot play on a grid of under {_FEWEST_ROWS} rows.")
+
+    def _discard(self, air: Cells) -> None:
+        square = moved(frozenset({(0, 0), (0, 1), (1, 0), (1, 1)}), left(air), bottom(air))
+        what = f"A piece of {len(air)} cells is none of the seven shapes, such as this O."
+        self.findings.misshapen.append(self.fault(what, self.cells - air | square, certain=True))
+        for _ in range(self.ceiling):
+            if not airborne(self.cells) or not self._nudge():
+                break
+        raise DisturbedError("a piece was none of the seven shapes")

@@ -1,0 +1,67 @@
+"""Who sits where in `tetris play`, as command lines for the launcher."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from tetris_suite.base.sockets import local_host
+from tetris_suite.launcher import commands
+from tetris_suite.launcher.local_game import Seat
+
+KEYBOARD, BOT, REMOTE, NOBODY = "keyboard", "bot", "remote", "none"
+
+
+class Lineup(NamedTuple):
+    player: str
+    chooser: str | None
+    """None if the user did not say."""
+    foreign: Mapping[str, str]
+    """Another team's command, for the roles that have one."""
+    panes: int
+    """How many fit side by side; 0 without --panes."""
+    console_options: Sequence[str]
+    bot_options: Sequence[str]
+
+    @property
+    def has_chooser(self) -> bool:
+        return self._chooser != NOBODY or "chooser" in self.foreign
+
+    @property
+    def _chooser(self) -> str:
+        """Panes are for two at one keyboard, unless other programs need the seats or the room."""
+        is_taken = self.player == BOT or "chooser" in self.foreign
+        is_crowded = "spectator" in self.foreign and self.panes < 3
+        return self.chooser or (KEYBOARD if self.panes and not (is_taken or is_crowded) else NOBODY)
+
+    def seats(self, listening: str, port: int) -> list[Seat]:
+        """In the order in which they have to connect, to an engine on this address."""
+        host = local_host(listening)
+        address = ["--host", host, "--port", str(port)]
+        for_console = [*address, f"--listening={listening}", *self.console_options]
+        screens = max(1, self.panes)
+        seats: list[Seat] = []
+        for role, who in self._occupants().items():
+            shown = sum(seat.shown for seat in seats)
+            pane = shown + 1 if self.panes > 1 else 0
+            if role in self.foreign:
+                command = commands.foreign(self.foreign[role], host, port)
+                is_shown = shown < screens and (role == "player" or self.panes > 0)
+                seats.append(Seat(role, command, is_shown, foreign=True))
+            elif who == BOT:
+                command = commands.own("bot", "--role", role, *address, *self.bot_options)
+                seats.append(Seat(f"{role} bot", command + ["--stay"] * (role == "player")))
+            elif who == KEYBOARD and shown < screens:
+                seats.append(_console(role, for_console, pane))
+        if not any(seat.shown for seat in seats):
+            seats.append(_console("spectator", for_console, pane=0))
+        return seats
+
+    def _occupants(self) -> dict[str, str]:
+        shares = self.player == self._chooser == KEYBOARD and self.panes < 2
+        if shares and not self.foreign.keys() & {"player", "chooser"}:
+            return {"both": KEYBOARD, "spectator": KEYBOARD}
+        return {"player": self.player, "chooser": self._chooser, "spectator": KEYBOARD}
+
+
+def _console(role: str, options: list[str], pane: int) -> Seat:
+    command = commands.own("ui", "--role", role, *options, f"--pane={pane}")
+    return Seat(f"{role} console", command, shown=True, connections=2 if role == "both" else 1)

@@ -1,0 +1,128 @@
+"""The text of a replay: a game's settings, seed and timed inputs. See docs/files.md."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from tetris_suite.base.setting_types import spell
+from tetris_suite.game.game import Action, Game
+from tetris_suite.rules.settings import SEED, Settings
+
+SIGNATURE = "tetris-replay"
+FORMAT = 1
+LARGEST = 16 * 2**20
+"""In bytes. A recording stops short of this, and a larger file is not read."""
+_WHOLE_ENDINGS = ("=top-out", "=blocked", "=quit", "=finished", "=time-up")
+_ACTIONS = {action.value: action for action in Action}
+
+
+class Header(NamedTuple):
+    settings: Settings
+    seed: int
+    date: str = ""
+    player: str = ""
+    chooser: str = ""
+
+
+class Tally(NamedTuple):
+    score: int = 0
+    rows: int = 0
+    pieces: int = 0
+
+    @classmethod
+    def of(cls, game: Game) -> "Tally":
+        return cls(game.score, game.rows, game.pieces)
+
+
+class Record(NamedTuple):
+    header: Header
+    inputs: list[tuple[int, Action]]
+    length: int
+    """The time of the last whole line."""
+    tally: Tally | None
+    """What the engine had counted at its last note of it."""
+    tally_after: tuple[int, int]
+    """When that was: the time, and how many inputs came before."""
+    ending: str | None
+    """None if the record is cut off."""
+
+
+class RecordError(ValueError):
+    """The message completes "FILE ..."."""
+
+
+def header_lines(header: Header) -> str:
+    facts = header._asdict()
+    values = {**facts.pop("settings").values(), **facts}
+    lines = [f"{name}={spell(value)}\n" for name, value in values.items()]
+    return f"{SIGNATURE} {FORMAT}\n{''.join(lines)}0 START\n"
+
+
+def input_line(time: int, action: Action) -> str:
+    return f"{time} {action}\n"
+
+
+def tally_line(game: Game) -> str:
+    counts = " ".join(f"{name}={value}" for name, value in Tally.of(game)._asdict().items())
+    if game.ending:
+        return f"{game.now} END {counts} reason={game.ending}\n"
+    return f"{game.now} TALLY {counts}\n"
+
+
+def parse(text: str) -> Record:
+    *lines, unended = map(str.strip, text.replace("\r\n", "\n").replace("\r", "\n").split("\n"))
+    if " END " in unended and unended.endswith(_WHOLE_ENDINGS):
+        lines.append(unended)  # An editor dropped the last newline.
+    _check_signature(lines[0] if lines else unended)
+    try:
+        start = lines.index("0 START")
+    except ValueError:
+        raise RecordError("is cut off before its game starts") from None
+    return _parse_body(_parse_header(lines[1:start]), enumerate(lines[start + 1 :], start + 2))
+
+
+def _check_signature(line: str) -> None:
+    signature, _, version = line.partition(" ")
+    if signature != SIGNATURE or not (version.isascii() and version.isdigit()):
+        raise RecordError("is not a Tetris replay")
+    if version != str(FORMAT):
+        raise RecordError(
+            f"is from a newer version (replay format {version[:9]}; this one reads {FORMAT}). "
+            "Upgrade to play it"
+        )
+
+
+def _parse_header(lines: list[str]) -> Header:
+    values = {name: value for name, _, value in (line.partition("=") for line in lines) if name}
+    facts = [values.pop(name, "") for name in ("date", "player", "chooser")]
+    if "seed" not in values:
+        raise RecordError("is damaged in its header: it has no seed")
+    try:
+        seed = SEED.kind.parse(values.pop("seed"))
+        assert isinstance(seed, int)
+        return Header(Settings.of(values), seed, *facts)
+    except ValueError as error:
+        raise RecordError(f"is damaged in its header: {error}") from None
+
+
+def _parse_body(header: Header, lines: Iterable[tuple[int, str]]) -> Record:
+    inputs: list[tuple[int, Action]] = []
+    latest, tally, tally_after, ending = 0, None, (0, 0), None
+    for number, line in lines:
+        if not line:
+            continue
+        try:
+            stamp, word, *fields = line.split()
+            time = int(stamp)
+            if ending or not latest <= time < 2**63:
+                raise ValueError
+            latest = time
+            if word in ("TALLY", "END"):
+                values = dict(field.split("=") for field in fields)
+                tally = Tally(*(int(values[name]) for name in Tally._fields))
+                tally_after = time, len(inputs)
+                ending = values["reason"] if word == "END" else None
+            else:
+                inputs.append((time, _ACTIONS[word]))
+        except (ValueError, KeyError):
+            raise RecordError(f"is damaged at line {number}") from None
+    return Record(header, inputs, latest, tally, tally_after, ending)

@@ -1,1 +1,0 @@
-"""Private. Tools for working with other teams' engines and clients."""

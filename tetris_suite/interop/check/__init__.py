@@ -1,1 +1,0 @@
-"""Private. The conformance checker: `tetris check engine` and `tetris check client`."""

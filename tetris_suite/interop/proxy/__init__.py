@@ -1,1 +1,0 @@
-"""Private. Stands between an engine and clients that speak different dialects."""

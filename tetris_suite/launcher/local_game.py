@@ -1,0 +1,121 @@
+"""Starts the clients of one game in seat order, and stays until the one on the screen is done."""
+
+import contextlib
+import shutil
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from tetris_suite.base.errors import LaunchError
+from tetris_suite.launcher.child import Part, failure
+from tetris_suite.launcher.panes import Panes, tmux_failure
+from tetris_suite.launcher.readiness import await_connected
+from tetris_suite.launcher.supervisor import Crew
+
+_OUR_PREFIX = "tetris: "
+_NUDGE_EVERY = 0.5
+
+
+class Seat(NamedTuple):
+    name: str
+    command: Sequence[str]
+    shown: bool = False
+    foreign: bool = False
+    connections: int = 1
+
+
+class Sitting:
+    """The first seat that is shown leads: when it ends, everything does."""
+
+    def __init__(
+        self, crew: Crew, engine: Part, foreign_engine: bool, port: int, env: Mapping[str, str]
+    ) -> None:
+        self._crew = crew
+        self._engine = engine
+        self._foreign_engine = foreign_engine
+        self._port = port
+        self._env = env
+        self._parts: dict[Part, Seat] = {}
+        self._panes: Panes | None = None
+
+    def run(self, seats: Sequence[Seat], in_panes: bool) -> list[str]:
+        """Returns any last words of the lead that are not on the terminal. Raises LaunchError."""
+        with contextlib.ExitStack() as stack:
+            if in_panes:
+                self._panes = Panes(self._crew, self._env)
+                stack.callback(self._panes.close)
+            # Between our own parts, seats go by name, and nobody need wait.
+            by_arrival = self._foreign_engine or any(seat.foreign for seat in seats)
+            for seat in seats:
+                self._start(seat, must_connect=by_arrival and seat is not seats[-1])
+            if self._panes:
+                return self._stay_in_panes(self._panes, [seat for seat in seats if seat.shown])
+            lead = next(part for part, seat in self._parts.items() if seat.shown)
+            self._stay_for(lead)
+            return self._last_words(self._parts[lead], lead.status or 0, lead.output())
+
+    def _start(self, seat: Seat, must_connect: bool) -> None:
+        if seat.shown and (panes := self._panes):
+            if not shutil.which(seat.command[0]):
+                raise LaunchError(
+                    f"cannot start the {seat.name}: {seat.command[0]} is no program. "
+                    "Check its command."
+                )
+            pid = panes.open(seat.name, seat.command)
+            has_ended = lambda: panes.ending(seat.name) is not None  # noqa: E731
+        else:
+            if seat.shown:
+                part = self._crew.start_on_terminal(
+                    seat.name, seat.command, self._env, keep_stderr=not seat.foreign
+                )
+            else:
+                part = self._crew.start(seat.name, seat.command, self._env)
+            self._parts[part] = seat
+            pid = part.pid
+            has_ended = lambda: part.status is not None  # noqa: E731
+        if must_connect:
+            await_connected(seat.name, pid, self._port, has_ended, connections=seat.connections)
+
+    def _stay_for(self, *leads: Part) -> None:
+        while (part := self._crew.next_exit(_NUDGE_EVERY if self._panes else None)) not in leads:
+            if self._panes:
+                self._panes.nudge()
+            # Other teams' parts exit at game over, and the screen stays for a last look.
+            if part and (part is self._engine or (part.status and self._engine.status is None)):
+                self._check_engine()
+                if part is not self._engine:
+                    self._last_words(self._parts[part], part.status or 0, part.output())
+        self._check_engine()
+
+    def _stay_in_panes(self, panes: Panes, seats: Sequence[Seat]) -> list[str]:
+        screen = panes.show()
+        while True:
+            self._stay_for(screen, panes.watch())
+            if screen.status:
+                raise tmux_failure(screen.status, screen.output())
+            if screen.status is not None:
+                return []
+            for seat in seats:
+                ending = panes.ending(seat.name)
+                if ending and ending[0] < 0 and not seat.foreign:
+                    ending = ending[0], []  # All that its pane holds is the board.
+                if ending and seat is seats[0]:
+                    return self._last_words(seat, *ending)[-1:] * (not seat.foreign)
+                if ending and self._engine.status is None:
+                    self._last_words(seat, *ending)
+
+    def _check_engine(self) -> None:
+        status = self._engine.status
+        if status or (status == 0 and not self._foreign_engine):
+            raise self._engine.failure()
+
+    def _last_words(self, seat: Seat, status: int, output: list[str]) -> list[str]:
+        """Raises LaunchError unless the part ended well."""
+        if status == 0:
+            return output
+        # A crashing engine takes its clients with it, and is the one to report.
+        self._engine.wait(0.1)
+        self._check_engine()
+        if not seat.foreign and output and output[-1].startswith(_OUR_PREFIX):
+            raise LaunchError(output[-1].removeprefix(_OUR_PREFIX))
+        had_terminal = seat.foreign and seat.shown and not self._panes
+        raise failure(seat.name, status, None if had_terminal else output)

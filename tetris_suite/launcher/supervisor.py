@@ -1,0 +1,175 @@
+"""Child processes that never outlive their parent."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from queue import Empty, SimpleQueue
+from typing import NoReturn
+
+from tetris_suite.base.errors import LaunchError
+from tetris_suite.launcher import watchdog
+from tetris_suite.launcher.child import Part
+from tetris_suite.launcher.foreground import Foreground
+
+_GRACE = 1.5
+
+
+def exit_on_signals() -> None:
+    """Make SIGTERM and SIGHUP unwind the stack, so that each Crew is closed in good order."""
+
+    def leave(number: int, frame: object) -> NoReturn:
+        raise SystemExit(128 + number)
+
+    signal.signal(signal.SIGTERM, leave)
+    signal.signal(signal.SIGHUP, leave)
+
+
+class Crew:
+    """A context manager. On leaving it, every part and all in its process group are ended."""
+
+    def __init__(self) -> None:
+        self._parts: list[Part] = []
+        self._adopted: list[int] = []
+        self._changes: SimpleQueue[Part] = SimpleQueue()
+        self._foreground: tuple[Foreground, Part] | None = None
+        orders, self._keeper_pipe = os.pipe()
+        self._keeper = self._spawn("keeper", watchdog.COMMAND, stdin=orders, start_new_session=True)
+        os.close(orders)
+
+    def __enter__(self) -> "Crew":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def start(
+        self,
+        name: str,
+        command: Sequence[str],
+        env: Mapping[str, str] | None = None,
+        pass_fds: Sequence[int] = (),
+        pty: int | None = None,
+    ) -> Part:
+        """Start a part away from our terminal. `env` adds to our environment.
+
+        With `pty`, the slave end of one, that is its terminal. Otherwise its input stays open
+        and silent, as some programs quit at the end of input, and its output is kept.
+        """
+
+        def prepare() -> None:
+            watchdog.entrust(self._keeper_pipe, os.getpid())
+            if pty is not None:
+                import fcntl
+                import termios
+
+                fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+
+        streams = {"stdin": subprocess.PIPE} if pty is None else {"stdin": pty, "stdout": pty}
+        part = self._spawn(
+            name,
+            command,
+            env,
+            pass_fds=pass_fds,
+            start_new_session=True,
+            preexec_fn=prepare,
+            **streams,
+        )
+        self._parts.append(part)
+        return part
+
+    def start_on_terminal(
+        self,
+        name: str,
+        command: Sequence[str],
+        env: Mapping[str, str] | None = None,
+        keep_stderr: bool = True,
+    ) -> Part:
+        """Start the one part that has our terminal. Its stderr is kept, unless it draws there."""
+        foreground = Foreground()
+
+        def prepare() -> None:
+            watchdog.entrust(self._keeper_pipe, os.getpid())
+            foreground.give_to(os.getpgrp())
+            signal.signal(signal.SIGTTOU, signal.SIG_DFL)
+
+        streams = {"stdout": None} if keep_stderr else {"stdout": None, "stderr": None}
+        try:
+            part = self._spawn(name, command, env, process_group=0, preexec_fn=prepare, **streams)
+        except LaunchError:
+            foreground.take_back(None, reset_screen=False)
+            raise
+        self._foreground = foreground, part
+        self._parts.append(part)
+        return part
+
+    def adopt(self, group: int) -> None:
+        """Also end this process group, which someone else started for us."""
+        watchdog.entrust(self._keeper_pipe, group)
+        self._adopted.append(group)
+
+    def next_exit(self, seconds: float | None = None) -> Part | None:
+        """The next part to end, each one once; None if none does in time."""
+        end = None if seconds is None else time.monotonic() + seconds
+        while True:
+            try:
+                part = self._changes.get(timeout=end and max(0, end - time.monotonic()))
+            except Empty:
+                return None
+            if part is self._keeper and part.status is not None:
+                raise part.failure()
+            if part.status is not None:
+                return part
+            if self._foreground and part is self._foreground[1]:
+                self._foreground[0].suspend_with(part.pid)
+
+    def close(self) -> None:
+        # Last in, first out: clients then see no engine vanish.
+        for part in reversed(self._parts):
+            part.signal(signal.SIGTERM)
+            part.signal(signal.SIGCONT)
+            part.wait(0.1)
+        self._signal_adopted(signal.SIGTERM)
+        end = time.monotonic() + _GRACE
+        for part in self._parts:
+            part.wait(max(0, end - time.monotonic()))
+            part.signal(signal.SIGKILL)
+            part.wait(1)
+        self._signal_adopted(signal.SIGKILL)
+        self._keeper.signal(signal.SIGKILL)
+        self._keeper.wait(1)
+        os.close(self._keeper_pipe)
+        if self._foreground:
+            foreground, part = self._foreground
+            foreground.take_back(part.pid, reset_screen=(part.status or 0) < 0)
+
+    def _signal_adopted(self, number: int) -> None:
+        for group in self._adopted:
+            with contextlib.suppress(OSError):
+                os.killpg(group, number)
+
+    def _spawn(
+        self,
+        name: str,
+        command: Sequence[str],
+        env: Mapping[str, str] | None = None,
+        **options: object,
+    ) -> Part:
+        output, sink = os.pipe()
+        try:
+            process = subprocess.Popen(  # type: ignore[call-overload]
+                command,
+                env={**os.environ, **(env or {})},
+                **{"stdout": sink, "stderr": sink, **options},
+            )
+        except (OSError, ValueError) as error:
+            os.close(output)
+            cause = getattr(error, "strerror", error)
+            raise LaunchError(
+                f"cannot start the {name}: {command[0]}: {cause}. Check its command."
+            ) from None
+        finally:
+            os.close(sink)
+        return Part(name, process, output, self._changes.put)

@@ -1,0 +1,132 @@
+"""Reads what an engine sends, in either layer and any dialect."""
+
+from enum import Enum, auto
+
+from tetris_suite.base.text import printable_bytes
+from tetris_suite.protocol import messages as m
+from tetris_suite.protocol.diffs import (
+    BARE_CELL,
+    MARK,
+    RECORD_AFTER_TEXT,
+    WHOLE_RECORDS,
+    decode_diff,
+)
+from tetris_suite.protocol.extended_codec import decode_engine_line
+
+LONGEST_LINE = 16 * 1024
+LINE_ENDING_WAIT = 0.4
+"""Records that stay this many seconds without a line ending come from an engine that sends none."""
+
+_TOO_LONG = m.Error("too-long", f"It sent a line of more than {LONGEST_LINE} bytes.")
+
+
+class _Stage(Enum):
+    OPENING = auto()
+    CLASSIC = auto()
+    MARKED = auto()
+    EXTENDED = auto()
+    FAILED = auto()
+
+
+class EngineDecoder:
+    """Any split of the bytes gives the same cells and lines.
+
+    A line is judged only when it is whole, so that text never touches the board. An engine may
+    send no line endings at all: if `undecided` lasts, call `assume_no_line_endings`.
+    """
+
+    def __init__(self, eol: str | None = None) -> None:
+        self.eol = eol
+        """The engine's line ending, once it is known. One that was given is kept."""
+        self._learns_eol = eol is None
+        self._stage = _Stage.OPENING
+        self._buffer = b""
+
+    @property
+    def undecided(self) -> bool:
+        """It holds records, and has yet to see a line ending."""
+        may_be_classic = self._stage in (_Stage.OPENING, _Stage.CLASSIC)
+        if not may_be_classic or self.eol:
+            return False
+        return bool(WHOLE_RECORDS.match(self._buffer) or RECORD_AFTER_TEXT.search(self._buffer))
+
+    def likely_erasure(self) -> list[m.EngineMessage]:
+        """A last record with no glyph and no line ending to come may have had its blank stripped.
+
+        It is safe to show as erased at once: if a glyph does follow, that puts the cell right.
+        """
+        is_bare = self.eol == "none" and BARE_CELL.fullmatch(self._buffer)
+        return [erasure] if is_bare and (erasure := decode_diff(self._buffer)) else []
+
+    def assume_no_line_endings(self) -> list[m.EngineMessage]:
+        self.eol = "none"
+        return self.feed(b"")
+
+    def feed(self, data: bytes) -> list[m.EngineMessage]:
+        if self._stage is _Stage.FAILED:
+            return []
+        self._buffer += data
+        messages: list[m.EngineMessage] = []
+        if self._stage is _Stage.OPENING:
+            if self._buffer.startswith(MARK):
+                self._stage, self._buffer = _Stage.MARKED, self._buffer[len(MARK) :]
+                messages.append(m.Mark())
+            elif MARK.startswith(self._buffer):
+                return []
+            else:
+                self._stage = _Stage.CLASSIC
+
+        *lines, self._buffer = self._buffer.split(b"\n")
+        for line in lines:
+            if len(line.removesuffix(b"\r")) > LONGEST_LINE:
+                return self._fail(messages)
+            if message := self._read_line(line):
+                messages.append(message)
+        if self.undecided and len(self._buffer) > LONGEST_LINE:
+            self.eol = "none"
+        if self._stage is _Stage.MARKED:
+            messages += self._read_unended_records()
+        elif self._stage is _Stage.CLASSIC and self.eol == "none":
+            messages += self._read_unended_stream()
+        if len(self._buffer.removesuffix(b"\r")) > LONGEST_LINE:
+            return self._fail(messages)
+        return messages
+
+    def _read_line(self, line: bytes) -> m.EngineMessage | None:
+        bare = line.removesuffix(b"\r")
+        if self._stage is _Stage.CLASSIC:
+            if self._learns_eol:
+                self.eol = "lf" if bare == line else "crlf"
+            return _classic_line(bare)
+        message = decode_engine_line(bare)
+        if self._stage is _Stage.MARKED:
+            if isinstance(message, m.Welcome):
+                self._stage = _Stage.EXTENDED
+            elif not isinstance(message, m.Error):
+                return _classic_line(bare)
+        return message
+
+    def _read_unended_stream(self) -> list[m.EngineMessage]:
+        messages: list[m.EngineMessage] = [*self._read_unended_records()]
+        while (record := RECORD_AFTER_TEXT.search(self._buffer)) and record.start():
+            text, self._buffer = self._buffer[: record.start()], self._buffer[record.start() :]
+            if text.strip():
+                messages.append(m.TextLine(printable_bytes(text.strip())))
+            messages += self._read_unended_records()
+        return messages
+
+    def _read_unended_records(self) -> list[m.Diff]:
+        match = WHOLE_RECORDS.match(self._buffer)
+        diff = match and decode_diff(match[0])
+        if not match or not diff:
+            return []
+        self._buffer = self._buffer[match.end() :]
+        return [diff]
+
+    def _fail(self, messages: list[m.EngineMessage]) -> list[m.EngineMessage]:
+        self._stage = _Stage.FAILED
+        return [*messages, _TOO_LONG]
+
+
+def _classic_line(line: bytes) -> m.Diff | m.TextLine | None:
+    return (decode_diff(line) or m.TextLine(printable_bytes(line))) if line.strip() else None

@@ -1,0 +1,1 @@
+"""Stands between an engine and clients that speak different dialects."""

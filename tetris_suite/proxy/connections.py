@@ -1,0 +1,167 @@
+"""The proxy's connections: a guest for each client, joined to a line to the engine."""
+
+import asyncio
+import contextlib
+import socket
+
+from tetris_suite.protocol import messages as m
+from tetris_suite.protocol.client_decoder import ClientDecoder
+from tetris_suite.protocol.dialect import Dialect
+from tetris_suite.protocol.engine_decoder import LINE_ENDING_WAIT
+from tetris_suite.proxy.trace import Trace
+from tetris_suite.proxy.translators import ClientEnd, EngineEnd, News
+
+Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+
+_READ_SIZE = 4096
+_LARGEST_BACKLOG = 256 * 1024
+# Closing with input unread resets the connection, which can destroy the last words sent.
+_LINGER = 1.0
+
+
+class Party:
+    """One socket, traced. Writing never waits."""
+
+    def __init__(self, streams: Streams, peer: str, number: int, trace: Trace) -> None:
+        self.number = number
+        self._reader, self._writer = streams
+        self._peer = peer
+        self._trace = trace
+        self._ended = False
+        with contextlib.suppress(OSError):
+            sock = self._writer.get_extra_info("socket")
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+    def note(self, text: str) -> None:
+        self._trace.note(self.number, text)
+
+    async def read(self) -> bytes:
+        """Empty at the end of the stream."""
+        try:
+            data = await self._reader.read(_READ_SIZE)
+        except OSError:
+            return b""
+        if data:
+            self._trace.passed(self.number, f"{self._peer} -> proxy", data)
+        if len(data) == _READ_SIZE:
+            await asyncio.sleep(0)  # A full buffer would otherwise let one peer keep the loop.
+        return data
+
+    def write(self, data: bytes) -> None:
+        if not data or self._ended or self._writer.is_closing():
+            return
+        self._trace.passed(self.number, f"proxy -> {self._peer}", data)
+        self._writer.write(data)
+        if self._writer.transport.get_write_buffer_size() > _LARGEST_BACKLOG:
+            self.note(f"the {self._peer} is not reading, so it is dropped")
+            self._writer.transport.abort()
+
+    def end(self) -> None:
+        """Send the end of the stream, and close once the peer has had time to see it."""
+        if not self._ended:
+            self._ended = True
+            with contextlib.suppress(OSError):
+                self._writer.write_eof()
+            asyncio.get_running_loop().call_later(_LINGER, self._writer.transport.abort)
+
+
+class Guest(Party):
+    def __init__(self, streams: Streams, number: int, trace: Trace, dialect: Dialect) -> None:
+        super().__init__(streams, "client", number, trace)
+        self.wish: str | None = None
+        """The role that it greeted with."""
+        self.line: Line | None = None
+        self.words: list[str] = []
+        self.has_steered = False
+        self.has_gone = False
+        self._decoder = ClientDecoder(dialect, classic_only=True)
+        self._end = ClientEnd(dialect)
+
+    async def listen(self) -> None:
+        """Take in its next bytes."""
+        data = await self.read()
+        self.has_gone = not data
+        for message in self._decoder.feed(data):
+            if isinstance(message, m.Greeting):
+                self.wish = message.role
+            elif isinstance(message, m.Command):
+                self.words.append(message.word)
+
+    def tell(self, role: str, news: News) -> None:
+        self.write(self._end.write(role, news))
+
+
+class Line(Party):
+    def __init__(
+        self, streams: Streams, trace: Trace, dialect: Dialect, seat: str, guest: Guest
+    ) -> None:
+        super().__init__(streams, "engine", guest.number, trace)
+        self.seat = seat
+        """The seat that the engine gave it, as far as the proxy can tell."""
+        self.seat_is_sure = dialect.greeting_names_role
+        self.heard = asyncio.Event()
+        self._dialect = dialect
+        self._end = EngineEnd(dialect)
+        self._next_word: asyncio.TimerHandle | None = None
+        if dialect.greeting:
+            self.write(dialect.greeting_for(seat) + dialect.line_ending)
+        self.guest, guest.line = guest, self
+        # An engine that names the seat gets the chance to, before the client is welcomed.
+        if "welcome" not in dialect.lines:
+            self._pass_on([])
+
+    def hand_over(self, guest: Guest) -> Guest:
+        """Serve this guest from now on. Returns the last one, which is left an empty board."""
+        self._pass_on(self._end.wiped())
+        last, self.guest, self.number = self.guest, guest, guest.number
+        last.line, guest.line = None, self
+        self._pass_on(self._end.state())
+        return last
+
+    def say(self, word: str) -> None:
+        self._end.voice.add(word)
+        self._speak()
+
+    async def finish_speaking(self) -> None:
+        while due := self._end.voice.deadline:
+            await asyncio.sleep(due - asyncio.get_running_loop().time())
+
+    async def relay(self) -> None:
+        """Pass on what the engine sends, until it closes."""
+        loop = asyncio.get_running_loop()
+        timer: asyncio.TimerHandle | None = None
+        while data := await self.read():
+            self._hear(self._end.receive(data))
+            if self._end.undecided and not timer:
+                timer = loop.call_later(LINE_ENDING_WAIT, self._decide_line_ending)
+        self._decide_line_ending()
+
+    def _speak(self) -> None:
+        loop = asyncio.get_running_loop()
+        self.write(self._end.speak(loop.time()))
+        if self._next_word:
+            self._next_word.cancel()
+        if due := self._end.voice.deadline:
+            self._next_word = loop.call_at(due, self._speak)
+
+    def _decide_line_ending(self) -> None:
+        if self._end.undecided:
+            self._hear(self._end.assume_no_line_endings())
+
+    def _hear(self, news: News) -> None:
+        self.heard.set()
+        self._speak()
+        for message in news:
+            if isinstance(message, m.Welcome):
+                self.seat, self.seat_is_sure = message.role, True
+            elif isinstance(message, m.Error):
+                self.note(f"cannot go on with the engine: {message.text}")
+                self.end()
+        if news:
+            self._pass_on(news)
+
+    def _pass_on(self, news: News) -> None:
+        # A guest that is early for its seat is not told of the one that it keeps warm.
+        wish = self.guest.wish
+        is_early = wish and m.ROLES.index(wish) > m.ROLES.index(self.seat)
+        self.guest.tell(wish if wish and is_early else self.seat, news)

@@ -1,0 +1,1 @@
+"""Seats, boards and who is sent what. No I/O: time is an argument."""

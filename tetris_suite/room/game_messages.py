@@ -1,0 +1,129 @@
+"""Turns the changes of a game into the protocol's messages."""
+
+from dataclasses import replace
+
+from tetris_suite.game.game import Feat, Game
+from tetris_suite.protocol import messages as m
+from tetris_suite.protocol.diffs import diff_between
+from tetris_suite.rules.board import Board
+from tetris_suite.rules.rule_sets import RULE_SETS
+from tetris_suite.rules.settings import Settings
+
+
+def welcome(settings: Settings, role: str) -> m.Welcome:
+    return m.Welcome(
+        role,
+        settings.width,
+        settings.height,
+        rules=settings.rules,
+        mode=settings.mode,
+        preview=settings.preview,
+        kicks=settings.kicks,
+    )
+
+
+class Narrator:
+    """Remembers what it has told, so that it tells only what is new."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._has_hold = RULE_SETS[settings.rules].hold
+        self._empty = self._board = Board.empty(settings.width, settings.height)
+        self._cemented: dict[m.Cell, str] = {}
+        self._falling: dict[m.Cell, str] = {}
+        self._game: Game | None = None
+        self._feat: Feat | None = None
+        self._facts: dict[str, object] = {}
+        self._told: dict[str, m.EngineMessage] = {}
+        self.changes(None, 0, "waiting", None)
+
+    @property
+    def status(self) -> m.Status:
+        status = self._told["status"]
+        assert isinstance(status, m.Status)
+        return status
+
+    def board(self) -> list[m.EngineMessage]:
+        """The filled cells as one diff, if there are any."""
+        cells = self._cemented | self._falling
+        return [diff_between({}, cells)] if cells else []
+
+    def state(self) -> list[m.EngineMessage]:
+        """All but the board, for a newcomer."""
+        now = self._game.now // 1000 if self._game else 0
+        lines = [self._told[t] for t in ("piece", "held", "next", "offer") if t in self._told]
+        return [*lines, replace(self.status, time=now)]
+
+    def changes(
+        self, game: Game | None, number: int, phase: str, reason: str | None
+    ) -> list[m.EngineMessage]:
+        if game is not self._game:
+            self._game, self._feat, self._facts, self._told = game, None, {}, {}
+        news = self._board_changes(game)
+        if game is None:
+            level = self._settings.level
+            period = _milliseconds(self._settings.period(level))
+            if not self._told:
+                self._tell(news, "piece", m.Piece())
+                self._tell(news, "next", m.Next())
+                self._tell(news, "status", m.Status(phase, None, 0, 0, level, 0, period, 0, number))
+            return news
+
+        if game.last_feat and game.last_feat is not self._feat:
+            self._feat = game.last_feat
+            news.append(_clear(game.last_feat))
+        piece = game.piece
+        if self._is_new("piece", (game.piece_number, piece)):
+            told = (piece.shape, tuple(piece.cells), piece.turn) if piece else ()
+            self._tell(news, "piece", m.Piece(game.piece_number, *told))
+        if self._has_hold and self._is_new("held", (game.held, game.may_hold)):
+            self._tell(news, "held", m.Held(game.held, game.may_hold))
+        if self._is_new("next", preview := game.preview):
+            self._tell(news, "next", m.Next(preview))
+        if not game.ending and self._is_new("offer", (game.piece_number, game.pick)):
+            pick = None if game.pick is None else game.pick + 1
+            self._tell(news, "offer", m.Offer(game.piece_number, game.offer, pick))
+        counts = (phase, reason, game.score, game.rows, game.level, game.pieces)
+        if self._is_new("status", counts):
+            status = m.Status(*counts, _milliseconds(game.period), game.now // 1000, number)
+            self._tell(news, "status", status)
+        return news
+
+    def _board_changes(self, game: Game | None) -> list[m.EngineMessage]:
+        board, piece = (game.board, game.piece) if game else (self._empty, None)
+        before = self._falling
+        after = self._falling = (
+            {cell: piece.shape for cell in piece.cells if cell[1] < board.height} if piece else {}
+        )
+        # Most changes move just the piece, and need not look at the rest.
+        if board is not self._board:
+            before = self._cemented | before
+            self._board, self._cemented = board, board.visible_cells()
+            after = self._cemented | after
+        return [] if before == after else [diff_between(before, after)]
+
+    def _is_new(self, topic: str, facts: object) -> bool:
+        is_new = self._facts.get(topic) != facts
+        self._facts[topic] = facts
+        return is_new
+
+    def _tell(self, news: list[m.EngineMessage], topic: str, message: m.EngineMessage) -> None:
+        self._told[topic] = message
+        news.append(message)
+
+
+def _milliseconds(microseconds: int) -> int:
+    return round(microseconds / 1000)
+
+
+def _clear(feat: Feat) -> m.Clear:
+    award = feat.award
+    return m.Clear(
+        feat.piece_number,
+        rows=tuple(y + 1 for y in feat.rows),
+        points=award.points,
+        spin=award.spin,
+        combo=award.clears_in_a_row - 1 if award.clears_in_a_row > 1 else None,
+        b2b=award.back_to_back or None,
+        perfect=award.perfect or None,
+    )
