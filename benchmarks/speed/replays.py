@@ -11,7 +11,7 @@ from tetris_suite.game import replay_format
 from tetris_suite.game.game import Action, Game
 from tetris_suite.replay.viewer import Viewer
 from tetris_suite.rules.settings import SECOND, Settings
-from tetris_suite.storage.replay_reader import read_record
+from tetris_suite.storage.replay_reader import read_replay
 from tetris_suite.ui.preferences import Preferences
 from tetris_suite.ui.style import Look
 
@@ -22,9 +22,9 @@ _KEY_GAP = SECOND // 10
 def an_hour():
     path = Path(os.environ["BENCH_HOME"], "hour.replay")
     game = _record_an_hour(path)
-    played = read_record(path)
+    played = read_replay(path)
     size = path.stat().st_size / 1024
-    yield f"{len(played.inputs)} keys, {game.pieces} pieces, {game.rows} rows, {size:.0f} KB", None
+    yield f"{len(played.inputs)} keys, {game.pieces} pieces, {game.lines} rows, {size:.0f} KB", None
 
     started = perf_counter()
     subprocess.run([*TETRIS, "replay", "--verify", path], check=True, stdout=subprocess.DEVNULL)

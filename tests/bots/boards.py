@@ -34,7 +34,7 @@ def view_of(game):
         rules=settings.rules,
         kicks=settings.kicks,
         board=game.board.visible_cells(),
-        piece=Piece(game.piece_number, piece.shape, tuple(piece.cells), piece.turn),
+        piece=Piece(game.piece_number, piece.shape, tuple(piece.cells), piece.rotation),
         next=game.preview,
     )
 

@@ -8,7 +8,7 @@ from random import Random
 
 from tests.support.processes import PATIENCE
 from tetris_suite.protocol.diffs import diff_between, encode_diff
-from tetris_suite.rules.shapes import SHAPES, TURNS, outline
+from tetris_suite.rules.shapes import ROTATIONS, SHAPES, outline
 
 
 @dataclass
@@ -60,7 +60,7 @@ class OtherEngine:
             words.read()
 
     def _spawn(self, shape):
-        cells = sorted(outline(TURNS[shape][self.spawn_turn]))
+        cells = sorted(outline(ROTATIONS[shape][self.spawn_turn]))
         top = max(y for _, y in cells)
         return [(x + self.spawn_column, y + self.height - 1 - top) for x, y in cells]
 

@@ -5,28 +5,28 @@ import pytest
 from tests.bots.boards import cells_in, rough_cells
 from tests.support.pictures import cells_of, piece_of
 from tetris_suite.bots.bitboard import grid_of
-from tetris_suite.bots.reach import Turning, reachable, route
+from tetris_suite.bots.reach import RotationRule, reachable, route
 from tetris_suite.rules.board import Board
-from tetris_suite.rules.rotation import turned
+from tetris_suite.rules.rotation import rotated
 from tetris_suite.rules.rule_sets import RULE_SETS
 from tetris_suite.rules.shapes import SHAPES
 
 SHIFTS = {"LEFT": (-1, 0), "RIGHT": (1, 0), "DOWN": (0, -1)}
-TURNS = {"ROTATE": 1, "CCW": -1}
+ROTATIONS = {"ROTATE": 1, "CCW": -1}
 
 
 def pressed(board, piece, key, kicks):
     """By the game's own rules."""
     if key in SHIFTS:
         return moved if board.fits(moved := piece.moved(*SHIFTS[key])) else piece
-    return (turned(board, piece, TURNS[key], kicks) or [piece])[0]
+    return (rotated(board, piece, ROTATIONS[key], kicks) or [piece])[0]
 
 
 def every_position(board, start, kicks):
     found, pending = {start}, [start]
     while pending:
         piece = pending.pop()
-        new = {pressed(board, piece, key, kicks) for key in SHIFTS | TURNS} - found
+        new = {pressed(board, piece, key, kicks) for key in SHIFTS | ROTATIONS} - found
         found |= new
         pending += new
     return found
@@ -41,7 +41,7 @@ def test_placements_are_just_those_that_keys_reach_and_routes_get_there(
     rules, width, height, kicks
 ):
     random, rows = Random(width), height + RULE_SETS[rules].hidden_rows
-    grid, turning = grid_of(width, rows, height), Turning.KICKS if kicks else Turning.PLAIN
+    grid, rule = grid_of(width, rows, height), RotationRule.KICKS if kicks else RotationRule.PLAIN
     checked = 0
     for _ in range(30):
         cells = rough_cells(random, width, height - 1)
@@ -49,26 +49,26 @@ def test_placements_are_just_those_that_keys_reach_and_routes_get_there(
         board, bits = Board(width, height, tuple(lines)), grid.board(cells)
         if not (start := RULE_SETS[rules].spawn(board, random.choice(SHAPES))):
             continue
-        for key in random.choices([*SHIFTS, *TURNS], k=random.choice((0, 6))):
+        for key in random.choices([*SHIFTS, *ROTATIONS], k=random.choice((0, 6))):
             start = pressed(board, start, key, kicks)
 
-        placements = reachable(grid, bits, start, turning)
+        placements = reachable(grid, bits, start, rule)
         rests = {grid.board(board.dropped(p).cells) for p in every_position(board, start, kicks)}
         assert sorted(place.cells for place in placements) == sorted(rests)
         for place in placements:
             piece = start
-            for key in route(grid, bits, start, turning, place.cells):
+            for key in route(grid, bits, start, rule, place.cells):
                 piece = pressed(board, piece, key, kicks)
             assert set(board.dropped(piece).cells) == cells_in(grid, place.cells)
             checked += 1
     assert checked > 100
 
 
-def route_in(picture, target, turning=Turning.PLAIN):
+def route_in(picture, target, rule=RotationRule.PLAIN):
     rows = picture.split()
     grid = grid_of(len(rows[0]), len(rows), len(rows))
     board = grid.board(cell for cell, letter in cells_of(picture).items() if letter.isupper())
-    return route(grid, board, piece_of(picture), turning, grid.board(cells_of(target)))
+    return route(grid, board, piece_of(picture), rule, grid.board(cells_of(target)))
 
 
 def test_a_piece_slides_under_an_overhang():
@@ -83,5 +83,5 @@ def test_there_is_no_route_into_a_sealed_cave():
 def test_with_unknown_pivots_a_piece_leaves_the_wall_and_turns_clockwise():
     picture, target = "...... ...ttt ....t. ...... ...... ......", "...t.. ...tt. ...t.."
     assert route_in(picture, target) == ("CCW", "LEFT")
-    assert route_in(picture, target, Turning.UNKNOWN) == ("LEFT", "ROTATE", "ROTATE", "ROTATE")
-    assert route_in(picture, target, Turning.NONE) is None
+    assert route_in(picture, target, RotationRule.UNKNOWN) == ("LEFT", "ROTATE", "ROTATE", "ROTATE")
+    assert route_in(picture, target, RotationRule.NONE) is None

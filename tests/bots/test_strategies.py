@@ -4,9 +4,9 @@ import pytest
 
 from tests.bots.boards import between_pieces, cells_in, view_of
 from tests.support.pictures import new_game, press
-from tetris_suite.bots.key_planner import Pilot
+from tetris_suite.bots.key_planner import KeyPlanner
 from tetris_suite.bots.situation import situation_in
-from tetris_suite.bots.strategies import choose_placement, choose_shape, luck_for
+from tetris_suite.bots.strategies import choose_placement, choose_shape, random_for
 from tetris_suite.protocol.messages import PICKS
 
 WELL = "OOOOOOOOO. " * 4
@@ -14,17 +14,19 @@ OVERHANG = "OOOOO..... OOO....... OOO....OOO"
 
 
 def play(player, chooser=None, pieces=200, seed=1, **settings):
-    game, pilot = new_game(seed=seed, **settings), Pilot(player, seed)
+    game, planner = new_game(seed=seed, **settings), KeyPlanner(player, seed)
     while not game.ending and game.pieces < pieces:
         if chooser:
-            luck = luck_for(seed, game.piece_number)
-            press(game, PICKS[choose_shape(chooser, situation_in(view_of(game)), game.offer, luck)])
-        press(game, " ".join(pilot.keys(view_of(game))))
+            random = random_for(seed, game.piece_number)
+            press(
+                game, PICKS[choose_shape(chooser, situation_in(view_of(game)), game.offer, random)]
+            )
+        press(game, " ".join(planner.keys(view_of(game))))
     return game
 
 
 def total_rows(*skills, **settings):
-    return sum(play(*skills, seed=seed, **settings).rows for seed in range(3))
+    return sum(play(*skills, seed=seed, **settings).lines for seed in range(3))
 
 
 @pytest.mark.parametrize(
@@ -55,7 +57,7 @@ def test_only_the_easy_player_overlooks_a_slide():
     situation = situation_in(view_of(new_game("O", on=OVERHANG)))
 
     def chosen(skill, seed):
-        outcome = choose_placement(skill, situation, None, luck_for(seed, 1))
+        outcome = choose_placement(skill, situation, None, random_for(seed, 1))
         return cells_in(situation.grid, outcome.cells)
 
     assert chosen("normal", 1) == {(3, 0), (4, 0), (3, 1), (4, 1)}
@@ -66,8 +68,8 @@ def test_what_each_chooser_gives_a_player_who_waits_for_an_i():
     situation, offer = between_pieces(WELL), ("L", "I", "S")
 
     def picks(skill):
-        lucks = (luck_for(1, number) for number in range(100))
-        return Counter(offer[choose_shape(skill, situation, offer, luck)] for luck in lucks)
+        lucks = (random_for(1, number) for number in range(100))
+        return Counter(offer[choose_shape(skill, situation, offer, random)] for random in lucks)
 
     assert picks("easy") == {"I": 100}
     assert picks("hard") == {"S": 100}

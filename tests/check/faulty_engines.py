@@ -200,7 +200,7 @@ class NeverTurns:
 class Anticlockwise:
     caught_by = "rotate-clockwise"
 
-    def turned(self):
+    def rotated(self):
         px, py = self.piece[1]
         return [(px - y + py, py + x - px) for x, y in self.piece]
 
@@ -208,16 +208,16 @@ class Anticlockwise:
 class OneShapeAnticlockwise:
     caught_by = "rotate-every-shape"
 
-    def turned(self):
-        return Anticlockwise.turned(self) if self.glyph == "&" else super().turned()
+    def rotated(self):
+        return Anticlockwise.rotated(self) if self.glyph == "&" else super().rotated()
 
 
 class TurnsThroughStack:
     caught_by = "rotate-at-stack"
 
     def rotate(self):
-        if self.glyph != "#" and all(0 <= x < self.width and y >= 0 for x, y in self.turned()):
-            self.piece = self.turned()
+        if self.glyph != "#" and all(0 <= x < self.width and y >= 0 for x, y in self.rotated()):
+            self.piece = self.rotated()
 
 
 class TurnsThroughWalls:
@@ -225,7 +225,7 @@ class TurnsThroughWalls:
 
     def rotate(self):
         if self.glyph != "#":
-            self.piece = self.turned()
+            self.piece = self.rotated()
 
     def board(self):
         return {c: glyph for c, glyph in super().board().items() if 0 <= c[0] < self.width}

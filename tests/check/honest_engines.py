@@ -106,7 +106,7 @@ class HaltsInMidTurn:
         return "I"
 
     def rotate(self):
-        kicks = ([(x + dx, y) for x, y in self.turned()] for dx in (0, 1, -1, 2, -2))
+        kicks = ([(x + dx, y) for x, y in self.rotated()] for dx in (0, 1, -1, 2, -2))
         self.is_turning = any(map(self.put, kicks))
 
     def writes(self, records):
@@ -128,7 +128,7 @@ class SpawnsAbove:
 
 
 class CornerPivot:
-    def turned(self):
+    def rotated(self):
         px, py = self.piece[0]
         return [(px + y - py, py - x + px) for x, y in self.piece]
 

@@ -1,12 +1,12 @@
 import pytest
 
-from tetris_suite.check.engine.decoder import Stream
+from tetris_suite.check.engine.decoder import BoardDecoder
 
 MOVED_LEFT = {(1, 2), (1, 1), (2, 2), (2, 1)}
 
 
 def read(data, size):
-    stream = Stream()
+    stream = BoardDecoder()
     for at in range(0, len(data), size):
         stream.feed(data[at : at + size])
     return stream
@@ -27,6 +27,6 @@ def read(data, size):
         (b"B03#C03#B02#C02#\nD3 D2 B3#B2#\n", "lf", {"malformed"}),
     ],
 )
-def test_any_split_gives_the_same_board_and_habits(data, eol, habits, size):
+def test_any_split_gives_the_same_board_and_habits(data, eol, deviations, size):
     stream = read(data, size)
-    assert (stream.cells, stream.eol, stream.habits.keys()) == (MOVED_LEFT, eol, habits)
+    assert (stream.cells, stream.eol, stream.deviations.keys()) == (MOVED_LEFT, eol, deviations)

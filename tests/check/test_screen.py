@@ -20,12 +20,12 @@ def test_it_shows_what_a_full_emulator_does(output):
     pyte.ByteStream(theirs).feed(output)
     for byte in output:
         screen.feed(bytes([byte]))
-    assert "".join(character for character, _, _ in screen.looks()) == "".join(theirs.display)
+    assert "".join(character for character, _, _ in screen.cells()) == "".join(theirs.display)
 
 
 def test_a_blank_differs_by_its_background_alone():
     screen = Screen(print)
     screen.feed(b" \x1b[31m \x1b[48;2;0;7;0m \x1b[0;7m \x1b[m ")
-    plain, red_ink, green, reversed_, plain_again = screen.looks()[:5]
+    plain, red_ink, green, reversed_, plain_again = screen.cells()[:5]
     assert plain == red_ink == plain_again
     assert len({plain, green, reversed_}) == 3

@@ -97,13 +97,13 @@ class Engine:
     def has_landed(self):
         return not self.fits([(x, y - 1) for x, y in self.piece])
 
-    def turned(self):
+    def rotated(self):
         px, py = self.piece[1]
         return [(px + y - py, py - x + px) for x, y in self.piece]
 
     def rotate(self):
         if self.glyph != "#":
-            self.put(self.turned())
+            self.put(self.rotated())
 
     def down(self):
         if self.shift(0, -1) and self.has_landed():

@@ -1,6 +1,6 @@
 import pytest
 
-from tetris_suite.cli.seat_commands import Lineup
+from tetris_suite.cli.seat_commands import SeatCommands
 
 
 @pytest.mark.parametrize(
@@ -21,6 +21,6 @@ from tetris_suite.cli.seat_commands import Lineup
     ],
 )
 def test_who_is_started_in_which_order_and_who_is_shown(player, chooser, foreign, panes, seated):
-    lineup = Lineup(player, chooser, dict.fromkeys(foreign.split(), "theirs"), panes, [], [])
-    seats = lineup.seats("0.0.0.0", 7023)
+    seating = SeatCommands(player, chooser, dict.fromkeys(foreign.split(), "theirs"), panes, [], [])
+    seats = seating.seats("0.0.0.0", 7023)
     assert ", ".join("*" * seat.shown + seat.name for seat in seats) == seated

@@ -11,9 +11,9 @@ from tetris_suite.client import ClientError, ConnectionLostError, RefusedError
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import TEXT_LINES, Dialect
 
-MARK = b"C10 A10 F10 E10 \n"
+MARKER = b"C10 A10 F10 E10 \n"
 PIECE = b"E20#F20#E19#F19#"
-WELCOME = MARK + b"J01+\nWELCOME 1 role=player width=6 height=8 room=den token=t\n"
+WELCOME = MARKER + b"J01+\nWELCOME 1 role=player width=6 height=8 room=den token=t\n"
 STATE = (
     b"C08#D08#C07#D07#A01$\nPIECE n=2 shape=O cells=C08,D08,C07,D07\nNEXT shapes=J\n"
     b"OFFER id=2 shapes=J,S,T\nSTATUS phase=playing score=8 pieces=1\n"
@@ -113,14 +113,14 @@ def test_on_a_classic_engine_the_client_itself_checks_the_numbers():
 
 
 def test_hello_answers_the_mark_and_nothing_else():
-    assert sent(session_after(*one_by_one(MARK))) == b"HELLO 1 role=player\n"
-    assert sent(session_after(b"C10 A10 F10 E11 \n", MARK)) == b""
+    assert sent(session_after(*one_by_one(MARKER))) == b"HELLO 1 role=player\n"
+    assert sent(session_after(b"C10 A10 F10 E11 \n", MARKER)) == b""
 
 
 def test_hello_starts_a_fresh_line_and_no_key_is_lost():
     session = session_after()
     assert sent(session, "LEFT DOWN") == b"LEFT"
-    session.receive(MARK, 0)
+    session.receive(MARKER, 0)
     assert sent(session, "DROP", n=1) == b"\nHELLO 1 role=player\nDOWN\nDROP n=1\n"
 
 
@@ -149,7 +149,7 @@ def test_the_end_of_a_game_and_the_start_of_the_next_clear_what_was_theirs():
 
 def test_an_error_before_welcome_is_a_refusal_and_after_it_a_message():
     with pytest.raises(RefusedError, match=r"Taken\.") as refusal:
-        session_after(MARK, b"ERROR seat-taken Taken.\n")
+        session_after(MARKER, b"ERROR seat-taken Taken.\n")
     assert refusal.value.code == "seat-taken"
     assert view_after(WELCOME, STATE, b"ERROR wrong-seat Not you.\n").messages == ("Not you.",)
 

@@ -1,11 +1,11 @@
 from tests.support.pictures import cells_of
-from tetris_suite.client.piece_tracker import Tracker
+from tetris_suite.client.piece_tracker import PieceTracker
 
 
 def follow(strip):
     """Show it these boards, left to right. It must find the lower-case cells, and no others."""
     rows = [line.split() for line in strip.strip().splitlines()]
-    tracker, before, numbers = Tracker(), {}, []
+    tracker, before, numbers = PieceTracker(), {}, []
     for step, picture in enumerate(zip(*rows, strict=True)):
         cells = cells_of(" ".join(picture))
         filled = {cell: letter.upper() for cell, letter in cells.items()}

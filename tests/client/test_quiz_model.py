@@ -52,10 +52,10 @@ def watch(style, story, seed):
 def test_every_honest_engine_gives_the_true_game(style):
     for frame, view in watch(style, frames(style, seed=3, pieces=16), 1):
         assert dict.fromkeys(view.cells, view.piece and view.piece.shape) == frame.falling
-        assert view.board.keys() == frame.cemented.keys()
+        assert view.board.keys() == frame.locked.keys()
     assert view.piece.n == 16
     assert (view.width, view.width_known, view.height) == (style.width, True, style.height)
-    assert view.board == frame.cemented
+    assert view.board == frame.locked
 
 
 mixed_styles = st.builds(
@@ -76,10 +76,10 @@ mixed_styles = st.builds(
 def test_in_any_mix_a_late_joiner_has_the_true_piece_from_the_next_one_on(style, seed, start):
     story = list(frames(style, seed, pieces=11))[start:]
     # More than a piece has to stand on the floor to show where that is.
-    start = next(at for at, frame in enumerate(story) if len(frame.cemented) > 4)
+    start = next(at for at, frame in enumerate(story) if len(frame.locked) > 4)
     for frame, view in watch(style, story[start:], seed):
-        assert {*view.cells, *view.board} == {*frame.falling, *frame.cemented}
-        if frame.cemented != story[start].cemented:
+        assert {*view.cells, *view.board} == {*frame.falling, *frame.locked}
+        if frame.locked != story[start].locked:
             assert set(view.cells) == set(frame.falling)
 
 

@@ -6,15 +6,15 @@ import resource
 import pytest
 
 from tests.support.processes import STILL, error_line, eventually, tetris
-from tests.support.wire import MARK, Wire
+from tests.support.wire import MARKER, Wire
 from tetris_suite.base.log import Throttle
 from tetris_suite.client import connect
 from tetris_suite.engine.limits import Limits
 from tetris_suite.engine.lobby import Lobby
-from tetris_suite.engine.password import PENALTY, Gate
+from tetris_suite.engine.password import PENALTY, PasswordCheck
 from tetris_suite.protocol.messages import Command, Hello
 from tetris_suite.room.member import Member
-from tetris_suite.room.room import House
+from tetris_suite.room.room import RoomConfig
 from tetris_suite.rules.settings import Settings
 
 
@@ -61,14 +61,14 @@ def test_a_fault_closes_its_own_room_alone():
             self.closed = True
 
     async def scenario():
-        lobby = Lobby(House(Settings(), lambda: 1, lambda: "token", "id"), Limits(), None)
+        lobby = Lobby(RoomConfig(Settings(), lambda: 1, lambda: "token", "id"), Limits(), None)
         ann, bob = Member(Link()), Member(Link())
         lobby.room("red").run(lambda room: room.join(ann, Hello("player")))
         lobby.room("blue").run(lambda room: room.join(bob, Hello("player")))
         lobby.room("red").run(lambda room: 1 / 0)
         lobby.room("blue").run(lambda room: room.command(bob, Command("DROP")))
-        assert (ann.link.closed, bob.link.closed) == (True, False)
-        assert b"pieces=1" in bob.link.data
+        assert (ann.peer.closed, bob.peer.closed) == (True, False)
+        assert b"pieces=1" in bob.peer.data
         assert list(lobby.rooms) == ["main", "blue"]
 
     asyncio.run(scenario())
@@ -83,8 +83,8 @@ def test_without_the_password_there_is_only_the_mark(start_engine, home):
     wrong.send("HELLO 1 role=spectator password=guess\nROOMS\n")
     player.sync("DROP")
 
-    assert wrong.rest() == MARK + b"ERROR bad-password The password is wrong.\n"
-    assert classic.rest() == MARK + b"ERROR bad-password The password did not come in time.\n"
+    assert wrong.rest() == MARKER + b"ERROR bad-password The password is wrong.\n"
+    assert classic.rest() == MARKER + b"ERROR bad-password The password did not come in time.\n"
     assert "TETRIS_PASSWORD" in error_line(tetris("rooms", "--port", engine.port))
     engine.stop()
     stored = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
@@ -103,19 +103,19 @@ def test_the_password_can_come_from_the_environment(start_engine, monkeypatch):
 
 
 def test_a_wrong_guess_delays_the_next_from_that_address_only():
-    gate = Gate("right")
-    assert not gate.admits("a", "wrong", now=10)
-    assert [gate.wait_for(host, "right", 10) for host in "ab"] == [PENALTY, 0]
-    assert gate.wait_for("a", "right", 10 + PENALTY) == 0
-    assert gate.admits("a", "right", now=11)
+    password = PasswordCheck("right")
+    assert not password.admits("a", "wrong", now=10)
+    assert [password.wait_for(host, "right", 10) for host in "ab"] == [PENALTY, 0]
+    assert password.wait_for("a", "right", 10 + PENALTY) == 0
+    assert password.admits("a", "right", now=11)
 
 
 def test_a_repeated_wrong_guess_delays_no_one_else():
-    gate = Gate("right")
-    gate.admits("a", "old", now=10)
-    assert gate.wait_for("a", "old", 10) == 0
-    assert not gate.admits("a", "old", now=20)
-    assert gate.wait_for("a", "right", 20) == 0
+    password = PasswordCheck("right")
+    password.admits("a", "old", now=10)
+    assert password.wait_for("a", "old", 10) == 0
+    assert not password.admits("a", "old", now=20)
+    assert password.wait_for("a", "right", 20) == 0
 
 
 def test_a_password_that_is_kept_waiting_is_not_called_late(start_engine):
@@ -124,7 +124,7 @@ def test_a_password_that_is_kept_waiting_is_not_called_late(start_engine):
     for number in range(8):
         guessers.append(Wire.to(engine.port))
         guessers[-1].send(f"HELLO 1 role=spectator password={number}\n")
-    assert {wire.rest().removeprefix(MARK) for wire in guessers} == {
+    assert {wire.rest().removeprefix(MARKER) for wire in guessers} == {
         b"ERROR bad-password The password is wrong.\n",
         b"ERROR full Too many wrong passwords are coming from 127.0.0.1. Try again later.\n",
     }

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.processes import PATIENCE, STILL, error_line, tetris
 from tests.support.terminal import Terminal
-from tests.support.wire import MARK, Wire
+from tests.support.wire import MARKER, Wire
 
 
 def has_ipv6():
@@ -34,14 +34,14 @@ def test_it_says_where_it_listens_and_how_to_join(start_engine):
 def test_ipv6(start_engine):
     engine = start_engine("--host", "::1")
     assert engine.first_line == f"listening on [::1]:{engine.port}\n"
-    assert Wire.to(engine.port, "::1").take(len(MARK)) == MARK
+    assert Wire.to(engine.port, "::1").take(len(MARKER)) == MARKER
 
 
 def test_a_classic_client_gets_the_quizs_bytes_and_is_closed_at_game_over(start_engine):
     engine = start_engine("--pieces", "O", "--height", 4, "--lock-delay", 0.001, *STILL)
     player = Wire.to(engine.port)
     player.send("left")
-    assert player.until(b"D04") == MARK + b"E04#F04#E03#F03#\nF04 F03 D04#D03#\n"
+    assert player.until(b"D04") == MARKER + b"E04#F04#E03#F03#\nF04 F03 D04#D03#\n"
     player.send("DOWNDOWN")
     assert player.rest() == b"D04 E04 D02#E02#\nD03 E03 D01#E01#\nE04#F04#E03#F03#\n"
     engine.wait_for_log("game over (top-out): classic scored 5")

@@ -18,8 +18,8 @@ def test_a_spawn_is_centred_leaning_left(shape, width, columns):
 @pytest.mark.parametrize("shape", "OSZLJIT")
 def test_a_fresh_piece_can_turn_even_on_the_smallest_grid(shape, key):
     game = new_game(shape, width=4, height=4)
-    turn = game.piece.turn
-    assert press(game, key).piece.turn != turn
+    turn = game.piece.rotation
+    assert press(game, key).piece.rotation != turn
 
 
 @pytest.mark.parametrize(
@@ -132,4 +132,4 @@ def test_ultra_lasts_two_minutes():
 
 def test_a_marathon_has_neither_limit():
     game = wait(press(new_game("I", width=4, speedup=1), "DROP*50"), 200)
-    assert (game.ending, game.rows) == (None, 60)
+    assert (game.ending, game.lines) == (None, 60)

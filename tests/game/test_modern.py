@@ -104,7 +104,7 @@ SLOT = """
     ],
 )
 def test_a_t_spin_needs_a_turn_as_its_last_move(keys, spin, points):
-    award = press(modern("T", on=SLOT), keys).last_feat.award
+    award = press(modern("T", on=SLOT), keys).last_clear.award
     assert (award.spin, award.points) == (spin, points)
 
 
@@ -116,11 +116,11 @@ def test_a_t_spin_triple_played_out():
         OO..OOOOOO
         OO.OOOOOOO"""
     game = press(modern("T", on=stack), "RIGHT DOWN*20 LEFT*2 ROTATE")
-    feat = wait(game, 0.5).last_feat
+    feat = wait(game, 0.5).last_clear
     assert (feat.rows, feat.award.spin, feat.award.points) == ((0, 1, 2), "full", 1600)
 
 
 def test_kicks_lift_a_piece_32_times_at_most():
     game = press(modern("T"), "DOWN*19 " + "ROTATE CCW RIGHT DOWN " * 31)
-    assert press(game, "ROTATE").piece.turn == 1
-    assert press(game, "CCW RIGHT DOWN ROTATE").piece.turn == 0
+    assert press(game, "ROTATE").piece.rotation == 1
+    assert press(game, "CCW RIGHT DOWN ROTATE").piece.rotation == 0

@@ -8,12 +8,12 @@ from tests.support.pictures import SECOND, press
 from tetris_suite.game.game import Game
 from tetris_suite.protocol.extended_codec import encode
 from tetris_suite.protocol.messages import Diff
-from tetris_suite.room.game_messages import Narrator
+from tetris_suite.room.game_messages import GameMessages
 
 GLYPHS = dict(zip("OSZLJIT", "#@%*&+$", strict=True))
 
 
-def cemented(game):
+def locked(game):
     rows = enumerate(game.board.rows)
     return {(x, y): shape for y, row in rows for x, shape in enumerate(row) if shape != "."}
 
@@ -30,8 +30,8 @@ def play(settings, seed):
 @given(game_settings, seeds)
 def test_cells_are_conserved_and_nothing_overlaps(settings, seed):
     for game in play(settings, seed):
-        cells = cemented(game)
-        assert len(cells) == 4 * game.pieces - settings.width * game.rows
+        cells = locked(game)
+        assert len(cells) == 4 * game.pieces - settings.width * game.lines
         assert all("." in row and len(row) == settings.width for row in game.board.rows)
         for x, y in game.piece.cells if game.piece else ():
             assert (x, y) not in cells
@@ -41,7 +41,7 @@ def test_cells_are_conserved_and_nothing_overlaps(settings, seed):
 
 @given(game_settings, seeds)
 def test_diffs_rebuild_the_board_and_say_nothing_twice(settings, seed):
-    narrator, shown = Narrator(settings), {}
+    narrator, shown = GameMessages(settings), {}
     for game in play(settings, seed):
         diffs = [m for m in narrator.changes(game, 1, "playing", None) if isinstance(m, Diff)]
         for column, row, glyph in re.findall(r"([A-Z])(\d\d)(.)", encode(diffs).decode()):
@@ -49,7 +49,7 @@ def test_diffs_rebuild_the_board_and_say_nothing_twice(settings, seed):
             assert shown.pop(cell, " ") != glyph
             if glyph != " ":
                 shown[cell] = glyph
-        cells = cemented(game)
+        cells = locked(game)
         cells |= dict.fromkeys(game.piece.cells, game.piece.shape) if game.piece else {}
         assert shown == {c: GLYPHS[shape] for c, shape in cells.items() if c[1] < settings.height}
 
@@ -62,7 +62,7 @@ def test_nothing_cements_in_mid_air(settings, seed):
             board, piece, count = game.board, game.piece, game.pieces
             game.advance(game.deadline)
             if game.pieces > count:
-                assert game.board == board.cemented(board.dropped(piece))[0]
+                assert game.board == board.locked(board.dropped(piece))[0]
                 assert piece.y - board.dropped(piece).y <= 1  # Its last step may be this one.
         game.advance(now, action)
 

@@ -87,7 +87,7 @@ def test_a_complete_row_goes_one_period_after_the_landing():
         "&##++++&&&",
         "++++..++++",
     ]
-    assert wait(game, 0.999999).rows == 0
+    assert wait(game, 0.999999).lines == 0
     assert floor_rows(wait(game, 0.000001), 4) == [
         "..........",
         "&&........",
@@ -102,7 +102,7 @@ def test_ten_rows_raise_the_level_the_speed_and_the_row_score():
     for _ in range(6):
         before = game.score
         press(game, "LEFT*4 DROP LEFT*2 DROP DROP RIGHT*2 DROP RIGHT*4 DROP")
-        seen.append((game.rows, game.level, game.period, game.score - before))
+        seen.append((game.lines, game.level, game.period, game.score - before))
     contacts = 4 + 4 + 4 + 4 + 6
     assert seen[3:] == [
         (8, 1, 1_000_000, contacts + 2 * 20 * 1),

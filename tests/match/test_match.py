@@ -8,7 +8,7 @@ from tests.support.pictures import new_game, press
 from tests.support.processes import ROOT, STILL, error_line, tetris
 from tetris_suite.base.paths import config_file
 from tetris_suite.match import game_runner
-from tetris_suite.match.results import Result, summary_table
+from tetris_suite.match.results import GameResult, summary_table
 
 EXAMPLE = ROOT / "examples" / "bot.py"
 CONNECT = "import socket, sys; link = socket.create_connection((sys.argv[1], int(sys.argv[2])))\n"
@@ -99,13 +99,15 @@ def test_a_chooser_that_crashes_in_play_loses_there(match):
 @pytest.mark.parametrize("script", ["input()", CONNECT + "input()"], ids=["absent", "idle"])
 def test_a_program_that_holds_the_game_up_loses(script, monkeypatch):
     monkeypatch.setattr(game_runner, "PATIENCE", 1.5 if CONNECT in script else 0.1)
-    terms = game_runner.Terms(game_runner.Entrant(None, python("-c", script)), None, 10, STILL)
-    result = game_runner.play_game(terms, 1, lambda pieces, rows: None)
+    config = game_runner.GameConfig(
+        game_runner.Entrant(None, python("-c", script)), None, 10, STILL
+    )
+    result = game_runner.play_game(config, 1, lambda pieces, rows: None)
     assert (result.reason, result.pieces) == ("player-stalled", 0)
 
 
 def test_the_table():
-    results = [Result(1, rows, 100 * rows, 0, "top-out") for rows in (1, 2, 6)]
+    results = [GameResult(1, rows, 100 * rows, 0, "top-out") for rows in (1, 2, 6)]
     assert summary_table(results).splitlines() == [
         "          mean   median  std dev      min      max",
         "rows       3.0      2.0      2.6        1        6",

@@ -138,7 +138,7 @@ def test_a_greeting_counts_only_at_the_start(dialect, data, messages):
 
 
 def test_a_classic_only_reader_takes_hello_for_junk():
-    assert read(b"HELLO all\n" + HELLO + b"DROP\nLEFT", classic_only=True) == commands("LEFT")
+    assert read(b"HELLO all\n" + HELLO + b"DROP\nLEFT", quiz_only=True) == commands("LEFT")
 
 
 @given(

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import TEXT_LINES, Dialect, fill
-from tetris_suite.protocol.quiz_encoder import ClassicWriter
+from tetris_suite.protocol.quiz_encoder import QuizEncoder
 
 TEXT = Dialect(lines=TEXT_LINES, roles={"spectator": "viewer"})
 DIFF = m.Diff((((0, 0), " "), ((1, 19), "@")))
@@ -83,11 +83,11 @@ def test_a_greeting_uses_the_dialects_word_for_the_role():
     ],
 )
 def test_what_a_classic_client_is_sent(dialect, data):
-    assert ClassicWriter(dialect, "chooser").write(STATE) == data
+    assert QuizEncoder(dialect, "chooser").write(STATE) == data
 
 
 def test_a_line_is_written_only_when_it_has_news():
-    writer = ClassicWriter(TEXT, "chooser")
+    writer = QuizEncoder(TEXT, "chooser")
     writer.write(STATE)
     paused = m.Status("paused", "player", 58, 2, 1)
     assert writer.write([m.Next(), m.Offer(1, ("I", "S", "Z"), 2), paused]) == b""
@@ -97,9 +97,9 @@ def test_a_line_is_written_only_when_it_has_news():
 
 
 def test_a_client_without_a_role_gets_diffs_alone():
-    assert ClassicWriter(TEXT, None).write(STATE) == b"A01 B20@\n"
+    assert QuizEncoder(TEXT, None).write(STATE) == b"A01 B20@\n"
 
 
 def test_no_row_is_written_in_three_digits():
     diff = m.Diff((((0, 98), "#"), ((0, 97), "#")))
-    assert ClassicWriter(Dialect(bottom_row=2), "player").write([diff]) == b"A99#\n"
+    assert QuizEncoder(Dialect(bottom_row=2), "player").write([diff]) == b"A99#\n"

@@ -6,7 +6,7 @@ from tests.support.streams import cut, cuts, feed_all, one_by_one, streams_of
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.engine_decoder import EngineDecoder
 
-MARK = b"C10 A10 F10 E10 "
+MARKER = b"C10 A10 F10 E10 "
 WELCOME = b"WELCOME 1 role=player\n"
 MOVE = [((3, 2), " "), ((3, 1), " "), ((1, 2), "#"), ((1, 1), "#")]
 
@@ -102,8 +102,8 @@ def test_a_long_run_of_records_needs_no_line_ending():
 
 @pytest.mark.parametrize("ending", [b"\n", b"\r\n", b""])
 def test_the_mark_counts_only_at_the_start(ending):
-    assert read(MARK + ending + b"A01#" + ending) == [m.Mark(), ((0, 0), "#")]
-    assert m.Mark() not in read(b"A01#\n" + MARK + ending)
+    assert read(MARKER + ending + b"A01#" + ending) == [m.Marker(), ((0, 0), "#")]
+    assert m.Marker() not in read(b"A01#\n" + MARKER + ending)
 
 
 def test_without_the_mark_extended_lines_are_text():
@@ -114,8 +114,8 @@ def test_without_the_mark_extended_lines_are_text():
 
 
 def test_before_welcome_only_an_error_is_an_extended_line():
-    assert read(MARK + b"\nNEXT shapes=J\nERROR full Try later.\n") == [
-        m.Mark(),
+    assert read(MARKER + b"\nNEXT shapes=J\nERROR full Try later.\n") == [
+        m.Marker(),
         m.TextLine("NEXT shapes=J"),
         m.Error("full", "Try later."),
     ]
@@ -123,7 +123,7 @@ def test_before_welcome_only_an_error_is_an_extended_line():
 
 def test_after_welcome_what_is_unknown_or_malformed_is_ignored():
     lines = b"SONG tune=A01#\nPIECE n=x\nPIECE n=1 shape=Q\nOFFER id=1\nNEXT mood=good shapes=J\r\n"
-    assert read(MARK + b"A01#\n" + WELCOME + lines + b"B01 \n")[2:] == [
+    assert read(MARKER + b"A01#\n" + WELCOME + lines + b"B01 \n")[2:] == [
         m.Welcome("player"),
         m.Next(("J",)),
         ((1, 0), " "),
@@ -144,7 +144,7 @@ LINES = (
 )
 
 
-@given(st.sampled_from([b"", MARK + b"\n" + WELCOME]), streams_of(*RECORDS, *LINES), cuts)
+@given(st.sampled_from([b"", MARKER + b"\n" + WELCOME]), streams_of(*RECORDS, *LINES), cuts)
 def test_any_split_of_any_lines_gives_the_same_messages(opening, data, places):
     chunks = cut(opening + data, places)
     assert feed_all(EngineDecoder(), chunks) == EngineDecoder().feed(opening + data)

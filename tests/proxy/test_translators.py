@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tetris_suite.protocol.dialect import TEXT_LINES, Dialect
 from tetris_suite.proxy.trace import visible
-from tetris_suite.proxy.translators import ClientEnd, EngineEnd
+from tetris_suite.proxy.translators import ClientTranslator, EngineTranslator
 
 OURS, TEXT = Dialect(), Dialect(lines=TEXT_LINES)
 SHOUTED = Dialect(
@@ -32,7 +32,9 @@ SAME_MOVE = [
 
 
 def translate(engine_dialect, client_dialect, data, role="chooser"):
-    return ClientEnd(client_dialect).write(role, EngineEnd(engine_dialect).receive(data))
+    return ClientTranslator(client_dialect).write(
+        role, EngineTranslator(engine_dialect).receive(data)
+    )
 
 
 @pytest.mark.parametrize(("engine", "client"), list(itertools.product(SAME_MOVE, repeat=2)))
@@ -79,7 +81,7 @@ def test_one_line_may_become_two():
 
 
 def test_words_wait_for_the_line_ending():
-    end = EngineEnd(OURS)
+    end = EngineTranslator(OURS)
     end.voice.add("LEFT")
     end.voice.add("DOWN")
     assert end.speak(0) == b"LEFT"
@@ -88,7 +90,7 @@ def test_words_wait_for_the_line_ending():
 
 
 def test_an_engine_that_took_a_greeting_with_lf_takes_words_with_it():
-    end = EngineEnd(Dialect(greeting="HI"))
+    end = EngineTranslator(Dialect(greeting="HI"))
     end.voice.add("LEFT")
     assert end.speak(0) == b"LEFT\n"
 

@@ -10,11 +10,11 @@ from tetris_suite.game import replay_format
 from tetris_suite.game.game import Action
 from tetris_suite.replay import timeline
 from tetris_suite.replay.timeline import Playhead, Timeline, verify
-from tetris_suite.room.playfield import Cast, Course
+from tetris_suite.room.playfield import Participants, Playfield
 from tetris_suite.rules.settings import Settings
-from tetris_suite.storage.recorder import Archive
-from tetris_suite.storage.replay_folder import Shelf
-from tetris_suite.storage.replay_reader import read_record
+from tetris_suite.storage.recorder import Recorder
+from tetris_suite.storage.replay_folder import ReplayFolder
+from tetris_suite.storage.replay_reader import read_replay
 
 QUIZ_GAME = """\
 tetris-replay 1
@@ -53,35 +53,35 @@ def state(game):
 )
 def test_any_game_replays_to_the_same_board_and_score(tmp_path_factory, settings, seed, steps):
     path = tmp_path_factory.mktemp("replays") / "game.replay"
-    archive = Archive(None, path)
-    course = Course(
-        settings, lambda: seed, lambda *game: archive.open_journal("main", *game, print)
+    recorder = Recorder(None, path)
+    playfield = Playfield(
+        settings, lambda: seed, lambda *game: recorder.open_journal("main", *game, print)
     )
     now = 5
-    course.start(now, Cast("ann"))
+    playfield.start(now, Participants("ann"))
     for wait, step in steps:
         now += wait
-        while (due := course.deadline) is not None and due <= now:
-            course.advance(due)
+        while (due := playfield.deadline) is not None and due <= now:
+            playfield.advance(due)
         if step == "pause":
-            course.pause(now, "player")
+            playfield.pause(now, "player")
         elif step == "resume":
-            course.resume(now)
+            playfield.resume(now)
         else:
-            course.advance(now, step)
-    course.advance(now, Action.QUIT)
-    archive.finish(30)
+            playfield.advance(now, step)
+    playfield.advance(now, Action.QUIT)
+    recorder.finish(30)
 
-    game, mismatch = verify(read_record(path))
+    game, mismatch = verify(read_replay(path))
     assert mismatch is None
-    assert state(game) == state(course.game)
+    assert state(game) == state(playfield.game)
 
 
 def test_seeking_gives_what_playing_gives(monkeypatch):
     monkeypatch.setattr(timeline, "_INPUTS_BETWEEN_COPIES", 3)
     words = ["LEFT", "ROTATE", "RIGHT", "RIGHT", "DROP", "DOWN", "LEFT"] * 6
     inputs = [(n // 2 * 700_000, Action(word)) for n, word in enumerate(words)]
-    played = replay_format.Record(
+    played = replay_format.Replay(
         replay_format.Header(Settings(), 4), inputs, 15_000_000, None, (0, 0), None
     )
     line, playhead = Timeline(played), Playhead(played)
@@ -107,11 +107,11 @@ def test_a_killed_engine_leaves_a_replay_up_to_its_last_second(start_engine, tmp
 
 
 def test_an_empty_file_is_not_taken_for_the_last_game():
-    shelf = Shelf(data_folder())
-    shelf.folder.mkdir(parents=True)
-    (shelf.folder / "first.replay").write_text(QUIZ_GAME)
-    (shelf.folder / "on-a-full-disk.replay").touch()
-    assert shelf.newest_first() == [shelf.folder / "first.replay"]
+    replays = ReplayFolder(data_folder())
+    replays.folder.mkdir(parents=True)
+    (replays.folder / "first.replay").write_text(QUIZ_GAME)
+    (replays.folder / "on-a-full-disk.replay").touch()
+    assert replays.newest_first() == [replays.folder / "first.replay"]
     assert tetris("replay", "--list").stdout.splitlines()[1].endswith(" first.replay")
 
 
@@ -120,7 +120,7 @@ def test_a_second_game_overwrites_no_replay(start_engine, tmp_path):
     engine = start_engine("--record", path, "--pieces", "O", *STILL)
     Wire.hello(engine.port).sync("DROP\nRESTART\nDROP\nDROP")
     engine.stop()
-    assert [read_record(p).tally.pieces for p in (path, tmp_path / "game-2.replay")] == [1, 2]
+    assert [read_replay(p).tally.pieces for p in (path, tmp_path / "game-2.replay")] == [1, 2]
     assert "already exists" in error_line(tetris("engine", "--record", path))
 
 
@@ -169,7 +169,7 @@ WORDS = st.sampled_from([*QUIZ_GAME.split(), "\n", " ", "=", "-1", "9" * 30, "TA
 def test_any_damage_is_refused_or_played(at, removed, added):
     try:
         damaged = replay_format.parse(QUIZ_GAME[:at] + "".join(added) + QUIZ_GAME[at + removed :])
-    except replay_format.RecordError:
+    except replay_format.ReplayError:
         return
     assert state(Timeline(damaged).at(damaged.length).game) == state(verify(damaged).game)
 

@@ -4,7 +4,7 @@ import logging
 
 import pytest
 
-from tests.support.rooms import MARK, Stage
+from tests.support.rooms import MARKER, Stage
 from tetris_suite.protocol.dialect import TEXT_LINES, Dialect
 from tetris_suite.room.member import RefusalError
 
@@ -67,7 +67,7 @@ def test_a_classic_client_hears_only_diffs_and_no_complaints():
     chooser.say("LEFT ONE")
     player.say("TWO DOWN")
     for visitor in (player, chooser, spectator):
-        assert visitor.text() == f"{MARK}\nE20#F20#E19#F19#\nE20 F20 E18#F18#\n"
+        assert visitor.text() == f"{MARKER}\nE20#F20#E19#F19#\nE20 F20 E18#F18#\n"
 
 
 @pytest.mark.parametrize(
@@ -88,10 +88,10 @@ def test_a_spectators_pong_comes_after_what_went_before():
 
 def test_a_dialect_changes_classic_connections_only():
     stage = Stage(dialect=Dialect("none", 2, glyphs={"S": "%", "Z": "@"}), pieces="S")
-    assert stage.classic(1)[0].text() == f"{MARK}E21%F21%D20%E20%"
+    assert stage.classic(1)[0].text() == f"{MARKER}E21%F21%D20%E20%"
     lines = stage.connect("HELLO 1 role=spectator\n").text().split("\n")
     assert (lines[0], lines[1][:7], lines[2]) == (
-        *(f"{MARK}E21%F21%D20%E20%", "WELCOME", "E20@F20@D19@E19@"),
+        *(f"{MARKER}E21%F21%D20%E20%", "WELCOME", "E20@F20@D19@E19@"),
     )
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.support.connections import view_after
 from tests.support.games import seeds
-from tests.support.rooms import MARK, Stage
+from tests.support.rooms import MARKER, Stage
 from tetris_suite.protocol import messages as m
 from tetris_suite.room.member import RefusalError
 
@@ -112,7 +112,7 @@ def test_others_may_restart_only_a_bots_game_that_is_over(bot, is_over, role, ga
     other = stage.hello(role)
     assert other.last("SEATS").get("player-bot", "") == bot
     assert len(other.say("RESTART\n").heard("ERROR wrong-seat")) == 2 - games
-    assert stage.room.course.number == games
+    assert stage.room.playfield.number == games
 
 
 def test_bye_from_the_player_ends_the_game_and_the_next_gets_a_new_one(stage):
@@ -144,7 +144,7 @@ def test_an_old_board_is_not_shown_to_the_next_classic_player():
     stage = Stage(height=4)
     stage.classic(1)
     stage.wait(10)
-    assert stage.classic(1)[0].heard() == [MARK, "E04#F04#E03#F03#"]
+    assert stage.classic(1)[0].heard() == [MARKER, "E04#F04#E03#F03#"]
 
 
 def test_a_player_that_comes_back_after_the_end_sees_it_and_its_rank():

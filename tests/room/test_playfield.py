@@ -3,7 +3,7 @@ from unittest import mock
 import pytest
 
 from tests.support.rooms import Stage
-from tetris_suite.room.playfield import Cast
+from tetris_suite.room.playfield import Participants
 
 
 @pytest.fixture
@@ -13,7 +13,7 @@ def journal():
 
 @pytest.fixture
 def stage(journal):
-    return Stage(gravity=3600, open_journal=lambda game, seed, cast: journal)
+    return Stage(gravity=3600, open_journal=lambda game, seed, participants: journal)
 
 
 def test_inputs_and_the_choosers_coming_and_going_are_noted_in_game_time(stage, journal):
@@ -34,7 +34,7 @@ def test_inputs_and_the_choosers_coming_and_going_are_noted_in_game_time(stage, 
         (1_500_000, "CHOOSER-OUT"),
         (1_500_000, "QUIT"),
     ]
-    journal.close.assert_called_once_with(Cast("ann", None, "bob", "hard"))
+    journal.close.assert_called_once_with(Participants("ann", None, "bob", "hard"))
 
 
 def test_a_checkpoint_comes_every_second_of_play_and_at_a_pause(stage, journal):
@@ -48,4 +48,4 @@ def test_a_checkpoint_comes_every_second_of_play_and_at_a_pause(stage, journal):
 def test_a_game_that_a_bot_played_part_of_is_a_bots(stage, journal):
     stage.hello("player", bot="easy").vanish()
     stage.hello("player", name="ann").say("BYE\n")
-    journal.close.assert_called_once_with(Cast("ann", "easy"))
+    journal.close.assert_called_once_with(Participants("ann", "easy"))

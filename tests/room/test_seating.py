@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.rooms import MARK, Stage
+from tests.support.rooms import MARKER, Stage
 from tetris_suite.room.member import RefusalError
 
 PLAYING, WAITING = ("playing", None), ("waiting", None)
@@ -21,7 +21,7 @@ def test_silent_connections_are_seated_in_order_after_half_a_second():
 
 
 def test_a_classic_word_seats_at_once_and_counts():
-    assert Stage().connect("LEFT").heard() == [MARK, "E20#F20#E19#F19#", "F20 F19 D20#D19#"]
+    assert Stage().connect("LEFT").heard() == [MARKER, "E20#F20#E19#F19#", "F20 F19 D20#D19#"]
 
 
 def test_earlier_arrivals_count_ahead_whoever_types_first():
@@ -30,7 +30,7 @@ def test_earlier_arrivals_count_ahead_whoever_types_first():
     assert roles(third.say("LEFT"), second.say("LEFT"), first.say("ONE")) == [
         *("spectator", "chooser", "player")
     ]
-    assert first.heard() == [MARK, "E20#F20#E19#F19#"]
+    assert first.heard() == [MARKER, "E20#F20#E19#F19#"]
 
 
 def test_a_connection_that_leaves_undecided_uses_no_seat_and_starts_no_game():
@@ -47,7 +47,7 @@ def test_a_vacated_seat_goes_to_the_next_arrival_and_never_to_a_spectator():
     player.vanish()
     stage.wait(5)
     assert roles(chooser.say("LEFT"), spectator.say("LEFT")) == ["chooser", "spectator"]
-    assert (stage.connect("DOWN").role, stage.room.course.number) == ("player", 1)
+    assert (stage.connect("DOWN").role, stage.room.playfield.number) == ("player", 1)
 
 
 def test_with_two_players_the_game_waits_for_both_but_goes_on_without_the_chooser():

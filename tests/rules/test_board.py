@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.pictures import board_of, draw, piece_of
 from tetris_suite.rules.board import Board
-from tetris_suite.rules.shapes import Piece
+from tetris_suite.rules.shapes import Tetromino
 
 
 @pytest.mark.parametrize(
@@ -10,7 +10,7 @@ from tetris_suite.rules.shapes import Piece
     [(0, 0, True), (8, 18, True), (-1, 0, False), (9, 0, False), (0, -1, False), (0, 19, False)],
 )
 def test_a_piece_fits_only_within_the_edges(x, y, fits):
-    assert Board.empty(10, 20).fits(Piece("O", 0, x, y)) is fits
+    assert Board.empty(10, 20).fits(Tetromino("O", 0, x, y)) is fits
 
 
 def test_a_drop_stops_on_an_overhang():
@@ -32,7 +32,7 @@ def test_rows_above_drop_as_they_are_when_rows_apart_go():
         .T.i
         LLLi
         Z.Zi"""
-    board, rows = board_of(picture).cemented(piece_of(picture))
+    board, rows = board_of(picture).locked(piece_of(picture))
     assert (draw(board), rows, len(board.rows)) == (["S...", ".T.I", "Z.ZI"], (1, 3), 20)
 
 

@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support.pictures import board_of, cells_of, draw, piece_of
-from tetris_suite.rules.rotation import ANTICLOCKWISE, CLOCKWISE, turned
-from tetris_suite.rules.shapes import Piece
+from tetris_suite.rules.rotation import CLOCKWISE, COUNTER_CLOCKWISE, rotated
+from tetris_suite.rules.shapes import Tetromino
 
 # Where the box is tried, in order, as it turns: 0 to R, R to 2, 2 to L, L to 0.
 KICKS = """
@@ -28,7 +28,7 @@ def places(table, turn):
 
 def turn_where_only(places, piece, direction):
     board = SimpleNamespace(rows=[""] * 20, fits=lambda p: (p.x - 5, p.y - 5) in places)
-    return turned(board, piece, direction, kicks=True)
+    return rotated(board, piece, direction, kicks=True)
 
 
 @pytest.mark.parametrize("turn", range(4))
@@ -38,10 +38,10 @@ def test_the_kick_table_both_ways(shape, turn):
     back = [(-x, -y) for x, y in onward]
     after = (turn + 1) % 4
     for tried, start, end, way in [(onward, turn, after, 1), (back, after, turn, -1)]:
-        piece = Piece(shape, start, 5, 5)
+        piece = Tetromino(shape, start, 5, 5)
         for kick, (x, y) in enumerate(tried):
             result = turn_where_only(tried[kick:], piece, way)
-            assert result == (Piece(shape, end, 5 + x, 5 + y), kick)
+            assert result == (Tetromino(shape, end, 5 + x, 5 + y), kick)
         assert turn_where_only([], piece, way) is None
 
 
@@ -56,7 +56,7 @@ def test_the_kick_table_both_ways(shape, turn):
             id="T off the wall",
         ),
         pytest.param(
-            *(1, ANTICLOCKWISE, 1),
+            *(1, COUNTER_CLOCKWISE, 1),
             """i....  .....
                i....  iiii.
                i....  .....
@@ -84,18 +84,18 @@ def test_the_kick_table_both_ways(shape, turn):
 def test_a_blocked_turn_kicks_only_where_kicks_are_on(turn, direction, kick, pictures):
     before, after = (" ".join(pictures.split()[side::2]) for side in (0, 1))
     board, piece = board_of(before), piece_of(before, turn)
-    assert turned(board, piece, direction, kicks=False) is None
-    result, kick_taken = turned(board, piece, direction, kicks=True)
+    assert rotated(board, piece, direction, kicks=False) is None
+    result, kick_taken = rotated(board, piece, direction, kicks=True)
     assert (set(result.cells), kick_taken) == (set(piece_of(after).cells), kick)
 
 
 def test_a_turn_at_the_top_is_nudged_down():
     picture = "iiii .... .... ...."
     board = board_of(picture, height=4)
-    piece, _ = turned(board, piece_of(picture, 0), CLOCKWISE, kicks=False)
+    piece, _ = rotated(board, piece_of(picture, 0), CLOCKWISE, kicks=False)
     assert draw(board, piece) == ["..i."] * 4
 
 
 def test_a_nudge_needs_room():
     picture = "iiii .... .... ..O."
-    assert turned(board_of(picture, height=4), piece_of(picture, 0), CLOCKWISE, False) is None
+    assert rotated(board_of(picture, height=4), piece_of(picture, 0), CLOCKWISE, False) is None

@@ -49,7 +49,7 @@ TWO_CORNERS = """ttt..
 
 def landing(picture, level=1, kick=None, height=20):
     before, piece = board_of(picture, height), piece_of(picture)
-    after, rows = before.cemented(piece)
+    after, rows = before.locked(piece)
     return Landing(before, after, piece, len(rows), level, kick)
 
 

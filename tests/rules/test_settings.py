@@ -23,7 +23,7 @@ def test_the_defaults():
 
 def test_modern_has_its_own_defaults_which_can_be_overridden():
     modern = settings_of(rules="modern")
-    assert (modern.preview, modern.kicks, modern.time_to_cement(9)) == (5, True, 500_000)
+    assert (modern.preview, modern.kicks, modern.time_to_lock(9)) == (5, True, 500_000)
     changed = settings_of(rules="modern", preview=2, speedup=2)
     assert (changed.preview, changed.period(3)) == (2, 250_000)
 

@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from tests.support.pictures import cells_of
-from tetris_suite.rules.shapes import BOX_SIDE, SHAPES, TURNS, shape_of
+from tetris_suite.rules.shapes import BOX_SIDE, ROTATIONS, SHAPES, shape_of
 
 # Each shape in its box, after 0, 1, 2 and 3 clockwise turns.
 PICTURES = {
@@ -39,7 +39,7 @@ def test_there_are_seven_shapes():
 def test_a_shape_turns_inside_its_box_and_is_known_anywhere(shape, turn):
     rows = PICTURES[shape].split()[turn::4]
     cells = cells_of(" ".join(rows))
-    assert (set(TURNS[shape][turn]), BOX_SIDE[shape]) == (set(cells), len(rows))
+    assert (set(ROTATIONS[shape][turn]), BOX_SIDE[shape]) == (set(cells), len(rows))
     assert shape_of([(x + 5, y - 3) for x, y in cells]) == shape
 
 

@@ -12,15 +12,15 @@ from tests.support.wire import Wire
 from tetris_suite.base.paths import data_folder
 from tetris_suite.protocol.messages import Rank
 from tetris_suite.rules.settings import Settings
-from tetris_suite.storage.replay_folder import KEPT, Shelf
-from tetris_suite.storage.scores import Contest, Result, ScoreStore, StoreError
+from tetris_suite.storage.replay_folder import KEPT, ReplayFolder
+from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoredGame, StoreError
 
-PLAIN = Contest.of(Settings(), "none")
+PLAIN = ScoreTable.of(Settings(), "none")
 SHORT_GAME = ("--height", 4, "--pieces", "O", *STILL)
 
 
 def result(score, name="ann", bot=None, time_ms=1000, reason="top-out", replay=None):
-    return Result("2026-01-01T00:00:00", name, bot, score, 0, 1, 1, time_ms, reason, 1, replay)
+    return StoredGame("2026-01-01T00:00:00", name, bot, score, 0, 1, 1, time_ms, reason, 1, replay)
 
 
 def play_to_the_end(port, fields="name=ann"):
@@ -39,7 +39,7 @@ def test_rank_and_personal_best(tmp_path):
 
 
 def test_a_sprint_ranks_by_time_and_unfinished_ones_last(tmp_path):
-    store, sprint = ScoreStore(tmp_path), Contest.of(Settings(mode="sprint"), "none")
+    store, sprint = ScoreStore(tmp_path), ScoreTable.of(Settings(mode="sprint"), "none")
     store.add(sprint, result(900, time_ms=5))
     store.add(sprint, result(500, time_ms=80, reason="finished"))
     assert store.add(sprint, result(400, time_ms=70, reason="finished")) == Rank(1, 3, 400, 70)
@@ -56,10 +56,10 @@ def test_unlike_games_never_compete():
         {"pieces": "I"},
     ]
     keys = {
-        Contest.of(Settings.of(v), c).key for v in unlike for c in ("none", "human", "bot hard")
+        ScoreTable.of(Settings.of(v), c).key for v in unlike for c in ("none", "human", "bot hard")
     }
     assert len(keys) == 18
-    assert Contest.of(Settings.of({"width": "10", "gravity": 1}), "none").key == PLAIN.key
+    assert ScoreTable.of(Settings.of({"width": "10", "gravity": 1}), "none").key == PLAIN.key
 
 
 def test_many_writers_at_once(tmp_path):
@@ -143,13 +143,13 @@ def test_no_record_stores_nothing(start_engine, home, monkeypatch, how):
 
 
 def test_old_replays_go_but_not_the_best_nor_those_of_running_games(start_engine):
-    shelf = Shelf(data_folder())
-    shelf.folder.mkdir(parents=True)
-    (shelf.folder / "running.replay").write_text("0 START\n")
-    now = (shelf.folder / "running.replay").stat().st_mtime
-    os.utime(shelf.folder / "running.replay", (now - 9000, now - 9000))
+    replays = ReplayFolder(data_folder())
+    replays.folder.mkdir(parents=True)
+    (replays.folder / "running.replay").write_text("0 START\n")
+    now = (replays.folder / "running.replay").stat().st_mtime
+    os.utime(replays.folder / "running.replay", (now - 9000, now - 9000))
     for age in range(1, KEPT + 20):
-        path = shelf.folder / f"{age}.replay"
+        path = replays.folder / f"{age}.replay"
         path.write_text("9 END score=0\n")
         os.utime(path, (now - age, now - age))
     ScoreStore(data_folder()).add(PLAIN, result(5, replay=f"{KEPT + 10}.replay"))
@@ -157,5 +157,5 @@ def test_old_replays_go_but_not_the_best_nor_those_of_running_games(start_engine
     engine = start_engine(*SHORT_GAME)
     play_to_the_end(engine.port).until(b"RANK")
     engine.stop()
-    left = [path.stem for path in shelf.newest_first()]
+    left = [path.stem for path in replays.newest_first()]
     assert left[1:] == [*map(str, range(1, KEPT + 1)), str(KEPT + 10), "running"]

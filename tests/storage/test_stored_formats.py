@@ -13,8 +13,8 @@ from tetris_suite.protocol.dialect import TEXT_LINES, Dialect
 from tetris_suite.protocol.messages import Rank
 from tetris_suite.replay.timeline import verify
 from tetris_suite.rules.settings import Settings
-from tetris_suite.storage.replay_reader import read_record
-from tetris_suite.storage.scores import Contest, ScoreStore
+from tetris_suite.storage.replay_reader import read_replay
+from tetris_suite.storage.scores import ScoreStore, ScoreTable
 
 FORMAT_1 = ROOT / "tests/fixtures/format-1"
 
@@ -72,8 +72,8 @@ def test_the_dialect():
     ],
 )
 def test_the_replays(name, outcome):
-    game, mismatch = verify(read_record(FORMAT_1 / f"{name}.replay"))
-    assert (game.score, game.rows, game.pieces, game.ending) == outcome
+    game, mismatch = verify(read_replay(FORMAT_1 / f"{name}.replay"))
+    assert (game.score, game.lines, game.pieces, game.ending) == outcome
     assert mismatch is None
 
 
@@ -89,5 +89,5 @@ def test_the_scores_are_listed_and_new_games_join_their_tables():
 
     store = ScoreStore(data_folder())
     slower = store.best(1)[1][1][0]._replace(time_ms=60_000)
-    sprint = Contest.of(Settings.of({"rules": "modern", "mode": "sprint", "level": 5}), "none")
+    sprint = ScoreTable.of(Settings.of({"rules": "modern", "mode": "sprint", "level": 5}), "none")
     assert store.add(sprint, slower) == Rank(2, 2, 36400, 9952)

@@ -9,7 +9,7 @@ from tests.support.pictures import new_game, press
 class Frame(NamedTuple):
     """The truth at one moment. `hidden` says that part of the piece is above the grid."""
 
-    cemented: dict
+    locked: dict
     falling: dict
     rows: int
     hidden: bool = False
@@ -42,7 +42,7 @@ def frames(style, seed, pieces):
     def frame():
         cells = game.piece.cells if game.piece else ()
         falling = {cell: game.piece.shape for cell in cells if cell[1] < style.height}
-        return Frame(game.board.visible_cells(), falling, game.rows, len(falling) < len(cells))
+        return Frame(game.board.visible_cells(), falling, game.lines, len(falling) < len(cells))
 
     while not game.ending and game.pieces < pieces:
         yield frame()
@@ -56,16 +56,18 @@ def frames(style, seed, pieces):
         while game.piece != game.board.dropped(game.piece):
             press(game, "DOWN")
             yield frame()
-        rows = game.rows
+        rows = game.lines
         press(game, "DROP")
-        if style.lingers and game.rows > rows:
+        if style.lingers and game.lines > rows:
             yield frame()._replace(falling={})
 
 
 def _place(game, random):
     def cost(choice):
         turns, x = choice
-        piece = game.piece._replace(turn=(game.piece.turn + turns) % 4, x=x, y=game.piece.y - 2)
+        piece = game.piece._replace(
+            rotation=(game.piece.rotation + turns) % 4, x=x, y=game.piece.y - 2
+        )
         if not game.board.fits(piece):
             return 1000
         cells = game.board.dropped(piece).cells
@@ -77,8 +79,8 @@ def _place(game, random):
 
 def lines(style, before, after, random):
     """The lines that take a client from one frame to the next. `before` may be None."""
-    old = before.cemented | before.falling if before else {}
-    new = after.cemented | after.falling
+    old = before.locked | before.falling if before else {}
+    new = after.locked | after.falling
     cells = [cell for cell in old | new if old.get(cell) != new.get(cell)]
     if cells and style.whole == "grid":
         cells = [(x, y) for x in range(style.width) for y in range(style.height)]

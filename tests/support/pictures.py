@@ -5,7 +5,7 @@ from unittest import mock
 from tetris_suite.game.game import Action, Game
 from tetris_suite.rules.board import Board
 from tetris_suite.rules.settings import Settings
-from tetris_suite.rules.shapes import SHAPES, TURNS, Piece
+from tetris_suite.rules.shapes import ROTATIONS, SHAPES, Tetromino
 
 SECOND = 1_000_000
 
@@ -28,7 +28,10 @@ def piece_of(picture, turn=None):
     (shape,) = set(cells.values())
     x, y = min(cells, key=lambda cell: (-cell[1], cell[0]))
     turns = range(4) if turn is None else [turn]
-    pieces = (Piece(shape, t, x - TURNS[shape][t][0][0], y - TURNS[shape][t][0][1]) for t in turns)
+    pieces = (
+        Tetromino(shape, t, x - ROTATIONS[shape][t][0][0], y - ROTATIONS[shape][t][0][1])
+        for t in turns
+    )
     return next(piece for piece in pieces if set(piece.cells) == set(cells))
 
 

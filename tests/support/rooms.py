@@ -7,30 +7,30 @@ from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.client_decoder import ClientDecoder
 from tetris_suite.protocol.dialect import Dialect
 from tetris_suite.room.member import Member
-from tetris_suite.room.room import House, Room
+from tetris_suite.room.room import Room, RoomConfig
 
-MARK = "C10 A10 F10 E10 "
+MARKER = "C10 A10 F10 E10 "
 
 
 class Stage:
     def __init__(self, players=1, dialect=None, seed=1, open_journal=None, **settings):
         self.dialect = dialect or Dialect()
         tokens = (f"token{number}" for number in itertools.count(1))
-        house = House(
+        config = RoomConfig(
             settings_of(**{"pieces": "O", **settings}),
             *(lambda: seed, tokens.__next__, "engine1", players, self.dialect),
         )
-        self.room = Room("main", house, open_journal)
+        self.room = Room("main", config, open_journal)
         self._now = 0
         self.wait(1000)  # The server's clock does not start at zero.
 
     @property
     def phase(self):
-        return self.room.course.phase
+        return self.room.playfield.phase
 
     @property
     def game(self):
-        return self.room.course.game
+        return self.room.playfield.game
 
     def wait(self, seconds):
         self._now += round(seconds * SECOND)
@@ -84,7 +84,7 @@ class Visitor:
                 case m.Greeting(role):
                     room.greet(member, role)
                 case m.Ping(words):
-                    room.audience.answer(member, [m.Pong(words)])
+                    room.broadcast.answer(member, [m.Pong(words)])
                 case m.Command():
                     room.command(member, message)
         return self
@@ -95,8 +95,8 @@ class Visitor:
 
     def text(self):
         """All that it has been sent since it was last asked."""
-        while self._room.audience.is_behind:
-            self._room.audience.serve_spectators(2)
+        while self._room.broadcast.is_behind:
+            self._room.broadcast.serve_spectators(2)
         received, self._received = self._received, b""
         return received.decode()
 

@@ -4,7 +4,7 @@ import socket
 
 from tests.support.processes import PATIENCE
 
-MARK = b"C10 A10 F10 E10 \n"
+MARKER = b"C10 A10 F10 E10 \n"
 
 
 class Wire:

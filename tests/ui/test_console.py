@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.processes import STILL, TETRIS, error_line, tetris
 from tests.support.terminal import DOWN, LEFT, RIGHT, UP, Terminal
-from tests.support.wire import MARK, FakeEngine, Wire, unused_port
+from tests.support.wire import MARKER, FakeEngine, Wire, unused_port
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def test_only_repeats_name_their_piece(on_terminal):
     with FakeEngine() as engine:
         console = on_terminal("ui", "--port", engine.port)
         wire = engine.accept()
-    wire.send(MARK + b"WELCOME 1 role=player\nPIECE n=7 shape=I cells=D20,E20,F20,G20\n")
+    wire.send(MARKER + b"WELCOME 1 role=player\nPIECE n=7 shape=I cells=D20,E20,F20,G20\n")
     wire.send("STATUS phase=playing score=0\n")
     console.wait_for("Score 0")
     console.press("////z")
@@ -199,7 +199,7 @@ def test_a_signal_restores_the_terminal_and_keeps_the_game(game, number):
 
 def test_a_crash_restores_the_terminal(start_engine):
     crash = (
-        "from tetris_suite.ui.steering import Steering; Steering.move = None\n"
+        "from tetris_suite.ui.move_sender import MoveSender; MoveSender.move = None\n"
         "from tetris_suite.cli.main import main; main()"
     )
     console = Terminal([TETRIS[0], "-c", crash, "ui", "--port", start_engine().port])

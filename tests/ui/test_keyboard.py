@@ -44,9 +44,9 @@ def test_unknown_sequences_do_nothing(sequence):
 def test_a_lone_escape_is_a_key_once_nothing_follows():
     keyboard = Keyboard()
     assert keyboard.feed(b"\x1b") == []
-    assert keyboard.patience == 0.05
-    assert keyboard.give_up() == [Key("escape")]
-    assert keyboard.patience is None
+    assert keyboard.timeout == 0.05
+    assert keyboard.flush_partial() == [Key("escape")]
+    assert keyboard.timeout is None
 
 
 @pytest.mark.parametrize(
@@ -82,6 +82,8 @@ def test_a_terminal_without_releases_is_not_trusted_to_send_them():
 )
 def test_any_input_is_read_without_fault(parts):
     keyboard = Keyboard()
-    read = [key for part in parts for key in keyboard.feed(part.encode())] + keyboard.give_up()
+    read = [
+        key for part in parts for key in keyboard.feed(part.encode())
+    ] + keyboard.flush_partial()
     assert all(key.name.isprintable() for key in read)
     assert [key.name for key in keyboard.feed(b"x")] == ["x"]

@@ -20,7 +20,7 @@ from tetris_suite.ui.pages import shell_lines
 from tetris_suite.ui.painter import Painter
 from tetris_suite.ui.preferences import Preferences
 from tetris_suite.ui.scene import Scene
-from tetris_suite.ui.style import Look
+from tetris_suite.ui.style import Style
 from tetris_suite.ui.themes import THEMES
 from tetris_suite.ui.wording import Wording
 
@@ -38,7 +38,7 @@ VIEW = View(
 
 
 def draw(scene, size, **preferences):
-    return Layout(Look(Preferences(**preferences), utf8=True)).draw(scene, size)
+    return Layout(Style(Preferences(**preferences), utf8=True)).draw(scene, size)
 
 
 def text(scene, size=FULL, **preferences):
@@ -151,9 +151,9 @@ def test_a_clear_flashes_briefly_and_is_called_out():
     assert text(first).count("▒" * 20) == 2
     assert "1850 points · Combo 1 · Back-to-back · T-spin double" in text(first)
     later = effects.apply(scene, effects.deadline)
-    assert (later.flash, later.news) == ((), first.news)
-    assert effects.apply(scene._replace(news=("x4",)), 11).news == (*first.news, "x4")
-    assert effects.apply(scene, 13).news == ()
+    assert (later.flash, later.notes) == ((), first.notes)
+    assert effects.apply(scene._replace(notes=("x4",)), 11).notes == (*first.notes, "x4")
+    assert effects.apply(scene, 13).notes == ()
 
 
 @pytest.mark.parametrize(("mode", "shown"), [("marathon", "0:23"), ("ultra", "1:37")])

@@ -5,12 +5,12 @@ import gc
 _USUAL = gc.get_threshold()
 
 
-def start_up() -> None:
+def defer_collection() -> None:
     """Importing makes many objects and no garbage, so collecting then is wasted."""
     gc.set_threshold(20_000)
 
 
-def settle() -> None:
+def resume_collection() -> None:
     """Collect as usual from now on, but never look again at all that start-up made."""
     gc.freeze()
     gc.set_threshold(*_USUAL)

@@ -9,7 +9,7 @@ from tetris_suite.base.text import printable
 from tetris_suite.base.worker import Worker
 
 _BURST = 30
-_MOST_WAITING = 1000
+_MAX_WAITING = 1000
 
 
 class Throttle(logging.Filter):
@@ -41,7 +41,7 @@ class StderrLog(logging.Handler):
         self.addFilter(Throttle())
 
     def emit(self, record: logging.LogRecord) -> None:
-        if self.worker.waiting < _MOST_WAITING:
+        if self.worker.waiting < _MAX_WAITING:
             lines = self.format(record).split("\n") if record.exc_info else [record.getMessage()]
             text = time.strftime("%H:%M:%S ") + "\n".join(map(printable, lines)) + "\n"
             self.worker.submit(lambda: _write(text))

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
-from tetris_suite.rules.shapes import TURNS, Cell, outline
+from tetris_suite.rules.shapes import ROTATIONS, Cell, outline
 
 _COLUMNS_A_BAND = 3
 _BANDS_KEPT = 4096
@@ -17,7 +17,7 @@ _BANDS_KEPT = 4096
 @dataclass(frozen=True, slots=True)
 class Placement:
     cells: int
-    shadow: int
+    beneath: int
     """Its cells, and all beneath them."""
     rim: int
     """The cells that touch it, and the spare bits of the rows below its top one."""
@@ -32,18 +32,21 @@ class Grid:
     A cell left above the first `safe_rows`, or in the `doorway` where pieces spawn, loses the game.
     """
 
-    def __init__(self, width: int, rows: int, safe_rows: int, doorway: Iterable[Cell]) -> None:
+    def __init__(self, width: int, rows: int, safe_rows: int, spawn_cells: Iterable[Cell]) -> None:
         self.width = width
         self.rows = rows
         self.stride = width + 1
         self.bottom_row = (1 << width) - 1
         self.spare_bits = self.area(range(width, width + 1), range(rows))
-        self.fatal = self.area(range(width), range(safe_rows, rows)) | self.board(doorway)
+        self.fatal = self.area(range(width), range(safe_rows, rows)) | self.board(spawn_cells)
         forms = {
-            cells: Form(self, cells) for turns in TURNS.values() for cells in map(outline, turns)
+            cells: Form(self, cells)
+            for rotations in ROTATIONS.values()
+            for cells in map(outline, rotations)
         }
         self.forms = {
-            shape: [forms[outline(cells)] for cells in turns] for shape, turns in TURNS.items()
+            shape: [forms[outline(cells)] for cells in rotations]
+            for shape, rotations in ROTATIONS.items()
         }
         """By shape and turn. Turns that look alike share one."""
         self._distinct = {shape: list(dict.fromkeys(f)) for shape, f in self.forms.items()}
@@ -75,8 +78,10 @@ class Grid:
 
 
 @cache
-def grid_of(width: int, rows: int, safe_rows: int, doorway: frozenset[Cell] = frozenset()) -> Grid:
-    return Grid(width, rows, safe_rows, doorway)
+def grid_of(
+    width: int, rows: int, safe_rows: int, spawn_cells: frozenset[Cell] = frozenset()
+) -> Grid:
+    return Grid(width, rows, safe_rows, spawn_cells)
 
 
 class Form:

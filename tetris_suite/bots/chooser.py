@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from tetris_suite.bots.paced_client import Seat
+from tetris_suite.bots.paced_client import PacedClient
 from tetris_suite.bots.situation import situation_in
-from tetris_suite.bots.strategies import choose_shape, luck_for
+from tetris_suite.bots.strategies import choose_shape, random_for
 from tetris_suite.client import Offer, View
 from tetris_suite.protocol.messages import PICKS
 
@@ -13,8 +13,8 @@ _OFFER_TIME = 1.0
 
 
 class Chooser:
-    def __init__(self, seat: Seat, skill: str, seed: int) -> None:
-        self._seat = seat
+    def __init__(self, client: PacedClient, skill: str, seed: int) -> None:
+        self._client = client
         self._skill = skill
         self._seed = seed
         self._sends_offers: bool | None = None
@@ -22,33 +22,33 @@ class Chooser:
 
     def run(self) -> None:
         """Until the connection is closed."""
-        seat = self._seat
-        while (view := seat.await_turn()).link != "closed":
+        client = self._client
+        while (view := client.await_pace()).link != "closed":
             if view.offer:
                 self._sends_offers = True
             if view.link != "connected":
-                seat.await_change()
+                client.await_change()
             elif view.offer and view.offer.pick is None:
                 self._pick(view, view.offer)
             elif self._sends_offers or not view.piece or view.piece.n == self._picked_blind_for:
-                seat.await_change()
+                client.await_change()
             elif self._sends_offers is None:
                 self._look_for_offers()
             else:
                 self._picked_blind_for = view.piece.n
-                seat.press(luck_for(self._seed, view.piece.n).choice(PICKS))
+                client.press(random_for(self._seed, view.piece.n).choice(PICKS))
 
     def _pick(self, view: View, offer: Offer) -> None:
         if view.at_offer:
             # How far the player has got since then depends on timing, and the pick must not.
             board, piece = view.at_offer
             view = replace(view, board=board, piece=piece)
-        luck = luck_for(self._seed, offer.id)
-        index = choose_shape(self._skill, situation_in(view), offer.shapes, luck)
-        self._seat.press(PICKS[index], offer=offer.id)
-        self._seat.await_effect(lambda now: now.offer != offer)
+        random = random_for(self._seed, offer.id)
+        index = choose_shape(self._skill, situation_in(view), offer.shapes, random)
+        self._client.press(PICKS[index], offer=offer.id)
+        self._client.await_effect(lambda now: now.offer != offer)
 
     def _look_for_offers(self) -> None:
-        self._sends_offers = self._seat.wait_until(lambda view: view.offer, _OFFER_TIME)
+        self._sends_offers = self._client.wait_until(lambda view: view.offer, _OFFER_TIME)
         if not self._sends_offers:
-            self._seat.tell("This engine sends no offers, so the bot picks blind.")
+            self._client.tell("This engine sends no offers, so the bot picks blind.")

@@ -5,12 +5,12 @@ from dataclasses import replace
 from tetris_suite.client import View
 
 # One piece may have been stopped by a pause, or by an answer that came late.
-_WITNESSES = 2
-_MOST_PROBES = 6
+_STOPS_NEEDED = 2
+_MAX_PROBES = 6
 _CLEARANCE = 2
 
 
-class Survey:
+class GridSize:
     """The first pieces are pushed right until they stop. The top is where pieces are seen."""
 
     def __init__(self) -> None:
@@ -32,9 +32,9 @@ class Survey:
     def should_probe(self, view: View) -> bool:
         assert view.piece
         number = view.piece.n
-        if view.width_known or len(self._stopped_at_wall) >= _WITNESSES:
+        if view.width_known or len(self._stopped_at_wall) >= _STOPS_NEEDED:
             return False
-        if number in self._stopped_at_wall or len(self._probes - {number}) >= _MOST_PROBES:
+        if number in self._stopped_at_wall or len(self._probes - {number}) >= _MAX_PROBES:
             return False
         self._probes.add(number)
         return clearance(view) >= _CLEARANCE

@@ -9,7 +9,7 @@ from tetris_suite.client import Client, View
 _USUAL_ANSWER = 0.5
 
 
-class Seat:
+class PacedClient:
     """`pace` is in keys a second, and None for no limit. `tell` takes notes for the user."""
 
     def __init__(
@@ -32,7 +32,7 @@ class Seat:
         if self.pace:
             self._next_key_at = time.monotonic() + len(keys) / self.pace
 
-    def await_turn(self) -> View:
+    def await_pace(self) -> View:
         """Wait until the pace allows another key."""
         if self.pace:
             self.wait_until(lambda view: False, self._next_key_at - time.monotonic())

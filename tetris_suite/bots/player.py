@@ -4,61 +4,61 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tetris_suite.bots.key_planner import Pilot
-from tetris_suite.bots.paced_client import Seat
+from tetris_suite.bots.key_planner import KeyPlanner
+from tetris_suite.bots.paced_client import PacedClient
 from tetris_suite.bots.skills import HARD
 from tetris_suite.client import Clear, Status, View
 from tetris_suite.rules.shapes import outline
 
 _STILL_PERIOD = 60_000
 """From this many ms a row, gravity cannot spoil a route, and the drop is sent with it."""
-_FIRST_PATIENCE, _LEAST_PATIENCE = 0.5, 0.1
+_FIRST_TIMEOUT, _MIN_TIMEOUT = 0.5, 0.1
 _ROWS_OUT_OF_SIGHT = 3
 
 
 class Player:
-    def __init__(self, seat: Seat, skill: str, seed: int) -> None:
-        self._seat = seat
+    def __init__(self, client: PacedClient, skill: str, seed: int) -> None:
+        self._client = client
         self._skill = skill
-        self._pilot = Pilot(skill, seed)
+        self._planner = KeyPlanner(skill, seed)
         self._awaited_pick_for: tuple[int | None, int] | None = None
-        self._patience = _FIRST_PATIENCE
+        self._timeout = _FIRST_TIMEOUT
         """How long a classic engine gets to show a key's effect, judging by its answers so far."""
         self._last_clear: Clear | None = None
-        self._rows_seen = 0
+        self._lines_seen = 0
 
     def games(self) -> Iterator[Status]:
         """Play, and yield the result of each game, until the connection is closed."""
-        seat = self._seat
+        client = self._client
         while True:
-            while seat.view.link != "closed" and seat.view.status.phase != "over":
+            while client.view.link != "closed" and client.view.status.phase != "over":
                 self._step()
-            yield self._result(seat.view)
-            while seat.view.link != "closed" and seat.view.status.phase == "over":
-                seat.await_change()
-            if seat.view.link == "closed":
+            yield self._result(client.view)
+            while client.view.link != "closed" and client.view.status.phase == "over":
+                client.await_change()
+            if client.view.link == "closed":
                 return
 
     def _step(self) -> None:
-        seat = self._seat
-        view = seat.await_turn()
-        self._count_rows(view)
+        client = self._client
+        view = client.await_pace()
+        self._count_lines(view)
         if view.link == "closed" or view.status.phase == "over":
             return
         if not _is_live(view):
-            seat.await_change()
+            client.await_change()
         elif not view.piece and not view.extended:
             self._bring_into_sight()
         elif self._should_await_pick(view):
             # For half a period, so that a slow chooser costs the piece no height.
             seconds = (view.status.period or 0) / 2000
-            seat.wait_until(lambda now: now.next or not _has_same_piece(view, now), seconds)
-        elif not (keys := self._pilot.keys(view)):
-            seat.await_change()
+            client.wait_until(lambda now: now.next or not _has_same_piece(view, now), seconds)
+        elif not (keys := self._planner.keys(view)):
+            client.await_change()
         elif view.extended:
             self._press_extended(view, keys)
         else:
-            self._press_classic(view, keys[0])
+            self._press_quiz(view, keys[0])
 
     def _should_await_pick(self, view: View) -> bool:
         """Once for each piece. A preview is empty only while a chooser has yet to pick."""
@@ -70,50 +70,50 @@ class Player:
 
     def _press_extended(self, view: View, keys: list[str]) -> None:
         assert view.piece
-        seat = self._seat
-        if seat.pace:
+        client = self._client
+        if client.pace:
             keys = keys[:1]
         elif keys[-1] == "DROP" and (view.status.period or 0) < _STILL_PERIOD:
             keys = keys[:-1] or keys
-        seat.press(*keys, piece=view.piece.n)
+        client.press(*keys, piece=view.piece.n)
         if keys[-1] == "DROP":
-            seat.await_effect(lambda now: not _has_same_piece(view, now))
+            client.await_effect(lambda now: not _has_same_piece(view, now))
             return
-        seat.sync()
-        if _is_live(seat.view):
-            self._pilot.note(view, keys, had_effect=seat.view.piece != view.piece)
+        client.sync()
+        if _is_live(client.view):
+            self._planner.note(view, keys, had_effect=client.view.piece != view.piece)
 
-    def _press_classic(self, view: View, key: str) -> None:
+    def _press_quiz(self, view: View, key: str) -> None:
         """One key at a time: none is acknowledged, and a spare one would hit the next piece."""
-        seat = self._seat
+        client = self._client
         pressed_at = time.monotonic()
-        seat.press(key)
-        had_effect = seat.wait_until(lambda now: _shows_effect(key, view, now), self._patience)
-        if had_effect and _has_same_piece(view, seat.view):
+        client.press(key)
+        had_effect = client.wait_until(lambda now: _shows_effect(key, view, now), self._timeout)
+        if had_effect and _has_same_piece(view, client.view):
             taken = time.monotonic() - pressed_at
-            self._patience = max(_LEAST_PATIENCE, 4 * taken, 0.7 * self._patience)
-        self._pilot.note(view, [key], had_effect)
+            self._timeout = max(_MIN_TIMEOUT, 4 * taken, 0.7 * self._timeout)
+        self._planner.note(view, [key], had_effect)
 
     def _bring_into_sight(self) -> None:
         """A piece may start above a classic engine's grid, or turn out of it, unseen."""
-        seat = self._seat
+        client = self._client
         for _ in range(_ROWS_OUT_OF_SIGHT):
-            if seat.wait_until(lambda now: now.piece, self._patience):
+            if client.wait_until(lambda now: now.piece, self._timeout):
                 return
-            seat.press("DOWN")
-        while _is_live(seat.view) and not seat.view.piece:
-            seat.await_change()
+            client.press("DOWN")
+        while _is_live(client.view) and not client.view.piece:
+            client.await_change()
 
-    def _count_rows(self, view: View) -> None:
+    def _count_lines(self, view: View) -> None:
         """For a classic engine, which may never tell them."""
         if view.clear and view.clear != self._last_clear:
             self._last_clear = view.clear
-            self._rows_seen += len(view.clear.rows)
+            self._lines_seen += len(view.clear.rows)
 
     def _result(self, view: View) -> Status:
-        self._count_rows(view)
+        self._count_lines(view)
         is_told = view.status.rows is not None
-        return view.status if is_told else replace(view.status, rows=self._rows_seen)
+        return view.status if is_told else replace(view.status, rows=self._lines_seen)
 
 
 def _is_live(view: View) -> bool:

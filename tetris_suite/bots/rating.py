@@ -103,7 +103,7 @@ class Rater:
             board = _without_rows(board, complete, grid.stride)
             profile = grid.profile(board)
         else:
-            profile |= placement.shadow
+            profile |= placement.beneath
         rating += self.body(board, profile) + self._surface(board, profile)
         return rating + LOSS if board & grid.fatal else rating, board
 

@@ -5,13 +5,13 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from tetris_suite.bots.bitboard import Form, Grid, Placement
-from tetris_suite.rules.rotation import ANTICLOCKWISE, CLOCKWISE, kick_offsets
-from tetris_suite.rules.shapes import TURNS, Cell, Piece
+from tetris_suite.rules.rotation import CLOCKWISE, COUNTER_CLOCKWISE, kick_offsets
+from tetris_suite.rules.shapes import ROTATIONS, Cell, Tetromino
 
 Route = tuple[str, ...]
 
 
-class Turning(Enum):
+class RotationRule(Enum):
     PLAIN = auto()
     KICKS = auto()
     UNKNOWN = auto()
@@ -21,54 +21,56 @@ class Turning(Enum):
 
 class _Move(NamedTuple):
     key: str
-    turn: int
+    rotation: int
     """The piece's turn afterwards."""
     tries: list[tuple[int, int]]
     """In order: the anchors from which to try, and how many bits to shift them."""
 
 
-def reachable(grid: Grid, board: int, piece: Piece, turning: Turning) -> list[Placement]:
+def reachable(grid: Grid, board: int, piece: Tetromino, rule: RotationRule) -> list[Placement]:
     """Every place where it can come to rest."""
-    is_free = _is_free(grid, board, piece, turning)
+    is_free = _is_free(grid, board, piece, rule)
     if is_free and grid.profile(board) == board:
         return grid.drops(board, piece.shape)
-    return _Search(grid, board, piece, turning).placements(is_free)
+    return _Search(grid, board, piece, rule).placements(is_free)
 
 
-def route(grid: Grid, board: int, piece: Piece, turning: Turning, cells: int) -> Route | None:
+def route(grid: Grid, board: int, piece: Tetromino, rule: RotationRule, cells: int) -> Route | None:
     """The fewest keys that leave it to fall straight onto these cells; None if none do."""
-    if _is_free(grid, board, piece, turning) and not cells & grid.profile(board):
+    if _is_free(grid, board, piece, rule) and not cells & grid.profile(board):
         while not cells & grid.bottom_row:
             cells >>= grid.stride
-        return _route_on_empty_board(grid, piece, turning, cells)
-    return _Search(grid, board, piece, turning).route(cells)
+        return _route_on_empty_board(grid, piece, rule, cells)
+    return _Search(grid, board, piece, rule).route(cells)
 
 
-def _is_free(grid: Grid, board: int, piece: Piece, turning: Turning) -> bool:
+def _is_free(grid: Grid, board: int, piece: Tetromino, rule: RotationRule) -> bool:
     """Whether it can take any turn to any column without meeting the stack."""
-    is_known = turning is Turning.PLAIN or turning is Turning.KICKS
+    is_known = rule is RotationRule.PLAIN or rule is RotationRule.KICKS
     return is_known and grid.stack_height(board) <= min(piece.y, grid.rows - 4)
 
 
 @lru_cache(4096)
-def _route_on_empty_board(grid: Grid, piece: Piece, turning: Turning, cells: int) -> Route | None:
-    return _Search(grid, 0, piece, turning).route(cells)
+def _route_on_empty_board(
+    grid: Grid, piece: Tetromino, rule: RotationRule, cells: int
+) -> Route | None:
+    return _Search(grid, 0, piece, rule).route(cells)
 
 
 class _Search:
     """It follows all the places of a piece at once, as a set of anchors for each turn."""
 
-    def __init__(self, grid: Grid, board: int, piece: Piece, turning: Turning) -> None:
+    def __init__(self, grid: Grid, board: int, piece: Tetromino, rule: RotationRule) -> None:
         self._grid = grid
-        self._turning = turning
+        self._rule = rule
         self._forms = grid.forms[piece.shape]
-        self._turns = _turns(grid, piece.shape, turning)
+        self._rotations = _rotations(grid, piece.shape, rule)
         self._fits = self._open = [form.fits(board) for form in self._forms]
         if (profile := grid.profile(board)) != board:
             self._open = [form.fits(profile) for form in self._forms]
-        x, y = _corner(piece.shape, piece.turn)
+        x, y = _corner(piece.shape, piece.rotation)
         self._start = [0] * 4
-        self._start[piece.turn] = 1 << (piece.y + y) * grid.stride + piece.x + x
+        self._start[piece.rotation] = 1 << (piece.y + y) * grid.stride + piece.x + x
 
     def placements(self, is_free: bool) -> list[Placement]:
         by_form: dict[Form, int] = {}
@@ -78,41 +80,41 @@ class _Search:
         return [place for form, anchors in by_form.items() for place in form.resting(anchors)]
 
     def route(self, cells: int) -> Route | None:
-        goals = [self._above(cells, turn) for turn in range(4)]
-        moves = [_shifts(self._grid, turn) + self._turns[turn] for turn in range(4)]
+        goals = [self._above(cells, rotation) for rotation in range(4)]
+        moves = [_shifts(self._grid, rotation) + self._rotations[rotation] for rotation in range(4)]
         layers, seen = [self._start], list(self._start)
         while any(layer := layers[-1]):
             following = [0] * 4
-            for turn, anchors in enumerate(layer):
-                if arrived := anchors & goals[turn]:
-                    return self._retrace(layers[:-1], moves, turn, arrived & -arrived)
-                for move in moves[turn] if anchors else ():
-                    new = self._moved(anchors, turn, move) & ~seen[move.turn]
-                    following[move.turn] |= new
-                    seen[move.turn] |= new
+            for rotation, anchors in enumerate(layer):
+                if arrived := anchors & goals[rotation]:
+                    return self._retrace(layers[:-1], moves, rotation, arrived & -arrived)
+                for move in moves[rotation] if anchors else ():
+                    new = self._moved(anchors, rotation, move) & ~seen[move.rotation]
+                    following[move.rotation] |= new
+                    seen[move.rotation] |= new
             layers.append(following)
         return None
 
     def _flood(self, start: list[int]) -> list[int]:
         stride, reached = self._grid.stride, list(start)
-        pending = {turn for turn in range(4) if reached[turn]}
+        pending = {rotation for rotation in range(4) if reached[rotation]}
         while pending and reached != self._fits:
-            turn = pending.pop()
-            anchors, before = reached[turn], 0
+            rotation = pending.pop()
+            anchors, before = reached[rotation], 0
             while anchors != before:
                 before = anchors
-                anchors |= (anchors << 1 | anchors >> 1 | anchors >> stride) & self._fits[turn]
-            reached[turn] = anchors
-            for move in self._turns[turn]:
-                if new := self._moved(anchors, turn, move) & ~reached[move.turn]:
-                    reached[move.turn] |= new
-                    pending.add(move.turn)
+                anchors |= (anchors << 1 | anchors >> 1 | anchors >> stride) & self._fits[rotation]
+            reached[rotation] = anchors
+            for move in self._rotations[rotation]:
+                if new := self._moved(anchors, rotation, move) & ~reached[move.rotation]:
+                    reached[move.rotation] |= new
+                    pending.add(move.rotation)
         return reached
 
-    def _moved(self, anchors: int, turn: int, move: _Move) -> int:
-        fits = self._fits[move.turn]
-        if move.turn != turn and self._turning is Turning.UNKNOWN:
-            anchors, fits = anchors & self._open[turn], self._open[move.turn]
+    def _moved(self, anchors: int, rotation: int, move: _Move) -> int:
+        fits = self._fits[move.rotation]
+        if move.rotation != rotation and self._rule is RotationRule.UNKNOWN:
+            anchors, fits = anchors & self._open[rotation], self._open[move.rotation]
         moved = 0
         for sources, shift in move.tries:
             fitting = anchors & sources & _shifted(fits, -shift)
@@ -120,28 +122,28 @@ class _Search:
             anchors ^= fitting
         return moved
 
-    def _above(self, cells: int, turn: int) -> int:
+    def _above(self, cells: int, rotation: int) -> int:
         """The anchors from which the piece falls onto these cells."""
-        form = self._forms[turn]
+        form = self._forms[rotation]
         index = cells.bit_length() - form.cells.bit_length()
         anchor = 1 << index if index >= 0 and form.cells << index == cells else 0
         anchors = 0
-        while anchor & self._fits[turn]:
+        while anchor & self._fits[rotation]:
             anchors |= anchor
             anchor <<= self._grid.stride
         return anchors
 
     def _retrace(
-        self, layers: list[list[int]], moves: list[list[_Move]], turn: int, anchor: int
+        self, layers: list[list[int]], moves: list[list[_Move]], rotation: int, anchor: int
     ) -> Route:
         """Going backwards, it prefers DOWN and then shifts: so turns come first, and DOWN last."""
         keys = []
         for layer in reversed(layers):
-            key, turn, anchor = next(
+            key, rotation, anchor = next(
                 (move.key, earlier, source)
-                for earlier in (turn, (turn - 1) % 4, (turn + 1) % 4)
+                for earlier in (rotation, (rotation - 1) % 4, (rotation + 1) % 4)
                 for move in moves[earlier]
-                if move.turn == turn
+                if move.rotation == rotation
                 for _, shift in move.tries
                 if (source := layer[earlier] & _shifted(anchor, -shift))
                 and self._moved(source, earlier, move) == anchor
@@ -155,45 +157,49 @@ def _shifted(anchors: int, shift: int) -> int:
 
 
 @cache
-def _corner(shape: str, turn: int) -> Cell:
+def _corner(shape: str, rotation: int) -> Cell:
     """The anchor's place in the shape's box."""
-    columns, rows = zip(*TURNS[shape][turn], strict=True)
+    columns, rows = zip(*ROTATIONS[shape][rotation], strict=True)
     return min(columns), min(rows)
 
 
 @cache
-def _shifts(grid: Grid, turn: int) -> list[_Move]:
+def _shifts(grid: Grid, rotation: int) -> list[_Move]:
     anywhere = grid.area(range(grid.width), range(grid.rows))
     steps = {"DOWN": -grid.stride, "LEFT": -1, "RIGHT": 1}
-    return [_Move(key, turn, [(anywhere, shift)]) for key, shift in steps.items()]
+    return [_Move(key, rotation, [(anywhere, shift)]) for key, shift in steps.items()]
 
 
 @cache
-def _turns(grid: Grid, shape: str, turning: Turning) -> list[list[_Move]]:
+def _rotations(grid: Grid, shape: str, rule: RotationRule) -> list[list[_Move]]:
     """The turning moves from each turn."""
-    keys = {"ROTATE": CLOCKWISE, "CCW": ANTICLOCKWISE}
-    if shape == "O" or turning is Turning.NONE:
+    keys = {"ROTATE": CLOCKWISE, "CCW": COUNTER_CLOCKWISE}
+    if shape == "O" or rule is RotationRule.NONE:
         keys = {}
-    elif turning is Turning.UNKNOWN:
+    elif rule is RotationRule.UNKNOWN:
         del keys["CCW"]
     return [
         [
-            _Move(key, (turn + way) % 4, _tries(grid, Piece(shape, turn, 0, 0), way, turning))
+            _Move(
+                key, (rotation + way) % 4, _tries(grid, Tetromino(shape, rotation, 0, 0), way, rule)
+            )
             for key, way in keys.items()
         ]
-        for turn in range(4)
+        for rotation in range(4)
     ]
 
 
-def _tries(grid: Grid, piece: Piece, direction: int, turning: Turning) -> list[tuple[int, int]]:
+def _tries(
+    grid: Grid, piece: Tetromino, direction: int, rule: RotationRule
+) -> list[tuple[int, int]]:
     """What `rotation.turned` does to one piece, for every anchor."""
-    shape, turn, new_turn = piece.shape, piece.turn, (piece.turn + direction) % 4
-    old, new = grid.forms[shape][turn], grid.forms[shape][new_turn]
-    (old_x, old_y), (new_x, new_y) = _corner(shape, turn), _corner(shape, new_turn)
+    shape, rotation, new_rotation = piece.shape, piece.rotation, (piece.rotation + direction) % 4
+    old, new = grid.forms[shape][rotation], grid.forms[shape][new_rotation]
+    (old_x, old_y), (new_x, new_y) = _corner(shape, rotation), _corner(shape, new_rotation)
     margin = 0
-    if turning is Turning.UNKNOWN:
+    if rule is RotationRule.UNKNOWN:
         margin = min(2 if old.width == 1 else 1, (grid.width - old.width - 1) // 2)
-    kicks = kick_offsets(piece, direction) if turning is Turning.KICKS else []
+    kicks = kick_offsets(piece, direction) if rule is RotationRule.KICKS else []
     tries = []
     for kick_x, kick_y in [(0, 0), *kicks]:
         dx, dy = new_x - old_x + kick_x, new_y - old_y + kick_y

@@ -6,30 +6,30 @@ from typing import NamedTuple
 
 from tetris_suite import client
 from tetris_suite.bots.bitboard import Grid, Placement, grid_of
-from tetris_suite.bots.reach import Route, Turning, reachable, route
+from tetris_suite.bots.reach import RotationRule, Route, reachable, route
 from tetris_suite.rules.board import Board
 from tetris_suite.rules.rule_sets import RULE_SETS
-from tetris_suite.rules.shapes import SHAPES, TURNS, Cell, Piece, outline
+from tetris_suite.rules.shapes import ROTATIONS, SHAPES, Cell, Tetromino, outline
 
 _SMALLEST_SIDE = 4
-_POSES = {
-    (shape, turn, outline(cells)): cells
-    for shape, turns in TURNS.items()
-    for turn, cells in enumerate(turns)
+_BOX_CELLS = {
+    (shape, rotation, outline(cells)): cells
+    for shape, rotations in ROTATIONS.items()
+    for rotation, cells in enumerate(rotations)
 }
 
 
 class Situation(NamedTuple):
     grid: Grid
     board: int
-    piece: Piece | None
-    turning: Turning
-    spawns: Mapping[str, Piece]
+    piece: Tetromino | None
+    rule: RotationRule
+    spawns: Mapping[str, Tetromino]
     may_slide: bool = True
 
     def placements(self) -> list[Placement]:
         assert self.piece
-        placements = reachable(self.grid, self.board, self.piece, self.turning)
+        placements = reachable(self.grid, self.board, self.piece, self.rule)
         if self.may_slide:
             return placements
         profile = self.grid.profile(self.board)
@@ -40,33 +40,35 @@ class Situation(NamedTuple):
 
     def route_to(self, cells: int) -> Route | None:
         assert self.piece
-        return route(self.grid, self.board, self.piece, self.turning, cells)
+        return route(self.grid, self.board, self.piece, self.rule, cells)
 
     def fresh_placements(self, board: int, shape: str) -> list[Placement]:
         """For a piece that has yet to come. There are none if its way in is blocked."""
         piece = self.spawns[shape]
         if self.grid.board(piece.cells) & board:
             return []
-        return reachable(self.grid, board, piece, self.turning)
+        return reachable(self.grid, board, piece, self.rule)
 
 
 def situation_in(view: client.View) -> Situation:
     """A piece that is not one of the seven, or that could not be where it is, counts as none."""
-    grid, spawns = _setting(view.rules, view.width, view.height)
+    grid, spawns = _grid_and_spawns(view.rules, view.width, view.height)
     board = grid.board(view.board)
     piece = _piece(view.piece) if view.piece else None
     falling = grid.board(view.cells)
     if falling & board or falling.bit_count() != 4:
         piece = None
     if view.piece and view.piece.turn is None:
-        turning = Turning.UNKNOWN
+        rule = RotationRule.UNKNOWN
     else:
-        turning = Turning.KICKS if view.kicks else Turning.PLAIN
-    return Situation(grid, board, piece, turning, spawns)
+        rule = RotationRule.KICKS if view.kicks else RotationRule.PLAIN
+    return Situation(grid, board, piece, rule, spawns)
 
 
 @cache
-def _setting(rules: str | None, width: int, height: int) -> tuple[Grid, dict[str, Piece]]:
+def _grid_and_spawns(
+    rules: str | None, width: int, height: int
+) -> tuple[Grid, dict[str, Tetromino]]:
     rule_set = RULE_SETS.get(rules or "", RULE_SETS["classic"])
     width, height = max(width, _SMALLEST_SIDE), max(height, _SMALLEST_SIDE)
     empty = Board.empty(width, height, rule_set.hidden_rows)
@@ -74,16 +76,20 @@ def _setting(rules: str | None, width: int, height: int) -> tuple[Grid, dict[str
     safe_rows = height if rule_set.hidden_rows else height - 1
     spawns = {shape: piece for shape in SHAPES if (piece := rule_set.spawn(empty, shape))}
     # A modern piece that cannot come down into the grid still spawns, above it.
-    doorway = () if rule_set.hidden_rows else [c for piece in spawns.values() for c in piece.cells]
-    return grid_of(width, len(empty.rows), safe_rows, frozenset(doorway)), spawns
+    spawn_cells = (
+        () if rule_set.hidden_rows else [c for piece in spawns.values() for c in piece.cells]
+    )
+    return grid_of(width, len(empty.rows), safe_rows, frozenset(spawn_cells)), spawns
 
 
-def _piece(told: client.Piece) -> Piece | None:
+def _piece(told: client.Piece) -> Tetromino | None:
     if not (told.shape and told.cells):
         return None
     looks = outline(told.cells)
-    for turn in (told.turn or 0, *range(4)):
-        if in_box := _POSES.get((told.shape, turn, looks)):
+    for rotation in (told.turn or 0, *range(4)):
+        if in_box := _BOX_CELLS.get((told.shape, rotation, looks)):
             corner: Cell = min(told.cells)
-            return Piece(told.shape, turn, corner[0] - min(in_box)[0], corner[1] - min(in_box)[1])
+            return Tetromino(
+                told.shape, rotation, corner[0] - min(in_box)[0], corner[1] - min(in_box)[1]
+            )
     return None

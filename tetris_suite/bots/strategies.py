@@ -12,18 +12,18 @@ _SEARCHED_ON = 3
 _EASY_CANDIDATES = 6
 _EASY_MISJUDGEMENT = 9.0
 """The standard deviation of the error in each rating. A new hole costs about 16."""
-_NORMAL_SPITE = 0.3
+_NORMAL_WORST_CHANCE = 0.3
 """How often the normal chooser looks for the worst shape. Otherwise it takes any."""
 
 
 def choose_placement(
-    skill: str, situation: Situation, preview: str | None, luck: Random
+    skill: str, situation: Situation, preview: str | None, random: Random
 ) -> Outcome:
     grid, board = situation.grid, situation.board
     if skill == EASY:
         placements = situation._replace(may_slide=False).placements()
         candidates = best_outcomes(grid, board, placements, _EASY_CANDIDATES)
-        return max(candidates, key=lambda c: luck.gauss(c.rating, _EASY_MISJUDGEMENT))
+        return max(candidates, key=lambda c: random.gauss(c.rating, _EASY_MISJUDGEMENT))
     placements = situation.placements()
     if skill == HARD and preview:
         return best_with_preview(
@@ -47,18 +47,18 @@ def best_with_preview(
     )
 
 
-def choose_shape(skill: str, situation: Situation, offer: Sequence[str], luck: Random) -> int:
+def choose_shape(skill: str, situation: Situation, offer: Sequence[str], random: Random) -> int:
     """An index into the offer. It expects the falling piece to be placed as well as it can be."""
-    if skill == NORMAL and luck.random() >= _NORMAL_SPITE:
-        return luck.randrange(len(offer))
+    if skill == NORMAL and random.random() >= _NORMAL_WORST_CHANCE:
+        return random.randrange(len(offer))
     grid, board = situation.grid, situation.board
     if situation.piece:
-        board = choose_placement(NORMAL, situation, None, luck).board
+        board = choose_placement(NORMAL, situation, None, random).board
     ratings = [_best_rating(grid, board, situation.fresh_placements(board, s)) for s in offer]
     return ratings.index(max(ratings) if skill == EASY else min(ratings))
 
 
-def luck_for(seed: int, piece_number: int) -> Random:
+def random_for(seed: int, piece_number: int) -> Random:
     """Each piece has luck of its own, so that no decision depends on how many came before it."""
     return Random(f"{seed} {piece_number}")
 

@@ -11,7 +11,7 @@ from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.setting_types import did_you_mean, plain_name
 
 PASS, FAIL, DIALECT, SKIP = VERDICTS = ("pass", "fail", "dialect", "skip")
-_MOST_DISTURBANCES = 5
+_MAX_INCONCLUSIVE = 5
 
 
 class CannotRunError(TetrisError):
@@ -31,7 +31,7 @@ class SkipError(Exception):
     """The case cannot be judged on this program."""
 
 
-class DisturbedError(Exception):
+class InconclusiveError(Exception):
     """This attempt showed nothing, as when the piece landed first. Another may."""
 
 
@@ -43,7 +43,7 @@ class Finding(NamedTuple):
 PASSED = Finding(PASS)
 
 
-class Result(NamedTuple):
+class CaseResult(NamedTuple):
     id: str
     title: str
     verdict: str
@@ -51,44 +51,44 @@ class Result(NamedTuple):
     seconds: float
 
 
-class Bench(Protocol):
+class Harness(Protocol):
     """The program under test, and all that has been learnt of it."""
 
     def traffic(self) -> str:
         """The last bytes sent and received."""
 
 
-B = TypeVar("B", bound=Bench)
+H = TypeVar("H", bound=Harness)
 
 
 @dataclass(frozen=True)
-class Case(Generic[B]):
+class Case(Generic[H]):
     id: str
     title: str
     rule: str
-    run: Callable[[B], Finding]
+    run: Callable[[H], Finding]
     needs: Sequence[str]
-    sightings: int
+    tries: int
 
 
-class Cases(list[Case[B]]):
+class Cases(list[Case[H]]):
     def add(
-        self, title: str, needs: Sequence[str] = (), sightings: int = 3
-    ) -> Callable[[Callable[[B], Finding]], None]:
+        self, title: str, needs: Sequence[str] = (), tries: int = 3
+    ) -> Callable[[Callable[[H], Finding]], None]:
         """Make a function a case. Its name gives the id, and its docstring is the rule.
 
         The case is skipped if one that it `needs` has failed. It fails only after that many
         `sightings` of a fault and no pass, since a busy machine can fake one.
         """
 
-        def register(run: Callable[[B], Finding]) -> None:
+        def register(run: Callable[[H], Finding]) -> None:
             rule = " ".join((inspect.getdoc(run) or title).split())
-            self.append(Case(plain_name(run.__name__), title, rule, run, needs, sightings))
+            self.append(Case(plain_name(run.__name__), title, rule, run, needs, tries))
 
         return register
 
 
-def select(cases: Sequence[Case[B]], only: Sequence[str]) -> list[Case[B]]:
+def select(cases: Sequence[Case[H]], only: Sequence[str]) -> list[Case[H]]:
     """Each of `only` is a comma-separated list of ids, their beginnings, or shell patterns."""
     ids = [case.id for case in cases]
     wanted: set[str] = set()
@@ -101,37 +101,39 @@ def select(cases: Sequence[Case[B]], only: Sequence[str]) -> list[Case[B]]:
     return [case for case in cases if case.id in wanted or not only]
 
 
-def run_cases(cases: Sequence[Case[B]], bench: B) -> Iterator[Result]:
-    blame: dict[str, str] = {}
+def run_cases(cases: Sequence[Case[H]], harness: H) -> Iterator[CaseResult]:
+    failed_dependency: dict[str, str] = {}
     for case in cases:
         start = monotonic()
-        if cause := next((blame[need] for need in case.needs if need in blame), None):
+        if cause := next(
+            (failed_dependency[need] for need in case.needs if need in failed_dependency), None
+        ):
             finding = Finding(SKIP, f"It cannot be judged while {cause} fails.")
-            blame[case.id] = cause
+            failed_dependency[case.id] = cause
         else:
-            finding = _judge(case, bench)
+            finding = _judge(case, harness)
         if finding.verdict == FAIL:
-            blame[case.id] = case.id
-        yield Result(case.id, case.title, *finding, monotonic() - start)
+            failed_dependency[case.id] = case.id
+        yield CaseResult(case.id, case.title, *finding, monotonic() - start)
 
 
-def _judge(case: Case[B], bench: B) -> Finding:
+def _judge(case: Case[H], harness: H) -> Finding:
     faults: list[Finding] = []
-    disturbances = 0
+    inconclusive = 0
     while True:
         try:
-            return case.run(bench)
+            return case.run(harness)
         except BrokenRuleError as fault:
-            parts = (str(fault), f"Rule: {case.rule}", bench.traffic(), fault.boards)
+            parts = (str(fault), f"Rule: {case.rule}", harness.traffic(), fault.boards)
             faults.append(Finding(FAIL, "\n".join(filter(None, parts))))
-            if fault.certain or len(faults) == case.sightings:
+            if fault.certain or len(faults) == case.tries:
                 return faults[0]
         except SkipError as reason:
             # The fault may be what has put the program out of reach.
             return faults[0] if faults else Finding(SKIP, str(reason))
-        except DisturbedError as reason:
-            disturbances += 1
-            if disturbances == _MOST_DISTURBANCES:
-                if faults and len(faults) == case.sightings - 1:
+        except InconclusiveError as reason:
+            inconclusive += 1
+            if inconclusive == _MAX_INCONCLUSIVE:
+                if faults and len(faults) == case.tries - 1:
                     return faults[0]  # Likewise: it may have left the game in disorder.
                 return Finding(SKIP, f"No attempt could be judged. In the last, {reason}.")

@@ -16,7 +16,7 @@ _POLL = 0.01
 _QUICK_ACK = getattr(socket, "TCP_QUICKACK", None)
 
 
-class Source(Protocol):
+class Readable(Protocol):
     closed: bool
 
     def fileno(self) -> int: ...
@@ -24,7 +24,7 @@ class Source(Protocol):
     def read(self) -> None: ...
 
 
-class Wire:
+class LoggedSocket:
     def __init__(self, peer: socket.socket, who: str, on_data: Callable[[bytes], object]) -> None:
         self.who = who
         self.closed = False
@@ -62,7 +62,7 @@ class Wire:
         self._socket.close()
 
 
-def wait(sources: Iterable[Source], seconds: float, until: Callable[[], object] = bool) -> bool:
+def wait(sources: Iterable[Readable], seconds: float, until: Callable[[], object] = bool) -> bool:
     """Read from all the sources until the condition holds, and return whether it does.
 
     Time for which this process was not run is not counted: the peer may not have run either.

@@ -10,7 +10,7 @@ import click
 
 from tetris_suite.base import gc_tuning
 from tetris_suite.base.errors import TetrisError
-from tetris_suite.cli.output import abandon_stdout, complain
+from tetris_suite.cli.output import abandon_stdout, print_error
 
 _COMMANDS = (
     *("play", "ui", "engine", "bot", "rooms"),
@@ -41,7 +41,7 @@ def tetris() -> None:
 
 
 def main() -> NoReturn:
-    gc_tuning.start_up()
+    gc_tuning.defer_collection()
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
@@ -79,5 +79,5 @@ def _usage_message(error: click.UsageError) -> str:
 
 
 def _fail(message: str, status: int, output: Sequence[str] = ()) -> NoReturn:
-    complain(message, output)
+    print_error(message, output)
     sys.exit(status)

@@ -14,7 +14,7 @@ import click
 from tetris_suite.base.setting_types import Choice, Kind, Number, Setting, Switch, Text, spell
 from tetris_suite.base.sockets import DEFAULT_PORT, LOOPBACK, PASSWORD_VARIABLE
 from tetris_suite.rules.settings import GAME_SETTINGS, SEED, Settings
-from tetris_suite.ui.preferences import LOOK_SETTINGS, NAME, REPEAT_SETTINGS, Preferences
+from tetris_suite.ui.preferences import NAME, REPEAT_SETTINGS, STYLE_SETTINGS, Preferences
 
 if TYPE_CHECKING:
     from tetris_suite.config.settings_file import Config
@@ -26,7 +26,7 @@ NO_RECORD_VARIABLE = "TETRIS_NO_RECORD"
 
 CONFIG = Setting("config", Text(), "Read this file in place of your config.toml")
 GAME = (*GAME_SETTINGS, SEED, CONFIG)
-CONSOLE = (NAME, *LOOK_SETTINGS, *REPEAT_SETTINGS, CONFIG)
+CONSOLE = (NAME, *STYLE_SETTINGS, *REPEAT_SETTINGS, CONFIG)
 DIALECT = (
     Setting("dialect", Text(), "How the other team's part speaks: a file, or `text`"),
     Setting("eol", Choice(("lf", "crlf", "none")), "The line ending on classic connections"),

@@ -28,6 +28,6 @@ def say_listening(listener: socket.socket) -> None:
     say(f"listening on {format_address(*address_of(listener))}")
 
 
-def complain(message: str, last_output: Iterable[str] = ()) -> None:
+def print_error(message: str, last_output: Iterable[str] = ()) -> None:
     for line in (f"tetris: {message}", *(f"  {line}" for line in last_output)):
         click.echo(printable(line), err=True)

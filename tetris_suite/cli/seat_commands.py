@@ -10,7 +10,7 @@ from tetris_suite.launcher.local_game import Seat
 KEYBOARD, BOT, REMOTE, NOBODY = "keyboard", "bot", "remote", "none"
 
 
-class Lineup(NamedTuple):
+class SeatCommands(NamedTuple):
     player: str
     chooser: str | None
     """None if the user did not say."""

@@ -11,7 +11,7 @@ from tetris_suite.base.sockets import DEFAULT_PORT, LOOPBACK, PASSWORD_VARIABLE
 from tetris_suite.client.errors import ClientError, ConnectionLostError, RefusedError
 from tetris_suite.client.liveness import KEEPALIVE, Backoff, Heartbeat
 from tetris_suite.client.session import Session
-from tetris_suite.client.transport import CONNECT_TIME, Wire
+from tetris_suite.client.transport import CONNECT_TIME, Transport
 from tetris_suite.client.view import View
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import Dialect
@@ -43,13 +43,13 @@ def connect(
     if password is None:
         password = os.environ.get(PASSWORD_VARIABLE) or None
     hello = m.Hello(role, name=name, room=room, password=password, keepalive=KEEPALIVE, bot=bot)
-    return Client(Wire(host, port), hello, dialect or Dialect(), reconnect)
+    return Client(Transport(host, port), hello, dialect or Dialect(), reconnect)
 
 
 class Client:
     """Made by `connect`. Use it from one thread, and poll it at least every few seconds."""
 
-    def __init__(self, wire: Wire, hello: m.Hello, dialect: Dialect, reconnect: bool) -> None:
+    def __init__(self, wire: Transport, hello: m.Hello, dialect: Dialect, reconnect: bool) -> None:
         self._wire = wire
         self._hello = hello
         self._dialect = dialect

@@ -21,7 +21,7 @@ class Cleared(NamedTuple):
     width: int
 
 
-class Tracker:
+class PieceTracker:
     def __init__(self) -> None:
         self.number = 0
         self.piece: Cells | None = None

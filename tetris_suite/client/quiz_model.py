@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from tetris_suite.client.piece_tracker import Tracker
+from tetris_suite.client.piece_tracker import PieceTracker
 from tetris_suite.client.view import View
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import OFFER_FIELDS, Dialect, status_fields
@@ -14,12 +14,12 @@ _USUAL_WIDTH, _USUAL_HEIGHT = 10, 20
 _LOWEST_SPAWN = 3
 
 
-class ClassicModel:
+class QuizModel:
     """Cells here are the wire's own. The view's are counted from the floor."""
 
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
-        self._tracker = Tracker()
+        self._tracker = PieceTracker()
         self._filled: dict[m.Cell, str] = {}
         self._glyphs = dict(dialect.all_glyphs)
         # Every reader of the quiz agrees on O and I. A dialect that names glyphs is trusted.

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from tetris_suite.client.errors import ConnectionLostError, RefusedError
 from tetris_suite.client.extended_model import ExtendedModel
-from tetris_suite.client.quiz_model import ClassicModel
+from tetris_suite.client.quiz_model import QuizModel
 from tetris_suite.client.view import View
-from tetris_suite.client.word_queue import ClassicVoice
+from tetris_suite.client.word_queue import WordQueue
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import Dialect
 from tetris_suite.protocol.engine_decoder import LINE_ENDING_WAIT, EngineDecoder
@@ -25,10 +25,10 @@ class Session:
         self._hello = hello
         self._dialect = dialect
         self._decoder = EngineDecoder(dialect.eol)
-        self._classic = ClassicModel(dialect)
+        self._classic = QuizModel(dialect)
         self._extended: ExtendedModel | None = None
         self._state: list[m.EngineMessage] | None = None
-        self._voice = ClassicVoice()
+        self._voice = WordQueue()
         if dialect.greeting:
             self.outgoing += dialect.greeting_for(hello.role) + dialect.line_ending
 
@@ -66,7 +66,7 @@ class Session:
     def _is_classic_and_current(self, command: m.Command) -> bool:
         piece, offer = self.view.piece, self.view.offer
         return (
-            command.word in m.CLASSIC_WORDS
+            command.word in m.QUIZ_WORDS
             and command.word in m.WORDS_OF_ROLE[self.view.role]
             and command.n in (None, piece and piece.n)
             and command.offer in (None, offer and offer.id)
@@ -79,7 +79,7 @@ class Session:
         news: list[m.EngineMessage] = []
         for message in (*messages, *self._decoder.likely_erasure()):
             match message:
-                case m.Mark():
+                case m.Marker():
                     self._say_hello()
                 case m.Welcome():
                     self.welcome, self._extended, self._state = message, ExtendedModel(message), []

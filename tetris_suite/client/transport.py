@@ -13,7 +13,7 @@ CONNECT_TIME = 5
 Socket = socket.socket
 
 
-class Wire:
+class Transport:
     """Its methods raise OSError when the connection cannot be made, or has ended."""
 
     def __init__(self, host: str, port: int) -> None:

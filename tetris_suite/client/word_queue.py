@@ -2,12 +2,12 @@
 
 from tetris_suite.protocol.dialect import LINE_ENDINGS
 
-_MOST_FOR_AN_ENDING, _MOST_FOR_THEIR_TURN = 32, 1000
+_MAX_FOR_AN_ENDING, _MAX_FOR_THEIR_TURN = 32, 1000
 # With no line ending, time is all that parts two words for an engine that takes a read for one.
 _BETWEEN_BARE_WORDS = 0.01
 
 
-class ClassicVoice:
+class WordQueue:
     """A bare word is safe in every dialect. What follows it waits for the line ending."""
 
     def __init__(self) -> None:
@@ -19,7 +19,7 @@ class ClassicVoice:
         self._quiet_until = 0.0
 
     def add(self, word: str) -> None:
-        if len(self.waiting) < (_MOST_FOR_THEIR_TURN if self.deadline else _MOST_FOR_AN_ENDING):
+        if len(self.waiting) < (_MAX_FOR_THEIR_TURN if self.deadline else _MAX_FOR_AN_ENDING):
             self.waiting.append(word)
 
     def speak(self, eol: str | None, now: float) -> bytes:

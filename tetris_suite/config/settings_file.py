@@ -11,9 +11,9 @@ from tetris_suite.rules.shapes import SHAPES
 from tetris_suite.ui.preferences import (
     COLOUR,
     KEY_SETTINGS,
-    LOOK_SETTINGS,
     NAME,
     REPEAT_SETTINGS,
+    STYLE_SETTINGS,
     Preferences,
 )
 
@@ -21,7 +21,7 @@ _FOR_GAME = {s.name: s for s in GAME_SETTINGS} | {
     f"{shape}.{s.name}": s for shape in SHAPES for s in SHAPE_SETTINGS
 }
 SETTINGS = {
-    **{s.name: s for s in (*GAME_SETTINGS, NAME, *LOOK_SETTINGS, *REPEAT_SETTINGS)},
+    **{s.name: s for s in (*GAME_SETTINGS, NAME, *STYLE_SETTINGS, *REPEAT_SETTINGS)},
     **{f"keys.{s.name}": s for s in KEY_SETTINGS},
     **{f"{shape}.{s.name}": s for shape in SHAPES for s in (*SHAPE_SETTINGS, COLOUR)},
 }

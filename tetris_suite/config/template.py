@@ -10,7 +10,7 @@ from tetris_suite.config.toml_file import ConfigError, literal
 from tetris_suite.rules.settings import GAME_SETTINGS, SHAPE_SETTINGS, Settings
 from tetris_suite.rules.shapes import SHAPES
 from tetris_suite.ui.bindings import ACTIONS, PRESETS, Keys
-from tetris_suite.ui.preferences import COLOUR, LOOK_SETTINGS, NAME, REPEAT_SETTINGS, Preferences
+from tetris_suite.ui.preferences import COLOUR, NAME, REPEAT_SETTINGS, STYLE_SETTINGS, Preferences
 
 _OPENING = """\
 # Settings for the Tetris suite. To change one, remove the # before it.
@@ -37,7 +37,7 @@ def write_template(path: Path) -> None:
 
 def template() -> str:
     values = {**Settings().values(), **Preferences().values()}
-    console = [s for s in (NAME, *LOOK_SETTINGS, *REPEAT_SETTINGS) if s.name != "keys"]
+    console = [s for s in (NAME, *STYLE_SETTINGS, *REPEAT_SETTINGS) if s.name != "keys"]
     own = (*SHAPE_SETTINGS, COLOUR)
     parts = [
         _OPENING,

@@ -11,27 +11,29 @@ from collections import Counter
 
 from tetris_suite.engine.connection import Connection
 from tetris_suite.engine.lobby import Lobby
-from tetris_suite.engine.password import Gate
-from tetris_suite.protocol.diffs import MARK
+from tetris_suite.engine.password import PasswordCheck
+from tetris_suite.protocol.diffs import MARKER
 from tetris_suite.protocol.extended_codec import encode
 from tetris_suite.protocol.messages import Error
 
 log = logging.getLogger(__name__)
 
-_ACCEPTS_A_TURN = 16
+_ACCEPTS_AT_ONCE = 16
 # The kernel would otherwise hold megabytes for a client that never reads.
 _SEND_BUFFER = 32 * 1024
 _DESCRIPTORS_FOR_SAVING = 8
 _NO_DESCRIPTORS = "This engine is out of file descriptors."
 
 
-class Door:
+class Acceptor:
     """asyncio's own server goes deaf for a second when descriptors run out. This one answers."""
 
-    def __init__(self, listener: socket.socket, lobby: Lobby, gate: Gate | None) -> None:
+    def __init__(
+        self, listener: socket.socket, lobby: Lobby, password: PasswordCheck | None
+    ) -> None:
         self._listener = listener
         self._lobby = lobby
-        self._gate = gate
+        self._password = password
         self._loop = asyncio.get_running_loop()
         self._from_host: Counter[str] = Counter()
         self._count = 0
@@ -48,35 +50,35 @@ class Door:
         self._loop.add_reader(self._listener, self._accept)
 
     def _accept(self) -> None:
-        for _ in range(_ACCEPTS_A_TURN):
+        for _ in range(_ACCEPTS_AT_ONCE):
             try:
                 client, (host, port, *_) = self._listener.accept()
             except BlockingIOError:
                 return
             except OSError as error:
                 if error.errno in (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM):
-                    self._turn_away_with_spare()
+                    self._refuse_with_spare()
                 return
             self._admit(client, host.removeprefix("::ffff:"), port)
 
     def _admit(self, client: socket.socket, host: str, port: int) -> None:
         limits = self._lobby.limits
         if self._count >= limits.max_connections:
-            _turn_away(client, f"This engine has its limit of {self._count} connections.")
+            _refuse(client, f"This engine has its limit of {self._count} connections.")
             return
         if self._from_host[host] >= limits.max_per_address:
             count = limits.max_per_address
-            _turn_away(client, f"This engine has its limit of {count} connections from {host}.")
+            _refuse(client, f"This engine has its limit of {count} connections from {host}.")
             return
         if _is_needed_for_saving(client):
-            _turn_away(client, _NO_DESCRIPTORS)
+            _refuse(client, _NO_DESCRIPTORS)
             return
         with contextlib.suppress(OSError):  # It may have gone already.
             client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             client.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER)
         self._count += 1
         self._from_host[host] += 1
-        connection = Connection(host, port, self._lobby, self._gate, lambda: self._forget(host))
+        connection = Connection(host, port, self._lobby, self._password, lambda: self._forget(host))
         task = self._loop.create_task(
             self._loop.connect_accepted_socket(lambda: connection, client)
         )
@@ -89,13 +91,13 @@ class Door:
         if not self._from_host[host]:
             del self._from_host[host]
 
-    def _turn_away_with_spare(self) -> None:
+    def _refuse_with_spare(self) -> None:
         """Give up a descriptor that was kept for this, just long enough to say no."""
         if self._spare is not None:
             os.close(self._spare)
             self._spare = None
         with contextlib.suppress(OSError):
-            _turn_away(self._listener.accept()[0], _NO_DESCRIPTORS)
+            _refuse(self._listener.accept()[0], _NO_DESCRIPTORS)
         try:
             self._spare = os.open(os.devnull, os.O_RDONLY)
         except OSError:
@@ -109,10 +111,10 @@ def _is_needed_for_saving(client: socket.socket) -> bool:
     return limit != resource.RLIM_INFINITY and client.fileno() >= limit - _DESCRIPTORS_FOR_SAVING
 
 
-def _turn_away(client: socket.socket, why: str) -> None:
+def _refuse(client: socket.socket, why: str) -> None:
     log.warning("refused a connection: %s", why)
     with client, contextlib.suppress(OSError):
         client.setblocking(False)
-        client.send(MARK + b"\n" + encode([Error("full", f"{why} Try again later.")]))
+        client.send(MARKER + b"\n" + encode([Error("full", f"{why} Try again later.")]))
         client.shutdown(socket.SHUT_WR)
         client.recv(4096)

@@ -8,10 +8,10 @@ from collections.abc import Callable
 
 from tetris_suite.base.sockets import format_address
 from tetris_suite.engine.lobby import LiveRoom, Lobby
-from tetris_suite.engine.password import PENALTY, Gate
+from tetris_suite.engine.password import PENALTY, PasswordCheck
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.client_decoder import ClientDecoder
-from tetris_suite.protocol.diffs import MARK
+from tetris_suite.protocol.diffs import MARKER
 from tetris_suite.protocol.extended_codec import encode
 from tetris_suite.room.member import Member, RefusalError
 
@@ -28,17 +28,22 @@ _LINGER = 2.0
 
 class Connection(asyncio.BufferedProtocol):
     def __init__(
-        self, host: str, port: int, lobby: Lobby, gate: Gate | None, on_gone: Callable[[], None]
+        self,
+        host: str,
+        port: int,
+        lobby: Lobby,
+        password: PasswordCheck | None,
+        on_gone: Callable[[], None],
     ) -> None:
         self._host = host
         self._lobby = lobby
         self._limits = lobby.limits
-        self._gate = gate
+        self._password = password
         self._on_gone = on_gone
         self._loop = asyncio.get_running_loop()
         self._member = Member(self, format_address(host, port))
         self._room: LiveRoom | None = None
-        self._decoder = ClientDecoder(lobby.house.dialect)
+        self._decoder = ClientDecoder(lobby.config.dialect)
         self._buffer = bytearray(_READ_SIZE)
         self._inbox: deque[m.ClientMessage] = deque()
         self._holds: set[str] = set()
@@ -50,8 +55,8 @@ class Connection(asyncio.BufferedProtocol):
         assert isinstance(transport, asyncio.Transport)
         self._transport = transport
         transport.set_write_buffer_limits(self._limits.max_backlog // 4)
-        if self._gate:
-            self.send(MARK + self._lobby.house.dialect.line_ending)
+        if self._password:
+            self.send(MARKER + self._lobby.config.dialect.line_ending)
             self._set_timer(self._limits.password_timeout, self._password_is_late)
         else:
             self._room = self._lobby.room(m.MAIN_ROOM)
@@ -115,26 +120,26 @@ class Connection(asyncio.BufferedProtocol):
             case m.Error(code, text):
                 raise RefusalError(code, text)
             case m.Hello() if not member.extended:
-                if self._passes_gate(message):
+                if self._password_is_right(message):
                     self._join(message)
             case m.Command("ROOMS") if live:
-                live.run(lambda room: room.audience.answer(member, self._lobby.listing()))
+                live.run(lambda room: room.broadcast.answer(member, self._lobby.listing()))
             case m.Command() if live:
                 live.run(lambda room: room.command(member, message))
             case m.Ping(text) if live:
-                live.run(lambda room: room.audience.answer(member, [m.Pong(text)]))
+                live.run(lambda room: room.broadcast.answer(member, [m.Pong(text)]))
             case m.Greeting(role) if live:
                 live.run(lambda room: room.greet(member, role))
 
-    def _passes_gate(self, hello: m.Hello) -> bool:
-        if not self._gate:
+    def _password_is_right(self, hello: m.Hello) -> bool:
+        if not self._password:
             return True
         if not hello.password:
             raise RefusalError("bad-password", "This engine needs a password.")
         now = self._loop.time()
-        if wait := self._gate.wait_for(self._host, hello.password, now):
+        if wait := self._password.wait_for(self._host, hello.password, now):
             self._inbox.appendleft(hello)
-        elif self._gate.admits(self._host, hello.password, now):
+        elif self._password.admits(self._host, hello.password, now):
             return True
         else:
             wait = PENALTY
@@ -165,7 +170,7 @@ class Connection(asyncio.BufferedProtocol):
     def _refuse(self, code: str, text: str) -> None:
         log.info("refused %s: %s", self._member.address, text)
         self._leave_room()
-        on_fresh_line = self._member.extended or self._lobby.house.dialect.line_ending
+        on_fresh_line = self._member.extended or self._lobby.config.dialect.line_ending
         self.send((b"" if on_fresh_line else b"\n") + encode([m.Error(code, text)]))
         self.close()
 

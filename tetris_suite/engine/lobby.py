@@ -9,8 +9,8 @@ from tetris_suite.engine.limits import Limits
 from tetris_suite.game.game import Game
 from tetris_suite.protocol import messages as m
 from tetris_suite.room.member import RefusalError
-from tetris_suite.room.playfield import Cast, Journal
-from tetris_suite.room.room import House, Room
+from tetris_suite.room.playfield import Journal, Participants
+from tetris_suite.room.room import Room, RoomConfig
 from tetris_suite.rules.settings import SECOND
 
 log = logging.getLogger(__name__)
@@ -23,14 +23,19 @@ _SPECTATOR_BATCH = 4
 
 class Records(Protocol):
     def open_journal(
-        self, room: str, game: Game, seed: int, cast: Cast, on_rank: Callable[[m.Rank], None]
+        self,
+        room: str,
+        game: Game,
+        seed: int,
+        participants: Participants,
+        on_rank: Callable[[m.Rank], None],
     ) -> Journal:
         """`on_rank` may be called from any thread."""
 
 
 class Lobby:
-    def __init__(self, house: House, limits: Limits, records: Records | None) -> None:
-        self.house = house
+    def __init__(self, config: RoomConfig, limits: Limits, records: Records | None) -> None:
+        self.config = config
         self.limits = limits
         self.records = records
         self.rooms: dict[str, LiveRoom] = {}
@@ -52,7 +57,7 @@ class Lobby:
 
     def _close_an_unused_room(self) -> None:
         for name, live in self.rooms.items():
-            if name != m.MAIN_ROOM and live.room.seating.is_empty and not live.room.course.game:
+            if name != m.MAIN_ROOM and live.room.seating.is_empty and not live.room.playfield.game:
                 live.close()
                 return
         raise RefusalError(
@@ -66,7 +71,7 @@ class LiveRoom:
     """Keeps one timer for a room, and keeps the room's faults to itself."""
 
     def __init__(self, name: str, lobby: Lobby) -> None:
-        self.room = Room(name, lobby.house, self._open_journal if lobby.records else None)
+        self.room = Room(name, lobby.config, self._open_journal if lobby.records else None)
         self._lobby = lobby
         self._loop = asyncio.get_running_loop()
         self._timer: asyncio.TimerHandle | None = None
@@ -104,7 +109,7 @@ class LiveRoom:
             if timer:
                 timer.cancel()
         for member in self.room.seating.members:
-            member.link.close()
+            member.peer.close()
 
     def _set_timers(self) -> None:
         room = self.room
@@ -116,7 +121,7 @@ class LiveRoom:
             self._timer_due = due
             self._timer = self._loop.call_at(due / SECOND, self._on_timer)
 
-        if room.audience.is_behind and not self._serving:
+        if room.broadcast.is_behind and not self._serving:
             self._serving = True
             self._loop.call_later(_SPECTATOR_DELAY, self._serve_spectators)
 
@@ -132,15 +137,15 @@ class LiveRoom:
         self.run()
 
     def _serve_spectators(self) -> None:
-        if self.room.audience.serve_spectators(_SPECTATOR_BATCH):
+        if self.room.broadcast.serve_spectators(_SPECTATOR_BATCH):
             self._loop.call_soon(self._serve_spectators)
         else:
             self._serving = False
             self.run()
 
-    def _open_journal(self, game: Game, seed: int, cast: Cast) -> Journal:
+    def _open_journal(self, game: Game, seed: int, participants: Participants) -> Journal:
         assert self._lobby.records
-        number = self.room.course.number
+        number = self.room.playfield.number
 
         def on_rank(rank: m.Rank) -> None:
             if not self._closed:
@@ -148,4 +153,4 @@ class LiveRoom:
                     self.run, lambda room: room.announce_rank(number, rank)
                 )
 
-        return self._lobby.records.open_journal(self.room.name, game, seed, cast, on_rank)
+        return self._lobby.records.open_journal(self.room.name, game, seed, participants, on_rank)

@@ -10,7 +10,7 @@ PENALTY = 0.5
 _WRONG_GUESSES_KEPT = 256
 
 
-class Gate:
+class PasswordCheck:
     """Repeating a wrong guess teaches nothing, so it holds up no one else at that address.
 
     Otherwise one program that retries with an old password would shut out its whole class.
@@ -18,14 +18,14 @@ class Gate:
 
     def __init__(self, password: str) -> None:
         self._digest = _digest(password)
-        self._barred_until: dict[str, float] = {}
+        self._blocked_until: dict[str, float] = {}
         self._known_wrong: deque[tuple[str, bytes]] = deque(maxlen=_WRONG_GUESSES_KEPT)
 
     def wait_for(self, host: str, guess: str, now: float) -> float:
         """How long until this guess may be judged."""
         if (host, _digest(guess)) in self._known_wrong:
             return 0
-        return max(0.0, self._barred_until.get(host, now) - now)
+        return max(0.0, self._blocked_until.get(host, now) - now)
 
     def admits(self, host: str, guess: str, now: float) -> bool:
         # Digests have one length, so the comparison does not give away the password's.
@@ -34,8 +34,8 @@ class Gate:
             return True
         if (host, digest) not in self._known_wrong:
             self._known_wrong.append((host, digest))
-            self._barred_until = {h: end for h, end in self._barred_until.items() if end > now}
-            self._barred_until[host] = now + PENALTY
+            self._blocked_until = {h: end for h, end in self._blocked_until.items() if end > now}
+            self._blocked_until[host] = now + PENALTY
         return False
 
 

@@ -12,63 +12,67 @@ from typing import NamedTuple
 
 from tetris_suite.base import gc_tuning
 from tetris_suite.base.log import StderrLog
-from tetris_suite.engine.acceptor import Door
+from tetris_suite.engine.acceptor import Acceptor
 from tetris_suite.engine.limits import Limits
 from tetris_suite.engine.lobby import Lobby
-from tetris_suite.engine.password import Gate
+from tetris_suite.engine.password import PasswordCheck
 from tetris_suite.protocol.dialect import Dialect
-from tetris_suite.room.room import House
+from tetris_suite.room.room import RoomConfig
 from tetris_suite.rules.settings import Settings
-from tetris_suite.storage.recorder import Archive
+from tetris_suite.storage.recorder import Recorder
 
 log = logging.getLogger(__name__)
 
 
-class Plan(NamedTuple):
+class ServerConfig(NamedTuple):
     settings: Settings
     seed: int | None
     players: int
     dialect: Dialect
     limits: Limits
     password: str | None
-    archive: Archive | None
+    recorder: Recorder | None
 
 
-def serve(listener: socket.socket, plan: Plan, on_ready: Callable[[], None]) -> None:
+def serve(listener: socket.socket, config: ServerConfig, on_ready: Callable[[], None]) -> None:
     handler = StderrLog()
     logging.basicConfig(level=logging.INFO, handlers=[handler], format="%(message)s")
-    _raise_descriptor_limit(plan.limits.max_connections + 64)
-    if plan.settings.width > 10:
+    _raise_descriptor_limit(config.limits.max_connections + 64)
+    if config.settings.width > 10:
         log.warning("warning: columns past J are outside the quiz; classic clients may miss them")
-    if plan.settings.height == 99 and plan.dialect.bottom_row == 2:
+    if config.settings.height == 99 and config.dialect.bottom_row == 2:
         log.warning("warning: the top row would be row 100, so classic clients are not sent it")
-    if plan.dialect.lines and not plan.dialect.line_ending:
+    if config.dialect.lines and not config.dialect.line_ending:
         log.warning("warning: the dialect's lines are not sent, as it has no line ending")
-    asyncio.run(_serve(listener, plan, on_ready))
-    if plan.archive:
-        plan.archive.finish(1.2)  # We promise to exit within two seconds.
+    asyncio.run(_serve(listener, config, on_ready))
+    if config.recorder:
+        config.recorder.finish(1.2)  # We promise to exit within two seconds.
     handler.worker.finish(0.2)
 
 
-async def _serve(listener: socket.socket, plan: Plan, on_ready: Callable[[], None]) -> None:
+async def _serve(
+    listener: socket.socket, config: ServerConfig, on_ready: Callable[[], None]
+) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # For nohup.
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    house = House(
-        plan.settings,
-        new_seed=lambda: secrets.randbits(48) if plan.seed is None else plan.seed,
+    rooms = RoomConfig(
+        config.settings,
+        new_seed=lambda: secrets.randbits(48) if config.seed is None else config.seed,
         new_token=lambda: secrets.token_hex(16),
         engine_id=secrets.token_hex(4),
-        players=plan.players,
-        dialect=plan.dialect,
+        players=config.players,
+        dialect=config.dialect,
     )
-    lobby = Lobby(house, plan.limits, plan.archive)
-    door = Door(listener, lobby, Gate(plan.password) if plan.password else None)
+    lobby = Lobby(rooms, config.limits, config.recorder)
+    acceptor = Acceptor(
+        listener, lobby, PasswordCheck(config.password) if config.password else None
+    )
     on_ready()
-    gc_tuning.settle()
+    gc_tuning.resume_collection()
     await stop.wait()
-    door.close()
+    acceptor.close()
     lobby.close()
 
 

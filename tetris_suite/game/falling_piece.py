@@ -1,16 +1,22 @@
 """One piece on its way down: gravity, and the time left before it cements."""
 
 from tetris_suite.rules.board import Board
-from tetris_suite.rules.rotation import turned
-from tetris_suite.rules.shapes import Piece
+from tetris_suite.rules.rotation import rotated
+from tetris_suite.rules.shapes import Tetromino
 
 # Without a limit, kicks could keep a piece in the air for ever.
-_MOST_LIFTS = 32
+_MAX_LIFTS = 32
 
 
-class Fall:
+class FallingPiece:
     def __init__(
-        self, board: Board, piece: Piece, now: int, period: int, lock_delay: int, lock_resets: int
+        self,
+        board: Board,
+        piece: Tetromino,
+        now: int,
+        period: int,
+        lock_delay: int,
+        lock_resets: int,
     ) -> None:
         self.piece = piece
         self.resting = False
@@ -23,13 +29,13 @@ class Fall:
         self._lifts = 0
         self._lowest = piece.bottom
         self._falls_at = now + period
-        self._cements_at: int | None = None
+        self._locks_at: int | None = None
         self._place(piece, now)
 
     @property
     def deadline(self) -> int:
         """When it cements if it is resting, else when it next falls. This may be in the past."""
-        return self._cements_at if self.resting and self._cements_at else self._falls_at
+        return self._locks_at if self.resting and self._locks_at else self._falls_at
 
     def pull(self, now: int) -> None:
         """Gravity's own step."""
@@ -43,13 +49,13 @@ class Fall:
             self._place(target, now, resets_lock=dx != 0)
         return fits
 
-    def turn(self, direction: int, kicks: bool, now: int) -> None:
-        result = turned(self._board, self.piece, direction, kicks)
+    def rotate(self, direction: int, kicks: bool, now: int) -> None:
+        result = rotated(self._board, self.piece, direction, kicks)
         if result is None:
             return
         target, kick = result
         if target.y > self.piece.y:
-            if self._lifts == _MOST_LIFTS:
+            if self._lifts == _MAX_LIFTS:
                 return
             self._lifts += 1
         self._place(target, now, resets_lock=True)
@@ -63,20 +69,20 @@ class Fall:
             self._place(target, now)
         return distance
 
-    def _place(self, piece: Piece, now: int, resets_lock: bool = False) -> None:
+    def _place(self, piece: Tetromino, now: int, resets_lock: bool = False) -> None:
         self.piece = piece
         self.kick = None
         if piece.bottom < self._lowest:
             self._lowest = piece.bottom
             self._resets_used = 0
-            self._cements_at = None
-        elif resets_lock and self._cements_at and self._resets_used < self._lock_resets:
+            self._locks_at = None
+        elif resets_lock and self._locks_at and self._resets_used < self._lock_resets:
             self._resets_used += 1
-            self._cements_at = now + self._lock_delay
+            self._locks_at = now + self._lock_delay
 
         if self._falls_at <= now:
             # Gravity kept its beat while the piece rested.
             self._falls_at += ((now - self._falls_at) // self._period + 1) * self._period
         self.resting = not self._board.fits(piece.moved(0, -1))
-        if self.resting and not self._cements_at:
-            self._cements_at = now + self._lock_delay
+        if self.resting and not self._locks_at:
+            self._locks_at = now + self._lock_delay

@@ -4,13 +4,13 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from tetris_suite.game.dealing import dealer_for
-from tetris_suite.game.falling_piece import Fall
+from tetris_suite.game.falling_piece import FallingPiece
 from tetris_suite.rules.board import Board
-from tetris_suite.rules.rotation import ANTICLOCKWISE, CLOCKWISE
+from tetris_suite.rules.rotation import CLOCKWISE, COUNTER_CLOCKWISE
 from tetris_suite.rules.rule_sets import MODES, RULE_SETS
 from tetris_suite.rules.scoring import Award, Landing
 from tetris_suite.rules.settings import SECOND, Settings
-from tetris_suite.rules.shapes import Piece
+from tetris_suite.rules.shapes import Tetromino
 
 
 class Action(StrEnum):
@@ -34,7 +34,7 @@ class Action(StrEnum):
 _PICKS = {Action.ONE: 0, Action.TWO: 1, Action.THREE: 2}
 
 
-class Feat(NamedTuple):
+class ClearEvent(NamedTuple):
     """A piece that cleared rows or was spun in."""
 
     piece_number: int
@@ -50,13 +50,13 @@ class Game:
         self.board = Board.empty(settings.width, settings.height, self.rules.hidden_rows)
         self.piece_number = 0
         self.score = 0
-        self.rows = 0
+        self.lines = 0
         self.pieces = 0
         self.held: str | None = None
         self.may_hold = self.rules.hold
         self.pick: int | None = None
         self.chooser_active = False
-        self.last_feat: Feat | None = None
+        self.last_clear: ClearEvent | None = None
         self.ending: str | None = None
         """Why the game is over, once it is."""
 
@@ -64,21 +64,21 @@ class Game:
         self._dealer = dealer_for(settings, seed)
         self._deal = self._dealer.deal(self.level)
         self._award = Award()
-        self._fall: Fall | None = None
+        self._falling: FallingPiece | None = None
         self._spawns_at = 0
         self._spawn_next()
 
     @property
     def level(self) -> int:
-        return self.settings.level + self.rows // self.settings.rows_per_level
+        return self.settings.level + self.lines // self.settings.rows_per_level
 
     @property
     def period(self) -> int:
         return self.settings.period(self.level)
 
     @property
-    def piece(self) -> Piece | None:
-        return self._fall.piece if self._fall else None
+    def piece(self) -> Tetromino | None:
+        return self._falling.piece if self._falling else None
 
     @property
     def offer(self) -> tuple[str, ...]:
@@ -97,7 +97,7 @@ class Game:
         """When something next happens without an input."""
         if self.ending:
             return None
-        due = max(self.now, self._fall.deadline if self._fall else self._spawns_at)
+        due = max(self.now, self._falling.deadline if self._falling else self._spawns_at)
         return min(due, self._mode.seconds * SECOND) if self._mode.seconds else due
 
     def advance(self, now: int, action: Action | None = None) -> None:
@@ -112,12 +112,12 @@ class Game:
             self.now = due
             if self._mode.seconds and due == self._mode.seconds * SECOND:
                 self._end("time-up")
-            elif self._fall is None:
+            elif self._falling is None:
                 self._spawn_next()
-            elif self._fall.resting:
-                self._cement(self._fall, hurried=False)
+            elif self._falling.resting:
+                self._lock(self._falling, by_player=False)
             else:
-                self._fall.pull(due)
+                self._falling.pull(due)
         if not self.ending:
             self.now = now
 
@@ -133,58 +133,58 @@ class Game:
             self._spawns_at = self.now
         elif action is Action.QUIT:
             self._end("quit")
-        elif self._fall:
-            self._steer(self._fall, action)
+        elif self._falling:
+            self._move(self._falling, action)
 
-    def _steer(self, fall: Fall, action: Action) -> None:
+    def _move(self, falling: FallingPiece, action: Action) -> None:
         match action:
             case Action.LEFT:
-                fall.shift(-1, 0, self.now)
+                falling.shift(-1, 0, self.now)
             case Action.RIGHT:
-                fall.shift(1, 0, self.now)
+                falling.shift(1, 0, self.now)
             case Action.DOWN:
-                self.score += fall.shift(0, -1, self.now) * self.rules.soft_drop_points
+                self.score += falling.shift(0, -1, self.now) * self.rules.soft_drop_points
             case Action.ROTATE:
-                fall.turn(CLOCKWISE, self.settings.kicks, self.now)
+                falling.rotate(CLOCKWISE, self.settings.kicks, self.now)
             case Action.CCW:
-                fall.turn(ANTICLOCKWISE, self.settings.kicks, self.now)
+                falling.rotate(COUNTER_CLOCKWISE, self.settings.kicks, self.now)
             case Action.DROP:
-                self.score += fall.drop(self.now) * self.rules.hard_drop_points
-                self._cement(fall, hurried=True)
+                self.score += falling.drop(self.now) * self.rules.hard_drop_points
+                self._lock(falling, by_player=True)
             case Action.HOLD if self.may_hold:
-                self._hold(fall.piece.shape)
+                self._hold(falling.piece.shape)
 
     def _hold(self, shape: str) -> None:
         released, self.held, self.may_hold = self.held, shape, False
         if released:
             self._spawn(released)
         else:
-            self._call_next(hurried=True)
+            self._schedule_spawn(by_player=True)
 
-    def _cement(self, fall: Fall, hurried: bool) -> None:
-        board, cleared = self.board.cemented(fall.piece)
-        landing = Landing(self.board, board, fall.piece, len(cleared), self.level, fall.kick)
+    def _lock(self, falling: FallingPiece, by_player: bool) -> None:
+        board, cleared = self.board.locked(falling.piece)
+        landing = Landing(self.board, board, falling.piece, len(cleared), self.level, falling.kick)
         award = self._award = self.rules.award(landing, self._award)
-        points = round(award.points * self.settings.shapes[fall.piece.shape].score_factor)
+        points = round(award.points * self.settings.shapes[falling.piece.shape].score_factor)
         self.board = board
         self.score += points
-        self.rows += len(cleared)
+        self.lines += len(cleared)
         self.pieces += 1
         self.may_hold = self.rules.hold
         if cleared or award.spin:
-            self.last_feat = Feat(self.piece_number, cleared, award._replace(points=points))
+            self.last_clear = ClearEvent(self.piece_number, cleared, award._replace(points=points))
 
-        if self._mode.goal_rows and self.rows >= self._mode.goal_rows:
+        if self._mode.goal_lines and self.lines >= self._mode.goal_lines:
             self._end("finished")
         elif self.rules.tops_out(landing):
             self._end("top-out")
         else:
-            self._call_next(hurried)
+            self._schedule_spawn(by_player)
 
-    def _call_next(self, hurried: bool) -> None:
+    def _schedule_spawn(self, by_player: bool) -> None:
         # The player's hurry must not take the chooser's time to pick.
-        wait_for_pick = hurried and self.chooser_active and self.pick is None
-        self._fall = None
+        wait_for_pick = by_player and self.chooser_active and self.pick is None
+        self._falling = None
         self._spawns_at = self.now + (self.period if wait_for_pick else 0)
 
     def _spawn_next(self) -> None:
@@ -200,11 +200,11 @@ class Game:
         if piece is None:
             self._end("blocked")
             return
-        lock_delay = self.settings.time_to_cement(self.level)
-        self._fall = Fall(
+        lock_delay = self.settings.time_to_lock(self.level)
+        self._falling = FallingPiece(
             self.board, piece, self.now, self.period, lock_delay, self.rules.lock_resets
         )
 
     def _end(self, reason: str) -> None:
         self.ending = reason
-        self._fall = None
+        self._falling = None

@@ -30,10 +30,10 @@ class Tally(NamedTuple):
 
     @classmethod
     def of(cls, game: Game) -> "Tally":
-        return cls(game.score, game.rows, game.pieces)
+        return cls(game.score, game.lines, game.pieces)
 
 
-class Record(NamedTuple):
+class Replay(NamedTuple):
     header: Header
     inputs: list[tuple[int, Action]]
     length: int
@@ -46,7 +46,7 @@ class Record(NamedTuple):
     """None if the record is cut off."""
 
 
-class RecordError(ValueError):
+class ReplayError(ValueError):
     """The message completes "FILE ..."."""
 
 
@@ -68,7 +68,7 @@ def tally_line(game: Game) -> str:
     return f"{game.now} TALLY {counts}\n"
 
 
-def parse(text: str) -> Record:
+def parse(text: str) -> Replay:
     *lines, unended = map(str.strip, text.replace("\r\n", "\n").replace("\r", "\n").split("\n"))
     if " END " in unended and unended.endswith(_WHOLE_ENDINGS):
         lines.append(unended)  # An editor dropped the last newline.
@@ -76,16 +76,16 @@ def parse(text: str) -> Record:
     try:
         start = lines.index("0 START")
     except ValueError:
-        raise RecordError("is cut off before its game starts") from None
+        raise ReplayError("is cut off before its game starts") from None
     return _parse_body(_parse_header(lines[1:start]), enumerate(lines[start + 1 :], start + 2))
 
 
 def _check_signature(line: str) -> None:
     signature, _, version = line.partition(" ")
     if signature != SIGNATURE or not (version.isascii() and version.isdigit()):
-        raise RecordError("is not a Tetris replay")
+        raise ReplayError("is not a Tetris replay")
     if version != str(FORMAT):
-        raise RecordError(
+        raise ReplayError(
             f"is from a newer version (replay format {version[:9]}; this one reads {FORMAT}). "
             "Upgrade to play it"
         )
@@ -95,16 +95,16 @@ def _parse_header(lines: list[str]) -> Header:
     values = {name: value for name, _, value in (line.partition("=") for line in lines) if name}
     facts = [values.pop(name, "") for name in ("date", "player", "chooser")]
     if "seed" not in values:
-        raise RecordError("is damaged in its header: it has no seed")
+        raise ReplayError("is damaged in its header: it has no seed")
     try:
         seed = SEED.kind.parse(values.pop("seed"))
         assert isinstance(seed, int)
         return Header(Settings.of(values), seed, *facts)
     except ValueError as error:
-        raise RecordError(f"is damaged in its header: {error}") from None
+        raise ReplayError(f"is damaged in its header: {error}") from None
 
 
-def _parse_body(header: Header, lines: Iterable[tuple[int, str]]) -> Record:
+def _parse_body(header: Header, lines: Iterable[tuple[int, str]]) -> Replay:
     inputs: list[tuple[int, Action]] = []
     latest, tally, tally_after, ending = 0, None, (0, 0), None
     for number, line in lines:
@@ -124,5 +124,5 @@ def _parse_body(header: Header, lines: Iterable[tuple[int, str]]) -> Record:
             else:
                 inputs.append((time, _ACTIONS[word]))
         except (ValueError, KeyError):
-            raise RecordError(f"is damaged at line {number}") from None
-    return Record(header, inputs, latest, tally, tally_after, ending)
+            raise ReplayError(f"is damaged at line {number}") from None
+    return Replay(header, inputs, latest, tally, tally_after, ending)

@@ -16,7 +16,7 @@ _ENDING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
 _ESCAPES = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*\x07?|[ -/]*[0-~])")
 
 
-class Part:
+class Child:
     """It leads a process group of its own, which is ended with it."""
 
     def __init__(
@@ -24,7 +24,7 @@ class Part:
         name: str,
         process: subprocess.Popen[bytes],
         output: int,
-        on_change: Callable[["Part"], None],
+        on_change: Callable[["Child"], None],
     ) -> None:
         self.name = name
         self.pid = process.pid
@@ -60,7 +60,7 @@ class Part:
             self._tail = (self._tail + data)[-_TAIL_BYTES:]
         os.close(pipe)
 
-    def _wait(self, on_change: Callable[["Part"], None]) -> None:
+    def _wait(self, on_change: Callable[["Child"], None]) -> None:
         while os.WIFSTOPPED(status := os.waitpid(self.pid, os.WUNTRACED)[1]):
             on_change(self)
         self.status = self._process.returncode = os.waitstatus_to_exitcode(status)

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from tetris_suite.base.errors import LaunchError
-from tetris_suite.launcher.child import Part, failure
+from tetris_suite.launcher.child import Child, failure
 from tetris_suite.launcher.panes import Panes, tmux_failure
 from tetris_suite.launcher.readiness import await_connected
-from tetris_suite.launcher.supervisor import Crew
+from tetris_suite.launcher.supervisor import Supervisor
 
 _OUR_PREFIX = "tetris: "
 _NUDGE_EVERY = 0.5
@@ -23,35 +23,40 @@ class Seat(NamedTuple):
     connections: int = 1
 
 
-class Sitting:
+class LocalGame:
     """The first seat that is shown leads: when it ends, everything does."""
 
     def __init__(
-        self, crew: Crew, engine: Part, foreign_engine: bool, port: int, env: Mapping[str, str]
+        self,
+        supervisor: Supervisor,
+        engine: Child,
+        foreign_engine: bool,
+        port: int,
+        env: Mapping[str, str],
     ) -> None:
-        self._crew = crew
+        self._supervisor = supervisor
         self._engine = engine
         self._foreign_engine = foreign_engine
         self._port = port
         self._env = env
-        self._parts: dict[Part, Seat] = {}
+        self._children: dict[Child, Seat] = {}
         self._panes: Panes | None = None
 
     def run(self, seats: Sequence[Seat], in_panes: bool) -> list[str]:
         """Returns any last words of the lead that are not on the terminal. Raises LaunchError."""
         with contextlib.ExitStack() as stack:
             if in_panes:
-                self._panes = Panes(self._crew, self._env)
+                self._panes = Panes(self._supervisor, self._env)
                 stack.callback(self._panes.close)
             # Between our own parts, seats go by name, and nobody need wait.
             by_arrival = self._foreign_engine or any(seat.foreign for seat in seats)
             for seat in seats:
                 self._start(seat, must_connect=by_arrival and seat is not seats[-1])
             if self._panes:
-                return self._stay_in_panes(self._panes, [seat for seat in seats if seat.shown])
-            lead = next(part for part, seat in self._parts.items() if seat.shown)
-            self._stay_for(lead)
-            return self._last_words(self._parts[lead], lead.status or 0, lead.output())
+                return self._wait_in_panes(self._panes, [seat for seat in seats if seat.shown])
+            main = next(child for child, seat in self._children.items() if seat.shown)
+            self._wait_for(main)
+            return self._check_exit(self._children[main], main.status or 0, main.output())
 
     def _start(self, seat: Seat, must_connect: bool) -> None:
         if seat.shown and (panes := self._panes):
@@ -64,32 +69,34 @@ class Sitting:
             has_ended = lambda: panes.ending(seat.name) is not None  # noqa: E731
         else:
             if seat.shown:
-                part = self._crew.start_on_terminal(
+                child = self._supervisor.start_on_terminal(
                     seat.name, seat.command, self._env, keep_stderr=not seat.foreign
                 )
             else:
-                part = self._crew.start(seat.name, seat.command, self._env)
-            self._parts[part] = seat
-            pid = part.pid
-            has_ended = lambda: part.status is not None  # noqa: E731
+                child = self._supervisor.start(seat.name, seat.command, self._env)
+            self._children[child] = seat
+            pid = child.pid
+            has_ended = lambda: child.status is not None  # noqa: E731
         if must_connect:
             await_connected(seat.name, pid, self._port, has_ended, connections=seat.connections)
 
-    def _stay_for(self, *leads: Part) -> None:
-        while (part := self._crew.next_exit(_NUDGE_EVERY if self._panes else None)) not in leads:
+    def _wait_for(self, *mains: Child) -> None:
+        while (
+            child := self._supervisor.next_exit(_NUDGE_EVERY if self._panes else None)
+        ) not in mains:
             if self._panes:
                 self._panes.nudge()
             # Other teams' parts exit at game over, and the screen stays for a last look.
-            if part and (part is self._engine or (part.status and self._engine.status is None)):
+            if child and (child is self._engine or (child.status and self._engine.status is None)):
                 self._check_engine()
-                if part is not self._engine:
-                    self._last_words(self._parts[part], part.status or 0, part.output())
+                if child is not self._engine:
+                    self._check_exit(self._children[child], child.status or 0, child.output())
         self._check_engine()
 
-    def _stay_in_panes(self, panes: Panes, seats: Sequence[Seat]) -> list[str]:
+    def _wait_in_panes(self, panes: Panes, seats: Sequence[Seat]) -> list[str]:
         screen = panes.show()
         while True:
-            self._stay_for(screen, panes.watch())
+            self._wait_for(screen, panes.watch())
             if screen.status:
                 raise tmux_failure(screen.status, screen.output())
             if screen.status is not None:
@@ -99,16 +106,16 @@ class Sitting:
                 if ending and ending[0] < 0 and not seat.foreign:
                     ending = ending[0], []  # All that its pane holds is the board.
                 if ending and seat is seats[0]:
-                    return self._last_words(seat, *ending)[-1:] * (not seat.foreign)
+                    return self._check_exit(seat, *ending)[-1:] * (not seat.foreign)
                 if ending and self._engine.status is None:
-                    self._last_words(seat, *ending)
+                    self._check_exit(seat, *ending)
 
     def _check_engine(self) -> None:
         status = self._engine.status
         if status or (status == 0 and not self._foreign_engine):
             raise self._engine.failure()
 
-    def _last_words(self, seat: Seat, status: int, output: list[str]) -> list[str]:
+    def _check_exit(self, seat: Seat, status: int, output: list[str]) -> list[str]:
         """Raises LaunchError unless the part ended well."""
         if status == 0:
             return output

@@ -7,8 +7,8 @@ import subprocess
 from collections.abc import Mapping, Sequence
 
 from tetris_suite.base.errors import LaunchError
-from tetris_suite.launcher.child import Part, plain_lines
-from tetris_suite.launcher.supervisor import Crew
+from tetris_suite.launcher.child import Child, plain_lines
+from tetris_suite.launcher.supervisor import Supervisor
 
 _SET_UP = (
     ("set-option", "-g", "status", "off"),
@@ -25,8 +25,8 @@ _SET_UP = (
 
 
 class Panes:
-    def __init__(self, crew: Crew, env: Mapping[str, str]) -> None:
-        self._crew = crew
+    def __init__(self, supervisor: Supervisor, env: Mapping[str, str]) -> None:
+        self._supervisor = supervisor
         self._tmux = ["tmux", "-2", "-f", os.devnull, "-L", f"tetris-{os.getpid()}"]
         self._env = {**env, "TMUX": ""}  # tmux declines to run inside itself otherwise.
         self._ids: dict[str, str] = {}
@@ -47,16 +47,18 @@ class Panes:
             answer = self._run(["start-server"], *_SET_UP, ["new-session", "-d", *size, *start])
         self._ids[name], pid, server, self._socket = answer.strip().split(" ", 3)
         self._server = int(server)
-        self._crew.adopt(self._server)
-        self._crew.adopt(int(pid))
+        self._supervisor.adopt(self._server)
+        self._supervisor.adopt(int(pid))
         return int(pid)
 
-    def show(self) -> Part:
-        return self._crew.start_on_terminal("tmux", [*self._tmux, "attach-session"], self._env)
+    def show(self) -> Child:
+        return self._supervisor.start_on_terminal(
+            "tmux", [*self._tmux, "attach-session"], self._env
+        )
 
-    def watch(self) -> Part:
+    def watch(self) -> Child:
         """A part that ends when any pane's does."""
-        return self._crew.start("tmux watcher", [*self._tmux, "wait-for", "died"], self._env)
+        return self._supervisor.start("tmux watcher", [*self._tmux, "wait-for", "died"], self._env)
 
     def nudge(self) -> None:
         """tmux 3.3 can miss a pane's SIGCHLD, and then never learns that it ended."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from tetris_suite.base.errors import LaunchError
-from tetris_suite.launcher.child import Part
+from tetris_suite.launcher.child import Child
 
 PATIENCE = 20.0
 
@@ -18,7 +18,7 @@ def free_port() -> int:
         return int(trial.getsockname()[1])
 
 
-def await_listening(engine: Part, port: int, seconds: float = PATIENCE) -> str:
+def await_listening(engine: Child, port: int, seconds: float = PATIENCE) -> str:
     """Returns the address that it listens on, which may be a wildcard."""
     for _ in _polling(seconds):
         for entry in _sockets(engine.pid):

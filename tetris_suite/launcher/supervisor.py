@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from tetris_suite.base.errors import LaunchError
 from tetris_suite.launcher import watchdog
-from tetris_suite.launcher.child import Part
+from tetris_suite.launcher.child import Child
 from tetris_suite.launcher.foreground import Foreground
 
 _GRACE = 1.5
@@ -27,19 +27,21 @@ def exit_on_signals() -> None:
     signal.signal(signal.SIGHUP, leave)
 
 
-class Crew:
+class Supervisor:
     """A context manager. On leaving it, every part and all in its process group are ended."""
 
     def __init__(self) -> None:
-        self._parts: list[Part] = []
+        self._children: list[Child] = []
         self._adopted: list[int] = []
-        self._changes: SimpleQueue[Part] = SimpleQueue()
-        self._foreground: tuple[Foreground, Part] | None = None
-        orders, self._keeper_pipe = os.pipe()
-        self._keeper = self._spawn("keeper", watchdog.COMMAND, stdin=orders, start_new_session=True)
+        self._changes: SimpleQueue[Child] = SimpleQueue()
+        self._foreground: tuple[Foreground, Child] | None = None
+        orders, self._watchdog_pipe = os.pipe()
+        self._watchdog = self._spawn(
+            "watchdog", watchdog.COMMAND, stdin=orders, start_new_session=True
+        )
         os.close(orders)
 
-    def __enter__(self) -> "Crew":
+    def __enter__(self) -> "Supervisor":
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -52,7 +54,7 @@ class Crew:
         env: Mapping[str, str] | None = None,
         pass_fds: Sequence[int] = (),
         pty: int | None = None,
-    ) -> Part:
+    ) -> Child:
         """Start a part away from our terminal. `env` adds to our environment.
 
         With `pty`, the slave end of one, that is its terminal. Otherwise its input stays open
@@ -60,7 +62,7 @@ class Crew:
         """
 
         def prepare() -> None:
-            watchdog.entrust(self._keeper_pipe, os.getpid())
+            watchdog.register(self._watchdog_pipe, os.getpid())
             if pty is not None:
                 import fcntl
                 import termios
@@ -68,7 +70,7 @@ class Crew:
                 fcntl.ioctl(0, termios.TIOCSCTTY, 0)
 
         streams = {"stdin": subprocess.PIPE} if pty is None else {"stdin": pty, "stdout": pty}
-        part = self._spawn(
+        child = self._spawn(
             name,
             command,
             env,
@@ -77,8 +79,8 @@ class Crew:
             preexec_fn=prepare,
             **streams,
         )
-        self._parts.append(part)
-        return part
+        self._children.append(child)
+        return child
 
     def start_on_terminal(
         self,
@@ -86,64 +88,64 @@ class Crew:
         command: Sequence[str],
         env: Mapping[str, str] | None = None,
         keep_stderr: bool = True,
-    ) -> Part:
+    ) -> Child:
         """Start the one part that has our terminal. Its stderr is kept, unless it draws there."""
         foreground = Foreground()
 
         def prepare() -> None:
-            watchdog.entrust(self._keeper_pipe, os.getpid())
+            watchdog.register(self._watchdog_pipe, os.getpid())
             foreground.give_to(os.getpgrp())
             signal.signal(signal.SIGTTOU, signal.SIG_DFL)
 
         streams = {"stdout": None} if keep_stderr else {"stdout": None, "stderr": None}
         try:
-            part = self._spawn(name, command, env, process_group=0, preexec_fn=prepare, **streams)
+            child = self._spawn(name, command, env, process_group=0, preexec_fn=prepare, **streams)
         except LaunchError:
             foreground.take_back(None, reset_screen=False)
             raise
-        self._foreground = foreground, part
-        self._parts.append(part)
-        return part
+        self._foreground = foreground, child
+        self._children.append(child)
+        return child
 
     def adopt(self, group: int) -> None:
         """Also end this process group, which someone else started for us."""
-        watchdog.entrust(self._keeper_pipe, group)
+        watchdog.register(self._watchdog_pipe, group)
         self._adopted.append(group)
 
-    def next_exit(self, seconds: float | None = None) -> Part | None:
+    def next_exit(self, seconds: float | None = None) -> Child | None:
         """The next part to end, each one once; None if none does in time."""
         end = None if seconds is None else time.monotonic() + seconds
         while True:
             try:
-                part = self._changes.get(timeout=end and max(0, end - time.monotonic()))
+                child = self._changes.get(timeout=end and max(0, end - time.monotonic()))
             except Empty:
                 return None
-            if part is self._keeper and part.status is not None:
-                raise part.failure()
-            if part.status is not None:
-                return part
-            if self._foreground and part is self._foreground[1]:
-                self._foreground[0].suspend_with(part.pid)
+            if child is self._watchdog and child.status is not None:
+                raise child.failure()
+            if child.status is not None:
+                return child
+            if self._foreground and child is self._foreground[1]:
+                self._foreground[0].suspend_with(child.pid)
 
     def close(self) -> None:
         # Last in, first out: clients then see no engine vanish.
-        for part in reversed(self._parts):
-            part.signal(signal.SIGTERM)
-            part.signal(signal.SIGCONT)
-            part.wait(0.1)
+        for child in reversed(self._children):
+            child.signal(signal.SIGTERM)
+            child.signal(signal.SIGCONT)
+            child.wait(0.1)
         self._signal_adopted(signal.SIGTERM)
         end = time.monotonic() + _GRACE
-        for part in self._parts:
-            part.wait(max(0, end - time.monotonic()))
-            part.signal(signal.SIGKILL)
-            part.wait(1)
+        for child in self._children:
+            child.wait(max(0, end - time.monotonic()))
+            child.signal(signal.SIGKILL)
+            child.wait(1)
         self._signal_adopted(signal.SIGKILL)
-        self._keeper.signal(signal.SIGKILL)
-        self._keeper.wait(1)
-        os.close(self._keeper_pipe)
+        self._watchdog.signal(signal.SIGKILL)
+        self._watchdog.wait(1)
+        os.close(self._watchdog_pipe)
         if self._foreground:
-            foreground, part = self._foreground
-            foreground.take_back(part.pid, reset_screen=(part.status or 0) < 0)
+            foreground, child = self._foreground
+            foreground.take_back(child.pid, reset_screen=(child.status or 0) < 0)
 
     def _signal_adopted(self, number: int) -> None:
         for group in self._adopted:
@@ -156,7 +158,7 @@ class Crew:
         command: Sequence[str],
         env: Mapping[str, str] | None = None,
         **options: object,
-    ) -> Part:
+    ) -> Child:
         output, sink = os.pipe()
         try:
             process = subprocess.Popen(  # type: ignore[call-overload]
@@ -172,4 +174,4 @@ class Crew:
             ) from None
         finally:
             os.close(sink)
-        return Part(name, process, output, self._changes.put)
+        return Child(name, process, output, self._changes.put)

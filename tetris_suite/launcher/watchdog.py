@@ -17,8 +17,8 @@ send CONT
 for try in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15; do send 0 || exit; sleep 0.1; done
 send KILL
 """
-COMMAND = ["/bin/sh", "-c", _SCRIPT, "tetris-keeper"]
+COMMAND = ["/bin/sh", "-c", _SCRIPT, "tetris-watchdog"]
 
 
-def entrust(pipe: int, group: int) -> None:
+def register(pipe: int, group: int) -> None:
     os.write(pipe, b"%d\n" % group)

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from tetris_suite.base import sockets
 from tetris_suite.base.errors import LaunchError
 from tetris_suite.launcher import commands
-from tetris_suite.launcher.child import Part
-from tetris_suite.launcher.engines import ON_TRIAL, start_ours
-from tetris_suite.launcher.supervisor import Crew
+from tetris_suite.launcher.child import Child
+from tetris_suite.launcher.engines import TEST_ENV, start_ours
+from tetris_suite.launcher.supervisor import Supervisor
 from tetris_suite.match.referee import HELLO, PING, Referee
-from tetris_suite.match.results import Result
+from tetris_suite.match.results import GameResult
 from tetris_suite.protocol.messages import CHOOSER, PLAYER
 
 PATIENCE = 10
@@ -37,7 +37,7 @@ class Entrant(NamedTuple):
         return commands.own("bot", *options.split())
 
 
-class Terms(NamedTuple):
+class GameConfig(NamedTuple):
     player: Entrant
     chooser: Entrant | None
     max_pieces: int
@@ -49,47 +49,47 @@ class _ForfeitError(Exception):
         self.reason, self.detail = reason, detail
 
 
-def play_game(terms: Terms, seed: int, on_progress: Callable[[int, int], None]) -> Result:
+def play_game(config: GameConfig, seed: int, on_progress: Callable[[int, int], None]) -> GameResult:
     """`on_progress` is told the pieces and the rows so far."""
-    with Crew() as crew, socket.socket() as link:
+    with Supervisor() as supervisor, socket.socket() as link:
         listener = sockets.listen(sockets.LOOPBACK, 0)
         address = sockets.address_of(listener)
         link.connect(address)
         link.sendall(HELLO)
-        options = [f"--seed={seed}", f"--players={2 if terms.chooser else 1}", *_NO_LIMITS]
-        engine = start_ours(crew, listener, [*options, *terms.engine_options], ON_TRIAL)
-        contest = _Contest(terms, link, engine)
+        options = [f"--seed={seed}", f"--players={2 if config.chooser else 1}", *_NO_LIMITS]
+        engine = start_ours(supervisor, listener, [*options, *config.engine_options], TEST_ENV)
+        runner = _GameRunner(config, link, engine)
         try:
-            contest.await_engine()
-            for role, entrant in _in_seating_order(terms):
+            runner.await_engine()
+            for role, entrant in _in_seating_order(config):
                 command = entrant.command(role, address[1], seed)
-                contest.await_seat(crew.start(role, command, ON_TRIAL))
-            reason, detail = contest.await_ending(on_progress), ""
+                runner.await_seat(supervisor.start(role, command, TEST_ENV))
+            reason, detail = runner.await_ending(on_progress), ""
         except _ForfeitError as forfeit:
             reason, detail = forfeit.reason, forfeit.detail
-    status = contest.referee.status
-    return Result(seed, status.rows or 0, status.score or 0, status.pieces or 0, reason, detail)
+    status = runner.referee.status
+    return GameResult(seed, status.rows or 0, status.score or 0, status.pieces or 0, reason, detail)
 
 
-def _in_seating_order(terms: Terms) -> list[tuple[str, Entrant]]:
+def _in_seating_order(config: GameConfig) -> list[tuple[str, Entrant]]:
     """A classic program takes the first free seat, so a chooser that may be one comes second.
 
     Ours comes first. On a busy machine it could be taken for classic until its HELLO was read,
     and a game that started then would run ahead of its picks.
     """
-    if terms.chooser is None:
-        return [(PLAYER, terms.player)]
-    seats = [(PLAYER, terms.player), (CHOOSER, terms.chooser)]
-    return seats[::-1] if terms.chooser.skill else seats
+    if config.chooser is None:
+        return [(PLAYER, config.player)]
+    seats = [(PLAYER, config.player), (CHOOSER, config.chooser)]
+    return seats[::-1] if config.chooser.skill else seats
 
 
-class _Contest:
-    def __init__(self, terms: Terms, link: socket.socket, engine: Part) -> None:
-        self.referee = Referee(terms.max_pieces, has_chooser=terms.chooser is not None)
-        self._terms = terms
+class _GameRunner:
+    def __init__(self, config: GameConfig, link: socket.socket, engine: Child) -> None:
+        self.referee = Referee(config.max_pieces, has_chooser=config.chooser is not None)
+        self._config = config
         self._link = link
         self._engine = engine
-        self._programs: list[Part] = []
+        self._programs: list[Child] = []
 
     def await_engine(self) -> None:
         """Hear all that it has sent so far."""
@@ -103,7 +103,7 @@ class _Contest:
                 raise LaunchError("the engine stopped answering. Run the match again.")
             self._listen()
 
-    def await_seat(self, program: Part) -> None:
+    def await_seat(self, program: Child) -> None:
         self._programs.append(program)
         role, referee = program.name, self.referee
         if not self._wait_for(lambda: referee.is_seated(role) or referee.ending):
@@ -119,7 +119,7 @@ class _Contest:
             pieces = referee.status.pieces or 0
             on_progress(pieces, referee.status.rows or 0)
             if not self._await_piece_after(pieces):
-                role = referee.culprit(player_is_ours=self._terms.player.skill is not None)
+                role = referee.culprit(player_is_ours=self._config.player.skill is not None)
                 raise _ForfeitError(
                     f"{role}-stalled", f"the {role} held the game up for {PATIENCE} s"
                 )
@@ -132,7 +132,7 @@ class _Contest:
     def _wait_for(self, condition: Callable[[], object]) -> bool:
         end = time.monotonic() + PATIENCE
         while not condition():
-            ended = next((part for part in self._programs if part.status is not None), None)
+            ended = next((child for child in self._programs if child.status is not None), None)
             if ended or time.monotonic() > end:
                 # Nobody is blamed before the engine is heard out: the game may just have ended.
                 self.await_engine()
@@ -160,5 +160,5 @@ class _Contest:
         return self._engine.failure()
 
 
-def _how_it_ended(program: Part) -> str:
+def _how_it_ended(program: Child) -> str:
     return " ".join([str(program.failure()), *program.output(lines=1)])

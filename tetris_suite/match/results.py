@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 
-class Result(NamedTuple):
+class GameResult(NamedTuple):
     seed: int
     rows: int
     score: int
@@ -16,7 +16,7 @@ class Result(NamedTuple):
     """For a game that a program lost by default: what it did, in words."""
 
 
-def summary_table(results: Sequence[Result]) -> str:
+def summary_table(results: Sequence[GameResult]) -> str:
     lines = {
         "": ["mean", "median", "std dev", "min", "max"],
         "rows": _summary([result.rows for result in results]),
@@ -29,7 +29,7 @@ def summary_table(results: Sequence[Result]) -> str:
     )
 
 
-def as_json(results: Sequence[Result]) -> str:
+def as_json(results: Sequence[GameResult]) -> str:
     keys = ("seed", "rows", "score", "pieces", "reason")
     games = [{key: getattr(result, key) for key in keys} for result in results]
     return json.dumps({"games": games}, indent=2) + "\n"

@@ -8,21 +8,21 @@ from tetris_suite.protocol.extended_codec import decode_client_line
 
 LONGEST_LINE = 1024
 
-_WORD = re.compile("|".join(m.CLASSIC_WORDS).encode(), re.IGNORECASE)
+_WORD = re.compile("|".join(m.QUIZ_WORDS).encode(), re.IGNORECASE)
 # A chatty classic client's "hello there" is just two unknown words.
 _HELLO = re.compile(rb"HELLO[ \r\n]|(?i:hello) [0-9]")
-_OPENINGS = [word.encode() for word in (*m.CLASSIC_WORDS, "HELLO ")]
+_OPENINGS = [word.encode() for word in (*m.QUIZ_WORDS, "HELLO ")]
 _LETTERS = re.compile(rb"[A-Za-z]*")
 _NON_LETTERS = re.compile(rb"[^A-Za-z]*")
-_COMMANDS = {word.encode(): m.Command(word) for word in m.CLASSIC_WORDS}
+_COMMANDS = {word.encode(): m.Command(word) for word in m.QUIZ_WORDS}
 _TOO_LONG = m.Error("too-long", f"A line may be {LONGEST_LINE} bytes at most.")
 
 
 class ClientDecoder:
     """Any split of the bytes gives the same messages. After an Error it yields nothing more."""
 
-    def __init__(self, dialect: Dialect, classic_only: bool = False) -> None:
-        self._classic_only = classic_only
+    def __init__(self, dialect: Dialect, quiz_only: bool = False) -> None:
+        self._quiz_only = quiz_only
         self._buffer = b""
         self._skipping = False
         self._extended = False
@@ -74,7 +74,7 @@ class ClientDecoder:
             if word := _WORD.match(buffer, at):
                 messages.append(_COMMANDS[word[0].upper()])
                 at = word.end()
-            elif not self._classic_only and _HELLO.match(buffer, at):
+            elif not self._quiz_only and _HELLO.match(buffer, at):
                 self._extended = True
                 break
             elif _may_become_a_word(buffer[at : at + 7]):

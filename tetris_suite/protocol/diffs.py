@@ -6,7 +6,7 @@ from functools import cache
 
 from tetris_suite.protocol.messages import BLANK, GLYPHS, Cell, Diff
 
-MARK = b"C10 A10 F10 E10 "
+MARKER = b"C10 A10 F10 E10 "
 
 # Other engines strip a last blank, put blanks between records, or write `.` for empty.
 _GLYPH = rb"[!-/:-@\[-`{-~ ]"

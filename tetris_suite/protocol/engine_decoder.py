@@ -6,7 +6,7 @@ from tetris_suite.base.text import printable_bytes
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.diffs import (
     BARE_CELL,
-    MARK,
+    MARKER,
     RECORD_AFTER_TEXT,
     WHOLE_RECORDS,
     decode_diff,
@@ -22,8 +22,8 @@ _TOO_LONG = m.Error("too-long", f"It sent a line of more than {LONGEST_LINE} byt
 
 class _Stage(Enum):
     OPENING = auto()
-    CLASSIC = auto()
-    MARKED = auto()
+    QUIZ = auto()
+    AFTER_MARKER = auto()
     EXTENDED = auto()
     FAILED = auto()
 
@@ -45,8 +45,8 @@ class EngineDecoder:
     @property
     def undecided(self) -> bool:
         """It holds records, and has yet to see a line ending."""
-        may_be_classic = self._stage in (_Stage.OPENING, _Stage.CLASSIC)
-        if not may_be_classic or self.eol:
+        may_be_quiz = self._stage in (_Stage.OPENING, _Stage.QUIZ)
+        if not may_be_quiz or self.eol:
             return False
         return bool(WHOLE_RECORDS.match(self._buffer) or RECORD_AFTER_TEXT.search(self._buffer))
 
@@ -68,13 +68,13 @@ class EngineDecoder:
         self._buffer += data
         messages: list[m.EngineMessage] = []
         if self._stage is _Stage.OPENING:
-            if self._buffer.startswith(MARK):
-                self._stage, self._buffer = _Stage.MARKED, self._buffer[len(MARK) :]
-                messages.append(m.Mark())
-            elif MARK.startswith(self._buffer):
+            if self._buffer.startswith(MARKER):
+                self._stage, self._buffer = _Stage.AFTER_MARKER, self._buffer[len(MARKER) :]
+                messages.append(m.Marker())
+            elif MARKER.startswith(self._buffer):
                 return []
             else:
-                self._stage = _Stage.CLASSIC
+                self._stage = _Stage.QUIZ
 
         *lines, self._buffer = self._buffer.split(b"\n")
         for line in lines:
@@ -84,9 +84,9 @@ class EngineDecoder:
                 messages.append(message)
         if self.undecided and len(self._buffer) > LONGEST_LINE:
             self.eol = "none"
-        if self._stage is _Stage.MARKED:
+        if self._stage is _Stage.AFTER_MARKER:
             messages += self._read_unended_records()
-        elif self._stage is _Stage.CLASSIC and self.eol == "none":
+        elif self._stage is _Stage.QUIZ and self.eol == "none":
             messages += self._read_unended_stream()
         if len(self._buffer.removesuffix(b"\r")) > LONGEST_LINE:
             return self._fail(messages)
@@ -94,16 +94,16 @@ class EngineDecoder:
 
     def _read_line(self, line: bytes) -> m.EngineMessage | None:
         bare = line.removesuffix(b"\r")
-        if self._stage is _Stage.CLASSIC:
+        if self._stage is _Stage.QUIZ:
             if self._learns_eol:
                 self.eol = "lf" if bare == line else "crlf"
-            return _classic_line(bare)
+            return _quiz_line(bare)
         message = decode_engine_line(bare)
-        if self._stage is _Stage.MARKED:
+        if self._stage is _Stage.AFTER_MARKER:
             if isinstance(message, m.Welcome):
                 self._stage = _Stage.EXTENDED
             elif not isinstance(message, m.Error):
-                return _classic_line(bare)
+                return _quiz_line(bare)
         return message
 
     def _read_unended_stream(self) -> list[m.EngineMessage]:
@@ -128,5 +128,5 @@ class EngineDecoder:
         return [*messages, _TOO_LONG]
 
 
-def _classic_line(line: bytes) -> m.Diff | m.TextLine | None:
+def _quiz_line(line: bytes) -> m.Diff | m.TextLine | None:
     return (decode_diff(line) or m.TextLine(printable_bytes(line))) if line.strip() else None

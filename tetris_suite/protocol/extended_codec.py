@@ -123,7 +123,7 @@ def _decode_fields(kind: type[T], text: str, **values: Any) -> T:
     return kind(**values)
 
 
-class _Form(NamedTuple):
+class _FieldFormat(NamedTuple):
     """How one type of value is written."""
 
     pattern: re.Pattern[str]
@@ -133,13 +133,13 @@ class _Form(NamedTuple):
 
 class _Field(NamedTuple):
     attribute: str
-    form: _Form
+    form: _FieldFormat
     required: bool
 
 
-def _list_of(form: _Form) -> _Form:
+def _list_of(form: _FieldFormat) -> _FieldFormat:
     one = f"(?:{form.pattern.pattern})"
-    return _Form(
+    return _FieldFormat(
         re.compile(f"{one}(?:,{one})*"),
         lambda text: tuple(map(form.read, text.split(","))),
         lambda values: ",".join(map(form.write, values)),
@@ -151,14 +151,16 @@ def _quote(text: str) -> str:
 
 
 _ANY = re.compile(".*", re.DOTALL)
-_WHOLE = _Form(re.compile("[0-9]{1,18}"), int)
-_DECIMAL = _Form(re.compile(r"[0-9]{1,9}(\.[0-9]+)?"), float, lambda n: f"{n:.10g}")
-_FLAG = _Form(re.compile("[01]"), lambda text: text == "1", lambda flag: str(int(flag)))
-_TEXT = _Form(_ANY, lambda text: printable(unquote(text)), _quote)
-_SHAPE = _Form(re.compile(f"[{''.join(m.GLYPHS)}]"), str)
-_CELL = _Form(re.compile("[A-Z][0-9]{2,3}"), lambda t: (ord(t[0]) - 65, int(t[1:]) - 1), cell_name)
+_WHOLE = _FieldFormat(re.compile("[0-9]{1,18}"), int)
+_DECIMAL = _FieldFormat(re.compile(r"[0-9]{1,9}(\.[0-9]+)?"), float, lambda n: f"{n:.10g}")
+_FLAG = _FieldFormat(re.compile("[01]"), lambda text: text == "1", lambda flag: str(int(flag)))
+_TEXT = _FieldFormat(_ANY, lambda text: printable(unquote(text)), _quote)
+_SHAPE = _FieldFormat(re.compile(f"[{''.join(m.GLYPHS)}]"), str)
+_CELL = _FieldFormat(
+    re.compile("[A-Z][0-9]{2,3}"), lambda t: (ord(t[0]) - 65, int(t[1:]) - 1), cell_name
+)
 
-_FORM_OF_TYPE: dict[object, _Form] = {
+_FORM_OF_TYPE: dict[object, _FieldFormat] = {
     annotation: form
     for kind, form in [
         (int, _WHOLE),
@@ -170,12 +172,12 @@ _FORM_OF_TYPE: dict[object, _Form] = {
     for annotation in (kind, kind | None)
 }
 _FORM_OF_NAME = {
-    "role": _Form(re.compile("|".join(m.ROLES), re.IGNORECASE | re.ASCII), str.lower),
-    "password": _Form(_ANY, unquote, _quote),
-    "width": _Form(re.compile("[1-9]|1[0-9]|2[0-6]"), int),
-    "height": _Form(re.compile("[1-9][0-9]?"), int),
-    "turn": _Form(re.compile("[0-3]"), int),
-    "pick": _Form(re.compile("[1-3]"), int),
+    "role": _FieldFormat(re.compile("|".join(m.ROLES), re.IGNORECASE | re.ASCII), str.lower),
+    "password": _FieldFormat(_ANY, unquote, _quote),
+    "width": _FieldFormat(re.compile("[1-9]|1[0-9]|2[0-6]"), int),
+    "height": _FieldFormat(re.compile("[1-9][0-9]?"), int),
+    "turn": _FieldFormat(re.compile("[0-3]"), int),
+    "pick": _FieldFormat(re.compile("[1-3]"), int),
     "shape": _SHAPE,
     "shapes": _list_of(_SHAPE),
     "cells": _list_of(_CELL),

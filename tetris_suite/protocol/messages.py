@@ -8,10 +8,10 @@ MAIN_ROOM = "main"
 PLAYER, CHOOSER, SPECTATOR = ROLES = ("player", "chooser", "spectator")
 SEATS = (PLAYER, CHOOSER)
 
-CLASSIC_MOVES = ("LEFT", "RIGHT", "DOWN", "ROTATE")
-MOVES = (*CLASSIC_MOVES, "CCW", "DROP", "HOLD")
+QUIZ_MOVES = ("LEFT", "RIGHT", "DOWN", "ROTATE")
+MOVES = (*QUIZ_MOVES, "CCW", "DROP", "HOLD")
 PICKS = ("ONE", "TWO", "THREE")
-CLASSIC_WORDS = CLASSIC_MOVES + PICKS
+QUIZ_WORDS = QUIZ_MOVES + PICKS
 WORDS_OF_ROLE = {
     PLAYER: (*MOVES, "PAUSE", "RESUME", "RESTART", "BYE", "ROOMS"),
     CHOOSER: (*PICKS, "PAUSE", "RESUME", "BYE", "ROOMS"),
@@ -73,7 +73,7 @@ class Error:
 
 
 @dataclass(frozen=True)
-class Mark:
+class Marker:
     """The opening of an engine that speaks the extended layer."""
 
 
@@ -192,7 +192,7 @@ class RoomInfo:
 
 ClientMessage = Hello | Greeting | Command | Ping | Error
 EngineMessage = (
-    Mark
+    Marker
     | Diff
     | TextLine
     | Welcome

@@ -9,7 +9,7 @@ from tetris_suite.protocol.diffs import encode_diff
 _ROWS_IN_TWO_DIGITS = 99
 
 
-class ClassicWriter:
+class QuizEncoder:
     """Writes for one role. With no role yet, it writes diffs alone."""
 
     def __init__(self, dialect: Dialect, role: str | None) -> None:

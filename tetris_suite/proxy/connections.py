@@ -9,7 +9,7 @@ from tetris_suite.protocol.client_decoder import ClientDecoder
 from tetris_suite.protocol.dialect import Dialect
 from tetris_suite.protocol.engine_decoder import LINE_ENDING_WAIT
 from tetris_suite.proxy.trace import Trace
-from tetris_suite.proxy.translators import ClientEnd, EngineEnd, News
+from tetris_suite.proxy.translators import ClientTranslator, EngineTranslator, Messages
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
@@ -19,7 +19,7 @@ _LARGEST_BACKLOG = 256 * 1024
 _LINGER = 1.0
 
 
-class Party:
+class TracedSocket:
     """One socket, traced. Writing never waits."""
 
     def __init__(self, streams: Streams, peer: str, number: int, trace: Trace) -> None:
@@ -65,17 +65,17 @@ class Party:
             asyncio.get_running_loop().call_later(_LINGER, self._writer.transport.abort)
 
 
-class Guest(Party):
+class ClientLink(TracedSocket):
     def __init__(self, streams: Streams, number: int, trace: Trace, dialect: Dialect) -> None:
         super().__init__(streams, "client", number, trace)
-        self.wish: str | None = None
+        self.wanted_role: str | None = None
         """The role that it greeted with."""
-        self.line: Line | None = None
+        self.engine: EngineLink | None = None
         self.words: list[str] = []
-        self.has_steered = False
+        self.has_moved = False
         self.has_gone = False
-        self._decoder = ClientDecoder(dialect, classic_only=True)
-        self._end = ClientEnd(dialect)
+        self._decoder = ClientDecoder(dialect, quiz_only=True)
+        self._translator = ClientTranslator(dialect)
 
     async def listen(self) -> None:
         """Take in its next bytes."""
@@ -83,47 +83,47 @@ class Guest(Party):
         self.has_gone = not data
         for message in self._decoder.feed(data):
             if isinstance(message, m.Greeting):
-                self.wish = message.role
+                self.wanted_role = message.role
             elif isinstance(message, m.Command):
                 self.words.append(message.word)
 
-    def tell(self, role: str, news: News) -> None:
-        self.write(self._end.write(role, news))
+    def tell(self, role: str, messages: Messages) -> None:
+        self.write(self._translator.write(role, messages))
 
 
-class Line(Party):
+class EngineLink(TracedSocket):
     def __init__(
-        self, streams: Streams, trace: Trace, dialect: Dialect, seat: str, guest: Guest
+        self, streams: Streams, trace: Trace, dialect: Dialect, seat: str, client: ClientLink
     ) -> None:
-        super().__init__(streams, "engine", guest.number, trace)
+        super().__init__(streams, "engine", client.number, trace)
         self.seat = seat
         """The seat that the engine gave it, as far as the proxy can tell."""
         self.seat_is_sure = dialect.greeting_names_role
         self.heard = asyncio.Event()
         self._dialect = dialect
-        self._end = EngineEnd(dialect)
+        self._translator = EngineTranslator(dialect)
         self._next_word: asyncio.TimerHandle | None = None
         if dialect.greeting:
             self.write(dialect.greeting_for(seat) + dialect.line_ending)
-        self.guest, guest.line = guest, self
+        self.client, client.engine = client, self
         # An engine that names the seat gets the chance to, before the client is welcomed.
         if "welcome" not in dialect.lines:
-            self._pass_on([])
+            self._forward([])
 
-    def hand_over(self, guest: Guest) -> Guest:
+    def reassign(self, client: ClientLink) -> ClientLink:
         """Serve this guest from now on. Returns the last one, which is left an empty board."""
-        self._pass_on(self._end.wiped())
-        last, self.guest, self.number = self.guest, guest, guest.number
-        last.line, guest.line = None, self
-        self._pass_on(self._end.state())
+        self._forward(self._translator.wiped())
+        last, self.client, self.number = self.client, client, client.number
+        last.engine, client.engine = None, self
+        self._forward(self._translator.state())
         return last
 
     def say(self, word: str) -> None:
-        self._end.voice.add(word)
+        self._translator.voice.add(word)
         self._speak()
 
-    async def finish_speaking(self) -> None:
-        while due := self._end.voice.deadline:
+    async def drain(self) -> None:
+        while due := self._translator.voice.deadline:
             await asyncio.sleep(due - asyncio.get_running_loop().time())
 
     async def relay(self) -> None:
@@ -131,37 +131,37 @@ class Line(Party):
         loop = asyncio.get_running_loop()
         timer: asyncio.TimerHandle | None = None
         while data := await self.read():
-            self._hear(self._end.receive(data))
-            if self._end.undecided and not timer:
+            self._hear(self._translator.receive(data))
+            if self._translator.undecided and not timer:
                 timer = loop.call_later(LINE_ENDING_WAIT, self._decide_line_ending)
         self._decide_line_ending()
 
     def _speak(self) -> None:
         loop = asyncio.get_running_loop()
-        self.write(self._end.speak(loop.time()))
+        self.write(self._translator.speak(loop.time()))
         if self._next_word:
             self._next_word.cancel()
-        if due := self._end.voice.deadline:
+        if due := self._translator.voice.deadline:
             self._next_word = loop.call_at(due, self._speak)
 
     def _decide_line_ending(self) -> None:
-        if self._end.undecided:
-            self._hear(self._end.assume_no_line_endings())
+        if self._translator.undecided:
+            self._hear(self._translator.assume_no_line_endings())
 
-    def _hear(self, news: News) -> None:
+    def _hear(self, messages: Messages) -> None:
         self.heard.set()
         self._speak()
-        for message in news:
+        for message in messages:
             if isinstance(message, m.Welcome):
                 self.seat, self.seat_is_sure = message.role, True
             elif isinstance(message, m.Error):
                 self.note(f"cannot go on with the engine: {message.text}")
                 self.end()
-        if news:
-            self._pass_on(news)
+        if messages:
+            self._forward(messages)
 
-    def _pass_on(self, news: News) -> None:
+    def _forward(self, messages: Messages) -> None:
         # A guest that is early for its seat is not told of the one that it keeps warm.
-        wish = self.guest.wish
-        is_early = wish and m.ROLES.index(wish) > m.ROLES.index(self.seat)
-        self.guest.tell(wish if wish and is_early else self.seat, news)
+        wanted_role = self.client.wanted_role
+        is_early = wanted_role and m.ROLES.index(wanted_role) > m.ROLES.index(self.seat)
+        self.client.tell(wanted_role if wanted_role and is_early else self.seat, messages)

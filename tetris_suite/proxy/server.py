@@ -7,28 +7,28 @@ from collections.abc import Callable
 
 from tetris_suite.base import sockets
 from tetris_suite.base.errors import TetrisError
-from tetris_suite.proxy.router import Route, Switchboard
+from tetris_suite.proxy.router import ProxyConfig, Router
 from tetris_suite.proxy.trace import Trace
 
 
-def serve(listener: socket.socket, route: Route, trace: bool, on_ready: Callable[[], None]) -> None:
-    _check_route(route, *sockets.address_of(listener))
-    asyncio.run(_serve(listener, Switchboard(route, Trace(trace)), on_ready))
-
-
-async def _serve(
-    listener: socket.socket, switchboard: Switchboard, on_ready: Callable[[], None]
+def serve(
+    listener: socket.socket, config: ProxyConfig, trace: bool, on_ready: Callable[[], None]
 ) -> None:
+    _check_address(config, *sockets.address_of(listener))
+    asyncio.run(_serve(listener, Router(config, Trace(trace)), on_ready))
+
+
+async def _serve(listener: socket.socket, router: Router, on_ready: Callable[[], None]) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    visits: set[asyncio.Task[None]] = set()
+    tasks: set[asyncio.Task[None]] = set()
 
     def admit(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         # Given a coroutine, start_server would print a traceback when it is cancelled at exit.
-        visit = asyncio.create_task(switchboard.attend((reader, writer)))
-        visits.add(visit)
-        visit.add_done_callback(visits.discard)
+        task = asyncio.create_task(router.serve_client((reader, writer)))
+        tasks.add(task)
+        task.add_done_callback(tasks.discard)
 
     server = await asyncio.start_server(admit, sock=listener)
     on_ready()
@@ -36,20 +36,20 @@ async def _serve(
     server.close()
 
 
-def _check_route(route: Route, own_host: str, own_port: int) -> None:
+def _check_address(config: ProxyConfig, own_host: str, own_port: int) -> None:
     """A trial connection would use up a seat, so this only looks at the address."""
     try:
-        found = socket.getaddrinfo(route.host, route.port, type=socket.SOCK_STREAM)
+        found = socket.getaddrinfo(config.host, config.port, type=socket.SOCK_STREAM)
     except (socket.gaierror, UnicodeError):
-        raise TetrisError(f"cannot find the host {route.host!r}. Check --to.") from None
-    if route.port != own_port:
+        raise TetrisError(f"cannot find the host {config.host!r}. Check --to.") from None
+    if config.port != own_port:
         return
     for family, _, _, _, (address, *_) in found:
         host = sockets.local_host(str(address))
         covered = own_host == "::" or (sockets.is_wildcard(own_host) and family == socket.AF_INET)
         if host == own_host or (covered and _is_ours(family, host)):
             raise TetrisError(
-                f"--to {sockets.format_address(route.host, route.port)} is the proxy itself. "
+                f"--to {sockets.format_address(config.host, config.port)} is the proxy itself. "
                 "Give the proxy a --port other than the engine's."
             )
 

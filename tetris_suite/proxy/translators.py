@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from tetris_suite.client.word_queue import ClassicVoice
+from tetris_suite.client.word_queue import WordQueue
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import OFFER_FIELDS, Dialect, status_fields
 from tetris_suite.protocol.diffs import diff_between
 from tetris_suite.protocol.engine_decoder import EngineDecoder
-from tetris_suite.protocol.quiz_encoder import ClassicWriter
+from tetris_suite.protocol.quiz_encoder import QuizEncoder
 
-News = list[m.EngineMessage]
+Messages = list[m.EngineMessage]
 
 
-class EngineEnd:
+class EngineTranslator:
     """Speaks to the engine as a classic client, even if it sends the mark."""
 
     def __init__(self, dialect: Dialect) -> None:
@@ -20,7 +20,7 @@ class EngineEnd:
         self._dialect = dialect
         self._shapes = {glyph: shape for shape, glyph in dialect.all_glyphs.items()}
         self._decoder = EngineDecoder(dialect.eol)
-        self.voice = ClassicVoice()
+        self.voice = WordQueue()
         self._takes_lf = bool(dialect.greeting)
         self._status = m.Status()
         self._latest: dict[type, m.EngineMessage] = {}
@@ -30,36 +30,36 @@ class EngineEnd:
         """If this lasts, call `assume_no_line_endings`."""
         return self._decoder.undecided
 
-    def state(self) -> News:
+    def state(self) -> Messages:
         """The board, and the latest preview, score and offer."""
         return [diff_between({}, self._board), *self._latest.values()]
 
-    def wiped(self) -> News:
+    def wiped(self) -> Messages:
         return [diff_between(self._board, {})]
 
-    def receive(self, data: bytes) -> News:
+    def receive(self, data: bytes) -> Messages:
         return self._translate(self._decoder.feed(data))
 
-    def assume_no_line_endings(self) -> News:
+    def assume_no_line_endings(self) -> Messages:
         return self._translate(self._decoder.assume_no_line_endings())
 
     def speak(self, now: float) -> bytes:
         """Those of the voice's words that may go now."""
         return self.voice.speak(self._decoder.eol or ("lf" if self._takes_lf else None), now)
 
-    def _translate(self, messages: News) -> News:
-        news: News = []
-        for message in (*messages, *self._decoder.likely_erasure()):
+    def _translate(self, decoded: Messages) -> Messages:
+        messages: Messages = []
+        for message in (*decoded, *self._decoder.likely_erasure()):
             match message:
-                case m.Mark():
+                case m.Marker():
                     self._takes_lf = True
                 case m.Diff():
-                    news.append(self._read_diff(message))
+                    messages.append(self._read_diff(message))
                 case m.TextLine(text) if line := self._dialect.read_line(text):
-                    news += self._read_line(*line)
+                    messages += self._read_line(*line)
                 case m.Error():
-                    news.append(message)
-        return news
+                    messages.append(message)
+        return messages
 
     def _read_diff(self, diff: m.Diff) -> m.Diff:
         lift = (self._dialect.bottom_row or 1) - 1
@@ -75,8 +75,8 @@ class EngineEnd:
             records.append((cell, glyph))
         return m.Diff(tuple(records))
 
-    def _read_line(self, name: str, fields: dict[str, str]) -> News:
-        facts: News = []
+    def _read_line(self, name: str, fields: dict[str, str]) -> Messages:
+        facts: Messages = []
         if shape := self._shapes.get(fields.get("shape", "")):
             facts.append(m.Next((shape,)))
         told = status_fields(name, fields)
@@ -90,17 +90,17 @@ class EngineEnd:
         return [m.Welcome(fields["role"]), *facts] if fields.get("role") else facts
 
 
-class ClientEnd:
+class ClientTranslator:
     """Writes to one client. It makes up the welcome line if the engine has none."""
 
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
-        self._writer = ClassicWriter(dialect, None)
+        self._writer = QuizEncoder(dialect, None)
         self._role: str | None = None
 
-    def write(self, role: str, news: News) -> bytes:
-        news = [message for message in news if not isinstance(message, m.Welcome)]
+    def write(self, role: str, messages: Messages) -> bytes:
+        messages = [message for message in messages if not isinstance(message, m.Welcome)]
         if role != self._role:
-            self._role, self._writer = role, ClassicWriter(self._dialect, role)
-            news.insert(0, m.Welcome(role))
-        return self._writer.write(news)
+            self._role, self._writer = role, QuizEncoder(self._dialect, role)
+            messages.insert(0, m.Welcome(role))
+        return self._writer.write(messages)

@@ -4,18 +4,18 @@ import time
 
 from tetris_suite.client import View
 from tetris_suite.client.extended_model import ExtendedModel
-from tetris_suite.game.replay_format import Record
+from tetris_suite.game.replay_format import Replay
 from tetris_suite.protocol import messages as m
 from tetris_suite.replay.timeline import Timeline
-from tetris_suite.room.game_messages import Narrator, welcome
+from tetris_suite.room.game_messages import GameMessages, welcome
 from tetris_suite.rules.settings import SECOND
 from tetris_suite.ui.bindings import Bindings
-from tetris_suite.ui.durations import clock
+from tetris_suite.ui.durations import format_duration
 from tetris_suite.ui.effects import Effects
 from tetris_suite.ui.keyboard import RELEASE
 from tetris_suite.ui.layout import Layout
 from tetris_suite.ui.scene import Hint, Notice, Page, Scene
-from tetris_suite.ui.style import Look
+from tetris_suite.ui.style import Style
 from tetris_suite.ui.terminal import SUSPEND, Terminal
 from tetris_suite.ui.wording import LEAVING_HELP, ending_notice
 
@@ -33,10 +33,10 @@ _MORE_KEYS = (Hint(("home",), "start"), Hint(("end",), "end"))
 
 
 class Viewer:
-    def __init__(self, record: Record, look: Look, bindings: Bindings) -> None:
-        self._record = record
-        self._timeline = Timeline(record)
-        self._layout = Layout(look)
+    def __init__(self, replay: Replay, style: Style, bindings: Bindings) -> None:
+        self._replay = replay
+        self._timeline = Timeline(replay)
+        self._layout = Layout(style)
         self._effects = Effects()
         self._quit = Hint(tuple(bindings["quit"]), "quit")
         # Some presets have a second key for help, which is the one that steps back here.
@@ -67,7 +67,7 @@ class Viewer:
         return not (self._paused or self._shows_help)
 
     def _on_key(self, name: str) -> None:
-        length = self._record.length
+        length = self._replay.length
         if self._shows_help or name in self._help.keys:
             self._shows_help = not self._shows_help
         elif name in self._pause_keys:
@@ -91,10 +91,10 @@ class Viewer:
             self.seek(length * int(name) // 10)
 
     def seek(self, position: int) -> None:
-        header = self._record.header
-        self._position = max(0, min(position, self._record.length))
+        header = self._replay.header
+        self._position = max(0, min(position, self._replay.length))
         self._playhead = self._timeline.at(self._position)
-        self._narrator = Narrator(header.settings)
+        self._messages = GameMessages(header.settings)
         self._model = ExtendedModel(welcome(header.settings, m.SPECTATOR))
         # Rows that went before this moment are no news.
         state = [message for message in self._news() if not isinstance(message, m.Clear)]
@@ -102,30 +102,32 @@ class Viewer:
         self.view = self._model.update(View(role=m.SPECTATOR), [*state, seats])
 
     def _play_to(self, position: int) -> None:
-        self._position = min(position, self._record.length)
+        self._position = min(position, self._replay.length)
         self._playhead.advance(self._position)
         self.view = self._model.update(self.view, self._news())
 
     def _news(self) -> list[m.EngineMessage]:
         game = self._playhead.game
-        return self._narrator.changes(game, 1, "over" if game.ending else "playing", game.ending)
+        return self._messages.changes(game, 1, "over" if game.ending else "playing", game.ending)
 
     def _time_to_next_frame(self, now: float) -> float | None:
         waits = [] if self._effects.deadline is None else [self._effects.deadline - now]
-        if self._is_running and self._position < self._record.length:
+        if self._is_running and self._position < self._replay.length:
             next_second = (self._position // SECOND + 1) * SECOND
-            due = min(self._playhead.next_event or self._record.length, next_second)
+            due = min(self._playhead.next_event or self._replay.length, next_second)
             waits.append((due - self._position) / SECOND / _SPEEDS[self._speed])
         return max(_SHORTEST_FRAME, min(waits)) if waits else None
 
     def _scene(self) -> Scene:
-        record, hints = self._record, (Hint(("0",), "watch again"), self._quit)
+        replay, hints = self._replay, (Hint(("0",), "watch again"), self._quit)
         notice = None
         if self.view.status.phase == "over":
             notice = ending_notice(self.view, hints)
-        elif self._position == record.length:
+        elif self._position == replay.length:
             notice = Notice("CUT OFF", ("The replay ends before its game did.",), hints)
-        place = f"{clock(self._position // 1000)} of {clock(record.length // 1000)}"
+        place = (
+            f"{format_duration(self._position // 1000)} of {format_duration(replay.length // 1000)}"
+        )
         pace = f"x{_SPEEDS[self._speed]:g}{', paused' * self._paused}"
         return Scene(
             self.view,
@@ -133,7 +135,7 @@ class Viewer:
             (*_KEYS, self._quit),
             pick_keys=("1", "2", "3") if self._playhead.game.chooser_active else None,
             milliseconds=self._position // 1000,
-            news=(f"{self._help.keys[0].capitalize()} help", place, pace),
+            notes=(f"{self._help.keys[0].capitalize()} help", place, pace),
             notice=notice,
             page=self._help_page() if self._shows_help else None,
         )

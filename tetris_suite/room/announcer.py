@@ -4,9 +4,9 @@ import logging
 from dataclasses import replace
 
 from tetris_suite.protocol import messages as m
-from tetris_suite.room.broadcast import Audience, News
-from tetris_suite.room.game_messages import Narrator
-from tetris_suite.room.playfield import Course
+from tetris_suite.room.broadcast import Broadcast, News
+from tetris_suite.room.game_messages import GameMessages
+from tetris_suite.room.playfield import Playfield
 from tetris_suite.room.seating import Seating
 from tetris_suite.rules.settings import Settings
 
@@ -17,58 +17,63 @@ _HEADCOUNT_DELAY = 100_000
 
 class Announcer:
     def __init__(
-        self, name: str, settings: Settings, course: Course, seating: Seating, audience: Audience
+        self,
+        name: str,
+        settings: Settings,
+        playfield: Playfield,
+        seating: Seating,
+        broadcast: Broadcast,
     ) -> None:
         self.headcount_at: int | None = None
         """When to call `tell_seats`."""
         self._name = name
-        self._course = course
+        self._playfield = playfield
         self._seating = seating
-        self._audience = audience
-        self._narrator = Narrator(settings)
+        self._broadcast = broadcast
+        self._messages = GameMessages(settings)
         self._seats_told = m.Seats()
         self._ranks: dict[int, m.Rank] = {}
 
     def board(self) -> News:
-        return self._narrator.board()
+        return self._messages.board()
 
     def state(self) -> News:
         """All but the board, for a newcomer."""
-        rank = self._ranks.get(self._course.number) if self._course.is_over else None
-        return [*self._narrator.state(), self._seating.summary(), *([rank] if rank else [])]
+        rank = self._ranks.get(self._playfield.number) if self._playfield.is_over else None
+        return [*self._messages.state(), self._seating.summary(), *([rank] if rank else [])]
 
     def info(self) -> m.RoomInfo:
-        seats, status = self._seating.summary(), self._narrator.status
+        seats, status = self._seating.summary(), self._messages.status
         return m.RoomInfo(
             self._name,
-            *(seats.player, seats.chooser, seats.spectators, self._course.phase[0]),
+            *(seats.player, seats.chooser, seats.spectators, self._playfield.phase[0]),
             *(status.score or 0, status.rows or 0, status.level or 1),
         )
 
     def tell_game(self) -> bool:
         """Returns whether the game has just ended."""
-        course = self._course
-        just_ended = course.is_over and self.log_result()
-        if news := self._narrator.changes(course.game, course.number, *course.phase):
-            self._audience.tell(news)
+        playfield = self._playfield
+        just_ended = playfield.is_over and self.log_result()
+        if news := self._messages.changes(playfield.game, playfield.number, *playfield.phase):
+            self._broadcast.tell(news)
         return just_ended
 
     def log_result(self) -> bool:
         """Log a game that has just ended. Returns whether there was one."""
-        game = self._course.game
-        if game is None or self._narrator.status.phase == "over":
+        game = self._playfield.game
+        if game is None or self._messages.status.phase == "over":
             return False
         log.info(
             "%s: game over (%s): %s scored %d, rows %d, level %d, pieces %d",
-            *(self._name, game.ending, self._course.cast.player),
-            *(game.score, game.rows, game.level, game.pieces),
+            *(self._name, game.ending, self._playfield.participants.player),
+            *(game.score, game.lines, game.level, game.pieces),
         )
         return True
 
     def tell_rank(self, game_number: int, rank: m.Rank) -> None:
-        if game_number == self._course.number and self._course.is_over:
+        if game_number == self._playfield.number and self._playfield.is_over:
             self._ranks = {game_number: rank}
-            self._audience.tell([rank])
+            self._broadcast.tell([rank])
 
     def tell_seats_soon(self, now: int) -> None:
         """A change of seats goes out at once; a crowd's coming and going is batched."""
@@ -81,4 +86,4 @@ class Announcer:
     def tell_seats(self) -> None:
         self.headcount_at = None
         self._seats_told = self._seating.summary()
-        self._audience.tell([self._seats_told])
+        self._broadcast.tell([self._seats_told])

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tetris_suite.game.game import Feat, Game
+from tetris_suite.game.game import ClearEvent, Game
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.diffs import diff_between
 from tetris_suite.rules.board import Board
@@ -22,17 +22,17 @@ def welcome(settings: Settings, role: str) -> m.Welcome:
     )
 
 
-class Narrator:
+class GameMessages:
     """Remembers what it has told, so that it tells only what is new."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._has_hold = RULE_SETS[settings.rules].hold
         self._empty = self._board = Board.empty(settings.width, settings.height)
-        self._cemented: dict[m.Cell, str] = {}
+        self._locked: dict[m.Cell, str] = {}
         self._falling: dict[m.Cell, str] = {}
         self._game: Game | None = None
-        self._feat: Feat | None = None
+        self._clear: ClearEvent | None = None
         self._facts: dict[str, object] = {}
         self._told: dict[str, m.EngineMessage] = {}
         self.changes(None, 0, "waiting", None)
@@ -45,7 +45,7 @@ class Narrator:
 
     def board(self) -> list[m.EngineMessage]:
         """The filled cells as one diff, if there are any."""
-        cells = self._cemented | self._falling
+        cells = self._locked | self._falling
         return [diff_between({}, cells)] if cells else []
 
     def state(self) -> list[m.EngineMessage]:
@@ -58,7 +58,7 @@ class Narrator:
         self, game: Game | None, number: int, phase: str, reason: str | None
     ) -> list[m.EngineMessage]:
         if game is not self._game:
-            self._game, self._feat, self._facts, self._told = game, None, {}, {}
+            self._game, self._clear, self._facts, self._told = game, None, {}, {}
         news = self._board_changes(game)
         if game is None:
             level = self._settings.level
@@ -69,12 +69,12 @@ class Narrator:
                 self._tell(news, "status", m.Status(phase, None, 0, 0, level, 0, period, 0, number))
             return news
 
-        if game.last_feat and game.last_feat is not self._feat:
-            self._feat = game.last_feat
-            news.append(_clear(game.last_feat))
+        if game.last_clear and game.last_clear is not self._clear:
+            self._clear = game.last_clear
+            news.append(_clear(game.last_clear))
         piece = game.piece
         if self._is_new("piece", (game.piece_number, piece)):
-            told = (piece.shape, tuple(piece.cells), piece.turn) if piece else ()
+            told = (piece.shape, tuple(piece.cells), piece.rotation) if piece else ()
             self._tell(news, "piece", m.Piece(game.piece_number, *told))
         if self._has_hold and self._is_new("held", (game.held, game.may_hold)):
             self._tell(news, "held", m.Held(game.held, game.may_hold))
@@ -83,7 +83,7 @@ class Narrator:
         if not game.ending and self._is_new("offer", (game.piece_number, game.pick)):
             pick = None if game.pick is None else game.pick + 1
             self._tell(news, "offer", m.Offer(game.piece_number, game.offer, pick))
-        counts = (phase, reason, game.score, game.rows, game.level, game.pieces)
+        counts = (phase, reason, game.score, game.lines, game.level, game.pieces)
         if self._is_new("status", counts):
             status = m.Status(*counts, _milliseconds(game.period), game.now // 1000, number)
             self._tell(news, "status", status)
@@ -97,9 +97,9 @@ class Narrator:
         )
         # Most changes move just the piece, and need not look at the rest.
         if board is not self._board:
-            before = self._cemented | before
-            self._board, self._cemented = board, board.visible_cells()
-            after = self._cemented | after
+            before = self._locked | before
+            self._board, self._locked = board, board.visible_cells()
+            after = self._locked | after
         return [] if before == after else [diff_between(before, after)]
 
     def _is_new(self, topic: str, facts: object) -> bool:
@@ -116,14 +116,14 @@ def _milliseconds(microseconds: int) -> int:
     return round(microseconds / 1000)
 
 
-def _clear(feat: Feat) -> m.Clear:
-    award = feat.award
+def _clear(event: ClearEvent) -> m.Clear:
+    award = event.award
     return m.Clear(
-        feat.piece_number,
-        rows=tuple(y + 1 for y in feat.rows),
+        event.piece_number,
+        rows=tuple(y + 1 for y in event.rows),
         points=award.points,
         spin=award.spin,
-        combo=award.clears_in_a_row - 1 if award.clears_in_a_row > 1 else None,
+        combo=award.streak - 1 if award.streak > 1 else None,
         b2b=award.back_to_back or None,
         perfect=award.perfect or None,
     )

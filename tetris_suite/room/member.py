@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 
-class Link(Protocol):
+class Peer(Protocol):
     def send(self, data: bytes) -> None:
         """Never waits."""
 
@@ -14,7 +14,7 @@ class Link(Protocol):
 
 @dataclass(eq=False)
 class Member:
-    link: Link
+    peer: Peer
     address: str = ""
     role: str | None = None
     """None until it is known what kind of client this is."""

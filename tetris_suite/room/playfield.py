@@ -10,7 +10,7 @@ _CHECKPOINT_TIME = 800_000
 _PAUSE_REASONS = ("no-player", "reconnected", "player", "chooser")
 
 
-class Cast(NamedTuple):
+class Participants(NamedTuple):
     """Who played a game. A bot is known by its skill; `chooser` is empty if none was active."""
 
     player: str = ""
@@ -27,14 +27,14 @@ class Journal(Protocol):
     def checkpoint(self) -> None:
         """Make all that is noted so far outlast a crash."""
 
-    def close(self, cast: Cast) -> None: ...
+    def close(self, participants: Participants) -> None: ...
 
 
-OpenJournal = Callable[[Game, int, Cast], Journal]
+OpenJournal = Callable[[Game, int, Participants], Journal]
 """Called with a fresh game, its seed and its cast."""
 
 
-class Course:
+class Playfield:
     """`now` is the server's clock in microseconds. Game time stands still in a pause."""
 
     def __init__(
@@ -42,7 +42,7 @@ class Course:
     ) -> None:
         self.game: Game | None = None
         self.number = 0
-        self.cast = Cast()
+        self.participants = Participants()
         self._settings = settings
         self._new_seed = new_seed
         self._open_journal = open_journal
@@ -73,16 +73,16 @@ class Course:
             return None
         return self._origin + (min(due, self._checkpoint_at) if self._journal else due)
 
-    def start(self, now: int, cast: Cast) -> None:
+    def start(self, now: int, participants: Participants) -> None:
         seed = self._new_seed()
         self.game = Game(self._settings, seed)
         self.number += 1
-        self.cast = cast
+        self.participants = participants
         self._pauses.clear()
         self._origin = now
         self._checkpoint_at = 0
         if self._open_journal:
-            self._journal = self._open_journal(self.game, seed, cast)
+            self._journal = self._open_journal(self.game, seed, participants)
 
     def advance(self, now: int, action: Action | None = None) -> None:
         game = self.game
@@ -95,7 +95,7 @@ class Course:
         if action:
             self._journal.note(game.now, action)
         if game.ending:
-            self._journal.close(self.cast)
+            self._journal.close(self.participants)
             self._journal = None
         elif self._pauses or time >= self._checkpoint_at:
             self._journal.checkpoint()

@@ -8,19 +8,19 @@ from typing import NamedTuple
 from tetris_suite.game.game import Action
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import Dialect
-from tetris_suite.protocol.diffs import MARK
+from tetris_suite.protocol.diffs import MARKER
 from tetris_suite.room.announcer import Announcer
-from tetris_suite.room.broadcast import Audience
+from tetris_suite.room.broadcast import Broadcast
 from tetris_suite.room.game_messages import welcome
 from tetris_suite.room.member import Member, RefusalError
-from tetris_suite.room.playfield import Cast, Course, OpenJournal
+from tetris_suite.room.playfield import OpenJournal, Participants, Playfield
 from tetris_suite.room.seating import DECISION_TIME, HOLD_TIME, Seating
 from tetris_suite.rules.settings import Settings
 
 log = logging.getLogger(__name__)
 
 
-class House(NamedTuple):
+class RoomConfig(NamedTuple):
     """What all the rooms of one engine have in common."""
 
     settings: Settings
@@ -34,19 +34,23 @@ class House(NamedTuple):
 class Room:
     """Call `advance` before any other method, so that what is due comes before any input."""
 
-    def __init__(self, name: str, house: House, open_journal: OpenJournal | None = None) -> None:
+    def __init__(
+        self, name: str, config: RoomConfig, open_journal: OpenJournal | None = None
+    ) -> None:
         self.name = name
         self.seating = Seating()
-        self.audience = Audience(house.dialect)
-        self.course = Course(house.settings, house.new_seed, open_journal)
-        self._house = house
-        self._announcer = Announcer(name, house.settings, self.course, self.seating, self.audience)
+        self.broadcast = Broadcast(config.dialect)
+        self.playfield = Playfield(config.settings, config.new_seed, open_journal)
+        self._config = config
+        self._announcer = Announcer(
+            name, config.settings, self.playfield, self.seating, self.broadcast
+        )
         self._now = 0
 
     @property
     def deadline(self) -> int | None:
         seating, headcount_at = self.seating, self._announcer.headcount_at
-        times = (self.course.deadline, seating.next_decision, seating.held_until, headcount_at)
+        times = (self.playfield.deadline, seating.next_decision, seating.held_until, headcount_at)
         return min((time for time in times if time is not None), default=None)
 
     def info(self) -> m.RoomInfo:
@@ -55,8 +59,8 @@ class Room:
     def advance(self, now: int) -> None:
         while (due := self.deadline) is not None and due <= now:
             self._now = max(self._now, due)
-            if due == self.course.deadline:
-                self.course.advance(due)
+            if due == self.playfield.deadline:
+                self.playfield.advance(due)
             elif due == self.seating.next_decision:
                 self._seat_by_arrival(next(iter(self.seating.undecided)))
             elif due == self.seating.held_until:
@@ -69,7 +73,9 @@ class Room:
     def arrive(self, member: Member) -> None:
         """A new connection, which has yet to show which layer it speaks."""
         self.seating.undecided[member] = self._now + DECISION_TIME
-        self.audience.add(member, self._announcer.board(), MARK + self._house.dialect.line_ending)
+        self.broadcast.add(
+            member, self._announcer.board(), MARKER + self._config.dialect.line_ending
+        )
 
     def greet(self, member: Member, role: str | None) -> None:
         """A classic client's greeting, in the engine's dialect."""
@@ -92,7 +98,7 @@ class Room:
             if not returning:
                 raise RefusalError("seat-taken", f"The {role}'s seat is taken.")
             self._dismiss(holder)
-        token = hello.token if returning and hello.token else self._house.new_token()
+        token = hello.token if returning and hello.token else self._config.new_token()
         if role in m.SEATS:
             self.seating.tokens[role] = token
         member.extended = True
@@ -112,7 +118,7 @@ class Room:
         if word not in m.WORDS_OF_ROLE[role] and not self._is_rematch(word):
             if member.extended:
                 error = m.Error("wrong-seat", f"A {role} may not send {word}.")
-                self.audience.answer(member, [error])
+                self.broadcast.answer(member, [error])
             return
         self._claim(member, role)
         if role == m.CHOOSER and not member.is_choosing:
@@ -124,7 +130,7 @@ class Room:
     def leave(self, member: Member) -> None:
         if member in self.seating:
             had_seat = member.role is not None
-            self.audience.remove(member)
+            self.broadcast.remove(member)
             self._unseat(member)
             self._publish()
             if had_seat:
@@ -135,33 +141,33 @@ class Room:
 
     def close(self) -> None:
         """Put a running game on record. The room is not used again."""
-        self.course.advance(self._now, Action.QUIT)
+        self.playfield.advance(self._now, Action.QUIT)
 
     def _is_rematch(self, word: str) -> bool:
         """A bot that has lost asks for no new game, so its opponent or its audience may."""
-        return word == "RESTART" and self.course.is_over and bool(self.seating.player_bot)
+        return word == "RESTART" and self.playfield.is_over and bool(self.seating.player_bot)
 
     def _obey(self, member: Member, role: str, command: m.Command) -> None:
-        course, game, word = self.course, self.course.game, command.word
+        playfield, game, word = self.playfield, self.playfield.game, command.word
         if word in m.MOVES:
-            if game and course.phase[0] == "playing" and command.n in (None, game.piece_number):
-                course.advance(self._now, Action(word))
+            if game and playfield.phase[0] == "playing" and command.n in (None, game.piece_number):
+                playfield.advance(self._now, Action(word))
         elif word in m.PICKS:
             if game and game.pick is None and command.offer in (None, game.piece_number):
-                course.advance(self._now, Action(word))
+                playfield.advance(self._now, Action(word))
         elif word == "PAUSE":
-            course.pause(self._now, role)
+            playfield.pause(self._now, role)
         elif word == "RESUME":
-            course.resume(self._now, *([] if role == m.PLAYER else [role]))
+            playfield.resume(self._now, *([] if role == m.PLAYER else [role]))
         elif word == "RESTART":
-            course.advance(self._now, Action.QUIT)
+            playfield.advance(self._now, Action.QUIT)
             self._announcer.log_result()
-            course.game = None
+            playfield.game = None
             self._start_if_ready()
         elif word == "BYE":
             self.seating.tokens.pop(role, None)
             if role == m.PLAYER:
-                course.advance(self._now, Action.QUIT)
+                playfield.advance(self._now, Action.QUIT)
                 self._publish()
             self._dismiss(member)
             self._announcer.tell_seats_soon(self._now)
@@ -203,52 +209,58 @@ class Room:
             self._seat_by_arrival(displaced)
 
     def _introduce(self, member: Member, role: str, token: str) -> None:
-        house = self._house
+        config = self._config
         greeting = replace(
-            welcome(house.settings, role), room=self.name, token=token, engine=house.engine_id
+            welcome(config.settings, role), room=self.name, token=token, engine=config.engine_id
         )
-        self.course.advance(self._now)  # STATUS tells the time, which may have stood since a key.
+        self.playfield.advance(
+            self._now
+        )  # STATUS tells the time, which may have stood since a key.
         state = self._announcer.state()
         if member.extended:
-            fresh_line = b"" if house.dialect.line_ending else b"\n"
-            self.audience.add(member, [greeting, *self._announcer.board(), *state], fresh_line)
+            fresh_line = b"" if config.dialect.line_ending else b"\n"
+            self.broadcast.add(member, [greeting, *self._announcer.board(), *state], fresh_line)
         elif member in self.seating:
-            self.audience.add(member, [greeting, *state])
+            self.broadcast.add(member, [greeting, *state])
 
     def _hand_over_game(self, player: Member, returning: bool) -> None:
-        course = self.course
-        if course.is_over:
+        playfield = self.playfield
+        if playfield.is_over:
             if not returning:
-                course.game = None
+                playfield.game = None
             return
         if returning:
-            course.pause(self._now, "reconnected")
-            course.resume(self._now, "no-player")
+            playfield.pause(self._now, "reconnected")
+            playfield.resume(self._now, "no-player")
         else:
-            course.resume(self._now, "no-player", "reconnected", m.PLAYER)
+            playfield.resume(self._now, "no-player", "reconnected", m.PLAYER)
         # A game that a bot has played any part of is a bot's game.
-        bot = player.bot or course.cast.player_bot
-        course.cast = course.cast._replace(player=player.name, player_bot=bot)
+        bot = player.bot or playfield.participants.player_bot
+        playfield.participants = playfield.participants._replace(player=player.name, player_bot=bot)
 
     def _start_if_ready(self) -> None:
         holders = self.seating.holders
-        if self.course.game or not all(s in holders for s in m.SEATS[: self._house.players]):
+        if self.playfield.game or not all(s in holders for s in m.SEATS[: self._config.players]):
             return
         player, chooser = holders[m.PLAYER], holders.get(m.CHOOSER)
         active = chooser if chooser and chooser.is_choosing else None
-        self.course.start(self._now, Cast(player.name, player.bot, active.name if active else ""))
+        self.playfield.start(
+            self._now, Participants(player.name, player.bot, active.name if active else "")
+        )
         if active:
             self._activate_chooser()
 
     def _activate_chooser(self) -> None:
-        course, chooser = self.course, self.seating.holders[m.CHOOSER]
-        if course.game and not course.game.chooser_active:
-            course.cast = course.cast._replace(chooser=chooser.name, chooser_bot=chooser.bot)
-            course.advance(self._now, Action.CHOOSER_IN)
+        playfield, chooser = self.playfield, self.seating.holders[m.CHOOSER]
+        if playfield.game and not playfield.game.chooser_active:
+            playfield.participants = playfield.participants._replace(
+                chooser=chooser.name, chooser_bot=chooser.bot
+            )
+            playfield.advance(self._now, Action.CHOOSER_IN)
 
     def _activate_blind_chooser(self) -> None:
         self._activate_chooser()
-        if "offer" not in self._house.dialect.lines:
+        if "offer" not in self._config.dialect.lines:
             log.info(
                 "%s: a classic chooser is picking without seeing the offers; "
                 "start the engine with --dialect text to send them",
@@ -260,23 +272,23 @@ class Room:
         if role:
             log.info("%s: %s (%s) left", self.name, member.name, role)
         if role == m.PLAYER:
-            self.course.pause(self._now, "no-player")
-            if member.keeps_alive and self.course.phase[0] == "paused":
+            self.playfield.pause(self._now, "no-player")
+            if member.keeps_alive and self.playfield.phase[0] == "paused":
                 self.seating.held_until = self._now + HOLD_TIME
-        elif role == m.CHOOSER and self.course.game:
-            if self.course.game.chooser_active:
-                self.course.advance(self._now, Action.CHOOSER_OUT)
-            self.course.resume(self._now, m.CHOOSER)
+        elif role == m.CHOOSER and self.playfield.game:
+            if self.playfield.game.chooser_active:
+                self.playfield.advance(self._now, Action.CHOOSER_OUT)
+            self.playfield.resume(self._now, m.CHOOSER)
 
     def _dismiss(self, member: Member) -> None:
-        self.audience.remove(member)
+        self.broadcast.remove(member)
         self._unseat(member)
-        member.link.close()
+        member.peer.close()
 
     def _publish(self) -> None:
-        course = self.course
+        playfield = self.playfield
         just_ended = self._announcer.tell_game()
-        if not course.is_over:
+        if not playfield.is_over:
             return
         player = self.seating.holders.get(m.PLAYER)
         if just_ended and player and not player.extended:
@@ -286,5 +298,5 @@ class Room:
             self._announcer.tell_seats_soon(self._now)
         if self.seating.is_empty and m.PLAYER not in self.seating.tokens:
             # Nobody can come back for this board, so the next arrival need not see it.
-            course.game = None
+            playfield.game = None
             self._publish()

@@ -2,15 +2,15 @@
 
 from collections import deque
 
-from tetris_suite.room.member import Link
+from tetris_suite.room.member import Peer
 
 
-class Gallery:
+class SpectatorBuffer:
     def __init__(self) -> None:
         self._log = bytearray()
         self._log_start = 0
-        self._positions: dict[Link, int] = {}
-        self._round: deque[Link] = deque()
+        self._positions: dict[Peer, int] = {}
+        self._round: deque[Peer] = deque()
         self._round_covers = 0
 
     def __bool__(self) -> bool:
@@ -20,21 +20,21 @@ class Gallery:
     def is_behind(self) -> bool:
         return bool(self._log)
 
-    def add(self, link: Link) -> None:
-        self._positions[link] = self._log_start + len(self._log)
+    def add(self, peer: Peer) -> None:
+        self._positions[peer] = self._log_start + len(self._log)
 
-    def remove(self, link: Link) -> None:
-        self.catch_up(link)
-        self._positions.pop(link, None)
+    def remove(self, peer: Peer) -> None:
+        self.catch_up(peer)
+        self._positions.pop(peer, None)
 
     def post(self, data: bytes) -> None:
         self._log += data
 
-    def catch_up(self, link: Link) -> None:
+    def catch_up(self, peer: Peer) -> None:
         end = self._log_start + len(self._log)
-        if (position := self._positions.get(link, end)) < end:
-            self._positions[link] = end
-            link.send(bytes(self._log[position - self._log_start :]))
+        if (position := self._positions.get(peer, end)) < end:
+            self._positions[peer] = end
+            peer.send(bytes(self._log[position - self._log_start :]))
 
     def serve(self, count: int) -> bool:
         """Catch up the next few spectators. Returns whether this round has more."""

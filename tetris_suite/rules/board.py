@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tetris_suite.rules.shapes import TURNS, Cell, Piece
+from tetris_suite.rules.shapes import ROTATIONS, Cell, Tetromino
 
 EMPTY = "."
 
@@ -36,17 +36,17 @@ class Board(NamedTuple):
         """Cemented, or past any edge."""
         return not (0 <= x < self.width and 0 <= y < len(self.rows)) or self.rows[y][x] != EMPTY
 
-    def fits(self, piece: Piece) -> bool:
+    def fits(self, piece: Tetromino) -> bool:
         # Spelled out, without is_solid: every move of every game comes through here.
         width, _, rows = self
-        shape, turn, left, bottom = piece
-        for dx, dy in TURNS[shape][turn]:
+        shape, rotation, left, bottom = piece
+        for dx, dy in ROTATIONS[shape][rotation]:
             x, y = left + dx, bottom + dy
             if not (0 <= x < width and 0 <= y < len(rows)) or rows[y][x] != EMPTY:
                 return False
         return True
 
-    def dropped(self, piece: Piece) -> Piece:
+    def dropped(self, piece: Tetromino) -> Tetromino:
         # Empty rows are always the top ones, and need no testing.
         stack_height = len(self.rows) - self.rows.count(EMPTY * self.width)
         piece = piece.moved(0, min(0, stack_height - piece.bottom))
@@ -54,7 +54,7 @@ class Board(NamedTuple):
             piece = lower
         return piece
 
-    def cemented(self, piece: Piece) -> tuple["Board", tuple[int, ...]]:
+    def locked(self, piece: Tetromino) -> tuple["Board", tuple[int, ...]]:
         """The board with the piece in it and complete rows gone, and which rows those were."""
         rows = list(self.rows)
         for x, y in piece.cells:

@@ -1,9 +1,9 @@
 """Quarter turns, with or without the wall kicks of the Super Rotation System."""
 
 from tetris_suite.rules.board import Board
-from tetris_suite.rules.shapes import Cell, Piece
+from tetris_suite.rules.shapes import Cell, Tetromino
 
-CLOCKWISE, ANTICLOCKWISE = 1, -1
+CLOCKWISE, COUNTER_CLOCKWISE = 1, -1
 
 # Indexed by the turn that a clockwise move leaves. The way back negates them.
 _KICKS = (
@@ -21,9 +21,11 @@ _I_KICKS = (
 LAST_KICK = 4
 
 
-def turned(board: Board, piece: Piece, direction: int, kicks: bool) -> tuple[Piece, int] | None:
+def rotated(
+    board: Board, piece: Tetromino, direction: int, kicks: bool
+) -> tuple[Tetromino, int] | None:
     """The piece after a turn and the kick that it took (0 for none), or None if it is blocked."""
-    target = Piece(piece.shape, (piece.turn + direction) % 4, piece.x, piece.y)
+    target = Tetromino(piece.shape, (piece.rotation + direction) % 4, piece.x, piece.y)
     offsets = [(0, 0), *kick_offsets(piece, direction)] if kicks else [(0, 0)]
     headroom = len(board.rows) - 1 - target.top
     for kick, (dx, dy) in enumerate(offsets):
@@ -34,7 +36,7 @@ def turned(board: Board, piece: Piece, direction: int, kicks: bool) -> tuple[Pie
     return None
 
 
-def kick_offsets(piece: Piece, direction: int) -> list[Cell]:
+def kick_offsets(piece: Tetromino, direction: int) -> list[Cell]:
     table = _I_KICKS if piece.shape == "I" else _KICKS
-    row = table[piece.turn if direction == CLOCKWISE else piece.turn - 1]
+    row = table[piece.rotation if direction == CLOCKWISE else piece.rotation - 1]
     return [(dx * direction, dy * direction) for dx, dy in row]

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from tetris_suite.rules.board import EMPTY, Board
 from tetris_suite.rules.scoring import Award, Landing, classic_award, modern_award
-from tetris_suite.rules.shapes import BOX_SIDE, Piece
+from tetris_suite.rules.shapes import BOX_SIDE, Tetromino
 
-QUIZ_TURN = {"O": 0, "S": 0, "Z": 0, "L": 2, "J": 2, "I": 0, "T": 2}
+QUIZ_ROTATION = {"O": 0, "S": 0, "Z": 0, "L": 2, "J": 2, "I": 0, "T": 2}
 """The turn at which each shape looks as the quiz draws it."""
 
 
 class RuleSet(NamedTuple):
-    spawn: Callable[[Board, str], Piece | None]
+    spawn: Callable[[Board, str], Tetromino | None]
     """A fresh piece of this shape, or None if its place is blocked."""
     tops_out: Callable[[Landing], bool]
     award: Callable[[Landing, Award], Award]
@@ -27,21 +27,21 @@ class RuleSet(NamedTuple):
 
 
 class Mode(NamedTuple):
-    goal_rows: int | None = None
+    goal_lines: int | None = None
     seconds: int | None = None
 
 
-def _centred(board: Board, shape: str, turn: int) -> Piece:
-    return Piece(shape, turn, (board.width - BOX_SIDE[shape]) // 2, 0)
+def _centred(board: Board, shape: str, rotation: int) -> Tetromino:
+    return Tetromino(shape, rotation, (board.width - BOX_SIDE[shape]) // 2, 0)
 
 
-def _spawn_in_top_rows(board: Board, shape: str) -> Piece | None:
-    piece = _centred(board, shape, QUIZ_TURN[shape])
+def _spawn_in_top_rows(board: Board, shape: str) -> Tetromino | None:
+    piece = _centred(board, shape, QUIZ_ROTATION[shape])
     piece = piece.moved(0, board.height - 1 - piece.top)
     return piece if board.fits(piece) else None
 
 
-def _spawn_above_grid(board: Board, shape: str) -> Piece | None:
+def _spawn_above_grid(board: Board, shape: str) -> Tetromino | None:
     piece = _centred(board, shape, 0)
     piece = piece.moved(0, board.height - piece.bottom)
     if not board.fits(piece):
@@ -74,4 +74,4 @@ RULE_SETS = {
     ),
 }
 
-MODES = {"marathon": Mode(), "sprint": Mode(goal_rows=40), "ultra": Mode(seconds=120)}
+MODES = {"marathon": Mode(), "sprint": Mode(goal_lines=40), "ultra": Mode(seconds=120)}

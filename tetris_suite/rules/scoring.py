@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 from tetris_suite.rules.board import Board
 from tetris_suite.rules.rotation import LAST_KICK
-from tetris_suite.rules.shapes import Piece
+from tetris_suite.rules.shapes import Tetromino
 
 
 class Landing(NamedTuple):
     before: Board
     after: Board
-    piece: Piece
-    rows: int
+    piece: Tetromino
+    lines: int
     level: int
     kick: int | None
     """The kick of the last move if that was a turn, else None."""
@@ -22,10 +22,10 @@ class Award(NamedTuple):
 
     points: int = 0
     spin: str | None = None
-    clears_in_a_row: int = 0
+    streak: int = 0
     back_to_back: bool = False
     perfect: bool = False
-    last_clear_was_hard: bool = False
+    last_clear_was_difficult: bool = False
 
 
 def classic_award(landing: Landing, previous: Award) -> Award:
@@ -35,11 +35,11 @@ def classic_award(landing: Landing, previous: Award) -> Award:
         for x, y in landing.piece.cells
         for dx, dy in ((-1, 0), (1, 0), (0, -1), (0, 1))
     )
-    each_row = board.width * landing.rows * landing.level
-    return Award(contacts + landing.rows * each_row)
+    each_line = board.width * landing.lines * landing.level
+    return Award(contacts + landing.lines * each_line)
 
 
-_ROW_POINTS = {
+_LINE_POINTS = {
     None: (0, 100, 300, 500, 800),
     "mini": (100, 200, 400),
     "full": (400, 800, 1200, 1600),
@@ -52,21 +52,21 @@ _CORNERS = ((0, 2), (2, 2), (2, 0), (0, 0))
 
 def modern_award(landing: Landing, previous: Award) -> Award:
     spin = _t_spin(landing)
-    points = _ROW_POINTS[spin][landing.rows]
-    if not landing.rows:
-        return Award(points * landing.level, spin, last_clear_was_hard=previous.last_clear_was_hard)
+    points = _LINE_POINTS[spin][landing.lines]
+    if not landing.lines:
+        return Award(
+            points * landing.level, spin, last_clear_was_difficult=previous.last_clear_was_difficult
+        )
 
-    hard = landing.rows == 4 or spin is not None
-    back_to_back = hard and previous.last_clear_was_hard
+    hard = landing.lines == 4 or spin is not None
+    back_to_back = hard and previous.last_clear_was_difficult
     perfect = landing.after.is_empty
     if back_to_back:
         points += points // 2
-    points += _COMBO_POINTS * previous.clears_in_a_row
+    points += _COMBO_POINTS * previous.streak
     if perfect:
-        points += _PERFECT_POINTS[landing.rows]
-    return Award(
-        points * landing.level, spin, previous.clears_in_a_row + 1, back_to_back, perfect, hard
-    )
+        points += _PERFECT_POINTS[landing.lines]
+    return Award(points * landing.level, spin, previous.streak + 1, back_to_back, perfect, hard)
 
 
 def _t_spin(landing: Landing) -> str | None:
@@ -76,5 +76,5 @@ def _t_spin(landing: Landing) -> str | None:
     solid = [landing.before.is_solid(piece.x + dx, piece.y + dy) for dx, dy in _CORNERS]
     if sum(solid) < 3:
         return None
-    both_in_front = solid[piece.turn] and solid[(piece.turn + 1) % 4]
+    both_in_front = solid[piece.rotation] and solid[(piece.rotation + 1) % 4]
     return "full" if both_in_front or landing.kick == LAST_KICK else "mini"

@@ -120,7 +120,7 @@ class Settings(NamedTuple):
             factor = self.speedup ** (1 - level)
         return max(_SHORTEST_PERIOD, round(self.gravity * factor * SECOND))
 
-    def time_to_cement(self, level: int) -> int:
+    def time_to_lock(self, level: int) -> int:
         return self.period(level) if self.lock_delay is None else round(self.lock_delay * SECOND)
 
 

@@ -23,40 +23,40 @@ BOX_SIDE = {shape: len(box) for shape, box in _BOXES.items()}
 def _turns(box: tuple[str, ...]) -> tuple[tuple[Cell, ...], ...]:
     last = len(box) - 1
     cells = [(x, last - y) for y, row in enumerate(box) for x, c in enumerate(row) if c == "#"]
-    turns = []
+    rotations = []
     for _ in range(4):
-        turns.append(tuple(sorted(cells, key=lambda cell: (-cell[1], cell[0]))))
+        rotations.append(tuple(sorted(cells, key=lambda cell: (-cell[1], cell[0]))))
         cells = [(y, last - x) for x, y in cells]
-    return tuple(turns)
+    return tuple(rotations)
 
 
-TURNS = {shape: _turns(box) for shape, box in _BOXES.items()}
+ROTATIONS = {shape: _turns(box) for shape, box in _BOXES.items()}
 """Each shape's cells in its box after 0 to 3 clockwise turns, top down and left to right."""
 
 
-class Piece(NamedTuple):
+class Tetromino(NamedTuple):
     """`x` and `y` are the bottom left corner of the shape's box."""
 
     shape: str
-    turn: int
+    rotation: int
     x: int
     y: int
 
     @property
     def cells(self) -> list[Cell]:
-        shape, turn, x, y = self
-        return [(x + dx, y + dy) for dx, dy in TURNS[shape][turn]]
+        shape, rotation, x, y = self
+        return [(x + dx, y + dy) for dx, dy in ROTATIONS[shape][rotation]]
 
     @property
     def top(self) -> int:
-        return self.y + TURNS[self.shape][self.turn][0][1]
+        return self.y + ROTATIONS[self.shape][self.rotation][0][1]
 
     @property
     def bottom(self) -> int:
-        return self.y + TURNS[self.shape][self.turn][-1][1]
+        return self.y + ROTATIONS[self.shape][self.rotation][-1][1]
 
-    def moved(self, dx: int, dy: int) -> "Piece":
-        return Piece(self.shape, self.turn, self.x + dx, self.y + dy)
+    def moved(self, dx: int, dy: int) -> "Tetromino":
+        return Tetromino(self.shape, self.rotation, self.x + dx, self.y + dy)
 
 
 def outline(cells: Collection[Cell]) -> frozenset[Cell]:
@@ -66,7 +66,7 @@ def outline(cells: Collection[Cell]) -> frozenset[Cell]:
     return frozenset((x - left, y - bottom) for x, y in cells)
 
 
-_SHAPE_OF_OUTLINE = {outline(cells): shape for shape in SHAPES for cells in TURNS[shape]}
+_SHAPE_OF_OUTLINE = {outline(cells): shape for shape in SHAPES for cells in ROTATIONS[shape]}
 
 
 def shape_of(cells: Collection[Cell]) -> str | None:

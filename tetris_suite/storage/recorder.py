@@ -13,9 +13,9 @@ from tetris_suite.base.worker import Worker
 from tetris_suite.game import replay_format
 from tetris_suite.game.game import Action, Game
 from tetris_suite.protocol.messages import MAIN_ROOM, Rank
-from tetris_suite.room.playfield import Cast
-from tetris_suite.storage.replay_folder import Shelf
-from tetris_suite.storage.scores import Contest, Result, ScoreStore, StoreError
+from tetris_suite.room.playfield import Participants
+from tetris_suite.storage.replay_folder import ReplayFolder
+from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoredGame, StoreError
 
 log = logging.getLogger(__name__)
 
@@ -23,12 +23,12 @@ BEST_KEPT = 10
 """The replays of this many best games of each table are never tidied away."""
 
 
-class Archive:
+class Recorder:
     """`folder` takes scores and automatic replays; `named` takes the games of room main."""
 
     def __init__(self, folder: Path | None, named: Path | None) -> None:
         self._store = ScoreStore(folder) if folder else None
-        self._shelf = Shelf(folder) if folder else None
+        self._replays = ReplayFolder(folder) if folder else None
         self._named = named
         # Two threads, as another engine's lock on the scores must not delay a replay.
         self._replay_worker = Worker()
@@ -38,11 +38,18 @@ class Archive:
         self._saved = 0
 
     def open_journal(
-        self, room: str, game: Game, seed: int, cast: Cast, on_rank: Callable[[Rank], None]
-    ) -> "_Tape":
+        self,
+        room: str,
+        game: Game,
+        seed: int,
+        participants: Participants,
+        on_rank: Callable[[Rank], None],
+    ) -> "ReplayJournal":
         date = datetime.now().astimezone().isoformat(timespec="seconds")
-        header = replay_format.Header(game.settings, seed, date, cast.player, cast.chooser)
-        automatic = _ReplayFile(self._shelf.new_path(), self._warn) if self._shelf else None
+        header = replay_format.Header(
+            game.settings, seed, date, participants.player, participants.chooser
+        )
+        automatic = _ReplayFile(self._replays.new_path(), self._warn) if self._replays else None
         named = _ReplayFile(self._named, self._warn) if self._named and room == MAIN_ROOM else None
 
         def write(text: str) -> None:
@@ -50,16 +57,16 @@ class Archive:
                 if file:
                     self._replay_worker.submit(partial(file.append, text))
 
-        def on_end(cast: Cast, had_inputs: bool) -> None:
+        def on_end(participants: Participants, had_inputs: bool) -> None:
             if automatic and game.pieces:
                 self._ended += 1
                 self._score_worker.submit(
-                    lambda: self._save(game, header, cast, automatic.path.name, on_rank)
+                    lambda: self._save(game, header, participants, automatic.path.name, on_rank)
                 )
             elif automatic and not had_inputs:
                 self._replay_worker.submit(automatic.discard)
 
-        return _Tape(game, header, write, on_end)
+        return ReplayJournal(game, header, write, on_end)
 
     def finish(self, seconds: float) -> None:
         """Wait for what is still to be saved, for this long at most."""
@@ -71,21 +78,21 @@ class Archive:
         self,
         game: Game,
         header: replay_format.Header,
-        cast: Cast,
+        participants: Participants,
         replay: str,
         on_rank: Callable[[Rank], None],
     ) -> None:
         assert self._store
-        assert self._shelf
-        human = "human" if cast.chooser else "none"
-        contest = Contest.of(
-            game.settings, f"bot {cast.chooser_bot}" if cast.chooser_bot else human
+        assert self._replays
+        human = "human" if participants.chooser else "none"
+        table = ScoreTable.of(
+            game.settings, f"bot {participants.chooser_bot}" if participants.chooser_bot else human
         )
-        counts = (game.score, game.rows, game.level, game.pieces, game.now // 1000)
-        result = Result(
+        counts = (game.score, game.lines, game.level, game.pieces, game.now // 1000)
+        result = StoredGame(
             header.date,
-            cast.player,
-            cast.player_bot,
+            participants.player,
+            participants.player_bot,
             *counts,
             game.ending or "",
             header.seed,
@@ -93,13 +100,13 @@ class Archive:
         )
         self._saved += 1
         try:
-            rank = self._store.add(contest, result)
+            rank = self._store.add(table, result)
             with contextlib.suppress(RuntimeError):  # The event loop has just closed.
                 on_rank(rank)
             # A score that is still waiting may be a best one, whose replay has to stay.
             if self._saved == self._ended:
                 tables = self._store.best(BEST_KEPT)
-                self._shelf.tidy({best.replay for _, results in tables for best in results})
+                self._replays.prune({best.replay for _, results in tables for best in results})
         except (StoreError, OSError) as error:
             self._warn(str(error))
 
@@ -109,7 +116,7 @@ class Archive:
             log.warning("warning: %s", problem)
 
 
-class _Tape:
+class ReplayJournal:
     """One game's journal. It gathers lines in memory between checkpoints."""
 
     def __init__(
@@ -117,7 +124,7 @@ class _Tape:
         game: Game,
         header: replay_format.Header,
         write: Callable[[str], None],
-        on_end: Callable[[Cast, bool], None],
+        on_end: Callable[[Participants, bool], None],
     ) -> None:
         self._game = game
         self._write = write
@@ -133,9 +140,9 @@ class _Tape:
         self._write("".join(self._lines) + replay_format.tally_line(self._game))
         self._lines.clear()
 
-    def close(self, cast: Cast) -> None:
+    def close(self, participants: Participants) -> None:
         self.checkpoint()
-        self._on_end(cast, self._had_inputs)
+        self._on_end(participants, self._had_inputs)
 
 
 class _ReplayFile:

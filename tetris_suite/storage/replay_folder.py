@@ -12,7 +12,7 @@ KEPT = 100
 _ABANDONED_AFTER = 24 * 3600
 
 
-class Shelf:
+class ReplayFolder:
     def __init__(self, data_folder: Path) -> None:
         self.folder = data_folder / "replays"
 
@@ -29,7 +29,7 @@ class Shelf:
                     dated.append((facts.st_mtime_ns, path))
         return [path for _, path in sorted(dated, reverse=True)]
 
-    def tidy(self, keep: Collection[str | None]) -> None:
+    def prune(self, keep: Collection[str | None]) -> None:
         """Delete the oldest replays, but for those named in `keep` and games still going on."""
         others = [path for path in self.newest_first(with_empty=True) if path.name not in keep]
         for path in others[KEPT:]:

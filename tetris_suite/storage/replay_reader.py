@@ -7,7 +7,7 @@ from tetris_suite.base.errors import TetrisError
 from tetris_suite.game import replay_format
 
 
-def read_record(path: Path) -> replay_format.Record:
+def read_replay(path: Path) -> replay_format.Replay:
     try:
         with path.open("rb") as file:
             data = file.read(replay_format.LARGEST + 1)
@@ -22,5 +22,5 @@ def read_record(path: Path) -> replay_format.Record:
         return replay_format.parse(
             data.decode("utf-16" if is_utf16 else "utf-8-sig", errors="replace")
         )
-    except replay_format.RecordError as error:
+    except replay_format.ReplayError as error:
         raise TetrisError(f"{path} {error}.") from None

@@ -31,7 +31,7 @@ _BEST_FIRST = (
 )
 
 
-class Contest(NamedTuple):
+class ScoreTable(NamedTuple):
     """The games that compete with each other."""
 
     rules: str
@@ -42,7 +42,7 @@ class Contest(NamedTuple):
     """Only those that are not the default, so that a new setting splits no old table."""
 
     @classmethod
-    def of(cls, settings: Settings, chooser: str) -> "Contest":
+    def of(cls, settings: Settings, chooser: str) -> "ScoreTable":
         usual = Settings.of({"rules": settings.rules, "mode": settings.mode}).values()
         changed = {name: v for name, v in settings.values().items() if usual.get(name) != v}
         return cls(settings.rules, settings.mode, chooser, changed)
@@ -53,10 +53,10 @@ class Contest(NamedTuple):
 
     @property
     def is_race(self) -> bool:
-        return self.mode in MODES and MODES[self.mode].goal_rows is not None
+        return self.mode in MODES and MODES[self.mode].goal_lines is not None
 
 
-class Result(NamedTuple):
+class StoredGame(NamedTuple):
     date: str
     name: str
     bot: str | None
@@ -70,7 +70,7 @@ class Result(NamedTuple):
     replay: str | None
 
 
-_COLUMNS = ", ".join(Result._fields)
+_COLUMNS = ", ".join(StoredGame._fields)
 
 
 class StoreError(TetrisError):
@@ -81,7 +81,7 @@ class ScoreStore:
     def __init__(self, folder: Path) -> None:
         self.path = folder / "scores.sqlite3"
 
-    def add(self, contest: Contest, result: Result) -> Rank:
+    def add(self, table: ScoreTable, result: StoredGame) -> Rank:
         with self._open("rwc") as db:
             db.execute("BEGIN IMMEDIATE")
             if not self._has_tables(db):
@@ -89,20 +89,20 @@ class ScoreStore:
                     db.execute(statement)
             marks = ", ".join("?" * (len(result) + 1))
             added = db.execute(
-                f"INSERT INTO games (contest, {_COLUMNS}) VALUES ({marks})", (contest.key, *result)
+                f"INSERT INTO games (contest, {_COLUMNS}) VALUES ({marks})", (table.key, *result)
             ).lastrowid
             ranked = db.execute(
                 "SELECT id, name = ? AND bot IS ?, score, "
                 "CASE reason WHEN 'finished' THEN time_ms END "
                 f"FROM games WHERE contest = ? ORDER BY {_BEST_FIRST}",
-                (result.name, result.bot, contest.key),
+                (result.name, result.bot, table.key),
             ).fetchall()
             db.execute("COMMIT")
             place = [row[0] for row in ranked].index(added) + 1
             *_, best, best_time = next(row for row in ranked if row[1])
             return Rank(place, len(ranked), best, best_time)
 
-    def best(self, count: int) -> list[tuple[Contest, list[Result]]]:
+    def best(self, count: int) -> list[tuple[ScoreTable, list[StoredGame]]]:
         """The best games of each contest, the most recently played contest first."""
         if not self.path.exists():
             return []
@@ -113,7 +113,10 @@ class ScoreStore:
             keys = db.execute("SELECT contest FROM games GROUP BY contest ORDER BY max(id) DESC")
             query = f"SELECT {_COLUMNS} FROM games WHERE contest = ? ORDER BY {_BEST_FIRST} LIMIT ?"
             return [
-                (Contest(**json.loads(key)), [*map(Result._make, db.execute(query, (key, count)))])
+                (
+                    ScoreTable(**json.loads(key)),
+                    [*map(StoredGame._make, db.execute(query, (key, count)))],
+                )
                 for (key,) in keys.fetchall()
             ]
 

@@ -11,17 +11,17 @@ from tetris_suite.ui import layout
 from tetris_suite.ui.effects import Effects
 from tetris_suite.ui.invitations import Invitations
 from tetris_suite.ui.keyboard import FOCUS_LOST, RELEASE, REPEAT, Key
+from tetris_suite.ui.move_sender import MOVES, MoveSender
 from tetris_suite.ui.pausing import Pausing
 from tetris_suite.ui.preferences import Preferences
 from tetris_suite.ui.repeat import HoldDetector
 from tetris_suite.ui.scene import Scene
-from tetris_suite.ui.steering import MOVES, Steering
-from tetris_suite.ui.style import Look
+from tetris_suite.ui.style import Style
 from tetris_suite.ui.terminal import SUSPEND, Terminal
 from tetris_suite.ui.wording import PICK_ACTIONS, Wording
 
 _YES = ("y", "н")  # One key, on Latin and on Cyrillic keyboards.
-_LAST_LOOK = 3.0
+_EXIT_DELAY = 3.0
 
 
 class Console:
@@ -32,32 +32,32 @@ class Console:
         self,
         clients: Sequence[Client],
         preferences: Preferences,
-        look: Look,
+        style: Style,
         invitations: Invitations,
         pane: int = 0,
     ) -> None:
         self._clients = clients
-        self._lead = self._clients[0]
+        self._main = self._clients[0]
         self._has_both = len(clients) > 1
-        self._guest = pane > 1
+        self._is_side_pane = pane > 1
         self._action_of = {k: action for action, ks in preferences.bindings.items() for k in ks}
         # A key that this terminal cannot show makes no hint.
         shown = {
-            action: [key for key in keys if look.text(key) == key] or keys
+            action: [key for key in keys if style.text(key) == key] or keys
             for action, keys in preferences.bindings.items()
         }
         self._wording = Wording(shown, invitations)
-        self._layout = layout.Layout(look, in_pane=pane > 0)
+        self._layout = layout.Layout(style, in_pane=pane > 0)
         self._effects = Effects()
         self._holds = HoldDetector()
-        self._steering = Steering(self._lead, preferences)
+        self._moves = MoveSender(self._main, preferences)
         self._dialog: str | None = None
-        self._pausing = Pausing(self._lead)
+        self._pausing = Pausing(self._main)
         self._closes_at: float | None = None
         self._has_quit = False
 
     def open_help(self) -> None:
-        if not self._guest:
+        if not self._is_side_pane:
             self._dialog = "help"
 
     def run(self, terminal: Terminal) -> None:
@@ -65,12 +65,12 @@ class Console:
         shown = None
         while not self._has_quit:
             now = time.monotonic()
-            if self._lead.view.link == "closed":
-                self._closes_at = self._closes_at or now + _LAST_LOOK
+            if self._main.view.link == "closed":
+                self._closes_at = self._closes_at or now + _EXIT_DELAY
                 if now >= self._closes_at:
                     return
             # A key by itself changes nothing on the screen: the engine's answer will.
-            state = self._lead.view, self._clients[-1].view, self._dialog, terminal.epoch
+            state = self._main.view, self._clients[-1].view, self._dialog, terminal.epoch
             if state != shown or now >= (self._effects.deadline or math.inf):
                 scene = self._effects.apply(self._scene(), now)
                 terminal.show(self._layout.draw(scene, terminal.size))
@@ -82,15 +82,15 @@ class Console:
                 self._pause_if_hidden(terminal)
             for client in self._clients:
                 client.poll(0)
-            self._steering.repeat_held_keys(time.monotonic())
+            self._moves.repeat_held_keys(time.monotonic())
 
     def _pause_if_hidden(self, terminal: Terminal) -> None:
-        too_small = not layout.fits(self._lead.view, terminal.size)
+        too_small = not layout.fits(self._main.view, terminal.size)
         self._pausing.hold_while(too_small or self._dialog is not None)
 
     def _wait(self, terminal: Terminal) -> list[Key]:
         now = time.monotonic()
-        deadlines = (self._effects.deadline, self._steering.repeater.deadline, self._closes_at)
+        deadlines = (self._effects.deadline, self._moves.repeater.deadline, self._closes_at)
         waits = [max(0, deadline - now) for deadline in deadlines if deadline is not None]
         readers, writers = [], []
         for client in self._clients:
@@ -101,25 +101,25 @@ class Console:
         return terminal.wait(min(waits, default=None), readers, writers)
 
     def _actions(self) -> frozenset[str]:
-        view = self._lead.view
+        view = self._main.view
         actions = set(PICK_ACTIONS) if self._has_both or view.role == CHOOSER else set()
         if view.role == PLAYER:
             actions |= {"left", "right", "down", "rotate"}
             actions |= {"ccw", "drop", "restart"} if view.extended else set()
             actions |= {"hold"} if view.held else set()
-        if not self._guest:
+        if not self._is_side_pane:
             actions |= {"help", "quit"}
             actions |= {"pause"} if view.extended and view.role != SPECTATOR else set()
         if view.status.phase == "over":
             actions -= {*PICK_ACTIONS, "pause"}
-            if view.seats and view.seats.player_bot and not self._guest:
+            if view.seats and view.seats.player_bot and not self._is_side_pane:
                 actions.add("restart")
         if view.link in ("reconnecting", "closed"):
             actions &= {"help", "quit"}
         return frozenset(actions)
 
     def _scene(self) -> Scene:
-        view, actions, wording = self._lead.view, self._actions(), self._wording
+        view, actions, wording = self._main.view, self._actions(), self._wording
         if self._has_both:
             chooser = self._clients[-1].view
             view = replace(view, offer=chooser.offer, guessed=view.guessed | chooser.guessed)
@@ -148,26 +148,26 @@ class Console:
         return role if view.room in (None, MAIN_ROOM) else f"Room {view.room}"
 
     def _on_key(self, key: Key, terminal: Terminal) -> None:
-        now, repeater = time.monotonic(), self._steering.repeater
+        now, repeater = time.monotonic(), self._moves.repeater
         if key.name == FOCUS_LOST:
             repeater.release_all()
         elif key.kind == RELEASE:
-            repeater.release(key.switch or "", now)
-        elif key.name == SUSPEND and not self._guest:
+            repeater.release(key.physical or "", now)
+        elif key.name == SUSPEND and not self._is_side_pane:
             repeater.release_all()
-            if self._lead.view.role == PLAYER:
-                self._lead.send("PAUSE")
+            if self._main.view.role == PLAYER:
+                self._main.send("PAUSE")
             terminal.suspend()
         elif key.name == "c-c":
-            self._has_quit = not self._guest
+            self._has_quit = not self._is_side_pane
         elif not self._has_quit:
             action = self._action_of.get(key.name)
-            is_repeat = key.kind == REPEAT if key.switch else self._holds.is_repeat(key.name, now)
+            is_repeat = key.kind == REPEAT if key.physical else self._holds.is_repeat(key.name, now)
             self._act(action if action in self._actions() else None, key, is_repeat, now)
 
     def _act(self, action: str | None, key: Key, is_repeat: bool, now: float) -> None:
         if action in MOVES and action and not self._dialog:
-            self._steering.move(action, key, is_repeat, now)
+            self._moves.move(action, key, is_repeat, now)
         elif is_repeat:
             return
         elif action == "quit":
@@ -178,10 +178,10 @@ class Console:
             self._answer(key, action)
         elif action == "pause":
             self._pausing.toggle()
-        elif action == "restart" and self._lead.view.status.phase == "over":
-            self._lead.send("RESTART")
+        elif action == "restart" and self._main.view.status.phase == "over":
+            self._main.send("RESTART")
         elif action == "help" or (
-            action == "restart" and self._lead.view.status.phase != "waiting"
+            action == "restart" and self._main.view.status.phase != "waiting"
         ):
             self._dialog = action
 
@@ -190,5 +190,5 @@ class Console:
             if action == "restart":
                 return  # A held key must not answer its own question.
             if key.name in _YES:
-                self._lead.send("RESTART")
+                self._main.send("RESTART")
         self._dialog = None

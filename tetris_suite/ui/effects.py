@@ -4,10 +4,10 @@ from tetris_suite.client import Clear, Status, View
 from tetris_suite.ui.scene import Scene
 
 _FLASH_TIME = 0.12
-_CALL_OUT_TIME = 2.0
+_CLEAR_TEXT_TIME = 2.0
 _MESSAGE_TIME = 20.0
 _HIGH_ROUND_TRIP = 0.1
-_ROW_WORDS = ("", "Single", "Double", "Triple", "Tetris")
+_CLEAR_NAMES = ("", "Single", "Double", "Triple", "Tetris")
 
 
 class Effects:
@@ -37,16 +37,20 @@ class Effects:
             time -= time % 1000
 
         flash = view.clear.rows if view.clear and lasts(self._clear_at, _FLASH_TIME) else ()
-        news = scene.news
+        notes = scene.notes
         if view.messages and (not view.extended or lasts(self._messages_at, _MESSAGE_TIME)):
-            news = view.messages
-        if view.clear and lasts(self._clear_at, _CALL_OUT_TIME) and (told := _call_out(view.clear)):
-            news = (*told, *scene.news)
+            notes = view.messages
+        if (
+            view.clear
+            and lasts(self._clear_at, _CLEAR_TEXT_TIME)
+            and (told := _clear_text(view.clear))
+        ):
+            notes = (*told, *scene.notes)
         is_slow = view.link == "connected" and (view.round_trip or 0) >= _HIGH_ROUND_TRIP
         if is_slow and view.round_trip:
-            news = (f"round trip {view.round_trip * 1000:.0f} ms", *news)
+            notes = (f"round trip {view.round_trip * 1000:.0f} ms", *notes)
         self.deadline = min(ends, default=None)
-        return scene._replace(milliseconds=time, flash=flash, news=news, news_is_urgent=is_slow)
+        return scene._replace(milliseconds=time, flash=flash, notes=notes, is_urgent=is_slow)
 
     def _notice_changes(self, view: View, now: float) -> None:
         if view.link == "connected" or view.status is not self._status:
@@ -59,9 +63,9 @@ class Effects:
             self._messages, self._messages_at = view.messages, now
 
 
-def _call_out(clear: Clear) -> tuple[str, ...]:
+def _clear_text(clear: Clear) -> tuple[str, ...]:
     """The most important comes last, as a narrow window drops the first."""
-    rows = _ROW_WORDS[min(4, len(clear.rows))]
+    rows = _CLEAR_NAMES[min(4, len(clear.rows))]
     if clear.spin:
         rows = f"{'Mini ' * (clear.spin == 'mini')}T-spin {rows.lower()}".strip()
     parts = (

@@ -58,7 +58,7 @@ _ESCAPE_WAIT, _SEQUENCE_WAIT, _PASTE_WAIT = 0.05, 0.5, 2.0
 class Key(NamedTuple):
     name: str
     kind: str = PRESS
-    switch: str | None = None
+    physical: str | None = None
     """Which key of the keyboard it was, whatever the shift state, if its release will be told."""
 
 
@@ -71,7 +71,7 @@ class Keyboard:
         self._in_paste = False
 
     @property
-    def patience(self) -> float | None:
+    def timeout(self) -> float | None:
         """After this many seconds with no input, call `give_up`."""
         if self._in_paste:
             return _PASTE_WAIT
@@ -79,7 +79,7 @@ class Keyboard:
             return None
         return _ESCAPE_WAIT if self._pending == "\x1b" else _SEQUENCE_WAIT
 
-    def give_up(self) -> list[Key]:
+    def flush_partial(self) -> list[Key]:
         was_escape = not self._in_paste and set(self._pending) == {"\x1b"}
         self._pending, self._in_paste = "", False
         return [Key("escape")] if was_escape else []
@@ -145,7 +145,7 @@ def _kitty_key(match: re.Match[str], tells_releases: int) -> Key | None:
     else:
         typed = int(match["text"] or (modifiers & _SHIFT and match["shifted"]) or code)
         name = _KEYPAD.get(code) or (_name_of(chr(typed)) if typed <= 0x10FFFF else None)
-    switch = f"{code}{final}" if tells_releases else None
+    physical = f"{code}{final}" if tells_releases else None
     if kind == RELEASE:
-        return Key(name or "", kind, switch)
-    return Key(name, kind, switch) if name and not modifiers & ~_SHIFT else None
+        return Key(name or "", kind, physical)
+    return Key(name, kind, physical) if name and not modifiers & ~_SHIFT else None

@@ -10,7 +10,7 @@ from tetris_suite.ui.canvas import EMPTY, Canvas, Line, Row, centred, clipped, w
 from tetris_suite.ui.pages import draw_page
 from tetris_suite.ui.panels import Panel, Panels, hint_line, key_lines
 from tetris_suite.ui.scene import Notice, Page, Scene
-from tetris_suite.ui.style import Look
+from tetris_suite.ui.style import Style
 
 _PANEL, _COMPACT_PANEL = 24, 16
 _USUAL_BODY, _LEAST_BODY = 22, 19
@@ -29,8 +29,8 @@ def fits(view: View, size: Size) -> bool:
 class Layout:
     """Draws scenes. It keeps all but the falling piece from one frame to the next."""
 
-    def __init__(self, look: Look, in_pane: bool = False) -> None:
-        self._look = look
+    def __init__(self, style: Style, in_pane: bool = False) -> None:
+        self._style = style
         self._in_pane = in_pane
         self._kept_for: object = None
         self._kept = Canvas.blank(1, 1)
@@ -45,7 +45,7 @@ class Layout:
         if still != self._kept_for:
             self._kept_for, self._kept = still, Canvas.blank(size.columns, size.rows)
             if scene.page:
-                draw_page(self._kept, scene.page, self._look)
+                draw_page(self._kept, scene.page, self._style)
             else:
                 self._draw_backdrop(self._kept, scene)
         if scene.page:
@@ -57,7 +57,7 @@ class Layout:
         return canvas
 
     def _draw_backdrop(self, canvas: Canvas, scene: Scene) -> None:
-        view, look = scene.view, self._look
+        view, style = scene.view, self._style
         well = _well_width(view)
         compact = canvas.width < well + 2 * (_PANEL + 1)
         body = max(view.height + 2, min(_USUAL_BODY, canvas.height - 1))
@@ -67,32 +67,32 @@ class Layout:
 
         right = self._left + well + 1
         if compact:
-            panels = Panels(scene, look, _COMPACT_PANEL, compact=True)
-            order = (panels.figures, panels.offers, panels.preview, panels.held, panels.seats)
-            column = _Column(look, body, boxed=False)
+            panels = Panels(scene, style, _COMPACT_PANEL, compact=True)
+            order = (panels.stats, panels.offers, panels.preview, panels.held, panels.seats)
+            column = _Column(style, body, boxed=False)
             for make in (*order, panels.keys):
                 column.add(make())
             column.draw(canvas, right, self._top)
-            if label := clipped([(look.accent, look.text(scene.label))], well - 4):
+            if label := clipped([(style.accent, style.text(scene.label))], well - 4):
                 left = self._left + (well - len(label)) // 2 - 1
                 canvas.put(left, self._top + view.height + 1, [EMPTY, *label, EMPTY])
         else:
-            west, east = _fill_columns(Panels(scene, look, _PANEL - 4, compact=False), look, body)
+            west, east = _fill_columns(Panels(scene, style, _PANEL - 4, compact=False), style, body)
             west.draw(canvas, self._left - _PANEL - 1, self._top)
             east.draw(canvas, right, self._top)
-        line = _bottom_line(scene, look, canvas.width)
+        line = _bottom_line(scene, style, canvas.width)
         canvas.write(0, self._top + body, centred(line, canvas.width))
 
     def _draw_well(self, canvas: Canvas, scene: Scene) -> None:
-        view, look = scene.view, self._look
+        view, style = scene.view, self._style
         inside = 2 * view.width
-        for y, row in enumerate(look.boxed([], [[]] * view.height, inside), self._top):
+        for y, row in enumerate(style.boxed([], [[]] * view.height, inside), self._top):
             canvas.put(self._left, y, row)
-        canvas.write(self._left + (inside - 6) // 2, self._top, [EMPTY, *look.logo(), EMPTY])
+        canvas.write(self._left + (inside - 6) // 2, self._top, [EMPTY, *style.logo(), EMPTY])
         for y in range(view.height):
-            tile = look.flash if y + 1 in scene.flash else look.floor_tile
+            tile = style.flash if y + 1 in scene.flash else style.floor_tile
             self._put(canvas, view, [(0, y)], tile * view.width)
-        self._blocks = {shape: look.block(shape, view.glyphs) for shape in view.glyphs}
+        self._blocks = {shape: style.block(shape, view.glyphs) for shape in view.glyphs}
         for cell, shape in view.board.items():
             if cell[1] + 1 not in scene.flash:
                 self._put(canvas, view, [cell], self._blocks[shape])
@@ -100,8 +100,8 @@ class Layout:
     def _draw_piece(self, canvas: Canvas, view: View) -> None:
         if not (view.piece and view.piece.shape):
             return
-        if self._look.shows_shadow:
-            self._put(canvas, view, view.shadow, self._look.shadow(view.piece.shape))
+        if self._style.shows_ghost:
+            self._put(canvas, view, view.shadow, self._style.ghost(view.piece.shape))
         self._put(canvas, view, view.cells, self._blocks[view.piece.shape])
 
     def _put(self, canvas: Canvas, view: View, cells: Iterable[Cell], spans: Row) -> None:
@@ -111,22 +111,22 @@ class Layout:
                 canvas.put(left + 2 * x, floor - y, spans)
 
     def _draw_notice(self, canvas: Canvas, view: View, notice: Notice) -> None:
-        look = self._look
-        lines = [centred([(look.alert, notice.title)], _NOTICE)]
+        style = self._style
+        lines = [centred([(style.alert, notice.title)], _NOTICE)]
         for text in notice.lines:
-            lines += [centred([("", part)], _NOTICE) for part in wrapped(look.text(text), _NOTICE)]
-        keys = key_lines(look, [h._replace(keys=h.keys[:1]) for h in notice.hints], _NOTICE)
+            lines += [centred([("", part)], _NOTICE) for part in wrapped(style.text(text), _NOTICE)]
+        keys = key_lines(style, [h._replace(keys=h.keys[:1]) for h in notice.hints], _NOTICE)
         margin = " " * ((_NOTICE - max(map(width_of, keys), default=0)) // 2)
         lines += [[], *([("", margin), *line] for line in keys)] if keys else []
-        box = look.boxed([], lines, _NOTICE, look.alert)
+        box = style.boxed([], lines, _NOTICE, style.alert)
         left = max(0, self._left + (_well_width(view) - _NOTICE - 2) // 2)
         for y, row in enumerate(box, self._top + max(1, (view.height + 2 - len(box)) // 2)):
             canvas.put(left, y, row)
 
 
 class _Column:
-    def __init__(self, look: Look, height: int, boxed: bool) -> None:
-        self._look = look
+    def __init__(self, style: Style, height: int, boxed: bool) -> None:
+        self._style = style
         self._boxed = boxed
         self._height = height
         self._rows: list[Row] = []
@@ -142,10 +142,10 @@ class _Column:
         room = self.room_for(panel)
         if room < (1 if panel.may_be_cut else len(panel.lines)):
             return
-        lines, look = panel.lines[:room], self._look
-        title = [(look.accent, look.text(panel.title))] if panel.title else []
+        lines, style = panel.lines[:room], self._style
+        title = [(style.accent, style.text(panel.title))] if panel.title else []
         if self._boxed:
-            self._rows += look.boxed(title, [[EMPTY, *line] for line in lines], _PANEL - 2)
+            self._rows += style.boxed(title, [[EMPTY, *line] for line in lines], _PANEL - 2)
         else:
             gap: list[Line] = [[]] if self._rows else []
             heading = [title] if title else []
@@ -156,10 +156,10 @@ class _Column:
             canvas.put(x, y, row)
 
 
-def _fill_columns(panels: Panels, look: Look, height: int) -> tuple[_Column, _Column]:
-    west, east = _Column(look, height, boxed=True), _Column(look, height, boxed=True)
+def _fill_columns(panels: Panels, style: Style, height: int) -> tuple[_Column, _Column]:
+    west, east = _Column(style, height, boxed=True), _Column(style, height, boxed=True)
     west.add(panels.held())
-    west.add(panels.figures())
+    west.add(panels.stats())
     east.add(panels.offers())
     east.add(panels.preview())
     for panel, (first, second) in ((panels.keys(), (east, west)), (panels.seats(), (west, east))):
@@ -169,13 +169,13 @@ def _fill_columns(panels: Panels, look: Look, height: int) -> tuple[_Column, _Co
     return west, east
 
 
-def _bottom_line(scene: Scene, look: Look, width: int) -> Line:
-    news = [look.text(text) for text in scene.news]
-    while len(news) > 1 and width_of([("", look.dot.join(news))]) > width:
-        del news[0]
-    if news:
-        return [(look.alert if scene.news_is_urgent else "bold", look.dot.join(news))]
-    return hint_line(look, scene.hints)
+def _bottom_line(scene: Scene, style: Style, width: int) -> Line:
+    notes = [style.text(text) for text in scene.notes]
+    while len(notes) > 1 and width_of([("", style.dot.join(notes))]) > width:
+        del notes[0]
+    if notes:
+        return [(style.alert if scene.is_urgent else "bold", style.dot.join(notes))]
+    return hint_line(style, scene.hints)
 
 
 def _well_width(view: View) -> int:

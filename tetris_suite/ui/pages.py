@@ -3,7 +3,7 @@
 from tetris_suite.ui.canvas import Canvas, Line, centred, width_of, wrapped
 from tetris_suite.ui.panels import hint_line, key_lines
 from tetris_suite.ui.scene import Page
-from tetris_suite.ui.style import Look
+from tetris_suite.ui.style import Style
 
 _TEXT_WIDTH = 64
 _KEY_COLUMN = 19
@@ -17,29 +17,29 @@ _LOGO = (
 _LOGO_SHAPES = "IIIILLLLSSSSTTTTOOJJJ"
 
 
-def draw_page(canvas: Canvas, page: Page, look: Look) -> None:
+def draw_page(canvas: Canvas, page: Page, style: Style) -> None:
     width = min(canvas.width, _TEXT_WIDTH)
-    title = [centred([(look.accent, line)], canvas.width) for line in wrapped(page.title, width)]
+    title = [centred([(style.accent, line)], canvas.width) for line in wrapped(page.title, width)]
     text = [
         centred([("", line)], canvas.width)
         for paragraph in page.lines
-        for line in wrapped(look.text(paragraph), width)
+        for line in wrapped(style.text(paragraph), width)
     ]
-    blocks = [title + text, _key_table(page, look, canvas.width)]
-    footer = [centred(hint_line(look, page.hints), canvas.width)]
+    blocks = [title + text, _key_table(page, style, canvas.width)]
+    footer = [centred(hint_line(style, page.hints), canvas.width)]
 
     # The most useful invitations come first, and the rest are shown if there is room.
-    commands = [look.text(invitation.command) for invitation in page.invitations]
+    commands = [style.text(invitation.command) for invitation in page.invitations]
     margin = " " * max(0, (canvas.width - max(map(len, commands), default=0)) // 2)
     invitations: list[Line] = []
     for invitation, command in zip(page.invitations, commands, strict=True):
         heading = wrapped(invitation.heading, canvas.width - len(margin))
-        lines: list[Line] = [[(look.frame, margin + line)] for line in heading]
+        lines: list[Line] = [[(style.frame, margin + line)] for line in heading]
         lines += [[("", margin), ("bold", line)] for line in shell_lines(command, canvas.width)]
         if len(_spaced([*blocks, invitations + lines, footer])) <= canvas.height:
             invitations += lines
     blocks += [invitations, footer]
-    logo = _logo(look, canvas.width)
+    logo = _logo(style, canvas.width)
     if len(_spaced([logo, *blocks])) <= canvas.height:
         blocks.insert(0, logo)
 
@@ -59,9 +59,9 @@ def shell_lines(command: str, width: int) -> list[str]:
     return [*lines, command]
 
 
-def _key_table(page: Page, look: Look, width: int) -> list[Line]:
+def _key_table(page: Page, style: Style, width: int) -> list[Line]:
     column = max(_KEY_COLUMN, min(width // 2, 26))
-    lines = key_lines(look, page.keys, column - 1)
+    lines = key_lines(style, page.keys, column - 1)
     half = (len(lines) + 1) // 2
     rows: list[Line] = [
         [*left, ("", " " * (column - width_of(left))), *right]
@@ -71,13 +71,13 @@ def _key_table(page: Page, look: Look, width: int) -> list[Line]:
     return [[("", margin), *row] for row in rows]
 
 
-def _logo(look: Look, width: int) -> list[Line]:
-    if look.ascii or width < 2 * len(_LOGO_SHAPES):
-        return [centred(look.logo(), width)]
+def _logo(style: Style, width: int) -> list[Line]:
+    if style.ascii or width < 2 * len(_LOGO_SHAPES):
+        return [centred(style.logo(), width)]
     return [
         centred(
             [
-                (look.colours[s], "██" if c == "#" else "  ")
+                (style.colours[s], "██" if c == "#" else "  ")
                 for c, s in zip(row, _LOGO_SHAPES, strict=True)
             ],
             width,

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from tetris_suite.rules.rule_sets import MODES, Mode
 from tetris_suite.ui.canvas import EMPTY, Line, centred, clipped, width_of, wrapped
-from tetris_suite.ui.durations import clock
+from tetris_suite.ui.durations import format_duration
 from tetris_suite.ui.scene import Hint, Scene
-from tetris_suite.ui.style import Look
+from tetris_suite.ui.style import Style
 
 UNKNOWN = "?"
 _SEAT_LABEL = 8
@@ -19,25 +19,25 @@ class Panel(NamedTuple):
     may_be_cut: bool = False
 
 
-def key_lines(look: Look, hints: Sequence[Hint], width: int) -> list[Line]:
+def key_lines(style: Style, hints: Sequence[Hint], width: int) -> list[Line]:
     """Each with as many of its keys as there is room for."""
     room = width - max((len(hint.meaning) for hint in hints), default=0) - 1
-    labels = [(wrapped(" ".join(map(look.key, hint.keys)), room) or [""])[0] for hint in hints]
-    labels = [look.text(label) for label in labels]
+    labels = [(wrapped(" ".join(map(style.key, hint.keys)), room) or [""])[0] for hint in hints]
+    labels = [style.text(label) for label in labels]
     pad = min(room, 1 + max((width_of([("", label)]) for label in labels), default=0))
     return [
-        [(look.accent, label), ("", " " * (1 + pad - width_of([("", label)])) + hint.meaning)]
+        [(style.accent, label), ("", " " * (1 + pad - width_of([("", label)])) + hint.meaning)]
         for label, hint in zip(labels, hints, strict=True)
     ]
 
 
-def hint_line(look: Look, hints: Sequence[Hint]) -> Line:
+def hint_line(style: Style, hints: Sequence[Hint]) -> Line:
     spans = [
         span
         for hint in hints
         for span in (
             ("", "  "),
-            (look.accent, look.text(look.key(hint.keys[0]))),
+            (style.accent, style.text(style.key(hint.keys[0]))),
             ("", f" {hint.meaning}"),
         )
     ]
@@ -47,17 +47,17 @@ def hint_line(look: Look, hints: Sequence[Hint]) -> Line:
 class Panels:
     """Each is None where the scene has no use for it."""
 
-    def __init__(self, scene: Scene, look: Look, width: int, compact: bool) -> None:
+    def __init__(self, scene: Scene, style: Style, width: int, compact: bool) -> None:
         self._scene = scene
         self._view = scene.view
-        self._look = look
+        self._style = style
         self._width = width
         self._compact = compact
 
-    def figures(self) -> Panel:
+    def stats(self) -> Panel:
         view, status, time = self._view, self._view.status, self._scene.milliseconds
         mode = MODES.get(view.mode or "", Mode())
-        figures = {
+        stats = {
             label: UNKNOWN if value is None else str(value)
             for label, value in (
                 ("Score", status.score),
@@ -65,17 +65,17 @@ class Panels:
                 ("Level", status.level),
             )
         }
-        if mode.goal_rows:
-            figures["Rows"] += f"/{mode.goal_rows}"
+        if mode.goal_lines:
+            stats["Rows"] += f"/{mode.goal_lines}"
         if time is not None:
             shown = max(0, mode.seconds * 1000 - time + 999) if mode.seconds else time
-            figures["Time"] = clock(shown, exact=status.reason == "finished")
-            figures["Pieces/s"] = (
+            stats["Time"] = format_duration(shown, exact=status.reason == "finished")
+            stats["Pieces/s"] = (
                 f"{(status.pieces or 0) * 1000 / max(1000, time, status.time or 0):.2f}"
             )
         lines = [
             [("", label), ("bold", value.rjust(self._width - len(label)))]
-            for label, value in figures.items()
+            for label, value in stats.items()
         ]
         return Panel("" if self._compact else self._scene.label, lines)
 
@@ -86,7 +86,7 @@ class Panels:
         title = "Hold" if self._view.held.ready else "Hold (used)"
         if self._compact:
             return Panel(
-                title, self._miniatures([shape]) if shape else [[]] * (1 + self._look.ascii)
+                title, self._miniatures([shape]) if shape else [[]] * (1 + self._style.ascii)
             )
         return Panel(title, self._picture(shape) if shape else [[], []])
 
@@ -97,7 +97,7 @@ class Panels:
         if not view.next:
             is_open = view.status.phase in ("playing", "paused")
             why = "unknown" if view.next is None else "being chosen" if is_open else ""
-            return Panel("Next", [self._centred([(self._look.frame, why)]), []])
+            return Panel("Next", [self._centred([(self._style.frame, why)]), []])
         lines = self._picture(view.next[0])
         if self._compact or self._scene.pick_keys is not None:
             for start in range(1, len(view.next), 3):
@@ -108,27 +108,32 @@ class Panels:
         return Panel("Next", lines, may_be_cut=True)
 
     def offers(self) -> Panel | None:
-        offer, look, keys = self._view.offer, self._look, self._scene.pick_keys
+        offer, style, keys = self._view.offer, self._style, self._scene.pick_keys
         if keys is None:
             return None
         if offer is None:
             text = (
                 "" if self._view.extended else "Unknown: this engine has sent none. You pick blind."
             )
-            return Panel("Offers", [[(look.frame, line)] for line in wrapped(text, self._width)])
+            return Panel("Offers", [[(style.frame, line)] for line in wrapped(text, self._width)])
         lines: list[Line] = []
         for number, (shape, key) in enumerate(zip(offer.shapes, keys, strict=True), 1):
             picked = offer.pick == number
-            style = (
-                f"{look.accent} reverse" if picked else look.frame if offer.pick else look.accent
+            number_style = (
+                f"{style.accent} reverse" if picked else style.frame if offer.pick else style.accent
             )
-            top, bottom = look.picture(shape, self._view.glyphs, self._view.rules)
-            own_key = "" if key == str(number) else look.text(look.key(key))[:3]
-            mark = ("<" if look.ascii else "◀") + ("" if self._compact else " picked")
+            top, bottom = style.picture(shape, self._view.glyphs, self._view.rules)
+            own_key = "" if key == str(number) else style.text(style.key(key))[:3]
+            mark = ("<" if style.ascii else "◀") + ("" if self._compact else " picked")
             guess = UNKNOWN if shape in self._view.guessed else ""
             lines += [
-                [(style, f" {number} "), EMPTY, *top, (look.accent, f" {mark}" if picked else "")],
-                [(look.frame, f"{own_key:^3} "), *bottom, ("", f" {guess}")],
+                [
+                    (number_style, f" {number} "),
+                    EMPTY,
+                    *top,
+                    (style.accent, f" {mark}" if picked else ""),
+                ],
+                [(style.frame, f"{own_key:^3} "), *bottom, ("", f" {guess}")],
                 [],
             ]
         return Panel(f"Offers: {offer.pick} picked" if offer.pick else "Offers", lines[:-1])
@@ -147,33 +152,33 @@ class Panels:
         return Panel("" if self._compact else "Seats", lines, may_be_cut=True)
 
     def keys(self) -> Panel:
-        look, hints = self._look, self._scene.keys
+        style, hints = self._style, self._scene.keys
         if not self._compact:
-            return Panel("Keys", key_lines(look, hints, self._width), may_be_cut=True)
+            return Panel("Keys", key_lines(style, hints, self._width), may_be_cut=True)
         groups: list[list[Hint]] = []
         for hint in hints:
-            if groups and width_of(hint_line(look, [*groups[-1], hint])) <= self._width:
+            if groups and width_of(hint_line(style, [*groups[-1], hint])) <= self._width:
                 groups[-1].append(hint)
             else:
                 groups.append([hint])
-        return Panel("", [hint_line(look, group) for group in groups], may_be_cut=True)
+        return Panel("", [hint_line(style, group) for group in groups], may_be_cut=True)
 
     def _name(self, name: str) -> Line:
         if not name:
-            return [(self._look.frame, "free")]
-        line, room = [("bold", self._look.text(name))], self._width - _SEAT_LABEL
+            return [(self._style.frame, "free")]
+        line, room = [("bold", self._style.text(name))], self._width - _SEAT_LABEL
         if width_of(line) <= room:
             return line
-        return [*clipped(line, room - 1), ("bold", "~" if self._look.ascii else "…")]
+        return [*clipped(line, room - 1), ("bold", "~" if self._style.ascii else "…")]
 
     def _picture(self, shape: str) -> list[Line]:
-        top, bottom = self._look.picture(shape, self._view.glyphs, self._view.rules)
+        top, bottom = self._style.picture(shape, self._view.glyphs, self._view.rules)
         guess = [("", f" {UNKNOWN}")] if shape in self._view.guessed else []
         return [self._centred(top), [*self._centred(bottom), *guess]]
 
     def _miniatures(self, shapes: Sequence[str]) -> list[Line]:
         view = self._view
-        pictures = [self._look.miniature(shape, view.glyphs, view.rules) for shape in shapes]
+        pictures = [self._style.miniature(shape, view.glyphs, view.rules) for shape in shapes]
         return [
             [span for line in lines for span in (*clipped(line, 4), EMPTY)]
             for lines in zip(*pictures, strict=True)

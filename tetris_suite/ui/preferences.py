@@ -8,7 +8,7 @@ from tetris_suite.ui.bindings import ACTIONS, PRESETS, Bindings, Keys, bind
 from tetris_suite.ui.themes import THEMES, Colour, Theme
 
 NAME = Setting("name", Text(), "Your name, as the others see it")
-LOOK_SETTINGS = (
+STYLE_SETTINGS = (
     Setting("theme", Choice(tuple(THEMES)), "Colours"),
     Setting("keys", Choice(PRESETS), "A preset of keys"),
     Setting("ascii", Switch(), "Draw with the quiz's glyphs; automatic without UTF-8"),
@@ -41,7 +41,7 @@ class Preferences(NamedTuple):
 
         Raises ValueError if a key is bound twice.
         """
-        own = (NAME, *LOOK_SETTINGS, *REPEAT_SETTINGS)
+        own = (NAME, *STYLE_SETTINGS, *REPEAT_SETTINGS)
         plain = cls(**{s.name: values[s.name] for s in own if s.name in values})
         rebound = {a: values[f"keys.{a}"] for a in ACTIONS if f"keys.{a}" in values}
         colours = {name[0]: value for name, value in values.items() if name.endswith(".colour")}
@@ -49,7 +49,7 @@ class Preferences(NamedTuple):
 
     def values(self) -> dict[str, object]:
         """The inverse of `of`. It leaves out what is unset."""
-        values = {s.name: getattr(self, s.name) for s in (NAME, *LOOK_SETTINGS, *REPEAT_SETTINGS)}
+        values = {s.name: getattr(self, s.name) for s in (NAME, *STYLE_SETTINGS, *REPEAT_SETTINGS)}
         values |= {f"keys.{action}": keys for action, keys in self.bindings.items()}
         values |= {f"{shape}.colour": colour for shape, colour in self.palette.shapes.items()}
         return {name: value for name, value in values.items() if value not in (None, "")}

@@ -26,7 +26,7 @@ class HoldDetector:
         return self._run > 2 and gap < longest_gap
 
 
-class _Held(NamedTuple):
+class _HeldKey(NamedTuple):
     action: str
     due: float
 
@@ -37,20 +37,20 @@ class Repeater:
     def __init__(self, delay: float, interval: float) -> None:
         self._delay = delay
         self._interval = interval
-        self._held: dict[str, _Held] = {}
+        self._held: dict[str, _HeldKey] = {}
 
     @property
     def deadline(self) -> float | None:
-        return min((self._held[switch].due for switch in self._active()), default=None)
+        return min((self._held[physical].due for physical in self._active()), default=None)
 
-    def press(self, switch: str, action: str, now: float) -> None:
+    def press(self, physical: str, action: str, now: float) -> None:
         if action in ("left", "right", "down"):
-            self._held.pop(switch, None)
-            self._held[switch] = _Held(action, now + self._delay)
+            self._held.pop(physical, None)
+            self._held[physical] = _HeldKey(action, now + self._delay)
 
-    def release(self, switch: str, now: float) -> None:
+    def release(self, physical: str, now: float) -> None:
         before = self._active()
-        self._held.pop(switch, None)
+        self._held.pop(physical, None)
         for other in self._active() - before:  # The opposite key, still down, takes over.
             self._held[other] = self._held[other]._replace(due=now + self._delay)
 
@@ -59,12 +59,12 @@ class Repeater:
 
     def due(self, now: float) -> list[str]:
         actions = []
-        for switch in sorted(self._active()):
-            action, due = self._held[switch]
+        for physical in sorted(self._active()):
+            action, due = self._held[physical]
             if due <= now:
                 actions += [action] * (1 if self._interval else _INSTANT_STEPS)
                 step = self._interval or _INSTANT_EVERY
-                self._held[switch] = _Held(action, max(due + step, now))
+                self._held[physical] = _HeldKey(action, max(due + step, now))
         return actions
 
     def _active(self) -> set[str]:

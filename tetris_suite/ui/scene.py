@@ -44,7 +44,7 @@ class Scene(NamedTuple):
     """None if the offers are not shown."""
     milliseconds: int | None = None
     flash: tuple[int, ...] = ()
-    news: tuple[str, ...] = ()
-    news_is_urgent: bool = False
+    notes: tuple[str, ...] = ()
+    is_urgent: bool = False
     notice: Notice | None = None
     page: Page | None = None

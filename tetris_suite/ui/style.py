@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from tetris_suite.protocol.messages import Cell
-from tetris_suite.rules.rule_sets import QUIZ_TURN
-from tetris_suite.rules.shapes import TURNS, outline
+from tetris_suite.rules.rule_sets import QUIZ_ROTATION
+from tetris_suite.rules.shapes import ROTATIONS, outline
 from tetris_suite.ui.canvas import EMPTY, Line, Row, Span, clipped
 from tetris_suite.ui.preferences import Preferences
 from tetris_suite.ui.themes import style_of
@@ -15,14 +15,14 @@ _ARROWS = {"left": ("←", "<-"), "right": ("→", "->"), "up": ("↑", "^"), "d
 _HALVES = {(0, 0): " ", (1, 0): "▀", (0, 1): "▄", (1, 1): "█"}
 
 
-class Look:
+class Style:
     """`utf8` is whether the terminal can show anything but ASCII."""
 
     def __init__(self, preferences: Preferences, utf8: bool) -> None:
         theme = preferences.palette
         self.ascii = preferences.ascii or not utf8
         self.utf8 = utf8
-        self.shows_shadow = preferences.shadow
+        self.shows_ghost = preferences.shadow
         self.frame = theme.frame
         self.accent = f"bold {theme.accent}"
         self.alert = f"bold {theme.alert}"
@@ -40,7 +40,7 @@ class Look:
         text = glyphs[shape] * 2 if self.ascii else _PATTERNS[shape] if self._patterned else "██"
         return [(self.colours[shape], character) for character in text]
 
-    def shadow(self, shape: str) -> Row:
+    def ghost(self, shape: str) -> Row:
         return [(self.colours[shape], ":" if self.ascii else "░")] * 2
 
     def picture(self, shape: str, glyphs: Mapping[str, str], rules: str | None) -> list[Line]:
@@ -92,5 +92,5 @@ class Look:
 
 
 def _spawn_cells(shape: str, rules: str | None) -> frozenset[Cell]:
-    cells = outline(TURNS[shape][0 if rules == "modern" else QUIZ_TURN[shape]])
+    cells = outline(ROTATIONS[shape][0 if rules == "modern" else QUIZ_ROTATION[shape]])
     return frozenset((x, y + (shape == "I")) for x, y in cells)

@@ -36,7 +36,7 @@ class Terminal:
         self._output = create_output()
         self._painter = Painter(self._output, self._colour_depth())
         self._keyboard = Keyboard(sys.stdin.encoding)
-        self._taken = contextlib.ExitStack()
+        self._undo = contextlib.ExitStack()
         self._kitty_is_on = False
         self._typed_at = 0.0
         self.epoch = 0
@@ -49,14 +49,14 @@ class Terminal:
         signal.set_wakeup_fd(wakeup)
         for number in _HANDLED:
             signal.signal(number, _noted)
-        self._take()
-        gc_tuning.settle()
+        self._set_up()
+        gc_tuning.resume_collection()
         return self
 
     def __exit__(self, *error: object) -> None:
         # If the launcher was killed, the shell has the terminal; restoring it must not stop us.
         signal.signal(signal.SIGTTOU, signal.SIG_IGN)
-        self._give_back()
+        self._restore()
 
     def show(self, canvas: Canvas) -> None:
         try:
@@ -71,36 +71,36 @@ class Terminal:
         writers: Sequence[socket.socket] = (),
     ) -> list[Key]:
         """Wait for keys, a resize, one of the sockets, or the time to pass."""
-        patience = self._keyboard.patience
-        if patience is not None:
-            seconds = patience if seconds is None else min(seconds, patience)
+        timeout = self._keyboard.timeout
+        if timeout is not None:
+            seconds = timeout if seconds is None else min(seconds, timeout)
         stdin = self._input.fileno()
         watched = [stdin, self._signals, *(reader.fileno() for reader in readers)]
         ready, _, _ = select.select(watched, writers, [], seconds)
-        keys = self._heed_signals() if self._signals in ready else []
+        keys = self._handle_signals() if self._signals in ready else []
         if stdin in ready:
             keys += self._read(stdin)
-        elif patience is not None and time.monotonic() >= self._typed_at + patience:
-            keys += self._keyboard.give_up()
+        elif timeout is not None and time.monotonic() >= self._typed_at + timeout:
+            keys += self._keyboard.flush_partial()
         if any(key[:2] == ("c-l", PRESS) for key in keys):
             self._measure()
         return keys
 
     def suspend(self) -> None:
         """Stop, as Ctrl-Z does, and return when continued."""
-        self._give_back()
+        self._restore()
         signal.signal(signal.SIGTSTP, signal.SIG_DFL)
         os.kill(0, signal.SIGTSTP)
         signal.signal(signal.SIGTSTP, _noted)
-        self._heed_signals_now()
-        self._take()
+        self._handle_pending_signals()
+        self._set_up()
 
-    def _heed_signals_now(self) -> None:
+    def _handle_pending_signals(self) -> None:
         """`kill` on a stopped job must end it, before taking the terminal stops it again."""
         if select.select([self._signals], [], [], 0)[0]:
-            self._heed_signals()
+            self._handle_signals()
 
-    def _heed_signals(self) -> list[Key]:
+    def _handle_signals(self) -> list[Key]:
         numbers = os.read(self._signals, 256)
         for number in numbers:
             if number in _FATAL:
@@ -119,13 +119,13 @@ class Terminal:
         keys = self._keyboard.feed(data)
         if self._keyboard.kitty_flags is not None and not self._kitty_is_on:
             self._kitty_is_on = True
-            self._taken.callback(self._output.write_raw, _KITTY_OFF)
+            self._undo.callback(self._output.write_raw, _KITTY_OFF)
             self._output.write_raw(_KITTY_ON + _ASK_KITTY)
             self._output.flush()
         return keys
 
-    def _take(self) -> None:
-        output, undo = self._output, self._taken
+    def _set_up(self) -> None:
+        output, undo = self._output, self._undo
         undo.enter_context(self._input.raw_mode())
         undo.callback(output.flush)
         for do, its_opposite in (
@@ -141,9 +141,9 @@ class Terminal:
         output.write_raw(_ASK_KITTY)
         self._measure()
 
-    def _give_back(self) -> None:
+    def _restore(self) -> None:
         with contextlib.suppress(OSError):  # It may have been closed.
-            self._taken.close()
+            self._undo.close()
 
     def _measure(self) -> None:
         self.size = Size(*map(min, self._output.get_size(), _LARGEST))

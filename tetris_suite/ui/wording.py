@@ -5,7 +5,7 @@ from functools import cache
 from tetris_suite.client import View
 from tetris_suite.protocol.messages import CHOOSER, PLAYER
 from tetris_suite.ui.bindings import Bindings
-from tetris_suite.ui.durations import clock
+from tetris_suite.ui.durations import format_duration
 from tetris_suite.ui.invitations import Invitations
 from tetris_suite.ui.scene import Hint, Notice, Page
 
@@ -49,25 +49,25 @@ def ending_notice(view: View, hints: tuple[Hint, ...]) -> Notice:
     status, rank = view.status, view.rank
     lines = [_ENDINGS.get(status.reason or "", status.reason or "The engine says so.")]
     if status.reason == "finished" and status.time is not None:
-        lines.append(f"Time {clock(status.time, exact=True)}")
+        lines.append(f"Time {format_duration(status.time, exact=True)}")
     if status.score is not None:
         lines.append(f"Score {status.score}")
     if rank:
-        best = clock(rank.best_time, exact=True) if rank.best_time else rank.best
+        best = format_duration(rank.best_time, exact=True) if rank.best_time else rank.best
         whose = "Personal" if view.role == PLAYER else "Player's"
         lines += [f"Rank {rank.place} of {rank.of}", f"{whose} best {best}"]
     return Notice("FINISHED" if status.reason == "finished" else "GAME OVER", tuple(lines), hints)
 
 
-def farewell(view: View) -> list[str]:
+def exit_summary(view: View) -> list[str]:
     """What stays in the scrollback. A classic engine's own lines may hold the score."""
     status = view.status
     if status.phase == "waiting":
         return []
-    figures = {"score": status.score, "rows": status.rows, "level": status.level}
-    told = [f"{name} {'unknown' if n is None else n}" for name, n in figures.items()]
+    stats = {"score": status.score, "rows": status.rows, "level": status.level}
+    told = [f"{name} {'unknown' if n is None else n}" for name, n in stats.items()]
     if status.reason == "finished" and status.time is not None:
-        told.append(f"time {clock(status.time, exact=True)}")
+        told.append(f"time {format_duration(status.time, exact=True)}")
     rank = f" Rank {view.rank.place} of {view.rank.of}." if view.rank else ""
     opening = "Game over" if status.phase == "over" else "The game so far"
     last_lines = [f"The engine said: {line}" for line in view.messages if not view.extended]

@@ -5,19 +5,19 @@ import socket
 from collections.abc import Callable, Mapping
 
 from tetris_suite.check import logged_socket
-from tetris_suite.check.client.pty_process import Terminal
+from tetris_suite.check.client.pty_process import PtyProcess
 from tetris_suite.rules.shapes import Cell
 
 Board = Mapping[Cell, str]
 
 
-class Visit:
+class ClientConnection:
     """`terminal` is None where a person runs the client."""
 
-    def __init__(self, peer: socket.socket, terminal: Terminal | None) -> None:
+    def __init__(self, peer: socket.socket, terminal: PtyProcess | None) -> None:
         self.terminal = terminal
         self.heard = bytearray()
-        self.wire = logged_socket.Wire(peer, "engine", self.heard.extend)
+        self.wire = logged_socket.LoggedSocket(peer, "engine", self.heard.extend)
         self.board: Board = {}
         """As our diffs have drawn it."""
 
@@ -26,7 +26,7 @@ class Visit:
         return self.wire.closed
 
     def wait(self, seconds: float, until: Callable[[], object] = bool) -> bool:
-        sources: list[logged_socket.Source] = [self.wire, *filter(None, [self.terminal])]
+        sources: list[logged_socket.Readable] = [self.wire, *filter(None, [self.terminal])]
         return logged_socket.wait(sources, seconds, until)
 
     def diff_to(self, board: Board) -> bytes:
@@ -43,12 +43,14 @@ class Visit:
         self.wire.close()
 
 
-def accept(listener: socket.socket, terminal: Terminal | None, seconds: float) -> Visit | None:
-    def is_knocking() -> bool:
+def accept(
+    listener: socket.socket, terminal: PtyProcess | None, seconds: float
+) -> ClientConnection | None:
+    def is_connecting() -> bool:
         return bool(select.select([listener], [], [], 0)[0])
 
     def has_exited() -> bool:
-        return bool(terminal and terminal.part.status is not None)
+        return bool(terminal and terminal.child.status is not None)
 
-    logged_socket.wait(filter(None, [terminal]), seconds, lambda: is_knocking() or has_exited())
-    return Visit(listener.accept()[0], terminal) if is_knocking() else None
+    logged_socket.wait(filter(None, [terminal]), seconds, lambda: is_connecting() or has_exited())
+    return ClientConnection(listener.accept()[0], terminal) if is_connecting() else None

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from tetris_suite.check.case import BrokenRuleError, CannotRunError, SkipError
-from tetris_suite.check.client.connection import Board, Visit
-from tetris_suite.check.client.target import Command, Person
+from tetris_suite.check.client.connection import Board, ClientConnection
+from tetris_suite.check.client.target import ManualClient, SpawnedClient
 from tetris_suite.check.evidence import transcript
 from tetris_suite.protocol.dialect import (
     LINE_ENDINGS,
@@ -17,24 +17,24 @@ from tetris_suite.protocol.dialect import (
 )
 from tetris_suite.protocol.messages import (
     CHOOSER,
-    CLASSIC_MOVES,
-    CLASSIC_WORDS,
     PICKS,
     PLAYER,
+    QUIZ_MOVES,
+    QUIZ_WORDS,
     ROLES,
 )
 
-KEYS = dict(zip(CLASSIC_WORDS, "zx/'123", strict=True))
+KEYS = dict(zip(QUIZ_WORDS, "zx/'123", strict=True))
 SQUARE: Board = dict.fromkeys([(4, 18), (5, 18), (4, 17), (5, 17)], "#")
 
-_LAST_WORD = re.compile(rb"(.*?)((?:%s)(\r?\n|))+" % "|".join(CLASSIC_WORDS).encode(), re.DOTALL)
+_LAST_WORD = re.compile(rb"(.*?)((?:%s)(\r?\n|))+" % "|".join(QUIZ_WORDS).encode(), re.DOTALL)
 _ENDING_NAMES = {ending: name for name, ending in LINE_ENDINGS.items()}
-_GLANCE = 0.15
+_SHORT_WAIT = 0.15
 
 
-class ClientBench:
-    def __init__(self, source: Command | Person, dialect: Dialect) -> None:
-        self.source = source
+class ClientHarness:
+    def __init__(self, target: SpawnedClient | ManualClient, dialect: Dialect) -> None:
+        self.target = target
         self.dialect = dialect
         self.eol: str | None = None
         self.bottom_row: int | None = None
@@ -46,84 +46,86 @@ class ClientBench:
         self.adapts = False
         """It sent a bare word first, and then took up our line ending."""
         self.quits_at_line_ending = False
-        self._visit: Visit | None = None
-        self._out_of_reach: str | None = None
+        self._client: ClientConnection | None = None
+        self._skip_reason: str | None = None
 
     def traffic(self) -> str:
-        return transcript(self._visit.wire.chunks if self._visit else [])
+        return transcript(self._client.wire.chunks if self._client else [])
 
     def close(self) -> None:
-        self.dismiss()
-        self.source.close()
+        self.disconnect()
+        self.target.close()
 
-    def dismiss(self) -> None:
-        if self._visit:
-            self._visit.close()
-            self._visit = None
+    def disconnect(self) -> None:
+        if self._client:
+            self._client.close()
+            self._client = None
 
-    def connected(self) -> Visit:
+    def connected(self) -> ClientConnection:
         """A client that has been sent nothing, unless it is the one from an earlier case."""
-        if self._out_of_reach:
-            raise SkipError(self._out_of_reach)
-        if self._visit and not self._visit.wait(0, lambda: self._visit and self._visit.has_quit):
-            return self._visit
-        self.dismiss()
-        if not (visit := self.source.visit()):
-            self._out_of_reach = "The client did not connect again."
-            raise SkipError(self._out_of_reach)
-        self._visit = visit
-        if terminal := visit.terminal:
+        if self._skip_reason:
+            raise SkipError(self._skip_reason)
+        if self._client and not self._client.wait(
+            0, lambda: self._client and self._client.has_quit
+        ):
+            return self._client
+        self.disconnect()
+        if not (client := self.target.accept()):
+            self._skip_reason = "The client did not connect again."
+            raise SkipError(self._skip_reason)
+        self._client = client
+        if terminal := client.terminal:
             # Keys that come before it has set up its terminal may be thrown away.
-            visit.wait(1.5, lambda: not terminal.waits_for_enter or visit.has_quit)
-        visit.wait(_GLANCE)
-        return visit
+            client.wait(1.5, lambda: not terminal.waits_for_enter or client.has_quit)
+        client.wait(_SHORT_WAIT)
+        return client
 
-    def playing(self) -> Visit:
+    def playing(self) -> ClientConnection:
         """A client whose dialect is known, and which has been sent a piece."""
         if not self.eol:
             self._find_ending()
-        visit = self.connected()
-        if not visit.board:
-            self._begin_game(visit, self.eol or "lf")
-        return visit
+        client = self.connected()
+        if not client.board:
+            self._begin_game(client, self.eol or "lf")
+        return client
 
-    def choosing(self) -> Visit:
+    def choosing(self) -> ClientConnection:
         """A fresh client, told that it is the chooser in the words that some engines use."""
-        self.dismiss()
-        visit = self.playing()
+        self.disconnect()
+        client = self.playing()
         lines = TEXT_LINES | dict(self.dialect.lines)
         values = dict.fromkeys(LINE_FIELDS, "1") | dict(zip(OFFER_FIELDS, "#+$", strict=True))
         values |= {"role": self.dialect.role_word(CHOOSER), "shape": "#"}
         for name in ("welcome", "offer") if self.line(b"") else ():
-            visit.wire.send(self.line(fill(lines[name], values).encode()))
-        visit.wait(_GLANCE)
-        return visit
+            client.wire.send(self.line(fill(lines[name], values).encode()))
+        client.wait(_SHORT_WAIT)
+        return client
 
     def line(self, data: bytes) -> bytes:
         return data + LINE_ENDINGS[self.eol or "lf"]
 
-    def press(self, visit: Visit, word: str, seconds: float | None = None) -> bytes:
+    def press(self, client: ClientConnection, word: str, seconds: float | None = None) -> bytes:
         """Press this word's key, and return what the client sends."""
         key = KEYS[word]
-        for spelling in dict.fromkeys([key, key.upper()] if visit.terminal else [key]):
-            self.unasked += visit.heard
-            visit.heard.clear()
-            self.source.press(visit, spelling, word)
-            visit.wait(seconds or self.source.patience, lambda: visit.heard or visit.has_quit)
-            if visit.heard or visit.has_quit:
+        for spelling in dict.fromkeys([key, key.upper()] if client.terminal else [key]):
+            self.unasked += client.heard
+            client.heard.clear()
+            self.target.press(client, spelling, word)
+            client.wait(seconds or self.target.timeout, lambda: client.heard or client.has_quit)
+            if client.heard or client.has_quit:
                 break
         ending = self.line(b"")
-        visit.wait(_GLANCE, lambda: ending and self.eol and visit.heard.endswith(ending))
-        said = bytes(visit.heard)
-        visit.heard.clear()
+        client.wait(_SHORT_WAIT, lambda: ending and self.eol and client.heard.endswith(ending))
+        said = bytes(client.heard)
+        client.heard.clear()
         return said
 
-    def survives(self, visit: Visit) -> bool:
+    def survives(self, client: ClientConnection) -> bool:
         """A word after our last bytes shows that it has read them, and is still playing."""
-        visit.wait(_GLANCE, lambda: visit.has_quit)
-        if visit.terminal and not visit.has_quit:
-            return bool(self.press(visit, self.live_word)) and not visit.has_quit
-        return not visit.wait(2 * _GLANCE, lambda: visit.has_quit)
+        client.wait(_SHORT_WAIT, lambda: client.has_quit)
+        if client.terminal and not client.has_quit:
+            return bool(self.press(client, self.live_word)) and not client.has_quit
+        return not client.wait(2 * _SHORT_WAIT, lambda: client.has_quit)
 
     def learnt_dialect(self) -> Dialect:
         greeting = self.greeting.decode("latin-1").strip()
@@ -142,33 +144,33 @@ class ClientBench:
             roles=roles,
         )
 
-    def _begin_game(self, visit: Visit, eol: str) -> None:
-        visit.wire.send(visit.diff_to(SQUARE) + LINE_ENDINGS[eol])
-        visit.wait(_GLANCE)
+    def _begin_game(self, client: ClientConnection, eol: str) -> None:
+        client.wire.send(client.diff_to(SQUARE) + LINE_ENDINGS[eol])
+        client.wait(_SHORT_WAIT)
 
     def _find_ending(self) -> None:
         """From its first word, before we have sent a line ending at which it might quit."""
-        visit = self.connected()
-        early = bytes(visit.heard)
-        if not visit.terminal and _LAST_WORD.fullmatch(early):
+        client = self.connected()
+        early = bytes(client.heard)
+        if not client.terminal and _LAST_WORD.fullmatch(early):
             said = early
         else:
-            self.greeting, said = early, self._first_word(visit)
-        if not said and not visit.has_quit:
+            self.greeting, said = early, self._first_word(client)
+        if not said and not client.has_quit:
             # It may take no keys until there is a game, in the dialect that we were told or guess.
             for eol in [self.dialect.eol] if self.dialect.eol else ["none", "lf", "crlf"]:
-                if eol == "crlf" and visit.board and visit.terminal:
-                    self.dismiss()  # It may hold our bare LF against us.
-                    visit = self.connected()
-                    visit.heard.clear()
-                self._begin_game(visit, eol)
-                if said := self._first_word(visit):
+                if eol == "crlf" and client.board and client.terminal:
+                    self.disconnect()  # It may hold our bare LF against us.
+                    client = self.connected()
+                    client.heard.clear()
+                self._begin_game(client, eol)
+                if said := self._first_word(client):
                     break
-        if not said and not visit.terminal and not visit.has_quit:
+        if not said and not client.terminal and not client.has_quit:
             raise CannotRunError("no word came from the client. Press the keys that are asked for.")
         if not said:
-            self._out_of_reach = "The client sends no words."
-            what = "It quit before sending a word." if visit.has_quit else "No key sent a word."
+            self._skip_reason = "The client sends no words."
+            what = "It quit before sending a word." if client.has_quit else "No key sent a word."
             raise BrokenRuleError(what, certain=True)
         if match := _LAST_WORD.fullmatch(said):
             self.greeting += match[1] if match[1].endswith(b"\n") else b""
@@ -176,25 +178,25 @@ class ClientBench:
             b"\r\n" if said.endswith(b"\r\n") else b"\n" * said.endswith(b"\n")
         ]
         if self.eol == "none" and self.dialect.eol != "none":
-            self._offer_line_ending(visit)
+            self._offer_line_ending(client)
 
-    def _first_word(self, visit: Visit) -> bytes:
-        if not visit.terminal:
-            return self.press(visit, self.live_word)
-        for word in (*CLASSIC_MOVES[:2], PICKS[0]):
-            if said := self.press(visit, word, self.source.patience / 3):
+    def _first_word(self, client: ClientConnection) -> bytes:
+        if not client.terminal:
+            return self.press(client, self.live_word)
+        for word in (*QUIZ_MOVES[:2], PICKS[0]):
+            if said := self.press(client, word, self.target.timeout / 3):
                 self.live_word = word
                 return said
         return b""
 
-    def _offer_line_ending(self, visit: Visit) -> None:
+    def _offer_line_ending(self, client: ClientConnection) -> None:
         """A bare word may come from a client that has yet to learn which ending we use."""
-        self._begin_game(visit, "lf")
-        if visit.wait(2 * _GLANCE, lambda: visit.has_quit):
+        self._begin_game(client, "lf")
+        if client.wait(2 * _SHORT_WAIT, lambda: client.has_quit):
             self.quits_at_line_ending = True
-        elif self.press(visit, self.live_word).endswith(b"\n"):
+        elif self.press(client, self.live_word).endswith(b"\n"):
             self.eol, self.adapts = "lf", True
         else:
-            self.quits_at_line_ending = visit.has_quit
-            if visit.terminal:
-                self.dismiss()  # The line ending may have put its records out of step.
+            self.quits_at_line_ending = client.has_quit
+            if client.terminal:
+                self.disconnect()  # The line ending may have put its records out of step.

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 import psutil
 
 from tetris_suite.check.client.screen import COLUMNS, ROWS, Screen
-from tetris_suite.launcher.supervisor import Crew
+from tetris_suite.launcher.supervisor import Supervisor
 
 _LAST_OUTPUT = 8192
 
 
-class Terminal:
+class PtyProcess:
     def __init__(self, command: Sequence[str]) -> None:
         self.closed = False
         self.output = b""
@@ -23,10 +23,12 @@ class Terminal:
         self._master, slave = pty.openpty()
         termios.tcsetwinsize(slave, (ROWS, COLUMNS))
         os.set_blocking(self._master, False)
-        self._crew = Crew()
+        self._supervisor = Supervisor()
         size = {"LINES": str(ROWS), "COLUMNS": str(COLUMNS)}
         try:
-            self.part = self._crew.start("client", command, {"TERM": "xterm", **size}, pty=slave)
+            self.child = self._supervisor.start(
+                "client", command, {"TERM": "xterm", **size}, pty=slave
+            )
         except BaseException:
             self.close()
             raise
@@ -63,7 +65,7 @@ class Terminal:
         """The processor time that the client has used, and whether it wants more just now."""
         seconds, is_running = 0.0, False
         with contextlib.suppress(psutil.Error):
-            root = psutil.Process(self.part.pid)
+            root = psutil.Process(self.child.pid)
             for process in (root, *root.children(recursive=True)):
                 seconds += sum(process.cpu_times()[:2])
                 is_running |= process.status() == psutil.STATUS_RUNNING
@@ -72,4 +74,4 @@ class Terminal:
     def close(self) -> None:
         # First, as on macOS a process cannot end while its terminal has output that is unread.
         os.close(self._master)
-        self._crew.close()
+        self._supervisor.close()

@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 ROWS, COLUMNS = 30, 100
 
-Look = tuple[str, str, str]
+ScreenCell = tuple[str, str, str]
 """A character, its colour and its background."""
-_BLANK: Look = (" ", "", "")
+_BLANK: ScreenCell = (" ", "", "")
 
 _TOKEN = re.compile(
     r"\x1b\[(?P<arguments>[0-?]*)[ -/]*(?P<command>[@-~])"
@@ -33,8 +33,8 @@ class Screen:
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._text = ""
 
-    def looks(self) -> list[Look]:
-        return [look for row in self._rows for look in row]
+    def cells(self) -> list[ScreenCell]:
+        return [cell for row in self._rows for cell in row]
 
     def feed(self, data: bytes) -> None:
         text, at = self._text + self._decoder.decode(data), 0
@@ -73,11 +73,11 @@ class Screen:
                 if self._x == COLUMNS:
                     self._x = 0
                     self._write("\n")
-                self._rows[self._y][self._x] = self._look(character)
+                self._rows[self._y][self._x] = self._cell(character)
                 self._x += 1
             self._last = character
 
-    def _look(self, character: str) -> Look:
+    def _cell(self, character: str) -> ScreenCell:
         colour, background = self._colour, self._background
         if self._reversed:
             colour, background = background, f"reverse {colour}"

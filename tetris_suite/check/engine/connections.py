@@ -4,8 +4,8 @@ import select
 from collections.abc import Callable
 
 from tetris_suite.check import logged_socket
-from tetris_suite.check.engine.decoder import Stream
-from tetris_suite.check.engine.target import Target
+from tetris_suite.check.engine.decoder import BoardDecoder
+from tetris_suite.check.engine.target import RunningEngine
 from tetris_suite.check.evidence import transcript
 from tetris_suite.protocol.messages import PLAYER
 
@@ -13,9 +13,9 @@ _END_OF_BURST = 0.003
 _LONGEST_BURST = 16
 
 
-class Link(logged_socket.Wire):
-    def __init__(self, target: Target, who: str) -> None:
-        self.stream = Stream()
+class EngineConnection(logged_socket.LoggedSocket):
+    def __init__(self, target: RunningEngine, who: str) -> None:
+        self.stream = BoardDecoder()
         super().__init__(target.connect(), who, self.stream.feed)
 
     def read(self) -> None:
@@ -27,23 +27,23 @@ class Link(logged_socket.Wire):
                 return
 
 
-class Table:
-    def __init__(self, target: Target) -> None:
-        self.links: list[Link] = []
+class Connections:
+    def __init__(self, target: RunningEngine) -> None:
+        self.all: list[EngineConnection] = []
         self._target = target
 
-    def connect(self, who: str) -> Link:
+    def connect(self, who: str) -> EngineConnection:
         """Raises OSError."""
-        self.links.append(Link(self._target, who))
-        return self.links[-1]
+        self.all.append(EngineConnection(self._target, who))
+        return self.all[-1]
 
     def wait(self, seconds: float, until: Callable[[], object] = bool) -> bool:
-        return logged_socket.wait(self.links, seconds, until)
+        return logged_socket.wait(self.all, seconds, until)
 
     def traffic(self, *roles: str) -> str:
-        links = [link for link in self.links if link.who in roles or not roles]
-        return transcript(chunk for link in links for chunk in link.chunks)
+        all = [link for link in self.all if link.who in roles or not roles]
+        return transcript(chunk for link in all for chunk in link.chunks)
 
     def close(self) -> None:
-        for link in self.links:
+        for link in self.all:
             link.close()

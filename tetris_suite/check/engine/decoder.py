@@ -8,7 +8,7 @@ from collections import deque
 
 from tetris_suite.rules.shapes import Cell
 
-MARK = b"C10 A10 F10 E10 "
+MARKER = b"C10 A10 F10 E10 "
 QUIZ_GLYPHS = "#@%*&+$"
 
 _RECORD = re.compile(rb"([ \t]*)([A-Z])(\d\d)([!-/:-@\[-`{-~ ]|(?=[A-Z]\d)|\Z)")
@@ -22,7 +22,7 @@ _LINES_KEPT = 2000
 Record = tuple[Cell, str]
 
 
-class Stream:
+class BoardDecoder:
     def __init__(self) -> None:
         self.board: dict[Cell, str] = {}
         self.cells: frozenset[Cell] = frozenset()
@@ -35,10 +35,10 @@ class Stream:
         self.texts: deque[bytes] = deque(maxlen=_LINES_KEPT)
         self.lines: deque[bytes] = deque(maxlen=_LINES_KEPT)
         """Diffs and texts, since any WELCOME."""
-        self.habits: dict[str, bytes] = {}
+        self.deviations: dict[str, bytes] = {}
         """Each way in which it has left our own form, with the first bytes to show it."""
         self.glyphs: set[str] = set()
-        self.marked = False
+        self.has_marker = False
         self._opened = False
         self._buffer = b""
         self._has_erased = False
@@ -47,10 +47,10 @@ class Stream:
     def feed(self, data: bytes) -> None:
         self._buffer += data
         if not self._opened:
-            if len(self._buffer) < len(MARK) and MARK.startswith(self._buffer):
+            if len(self._buffer) < len(MARKER) and MARKER.startswith(self._buffer):
                 return
-            self._opened, self.marked = True, self._buffer.startswith(MARK)
-            self._buffer = self._buffer.removeprefix(MARK)
+            self._opened, self.has_marker = True, self._buffer.startswith(MARKER)
+            self._buffer = self._buffer.removeprefix(MARKER)
         *lines, self._buffer = self._buffer.split(b"\n")
         for line in lines:
             self._read_line(line)
@@ -63,16 +63,16 @@ class Stream:
         line = ended.removesuffix(b"\r")
         records, rest = _split(line)
         if not rest.strip():
-            if records or self.board or self.marked:
+            if records or self.board or self.has_marker:
                 self.eol = self.eol or ("lf" if line == ended else "crlf")
             self._apply(records, line, is_whole=True)
         elif _NEARLY_RECORDS.match(rest if self.eol is None else line):
-            self.habits.setdefault("malformed", line)
+            self.deviations.setdefault("malformed", line)
         else:
             if self.eol is None and len(records) > 1:
                 self._apply(records, line, is_whole=False)
                 line = rest
-            if self.marked and line.startswith(b"WELCOME "):
+            if self.has_marker and line.startswith(b"WELCOME "):
                 self.board.clear()
                 self.lines.clear()
                 self.eol = "lf"
@@ -85,7 +85,7 @@ class Stream:
         records, rest = _split(self._buffer)
         if not _START_OF_RECORD.fullmatch(rest):
             if _NEARLY_RECORDS.match(rest):
-                self.habits.setdefault("malformed", self._buffer)
+                self.deviations.setdefault("malformed", self._buffer)
             return None
         unfinished = records.pop() if records and not rest and not records[-1][4] else None
         if records:
@@ -96,7 +96,7 @@ class Stream:
     def _apply(self, matches: list[re.Match[bytes]], line: bytes, is_whole: bool) -> None:
         records = [(_cell(match), match[4].decode().strip(" .")) for match in matches]
         order = [(bool(glyph), -y, x) for (x, y), glyph in records]
-        habits = {
+        deviations = {
             "spaced": any(match[1] for match in matches),
             "stripped": any(not match[4] for match in matches),
             "dotted": any(match[4] == b"." for match in matches),
@@ -104,11 +104,11 @@ class Stream:
         }
         self._has_erased |= any(not glyph for _, glyph in records)
         if is_whole and self._replaces_board(records):
-            habits["redundant"] = True
+            deviations["redundant"] = True
             self.board.clear()
         for cell, glyph in records:
             if self.board.get(cell, "") == glyph:
-                habits["redundant"] = True
+                deviations["redundant"] = True
             if glyph:
                 self.board[cell] = glyph
                 self.glyphs.add(glyph)
@@ -116,8 +116,8 @@ class Stream:
                 self.furthest = max(self.furthest, cell[0])
             else:
                 self.board.pop(cell, None)
-        for habit in filter(habits.get, habits):
-            self.habits.setdefault(habit, line)
+        for deviation in filter(deviations.get, deviations):
+            self.deviations.setdefault(deviation, line)
 
     def _replaces_board(self, records: list[Record]) -> bool:
         """Some engines send all the filled cells each time, and never an erasure."""

@@ -29,15 +29,17 @@ def glyph_table(seen: Mapping[str, set[str]]) -> dict[str, str] | None:
     known = {shape: min(glyphs) for shape, glyphs in seen.items()}
     if len(set(known.values())) != sum(map(len, seen.values())):
         return None
-    table = dict(max(GLYPHS, _OTHER_GLYPHS, key=lambda usual: len(usual.items() & known.items())))
+    by_shape = dict(
+        max(GLYPHS, _OTHER_GLYPHS, key=lambda usual: len(usual.items() & known.items()))
+    )
     for shape, glyph in known.items():
-        table |= {other: table[shape] for other in table if table[other] == glyph}
-        table[shape] = glyph
-    return table
+        by_shape |= {other: by_shape[shape] for other in by_shape if by_shape[other] == glyph}
+        by_shape[shape] = glyph
+    return by_shape
 
 
 def learnt_dialect(findings: Findings, given: Dialect) -> Dialect:
-    table = glyph_table(findings.glyphs) if findings.glyphs else given.all_glyphs
+    by_shape = glyph_table(findings.glyphs) if findings.glyphs else given.all_glyphs
     texts = [(role, _plain(stream.texts)) for role, stream in findings.streams]
     lines = dict(filter(None, (_template(text) for _, own in texts for text in own)))
     welcome, roles = _welcome({role: own[0] for role, own in reversed(texts) if own})
@@ -46,7 +48,9 @@ def learnt_dialect(findings: Findings, given: Dialect) -> Dialect:
         eol=findings.eol or given.eol,
         bottom_row=given.bottom_row if findings.floor is None else findings.floor + 1,
         roles={**roles, **given.roles},
-        glyphs={shape: glyph for shape, glyph in (table or {}).items() if glyph != GLYPHS[shape]},
+        glyphs={
+            shape: glyph for shape, glyph in (by_shape or {}).items() if glyph != GLYPHS[shape]
+        },
         lines={**welcome, **lines, **given.lines},
     )
 

@@ -5,20 +5,20 @@ import secrets
 from itertools import count
 
 from tetris_suite.check.case import BrokenRuleError, SkipError
-from tetris_suite.check.engine.connections import Table
+from tetris_suite.check.engine.connections import Connections
 from tetris_suite.check.engine.geometry import Cells
-from tetris_suite.check.engine.harness import EngineBench
-from tetris_suite.check.engine.piece_driver import PATIENCE
+from tetris_suite.check.engine.harness import EngineHarness
+from tetris_suite.check.engine.piece_driver import TIMEOUT
 
 Fields = dict[str, str]
 
 
-class Guest:
-    def __init__(self, table: Table, who: str) -> None:
-        self._table = table
+class ExtendedClient:
+    def __init__(self, links: Connections, who: str) -> None:
+        self._links = links
         self._pings = count(1)
         try:
-            self.link = table.connect(who)
+            self.link = links.connect(who)
         except OSError:
             raise BrokenRuleError("It refused a connection.") from None
 
@@ -40,11 +40,11 @@ class Guest:
         def has_heard() -> bool:
             return any(line == start if whole else line.startswith(start) for line in self.lines)
 
-        self._table.wait(PATIENCE, lambda: has_heard() or self.link.closed)
+        self._links.wait(TIMEOUT, lambda: has_heard() or self.link.closed)
         return has_heard()
 
     def is_hung_up_on(self) -> bool:
-        return self._table.wait(PATIENCE, lambda: self.link.closed)
+        return self._links.wait(TIMEOUT, lambda: self.link.closed)
 
     def all(self, verb: str) -> list[Fields]:
         return [
@@ -66,36 +66,36 @@ class Guest:
         return int(value)
 
 
-class Room:
+class PrivateRoom:
     """A room of our own, with both seats taken, so that no case disturbs another."""
 
-    def __init__(self, bench: EngineBench) -> None:
-        if not bench.findings.streams or bench.findings.marked:
-            bench.watch()
-        if not bench.findings.marked:
+    def __init__(self, harness: EngineHarness) -> None:
+        if not harness.findings.streams or harness.findings.has_marker:
+            harness.watch()
+        if not harness.findings.has_marker:
             raise SkipError("It sends no mark, so it speaks the classic layer only.")
-        self._table = bench.open_side_table()
+        self._links = harness.open_extra_links()
         self._name = f"check-{secrets.token_hex(4)}"
         self.player = self.join("player")
         self.chooser = self.join("chooser")
         self.player.do()
 
-    def connect(self, who: str) -> Guest:
-        return Guest(self._table, who)
+    def connect(self, who: str) -> ExtendedClient:
+        return ExtendedClient(self._links, who)
 
-    def knock(self, role: str, fields: str = "") -> Guest:
-        guest = self.connect(role)
-        guest.say(f"HELLO 1 role={role} room={self._name} {fields}".strip())
-        return guest
+    def send_hello(self, role: str, fields: str = "") -> ExtendedClient:
+        client = self.connect(role)
+        client.say(f"HELLO 1 role={role} room={self._name} {fields}".strip())
+        return client
 
-    def join(self, role: str, fields: str = "") -> Guest:
-        guest = self.knock(role, fields)
-        if not guest.hears("WELCOME "):
-            if guest.hears("ERROR full"):
+    def join(self, role: str, fields: str = "") -> ExtendedClient:
+        client = self.send_hello(role, fields)
+        if not client.hears("WELCOME "):
+            if client.hears("ERROR full"):
                 raise SkipError("The engine has no room for another game.")
             raise BrokenRuleError(f"HELLO for the {role} got no WELCOME.")
-        guest.do()
-        return guest
+        client.do()
+        return client
 
 
 def cells_of(field: str) -> Cells:
@@ -103,8 +103,8 @@ def cells_of(field: str) -> Cells:
     return frozenset((ord(column) - 65, int(row) - 1) for column, row in names)
 
 
-def told_period(bench: EngineBench) -> float:
+def reported_period(harness: EngineHarness) -> float:
     """The period in seconds, as an engine that sends the mark reports it."""
-    period = Room(bench).player.last("STATUS", "period")
-    bench.watch()
+    period = PrivateRoom(harness).player.last("STATUS", "period")
+    harness.watch()
     return float(period) / 1000 if re.fullmatch(r"[0-9]+(\.[0-9]+)?", period) else 0

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tetris_suite.check.case import DIALECT, BrokenRuleError, Finding
-from tetris_suite.check.engine.decoder import Stream
+from tetris_suite.check.engine.decoder import BoardDecoder
 
 
-class Turn(NamedTuple):
+class Rotation(NamedTuple):
     """A ROTATE with room on every side. `fault` is set unless it was a clockwise quarter turn."""
 
     shape: str
@@ -16,7 +16,7 @@ class Turn(NamedTuple):
     fault: BrokenRuleError | None
 
 
-class Landing(NamedTuple):
+class SeenLanding(NamedTuple):
     """A piece that has been cemented. `fault` is set if no rule gives the board that followed."""
 
     on_stack: bool
@@ -25,13 +25,13 @@ class Landing(NamedTuple):
     filled_row: bool
     had_cells_above: bool
     row_stayed: bool
-    lingered: bool
+    cleared_late: bool
     fault: BrokenRuleError | None
 
 
 @dataclass
 class Findings:
-    marked: bool = False
+    has_marker: bool = False
     eol: str | None = None
     """The ending that its words need."""
     needs_both_seats: bool = False
@@ -48,24 +48,24 @@ class Findings:
     pieces: int = 0
     glyphs: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     misshapen: list[BrokenRuleError] = field(default_factory=list)
-    doubts_turns: bool = False
+    doubts_rotations: bool = False
     """One has looked wrong, so the next are watched with more care."""
-    turns: list[Turn] = field(default_factory=list)
-    landings: list[Landing] = field(default_factory=list)
-    streams: list[tuple[str, Stream]] = field(default_factory=list)
+    rotations: list[Rotation] = field(default_factory=list)
+    landings: list[SeenLanding] = field(default_factory=list)
+    streams: list[tuple[str, BoardDecoder]] = field(default_factory=list)
     """Of each classic connection, with its role."""
 
     @property
-    def cannot_turn(self) -> bool:
+    def cannot_rotate(self) -> bool:
         """More faults than there are shapes that turn: one is convicted, and the rest cost time."""
-        return sum(bool(turn.fault) for turn in self.turns) > 6
+        return sum(bool(rotation.fault) for rotation in self.rotations) > 6
 
-    def habit(self, name: str) -> bytes | None:
-        return next((s.habits[name] for _, s in self.streams if name in s.habits), None)
+    def deviation(self, name: str) -> bytes | None:
+        return next((s.deviations[name] for _, s in self.streams if name in s.deviations), None)
 
-    def unless_marked(self, reading: str, certain: bool = False) -> Finding:
+    def dialect_unless_extended(self, reading: str, certain: bool = False) -> Finding:
         """A reading that the quiz allows, but docs/protocol.md does not."""
-        if self.marked:
+        if self.has_marker:
             claim = "It sends the mark, so it must keep to docs/protocol.md."
             raise BrokenRuleError(f"{reading} {claim}", certain=certain)
         return Finding(DIALECT, reading)

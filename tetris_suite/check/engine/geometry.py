@@ -36,8 +36,8 @@ def clockwise(cells: Cells) -> Cells:
 
 def orientations(cells: Cells) -> list[Cells]:
     found = [outline(cells)]
-    while (turned := clockwise(found[-1])) not in found:
-        found.append(turned)
+    while (rotated := clockwise(found[-1])) not in found:
+        found.append(rotated)
     return found
 
 

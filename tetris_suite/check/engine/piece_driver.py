@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from time import monotonic
 
-from tetris_suite.check.case import BrokenRuleError, DisturbedError, SkipError
-from tetris_suite.check.engine.connections import Link, Table
+from tetris_suite.check.case import BrokenRuleError, InconclusiveError, SkipError
+from tetris_suite.check.engine.connections import Connections, EngineConnection
 from tetris_suite.check.engine.findings import Findings
 from tetris_suite.check.engine.geometry import Cells, airborne, bottom, left, moved, top
 from tetris_suite.check.evidence import side_by_side
@@ -12,9 +12,9 @@ from tetris_suite.check.logged_socket import changes
 from tetris_suite.protocol.dialect import LINE_ENDINGS
 from tetris_suite.rules.shapes import outline, shape_of
 
-PATIENCE = 2.5
+TIMEOUT = 2.5
 """Seconds for an answer that is due."""
-GLANCE = 0.2
+SHORT_WAIT = 0.2
 """Seconds for one that is not due. No verdict may rest on its being long enough."""
 SIDEWAYS = {-1: "LEFT", 1: "RIGHT"}
 MALFORMED = "Its board cannot be followed, as it has sent malformed records."
@@ -22,24 +22,24 @@ TOO_SLOW = "Its gravity is too slow to wait for."
 
 _SPAWN_DEPTH = 4
 _SAFE_PACE = 0.03
-_REST = 0.25
+_PAUSE_AFTER_DOWN = 0.25
 _FEWEST_ROWS = 8
-_MOST_MISSHAPEN = 4
+_MAX_MISSHAPEN = 4
 
 
-class Pilot:
-    def __init__(self, table: Table, player: Link, findings: Findings) -> None:
-        self.table = table
+class PieceDriver:
+    def __init__(self, links: Connections, player: EngineConnection, findings: Findings) -> None:
+        self.links = links
         self.player = player
         self.findings = findings
         self.stack: Cells = frozenset()
         self.shape: str | None = None
         """Of the piece in hand, if there is one."""
-        self.is_spent = False
+        self.is_used_up = False
         """This game is of no more use."""
         self._glyph = "#"
         self._last_sent, self._sent_at = b"", 0.0
-        self._was_hasty = False
+        self._sent_too_soon = False
 
     @property
     def cells(self) -> Cells:
@@ -78,8 +78,8 @@ class Pilot:
         return self.player.stream.furthest == 3 and len({x for x, _ in airborne(self.cells)}) == 4
 
     @property
-    def cementing_patience(self) -> float:
-        return PATIENCE + 5 * (self.findings.period or 1)
+    def lock_timeout(self) -> float:
+        return TIMEOUT + 5 * (self.findings.period or 1)
 
     def word(self, word: str) -> bytes:
         return word.encode() + LINE_ENDINGS[self.findings.eol or "lf"]
@@ -88,30 +88,34 @@ class Pilot:
         """A tick of gravity looks like the answer to a DOWN, which may then be still unread."""
         after_down = self._last_sent == self.word("DOWN")
         rests = after_down and data != self._last_sent and data not in self.findings.words_sent
-        self.table.wait(self._sent_at + (_REST if rests else self.findings.pace) - monotonic())
-        self._was_hasty = after_down and not rests and monotonic() - self._sent_at < _REST
+        self.links.wait(
+            self._sent_at + (_PAUSE_AFTER_DOWN if rests else self.findings.pace) - monotonic()
+        )
+        self._sent_too_soon = (
+            after_down and not rests and monotonic() - self._sent_at < _PAUSE_AFTER_DOWN
+        )
         self.player.send(data)
         self._last_sent, self._sent_at = data, monotonic()
         self.findings.words_sent.add(data)
 
     def wait(self, seconds: float, until: Callable[[], object] = bool) -> bool:
         """As the table's, but the player must stay connected."""
-        self.table.wait(seconds, lambda: self.player.closed or until())
+        self.links.wait(seconds, lambda: self.player.closed or until())
         if until() or not self.player.closed:
             return bool(until())
         self.give_up_if_near_top()
-        if self._was_hasty:
+        if self._sent_too_soon:
             self.findings.pace = _SAFE_PACE
             self.findings.words_sent.discard(self._last_sent)
-            raise DisturbedError("the engine hung up, perhaps at two words that came together")
+            raise InconclusiveError("the engine hung up, perhaps at two words that came together")
         raise BrokenRuleError("The engine hung up on the player in the middle of a game.")
 
     def give_up_if_near_top(self) -> None:
         if self.is_near_top:
-            self.is_spent = True
-            raise DisturbedError("the stack reached the top")
+            self.is_used_up = True
+            raise InconclusiveError("the stack reached the top")
 
-    def await_answer(self, answered: Callable[[], object], seconds: float = PATIENCE) -> bool:
+    def await_answer(self, answered: Callable[[], object], seconds: float = TIMEOUT) -> bool:
         """Gives up early once gravity has shown, several times, that the engine is running."""
         start, heights = monotonic(), set()
 
@@ -122,11 +126,11 @@ class Pilot:
         self.wait(seconds, lambda: answered() or is_overdue())
         return self.wait(0.1, answered)
 
-    def press(self, word: str, done: Callable[[Cells], object], seconds: float = PATIENCE) -> bool:
+    def press(self, word: str, done: Callable[[Cells], object], seconds: float = TIMEOUT) -> bool:
         self.send(self.word(word))
         return self.expect(done, seconds)
 
-    def expect(self, done: Callable[[Cells], object], seconds: float = PATIENCE) -> bool:
+    def expect(self, done: Callable[[Cells], object], seconds: float = TIMEOUT) -> bool:
         """Whether the piece in hand comes to be as `done` wants."""
 
         def is_done() -> bool:
@@ -134,34 +138,34 @@ class Pilot:
 
         self.await_answer(lambda: is_done() or self.has_next_piece, seconds)
         # Half a diff can look like a new piece.
-        if self.wait(GLANCE * self.has_next_piece, is_done):
+        if self.wait(SHORT_WAIT * self.has_next_piece, is_done):
             return True
         if self.has_next_piece:
             self.shape = None
-            raise DisturbedError("the piece was cemented too soon")
+            raise InconclusiveError("the piece was cemented too soon")
         return False
 
     def steady_piece(self) -> Cells:
         if not self.expect(bool):
             self.shape = None
-            raise DisturbedError("the piece was lost from sight")
+            raise InconclusiveError("the piece was lost from sight")
         return self.piece
 
-    def shift(self, dx: int, seconds: float = PATIENCE) -> bool:
+    def shift(self, dx: int, seconds: float = TIMEOUT) -> bool:
         start = left(self.steady_piece())
         return self.press(SIDEWAYS[dx], lambda piece: left(piece) != start, seconds)
 
     def lower_to(self, row: int) -> None:
         while (height := bottom(self.steady_piece())) > row:
             if not self.press("DOWN", lambda piece: bottom(piece) < height):
-                raise DisturbedError("the piece would not go down")
+                raise InconclusiveError("the piece would not go down")
 
     def take(self) -> Cells:
         """The piece in hand while it is in open air, and then the next."""
         if self.wait(0.05 * bool(self.shape), lambda: self.is_whole) and self.clearance > 0:
             return self.piece
         self.shape = None
-        if len(self.findings.misshapen) >= _MOST_MISSHAPEN + self.findings.pieces:
+        if len(self.findings.misshapen) >= _MAX_MISSHAPEN + self.findings.pieces:
             raise SkipError("Its pieces are not of the seven shapes.")
         self._require_height()
         self.await_airborne()
@@ -177,16 +181,16 @@ class Pilot:
         # A piece that is beside the stack cannot be told from it, but shows in a changing board.
         for lap in range(self.ceiling + _FEWEST_ROWS):
             has_moved = changes(lambda: self.cells)
-            if self.wait(PATIENCE, lambda: airborne(self.cells)):
+            if self.wait(TIMEOUT, lambda: airborne(self.cells)):
                 return
             if self.findings.too_slow:
                 raise SkipError(TOO_SLOW)
             if lap > 1:
                 self.give_up_if_near_top()
-            if not self.wait(self.cementing_patience - PATIENCE, has_moved):
+            if not self.wait(self.lock_timeout - TIMEOUT, has_moved):
                 break
         self.give_up_if_near_top()
-        self.is_spent = True
+        self.is_used_up = True
         raise BrokenRuleError("No new piece came, though the stack is far from the top.")
 
     def fault(self, what: str, expected: Cells, certain: bool = False) -> BrokenRuleError:
@@ -200,36 +204,36 @@ class Pilot:
         """For a piece that is not as `expected`, at whatever height gravity has left it."""
         piece = self.piece
         if piece and self.clearance < 1:
-            return DisturbedError("the piece fell too fast")
+            return InconclusiveError("the piece fell too fast")
         fallen = bottom(piece) - bottom(expected) if piece else 0
         return self.fault(what, self.stack | moved(expected, 0, fallen))
 
     def _bring_into_view(self) -> Cells:
         """A piece may start partly above the grid, so a strange one is first moved down."""
-        sightings: list[Cells] = []
-        while not self.wait(0.05 * (1 + len(sightings)), lambda: shape_of(airborne(self.cells))):
+        seen_at: list[Cells] = []
+        while not self.wait(0.05 * (1 + len(seen_at)), lambda: shape_of(airborne(self.cells))):
             air = airborne(self.cells)
             if not air:
-                raise DisturbedError("the piece fell too fast")
-            sightings.append(air)
-            clear_of_top = {seen for seen in sightings if top(seen) < self.ceiling}
+                raise InconclusiveError("the piece fell too fast")
+            seen_at.append(air)
+            clear_of_top = {seen for seen in seen_at if top(seen) < self.ceiling}
             is_same = sum(outline(seen) == outline(air) for seen in clear_of_top) > 2
-            if is_same or (len(sightings) > 8 and len(air) > 8):
+            if is_same or (len(seen_at) > 8 and len(air) > 8):
                 self._discard(air)
-            if len(sightings) > 12:
-                raise DisturbedError("the piece never came into view")
+            if len(seen_at) > 12:
+                raise InconclusiveError("the piece never came into view")
             self._nudge()
         return airborne(self.cells)
 
     def _nudge(self) -> bool:
         has_moved = changes(lambda: self.cells)
         self.send(self.word("DOWN"))
-        return self.wait(PATIENCE, has_moved)
+        return self.wait(TIMEOUT, has_moved)
 
     def _require_height(self) -> None:
         """In a game that we joined late, the top is not seen until the next piece."""
         seconds = 0 if self.findings.too_low else _FEWEST_ROWS * (self.findings.period or 1)
-        if not self.table.wait(seconds, lambda: self.ceiling + 1 >= _FEWEST_ROWS):
+        if not self.links.wait(seconds, lambda: self.ceiling + 1 >= _FEWEST_ROWS):
             self.findings.too_low = True
             raise SkipError(f"The checker cannot play on a grid of under {_FEWEST_ROWS} rows.")
 
@@ -240,4 +244,4 @@ class Pilot:
         for _ in range(self.ceiling):
             if not airborne(self.cells) or not self._nudge():
                 break
-        raise DisturbedError("a piece was none of the seven shapes")
+        raise InconclusiveError("a piece was none of the seven shapes")

@@ -5,14 +5,14 @@ import socket
 from tetris_suite.base import sockets
 from tetris_suite.check.case import CannotRunError
 from tetris_suite.launcher import commands, readiness
-from tetris_suite.launcher.engines import ON_TRIAL
-from tetris_suite.launcher.supervisor import Crew
+from tetris_suite.launcher.engines import TEST_ENV
+from tetris_suite.launcher.supervisor import Supervisor
 
 
-class Target:
+class RunningEngine:
     """An engine at an address. All that we can do for a new game is to connect again."""
 
-    is_ours_alone = False
+    is_spawned = False
 
     def __init__(self, host: str, port: int) -> None:
         self._address = host, port
@@ -20,7 +20,7 @@ class Target:
     def __str__(self) -> str:
         return sockets.format_address(*self._address)
 
-    def renew(self) -> None:
+    def restart(self) -> None:
         pass
 
     def close(self) -> None:
@@ -34,26 +34,26 @@ class Target:
             raise OSError("no such host") from None
 
 
-class Command(Target):
+class SpawnedEngine(RunningEngine):
     """An engine that is started afresh for each game."""
 
-    is_ours_alone = True
+    is_spawned = True
 
     def __init__(self, template: str) -> None:
         if "{port}" not in template:
             raise CannotRunError("--cmd has no {port}. Put it where the engine takes its port.")
         self._template = template
-        self._crew: Crew | None = None
+        self._supervisor: Supervisor | None = None
 
-    def renew(self) -> None:
+    def restart(self) -> None:
         self.close()
-        self._crew = Crew()
+        self._supervisor = Supervisor()
         port = readiness.free_port()
         command = commands.foreign(self._template, sockets.LOOPBACK, port)
-        engine = self._crew.start("engine", command, ON_TRIAL)
+        engine = self._supervisor.start("engine", command, TEST_ENV)
         self._address = sockets.local_host(readiness.await_listening(engine, port)), port
 
     def close(self) -> None:
-        if self._crew:
-            self._crew.close()
-            self._crew = None
+        if self._supervisor:
+            self._supervisor.close()
+            self._supervisor = None

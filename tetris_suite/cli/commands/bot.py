@@ -56,7 +56,7 @@ def command(
     import random
 
     from tetris_suite.bots.chooser import Chooser
-    from tetris_suite.bots.paced_client import Seat
+    from tetris_suite.bots.paced_client import PacedClient
     from tetris_suite.bots.player import Player
     from tetris_suite.client import connect
 
@@ -66,11 +66,11 @@ def command(
     with connect(
         host, port, role, name=name, room=room, password=password, bot=skill, dialect=dialect
     ) as client:
-        seat = Seat(client, role, pace, lambda note: click.echo(note, err=True))
+        paced = PacedClient(client, role, pace, lambda note: click.echo(note, err=True))
         if role == "chooser":
-            Chooser(seat, skill, seed).run()
+            Chooser(paced, skill, seed).run()
             return
-        for result in Player(seat, skill, seed).games():
+        for result in Player(paced, skill, seed).games():
             click.echo(_described(result))
             if not stay:
                 return

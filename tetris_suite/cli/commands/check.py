@@ -8,10 +8,10 @@ import click
 from tetris_suite.base import sockets
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.cli import options
-from tetris_suite.cli.output import complain, say_listening
+from tetris_suite.cli.output import print_error, say_listening
 
 if TYPE_CHECKING:
-    from tetris_suite.check.case import B, Case
+    from tetris_suite.check.case import Case, H
     from tetris_suite.protocol.dialect import Dialect
 
 _FAILED, _COULD_NOT_RUN = 1, 2
@@ -61,8 +61,8 @@ def engine(
     from tetris_suite.check.case import select
     from tetris_suite.check.engine.cases import CASES
     from tetris_suite.check.engine.dialect_inference import learnt_dialect
-    from tetris_suite.check.engine.harness import EngineBench
-    from tetris_suite.check.engine.target import Command, Target
+    from tetris_suite.check.engine.harness import EngineHarness
+    from tetris_suite.check.engine.target import RunningEngine, SpawnedEngine
 
     with _running():
         cases = select(CASES, only)
@@ -72,9 +72,15 @@ def engine(
         if (address is None) == (cmd is None):
             raise click.UsageError("Give either HOST:PORT or --cmd 'CMD {port}'.")
         dialect = options.load_dialect()
-        target = Command(cmd) if cmd is not None else Target(*_address(address or "", "HOST:PORT"))
-        with closing(EngineBench(target, dialect)) as bench:
-            _check(cases, bench, lambda: learnt_dialect(bench.findings, dialect), _Reports(**files))
+        target = (
+            SpawnedEngine(cmd)
+            if cmd is not None
+            else RunningEngine(*_address(address or "", "HOST:PORT"))
+        )
+        with closing(EngineHarness(target, dialect)) as harness:
+            _check(
+                cases, harness, lambda: learnt_dialect(harness.findings, dialect), _Reports(**files)
+            )
 
 
 @command.command("client")
@@ -89,8 +95,8 @@ def client(
     """Play the engine for a client."""
     from tetris_suite.check.case import select
     from tetris_suite.check.client.cases import CASES
-    from tetris_suite.check.client.harness import ClientBench
-    from tetris_suite.check.client.target import Command, Person
+    from tetris_suite.check.client.harness import ClientHarness
+    from tetris_suite.check.client.target import ManualClient, SpawnedClient
 
     with _running():
         cases = select(CASES, only)
@@ -100,15 +106,15 @@ def client(
         if (listen is None) == (cmd is None):
             raise click.UsageError("Give either --cmd 'CMD {host} {port}' or --listen PORT.")
         dialect = options.load_dialect()
-        source: Command | Person
+        target: SpawnedClient | ManualClient
         if cmd is not None:
-            source = Command(cmd)
+            target = SpawnedClient(cmd)
         else:
             listener = sockets.listen(*_address(listen or "", "--listen"))
             say_listening(listener)
-            source = Person(listener, click.echo)
-        with closing(ClientBench(source, dialect)) as bench:
-            _check(cases, bench, bench.learnt_dialect, _Reports(**files))
+            target = ManualClient(listener, click.echo)
+        with closing(ClientHarness(target, dialect)) as harness:
+            _check(cases, harness, harness.learnt_dialect, _Reports(**files))
 
 
 @contextmanager
@@ -120,7 +126,7 @@ def _running() -> Iterator[None]:
     try:
         yield
     except TetrisError as error:
-        complain(str(error), error.output)
+        print_error(str(error), error.output)
         raise click.exceptions.Exit(_COULD_NOT_RUN) from None
 
 
@@ -134,20 +140,20 @@ def _address(text: str, name: str) -> tuple[str, int]:
     return host or sockets.LOOPBACK, port
 
 
-def _list(cases: Sequence["Case[B]"]) -> None:
+def _list(cases: Sequence["Case[H]"]) -> None:
     for case in cases:
         click.echo(f"{case.id:<17} {case.title}")
 
 
 def _check(
-    cases: Sequence["Case[B]"], bench: "B", learnt: Callable[[], "Dialect"], reports: _Reports
+    cases: Sequence["Case[H]"], harness: "H", learnt: Callable[[], "Dialect"], reports: _Reports
 ) -> None:
     from tetris_suite.check import report
     from tetris_suite.check.case import FAIL, run_cases
     from tetris_suite.config.dialect_file import dialect_text
 
     results = []
-    for result in run_cases(cases, bench):
+    for result in run_cases(cases, harness):
         results.append(result)
         click.echo(report.as_text(result, len(results), len(cases)))
     click.echo(report.summary(results))

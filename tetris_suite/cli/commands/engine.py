@@ -40,22 +40,22 @@ def command(
 ) -> None:
     """Run games for consoles and bots to join."""
     from tetris_suite.base.paths import data_folder
-    from tetris_suite.engine.server import Plan, serve
-    from tetris_suite.storage.recorder import Archive
+    from tetris_suite.engine.server import ServerConfig, serve
+    from tetris_suite.storage.recorder import Recorder
 
     settings, dialect = options.load_config().settings, options.load_dialect()
     options.check_record_options(record, no_record)
     no_record |= os.environ.get(options.NO_RECORD_VARIABLE, "").lower() not in ("", "0", "false")
     folder = None if no_record else data_folder()
     limits = {name.replace("-", "_"): v for name, v in options.given(LIMIT_SETTINGS).items()}
-    plan = Plan(
+    config = ServerConfig(
         settings,
         options.given(options.GAME).get("seed"),
         players,
         dialect,
         Limits(**limits),
         password,
-        Archive(folder, record) if folder or record else None,
+        Recorder(folder, record) if folder or record else None,
     )
     listener = sockets.listen(host, port) if listen_fd is None else socket.socket(fileno=listen_fd)
 
@@ -64,7 +64,7 @@ def command(
         if listen_fd is None:
             say(*_how_to_join(*sockets.address_of(listener), bool(password)))
 
-    serve(listener, plan, announce)
+    serve(listener, config, announce)
 
 
 def _how_to_join(host: str, port: int, has_password: bool) -> list[str]:

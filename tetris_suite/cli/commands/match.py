@@ -13,8 +13,8 @@ from tetris_suite.cli import options
 from tetris_suite.rules.settings import GAME_SETTINGS
 
 if TYPE_CHECKING:
-    from tetris_suite.match.game_runner import Entrant, Terms
-    from tetris_suite.match.results import Result
+    from tetris_suite.match.game_runner import Entrant, GameConfig
+    from tetris_suite.match.results import GameResult
 
 _SKILL = options.Checked(Choice(SKILLS))
 _GAME = (*GAME_SETTINGS, options.CONFIG)
@@ -71,9 +71,9 @@ def command(
     import random
 
     from tetris_suite.launcher.supervisor import exit_on_signals
-    from tetris_suite.match.game_runner import Entrant, Terms
+    from tetris_suite.match.game_runner import Entrant, GameConfig
 
-    terms = Terms(
+    config = GameConfig(
         _entrant("player", player, player_cmd) or Entrant(NORMAL, None),
         _entrant("chooser", chooser, chooser_cmd),
         max_pieces,
@@ -81,10 +81,10 @@ def command(
     )
     first = random.randrange(1_000_000) if seed is None else seed
     exit_on_signals()
-    results: list[Result] = []
+    results: list[GameResult] = []
     try:
         for number in range(games):
-            results.append(_play(terms, first + number, f"game {number + 1} of {games}"))
+            results.append(_play(config, first + number, f"game {number + 1} of {games}"))
     finally:
         # An interrupted match keeps the games that it finished.
         if results:
@@ -114,7 +114,7 @@ def _engine_options(player_cmd: str | None, chooser_cmd: str | None) -> list[str
     ]
 
 
-def _play(terms: "Terms", seed: int, title: str) -> "Result":
+def _play(config: "GameConfig", seed: int, title: str) -> "GameResult":
     from tetris_suite.base.text import printable
     from tetris_suite.match.game_runner import play_game
 
@@ -126,7 +126,7 @@ def _play(terms: "Terms", seed: int, title: str) -> "Result":
 
     try:
         result = play_game(
-            terms, seed, lambda pieces, rows: show(f"{title}: rows {rows}, pieces {pieces}")
+            config, seed, lambda pieces, rows: show(f"{title}: rows {rows}, pieces {pieces}")
         )
     finally:
         show("")
@@ -139,7 +139,7 @@ def _play(terms: "Terms", seed: int, title: str) -> "Result":
     return result
 
 
-def _report(results: Sequence["Result"], json_file: Path | None) -> None:
+def _report(results: Sequence["GameResult"], json_file: Path | None) -> None:
     from tetris_suite.match.results import as_json, summary_table
 
     try:

@@ -10,11 +10,11 @@ from tetris_suite.base import sockets
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.bots.skills import SKILLS, Pace
 from tetris_suite.cli import options
-from tetris_suite.cli.output import complain, say
-from tetris_suite.cli.seat_commands import BOT, KEYBOARD, NOBODY, REMOTE, Lineup
+from tetris_suite.cli.output import print_error, say
+from tetris_suite.cli.seat_commands import BOT, KEYBOARD, NOBODY, REMOTE, SeatCommands
 from tetris_suite.launcher import engines
-from tetris_suite.launcher.local_game import Sitting
-from tetris_suite.launcher.supervisor import Crew, exit_on_signals
+from tetris_suite.launcher.local_game import LocalGame
+from tetris_suite.launcher.supervisor import Supervisor, exit_on_signals
 from tetris_suite.rules.settings import GAME_SETTINGS, SEED
 from tetris_suite.ui.capabilities import has_utf8, require_terminal
 
@@ -86,7 +86,7 @@ def command(
     for_bots = [f"--{name}={value}" for name, value in (("skill", skill), ("pace", pace)) if value]
     # Another team's engine may start at once, with no waiting screen to show the invitation on.
     invite = ["--open-help"] * (chooser == REMOTE and engine_template is not None)
-    lineup = Lineup(
+    seating = SeatCommands(
         player or KEYBOARD,
         chooser,
         foreign,
@@ -102,24 +102,26 @@ def command(
     env = {sockets.PASSWORD_VARIABLE: password or ""}
 
     if password and foreign and engine_template is None:
-        complain(f"{_WARNING}the password shuts out any classic program; unset it to let one in.")
+        print_error(
+            f"{_WARNING}the password shuts out any classic program; unset it to let one in."
+        )
 
     exit_on_signals()
-    with Crew() as crew:
+    with Supervisor() as supervisor:
         if engine_template is None:
             for_engine = [*options.forwarded(options.GAME), *dialect, *["--no-record"] * no_record]
-            for_engine += ["--players=2"] if lineup.has_chooser else []
+            for_engine += ["--players=2"] if seating.has_chooser else []
             for_engine += [f"--record={record}"] if record else []
-            engine = engines.start_ours(crew, listener, for_engine, env)
+            engine = engines.start_ours(supervisor, listener, for_engine, env)
         else:
             _warn_of_unused([*options.given(GAME_SETTINGS), *["record"] * bool(record)])
-            engine, host = engines.start_foreign(crew, listener, engine_template)
-        sitting = Sitting(crew, engine, engine_template is not None, port, env)
-        last_words = sitting.run(lineup.seats(host, port), panes)
-    say(*last_words)
+            engine, host = engines.start_foreign(supervisor, listener, engine_template)
+        game = LocalGame(supervisor, engine, engine_template is not None, port, env)
+        last_output = game.run(seating.seats(host, port), panes)
+    say(*last_output)
     for line in engine.output(lines=None):
         if _WARNING in line:
-            complain(line[line.index(_WARNING) :])
+            print_error(line[line.index(_WARNING) :])
 
 
 command.params += map(_command_option, ("engine", "player", "chooser", "spectator"))
@@ -163,7 +165,7 @@ def _panes_that_fit(grid_width: int) -> int:
 def _warn_of_unused(names: Sequence[str]) -> None:
     if names:
         unused = ", ".join(f"--{name}" for name in names)
-        complain(f"{_WARNING}{unused} cannot reach an --engine-cmd engine.")
+        print_error(f"{_WARNING}{unused} cannot reach an --engine-cmd engine.")
 
 
 def _without_tmux() -> str:

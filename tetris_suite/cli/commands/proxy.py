@@ -34,11 +34,11 @@ def command(
     """Translate between an engine and clients of another dialect."""
     from tetris_suite.config.dialect_file import read_dialect
     from tetris_suite.protocol.dialect import Dialect
-    from tetris_suite.proxy.router import Route
+    from tetris_suite.proxy.router import ProxyConfig
     from tetris_suite.proxy.server import serve
 
     dialects = [
         Dialect() if n is None else read_dialect(n) for n in (engine_dialect, client_dialect)
     ]
     with sockets.listen(host, port) as listener:
-        serve(listener, Route(*to, *dialects), trace, lambda: say_listening(listener))
+        serve(listener, ProxyConfig(*to, *dialects), trace, lambda: say_listening(listener))

@@ -5,35 +5,35 @@ import click
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.cli import options
 from tetris_suite.cli.output import say
-from tetris_suite.ui.preferences import LOOK_SETTINGS
+from tetris_suite.ui.preferences import STYLE_SETTINGS
 
 
 @click.command("replay")
 @click.argument("file", required=False, type=click.Path(path_type=Path))
 @click.option("--list", "listing", is_flag=True, help="List the saved replays, newest first.")
 @click.option("--verify", is_flag=True, help="Play it without a terminal, and check its score.")
-@options.shared(LOOK_SETTINGS, [options.CONFIG])
+@options.shared(STYLE_SETTINGS, [options.CONFIG])
 def command(file: Path | None, listing: bool, verify: bool) -> None:
     """Watch a recorded game: FILE, or else the last one."""
     from tetris_suite.base.command_hints import program
     from tetris_suite.base.paths import data_folder
-    from tetris_suite.storage.replay_folder import Shelf
+    from tetris_suite.storage.replay_folder import ReplayFolder
 
-    shelf = Shelf(data_folder())
-    nothing_yet = f"no replays yet in {shelf.folder}. Play a game first: {program()} play"
+    replays = ReplayFolder(data_folder())
+    nothing_yet = f"no replays yet in {replays.folder}. Play a game first: {program()} play"
     if listing:
         if file or verify:
             raise click.UsageError("--list takes no FILE and no --verify.")
-        paths = shelf.newest_first()
+        paths = replays.newest_first()
         if paths:
-            click.echo(f"{_listing(paths)}\n\nThe files are in {shelf.folder}")
+            click.echo(f"{_listing(paths)}\n\nThe files are in {replays.folder}")
         else:
             click.echo(nothing_yet[0].upper() + nothing_yet[1:])
         return
     if file is None:
-        file = next(iter(shelf.newest_first()), None)
-    elif not file.exists() and (shelf.folder / file).exists():
-        file = shelf.folder / file
+        file = next(iter(replays.newest_first()), None)
+    elif not file.exists() and (replays.folder / file).exists():
+        file = replays.folder / file
     if file is None:
         raise TetrisError(nothing_yet)
     (_verify if verify else _watch)(file)
@@ -42,51 +42,51 @@ def command(file: Path | None, listing: bool, verify: bool) -> None:
 def _listing(paths: list[Path]) -> str:
     from tetris_suite.base.tables import table
     from tetris_suite.game.replay_format import Tally
-    from tetris_suite.storage.replay_reader import read_record
+    from tetris_suite.storage.replay_reader import read_replay
 
     rows: list[tuple[object, ...]] = []
     for path in paths:
         try:
-            record = read_record(path)
+            replay = read_replay(path)
         except TetrisError:
             rows.append(("", "", "", 0, 0, "unreadable", path.name))
             continue
-        header, (score, cleared, _) = record.header, record.tally or Tally()
+        header, (score, cleared, _) = replay.header, replay.tally or Tally()
         game = f"{header.settings.rules} {header.settings.mode}"
         date = header.date[:16].replace("T", " ")
-        ending = record.ending or "cut off"
+        ending = replay.ending or "cut off"
         rows.append((date, header.player, game, score, cleared, ending, path.name))
     return table(("Date", "Player", "Game", "Score", "Rows", "Ending", "File"), rows)
 
 
 def _verify(file: Path) -> None:
     from tetris_suite.replay.timeline import verify
-    from tetris_suite.storage.replay_reader import read_record
+    from tetris_suite.storage.replay_reader import read_replay
 
-    record = read_record(file)
-    game, mismatch = verify(record)
-    click.echo(f"score {game.score}, rows {game.rows}, level {game.level}, pieces {game.pieces}")
+    replay = read_replay(file)
+    game, mismatch = verify(replay)
+    click.echo(f"score {game.score}, rows {game.lines}, level {game.level}, pieces {game.pieces}")
     if mismatch:
         raise TetrisError(f"{file} does not verify: {mismatch}. It has been changed or damaged.")
-    if record.ending:
+    if replay.ending:
         click.echo("This is the score that was recorded.")
     else:
-        click.echo(f"The replay is cut off after {record.length / 1e6:.1f} s; it is right so far.")
+        click.echo(f"The replay is cut off after {replay.length / 1e6:.1f} s; it is right so far.")
 
 
 def _watch(file: Path) -> None:
-    from tetris_suite.storage.replay_reader import read_record
+    from tetris_suite.storage.replay_reader import read_replay
     from tetris_suite.ui.capabilities import has_utf8, require_terminal
 
-    preferences, record = options.load_config().preferences, read_record(file)
+    preferences, replay = options.load_config().preferences, read_replay(file)
     require_terminal(", or use --verify")
 
     from tetris_suite.replay.viewer import Viewer
-    from tetris_suite.ui.style import Look
+    from tetris_suite.ui.style import Style
     from tetris_suite.ui.terminal import Terminal
-    from tetris_suite.ui.wording import farewell
+    from tetris_suite.ui.wording import exit_summary
 
-    viewer = Viewer(record, Look(preferences, has_utf8()), preferences.bindings)
+    viewer = Viewer(replay, Style(preferences, has_utf8()), preferences.bindings)
     with Terminal() as terminal:
         viewer.run(terminal)
-    say(*farewell(viewer.view), *["The replay is cut off."] * (not record.ending))
+    say(*exit_summary(viewer.view), *["The replay is cut off."] * (not replay.ending))

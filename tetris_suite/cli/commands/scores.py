@@ -7,7 +7,7 @@ from tetris_suite.base.setting_types import Number, spell
 from tetris_suite.cli import options
 
 if TYPE_CHECKING:
-    from tetris_suite.storage.scores import Contest, Result
+    from tetris_suite.storage.scores import ScoreTable, StoredGame
 
 
 @click.command("scores")
@@ -41,10 +41,10 @@ def command(as_json: bool, top: int) -> None:
         click.echo(f"No scores yet. Play a game: {program()} play")
 
 
-def _table(contest: "Contest", games: "list[Result]") -> str:
+def _table(contest: "ScoreTable", games: "list[StoredGame]") -> str:
     from tetris_suite.base.tables import table
     from tetris_suite.base.text import printable
-    from tetris_suite.ui.durations import clock
+    from tetris_suite.ui.durations import format_duration
 
     chooser = "no chooser" if contest.chooser == "none" else f"chooser: {contest.chooser}"
     changed = [f"{name} {spell(value)}" for name, value in contest.settings.items()]
@@ -56,7 +56,7 @@ def _table(contest: "Contest", games: "list[Result]") -> str:
             *(game.score, game.rows, game.level),
             "unfinished"
             if contest.is_race and game.reason != "finished"
-            else clock(game.time_ms, exact=contest.is_race),
+            else format_duration(game.time_ms, exact=contest.is_race),
             game.date[:10],
             game.replay or "",
         )

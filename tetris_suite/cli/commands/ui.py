@@ -43,9 +43,9 @@ def command(
     from tetris_suite.client import ConnectionLostError, connect
     from tetris_suite.ui.console import Console
     from tetris_suite.ui.invitations import Invitations
-    from tetris_suite.ui.style import Look
+    from tetris_suite.ui.style import Style
     from tetris_suite.ui.terminal import Terminal
-    from tetris_suite.ui.wording import farewell
+    from tetris_suite.ui.wording import exit_summary
 
     same_game = [*([f"--room={room}"] if room else []), *options.forwarded(options.DIALECT)]
     invitations = Invitations(host, port, same_game, listening, bool(password))
@@ -59,18 +59,18 @@ def command(
             )
             stack.callback(client.close)
             clients.append(client)
-        lead = clients[0]
-        console = Console(clients, preferences, Look(preferences, has_utf8()), invitations, pane)
-        stack.callback(lambda: say(*farewell(lead.view)))
+        main = clients[0]
+        console = Console(clients, preferences, Style(preferences, has_utf8()), invitations, pane)
+        stack.callback(lambda: say(*exit_summary(main.view)))
         if open_help:
             console.open_help()
         try:
             with Terminal() as terminal:
                 console.run(terminal)
         except ConnectionLostError:
-            if lead.view.status.phase != "over":  # After the game, the host may well go.
+            if main.view.status.phase != "over":  # After the game, the host may well go.
                 raise
-        if lead.view.link == "closed" and not lead.view.extended:
+        if main.view.link == "closed" and not main.view.extended:
             say("Game over: the engine closed the connection.")
         for client in clients:
             client.leave()

@@ -9,107 +9,111 @@ from tetris_suite.check.case import (
     Finding,
     SkipError,
 )
-from tetris_suite.check.client.harness import KEYS, ClientBench
+from tetris_suite.check.client.harness import KEYS, ClientHarness
 from tetris_suite.check.evidence import quoted
 from tetris_suite.protocol.messages import PICKS
 
-CASES = Cases[ClientBench]()
+CASES = Cases[ClientHarness]()
 
 _TIMES_TO_ASK = 2
 
 
 @CASES.add("A key sends a word")
-def speaks(bench: ClientBench) -> Finding:
+def speaks(harness: ClientHarness) -> Finding:
     """The client will send the server commands on each keypress."""
-    terminal = bench.playing().terminal
+    terminal = harness.playing().terminal
     if terminal and terminal.waits_for_enter:
         return Finding(DIALECT, "It reads a key only after Enter.")
     return PASSED
 
 
 @CASES.add("It sends nothing before the first key", needs=["speaks"])
-def greeting(bench: ClientBench) -> Finding:
+def greeting(harness: ClientHarness) -> Finding:
     """The quiz has no greeting."""
-    bench.playing()
+    harness.playing()
     return (
-        Finding(DIALECT, f"It greets with {quoted(bench.greeting)}.") if bench.greeting else PASSED
+        Finding(DIALECT, f"It greets with {quoted(harness.greeting)}.")
+        if harness.greeting
+        else PASSED
     )
 
 
 @CASES.add("Words end in LF", needs=["speaks"])
-def line_ending(bench: ClientBench) -> Finding:
+def line_ending(harness: ClientHarness) -> Finding:
     """The quiz names no line ending. Ours is LF."""
-    bench.playing()
-    if bench.eol == "lf":
-        return Finding(PASS, "It takes up the engine's ending." * bench.adapts)
-    if bench.eol == "crlf":
+    harness.playing()
+    if harness.eol == "lf":
+        return Finding(PASS, "It takes up the engine's ending." * harness.adapts)
+    if harness.eol == "crlf":
         return Finding(DIALECT, "Its words end in CRLF.")
     return Finding(
-        DIALECT, "Its words have no ending." + " It quits at one." * bench.quits_at_line_ending
+        DIALECT, "Its words have no ending." + " It quits at one." * harness.quits_at_line_ending
     )
 
 
-@CASES.add("Z sends LEFT", needs=["speaks"], sightings=2)
-def key_left(bench: ClientBench) -> Finding:
+@CASES.add("Z sends LEFT", needs=["speaks"], tries=2)
+def key_left(harness: ClientHarness) -> Finding:
     """The default key for left is Z, and its command is LEFT."""
-    return _player_key(bench, "LEFT")
+    return _player_key(harness, "LEFT")
 
 
-@CASES.add("X sends RIGHT", needs=["speaks"], sightings=2)
-def key_right(bench: ClientBench) -> Finding:
+@CASES.add("X sends RIGHT", needs=["speaks"], tries=2)
+def key_right(harness: ClientHarness) -> Finding:
     """The default key for right is X, and its command is RIGHT."""
-    return _player_key(bench, "RIGHT")
+    return _player_key(harness, "RIGHT")
 
 
-@CASES.add("/ sends DOWN", needs=["speaks"], sightings=2)
-def key_down(bench: ClientBench) -> Finding:
+@CASES.add("/ sends DOWN", needs=["speaks"], tries=2)
+def key_down(harness: ClientHarness) -> Finding:
     """The default key for down is /, and its command is DOWN."""
-    return _player_key(bench, "DOWN")
+    return _player_key(harness, "DOWN")
 
 
-@CASES.add("' sends ROTATE", needs=["speaks"], sightings=2)
-def key_rotate(bench: ClientBench) -> Finding:
+@CASES.add("' sends ROTATE", needs=["speaks"], tries=2)
+def key_rotate(harness: ClientHarness) -> Finding:
     """The default key for rotate is ', and its command is ROTATE."""
-    return _player_key(bench, "ROTATE")
+    return _player_key(harness, "ROTATE")
 
 
-@CASES.add("1, 2 and 3 send ONE, TWO and THREE", needs=["speaks"], sightings=2)
-def key_picks(bench: ClientBench) -> Finding:
+@CASES.add("1, 2 and 3 send ONE, TWO and THREE", needs=["speaks"], tries=2)
+def key_picks(harness: ClientHarness) -> Finding:
     """The second player selects with the 1, 2 and 3 keys, and sends ONE, TWO or THREE."""
-    visit = bench.playing()
-    if not visit.terminal:
+    client = harness.playing()
+    if not client.terminal:
         raise SkipError("With --listen, only the player's keys are asked for.")
     for word in PICKS:
         # A client may allow only one pick for each offer, so a fresh one is tried too.
-        said = bench.press(visit, word, 0.5) or bench.press(visit := bench.choosing(), word, 1)
+        said = harness.press(client, word, 0.5) or harness.press(
+            client := harness.choosing(), word, 1
+        )
         if not said and word == PICKS[0]:
-            bench.dismiss()
+            harness.disconnect()
             raise SkipError("As started, it takes no picks. Check its chooser's command too.")
-        _require_word(bench, word, said)
-    bench.dismiss()
+        _require_word(harness, word, said)
+    harness.disconnect()
     return PASSED
 
 
-def _player_key(bench: ClientBench, word: str) -> Finding:
-    visit = bench.playing()
-    if bench.live_word in PICKS:
+def _player_key(harness: ClientHarness, word: str) -> Finding:
+    client = harness.playing()
+    if harness.live_word in PICKS:
         raise SkipError("As started, it is a chooser. Check its player's command too.")
-    if visit.terminal:
-        _require_word(bench, word, bench.press(visit, word))
+    if client.terminal:
+        _require_word(harness, word, harness.press(client, word))
         return PASSED
     # A person may press a key early, or press the wrong one.
-    said = bench.unasked + visit.heard
+    said = harness.unasked + client.heard
     for _ in range(_TIMES_TO_ASK):
         if word.encode() in said:
             return PASSED
-        if not (said := bench.press(visit, word)) and not visit.has_quit:
+        if not (said := harness.press(client, word)) and not client.has_quit:
             raise SkipError("No key was pressed in time.")
-    _require_word(bench, word, said)
+    _require_word(harness, word, said)
     return PASSED
 
 
-def _require_word(bench: ClientBench, word: str, said: bytes) -> None:
+def _require_word(harness: ClientHarness, word: str, said: bytes) -> None:
     if said.strip() != word.encode():
         sent = quoted(said) if said else "nothing"
-        wanted = quoted(bench.line(word.encode()))
+        wanted = quoted(harness.line(word.encode()))
         raise BrokenRuleError(f"The key {KEYS[word].upper()} sent {sent}, not {wanted}.")

@@ -7,16 +7,16 @@ from tetris_suite.check.case import (
     PASSED,
     BrokenRuleError,
     Cases,
-    DisturbedError,
     Finding,
+    InconclusiveError,
 )
-from tetris_suite.check.engine.extended_client import Guest, Room, cells_of
+from tetris_suite.check.engine.extended_client import ExtendedClient, PrivateRoom, cells_of
 from tetris_suite.check.engine.geometry import Cells, clockwise, left
-from tetris_suite.check.engine.harness import EngineBench
+from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.check.evidence import quoted, side_by_side
 from tetris_suite.rules.shapes import outline, shape_of
 
-CASES = Cases[EngineBench]()
+CASES = Cases[EngineHarness]()
 
 _NEEDS = ["ext-welcome"]
 _LINE = re.compile(
@@ -26,24 +26,24 @@ _LINE = re.compile(
 _STATE = ("WELCOME", "PIECE", "NEXT", "OFFER", "STATUS", "SEATS")
 
 
-@CASES.add("HELLO gets WELCOME, and PING gets PONG", needs=["speaks"], sightings=2)
-def ext_welcome(bench: EngineBench) -> Finding:
+@CASES.add("HELLO gets WELCOME, and PING gets PONG", needs=["speaks"], tries=2)
+def ext_welcome(harness: EngineHarness) -> Finding:
     """WELCOME answers HELLO with the version, role, room, grid, rules and a token."""
-    room = Room(bench)
-    for guest in (room.player, room.chooser, room.join("spectator")):
-        _require(guest.hears("WELCOME 1 "), "WELCOME does not name version 1.")
-        _require(guest.last("WELCOME", "role") == guest.link.who, "WELCOME names another role.")
+    room = PrivateRoom(harness)
+    for client in (room.player, room.chooser, room.join("spectator")):
+        _require(client.hears("WELCOME 1 "), "WELCOME does not name version 1.")
+        _require(client.last("WELCOME", "role") == client.link.who, "WELCOME names another role.")
         for field in ("width", "height"):
-            guest.number("WELCOME", field)
+            client.number("WELCOME", field)
         for field in ("room", "rules", "token"):
-            guest.last("WELCOME", field)
+            client.last("WELCOME", field)
     return PASSED
 
 
 @CASES.add("The whole state follows WELCOME", needs=_NEEDS)
-def ext_state(bench: EngineBench) -> Finding:
+def ext_state(harness: EngineHarness) -> Finding:
     """After WELCOME come the board, PIECE, NEXT, OFFER, STATUS and SEATS, in that order."""
-    room = Room(bench)
+    room = PrivateRoom(harness)
     _drop(room)
     room.player.do("PAUSE")
     late = room.join("spectator")
@@ -58,9 +58,9 @@ def ext_state(bench: EngineBench) -> Finding:
 
 
 @CASES.add("Lines keep to the grammar", needs=_NEEDS)
-def ext_grammar(bench: EngineBench) -> Finding:
+def ext_grammar(harness: EngineHarness) -> Finding:
     """A line is a diff, or a verb and key=value fields with percent-encoded values."""
-    room = Room(bench)
+    room = PrivateRoom(harness)
     room.chooser.say("BYE")
     room.chooser.is_hung_up_on()
     chooser = room.join("chooser", "name=Ann%20%C3%A9 later=1")
@@ -74,9 +74,9 @@ def ext_grammar(bench: EngineBench) -> Finding:
 
 
 @CASES.add("PIECE agrees with the diffs", needs=_NEEDS)
-def ext_piece(bench: EngineBench) -> Finding:
+def ext_piece(harness: EngineHarness) -> Finding:
     """PIECE follows each diff that moves the piece, with its shape and its cells."""
-    player = Room(bench).player
+    player = PrivateRoom(harness).player
     player.do("DOWN", "DOWN", "LEFT", "PAUSE")
     _first_piece_only(player)
     piece, board = _piece(player), player.link.stream.board
@@ -88,9 +88,9 @@ def ext_piece(bench: EngineBench) -> Finding:
 
 
 @CASES.add("CCW turns the other way", needs=_NEEDS)
-def ext_ccw(bench: EngineBench) -> Finding:
+def ext_ccw(harness: EngineHarness) -> Finding:
     """CCW turns the piece a quarter anticlockwise."""
-    room = Room(bench)
+    room = PrivateRoom(harness)
     player = room.player
     for _ in range(12):
         if shape_of(_piece(player)) in ("J", "L", "T"):
@@ -108,13 +108,13 @@ def ext_ccw(bench: EngineBench) -> Finding:
         else:
             player.do("RESTART")
         room.chooser.do()
-    raise DisturbedError("no piece came that could show it")
+    raise InconclusiveError("no piece came that could show it")
 
 
 @CASES.add("DROP cements at once", needs=_NEEDS)
-def ext_drop(bench: EngineBench) -> Finding:
+def ext_drop(harness: EngineHarness) -> Finding:
     """DROP lands and cements the piece at once. STATUS counts it, and the next piece comes."""
-    room = Room(bench)
+    room = PrivateRoom(harness)
     _drop(room)
     _require(room.player.number("STATUS", "pieces") >= 1, "STATUS counts no cemented piece.")
     _require(room.player.number("PIECE", "n") >= 2, "No second piece came.")
@@ -122,9 +122,9 @@ def ext_drop(bench: EngineBench) -> Finding:
 
 
 @CASES.add("A move for another piece is ignored", needs=_NEEDS)
-def ext_stale_move(bench: EngineBench) -> Finding:
+def ext_stale_move(harness: EngineHarness) -> Finding:
     """A move with n=17 is ignored unless piece 17 is the one falling."""
-    player = Room(bench).player
+    player = PrivateRoom(harness).player
     start = left(_piece(player))
     player.do("RIGHT n=9999", "LEFT n=1", "PAUSE")
     _first_piece_only(player)
@@ -133,9 +133,9 @@ def ext_stale_move(bench: EngineBench) -> Finding:
 
 
 @CASES.add("The first pick is final, and falls next", needs=_NEEDS)
-def ext_pick(bench: EngineBench) -> Finding:
+def ext_pick(harness: EngineHarness) -> Finding:
     """The first pick on an open offer is final: OFFER repeats it, and it is the next piece."""
-    room = Room(bench)
+    room = PrivateRoom(harness)
     chooser, player = room.chooser, room.player
     offer = chooser.last("OFFER", "shapes").split(",")
     _require(len(offer) == 3, "OFFER does not name three shapes.")
@@ -150,9 +150,9 @@ def ext_pick(bench: EngineBench) -> Finding:
 
 
 @CASES.add("PAUSE holds the game", needs=_NEEDS)
-def ext_pause(bench: EngineBench) -> Finding:
+def ext_pause(harness: EngineHarness) -> Finding:
     """Either seat may pause. Moves are ignored until RESUME, and the chooser lifts only its own."""
-    room = Room(bench)
+    room = PrivateRoom(harness)
     player = room.player
     player.do("PAUSE")
     _require(player.last("STATUS", "phase") == "paused", "STATUS does not say paused.")
@@ -166,9 +166,9 @@ def ext_pause(bench: EngineBench) -> Finding:
 
 
 @CASES.add("RESTART begins a new game", needs=_NEEDS)
-def ext_restart(bench: EngineBench) -> Finding:
+def ext_restart(harness: EngineHarness) -> Finding:
     """RESTART from the player gives a new game, with everyone still connected."""
-    room = Room(bench)
+    room = PrivateRoom(harness)
     _drop(room)
     room.player.do("RESTART")
     room.chooser.do()
@@ -179,9 +179,9 @@ def ext_restart(bench: EngineBench) -> Finding:
 
 
 @CASES.add("A token takes its seat back", needs=_NEEDS)
-def ext_token(bench: EngineBench) -> Finding:
+def ext_token(harness: EngineHarness) -> Finding:
     """The right token takes its seat back, closes the old connection, and leaves a pause."""
-    room = Room(bench)
+    room = PrivateRoom(harness)
     again = room.join("player", f"token={room.player.last('WELCOME', 'token')}")
     _require(room.player.is_hung_up_on(), "The old connection was left open.")
     _require(again.last("STATUS", "phase") == "paused", "The game did not wait for RESUME.")
@@ -189,9 +189,9 @@ def ext_token(bench: EngineBench) -> Finding:
 
 
 @CASES.add("The player's BYE ends the game", needs=_NEEDS)
-def ext_bye(bench: EngineBench) -> Finding:
+def ext_bye(harness: EngineHarness) -> Finding:
     """BYE closes the connection, and from the player it ends the game."""
-    room = Room(bench)
+    room = PrivateRoom(harness)
     room.player.say("BYE")
     _require(room.player.is_hung_up_on(), "The connection was left open.")
     room.chooser.do()
@@ -200,16 +200,20 @@ def ext_bye(bench: EngineBench) -> Finding:
 
 
 @CASES.add("Errors have their codes", needs=_NEEDS)
-def ext_errors(bench: EngineBench) -> Finding:
+def ext_errors(harness: EngineHarness) -> Finding:
     """wrong-seat leaves the connection open. seat-taken, bad-hello and too-long close it."""
-    room = Room(bench)
+    room = PrivateRoom(harness)
     room.chooser.do("LEFT")
     _require(room.chooser.hears("ERROR wrong-seat "), "The chooser's LEFT got no wrong-seat.")
-    rival, stranger = room.knock("player"), room.knock("umpire")
+    rival, stranger = room.send_hello("player"), room.send_hello("umpire")
     room.chooser.say("PING " + "x" * 1100)
-    for guest, code in ((rival, "seat-taken"), (stranger, "bad-hello"), (room.chooser, "too-long")):
-        _require(guest.hears(f"ERROR {code} "), f"It sent no ERROR {code}.")
-        _require(guest.is_hung_up_on(), f"The connection was left open after {code}.")
+    for client, code in (
+        (rival, "seat-taken"),
+        (stranger, "bad-hello"),
+        (room.chooser, "too-long"),
+    ):
+        _require(client.hears(f"ERROR {code} "), f"It sent no ERROR {code}.")
+        _require(client.is_hung_up_on(), f"The connection was left open after {code}.")
     return PASSED
 
 
@@ -218,20 +222,20 @@ def _require(condition: object, otherwise: str) -> None:
         raise BrokenRuleError(otherwise)
 
 
-def _piece(guest: Guest) -> Cells:
-    is_between_pieces = any("cells" not in piece for piece in guest.all("PIECE")[-1:])
-    if is_between_pieces and guest.number("STATUS", "pieces"):
-        raise DisturbedError("the piece fell too fast")
-    cells = cells_of(guest.last("PIECE", "cells"))
+def _piece(client: ExtendedClient) -> Cells:
+    is_between_pieces = any("cells" not in piece for piece in client.all("PIECE")[-1:])
+    if is_between_pieces and client.number("STATUS", "pieces"):
+        raise InconclusiveError("the piece fell too fast")
+    cells = cells_of(client.last("PIECE", "cells"))
     _require(len(cells) == 4, "PIECE does not name four cells.")
     return cells
 
 
-def _first_piece_only(guest: Guest) -> None:
-    if guest.number("PIECE", "n") != 1:
-        raise DisturbedError("the piece fell too fast")
+def _first_piece_only(client: ExtendedClient) -> None:
+    if client.number("PIECE", "n") != 1:
+        raise InconclusiveError("the piece fell too fast")
 
 
-def _drop(room: Room) -> None:
+def _drop(room: PrivateRoom) -> None:
     room.chooser.do("ONE")  # Or the next piece would wait for the pick.
     room.player.do("DROP")

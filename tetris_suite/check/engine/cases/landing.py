@@ -7,45 +7,47 @@ from tetris_suite.check.case import (
     PASS,
     PASSED,
     Cases,
-    DisturbedError,
     Finding,
+    InconclusiveError,
     SkipError,
 )
 from tetris_suite.check.engine import measure, play
 from tetris_suite.check.engine.cases.moves import STEERING
 from tetris_suite.check.engine.geometry import Cells, bottom, left, moved, right
-from tetris_suite.check.engine.harness import EngineBench
-from tetris_suite.check.engine.piece_driver import GLANCE, PATIENCE, SIDEWAYS, Pilot
+from tetris_suite.check.engine.harness import EngineHarness
+from tetris_suite.check.engine.piece_driver import SHORT_WAIT, SIDEWAYS, TIMEOUT, PieceDriver
 
-CASES = Cases[EngineBench]()
+CASES = Cases[EngineHarness]()
 
 _SHORTEST_PERIOD = 0.04
 
 
 @CASES.add("A piece stays on the floor, and another comes", needs=["gravity", *STEERING])
-def floor(bench: EngineBench) -> Finding:
+def floor(harness: EngineHarness) -> Finding:
     """A block falls until it touches the bottom of the grid, and is cemented there."""
-    if measure.floor(bench.play()):
+    if measure.floor(harness.play()):
         return Finding(DIALECT, "The bottom row is 02.")
     return PASSED
 
 
 @CASES.add("A period passes before cementing", needs=["floor"])
-def cement_period(bench: EngineBench) -> Finding:
+def cement_period(harness: EngineHarness) -> Finding:
     """Once the block reaches ground-level another gravity-period elapses before it is cemented."""
-    pilot = bench.play()
-    period, resting = _aim(pilot)
-    landed = pilot.stack | resting
-    _lower_with_care(pilot, bottom(resting) + 1, period)
-    if resting <= pilot.cells:
-        raise DisturbedError("DOWN and gravity came together, and either may have landed the piece")
+    driver = harness.play()
+    period, resting = _aim(driver)
+    landed = driver.stack | resting
+    _lower_with_care(driver, bottom(resting) + 1, period)
+    if resting <= driver.cells:
+        raise InconclusiveError(
+            "DOWN and gravity came together, and either may have landed the piece"
+        )
     # Gravity lands it, so that an engine that cements at its next tick waits a whole period too.
-    pilot.wait(pilot.cementing_patience, lambda: resting <= pilot.cells or pilot.has_next_piece)
+    driver.wait(driver.lock_timeout, lambda: resting <= driver.cells or driver.has_next_piece)
     start = monotonic()
-    pilot.wait(pilot.cementing_patience, lambda: pilot.has_next_piece or not landed <= pilot.cells)
+    driver.wait(driver.lock_timeout, lambda: driver.has_next_piece or not landed <= driver.cells)
     delay = monotonic() - start
-    fault = pilot.fault(f"The piece was cemented {delay:.3f} s after it landed.", landed)
-    play.await_cementing(pilot, resting)
+    fault = driver.fault(f"The piece was cemented {delay:.3f} s after it landed.", landed)
+    play.await_lock(driver, resting)
     if delay < min(period / 5, 0.1):
         raise fault
     verdict = PASS if delay > 0.6 * period else DIALECT
@@ -53,56 +55,56 @@ def cement_period(bench: EngineBench) -> Finding:
 
 
 @CASES.add("A landed piece can still slide", needs=["cement-period"])
-def cement_slide(bench: EngineBench) -> Finding:
+def cement_slide(harness: EngineHarness) -> Finding:
     """The period before cementing lets the player move the block at the last moment."""
-    pilot = bench.play()
-    period, resting = _aim(pilot)
-    free = [dx for dx in SIDEWAYS if _fits(pilot, moved(resting, dx, 0))]
-    if not free or bottom(pilot.steady_piece()) < bottom(resting) + 2:
-        play.land(pilot)
-        raise DisturbedError("the piece had no room to slide")
+    driver = harness.play()
+    period, resting = _aim(driver)
+    free = [dx for dx in SIDEWAYS if _fits(driver, moved(resting, dx, 0))]
+    if not free or bottom(driver.steady_piece()) < bottom(resting) + 2:
+        play.land(driver)
+        raise InconclusiveError("the piece had no room to slide")
     dx = free[0]
-    _lower_with_care(pilot, bottom(resting) + 2, period)
+    _lower_with_care(driver, bottom(resting) + 2, period)
     # Straight after a tick, the next one is furthest away.
-    _, tick = measure.await_fall(pilot)
-    if pilot.piece == resting:
-        raise DisturbedError("gravity landed the piece before DOWN could")
-    pilot.send(pilot.word("DOWN"))
-    pilot.wait(PATIENCE, lambda: resting <= pilot.cells or pilot.has_next_piece)
-    pilot.send(pilot.word(SIDEWAYS[dx]))
+    _, tick = measure.await_fall(driver)
+    if driver.piece == resting:
+        raise InconclusiveError("gravity landed the piece before DOWN could")
+    driver.send(driver.word("DOWN"))
+    driver.wait(TIMEOUT, lambda: resting <= driver.cells or driver.has_next_piece)
+    driver.send(driver.word(SIDEWAYS[dx]))
     was_prompt = monotonic() - tick < period / 2
 
     def has_slid() -> bool:
-        return pilot.is_whole and left(pilot.piece) == left(resting) + dx
+        return driver.is_whole and left(driver.piece) == left(resting) + dx
 
-    pilot.wait(PATIENCE, lambda: has_slid() or pilot.has_next_piece)
+    driver.wait(TIMEOUT, lambda: has_slid() or driver.has_next_piece)
     if has_slid():
-        if bottom(play.resting_place(pilot)) == bottom(resting):
-            pilot.send(pilot.word(SIDEWAYS[-dx]))  # Back to where it helps to fill a row.
-            pilot.wait(PATIENCE, lambda: pilot.piece == resting or pilot.has_next_piece)
+        if bottom(play.resting_place(driver)) == bottom(resting):
+            driver.send(driver.word(SIDEWAYS[-dx]))  # Back to where it helps to fill a row.
+            driver.wait(TIMEOUT, lambda: driver.piece == resting or driver.has_next_piece)
         return PASSED
-    pilot.shape = None
+    driver.shape = None
     if not was_prompt:
-        raise DisturbedError("the engine answered too slowly to catch the last moment")
+        raise InconclusiveError("the engine answered too slowly to catch the last moment")
     what = f"The piece could not be moved {SIDEWAYS[dx]} just after it landed."
-    raise pilot.fault(what, pilot.stack | moved(resting, dx, 0))
+    raise driver.fault(what, driver.stack | moved(resting, dx, 0))
 
 
-def _aim(pilot: Pilot) -> tuple[float, Cells]:
-    period = measure.period(pilot)
+def _aim(driver: PieceDriver) -> tuple[float, Cells]:
+    period = measure.period(driver)
     if period < _SHORTEST_PERIOD:
         raise SkipError("Its period is too short to be timed from outside.")
-    play.fresh(pilot, 4)
-    play.aim(pilot)
-    return period, play.resting_place(pilot)
+    play.fresh(driver, 4)
+    play.aim(driver)
+    return period, play.resting_place(driver)
 
 
-def _lower_with_care(pilot: Pilot, row: int, period: float) -> None:
+def _lower_with_care(driver: PieceDriver, row: int, period: float) -> None:
     """Each tick taken for an answer leaves a DOWN on its way, which might cement the piece."""
-    pilot.lower_to(row + 2)
-    pilot.wait(min(GLANCE, period))
-    pilot.lower_to(row)
+    driver.lower_to(row + 2)
+    driver.wait(min(SHORT_WAIT, period))
+    driver.lower_to(row)
 
 
-def _fits(pilot: Pilot, piece: Cells) -> bool:
-    return left(piece) >= 0 and right(piece) < measure.width(pilot) and not piece & pilot.stack
+def _fits(driver: PieceDriver, piece: Cells) -> bool:
+    return left(piece) >= 0 and right(piece) < measure.width(driver) and not piece & driver.stack

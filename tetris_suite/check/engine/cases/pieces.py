@@ -8,63 +8,63 @@ from tetris_suite.check.case import (
     PASSED,
     BrokenRuleError,
     Cases,
-    DisturbedError,
     Finding,
+    InconclusiveError,
     SkipError,
 )
 from tetris_suite.check.engine import measure, play
-from tetris_suite.check.engine.cases.rotation import judge_direction, require_turning
+from tetris_suite.check.engine.cases.rotation import judge_direction, require_rotation
 from tetris_suite.check.engine.dialect_inference import glyph_table
-from tetris_suite.check.engine.harness import EngineBench
+from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.protocol.messages import GLYPHS
 from tetris_suite.rules.shapes import SHAPES
 
-CASES = Cases[EngineBench]()
+CASES = Cases[EngineHarness]()
 
-_FEWEST_PIECES, _MOST_PIECES = 7, 32
+_FEWEST_PIECES, _MAX_PIECES = 7, 32
 
 
 @CASES.add("Each piece is one of the seven shapes", needs=["speaks"])
-def shapes(bench: EngineBench) -> Finding:
+def shapes(harness: EngineHarness) -> Finding:
     """There are seven block shapes, which cannot be changed."""
-    findings = bench.findings
-    see_pieces(bench)
-    _see_every_shape(bench)
+    findings = harness.findings
+    see_pieces(harness)
+    _see_every_shape(harness)
     if findings.misshapen:
         raise findings.misshapen[0]
     return Finding(PASS, f"Seen: {' '.join(sorted(findings.glyphs))}.")
 
 
 @CASES.add("Every shape that was seen turns clockwise", needs=["shapes", "rotate-clockwise"])
-def rotate_every_shape(bench: EngineBench) -> Finding:
+def rotate_every_shape(harness: EngineHarness) -> Finding:
     """The player can rotate the block clockwise 90 degrees, whichever of the seven it is."""
-    _see_every_shape(bench)
-    if not bench.findings.turns:
+    _see_every_shape(harness)
+    if not harness.findings.rotations:
         raise SkipError("No piece was seen to turn.")
-    require_turning(bench.findings.turns)
-    return judge_direction(bench.findings.turns)
+    require_rotation(harness.findings.rotations)
+    return judge_direction(harness.findings.rotations)
 
 
 @CASES.add("Each shape has its usual glyph", needs=["shapes"])
-def glyphs(bench: EngineBench) -> Finding:
+def glyphs(harness: EngineHarness) -> Finding:
     """Each shape is drawn with one of # @ % * & + $. The quiz's figures fix only some."""
-    see_pieces(bench)
-    table = glyph_table(bench.findings.glyphs)
-    if table is None:
+    see_pieces(harness)
+    by_shape = glyph_table(harness.findings.glyphs)
+    if by_shape is None:
         return Finding(DIALECT, "A glyph does not stand for one shape.")
     if others := [
-        f"{shape} is {glyph}" for shape, glyph in table.items() if GLYPHS[shape] != glyph
+        f"{shape} is {glyph}" for shape, glyph in by_shape.items() if GLYPHS[shape] != glyph
     ]:
         return Finding(DIALECT, ", ".join(others) + ".")
     return PASSED
 
 
 @CASES.add("The grid is 10 by 20", needs=["floor"])
-def grid_size(bench: EngineBench) -> Finding:
+def grid_size(harness: EngineHarness) -> Finding:
     """A game grid is 10 spaces wide and 20 spaces high, unless the user has changed it."""
-    findings = bench.findings
-    width = findings.width or measure.width(bench.play())
-    floor = measure.floor(bench.play()) if findings.floor is None else findings.floor
+    findings = harness.findings
+    width = findings.width or measure.width(harness.play())
+    floor = measure.floor(harness.play()) if findings.floor is None else findings.floor
     height = max(stream.ceiling for _, stream in findings.streams) + 1 - floor
     # Pieces may start a little below the top.
     if width == 10 and 18 <= height <= 20:
@@ -72,34 +72,34 @@ def grid_size(bench: EngineBench) -> Finding:
     return Finding(DIALECT, f"It is {width} wide, and {height} rows were used.")
 
 
-def see_pieces(bench: EngineBench) -> None:
+def see_pieces(harness: EngineHarness) -> None:
     """After the other cases there have been enough. With --only there may not."""
-    findings = bench.findings
+    findings = harness.findings
     for _ in range(_FEWEST_PIECES):
         if findings.pieces < _FEWEST_PIECES and not findings.misshapen:
-            with suppress(SkipError, DisturbedError, BrokenRuleError):
-                play.place(bench.play())
+            with suppress(SkipError, InconclusiveError, BrokenRuleError):
+                play.place(harness.play())
     if not findings.pieces and not findings.misshapen:
         raise SkipError("No piece was seen.")
 
 
-def _see_every_shape(bench: EngineBench) -> None:
+def _see_every_shape(harness: EngineHarness) -> None:
     """While there is time, play on until all seven have come, and been through their turns."""
-    findings = bench.findings
+    findings = harness.findings
 
     def is_wanted(shape: str) -> bool:
-        turns = sum(turn.shape == shape for turn in findings.turns)
-        return shape not in findings.glyphs or (shape != "O" and turns < 3)
+        rotations = sum(rotation.shape == shape for rotation in findings.rotations)
+        return shape not in findings.glyphs or (shape != "O" and rotations < 3)
 
-    for _ in range(_MOST_PIECES - findings.pieces):
-        if findings.misshapen or not bench.has_time_to_spare or not any(map(is_wanted, SHAPES)):
+    for _ in range(_MAX_PIECES - findings.pieces):
+        if findings.misshapen or not harness.has_time_to_spare or not any(map(is_wanted, SHAPES)):
             return
         try:
-            pilot = bench.play()
-            play.aim(pilot)
+            driver = harness.play()
+            play.aim(driver)
             if any(map(is_wanted, SHAPES)):
-                play.land(pilot)
-        except DisturbedError:
+                play.land(driver)
+        except InconclusiveError:
             continue
         except (SkipError, BrokenRuleError):
             return

@@ -10,37 +10,37 @@ from tetris_suite.check.case import (
     SkipError,
 )
 from tetris_suite.check.engine import measure
-from tetris_suite.check.engine.extended_client import told_period
-from tetris_suite.check.engine.harness import EngineBench
+from tetris_suite.check.engine.extended_client import reported_period
+from tetris_suite.check.engine.harness import EngineHarness
 
-CASES = Cases[EngineBench]()
+CASES = Cases[EngineHarness]()
 
 
 @CASES.add("It sends a piece to the first client")
-def speaks(bench: EngineBench) -> Finding:
+def speaks(harness: EngineHarness) -> Finding:
     """The server will send the client diffs of the game board."""
-    if bench.watch().findings.needs_both_seats:
+    if harness.watch().findings.needs_both_seats:
         return Finding(DIALECT, "The game waits until both seats are taken.")
     return PASSED
 
 
 @CASES.add("The first client is the player", needs=["speaks"])
-def obeys(bench: EngineBench) -> Finding:
+def obeys(harness: EngineHarness) -> Finding:
     """The client sends LEFT, RIGHT, DOWN and ROTATE, and they move the falling piece."""
-    bench.play()
-    if bench.dialect.greeting:
-        return Finding(DIALECT, f"It was greeted with {bench.dialect.greeting!a}.")
+    harness.play()
+    if harness.dialect.greeting:
+        return Finding(DIALECT, f"It was greeted with {harness.dialect.greeting!a}.")
     return PASSED
 
 
 @CASES.add("Left alone, a piece falls", needs=["speaks"])
-def gravity(bench: EngineBench) -> Finding:
+def gravity(harness: EngineHarness) -> Finding:
     """Gravity pulls the piece straight down, one row in each period."""
     try:
-        _period(bench)
+        _period(harness)
     except BrokenRuleError as fault:
-        bench.findings.too_slow = fault.certain
-        told = fault.certain and bench.findings.marked and told_period(bench)
+        harness.findings.too_slow = fault.certain
+        told = fault.certain and harness.findings.has_marker and reported_period(harness)
         if told and told > measure.LONGEST_PERIOD - 1:
             raise SkipError(f"Its period is {told:g} s, which is too long to wait for.") from None
         raise
@@ -48,11 +48,11 @@ def gravity(bench: EngineBench) -> Finding:
 
 
 @CASES.add("The first period is one second", needs=["gravity"])
-def gravity_period(bench: EngineBench) -> Finding:
+def gravity_period(harness: EngineHarness) -> Finding:
     """Gravity starts at one row a second, unless the user has changed it."""
-    period = _period(bench)
+    period = _period(harness)
     return Finding(PASS if 0.8 < period < 1.25 else DIALECT, f"About {period:.2f} s.")
 
 
-def _period(bench: EngineBench) -> float:
-    return measure.period(bench.play())
+def _period(harness: EngineHarness) -> float:
+    return measure.period(harness.play())

@@ -9,14 +9,14 @@ MOVES = ("left", "right", "down", "rotate", "ccw", "drop", "hold")
 _NO_PIECE = 0
 
 
-class Steering:
+class MoveSender:
     def __init__(self, client: Client, preferences: Preferences) -> None:
         self.repeater = Repeater(preferences.das / 1000, preferences.arr / 1000)
         self._client = client
         self._pressed_for: dict[str, int] = {}
 
     def move(self, action: str, key: Key, is_repeat: bool, now: float) -> None:
-        if key.switch and key.kind == REPEAT:
+        if key.physical and key.kind == REPEAT:
             return  # We repeat such keys ourselves.
         if is_repeat:
             self._repeat(action)
@@ -24,8 +24,8 @@ class Steering:
         piece = self._client.view.piece
         self._pressed_for[action] = piece.n if piece else _NO_PIECE
         self._client.send(action.upper())
-        if key.switch:
-            self.repeater.press(key.switch, action, now)
+        if key.physical:
+            self.repeater.press(key.physical, action, now)
 
     def repeat_held_keys(self, now: float) -> None:
         due = self.repeater.due(now)
