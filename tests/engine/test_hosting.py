@@ -12,6 +12,7 @@ from tetris_suite.client import connect
 from tetris_suite.engine.limits import Limits
 from tetris_suite.engine.lobby import Lobby
 from tetris_suite.engine.password import PENALTY, PasswordCheck
+from tetris_suite.protocol.enums import Role
 from tetris_suite.protocol.messages import Command, Hello
 from tetris_suite.room.member import Member
 from tetris_suite.room.room import RoomConfig
@@ -61,10 +62,11 @@ def test_a_fault_closes_its_own_room_alone():
             self.closed = True
 
     async def scenario():
-        lobby = Lobby(RoomConfig(Settings(), lambda: 1, lambda: "token", "id"), Limits(), None)
+        config = RoomConfig(Settings(), lambda: 1, lambda: "token", "id")
+        lobby = Lobby(asyncio.get_running_loop(), config, Limits(), None)
         ann, bob = Member(Link()), Member(Link())
-        lobby.room("red").run(lambda room: room.join(ann, Hello("player")))
-        lobby.room("blue").run(lambda room: room.join(bob, Hello("player")))
+        lobby.room("red").run(lambda room: room.join(ann, Hello(Role.PLAYER)))
+        lobby.room("blue").run(lambda room: room.join(bob, Hello(Role.PLAYER)))
         lobby.room("red").run(lambda room: 1 / 0)
         lobby.room("blue").run(lambda room: room.command(bob, Command("DROP")))
         assert (ann.peer.closed, bob.peer.closed) == (True, False)

@@ -8,6 +8,7 @@ from tests.support.wire import Wire
 from tetris_suite.base.paths import data_folder
 from tetris_suite.game import replay_format
 from tetris_suite.game.game import Action
+from tetris_suite.protocol.enums import Pause
 from tetris_suite.replay import timeline
 from tetris_suite.replay.timeline import Playhead, Timeline, verify
 from tetris_suite.room.playfield import Participants, Playfield
@@ -55,18 +56,18 @@ def test_any_game_replays_to_the_same_board_and_score(tmp_path_factory, settings
     path = tmp_path_factory.mktemp("replays") / "game.replay"
     recorder = Recorder(None, path)
     playfield = Playfield(
-        settings, lambda: seed, lambda *game: recorder.open_journal("main", *game, print)
+        "main", settings, lambda *game: recorder.open_journal("main", *game, print)
     )
     now = 5
-    playfield.start(now, Participants("ann"))
+    playfield.start(now, seed, Participants("ann"))
     for wait, step in steps:
         now += wait
         while (due := playfield.deadline) is not None and due <= now:
             playfield.advance(due)
         if step == "pause":
-            playfield.pause(now, "player")
+            playfield.pause(now, Pause.PLAYER)
         elif step == "resume":
-            playfield.resume(now)
+            playfield.resume(now, Pause.PLAYER)
         else:
             playfield.advance(now, step)
     playfield.advance(now, Action.QUIT)

@@ -4,25 +4,24 @@ import logging
 
 import pytest
 
-from tests.support.rooms import MARKER, Stage
+from tests.support.rooms import MARKER, FakeServer
 from tetris_suite.protocol.dialect import TEXT_LINES, Dialect
-from tetris_suite.room.member import RefusalError
 
 TEXT = Dialect(lines=TEXT_LINES, roles={"spectator": "viewer"})
 GREETS = Dialect(greeting="I AM {role}", lines={"welcome": "seat {role}"})
 
 
 def test_the_state_follows_welcome_in_order_and_the_player_sees_no_offer():
-    stage = Stage(rules="modern")
-    assert stage.hello("player").verbs() == "WELCOME diff PIECE HELD NEXT STATUS SEATS"
+    server = FakeServer(rules="modern")
+    assert server.hello("player").verbs() == "WELCOME diff PIECE HELD NEXT STATUS SEATS"
     for role in ("chooser", "spectator"):
-        assert stage.hello(role).verbs() == "WELCOME diff PIECE HELD NEXT OFFER STATUS SEATS"
+        assert server.hello(role).verbs() == "WELCOME diff PIECE HELD NEXT OFFER STATUS SEATS"
 
 
 def test_one_change_is_one_write_with_the_diff_first():
-    stage = Stage(width=4, pieces="IO")
-    player, writes = stage.hello("player"), []
-    player.send = writes.append
+    server = FakeServer(width=4, pieces="IO")
+    player, writes = server.hello("player"), []
+    player.write = writes.append
     player.say("DROP\n")
     assert writes == [
         b"A20 D20 B20#C20#B19#C19#\n"
@@ -34,17 +33,17 @@ def test_one_change_is_one_write_with_the_diff_first():
 
 
 def test_a_blocked_move_sends_nothing():
-    player = Stage().hello("player").say("LEFT\n" * 4).forget()
+    player = FakeServer().hello("player").say("LEFT\n" * 4).forget()
     assert player.say("LEFT\nHOLD\nRESUME\n").heard() == []
 
 
 def test_hidden_cells_are_in_piece_and_never_in_a_diff():
-    heard = Stage(rules="modern").hello("player").heard()
+    heard = FakeServer(rules="modern").hello("player").heard()
     assert heard[1:3] == ["E20#F20#", "PIECE n=1 shape=O cells=E21,F21,E20,F20 turn=0"]
 
 
 def test_modern_feats_are_told():
-    player = Stage(rules="modern", width=4, pieces="I").hello("player")
+    player = FakeServer(rules="modern", width=4, pieces="I").hello("player")
     assert player.say("DROP\nDROP\nHOLD\n").heard(("CLEAR", "HELD"))[1:] == [
         "CLEAR n=1 rows=1 points=900 perfect=1",
         "CLEAR n=2 rows=1 points=950 combo=1 perfect=1",
@@ -53,54 +52,54 @@ def test_modern_feats_are_told():
 
 
 def test_no_offer_is_dealt_for_a_piece_that_never_fell():
-    stage = Stage(rules="modern", height=5)
-    player, watcher = stage.hello("player"), stage.hello("spectator")
+    server = FakeServer(rules="modern", height=5)
+    player, watcher = server.hello("player"), server.hello("spectator")
     player.say("DROP\n" * 3)
-    assert stage.phase == ("over", "blocked")
+    assert server.phase == ("over", "blocked")
     assert watcher.last("OFFER")["id"] == "3"
 
 
 def test_a_classic_client_hears_only_diffs_and_no_complaints():
-    stage = Stage()
-    player, chooser, spectator = stage.classic(3)
+    server = FakeServer()
+    player, chooser, spectator = server.silent(3)
     spectator.say("LEFT ONE")
     chooser.say("LEFT ONE")
     player.say("TWO DOWN")
-    for visitor in (player, chooser, spectator):
-        assert visitor.text() == f"{MARKER}\nE20#F20#E19#F19#\nE20 F20 E18#F18#\n"
+    for client in (player, chooser, spectator):
+        assert client.text() == f"{MARKER}\nE20#F20#E19#F19#\nE20 F20 E18#F18#\n"
 
 
 @pytest.mark.parametrize(
     ("role", "word"), [("player", "ONE"), ("chooser", "RESTART"), ("spectator", "DROP")]
 )
 def test_an_extended_client_is_told_of_another_seats_word(role, word):
-    visitor = Stage().hello(role).forget().say(f"{word}\n")
-    assert visitor.heard() == [f"ERROR wrong-seat A {role} may not send {word}."]
-    assert not visitor.closed
+    client = FakeServer().hello(role).forget().say(f"{word}\n")
+    assert client.heard() == [f"ERROR wrong-seat A {role} may not send {word}."]
+    assert not client.closed
 
 
 def test_a_spectators_pong_comes_after_what_went_before():
-    stage = Stage()
-    player, watcher = stage.hello("player"), stage.hello("spectator").forget()
+    server = FakeServer()
+    player, watcher = server.hello("player"), server.hello("spectator").forget()
     player.say("LEFT\n")
     assert watcher.say("PING x\n").verbs() == "diff PIECE PONG"
 
 
 def test_a_dialect_changes_classic_connections_only():
-    stage = Stage(dialect=Dialect("none", 2, glyphs={"S": "%", "Z": "@"}), pieces="S")
-    assert stage.classic(1)[0].text() == f"{MARKER}E21%F21%D20%E20%"
-    lines = stage.connect("HELLO 1 role=spectator\n").text().split("\n")
+    server = FakeServer(dialect=Dialect("none", 2, glyphs={"S": "%", "Z": "@"}), pieces="S")
+    assert server.silent(1)[0].text() == f"{MARKER}E21%F21%D20%E20%"
+    lines = server.connect("HELLO 1 role=spectator\n").text().split("\n")
     assert (lines[0], lines[1][:7], lines[2]) == (
         *(f"{MARKER}E21%F21%D20%E20%", "WELCOME", "E20@F20@D19@E19@"),
     )
 
 
 def test_the_text_dialect_through_a_whole_game():
-    stage = Stage(dialect=TEXT, height=4)
-    visitors = stage.classic(3)
-    stage.wait(4)
+    server = FakeServer(dialect=TEXT, height=4)
+    clients = server.silent(3)
+    server.wait(4)
     player, chooser, spectator = (
-        [line for line in visitor.heard() if line[0].islower()] for visitor in visitors
+        [line for line in client.heard() if line[0].islower()] for client in clients
     )
     assert player == [
         *("seat player", "next #", "score 0 level 1 rows 0"),
@@ -113,13 +112,13 @@ def test_the_text_dialect_through_a_whole_game():
 @pytest.mark.parametrize("chooser_first", [True, False])
 @pytest.mark.parametrize("greeting", ["", "I AM chooser\n"])
 def test_a_classic_chooser_is_active_only_from_its_pick_until_it_leaves(greeting, chooser_first):
-    stage = Stage(dialect=GREETS)
-    waiting = stage.connect()
+    server = FakeServer(dialect=GREETS)
+    waiting = server.connect()
     if not chooser_first:
         waiting.say("HELLO 1 role=player\n")
-    chooser = stage.connect(greeting + "LEFT\n")
+    chooser = server.connect(greeting + "LEFT\n")
     player = waiting.say("HELLO 1 role=player\n")
-    assert (chooser.role, stage.game.preview) == ("chooser", ("O",))
+    assert (chooser.role, server.game.preview) == ("chooser", ("O",))
     chooser.say("ONE\n")
     assert player.say("DROP\n").last("NEXT") == {"shapes": ""}
     assert player.say("RESTART\n").last("NEXT") == {"shapes": ""}
@@ -130,36 +129,35 @@ def test_a_classic_chooser_is_active_only_from_its_pick_until_it_leaves(greeting
 @pytest.mark.parametrize(("dialect", "hints"), [(Dialect(), 1), (GREETS, 1), (TEXT, 0)])
 def test_a_chooser_that_picks_blind_gets_one_hint_in_the_log(dialect, hints, caplog):
     caplog.set_level(logging.INFO)
-    stage = Stage(dialect=dialect)
-    stage.hello("player")
-    stage.connect("I AM chooser\nONE\nTWO\n")
+    server = FakeServer(dialect=dialect)
+    server.hello("player")
+    server.connect("I AM chooser\nONE\nTWO\n")
     assert caplog.text.count("--dialect text") == hints
 
 
 def test_a_greeting_seats_whatever_the_order():
-    stage = Stage(dialect=GREETS)
+    server = FakeServer(dialect=GREETS)
     wishes = ["spectator", "chooser", "player", "player"]
-    assert [stage.connect(f"I AM {wish}\n").heard("seat") for wish in wishes] == [
+    assert [server.connect(f"I AM {wish}\n").heard("seat") for wish in wishes] == [
         *(["seat spectator"], ["seat chooser"], ["seat player"], ["seat spectator"])
     ]
 
 
 def test_a_greeting_displaces_a_silent_holder_and_is_not_displaced():
-    stage = Stage(dialect=GREETS)
-    stage.hello("player").vanish()
-    (silent,) = stage.classic(1)
-    assert (stage.connect("I AM player\n").role, silent.role) == ("player", "chooser")
-    with pytest.raises(RefusalError):
-        stage.hello("player", token="token1")
+    server = FakeServer(dialect=GREETS)
+    server.hello("player").vanish()
+    (silent,) = server.silent(1)
+    assert (server.connect("I AM player\n").role, silent.role) == ("player", "chooser")
+    assert server.hello("player", token="token1").refusal().startswith("ERROR seat-taken")
 
 
 def test_a_late_greeting_moves_a_client_that_was_seated_by_order():
-    stage = Stage(dialect=GREETS)
-    (late,) = stage.classic(1)
+    server = FakeServer(dialect=GREETS)
+    (late,) = server.silent(1)
     assert late.say("I AM chooser\n").heard("seat") == ["seat player", "seat chooser"]
-    assert stage.phase == ("paused", "no-player")
+    assert server.phase == ("paused", "no-player")
 
 
 def test_a_greeting_without_a_role_seats_by_order_at_once():
-    stage = Stage(dialect=Dialect(greeting="HI"))
-    assert [stage.connect("HI\n").role for _ in range(3)] == ["player", "chooser", "spectator"]
+    server = FakeServer(dialect=Dialect(greeting="HI"))
+    assert [server.connect("HI\n").role for _ in range(3)] == ["player", "chooser", "spectator"]

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.support.processes import ROOT
-from tests.support.rooms import Stage
+from tests.support.rooms import FakeServer
 
 EXCHANGES = re.findall(
     r"(?s)```text\n(engine .*?)```", (ROOT / "docs/protocol.md").read_text("utf-8")
@@ -20,8 +20,10 @@ def test_there_is_one_for_each_layer():
 def test_the_engine_sends_exactly_what_the_page_shows(exchange):
     command, *steps = exchange.splitlines()
     options = re.findall(r"--(\S+) (\S+)", command)
-    stage = Stage(**{name: int(value) if value.isdigit() else value for name, value in options})
-    visitors, unread = {}, {}
+    server = FakeServer(
+        **{name: int(value) if value.isdigit() else value for name, value in options}
+    )
+    clients, unread = {}, {}
     for step in steps:
         who, way, text = re.fullmatch(r"([\w.]+)([<>]?) (.*)", step).groups()
         if way == "<":
@@ -29,15 +31,15 @@ def test_the_engine_sends_exactly_what_the_page_shows(exchange):
             assert re.fullmatch(pattern, unread[who].pop(0)), step
             continue
         if text == "is closed":
-            assert visitors[who].closed
+            assert clients[who].closed
             continue
         assert not any(unread.values()), f"left out before {step}"
         if way == ">":
-            visitors[who].say(f"{text}\n")
+            clients[who].say(f"{text}\n")
         elif text == "connects":
-            visitors[who] = stage.connect()
+            clients[who] = server.connect()
         else:
             assert text == "s pass"
-            stage.wait(float(who))
-        unread = {name: visitor.heard() for name, visitor in visitors.items()}
+            server.wait(float(who))
+        unread = {name: client.heard() for name, client in clients.items()}
     assert not any(unread.values())

@@ -1,102 +1,126 @@
-"""A room with a fake clock, and clients that speak to it in bytes."""
+"""A room with a fake clock, and clients that send it bytes through the engine's own connections."""
 
+import asyncio
 import itertools
+from types import SimpleNamespace
 
 from tests.support.pictures import SECOND, settings_of
-from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.client_decoder import ClientDecoder
+from tetris_suite.engine.connection import Connection
+from tetris_suite.engine.limits import Limits
+from tetris_suite.engine.lobby import Lobby
 from tetris_suite.protocol.dialect import Dialect
-from tetris_suite.room.member import Member
-from tetris_suite.room.room import Room, RoomConfig
+from tetris_suite.room.room import RoomConfig
 
 MARKER = "C10 A10 F10 E10 "
 
 
-class Stage:
+class FakeLoop:
+    """Its timers never fire: the test moves the clock, and runs the room itself."""
+
+    microseconds = 1000 * SECOND  # The server's clock does not start at zero.
+
+    def time(self):
+        return self.microseconds / SECOND
+
+    def call_at(self, *arguments):
+        return SimpleNamespace(cancel=lambda: None)
+
+    call_later = call_at
+
+
+class FakeServer:
     def __init__(self, players=1, dialect=None, seed=1, open_journal=None, **settings):
-        self.dialect = dialect or Dialect()
         tokens = (f"token{number}" for number in itertools.count(1))
         config = RoomConfig(
             settings_of(**{"pieces": "O", **settings}),
-            *(lambda: seed, tokens.__next__, "engine1", players, self.dialect),
+            *(lambda: seed, tokens.__next__, "engine1", players, dialect or Dialect()),
         )
-        self.room = Room("main", config, open_journal)
-        self._now = 0
-        self.wait(1000)  # The server's clock does not start at zero.
+        recorder = open_journal and SimpleNamespace(open_journal=open_journal)
+        self.lobby = Lobby(FakeLoop(), config, Limits(), recorder)
+        self._live = self.lobby.room("main")
+        self.room = self._live.room
 
     @property
     def phase(self):
-        return self.room.playfield.phase
+        return self.room.playfield.phase, self.room.playfield.reason
 
     @property
     def game(self):
         return self.room.playfield.game
 
     def wait(self, seconds):
-        self._now += round(seconds * SECOND)
-        self.room.advance(self._now)
+        self.lobby.loop.microseconds += round(seconds * SECOND)
+        self._live.run()
+        self.check()
+
+    def check(self):
+        assert self.lobby.rooms.get("main") is self._live, "the room raised an exception"
 
     def connect(self, first_words=""):
-        return Visitor(self).say(first_words)
+        return FakeClient(self).say(first_words)
 
-    def classic(self, count):
+    def silent(self, count):
         """This many silent connections, once they have been seated."""
-        visitors = [self.connect() for _ in range(count)]
+        clients = [self.connect() for _ in range(count)]
         self.wait(0.5)
-        return visitors
+        return clients
 
     def hello(self, role, **fields):
         pairs = "".join(f" {key}={value}" for key, value in fields.items())
         return self.connect().forget().say(f"HELLO 1 role={role}{pairs}\n")
 
 
-class Visitor:
-    """Both a client and its link. It hands messages to the room as a connection would."""
+class FakeClient(asyncio.Transport):
+    """A client, in the form of the transport under one of the engine's connections."""
 
-    def __init__(self, stage):
+    def __init__(self, server):
         self.closed = False
-        self._room = stage.room
+        self._server = server
         self._received = b""
-        self._decoder = ClientDecoder(stage.dialect)
-        self._member = Member(self)
-        self._room.arrive(self._member)
+        self._connection = Connection("192.0.2.1", 5000, server.lobby, None, lambda: None)
+        self._connection.connection_made(self)
 
-    @property
-    def role(self):
-        return self._member.role
-
-    def send(self, data):
+    def write(self, data):
         assert not self.closed
         self._received += data
 
-    def close(self):
+    def write_eof(self):
         self.closed = True
 
+    def is_closing(self):
+        return self.closed
+
+    def get_write_buffer_size(self):
+        return 0
+
+    def _ignore(self, *arguments):
+        pass
+
+    set_write_buffer_limits = pause_reading = resume_reading = _ignore
+
+    @property
+    def role(self):
+        return self._connection._member.role
+
     def say(self, text):
-        room, member = self._room, self._member
-        for message in self._decoder.feed(text.encode()):
-            match message:
-                case _ if self.closed:
-                    break
-                case m.Hello() if not member.extended:
-                    room.leave(member)
-                    room.join(member, message)
-                case m.Greeting(role):
-                    room.greet(member, role)
-                case m.Ping(words):
-                    room.broadcast.answer(member, [m.Pong(words)])
-                case m.Command():
-                    room.command(member, message)
+        data, buffer = text.encode(), self._connection.get_buffer(-1)
+        for start in range(0, len(data), len(buffer)):
+            part = data[start : start + len(buffer)]
+            buffer[: len(part)] = part
+            self._connection.buffer_updated(len(part))
+        self._server.check()
         return self
 
     def vanish(self):
-        self._room.leave(self._member)
         self.closed = True
+        self._connection.connection_lost(None)
+        self._server.check()
 
     def text(self):
         """All that it has been sent since it was last asked."""
-        while self._room.broadcast.is_behind:
-            self._room.broadcast.serve_spectators(2)
+        broadcast = self._server.room.broadcast
+        while broadcast.is_behind:
+            broadcast.serve_spectators(2)
         received, self._received = self._received, b""
         return received.decode()
 
@@ -106,6 +130,11 @@ class Visitor:
 
     def heard(self, verb=""):
         return [line for line in self.text().splitlines() if line.startswith(verb)]
+
+    def refusal(self):
+        """The ERROR line with which it was closed."""
+        assert self.closed
+        return self.heard()[-1]
 
     def verbs(self):
         return " ".join("diff" if line[1].isdigit() else line.split()[0] for line in self.heard())

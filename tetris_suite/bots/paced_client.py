@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.client import Client, View
+from tetris_suite.protocol.enums import Pause, Phase, Role
 
 _USUAL_ANSWER = 0.5
 
@@ -70,9 +71,9 @@ class PacedClient:
             return
         if view.link == "reconnecting":
             self.tell("Lost the connection to the engine; trying again.")
-        elif view.link == "closed" and view.status.phase != "over":
+        elif view.link == "closed" and view.status.phase != Phase.OVER:
             self.tell("The engine closed the connection.")
         elif before == "reconnecting":
             self.tell(view.messages[-1] if view.messages else "Reconnected.")
-            if view.status.reason == "reconnected" and self._role == "player":
+            if view.status.reason == Pause.RECONNECTED and self._role == Role.PLAYER:
                 self._client.send("RESUME")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tetris_suite.base.sockets import local_host
 from tetris_suite.launcher import commands
 from tetris_suite.launcher.local_game import Seat
+from tetris_suite.protocol.enums import SEATS, Role
 
 KEYBOARD, BOT, REMOTE, NOBODY = "keyboard", "bot", "remote", "none"
 
@@ -23,13 +24,13 @@ class SeatCommands(NamedTuple):
 
     @property
     def has_chooser(self) -> bool:
-        return self._chooser != NOBODY or "chooser" in self.foreign
+        return self._chooser != NOBODY or Role.CHOOSER in self.foreign
 
     @property
     def _chooser(self) -> str:
         """Panes are for two at one keyboard, unless other programs need the seats or the room."""
-        is_taken = self.player == BOT or "chooser" in self.foreign
-        is_crowded = "spectator" in self.foreign and self.panes < 3
+        is_taken = self.player == BOT or Role.CHOOSER in self.foreign
+        is_crowded = Role.SPECTATOR in self.foreign and self.panes < 3
         return self.chooser or (KEYBOARD if self.panes and not (is_taken or is_crowded) else NOBODY)
 
     def seats(self, listening: str, port: int) -> list[Seat]:
@@ -44,22 +45,22 @@ class SeatCommands(NamedTuple):
             pane = shown + 1 if self.panes > 1 else 0
             if role in self.foreign:
                 command = commands.foreign(self.foreign[role], host, port)
-                is_shown = shown < screens and (role == "player" or self.panes > 0)
+                is_shown = shown < screens and (role == Role.PLAYER or self.panes > 0)
                 seats.append(Seat(role, command, is_shown, foreign=True))
             elif who == BOT:
                 command = commands.own("bot", "--role", role, *address, *self.bot_options)
-                seats.append(Seat(f"{role} bot", command + ["--stay"] * (role == "player")))
+                seats.append(Seat(f"{role} bot", command + ["--stay"] * (role == Role.PLAYER)))
             elif who == KEYBOARD and shown < screens:
                 seats.append(_console(role, for_console, pane))
         if not any(seat.shown for seat in seats):
-            seats.append(_console("spectator", for_console, pane=0))
+            seats.append(_console(Role.SPECTATOR, for_console, pane=0))
         return seats
 
     def _occupants(self) -> dict[str, str]:
         shares = self.player == self._chooser == KEYBOARD and self.panes < 2
-        if shares and not self.foreign.keys() & {"player", "chooser"}:
-            return {"both": KEYBOARD, "spectator": KEYBOARD}
-        return {"player": self.player, "chooser": self._chooser, "spectator": KEYBOARD}
+        if shares and not self.foreign.keys() & set(SEATS):
+            return {"both": KEYBOARD, Role.SPECTATOR: KEYBOARD}
+        return {Role.PLAYER: self.player, Role.CHOOSER: self._chooser, Role.SPECTATOR: KEYBOARD}
 
 
 def _console(role: str, options: list[str], pane: int) -> Seat:

@@ -15,6 +15,7 @@ from tetris_suite.client.transport import CONNECT_TIME, Transport
 from tetris_suite.client.view import View
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import Dialect
+from tetris_suite.protocol.enums import ROLES, SEATS, Role
 
 _WELCOME_TIME = 15
 _FIRST_WORD_TIME = 1
@@ -25,7 +26,7 @@ _GOODBYE_TIME = 1
 def connect(
     host: str = LOOPBACK,
     port: int = DEFAULT_PORT,
-    role: str = m.PLAYER,
+    role: str = Role.PLAYER,
     *,
     name: str | None = None,
     room: str | None = None,
@@ -38,11 +39,13 @@ def connect(
 
     Raises UnreachableError, RefusedError or ConnectionLostError.
     """
-    if role not in m.ROLES:
-        raise ValueError(f"role must be one of {', '.join(m.ROLES)}, not {role!r}")
+    if role not in ROLES:
+        raise ValueError(f"role must be one of {', '.join(ROLES)}, not {role!r}")
     if password is None:
         password = os.environ.get(PASSWORD_VARIABLE) or None
-    hello = m.Hello(role, name=name, room=room, password=password, keepalive=KEEPALIVE, bot=bot)
+    hello = m.Hello(
+        Role(role), name=name, room=room, password=password, keepalive=KEEPALIVE, bot=bot
+    )
     return Client(Transport(host, port), hello, dialect or Dialect(), reconnect)
 
 
@@ -204,7 +207,7 @@ class Client:
             return
         if welcome is None or before.engine != welcome.engine:
             note = "The engine was restarted: the old game is gone."
-        elif before.token != welcome.token and welcome.role in m.SEATS:
+        elif before.token != welcome.token and welcome.role in SEATS:
             note = "Reconnected, but the seat had been given up."
         else:
             note = "Reconnected."

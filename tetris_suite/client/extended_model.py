@@ -5,6 +5,7 @@ from typing import Any
 
 from tetris_suite.client.view import View
 from tetris_suite.protocol import messages as m
+from tetris_suite.protocol.enums import Phase
 
 _SHAPE_OF_GLYPH = {glyph: shape for shape, glyph in m.GLYPHS.items()}
 _FIELD_OF = {m.Offer: "offer", m.Held: "held", m.Seats: "seats", m.Clear: "clear", m.Rank: "rank"}
@@ -68,12 +69,12 @@ class ExtendedModel:
 
     def _status_changes(self, status: m.Status) -> dict[str, object]:
         changes: dict[str, object] = {"status": status}
-        if status.phase in ("waiting", "over"):
+        if status.phase in (Phase.WAITING, Phase.OVER):
             changes["offer"] = None
-        if status.phase != "over":
+        if status.phase != Phase.OVER:
             changes["rank"] = None
         if status.pieces == 0:
             changes["clear"] = None
-        if status.phase == "waiting":
+        if status.phase == Phase.WAITING:
             changes["held"] = None
         return changes

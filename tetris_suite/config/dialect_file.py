@@ -16,7 +16,8 @@ from tetris_suite.protocol.dialect import (
     TEXT_LINES,
     Dialect,
 )
-from tetris_suite.protocol.messages import GLYPHS, ROLES
+from tetris_suite.protocol.enums import ROLES
+from tetris_suite.protocol.messages import GLYPHS
 
 BUILT_IN = {"text": Dialect(lines=TEXT_LINES)}
 

@@ -34,7 +34,7 @@ class Acceptor:
         self._listener = listener
         self._lobby = lobby
         self._password = password
-        self._loop = asyncio.get_running_loop()
+        self._loop = lobby.loop
         self._from_host: Counter[str] = Counter()
         self._count = 0
         self._starting: set[asyncio.Task[object]] = set()

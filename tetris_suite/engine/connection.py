@@ -40,7 +40,7 @@ class Connection(asyncio.BufferedProtocol):
         self._limits = lobby.limits
         self._password = password
         self._on_gone = on_gone
-        self._loop = asyncio.get_running_loop()
+        self._loop = lobby.loop
         self._member = Member(self, format_address(host, port))
         self._room: LiveRoom | None = None
         self._decoder = ClientDecoder(lobby.config.dialect)
@@ -123,11 +123,11 @@ class Connection(asyncio.BufferedProtocol):
                 if self._password_is_right(message):
                     self._join(message)
             case m.Command("ROOMS") if live:
-                live.run(lambda room: room.broadcast.answer(member, self._lobby.listing()))
+                live.run(lambda room: room.broadcast.reply(member, self._lobby.listing()))
             case m.Command() if live:
                 live.run(lambda room: room.command(member, message))
             case m.Ping(text) if live:
-                live.run(lambda room: room.broadcast.answer(member, [m.Pong(text)]))
+                live.run(lambda room: room.broadcast.reply(member, [m.Pong(text)]))
             case m.Greeting(role) if live:
                 live.run(lambda room: room.greet(member, role))
 

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from typing import Protocol
 
 from tetris_suite.engine.limits import Limits
 from tetris_suite.game.game import Game
@@ -12,6 +11,7 @@ from tetris_suite.room.member import RefusalError
 from tetris_suite.room.playfield import Journal, Participants
 from tetris_suite.room.room import Room, RoomConfig
 from tetris_suite.rules.settings import SECOND
+from tetris_suite.storage.recorder import Recorder
 
 log = logging.getLogger(__name__)
 
@@ -21,23 +21,20 @@ _SPECTATOR_DELAY = 0.004
 _SPECTATOR_BATCH = 4
 
 
-class Records(Protocol):
-    def open_journal(
-        self,
-        room: str,
-        game: Game,
-        seed: int,
-        participants: Participants,
-        on_rank: Callable[[m.Rank], None],
-    ) -> Journal:
-        """`on_rank` may be called from any thread."""
-
-
 class Lobby:
-    def __init__(self, config: RoomConfig, limits: Limits, records: Records | None) -> None:
+    """All the rooms of one engine, by name."""
+
+    def __init__(
+        self,
+        loop: asyncio.AbstractEventLoop,
+        config: RoomConfig,
+        limits: Limits,
+        recorder: Recorder | None,
+    ) -> None:
+        self.loop = loop
         self.config = config
         self.limits = limits
-        self.records = records
+        self.recorder = recorder
         self.rooms: dict[str, LiveRoom] = {}
         self.room(m.MAIN_ROOM)
 
@@ -71,9 +68,9 @@ class LiveRoom:
     """Keeps one timer for a room, and keeps the room's faults to itself."""
 
     def __init__(self, name: str, lobby: Lobby) -> None:
-        self.room = Room(name, lobby.config, self._open_journal if lobby.records else None)
+        self.room = Room(name, lobby.config, self._open_journal if lobby.recorder else None)
         self._lobby = lobby
-        self._loop = asyncio.get_running_loop()
+        self._loop = lobby.loop
         self._timer: asyncio.TimerHandle | None = None
         self._timer_due: int | None = None
         self._expiry: asyncio.TimerHandle | None = None
@@ -144,7 +141,7 @@ class LiveRoom:
             self.run()
 
     def _open_journal(self, game: Game, seed: int, participants: Participants) -> Journal:
-        assert self._lobby.records
+        assert self._lobby.recorder
         number = self.room.playfield.number
 
         def on_rank(rank: m.Rank) -> None:
@@ -153,4 +150,4 @@ class LiveRoom:
                     self.run, lambda room: room.announce_rank(number, rank)
                 )
 
-        return self._lobby.records.open_journal(self.room.name, game, seed, participants, on_rank)
+        return self._lobby.recorder.open_journal(self.room.name, game, seed, participants, on_rank)

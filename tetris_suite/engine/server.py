@@ -65,7 +65,7 @@ async def _serve(
         players=config.players,
         dialect=config.dialect,
     )
-    lobby = Lobby(rooms, config.limits, config.recorder)
+    lobby = Lobby(asyncio.get_running_loop(), rooms, config.limits, config.recorder)
     acceptor = Acceptor(
         listener, lobby, PasswordCheck(config.password) if config.password else None
     )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tetris_suite.game.dealing import dealer_for
 from tetris_suite.game.falling_piece import FallingPiece
+from tetris_suite.protocol.enums import Ending
 from tetris_suite.rules.board import Board
 from tetris_suite.rules.rotation import CLOCKWISE, COUNTER_CLOCKWISE
 from tetris_suite.rules.rule_sets import MODES, RULE_SETS
@@ -57,7 +58,7 @@ class Game:
         self.pick: int | None = None
         self.chooser_active = False
         self.last_clear: ClearEvent | None = None
-        self.ending: str | None = None
+        self.ending: Ending | None = None
         """Why the game is over, once it is."""
 
         self._mode = MODES[settings.mode]
@@ -111,7 +112,7 @@ class Game:
         while (due := self.deadline) is not None and due <= now:
             self.now = due
             if self._mode.seconds and due == self._mode.seconds * SECOND:
-                self._end("time-up")
+                self._end(Ending.TIME_UP)
             elif self._falling is None:
                 self._spawn_next()
             elif self._falling.resting:
@@ -132,7 +133,7 @@ class Game:
             self.chooser_active = False
             self._spawns_at = self.now
         elif action is Action.QUIT:
-            self._end("quit")
+            self._end(Ending.QUIT)
         elif self._falling:
             self._move(self._falling, action)
 
@@ -175,9 +176,9 @@ class Game:
             self.last_clear = ClearEvent(self.piece_number, cleared, award._replace(points=points))
 
         if self._mode.goal_lines and self.lines >= self._mode.goal_lines:
-            self._end("finished")
+            self._end(Ending.FINISHED)
         elif self.rules.tops_out(landing):
-            self._end("top-out")
+            self._end(Ending.TOP_OUT)
         else:
             self._schedule_spawn(by_player)
 
@@ -198,13 +199,13 @@ class Game:
     def _spawn(self, shape: str) -> None:
         piece = self.rules.spawn(self.board, shape)
         if piece is None:
-            self._end("blocked")
+            self._end(Ending.BLOCKED)
             return
         lock_delay = self.settings.time_to_lock(self.level)
         self._falling = FallingPiece(
             self.board, piece, self.now, self.period, lock_delay, self.rules.lock_resets
         )
 
-    def _end(self, reason: str) -> None:
+    def _end(self, reason: Ending) -> None:
         self.ending = reason
         self._falling = None

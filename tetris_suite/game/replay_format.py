@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from tetris_suite.base.setting_types import spell
 from tetris_suite.game.game import Action, Game
+from tetris_suite.protocol.enums import Ending
 from tetris_suite.rules.settings import SEED, Settings
 
 SIGNATURE = "tetris-replay"
 FORMAT = 1
 LARGEST = 16 * 2**20
 """In bytes. A recording stops short of this, and a larger file is not read."""
-_WHOLE_ENDINGS = ("=top-out", "=blocked", "=quit", "=finished", "=time-up")
+_WHOLE_ENDINGS = tuple(f"={ending}" for ending in Ending)
 _ACTIONS = {action.value: action for action in Action}
 
 

@@ -13,7 +13,7 @@ from tetris_suite.launcher.engines import TEST_ENV, start_ours
 from tetris_suite.launcher.supervisor import Supervisor
 from tetris_suite.match.referee import HELLO, PING, Referee
 from tetris_suite.match.results import GameResult
-from tetris_suite.protocol.messages import CHOOSER, PLAYER
+from tetris_suite.protocol.enums import Role
 
 PATIENCE = 10
 """Seconds for which a program may hold the game up."""
@@ -71,15 +71,15 @@ def play_game(config: GameConfig, seed: int, on_progress: Callable[[int, int], N
     return GameResult(seed, status.rows or 0, status.score or 0, status.pieces or 0, reason, detail)
 
 
-def _in_seating_order(config: GameConfig) -> list[tuple[str, Entrant]]:
+def _in_seating_order(config: GameConfig) -> list[tuple[Role, Entrant]]:
     """A classic program takes the first free seat, so a chooser that may be one comes second.
 
     Ours comes first. On a busy machine it could be taken for classic until its HELLO was read,
     and a game that started then would run ahead of its picks.
     """
     if config.chooser is None:
-        return [(PLAYER, config.player)]
-    seats = [(PLAYER, config.player), (CHOOSER, config.chooser)]
+        return [(Role.PLAYER, config.player)]
+    seats = [(Role.PLAYER, config.player), (Role.CHOOSER, config.chooser)]
     return seats[::-1] if config.chooser.skill else seats
 
 

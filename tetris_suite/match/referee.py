@@ -7,9 +7,10 @@ same piece however far the game has run on, and has no use for the board.
 import re
 
 from tetris_suite.protocol import messages as m
+from tetris_suite.protocol.enums import Ending, Pause, Phase, Role
 from tetris_suite.protocol.extended_codec import decode_engine_line, encode
 
-HELLO = encode([m.Hello(m.SPECTATOR, name="referee")])
+HELLO = encode([m.Hello(Role.SPECTATOR, name="referee")])
 PING = encode([m.Ping("referee")])
 
 _LINES_OF_NOTE = re.compile(rb"^(?:STATUS|SEATS|PONG) .*", re.MULTILINE)
@@ -49,30 +50,30 @@ class Referee:
 
     def culprit(self, player_is_ours: bool) -> str:
         """Which seat is holding the game up. Our own player stops only to wait for a pick."""
-        if not self._has_chooser or not self.is_seated(m.PLAYER):
-            return m.PLAYER
-        if self._chooser_is_away or self.status.reason == m.CHOOSER:
-            return m.CHOOSER
+        if not self._has_chooser or not self.is_seated(Role.PLAYER):
+            return Role.PLAYER
+        if self._chooser_is_away or self.status.reason == Pause.CHOOSER:
+            return Role.CHOOSER
         offer = decode_engine_line(self._last_offer)
-        if self.status.phase == "playing" and isinstance(offer, m.Offer) and offer.pick is None:
+        if self.status.phase == Phase.PLAYING and isinstance(offer, m.Offer) and offer.pick is None:
             has_dropped = offer.id == self.status.pieces
-            return m.CHOOSER if has_dropped or player_is_ours else m.PLAYER
-        return m.PLAYER
+            return Role.CHOOSER if has_dropped or player_is_ours else Role.PLAYER
+        return Role.PLAYER
 
     @property
     def _chooser_is_away(self) -> bool:
-        return self._has_chooser and bool(self.status.game) and not self.is_seated(m.CHOOSER)
+        return self._has_chooser and bool(self.status.game) and not self.is_seated(Role.CHOOSER)
 
     def _judge(self, status: m.Status) -> None:
         if self.ending:
             return
         if self.status.game and status.game != self.status.game:
-            self.ending = "quit"  # RESTART.
+            self.ending = Ending.QUIT  # RESTART.
             return
         self.status = status
         # Whether a blocked spawn is told with the last piece or after it depends on the chooser's
         # timing. Either way it belongs to a piece past the limit.
-        if (status.pieces or 0) >= self._max_pieces and status.reason in (None, "blocked"):
+        if (status.pieces or 0) >= self._max_pieces and status.reason in (None, Ending.BLOCKED):
             self.ending = "max-pieces"
-        elif status.phase == "over":
+        elif status.phase == Phase.OVER:
             self.ending = status.reason

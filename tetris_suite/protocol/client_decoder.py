@@ -4,6 +4,7 @@ import re
 
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import Dialect
+from tetris_suite.protocol.enums import ROLES, Role
 from tetris_suite.protocol.extended_codec import decode_client_line
 
 LONGEST_LINE = 1024
@@ -28,11 +29,11 @@ class ClientDecoder:
         self._extended = False
         self._failed = False
         self._unended_greeting = not dialect.line_ending
-        self._greetings = {
+        self._greetings: dict[bytes, Role | None] = {
             dialect.greeting_for(role).strip().upper(): role
             if dialect.greeting_names_role
             else None
-            for role in m.ROLES
+            for role in ROLES
             if dialect.greeting
         }
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from tetris_suite.protocol.messages import GLYPHS, ROLES
+from tetris_suite.protocol.enums import ROLES, Phase
+from tetris_suite.protocol.messages import GLYPHS
 
 LINE_ENDINGS = {"lf": b"\n", "crlf": b"\r\n", "none": b""}
 
@@ -81,7 +82,7 @@ class Dialect:
 def status_fields(name: str, fields: Mapping[str, str]) -> dict[str, Any]:
     """What a line from `Dialect.read_line` tells of the Status."""
     counts = {key: int(fields[key]) for key in ("score", "level", "rows") if key in fields}
-    return {**counts, "phase": "over"} if name == "over" else counts
+    return {**counts, "phase": Phase.OVER} if name == "over" else counts
 
 
 def fill(template: str, values: Mapping[str, object]) -> str:

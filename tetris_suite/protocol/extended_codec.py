@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote
 from tetris_suite.base.text import printable
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.diffs import cell_name, decode_diff, encode_diff
+from tetris_suite.protocol.enums import ROLES, Role
 
 T = TypeVar("T")
 
@@ -172,7 +173,9 @@ _FORM_OF_TYPE: dict[object, _FieldFormat] = {
     for annotation in (kind, kind | None)
 }
 _FORM_OF_NAME = {
-    "role": _FieldFormat(re.compile("|".join(m.ROLES), re.IGNORECASE | re.ASCII), str.lower),
+    "role": _FieldFormat(
+        re.compile("|".join(ROLES), re.IGNORECASE | re.ASCII), lambda t: Role(t.lower())
+    ),
     "password": _FieldFormat(_ANY, unquote, _quote),
     "width": _FieldFormat(re.compile("[1-9]|1[0-9]|2[0-6]"), int),
     "height": _FieldFormat(re.compile("[1-9][0-9]?"), int),

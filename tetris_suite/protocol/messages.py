@@ -2,20 +2,19 @@
 
 from dataclasses import dataclass
 
+from tetris_suite.protocol.enums import Phase, Role
+
 VERSION = 1
 MAIN_ROOM = "main"
-
-PLAYER, CHOOSER, SPECTATOR = ROLES = ("player", "chooser", "spectator")
-SEATS = (PLAYER, CHOOSER)
 
 QUIZ_MOVES = ("LEFT", "RIGHT", "DOWN", "ROTATE")
 MOVES = (*QUIZ_MOVES, "CCW", "DROP", "HOLD")
 PICKS = ("ONE", "TWO", "THREE")
 QUIZ_WORDS = QUIZ_MOVES + PICKS
-WORDS_OF_ROLE = {
-    PLAYER: (*MOVES, "PAUSE", "RESUME", "RESTART", "BYE", "ROOMS"),
-    CHOOSER: (*PICKS, "PAUSE", "RESUME", "BYE", "ROOMS"),
-    SPECTATOR: ("BYE", "ROOMS"),
+WORDS_OF_ROLE: dict[str, tuple[str, ...]] = {
+    Role.PLAYER: (*MOVES, "PAUSE", "RESUME", "RESTART", "BYE", "ROOMS"),
+    Role.CHOOSER: (*PICKS, "PAUSE", "RESUME", "BYE", "ROOMS"),
+    Role.SPECTATOR: ("BYE", "ROOMS"),
 }
 WORDS = frozenset(word for words in WORDS_OF_ROLE.values() for word in words)
 
@@ -30,7 +29,7 @@ Shape = str
 
 @dataclass(frozen=True)
 class Hello:
-    role: str
+    role: Role
     version: int = VERSION
     name: str | None = None
     room: str | None = None
@@ -44,7 +43,7 @@ class Hello:
 class Greeting:
     """A dialect's first words. `role` is None where they name none."""
 
-    role: str | None
+    role: Role | None
 
 
 @dataclass(frozen=True)
@@ -93,7 +92,7 @@ class TextLine:
 
 @dataclass(frozen=True)
 class Welcome:
-    role: str
+    role: Role
     width: int = 10
     height: int = 20
     version: int = VERSION
@@ -184,7 +183,7 @@ class RoomInfo:
     player: str = ""
     chooser: str = ""
     spectators: int = 0
-    phase: str = "waiting"
+    phase: str = Phase.WAITING
     score: int = 0
     rows: int = 0
     level: int = 1

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import OFFER_FIELDS, Dialect, fill
 from tetris_suite.protocol.diffs import encode_diff
+from tetris_suite.protocol.enums import Phase, Role
 
 _ROWS_IN_TWO_DIGITS = 99
 
@@ -19,7 +20,7 @@ class QuizEncoder:
         # Without a line ending, nothing could tell a line of text from the diffs around it.
         self._templates = dialect.lines if role and dialect.line_ending else {}
         self._values: dict[str, object] = {"shape": "?", "score": 0, "level": 1, "rows": 0}
-        self._values["role"] = dialect.role_word(role or m.SPECTATOR)
+        self._values["role"] = dialect.role_word(role or Role.SPECTATOR)
         self._status = m.Status()
 
     def write(self, messages: Sequence[m.EngineMessage]) -> bytes:
@@ -69,5 +70,5 @@ class QuizEncoder:
             if (value := getattr(status, name)) not in (None, getattr(before, name))
         }
         self._values |= changed
-        just_ended = status.phase == "over" and before.phase != "over"
+        just_ended = status.phase == Phase.OVER and before.phase != Phase.OVER
         return ["score"] * bool(changed) + ["over"] * just_ended

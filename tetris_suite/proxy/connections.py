@@ -8,6 +8,7 @@ from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.client_decoder import ClientDecoder
 from tetris_suite.protocol.dialect import Dialect
 from tetris_suite.protocol.engine_decoder import LINE_ENDING_WAIT
+from tetris_suite.protocol.enums import ROLES, Role
 from tetris_suite.proxy.trace import Trace
 from tetris_suite.proxy.translators import ClientTranslator, EngineTranslator, Messages
 
@@ -68,7 +69,7 @@ class TracedSocket:
 class ClientLink(TracedSocket):
     def __init__(self, streams: Streams, number: int, trace: Trace, dialect: Dialect) -> None:
         super().__init__(streams, "client", number, trace)
-        self.wanted_role: str | None = None
+        self.wanted_role: Role | None = None
         """The role that it greeted with."""
         self.engine: EngineLink | None = None
         self.words: list[str] = []
@@ -87,13 +88,13 @@ class ClientLink(TracedSocket):
             elif isinstance(message, m.Command):
                 self.words.append(message.word)
 
-    def tell(self, role: str, messages: Messages) -> None:
+    def tell(self, role: Role, messages: Messages) -> None:
         self.write(self._translator.write(role, messages))
 
 
 class EngineLink(TracedSocket):
     def __init__(
-        self, streams: Streams, trace: Trace, dialect: Dialect, seat: str, client: ClientLink
+        self, streams: Streams, trace: Trace, dialect: Dialect, seat: Role, client: ClientLink
     ) -> None:
         super().__init__(streams, "engine", client.number, trace)
         self.seat = seat
@@ -163,5 +164,5 @@ class EngineLink(TracedSocket):
     def _forward(self, messages: Messages) -> None:
         # A guest that is early for its seat is not told of the one that it keeps warm.
         wanted_role = self.client.wanted_role
-        is_early = wanted_role and m.ROLES.index(wanted_role) > m.ROLES.index(self.seat)
+        is_early = wanted_role and ROLES.index(wanted_role) > ROLES.index(self.seat)
         self.client.tell(wanted_role if wanted_role and is_early else self.seat, messages)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tetris_suite.base.sockets import format_address
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import Dialect
+from tetris_suite.protocol.enums import SEATS, Role
 from tetris_suite.proxy.connections import ClientLink, EngineLink, Streams
 from tetris_suite.proxy.trace import Trace
 
@@ -74,18 +75,18 @@ class Router:
             client.note(f"takes the {engine.seat}'s seat from #{early.number}")
             await self._seat(early)
         else:
-            free = next((seat for seat in m.SEATS if not self._engine_in(seat)), m.SPECTATOR)
+            free = next((seat for seat in SEATS if not self._engine_in(seat)), Role.SPECTATOR)
             await self._connect(
                 client, client.wanted_role if client.wanted_role and by_name else free
             )
         self._forward(client)
 
-    def _engine_in(self, seat: str | None) -> EngineLink | None:
+    def _engine_in(self, seat: Role | None) -> EngineLink | None:
         return next(
-            (engine for engine in self._engines if seat in m.SEATS and engine.seat == seat), None
+            (engine for engine in self._engines if seat in SEATS and engine.seat == seat), None
         )
 
-    async def _connect(self, client: ClientLink, seat: str) -> None:
+    async def _connect(self, client: ClientLink, seat: Role) -> None:
         host, port, dialect, _ = self._config
         try:
             streams = await asyncio.wait_for(asyncio.open_connection(host, port), _CONNECT_TIME)
@@ -121,7 +122,7 @@ class Router:
         if word in m.WORDS_OF_ROLE[engine.seat]:
             return True
         # The player may have joined the engine directly, which makes our first guest the chooser.
-        may_be_chooser = engine.seat == m.PLAYER and not (
+        may_be_chooser = engine.seat == Role.PLAYER and not (
             engine.seat_is_sure or engine.client.has_moved
         )
-        return may_be_chooser and not self._engine_in(m.CHOOSER)
+        return may_be_chooser and not self._engine_in(Role.CHOOSER)

@@ -7,6 +7,7 @@ from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import OFFER_FIELDS, Dialect, status_fields
 from tetris_suite.protocol.diffs import diff_between
 from tetris_suite.protocol.engine_decoder import EngineDecoder
+from tetris_suite.protocol.enums import Role
 from tetris_suite.protocol.quiz_encoder import QuizEncoder
 
 Messages = list[m.EngineMessage]
@@ -87,7 +88,7 @@ class EngineTranslator:
         if all(glyph in self._shapes for glyph in offered):
             facts.append(m.Offer(0, tuple(self._shapes[glyph] for glyph in offered)))
         self._latest |= {type(fact): fact for fact in facts}
-        return [m.Welcome(fields["role"]), *facts] if fields.get("role") else facts
+        return [m.Welcome(Role(fields["role"])), *facts] if fields.get("role") else facts
 
 
 class ClientTranslator:
@@ -96,9 +97,9 @@ class ClientTranslator:
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
         self._writer = QuizEncoder(dialect, None)
-        self._role: str | None = None
+        self._role: Role | None = None
 
-    def write(self, role: str, messages: Messages) -> bytes:
+    def write(self, role: Role, messages: Messages) -> bytes:
         messages = [message for message in messages if not isinstance(message, m.Welcome)]
         if role != self._role:
             self._role, self._writer = role, QuizEncoder(self._dialect, role)

@@ -6,6 +6,7 @@ from tetris_suite.client import View
 from tetris_suite.client.extended_model import ExtendedModel
 from tetris_suite.game.replay_format import Replay
 from tetris_suite.protocol import messages as m
+from tetris_suite.protocol.enums import Phase, Role
 from tetris_suite.replay.timeline import Timeline
 from tetris_suite.room.game_messages import GameMessages, welcome
 from tetris_suite.rules.settings import SECOND
@@ -95,11 +96,11 @@ class Viewer:
         self._position = max(0, min(position, self._replay.length))
         self._playhead = self._timeline.at(self._position)
         self._messages = GameMessages(header.settings)
-        self._model = ExtendedModel(welcome(header.settings, m.SPECTATOR))
+        self._model = ExtendedModel(welcome(header.settings, Role.SPECTATOR))
         # Rows that went before this moment are no news.
         state = [message for message in self._news() if not isinstance(message, m.Clear)]
         seats = m.Seats(header.player, header.chooser)
-        self.view = self._model.update(View(role=m.SPECTATOR), [*state, seats])
+        self.view = self._model.update(View(role=Role.SPECTATOR), [*state, seats])
 
     def _play_to(self, position: int) -> None:
         self._position = min(position, self._replay.length)
@@ -108,7 +109,9 @@ class Viewer:
 
     def _news(self) -> list[m.EngineMessage]:
         game = self._playhead.game
-        return self._messages.changes(game, 1, "over" if game.ending else "playing", game.ending)
+        return self._messages.changes(
+            game, 1, Phase.OVER if game.ending else Phase.PLAYING, game.ending
+        )
 
     def _time_to_next_frame(self, now: float) -> float | None:
         waits = [] if self._effects.deadline is None else [self._effects.deadline - now]
@@ -121,7 +124,7 @@ class Viewer:
     def _scene(self) -> Scene:
         replay, hints = self._replay, (Hint(("0",), "watch again"), self._quit)
         notice = None
-        if self.view.status.phase == "over":
+        if self.view.status.phase == Phase.OVER:
             notice = ending_notice(self.view, hints)
         elif self._position == replay.length:
             notice = Notice("CUT OFF", ("The replay ends before its game did.",), hints)

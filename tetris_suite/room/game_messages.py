@@ -5,12 +5,13 @@ from dataclasses import replace
 from tetris_suite.game.game import ClearEvent, Game
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.diffs import diff_between
+from tetris_suite.protocol.enums import Phase, Role
 from tetris_suite.rules.board import Board
 from tetris_suite.rules.rule_sets import RULE_SETS
 from tetris_suite.rules.settings import Settings
 
 
-def welcome(settings: Settings, role: str) -> m.Welcome:
+def welcome(settings: Settings, role: Role) -> m.Welcome:
     return m.Welcome(
         role,
         settings.width,
@@ -34,12 +35,12 @@ class GameMessages:
         self._game: Game | None = None
         self._clear: ClearEvent | None = None
         self._facts: dict[str, object] = {}
-        self._told: dict[str, m.EngineMessage] = {}
-        self.changes(None, 0, "waiting", None)
+        self._sent: dict[str, m.EngineMessage] = {}
+        self.changes(None, 0, Phase.WAITING, None)
 
     @property
     def status(self) -> m.Status:
-        status = self._told["status"]
+        status = self._sent["status"]
         assert isinstance(status, m.Status)
         return status
 
@@ -51,43 +52,45 @@ class GameMessages:
     def state(self) -> list[m.EngineMessage]:
         """All but the board, for a newcomer."""
         now = self._game.now // 1000 if self._game else 0
-        lines = [self._told[t] for t in ("piece", "held", "next", "offer") if t in self._told]
+        lines = [self._sent[t] for t in ("piece", "held", "next", "offer") if t in self._sent]
         return [*lines, replace(self.status, time=now)]
 
     def changes(
-        self, game: Game | None, number: int, phase: str, reason: str | None
+        self, game: Game | None, number: int, phase: Phase, reason: str | None
     ) -> list[m.EngineMessage]:
         if game is not self._game:
-            self._game, self._clear, self._facts, self._told = game, None, {}, {}
-        news = self._board_changes(game)
+            self._game, self._clear, self._facts, self._sent = game, None, {}, {}
+        messages = self._board_changes(game)
         if game is None:
             level = self._settings.level
             period = _milliseconds(self._settings.period(level))
-            if not self._told:
-                self._tell(news, "piece", m.Piece())
-                self._tell(news, "next", m.Next())
-                self._tell(news, "status", m.Status(phase, None, 0, 0, level, 0, period, 0, number))
-            return news
+            if not self._sent:
+                self._add(messages, "piece", m.Piece())
+                self._add(messages, "next", m.Next())
+                self._add(
+                    messages, "status", m.Status(phase, None, 0, 0, level, 0, period, 0, number)
+                )
+            return messages
 
         if game.last_clear and game.last_clear is not self._clear:
             self._clear = game.last_clear
-            news.append(_clear(game.last_clear))
+            messages.append(_clear(game.last_clear))
         piece = game.piece
         if self._is_new("piece", (game.piece_number, piece)):
-            told = (piece.shape, tuple(piece.cells), piece.rotation) if piece else ()
-            self._tell(news, "piece", m.Piece(game.piece_number, *told))
+            fields = (piece.shape, tuple(piece.cells), piece.rotation) if piece else ()
+            self._add(messages, "piece", m.Piece(game.piece_number, *fields))
         if self._has_hold and self._is_new("held", (game.held, game.may_hold)):
-            self._tell(news, "held", m.Held(game.held, game.may_hold))
+            self._add(messages, "held", m.Held(game.held, game.may_hold))
         if self._is_new("next", preview := game.preview):
-            self._tell(news, "next", m.Next(preview))
+            self._add(messages, "next", m.Next(preview))
         if not game.ending and self._is_new("offer", (game.piece_number, game.pick)):
             pick = None if game.pick is None else game.pick + 1
-            self._tell(news, "offer", m.Offer(game.piece_number, game.offer, pick))
+            self._add(messages, "offer", m.Offer(game.piece_number, game.offer, pick))
         counts = (phase, reason, game.score, game.lines, game.level, game.pieces)
         if self._is_new("status", counts):
             status = m.Status(*counts, _milliseconds(game.period), game.now // 1000, number)
-            self._tell(news, "status", status)
-        return news
+            self._add(messages, "status", status)
+        return messages
 
     def _board_changes(self, game: Game | None) -> list[m.EngineMessage]:
         board, piece = (game.board, game.piece) if game else (self._empty, None)
@@ -107,9 +110,9 @@ class GameMessages:
         self._facts[topic] = facts
         return is_new
 
-    def _tell(self, news: list[m.EngineMessage], topic: str, message: m.EngineMessage) -> None:
-        self._told[topic] = message
-        news.append(message)
+    def _add(self, messages: list[m.EngineMessage], topic: str, message: m.EngineMessage) -> None:
+        self._sent[topic] = message
+        messages.append(message)
 
 
 def _milliseconds(microseconds: int) -> int:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+from tetris_suite.protocol.enums import Role
+
 
 class Peer(Protocol):
     def send(self, data: bytes) -> None:
@@ -16,14 +18,14 @@ class Peer(Protocol):
 class Member:
     peer: Peer
     address: str = ""
-    role: str | None = None
+    role: Role | None = None
     """None until it is known what kind of client this is."""
     extended: bool = False
     name: str = "classic"
     bot: str | None = None
     keeps_alive: bool = False
     """It asked for keepalive, so it will try to come back if its connection is lost."""
-    has_spoken: bool = False
+    has_claimed: bool = False
     """It has sent a word of its seat, or asked for the seat by name."""
     is_choosing: bool = False
     """It is an active chooser: it has picked, or said HELLO for that seat."""

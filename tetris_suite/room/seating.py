@@ -3,6 +3,7 @@
 import hmac
 
 from tetris_suite.protocol import messages as m
+from tetris_suite.protocol.enums import SEATS, Role
 from tetris_suite.room.member import Member
 
 DECISION_TIME = 500_000
@@ -13,11 +14,11 @@ HOLD_TIME = 300_000_000
 
 class Seating:
     def __init__(self) -> None:
-        self.holders: dict[str, Member] = {}
+        self.holders: dict[Role, Member] = {}
         self.spectators: set[Member] = set()
         self.undecided: dict[Member, int] = {}
         """When each becomes classic, in order of arrival."""
-        self.tokens: dict[str, str] = {}
+        self.tokens: dict[Role, str] = {}
         self.held_until: int | None = None
         """Until then, a silent connection in the player's seat may be the player on a bad link."""
 
@@ -39,40 +40,41 @@ class Seating:
         return next(iter(self.undecided.values()), None)
 
     def summary(self) -> m.Seats:
-        player, chooser = (self.holders[s].name if s in self.holders else "" for s in m.SEATS)
+        player, chooser = (self.holders[s].name if s in self.holders else "" for s in SEATS)
         return m.Seats(player, chooser, len(self.spectators), self.player_bot)
 
     @property
     def player_bot(self) -> str | None:
-        return self.holders[m.PLAYER].bot if m.PLAYER in self.holders else None
+        return self.holders[Role.PLAYER].bot if Role.PLAYER in self.holders else None
 
-    def role_by_arrival(self, member: Member) -> str:
+    def role_by_arrival(self, member: Member) -> Role:
         """Earlier arrivals that are still undecided count ahead."""
-        free = [seat for seat in m.SEATS if seat not in self.holders]
+        free = [seat for seat in SEATS if seat not in self.holders]
         if member in self.undecided:
             for earlier in self.undecided:
                 if earlier is member or not free:
                     break
                 del free[0]
-        return free[0] if free else m.SPECTATOR
+        return free[0] if free else Role.SPECTATOR
 
-    def owns(self, seat: str, token: str | None) -> bool:
+    def owns(self, seat: Role, token: str | None) -> bool:
         issued = self.tokens.get(seat)
         return bool(token and issued and hmac.compare_digest(token.encode(), issued.encode()))
 
-    def seat(self, member: Member, role: str) -> None:
+    def seat(self, member: Member, role: Role) -> None:
         self.undecided.pop(member, None)
         member.role = role
-        if role == m.SPECTATOR:
+        if role == Role.SPECTATOR:
             self.spectators.add(member)
         else:
             self.holders[role] = member
 
-    def unseat(self, member: Member) -> str | None:
+    def unseat(self, member: Member) -> Role | None:
         """Returns the role that it had."""
         role, member.role = member.role, None
-        member.has_spoken = member.is_choosing = False
+        member.has_claimed = member.is_choosing = False
         self.undecided.pop(member, None)
         self.spectators.discard(member)
-        self.holders.pop(role or "", None)
+        if role:
+            self.holders.pop(role, None)
         return role

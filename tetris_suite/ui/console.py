@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tetris_suite.client import Client, View
-from tetris_suite.protocol.messages import CHOOSER, MAIN_ROOM, PLAYER, SPECTATOR
+from tetris_suite.protocol.enums import Phase, Role
+from tetris_suite.protocol.messages import MAIN_ROOM
 from tetris_suite.ui import layout
 from tetris_suite.ui.effects import Effects
 from tetris_suite.ui.invitations import Invitations
@@ -102,15 +103,15 @@ class Console:
 
     def _actions(self) -> frozenset[str]:
         view = self._main.view
-        actions = set(PICK_ACTIONS) if self._has_both or view.role == CHOOSER else set()
-        if view.role == PLAYER:
+        actions = set(PICK_ACTIONS) if self._has_both or view.role == Role.CHOOSER else set()
+        if view.role == Role.PLAYER:
             actions |= {"left", "right", "down", "rotate"}
             actions |= {"ccw", "drop", "restart"} if view.extended else set()
             actions |= {"hold"} if view.held else set()
         if not self._is_side_pane:
             actions |= {"help", "quit"}
-            actions |= {"pause"} if view.extended and view.role != SPECTATOR else set()
-        if view.status.phase == "over":
+            actions |= {"pause"} if view.extended and view.role != Role.SPECTATOR else set()
+        if view.status.phase == Phase.OVER:
             actions -= {*PICK_ACTIONS, "pause"}
             if view.seats and view.seats.player_bot and not self._is_side_pane:
                 actions.add("restart")
@@ -123,8 +124,8 @@ class Console:
         if self._has_both:
             chooser = self._clients[-1].view
             view = replace(view, offer=chooser.offer, guessed=view.guessed | chooser.guessed)
-        is_chooser = self._has_both or view.role == CHOOSER
-        watches_a_chooser = view.role == SPECTATOR and view.seats and view.seats.chooser
+        is_chooser = self._has_both or view.role == Role.CHOOSER
+        watches_a_chooser = view.role == Role.SPECTATOR and view.seats and view.seats.chooser
         return Scene(
             view,
             self._label(view),
@@ -155,7 +156,7 @@ class Console:
             repeater.release(key.physical or "", now)
         elif key.name == SUSPEND and not self._is_side_pane:
             repeater.release_all()
-            if self._main.view.role == PLAYER:
+            if self._main.view.role == Role.PLAYER:
                 self._main.send("PAUSE")
             terminal.suspend()
         elif key.name == "c-c":
@@ -178,10 +179,10 @@ class Console:
             self._answer(key, action)
         elif action == "pause":
             self._pausing.toggle()
-        elif action == "restart" and self._main.view.status.phase == "over":
+        elif action == "restart" and self._main.view.status.phase == Phase.OVER:
             self._main.send("RESTART")
         elif action == "help" or (
-            action == "restart" and self._main.view.status.phase != "waiting"
+            action == "restart" and self._main.view.status.phase != Phase.WAITING
         ):
             self._dialog = action
 

@@ -1,6 +1,7 @@
 """The parts of a scene that come and go with time: the clock, the flash and the call-outs."""
 
 from tetris_suite.client import Clear, Status, View
+from tetris_suite.protocol.enums import Phase
 from tetris_suite.ui.scene import Scene
 
 _FLASH_TIME = 0.12
@@ -30,7 +31,7 @@ class Effects:
             return now < since + seconds
 
         time = view.status.time if scene.milliseconds is None else scene.milliseconds
-        if time is not None and scene.milliseconds is None and view.status.phase == "playing":
+        if time is not None and scene.milliseconds is None and view.status.phase == Phase.PLAYING:
             time += int((self._connected_at - self._status_at) * 1000)
             if view.link == "connected":
                 lasts(now, (1001 - time % 1000) / 1000)

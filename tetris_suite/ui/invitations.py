@@ -5,10 +5,10 @@ from functools import cached_property
 
 from tetris_suite.base import command_hints, sockets
 from tetris_suite.client import View
-from tetris_suite.protocol.messages import CHOOSER, PLAYER, SPECTATOR
+from tetris_suite.protocol.enums import Role
 from tetris_suite.ui.scene import Invitation
 
-_VERBS = {PLAYER: "To play", CHOOSER: "To choose the pieces", SPECTATOR: "To watch"}
+_VERBS = {Role.PLAYER: "To play", Role.CHOOSER: "To choose the pieces", Role.SPECTATOR: "To watch"}
 
 
 class Invitations:
@@ -34,10 +34,14 @@ class Invitations:
 
     def to_free_seats(self, view: View) -> tuple[Invitation, ...]:
         if view.seats:
-            taken = {PLAYER: view.seats.player, CHOOSER: view.seats.chooser, SPECTATOR: ""}
+            taken = {
+                Role.PLAYER: view.seats.player,
+                Role.CHOOSER: view.seats.chooser,
+                Role.SPECTATOR: "",
+            }
             roles = [role for role in _VERBS if not taken[role]]
         else:
-            roles = [role for role in _VERBS if role != view.role or role == SPECTATOR]
+            roles = [role for role in _VERBS if role != view.role or role == Role.SPECTATOR]
         elsewhere = self._public_host
         here = self._host if self._listening or not elsewhere else None
         return tuple(

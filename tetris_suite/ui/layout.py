@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from prompt_toolkit.data_structures import Size
 
 from tetris_suite.client import View
+from tetris_suite.protocol.enums import Phase
 from tetris_suite.protocol.messages import Cell
 from tetris_suite.ui.canvas import EMPTY, Canvas, Line, Row, centred, clipped, width_of, wrapped
 from tetris_suite.ui.pages import draw_page
@@ -184,7 +185,7 @@ def _well_width(view: View) -> int:
 
 def _too_small(view: View, size: Size, in_pane: bool) -> Page:
     rows, columns = least_size(view)
-    paused = ["The game is paused."] if view.status.phase == "paused" else []
+    paused = ["The game is paused."] if view.status.phase == Phase.PAUSED else []
     what = "Each pane" if in_pane else "It"
     needs = f"{what} needs {columns}x{rows}; this is {size.columns}x{size.rows}."
     return Page("Window too small", (needs, *paused))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tetris_suite.protocol.enums import Ending, Phase
 from tetris_suite.rules.rule_sets import MODES, Mode
 from tetris_suite.ui.canvas import EMPTY, Line, centred, clipped, width_of, wrapped
 from tetris_suite.ui.durations import format_duration
@@ -69,7 +70,7 @@ class Panels:
             stats["Rows"] += f"/{mode.goal_lines}"
         if time is not None:
             shown = max(0, mode.seconds * 1000 - time + 999) if mode.seconds else time
-            stats["Time"] = format_duration(shown, exact=status.reason == "finished")
+            stats["Time"] = format_duration(shown, exact=status.reason == Ending.FINISHED)
             stats["Pieces/s"] = (
                 f"{(status.pieces or 0) * 1000 / max(1000, time, status.time or 0):.2f}"
             )
@@ -95,7 +96,7 @@ class Panels:
         if view.preview == 0:
             return None
         if not view.next:
-            is_open = view.status.phase in ("playing", "paused")
+            is_open = view.status.phase in (Phase.PLAYING, Phase.PAUSED)
             why = "unknown" if view.next is None else "being chosen" if is_open else ""
             return Panel("Next", [self._centred([(self._style.frame, why)]), []])
         lines = self._picture(view.next[0])

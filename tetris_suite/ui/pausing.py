@@ -1,7 +1,7 @@
 """Pausing: when asked to, and while the player cannot see the well."""
 
 from tetris_suite.client import Client, Status
-from tetris_suite.protocol.messages import PLAYER
+from tetris_suite.protocol.enums import Phase, Role
 
 
 class Pausing:
@@ -12,14 +12,14 @@ class Pausing:
 
     def toggle(self) -> None:
         self._is_automatic = False
-        self._ask("RESUME" if self._phase() == "paused" else "PAUSE")
+        self._ask("RESUME" if self._phase() == Phase.PAUSED else "PAUSE")
 
     def hold_while(self, cannot_see: bool) -> None:
         """The game goes on afterwards only if nothing else had paused it."""
         view = self._client.view
-        if view.role != PLAYER or not view.extended:
+        if view.role != Role.PLAYER or not view.extended:
             return
-        if cannot_see and self._phase() == "playing":
+        if cannot_see and self._phase() == Phase.PLAYING:
             self._is_automatic = True
             self._ask("PAUSE")
         elif not cannot_see and self._is_automatic:
@@ -33,6 +33,10 @@ class Pausing:
     def _phase(self) -> str | None:
         """As it will be, if the engine has yet to answer us."""
         status = self._client.view.status
-        if self._asked and self._asked[1] is status and status.phase in ("playing", "paused"):
-            return "paused" if self._asked[0] == "PAUSE" else "playing"
+        if (
+            self._asked
+            and self._asked[1] is status
+            and status.phase in (Phase.PLAYING, Phase.PAUSED)
+        ):
+            return Phase.PAUSED if self._asked[0] == "PAUSE" else Phase.PLAYING
         return status.phase

@@ -3,7 +3,7 @@
 from functools import cache
 
 from tetris_suite.client import View
-from tetris_suite.protocol.messages import CHOOSER, PLAYER
+from tetris_suite.protocol.enums import Ending, Pause, Phase, Role
 from tetris_suite.ui.bindings import Bindings
 from tetris_suite.ui.durations import format_duration
 from tetris_suite.ui.invitations import Invitations
@@ -29,18 +29,18 @@ LEAVING_HELP = "or any other key goes back"
 PICK_ACTIONS = ("one", "two", "three")
 _ALWAYS_SHOWN = ("help", "quit")
 
-_ENDINGS = {
-    "top-out": "The stack reached the top.",
-    "blocked": "No room for the next piece.",
-    "quit": "The player quit.",
-    "finished": "The goal is reached.",
-    "time-up": "Time is up.",
+_ENDINGS: dict[str, str] = {
+    Ending.TOP_OUT: "The stack reached the top.",
+    Ending.BLOCKED: "No room for the next piece.",
+    Ending.QUIT: "The player quit.",
+    Ending.FINISHED: "The goal is reached.",
+    Ending.TIME_UP: "Time is up.",
 }
-_PAUSES = {
-    "player": "The player paused.",
-    "chooser": "The chooser paused.",
-    "no-player": "The player's seat is empty.",
-    "reconnected": "The player is back, and not yet ready.",
+_PAUSES: dict[str, str] = {
+    Pause.PLAYER: "The player paused.",
+    Pause.CHOOSER: "The chooser paused.",
+    Pause.NO_PLAYER: "The player's seat is empty.",
+    Pause.RECONNECTED: "The player is back, and not yet ready.",
 }
 _BY_ARRIVAL = "Seats go by arrival: the player first, then the chooser."
 
@@ -48,28 +48,30 @@ _BY_ARRIVAL = "Seats go by arrival: the player first, then the chooser."
 def ending_notice(view: View, hints: tuple[Hint, ...]) -> Notice:
     status, rank = view.status, view.rank
     lines = [_ENDINGS.get(status.reason or "", status.reason or "The engine says so.")]
-    if status.reason == "finished" and status.time is not None:
+    if status.reason == Ending.FINISHED and status.time is not None:
         lines.append(f"Time {format_duration(status.time, exact=True)}")
     if status.score is not None:
         lines.append(f"Score {status.score}")
     if rank:
         best = format_duration(rank.best_time, exact=True) if rank.best_time else rank.best
-        whose = "Personal" if view.role == PLAYER else "Player's"
+        whose = "Personal" if view.role == Role.PLAYER else "Player's"
         lines += [f"Rank {rank.place} of {rank.of}", f"{whose} best {best}"]
-    return Notice("FINISHED" if status.reason == "finished" else "GAME OVER", tuple(lines), hints)
+    return Notice(
+        "FINISHED" if status.reason == Ending.FINISHED else "GAME OVER", tuple(lines), hints
+    )
 
 
 def exit_summary(view: View) -> list[str]:
     """What stays in the scrollback. A classic engine's own lines may hold the score."""
     status = view.status
-    if status.phase == "waiting":
+    if status.phase == Phase.WAITING:
         return []
     stats = {"score": status.score, "rows": status.rows, "level": status.level}
     told = [f"{name} {'unknown' if n is None else n}" for name, n in stats.items()]
-    if status.reason == "finished" and status.time is not None:
+    if status.reason == Ending.FINISHED and status.time is not None:
         told.append(f"time {format_duration(status.time, exact=True)}")
     rank = f" Rank {view.rank.place} of {view.rank.of}." if view.rank else ""
-    opening = "Game over" if status.phase == "over" else "The game so far"
+    opening = "Game over" if status.phase == Phase.OVER else "The game so far"
     last_lines = [f"The engine said: {line}" for line in view.messages if not view.extended]
     return [*last_lines, f"{opening}: {', '.join(told)}.{rank}"]
 
@@ -103,7 +105,7 @@ class Wording:
         notes = self._invitations.notes + (_BY_ARRIVAL,) * (not view.extended)
         return Page(
             "Help",
-            ("The game is paused.",) * (view.status.phase == "paused") + notes,
+            ("The game is paused.",) * (view.status.phase == Phase.PAUSED) + notes,
             self._hints(actions, *_MEANINGS),
             self._invitations.to_free_seats(view),
             (self._hint("help", LEAVING_HELP),),
@@ -114,8 +116,8 @@ class Wording:
         if view.link == "connecting":
             title = "Waiting for the engine"
             notes = (f"It has sent nothing yet, and may want both seats taken. {_BY_ARRIVAL}",)
-        elif view.status.phase == "waiting" and view.link == "connected":
-            missing = CHOOSER if view.seats and view.seats.player else PLAYER
+        elif view.status.phase == Phase.WAITING and view.link == "connected":
+            missing = Role.CHOOSER if view.seats and view.seats.player else Role.PLAYER
             title = f"Waiting for a {missing}"
             notes = (f"The game starts when a {missing} joins.", *notes)
         else:
@@ -126,7 +128,7 @@ class Wording:
 
     def notice(self, view: View, actions: frozenset[str]) -> Notice | None:
         status, leave = view.status, self._hints(actions, "quit")
-        if status.phase == "over":
+        if status.phase == Phase.OVER:
             again = (self._hint("restart", "play again"),) * ("restart" in actions)
             notice = ending_notice(view, again + leave)
             gone = ("The engine has gone.",) * (view.link == "reconnecting")
@@ -135,12 +137,12 @@ class Wording:
             return Notice("CONNECTION LOST", ("Reconnecting to the engine...",), leave)
         if view.link == "closed":
             return Notice("GAME OVER", ("The engine closed the connection.",), leave)
-        if status.phase != "paused":
+        if status.phase != Phase.PAUSED:
             return None
         why = _PAUSES.get(status.reason or "", status.reason or "")
-        if status.reason == "reconnected" and view.role == PLAYER:
+        if status.reason == Pause.RECONNECTED and view.role == Role.PLAYER:
             why = "Reconnected. Resume when you are ready."
-        if "pause" in actions and (view.role == PLAYER or status.reason == CHOOSER):
+        if "pause" in actions and (view.role == Role.PLAYER or status.reason == Pause.CHOOSER):
             return Notice("PAUSED", (why,), (self._hint("pause", "resume"), *leave))
         return Notice("PAUSED", (why,), self._common_hints(actions))
 

@@ -15,14 +15,8 @@ from tetris_suite.protocol.dialect import (
     Dialect,
     fill,
 )
-from tetris_suite.protocol.messages import (
-    CHOOSER,
-    PICKS,
-    PLAYER,
-    QUIZ_MOVES,
-    QUIZ_WORDS,
-    ROLES,
-)
+from tetris_suite.protocol.enums import ROLES, Role
+from tetris_suite.protocol.messages import PICKS, QUIZ_MOVES, QUIZ_WORDS
 
 KEYS = dict(zip(QUIZ_WORDS, "zx/'123", strict=True))
 SQUARE: Board = dict.fromkeys([(4, 18), (5, 18), (4, 17), (5, 17)], "#")
@@ -95,7 +89,7 @@ class ClientHarness:
         client = self.playing()
         lines = TEXT_LINES | dict(self.dialect.lines)
         values = dict.fromkeys(LINE_FIELDS, "1") | dict(zip(OFFER_FIELDS, "#+$", strict=True))
-        values |= {"role": self.dialect.role_word(CHOOSER), "shape": "#"}
+        values |= {"role": self.dialect.role_word(Role.CHOOSER), "shape": "#"}
         for name in ("welcome", "offer") if self.line(b"") else ():
             client.wire.send(self.line(fill(lines[name], values).encode()))
         client.wait(_SHORT_WAIT)
@@ -129,7 +123,7 @@ class ClientHarness:
 
     def learnt_dialect(self) -> Dialect:
         greeting = self.greeting.decode("latin-1").strip()
-        spelt = re.search(f"{PLAYER}|{CHOOSER}", greeting, re.IGNORECASE)
+        spelt = re.search(f"{Role.PLAYER}|{Role.CHOOSER}", greeting, re.IGNORECASE)
         is_usable = greeting.isascii() and greeting.isprintable() and "{" not in greeting
         roles = dict(self.dialect.roles)
         if spelt:

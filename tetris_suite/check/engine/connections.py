@@ -7,7 +7,7 @@ from tetris_suite.check import logged_socket
 from tetris_suite.check.engine.decoder import BoardDecoder
 from tetris_suite.check.engine.target import RunningEngine
 from tetris_suite.check.evidence import transcript
-from tetris_suite.protocol.messages import PLAYER
+from tetris_suite.protocol.enums import Role
 
 _END_OF_BURST = 0.003
 _LONGEST_BURST = 16
@@ -22,7 +22,7 @@ class EngineConnection(logged_socket.LoggedSocket):
         """A diff may come record by record, and the board is best not judged in between."""
         for _ in range(_LONGEST_BURST):
             super().read()
-            may_go_on = self.who == PLAYER and not self.closed
+            may_go_on = self.who == Role.PLAYER and not self.closed
             if not (may_go_on and select.select([self], [], [], _END_OF_BURST)[0]):
                 return
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from tetris_suite.check.engine.findings import Findings
 from tetris_suite.protocol.dialect import OFFER_FIELDS, Dialect
-from tetris_suite.protocol.messages import GLYPHS, PLAYER, ROLES
+from tetris_suite.protocol.enums import ROLES, Role
+from tetris_suite.protocol.messages import GLYPHS
 
 _LONE_GLYPH = re.compile(r"(?<![#@%*&+$])[#@%*&+$](?![#@%*&+$])")
 _OTHER_GLYPHS = {**GLYPHS, **dict(zip("ZSTLJ", "@%*&$", strict=True))}
@@ -79,10 +80,10 @@ def _template(text: str) -> tuple[str, str] | None:
 
 def _welcome(first_lines: Mapping[str, str]) -> tuple[dict[str, str], dict[str, str]]:
     """A first line that names the player's seat, and the words that it has for the others."""
-    before, found, after = first_lines.get(PLAYER, "").lower().partition(PLAYER)
+    before, found, after = first_lines.get(Role.PLAYER, "").lower().partition(Role.PLAYER)
     if not found:
         return {}, {}
-    line = first_lines[PLAYER]
+    line = first_lines[Role.PLAYER]
     pattern = re.compile(f"{re.escape(before)}(\\w+){re.escape(after)}", re.I)
     words = {role: m[1] for role in ROLES if (m := pattern.fullmatch(first_lines.get(role, "")))}
     if len({word.lower() for word in words.values()}) < max(2, len(words)):

@@ -9,6 +9,7 @@ from tetris_suite.check.engine.connections import Connections
 from tetris_suite.check.engine.geometry import Cells
 from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.check.engine.piece_driver import TIMEOUT
+from tetris_suite.protocol.enums import Role
 
 Fields = dict[str, str]
 
@@ -76,8 +77,8 @@ class PrivateRoom:
             raise SkipError("It sends no mark, so it speaks the classic layer only.")
         self._links = harness.open_extra_links()
         self._name = f"check-{secrets.token_hex(4)}"
-        self.player = self.join("player")
-        self.chooser = self.join("chooser")
+        self.player = self.join(Role.PLAYER)
+        self.chooser = self.join(Role.CHOOSER)
         self.player.do()
 
     def connect(self, who: str) -> ExtendedClient:

@@ -15,7 +15,7 @@ from tetris_suite.check.engine.geometry import airborne
 from tetris_suite.check.engine.piece_driver import MALFORMED, SHORT_WAIT, TIMEOUT, PieceDriver
 from tetris_suite.check.engine.target import RunningEngine
 from tetris_suite.protocol.dialect import LINE_ENDINGS, Dialect
-from tetris_suite.protocol.messages import CHOOSER, PLAYER, SPECTATOR
+from tetris_suite.protocol.enums import Role
 
 _SPARE_TIME_ENDS = 37.0
 
@@ -34,7 +34,7 @@ class EngineHarness:
         self._driver: PieceDriver | None = None
         self._skip_reason: str | None = None
         self._has_control = self._was_begun = False
-        self._roles_to_report = {PLAYER}
+        self._roles_to_report = {Role.PLAYER}
         self._endings_left = [dialect.eol] if dialect.eol else None
 
     @property
@@ -55,7 +55,7 @@ class EngineHarness:
     def watch(self) -> PieceDriver:
         """A game that shows its board."""
         self._close_extra_links()
-        self._roles_to_report = {PLAYER}
+        self._roles_to_report = {Role.PLAYER}
         if self._skip_reason:
             raise SkipError(self._skip_reason)
         self.links.wait(0)
@@ -76,11 +76,11 @@ class EngineHarness:
             self._has_control = True
         return driver
 
-    def seat(self, role: str) -> EngineConnection | None:
+    def seat(self, role: Role) -> EngineConnection | None:
         """Our connection for this role, made now if need be; None if the engine takes no more."""
-        if role == SPECTATOR:
-            self.seat(CHOOSER)
-        self._roles_to_report = {PLAYER, role}
+        if role == Role.SPECTATOR:
+            self.seat(Role.CHOOSER)
+        self._roles_to_report = {Role.PLAYER, role}
         for link in self.links.all:
             if link.who == role and not link.closed:
                 return link
@@ -117,7 +117,7 @@ class EngineHarness:
         self.target.restart()
         self.links, self._has_control = Connections(self.target), False
         try:
-            driver = PieceDriver(self.links, self._connect(PLAYER), self.findings)
+            driver = PieceDriver(self.links, self._connect(Role.PLAYER), self.findings)
         except OSError as error:
             if is_first:
                 raise CannotRunError(
@@ -128,7 +128,7 @@ class EngineHarness:
         if not handshake.starts_with_one_client(driver):
             self.findings.needs_both_seats = True
             self._refuse_password(driver.player)
-            self.seat(CHOOSER)
+            self.seat(Role.CHOOSER)
         try:
             handshake.await_board(driver)
         except BrokenRuleError:
@@ -139,10 +139,10 @@ class EngineHarness:
         self.findings.has_marker = driver.player.stream.has_marker
         self._was_begun = driver.cells != airborne(driver.cells)
         if is_first and not self.findings.needs_both_seats and not handshake.is_under_way(driver):
-            self.seat(CHOOSER)
+            self.seat(Role.CHOOSER)
             self.findings.needs_both_seats = handshake.is_under_way(driver)
         elif self.findings.needs_both_seats:
-            self.seat(CHOOSER)
+            self.seat(Role.CHOOSER)
         return driver
 
     def _refuse_password(self, player: EngineConnection) -> None:
@@ -150,7 +150,7 @@ class EngineHarness:
             return
         links = self.open_extra_links()
         try:
-            visitor = links.connect(SPECTATOR)
+            visitor = links.connect(Role.SPECTATOR)
         except OSError:
             return
         visitor.send(b"HELLO 1 role=spectator\n")

@@ -5,6 +5,7 @@ import click
 from tetris_suite.base.setting_types import Choice
 from tetris_suite.bots.skills import NORMAL, SKILLS, Pace
 from tetris_suite.cli import options
+from tetris_suite.protocol.enums import SEATS, Role
 from tetris_suite.rules.settings import SEED
 
 if TYPE_CHECKING:
@@ -14,8 +15,8 @@ if TYPE_CHECKING:
 @click.command("bot")
 @click.option(
     "--role",
-    type=options.Checked(Choice(("player", "chooser"))),
-    default="player",
+    type=options.Checked(Choice(SEATS)),
+    default=Role.PLAYER,
     show_default=True,
     help="The seat to take.",
 )
@@ -67,7 +68,7 @@ def command(
         host, port, role, name=name, room=room, password=password, bot=skill, dialect=dialect
     ) as client:
         paced = PacedClient(client, role, pace, lambda note: click.echo(note, err=True))
-        if role == "chooser":
+        if role == Role.CHOOSER:
             Chooser(paced, skill, seed).run()
             return
         for result in Player(paced, skill, seed).games():

@@ -9,6 +9,7 @@ from tetris_suite.base.setting_types import Number
 from tetris_suite.cli import options
 from tetris_suite.cli.output import say, say_listening
 from tetris_suite.engine.limits import LIMIT_SETTINGS, Limits
+from tetris_suite.protocol.enums import ROLES
 
 _LIMIT_DEFAULTS = {s.name: getattr(Limits(), s.attribute) for s in LIMIT_SETTINGS}
 
@@ -71,7 +72,7 @@ def _how_to_join(host: str, port: int, has_password: bool) -> list[str]:
     def seats(host: str, elsewhere: bool) -> list[str]:
         return [
             f"  {role + ':':<11}{command_hints.join_command(role, host, port, elsewhere=elsewhere)}"
-            for role in ("player", "chooser", "spectator")
+            for role in ROLES
         ]
 
     lines = ["To join from this machine:", *seats(sockets.local_host(host), False)]

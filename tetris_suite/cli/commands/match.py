@@ -10,6 +10,7 @@ from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.setting_types import Choice, Number
 from tetris_suite.bots.skills import NORMAL, SKILLS
 from tetris_suite.cli import options
+from tetris_suite.protocol.enums import Role
 from tetris_suite.rules.settings import GAME_SETTINGS
 
 if TYPE_CHECKING:
@@ -74,8 +75,8 @@ def command(
     from tetris_suite.match.game_runner import Entrant, GameConfig
 
     config = GameConfig(
-        _entrant("player", player, player_cmd) or Entrant(NORMAL, None),
-        _entrant("chooser", chooser, chooser_cmd),
+        _entrant(Role.PLAYER, player, player_cmd) or Entrant(NORMAL, None),
+        _entrant(Role.CHOOSER, chooser, chooser_cmd),
         max_pieces,
         _engine_options(player_cmd, chooser_cmd),
     )

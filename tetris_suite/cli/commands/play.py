@@ -15,6 +15,7 @@ from tetris_suite.cli.seat_commands import BOT, KEYBOARD, NOBODY, REMOTE, SeatCo
 from tetris_suite.launcher import engines
 from tetris_suite.launcher.local_game import LocalGame
 from tetris_suite.launcher.supervisor import Supervisor, exit_on_signals
+from tetris_suite.protocol.enums import ROLES, SEATS, Role
 from tetris_suite.rules.settings import GAME_SETTINGS, SEED
 from tetris_suite.ui.capabilities import has_utf8, require_terminal
 
@@ -124,16 +125,16 @@ def command(
             print_error(line[line.index(_WARNING) :])
 
 
-command.params += map(_command_option, ("engine", "player", "chooser", "spectator"))
+command.params += map(_command_option, ("engine", *ROLES))
 
 
 def _check_seats(
     player: str | None, chooser: str | None, foreign: dict[str, str], panes: bool
 ) -> None:
-    for role, who in (("player", player), ("chooser", chooser)):
+    for role, who in zip(SEATS, (player, chooser), strict=True):
         if who and role in foreign:
             raise click.UsageError(f"--{role} and --{role}-cmd both fill that seat; drop one.")
-    if "player" in foreign and chooser == KEYBOARD and not panes:
+    if Role.PLAYER in foreign and chooser == KEYBOARD and not panes:
         raise click.UsageError(
             "--player-cmd takes the whole terminal; add --panes to choose from the same keyboard."
         )

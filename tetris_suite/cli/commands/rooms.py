@@ -5,6 +5,7 @@ import click
 
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.cli import options
+from tetris_suite.protocol.enums import Role
 
 
 @click.command("rooms")
@@ -18,7 +19,7 @@ def command(host: str, port: int, password: str | None, as_json: bool) -> None:
     from tetris_suite.client import connect
 
     where = format_address(host, port)
-    with connect(host, port, "spectator", password=password, reconnect=False) as client:
+    with connect(host, port, Role.SPECTATOR, password=password, reconnect=False) as client:
         found = client.rooms()
         if client.view.link == "connecting":
             raise TetrisError(

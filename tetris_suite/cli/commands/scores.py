@@ -5,6 +5,7 @@ import click
 
 from tetris_suite.base.setting_types import Number, spell
 from tetris_suite.cli import options
+from tetris_suite.protocol.enums import Ending
 
 if TYPE_CHECKING:
     from tetris_suite.storage.scores import ScoreTable, StoredGame
@@ -55,7 +56,7 @@ def _table(contest: "ScoreTable", games: "list[StoredGame]") -> str:
             game.name + (f" (bot: {game.bot})" if game.bot else ""),
             *(game.score, game.rows, game.level),
             "unfinished"
-            if contest.is_race and game.reason != "finished"
+            if contest.is_race and game.reason != Ending.FINISHED
             else format_duration(game.time_ms, exact=contest.is_race),
             game.date[:10],
             game.replay or "",

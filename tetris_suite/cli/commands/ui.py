@@ -5,12 +5,13 @@ import click
 
 from tetris_suite.cli import options
 from tetris_suite.cli.output import say
+from tetris_suite.protocol.enums import ROLES, SEATS, Phase
 
 
 @click.command("ui")
 @click.option(
     "--role",
-    type=click.Choice(["player", "chooser", "spectator", "both"], case_sensitive=False),
+    type=click.Choice([*map(str, ROLES), "both"], case_sensitive=False),
     default="player",
     show_default=True,
     help="`both` is the player and the chooser at one keyboard.",
@@ -53,7 +54,7 @@ def command(
     # Only a quit says BYE. After anything else, the player can come back to the game.
     with contextlib.ExitStack() as stack:
         clients = []
-        for seat in ("player", "chooser") if role == "both" else (role,):
+        for seat in SEATS if role == "both" else (role,):
             client = connect(
                 host, port, seat, name=name, room=room, password=password, dialect=dialect
             )
@@ -68,7 +69,7 @@ def command(
             with Terminal() as terminal:
                 console.run(terminal)
         except ConnectionLostError:
-            if main.view.status.phase != "over":  # After the game, the host may well go.
+            if main.view.status.phase != Phase.OVER:  # After the game, the host may well go.
                 raise
         if main.view.link == "closed" and not main.view.extended:
             say("Game over: the engine closed the connection.")

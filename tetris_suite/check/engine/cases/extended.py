@@ -14,6 +14,7 @@ from tetris_suite.check.engine.extended_client import ExtendedClient, PrivateRoo
 from tetris_suite.check.engine.geometry import Cells, clockwise, left
 from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.check.evidence import quoted, side_by_side
+from tetris_suite.protocol.enums import Phase, Role
 from tetris_suite.rules.shapes import outline, shape_of
 
 CASES = Cases[EngineHarness]()
@@ -30,7 +31,7 @@ _STATE = ("WELCOME", "PIECE", "NEXT", "OFFER", "STATUS", "SEATS")
 def ext_welcome(harness: EngineHarness) -> Finding:
     """WELCOME answers HELLO with the version, role, room, grid, rules and a token."""
     room = PrivateRoom(harness)
-    for client in (room.player, room.chooser, room.join("spectator")):
+    for client in (room.player, room.chooser, room.join(Role.SPECTATOR)):
         _require(client.hears("WELCOME 1 "), "WELCOME does not name version 1.")
         _require(client.last("WELCOME", "role") == client.link.who, "WELCOME names another role.")
         for field in ("width", "height"):
@@ -46,7 +47,7 @@ def ext_state(harness: EngineHarness) -> Finding:
     room = PrivateRoom(harness)
     _drop(room)
     room.player.do("PAUSE")
-    late = room.join("spectator")
+    late = room.join(Role.SPECTATOR)
     verbs = list(dict.fromkeys(line.split(" ")[0] for line in late.lines))
     state = tuple(verb for verb in verbs if verb in _STATE)
     _require(state == _STATE, f"A spectator was sent {', '.join(state)}.")
@@ -63,7 +64,7 @@ def ext_grammar(harness: EngineHarness) -> Finding:
     room = PrivateRoom(harness)
     room.chooser.say("BYE")
     room.chooser.is_hung_up_on()
-    chooser = room.join("chooser", "name=Ann%20%C3%A9 later=1")
+    chooser = room.join(Role.CHOOSER, "name=Ann%20%C3%A9 later=1")
     room.player.do("LATER on=1", "LEFT later=1")
     for line in room.player.lines + chooser.lines:
         _require(_LINE.fullmatch(line), f"This line does not: {quoted(line.encode('latin-1'))}.")
@@ -155,13 +156,13 @@ def ext_pause(harness: EngineHarness) -> Finding:
     room = PrivateRoom(harness)
     player = room.player
     player.do("PAUSE")
-    _require(player.last("STATUS", "phase") == "paused", "STATUS does not say paused.")
+    _require(player.last("STATUS", "phase") == Phase.PAUSED, "STATUS does not say paused.")
     before = _piece(player)
     room.chooser.do("RESUME")
     player.do("DOWN")
     _require(_piece(player) == before, "The piece moved in the player's pause.")
     player.do("RESUME")
-    _require(player.last("STATUS", "phase") == "playing", "RESUME did not lift the pause.")
+    _require(player.last("STATUS", "phase") == Phase.PLAYING, "RESUME did not lift the pause.")
     return PASSED
 
 
@@ -182,9 +183,9 @@ def ext_restart(harness: EngineHarness) -> Finding:
 def ext_token(harness: EngineHarness) -> Finding:
     """The right token takes its seat back, closes the old connection, and leaves a pause."""
     room = PrivateRoom(harness)
-    again = room.join("player", f"token={room.player.last('WELCOME', 'token')}")
+    again = room.join(Role.PLAYER, f"token={room.player.last('WELCOME', 'token')}")
     _require(room.player.is_hung_up_on(), "The old connection was left open.")
-    _require(again.last("STATUS", "phase") == "paused", "The game did not wait for RESUME.")
+    _require(again.last("STATUS", "phase") == Phase.PAUSED, "The game did not wait for RESUME.")
     return PASSED
 
 
@@ -195,7 +196,7 @@ def ext_bye(harness: EngineHarness) -> Finding:
     room.player.say("BYE")
     _require(room.player.is_hung_up_on(), "The connection was left open.")
     room.chooser.do()
-    _require(room.chooser.last("STATUS", "phase") == "over", "STATUS does not say over.")
+    _require(room.chooser.last("STATUS", "phase") == Phase.OVER, "STATUS does not say over.")
     return PASSED
 
 
@@ -205,7 +206,7 @@ def ext_errors(harness: EngineHarness) -> Finding:
     room = PrivateRoom(harness)
     room.chooser.do("LEFT")
     _require(room.chooser.hears("ERROR wrong-seat "), "The chooser's LEFT got no wrong-seat.")
-    rival, stranger = room.send_hello("player"), room.send_hello("umpire")
+    rival, stranger = room.send_hello(Role.PLAYER), room.send_hello("umpire")
     room.chooser.say("PING " + "x" * 1100)
     for client, code in (
         (rival, "seat-taken"),

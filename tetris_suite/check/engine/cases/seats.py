@@ -18,7 +18,8 @@ from tetris_suite.check.engine.geometry import airborne, bottom, left
 from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.check.engine.piece_driver import SHORT_WAIT, TIMEOUT, PieceDriver
 from tetris_suite.check.evidence import side_by_side
-from tetris_suite.protocol.messages import CHOOSER, PICKS, SPECTATOR
+from tetris_suite.protocol.enums import Role
+from tetris_suite.protocol.messages import PICKS
 
 CASES = Cases[EngineHarness]()
 
@@ -35,7 +36,7 @@ def late_join(harness: EngineHarness) -> Finding:
     if not driver.stack:
         play.place(driver)
     seated = {link.who for link in harness.links.all}
-    joiner = harness.seat(SPECTATOR if CHOOSER in seated else CHOOSER)
+    joiner = harness.seat(Role.SPECTATOR if Role.CHOOSER in seated else Role.CHOOSER)
     if not joiner or not _hears(driver, joiner):
         raise SkipError("No connection that came late was sent a diff.")
 
@@ -53,7 +54,7 @@ def late_join(harness: EngineHarness) -> Finding:
 def chooser_sees(harness: EngineHarness) -> Finding:
     """Two interfaces should be able to link to a given engine, one for each player."""
     driver = harness.play()
-    chooser = harness.seat(CHOOSER)
+    chooser = harness.seat(Role.CHOOSER)
     if not chooser:
         raise BrokenRuleError("It refused a second connection.")
     if not _hears(driver, chooser):
@@ -65,7 +66,7 @@ def chooser_sees(harness: EngineHarness) -> Finding:
 def spectator_sees(harness: EngineHarness) -> Finding:
     """Optionally, extra interfaces may connect, but only to view the game."""
     driver = harness.play()
-    spectator = harness.seat(SPECTATOR)
+    spectator = harness.seat(Role.SPECTATOR)
     if not spectator or not _hears(driver, spectator):
         return harness.findings.dialect_unless_extended("It takes no third client.")
     return _sees_piece(driver, spectator)
@@ -126,7 +127,7 @@ def chooser_words(harness: EngineHarness) -> Finding:
 
 
 def _chooser(harness: EngineHarness) -> EngineConnection:
-    if not (chooser := harness.seat(CHOOSER)):
+    if not (chooser := harness.seat(Role.CHOOSER)):
         raise SkipError("It takes no second client.")
     return chooser
 

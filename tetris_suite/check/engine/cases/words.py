@@ -16,7 +16,7 @@ from tetris_suite.check.engine.connections import EngineConnection
 from tetris_suite.check.engine.geometry import Cells, left, right
 from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.check.engine.piece_driver import SHORT_WAIT, PieceDriver
-from tetris_suite.protocol.messages import CHOOSER, PLAYER, SPECTATOR
+from tetris_suite.protocol.enums import Role
 from tetris_suite.rules.shapes import outline
 
 CASES = Cases[EngineHarness]()
@@ -27,13 +27,13 @@ _BETWEEN_PARTS = 0.06
 @CASES.add("A spectator cannot steer", needs=[*STEERING, "spectator-sees"])
 def spectator_steers(harness: EngineHarness) -> Finding:
     """Extra interfaces may connect, but only to view the game, not play."""
-    return _has_no_effect(harness, SPECTATOR, "LEFT", "a spectator's LEFT")
+    return _has_no_effect(harness, Role.SPECTATOR, "LEFT", "a spectator's LEFT")
 
 
 @CASES.add("The chooser cannot steer", needs=[*STEERING, "chooser-sees"])
 def chooser_steers(harness: EngineHarness) -> Finding:
     """The second client's words are ONE, TWO and THREE. Only the player moves the block."""
-    return _has_no_effect(harness, CHOOSER, "LEFT", "the chooser's LEFT")
+    return _has_no_effect(harness, Role.CHOOSER, "LEFT", "the chooser's LEFT")
 
 
 @CASES.add("Two lines in one write both count", needs=STEERING)
@@ -59,7 +59,7 @@ def split_word(harness: EngineHarness) -> Finding:
 @CASES.add("The player's ONE moves nothing", needs=STEERING)
 def player_picks(harness: EngineHarness) -> Finding:
     """ONE, TWO and THREE are the second client's words."""
-    return _has_no_effect(harness, PLAYER, "ONE", "the player's ONE")
+    return _has_no_effect(harness, Role.PLAYER, "ONE", "the player's ONE")
 
 
 @CASES.add("An unknown word is ignored", needs=STEERING)
@@ -67,7 +67,7 @@ def unknown_word(harness: EngineHarness) -> Finding:
     """Only LEFT, RIGHT, DOWN and ROTATE move the block."""
     # With no line ending, only a blank can show where it stops.
     word = "XYZZY " if harness.play().findings.eol == "none" else "XYZZY"
-    return _has_no_effect(harness, PLAYER, word, "an unknown word")
+    return _has_no_effect(harness, Role.PLAYER, word, "an unknown word")
 
 
 @CASES.add("A word in lower case counts", needs=STEERING)
@@ -99,7 +99,7 @@ def _moves(harness: EngineHarness, parts: Sequence[bytes], columns: int, what: s
     return harness.findings.dialect_unless_extended(f"It {how} {what}.")
 
 
-def _has_no_effect(harness: EngineHarness, role: str, word: str, what: str) -> Finding:
+def _has_no_effect(harness: EngineHarness, role: Role, word: str, what: str) -> Finding:
     driver = harness.play()
     link = harness.seat(role)
     if not link or not driver.wait(SHORT_WAIT, lambda: link.stream.cells) or link.closed:

@@ -1,0 +1,46 @@
+"""The fixed sets of names on the wire. Another engine may send others, so compare with `==`."""
+
+from enum import StrEnum
+
+
+class PlainEnum(StrEnum):
+    """Equals its string and prints like it, as the public library promises strings."""
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+class Role(PlainEnum):
+    PLAYER = "player"
+    CHOOSER = "chooser"
+    SPECTATOR = "spectator"
+
+
+class Phase(PlainEnum):
+    WAITING = "waiting"
+    PLAYING = "playing"
+    PAUSED = "paused"
+    OVER = "over"
+
+
+class Pause(PlainEnum):
+    """Why a game is paused. Where several hold, STATUS gives the first."""
+
+    NO_PLAYER = "no-player"
+    RECONNECTED = "reconnected"
+    PLAYER = "player"
+    CHOOSER = "chooser"
+
+
+class Ending(PlainEnum):
+    """Why a game is over."""
+
+    TOP_OUT = "top-out"
+    BLOCKED = "blocked"
+    QUIT = "quit"
+    FINISHED = "finished"
+    TIME_UP = "time-up"
+
+
+ROLES = tuple(Role)
+SEATS = (Role.PLAYER, Role.CHOOSER)
