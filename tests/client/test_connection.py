@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.connections import session_after, view_after
+from tests.support.connections import connection_after, view_after
 from tests.support.pictures import names
 from tests.support.streams import cut, cuts, one_by_one, streams_of
 from tetris_suite.client import ClientError, ConnectionLostError, RefusedError
@@ -20,115 +20,115 @@ STATE = (
 )
 
 
-def sent(session, words="", now=0, **numbers):
+def sent(connection, words="", now=0, **numbers):
     for word in words.split():
-        session.send(m.Command(word, **numbers), now)
-    data = bytes(session.outgoing)
-    session.outgoing.clear()
+        connection.send(m.Command(word, **numbers), now)
+    data = bytes(connection.outgoing)
+    connection.outgoing.clear()
     return data
 
 
-def sent_in_turn(session, words):
+def sent_in_turn(connection, words):
     """Each write, up to the last word that was waiting for its turn."""
-    writes = [sent(session, words)]
-    while session.deadline:
-        session.wake(session.deadline)
-        writes.append(sent(session))
+    writes = [sent(connection, words)]
+    while connection.deadline:
+        connection.wake(connection.deadline)
+        writes.append(sent(connection))
     return writes
 
 
 @pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
 def test_it_answers_in_the_engines_line_ending(ending):
-    session = session_after(PIECE + ending)
-    assert sent(session) == b""
-    assert sent(session, "LEFT DOWN") == b"LEFT" + ending + b"DOWN" + ending
+    connection = connection_after(PIECE + ending)
+    assert sent(connection) == b""
+    assert sent(connection, "LEFT DOWN") == b"LEFT" + ending + b"DOWN" + ending
 
 
 def test_records_that_get_no_line_ending_get_none_back():
-    session = session_after()
-    session.receive(PIECE[:8], 10)
-    session.receive(PIECE[8:], 10.3)
-    assert (session.deadline, session.view.link) == (10.4, "connecting")
-    session.wake(10.4)
-    assert names(session.view.cells) == "E19 E20 F19 F20"
-    assert sent_in_turn(session, "LEFT DOWN") == [b"LEFT", b"DOWN"]
+    connection = connection_after()
+    connection.receive(PIECE[:8], 10)
+    connection.receive(PIECE[8:], 10.3)
+    assert (connection.deadline, connection.view.link) == (10.4, "connecting")
+    connection.wake(10.4)
+    assert names(connection.view.cells) == "E19 E20 F19 F20"
+    assert sent_in_turn(connection, "LEFT DOWN") == [b"LEFT", b"DOWN"]
 
 
 def test_words_with_no_line_ending_go_one_at_a_time():
-    session = session_after(PIECE, dialect=Dialect("none"))
-    writes = [sent(session, "LEFT DOWN ROTATE", now=5)]
-    while session.deadline:
-        session.wake(last := session.deadline)
-        writes.append(sent(session))
+    connection = connection_after(PIECE, dialect=Dialect("none"))
+    writes = [sent(connection, "LEFT DOWN ROTATE", now=5)]
+    while connection.deadline:
+        connection.wake(last := connection.deadline)
+        writes.append(sent(connection))
     assert (writes, last) == ([b"LEFT", b"DOWN", b"ROTATE"], pytest.approx(5.02))
 
 
 def test_a_stripped_blank_needs_no_line_ending_to_erase():
-    session = session_after(PIECE, b"D20#D19#F20 F19", dialect=Dialect("none"))
-    assert names(session.view.cells) == "D19 D20 E19 E20"
-    session.receive(b"D20 E20 D18#E18", 0)
-    session.receive(b"#", 0)
-    assert names(session.view.cells) == "D18 D19 E18 E19"
+    connection = connection_after(PIECE, b"D20#D19#F20 F19", dialect=Dialect("none"))
+    assert names(connection.view.cells) == "D19 D20 E19 E20"
+    connection.receive(b"D20 E20 D18#E18", 0)
+    connection.receive(b"#", 0)
+    assert names(connection.view.cells) == "D18 D19 E18 E19"
 
 
 def test_a_line_ending_in_a_later_write_is_waited_for():
-    session = session_after(PIECE, b"\r", b"\n")
-    assert (session.deadline, sent(session, "LEFT")) == (None, b"LEFT\r\n")
+    connection = connection_after(PIECE, b"\r", b"\n")
+    assert (connection.deadline, sent(connection, "LEFT")) == (None, b"LEFT\r\n")
 
 
 def test_before_the_engine_speaks_only_one_bare_word_goes():
-    session = session_after()
-    assert sent(session, "LEFT DOWN") == b"LEFT"
-    session.receive(b"hi\r\n", 0)
-    assert sent(session) == b"\r\nDOWN\r\n"
+    connection = connection_after()
+    assert sent(connection, "LEFT DOWN") == b"LEFT"
+    connection.receive(b"hi\r\n", 0)
+    assert sent(connection) == b"\r\nDOWN\r\n"
 
 
 def test_a_dialects_line_ending_holds_whatever_comes():
-    session = session_after(b"hi\n", PIECE, dialect=Dialect("none"))
-    assert sent_in_turn(session, "LEFT DOWN") == [b"LEFT", b"DOWN"]
-    assert len(session.view.cells) == 4
+    connection = connection_after(b"hi\n", PIECE, dialect=Dialect("none"))
+    assert sent_in_turn(connection, "LEFT DOWN") == [b"LEFT", b"DOWN"]
+    assert len(connection.view.cells) == 4
 
 
 @pytest.mark.parametrize(("eol", "ending"), [(None, b"\n"), ("crlf", b"\r\n"), ("none", b"")])
 def test_a_greeting_goes_at_once(eol, ending):
     dialect = Dialect(eol, greeting="I AM {role}", roles={"spectator": "viewer"})
-    assert sent(session_after(role="spectator", dialect=dialect)) == b"I AM viewer" + ending
+    assert sent(connection_after(role="spectator", dialect=dialect)) == b"I AM viewer" + ending
 
 
 @pytest.mark.parametrize(
     ("role", "data"), [("player", b"LEFT\n"), ("chooser", b"ONE\n"), ("spectator", b"")]
 )
 def test_a_classic_engine_gets_only_the_quizs_words_for_the_role(role, data):
-    session = session_after(PIECE + b"\n", role=role)
-    session.send(m.Ping("1"), 0)
-    assert sent(session, "DROP CCW HOLD LEFT PAUSE RESUME RESTART ONE ROOMS BYE") == data
+    connection = connection_after(PIECE + b"\n", role=role)
+    connection.ping(0)
+    assert sent(connection, "DROP CCW HOLD LEFT PAUSE RESUME RESTART ONE ROOMS BYE") == data
 
 
 def test_on_a_classic_engine_the_client_itself_checks_the_numbers():
-    player = session_after(PIECE + b"\n")
+    player = connection_after(PIECE + b"\n")
     assert sent(player, "LEFT", n=2) + sent(player, "DOWN", n=1) == b"DOWN\n"
-    chooser = session_after(b"choices # + $\nchoices + $ #\n", role="chooser")
+    chooser = connection_after(b"choices # + $\nchoices + $ #\n", role="chooser")
     assert sent(chooser, "ONE", offer=1) + sent(chooser, "TWO", offer=2) == b"TWO\n"
     assert chooser.view.offer == m.Offer(2, ("I", "T", "O"), 2)
 
 
 def test_hello_answers_the_mark_and_nothing_else():
-    assert sent(session_after(*one_by_one(MARKER))) == b"HELLO 1 role=player\n"
-    assert sent(session_after(b"C10 A10 F10 E11 \n", MARKER)) == b""
+    assert sent(connection_after(*one_by_one(MARKER))) == b"HELLO 1 role=player\n"
+    assert sent(connection_after(b"C10 A10 F10 E11 \n", MARKER)) == b""
 
 
 def test_hello_starts_a_fresh_line_and_no_key_is_lost():
-    session = session_after()
-    assert sent(session, "LEFT DOWN") == b"LEFT"
-    session.receive(MARKER, 0)
-    assert sent(session, "DROP", n=1) == b"\nHELLO 1 role=player\nDOWN\nDROP n=1\n"
+    connection = connection_after()
+    assert sent(connection, "LEFT DOWN") == b"LEFT"
+    connection.receive(MARKER, 0)
+    assert sent(connection, "DROP", n=1) == b"\nHELLO 1 role=player\nDOWN\nDROP n=1\n"
 
 
 def test_the_state_after_welcome_is_shown_only_when_it_is_whole():
-    session = session_after(WELCOME, STATE[:-1])
-    assert session.view.link == "connecting"
-    session.receive(b"\n", 0)
-    view = session.view
+    connection = connection_after(WELCOME, STATE[:-1])
+    assert connection.view.link == "connecting"
+    connection.receive(b"\n", 0)
+    view = connection.view
     assert (view.link, view.extended, view.room) == ("connected", True, "den")
     assert (view.width, view.height, view.board, view.next) == (6, 8, {(0, 0): "T"}, ("J",))
     assert (view.piece.n, names(view.shadow), view.status.score) == (2, "C01 C02 D01 D02", 8)
@@ -139,24 +139,26 @@ def test_a_cell_outside_the_grid_is_ignored():
 
 
 def test_the_end_of_a_game_and_the_start_of_the_next_clear_what_was_theirs():
-    session = session_after(WELCOME, STATE, b"CLEAR n=2 rows=1\nPIECE n=2\nSTATUS phase=over\n")
-    session.receive(b"RANK place=1 of=2 best=8\n", 0)
-    view = session.view
+    connection = connection_after(
+        WELCOME, STATE, b"CLEAR n=2 rows=1\nPIECE n=2\nSTATUS phase=over\n"
+    )
+    connection.receive(b"RANK place=1 of=2 best=8\n", 0)
+    view = connection.view
     assert (view.piece, view.offer, len(view.board), view.rank.place) == (None, None, 5, 1)
-    session.receive(b"STATUS phase=playing pieces=0\n", 0)
-    assert (session.view.rank, session.view.clear) == (None, None)
+    connection.receive(b"STATUS phase=playing pieces=0\n", 0)
+    assert (connection.view.rank, connection.view.clear) == (None, None)
 
 
 def test_an_error_before_welcome_is_a_refusal_and_after_it_a_message():
     with pytest.raises(RefusedError, match=r"Taken\.") as refusal:
-        session_after(MARKER, b"ERROR seat-taken Taken.\n")
+        connection_after(MARKER, b"ERROR seat-taken Taken.\n")
     assert refusal.value.code == "seat-taken"
     assert view_after(WELCOME, STATE, b"ERROR wrong-seat Not you.\n").messages == ("Not you.",)
 
 
 def test_an_endless_line_is_no_engine():
     with pytest.raises(ConnectionLostError, match="no Tetris engine"):
-        session_after(b"x" * 20_000)
+        connection_after(b"x" * 20_000)
 
 
 @given(

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.connections import session_after, view_after
+from tests.support.connections import connection_after, view_after
 from tests.support.foreign import Style, frames, lines
 from tests.support.games import seeds
 from tests.support.pictures import names
@@ -37,15 +37,15 @@ STYLES = {
 
 def watch(style, story, seed):
     """Each frame, with the view of a client that was told nothing of the dialect."""
-    session, before, random = session_after(), None, Random(seed)
+    connection, before, random = connection_after(), None, Random(seed)
     for frame in story:
         for line in lines(style, before, frame, random):
-            session.receive(line, 0)
-        if session.decide_at:
-            session.wake(1)
+            connection.receive(line, 0)
+        if connection.deadline:
+            connection.wake(1)
         before = frame
         if not frame.hidden:
-            yield frame, session.view
+            yield frame, connection.view
 
 
 @pytest.mark.parametrize("style", STYLES.values(), ids=STYLES)
@@ -108,10 +108,10 @@ def test_what_was_never_sent_is_unknown():
 
 
 def test_a_guess_at_the_floor_gives_way_to_row_01():
-    session = session_after(b"E21#F21#E20#F20#\n")
-    assert (session.view.height, names(session.view.cells)) == (20, "E19 E20 F19 F20")
-    session.receive(b"E21 F21 E20 F20 E02#F02#E01#F01#\n", 0)
-    assert (session.view.height, names(session.view.cells)) == (21, "E01 E02 F01 F02")
+    connection = connection_after(b"E21#F21#E20#F20#\n")
+    assert (connection.view.height, names(connection.view.cells)) == (20, "E19 E20 F19 F20")
+    connection.receive(b"E21 F21 E20 F20 E02#F02#E01#F01#\n", 0)
+    assert (connection.view.height, names(connection.view.cells)) == (21, "E01 E02 F01 F02")
 
 
 def test_a_stack_shows_the_floor_even_with_no_piece_in_sight():
@@ -133,11 +133,11 @@ def test_a_cleared_row_is_reported_from_the_floor():
 
 
 def test_a_glyph_is_a_guess_until_it_has_fallen():
-    session = session_after(b"NEXT @\nChoices # + %\n", role="chooser")
-    view = session.view
+    connection = connection_after(b"NEXT @\nChoices # + %\n", role="chooser")
+    view = connection.view
     assert (view.next, view.offer, view.guessed) == (("S",), Offer(1, ("O", "I", "Z")), {"S", "Z"})
-    session.receive(b"D20@E20@E19@F19@\n", 0)
-    view = session.view
+    connection.receive(b"D20@E20@E19@F19@\n", 0)
+    view = connection.view
     assert (view.next, view.offer.shapes, view.guessed) == (("Z",), ("O", "I", "S"), {"S"})
 
 

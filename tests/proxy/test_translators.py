@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tetris_suite.client.quiz_stream import QuizStream
 from tetris_suite.protocol.dialect import TEXT_LINES, Dialect
 from tetris_suite.proxy.trace import visible
 from tetris_suite.proxy.translators import ClientTranslator, EngineTranslator
@@ -32,9 +33,9 @@ SAME_MOVE = [
 
 
 def translate(engine_dialect, client_dialect, data, role="chooser"):
-    return ClientTranslator(client_dialect).write(
-        role, EngineTranslator(engine_dialect).receive(data)
-    )
+    decoded = QuizStream(engine_dialect, role).receive(data, 0)
+    messages = EngineTranslator(engine_dialect).translate(decoded)
+    return ClientTranslator(client_dialect).write(role, messages)
 
 
 @pytest.mark.parametrize(("engine", "client"), list(itertools.product(SAME_MOVE, repeat=2)))
@@ -81,18 +82,19 @@ def test_one_line_may_become_two():
 
 
 def test_words_wait_for_the_line_ending():
-    end = EngineTranslator(OURS)
-    end.voice.add("LEFT")
-    end.voice.add("DOWN")
-    assert end.speak(0) == b"LEFT"
-    end.receive(b"A01#\r\n")
-    assert end.speak(0) == b"\r\nDOWN\r\n"
+    stream = QuizStream(OURS, "player")
+    stream.words.add("LEFT")
+    stream.words.add("DOWN")
+    assert stream.output(0) == b"LEFT"
+    stream.receive(b"A01#\r\n", 0)
+    assert stream.output(0) == b"\r\nDOWN\r\n"
 
 
 def test_an_engine_that_took_a_greeting_with_lf_takes_words_with_it():
-    end = EngineTranslator(Dialect(greeting="HI"))
-    end.voice.add("LEFT")
-    assert end.speak(0) == b"LEFT\n"
+    stream = QuizStream(Dialect(greeting="HI"), "player")
+    assert stream.output(0) == b"HI\n"
+    stream.words.add("LEFT")
+    assert stream.output(0) == b"LEFT\n"
 
 
 @given(st.lists(st.binary(max_size=9) | st.sampled_from([b"A01", b"K20#", b"\n", b"next ", b"."])))

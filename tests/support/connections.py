@@ -1,17 +1,16 @@
-"""A client's session, driven with bytes."""
+"""A client's connection, driven with bytes."""
 
-from tetris_suite.client.session import Session
-from tetris_suite.client.view import View
+from tetris_suite.client.connection import Connection
 from tetris_suite.protocol.dialect import Dialect
 from tetris_suite.protocol.messages import Hello
 
 
-def session_after(*chunks, role="player", dialect=None):
-    session = Session(Hello(role), dialect or Dialect(), View(role=role))
+def connection_after(*chunks, role="player", dialect=None):
+    connection = Connection("host:7023", Hello(role), dialect or Dialect(), reconnect=True, now=0)
     for chunk in chunks:
-        session.receive(chunk, 0)
-    return session
+        connection.receive(chunk, 0)
+    return connection
 
 
 def view_after(*chunks, **keywords):
-    return session_after(*chunks, **keywords).view
+    return connection_after(*chunks, **keywords).view

@@ -6,6 +6,7 @@ from tetris_suite.bots.paced_client import PacedClient
 from tetris_suite.bots.situation import situation_in
 from tetris_suite.bots.strategies import choose_shape, random_for
 from tetris_suite.client import Offer, View
+from tetris_suite.client.view import Link
 from tetris_suite.protocol.messages import PICKS
 
 _OFFER_TIME = 1.0
@@ -23,10 +24,10 @@ class Chooser:
     def run(self) -> None:
         """Until the connection is closed."""
         client = self._client
-        while (view := client.await_pace()).link != "closed":
+        while (view := client.await_pace()).link != Link.CLOSED:
             if view.offer:
                 self._sends_offers = True
-            if view.link != "connected":
+            if view.link != Link.CONNECTED:
                 client.await_change()
             elif view.offer and view.offer.pick is None:
                 self._pick(view, view.offer)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.client import Client, View
+from tetris_suite.client.view import Link
 from tetris_suite.protocol.enums import Pause, Phase, Role
 
 _USUAL_ANSWER = 0.5
@@ -20,7 +21,7 @@ class PacedClient:
         self.tell = tell
         self._client = client
         self._role = role
-        self._link = "connected"
+        self._link: str = Link.CONNECTED
         self._next_key_at = 0.0
         self._notice(client.view)
 
@@ -47,7 +48,7 @@ class PacedClient:
         end = time.monotonic() + seconds
         while not condition(self.view):
             left = end - time.monotonic()
-            if left <= 0 or self.view.link == "closed":
+            if left <= 0 or self.view.link == Link.CLOSED:
                 return False
             self.await_change(left)
         return True
@@ -69,11 +70,11 @@ class PacedClient:
         before, self._link = self._link, view.link
         if view.link == before:
             return
-        if view.link == "reconnecting":
+        if view.link == Link.RECONNECTING:
             self.tell("Lost the connection to the engine; trying again.")
-        elif view.link == "closed" and view.status.phase != Phase.OVER:
+        elif view.link == Link.CLOSED and view.status.phase != Phase.OVER:
             self.tell("The engine closed the connection.")
-        elif before == "reconnecting":
+        elif before == Link.RECONNECTING:
             self.tell(view.messages[-1] if view.messages else "Reconnected.")
             if view.status.reason == Pause.RECONNECTED and self._role == Role.PLAYER:
                 self._client.send("RESUME")

@@ -8,6 +8,7 @@ from tetris_suite.bots.key_planner import KeyPlanner
 from tetris_suite.bots.paced_client import PacedClient
 from tetris_suite.bots.skills import HARD
 from tetris_suite.client import Clear, Status, View
+from tetris_suite.client.view import Link
 from tetris_suite.protocol.enums import Phase
 from tetris_suite.rules.shapes import outline
 
@@ -32,19 +33,19 @@ class Player:
         """Play, and yield the result of each game, until the connection is closed."""
         client = self._client
         while True:
-            while client.view.link != "closed" and client.view.status.phase != Phase.OVER:
+            while client.view.link != Link.CLOSED and client.view.status.phase != Phase.OVER:
                 self._step()
             yield self._result(client.view)
-            while client.view.link != "closed" and client.view.status.phase == Phase.OVER:
+            while client.view.link != Link.CLOSED and client.view.status.phase == Phase.OVER:
                 client.await_change()
-            if client.view.link == "closed":
+            if client.view.link == Link.CLOSED:
                 return
 
     def _step(self) -> None:
         client = self._client
         view = client.await_pace()
         self._count_lines(view)
-        if view.link == "closed" or view.status.phase == Phase.OVER:
+        if view.link == Link.CLOSED or view.status.phase == Phase.OVER:
             return
         if not _is_live(view):
             client.await_change()
@@ -118,7 +119,7 @@ class Player:
 
 
 def _is_live(view: View) -> bool:
-    return view.link == "connected" and view.status.phase in (Phase.PLAYING, None)
+    return view.link == Link.CONNECTED and view.status.phase in (Phase.PLAYING, None)
 
 
 def _has_same_piece(before: View, now: View) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from tetris_suite.client.view import View
+from tetris_suite.client.view import Link, View
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.enums import Phase
 
@@ -12,11 +12,16 @@ _FIELD_OF = {m.Offer: "offer", m.Held: "held", m.Seats: "seats", m.Clear: "clear
 
 
 class ExtendedModel:
+    """Shows nothing after WELCOME until the whole state has come, which STATUS is the sign of."""
+
     def __init__(self, welcome: m.Welcome) -> None:
+        self.welcome = welcome
+        self.is_complete = False
+        self._early: list[m.EngineMessage] = []
         self._filled: dict[m.Cell, str] = {}
-        self._fresh: View | None = View(
+        self._blank = View(
             role=welcome.role,
-            link="connected",
+            link=Link.CONNECTED,
             extended=True,
             width=welcome.width,
             height=welcome.height,
@@ -29,8 +34,12 @@ class ExtendedModel:
         )
 
     def update(self, view: View, messages: list[m.EngineMessage]) -> View:
-        if self._fresh:
-            view, self._fresh = replace(self._fresh, messages=view.messages), None
+        if not self.is_complete:
+            self._early += messages
+            if not any(isinstance(message, m.Status) for message in messages):
+                return view
+            view, messages = replace(self._blank, messages=view.messages), self._early
+            self.is_complete = True
         changes: dict[str, Any] = {}
         for message in messages:
             if isinstance(message, m.Diff):

@@ -1,5 +1,6 @@
 """When to ping, when to call a connection dead, and when to try it again. Time is an argument."""
 
+CONNECT_TIME = 5
 KEEPALIVE = 4
 """We ask the engine to drop us after twice this many seconds of silence, and do the same."""
 _SILENCE_LIMIT = 2 * KEEPALIVE
@@ -7,11 +8,13 @@ _PING_EVERY = 2
 
 _FIRST_RETRY, _LONGEST_RETRY = 0.1, 3
 _PATIENCE = 300
-# When nothing listens there, the network is up and the engine is gone, unless it is restarting.
+# A refusal means that the network is up but the engine is gone, so wait only for a restart.
 _PATIENCE_IF_REFUSED = 20
 
 
 class Heartbeat:
+    """The pings on one socket."""
+
     def __init__(self, now: float) -> None:
         self.heard_at = now
         self.pings = self.pongs = 0
@@ -26,7 +29,7 @@ class Heartbeat:
         """When to ping; or, with a ping unanswered, when to give up."""
         if self.is_answered:
             return self._pinged_at + _PING_EVERY
-        # If it was we who were frozen, the engine still gets a moment to answer.
+        # If this process was suspended, the engine still gets a moment to answer.
         return max(self.heard_at + _SILENCE_LIMIT, self._pinged_at + _PING_EVERY)
 
     def ping(self, now: float) -> str:
@@ -43,7 +46,7 @@ class Heartbeat:
 
 
 class Backoff:
-    """One outage."""
+    """The growing waits between attempts to reconnect, in one outage."""
 
     def __init__(self, now: float) -> None:
         self.retry_at = now

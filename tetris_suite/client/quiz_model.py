@@ -4,9 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 from tetris_suite.client.piece_tracker import PieceTracker
+from tetris_suite.client.quiz_stream import facts_in
 from tetris_suite.client.view import View
 from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.dialect import OFFER_FIELDS, Dialect, status_fields
+from tetris_suite.protocol.dialect import Dialect
 from tetris_suite.rules.shapes import shape_of
 
 _MESSAGES_KEPT = 3
@@ -34,9 +35,10 @@ class QuizModel:
         self._offers = 0
         self._pick: int | None = None
 
-    def note_pick(self, pick: int) -> None:
-        """A classic engine does not acknowledge one."""
+    def note_pick(self, view: View, pick: int) -> View:
+        """The quiz protocol does not acknowledge a pick."""
         self._pick = pick
+        return self.update(view, [])
 
     def update(self, view: View, messages: list[m.EngineMessage]) -> View:
         for message in messages:
@@ -154,19 +156,13 @@ class QuizModel:
         }
 
     def _read(self, view: View, text: str) -> View:
-        name, fields = self._dialect.read_line(text) or ("", {})
-        if "shape" in fields:
-            self._next = fields["shape"]
-        if name == "offer":
-            self._offer = tuple(fields.get(field, "") for field in OFFER_FIELDS)
-            self._offers += 1
-            self._pick = None
-        told = status_fields(name, fields)
-        view = replace(view, status=replace(view.status, **told))
-        if fields.get("role"):
-            view = replace(view, role=fields["role"])
-        if name:
-            return view
+        if facts := facts_in(text, self._dialect):
+            self._next = facts.next or self._next
+            if facts.offer:
+                self._offer, self._pick = facts.offer, None
+                self._offers += 1
+            status = replace(view.status, **facts.status)
+            return replace(view, status=status, role=facts.role or view.role)
         # A line replaces the last one that began with the same word, as a new score does.
         others = [line for line in view.messages if line.split()[:1] != text.split()[:1]]
         return replace(view, messages=(*others, text.strip())[-_MESSAGES_KEPT:])

@@ -4,6 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from tetris_suite.protocol import messages as m
+from tetris_suite.protocol.enums import PlainEnum
+
+
+class Link(PlainEnum):
+    """The state of the connection, as far as a user needs to know it."""
+
+    CONNECTING = "connecting"
+    CONNECTED = "connected"
+    RECONNECTING = "reconnecting"
+    CLOSED = "closed"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -11,8 +21,7 @@ class View:
     """Cells are (column, row), from (0, 0) at the bottom left. What was never sent is None."""
 
     role: str
-    link: str = "connecting"
-    """`connecting` until the engine speaks, then `connected`, `reconnecting` or `closed`."""
+    link: str = Link.CONNECTING
     extended: bool = False
     """False on a classic engine, which takes only the quiz's seven words."""
     width: int = 10

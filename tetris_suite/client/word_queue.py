@@ -1,28 +1,28 @@
-"""Words for a classic engine, whose line ending may be unknown as yet."""
+"""Words on their way to a quiz-protocol engine, whose line ending may not be known yet."""
 
 from tetris_suite.protocol.dialect import LINE_ENDINGS
 
-_MAX_FOR_AN_ENDING, _MAX_FOR_THEIR_TURN = 32, 1000
-# With no line ending, time is all that parts two words for an engine that takes a read for one.
-_BETWEEN_BARE_WORDS = 0.01
+_MAX_AWAITING_EOL, _MAX_AWAITING_GAP = 32, 1000
+# Some engines take each read for one word. With no line ending, only time can separate two.
+_GAP = 0.01
 
 
 class WordQueue:
-    """A bare word is safe in every dialect. What follows it waits for the line ending."""
+    """One bare word is safe in every dialect. Later ones wait until the line ending is known."""
 
     def __init__(self) -> None:
         self.waiting: list[str] = []
-        self.has_spoken = False
+        self.has_sent = False
         self.deadline: float | None = None
-        """When to call `speak` again, for a word that is only waiting for time to pass."""
+        """When to call `pop` again, for a word that is only waiting for the gap to pass."""
         self._line_is_open = False
-        self._quiet_until = 0.0
+        self._gap_ends = 0.0
 
     def add(self, word: str) -> None:
-        if len(self.waiting) < (_MAX_FOR_THEIR_TURN if self.deadline else _MAX_FOR_AN_ENDING):
+        if len(self.waiting) < (_MAX_AWAITING_GAP if self.deadline else _MAX_AWAITING_EOL):
             self.waiting.append(word)
 
-    def speak(self, eol: str | None, now: float) -> bytes:
+    def pop(self, eol: str | None, now: float) -> bytes:
         """All that is safe to send now."""
         data, self.deadline = b"", None
         while True:
@@ -33,9 +33,9 @@ class WordQueue:
                 self._line_is_open = False
             if not self.waiting:
                 return data
-            if eol == "none" and now < self._quiet_until:
-                self.deadline = self._quiet_until
+            if eol == "none" and now < self._gap_ends:
+                self.deadline = self._gap_ends
                 return data
             data += self.waiting.pop(0).encode()
-            self.has_spoken = self._line_is_open = True
-            self._quiet_until = now + _BETWEEN_BARE_WORDS
+            self.has_sent = self._line_is_open = True
+            self._gap_ends = now + _GAP

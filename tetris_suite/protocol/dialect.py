@@ -4,9 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
-from tetris_suite.protocol.enums import ROLES, Phase
+from tetris_suite.protocol.enums import ROLES
 from tetris_suite.protocol.messages import GLYPHS
 
 LINE_ENDINGS = {"lf": b"\n", "crlf": b"\r\n", "none": b""}
@@ -20,7 +19,8 @@ TEXT_LINES = {
 }
 # Independent authors agreed on these, so they are understood in every dialect.
 _COMMON_LINES = ("next", "offer")
-LINE_FIELDS = ("role", "shape", "score", "level", "rows")
+COUNT_FIELDS = ("score", "level", "rows")
+LINE_FIELDS = ("role", "shape", *COUNT_FIELDS)
 OFFER_FIELDS = ("one", "two", "three")
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
@@ -73,16 +73,10 @@ class Dialect:
     @cached_property
     def _line_patterns(self) -> list[tuple[str, re.Pattern[str]]]:
         forms = dict.fromkeys(("shape", *OFFER_FIELDS), r"[^A-Za-z0-9\s]")
-        forms |= dict.fromkeys(("score", "level", "rows"), "[0-9]{1,18}")
+        forms |= dict.fromkeys(COUNT_FIELDS, "[0-9]{1,18}")
         forms["role"] = "|".join(re.escape(self.role_word(role)) for role in ROLES)
         templates = [*self.lines.items(), *((name, TEXT_LINES[name]) for name in _COMMON_LINES)]
         return [(name, _pattern(template, forms)) for name, template in templates]
-
-
-def status_fields(name: str, fields: Mapping[str, str]) -> dict[str, Any]:
-    """What a line from `Dialect.read_line` tells of the Status."""
-    counts = {key: int(fields[key]) for key in ("score", "level", "rows") if key in fields}
-    return {**counts, "phase": Phase.OVER} if name == "over" else counts
 
 
 def fill(template: str, values: Mapping[str, object]) -> str:

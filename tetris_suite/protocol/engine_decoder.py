@@ -14,8 +14,6 @@ from tetris_suite.protocol.diffs import (
 from tetris_suite.protocol.extended_codec import decode_engine_line
 
 LONGEST_LINE = 16 * 1024
-LINE_ENDING_WAIT = 0.4
-"""Records that stay this many seconds without a line ending come from an engine that sends none."""
 
 _TOO_LONG = m.Error("too-long", f"It sent a line of more than {LONGEST_LINE} bytes.")
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.dialect import OFFER_FIELDS, Dialect, fill
+from tetris_suite.protocol.dialect import COUNT_FIELDS, OFFER_FIELDS, Dialect, fill
 from tetris_suite.protocol.diffs import encode_diff
 from tetris_suite.protocol.enums import Phase, Role
 
@@ -66,7 +66,7 @@ class QuizEncoder:
         before, self._status = self._status, status
         changed = {
             name: value
-            for name in ("score", "level", "rows")
+            for name in COUNT_FIELDS
             if (value := getattr(status, name)) not in (None, getattr(before, name))
         }
         self._values |= changed

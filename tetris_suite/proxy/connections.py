@@ -4,10 +4,10 @@ import asyncio
 import contextlib
 import socket
 
+from tetris_suite.client.quiz_stream import QuizStream
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.client_decoder import ClientDecoder
 from tetris_suite.protocol.dialect import Dialect
-from tetris_suite.protocol.engine_decoder import LINE_ENDING_WAIT
 from tetris_suite.protocol.enums import ROLES, Role
 from tetris_suite.proxy.trace import Trace
 from tetris_suite.proxy.translators import ClientTranslator, EngineTranslator, Messages
@@ -101,11 +101,11 @@ class EngineLink(TracedSocket):
         """The seat that the engine gave it, as far as the proxy can tell."""
         self.seat_is_sure = dialect.greeting_names_role
         self.heard = asyncio.Event()
-        self._dialect = dialect
+        self._loop = asyncio.get_running_loop()
+        self._stream = QuizStream(dialect, seat)
         self._translator = EngineTranslator(dialect)
-        self._next_word: asyncio.TimerHandle | None = None
-        if dialect.greeting:
-            self.write(dialect.greeting_for(seat) + dialect.line_ending)
+        self._timer: asyncio.TimerHandle | None = None
+        self._flush()
         self.client, client.engine = client, self
         # An engine that names the seat gets the chance to, before the client is welcomed.
         if "welcome" not in dialect.lines:
@@ -119,39 +119,34 @@ class EngineLink(TracedSocket):
         self._forward(self._translator.state())
         return last
 
-    def say(self, word: str) -> None:
-        self._translator.voice.add(word)
-        self._speak()
+    def send(self, word: str) -> None:
+        self._stream.words.add(word)
+        self._flush()
 
     async def drain(self) -> None:
-        while due := self._translator.voice.deadline:
-            await asyncio.sleep(due - asyncio.get_running_loop().time())
+        while due := self._stream.words.deadline:
+            await asyncio.sleep(due - self._loop.time())
 
     async def relay(self) -> None:
         """Pass on what the engine sends, until it closes."""
-        loop = asyncio.get_running_loop()
-        timer: asyncio.TimerHandle | None = None
         while data := await self.read():
-            self._hear(self._translator.receive(data))
-            if self._translator.undecided and not timer:
-                timer = loop.call_later(LINE_ENDING_WAIT, self._decide_line_ending)
-        self._decide_line_ending()
+            self.heard.set()
+            self._handle(self._stream.receive(data, self._loop.time()))
+        self._wake()
 
-    def _speak(self) -> None:
-        loop = asyncio.get_running_loop()
-        self.write(self._translator.speak(loop.time()))
-        if self._next_word:
-            self._next_word.cancel()
-        if due := self._translator.voice.deadline:
-            self._next_word = loop.call_at(due, self._speak)
+    def _flush(self) -> None:
+        self.write(self._stream.output(self._loop.time()))
+        if self._timer:
+            self._timer.cancel()
+        if due := self._stream.deadline:
+            self._timer = self._loop.call_at(due, self._wake)
 
-    def _decide_line_ending(self) -> None:
-        if self._translator.undecided:
-            self._hear(self._translator.assume_no_line_endings())
+    def _wake(self) -> None:
+        self._handle(self._stream.wake())
 
-    def _hear(self, messages: Messages) -> None:
-        self.heard.set()
-        self._speak()
+    def _handle(self, decoded: Messages) -> None:
+        self._flush()
+        messages = self._translator.translate(decoded)
         for message in messages:
             if isinstance(message, m.Welcome):
                 self.seat, self.seat_is_sure = message.role, True

@@ -115,7 +115,7 @@ class Router:
             for word in words:
                 if self._may_send(client.engine, word):
                     client.has_moved |= word in m.MOVES
-                    client.engine.say(word)
+                    client.engine.send(word)
 
     def _may_send(self, engine: EngineLink, word: str) -> bool:
         """A strict engine hangs up on another seat's word."""

@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from tetris_suite.client.word_queue import WordQueue
+from tetris_suite.client.quiz_stream import TextFacts, facts_in
 from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.dialect import OFFER_FIELDS, Dialect, status_fields
+from tetris_suite.protocol.dialect import Dialect
 from tetris_suite.protocol.diffs import diff_between
-from tetris_suite.protocol.engine_decoder import EngineDecoder
 from tetris_suite.protocol.enums import Role
 from tetris_suite.protocol.quiz_encoder import QuizEncoder
 
@@ -14,22 +13,14 @@ Messages = list[m.EngineMessage]
 
 
 class EngineTranslator:
-    """Speaks to the engine as a classic client, even if it sends the mark."""
+    """Turns an engine's diffs and lines of text into our own messages, and keeps its board."""
 
     def __init__(self, dialect: Dialect) -> None:
         self._board: dict[m.Cell, m.Shape] = {}
         self._dialect = dialect
         self._shapes = {glyph: shape for shape, glyph in dialect.all_glyphs.items()}
-        self._decoder = EngineDecoder(dialect.eol)
-        self.voice = WordQueue()
-        self._takes_lf = bool(dialect.greeting)
         self._status = m.Status()
         self._latest: dict[type, m.EngineMessage] = {}
-
-    @property
-    def undecided(self) -> bool:
-        """If this lasts, call `assume_no_line_endings`."""
-        return self._decoder.undecided
 
     def state(self) -> Messages:
         """The board, and the latest preview, score and offer."""
@@ -38,26 +29,14 @@ class EngineTranslator:
     def wiped(self) -> Messages:
         return [diff_between(self._board, {})]
 
-    def receive(self, data: bytes) -> Messages:
-        return self._translate(self._decoder.feed(data))
-
-    def assume_no_line_endings(self) -> Messages:
-        return self._translate(self._decoder.assume_no_line_endings())
-
-    def speak(self, now: float) -> bytes:
-        """Those of the voice's words that may go now."""
-        return self.voice.speak(self._decoder.eol or ("lf" if self._takes_lf else None), now)
-
-    def _translate(self, decoded: Messages) -> Messages:
+    def translate(self, decoded: Messages) -> Messages:
         messages: Messages = []
-        for message in (*decoded, *self._decoder.likely_erasure()):
+        for message in decoded:
             match message:
-                case m.Marker():
-                    self._takes_lf = True
                 case m.Diff():
                     messages.append(self._read_diff(message))
-                case m.TextLine(text) if line := self._dialect.read_line(text):
-                    messages += self._read_line(*line)
+                case m.TextLine(text) if facts := facts_in(text, self._dialect):
+                    messages += self._read_facts(facts)
                 case m.Error():
                     messages.append(message)
         return messages
@@ -76,19 +55,17 @@ class EngineTranslator:
             records.append((cell, glyph))
         return m.Diff(tuple(records))
 
-    def _read_line(self, name: str, fields: dict[str, str]) -> Messages:
-        facts: Messages = []
-        if shape := self._shapes.get(fields.get("shape", "")):
-            facts.append(m.Next((shape,)))
-        told = status_fields(name, fields)
-        if told:
-            self._status = replace(self._status, **told)
-            facts.append(self._status)
-        offered = [fields.get(field, "") for field in OFFER_FIELDS]
-        if all(glyph in self._shapes for glyph in offered):
-            facts.append(m.Offer(0, tuple(self._shapes[glyph] for glyph in offered)))
-        self._latest |= {type(fact): fact for fact in facts}
-        return [m.Welcome(Role(fields["role"])), *facts] if fields.get("role") else facts
+    def _read_facts(self, facts: TextFacts) -> Messages:
+        messages: Messages = []
+        if shape := self._shapes.get(facts.next or ""):
+            messages.append(m.Next((shape,)))
+        if facts.status:
+            self._status = replace(self._status, **facts.status)
+            messages.append(self._status)
+        if facts.offer and self._shapes.keys() >= set(facts.offer):
+            messages.append(m.Offer(0, tuple(self._shapes[glyph] for glyph in facts.offer)))
+        self._latest |= {type(message): message for message in messages}
+        return [m.Welcome(facts.role), *messages] if facts.role else messages
 
 
 class ClientTranslator:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tetris_suite.client import Client, View
+from tetris_suite.client.view import Link
 from tetris_suite.protocol.enums import Phase, Role
 from tetris_suite.protocol.messages import MAIN_ROOM
 from tetris_suite.ui import layout
@@ -66,7 +67,7 @@ class Console:
         shown = None
         while not self._has_quit:
             now = time.monotonic()
-            if self._main.view.link == "closed":
+            if self._main.view.link == Link.CLOSED:
                 self._closes_at = self._closes_at or now + _EXIT_DELAY
                 if now >= self._closes_at:
                     return
@@ -115,7 +116,7 @@ class Console:
             actions -= {*PICK_ACTIONS, "pause"}
             if view.seats and view.seats.player_bot and not self._is_side_pane:
                 actions.add("restart")
-        if view.link in ("reconnecting", "closed"):
+        if view.link in (Link.RECONNECTING, Link.CLOSED):
             actions &= {"help", "quit"}
         return frozenset(actions)
 

@@ -1,6 +1,7 @@
 """The parts of a scene that come and go with time: the clock, the flash and the call-outs."""
 
 from tetris_suite.client import Clear, Status, View
+from tetris_suite.client.view import Link
 from tetris_suite.protocol.enums import Phase
 from tetris_suite.ui.scene import Scene
 
@@ -33,7 +34,7 @@ class Effects:
         time = view.status.time if scene.milliseconds is None else scene.milliseconds
         if time is not None and scene.milliseconds is None and view.status.phase == Phase.PLAYING:
             time += int((self._connected_at - self._status_at) * 1000)
-            if view.link == "connected":
+            if view.link == Link.CONNECTED:
                 lasts(now, (1001 - time % 1000) / 1000)
             time -= time % 1000
 
@@ -47,14 +48,14 @@ class Effects:
             and (told := _clear_text(view.clear))
         ):
             notes = (*told, *scene.notes)
-        is_slow = view.link == "connected" and (view.round_trip or 0) >= _HIGH_ROUND_TRIP
+        is_slow = view.link == Link.CONNECTED and (view.round_trip or 0) >= _HIGH_ROUND_TRIP
         if is_slow and view.round_trip:
             notes = (f"round trip {view.round_trip * 1000:.0f} ms", *notes)
         self.deadline = min(ends, default=None)
         return scene._replace(milliseconds=time, flash=flash, notes=notes, is_urgent=is_slow)
 
     def _notice_changes(self, view: View, now: float) -> None:
-        if view.link == "connected" or view.status is not self._status:
+        if view.link == Link.CONNECTED or view.status is not self._status:
             self._connected_at = now
         if view.status is not self._status:
             self._status, self._status_at = view.status, now

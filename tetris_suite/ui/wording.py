@@ -3,6 +3,7 @@
 from functools import cache
 
 from tetris_suite.client import View
+from tetris_suite.client.view import Link
 from tetris_suite.protocol.enums import Ending, Pause, Phase, Role
 from tetris_suite.ui.bindings import Bindings
 from tetris_suite.ui.durations import format_duration
@@ -113,10 +114,10 @@ class Wording:
 
     def waiting_page(self, view: View, actions: frozenset[str]) -> Page | None:
         notes = self._invitations.notes
-        if view.link == "connecting":
+        if view.link == Link.CONNECTING:
             title = "Waiting for the engine"
             notes = (f"It has sent nothing yet, and may want both seats taken. {_BY_ARRIVAL}",)
-        elif view.status.phase == Phase.WAITING and view.link == "connected":
+        elif view.status.phase == Phase.WAITING and view.link == Link.CONNECTED:
             missing = Role.CHOOSER if view.seats and view.seats.player else Role.PLAYER
             title = f"Waiting for a {missing}"
             notes = (f"The game starts when a {missing} joins.", *notes)
@@ -131,11 +132,11 @@ class Wording:
         if status.phase == Phase.OVER:
             again = (self._hint("restart", "play again"),) * ("restart" in actions)
             notice = ending_notice(view, again + leave)
-            gone = ("The engine has gone.",) * (view.link == "reconnecting")
+            gone = ("The engine has gone.",) * (view.link == Link.RECONNECTING)
             return notice._replace(lines=notice.lines + gone)
-        if view.link == "reconnecting":
+        if view.link == Link.RECONNECTING:
             return Notice("CONNECTION LOST", ("Reconnecting to the engine...",), leave)
-        if view.link == "closed":
+        if view.link == Link.CLOSED:
             return Notice("GAME OVER", ("The engine closed the connection.",), leave)
         if status.phase != Phase.PAUSED:
             return None

@@ -59,14 +59,18 @@ def command(
     from tetris_suite.bots.chooser import Chooser
     from tetris_suite.bots.paced_client import PacedClient
     from tetris_suite.bots.player import Player
+    from tetris_suite.cli.advice import advice_on_errors
     from tetris_suite.client import connect
 
     dialect = options.load_dialect()
     seed = random.getrandbits(48) if seed is None else seed
     name = f"{skill}-bot"
-    with connect(
-        host, port, role, name=name, room=room, password=password, bot=skill, dialect=dialect
-    ) as client:
+    with (
+        advice_on_errors(host, port),
+        connect(
+            host, port, role, name=name, room=room, password=password, bot=skill, dialect=dialect
+        ) as client,
+    ):
         paced = PacedClient(client, role, pace, lambda note: click.echo(note, err=True))
         if role == Role.CHOOSER:
             Chooser(paced, skill, seed).run()

@@ -16,12 +16,17 @@ def command(host: str, port: int, password: str | None, as_json: bool) -> None:
     """List an engine's rooms, with their players and scores."""
     from tetris_suite.base.sockets import format_address
     from tetris_suite.base.tables import table
+    from tetris_suite.cli.advice import advice_on_errors
     from tetris_suite.client import connect
+    from tetris_suite.client.view import Link
 
     where = format_address(host, port)
-    with connect(host, port, Role.SPECTATOR, password=password, reconnect=False) as client:
+    with (
+        advice_on_errors(host, port),
+        connect(host, port, Role.SPECTATOR, password=password, reconnect=False) as client,
+    ):
         found = client.rooms()
-        if client.view.link == "connecting":
+        if client.view.link == Link.CONNECTING:
             raise TetrisError(
                 f"the engine at {where} has sent nothing. The link may be stalled, or the engine "
                 "another team's, with one game: join that without --room."

@@ -41,7 +41,9 @@ def command(
     preferences, dialect = options.load_config().preferences, options.load_dialect()
     require_terminal()
 
+    from tetris_suite.cli.advice import advice_on_errors
     from tetris_suite.client import ConnectionLostError, connect
+    from tetris_suite.client.view import Link
     from tetris_suite.ui.console import Console
     from tetris_suite.ui.invitations import Invitations
     from tetris_suite.ui.style import Style
@@ -52,7 +54,7 @@ def command(
     invitations = Invitations(host, port, same_game, listening, bool(password))
     name = preferences.name or _login_name()
     # Only a quit says BYE. After anything else, the player can come back to the game.
-    with contextlib.ExitStack() as stack:
+    with advice_on_errors(host, port), contextlib.ExitStack() as stack:
         clients = []
         for seat in SEATS if role == "both" else (role,):
             client = connect(
@@ -71,7 +73,7 @@ def command(
         except ConnectionLostError:
             if main.view.status.phase != Phase.OVER:  # After the game, the host may well go.
                 raise
-        if main.view.link == "closed" and not main.view.extended:
+        if main.view.link == Link.CLOSED and not main.view.extended:
             say("Game over: the engine closed the connection.")
         for client in clients:
             client.leave()

@@ -1,0 +1,215 @@
+"""A client's connection as a state machine, reconnecting included. It has no socket or clock.
+
+A shell around it passes in bytes (`receive`), the end of a socket (`lost`) and the time (`wake`,
+at `deadline`). After each call it writes `outgoing`, and opens or closes a socket to match
+`wants_socket`. A call that raises a ClientError has closed the connection.
+"""
+
+from dataclasses import replace
+from typing import Any, NoReturn
+
+from tetris_suite.client.errors import ClientError, ConnectionLostError, RefusedError, no_game
+from tetris_suite.client.extended_model import ExtendedModel
+from tetris_suite.client.liveness import CONNECT_TIME, Backoff, Heartbeat
+from tetris_suite.client.quiz_model import QuizModel
+from tetris_suite.client.quiz_stream import QuizStream
+from tetris_suite.client.states import LINK_IN, TRANSITIONS, Event, State
+from tetris_suite.client.view import Link, View
+from tetris_suite.client.word_queue import WordQueue
+from tetris_suite.protocol import messages as m
+from tetris_suite.protocol.dialect import Dialect
+from tetris_suite.protocol.enums import SEATS
+from tetris_suite.protocol.extended_codec import encode
+
+_WELCOME_TIME = 15
+_BEFORE_MARKER = (State.OPENING, State.REOPENING, State.QUIZ)
+
+
+class Connection:
+    """Starts with its first socket open. `address` is for error messages."""
+
+    def __init__(
+        self, address: str, hello: m.Hello, dialect: Dialect, reconnect: bool, now: float
+    ) -> None:
+        self.state = State.OPENING
+        self.view = View(role=hello.role)
+        self._address = address
+        self._hello = hello
+        self._dialect = dialect
+        self._reconnects = reconnect
+        self._welcome: m.Welcome | None = None
+        self._backoff = Backoff(now)
+        self._start_socket(now)
+
+    @property
+    def wants_socket(self) -> bool:
+        return self.state not in (State.BACKING_OFF, State.CLOSED)
+
+    @property
+    def has_queued_words(self) -> bool:
+        return self.wants_socket and self._stream.words.deadline is not None
+
+    @property
+    def deadline(self) -> float | None:
+        match self.state:
+            case State.OPENING | State.QUIZ:
+                return self._stream.deadline
+            case State.HELLO_SENT:
+                return self.heartbeat.heard_at + _WELCOME_TIME
+            case State.WELCOMED | State.EXTENDED:
+                return self.heartbeat.deadline
+            case State.BACKING_OFF:
+                return self._backoff.retry_at
+            case State.REOPENING | State.REJOINING:
+                return self.heartbeat.heard_at + CONNECT_TIME
+        return None
+
+    def wake(self, now: float) -> None:
+        if (due := self.deadline) is None or now < due:
+            return
+        match self.state:
+            case State.OPENING | State.QUIZ:
+                self._handle(self._stream.wake(), now)
+            case State.WELCOMED | State.EXTENDED if self.heartbeat.is_answered:
+                self.ping(now)
+            case State.BACKING_OFF:
+                self._start_socket(now)
+                self._on(Event.RETRY)
+            case _:
+                self.lost(now, "stopped answering")
+
+    def receive(self, data: bytes, now: float) -> list[m.EngineMessage]:
+        """Updates `view`. Returns the messages too, as a view shows only the latest state."""
+        self.heartbeat.heard_at = now
+        messages = self._stream.receive(data, now)
+        self._handle(messages, now)
+        return messages
+
+    def send(self, command: m.Command, now: float) -> None:
+        """A quiz-protocol engine gets only the quiz's words for our role, without fields."""
+        if self.view.link not in (Link.CONNECTING, Link.CONNECTED):
+            return
+        self._reconnects &= command.word != "BYE"
+        if self.state not in _BEFORE_MARKER:
+            self.outgoing += encode([command])
+        elif _suits_quiz_engine(command, self.view):
+            if command.word in m.PICKS:
+                self.view = self._quiz.note_pick(self.view, m.PICKS.index(command.word) + 1)
+            self._stream.words.add(command.word)
+            self.outgoing += self._stream.output(now)
+
+    def ping(self, now: float) -> None:
+        if self.state in (State.WELCOMED, State.EXTENDED):
+            self.outgoing += encode([m.Ping(self.heartbeat.ping(now))])
+
+    def lost(self, now: float, how: str = "closed the connection", refused: bool = False) -> None:
+        """The socket has ended, or could not be opened. `refused`: nothing listens there."""
+        if self.state is State.OPENING:
+            self._handle(self._stream.wake(), now)
+        if self.state is State.EXTENDED:
+            self._backoff = Backoff(now)
+        if self.view.link == Link.CONNECTING:
+            why = "It may be full, or need a greeting, or be no Tetris engine."
+            self._fail(no_game(f"{self._address} {how} without sending a game. {why}"))
+        elif self.state in (State.QUIZ, State.CLOSED) or not self._reconnects:
+            self.close()
+        elif self._backoff.failed(now, refused):
+            self._on(Event.LOST)
+        else:
+            cause = f"lost the engine at {self._address}, and could not reach it again."
+            self._fail(ConnectionLostError(f"{cause} Check that it is running, then join again."))
+
+    def close(self) -> None:
+        self._on(Event.CLOSE)
+
+    def _on(self, event: Event) -> None:
+        if state := TRANSITIONS.get((self.state, event)):
+            self.state = state
+            self._show(link=LINK_IN[state])
+
+    def _fail(self, error: ClientError) -> NoReturn:
+        self.close()
+        raise error
+
+    def _start_socket(self, now: float) -> None:
+        self._stream = QuizStream(self._dialect, self._hello.role)
+        self._quiz = QuizModel(self._dialect)
+        self._extended: ExtendedModel | None = None
+        self.heartbeat = Heartbeat(now)
+        self.outgoing = bytearray(self._stream.output(now))
+
+    def _handle(self, messages: list[m.EngineMessage], now: float) -> None:
+        for_model: list[m.EngineMessage] = []
+        for message in messages:
+            match message:
+                case m.Marker():
+                    self._send_hello()
+                case m.Welcome():
+                    self._extended, for_model = ExtendedModel(message), []
+                    self._on(Event.WELCOME)
+                case m.Error("full") if self.state is State.REJOINING:
+                    # The connection that we lost may still count against the engine's limit.
+                    return self.lost(now)
+                case m.Error(code, text):
+                    self._on_error(code, text)
+                case m.Pong(text) if (seconds := self.heartbeat.pong(text)) is not None:
+                    # To the nearest 10 ms, so that a steady link makes no new views.
+                    self._show(round_trip=round(seconds, 2))
+                case _:
+                    for_model.append(message)
+        if self._extended and for_model:
+            self.view = self._extended.update(self.view, for_model)
+            if self._extended.is_complete and self._extended.welcome is not self._welcome:
+                self._on_joined(Event.STATUS, self._extended.welcome)
+        elif self.state in _BEFORE_MARKER:
+            if for_model and self.state is not State.QUIZ:
+                self.view = View(role=self._hello.role)
+                self._on_joined(Event.QUIZ_DATA, None)
+            if for_model:
+                self.view = self._quiz.update(self.view, for_model)
+            self.outgoing += self._stream.output(now)
+        return None
+
+    def _send_hello(self) -> None:
+        self._on(Event.MARKER)
+        words, self._stream.words = self._stream.words, WordQueue()
+        if words.has_sent or self._dialect.greeting:
+            self.outgoing += b"\n"
+        self.outgoing += encode([self._hello, *map(m.Command, words.waiting)])
+
+    def _on_error(self, code: str, text: str) -> None:
+        if self.state in _BEFORE_MARKER:
+            self._fail(no_game(f"that is no Tetris engine. {text}"))
+        if not self._extended:
+            self._fail(RefusedError(code, text))
+        self.view = replace(self.view, messages=(text,))
+
+    def _on_joined(self, event: Event, welcome: m.Welcome | None) -> None:
+        if not welcome and self._hello.room not in (None, m.MAIN_ROOM):
+            self._fail(RefusedError("no-rooms", "It has no rooms, only one game."))
+        self._on(event)
+        if self._welcome:
+            self._show(messages=(_rejoining_note(self._welcome, welcome),))
+        self._welcome = welcome
+        self._hello = replace(self._hello, token=welcome.token if welcome else None)
+
+    def _show(self, **changes: Any) -> None:
+        if any(getattr(self.view, name) != value for name, value in changes.items()):
+            self.view = replace(self.view, **changes)
+
+
+def _suits_quiz_engine(command: m.Command, view: View) -> bool:
+    return (
+        command.word in m.QUIZ_WORDS
+        and command.word in m.WORDS_OF_ROLE[view.role]
+        and command.n in (None, view.piece and view.piece.n)
+        and command.offer in (None, view.offer and view.offer.id)
+    )
+
+
+def _rejoining_note(before: m.Welcome, now: m.Welcome | None) -> str:
+    if now is None or before.engine != now.engine:
+        return "The engine was restarted: the old game is gone."
+    if before.token != now.token and now.role in SEATS:
+        return "Reconnected, but the seat had been given up."
+    return "Reconnected."
