@@ -4,9 +4,8 @@ import pytest
 
 from tests.support.processes import PATIENCE, STILL, TETRIS, error_line, tetris
 from tests.support.relay import Relay
-from tests.support.wire import FakeEngine
+from tests.support.wire import FakeEngine, unused_port
 from tetris_suite.client import connect
-from tetris_suite.launcher.readiness import free_port
 
 AN_O = b"E20#F20#E19#F19#\n"
 
@@ -128,4 +127,4 @@ def test_a_bot_in_the_wrong_seat_says_how_to_get_the_right_one(listener, start_b
     [("--pace=0", "or max"), ("--skill=hrad", "did you mean hard"), ("--seed=1", "no engine at")],
 )
 def test_a_mistake_gets_one_line(option, words):
-    assert words in error_line(tetris("bot", "--port", free_port(), option))
+    assert words in error_line(tetris("bot", "--port", unused_port(), option))

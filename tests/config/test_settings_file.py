@@ -55,7 +55,10 @@ def test_a_clean_file(read):
     "saved",
     [
         codecs.BOM_UTF8 + CLEAN.encode(),
+        codecs.BOM_UTF8 * 2 + CLEAN.encode(),
         CLEAN.encode("utf-16"),
+        CLEAN.encode("utf-32"),
+        CLEAN.encode("utf-16-be"),
         codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
         CLEAN.encode("utf-16-le"),
         CLEAN.replace("\n", "\r\n"),

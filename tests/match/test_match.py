@@ -47,7 +47,7 @@ def test_a_game_stops_at_max_pieces_and_uses_nothing_of_the_users(match, home, m
     (game,), output = match("--games=1", "--max-pieces=50", "--pieces=O", "--width=4")
     score = game.pop("score")
     assert game == {"seed": 7, "rows": 50, "pieces": 50, "reason": "max-pieces"}
-    assert f"game 1 of 1: seed 7, rows 50, score {score}, pieces 50, max-pieces" in output
+    assert f"game 1 of 1: seed 7, lines 50, score {score}, pieces 50, max-pieces" in output
     assert [path for path in home.rglob("*") if path.is_file()] == [config_file()]
 
 
@@ -110,7 +110,7 @@ def test_the_table():
     results = [GameResult(1, rows, 100 * rows, 0, "top-out") for rows in (1, 2, 6)]
     assert summary_table(results).splitlines() == [
         "          mean   median  std dev      min      max",
-        "rows       3.0      2.0      2.6        1        6",
+        "lines      3.0      2.0      2.6        1        6",
         "score    300.0    200.0    264.6      100      600",
     ]
 

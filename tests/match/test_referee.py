@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.connections import connection_after
 from tetris_suite.match.referee import Referee
 
 BOTH = "SEATS player=ann chooser=bob"
@@ -13,8 +14,10 @@ def status(pieces, phase="playing", game=1):
 def after(*lines, chunk=4096):
     referee = Referee(max_pieces=5, has_chooser=True)
     data = "".join(f"{line}\n" for line in (status(0, "waiting", 0), BOTH, *lines)).encode()
+    connection = connection_after(b"C10 A10 F10 E10 \nWELCOME 1 role=spectator\n")
     for start in range(0, len(data), chunk):
-        referee.receive(data[start : start + chunk])
+        for message in connection.receive(data[start : start + chunk], 0):
+            referee.note(message)
     return referee
 
 

@@ -135,10 +135,15 @@ def test_a_file_cut_anywhere_plays_as_far_as_it_goes():
 
 
 @pytest.mark.parametrize("ending", ["\r\n", "\r", "  \n", "\n\n"])
-def test_a_file_that_an_editor_has_saved_reads_the_same(ending):
-    assert replay_format.parse(QUIZ_GAME.rstrip().replace("\n", ending)) == replay_format.parse(
-        QUIZ_GAME
-    )
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+def test_a_file_that_an_editor_has_saved_reads_the_same(tmp_path, ending, encoding):
+    (tmp_path / "saved").write_bytes(QUIZ_GAME.rstrip().replace("\n", ending).encode(encoding))
+    assert read_replay(tmp_path / "saved") == replay_format.parse(QUIZ_GAME)
+
+
+def test_a_name_in_another_encoding_spoils_only_itself(tmp_path):
+    (tmp_path / "saved").write_bytes(QUIZ_GAME.replace("ann", "Zoë").encode("latin-1"))
+    assert read_replay(tmp_path / "saved").header.player == "Zo\ufffd"
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from tetris_suite.base.tables import table
 from tetris_suite.rules.shapes import Cell
 
 Picture = Mapping[Cell, str]
@@ -61,6 +62,4 @@ def side_by_side(expected: Picture, actual: Picture, width: int = 10) -> str:
 
 
 def in_columns(pairs: Iterable[tuple[str, str]]) -> str:
-    rows = [("   expected", "   actual"), *pairs]
-    width = max(len(left) for left, _ in rows) + 4
-    return "\n".join(f"  {left:<{width}}{right}" for left, right in rows)
+    return table(("", "   expected", "", "   actual"), [("", a, "", b) for a, b in pairs])

@@ -12,7 +12,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from tetris_suite.base.setting_types import Choice, Kind, Number, Setting, Switch, Text, spell
-from tetris_suite.base.sockets import DEFAULT_PORT, LOOPBACK, PASSWORD_VARIABLE
+from tetris_suite.base.sockets import (
+    ALL_INTERFACES,
+    DEFAULT_PORT,
+    LOOPBACK,
+    PASSWORD_VARIABLE,
+    parse_address,
+)
 from tetris_suite.rules.settings import GAME_SETTINGS, SEED, Settings
 from tetris_suite.ui.preferences import NAME, REPEAT_SETTINGS, STYLE_SETTINGS, Preferences
 
@@ -52,6 +58,27 @@ class Checked(click.ParamType[Any]):
             return self._kind.parse(value)
         except ValueError as error:
             self.fail(str(error), param, ctx)
+
+
+class Address(click.ParamType[tuple[str, int | None]]):
+    """A host and a port, in a form such as `[HOST:]PORT`, whose brackets say what is optional."""
+
+    def __init__(self, form: str) -> None:
+        self.name = form
+
+    def convert(self, value: str, param: object, ctx: object) -> tuple[str, int | None]:
+        try:
+            host, port = parse_address(f":{value}" if value.isdigit() else value)
+        except ValueError as error:
+            raise click.BadParameter(str(error)) from None
+        match self.name:
+            case "HOST:PORT" if host and port:
+                return host, port
+            case "[HOST:]PORT" if port is not None:
+                return host or LOOPBACK, port
+            case "HOST[:PORT]" if not value.isdigit():
+                return host or ALL_INTERFACES, port
+        raise click.BadParameter(f"{value!r} is not {self.name}, such as 127.0.0.1:7023")
 
 
 def shared(*tables: Iterable[Setting], defaults: dict[str, Any] | None = None) -> Callable[[F], F]:
@@ -169,6 +196,11 @@ def record_options(function: F) -> F:
         help=f"Store neither replay nor score, as {NO_RECORD_VARIABLE}=1 does.",
     )(function)
     return output_option("--record", "Save the replay here too.")(function)
+
+
+def check_one_occupant(role: str, ours: str | None, command: str | None) -> None:
+    if ours and command is not None:
+        raise click.UsageError(f"--{role} and --{role}-cmd both fill that seat; drop one.")
 
 
 def check_record_options(record: Path | None, no_record: bool) -> None:

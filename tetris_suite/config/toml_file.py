@@ -1,6 +1,5 @@
 """Reads a TOML file as people save it, and checks its keys and values."""
 
-import codecs
 import json
 import re
 import tomllib
@@ -9,15 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.files import read_text
 from tetris_suite.base.setting_types import Kind, did_you_mean, plain_name
 
-_LARGEST = 2**20
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 # `kicks = On` and `theme = mono` are not TOML, but can mean only one thing.
 _BARE_WORD = re.compile(
     r"^([ \t]*[\w.-]+[ \t]*=[ \t]*)([^\W\d][\w-]*|#[0-9A-Fa-f]{6})([ \t]*(?:#.*)?)$", re.M
@@ -85,8 +78,8 @@ def _flatten(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[st
 
 
 def _parse(path: Path, aliases: Mapping[str, str]) -> dict[str, object]:
-    # Text copied from a web page brings no-break spaces.
-    text = re.sub(r"\r\n?", "\n", _text(path)).replace("\xa0", " ")
+    # Pasted text brings no-break spaces, and can bring a second BOM.
+    text = read_text(path, "a settings file", 1).lstrip("\ufeff").replace("\xa0", " ")
     try:
         return tomllib.loads(_BARE_WORD.sub(r'\1"\2"\3', text))
     except (ValueError, RecursionError) as error:
@@ -107,21 +100,3 @@ def _clash(text: str, aliases: Mapping[str, str]) -> str | None:
         if re.search(rf"^\s*{name}\s*=.*^\s*\[{name}\]", text, re.M | re.S):
             return f"Move {alias} = ... into [{alias}], as {key.rpartition('.')[2]} = ..."
     return None
-
-
-def _text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(_LARGEST + 1)
-    except OSError as error:
-        raise ConfigError(path, f"cannot read it: {error.strerror}. Check the path.") from None
-    if len(data) > _LARGEST:
-        raise ConfigError(path, "it is over 1 MiB, so it is not a settings file. Check the path.")
-    encoding = next((name for bom, name in _BOMS if data.startswith(bom)), "utf-8")
-    if encoding == "utf-8" and 0 in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    try:
-        return data.decode(encoding).lstrip("\ufeff")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise ConfigError(path, f"line {line} is not {encoding}. Save the file as UTF-8.") from None

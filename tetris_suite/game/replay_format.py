@@ -70,7 +70,7 @@ def tally_line(game: Game) -> str:
 
 
 def parse(text: str) -> Replay:
-    *lines, unended = map(str.strip, text.replace("\r\n", "\n").replace("\r", "\n").split("\n"))
+    *lines, unended = map(str.strip, text.split("\n"))
     if " END " in unended and unended.endswith(_WHOLE_ENDINGS):
         lines.append(unended)  # An editor dropped the last newline.
     _check_signature(lines[0] if lines else unended)

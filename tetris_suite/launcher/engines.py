@@ -3,6 +3,7 @@
 import socket
 from collections.abc import Mapping, Sequence
 
+from tetris_suite.base.sockets import address_of
 from tetris_suite.launcher import commands
 from tetris_suite.launcher.child import Child
 from tetris_suite.launcher.readiness import await_listening
@@ -24,10 +25,10 @@ def start_ours(
 
 
 def start_foreign(
-    supervisor: Supervisor, listener: socket.socket, template: str
+    supervisor: Supervisor, listener: socket.socket, template: str, env: Mapping[str, str]
 ) -> tuple[Child, str]:
     """Returns once it listens, with the address that it chose."""
     with listener:
-        host, port, *_ = listener.getsockname()
-    engine = supervisor.start("engine", commands.foreign(template, host, port))
+        host, port = address_of(listener)
+    engine = supervisor.start("engine", commands.foreign(template, host, port), env)
     return engine, await_listening(engine, port)

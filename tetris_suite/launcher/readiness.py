@@ -1,7 +1,6 @@
 """Learns from a child's own sockets that it is ready. A trial connection would take a seat."""
 
 import contextlib
-import socket
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -10,12 +9,6 @@ from tetris_suite.base.errors import LaunchError
 from tetris_suite.launcher.child import Child
 
 PATIENCE = 20.0
-
-
-def free_port() -> int:
-    """For a foreign engine, which has to be told a number."""
-    with socket.create_server(("127.0.0.1", 0)) as trial:
-        return int(trial.getsockname()[1])
 
 
 def await_listening(engine: Child, port: int, seconds: float = PATIENCE) -> str:

@@ -1,27 +1,31 @@
 """One game of a match: an engine and its programs started, watched and ended."""
 
-import socket
+import contextlib
 import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tetris_suite.base import sockets
 from tetris_suite.base.errors import LaunchError
+from tetris_suite.client import Client, ClientError, Dialect
+from tetris_suite.client.transport import Transport
+from tetris_suite.client.view import Link
 from tetris_suite.launcher import commands
 from tetris_suite.launcher.child import Child
 from tetris_suite.launcher.engines import TEST_ENV, start_ours
 from tetris_suite.launcher.supervisor import Supervisor
-from tetris_suite.match.referee import HELLO, PING, Referee
+from tetris_suite.match.referee import Referee
 from tetris_suite.match.results import GameResult
 from tetris_suite.protocol.enums import Role
+from tetris_suite.protocol.messages import Hello
 
 PATIENCE = 10
-"""Seconds for which a program may hold the game up."""
+"""Seconds for which a program may stall the game."""
 
 _NO_LIMITS = ("--max-rate=10000000", f"--max-backlog={2**28}")
-_ENGINE_PATIENCE = 60
+_ENGINE_START_TIME = 60
 # Reading seldom leaves the cores to the programs. The result does not depend on it.
-_LOOK_EVERY = 0.02
+_READ_EVERY = 0.02
 
 
 class Entrant(NamedTuple):
@@ -30,7 +34,7 @@ class Entrant(NamedTuple):
     skill: str | None
     template: str | None
 
-    def command(self, role: str, port: int, seed: int) -> list[str]:
+    def command(self, role: Role, port: int, seed: int) -> list[str]:
         if self.template is not None:
             return commands.foreign(self.template, sockets.LOOPBACK, port)
         options = f"--role={role} --skill={self.skill} --pace=max --seed={seed} --port={port}"
@@ -38,6 +42,8 @@ class Entrant(NamedTuple):
 
 
 class GameConfig(NamedTuple):
+    """What all the games of a match have in common."""
+
     player: Entrant
     chooser: Entrant | None
     max_pieces: int
@@ -45,37 +51,38 @@ class GameConfig(NamedTuple):
 
 
 class _ForfeitError(Exception):
-    def __init__(self, reason: str, detail: str) -> None:
-        self.reason, self.detail = reason, detail
+    """A program has lost by crashing or stalling. The arguments are the reason and the detail."""
 
 
 def play_game(config: GameConfig, seed: int, on_progress: Callable[[int, int], None]) -> GameResult:
-    """`on_progress` is told the pieces and the rows so far."""
-    with Supervisor() as supervisor, socket.socket() as link:
-        listener = sockets.listen(sockets.LOOPBACK, 0)
-        address = sockets.address_of(listener)
-        link.connect(address)
-        link.sendall(HELLO)
+    """`on_progress` is given the pieces and the lines so far."""
+    referee = Referee(config.max_pieces, has_chooser=config.chooser is not None)
+    listener = sockets.listen(sockets.LOOPBACK, 0)
+    host, port = sockets.address_of(listener)
+    with Supervisor() as supervisor, contextlib.closing(Transport(host, port)) as transport:
         options = [f"--seed={seed}", f"--players={2 if config.chooser else 1}", *_NO_LIMITS]
         engine = start_ours(supervisor, listener, [*options, *config.engine_options], TEST_ENV)
-        runner = _GameRunner(config, link, engine)
         try:
-            runner.await_engine()
+            hello = Hello(Role.SPECTATOR, name="referee")
+            watcher = _Watcher(Client(transport, hello, Dialect(), False, referee.note), referee)
             for role, entrant in _in_seating_order(config):
-                command = entrant.command(role, address[1], seed)
-                runner.await_seat(supervisor.start(role, command, TEST_ENV))
-            reason, detail = runner.await_ending(on_progress), ""
+                program = supervisor.start(role, entrant.command(role, port, seed), TEST_ENV)
+                watcher.await_seat(program)
+            reason, detail = watcher.await_ending(on_progress, bool(config.player.skill)), ""
         except _ForfeitError as forfeit:
-            reason, detail = forfeit.reason, forfeit.detail
-    status = runner.referee.status
+            reason, detail = forfeit.args
+        except ClientError:
+            silent = LaunchError("the engine stopped answering. Run the match again.")
+            raise (engine.failure() if engine.wait(PATIENCE) else silent) from None
+    status = referee.status
     return GameResult(seed, status.rows or 0, status.score or 0, status.pieces or 0, reason, detail)
 
 
 def _in_seating_order(config: GameConfig) -> list[tuple[Role, Entrant]]:
-    """A classic program takes the first free seat, so a chooser that may be one comes second.
+    """A quiz-protocol program takes the first free seat, so a foreign chooser starts second.
 
-    Ours comes first. On a busy machine it could be taken for classic until its HELLO was read,
-    and a game that started then would run ahead of its picks.
+    Our chooser starts first. On a busy machine it could be seated before its HELLO was read, and
+    a game that started then would run ahead of its picks.
     """
     if config.chooser is None:
         return [(Role.PLAYER, config.player)]
@@ -83,82 +90,51 @@ def _in_seating_order(config: GameConfig) -> list[tuple[Role, Entrant]]:
     return seats[::-1] if config.chooser.skill else seats
 
 
-class _GameRunner:
-    def __init__(self, config: GameConfig, link: socket.socket, engine: Child) -> None:
-        self.referee = Referee(config.max_pieces, has_chooser=config.chooser is not None)
-        self._config = config
-        self._link = link
-        self._engine = engine
-        self._programs: list[Child] = []
+class _Watcher:
+    """Waits on a game from a spectator's seat, and notices a program that crashes or stalls."""
 
-    def await_engine(self) -> None:
-        """Hear all that it has sent so far."""
-        pongs, end = self.referee.pongs, time.monotonic() + _ENGINE_PATIENCE
-        try:
-            self._link.sendall(PING)
-        except OSError:
-            raise self._engine_failure() from None
-        while self.referee.pongs == pongs:
-            if time.monotonic() > end:
-                raise LaunchError("the engine stopped answering. Run the match again.")
-            self._listen()
+    def __init__(self, client: Client, referee: Referee) -> None:
+        self._client = client
+        self._referee = referee
+        self._programs: list[Child] = []
+        if not self._wait_for(lambda: client.view.link == Link.CONNECTED, _ENGINE_START_TIME):
+            raise ClientError
 
     def await_seat(self, program: Child) -> None:
         self._programs.append(program)
-        role, referee = program.name, self.referee
-        if not self._wait_for(lambda: referee.is_seated(role) or referee.ending):
+        role, referee = program.name, self._referee
+        if not self._wait_for(lambda: referee.is_seated(role) or referee.ending, PATIENCE):
+            advice = "its command needs {host} and {port}"
             raise _ForfeitError(
-                f"{role}-stalled",
-                f"the {role} took no seat within {PATIENCE} s; "
-                "its command needs {host} and {port}",
+                f"{role}-stalled", f"the {role} took no seat within {PATIENCE} s; {advice}"
             )
 
-    def await_ending(self, on_progress: Callable[[int, int], None]) -> str:
-        referee = self.referee
+    def await_ending(self, on_progress: Callable[[int, int], None], player_is_ours: bool) -> str:
+        referee = self._referee
         while not referee.ending:
             pieces = referee.status.pieces or 0
             on_progress(pieces, referee.status.rows or 0)
             if not self._await_piece_after(pieces):
-                role = referee.culprit(player_is_ours=self._config.player.skill is not None)
-                raise _ForfeitError(
-                    f"{role}-stalled", f"the {role} held the game up for {PATIENCE} s"
-                )
+                role = referee.culprit(player_is_ours)
+                raise _ForfeitError(f"{role}-stalled", f"the {role} stalled for {PATIENCE} s")
         return referee.ending
 
     def _await_piece_after(self, pieces: int) -> bool:
-        referee = self.referee
-        return self._wait_for(lambda: referee.ending or (referee.status.pieces or 0) > pieces)
+        referee = self._referee
+        return self._wait_for(lambda: referee.ending or referee.status.pieces != pieces, PATIENCE)
 
-    def _wait_for(self, condition: Callable[[], object]) -> bool:
-        end = time.monotonic() + PATIENCE
+    def _wait_for(self, condition: Callable[[], object], seconds: float) -> bool:
+        end = time.monotonic() + seconds
         while not condition():
             ended = next((child for child in self._programs if child.status is not None), None)
-            if ended or time.monotonic() > end:
-                # Nobody is blamed before the engine is heard out: the game may just have ended.
-                self.await_engine()
-                if ended and not self.referee.ending:
-                    raise _ForfeitError(f"{ended.name}-crashed", _how_it_ended(ended))
+            is_last_look = ended or time.monotonic() > end
+            time.sleep(_READ_EVERY)
+            # Read all that the engine has sent before blaming anyone: the game may just have ended.
+            if (self._client.sync() if is_last_look else self._client.poll(0)).link == Link.CLOSED:
+                raise ClientError
+            if ended and not self._referee.ending:
+                detail = " ".join([str(ended.failure()), *ended.output(lines=1)])
+                raise _ForfeitError(f"{ended.name}-crashed", detail)
+            if is_last_look:
                 return bool(condition())
-            time.sleep(_LOOK_EVERY)
-            self._listen()
         return True
-
-    def _listen(self) -> None:
-        self._link.settimeout(_LOOK_EVERY)
-        try:
-            data = self._link.recv(1 << 20)
-        except TimeoutError:
-            return
-        except OSError:
-            data = b""
-        if not data:
-            raise self._engine_failure()
-        self.referee.receive(data)
-
-    def _engine_failure(self) -> LaunchError:
-        self._engine.wait(_ENGINE_PATIENCE)
-        return self._engine.failure()
-
-
-def _how_it_ended(program: Child) -> str:
-    return " ".join([str(program.failure()), *program.output(lines=1)])

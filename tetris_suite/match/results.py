@@ -1,9 +1,11 @@
-"""What came of each game, and of them all."""
+"""The result of each game, and a summary of them all."""
 
 import json
 import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
+
+from tetris_suite.base.tables import table
 
 
 class GameResult(NamedTuple):
@@ -13,20 +15,13 @@ class GameResult(NamedTuple):
     pieces: int
     reason: str
     detail: str = ""
-    """For a game that a program lost by default: what it did, in words."""
+    """For a game that a program lost by crashing or stalling: what it did, in words."""
 
 
 def summary_table(results: Sequence[GameResult]) -> str:
-    lines = {
-        "": ["mean", "median", "std dev", "min", "max"],
-        "rows": _summary([result.rows for result in results]),
-        "score": _summary([result.score for result in results]),
-    }
-    width = 2 + max(len(text) for texts in lines.values() for text in texts)
-    return "\n".join(
-        name.ljust(5) + "".join(text.rjust(width) for text in texts)
-        for name, texts in lines.items()
-    )
+    headings = [heading.rjust(7) for heading in ("mean", "median", "std dev", "min", "max")]
+    lines, scores = [result.rows for result in results], [result.score for result in results]
+    return table(["", *headings], [["lines", *_summary(lines)], ["score", *_summary(scores)]])
 
 
 def as_json(results: Sequence[GameResult]) -> str:
@@ -35,7 +30,7 @@ def as_json(results: Sequence[GameResult]) -> str:
     return json.dumps({"games": games}, indent=2) + "\n"
 
 
-def _summary(values: Sequence[int]) -> list[str]:
+def _summary(values: Sequence[int]) -> list[float]:
     deviation = statistics.stdev(values) if len(values) > 1 else 0
     averages = statistics.fmean(values), statistics.median(values), deviation
-    return [*(f"{average:.1f}" for average in averages), str(min(values)), str(max(values))]
+    return [*(round(float(average), 1) for average in averages), min(values), max(values)]

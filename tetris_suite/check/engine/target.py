@@ -4,8 +4,7 @@ import socket
 
 from tetris_suite.base import sockets
 from tetris_suite.check.case import CannotRunError
-from tetris_suite.launcher import commands, readiness
-from tetris_suite.launcher.engines import TEST_ENV
+from tetris_suite.launcher.engines import TEST_ENV, start_foreign
 from tetris_suite.launcher.supervisor import Supervisor
 
 
@@ -48,10 +47,10 @@ class SpawnedEngine(RunningEngine):
     def restart(self) -> None:
         self.close()
         self._supervisor = Supervisor()
-        port = readiness.free_port()
-        command = commands.foreign(self._template, sockets.LOOPBACK, port)
-        engine = self._supervisor.start("engine", command, TEST_ENV)
-        self._address = sockets.local_host(readiness.await_listening(engine, port)), port
+        listener = sockets.listen(sockets.LOOPBACK, 0)
+        _, port = sockets.address_of(listener)
+        _, host = start_foreign(self._supervisor, listener, self._template, TEST_ENV)
+        self._address = sockets.local_host(host), port
 
     def close(self) -> None:
         if self._supervisor:

@@ -1,12 +1,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import click
 
 from tetris_suite.base import sockets
 from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.files import write_text
 from tetris_suite.cli import options
 from tetris_suite.cli.output import print_error, say_listening
 
@@ -15,12 +16,9 @@ if TYPE_CHECKING:
     from tetris_suite.protocol.dialect import Dialect
 
 _FAILED, _COULD_NOT_RUN = 1, 2
-
-
-class _Reports(NamedTuple):
-    junit: Path | None
-    json: Path | None
-    write_dialect: Path | None
+_ADDRESS = options.Address("[HOST:]PORT")
+_Host = tuple[str, int]
+_Files = dict[str, Path | None]
 
 
 @click.group("check")
@@ -51,11 +49,15 @@ def _common_options(function: options.F) -> options.F:
 
 
 @command.command("engine")
-@click.argument("address", metavar="[HOST:PORT]", required=False)
+@click.argument("address", metavar="[HOST:PORT]", type=_ADDRESS, required=False)
 @click.option("--cmd", metavar="'CMD {port}'", help="Start the engine so, afresh when need be.")
 @_common_options
 def engine(
-    address: str | None, cmd: str | None, only: Sequence[str], list_only: bool, **files: Path | None
+    address: _Host | None,
+    cmd: str | None,
+    only: Sequence[str],
+    list_only: bool,
+    **files: Path | None,
 ) -> None:
     """Play on an engine, over its socket alone."""
     from tetris_suite.check.case import select
@@ -72,25 +74,21 @@ def engine(
         if (address is None) == (cmd is None):
             raise click.UsageError("Give either HOST:PORT or --cmd 'CMD {port}'.")
         dialect = options.load_dialect()
-        target = (
-            SpawnedEngine(cmd)
-            if cmd is not None
-            else RunningEngine(*_address(address or "", "HOST:PORT"))
-        )
+        target = RunningEngine(*address) if address else SpawnedEngine(cmd or "")
         with closing(EngineHarness(target, dialect)) as harness:
-            _check(
-                cases, harness, lambda: learnt_dialect(harness.findings, dialect), _Reports(**files)
-            )
+            _check(cases, harness, lambda: learnt_dialect(harness.findings, dialect), files)
 
 
 @command.command("client")
 @click.option("--cmd", metavar="'CMD {host} {port}'", help="Start the client so, and type for it.")
-@click.option(
-    "--listen", metavar="[HOST:]PORT", help="Wait here for a client that a person types into."
-)
+@click.option("--listen", type=_ADDRESS, help="Wait here for a client that a person types into.")
 @_common_options
 def client(
-    cmd: str | None, listen: str | None, only: Sequence[str], list_only: bool, **files: Path | None
+    cmd: str | None,
+    listen: _Host | None,
+    only: Sequence[str],
+    list_only: bool,
+    **files: Path | None,
 ) -> None:
     """Play the engine for a client."""
     from tetris_suite.check.case import select
@@ -107,14 +105,14 @@ def client(
             raise click.UsageError("Give either --cmd 'CMD {host} {port}' or --listen PORT.")
         dialect = options.load_dialect()
         target: SpawnedClient | ManualClient
-        if cmd is not None:
-            target = SpawnedClient(cmd)
+        if not listen:
+            target = SpawnedClient(cmd or "")
         else:
-            listener = sockets.listen(*_address(listen or "", "--listen"))
+            listener = sockets.listen(*listen)
             say_listening(listener)
             target = ManualClient(listener, click.echo)
         with closing(ClientHarness(target, dialect)) as harness:
-            _check(cases, harness, harness.learnt_dialect, _Reports(**files))
+            _check(cases, harness, harness.learnt_dialect, files)
 
 
 @contextmanager
@@ -130,23 +128,13 @@ def _running() -> Iterator[None]:
         raise click.exceptions.Exit(_COULD_NOT_RUN) from None
 
 
-def _address(text: str, name: str) -> tuple[str, int]:
-    try:
-        host, port = sockets.parse_address(text if ":" in text else f":{text}")
-    except ValueError as error:
-        raise click.BadParameter(str(error), param_hint=name) from None
-    if port is None:
-        raise click.BadParameter(f"{text!r} has no port", param_hint=name)
-    return host or sockets.LOOPBACK, port
-
-
 def _list(cases: Sequence["Case[H]"]) -> None:
     for case in cases:
         click.echo(f"{case.id:<17} {case.title}")
 
 
 def _check(
-    cases: Sequence["Case[H]"], harness: "H", learnt: Callable[[], "Dialect"], reports: _Reports
+    cases: Sequence["Case[H]"], harness: "H", learnt: Callable[[], "Dialect"], files: _Files
 ) -> None:
     from tetris_suite.check import report
     from tetris_suite.check.case import FAIL, run_cases
@@ -157,16 +145,12 @@ def _check(
         results.append(result)
         click.echo(report.as_text(result, len(results), len(cases)))
     click.echo(report.summary(results))
-    _save(reports.json, report.as_json(results))
-    _save(reports.junit, report.as_junit(results, click.get_current_context().command_path))
-    _save(reports.write_dialect, dialect_text(learnt()))
+    for path, text in (
+        (files["json"], report.as_json(results)),
+        (files["junit"], report.as_junit(results, click.get_current_context().command_path)),
+        (files["write_dialect"], dialect_text(learnt())),
+    ):
+        if path:
+            write_text(path, text)
     if any(result.verdict == FAIL for result in results):
         raise click.exceptions.Exit(_FAILED)
-
-
-def _save(path: Path | None, text: str) -> None:
-    try:
-        if path:
-            path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise TetrisError(f"cannot write {path}: {error.strerror}. Name another file.") from None

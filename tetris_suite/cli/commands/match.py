@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.files import write_text
 from tetris_suite.base.setting_types import Choice, Number
 from tetris_suite.bots.skills import NORMAL, SKILLS
 from tetris_suite.cli import options
@@ -95,8 +95,7 @@ def command(
 def _entrant(role: str, skill: str | None, template: str | None) -> "Entrant | None":
     from tetris_suite.match.game_runner import Entrant
 
-    if skill and template is not None:
-        raise click.UsageError(f"--{role} and --{role}-cmd both fill that seat; drop one.")
+    options.check_one_occupant(role, skill, template)
     return Entrant(skill, template) if skill or template is not None else None
 
 
@@ -127,12 +126,12 @@ def _play(config: "GameConfig", seed: int, title: str) -> "GameResult":
 
     try:
         result = play_game(
-            config, seed, lambda pieces, rows: show(f"{title}: rows {rows}, pieces {pieces}")
+            config, seed, lambda pieces, lines: show(f"{title}: lines {lines}, pieces {pieces}")
         )
     finally:
         show("")
     click.echo(
-        f"{title}: seed {seed}, rows {result.rows}, score {result.score}, "
+        f"{title}: seed {seed}, lines {result.rows}, score {result.score}, "
         f"pieces {result.pieces}, {result.reason}"
     )
     if result.detail:
@@ -145,10 +144,6 @@ def _report(results: Sequence["GameResult"], json_file: Path | None) -> None:
 
     try:
         if json_file:
-            json_file.write_text(as_json(results))
-    except OSError as error:
-        raise TetrisError(
-            f"cannot write {json_file}: {error.strerror}. Give --json another file."
-        ) from None
+            write_text(json_file, as_json(results))
     finally:
         click.echo(f"\n{summary_table(results)}")

@@ -49,7 +49,11 @@ def _checked_pace(ctx: click.Context, param: click.Parameter, pace: str | None) 
 @click.option("--skill", type=click.Choice(SKILLS, case_sensitive=False), help="The bots' skill.")
 @click.option("--pace", metavar="N|max", callback=_checked_pace, help="The bots' keys a second.")
 @click.option("--panes", is_flag=True, help="Show the consoles side by side, in tmux.")
-@click.option("--listen", metavar="HOST[:PORT]", help="Let other machines join, on this address.")
+@click.option(
+    "--listen",
+    type=options.Address("HOST[:PORT]"),
+    help="Let other machines join, on this address.",
+)
 @options.shared(options.GAME, options.CONSOLE, options.DIALECT)
 @options.record_options
 @options.password_option
@@ -59,7 +63,7 @@ def command(
     skill: str | None,
     pace: str | None,
     panes: bool,
-    listen: str | None,
+    listen: tuple[str, int | None] | None,
     record: Path | None,
     no_record: bool,
     password: str | None,
@@ -116,7 +120,7 @@ def command(
             engine = engines.start_ours(supervisor, listener, for_engine, env)
         else:
             _warn_of_unused([*options.given(GAME_SETTINGS), *["record"] * bool(record)])
-            engine, host = engines.start_foreign(supervisor, listener, engine_template)
+            engine, host = engines.start_foreign(supervisor, listener, engine_template, {})
         game = LocalGame(supervisor, engine, engine_template is not None, port, env)
         last_output = game.run(seating.seats(host, port), panes)
     say(*last_output)
@@ -132,24 +136,17 @@ def _check_seats(
     player: str | None, chooser: str | None, foreign: dict[str, str], panes: bool
 ) -> None:
     for role, who in zip(SEATS, (player, chooser), strict=True):
-        if who and role in foreign:
-            raise click.UsageError(f"--{role} and --{role}-cmd both fill that seat; drop one.")
+        options.check_one_occupant(role, who, foreign.get(role))
     if Role.PLAYER in foreign and chooser == KEYBOARD and not panes:
         raise click.UsageError(
             "--player-cmd takes the whole terminal; add --panes to choose from the same keyboard."
         )
 
 
-def _listen(address: str | None, for_friend: bool) -> socket.socket:
+def _listen(address: tuple[str, int | None] | None, for_friend: bool) -> socket.socket:
     if address is None and not for_friend:
         return sockets.listen(sockets.LOOPBACK, 0)
-    try:
-        host, port = sockets.parse_address(address or "")
-    except ValueError as error:
-        raise click.UsageError(f"--listen: {error}.") from None
-    if host.isdigit():
-        raise click.UsageError(f"--listen takes HOST[:PORT], such as 0.0.0.0:{host}.")
-    host = host or sockets.ALL_INTERFACES
+    host, port = address or (sockets.ALL_INTERFACES, None)
     try:
         return sockets.listen(host, sockets.DEFAULT_PORT if port is None else port)
     except sockets.PortBusyError:

@@ -5,21 +5,9 @@ from tetris_suite.cli import options
 from tetris_suite.cli.output import say_listening
 
 
-def _engine_address(ctx: click.Context, param: click.Parameter, text: str) -> tuple[str, int]:
-    try:
-        host, port = sockets.parse_address(text)
-    except ValueError as error:
-        raise click.BadParameter(str(error)) from None
-    if not host or not port:
-        raise click.BadParameter(f"{text!r} is not HOST:PORT, such as 127.0.0.1:7023")
-    return host, port
-
-
 @click.command("proxy")
 @options.listen_options
-@click.option(
-    "--to", required=True, metavar="HOST:PORT", callback=_engine_address, help="The engine."
-)
+@click.option("--to", required=True, type=options.Address("HOST:PORT"), help="The engine.")
 @click.option("--engine-dialect", metavar="FILE", help="How the engine speaks: a file, or `text`.")
 @click.option("--client-dialect", metavar="FILE", help="How the clients speak: a file, or `text`.")
 @click.option("--trace", is_flag=True, help="Print all that passes, in both directions.")
