@@ -36,7 +36,7 @@ class Figure(NamedTuple):
 
 
 def papers_game(seed: int, preview: bool = False, most_rows: float = float("inf")) -> int:
-    """The rows cleared on 10x10, with straight drops, until no piece fits under the top."""
+    """The lines cleared on 10x10, with straight drops, until no piece fits under the top."""
     grid, random = grid_of(10, 10, 10), Random(seed)
     board = pieces = rows = 0
     shape = _any_shape(random)
@@ -93,7 +93,7 @@ def chooser(jobs: int) -> Iterator[Figure]:
         )
         for seat in ([], ["--chooser=hard"])
     )
-    text = f"{alone:,.1f} rows alone, {against:,.1f} against it"
+    text = f"{alone:,.1f} lines alone, {against:,.1f} against it"
     yield Figure("The hard chooser on 10x10", text, "a fiftieth", 50 * against <= alone)
 
 
@@ -123,7 +123,7 @@ def _mean_rows(game: Callable[[int], int], games: int, jobs: int) -> tuple[float
     with ProcessPoolExecutor(jobs) as pool:
         rows = list(pool.map(game, range(1, games + 1)))
     mean, error = statistics.fmean(rows), statistics.stdev(rows) / games**0.5
-    return mean, f"{mean:,.0f} +/- {error:,.0f} rows"
+    return mean, f"{mean:,.0f} +/- {error:,.0f} lines"
 
 
 def _speed(what: str, speed: float, target: int) -> Figure:

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A minimal terminal client. It says HELLO for its role only where the engine sends the mark."""
+"""A minimal terminal client. It sends HELLO only to an engine that sends the capability marker."""
 
 import argparse
 import contextlib

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A minimal classic engine: one game, for a player, a chooser and any number of spectators."""
+"""A minimal quiz-protocol engine: one game, for a player, a chooser and spectators."""
 
 import argparse
 import contextlib
@@ -13,7 +13,7 @@ Cell = tuple[int, int]  # column and row, each from 1
 Board = dict[Cell, str]
 
 WIDTH, HEIGHT = 10, 20
-# Each shape's cells as it spawns. It turns about its first one.
+# Each shape's cells as it spawns. It rotates about its first one.
 SHAPES = {
     "#": [(5, 20), (6, 20), (5, 19), (6, 19)],
     "@": [(5, 19), (4, 19), (5, 20), (6, 20)],
@@ -83,11 +83,11 @@ class Game:
 
     def tick(self) -> None:
         if self.landed:
-            self.cement()
+            self.lock()
         else:
             self.move("DOWN")
 
-    def cement(self) -> None:
+    def lock(self) -> None:
         sides = [(-1, 0), (1, 0), (0, -1), (0, 1)]
         self.score += sum(not self.fits([cell]) for side in sides for cell in self.shifted(*side))
         board = self.board

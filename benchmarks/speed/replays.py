@@ -24,7 +24,10 @@ def an_hour():
     game = _record_an_hour(path)
     played = read_replay(path)
     size = path.stat().st_size / 1024
-    yield f"{len(played.inputs)} keys, {game.pieces} pieces, {game.lines} rows, {size:.0f} KB", None
+    yield (
+        f"{len(played.inputs)} keys, {game.pieces} pieces, {game.lines} lines, {size:.0f} KB",
+        None,
+    )
 
     started = perf_counter()
     subprocess.run([*TETRIS, "replay", "--verify", path], check=True, stdout=subprocess.DEVNULL)

@@ -1,4 +1,4 @@
-"""A classic engine that plays otherwise than ours. It has no clock: DOWN lands and cements."""
+"""A quiz-protocol engine that plays otherwise than ours. It has no clock: DOWN lands and locks."""
 
 import contextlib
 import socket
@@ -54,7 +54,7 @@ class OtherEngine:
                         return
                     cells = self._moved(cells, word.decode().strip())
                 link.sendall(self._diff(dict.fromkeys(cells, shape)))
-                self._cement(dict.fromkeys(cells, shape))
+                self._lock(dict.fromkeys(cells, shape))
                 link.sendall(self._diff({}))
             link.shutdown(socket.SHUT_WR)
             words.read()
@@ -80,7 +80,7 @@ class OtherEngine:
             0 <= x < self.width and 0 <= y < top and (x, y) not in self._board for x, y in cells
         )
 
-    def _cement(self, piece):
+    def _lock(self, piece):
         board = self._board | piece
         gone = [y for y in range(self.height) if all((x, y) in board for x in range(self.width))]
         self.rows += len(gone)

@@ -45,7 +45,7 @@ def test_a_player_prints_its_result_and_is_marked_in_the_scores(start_engine):
         status = until(watcher, lambda view: view.rank).status
     assert (result.returncode, result.stderr) == (0, "")
     assert result.stdout == (
-        f"game over (finished): score {status.score}, rows {status.rows}, pieces {status.pieces}\n"
+        f"game over (finished): score {status.score}, lines {status.rows}, pieces {status.pieces}\n"
     )
     assert '"hard"' in tetris("scores", "--json").stdout
 
@@ -104,7 +104,7 @@ def test_a_chooser_without_offers_says_so_and_picks_blind(listener, start_bot):
     assert bot.returncode == 0
 
 
-def test_a_chooser_reads_a_classic_engines_offers(listener, start_bot):
+def test_a_chooser_reads_a_quiz_engines_offers(listener, start_bot):
     start_bot(listener.port, "--role=chooser", "--skill=hard")
     engine = listener.accept()
     engine.send(AN_O + b"choices + @ #\n")

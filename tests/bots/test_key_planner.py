@@ -41,7 +41,7 @@ def test_a_key_that_does_nothing_is_tried_again_lower_and_then_given_up():
     assert "turn" not in pressed[6:]
 
 
-def test_it_stops_sliding_on_a_classic_engine_that_gave_it_no_time_to():
+def test_it_stops_sliding_on_a_quiz_engine_that_gave_it_no_time_to():
     view = view_of(new_game("O", on="OOOOO..... OOO....... OOO....OOO"))
     planner = KeyPlanner("normal", 1)
 

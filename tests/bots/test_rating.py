@@ -92,7 +92,7 @@ def test_ceilings_never_rule_out_one_of_the_best(width, height):
             assert [outcome.rating for outcome in best] == pytest.approx(ratings[:count])
 
 
-def test_a_losing_placement_comes_after_all_others():
+def test_a_losing_plalock_comes_after_all_others():
     grid = grid_of(10, 4, 3)
     outcomes = best_outcomes(grid, 0, grid.drops(0, "I"), 99)
     assert [outcome.rating < LOSS for outcome in outcomes] == [False] * 7 + [True] * 10

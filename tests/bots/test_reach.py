@@ -37,9 +37,7 @@ def every_position(board, start, kicks):
     ("rules", "width", "height"),
     [("classic", 10, 10), ("classic", 4, 8), ("classic", 6, 4), ("modern", 7, 6)],
 )
-def test_placements_are_just_those_that_keys_reach_and_routes_get_there(
-    rules, width, height, kicks
-):
+def test_plalocks_are_just_those_that_keys_reach_and_routes_get_there(rules, width, height, kicks):
     random, rows = Random(width), height + RULE_SETS[rules].hidden_rows
     grid, rule = grid_of(width, rows, height), RotationRule.KICKS if kicks else RotationRule.PLAIN
     checked = 0
@@ -80,7 +78,7 @@ def test_there_is_no_route_into_a_sealed_cave():
     assert route_in("..oo ..oo III. .... ....", "oo.. oo..") is None
 
 
-def test_with_unknown_pivots_a_piece_leaves_the_wall_and_turns_clockwise():
+def test_with_unknown_pivots_a_piece_leaves_the_wall_and_rotates_clockwise():
     picture, target = "...... ...ttt ....t. ...... ...... ......", "...t.. ...tt. ...t.."
     assert route_in(picture, target) == ("CCW", "LEFT")
     assert route_in(picture, target, RotationRule.UNKNOWN) == ("LEFT", "ROTATE", "ROTATE", "ROTATE")

@@ -114,22 +114,22 @@ class NoFloor:
         return {cell: glyph for cell, glyph in super().board().items() if cell[1] >= 0}
 
 
-class CementsAtOnce:
+class LocksAtOnce:
     caught_by = "cement-period"
 
     def tick(self):
         super().tick()
         if self.has_landed():
-            self.cement()
+            self.lock()
 
 
-class DownCements:
+class DownLocks:
     caught_by = "cement-slide"
 
     def down(self):
         super().down()
         if self.has_landed():
-            self.cement()
+            self.lock()
 
 
 class NoStateForLateJoiners:
@@ -197,7 +197,7 @@ class NeverTurns:
         pass
 
 
-class Anticlockwise:
+class CounterClockwise:
     caught_by = "rotate-clockwise"
 
     def rotated(self):
@@ -205,11 +205,11 @@ class Anticlockwise:
         return [(px - y + py, py + x - px) for x, y in self.piece]
 
 
-class OneShapeAnticlockwise:
+class OneShapeCounterClockwise:
     caught_by = "rotate-every-shape"
 
     def rotated(self):
-        return Anticlockwise.rotated(self) if self.glyph == "&" else super().rotated()
+        return CounterClockwise.rotated(self) if self.glyph == "&" else super().rotated()
 
 
 class TurnsThroughStack:
@@ -231,11 +231,11 @@ class TurnsThroughWalls:
         return {c: glyph for c, glyph in super().board().items() if 0 <= c[0] < self.width}
 
 
-class CementsInWalls(TurnsThroughWalls):
+class LocksInWalls(TurnsThroughWalls):
     def rotate(self):
         super().rotate()
         if not self.fits(self.piece):
-            self.cement()
+            self.lock()
 
 
 class ChooserSteers:

@@ -138,7 +138,7 @@ class FreshPieceCannotTurn:
         return y < self.height and super().is_free(x, y)
 
 
-class CementsAtNextTick:
+class LocksAtNextTick:
     def down(self):
         self.shift(0, -1)
 

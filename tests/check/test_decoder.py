@@ -14,7 +14,7 @@ def read(data, size):
 
 @pytest.mark.parametrize("size", [1, 3, 1000])
 @pytest.mark.parametrize(
-    ("data", "eol", "habits"),
+    ("data", "eol", "deviations"),
     [
         (b"C03#D03#C02#D02#\nD03 D02 B03#B02#\n", "lf", set()),
         (b"C10 A10 F10 E10 \r\nC03#D03#C02#D02#\r\nD03 D02 B03#B02#\r\n", "crlf", set()),

@@ -16,7 +16,7 @@ from tetris_suite.protocol.dialect import Dialect
 
 # Each mixture, and cases that must call it a dialect.
 STARTED = {
-    "NoLineEnding HangsUp WordPerRead WritePerRecord AnyOrder SpawnsAtWall CementsAtNextTick": {
+    "NoLineEnding HangsUp WordPerRead WritePerRecord AnyOrder SpawnsAtWall LocksAtNextTick": {
         "line-ending",
         "joined-lines",
         "split-word",

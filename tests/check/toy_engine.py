@@ -124,9 +124,9 @@ class Engine:
         if not self.piece:
             self.spawn()
         elif not self.shift(0, -1):
-            self.cement()
+            self.lock()
 
-    def cement(self):
+    def lock(self):
         self.stack |= dict.fromkeys(self.piece, self.glyph)
         self.piece = []
         self.go_on()

@@ -98,13 +98,13 @@ def test_a_greeting_goes_at_once(eol, ending):
 @pytest.mark.parametrize(
     ("role", "data"), [("player", b"LEFT\n"), ("chooser", b"ONE\n"), ("spectator", b"")]
 )
-def test_a_classic_engine_gets_only_the_quizs_words_for_the_role(role, data):
+def test_a_quiz_engine_gets_only_the_quizs_words_for_the_role(role, data):
     connection = connection_after(PIECE + b"\n", role=role)
     connection.ping(0)
     assert sent(connection, "DROP CCW HOLD LEFT PAUSE RESUME RESTART ONE ROOMS BYE") == data
 
 
-def test_on_a_classic_engine_the_client_itself_checks_the_numbers():
+def test_on_a_quiz_engine_the_client_itself_checks_the_numbers():
     player = connection_after(PIECE + b"\n")
     assert sent(player, "LEFT", n=2) + sent(player, "DOWN", n=1) == b"DOWN\n"
     chooser = connection_after(b"choices # + $\nchoices + $ #\n", role="chooser")
@@ -112,7 +112,7 @@ def test_on_a_classic_engine_the_client_itself_checks_the_numbers():
     assert chooser.view.offer == m.Offer(2, ("I", "T", "O"), 2)
 
 
-def test_hello_answers_the_mark_and_nothing_else():
+def test_hello_answers_the_marker_and_nothing_else():
     assert sent(connection_after(*one_by_one(MARKER))) == b"HELLO 1 role=player\n"
     assert sent(connection_after(b"C10 A10 F10 E11 \n", MARKER)) == b""
 

@@ -70,7 +70,7 @@ def test_a_move_whose_fills_come_before_its_erasures_is_no_new_piece():
     assert numbers == [1] * 5
 
 
-def test_a_piece_that_turns_out_of_the_top_is_found_again():
+def test_a_piece_that_rotates_out_of_the_top_is_found_again():
     _, numbers = follow("""
         iiii .I.. .I.. .i..
         .... .I.. .I.. .i..

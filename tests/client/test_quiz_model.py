@@ -96,7 +96,7 @@ def test_a_piece_that_is_sent_again_does_not_wipe_the_stack():
     assert names(view.board) == "A01 B01 C01 D01"
 
 
-def test_the_shadow_rests_on_the_stack():
+def test_the_ghost_rests_on_the_stack():
     view = view_after(*one_by_one(b"E20#F20#E19#F19#F01+F02+F03+F04+\n"))
     assert names(view.shadow) == "E05 E06 F05 F06"
 

@@ -76,7 +76,7 @@ def test_a_fault_closes_its_own_room_alone():
     asyncio.run(scenario())
 
 
-def test_without_the_password_there_is_only_the_mark(start_engine, home):
+def test_without_the_password_there_is_only_the_marker(start_engine, home):
     engine = start_engine("--password", "open sesame", "--password-timeout", 1, *STILL)
     player = Wire.hello(engine.port, "role=player name=ann password=open%20sesame")
     classic = Wire.to(engine.port)

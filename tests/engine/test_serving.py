@@ -37,7 +37,7 @@ def test_ipv6(start_engine):
     assert Wire.to(engine.port, "::1").take(len(MARKER)) == MARKER
 
 
-def test_a_classic_client_gets_the_quizs_bytes_and_is_closed_at_game_over(start_engine):
+def test_a_quiz_client_gets_the_quizs_bytes_and_is_closed_at_game_over(start_engine):
     engine = start_engine("--pieces", "O", "--height", 4, "--lock-delay", 0.001, *STILL)
     player = Wire.to(engine.port)
     player.send("left")
@@ -110,7 +110,7 @@ def test_names_stay_text_in_the_log(start_engine):
     engine.wait_for_log("a?[2Jb?c?%s joined as player")
 
 
-def test_a_grid_that_classic_clients_cannot_see_whole_is_warned_of(start_engine):
+def test_a_grid_that_quiz_clients_cannot_see_whole_is_warned_of(start_engine):
     engine = start_engine("--width", 11, "--height", 99, "--bottom-row", 2)
     engine.wait_for_log("warning: columns past J")
     engine.wait_for_log("warning: the top row would be row 100")

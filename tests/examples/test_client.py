@@ -56,7 +56,7 @@ def test_it_gets_its_role_whatever_the_order(start_engine, start_console):
             assert spectator.text.splitlines()[0] == "20|    ##    |"
 
 
-def test_a_classic_engine_gets_only_the_quizs_words(start_console):
+def test_a_quiz_engine_gets_only_the_quizs_words(start_console):
     with FakeEngine() as listener:
         console = start_console(listener.port, "player")
         with contextlib.closing(listener.accept()) as engine:

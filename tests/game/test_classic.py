@@ -77,14 +77,14 @@ def test_sliding_off_and_back_restarts_nothing():
     assert press(wait(game, 0.3), "RIGHT").pieces == 1
 
 
-def test_a_piece_turned_into_the_air_cements_only_when_it_is_down_again():
+def test_a_piece_turned_into_the_air_locks_only_when_it_is_down_again():
     game = press(wait(new_game("T"), 0.5), "DOWN*18")
     press(wait(game, 0.9), "ROTATE*2")
     assert wait(game, 0.5).pieces == 0
     assert draw(wait(game, 0.1).board) == ["....T.....", "...TTT...."]
 
 
-def test_a_drop_cements_at_once_for_no_extra_points():
+def test_a_drop_locks_at_once_for_no_extra_points():
     game = press(new_game("OT"), "DOWN*3 DROP")
     assert (game.now, game.score, game.pieces, game.piece.shape) == (0, 2, 1, "T")
 

@@ -103,7 +103,7 @@ SLOT = """
         ("ROTATE DROP", None, 100),
     ],
 )
-def test_a_t_spin_needs_a_turn_as_its_last_move(keys, spin, points):
+def test_a_t_spin_needs_a_rotation_as_its_last_move(keys, spin, points):
     award = press(modern("T", on=SLOT), keys).last_clear.award
     assert (award.spin, award.points) == (spin, points)
 
@@ -116,8 +116,8 @@ def test_a_t_spin_triple_played_out():
         OO..OOOOOO
         OO.OOOOOOO"""
     game = press(modern("T", on=stack), "RIGHT DOWN*20 LEFT*2 ROTATE")
-    feat = wait(game, 0.5).last_clear
-    assert (feat.rows, feat.award.spin, feat.award.points) == ((0, 1, 2), "full", 1600)
+    event = wait(game, 0.5).last_clear
+    assert (event.rows, event.award.spin, event.award.points) == ((0, 1, 2), "full", 1600)
 
 
 def test_kicks_lift_a_piece_32_times_at_most():

@@ -55,7 +55,7 @@ def test_diffs_rebuild_the_board_and_say_nothing_twice(settings, seed):
 
 
 @given(game_settings, seeds)
-def test_nothing_cements_in_mid_air(settings, seed):
+def test_nothing_locks_in_mid_air(settings, seed):
     game = Game(settings, seed)
     for now, action in timed_inputs(seed):
         while not game.ending and game.deadline <= now:
@@ -68,7 +68,7 @@ def test_nothing_cements_in_mid_air(settings, seed):
 
 
 @given(game_settings, seeds, st.lists(st.sampled_from(KEYS), min_size=1, max_size=8))
-def test_no_keys_postpone_cementing_for_ever(settings, seed, keys):
+def test_no_keys_postpone_locking_for_ever(settings, seed, keys):
     game = Game(settings, seed)
     press(game, "DROP*2 DOWN*20")
     count = game.pieces

@@ -47,7 +47,7 @@ def test_one_command_plays_and_keeps_the_score(on_terminal):
     game.press("q")
     assert game.wait_for_exit() == 0
     assert game.is_restored
-    assert "score 1, rows 0" in game.scrollback
+    assert "score 1, lines 0" in game.scrollback
     assert b"listening" not in game.raw
     assert not any(map(is_running, children))
     assert "bob" in tetris("scores").stdout
@@ -136,7 +136,7 @@ def test_a_bot_chooser(on_terminal):
 
 def test_a_bot_player_is_watched(on_terminal):
     game = on_terminal("play", "--player", "bot", "--pace", 30)
-    game.wait_for(r"Spectator.*Rows [1-9]")
+    game.wait_for(r"Spectator.*Lines [1-9]")
     game.press("q")
     assert game.wait_for_exit() == 0
 
@@ -245,7 +245,7 @@ def test_panes_show_as_many_as_fit_and_every_key_reaches_its_seat(on_terminal, c
     game.wait_for("Score 1.*Player semi;")
     game.press("q")
     assert game.wait_for_exit() == 0
-    assert "score 1, rows 0" in game.scrollback
+    assert "score 1, lines 0" in game.scrollback
     assert "detached" not in game.scrollback
 
 
@@ -284,7 +284,7 @@ def test_the_remedy_fits_what_tmux_said(cause, remedy):
 def test_panes_and_their_tmux_end_with_a_killed_launcher(on_terminal, tmp_path):
     game = on_terminal(*GAME, "--panes", "--chooser-cmd", f"{CLIENT} chooser")
     game.wait_for(r"Chooser (?!free)")
-    client = part(game, "attach-session")
+    client = part(game, "attach")
     name = client.cmdline()[client.cmdline().index("-L") + 1]
     servers = [p for p in psutil.process_iter(["cmdline"]) if name in (p.info["cmdline"] or ())]
     family = [child for server in servers for child in server.children(recursive=True)]

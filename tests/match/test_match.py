@@ -61,13 +61,13 @@ def test_a_config_file_that_is_given_outranks_the_defaults(match, tmp_path):
     assert (game["score"], game["reason"]) == (alone.score, alone.ending)
 
 
-def test_a_classic_player_need_not_wait_a_period_to_cement(match):
+def test_a_quiz_player_need_not_wait_a_period_to_lock(match):
     script = CONNECT + "while link.recv(999): link.sendall(b'DOWN\\n')"
     (game,), _ = match("--games=1", "--max-pieces=3", *STILL, "--player-cmd", python("-c", script))
     assert (game["pieces"], game["reason"]) == (3, "max-pieces")
 
 
-def test_the_example_bot_clears_rows(match):
+def test_the_example_bot_clears_lines(match):
     options = "--games=1", "--max-pieces=60", *STILL, "--lock-delay=3600", "--chooser=easy"
     (game,), _ = match(*options, "--player-cmd", python(EXAMPLE))
     assert game["reason"] == "max-pieces"

@@ -82,7 +82,7 @@ def test_a_greeting_uses_the_dialects_word_for_the_role():
         ),
     ],
 )
-def test_what_a_classic_client_is_sent(dialect, data):
+def test_what_a_quiz_client_is_sent(dialect, data):
     assert QuizEncoder(dialect, "chooser").write(STATE) == data
 
 

@@ -101,12 +101,12 @@ def test_a_long_run_of_records_needs_no_line_ending():
 
 
 @pytest.mark.parametrize("ending", [b"\n", b"\r\n", b""])
-def test_the_mark_counts_only_at_the_start(ending):
+def test_the_marker_counts_only_at_the_start(ending):
     assert read(MARKER + ending + b"A01#" + ending) == [m.Marker(), ((0, 0), "#")]
     assert m.Marker() not in read(b"A01#\n" + MARKER + ending)
 
 
-def test_without_the_mark_extended_lines_are_text():
+def test_without_the_marker_extended_lines_are_text():
     assert read(WELCOME + b"ERROR full No.\n") == [
         m.TextLine("WELCOME 1 role=player"),
         m.TextLine("ERROR full No."),

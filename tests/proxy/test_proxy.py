@@ -158,7 +158,7 @@ def test_the_engines_own_word_on_a_seat_is_believed(rig):
     assert line.rest() == b""
 
 
-def test_the_mark_is_kept_from_the_client(rig, start_engine):
+def test_the_marker_is_kept_from_the_client(rig, start_engine):
     rig.start(port=start_engine(*STILL, "--pieces", "O").port)
     with connect(port=rig.port) as client:
         client.send("LEFT")
@@ -181,7 +181,7 @@ def test_a_missing_engine_costs_only_that_client(rig):
     rig.start(port=unused_port())
     for number in (1, 2):
         assert rig.client().rest() == b""
-        assert rig.process.stderr.readline().startswith(f"#{number} turned away: no engine at 127.")
+        assert rig.process.stderr.readline().startswith(f"#{number} refused: no engine at 127.")
 
 
 def test_the_trace_shows_all_four_ways_and_ctrl_c_is_quiet(rig):

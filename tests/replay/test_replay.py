@@ -103,7 +103,9 @@ def test_a_killed_engine_leaves_a_replay_up_to_its_last_second(start_engine, tmp
     engine.process.kill()
     for result in (tetris("replay", path, "--verify"), tetris("replay", "--verify")):
         assert result.returncode == 0
-        assert result.stdout.startswith("score 2, rows 0, level 1, pieces 1\nThe replay is cut off")
+        assert result.stdout.startswith(
+            "score 2, lines 0, level 1, pieces 1\nThe replay is cut off"
+        )
     assert "cut off" in tetris("replay", "--list").stdout
 
 
@@ -149,7 +151,7 @@ def test_a_name_in_another_encoding_spoils_only_itself(tmp_path):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (QUIZ_GAME.replace("score=3", "score=300"), "plays to score 3, rows 0, pieces 2, but"),
+        (QUIZ_GAME.replace("score=3", "score=300"), "plays to score 3, lines 0, pieces 2, but"),
         (QUIZ_GAME.replace("20000000 LEFT\n", ""), "plays to score 4"),
         (QUIZ_GAME.replace("replay 1", "replay 2"), "newer version"),
         (QUIZ_GAME.replace("LEFT", "SIDEWAYS"), "damaged at line 7"),

@@ -42,7 +42,7 @@ def test_hidden_cells_are_in_piece_and_never_in_a_diff():
     assert heard[1:3] == ["E20#F20#", "PIECE n=1 shape=O cells=E21,F21,E20,F20 turn=0"]
 
 
-def test_modern_feats_are_told():
+def test_modern_clears_are_told():
     player = FakeServer(rules="modern", width=4, pieces="I").hello("player")
     assert player.say("DROP\nDROP\nHOLD\n").heard(("CLEAR", "HELD"))[1:] == [
         "CLEAR n=1 rows=1 points=900 perfect=1",
@@ -59,7 +59,7 @@ def test_no_offer_is_dealt_for_a_piece_that_never_fell():
     assert watcher.last("OFFER")["id"] == "3"
 
 
-def test_a_classic_client_hears_only_diffs_and_no_complaints():
+def test_a_quiz_client_hears_only_diffs_and_no_complaints():
     server = FakeServer()
     player, chooser, spectator = server.silent(3)
     spectator.say("LEFT ONE")
@@ -85,7 +85,7 @@ def test_a_spectators_pong_comes_after_what_went_before():
     assert watcher.say("PING x\n").verbs() == "diff PIECE PONG"
 
 
-def test_a_dialect_changes_classic_connections_only():
+def test_a_dialect_changes_quiz_connections_only():
     server = FakeServer(dialect=Dialect("none", 2, glyphs={"S": "%", "Z": "@"}), pieces="S")
     assert server.silent(1)[0].text() == f"{MARKER}E21%F21%D20%E20%"
     lines = server.connect("HELLO 1 role=spectator\n").text().split("\n")
@@ -111,7 +111,7 @@ def test_the_text_dialect_through_a_whole_game():
 
 @pytest.mark.parametrize("chooser_first", [True, False])
 @pytest.mark.parametrize("greeting", ["", "I AM chooser\n"])
-def test_a_classic_chooser_is_active_only_from_its_pick_until_it_leaves(greeting, chooser_first):
+def test_a_quiz_chooser_is_active_only_from_its_pick_until_it_leaves(greeting, chooser_first):
     server = FakeServer(dialect=GREETS)
     waiting = server.connect()
     if not chooser_first:

@@ -12,7 +12,7 @@ EXCHANGES = re.findall(
 )
 
 
-def test_there_is_one_for_each_layer():
+def test_there_is_one_for_each_protocol():
     assert ["HELLO" in exchange for exchange in EXCHANGES] == [False, True]
 
 

@@ -128,7 +128,7 @@ def test_bye_from_the_player_ends_the_game_and_the_next_gets_a_new_one(server):
     assert (status["phase"], status["score"], status["game"]) == ("playing", "0", "2")
 
 
-def test_a_classic_players_game_over_closes_the_classic_connections_after_the_last_diff():
+def test_a_quiz_players_game_over_closes_the_quiz_connections_after_the_last_diff():
     server = FakeServer(height=4)
     quiz_clients, extended = server.silent(3), server.hello("spectator")
     server.wait(4)
@@ -144,7 +144,7 @@ def test_an_extended_players_game_over_closes_nothing():
     assert (server.phase, any(v.closed for v in clients)) == (("over", "top-out"), False)
 
 
-def test_an_old_board_is_not_shown_to_the_next_classic_player():
+def test_an_old_board_is_not_shown_to_the_next_quiz_player():
     server = FakeServer(height=4)
     server.silent(1)
     server.wait(10)

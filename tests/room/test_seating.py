@@ -19,7 +19,7 @@ def test_silent_connections_are_seated_in_order_after_half_a_second():
     assert server.phase == PLAYING
 
 
-def test_a_classic_word_seats_at_once_and_counts():
+def test_a_quiz_word_seats_at_once_and_counts():
     assert FakeServer().connect("LEFT").heard() == [MARKER, "E20#F20#E19#F19#", "F20 F19 D20#D19#"]
 
 
@@ -59,7 +59,7 @@ def test_with_two_players_the_game_waits_for_both_but_goes_on_without_the_choose
     assert server.phase == PLAYING
 
 
-def test_a_late_hello_gives_up_the_classic_seat():
+def test_a_late_hello_gives_up_the_quiz_seat():
     server = FakeServer()
     client = server.connect("LEFT").say("HELLO 1 role=spectator\n")
     assert client.last("SEATS") == {"player": "", "chooser": "", "spectators": "1"}
@@ -137,7 +137,7 @@ def test_a_token_dies_with_bye():
     assert server.hello("player", token="token1").last("WELCOME")["token"] != "token1"
 
 
-def test_a_silent_classic_holder_does_not_spoil_a_token():
+def test_a_silent_quiz_holder_does_not_spoil_a_token():
     server = FakeServer()
     server.hello("player").vanish()
     server.silent(1)

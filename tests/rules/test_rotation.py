@@ -89,7 +89,7 @@ def test_a_blocked_turn_kicks_only_where_kicks_are_on(turn, direction, kick, pic
     assert (set(result.cells), kick_taken) == (set(piece_of(after).cells), kick)
 
 
-def test_a_turn_at_the_top_is_nudged_down():
+def test_a_rotation_at_the_top_is_nudged_down():
     picture = "iiii .... .... ...."
     board = board_of(picture, height=4)
     piece, _ = rotated(board, piece_of(picture, 0), CLOCKWISE, kicks=False)

@@ -36,7 +36,7 @@ def test_there_are_seven_shapes():
 
 
 @pytest.mark.parametrize(("shape", "turn"), list(itertools.product(PICTURES, range(4))))
-def test_a_shape_turns_inside_its_box_and_is_known_anywhere(shape, turn):
+def test_a_shape_rotates_inside_its_box_and_is_known_anywhere(shape, turn):
     rows = PICTURES[shape].split()[turn::4]
     cells = cells_of(" ".join(rows))
     assert (set(ROTATIONS[shape][turn]), BOX_SIDE[shape]) == (set(cells), len(rows))

@@ -16,7 +16,7 @@ def cells_of(picture):
 
 
 def board_of(picture, height=20, hidden_rows=0):
-    """The cemented cells of the picture, which stands on the floor."""
+    """The locked cells of the picture, which stands on the floor."""
     rows = ["".join("." if c.islower() else c for c in row) for row in picture.split()[::-1]]
     width = len(rows[0])
     return Board(width, height, (*rows, *["." * width] * (height + hidden_rows - len(rows))))
@@ -59,7 +59,7 @@ def only(shapes):
 
 
 def new_game(pieces=None, on=None, seed=1, **values):
-    """A game that deals `pieces`, and starts with the picture `on` already cemented."""
+    """A game that deals `pieces`, and starts with the picture `on` already locked."""
     if pieces:
         values["pieces"] = pieces
     if on is None:

@@ -77,7 +77,7 @@ class FakeClient(asyncio.Transport):
         self.closed = False
         self._server = server
         self._received = b""
-        self._connection = Connection("192.0.2.1", 5000, server.lobby, None, lambda: None)
+        self._connection = Connection("192.0.2.1", 5000, server.lobby, lambda: None)
         self._connection.connection_made(self)
 
     def write(self, data):

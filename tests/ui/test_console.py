@@ -39,7 +39,7 @@ def test_the_keys(game):
     console.press("Q")
     assert console.wait_for_exit() == 0
     assert console.is_restored
-    assert "Game over: score 1, rows 0, level 1." in console.scrollback
+    assert "Game over: score 1, lines 0, level 1." in console.scrollback
     assert console.raw.isascii()
     assert console.raw.count(b"\x1b[2J") == 1
 
@@ -55,7 +55,7 @@ def test_a_held_space_drops_two_pieces_and_pastes_do_nothing(game):
 def test_a_held_down_stays_with_its_piece(game):
     _, console = game("--height", 6, "--pieces", "I", "--lock-delay", 0.001, "--max-rate", 10)
     console.press("/" * 12)
-    console.wait_for("Score 4")  # Until it has cemented, Z would slide the first piece.
+    console.wait_for("Score 4")  # Until it has locked, Z would slide the first piece.
     console.press("z")
     console.wait_for_top("..++++....")
     assert console.well()[-1] == "...++++..."
@@ -158,7 +158,7 @@ def test_rebound_keys_work_and_are_hinted(game, tmp_path):
     config = tmp_path / "config.toml"
     config.write_text('[keys]\npreset = "cyrillic"\ndrop = "enter"\n')
     _, console = game(options=("--ascii", "--config", config))
-    console.wait_for("Я <- Z left.*Enter drop")
+    console.wait_for("Я <- Z left.*Enter hard drop")
     console.press("Я \r")
     console.wait_for_floor("..$$$.....", "...$......")
 

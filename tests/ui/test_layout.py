@@ -19,7 +19,7 @@ from tetris_suite.ui.layout import Layout
 from tetris_suite.ui.pages import shell_lines
 from tetris_suite.ui.painter import Painter
 from tetris_suite.ui.preferences import Preferences
-from tetris_suite.ui.scene import Scene
+from tetris_suite.ui.scene import Scene, abbreviated
 from tetris_suite.ui.style import Style
 from tetris_suite.ui.themes import THEMES
 from tetris_suite.ui.wording import Wording
@@ -57,7 +57,7 @@ def test_the_compact_chooser_as_a_picture():
     assert text(scene, HALF, ascii=True) == (
         """\
 .------ TETRIS ------. Score       1234
-| . . .$$$$$$ . . . .| Rows          12
+| . . .$$$$$$ . . . .| Lines         12
 | . . . .$$ . . . . .| Level          2
 | . . . . . . . . . .|
 | . . . . . . . . . .| Offers: 2 picked
@@ -95,8 +95,19 @@ def test_modern_play_shows_hold_and_five_previews(size, in_ascii):
 def test_the_compact_layout_keeps_the_main_keys_and_says_whose_it_is():
     view = replace(VIEW, next=tuple("LJSZI"), held=Held("O"), seats=Seats("a very long name"))
     shown = text(Scene(view, "Player", wording().keys(frozenset(ACTIONS)), milliseconds=0), HALF)
-    for words in ("Z left  X right", "' turn", "Space drop", "C hold", "─ Player ─", "a very …"):
+    for words in (
+        "Z left  X right",
+        "' rotate",
+        "Space hard drop",
+        "C hold",
+        "─ Player ─",
+        "a very …",
+    ):
         assert words in shown
+
+
+def test_someone_playing_alone_sees_nothing_about_a_chooser():
+    assert "Chooser" not in text(Scene(replace(VIEW, seats=Seats("ann")), "Player"))
 
 
 def test_the_well_is_centred():
@@ -104,7 +115,7 @@ def test_the_well_is_centred():
     assert top.index("TETRIS") == (100 - 6) // 2
 
 
-def test_shadow_and_grid_can_be_turned_off():
+def test_ghost_and_grid_can_be_turned_off():
     assert {"░", "·"} <= set(text(Scene(VIEW, "")))
     assert not {"░", "·"} & set(text(Scene(VIEW, ""), shadow=False, grid=False))
 
@@ -112,7 +123,9 @@ def test_shadow_and_grid_can_be_turned_off():
 @pytest.mark.parametrize("size", [FULL, HALF])
 def test_wide_and_hostile_names_keep_the_layout(size):
     seats = Seats("名前" * 30, "a\x1b[2J\u202e\u0301b" + "😀" * 30, 0)
-    plain, hostile = (draw(Scene(replace(VIEW, seats=s), ""), size) for s in (Seats(), seats))
+    plain, hostile = (
+        draw(Scene(replace(VIEW, seats=s), ""), size) for s in (Seats("a", "b"), seats)
+    )
     for before, after in zip(plain.rows, hostile.rows, strict=True):
         assert [x for x, (_, c) in enumerate(before) if c == "│"] == [
             x for x, (_, c) in enumerate(after) if c == "│"
@@ -130,7 +143,8 @@ def test_help_fits_the_compact_layout_with_every_key_and_free_seat(preset):
     view = replace(VIEW, seats=Seats("ann"))
     page = wording(preset, listening="192.0.2.7").help_page(view, frozenset(ACTIONS))
     shown = text(Scene(view, "", page=page), HALF).replace("\\\n", "")
-    assert all(hint.meaning in shown for hint in page.keys)
+    assert all(hint.meaning in shown for hint in abbreviated(page.keys))
+    assert "rotate counter-clockwise" in text(Scene(view, "", page=page))
     assert "tetris ui --role chooser --host 192.0.2.7 --port 7023" in shown
     assert "--role spectator" in shown
     assert "--role player" not in shown

@@ -29,8 +29,8 @@ def test_what_was_never_sent_is_unknown(classic):
     console, wire = classic()
     wire.send(b"score 5 \x1b[2J A01#\n" + T_AT_TOP + b"\n")
     console.wait_for(r"Score \?")
-    console.wait_for_text("unknown", "Seats go by arrival", "::::::", "score 5 ?[2J A01#")
-    assert not any(hint in console.text for hint in ("drop", "pause", "restart", "turn back"))
+    console.wait_for_text("unknown", "The first to connect", "::::::", "score 5 ?[2J A01#")
+    assert not any(hint in console.text for hint in ("hard drop", "pause", "restart", "CCW"))
     assert console.well()[-1] == ".........."
 
 

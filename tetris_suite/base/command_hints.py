@@ -16,9 +16,7 @@ COMMAND_VARIABLE = "TETRIS_COMMAND"
 @cache
 def program() -> str:
     """What runs this copy of the suite, from any folder of this machine."""
-    script = os.environ.get(COMMAND_VARIABLE) or os.path.join(
-        os.path.dirname(sys.executable), "tetris"
-    )
+    script = os.environ.get(COMMAND_VARIABLE) or f"{os.path.dirname(sys.executable)}/tetris"
     on_path = shutil.which("tetris")
     if on_path and os.path.realpath(on_path) == os.path.realpath(script):
         return "tetris"

@@ -1,4 +1,4 @@
-"""Keeps the garbage collector out of the way of start-up, and of keys."""
+"""Garbage collector settings for a quick start and short pauses."""
 
 import gc
 
@@ -11,6 +11,6 @@ def defer_collection() -> None:
 
 
 def resume_collection() -> None:
-    """Collect as usual from now on, but never look again at all that start-up made."""
+    """Collect as usual from now on, but never scan the objects that start-up made."""
     gc.freeze()
     gc.set_threshold(*_USUAL)

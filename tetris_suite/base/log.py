@@ -1,4 +1,4 @@
-"""The engine's log: on stderr, never flooded, and never in the way of a game."""
+"""A server's log on stderr: rate-limited, and written without blocking."""
 
 import contextlib
 import logging

@@ -8,6 +8,8 @@ _SWITCH |= {"off": False, "false": False, "no": False, "0": False}
 
 
 class Kind(Protocol):
+    """The type of a setting: checks a value, and describes the values allowed."""
+
     @property
     def allowed(self) -> str:
         """The values it takes, in words."""

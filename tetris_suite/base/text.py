@@ -1,4 +1,4 @@
-"""Keeping other people's text from acting on a terminal or a log."""
+"""Replaces control characters, so that text from others cannot drive a terminal or a log."""
 
 
 def printable(text: str) -> str:

@@ -1,4 +1,4 @@
-"""A thread for work that may block. Unlike an executor's, it cannot hold up the exit."""
+"""A thread for work that may block. Unlike an executor's, it cannot delay the exit."""
 
 import threading
 from collections.abc import Callable

@@ -6,7 +6,7 @@ sideways shift from spilling into the next row.
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 from tetris_suite.rules.shapes import ROTATIONS, Cell, outline
 
@@ -16,6 +16,8 @@ _BANDS_KEPT = 4096
 
 @dataclass(frozen=True, slots=True)
 class Placement:
+    """A place where a piece can come to rest."""
+
     cells: int
     beneath: int
     """Its cells, and all beneath them."""
@@ -29,26 +31,21 @@ class Placement:
 class Grid:
     """`rows` counts hidden rows too.
 
-    A cell left above the first `safe_rows`, or in the `doorway` where pieces spawn, loses the game.
+    A cell left above the first `safe_rows`, or in the `spawn_cells`, loses the game.
     """
 
-    def __init__(self, width: int, rows: int, safe_rows: int, spawn_cells: Iterable[Cell]) -> None:
+    def __init__(
+        self, width: int, rows: int, safe_rows: int, spawn_cells: Iterable[Cell] = ()
+    ) -> None:
         self.width = width
         self.rows = rows
         self.stride = width + 1
         self.bottom_row = (1 << width) - 1
         self.spare_bits = self.area(range(width, width + 1), range(rows))
         self.fatal = self.area(range(width), range(safe_rows, rows)) | self.board(spawn_cells)
-        forms = {
-            cells: Form(self, cells)
-            for rotations in ROTATIONS.values()
-            for cells in map(outline, rotations)
-        }
-        self.forms = {
-            shape: [forms[outline(cells)] for cells in rotations]
-            for shape, rotations in ROTATIONS.items()
-        }
-        """By shape and turn. Turns that look alike share one."""
+        form_of = cache(partial(Form, self))
+        self.forms = {s: [form_of(outline(cells)) for cells in ROTATIONS[s]] for s in ROTATIONS}
+        """By shape and rotation. Rotations that look alike share one."""
         self._distinct = {shape: list(dict.fromkeys(f)) for shape, f in self.forms.items()}
 
     def board(self, cells: Iterable[Cell]) -> int:
@@ -77,11 +74,7 @@ class Grid:
         return placements
 
 
-@cache
-def grid_of(
-    width: int, rows: int, safe_rows: int, spawn_cells: frozenset[Cell] = frozenset()
-) -> Grid:
-    return Grid(width, rows, safe_rows, spawn_cells)
+grid_of = cache(Grid)
 
 
 class Form:
@@ -96,10 +89,8 @@ class Form:
         self.cells = grid.board(cells)
         self._grid = grid
         self._offsets = [y * grid.stride + x for x, y in cells]
-        self._in_grid = grid.area(
-            range(grid.width - self.width + 1), range(grid.rows - self.height + 1)
-        )
         columns = range(grid.width - self.width + 1)
+        self._in_grid = grid.area(columns, range(grid.rows - self.height + 1))
         self._bands = [
             grid.area(columns[x : x + _COLUMNS_A_BAND], range(grid.rows))
             for x in columns[::_COLUMNS_A_BAND]

@@ -1,4 +1,4 @@
-"""The size of a classic engine's grid, which nothing on the wire states."""
+"""The size of a quiz-protocol engine's grid, which nothing on the wire states."""
 
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ _CLEARANCE = 2
 
 
 class GridSize:
-    """The first pieces are pushed right until they stop. The top is where pieces are seen."""
+    """Finds the width by pushing the first pieces right, and the height from where they spawn."""
 
     def __init__(self) -> None:
         self._width = 0

@@ -9,9 +9,9 @@ from tetris_suite.bots.strategies import choose_placement, random_for
 from tetris_suite.client import View
 
 _ROTATE_KEYS = ("ROTATE", "CCW")
-# Past these the engine plainly turns pieces in some other way, and trying on would never end.
+# Past these counts the engine must rotate pieces in some other way, so stop trying.
 _MAX_ROTATIONS, _MAX_REFUSED = 12, 3
-# A pivot of another engine's may swing a cell this far up.
+# Another engine's pivot may move a cell this many rows up.
 _ROOM_TO_ROTATE = 2
 
 
@@ -41,7 +41,7 @@ class KeyPlanner:
         if not view.piece:
             return []
         if (name := (view.status.game, view.piece.n)) != self._plan.name:
-            # An engine that cemented a piece before it could slide would do so again.
+            # An engine that locked a piece before it could slide would do so again.
             self._may_slide &= not self._plan.has_yet_to_slide
             self._plan = _PiecePlan(name)
         if not view.extended:

@@ -1,4 +1,4 @@
-"""A bot's hold on its seat: its pace, and its care of the connection."""
+"""A bot's connection: limits its key rate, and reports a lost or restored link."""
 
 import time
 from collections.abc import Callable
@@ -64,7 +64,7 @@ class PacedClient:
     def _notice(self, view: View) -> None:
         if view.role != self._role:
             raise TetrisError(
-                f"the engine seated this bot as {view.role}, not {self._role}. A classic engine "
+                f"the engine seated this bot as {view.role}, not {self._role}. This engine "
                 "seats in order of arrival: start the player first, and then the chooser."
             )
         before, self._link = self._link, view.link

@@ -1,4 +1,4 @@
-"""The bot in the player's seat: when to press the pilot's keys, and what came of them."""
+"""The bot in the player's seat: when to press the planned keys, and checking their effect."""
 
 import time
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ class Player:
         self._planner = KeyPlanner(skill, seed)
         self._awaited_pick_for: tuple[int | None, int] | None = None
         self._timeout = _FIRST_TIMEOUT
-        """How long a classic engine gets to show a key's effect, judging by its answers so far."""
+        """How long to wait for a key's effect on a quiz-protocol engine. Adapts to its answers."""
         self._last_clear: Clear | None = None
         self._lines_seen = 0
 
@@ -97,7 +97,7 @@ class Player:
         self._planner.note(view, [key], had_effect)
 
     def _bring_into_sight(self) -> None:
-        """A piece may start above a classic engine's grid, or turn out of it, unseen."""
+        """A piece may start above a quiz-protocol engine's grid, or rotate out of it, unseen."""
         client = self._client
         for _ in range(_ROWS_OUT_OF_SIGHT):
             if client.wait_until(lambda now: now.piece, self._timeout):
@@ -107,7 +107,7 @@ class Player:
             client.await_change()
 
     def _count_lines(self, view: View) -> None:
-        """For a classic engine, which may never tell them."""
+        """For a quiz-protocol engine, which may never tell them."""
         if view.clear and view.clear != self._last_clear:
             self._last_clear = view.clear
             self._lines_seen += len(view.clear.rows)
@@ -123,11 +123,8 @@ def _is_live(view: View) -> bool:
 
 
 def _has_same_piece(before: View, now: View) -> bool:
-    return bool(
-        before.piece
-        and now.piece
-        and (before.status.game, before.piece.n) == (now.status.game, now.piece.n)
-    )
+    is_same_game = before.status.game == now.status.game
+    return bool(is_same_game and before.piece and now.piece and before.piece.n == now.piece.n)
 
 
 def _shows_effect(key: str, before: View, now: View) -> bool:

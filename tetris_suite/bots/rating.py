@@ -34,10 +34,11 @@ _MOST_FOR_SURFACE = 5 * DT_10.diversity + 1e-6
 
 
 class Outcome(NamedTuple):
+    """A placement's rating, its cells, and the board once it has locked and lines are cleared."""
+
     rating: float
     cells: int
     board: int
-    """With the piece in it and complete rows gone."""
 
 
 def best_outcomes(
@@ -92,7 +93,7 @@ class Rater:
         self._for_empty_rows = weights.row_transitions * 2 * (grid.rows - rows)
 
     def rate(self, board: int, profile: int, placement: Placement) -> tuple[float, int]:
-        """The rating, and the board with the piece in it and complete rows gone."""
+        """The rating, and the board with the piece in it and its lines cleared."""
         grid, weights = self._grid, self._weights
         board |= placement.cells
         rating = weights.landing_height * placement.landing_height

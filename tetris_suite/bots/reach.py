@@ -12,6 +12,8 @@ Route = tuple[str, ...]
 
 
 class RotationRule(Enum):
+    """How the engine is believed to rotate pieces."""
+
     PLAIN = auto()
     KICKS = auto()
     UNKNOWN = auto()
@@ -22,7 +24,7 @@ class RotationRule(Enum):
 class _Move(NamedTuple):
     key: str
     rotation: int
-    """The piece's turn afterwards."""
+    """The piece's rotation afterwards."""
     tries: list[tuple[int, int]]
     """In order: the anchors from which to try, and how many bits to shift them."""
 
@@ -45,7 +47,7 @@ def route(grid: Grid, board: int, piece: Tetromino, rule: RotationRule, cells: i
 
 
 def _is_free(grid: Grid, board: int, piece: Tetromino, rule: RotationRule) -> bool:
-    """Whether it can take any turn to any column without meeting the stack."""
+    """Whether it can take any rotation to any column without meeting the stack."""
     is_known = rule is RotationRule.PLAIN or rule is RotationRule.KICKS
     return is_known and grid.stack_height(board) <= min(piece.y, grid.rows - 4)
 
@@ -58,7 +60,7 @@ def _route_on_empty_board(
 
 
 class _Search:
-    """It follows all the places of a piece at once, as a set of anchors for each turn."""
+    """It follows all the places of a piece at once, as a set of anchors for each rotation."""
 
     def __init__(self, grid: Grid, board: int, piece: Tetromino, rule: RotationRule) -> None:
         self._grid = grid
@@ -136,7 +138,7 @@ class _Search:
     def _retrace(
         self, layers: list[list[int]], moves: list[list[_Move]], rotation: int, anchor: int
     ) -> Route:
-        """Going backwards, it prefers DOWN and then shifts: so turns come first, and DOWN last."""
+        """Works backwards, preferring DOWN and then shifts, so that rotations come first."""
         keys = []
         for layer in reversed(layers):
             key, rotation, anchor = next(
@@ -172,7 +174,7 @@ def _shifts(grid: Grid, rotation: int) -> list[_Move]:
 
 @cache
 def _rotations(grid: Grid, shape: str, rule: RotationRule) -> list[list[_Move]]:
-    """The turning moves from each turn."""
+    """The rotation moves from each rotation."""
     keys = {"ROTATE": CLOCKWISE, "CCW": COUNTER_CLOCKWISE}
     if shape == "O" or rule is RotationRule.NONE:
         keys = {}
@@ -192,7 +194,7 @@ def _rotations(grid: Grid, shape: str, rule: RotationRule) -> list[list[_Move]]:
 def _tries(
     grid: Grid, piece: Tetromino, direction: int, rule: RotationRule
 ) -> list[tuple[int, int]]:
-    """What `rotation.turned` does to one piece, for every anchor."""
+    """What `rotation.rotated` does to one piece, for every anchor."""
     shape, rotation, new_rotation = piece.shape, piece.rotation, (piece.rotation + direction) % 4
     old, new = grid.forms[shape][rotation], grid.forms[shape][new_rotation]
     (old_x, old_y), (new_x, new_y) = _corner(shape, rotation), _corner(shape, new_rotation)

@@ -1,4 +1,4 @@
-"""What the wire has told, in the form that strategies work on."""
+"""A view of the game, in the form that strategies work on."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -9,7 +9,7 @@ from tetris_suite.bots.bitboard import Grid, Placement, grid_of
 from tetris_suite.bots.reach import RotationRule, Route, reachable, route
 from tetris_suite.rules.board import Board
 from tetris_suite.rules.rule_sets import RULE_SETS
-from tetris_suite.rules.shapes import ROTATIONS, SHAPES, Cell, Tetromino, outline
+from tetris_suite.rules.shapes import ROTATIONS, SHAPES, Tetromino, outline
 
 _SMALLEST_SIDE = 4
 _BOX_CELLS = {
@@ -43,7 +43,7 @@ class Situation(NamedTuple):
         return route(self.grid, self.board, self.piece, self.rule, cells)
 
     def fresh_placements(self, board: int, shape: str) -> list[Placement]:
-        """For a piece that has yet to come. There are none if its way in is blocked."""
+        """For a piece that has yet to come. There are none if its spawn is blocked."""
         piece = self.spawns[shape]
         if self.grid.board(piece.cells) & board:
             return []
@@ -76,9 +76,7 @@ def _grid_and_spawns(
     safe_rows = height if rule_set.hidden_rows else height - 1
     spawns = {shape: piece for shape in SHAPES if (piece := rule_set.spawn(empty, shape))}
     # A modern piece that cannot come down into the grid still spawns, above it.
-    spawn_cells = (
-        () if rule_set.hidden_rows else [c for piece in spawns.values() for c in piece.cells]
-    )
+    spawn_cells = [c for piece in spawns.values() for c in piece.cells if not rule_set.hidden_rows]
     return grid_of(width, len(empty.rows), safe_rows, frozenset(spawn_cells)), spawns
 
 
@@ -88,8 +86,6 @@ def _piece(told: client.Piece) -> Tetromino | None:
     looks = outline(told.cells)
     for rotation in (told.turn or 0, *range(4)):
         if in_box := _BOX_CELLS.get((told.shape, rotation, looks)):
-            corner: Cell = min(told.cells)
-            return Tetromino(
-                told.shape, rotation, corner[0] - min(in_box)[0], corner[1] - min(in_box)[1]
-            )
+            (x, y), (dx, dy) = min(told.cells), min(in_box)
+            return Tetromino(told.shape, rotation, x - dx, y - dy)
     return None

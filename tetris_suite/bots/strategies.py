@@ -38,7 +38,7 @@ def best_with_preview(
     placements: Sequence[Placement],
     next_placements: Callable[[int], Sequence[Placement]],
 ) -> Outcome:
-    """Of the few best placements, the one that rates highest together with its best sequel."""
+    """Of the few best placements, the one that rates highest together with the best next one."""
     return max(
         best_outcomes(grid, board, placements, _SEARCHED_ON),
         key=lambda first: (
@@ -59,7 +59,7 @@ def choose_shape(skill: str, situation: Situation, offer: Sequence[str], random:
 
 
 def random_for(seed: int, piece_number: int) -> Random:
-    """Each piece has luck of its own, so that no decision depends on how many came before it."""
+    """One generator for each piece, so that no decision depends on how many came before it."""
     return Random(f"{seed} {piece_number}")
 
 

@@ -19,7 +19,7 @@ class CannotRunError(TetrisError):
 
 
 class BrokenRuleError(Exception):
-    """`boards` is a picture. A `certain` fault needs no second sighting."""
+    """The case failed. `boards` is a picture. A `certain` fault is not tried again."""
 
     def __init__(self, what: str, boards: str = "", certain: bool = False) -> None:
         super().__init__(what)
@@ -36,11 +36,14 @@ class InconclusiveError(Exception):
 
 
 class Finding(NamedTuple):
-    verdict: str
+    """What a case returns. One that returns None has passed, with nothing to add."""
+
     detail: str = ""
+    verdict: str = PASS
 
-
-PASSED = Finding(PASS)
+    @classmethod
+    def dialect(cls, detail: str) -> "Finding":
+        return cls(detail, DIALECT)
 
 
 class CaseResult(NamedTuple):
@@ -52,7 +55,7 @@ class CaseResult(NamedTuple):
 
 
 class Harness(Protocol):
-    """The program under test, and all that has been learnt of it."""
+    """The program under test, and what is known about it so far."""
 
     def traffic(self) -> str:
         """The last bytes sent and received."""
@@ -66,22 +69,24 @@ class Case(Generic[H]):
     id: str
     title: str
     rule: str
-    run: Callable[[H], Finding]
+    run: Callable[[H], Finding | None]
     needs: Sequence[str]
     tries: int
 
 
 class Cases(list[Case[H]]):
+    """The cases of one module, in the order of their definition."""
+
     def add(
         self, title: str, needs: Sequence[str] = (), tries: int = 3
-    ) -> Callable[[Callable[[H], Finding]], None]:
+    ) -> Callable[[Callable[[H], Finding | None]], None]:
         """Make a function a case. Its name gives the id, and its docstring is the rule.
 
         The case is skipped if one that it `needs` has failed. It fails only after that many
-        `sightings` of a fault and no pass, since a busy machine can fake one.
+        `tries` with a fault and no pass, since a busy machine can fake one.
         """
 
-        def register(run: Callable[[H], Finding]) -> None:
+        def register(run: Callable[[H], Finding | None]) -> None:
             rule = " ".join((inspect.getdoc(run) or title).split())
             self.append(Case(plain_name(run.__name__), title, rule, run, needs, tries))
 
@@ -102,19 +107,17 @@ def select(cases: Sequence[Case[H]], only: Sequence[str]) -> list[Case[H]]:
 
 
 def run_cases(cases: Sequence[Case[H]], harness: H) -> Iterator[CaseResult]:
-    failed_dependency: dict[str, str] = {}
+    blocked_by: dict[str, str] = {}
     for case in cases:
         start = monotonic()
-        if cause := next(
-            (failed_dependency[need] for need in case.needs if need in failed_dependency), None
-        ):
-            finding = Finding(SKIP, f"It cannot be judged while {cause} fails.")
-            failed_dependency[case.id] = cause
+        if cause := next((blocked_by[need] for need in case.needs if need in blocked_by), None):
+            finding = Finding(f"It cannot be judged while {cause} fails.", SKIP)
+            blocked_by[case.id] = cause
         else:
             finding = _judge(case, harness)
         if finding.verdict == FAIL:
-            failed_dependency[case.id] = case.id
-        yield CaseResult(case.id, case.title, *finding, monotonic() - start)
+            blocked_by[case.id] = case.id
+        yield CaseResult(case.id, case.title, finding.verdict, finding.detail, monotonic() - start)
 
 
 def _judge(case: Case[H], harness: H) -> Finding:
@@ -122,18 +125,18 @@ def _judge(case: Case[H], harness: H) -> Finding:
     inconclusive = 0
     while True:
         try:
-            return case.run(harness)
+            return case.run(harness) or Finding()
         except BrokenRuleError as fault:
             parts = (str(fault), f"Rule: {case.rule}", harness.traffic(), fault.boards)
-            faults.append(Finding(FAIL, "\n".join(filter(None, parts))))
+            faults.append(Finding("\n".join(filter(None, parts)), FAIL))
             if fault.certain or len(faults) == case.tries:
                 return faults[0]
         except SkipError as reason:
             # The fault may be what has put the program out of reach.
-            return faults[0] if faults else Finding(SKIP, str(reason))
+            return faults[0] if faults else Finding(str(reason), SKIP)
         except InconclusiveError as reason:
             inconclusive += 1
             if inconclusive == _MAX_INCONCLUSIVE:
                 if faults and len(faults) == case.tries - 1:
                     return faults[0]  # Likewise: it may have left the game in disorder.
-                return Finding(SKIP, f"No attempt could be judged. In the last, {reason}.")
+                return Finding(f"No attempt could be judged. In the last, {reason}.", SKIP)

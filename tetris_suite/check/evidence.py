@@ -13,6 +13,8 @@ _BYTES_SHOWN = 120
 
 
 class Chunk(NamedTuple):
+    """One read or write."""
+
     time: float
     who: str
     sent: bool

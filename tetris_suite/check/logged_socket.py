@@ -40,7 +40,7 @@ class LoggedSocket:
 
     def send(self, data: bytes) -> None:
         self.chunks.append(Chunk(monotonic(), self.who, True, data))
-        with contextlib.suppress(OSError):  # Reading will find the end, after any last words.
+        with contextlib.suppress(OSError):  # Reading will find the end, after any last bytes.
             self._socket.sendall(data)
 
     def read(self) -> None:

@@ -12,15 +12,24 @@ from tetris_suite.base import gc_tuning
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.cli.output import abandon_stdout, print_error
 
-_COMMANDS = (
-    *("play", "ui", "engine", "bot", "rooms"),
-    *("scores", "replay", "config", "match", "check", "proxy"),
-)
+_COMMANDS = {
+    "play": "Play a game: starts an engine and the consoles for it.",
+    "ui": "Join an engine, ours or another team's, to play, choose or watch.",
+    "engine": "Run games for consoles and bots to join.",
+    "bot": "Let the computer play or choose, on any engine.",
+    "rooms": "List an engine's rooms, with their players and scores.",
+    "scores": "List the best games that engines on this machine have run.",
+    "replay": "Watch a recorded game: FILE, or else the last one.",
+    "config": "Show the settings in force, and where each came from.",
+    "match": "Play a series of games between programs.",
+    "check": "Test any team's engine or client against the quiz.",
+    "proxy": "Translate between an engine and clients of another dialect.",
+}
 _USAGE_STATUS = 2
 
 
 class _LazyGroup(click.Group):
-    """Imports only the command that runs, as start-up time is felt."""
+    """Imports only the command that runs, to keep start-up quick."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
@@ -28,10 +37,14 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = importlib.import_module(
-            f"{__package__}.commands.{cmd_name}"
-        ).command
+        module = importlib.import_module(f"{__package__}.commands.{cmd_name}")
+        command: click.Command = module.command
+        command.help = _COMMANDS[cmd_name]
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

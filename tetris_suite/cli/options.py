@@ -11,16 +11,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from tetris_suite.base import sockets
 from tetris_suite.base.setting_types import Choice, Kind, Number, Setting, Switch, Text, spell
-from tetris_suite.base.sockets import (
-    ALL_INTERFACES,
-    DEFAULT_PORT,
-    LOOPBACK,
-    PASSWORD_VARIABLE,
-    parse_address,
-)
+from tetris_suite.base.sockets import DEFAULT_PORT, LOOPBACK, PASSWORD_VARIABLE
 from tetris_suite.rules.settings import GAME_SETTINGS, SEED, Settings
-from tetris_suite.ui.preferences import NAME, REPEAT_SETTINGS, STYLE_SETTINGS, Preferences
+from tetris_suite.ui.preferences import (
+    CONSOLE_SETTINGS,
+    Preferences,
+)
 
 if TYPE_CHECKING:
     from tetris_suite.config.settings_file import Config
@@ -32,11 +30,11 @@ NO_RECORD_VARIABLE = "TETRIS_NO_RECORD"
 
 CONFIG = Setting("config", Text(), "Read this file in place of your config.toml")
 GAME = (*GAME_SETTINGS, SEED, CONFIG)
-CONSOLE = (NAME, *STYLE_SETTINGS, *REPEAT_SETTINGS, CONFIG)
+CONSOLE = (*CONSOLE_SETTINGS, CONFIG)
 DIALECT = (
-    Setting("dialect", Text(), "How the other team's part speaks: a file, or `text`"),
-    Setting("eol", Choice(("lf", "crlf", "none")), "The line ending on classic connections"),
-    Setting("bottom-row", Number(1, 2, whole=True), "The floor's number on classic connections"),
+    Setting("dialect", Text(), "The other program's dialect: a file, or `text`"),
+    Setting("eol", Choice(("lf", "crlf", "none")), "The line ending in the quiz protocol"),
+    Setting("bottom-row", Number(1, 2, whole=True), "The lowest row's number in the quiz protocol"),
 )
 
 _METAVARS = {"config": "FILE", "dialect": "FILE", "pieces": "LETTERS", "name": "NAME"}
@@ -68,7 +66,7 @@ class Address(click.ParamType[tuple[str, int | None]]):
 
     def convert(self, value: str, param: object, ctx: object) -> tuple[str, int | None]:
         try:
-            host, port = parse_address(f":{value}" if value.isdigit() else value)
+            host, port = sockets.parse_address(f":{value}" if value.isdigit() else value)
         except ValueError as error:
             raise click.BadParameter(str(error)) from None
         match self.name:
@@ -77,7 +75,7 @@ class Address(click.ParamType[tuple[str, int | None]]):
             case "[HOST:]PORT" if port is not None:
                 return host or LOOPBACK, port
             case "HOST[:PORT]" if not value.isdigit():
-                return host or ALL_INTERFACES, port
+                return host or sockets.ALL_INTERFACES, port
         raise click.BadParameter(f"{value!r} is not {self.name}, such as 127.0.0.1:7023")
 
 
@@ -92,6 +90,12 @@ def shared(*tables: Iterable[Setting], defaults: dict[str, Any] | None = None) -
         return function
 
     return decorate
+
+
+def checked(name: str, kind: Kind, default: object, about: str, **more: Any) -> Callable[[F], F]:
+    """An option that is passed to its command as an argument."""
+    more |= {"type": Checked(kind), "default": default, "show_default": True}
+    return click.option(name, help=about, **more)
 
 
 def given(*tables: Iterable[Setting]) -> dict[str, Any]:
@@ -144,10 +148,8 @@ def listen_options(function: F) -> F:
 
 
 def _host_and_port(function: F, about_host: str, about_port: str, lowest_port: int) -> F:
-    port = Checked(Number(lowest_port, 65535, whole=True))
-    function = click.option(
-        "--port", type=port, default=DEFAULT_PORT, show_default=True, help=about_port
-    )(function)
+    ports = Number(lowest_port, 65535, whole=True)
+    function = checked("--port", ports, DEFAULT_PORT, about_port)(function)
     return click.option(
         "--host",
         default=LOOPBACK,
@@ -184,9 +186,9 @@ def password_option(function: F) -> F:
 
 
 def room_option(function: F) -> F:
-    return click.option(
-        "--room", metavar="NAME", help="Join this game of the engine, making it if need be."
-    )(function)
+    return click.option("--room", metavar="NAME", help="Join this room, creating it if need be.")(
+        function
+    )
 
 
 def record_options(function: F) -> F:

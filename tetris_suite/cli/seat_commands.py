@@ -28,7 +28,7 @@ class SeatCommands(NamedTuple):
 
     @property
     def _chooser(self) -> str:
-        """Panes are for two at one keyboard, unless other programs need the seats or the room."""
+        """--panes implies a chooser at the keyboard, unless a program needs the seat or pane."""
         is_taken = self.player == BOT or Role.CHOOSER in self.foreign
         is_crowded = Role.SPECTATOR in self.foreign and self.panes < 3
         return self.chooser or (KEYBOARD if self.panes and not (is_taken or is_crowded) else NOBODY)

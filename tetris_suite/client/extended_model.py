@@ -1,4 +1,4 @@
-"""The game as an extended engine tells it."""
+"""Builds a view from an extended engine's messages."""
 
 from dataclasses import replace
 from typing import Any

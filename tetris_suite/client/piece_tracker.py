@@ -1,7 +1,7 @@
 """Works out the falling piece from nothing but the cells that are filled.
 
 It judges whole boards, not single diffs, since an engine may send a change in any number of
-parts. While the cells fit no explanation it reports no piece, and keeps what it believed.
+parts. While the cells are not a stack plus one piece, it reports no piece and keeps its state.
 """
 
 from collections.abc import Collection, Mapping
@@ -16,6 +16,8 @@ _HIGHEST_FLOOR = 1
 
 
 class Cleared(NamedTuple):
+    """The rows that a piece cleared, and the grid width that they show."""
+
     number: int
     rows: tuple[int, ...]
     width: int
@@ -28,7 +30,6 @@ class PieceTracker:
         self.spawn_row: int | None = None
         """The highest row in which a piece has been seen to arrive."""
         self.cleared: Cleared | None = None
-        """The latest rows to go."""
         self._complete: Cleared | None = None
         self._filled: Mapping[Cell, str] = {}
         self._settled: dict[Cell, str] = {}
@@ -110,16 +111,15 @@ class PieceTracker:
         return None
 
     def _waiting_piece(self) -> Cells | None:
-        """A new piece that came before the rest of the same change, such as rows going."""
+        """A new piece that came before the rest of the same change, such as a line clear."""
         piece = frozenset(self._last_piece)
         if not piece or self._has_moved or not self._last_piece.items() <= self._filled.items():
             return None
         # A cell of its own glyph within reach is the start of its first move.
         reach = min(y for _, y in piece) - _SPAWN_DEPTH
         nearby = {self._filled.get(cell) for cell in self._unexplained if cell[1] >= reach}
-        return (
-            piece if nearby.isdisjoint(self._last_piece.values()) and self._hangs(piece) else None
-        )
+        is_still = nearby.isdisjoint(self._last_piece.values())
+        return piece if is_still and self._hangs(piece) else None
 
     def _hangs(self, piece: Cells, ignored: Collection[Cell] = ()) -> bool:
         below = {(x, y - 1) for x, y in piece}.difference(piece, ignored)
@@ -130,7 +130,7 @@ class PieceTracker:
         return max(y for _, y in piece) >= self._top - _SPAWN_DEPTH
 
     def _loose_piece(self) -> Cells | None:
-        """After rows go, or on joining late: the highest shape that changed and hangs free."""
+        """After a line clear, or on joining late: the highest changed shape that is in the air."""
         for cell in sorted(self._filled.keys() & self._unexplained, key=lambda cell: -cell[1]):
             group = self._group_at(cell)
             if not shape_of(group) or (self._is_sure and not self._is_high(group)):

@@ -1,4 +1,4 @@
-"""The game as far as it can be made out from a classic engine's diffs and lines of text."""
+"""Builds a view from a quiz-protocol engine's diffs and lines of text."""
 
 from dataclasses import replace
 from typing import Any

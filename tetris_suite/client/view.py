@@ -23,11 +23,11 @@ class View:
     role: str
     link: str = Link.CONNECTING
     extended: bool = False
-    """False on a classic engine, which takes only the quiz's seven words."""
+    """False on a quiz-protocol engine, which takes only the quiz's seven words."""
     width: int = 10
     height: int = 20
     width_known: bool = False
-    """On a classic engine `width` is a guess, until a row goes or a whole board is sent."""
+    """In the quiz protocol `width` is a guess, until a line clears or a whole board is sent."""
     room: str | None = None
     rules: str | None = None
     mode: str | None = None
@@ -45,13 +45,13 @@ class View:
     status: m.Status = field(default_factory=m.Status)
     seats: m.Seats | None = None
     clear: m.Clear | None = None
-    """The latest rows to go, counted from 1."""
+    """The latest line clear. Its rows count from 1."""
     rank: m.Rank | None = None
 
     glyphs: Mapping[str, str] = field(default_factory=lambda: m.GLYPHS)
     """The engine's glyph for each shape."""
     guessed: frozenset[str] = frozenset()
-    """Shapes in `next` or `offer` that are guesses: their glyphs have yet to be seen falling."""
+    """Shapes in `next` or `offer` that are guesses, as no piece with their glyph has fallen yet."""
     messages: tuple[str, ...] = ()
     """The latest lines of text from the engine, and notes about the connection."""
     round_trip: float | None = None
@@ -64,7 +64,7 @@ class View:
 
     @property
     def shadow(self) -> tuple[m.Cell, ...]:
-        """Where the falling piece would land."""
+        """The ghost piece: where the falling piece would land."""
         board, cells = self.board, self.cells
         fall = min((y for _, y in cells), default=0)
         for x, y in cells:

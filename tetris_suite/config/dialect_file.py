@@ -23,6 +23,8 @@ BUILT_IN = {"text": Dialect(lines=TEXT_LINES)}
 
 
 class _Template(NamedTuple):
+    """The kind of a setting that holds a line of text, with these {fields}."""
+
     fields: tuple[str, ...] = ()
 
     @property

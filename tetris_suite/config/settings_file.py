@@ -8,20 +8,13 @@ from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.paths import config_file
 from tetris_suite.rules.settings import GAME_SETTINGS, SHAPE_SETTINGS, Settings
 from tetris_suite.rules.shapes import SHAPES
-from tetris_suite.ui.preferences import (
-    COLOUR,
-    KEY_SETTINGS,
-    NAME,
-    REPEAT_SETTINGS,
-    STYLE_SETTINGS,
-    Preferences,
-)
+from tetris_suite.ui.preferences import COLOUR, CONSOLE_SETTINGS, KEY_SETTINGS, Preferences
 
 _FOR_GAME = {s.name: s for s in GAME_SETTINGS} | {
     f"{shape}.{s.name}": s for shape in SHAPES for s in SHAPE_SETTINGS
 }
 SETTINGS = {
-    **{s.name: s for s in (*GAME_SETTINGS, NAME, *STYLE_SETTINGS, *REPEAT_SETTINGS)},
+    **{s.name: s for s in (*GAME_SETTINGS, *CONSOLE_SETTINGS)},
     **{f"keys.{s.name}": s for s in KEY_SETTINGS},
     **{f"{shape}.{s.name}": s for shape in SHAPES for s in (*SHAPE_SETTINGS, COLOUR)},
 }

@@ -10,7 +10,11 @@ from tetris_suite.config.toml_file import ConfigError, literal
 from tetris_suite.rules.settings import GAME_SETTINGS, SHAPE_SETTINGS, Settings
 from tetris_suite.rules.shapes import SHAPES
 from tetris_suite.ui.bindings import ACTIONS, PRESETS, Keys
-from tetris_suite.ui.preferences import COLOUR, NAME, REPEAT_SETTINGS, STYLE_SETTINGS, Preferences
+from tetris_suite.ui.preferences import (
+    COLOUR,
+    CONSOLE_SETTINGS,
+    Preferences,
+)
 
 _OPENING = """\
 # Settings for the Tetris suite. To change one, remove the # before it.
@@ -37,7 +41,7 @@ def write_template(path: Path) -> None:
 
 def template() -> str:
     values = {**Settings().values(), **Preferences().values()}
-    console = [s for s in (NAME, *STYLE_SETTINGS, *REPEAT_SETTINGS) if s.name != "keys"]
+    console = [s for s in CONSOLE_SETTINGS if s.name != "keys"]
     own = (*SHAPE_SETTINGS, COLOUR)
     parts = [
         _OPENING,

@@ -83,9 +83,8 @@ def _parse(path: Path, aliases: Mapping[str, str]) -> dict[str, object]:
     try:
         return tomllib.loads(_BARE_WORD.sub(r'\1"\2"\3', text))
     except (ValueError, RecursionError) as error:
-        problem = str(error).replace(
-            "at end of document", f"at line {text.rstrip().count(chr(10)) + 1}"
-        )
+        last_line = text.rstrip().count("\n") + 1
+        problem = str(error).replace("at end of document", f"at line {last_line}")
         if "overwrite" in problem or "twice" in problem:
             advice = _clash(text, aliases) or "A key or table is there twice; remove one"
         else:

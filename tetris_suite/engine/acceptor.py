@@ -1,4 +1,4 @@
-"""Accepting connections, and turning away those that there is no room for."""
+"""Accepts connections, and refuses those past a limit."""
 
 import asyncio
 import contextlib
@@ -11,7 +11,6 @@ from collections import Counter
 
 from tetris_suite.engine.connection import Connection
 from tetris_suite.engine.lobby import Lobby
-from tetris_suite.engine.password import PasswordCheck
 from tetris_suite.protocol.diffs import MARKER
 from tetris_suite.protocol.extended_codec import encode
 from tetris_suite.protocol.messages import Error
@@ -26,14 +25,11 @@ _NO_DESCRIPTORS = "This engine is out of file descriptors."
 
 
 class Acceptor:
-    """asyncio's own server goes deaf for a second when descriptors run out. This one answers."""
+    """Out of descriptors, asyncio's own server stops accepting for a second. This sends ERROR."""
 
-    def __init__(
-        self, listener: socket.socket, lobby: Lobby, password: PasswordCheck | None
-    ) -> None:
+    def __init__(self, listener: socket.socket, lobby: Lobby) -> None:
         self._listener = listener
         self._lobby = lobby
-        self._password = password
         self._loop = lobby.loop
         self._from_host: Counter[str] = Counter()
         self._count = 0
@@ -78,10 +74,8 @@ class Acceptor:
             client.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER)
         self._count += 1
         self._from_host[host] += 1
-        connection = Connection(host, port, self._lobby, self._password, lambda: self._forget(host))
-        task = self._loop.create_task(
-            self._loop.connect_accepted_socket(lambda: connection, client)
-        )
+        connection = Connection(host, port, self._lobby, lambda: self._forget(host))
+        task = asyncio.create_task(self._loop.connect_accepted_socket(lambda: connection, client))
         self._starting.add(task)
         task.add_done_callback(self._starting.discard)
 
@@ -92,7 +86,7 @@ class Acceptor:
             del self._from_host[host]
 
     def _refuse_with_spare(self) -> None:
-        """Give up a descriptor that was kept for this, just long enough to say no."""
+        """Give up a descriptor that was kept for this, just long enough to refuse."""
         if self._spare is not None:
             os.close(self._spare)
             self._spare = None

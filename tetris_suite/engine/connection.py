@@ -1,4 +1,4 @@
-"""One client's socket: reading it fairly, writing to it without waiting, and letting it go."""
+"""One client's socket: rate-limited reads, non-blocking writes, and closing."""
 
 import asyncio
 import contextlib
@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from tetris_suite.base.sockets import format_address
 from tetris_suite.engine.lobby import LiveRoom, Lobby
-from tetris_suite.engine.password import PENALTY, PasswordCheck
+from tetris_suite.engine.password import PENALTY
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.client_decoder import ClientDecoder
 from tetris_suite.protocol.diffs import MARKER
@@ -17,28 +17,21 @@ from tetris_suite.room.member import Member, RefusalError
 
 log = logging.getLogger(__name__)
 
-# A small read keeps one client's turn short, whatever it has queued.
+# Small reads keep a flooding client from delaying the others.
 _READ_SIZE = 256
 _BURST = 1.0
 """Seconds' worth of commands that a client may send at once."""
 _COST_OF = {"RESTART": 100, "ROOMS": 500}
-# Closing with input unread resets the connection, which can destroy our last words.
+# Closing with input unread resets the connection, which can discard what we last sent.
 _LINGER = 2.0
 
 
 class Connection(asyncio.BufferedProtocol):
-    def __init__(
-        self,
-        host: str,
-        port: int,
-        lobby: Lobby,
-        password: PasswordCheck | None,
-        on_gone: Callable[[], None],
-    ) -> None:
+    def __init__(self, host: str, port: int, lobby: Lobby, on_gone: Callable[[], None]) -> None:
         self._host = host
         self._lobby = lobby
         self._limits = lobby.limits
-        self._password = password
+        self._password = lobby.password
         self._on_gone = on_gone
         self._loop = lobby.loop
         self._member = Member(self, format_address(host, port))
@@ -182,12 +175,12 @@ class Connection(asyncio.BufferedProtocol):
             self._refuse("bad-password", "The password did not come in time.")
 
     def _watch_for_silence(self, limit: float, looked_again: bool = False) -> None:
-        # While we are slowing it, the silence is ours.
+        # A throttled client is not read, so its silence does not count against keepalive.
         left = max(self._heard_at, self._paid_until - _BURST) + limit - self._loop.time()
         if left > 0:
             self._set_timer(left, lambda: self._watch_for_silence(limit))
         elif not looked_again:
-            # If it was we who were frozen, its words are waiting to be read.
+            # If this process was suspended, the client's bytes are still waiting to be read.
             self._set_timer(0.05, lambda: self._watch_for_silence(limit, looked_again=True))
         else:
             log.info("dropped %s: silent for %g s", self._member.address, limit)

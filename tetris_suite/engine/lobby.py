@@ -3,8 +3,10 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from tetris_suite.engine.limits import Limits
+from tetris_suite.engine.password import PasswordCheck
 from tetris_suite.game.game import Game
 from tetris_suite.protocol import messages as m
 from tetris_suite.room.member import RefusalError
@@ -15,26 +17,22 @@ from tetris_suite.storage.recorder import Recorder
 
 log = logging.getLogger(__name__)
 
-# The pause lets a player's own round trip finish before the writes to a crowd begin, and the
-# small batch lets its next key in between them.
+# Spectators are written to after the player's round trip, in batches so that keys get in between.
 _SPECTATOR_DELAY = 0.004
 _SPECTATOR_BATCH = 4
 
 
+@dataclass
 class Lobby:
-    """All the rooms of one engine, by name."""
+    """All the rooms of one engine by name, and what their connections share."""
 
-    def __init__(
-        self,
-        loop: asyncio.AbstractEventLoop,
-        config: RoomConfig,
-        limits: Limits,
-        recorder: Recorder | None,
-    ) -> None:
-        self.loop = loop
-        self.config = config
-        self.limits = limits
-        self.recorder = recorder
+    loop: asyncio.AbstractEventLoop
+    config: RoomConfig
+    limits: Limits
+    recorder: Recorder | None
+    password: PasswordCheck | None = None
+
+    def __post_init__(self) -> None:
         self.rooms: dict[str, LiveRoom] = {}
         self.room(m.MAIN_ROOM)
 
@@ -65,7 +63,7 @@ class Lobby:
 
 
 class LiveRoom:
-    """Keeps one timer for a room, and keeps the room's faults to itself."""
+    """Runs a room on the event loop. An exception in it closes that room alone."""
 
     def __init__(self, name: str, lobby: Lobby) -> None:
         self.room = Room(name, lobby.config, self._open_journal if lobby.recorder else None)

@@ -1,4 +1,4 @@
-"""The engine's password, and the slowing of guesses at it."""
+"""Checks the engine's password, and slows down guessing."""
 
 import hashlib
 import hmac
@@ -11,7 +11,7 @@ _WRONG_GUESSES_KEPT = 256
 
 
 class PasswordCheck:
-    """Repeating a wrong guess teaches nothing, so it holds up no one else at that address.
+    """A new wrong guess delays the next from its address. A repeated one does not.
 
     Otherwise one program that retries with an old password would shut out its whole class.
     """

@@ -39,9 +39,9 @@ def serve(listener: socket.socket, config: ServerConfig, on_ready: Callable[[], 
     logging.basicConfig(level=logging.INFO, handlers=[handler], format="%(message)s")
     _raise_descriptor_limit(config.limits.max_connections + 64)
     if config.settings.width > 10:
-        log.warning("warning: columns past J are outside the quiz; classic clients may miss them")
+        log.warning("warning: columns past J are outside the quiz; other clients may miss them")
     if config.settings.height == 99 and config.dialect.bottom_row == 2:
-        log.warning("warning: the top row would be row 100, so classic clients are not sent it")
+        log.warning("warning: the top row would be row 100, which the quiz protocol cannot send")
     if config.dialect.lines and not config.dialect.line_ending:
         log.warning("warning: the dialect's lines are not sent, as it has no line ending")
     asyncio.run(_serve(listener, config, on_ready))
@@ -65,10 +65,9 @@ async def _serve(
         players=config.players,
         dialect=config.dialect,
     )
-    lobby = Lobby(asyncio.get_running_loop(), rooms, config.limits, config.recorder)
-    acceptor = Acceptor(
-        listener, lobby, PasswordCheck(config.password) if config.password else None
-    )
+    password = PasswordCheck(config.password) if config.password else None
+    lobby = Lobby(asyncio.get_running_loop(), rooms, config.limits, config.recorder, password)
+    acceptor = Acceptor(listener, lobby)
     on_ready()
     gc_tuning.resume_collection()
     await stop.wait()

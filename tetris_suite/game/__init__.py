@@ -1,1 +1,1 @@
-"""Dealing, one game's course, and its record: pure, with time as an argument."""
+"""One board's game, its dealing and its replay format: pure, with time as an argument."""

@@ -17,6 +17,8 @@ _AHEAD = 7
 
 
 class Deal(NamedTuple):
+    """The three shapes offered for one piece, and the one that falls if nobody picks."""
+
     offer: tuple[str, ...]
     fallback: str
 

@@ -1,7 +1,9 @@
-"""One piece on its way down: gravity, and the time left before it cements."""
+"""One piece on its way down: gravity, and the time left before it locks."""
 
 from tetris_suite.rules.board import Board
 from tetris_suite.rules.rotation import rotated
+from tetris_suite.rules.rule_sets import RULE_SETS
+from tetris_suite.rules.settings import Settings
 from tetris_suite.rules.shapes import Tetromino
 
 # Without a limit, kicks could keep a piece in the air for ever.
@@ -9,32 +11,24 @@ _MAX_LIFTS = 32
 
 
 class FallingPiece:
-    def __init__(
-        self,
-        board: Board,
-        piece: Tetromino,
-        now: int,
-        period: int,
-        lock_delay: int,
-        lock_resets: int,
-    ) -> None:
+    def __init__(self, board: Board, piece: Tetromino, now: int, settings: Settings, level: int):
         self.piece = piece
         self.resting = False
         self.kick: int | None = None
         self._board = board
-        self._period = period
-        self._lock_delay = lock_delay
-        self._lock_resets = lock_resets
+        self._period = settings.period(level)
+        self._lock_delay = settings.time_to_lock(level)
+        self._lock_resets = RULE_SETS[settings.rules].lock_resets
         self._resets_used = 0
         self._lifts = 0
         self._lowest = piece.bottom
-        self._falls_at = now + period
+        self._falls_at = now + self._period
         self._locks_at: int | None = None
         self._place(piece, now)
 
     @property
     def deadline(self) -> int:
-        """When it cements if it is resting, else when it next falls. This may be in the past."""
+        """When it locks if it is resting, else when it next falls. This may be in the past."""
         return self._locks_at if self.resting and self._locks_at else self._falls_at
 
     def pull(self, now: int) -> None:
@@ -81,7 +75,7 @@ class FallingPiece:
             self._locks_at = now + self._lock_delay
 
         if self._falls_at <= now:
-            # Gravity kept its beat while the piece rested.
+            # Gravity's ticks went on while the piece rested.
             self._falls_at += ((now - self._falls_at) // self._period + 1) * self._period
         self.resting = not self._board.fits(piece.moved(0, -1))
         if self.resting and not self._locks_at:

@@ -36,7 +36,7 @@ _PICKS = {Action.ONE: 0, Action.TWO: 1, Action.THREE: 2}
 
 
 class ClearEvent(NamedTuple):
-    """A piece that cleared rows or was spun in."""
+    """A piece that cleared lines or scored a T-spin."""
 
     piece_number: int
     rows: tuple[int, ...]
@@ -183,7 +183,7 @@ class Game:
             self._schedule_spawn(by_player)
 
     def _schedule_spawn(self, by_player: bool) -> None:
-        # The player's hurry must not take the chooser's time to pick.
+        # A hard drop or a hold must not cut short the chooser's time to pick.
         wait_for_pick = by_player and self.chooser_active and self.pick is None
         self._falling = None
         self._spawns_at = self.now + (self.period if wait_for_pick else 0)
@@ -200,11 +200,8 @@ class Game:
         piece = self.rules.spawn(self.board, shape)
         if piece is None:
             self._end(Ending.BLOCKED)
-            return
-        lock_delay = self.settings.time_to_lock(self.level)
-        self._falling = FallingPiece(
-            self.board, piece, self.now, self.period, lock_delay, self.rules.lock_resets
-        )
+        else:
+            self._falling = FallingPiece(self.board, piece, self.now, self.settings, self.level)
 
     def _end(self, reason: Ending) -> None:
         self.ending = reason

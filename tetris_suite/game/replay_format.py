@@ -11,7 +11,7 @@ from tetris_suite.rules.settings import SEED, Settings
 SIGNATURE = "tetris-replay"
 FORMAT = 1
 LARGEST = 16 * 2**20
-"""In bytes. A recording stops short of this, and a larger file is not read."""
+"""In bytes. A recording stops before this, and a larger file is not read."""
 _WHOLE_ENDINGS = tuple(f"={ending}" for ending in Ending)
 _ACTIONS = {action.value: action for action in Action}
 
@@ -25,6 +25,8 @@ class Header(NamedTuple):
 
 
 class Tally(NamedTuple):
+    """The engine's counts at one moment, against which a replay is verified."""
+
     score: int = 0
     rows: int = 0
     pieces: int = 0
@@ -44,7 +46,7 @@ class Replay(NamedTuple):
     tally_after: tuple[int, int]
     """When that was: the time, and how many inputs came before."""
     ending: str | None
-    """None if the record is cut off."""
+    """None if the replay is cut off."""
 
 
 class ReplayError(ValueError):

@@ -43,7 +43,7 @@ class Child:
         return plain_lines(self._tail)[-lines if lines else None :]
 
     def failure(self, when: str = "") -> LaunchError:
-        """For a part that has ended when it should not have."""
+        """For a child that has ended when it should not have."""
         return failure(self.name, self.status or 0, self.output(), when)
 
     def wait(self, seconds: float) -> bool:
@@ -73,8 +73,8 @@ def plain_lines(output: bytes) -> list[str]:
 
 
 def failure(name: str, status: int, output: list[str] | None, when: str = "") -> LaunchError:
-    """`output` is None for a part that wrote straight to the terminal."""
-    if status - 128 in _ENDING_SIGNALS:  # It tidied up first.
+    """`output` is None for a child that wrote straight to the terminal."""
+    if status - 128 in _ENDING_SIGNALS:  # It caught the signal, and exited.
         status = 128 - status
     if status < 0:
         how = f"was killed by signal {-status} ({signal.strsignal(-status)})"

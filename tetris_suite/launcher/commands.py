@@ -1,4 +1,4 @@
-"""Command lines for our own parts and for other teams'. None goes through a shell."""
+"""Command lines for our own programs and for other teams'. None goes through a shell."""
 
 import os
 import shlex

@@ -1,20 +1,20 @@
 """Starting an engine on a port that we have opened."""
 
 import socket
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from tetris_suite.base.sockets import address_of
 from tetris_suite.launcher import commands
 from tetris_suite.launcher.child import Child
 from tetris_suite.launcher.readiness import await_listening
-from tetris_suite.launcher.supervisor import Supervisor
+from tetris_suite.launcher.supervisor import Env, Supervisor
 
 TEST_ENV = {"TETRIS_NO_RECORD": "1", "TETRIS_PASSWORD": ""}
 """The environment of a game that is only a test: nothing is stored, and no one is shut out."""
 
 
 def start_ours(
-    supervisor: Supervisor, listener: socket.socket, options: Sequence[str], env: Mapping[str, str]
+    supervisor: Supervisor, listener: socket.socket, options: Sequence[str], env: Env
 ) -> Child:
     """It takes the listener over, so clients can connect at once, while it starts."""
     with listener:
@@ -25,7 +25,7 @@ def start_ours(
 
 
 def start_foreign(
-    supervisor: Supervisor, listener: socket.socket, template: str, env: Mapping[str, str]
+    supervisor: Supervisor, listener: socket.socket, template: str, env: Env
 ) -> tuple[Child, str]:
     """Returns once it listens, with the address that it chose."""
     with listener:

@@ -1,4 +1,4 @@
-"""Lending the terminal to one child, as a shell does, and taking it back in good order."""
+"""Gives the terminal to one child, as a shell does, and restores it afterwards."""
 
 import contextlib
 import os

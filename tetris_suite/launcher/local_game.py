@@ -2,20 +2,22 @@
 
 import contextlib
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tetris_suite.base.errors import LaunchError
 from tetris_suite.launcher.child import Child, failure
 from tetris_suite.launcher.panes import Panes, tmux_failure
 from tetris_suite.launcher.readiness import await_connected
-from tetris_suite.launcher.supervisor import Supervisor
+from tetris_suite.launcher.supervisor import Env, Supervisor
 
 _OUR_PREFIX = "tetris: "
 _NUDGE_EVERY = 0.5
 
 
 class Seat(NamedTuple):
+    """A client to start. It is `shown` on the terminal or in a pane, or else runs unseen."""
+
     name: str
     command: Sequence[str]
     shown: bool = False
@@ -24,31 +26,26 @@ class Seat(NamedTuple):
 
 
 class LocalGame:
-    """The first seat that is shown leads: when it ends, everything does."""
+    """The first seat that is shown is the main one: when it ends, everything does."""
 
     def __init__(
-        self,
-        supervisor: Supervisor,
-        engine: Child,
-        foreign_engine: bool,
-        port: int,
-        env: Mapping[str, str],
+        self, supervisor: Supervisor, engine: Child, is_foreign: bool, port: int, env: Env
     ) -> None:
         self._supervisor = supervisor
         self._engine = engine
-        self._foreign_engine = foreign_engine
+        self._foreign_engine = is_foreign
         self._port = port
         self._env = env
         self._children: dict[Child, Seat] = {}
         self._panes: Panes | None = None
 
     def run(self, seats: Sequence[Seat], in_panes: bool) -> list[str]:
-        """Returns any last words of the lead that are not on the terminal. Raises LaunchError."""
+        """Returns the main program's last output, if that is not on screen. Raises LaunchError."""
         with contextlib.ExitStack() as stack:
             if in_panes:
                 self._panes = Panes(self._supervisor, self._env)
                 stack.callback(self._panes.close)
-            # Between our own parts, seats go by name, and nobody need wait.
+            # Our own programs ask for their seats by name, so they can start together.
             by_arrival = self._foreign_engine or any(seat.foreign for seat in seats)
             for seat in seats:
                 self._start(seat, must_connect=by_arrival and seat is not seats[-1])
@@ -86,7 +83,7 @@ class LocalGame:
         ) not in mains:
             if self._panes:
                 self._panes.nudge()
-            # Other teams' parts exit at game over, and the screen stays for a last look.
+            # Other teams' programs exit at game over. Ours stays, to show the last board.
             if child and (child is self._engine or (child.status and self._engine.status is None)):
                 self._check_engine()
                 if child is not self._engine:
@@ -116,7 +113,7 @@ class LocalGame:
             raise self._engine.failure()
 
     def _check_exit(self, seat: Seat, status: int, output: list[str]) -> list[str]:
-        """Raises LaunchError unless the part ended well."""
+        """Raises LaunchError unless the program exited with 0."""
         if status == 0:
             return output
         # A crashing engine takes its clients with it, and is the one to report.

@@ -1,20 +1,20 @@
-"""Parts side by side in a tmux of their own, which leaves the user's sessions and keys alone."""
+"""Programs side by side in a tmux of their own, which leaves the user's sessions and keys alone."""
 
 import contextlib
 import os
 import signal
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from tetris_suite.base.errors import LaunchError
 from tetris_suite.launcher.child import Child, plain_lines
-from tetris_suite.launcher.supervisor import Supervisor
+from tetris_suite.launcher.supervisor import Env, Supervisor
 
 _SET_UP = (
     ("set-option", "-g", "status", "off"),
     ("set-option", "-g", "prefix", "None"),
     ("set-option", "-s", "escape-time", "10"),
-    # A dead pane keeps its last words for us to read.
+    # A dead pane keeps its last output for us to read.
     ("set-option", "-wg", "remain-on-exit", "on"),
     ("set-hook", "-g", "pane-died", "wait-for -S died"),
     # Every pane gets every key, and each console takes only its own.
@@ -25,7 +25,7 @@ _SET_UP = (
 
 
 class Panes:
-    def __init__(self, supervisor: Supervisor, env: Mapping[str, str]) -> None:
+    def __init__(self, supervisor: Supervisor, env: Env) -> None:
         self._supervisor = supervisor
         self._tmux = ["tmux", "-2", "-f", os.devnull, "-L", f"tetris-{os.getpid()}"]
         self._env = {**env, "TMUX": ""}  # tmux declines to run inside itself otherwise.
@@ -34,7 +34,7 @@ class Panes:
         self._server: int | None = None
 
     def open(self, name: str, command: Sequence[str]) -> int:
-        """Start a part in a new pane, and return its process id."""
+        """Start a program in a new pane, and return its process id."""
         # With one word, tmux would use a shell; `env` makes sure of two.
         start = ["-P", "-F", "#{pane_id} #{pane_pid} #{pid} #{socket_path}", "env", *command]
         if self._ids:
@@ -52,12 +52,10 @@ class Panes:
         return int(pid)
 
     def show(self) -> Child:
-        return self._supervisor.start_on_terminal(
-            "tmux", [*self._tmux, "attach-session"], self._env
-        )
+        return self._supervisor.start_on_terminal("tmux", [*self._tmux, "attach"], self._env)
 
     def watch(self) -> Child:
-        """A part that ends when any pane's does."""
+        """A child that ends when any pane's does."""
         return self._supervisor.start("tmux watcher", [*self._tmux, "wait-for", "died"], self._env)
 
     def nudge(self) -> None:
@@ -67,7 +65,7 @@ class Panes:
                 os.kill(self._server, signal.SIGCHLD)
 
     def ending(self, name: str) -> tuple[int, list[str]] | None:
-        """The exit status and the last lines of this pane's part, if it has ended."""
+        """The exit status and the last lines of this pane's program, if it has ended."""
         self.nudge()
         pane = self._ids[name]
         facts = "#{pane_dead},#{pane_dead_status},#{pane_dead_signal}"

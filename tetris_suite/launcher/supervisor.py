@@ -14,11 +14,14 @@ from tetris_suite.launcher import watchdog
 from tetris_suite.launcher.child import Child
 from tetris_suite.launcher.foreground import Foreground
 
+Env = Mapping[str, str]
+"""Variables to add to a child's environment."""
+
 _GRACE = 1.5
 
 
 def exit_on_signals() -> None:
-    """Make SIGTERM and SIGHUP unwind the stack, so that each Crew is closed in good order."""
+    """Make SIGTERM and SIGHUP unwind the stack, so that each Supervisor ends its children."""
 
     def leave(number: int, frame: object) -> NoReturn:
         raise SystemExit(128 + number)
@@ -28,7 +31,7 @@ def exit_on_signals() -> None:
 
 
 class Supervisor:
-    """A context manager. On leaving it, every part and all in its process group are ended."""
+    """A context manager. On leaving it, every child's whole process group is ended."""
 
     def __init__(self) -> None:
         self._children: list[Child] = []
@@ -37,7 +40,7 @@ class Supervisor:
         self._foreground: tuple[Foreground, Child] | None = None
         orders, self._watchdog_pipe = os.pipe()
         self._watchdog = self._spawn(
-            "watchdog", watchdog.COMMAND, stdin=orders, start_new_session=True
+            "watchdog", watchdog.COMMAND, {}, stdin=orders, start_new_session=True
         )
         os.close(orders)
 
@@ -51,11 +54,11 @@ class Supervisor:
         self,
         name: str,
         command: Sequence[str],
-        env: Mapping[str, str] | None = None,
+        env: Env,
         pass_fds: Sequence[int] = (),
         pty: int | None = None,
     ) -> Child:
-        """Start a part away from our terminal. `env` adds to our environment.
+        """Start a child away from our terminal.
 
         With `pty`, the slave end of one, that is its terminal. Otherwise its input stays open
         and silent, as some programs quit at the end of input, and its output is kept.
@@ -70,26 +73,15 @@ class Supervisor:
                 fcntl.ioctl(0, termios.TIOCSCTTY, 0)
 
         streams = {"stdin": subprocess.PIPE} if pty is None else {"stdin": pty, "stdout": pty}
-        child = self._spawn(
-            name,
-            command,
-            env,
-            pass_fds=pass_fds,
-            start_new_session=True,
-            preexec_fn=prepare,
-            **streams,
-        )
+        options = {"pass_fds": pass_fds, "start_new_session": True, "preexec_fn": prepare}
+        child = self._spawn(name, command, env, **options, **streams)
         self._children.append(child)
         return child
 
     def start_on_terminal(
-        self,
-        name: str,
-        command: Sequence[str],
-        env: Mapping[str, str] | None = None,
-        keep_stderr: bool = True,
+        self, name: str, command: Sequence[str], env: Env, keep_stderr: bool = True
     ) -> Child:
-        """Start the one part that has our terminal. Its stderr is kept, unless it draws there."""
+        """Start the one child that has our terminal. Its stderr is kept, unless it draws there."""
         foreground = Foreground()
 
         def prepare() -> None:
@@ -113,7 +105,7 @@ class Supervisor:
         self._adopted.append(group)
 
     def next_exit(self, seconds: float | None = None) -> Child | None:
-        """The next part to end, each one once; None if none does in time."""
+        """The next child to end, each one once; None if none does in time."""
         end = None if seconds is None else time.monotonic() + seconds
         while True:
             try:
@@ -152,18 +144,12 @@ class Supervisor:
             with contextlib.suppress(OSError):
                 os.killpg(group, number)
 
-    def _spawn(
-        self,
-        name: str,
-        command: Sequence[str],
-        env: Mapping[str, str] | None = None,
-        **options: object,
-    ) -> Child:
+    def _spawn(self, name: str, command: Sequence[str], env: Env, **options: object) -> Child:
         output, sink = os.pipe()
         try:
             process = subprocess.Popen(  # type: ignore[call-overload]
                 command,
-                env={**os.environ, **(env or {})},
+                env={**os.environ, **env},
                 **{"stdout": sink, "stderr": sink, **options},
             )
         except (OSError, ValueError) as error:

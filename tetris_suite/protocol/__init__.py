@@ -1,1 +1,1 @@
-"""Messages, their bytes in both layers, and dialects: pure."""
+"""Messages, their bytes in both protocols, and dialects: pure."""

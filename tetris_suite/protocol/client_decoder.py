@@ -10,7 +10,7 @@ from tetris_suite.protocol.extended_codec import decode_client_line
 LONGEST_LINE = 1024
 
 _WORD = re.compile("|".join(m.QUIZ_WORDS).encode(), re.IGNORECASE)
-# A chatty classic client's "hello there" is just two unknown words.
+# A chatty quiz-protocol client's "hello there" is just two unknown words.
 _HELLO = re.compile(rb"HELLO[ \r\n]|(?i:hello) [0-9]")
 _OPENINGS = [word.encode() for word in (*m.QUIZ_WORDS, "HELLO ")]
 _LETTERS = re.compile(rb"[A-Za-z]*")
@@ -53,7 +53,7 @@ class ClientDecoder:
     def _read_greeting(self, messages: list[m.ClientMessage]) -> None:
         self._buffer = self._buffer.lstrip()
         heard = self._buffer.upper()
-        # A greeting such as HELLO must not take the head off the extended layer's own.
+        # A greeting such as HELLO must not match the start of the extended protocol's HELLO.
         openings = [*self._greetings, b"HELLO %d " % m.VERSION]
         whole = [opening for opening in openings if heard.startswith(opening)]
         may_grow = any(opening.startswith(heard) and opening != heard for opening in openings)

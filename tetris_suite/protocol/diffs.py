@@ -7,6 +7,7 @@ from functools import cache
 from tetris_suite.protocol.messages import BLANK, GLYPHS, Cell, Diff
 
 MARKER = b"C10 A10 F10 E10 "
+"""The capability marker: an engine's first bytes, if it has the extended protocol."""
 
 # Other engines strip a last blank, put blanks between records, or write `.` for empty.
 _GLYPH = rb"[!-/:-@\[-`{-~ ]"

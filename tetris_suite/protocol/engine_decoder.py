@@ -1,16 +1,11 @@
-"""Reads what an engine sends, in either layer and any dialect."""
+"""Reads what an engine sends, in either protocol and any dialect."""
 
 from enum import Enum, auto
 
 from tetris_suite.base.text import printable_bytes
+from tetris_suite.protocol import diffs
 from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.diffs import (
-    BARE_CELL,
-    MARKER,
-    RECORD_AFTER_TEXT,
-    WHOLE_RECORDS,
-    decode_diff,
-)
+from tetris_suite.protocol.diffs import MARKER, RECORD_AFTER_TEXT, WHOLE_RECORDS, decode_diff
 from tetris_suite.protocol.extended_codec import decode_engine_line
 
 LONGEST_LINE = 16 * 1024
@@ -53,7 +48,7 @@ class EngineDecoder:
 
         It is safe to show as erased at once: if a glyph does follow, that puts the cell right.
         """
-        is_bare = self.eol == "none" and BARE_CELL.fullmatch(self._buffer)
+        is_bare = self.eol == "none" and diffs.BARE_CELL.fullmatch(self._buffer)
         return [erasure] if is_bare and (erasure := decode_diff(self._buffer)) else []
 
     def assume_no_line_endings(self) -> list[m.EngineMessage]:

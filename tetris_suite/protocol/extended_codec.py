@@ -1,10 +1,10 @@
-"""The extended layer's lines: a verb, then `key=value` fields. One codec serves both ends."""
+"""The extended protocol's lines: a verb, then `key=value` fields. One codec serves both ends."""
 
 import dataclasses
 import re
 from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, get_args
 from urllib.parse import quote, unquote
 
 from tetris_suite.base.text import printable
@@ -15,17 +15,8 @@ from tetris_suite.protocol.enums import ROLES, Role
 T = TypeVar("T")
 
 _ENGINE_VERBS: dict[str, type[m.EngineMessage]] = {
-    "WELCOME": m.Welcome,
-    "PIECE": m.Piece,
-    "NEXT": m.Next,
-    "OFFER": m.Offer,
-    "HELD": m.Held,
-    "CLEAR": m.Clear,
-    "STATUS": m.Status,
-    "SEATS": m.Seats,
-    "RANK": m.Rank,
-    "ROOM": m.RoomInfo,
-}
+    kind.__name__.upper(): kind for kind in (m.Welcome, *get_args(m.GameMessage))
+} | {"ROOM": m.RoomInfo}
 _VERB_OF: dict[type, str] = {kind: verb for verb, kind in _ENGINE_VERBS.items()}
 _VERB_OF[m.Hello] = "HELLO"
 _BARE_COMMANDS = {word.encode(): m.Command(word) for word in m.WORDS}

@@ -65,7 +65,7 @@ class Pong:
 
 @dataclass(frozen=True)
 class Error:
-    """The engine's complaint. A decoder also yields one for a stream that it cannot go on with."""
+    """An ERROR line. A decoder also yields one for a stream that it cannot go on with."""
 
     code: str
     text: str
@@ -73,7 +73,7 @@ class Error:
 
 @dataclass(frozen=True)
 class Marker:
-    """The opening of an engine that speaks the extended layer."""
+    """The capability marker: this engine has the extended protocol."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Diff:
 
 @dataclass(frozen=True)
 class TextLine:
-    """A line of a classic engine's own, among its diffs."""
+    """A line of a quiz-protocol engine's own, among its diffs."""
 
     text: str
 
@@ -107,7 +107,7 @@ class Welcome:
 
 @dataclass(frozen=True)
 class Piece:
-    """The falling piece: its number in the game, its shape, its cells, and how it is turned."""
+    """The falling piece: its number in the game, its shape, its cells, and its rotation."""
 
     n: int = 0
     shape: Shape | None = None
@@ -148,7 +148,7 @@ class Clear:
 
 @dataclass(frozen=True)
 class Status:
-    """The state of the game. Whatever the engine has not told is None."""
+    """The state of the game. Whatever the engine has not sent is None."""
 
     phase: str | None = None
     reason: str | None = None
@@ -171,6 +171,8 @@ class Seats:
 
 @dataclass(frozen=True)
 class Rank:
+    """A finished game's place in its score table, and its player's best there."""
+
     place: int
     of: int
     best: int
@@ -190,20 +192,6 @@ class RoomInfo:
 
 
 ClientMessage = Hello | Greeting | Command | Ping | Error
-EngineMessage = (
-    Marker
-    | Diff
-    | TextLine
-    | Welcome
-    | Piece
-    | Next
-    | Offer
-    | Held
-    | Clear
-    | Status
-    | Seats
-    | Rank
-    | RoomInfo
-    | Pong
-    | Error
-)
+GameMessage = Piece | Next | Offer | Held | Clear | Status | Seats | Rank
+"""Each is sent under its class's name in capitals."""
+EngineMessage = Marker | Diff | TextLine | Welcome | GameMessage | RoomInfo | Pong | Error

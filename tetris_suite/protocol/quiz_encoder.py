@@ -1,4 +1,4 @@
-"""The engine's messages as a classic client hears them: diffs, and a dialect's own lines."""
+"""The engine's messages as a quiz-protocol client gets them: diffs, and a dialect's own lines."""
 
 from collections.abc import Sequence
 

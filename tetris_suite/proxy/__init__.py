@@ -1,1 +1,1 @@
-"""Stands between an engine and clients that speak different dialects."""
+"""Translates between an engine and clients that use different dialects."""

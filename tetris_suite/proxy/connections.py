@@ -1,4 +1,4 @@
-"""The proxy's connections: a guest for each client, joined to a line to the engine."""
+"""The proxy's connections: one from each client, paired with one to the engine."""
 
 import asyncio
 import contextlib
@@ -16,7 +16,7 @@ Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 _READ_SIZE = 4096
 _LARGEST_BACKLOG = 256 * 1024
-# Closing with input unread resets the connection, which can destroy the last words sent.
+# Closing with input unread resets the connection, which can discard what was last sent.
 _LINGER = 1.0
 
 
@@ -112,7 +112,7 @@ class EngineLink(TracedSocket):
             self._forward([])
 
     def reassign(self, client: ClientLink) -> ClientLink:
-        """Serve this guest from now on. Returns the last one, which is left an empty board."""
+        """Serve this client from now on. Returns the previous one, whose board is erased."""
         self._forward(self._translator.wiped())
         last, self.client, self.number = self.client, client, client.number
         last.engine, client.engine = None, self
@@ -157,7 +157,7 @@ class EngineLink(TracedSocket):
             self._forward(messages)
 
     def _forward(self, messages: Messages) -> None:
-        # A guest that is early for its seat is not told of the one that it keeps warm.
+        # A client that holds another's seat until that one comes is told its own role instead.
         wanted_role = self.client.wanted_role
         is_early = wanted_role and ROLES.index(wanted_role) > ROLES.index(self.seat)
         self.client.tell(wanted_role if wanted_role and is_early else self.seat, messages)

@@ -1,4 +1,4 @@
-"""Gives each client a line to the engine, so that it gets the seat that it should have."""
+"""Connects each client to the engine, in the order that gives it the right seat."""
 
 import asyncio
 import contextlib
@@ -32,7 +32,7 @@ class Router:
         self._trace = trace
         self._numbers = itertools.count(1)
         self._engines: dict[EngineLink, asyncio.Task[None]] = {}
-        # First come, first served: the engine sees comings and goings in the order they happened.
+        # So that the engine sees joins and leaves in the order in which they happened.
         self._seating_lock = asyncio.Lock()
 
     async def serve_client(self, streams: Streams) -> None:
@@ -70,21 +70,17 @@ class Router:
         by_name = self._config.engine_dialect.greeting_names_role
         engine = self._engine_in(client.wanted_role)
         if engine and not by_name and engine.client.wanted_role not in (None, engine.seat):
-            # The engine seats by order, and gave this seat to a guest that wants another.
+            # The engine seats by order, and gave this seat to a client that wants another.
             early = engine.reassign(client)
             client.note(f"takes the {engine.seat}'s seat from #{early.number}")
             await self._seat(early)
         else:
             free = next((seat for seat in SEATS if not self._engine_in(seat)), Role.SPECTATOR)
-            await self._connect(
-                client, client.wanted_role if client.wanted_role and by_name else free
-            )
+            await self._connect(client, (by_name and client.wanted_role) or free)
         self._forward(client)
 
     def _engine_in(self, seat: Role | None) -> EngineLink | None:
-        return next(
-            (engine for engine in self._engines if seat in SEATS and engine.seat == seat), None
-        )
+        return next((link for link in self._engines if seat in SEATS and link.seat == seat), None)
 
     async def _connect(self, client: ClientLink, seat: Role) -> None:
         host, port, dialect, _ = self._config
@@ -93,7 +89,7 @@ class Router:
         except OSError as error:
             cause = os.strerror(error.errno).lower() if error.errno else "no answer"
             where = format_address(host, port)
-            client.note(f"turned away: no engine at {where} ({cause}). Start it, or check --to.")
+            client.note(f"refused: no engine at {where} ({cause}). Start it, or check --to.")
             client.end()
             return
         engine = EngineLink(streams, self._trace, dialect, seat, client)
@@ -121,8 +117,6 @@ class Router:
         """A strict engine hangs up on another seat's word."""
         if word in m.WORDS_OF_ROLE[engine.seat]:
             return True
-        # The player may have joined the engine directly, which makes our first guest the chooser.
-        may_be_chooser = engine.seat == Role.PLAYER and not (
-            engine.seat_is_sure or engine.client.has_moved
-        )
-        return may_be_chooser and not self._engine_in(Role.CHOOSER)
+        # The player may have joined the engine directly, which makes our first client the chooser.
+        is_sure = engine.seat_is_sure or engine.client.has_moved
+        return engine.seat == Role.PLAYER and not is_sure and not self._engine_in(Role.CHOOSER)

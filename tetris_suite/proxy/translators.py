@@ -1,4 +1,4 @@
-"""The two ends of the proxy, without their sockets. Between them pass messages in our own terms."""
+"""Translation from the engine's dialect into our messages, and from those into a client's."""
 
 from dataclasses import replace
 

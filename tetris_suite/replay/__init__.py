@@ -1,1 +1,1 @@
-"""Plays a record again, and shows it with the messages that an engine would send."""
+"""Plays a replay back, and shows it with the messages that an engine would send."""

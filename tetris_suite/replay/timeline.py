@@ -12,7 +12,7 @@ _INPUTS_BETWEEN_COPIES = 500
 
 class Verdict(NamedTuple):
     game: Game
-    """As far as the record goes."""
+    """As far as the replay goes."""
     mismatch: str | None
 
 
@@ -31,10 +31,12 @@ def verify(replay: Replay) -> Verdict:
 
 
 def _words(tally: Tally) -> str:
-    return f"score {tally.score}, rows {tally.rows}, pieces {tally.pieces}"
+    return f"score {tally.score}, lines {tally.rows}, pieces {tally.pieces}"
 
 
 class Playhead:
+    """A game being played forward from a replay's inputs."""
+
     def __init__(self, replay: Replay, game: Game | None = None, used: int = 0) -> None:
         self._replay = replay
         self.game = game or Game(replay.header.settings, replay.header.seed)

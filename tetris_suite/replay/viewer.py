@@ -1,4 +1,4 @@
-"""Shows a record in the spectator's view, with pause, speed, step and seek."""
+"""Shows a replay in the spectator's view, with pause, speed, step and seek."""
 
 import time
 
@@ -97,21 +97,20 @@ class Viewer:
         self._playhead = self._timeline.at(self._position)
         self._messages = GameMessages(header.settings)
         self._model = ExtendedModel(welcome(header.settings, Role.SPECTATOR))
-        # Rows that went before this moment are no news.
-        state = [message for message in self._news() if not isinstance(message, m.Clear)]
+        # A line clear from before this moment must not flash now.
+        state = [message for message in self._changes() if not isinstance(message, m.Clear)]
         seats = m.Seats(header.player, header.chooser)
         self.view = self._model.update(View(role=Role.SPECTATOR), [*state, seats])
 
     def _play_to(self, position: int) -> None:
         self._position = min(position, self._replay.length)
         self._playhead.advance(self._position)
-        self.view = self._model.update(self.view, self._news())
+        self.view = self._model.update(self.view, self._changes())
 
-    def _news(self) -> list[m.EngineMessage]:
+    def _changes(self) -> list[m.EngineMessage]:
         game = self._playhead.game
-        return self._messages.changes(
-            game, 1, Phase.OVER if game.ending else Phase.PLAYING, game.ending
-        )
+        phase = Phase.OVER if game.ending else Phase.PLAYING
+        return self._messages.changes(game, 1, phase, game.ending)
 
     def _time_to_next_frame(self, now: float) -> float | None:
         waits = [] if self._effects.deadline is None else [self._effects.deadline - now]
@@ -128,9 +127,7 @@ class Viewer:
             notice = ending_notice(self.view, hints)
         elif self._position == replay.length:
             notice = Notice("CUT OFF", ("The replay ends before its game did.",), hints)
-        place = (
-            f"{format_duration(self._position // 1000)} of {format_duration(replay.length // 1000)}"
-        )
+        place = " of ".join(format_duration(t // 1000) for t in (self._position, replay.length))
         pace = f"x{_SPEEDS[self._speed]:g}{', paused' * self._paused}"
         return Scene(
             self.view,

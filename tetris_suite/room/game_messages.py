@@ -24,7 +24,7 @@ def welcome(settings: Settings, role: Role) -> m.Welcome:
 
 
 class GameMessages:
-    """Remembers what it has told, so that it tells only what is new."""
+    """Remembers the last state that it reported, so that it reports only changes."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -67,9 +67,8 @@ class GameMessages:
             if not self._sent:
                 self._add(messages, "piece", m.Piece())
                 self._add(messages, "next", m.Next())
-                self._add(
-                    messages, "status", m.Status(phase, None, 0, 0, level, 0, period, 0, number)
-                )
+                status = m.Status(phase, None, 0, 0, level, 0, period, 0, number)
+                self._add(messages, "status", status)
             return messages
 
         if game.last_clear and game.last_clear is not self._clear:

@@ -7,6 +7,8 @@ from tetris_suite.protocol.enums import Role
 
 
 class Peer(Protocol):
+    """The socket of a member."""
+
     def send(self, data: bytes) -> None:
         """Never waits."""
 

@@ -7,7 +7,7 @@ from tetris_suite.protocol.enums import SEATS, Role
 from tetris_suite.room.member import Member
 
 DECISION_TIME = 500_000
-"""A connection that has sent no HELLO for this many microseconds is classic."""
+"""A connection that has sent no HELLO for this many microseconds uses the quiz protocol."""
 HOLD_TIME = 300_000_000
 """As long as our clients go on trying to reconnect."""
 
@@ -17,15 +17,13 @@ class Seating:
         self.holders: dict[Role, Member] = {}
         self.spectators: set[Member] = set()
         self.undecided: dict[Member, int] = {}
-        """When each becomes classic, in order of arrival."""
+        """Connections that may yet send HELLO, oldest first, with the time to stop waiting."""
         self.tokens: dict[Role, str] = {}
         self.held_until: int | None = None
         """Until then, a silent connection in the player's seat may be the player on a bad link."""
 
     def __contains__(self, member: Member) -> bool:
-        return (
-            member in self.holders.values() or member in self.spectators or member in self.undecided
-        )
+        return any(member in g for g in (self.holders.values(), self.spectators, self.undecided))
 
     @property
     def members(self) -> list[Member]:

@@ -1,1 +1,1 @@
-"""Shapes, boards, turning, scoring and rule sets: pure, and shared with bots."""
+"""Shapes, boards, rotation, scoring and rule sets: pure, and shared with bots."""

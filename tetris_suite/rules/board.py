@@ -1,4 +1,4 @@
-"""The cemented cells."""
+"""The locked cells."""
 
 from typing import NamedTuple
 
@@ -33,7 +33,7 @@ class Board(NamedTuple):
         }
 
     def is_solid(self, x: int, y: int) -> bool:
-        """Cemented, or past any edge."""
+        """Locked, or past any edge."""
         return not (0 <= x < self.width and 0 <= y < len(self.rows)) or self.rows[y][x] != EMPTY
 
     def fits(self, piece: Tetromino) -> bool:
@@ -55,7 +55,7 @@ class Board(NamedTuple):
         return piece
 
     def locked(self, piece: Tetromino) -> tuple["Board", tuple[int, ...]]:
-        """The board with the piece in it and complete rows gone, and which rows those were."""
+        """The board with the piece in it and its lines cleared, and which rows those were."""
         rows = list(self.rows)
         for x, y in piece.cells:
             rows[y] = rows[y][:x] + piece.shape + rows[y][x + 1 :]

@@ -1,11 +1,11 @@
-"""Quarter turns, with or without the wall kicks of the Super Rotation System."""
+"""Rotation, with or without the wall kicks of the Super Rotation System."""
 
 from tetris_suite.rules.board import Board
 from tetris_suite.rules.shapes import Cell, Tetromino
 
 CLOCKWISE, COUNTER_CLOCKWISE = 1, -1
 
-# Indexed by the turn that a clockwise move leaves. The way back negates them.
+# Indexed by the rotation that a clockwise move starts from. Counter-clockwise negates them.
 _KICKS = (
     ((-1, 0), (-1, 1), (0, -2), (-1, -2)),
     ((1, 0), (1, -1), (0, 2), (1, 2)),
@@ -24,12 +24,12 @@ LAST_KICK = 4
 def rotated(
     board: Board, piece: Tetromino, direction: int, kicks: bool
 ) -> tuple[Tetromino, int] | None:
-    """The piece after a turn and the kick that it took (0 for none), or None if it is blocked."""
+    """The piece after rotating and the kick that it took (0 for none), or None if blocked."""
     target = Tetromino(piece.shape, (piece.rotation + direction) % 4, piece.x, piece.y)
     offsets = [(0, 0), *kick_offsets(piece, direction)] if kicks else [(0, 0)]
     headroom = len(board.rows) - 1 - target.top
     for kick, (dx, dy) in enumerate(offsets):
-        # A turn that would poke above the top is nudged down, so a fresh piece can turn.
+        # A piece that would stick out of the top is moved down, so that a new piece can rotate.
         candidate = target.moved(dx, min(dy, headroom))
         if board.fits(candidate):
             return candidate, kick

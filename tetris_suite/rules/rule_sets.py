@@ -8,7 +8,7 @@ from tetris_suite.rules.scoring import Award, Landing, classic_award, modern_awa
 from tetris_suite.rules.shapes import BOX_SIDE, Tetromino
 
 QUIZ_ROTATION = {"O": 0, "S": 0, "Z": 0, "L": 2, "J": 2, "I": 0, "T": 2}
-"""The turn at which each shape looks as the quiz draws it."""
+"""The rotation at which each shape looks as the quiz draws it."""
 
 
 class RuleSet(NamedTuple):

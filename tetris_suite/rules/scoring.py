@@ -1,4 +1,4 @@
-"""What a piece earns as it cements."""
+"""What a piece earns as it locks."""
 
 from typing import NamedTuple
 
@@ -8,13 +8,15 @@ from tetris_suite.rules.shapes import Tetromino
 
 
 class Landing(NamedTuple):
+    """A piece as it locks, with the board before and after."""
+
     before: Board
     after: Board
     piece: Tetromino
     lines: int
     level: int
     kick: int | None
-    """The kick of the last move if that was a turn, else None."""
+    """The kick of the last move if that was a rotation, else None."""
 
 
 class Award(NamedTuple):
@@ -25,7 +27,8 @@ class Award(NamedTuple):
     streak: int = 0
     back_to_back: bool = False
     perfect: bool = False
-    last_clear_was_difficult: bool = False
+    was_difficult: bool = False
+    """The last clear was four lines or a T-spin."""
 
 
 def classic_award(landing: Landing, previous: Award) -> Award:
@@ -46,7 +49,7 @@ _LINE_POINTS = {
 }
 _PERFECT_POINTS = (0, 800, 1200, 1800, 2000)
 _COMBO_POINTS = 50
-# Clockwise from the top left, so that a T at turn n points between corners n and n + 1.
+# Clockwise from the top left, so that a T at rotation n points between corners n and n + 1.
 _CORNERS = ((0, 2), (2, 2), (2, 0), (0, 0))
 
 
@@ -54,12 +57,10 @@ def modern_award(landing: Landing, previous: Award) -> Award:
     spin = _t_spin(landing)
     points = _LINE_POINTS[spin][landing.lines]
     if not landing.lines:
-        return Award(
-            points * landing.level, spin, last_clear_was_difficult=previous.last_clear_was_difficult
-        )
+        return Award(points * landing.level, spin, was_difficult=previous.was_difficult)
 
     hard = landing.lines == 4 or spin is not None
-    back_to_back = hard and previous.last_clear_was_difficult
+    back_to_back = hard and previous.was_difficult
     perfect = landing.after.is_empty
     if back_to_back:
         points += points // 2

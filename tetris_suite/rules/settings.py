@@ -26,22 +26,22 @@ class _Letters:
 
 GAME_SETTINGS = (
     Setting("rules", Choice(tuple(RULE_SETS)), "The rule set"),
-    Setting("mode", Choice(tuple(MODES)), "Endless, 40 rows against the clock, or two minutes"),
+    Setting("mode", Choice(tuple(MODES)), "Endless, 40 lines against the clock, or two minutes"),
     Setting("width", Number(4, 26, whole=True), "Columns in the grid"),
     Setting("height", Number(4, 99, whole=True), "Rows in the grid"),
     Setting("gravity", Number(0.001, 3600), "Seconds a row at level 1"),
-    Setting("lock-delay", Number(0.001, 3600), "Seconds from landing to cementing"),
+    Setting("lock-delay", Number(0.001, 3600), "Seconds from landing to locking"),
     Setting("speedup", Number(1, 10), "How many times faster each level is"),
     Setting("level", Number(1, 99, whole=True), "The level at the start"),
-    Setting("rows-per-level", Number(1, 1000, whole=True), "Rows to clear for each new level"),
+    Setting("rows-per-level", Number(1, 1000, whole=True), "Lines to clear for each new level"),
     Setting("preview", Number(0, 6, whole=True), "Next pieces shown"),
-    Setting("kicks", Switch(), "Let a blocked turn shift the piece"),
-    Setting("pieces", _Letters(), "Deal these shapes in turn, unless a chooser picks"),
+    Setting("kicks", Switch(), "Wall kicks: shift a piece that has no room to rotate"),
+    Setting("pieces", _Letters(), "Deal these shapes in order, unless a chooser picks"),
 )
 SEED = Setting("seed", Number(-(2**63), 2**63 - 1, whole=True), "Deal the same pieces every game")
 SHAPE_SETTINGS = (
     Setting("weight", Number(0, 100), "How often it falls, beside the others; 0 is never"),
-    Setting("score-factor", Number(0, 100), "Multiplies what it scores as it cements"),
+    Setting("score-factor", Number(0, 100), "Multiplies what it scores as it locks"),
     Setting("first-level", Number(1, 99, whole=True), "The level from which it is dealt"),
 )
 

@@ -1,4 +1,4 @@
-"""The seven shapes, and a piece: a shape at a place, turned some way."""
+"""The seven shapes, and a tetromino: a shape with a position and a rotation."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 Cell = tuple[int, int]
 """Column and row, from 0 at the bottom left."""
 
-# Each shape in its square box, flat side down. This is turn 0.
+# Each shape in its square box, flat side down. This is rotation 0.
 _BOXES = {
     "O": ("##", "##"),
     "S": (".##", "##.", "..."),
@@ -31,7 +31,7 @@ def _turns(box: tuple[str, ...]) -> tuple[tuple[Cell, ...], ...]:
 
 
 ROTATIONS = {shape: _turns(box) for shape, box in _BOXES.items()}
-"""Each shape's cells in its box after 0 to 3 clockwise turns, top down and left to right."""
+"""Each shape's cells in its box after 0 to 3 clockwise rotations, top down and left to right."""
 
 
 class Tetromino(NamedTuple):

@@ -20,7 +20,7 @@ from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoredGame, Stor
 log = logging.getLogger(__name__)
 
 BEST_KEPT = 10
-"""The replays of this many best games of each table are never tidied away."""
+"""The replays of this many best games of each table are never deleted."""
 
 
 class Recorder:

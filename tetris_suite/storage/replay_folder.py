@@ -23,14 +23,14 @@ class ReplayFolder:
         """A full disk leaves empty files."""
         dated = []
         for path in self.folder.glob("*.replay"):
-            with contextlib.suppress(OSError):  # Another engine may be tidying.
+            with contextlib.suppress(OSError):  # Another engine may be deleting it.
                 facts = path.stat()
                 if facts.st_size or with_empty:
                     dated.append((facts.st_mtime_ns, path))
         return [path for _, path in sorted(dated, reverse=True)]
 
     def prune(self, keep: Collection[str | None]) -> None:
-        """Delete the oldest replays, but for those named in `keep` and games still going on."""
+        """Delete the oldest replays, except for those named in `keep` and games still going on."""
         others = [path for path in self.newest_first(with_empty=True) if path.name not in keep]
         for path in others[KEPT:]:
             with contextlib.suppress(OSError):

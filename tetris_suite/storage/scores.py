@@ -103,7 +103,7 @@ class ScoreStore:
             return Rank(place, len(ranked), best, best_time)
 
     def best(self, count: int) -> list[tuple[ScoreTable, list[StoredGame]]]:
-        """The best games of each contest, the most recently played contest first."""
+        """The best games of each table, the most recently played table first."""
         if not self.path.exists():
             return []
         # Not read-only: after a crash, the first reader has to roll the journal back.

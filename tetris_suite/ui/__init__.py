@@ -1,1 +1,1 @@
-"""The consoles: look, layout, keys and care of the terminal."""
+"""The consoles: style, layout, keys and terminal handling."""

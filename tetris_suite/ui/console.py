@@ -1,4 +1,4 @@
-"""A console at work: keys go to the engine, and what the engine says goes to the screen."""
+"""The console's main loop: keys go to the engine, and its messages go to the screen."""
 
 import math
 import time
@@ -28,7 +28,7 @@ _EXIT_DELAY = 3.0
 
 class Console:
     """`clients` has the player's connection first. Panes count from 1 and share one keyboard, so
-    all but the first are guests, which leave pausing, help and quitting to that one."""
+    only the first acts on the keys for pause, help and quit."""
 
     def __init__(
         self,

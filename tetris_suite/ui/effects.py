@@ -1,4 +1,4 @@
-"""The parts of a scene that come and go with time: the clock, the flash and the call-outs."""
+"""The parts of a scene that come and go with time: the clock, the flash and brief notes."""
 
 from tetris_suite.client import Clear, Status, View
 from tetris_suite.client.view import Link
@@ -42,12 +42,8 @@ class Effects:
         notes = scene.notes
         if view.messages and (not view.extended or lasts(self._messages_at, _MESSAGE_TIME)):
             notes = view.messages
-        if (
-            view.clear
-            and lasts(self._clear_at, _CLEAR_TEXT_TIME)
-            and (told := _clear_text(view.clear))
-        ):
-            notes = (*told, *scene.notes)
+        if view.clear and lasts(self._clear_at, _CLEAR_TEXT_TIME) and _clear_text(view.clear):
+            notes = (*_clear_text(view.clear), *scene.notes)
         is_slow = view.link == Link.CONNECTED and (view.round_trip or 0) >= _HIGH_ROUND_TRIP
         if is_slow and view.round_trip:
             notes = (f"round trip {view.round_trip * 1000:.0f} ms", *notes)

@@ -34,12 +34,7 @@ class Invitations:
 
     def to_free_seats(self, view: View) -> tuple[Invitation, ...]:
         if view.seats:
-            taken = {
-                Role.PLAYER: view.seats.player,
-                Role.CHOOSER: view.seats.chooser,
-                Role.SPECTATOR: "",
-            }
-            roles = [role for role in _VERBS if not taken[role]]
+            roles = [role for role in _VERBS if not getattr(view.seats, role, "")]
         else:
             roles = [role for role in _VERBS if role != view.role or role == Role.SPECTATOR]
         elsewhere = self._public_host

@@ -59,7 +59,7 @@ class Key(NamedTuple):
     name: str
     kind: str = PRESS
     physical: str | None = None
-    """Which key of the keyboard it was, whatever the shift state, if its release will be told."""
+    """Identifies the key whatever the shift state. None if its release will not be reported."""
 
 
 class Keyboard:
@@ -72,7 +72,7 @@ class Keyboard:
 
     @property
     def timeout(self) -> float | None:
-        """After this many seconds with no input, call `give_up`."""
+        """After this many seconds with no input, call `flush_partial`."""
         if self._in_paste:
             return _PASTE_WAIT
         if not self._pending:

@@ -29,11 +29,11 @@ class MoveSender:
 
     def repeat_held_keys(self, now: float) -> None:
         due = self.repeater.due(now)
-        # A classic engine may take only one word at a time, and a burst would hold up other keys.
+        # A quiz-protocol engine may take one word at a time, and a burst would delay other keys.
         for action in due if self._client.view.extended else dict.fromkeys(due):
             self._repeat(action)
 
     def _repeat(self, action: str) -> None:
-        # Left and right do carry on, as players lean on them before the piece arrives.
+        # Left and right carry over to the next piece, as players hold them before it spawns.
         piece = None if action in ("left", "right") else self._pressed_for.get(action, _NO_PIECE)
         self._client.send(action.upper(), piece=piece)

@@ -2,11 +2,11 @@
 
 from tetris_suite.ui.canvas import Canvas, Line, centred, width_of, wrapped
 from tetris_suite.ui.panels import hint_line, key_lines
-from tetris_suite.ui.scene import Page
+from tetris_suite.ui.scene import Page, abbreviated
 from tetris_suite.ui.style import Style
 
 _TEXT_WIDTH = 64
-_KEY_COLUMN = 19
+_NARROW_COLUMN, _WIDE_COLUMN = 19, 34
 _LOGO = (
     "### ### ### ##  # ###",
     " #  #    #  # # # #  ",
@@ -60,8 +60,9 @@ def shell_lines(command: str, width: int) -> list[str]:
 
 
 def _key_table(page: Page, style: Style, width: int) -> list[Line]:
-    column = max(_KEY_COLUMN, min(width // 2, 26))
-    lines = key_lines(style, page.keys, column - 1)
+    column = max(_NARROW_COLUMN, min(width // 2, _WIDE_COLUMN))
+    keys = page.keys if column == _WIDE_COLUMN else abbreviated(page.keys)
+    lines = key_lines(style, keys, column - 1)
     half = (len(lines) + 1) // 2
     rows: list[Line] = [
         [*left, ("", " " * (column - width_of(left))), *right]

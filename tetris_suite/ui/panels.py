@@ -15,6 +15,8 @@ _SEAT_LABEL = 8
 
 
 class Panel(NamedTuple):
+    """A box of text beside the well. Unless it `may_be_cut`, it is shown whole or not at all."""
+
     title: str
     lines: Sequence[Line]
     may_be_cut: bool = False
@@ -62,12 +64,12 @@ class Panels:
             label: UNKNOWN if value is None else str(value)
             for label, value in (
                 ("Score", status.score),
-                ("Rows", status.rows),
+                ("Lines", status.rows),
                 ("Level", status.level),
             )
         }
         if mode.goal_lines:
-            stats["Rows"] += f"/{mode.goal_lines}"
+            stats["Lines"] += f"/{mode.goal_lines}"
         if time is not None:
             shown = max(0, mode.seconds * 1000 - time + 999) if mode.seconds else time
             stats["Time"] = format_duration(shown, exact=status.reason == Ending.FINISHED)
@@ -114,7 +116,7 @@ class Panels:
             return None
         if offer is None:
             text = (
-                "" if self._view.extended else "Unknown: this engine has sent none. You pick blind."
+                "" if self._view.extended else "Unknown: this engine has sent none, so pick blind."
             )
             return Panel("Offers", [[(style.frame, line)] for line in wrapped(text, self._width)])
         lines: list[Line] = []
@@ -142,15 +144,16 @@ class Panels:
     def seats(self) -> Panel:
         seats = self._view.seats
         if seats is None:
-            text = "Seats go by arrival: player first, then chooser." * (not self._view.extended)
+            text = "The first to connect plays, and the second chooses." * (not self._view.extended)
             return Panel("", [[("", line)] for line in wrapped(text, self._width)], True)
         lines: list[Line] = [
             [("", label.ljust(_SEAT_LABEL)), *self._name(name)]
             for label, name in (("Player", seats.player), ("Chooser", seats.chooser))
+            if name or label == "Player"
         ]
         if seats.spectators:
             lines.append([("bold", str(seats.spectators)), ("", " watching")])
-        return Panel("" if self._compact else "Seats", lines, may_be_cut=True)
+        return Panel("" if self._compact else "Who is here", lines, may_be_cut=True)
 
     def keys(self) -> Panel:
         style, hints = self._style, self._scene.keys
@@ -166,7 +169,7 @@ class Panels:
 
     def _name(self, name: str) -> Line:
         if not name:
-            return [(self._style.frame, "free")]
+            return [(self._style.frame, "nobody")]
         line, room = [("bold", self._style.text(name))], self._width - _SEAT_LABEL
         if width_of(line) <= room:
             return line

@@ -33,10 +33,7 @@ class Pausing:
     def _phase(self) -> str | None:
         """As it will be, if the engine has yet to answer us."""
         status = self._client.view.status
-        if (
-            self._asked
-            and self._asked[1] is status
-            and status.phase in (Phase.PLAYING, Phase.PAUSED)
-        ):
+        is_running = status.phase in (Phase.PLAYING, Phase.PAUSED)
+        if is_running and self._asked and self._asked[1] is status:
             return Phase.PAUSED if self._asked[0] == "PAUSE" else Phase.PLAYING
         return status.phase

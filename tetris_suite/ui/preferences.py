@@ -1,4 +1,4 @@
-"""How a person likes the console. This imports no prompt_toolkit, so the launcher can check it."""
+"""The console's settings. This imports no prompt_toolkit, so the launcher can check it."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -7,15 +7,16 @@ from tetris_suite.base.setting_types import Choice, Number, Setting, Switch, Tex
 from tetris_suite.ui.bindings import ACTIONS, PRESETS, Bindings, Keys, bind
 from tetris_suite.ui.themes import THEMES, Colour, Theme
 
-NAME = Setting("name", Text(), "Your name, as the others see it")
 STYLE_SETTINGS = (
     Setting("theme", Choice(tuple(THEMES)), "Colours"),
     Setting("keys", Choice(PRESETS), "A preset of keys"),
     Setting("ascii", Switch(), "Draw with the quiz's glyphs; automatic without UTF-8"),
-    Setting("shadow", Switch(), "Show where the piece will land"),
+    Setting("shadow", Switch(), "Show the ghost piece, where the falling one will land"),
     Setting("grid", Switch(), "Show a faint grid"),
 )
-REPEAT_SETTINGS = (
+CONSOLE_SETTINGS = (
+    Setting("name", Text(), "Your name, as the others see it"),
+    *STYLE_SETTINGS,
     Setting("das", Number(0, 1000), "Milliseconds before a held key repeats (kitty protocol)"),
     Setting("arr", Number(0, 1000), "Milliseconds between repeats; 0 is at once (kitty protocol)"),
 )
@@ -41,15 +42,14 @@ class Preferences(NamedTuple):
 
         Raises ValueError if a key is bound twice.
         """
-        own = (NAME, *STYLE_SETTINGS, *REPEAT_SETTINGS)
-        plain = cls(**{s.name: values[s.name] for s in own if s.name in values})
+        plain = cls(**{s.name: values[s.name] for s in CONSOLE_SETTINGS if s.name in values})
         rebound = {a: values[f"keys.{a}"] for a in ACTIONS if f"keys.{a}" in values}
         colours = {name[0]: value for name, value in values.items() if name.endswith(".colour")}
         return plain._replace(colours=colours, bindings=bind(plain.keys, rebound))
 
     def values(self) -> dict[str, object]:
         """The inverse of `of`. It leaves out what is unset."""
-        values = {s.name: getattr(self, s.name) for s in (NAME, *STYLE_SETTINGS, *REPEAT_SETTINGS)}
+        values = {s.name: getattr(self, s.name) for s in CONSOLE_SETTINGS}
         values |= {f"keys.{action}": keys for action, keys in self.bindings.items()}
         values |= {f"{shape}.colour": colour for shape, colour in self.palette.shapes.items()}
         return {name: value for name, value in values.items() if value not in (None, "")}

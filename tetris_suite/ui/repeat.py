@@ -1,15 +1,15 @@
-"""Held keys: telling a terminal's own repeats from taps, or repeating at our own pace."""
+"""Held keys: detecting a terminal's own auto-repeat, or repeating at our own rate."""
 
 from typing import NamedTuple
 
-# Terminals repeat every 30 to 90 ms; fingers need longer. A steady hold may hiccup once.
+# Terminals repeat every 30 to 90 ms; fingers need longer. A held key may have one longer gap.
 _REPEAT_GAP, _HICCUP_GAP = 0.095, 0.2
 _LONGEST_DELAY = 1.1
 _INSTANT_STEPS, _INSTANT_EVERY = 13, 0.016
 
 
 class HoldDetector:
-    """For terminals that tell no releases. The first repeat looks like a tap, and counts as one."""
+    """For terminals that report no releases. The first repeat counts as a tap."""
 
     def __init__(self) -> None:
         self._key = ""
@@ -32,7 +32,7 @@ class _HeldKey(NamedTuple):
 
 
 class Repeater:
-    """For terminals that tell releases: delayed auto-shift (DAS) and its repeat rate (ARR)."""
+    """For terminals that report releases: delayed auto-shift (DAS) and its repeat rate (ARR)."""
 
     def __init__(self, delay: float, interval: float) -> None:
         self._delay = delay

@@ -6,8 +6,14 @@ from tetris_suite.client import View
 
 
 class Hint(NamedTuple):
+    """Keys, and what they do."""
+
     keys: tuple[str, ...]
     meaning: str
+
+
+def abbreviated(hints: tuple[Hint, ...]) -> tuple[Hint, ...]:
+    return tuple(Hint(keys, text.replace("counter-clockwise", "CCW")) for keys, text in hints)
 
 
 class Notice(NamedTuple):

@@ -1,6 +1,7 @@
 """The characters and styles that things are drawn with."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from tetris_suite.protocol.messages import Cell
 from tetris_suite.rules.rule_sets import QUIZ_ROTATION
@@ -47,13 +48,8 @@ class Style:
         """Two lines of eight columns: the shape as it spawns."""
         cells, block = _spawn_cells(shape, rules), self.block(shape, glyphs)
         margin = [EMPTY] * (3 - max(x for x, _ in cells))
-        return [
-            [
-                *margin,
-                *(s for x in range(4) for s in (block if (x, y) in cells else [EMPTY] * 2)),
-            ][:8]
-            for y in (1, 0)
-        ]
+        rows = ([block if (x, y) in cells else [EMPTY] * 2 for x in range(4)] for y in (1, 0))
+        return [[*margin, *chain(*row)][:8] for row in rows]
 
     def miniature(self, shape: str, glyphs: Mapping[str, str], rules: str | None) -> list[Line]:
         """Four columns: one line of half blocks, or two of glyphs."""

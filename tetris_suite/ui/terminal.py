@@ -1,4 +1,4 @@
-"""The terminal, taken over for a console and always given back as it was."""
+"""The terminal, set up for a console and always restored afterwards."""
 
 import contextlib
 import os

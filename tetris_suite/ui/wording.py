@@ -8,20 +8,21 @@ from tetris_suite.protocol.enums import Ending, Pause, Phase, Role
 from tetris_suite.ui.bindings import Bindings
 from tetris_suite.ui.durations import format_duration
 from tetris_suite.ui.invitations import Invitations
-from tetris_suite.ui.scene import Hint, Notice, Page
+from tetris_suite.ui.scene import Hint, Notice, Page, abbreviated
 
+# In this order the most needed keys fit the compact layout.
 _MEANINGS = {
     "one": "pick 1",
     "two": "pick 2",
     "three": "pick 3",
     "left": "left",
     "right": "right",
-    "down": "down",
-    "rotate": "turn",
-    "drop": "drop",
+    "rotate": "rotate",
     "hold": "hold",
+    "down": "soft drop",
+    "drop": "hard drop",
     "pause": "pause",
-    "ccw": "turn back",
+    "ccw": "rotate counter-clockwise",
     "restart": "restart",
     "help": "help",
     "quit": "quit",
@@ -40,15 +41,15 @@ _ENDINGS: dict[str, str] = {
 _PAUSES: dict[str, str] = {
     Pause.PLAYER: "The player paused.",
     Pause.CHOOSER: "The chooser paused.",
-    Pause.NO_PLAYER: "The player's seat is empty.",
+    Pause.NO_PLAYER: "The player has left.",
     Pause.RECONNECTED: "The player is back, and not yet ready.",
 }
-_BY_ARRIVAL = "Seats go by arrival: the player first, then the chooser."
+_BY_ARRIVAL = "The first to connect is the player, and the second the chooser."
 
 
 def ending_notice(view: View, hints: tuple[Hint, ...]) -> Notice:
     status, rank = view.status, view.rank
-    lines = [_ENDINGS.get(status.reason or "", status.reason or "The engine says so.")]
+    lines = [_ENDINGS.get(status.reason or "", status.reason or "The engine ended the game.")]
     if status.reason == Ending.FINISHED and status.time is not None:
         lines.append(f"Time {format_duration(status.time, exact=True)}")
     if status.score is not None:
@@ -63,11 +64,11 @@ def ending_notice(view: View, hints: tuple[Hint, ...]) -> Notice:
 
 
 def exit_summary(view: View) -> list[str]:
-    """What stays in the scrollback. A classic engine's own lines may hold the score."""
+    """What stays in the scrollback. A quiz-protocol engine's own lines may hold the score."""
     status = view.status
     if status.phase == Phase.WAITING:
         return []
-    stats = {"score": status.score, "rows": status.rows, "level": status.level}
+    stats = {"score": status.score, "lines": status.rows, "level": status.level}
     told = [f"{name} {'unknown' if n is None else n}" for name, n in stats.items()]
     if status.reason == Ending.FINISHED and status.time is not None:
         told.append(f"time {format_duration(status.time, exact=True)}")
@@ -90,7 +91,7 @@ class Wording:
     def _keys(self, actions: frozenset[str]) -> tuple[Hint, ...]:
         """For the panel: those that the bottom line lacks."""
         others = [a for a in _MEANINGS if a not in (*PICK_ACTIONS, *_ALWAYS_SHOWN)]
-        return self._hints(actions, *others)
+        return abbreviated(self._hints(actions, *others))
 
     def _common_hints(self, actions: frozenset[str]) -> tuple[Hint, ...]:
         return self._hints(actions, *_ALWAYS_SHOWN)
@@ -116,7 +117,9 @@ class Wording:
         notes = self._invitations.notes
         if view.link == Link.CONNECTING:
             title = "Waiting for the engine"
-            notes = (f"It has sent nothing yet, and may want both seats taken. {_BY_ARRIVAL}",)
+            notes = (
+                f"It has sent nothing yet, and may be waiting for a second client. {_BY_ARRIVAL}",
+            )
         elif view.status.phase == Phase.WAITING and view.link == Link.CONNECTED:
             missing = Role.CHOOSER if view.seats and view.seats.player else Role.PLAYER
             title = f"Waiting for a {missing}"

@@ -7,14 +7,7 @@ from tetris_suite.check.case import BrokenRuleError, CannotRunError, SkipError
 from tetris_suite.check.client.connection import Board, ClientConnection
 from tetris_suite.check.client.target import ManualClient, SpawnedClient
 from tetris_suite.check.evidence import transcript
-from tetris_suite.protocol.dialect import (
-    LINE_ENDINGS,
-    LINE_FIELDS,
-    OFFER_FIELDS,
-    TEXT_LINES,
-    Dialect,
-    fill,
-)
+from tetris_suite.protocol.dialect import LINE_ENDINGS, LINE_FIELDS, TEXT_LINES, Dialect, fill
 from tetris_suite.protocol.enums import ROLES, Role
 from tetris_suite.protocol.messages import PICKS, QUIZ_MOVES, QUIZ_WORDS
 
@@ -22,7 +15,6 @@ KEYS = dict(zip(QUIZ_WORDS, "zx/'123", strict=True))
 SQUARE: Board = dict.fromkeys([(4, 18), (5, 18), (4, 17), (5, 17)], "#")
 
 _LAST_WORD = re.compile(rb"(.*?)((?:%s)(\r?\n|))+" % "|".join(QUIZ_WORDS).encode(), re.DOTALL)
-_ENDING_NAMES = {ending: name for name, ending in LINE_ENDINGS.items()}
 _SHORT_WAIT = 0.15
 
 
@@ -59,10 +51,10 @@ class ClientHarness:
         """A client that has been sent nothing, unless it is the one from an earlier case."""
         if self._skip_reason:
             raise SkipError(self._skip_reason)
-        if self._client and not self._client.wait(
-            0, lambda: self._client and self._client.has_quit
-        ):
-            return self._client
+        if self._client:
+            self._client.wait(0)
+            if not self._client.has_quit:
+                return self._client
         self.disconnect()
         if not (client := self.target.accept()):
             self._skip_reason = "The client did not connect again."
@@ -88,7 +80,7 @@ class ClientHarness:
         self.disconnect()
         client = self.playing()
         lines = TEXT_LINES | dict(self.dialect.lines)
-        values = dict.fromkeys(LINE_FIELDS, "1") | dict(zip(OFFER_FIELDS, "#+$", strict=True))
+        values = dict.fromkeys(LINE_FIELDS, "1") | {"one": "#", "two": "+", "three": "$"}
         values |= {"role": self.dialect.role_word(Role.CHOOSER), "shape": "#"}
         for name in ("welcome", "offer") if self.line(b"") else ():
             client.wire.send(self.line(fill(lines[name], values).encode()))
@@ -154,7 +146,7 @@ class ClientHarness:
             # It may take no keys until there is a game, in the dialect that we were told or guess.
             for eol in [self.dialect.eol] if self.dialect.eol else ["none", "lf", "crlf"]:
                 if eol == "crlf" and client.board and client.terminal:
-                    self.disconnect()  # It may hold our bare LF against us.
+                    self.disconnect()  # The bare LF may have confused it.
                     client = self.connected()
                     client.heard.clear()
                 self._begin_game(client, eol)
@@ -168,9 +160,7 @@ class ClientHarness:
             raise BrokenRuleError(what, certain=True)
         if match := _LAST_WORD.fullmatch(said):
             self.greeting += match[1] if match[1].endswith(b"\n") else b""
-        self.eol = _ENDING_NAMES[
-            b"\r\n" if said.endswith(b"\r\n") else b"\n" * said.endswith(b"\n")
-        ]
+        self.eol = next(eol for eol in ("crlf", "lf", "none") if said.endswith(LINE_ENDINGS[eol]))
         if self.eol == "none" and self.dialect.eol != "none":
             self._offer_line_ending(client)
 

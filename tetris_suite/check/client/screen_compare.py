@@ -1,4 +1,4 @@
-"""Judging a client's screen without knowing its layout: one board must always look the same."""
+"""Compares a client's screens without knowing its layout: a board must always look the same."""
 
 from typing import NamedTuple
 

@@ -15,6 +15,8 @@ _TIME_TO_START_AGAIN = 30.0
 
 
 class SpawnedClient:
+    """A client that the checker starts and types into."""
+
     timeout = 2.0
     """Seconds from a key to its word."""
 
@@ -49,6 +51,8 @@ class SpawnedClient:
 
 
 class ManualClient:
+    """A client that a person starts, and presses the keys of when asked."""
+
     timeout = 30.0
 
     def __init__(self, listener: socket.socket, tell: Callable[[str], object]) -> None:
@@ -58,9 +62,8 @@ class ManualClient:
 
     def accept(self) -> ClientConnection | None:
         address = sockets.format_address(*sockets.address_of(self._listener))
-        self._tell(
-            f"Start the client{' again' * self._has_connected}, as the player, on {address}."
-        )
+        again = " again" * self._has_connected
+        self._tell(f"Start the client{again}, as the player, on {address}.")
         seconds = _TIME_TO_START_AGAIN if self._has_connected else _TIME_TO_START
         client = accept(self._listener, None, seconds)
         if not client and not self._has_connected:

@@ -14,12 +14,14 @@ _LONGEST_BURST = 16
 
 
 class EngineConnection(logged_socket.LoggedSocket):
+    """One connection to the engine, with the board that its diffs have drawn."""
+
     def __init__(self, target: RunningEngine, who: str) -> None:
         self.stream = BoardDecoder()
         super().__init__(target.connect(), who, self.stream.feed)
 
     def read(self) -> None:
-        """A diff may come record by record, and the board is best not judged in between."""
+        """A diff may come record by record, so read a whole burst before judging the board."""
         for _ in range(_LONGEST_BURST):
             super().read()
             may_go_on = self.who == Role.PLAYER and not self.closed

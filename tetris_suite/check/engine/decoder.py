@@ -36,7 +36,7 @@ class BoardDecoder:
         self.lines: deque[bytes] = deque(maxlen=_LINES_KEPT)
         """Diffs and texts, since any WELCOME."""
         self.deviations: dict[str, bytes] = {}
-        """Each way in which it has left our own form, with the first bytes to show it."""
+        """Each way in which its diffs differ from ours, with the first bytes to show it."""
         self.glyphs: set[str] = set()
         self.has_marker = False
         self._opened = False

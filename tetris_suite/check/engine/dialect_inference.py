@@ -1,4 +1,4 @@
-"""Turning what was seen of an engine into a dialect that the other commands can use."""
+"""Infers a dialect, for the other commands to use, from what an engine was seen to send."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -30,9 +30,7 @@ def glyph_table(seen: Mapping[str, set[str]]) -> dict[str, str] | None:
     known = {shape: min(glyphs) for shape, glyphs in seen.items()}
     if len(set(known.values())) != sum(map(len, seen.values())):
         return None
-    by_shape = dict(
-        max(GLYPHS, _OTHER_GLYPHS, key=lambda usual: len(usual.items() & known.items()))
-    )
+    by_shape = dict(max(GLYPHS, _OTHER_GLYPHS, key=lambda g: len(g.items() & known.items())))
     for shape, glyph in known.items():
         by_shape |= {other: by_shape[shape] for other in by_shape if by_shape[other] == glyph}
         by_shape[shape] = glyph

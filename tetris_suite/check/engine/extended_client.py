@@ -1,4 +1,4 @@
-"""A connection that speaks the extended layer, read line by line as docs/protocol.md has it."""
+"""A connection that speaks the extended protocol, read line by line as docs/protocol.md has it."""
 
 import re
 import secrets
@@ -44,7 +44,7 @@ class ExtendedClient:
         self._links.wait(TIMEOUT, lambda: has_heard() or self.link.closed)
         return has_heard()
 
-    def is_hung_up_on(self) -> bool:
+    def is_disconnected(self) -> bool:
         return self._links.wait(TIMEOUT, lambda: self.link.closed)
 
     def all(self, verb: str) -> list[Fields]:
@@ -74,7 +74,7 @@ class PrivateRoom:
         if not harness.findings.streams or harness.findings.has_marker:
             harness.watch()
         if not harness.findings.has_marker:
-            raise SkipError("It sends no mark, so it speaks the classic layer only.")
+            raise SkipError("It sends no capability marker, so it has only the quiz protocol.")
         self._links = harness.open_extra_links()
         self._name = f"check-{secrets.token_hex(4)}"
         self.player = self.join(Role.PLAYER)
@@ -105,7 +105,7 @@ def cells_of(field: str) -> Cells:
 
 
 def reported_period(harness: EngineHarness) -> float:
-    """The period in seconds, as an engine that sends the mark reports it."""
+    """The period in seconds, as an engine that sends the capability marker reports it."""
     period = PrivateRoom(harness).player.last("STATUS", "period")
     harness.watch()
     return float(period) / 1000 if re.fullmatch(r"[0-9]+(\.[0-9]+)?", period) else 0

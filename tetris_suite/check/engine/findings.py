@@ -4,12 +4,12 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tetris_suite.check.case import DIALECT, BrokenRuleError, Finding
+from tetris_suite.check.case import BrokenRuleError, Finding, SkipError
 from tetris_suite.check.engine.decoder import BoardDecoder
 
 
 class Rotation(NamedTuple):
-    """A ROTATE with room on every side. `fault` is set unless it was a clockwise quarter turn."""
+    """A ROTATE with room on every side. `fault` is set unless it was 90 degrees clockwise."""
 
     shape: str
     worked: bool
@@ -17,7 +17,7 @@ class Rotation(NamedTuple):
 
 
 class SeenLanding(NamedTuple):
-    """A piece that has been cemented. `fault` is set if no rule gives the board that followed."""
+    """A piece that has been locked. `fault` is set if no rule gives the board that followed."""
 
     on_stack: bool
     was_pushed: bool
@@ -38,7 +38,7 @@ class Findings:
     pace: float = 0.005
     """Seconds between words, as some engines cannot tell apart two that arrive together."""
     words_sent: set[bytes] = field(default_factory=set)
-    """A new word is sent well apart from others, so that a hang-up can be laid to it."""
+    """A new word is sent well apart from others, so that a disconnect can be traced to it."""
     reads_joined_lines: bool | None = None
     period: float | None = None
     too_slow: bool = False
@@ -53,12 +53,16 @@ class Findings:
     rotations: list[Rotation] = field(default_factory=list)
     landings: list[SeenLanding] = field(default_factory=list)
     streams: list[tuple[str, BoardDecoder]] = field(default_factory=list)
-    """Of each classic connection, with its role."""
+    """Of each quiz-protocol connection, with its role."""
 
     @property
     def cannot_rotate(self) -> bool:
-        """More faults than there are shapes that turn: one is convicted, and the rest cost time."""
+        """Some shape has failed twice, as only six rotate. More attempts would only cost time."""
         return sum(bool(rotation.fault) for rotation in self.rotations) > 6
+
+    def require_gravity(self) -> None:
+        if self.too_slow:
+            raise SkipError("Its gravity is too slow to wait for.")
 
     def deviation(self, name: str) -> bytes | None:
         return next((s.deviations[name] for _, s in self.streams if name in s.deviations), None)
@@ -66,6 +70,6 @@ class Findings:
     def dialect_unless_extended(self, reading: str, certain: bool = False) -> Finding:
         """A reading that the quiz allows, but docs/protocol.md does not."""
         if self.has_marker:
-            claim = "It sends the mark, so it must keep to docs/protocol.md."
+            claim = "It sends the capability marker, so it must keep to docs/protocol.md."
             raise BrokenRuleError(f"{reading} {claim}", certain=certain)
-        return Finding(DIALECT, reading)
+        return Finding.dialect(reading)

@@ -30,7 +30,7 @@ def moved(cells: Cells, dx: int, dy: int) -> Cells:
 
 
 def clockwise(cells: Cells) -> Cells:
-    """The outline after a quarter turn. The quiz names no pivot, so the place is left out."""
+    """The outline after a rotation. The quiz names no pivot, so the place is left out."""
     return outline([(y, -x) for x, y in cells])
 
 

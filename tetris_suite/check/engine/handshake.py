@@ -1,4 +1,4 @@
-"""Sitting down at a game: getting the engine to speak, and finding the ending that it needs."""
+"""Joining a game: waiting for the first board, and finding the line ending that words need."""
 
 from time import monotonic
 
@@ -13,7 +13,7 @@ _WAIT_TOGETHER = 6.0
 
 
 def starts_with_one_client(driver: PieceDriver) -> bool:
-    # If it is known to need the chooser, this only keeps the order of our arrivals plain.
+    # If it is known to need the chooser, this wait only keeps our connections in order.
     seconds = 0.2 if driver.findings.needs_both_seats else _WAIT_ALONE
     driver.links.wait(seconds, lambda: driver.cells or driver.player.closed)
     return bool(driver.cells)
@@ -77,7 +77,7 @@ def _silence(player: EngineConnection) -> str:
     if heard and not player.stream.has_marker:
         what = "It sent something, but no filled cell as a record such as B03#."
     elif player.closed:
-        what = "It hung up without sending a piece."
+        what = "It closed the connection without sending a piece."
     else:
         what = "It sent no piece, even with both seats taken."
     return f"{what} If it needs a greeting, give that in a --dialect file."

@@ -2,12 +2,7 @@
 
 from time import monotonic
 
-from tetris_suite.check.case import (
-    BrokenRuleError,
-    CannotRunError,
-    InconclusiveError,
-    SkipError,
-)
+from tetris_suite.check.case import BrokenRuleError, CannotRunError, InconclusiveError, SkipError
 from tetris_suite.check.engine import handshake
 from tetris_suite.check.engine.connections import Connections, EngineConnection
 from tetris_suite.check.engine.findings import Findings
@@ -160,7 +155,7 @@ class EngineHarness:
             raise CannotRunError("the engine wants a password. Start it without one.")
 
     def _find_ending(self, driver: PieceDriver) -> None:
-        """Its own ending is tried first, as any other may make it hang up."""
+        """Its own ending is tried first, as any other may make it disconnect."""
         if self._endings_left is None:
             own = handshake.await_line_ending(driver)
             self._endings_left = sorted(LINE_ENDINGS, key=lambda eol: eol != own)
@@ -174,7 +169,7 @@ class EngineHarness:
                     raise
                 del self._endings_left[0]
                 if self._endings_left and self.target.is_spawned:
-                    raise InconclusiveError("the engine hung up at our first word") from None
+                    raise InconclusiveError("the engine disconnected at our first word") from None
                 break
             del self._endings_left[0]
         if self._was_begun and not self.target.is_spawned:
@@ -183,9 +178,8 @@ class EngineHarness:
                 "seat may be taken. Restart the engine, or give its command with --cmd."
             )
         self._skip_reason = "The engine obeys no word."
-        raise BrokenRuleError(
-            "Neither LEFT nor RIGHT moved the first client's piece.", certain=True
-        )
+        what = "Neither LEFT nor RIGHT moved the first client's piece."
+        raise BrokenRuleError(what, certain=True)
 
     def _regain_control(self, driver: PieceDriver, eol: str) -> None:
         try:

@@ -5,23 +5,9 @@ from statistics import median_low
 from time import monotonic
 
 from tetris_suite.check.case import InconclusiveError, SkipError
-from tetris_suite.check.engine.geometry import (
-    HIGHEST_FLOOR,
-    Cells,
-    airborne,
-    bottom,
-    left,
-    moved,
-    right,
-    top,
-)
-from tetris_suite.check.engine.piece_driver import (
-    MALFORMED,
-    SHORT_WAIT,
-    SIDEWAYS,
-    TOO_SLOW,
-    PieceDriver,
-)
+from tetris_suite.check.engine import geometry
+from tetris_suite.check.engine.geometry import Cells, airborne, bottom, left, moved, right, top
+from tetris_suite.check.engine.piece_driver import MALFORMED, SHORT_WAIT, SIDEWAYS, PieceDriver
 from tetris_suite.rules.shapes import outline
 
 LONGEST_PERIOD = 6.0
@@ -32,10 +18,7 @@ _MAX_FALLS = 5
 def await_fall(driver: PieceDriver) -> tuple[int, float]:
     """Leave the piece to gravity. Returns the rows that it fell in one step, and when."""
     before = driver.steady_piece()
-    driver.wait(
-        LONGEST_PERIOD,
-        lambda: (driver.piece != before and driver.is_whole) or driver.has_next_piece,
-    )
+    driver.wait(LONGEST_PERIOD, lambda: driver.has_moved_from(before))
     when = monotonic()
     piece = driver.steady_piece()
     rows = bottom(before) - bottom(piece)
@@ -49,8 +32,7 @@ def await_fall(driver: PieceDriver) -> tuple[int, float]:
 
 def period(driver: PieceDriver) -> float:
     findings = driver.findings
-    if findings.too_slow:
-        raise SkipError(TOO_SLOW)
+    findings.require_gravity()
     if findings.period is None:
         driver.take()
         steps, times = _time_falls(driver)
@@ -129,7 +111,7 @@ def floor(driver: PieceDriver) -> int:
         if not driver.stack:
             _land_first_piece(driver)
         lowest = bottom(driver.stack)
-        if not 0 <= lowest <= HIGHEST_FLOOR:
+        if not 0 <= lowest <= geometry.HIGHEST_FLOOR:
             expected = moved(driver.stack, 0, -lowest) | driver.piece
             raise driver.fault(f"A piece came to rest on row {lowest + 1:02}.", expected)
         driver.findings.floor = lowest
@@ -137,19 +119,18 @@ def floor(driver: PieceDriver) -> int:
 
 
 def _land_first_piece(driver: PieceDriver) -> None:
-    if driver.findings.too_slow:
-        raise SkipError(TOO_SLOW)
+    driver.findings.require_gravity()
     while left(driver.steady_piece()) and driver.shift(-1):
         pass
     piece = driver.steady_piece()
     try:
-        # Gravity takes the last step, if there is one: DOWN on the floor may cement a piece.
-        driver.lower_to(HIGHEST_FLOOR)
+        # Gravity takes the last step, if there is one: DOWN on the floor may lock a piece.
+        driver.lower_to(geometry.HIGHEST_FLOOR)
     except InconclusiveError:
         if not driver.has_next_piece:
             raise
     expected = moved(piece, 0, -bottom(piece))
-    last = moved(expected, 0, HIGHEST_FLOOR)
+    last = moved(expected, 0, geometry.HIGHEST_FLOOR)
     driver.shape = None
     if not driver.wait(driver.lock_timeout, lambda: top(airborne(driver.cells)) > top(last)):
         driver.is_used_up = True

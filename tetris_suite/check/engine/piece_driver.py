@@ -15,10 +15,9 @@ from tetris_suite.rules.shapes import outline, shape_of
 TIMEOUT = 2.5
 """Seconds for an answer that is due."""
 SHORT_WAIT = 0.2
-"""Seconds for one that is not due. No verdict may rest on its being long enough."""
+"""Seconds for an answer that may never come. No verdict may depend on this being long enough."""
 SIDEWAYS = {-1: "LEFT", 1: "RIGHT"}
 MALFORMED = "Its board cannot be followed, as it has sent malformed records."
-TOO_SLOW = "Its gravity is too slow to wait for."
 
 _SPAWN_DEPTH = 4
 _SAFE_PACE = 0.03
@@ -34,7 +33,7 @@ class PieceDriver:
         self.findings = findings
         self.stack: Cells = frozenset()
         self.shape: str | None = None
-        """Of the piece in hand, if there is one."""
+        """Of the falling piece, if there is one."""
         self.is_used_up = False
         """This game is of no more use."""
         self._glyph = "#"
@@ -55,7 +54,7 @@ class PieceDriver:
 
     @property
     def is_whole(self) -> bool:
-        """The board is the stack and the piece in hand: not half a diff, nor the next piece."""
+        """The board is the stack and the falling piece: not half a diff, nor the next piece."""
         return bool(self.shape) and shape_of(self.piece) == self.shape and self.stack <= self.cells
 
     @property
@@ -81,6 +80,9 @@ class PieceDriver:
     def lock_timeout(self) -> float:
         return TIMEOUT + 5 * (self.findings.period or 1)
 
+    def has_moved_from(self, before: Cells) -> bool:
+        return self.has_next_piece or (self.is_whole and self.piece != before)
+
     def word(self, word: str) -> bytes:
         return word.encode() + LINE_ENDINGS[self.findings.eol or "lf"]
 
@@ -88,18 +90,15 @@ class PieceDriver:
         """A tick of gravity looks like the answer to a DOWN, which may then be still unread."""
         after_down = self._last_sent == self.word("DOWN")
         rests = after_down and data != self._last_sent and data not in self.findings.words_sent
-        self.links.wait(
-            self._sent_at + (_PAUSE_AFTER_DOWN if rests else self.findings.pace) - monotonic()
-        )
-        self._sent_too_soon = (
-            after_down and not rests and monotonic() - self._sent_at < _PAUSE_AFTER_DOWN
-        )
+        safe_at = self._sent_at + _PAUSE_AFTER_DOWN
+        self.links.wait((safe_at if rests else self._sent_at + self.findings.pace) - monotonic())
+        self._sent_too_soon = after_down and not rests and monotonic() < safe_at
         self.player.send(data)
         self._last_sent, self._sent_at = data, monotonic()
         self.findings.words_sent.add(data)
 
     def wait(self, seconds: float, until: Callable[[], object] = bool) -> bool:
-        """As the table's, but the player must stay connected."""
+        """Wait for the condition, and raise if the player is disconnected first."""
         self.links.wait(seconds, lambda: self.player.closed or until())
         if until() or not self.player.closed:
             return bool(until())
@@ -107,8 +106,8 @@ class PieceDriver:
         if self._sent_too_soon:
             self.findings.pace = _SAFE_PACE
             self.findings.words_sent.discard(self._last_sent)
-            raise InconclusiveError("the engine hung up, perhaps at two words that came together")
-        raise BrokenRuleError("The engine hung up on the player in the middle of a game.")
+            raise InconclusiveError("the engine disconnected, perhaps at two words in one read")
+        raise BrokenRuleError("The engine closed the player's connection in the middle of a game.")
 
     def give_up_if_near_top(self) -> None:
         if self.is_near_top:
@@ -131,7 +130,7 @@ class PieceDriver:
         return self.expect(done, seconds)
 
     def expect(self, done: Callable[[Cells], object], seconds: float = TIMEOUT) -> bool:
-        """Whether the piece in hand comes to be as `done` wants."""
+        """Whether the falling piece comes to be as `done` wants."""
 
         def is_done() -> bool:
             return self.is_whole and bool(done(self.piece))
@@ -142,7 +141,7 @@ class PieceDriver:
             return True
         if self.has_next_piece:
             self.shape = None
-            raise InconclusiveError("the piece was cemented too soon")
+            raise InconclusiveError("the piece was locked too soon")
         return False
 
     def steady_piece(self) -> Cells:
@@ -161,7 +160,7 @@ class PieceDriver:
                 raise InconclusiveError("the piece would not go down")
 
     def take(self) -> Cells:
-        """The piece in hand while it is in open air, and then the next."""
+        """The falling piece if it is still in open air; otherwise wait for the next."""
         if self.wait(0.05 * bool(self.shape), lambda: self.is_whole) and self.clearance > 0:
             return self.piece
         self.shape = None
@@ -183,8 +182,7 @@ class PieceDriver:
             has_moved = changes(lambda: self.cells)
             if self.wait(TIMEOUT, lambda: airborne(self.cells)):
                 return
-            if self.findings.too_slow:
-                raise SkipError(TOO_SLOW)
+            self.findings.require_gravity()
             if lap > 1:
                 self.give_up_if_near_top()
             if not self.wait(self.lock_timeout - TIMEOUT, has_moved):

@@ -16,7 +16,7 @@ def best_place(places: Iterable[Cells], stack: Cells, floor: int, width: int) ->
 
 
 def tightest_place(places: Iterable[Cells], stack: Cells, floor: int, width: int) -> Cells:
-    """Where it would turn into the stack about the most pivots, as the engine's is unknown."""
+    """Where it would rotate into the stack about the most pivots, as the engine's is unknown."""
 
     def meets_stack(piece: Cells, pivot: Cell) -> bool:
         px, py = pivot

@@ -1,33 +1,13 @@
-"""Playing whole pieces. Every turn and landing is noted, for the cases that judge them."""
+"""Playing whole pieces. Every rotation and landing is noted, for the cases that judge them."""
 
 from collections import Counter
 from time import monotonic
 
-from tetris_suite.check.case import BrokenRuleError, InconclusiveError, SkipError
-from tetris_suite.check.engine import measure
+from tetris_suite.check.case import BrokenRuleError, InconclusiveError
+from tetris_suite.check.engine import geometry, measure
 from tetris_suite.check.engine.findings import Rotation, SeenLanding
-from tetris_suite.check.engine.geometry import (
-    Cells,
-    airborne,
-    bottom,
-    cleared,
-    clockwise,
-    dropped,
-    drops,
-    full_rows,
-    left,
-    moved,
-    orientations,
-    right,
-    top,
-)
-from tetris_suite.check.engine.piece_driver import (
-    SHORT_WAIT,
-    SIDEWAYS,
-    TIMEOUT,
-    TOO_SLOW,
-    PieceDriver,
-)
+from tetris_suite.check.engine.geometry import Cells, bottom, full_rows, left, moved, right, top
+from tetris_suite.check.engine.piece_driver import SHORT_WAIT, SIDEWAYS, TIMEOUT, PieceDriver
 from tetris_suite.check.engine.planner import Planner, best_place
 from tetris_suite.rules.shapes import outline
 
@@ -52,16 +32,15 @@ def fresh(driver: PieceDriver, rows: int = 8) -> Cells:
 
 
 def ready(driver: PieceDriver) -> Cells:
-    """A piece in hand, on a grid that has been measured."""
-    if driver.findings.too_slow:
-        raise SkipError(TOO_SLOW)
+    """A falling piece, on a grid that has been measured."""
+    driver.findings.require_gravity()
     measure.floor(driver)
     measure.width(driver)
     return driver.take()
 
 
 def place(driver: PieceDriver) -> SeenLanding:
-    """Play the piece in hand to where it helps to fill a row."""
+    """Play the falling piece to where it helps to fill a row."""
     aim(driver)
     return land(driver)
 
@@ -73,13 +52,13 @@ def aim(driver: PieceDriver) -> None:
 
 
 def bring_over(driver: PieceDriver, planner: Planner) -> None:
-    """The column is planned afresh after turning, as a turn may have been refused."""
+    """The column is planned again after rotating, as the rotation may have been refused."""
     grid = driver.stack, measure.floor(driver), measure.width(driver)
 
     def plan(forms: list[Cells]) -> Cells:
-        return planner((place for form in forms for place in drops(form, *grid)), *grid)
+        return planner((place for form in forms for place in geometry.drops(form, *grid)), *grid)
 
-    rotate_to(driver, outline(plan(orientations(driver.steady_piece()))))
+    rotate_to(driver, outline(plan(geometry.orientations(driver.steady_piece()))))
     steer_to(driver, left(plan([outline(driver.steady_piece())])))
 
 
@@ -101,12 +80,8 @@ def rotate(driver: PieceDriver) -> bool:
     piece, width = driver.steady_piece(), measure.width(driver)
     shape, findings = driver.shape or "", driver.findings
     refusals = [t.worked for t in findings.rotations if t.shape == shape].count(False)
-    if (
-        shape == "O"
-        or driver.clearance < 1
-        or refusals >= _ROTATIONS_TO_SEE
-        or findings.cannot_rotate
-    ):
+    is_hopeless = refusals >= _ROTATIONS_TO_SEE or findings.cannot_rotate
+    if shape == "O" or driver.clearance < 1 or is_hopeless:
         return False
     reach = 3 if shape == "I" else 2
     sides = min(left(piece), width - 1 - right(piece))
@@ -116,11 +91,10 @@ def rotate(driver: PieceDriver) -> bool:
     piece = _surely_whole_piece(driver) if findings.doubts_rotations else driver.steady_piece()
     margins = left(piece), width - 1 - right(piece), driver.ceiling - top(piece), driver.clearance
     has_room = min(margins) >= reach
-    worked = driver.press(
-        "ROTATE", lambda now: outline(now) != outline(piece), TIMEOUT if has_room else SHORT_WAIT
-    )
-    wanted = moved(clockwise(piece), left(piece), bottom(piece))
-    # Half a diff can look like the same shape, turned another way.
+    seconds = TIMEOUT if has_room else SHORT_WAIT
+    worked = driver.press("ROTATE", lambda now: outline(now) != outline(piece), seconds)
+    wanted = moved(geometry.clockwise(piece), left(piece), bottom(piece))
+    # Half a diff can look like the same shape, rotated another way.
     if worked and driver.expect(lambda now: outline(now) == outline(wanted), SHORT_WAIT):
         findings.rotations.append(Rotation(shape, worked, None))
     elif worked and not findings.doubts_rotations:
@@ -129,7 +103,7 @@ def rotate(driver: PieceDriver) -> bool:
         return False
     elif worked or (has_room and driver.clearance >= 1):
         is_unmoved = driver.is_whole and not worked
-        what = "did nothing" if is_unmoved else "did not give a clockwise quarter turn"
+        what = "did nothing" if is_unmoved else "did not rotate it 90 degrees clockwise"
         fault = driver.misplaced(f"ROTATE on a free {shape} {what}.", wanted)
         if isinstance(fault, BrokenRuleError):
             findings.rotations.append(Rotation(shape, not is_unmoved, fault))
@@ -144,7 +118,7 @@ def _surely_whole_piece(driver: PieceDriver) -> Cells:
     )
     ((usual, _),) = forms.most_common(1)
     if not driver.expect(lambda now: outline(now) == usual, SHORT_WAIT):
-        raise InconclusiveError("the piece turned by itself")
+        raise InconclusiveError("the piece rotated by itself")
     return driver.piece
 
 
@@ -155,7 +129,7 @@ def make_headroom(driver: PieceDriver, rows: int) -> bool:
 
 
 def resting_place(driver: PieceDriver) -> Cells:
-    return dropped(driver.steady_piece(), driver.stack, measure.floor(driver))
+    return geometry.dropped(driver.steady_piece(), driver.stack, measure.floor(driver))
 
 
 def land(driver: PieceDriver, push: bool = False) -> SeenLanding:
@@ -187,7 +161,7 @@ def await_lock(driver: PieceDriver, resting: Cells, was_pushed: bool = False) ->
     """Wait for the next piece, and compare the stack beneath it with the one that is due."""
     stack, width = driver.stack, measure.width(driver)
     landed = stack | resting
-    full, expected = full_rows(landed, width), cleared(landed, width)
+    full, expected = full_rows(landed, width), geometry.cleared(landed, width)
     was_seen_to_land = resting <= driver.cells
     driver.shape = None
     if top(expected) >= driver.ceiling - 2:
@@ -195,7 +169,7 @@ def await_lock(driver: PieceDriver, resting: Cells, was_pushed: bool = False) ->
         raise InconclusiveError("the stack reached the top")
 
     def next_piece() -> Cells:
-        air = airborne(driver.cells)
+        air = geometry.airborne(driver.cells)
         return air if top(air) > top(landed) else frozenset()
 
     def actual() -> Cells:
@@ -214,11 +188,10 @@ def await_lock(driver: PieceDriver, resting: Cells, was_pushed: bool = False) ->
     driver.wait(SHORT_WAIT + 2.5 * period * is_news, lambda: actual() == expected)
     fault = None
     if actual() != expected:
-        if not was_seen_to_land or _could_follow(
-            actual(), stack, resting, measure.floor(driver), width
-        ):
+        floor = measure.floor(driver)
+        if not was_seen_to_land or _could_follow(actual(), stack, resting, floor, width):
             raise InconclusiveError("the piece did not land where it was aimed")
-        what = "After the piece was cemented, the stack was not as it should be."
+        what = "After the piece was locked, the stack was not as it should be."
         fault = driver.fault(what, expected | next_piece())
     stayed = bool(full_rows(actual(), width))
     has_above = bool(full) and top(landed) > min(full) + len(full) - 1
@@ -232,19 +205,19 @@ def _could_follow(actual: Cells, stack: Cells, piece: Cells, floor: int, width: 
     """Whether the piece could have come to rest elsewhere, as after a word that was read late."""
     places = (
         moved(form, x, y)
-        for form in orientations(piece)
+        for form in geometry.orientations(piece)
         for x in range(width - right(form))
         for y in range(floor, top(stack) + floor + 2)
     )
     return any(
-        cleared(stack | place, width) == actual
+        geometry.cleared(stack | place, width) == actual
         for place in places
-        if not place & stack and dropped(place, stack, floor) == place
+        if not place & stack and geometry.dropped(place, stack, floor) == place
     )
 
 
 def try_rotations(driver: PieceDriver) -> None:
-    """Take each shape once through all its turns, so that a wrong one is seen."""
+    """Take each shape once through all its rotations, so that a wrong one is seen."""
     seen = sum(rotation.shape == driver.shape for rotation in driver.findings.rotations)
     for _ in range(_ROTATIONS_TO_SEE - seen):
         if driver.clearance < 6 or driver.shape == "O":

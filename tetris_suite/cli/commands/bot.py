@@ -1,41 +1,26 @@
-from typing import TYPE_CHECKING
+import random
 
 import click
 
 from tetris_suite.base.setting_types import Choice
+from tetris_suite.bots.chooser import Chooser
+from tetris_suite.bots.paced_client import PacedClient
+from tetris_suite.bots.player import Player
 from tetris_suite.bots.skills import NORMAL, SKILLS, Pace
 from tetris_suite.cli import options
+from tetris_suite.cli.advice import advice_on_errors
+from tetris_suite.client import Status, connect
 from tetris_suite.protocol.enums import SEATS, Role
 from tetris_suite.rules.settings import SEED
 
-if TYPE_CHECKING:
-    from tetris_suite.client import Status
-
 
 @click.command("bot")
-@click.option(
-    "--role",
-    type=options.Checked(Choice(SEATS)),
-    default=Role.PLAYER,
-    show_default=True,
-    help="The seat to take.",
+@options.checked("--role", Choice(SEATS), Role.PLAYER, "The seat to take.")
+@options.checked(
+    "--skill", Choice(SKILLS), NORMAL, "How well it plays, or how hard it makes the game."
 )
-@click.option(
-    "--skill",
-    type=options.Checked(Choice(SKILLS)),
-    default=NORMAL,
-    show_default=True,
-    help="How well it plays, or how hard it makes the game.",
-)
-@click.option(
-    "--pace",
-    type=options.Checked(Pace()),
-    metavar="N|max",
-    default=8,
-    show_default=True,
-    help="Keys a second.",
-)
-@click.option("--seed", type=options.Checked(SEED.kind), help="Make the same choices every time.")
+@options.checked("--pace", Pace(), 8, "Keys a second.", metavar="N|max")
+@options.checked("--seed", SEED.kind, None, "Make the same choices every time.")
 @options.address_options
 @options.room_option
 @options.password_option
@@ -53,15 +38,6 @@ def command(
     password: str | None,
     stay: bool,
 ) -> None:
-    """Put the computer in a seat of any engine."""
-    import random
-
-    from tetris_suite.bots.chooser import Chooser
-    from tetris_suite.bots.paced_client import PacedClient
-    from tetris_suite.bots.player import Player
-    from tetris_suite.cli.advice import advice_on_errors
-    from tetris_suite.client import connect
-
     dialect = options.load_dialect()
     seed = random.getrandbits(48) if seed is None else seed
     name = f"{skill}-bot"
@@ -81,7 +57,7 @@ def command(
                 return
 
 
-def _described(result: "Status") -> str:
-    counts = {"score": result.score, "rows": result.rows, "pieces": result.pieces}
+def _described(result: Status) -> str:
+    counts = {"score": result.score, "lines": result.rows, "pieces": result.pieces}
     told = ", ".join(f"{name} {count}" for name, count in counts.items() if count is not None)
     return f"game over ({result.reason}): {told}" if result.reason else f"game over: {told}"

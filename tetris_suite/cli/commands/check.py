@@ -1,32 +1,34 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
 from tetris_suite.base import sockets
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.files import write_text
+from tetris_suite.check import report
+from tetris_suite.check.case import FAIL, Case, H, run_cases, select
+from tetris_suite.check.client.cases import CASES as CLIENT_CASES
+from tetris_suite.check.client.harness import ClientHarness
+from tetris_suite.check.client.target import ManualClient, SpawnedClient
+from tetris_suite.check.engine.cases import CASES as ENGINE_CASES
+from tetris_suite.check.engine.dialect_inference import learnt_dialect
+from tetris_suite.check.engine.harness import EngineHarness
+from tetris_suite.check.engine.target import RunningEngine, SpawnedEngine
 from tetris_suite.cli import options
 from tetris_suite.cli.output import print_error, say_listening
-
-if TYPE_CHECKING:
-    from tetris_suite.check.case import Case, H
-    from tetris_suite.protocol.dialect import Dialect
+from tetris_suite.config.dialect_file import dialect_text
+from tetris_suite.launcher.supervisor import exit_on_signals
+from tetris_suite.protocol.dialect import Dialect
 
 _FAILED, _COULD_NOT_RUN = 1, 2
 _ADDRESS = options.Address("[HOST:]PORT")
-_Host = tuple[str, int]
-_Files = dict[str, Path | None]
 
 
-@click.group("check")
-def command() -> None:
-    """Test any team's engine or client against the quiz.
-
-    The exit status is 0 with no failure, 1 with one, and 2 if the check could not run.
-    """
+command = click.Group(
+    "check", epilog="The exit status is 0 with no failure, 1 with one, and 2 if it could not run."
+)
 
 
 def _common_options(function: options.F) -> options.F:
@@ -37,10 +39,10 @@ def _common_options(function: options.F) -> options.F:
             metavar="IDS",
             help="Run only these cases: ids or their beginnings, with commas between.",
         ),
-        click.option("--list", "list_only", is_flag=True, help="List the cases, and run none."),
+        click.option("--list", is_flag=True, help="List the cases, and run none."),
         options.output_option("--junit", "Write the results here as JUnit XML."),
         options.output_option("--json", "Write the results here as JSON."),
-        options.output_option("--write-dialect", "Save what was learnt here, for --dialect."),
+        options.output_option("--write-dialect", "Save the program's dialect here, for --dialect."),
         options.shared(options.DIALECT),
     ]
     for decorate in reversed(decorators):
@@ -50,57 +52,28 @@ def _common_options(function: options.F) -> options.F:
 
 @command.command("engine")
 @click.argument("address", metavar="[HOST:PORT]", type=_ADDRESS, required=False)
-@click.option("--cmd", metavar="'CMD {port}'", help="Start the engine so, afresh when need be.")
+@click.option("--cmd", metavar="'CMD {port}'", help="Start the engine with this command.")
 @_common_options
-def engine(
-    address: _Host | None,
-    cmd: str | None,
-    only: Sequence[str],
-    list_only: bool,
-    **files: Path | None,
-) -> None:
-    """Play on an engine, over its socket alone."""
-    from tetris_suite.check.case import select
-    from tetris_suite.check.engine.cases import CASES
-    from tetris_suite.check.engine.dialect_inference import learnt_dialect
-    from tetris_suite.check.engine.harness import EngineHarness
-    from tetris_suite.check.engine.target import RunningEngine, SpawnedEngine
+def engine(address: tuple[str, int] | None, cmd: str | None, **common: Any) -> None:
+    """Test an engine, by playing on it over TCP."""
 
-    with _running():
-        cases = select(CASES, only)
-        if list_only:
-            _list(cases)
-            return
+    with _running(ENGINE_CASES, common) as cases:
         if (address is None) == (cmd is None):
             raise click.UsageError("Give either HOST:PORT or --cmd 'CMD {port}'.")
         dialect = options.load_dialect()
         target = RunningEngine(*address) if address else SpawnedEngine(cmd or "")
         with closing(EngineHarness(target, dialect)) as harness:
-            _check(cases, harness, lambda: learnt_dialect(harness.findings, dialect), files)
+            _check(cases, harness, lambda: learnt_dialect(harness.findings, dialect), common)
 
 
 @command.command("client")
-@click.option("--cmd", metavar="'CMD {host} {port}'", help="Start the client so, and type for it.")
+@click.option("--cmd", metavar="'CMD {host} {port}'", help="Start the client, and press its keys.")
 @click.option("--listen", type=_ADDRESS, help="Wait here for a client that a person types into.")
 @_common_options
-def client(
-    cmd: str | None,
-    listen: _Host | None,
-    only: Sequence[str],
-    list_only: bool,
-    **files: Path | None,
-) -> None:
-    """Play the engine for a client."""
-    from tetris_suite.check.case import select
-    from tetris_suite.check.client.cases import CASES
-    from tetris_suite.check.client.harness import ClientHarness
-    from tetris_suite.check.client.target import ManualClient, SpawnedClient
+def client(cmd: str | None, listen: tuple[str, int] | None, **common: Any) -> None:
+    """Test a client, by acting as its engine."""
 
-    with _running():
-        cases = select(CASES, only)
-        if list_only:
-            _list(cases)
-            return
+    with _running(CLIENT_CASES, common) as cases:
         if (listen is None) == (cmd is None):
             raise click.UsageError("Give either --cmd 'CMD {host} {port}' or --listen PORT.")
         dialect = options.load_dialect()
@@ -112,43 +85,36 @@ def client(
             say_listening(listener)
             target = ManualClient(listener, click.echo)
         with closing(ClientHarness(target, dialect)) as harness:
-            _check(cases, harness, harness.learnt_dialect, files)
+            _check(cases, harness, harness.learnt_dialect, common)
 
 
 @contextmanager
-def _running() -> Iterator[None]:
-    """Status 1 is for a failed case alone, so here every error gives 2."""
-    from tetris_suite.launcher.supervisor import exit_on_signals
-
+def _running(all_cases: Sequence[Case[H]], common: dict[str, Any]) -> Iterator[list[Case[H]]]:
+    """Gives the cases to run. Status 1 is for a failed case alone, so every error here gives 2."""
     exit_on_signals()
     try:
-        yield
+        cases = select(all_cases, common["only"])
+        if common["list"]:
+            click.echo("\n".join(f"{case.id:<17} {case.title}" for case in cases))
+            raise click.exceptions.Exit
+        yield cases
     except TetrisError as error:
         print_error(str(error), error.output)
         raise click.exceptions.Exit(_COULD_NOT_RUN) from None
 
 
-def _list(cases: Sequence["Case[H]"]) -> None:
-    for case in cases:
-        click.echo(f"{case.id:<17} {case.title}")
-
-
 def _check(
-    cases: Sequence["Case[H]"], harness: "H", learnt: Callable[[], "Dialect"], files: _Files
+    cases: Sequence[Case[H]], harness: H, learnt: Callable[[], Dialect], common: dict[str, Any]
 ) -> None:
-    from tetris_suite.check import report
-    from tetris_suite.check.case import FAIL, run_cases
-    from tetris_suite.config.dialect_file import dialect_text
-
     results = []
     for result in run_cases(cases, harness):
         results.append(result)
         click.echo(report.as_text(result, len(results), len(cases)))
     click.echo(report.summary(results))
     for path, text in (
-        (files["json"], report.as_json(results)),
-        (files["junit"], report.as_junit(results, click.get_current_context().command_path)),
-        (files["write_dialect"], dialect_text(learnt())),
+        (common["json"], report.as_json(results)),
+        (common["junit"], report.as_junit(results, click.get_current_context().command_path)),
+        (common["write_dialect"], dialect_text(learnt())),
     ):
         if path:
             write_text(path, text)

@@ -2,7 +2,12 @@ from pathlib import Path
 
 import click
 
+from tetris_suite.base.paths import config_file
+from tetris_suite.base.tables import table
 from tetris_suite.cli import options
+from tetris_suite.config.settings_file import SETTINGS, key_in_file
+from tetris_suite.config.template import write_template
+from tetris_suite.config.toml_file import literal
 from tetris_suite.rules.settings import GAME_SETTINGS
 
 _UNSET = {"lock-delay": "(one period)", "speedup": "(modern curve)", "name": "(your login)"}
@@ -12,13 +17,6 @@ _UNSET = {"lock-delay": "(one period)", "speedup": "(modern curve)", "name": "(y
 @click.option("--init", is_flag=True, help="Write a commented file to start from.")
 @options.shared(GAME_SETTINGS, options.CONSOLE)
 def command(init: bool) -> None:
-    """Show the settings in force, and where each came from."""
-    from tetris_suite.base.paths import config_file
-    from tetris_suite.base.tables import table
-    from tetris_suite.config.settings_file import SETTINGS, key_in_file
-    from tetris_suite.config.template import write_template
-    from tetris_suite.config.toml_file import literal
-
     if init:
         given = options.given(GAME_SETTINGS, options.CONSOLE)
         path = Path(given.pop("config", config_file())).expanduser()

@@ -5,24 +5,26 @@ from pathlib import Path
 import click
 
 from tetris_suite.base import command_hints, sockets
+from tetris_suite.base.paths import data_folder
 from tetris_suite.base.setting_types import Number
 from tetris_suite.cli import options
 from tetris_suite.cli.output import say, say_listening
 from tetris_suite.engine.limits import LIMIT_SETTINGS, Limits
+from tetris_suite.engine.server import ServerConfig, serve
 from tetris_suite.protocol.enums import ROLES
+from tetris_suite.storage.recorder import Recorder
 
 _LIMIT_DEFAULTS = {s.name: getattr(Limits(), s.attribute) for s in LIMIT_SETTINGS}
 
 
 @click.command("engine")
 @options.listen_options
-@click.option(
+@options.checked(
     "--players",
-    type=options.Checked(Number(1, 2, whole=True)),
+    Number(1, 2, whole=True),
+    1,
+    "With 2, a game waits for the chooser too.",
     metavar="[1|2]",
-    default=1,
-    show_default=True,
-    help="With 2, a game waits for the chooser too.",
 )
 @options.shared(options.GAME, options.DIALECT)
 @options.record_options
@@ -39,11 +41,6 @@ def command(
     password: str | None,
     listen_fd: int | None,
 ) -> None:
-    """Run games for consoles and bots to join."""
-    from tetris_suite.base.paths import data_folder
-    from tetris_suite.engine.server import ServerConfig, serve
-    from tetris_suite.storage.recorder import Recorder
-
     settings, dialect = options.load_config().settings, options.load_dialect()
     options.check_record_options(record, no_record)
     no_record |= os.environ.get(options.NO_RECORD_VARIABLE, "").lower() not in ("", "0", "false")

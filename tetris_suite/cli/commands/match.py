@@ -1,27 +1,27 @@
 import os
+import random
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from tetris_suite.base.files import write_text
 from tetris_suite.base.setting_types import Choice, Number
+from tetris_suite.base.text import printable
 from tetris_suite.bots.skills import NORMAL, SKILLS
 from tetris_suite.cli import options
+from tetris_suite.config.settings_file import load
+from tetris_suite.launcher.supervisor import exit_on_signals
+from tetris_suite.match.game_runner import Entrant, GameConfig, play_game
+from tetris_suite.match.results import GameResult, as_json, summary_table
 from tetris_suite.protocol.enums import Role
 from tetris_suite.rules.settings import GAME_SETTINGS
 
-if TYPE_CHECKING:
-    from tetris_suite.match.game_runner import Entrant, GameConfig
-    from tetris_suite.match.results import GameResult
-
-_SKILL = options.Checked(Choice(SKILLS))
 _GAME = (*GAME_SETTINGS, options.CONFIG)
-# With nothing left to the clock, how busy the machine is cannot change a game.
+# With no timer in play, the machine's load cannot change a game.
 _AMONG_OUR_BOTS = {"gravity": 3600, "speedup": 1, "lock-delay": 3600}
-# It may be a classic player, which has no hard drop, and that is known only once it is seated.
+# It may speak only the quiz protocol, which has no hard drop. We learn that too late to adapt.
 _FOR_ANOTHER_PLAYER = {"lock-delay": 0.05}
 _DEFAULTS_IN_HELP = {
     "gravity": "3600 among our bots, else 1",
@@ -29,33 +29,18 @@ _DEFAULTS_IN_HELP = {
     "lock-delay": "3600 among our bots, 0.05 with --player-cmd",
     "config": "none",
 }
+_SEEDS = Number(-(10**18), 10**18, whole=True)
 _ERASE_LINE = "\r\x1b[K"
 
 
 @click.command("match")
-@click.option("--player", type=_SKILL, help=f"Our bot plays.  [default: {NORMAL}]")
+@options.checked("--player", Choice(SKILLS), None, f"Our bot plays.  [default: {NORMAL}]")
 @click.option("--player-cmd", metavar="CMD", help="This program plays. Give it {host} and {port}.")
-@click.option("--chooser", type=_SKILL, help="Our bot picks the pieces.  [default: nobody does]")
+@options.checked("--chooser", Choice(SKILLS), None, "Our bot picks the pieces.  [default: nobody]")
 @click.option("--chooser-cmd", metavar="CMD", help="This program picks the pieces.")
-@click.option(
-    "--games",
-    type=options.Checked(Number(1, 1_000_000, whole=True)),
-    default=5,
-    show_default=True,
-    help="How many games to play.",
-)
-@click.option(
-    "--seed",
-    type=options.Checked(Number(-(10**18), 10**18, whole=True)),
-    help="The first game's seed; each later game adds 1.  [default: any]",
-)
-@click.option(
-    "--max-pieces",
-    type=options.Checked(Number(1, 10**9, whole=True)),
-    default=2000,
-    show_default=True,
-    help="Stop a game once this many have cemented.",
-)
+@options.checked("--games", Number(1, 1_000_000, whole=True), 5, "How many games to play.")
+@options.checked("--seed", _SEEDS, None, "The first game's seed; later ones add 1.  [default: any]")
+@options.checked("--max-pieces", Number(1, 10**9, whole=True), 2000, "Stop a game after this many.")
 @options.output_option("--json", "Write each game's result here.")
 @options.shared(_GAME, options.DIALECT, defaults=_DEFAULTS_IN_HELP)
 def command(
@@ -68,12 +53,6 @@ def command(
     max_pieces: int,
     json: Path | None,
 ) -> None:
-    """Play a series of games between programs."""
-    import random
-
-    from tetris_suite.launcher.supervisor import exit_on_signals
-    from tetris_suite.match.game_runner import Entrant, GameConfig
-
     config = GameConfig(
         _entrant(Role.PLAYER, player, player_cmd) or Entrant(NORMAL, None),
         _entrant(Role.CHOOSER, chooser, chooser_cmd),
@@ -92,17 +71,13 @@ def command(
             _report(results, json)
 
 
-def _entrant(role: str, skill: str | None, template: str | None) -> "Entrant | None":
-    from tetris_suite.match.game_runner import Entrant
-
+def _entrant(role: str, skill: str | None, template: str | None) -> Entrant | None:
     options.check_one_occupant(role, skill, template)
     return Entrant(skill, template) if skill or template is not None else None
 
 
 def _engine_options(player_cmd: str | None, chooser_cmd: str | None) -> list[str]:
-    """Files are read here too, so that a mistake in one is told once, before any game."""
-    from tetris_suite.config.settings_file import load
-
+    """Files are read here too, so that a mistake in one is reported once, before any game."""
     options.load_dialect()
     config = Path(options.given(_GAME).get("config", os.devnull)).expanduser()
     chosen = load(config, options.given(GAME_SETTINGS)).sources
@@ -114,10 +89,7 @@ def _engine_options(player_cmd: str | None, chooser_cmd: str | None) -> list[str
     ]
 
 
-def _play(config: "GameConfig", seed: int, title: str) -> "GameResult":
-    from tetris_suite.base.text import printable
-    from tetris_suite.match.game_runner import play_game
-
+def _play(config: GameConfig, seed: int, title: str) -> GameResult:
     is_watched = sys.stderr.isatty()
 
     def show(text: str) -> None:
@@ -139,9 +111,7 @@ def _play(config: "GameConfig", seed: int, title: str) -> "GameResult":
     return result
 
 
-def _report(results: Sequence["GameResult"], json_file: Path | None) -> None:
-    from tetris_suite.match.results import as_json, summary_table
-
+def _report(results: Sequence[GameResult], json_file: Path | None) -> None:
     try:
         if json_file:
             write_text(json_file, as_json(results))

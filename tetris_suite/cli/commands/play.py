@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from tetris_suite.base import sockets
+from tetris_suite.base.command_hints import program
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.bots.skills import SKILLS, Pace
 from tetris_suite.cli import options
@@ -39,7 +40,7 @@ def _checked_pace(ctx: click.Context, param: click.Parameter, pace: str | None) 
 @click.option(
     "--player",
     type=click.Choice([KEYBOARD, BOT], case_sensitive=False),
-    help="Who steers.  [default: keyboard]",
+    help="Who moves the pieces.  [default: keyboard]",
 )
 @click.option(
     "--chooser",
@@ -69,7 +70,6 @@ def command(
     password: str | None,
     **templates: str | None,
 ) -> None:
-    """Play a game: starts an engine and the consoles for it."""
     foreign = {name.removesuffix("_cmd"): t for name, t in templates.items() if t is not None}
     engine_template = foreign.pop("engine", None)
     config = options.load_config()
@@ -85,7 +85,7 @@ def command(
     host, port = sockets.address_of(listener)
     require_terminal(", or use `match` for a game between programs")
 
-    # The dialect is for whichever of our parts faces another team's.
+    # The dialect is for whichever of our programs talks to another team's.
     dialect = options.forwarded(options.DIALECT)
     for_clients = dialect if engine_template is not None else []
     for_bots = [f"--{name}={value}" for name, value in (("skill", skill), ("pace", pace)) if value]
@@ -107,9 +107,7 @@ def command(
     env = {sockets.PASSWORD_VARIABLE: password or ""}
 
     if password and foreign and engine_template is None:
-        print_error(
-            f"{_WARNING}the password shuts out any classic program; unset it to let one in."
-        )
+        print_error(f"{_WARNING}quiz-protocol programs cannot send a password; unset it for them.")
 
     exit_on_signals()
     with Supervisor() as supervisor:
@@ -167,8 +165,6 @@ def _warn_of_unused(names: Sequence[str]) -> None:
 
 
 def _without_tmux() -> str:
-    from tetris_suite.base.command_hints import program
-
     return (
         "--panes needs tmux. Install it (brew install tmux, sudo dnf install tmux, or sudo apt "
         f"install tmux), or type these in three terminals: `{program()} engine --players 2`, "

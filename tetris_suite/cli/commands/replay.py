@@ -2,9 +2,17 @@ from pathlib import Path
 
 import click
 
+from tetris_suite.base.command_hints import program
 from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.paths import data_folder
+from tetris_suite.base.tables import table
 from tetris_suite.cli import options
 from tetris_suite.cli.output import say
+from tetris_suite.game.replay_format import Tally
+from tetris_suite.replay.timeline import verify
+from tetris_suite.storage.replay_folder import ReplayFolder
+from tetris_suite.storage.replay_reader import read_replay
+from tetris_suite.ui.capabilities import has_utf8, require_terminal
 from tetris_suite.ui.preferences import STYLE_SETTINGS
 
 
@@ -14,11 +22,6 @@ from tetris_suite.ui.preferences import STYLE_SETTINGS
 @click.option("--verify", is_flag=True, help="Play it without a terminal, and check its score.")
 @options.shared(STYLE_SETTINGS, [options.CONFIG])
 def command(file: Path | None, listing: bool, verify: bool) -> None:
-    """Watch a recorded game: FILE, or else the last one."""
-    from tetris_suite.base.command_hints import program
-    from tetris_suite.base.paths import data_folder
-    from tetris_suite.storage.replay_folder import ReplayFolder
-
     replays = ReplayFolder(data_folder())
     nothing_yet = f"no replays yet in {replays.folder}. Play a game first: {program()} play"
     if listing:
@@ -40,10 +43,6 @@ def command(file: Path | None, listing: bool, verify: bool) -> None:
 
 
 def _listing(paths: list[Path]) -> str:
-    from tetris_suite.base.tables import table
-    from tetris_suite.game.replay_format import Tally
-    from tetris_suite.storage.replay_reader import read_replay
-
     rows: list[tuple[object, ...]] = []
     for path in paths:
         try:
@@ -56,16 +55,13 @@ def _listing(paths: list[Path]) -> str:
         date = header.date[:16].replace("T", " ")
         ending = replay.ending or "cut off"
         rows.append((date, header.player, game, score, cleared, ending, path.name))
-    return table(("Date", "Player", "Game", "Score", "Rows", "Ending", "File"), rows)
+    return table(("Date", "Player", "Game", "Score", "Lines", "Ending", "File"), rows)
 
 
 def _verify(file: Path) -> None:
-    from tetris_suite.replay.timeline import verify
-    from tetris_suite.storage.replay_reader import read_replay
-
     replay = read_replay(file)
     game, mismatch = verify(replay)
-    click.echo(f"score {game.score}, rows {game.lines}, level {game.level}, pieces {game.pieces}")
+    click.echo(f"score {game.score}, lines {game.lines}, level {game.level}, pieces {game.pieces}")
     if mismatch:
         raise TetrisError(f"{file} does not verify: {mismatch}. It has been changed or damaged.")
     if replay.ending:
@@ -75,9 +71,6 @@ def _verify(file: Path) -> None:
 
 
 def _watch(file: Path) -> None:
-    from tetris_suite.storage.replay_reader import read_replay
-    from tetris_suite.ui.capabilities import has_utf8, require_terminal
-
     preferences, replay = options.load_config().preferences, read_replay(file)
     require_terminal(", or use --verify")
 

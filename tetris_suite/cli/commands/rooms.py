@@ -4,7 +4,12 @@ import json
 import click
 
 from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.sockets import format_address
+from tetris_suite.base.tables import table
 from tetris_suite.cli import options
+from tetris_suite.cli.advice import advice_on_errors
+from tetris_suite.client import connect
+from tetris_suite.client.view import Link
 from tetris_suite.protocol.enums import Role
 
 
@@ -13,13 +18,6 @@ from tetris_suite.protocol.enums import Role
 @options.password_option
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def command(host: str, port: int, password: str | None, as_json: bool) -> None:
-    """List an engine's rooms, with their players and scores."""
-    from tetris_suite.base.sockets import format_address
-    from tetris_suite.base.tables import table
-    from tetris_suite.cli.advice import advice_on_errors
-    from tetris_suite.client import connect
-    from tetris_suite.client.view import Link
-
     where = format_address(host, port)
     with (
         advice_on_errors(host, port),
@@ -37,11 +35,11 @@ def command(host: str, port: int, password: str | None, as_json: bool) -> None:
             f"the engine at {where} lists no rooms: it is another team's, with one game. "
             "Join it without --room."
         )
-    # To ask, we had to watch.
+    # Leave out our own connection, which joined as a spectator to ask.
     rooms = [dataclasses.replace(r, spectators=r.spectators - (r.name == own_room)) for r in found]
     if as_json:
         click.echo(json.dumps({"rooms": [dataclasses.asdict(room) for room in rooms]}, indent=2))
     else:
-        headings = ("Room", "Player", "Chooser", "Watching", "Phase", "Score", "Rows", "Level")
+        headings = ("Room", "Player", "Chooser", "Watching", "Phase", "Score", "Lines", "Level")
         rows = [["-" if value == "" else value for value in dataclasses.astuple(r)] for r in rooms]
         click.echo(table(headings, rows))

@@ -1,31 +1,22 @@
 import json
-from typing import TYPE_CHECKING
 
 import click
 
+from tetris_suite.base.command_hints import program
+from tetris_suite.base.paths import data_folder
 from tetris_suite.base.setting_types import Number, spell
+from tetris_suite.base.tables import table
+from tetris_suite.base.text import printable
 from tetris_suite.cli import options
 from tetris_suite.protocol.enums import Ending
-
-if TYPE_CHECKING:
-    from tetris_suite.storage.scores import ScoreTable, StoredGame
+from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoredGame
+from tetris_suite.ui.durations import format_duration
 
 
 @click.command("scores")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@click.option(
-    "--top",
-    type=options.Checked(Number(1, 1_000_000, whole=True)),
-    default=10,
-    show_default=True,
-    help="Games to list in each table.",
-)
+@options.checked("--top", Number(1, 1_000_000, whole=True), 10, "Games to list in each table.")
 def command(as_json: bool, top: int) -> None:
-    """List the best games that engines on this machine have run."""
-    from tetris_suite.base.command_hints import program
-    from tetris_suite.base.paths import data_folder
-    from tetris_suite.storage.scores import ScoreStore
-
     tables = ScoreStore(data_folder()).best(top)
     if as_json:
         found = [
@@ -42,11 +33,7 @@ def command(as_json: bool, top: int) -> None:
         click.echo(f"No scores yet. Play a game: {program()} play")
 
 
-def _table(contest: "ScoreTable", games: "list[StoredGame]") -> str:
-    from tetris_suite.base.tables import table
-    from tetris_suite.base.text import printable
-    from tetris_suite.ui.durations import format_duration
-
+def _table(contest: ScoreTable, games: list[StoredGame]) -> str:
     chooser = "no chooser" if contest.chooser == "none" else f"chooser: {contest.chooser}"
     changed = [f"{name} {spell(value)}" for name, value in contest.settings.items()]
     title = ", ".join([f"{contest.rules} {contest.mode}", chooser, *changed])
@@ -63,5 +50,5 @@ def _table(contest: "ScoreTable", games: "list[StoredGame]") -> str:
         )
         for rank, game in enumerate(games, 1)
     ]
-    headings = ("Rank", "Name", "Score", "Rows", "Level", "Time", "Date", "Replay")
+    headings = ("Rank", "Name", "Score", "Lines", "Level", "Time", "Date", "Replay")
     return f"{printable(title)}\n{table(headings, rows)}"

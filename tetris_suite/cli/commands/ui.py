@@ -4,8 +4,17 @@ import getpass
 import click
 
 from tetris_suite.cli import options
+from tetris_suite.cli.advice import advice_on_errors
 from tetris_suite.cli.output import say
+from tetris_suite.client import ConnectionLostError, connect
+from tetris_suite.client.view import Link
 from tetris_suite.protocol.enums import ROLES, SEATS, Phase
+from tetris_suite.ui.capabilities import has_utf8, require_terminal
+from tetris_suite.ui.console import Console
+from tetris_suite.ui.invitations import Invitations
+from tetris_suite.ui.style import Style
+from tetris_suite.ui.terminal import Terminal
+from tetris_suite.ui.wording import exit_summary
 
 
 @click.command("ui")
@@ -20,8 +29,7 @@ from tetris_suite.protocol.enums import ROLES, SEATS, Phase
 @options.room_option
 @options.password_option
 @options.shared(options.CONSOLE, options.DIALECT)
-# For the launcher: the engine's own address, which pane this is, and that the invitation has to
-# be shown at once.
+# For the launcher: the engine's listening address, the pane's number, and opening on the help.
 @click.option("--listening", hidden=True)
 @click.option("--pane", default=0, hidden=True)
 @click.option("--open-help", is_flag=True, hidden=True)
@@ -35,20 +43,8 @@ def command(
     pane: int,
     open_help: bool,
 ) -> None:
-    """Join an engine, ours or another team's, to play, choose or watch."""
-    from tetris_suite.ui.capabilities import has_utf8, require_terminal
-
     preferences, dialect = options.load_config().preferences, options.load_dialect()
     require_terminal()
-
-    from tetris_suite.cli.advice import advice_on_errors
-    from tetris_suite.client import ConnectionLostError, connect
-    from tetris_suite.client.view import Link
-    from tetris_suite.ui.console import Console
-    from tetris_suite.ui.invitations import Invitations
-    from tetris_suite.ui.style import Style
-    from tetris_suite.ui.terminal import Terminal
-    from tetris_suite.ui.wording import exit_summary
 
     same_game = [*([f"--room={room}"] if room else []), *options.forwarded(options.DIALECT)]
     invitations = Invitations(host, port, same_game, listening, bool(password))

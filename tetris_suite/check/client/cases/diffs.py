@@ -2,26 +2,11 @@
 
 from collections.abc import Callable
 
-from tetris_suite.check.case import (
-    DIALECT,
-    PASS,
-    PASSED,
-    BrokenRuleError,
-    Cases,
-    Finding,
-)
+from tetris_suite.check.case import BrokenRuleError, Cases, Finding
+from tetris_suite.check.client import screen_compare as compare
 from tetris_suite.check.client.connection import ClientConnection
 from tetris_suite.check.client.harness import SQUARE, ClientHarness
-from tetris_suite.check.client.screen_compare import (
-    FIRST,
-    SECOND,
-    TIMEOUT,
-    changed_lines,
-    draw,
-    learn_image,
-    lines_of,
-    screen_of,
-)
+from tetris_suite.check.client.screen_compare import FIRST, SECOND, TIMEOUT, draw, screen_of
 from tetris_suite.check.evidence import side_by_side
 from tetris_suite.check.logged_socket import changes
 from tetris_suite.protocol.diffs import cell_name
@@ -39,19 +24,19 @@ def diff_drawn(harness: ClientHarness) -> Finding:
     client = harness.playing()
     before = screen_of(client)
     drawn = [draw(harness, client, board) for board in (FIRST, SECOND, FIRST)]
-    changed = changed_lines(before, screen_of(client))
+    changed = compare.changed_lines(before, screen_of(client))
     _require_alive(harness, client, "a plain diff")
     if not client.terminal or not client.terminal.output:
-        return Finding(PASS, _NOT_SEEN)
+        return Finding(_NOT_SEEN)
     if not all(drawn):
         # It may have a window of its own, and write only a few lines, or a log, to its terminal.
         is_log = changed and all(len(set(line)) == 1 for line in changed)
-        in_use = [line for line in lines_of(screen_of(client)) if len(set(line)) > 1]
+        in_use = [line for line in compare.lines_of(screen_of(client)) if len(set(line)) > 1]
         if not any(drawn) and (is_log or len(in_use) < _LINES_OF_A_WELL):
-            return Finding(PASS, _NOT_SEEN)
+            return Finding(_NOT_SEEN)
         what = "A diff that moved five cells left the board on its screen as it was."
         raise BrokenRuleError(what, side_by_side(FIRST, {**FIRST, **SECOND} if drawn[0] else {}))
-    return PASSED
+    return Finding()
 
 
 @CASES.add("Every column and every glyph is drawn", needs=["diff-drawn"], tries=2)
@@ -59,9 +44,9 @@ def diff_every_cell(harness: ClientHarness) -> Finding:
     """A record has any of the columns A to J, and any of the glyphs # @ % * & + $."""
     client = harness.playing()
     draw(harness, client, {})
-    if not (image := learn_image(harness, client)):
+    if not (image := compare.learn_image(harness, client)):
         _require_alive(harness, client, "a plain diff")
-        return Finding(PASS, _NOT_SEEN)
+        return Finding(_NOT_SEEN)
     draw(harness, client, {})
     for cell, glyph in {**FIRST, **SECOND}.items():
         before = client.board
@@ -70,7 +55,7 @@ def diff_every_cell(harness: ClientHarness) -> Finding:
         if not client.wait(TIMEOUT, has_changed):
             what = f"The record {cell_name(cell)}{glyph} left the board on its screen as it was."
             raise BrokenRuleError(what, side_by_side(client.board, before))
-    return PASSED
+    return Finding()
 
 
 @CASES.add("A diff may come in parts", needs=["diff-drawn"], tries=2)
@@ -125,14 +110,14 @@ def row_01(harness: ClientHarness) -> Finding:
     """Rows are 01 to 20, or 02 to 21 if the floor is row 1, as in the quiz's figure of a diff."""
     reading = _try_row(harness, 1)
     harness.bottom_row = 2 if reading else 1
-    return Finding(DIALECT, f"{reading}, so its bottom row is 02.") if reading else PASSED
+    return Finding.dialect(f"{reading}, so its bottom row is 02.") if reading else Finding()
 
 
-@CASES.add("It bears row 21", needs=["diff-drawn"])
+@CASES.add("It tolerates row 21", needs=["diff-drawn"])
 def row_21(harness: ClientHarness) -> Finding:
     """An engine whose bottom row is 02 sends row 21."""
     reading = _try_row(harness, 21)
-    return Finding(DIALECT, f"{reading}.") if "quits" in reading else PASSED
+    return Finding.dialect(f"{reading}.") if "quits" in reading else Finding()
 
 
 def _require_alive(harness: ClientHarness, client: ClientConnection, what: str) -> None:
@@ -145,24 +130,24 @@ def _draws_alike(
 ) -> Finding:
     """`deliver` takes the client from the first board to the second, in some awkward way."""
     client = harness.playing()
-    image = learn_image(harness, client)
+    image = compare.learn_image(harness, client)
     draw(harness, client, FIRST)
     deliver(client)
     is_alike = not image or image.appears(client)
     seen = screen_of(client)
     _require_alive(harness, client, what)
     if not image:
-        return Finding(PASS, _NOT_SEEN)
+        return Finding(_NOT_SEEN)
     if not is_alike:
         traffic = client.wire.chunks.copy()
         # Its layout may have changed, with all that it has now seen of the grid.
-        again = learn_image(harness, client)
+        again = compare.learn_image(harness, client)
         if not again or not again.is_shown(seen):
             client.wire.close()
             client.wire.chunks = traffic
             fault = f"After {what}, its screen did not show the board as plain diffs draw it."
             raise BrokenRuleError(fault, image.beside(seen))
-    return PASSED
+    return Finding()
 
 
 def _try_row(harness: ClientHarness, row: int) -> str:

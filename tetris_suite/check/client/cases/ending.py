@@ -1,12 +1,6 @@
-"""The engine hanging up."""
+"""The engine closing the connection."""
 
-from tetris_suite.check.case import (
-    PASS,
-    BrokenRuleError,
-    Cases,
-    Finding,
-    SkipError,
-)
+from tetris_suite.check.case import BrokenRuleError, Cases, Finding, SkipError
 from tetris_suite.check.client.harness import ClientHarness
 from tetris_suite.check.evidence import quoted
 from tetris_suite.check.logged_socket import changes
@@ -17,15 +11,15 @@ CASES = Cases[ClientHarness]()
 _CRASHES = ("Traceback (most recent call last)", "panicked at", "Exception in thread", "panic: ")
 
 
-@CASES.add("It bears the end of the stream", needs=["speaks"], tries=2)
+@CASES.add("It tolerates the end of the stream", needs=["speaks"], tries=2)
 def end_of_stream(harness: ClientHarness) -> Finding:
-    """An engine may hang up at game over. The client may exit or stay, but not crash or spin."""
+    """An engine may disconnect at game over. The client may exit or stay, but not crash or spin."""
     client = harness.playing()
     if not (terminal := client.terminal):
         raise SkipError("With --listen, what it does then cannot be seen.")
 
     def watch() -> tuple[float, bool]:
-        """The processor time that it takes in a while, and whether it never once rests."""
+        """The processor time that it takes in a while, and whether it is busy throughout."""
         samples = []
         for _ in range(10):
             has_drawn = changes(lambda: terminal.bytes_drawn)
@@ -49,4 +43,4 @@ def end_of_stream(harness: ClientHarness) -> Finding:
         raise BrokenRuleError(f"It crashed when the stream ended: {quoted(last.encode())}.")
     if status is None and is_spinning:
         raise BrokenRuleError("It kept a processor busy after the stream ended.")
-    return Finding(PASS, "It stays open." if status is None else f"It exits with status {status}.")
+    return Finding("It stays open." if status is None else f"It exits with status {status}.")

@@ -1,14 +1,6 @@
 """The words that a client sends."""
 
-from tetris_suite.check.case import (
-    DIALECT,
-    PASS,
-    PASSED,
-    BrokenRuleError,
-    Cases,
-    Finding,
-    SkipError,
-)
+from tetris_suite.check.case import BrokenRuleError, Cases, Finding, SkipError
 from tetris_suite.check.client.harness import KEYS, ClientHarness
 from tetris_suite.check.evidence import quoted
 from tetris_suite.protocol.messages import PICKS
@@ -23,19 +15,16 @@ def speaks(harness: ClientHarness) -> Finding:
     """The client will send the server commands on each keypress."""
     terminal = harness.playing().terminal
     if terminal and terminal.waits_for_enter:
-        return Finding(DIALECT, "It reads a key only after Enter.")
-    return PASSED
+        return Finding.dialect("It reads a key only after Enter.")
+    return Finding()
 
 
 @CASES.add("It sends nothing before the first key", needs=["speaks"])
 def greeting(harness: ClientHarness) -> Finding:
     """The quiz has no greeting."""
     harness.playing()
-    return (
-        Finding(DIALECT, f"It greets with {quoted(harness.greeting)}.")
-        if harness.greeting
-        else PASSED
-    )
+    greeting = harness.greeting
+    return Finding.dialect(f"It greets with {quoted(greeting)}.") if greeting else Finding()
 
 
 @CASES.add("Words end in LF", needs=["speaks"])
@@ -43,12 +32,11 @@ def line_ending(harness: ClientHarness) -> Finding:
     """The quiz names no line ending. Ours is LF."""
     harness.playing()
     if harness.eol == "lf":
-        return Finding(PASS, "It takes up the engine's ending." * harness.adapts)
+        return Finding("It adopts the engine's line ending." * harness.adapts)
     if harness.eol == "crlf":
-        return Finding(DIALECT, "Its words end in CRLF.")
-    return Finding(
-        DIALECT, "Its words have no ending." + " It quits at one." * harness.quits_at_line_ending
-    )
+        return Finding.dialect("Its words end in CRLF.")
+    quits = " It quits at one." * harness.quits_at_line_ending
+    return Finding.dialect(f"Its words have no ending.{quits}")
 
 
 @CASES.add("Z sends LEFT", needs=["speaks"], tries=2)
@@ -76,7 +64,7 @@ def key_rotate(harness: ClientHarness) -> Finding:
 
 
 @CASES.add("1, 2 and 3 send ONE, TWO and THREE", needs=["speaks"], tries=2)
-def key_picks(harness: ClientHarness) -> Finding:
+def key_picks(harness: ClientHarness) -> None:
     """The second player selects with the 1, 2 and 3 keys, and sends ONE, TWO or THREE."""
     client = harness.playing()
     if not client.terminal:
@@ -91,7 +79,6 @@ def key_picks(harness: ClientHarness) -> Finding:
             raise SkipError("As started, it takes no picks. Check its chooser's command too.")
         _require_word(harness, word, said)
     harness.disconnect()
-    return PASSED
 
 
 def _player_key(harness: ClientHarness, word: str) -> Finding:
@@ -100,16 +87,16 @@ def _player_key(harness: ClientHarness, word: str) -> Finding:
         raise SkipError("As started, it is a chooser. Check its player's command too.")
     if client.terminal:
         _require_word(harness, word, harness.press(client, word))
-        return PASSED
+        return Finding()
     # A person may press a key early, or press the wrong one.
     said = harness.unasked + client.heard
     for _ in range(_TIMES_TO_ASK):
         if word.encode() in said:
-            return PASSED
+            return Finding()
         if not (said := harness.press(client, word)) and not client.has_quit:
             raise SkipError("No key was pressed in time.")
     _require_word(harness, word, said)
-    return PASSED
+    return Finding()
 
 
 def _require_word(harness: ClientHarness, word: str, said: bytes) -> None:

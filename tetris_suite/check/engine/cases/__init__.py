@@ -1,6 +1,6 @@
 """The cases for an engine, in the order in which they run.
 
-What may lose us the game comes late: odd words, at which an engine may hang up, and then game
+Cases that may end the game come late: odd words, at which an engine may disconnect, and game
 over, at which it may exit. Last come the cases that judge all that was seen on the way.
 """
 

@@ -2,24 +2,10 @@
 
 from time import monotonic
 
-from tetris_suite.check.case import (
-    DIALECT,
-    PASS,
-    Cases,
-    Finding,
-    InconclusiveError,
-    SkipError,
-)
+from tetris_suite.check.case import Cases, Finding, InconclusiveError, SkipError
 from tetris_suite.check.engine import measure, play
 from tetris_suite.check.engine.dialect_inference import says_game_over
-from tetris_suite.check.engine.geometry import (
-    airborne,
-    drops,
-    left,
-    orientations,
-    right,
-    top,
-)
+from tetris_suite.check.engine.geometry import airborne, drops, left, orientations, right, top
 from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.check.engine.piece_driver import PieceDriver
 from tetris_suite.check.logged_socket import changes
@@ -57,9 +43,8 @@ def _raise_tower(driver: PieceDriver) -> bool:
         middle = (measure.width(driver) - 1) // 2
     play.try_rotations(driver)
     play.rotate_to(driver, max(orientations(piece), key=top))
-    places = drops(
-        outline(driver.steady_piece()), driver.stack, measure.floor(driver), measure.width(driver)
-    )
+    form = outline(driver.steady_piece())
+    places = drops(form, driver.stack, measure.floor(driver), measure.width(driver))
     place = max((p for p in places if left(p) <= middle <= right(p)), key=top)
     play.steer_to(driver, left(place))
     if top(play.resting_place(driver)) >= driver.ceiling - 4:
@@ -72,6 +57,7 @@ def _await_end(driver: PieceDriver, period: float) -> Finding:
     """So near the top a piece cannot be told from the stack. Push down whatever moves."""
     player, stream = driver.player, driver.player.stream
     start = below_top_at = monotonic()
+    longest_at_top = 2 + _PERIODS_PAST_THE_TOP * period
     steps, tower = 0, len(driver.cells)
 
     def is_told() -> bool:
@@ -84,20 +70,16 @@ def _await_end(driver: PieceDriver, period: float) -> Finding:
 
     while monotonic() - start < 20 + 30 * period:
         if not moves_on():
-            return Finding(PASS, "The board stood still.")
+            return Finding("The board stood still.")
         if is_told():
-            return Finding(PASS, "It hung up." if player.closed else "It said so.")
+            return Finding("It closed the connection." if player.closed else "It said so.")
         if not driver.links.wait(0.1, lambda: len(driver.cells) > tower / 3):
-            return Finding(DIALECT, "It wipes the board at game over.")
+            return Finding.dialect("It wipes the board at game over.")
         steps += 1
         if top(driver.cells) < driver.ceiling or airborne(driver.cells):
             below_top_at, steps = monotonic(), 0
-        elif (
-            steps > _CHANGES_PAST_THE_TOP
-            and monotonic() - below_top_at > 2 + _PERIODS_PAST_THE_TOP * period
-        ):
+        elif steps > _CHANGES_PAST_THE_TOP and monotonic() - below_top_at > longest_at_top:
             what = "The stack reached the top row, but pieces kept coming."
-            raise driver.fault(
-                what, frozenset(c for c in driver.cells if c[1] < driver.ceiling), True
-            )
+            below_top = frozenset(cell for cell in driver.cells if cell[1] < driver.ceiling)
+            raise driver.fault(what, below_top, certain=True)
     raise SkipError("The checker could not build a stack to the top.")

@@ -1,15 +1,9 @@
-"""The extended layer, which an engine claims by sending the mark. Each case has its own room."""
+"""The extended protocol, on an engine that sends the capability marker. A room for each case."""
 
 import re
 from itertools import pairwise
 
-from tetris_suite.check.case import (
-    PASSED,
-    BrokenRuleError,
-    Cases,
-    Finding,
-    InconclusiveError,
-)
+from tetris_suite.check.case import BrokenRuleError, Cases, InconclusiveError
 from tetris_suite.check.engine.extended_client import ExtendedClient, PrivateRoom, cells_of
 from tetris_suite.check.engine.geometry import Cells, clockwise, left
 from tetris_suite.check.engine.harness import EngineHarness
@@ -28,7 +22,7 @@ _STATE = ("WELCOME", "PIECE", "NEXT", "OFFER", "STATUS", "SEATS")
 
 
 @CASES.add("HELLO gets WELCOME, and PING gets PONG", needs=["speaks"], tries=2)
-def ext_welcome(harness: EngineHarness) -> Finding:
+def ext_welcome(harness: EngineHarness) -> None:
     """WELCOME answers HELLO with the version, role, room, grid, rules and a token."""
     room = PrivateRoom(harness)
     for client in (room.player, room.chooser, room.join(Role.SPECTATOR)):
@@ -38,11 +32,10 @@ def ext_welcome(harness: EngineHarness) -> Finding:
             client.number("WELCOME", field)
         for field in ("room", "rules", "token"):
             client.last("WELCOME", field)
-    return PASSED
 
 
 @CASES.add("The whole state follows WELCOME", needs=_NEEDS)
-def ext_state(harness: EngineHarness) -> Finding:
+def ext_state(harness: EngineHarness) -> None:
     """After WELCOME come the board, PIECE, NEXT, OFFER, STATUS and SEATS, in that order."""
     room = PrivateRoom(harness)
     _drop(room)
@@ -55,15 +48,14 @@ def ext_state(harness: EngineHarness) -> Finding:
     if actual != expected:
         what = "The spectator's board is not the player's."
         raise BrokenRuleError(what, side_by_side(expected, actual))
-    return PASSED
 
 
 @CASES.add("Lines keep to the grammar", needs=_NEEDS)
-def ext_grammar(harness: EngineHarness) -> Finding:
+def ext_grammar(harness: EngineHarness) -> None:
     """A line is a diff, or a verb and key=value fields with percent-encoded values."""
     room = PrivateRoom(harness)
     room.chooser.say("BYE")
-    room.chooser.is_hung_up_on()
+    room.chooser.is_disconnected()
     chooser = room.join(Role.CHOOSER, "name=Ann%20%C3%A9 later=1")
     room.player.do("LATER on=1", "LEFT later=1")
     for line in room.player.lines + chooser.lines:
@@ -71,11 +63,10 @@ def ext_grammar(harness: EngineHarness) -> Finding:
     _require(not room.player.all("ERROR"), "An unknown verb or field was not ignored.")
     name = chooser.last("SEATS", "chooser")
     _require(name.upper() == "ANN%20%C3%A9", f"The name came back as {name!a}.")
-    return PASSED
 
 
 @CASES.add("PIECE agrees with the diffs", needs=_NEEDS)
-def ext_piece(harness: EngineHarness) -> Finding:
+def ext_piece(harness: EngineHarness) -> None:
     """PIECE follows each diff that moves the piece, with its shape and its cells."""
     player = PrivateRoom(harness).player
     player.do("DOWN", "DOWN", "LEFT", "PAUSE")
@@ -85,12 +76,11 @@ def ext_piece(harness: EngineHarness) -> Finding:
         boards = side_by_side(dict.fromkeys(piece, "#"), board)
         raise BrokenRuleError("The diffs did not draw the cells of PIECE.", boards)
     _require(shape_of(piece) == player.last("PIECE", "shape"), "Its cells are of another shape.")
-    return PASSED
 
 
-@CASES.add("CCW turns the other way", needs=_NEEDS)
-def ext_ccw(harness: EngineHarness) -> Finding:
-    """CCW turns the piece a quarter anticlockwise."""
+@CASES.add("CCW rotates counter-clockwise", needs=_NEEDS)
+def ext_ccw(harness: EngineHarness) -> None:
+    """CCW rotates the piece 90 degrees counter-clockwise."""
     room = PrivateRoom(harness)
     player = room.player
     for _ in range(12):
@@ -100,8 +90,8 @@ def ext_ccw(harness: EngineHarness) -> Finding:
             player.do("CCW")
             if player.number("PIECE", "n") != number:
                 break
-            _require(clockwise(_piece(player)) == outline(before), "It did not turn that way.")
-            return PASSED
+            _require(clockwise(_piece(player)) == outline(before), "It did not rotate that way.")
+            return
         offer = room.chooser.last("OFFER", "shapes").split(",")
         room.chooser.do(dict(zip(offer, ("ONE", "TWO", "THREE"), strict=False)).get("T", "ONE"))
         if player.number("PIECE", "n") % 3:
@@ -112,29 +102,27 @@ def ext_ccw(harness: EngineHarness) -> Finding:
     raise InconclusiveError("no piece came that could show it")
 
 
-@CASES.add("DROP cements at once", needs=_NEEDS)
-def ext_drop(harness: EngineHarness) -> Finding:
-    """DROP lands and cements the piece at once. STATUS counts it, and the next piece comes."""
+@CASES.add("DROP locks at once", needs=_NEEDS)
+def ext_drop(harness: EngineHarness) -> None:
+    """DROP lands and locks the piece at once. STATUS counts it, and the next piece comes."""
     room = PrivateRoom(harness)
     _drop(room)
-    _require(room.player.number("STATUS", "pieces") >= 1, "STATUS counts no cemented piece.")
+    _require(room.player.number("STATUS", "pieces") >= 1, "STATUS counts no locked piece.")
     _require(room.player.number("PIECE", "n") >= 2, "No second piece came.")
-    return PASSED
 
 
 @CASES.add("A move for another piece is ignored", needs=_NEEDS)
-def ext_stale_move(harness: EngineHarness) -> Finding:
+def ext_stale_move(harness: EngineHarness) -> None:
     """A move with n=17 is ignored unless piece 17 is the one falling."""
     player = PrivateRoom(harness).player
     start = left(_piece(player))
     player.do("RIGHT n=9999", "LEFT n=1", "PAUSE")
     _first_piece_only(player)
     _require(left(_piece(player)) == max(start - 1, 0), "Only LEFT n=1 should have moved it.")
-    return PASSED
 
 
 @CASES.add("The first pick is final, and falls next", needs=_NEEDS)
-def ext_pick(harness: EngineHarness) -> Finding:
+def ext_pick(harness: EngineHarness) -> None:
     """The first pick on an open offer is final: OFFER repeats it, and it is the next piece."""
     room = PrivateRoom(harness)
     chooser, player = room.chooser, room.player
@@ -147,11 +135,10 @@ def ext_pick(harness: EngineHarness) -> Finding:
     came = [piece.get("shape") for piece in player.all("PIECE") if piece.get("n") == "2"]
     _require(offer[1] in came, f"The pick was {offer[1]!a}, but it was not piece 2.")
     _require(not player.all("OFFER"), "The player was sent the offer.")
-    return PASSED
 
 
 @CASES.add("PAUSE holds the game", needs=_NEEDS)
-def ext_pause(harness: EngineHarness) -> Finding:
+def ext_pause(harness: EngineHarness) -> None:
     """Either seat may pause. Moves are ignored until RESUME, and the chooser lifts only its own."""
     room = PrivateRoom(harness)
     player = room.player
@@ -163,11 +150,10 @@ def ext_pause(harness: EngineHarness) -> Finding:
     _require(_piece(player) == before, "The piece moved in the player's pause.")
     player.do("RESUME")
     _require(player.last("STATUS", "phase") == Phase.PLAYING, "RESUME did not lift the pause.")
-    return PASSED
 
 
 @CASES.add("RESTART begins a new game", needs=_NEEDS)
-def ext_restart(harness: EngineHarness) -> Finding:
+def ext_restart(harness: EngineHarness) -> None:
     """RESTART from the player gives a new game, with everyone still connected."""
     room = PrivateRoom(harness)
     _drop(room)
@@ -176,46 +162,39 @@ def ext_restart(harness: EngineHarness) -> Finding:
     counts = [status.get("pieces") for status in room.player.all("STATUS")]
     restarted = any(before != "0" == after for before, after in pairwise(counts))
     _require(restarted, "STATUS did not go back to pieces=0.")
-    return PASSED
 
 
 @CASES.add("A token takes its seat back", needs=_NEEDS)
-def ext_token(harness: EngineHarness) -> Finding:
+def ext_token(harness: EngineHarness) -> None:
     """The right token takes its seat back, closes the old connection, and leaves a pause."""
     room = PrivateRoom(harness)
     again = room.join(Role.PLAYER, f"token={room.player.last('WELCOME', 'token')}")
-    _require(room.player.is_hung_up_on(), "The old connection was left open.")
+    _require(room.player.is_disconnected(), "The old connection was left open.")
     _require(again.last("STATUS", "phase") == Phase.PAUSED, "The game did not wait for RESUME.")
-    return PASSED
 
 
 @CASES.add("The player's BYE ends the game", needs=_NEEDS)
-def ext_bye(harness: EngineHarness) -> Finding:
+def ext_bye(harness: EngineHarness) -> None:
     """BYE closes the connection, and from the player it ends the game."""
     room = PrivateRoom(harness)
     room.player.say("BYE")
-    _require(room.player.is_hung_up_on(), "The connection was left open.")
+    _require(room.player.is_disconnected(), "The connection was left open.")
     room.chooser.do()
     _require(room.chooser.last("STATUS", "phase") == Phase.OVER, "STATUS does not say over.")
-    return PASSED
 
 
 @CASES.add("Errors have their codes", needs=_NEEDS)
-def ext_errors(harness: EngineHarness) -> Finding:
+def ext_errors(harness: EngineHarness) -> None:
     """wrong-seat leaves the connection open. seat-taken, bad-hello and too-long close it."""
     room = PrivateRoom(harness)
     room.chooser.do("LEFT")
     _require(room.chooser.hears("ERROR wrong-seat "), "The chooser's LEFT got no wrong-seat.")
     rival, stranger = room.send_hello(Role.PLAYER), room.send_hello("umpire")
     room.chooser.say("PING " + "x" * 1100)
-    for client, code in (
-        (rival, "seat-taken"),
-        (stranger, "bad-hello"),
-        (room.chooser, "too-long"),
-    ):
+    due = {"seat-taken": rival, "bad-hello": stranger, "too-long": room.chooser}
+    for code, client in due.items():
         _require(client.hears(f"ERROR {code} "), f"It sent no ERROR {code}.")
-        _require(client.is_hung_up_on(), f"The connection was left open after {code}.")
-    return PASSED
+        _require(client.is_disconnected(), f"The connection was left open after {code}.")
 
 
 def _require(condition: object, otherwise: str) -> None:

@@ -1,13 +1,6 @@
 """How all the diffs that were received were written."""
 
-from tetris_suite.check.case import (
-    DIALECT,
-    PASSED,
-    BrokenRuleError,
-    Cases,
-    Finding,
-    SkipError,
-)
+from tetris_suite.check.case import BrokenRuleError, Cases, Finding, SkipError
 from tetris_suite.check.engine.cases.pieces import see_pieces
 from tetris_suite.check.engine.decoder import QUIZ_GLYPHS
 from tetris_suite.check.engine.findings import Findings
@@ -42,9 +35,7 @@ def record_form(harness: EngineHarness) -> Finding:
 @CASES.add("Diffs hold only the cells that changed", needs=["speaks"])
 def minimal_diffs(harness: EngineHarness) -> Finding:
     """The server sends diffs of the board, as in the quiz's D03 D02 B03#B02#."""
-    return _judge_deviations(
-        _watched(harness), {"redundant": "It sends cells that have not changed"}
-    )
+    return _judge_deviations(_watched(harness), {"redundant": "It sends unchanged cells"})
 
 
 @CASES.add("Erasures come first, top down", needs=["minimal-diffs"])
@@ -59,9 +50,9 @@ def line_ending(harness: EngineHarness) -> Finding:
     findings = _watched(harness)
     own = next(filter(None, (stream.eol for _, stream in findings.streams)), "none")
     if own == findings.eol == "lf":
-        return PASSED
+        return Finding()
     taken = _ENDINGS[findings.eol or own]
-    return Finding(DIALECT, f"Its diffs have {_ENDINGS[own]}, and it takes words with {taken}.")
+    return Finding.dialect(f"Its diffs have {_ENDINGS[own]}, and it takes words with {taken}.")
 
 
 @CASES.add("It sends nothing but diffs", needs=["speaks"])
@@ -70,8 +61,8 @@ def text_lines(harness: EngineHarness) -> Finding:
     texts = [text for _, stream in _watched(harness).streams for text in stream.texts]
     if kinds := {text.split()[0]: text for text in reversed(texts)}:
         examples = ", ".join(map(quoted, sorted(kinds.values())[:6]))
-        return Finding(DIALECT, f"It has lines of its own: {examples}.")
-    return PASSED
+        return Finding.dialect(f"It has lines of its own: {examples}.")
+    return Finding()
 
 
 def _watched(harness: EngineHarness) -> Findings:
@@ -85,4 +76,4 @@ def _judge_deviations(findings: Findings, meanings: dict[str, str]) -> Finding:
     lines = {meaning: findings.deviation(deviation) for deviation, meaning in meanings.items()}
     if seen := [f"{meaning}: {quoted(line)}." for meaning, line in lines.items() if line]:
         return findings.dialect_unless_extended(" ".join(seen), certain=True)
-    return PASSED
+    return Finding()

@@ -2,15 +2,7 @@
 
 from time import monotonic
 
-from tetris_suite.check.case import (
-    DIALECT,
-    PASS,
-    PASSED,
-    Cases,
-    Finding,
-    InconclusiveError,
-    SkipError,
-)
+from tetris_suite.check.case import Cases, Finding, InconclusiveError, SkipError
 from tetris_suite.check.engine import measure, play
 from tetris_suite.check.engine.cases.moves import STEERING
 from tetris_suite.check.engine.geometry import Cells, bottom, left, moved, right
@@ -24,39 +16,37 @@ _SHORTEST_PERIOD = 0.04
 
 @CASES.add("A piece stays on the floor, and another comes", needs=["gravity", *STEERING])
 def floor(harness: EngineHarness) -> Finding:
-    """A block falls until it touches the bottom of the grid, and is cemented there."""
+    """A block falls until it touches the bottom of the grid, and is locked there."""
     if measure.floor(harness.play()):
-        return Finding(DIALECT, "The bottom row is 02.")
-    return PASSED
+        return Finding.dialect("The bottom row is 02.")
+    return Finding()
 
 
-@CASES.add("A period passes before cementing", needs=["floor"])
+@CASES.add("A period passes before locking", needs=["floor"])
 def cement_period(harness: EngineHarness) -> Finding:
-    """Once the block reaches ground-level another gravity-period elapses before it is cemented."""
+    """Once the block reaches ground-level another gravity-period elapses before it is locked."""
     driver = harness.play()
     period, resting = _aim(driver)
     landed = driver.stack | resting
     _lower_with_care(driver, bottom(resting) + 1, period)
     if resting <= driver.cells:
-        raise InconclusiveError(
-            "DOWN and gravity came together, and either may have landed the piece"
-        )
-    # Gravity lands it, so that an engine that cements at its next tick waits a whole period too.
+        raise InconclusiveError("either DOWN or gravity may have landed the piece")
+    # Gravity lands it, so that an engine that locks at its next tick waits a whole period too.
     driver.wait(driver.lock_timeout, lambda: resting <= driver.cells or driver.has_next_piece)
     start = monotonic()
     driver.wait(driver.lock_timeout, lambda: driver.has_next_piece or not landed <= driver.cells)
     delay = monotonic() - start
-    fault = driver.fault(f"The piece was cemented {delay:.3f} s after it landed.", landed)
+    fault = driver.fault(f"The piece was locked {delay:.3f} s after it landed.", landed)
     play.await_lock(driver, resting)
     if delay < min(period / 5, 0.1):
         raise fault
-    verdict = PASS if delay > 0.6 * period else DIALECT
-    return Finding(verdict, f"The board next changed after {delay / period:.1f} periods.")
+    detail = f"The board next changed after {delay / period:.1f} periods."
+    return Finding(detail) if delay > 0.6 * period else Finding.dialect(detail)
 
 
 @CASES.add("A landed piece can still slide", needs=["cement-period"])
-def cement_slide(harness: EngineHarness) -> Finding:
-    """The period before cementing lets the player move the block at the last moment."""
+def cement_slide(harness: EngineHarness) -> None:
+    """The period before locking lets the player move the block at the last moment."""
     driver = harness.play()
     period, resting = _aim(driver)
     free = [dx for dx in SIDEWAYS if _fits(driver, moved(resting, dx, 0))]
@@ -82,7 +72,7 @@ def cement_slide(harness: EngineHarness) -> Finding:
         if bottom(play.resting_place(driver)) == bottom(resting):
             driver.send(driver.word(SIDEWAYS[-dx]))  # Back to where it helps to fill a row.
             driver.wait(TIMEOUT, lambda: driver.piece == resting or driver.has_next_piece)
-        return PASSED
+        return
     driver.shape = None
     if not was_prompt:
         raise InconclusiveError("the engine answered too slowly to catch the last moment")
@@ -100,7 +90,7 @@ def _aim(driver: PieceDriver) -> tuple[float, Cells]:
 
 
 def _lower_with_care(driver: PieceDriver, row: int, period: float) -> None:
-    """Each tick taken for an answer leaves a DOWN on its way, which might cement the piece."""
+    """Each tick taken for an answer leaves a DOWN on its way, which might lock the piece."""
     driver.lower_to(row + 2)
     driver.wait(min(SHORT_WAIT, period))
     driver.lower_to(row)

@@ -2,7 +2,7 @@
 
 from time import monotonic
 
-from tetris_suite.check.case import PASSED, Cases, Finding, InconclusiveError
+from tetris_suite.check.case import Cases, Finding, InconclusiveError
 from tetris_suite.check.engine import measure, play
 from tetris_suite.check.engine.geometry import bottom, left, moved, right
 from tetris_suite.check.engine.harness import EngineHarness
@@ -28,7 +28,7 @@ def move_right(harness: EngineHarness) -> Finding:
 
 
 @CASES.add("Many moves fit in one period", needs=["move-left", "move-right"])
-def move_rate(harness: EngineHarness) -> Finding:
+def move_rate(harness: EngineHarness) -> None:
     """The player is not limited in the number of actions in each gravity-period."""
     driver = harness.play()
     start = play.fresh(driver)
@@ -43,11 +43,10 @@ def move_rate(harness: EngineHarness) -> Finding:
         if (driver.findings.period or 0) < 0.15:
             raise InconclusiveError("the piece fell too fast")
         raise driver.fault("Each move waited for gravity.", driver.stack | start)
-    return PASSED
 
 
 @CASES.add("DOWN moves the piece one row", needs=["obeys"])
-def move_down(harness: EngineHarness) -> Finding:
+def move_down(harness: EngineHarness) -> None:
     """The player can move the dropping block one space down."""
     driver = harness.play()
     period = float("inf") if driver.findings.too_slow else measure.period(driver)
@@ -63,32 +62,28 @@ def move_down(harness: EngineHarness) -> Finding:
     if min(steps) > 1 and elapsed < period:
         raise driver.fault(f"Each DOWN moved the piece {min(steps)} rows.", expected)
     if sum(steps) < elapsed / period + 1.2:
-        fault = driver.fault(
-            "DOWN made the piece fall no faster.", driver.stack | moved(driver.piece, 0, -1)
-        )
+        expected = driver.stack | moved(driver.piece, 0, -1)
+        fault = driver.fault("DOWN made the piece fall no faster.", expected)
         if _answer_time(driver) > period / 4:
             raise InconclusiveError("the engine answered too slowly to tell DOWN from gravity")
         raise fault
-    return PASSED
 
 
 @CASES.add("The right wall stops the piece", needs=["move-left", "move-right"])
-def right_wall(harness: EngineHarness) -> Finding:
+def right_wall(harness: EngineHarness) -> None:
     """The grid is 10 spaces wide unless the user has changed it, and a piece stays within it."""
     driver = harness.play()
     measure.width(driver)
-    return PASSED
 
 
 @CASES.add("The left wall stops the piece at column A", needs=["move-left", "move-right"])
-def left_wall(harness: EngineHarness) -> Finding:
+def left_wall(harness: EngineHarness) -> None:
     """The grid begins at column A, and a piece stays within it."""
     driver = harness.play()
     play.fresh(driver, 4)
     piece = measure.push_to_wall(driver, -1)
     if left(piece):
-        raise driver.misplaced("LEFT stopped short of column A.", moved(piece, -left(piece), 0))
-    return PASSED
+        raise driver.misplaced("LEFT stopped before column A.", moved(piece, -left(piece), 0))
 
 
 def _move_sideways(driver: PieceDriver, dx: int) -> Finding:
@@ -104,16 +99,14 @@ def _move_sideways(driver: PieceDriver, dx: int) -> Finding:
         if driver.may_span_grid or (driver.is_whole and left(piece) == left(now) == 0 > dx):
             raise InconclusiveError("the piece could not be brought away from the wall")
         raise driver.misplaced(f"{SIDEWAYS[dx]} did not move the piece one column.", expected)
-    return PASSED
+    return Finding()
 
 
 def _step_down(driver: PieceDriver, period: float) -> int:
     """Returns the rows that the piece fell, any of gravity's included."""
     before, sent_at = driver.steady_piece(), monotonic()
     driver.send(driver.word("DOWN"))
-    driver.await_answer(
-        lambda: driver.has_next_piece or (driver.is_whole and driver.piece != before)
-    )
+    driver.await_answer(lambda: driver.has_moved_from(before))
     expected = driver.stack | moved(before, 0, -1)
     rows = bottom(before) - bottom(driver.piece or before)
     if rows > 3 + (monotonic() - sent_at) / period:

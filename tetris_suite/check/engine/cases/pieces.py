@@ -2,16 +2,7 @@
 
 from contextlib import suppress
 
-from tetris_suite.check.case import (
-    DIALECT,
-    PASS,
-    PASSED,
-    BrokenRuleError,
-    Cases,
-    Finding,
-    InconclusiveError,
-    SkipError,
-)
+from tetris_suite.check.case import BrokenRuleError, Cases, Finding, InconclusiveError, SkipError
 from tetris_suite.check.engine import measure, play
 from tetris_suite.check.engine.cases.rotation import judge_direction, require_rotation
 from tetris_suite.check.engine.dialect_inference import glyph_table
@@ -32,15 +23,15 @@ def shapes(harness: EngineHarness) -> Finding:
     _see_every_shape(harness)
     if findings.misshapen:
         raise findings.misshapen[0]
-    return Finding(PASS, f"Seen: {' '.join(sorted(findings.glyphs))}.")
+    return Finding(f"Seen: {' '.join(sorted(findings.glyphs))}.")
 
 
-@CASES.add("Every shape that was seen turns clockwise", needs=["shapes", "rotate-clockwise"])
+@CASES.add("Every shape that was seen rotates clockwise", needs=["shapes", "rotate-clockwise"])
 def rotate_every_shape(harness: EngineHarness) -> Finding:
     """The player can rotate the block clockwise 90 degrees, whichever of the seven it is."""
     _see_every_shape(harness)
     if not harness.findings.rotations:
-        raise SkipError("No piece was seen to turn.")
+        raise SkipError("No piece was seen to rotate.")
     require_rotation(harness.findings.rotations)
     return judge_direction(harness.findings.rotations)
 
@@ -51,12 +42,10 @@ def glyphs(harness: EngineHarness) -> Finding:
     see_pieces(harness)
     by_shape = glyph_table(harness.findings.glyphs)
     if by_shape is None:
-        return Finding(DIALECT, "A glyph does not stand for one shape.")
-    if others := [
-        f"{shape} is {glyph}" for shape, glyph in by_shape.items() if GLYPHS[shape] != glyph
-    ]:
-        return Finding(DIALECT, ", ".join(others) + ".")
-    return PASSED
+        return Finding.dialect("A glyph does not stand for one shape.")
+    if others := [f"{s} is {glyph}" for s, glyph in by_shape.items() if GLYPHS[s] != glyph]:
+        return Finding.dialect(", ".join(others) + ".")
+    return Finding()
 
 
 @CASES.add("The grid is 10 by 20", needs=["floor"])
@@ -68,8 +57,8 @@ def grid_size(harness: EngineHarness) -> Finding:
     height = max(stream.ceiling for _, stream in findings.streams) + 1 - floor
     # Pieces may start a little below the top.
     if width == 10 and 18 <= height <= 20:
-        return PASSED
-    return Finding(DIALECT, f"It is {width} wide, and {height} rows were used.")
+        return Finding()
+    return Finding.dialect(f"It is {width} wide, and {height} rows were used.")
 
 
 def see_pieces(harness: EngineHarness) -> None:
@@ -84,7 +73,7 @@ def see_pieces(harness: EngineHarness) -> None:
 
 
 def _see_every_shape(harness: EngineHarness) -> None:
-    """While there is time, play on until all seven have come, and been through their turns."""
+    """While there is time, play on until all seven have come, and have been rotated."""
     findings = harness.findings
 
     def is_wanted(shape: str) -> bool:

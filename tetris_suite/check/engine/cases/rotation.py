@@ -1,24 +1,11 @@
-"""ROTATE. Each shape is taken through its turns as it is first played."""
+"""ROTATE. Each shape is taken through its rotations as it is first played."""
 
 from collections.abc import Callable
 
-from tetris_suite.check.case import (
-    PASS,
-    PASSED,
-    BrokenRuleError,
-    Cases,
-    Finding,
-    InconclusiveError,
-    SkipError,
-)
+from tetris_suite.check.case import BrokenRuleError, Cases, Finding, InconclusiveError, SkipError
 from tetris_suite.check.engine import measure, play
 from tetris_suite.check.engine.findings import Rotation
-from tetris_suite.check.engine.geometry import (
-    airborne,
-    bottom,
-    right,
-    top,
-)
+from tetris_suite.check.engine.geometry import airborne, bottom, right, top
 from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.check.engine.piece_driver import SHORT_WAIT, SIDEWAYS, TIMEOUT, PieceDriver
 from tetris_suite.check.engine.planner import tightest_place
@@ -28,27 +15,26 @@ from tetris_suite.rules.shapes import SHAPES, outline, shape_of
 CASES = Cases[EngineHarness]()
 
 _SHOW_DIRECTION = ("J", "L", "T")
-"""The other shapes look the same whichever way they turn."""
+"""The other shapes look the same whichever way they rotate."""
 _MAX_PIECES = 16
 
 
-@CASES.add("ROTATE turns a free piece", needs=["floor"])
-def rotate(harness: EngineHarness) -> Finding:
+@CASES.add("ROTATE rotates a piece in open air", needs=["floor"])
+def rotate(harness: EngineHarness) -> None:
     """The player can rotate the block."""
     require_rotation(_rotations(harness, lambda rotation: True))
-    return PASSED
 
 
-@CASES.add("It turns a quarter, clockwise", needs=["rotate"])
+@CASES.add("It rotates 90 degrees clockwise", needs=["rotate"])
 def rotate_clockwise(harness: EngineHarness) -> Finding:
     """The player can rotate the block clockwise 90 degrees."""
     _rotations(harness, lambda rotation: rotation.worked and rotation.shape in _SHOW_DIRECTION)
     return judge_direction(harness.findings.rotations)
 
 
-@CASES.add("A turn by the wall stays on the grid", needs=["rotate-clockwise"], tries=2)
-def rotate_at_wall(harness: EngineHarness) -> Finding:
-    """A piece stays within the grid: a turn that would leave it is refused or nudged."""
+@CASES.add("A rotation by the wall stays on the grid", needs=["rotate-clockwise"], tries=2)
+def rotate_at_wall(harness: EngineHarness) -> None:
+    """A piece stays within the grid: a rotation that would leave it is refused or shifted."""
     driver = harness.play()
     play.ready(driver)
     play.fresh(driver, 10)
@@ -65,18 +51,17 @@ def rotate_at_wall(harness: EngineHarness) -> Finding:
                 break
     if tried < 2:
         play.place(driver)
-        raise InconclusiveError("the piece had no room to turn")
-    return PASSED
+        raise InconclusiveError("the piece had no room to rotate")
 
 
-@CASES.add("Cemented cells stop a turn", needs=["rotate-clockwise", "stacking"])
-def rotate_at_stack(harness: EngineHarness) -> Finding:
-    """No block can enter a cemented one's cells: a turn that would is refused or nudged."""
+@CASES.add("Locked cells stop a rotation", needs=["rotate-clockwise", "stacking"])
+def rotate_at_stack(harness: EngineHarness) -> None:
+    """No block can enter a locked one's cells: a rotation that would is refused or shifted."""
     driver = harness.play()
     play.ready(driver)
     if driver.shape == "O" or not driver.stack:
         play.place(driver)
-        raise InconclusiveError("no piece that turns came down on the stack")
+        raise InconclusiveError("no piece that rotates came down on the stack")
     if top(driver.stack) + 8 > driver.ceiling:
         raise SkipError("The stack is too near the top for a whole piece to be seen there.")
     play.bring_over(driver, tightest_place)
@@ -90,10 +75,8 @@ def rotate_at_stack(harness: EngineHarness) -> Finding:
             break
         if _has_lost_cells(driver):
             driver.is_used_up = True
-            raise driver.fault(
-                "ROTATE took the piece into the stack.", driver.stack | resting, True
-            )
-    return PASSED
+            what = "ROTATE took the piece into the stack."
+            raise driver.fault(what, driver.stack | resting, certain=True)
 
 
 def require_rotation(rotations: list[Rotation]) -> None:
@@ -106,12 +89,12 @@ def require_rotation(rotations: list[Rotation]) -> None:
 def judge_direction(all_rotations: list[Rotation]) -> Finding:
     rotations = [rotation for rotation in all_rotations if rotation.worked]
     wrong = [rotation for rotation in rotations if rotation.fault]
-    # One alone may be two turns, of which the first was read late.
+    # A single wrong one may be two rotations, of which the first was read late.
     shapes = [rotation.shape for rotation in wrong]
     for rotation in wrong:
         if shapes.count(rotation.shape) > 1:
             _raise_fault(rotation)
-    return Finding(PASS, f"Seen on {' '.join(sorted({rotation.shape for rotation in rotations}))}.")
+    return Finding(f"Seen on {' '.join(sorted({rotation.shape for rotation in rotations}))}.")
 
 
 def _has_lost_cells(driver: PieceDriver) -> bool:
@@ -143,7 +126,7 @@ def _rotates_by_wall(driver: PieceDriver, dx: int) -> bool:
     if driver.wait(2 * SHORT_WAIT, lambda: driver.is_whole):
         piece = driver.piece
     if not driver.stack <= driver.cells:
-        raise InconclusiveError("the piece was cemented too soon")
+        raise InconclusiveError("the piece was locked too soon")
     if len(piece) < 4 or right(piece) >= width or driver.findings.deviation("malformed"):
         driver.is_used_up = True
         raise driver.fault("ROTATE took the piece through the wall.", driver.stack | before)
@@ -151,7 +134,7 @@ def _rotates_by_wall(driver: PieceDriver, dx: int) -> bool:
 
 
 def _rotations(harness: EngineHarness, counts: Callable[[Rotation], bool]) -> list[Rotation]:
-    """Play on until three such turns have been seen."""
+    """Play on until three such rotations have been seen."""
     for _ in range(_MAX_PIECES):
         found = list(filter(counts, harness.findings.rotations))
         if len(found) > 2 or harness.findings.cannot_rotate:

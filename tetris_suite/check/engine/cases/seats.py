@@ -2,15 +2,7 @@
 
 from itertools import cycle
 
-from tetris_suite.check.case import (
-    DIALECT,
-    PASSED,
-    BrokenRuleError,
-    Cases,
-    Finding,
-    InconclusiveError,
-    SkipError,
-)
+from tetris_suite.check.case import BrokenRuleError, Cases, Finding, InconclusiveError, SkipError
 from tetris_suite.check.engine import play
 from tetris_suite.check.engine.connections import EngineConnection
 from tetris_suite.check.engine.dialect_inference import offered_glyphs
@@ -28,8 +20,8 @@ _PICKS_TO_FOLLOW = 4
 _PICK_BYTES = tuple(word.encode() for word in PICKS)
 
 
-@CASES.add("A late joiner is sent the cemented cells", needs=["floor"], tries=2)
-def late_join(harness: EngineHarness) -> Finding:
+@CASES.add("A late joiner is sent the locked cells", needs=["floor"], tries=2)
+def late_join(harness: EngineHarness) -> None:
     """Diffs are of no use without the board that they change, so a newcomer must be sent it."""
     driver = harness.play()
     play.ready(driver)
@@ -44,10 +36,7 @@ def late_join(harness: EngineHarness) -> Finding:
         return driver.cells - airborne(driver.cells) <= joiner.stream.cells
 
     if not driver.wait(TIMEOUT, has_stack):
-        raise _unlike(
-            driver, joiner, "It was sent diffs, but not the cells cemented earlier.", True
-        )
-    return PASSED
+        raise _unlike(driver, joiner, "It was sent diffs, but not the cells locked earlier.", True)
 
 
 @CASES.add("The chooser is sent the same diffs", needs=["move-down"])
@@ -79,7 +68,7 @@ def chooser_picks(harness: EngineHarness) -> Finding:
     chooser = _chooser(harness)
     play.ready(driver)
     if not driver.wait(SHORT_WAIT, lambda: _offer(chooser)):
-        raise SkipError("It sends a classic chooser no offers, so a pick's effect cannot be seen.")
+        raise SkipError("It sends no offers as text, so a pick's effect cannot be seen.")
     picked: list[str] = []
     came: list[str] = []
     has_picked = any(chunk.sent and chunk.data.startswith(_PICK_BYTES) for chunk in chooser.chunks)
@@ -88,7 +77,7 @@ def chooser_picks(harness: EngineHarness) -> Finding:
         landing = play.place(driver) if picked or has_picked else None
         came.append(driver.player.stream.board[min(driver.take())])
         if picked and landing and (landing.fault or driver.findings.pieces != pieces_before + 1):
-            raise InconclusiveError("a piece went by before its turn")
+            raise InconclusiveError("a piece locked before it was followed")
         # A pick decides the next piece, or the one after if the next is already on show.
         matches = {lag: list(zip(picked, came[lag:], strict=False)) for lag in (1, 2)}
         lags = [lag for lag, pairs in matches.items() if all(a == b for a, b in pairs)]
@@ -107,12 +96,12 @@ def chooser_picks(harness: EngineHarness) -> Finding:
         picked.append(offer[PICKS.index(word)])
         chooser.send(driver.word(word))
     if lags[0] == 2:
-        return Finding(DIALECT, "A pick governs the piece after next.")
-    return PASSED
+        return Finding.dialect("A pick governs the piece after next.")
+    return Finding()
 
 
 @CASES.add("ONE, TWO and THREE are accepted", needs=["chooser-sees"], tries=2)
-def chooser_words(harness: EngineHarness) -> Finding:
+def chooser_words(harness: EngineHarness) -> None:
     """A second client can send ONE, TWO or THREE, to indicate the selected piece."""
     driver = harness.play()
     chooser = _chooser(harness)
@@ -120,10 +109,9 @@ def chooser_words(harness: EngineHarness) -> Finding:
     for word in PICKS:
         chooser.send(driver.word(word))
         if driver.wait(SHORT_WAIT / 2, lambda: chooser.closed):
-            raise BrokenRuleError(f"It hung up on the chooser after {word}.")
+            raise BrokenRuleError(f"It disconnected the chooser after {word}.")
     if left(driver.steady_piece()) != left(piece):
         raise driver.misplaced("A pick moved the falling piece.", piece)
-    return PASSED
 
 
 def _chooser(harness: EngineHarness) -> EngineConnection:
@@ -154,13 +142,11 @@ def _sees_piece(driver: PieceDriver, link: EngineConnection) -> Finding:
     _move_down(driver)
     if not driver.expect(lambda piece: piece <= link.stream.cells <= driver.cells):
         raise _unlike(driver, link, f"The {link.who}'s board did not follow the player's.")
-    return PASSED
+    return Finding()
 
 
 def _unlike(
     driver: PieceDriver, link: EngineConnection, what: str, certain: bool = False
 ) -> BrokenRuleError:
-    boards = side_by_side(
-        driver.player.stream.board, link.stream.board, driver.findings.width or 10
-    )
-    return BrokenRuleError(what, boards, certain)
+    boards = driver.player.stream.board, link.stream.board
+    return BrokenRuleError(what, side_by_side(*boards, driver.findings.width or 10), certain)

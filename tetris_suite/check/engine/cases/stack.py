@@ -2,14 +2,7 @@
 
 from collections.abc import Callable
 
-from tetris_suite.check.case import (
-    DIALECT,
-    PASSED,
-    BrokenRuleError,
-    Cases,
-    Finding,
-    SkipError,
-)
+from tetris_suite.check.case import BrokenRuleError, Cases, Finding, SkipError
 from tetris_suite.check.engine import measure, play
 from tetris_suite.check.engine.findings import SeenLanding
 from tetris_suite.check.engine.harness import EngineHarness
@@ -18,8 +11,8 @@ CASES = Cases[EngineHarness]()
 
 
 @CASES.add("A piece lands on the stack, which stays", needs=["floor"])
-def stacking(harness: EngineHarness) -> Finding:
-    """A block falls until any portion of it touches another block, and is cemented there."""
+def stacking(harness: EngineHarness) -> None:
+    """A block falls until any portion of it touches another block, and is locked there."""
 
     def shows_it(landing: SeenLanding) -> bool:
         is_plain = not landing.filled_row and not landing.was_pushed
@@ -36,12 +29,11 @@ def stacking(harness: EngineHarness) -> Finding:
     _play_until(harness, lambda _: is_settled(), "land on the stack")
     if len(faults()) > 1:
         raise BrokenRuleError(str(faults()[0]), faults()[0].boards, certain=True)
-    return PASSED
 
 
-@CASES.add("Cemented cells stop a sideways move", needs=["stacking"])
-def stack_blocks(harness: EngineHarness) -> Finding:
-    """A cemented block stays in place, and no other can enter its cells."""
+@CASES.add("Locked cells stop a sideways move", needs=["stacking"])
+def stack_blocks(harness: EngineHarness) -> None:
+    """A locked block stays in place, and no other can enter its cells."""
 
     def pushes() -> list[SeenLanding]:
         return [landing for landing in harness.findings.landings if landing.was_pushed]
@@ -52,30 +44,28 @@ def stack_blocks(harness: EngineHarness) -> Finding:
         if pushes()[1].fault:
             what = "A move against the stack changed the board."
             raise BrokenRuleError(what, first.fault.boards, certain=True)
-    return PASSED
 
 
-@CASES.add("A row that is full from wall to wall goes", needs=["stacking"])
+@CASES.add("A full row is cleared", needs=["stacking"])
 def row_clear(harness: EngineHarness) -> Finding:
     """Each time a complete horizontal row is completed, its contents disappear."""
     landing = _play_until(harness, lambda landing: landing.filled_row, "fill a row")
     if landing.fault and landing.row_stayed:
-        what = "A row was filled from wall to wall, but did not go."
+        what = "A row was filled from wall to wall, but was not cleared."
         raise BrokenRuleError(what, landing.fault.boards, certain=True)
     if landing.cleared_late:
-        return Finding(DIALECT, "A full row stays on show for a period.")
-    return PASSED
+        return Finding.dialect("A full row stays on show for a period.")
+    return Finding()
 
 
 @CASES.add("The rows above it drop", needs=["row-clear"])
-def row_drop(harness: EngineHarness) -> Finding:
+def row_drop(harness: EngineHarness) -> None:
     """The contents of the rows above a complete row drop down to fill the vacated spaces."""
     _play_until(harness, lambda landing: landing.had_cells_above, "fill a row beneath other cells")
     for landing in harness.findings.landings:
         if landing.filled_row and landing.fault:
             what = "After a row was filled, the rows above did not take its place."
             raise BrokenRuleError(what, landing.fault.boards, certain=True)
-    return PASSED
 
 
 def _play_until(

@@ -2,14 +2,7 @@
 
 from collections.abc import Sequence
 
-from tetris_suite.check.case import (
-    PASSED,
-    BrokenRuleError,
-    Cases,
-    Finding,
-    InconclusiveError,
-    SkipError,
-)
+from tetris_suite.check.case import BrokenRuleError, Cases, Finding, InconclusiveError, SkipError
 from tetris_suite.check.engine import measure, play
 from tetris_suite.check.engine.cases.moves import STEERING
 from tetris_suite.check.engine.connections import EngineConnection
@@ -50,8 +43,8 @@ def split_word(harness: EngineHarness) -> Finding:
     if reads_lines and findings.reads_joined_lines is None:
         _join_lines(harness)
     finding = _moves(harness, [b"LE", driver.word("FT")], 1, "a word that is split")
-    # An engine that takes each read for one word has at least a rule, and the quiz gives none.
-    if finding != PASSED and reads_lines and findings.reads_joined_lines:
+    # The quiz allows an engine to take each read for one word, but not to be inconsistent.
+    if finding != Finding() and reads_lines and findings.reads_joined_lines:
         raise BrokenRuleError("It reads lines, but loses one that comes in two parts.")
     return finding
 
@@ -85,7 +78,7 @@ def joined_words(harness: EngineHarness) -> Finding:
 def _join_lines(harness: EngineHarness) -> Finding:
     harness.findings.reads_joined_lines = False
     finding = _moves(harness, [2 * harness.play().word("LEFT")], 2, "two words in one write")
-    harness.findings.reads_joined_lines = finding == PASSED
+    harness.findings.reads_joined_lines = finding == Finding()
     return finding
 
 
@@ -94,7 +87,7 @@ def _moves(harness: EngineHarness, parts: Sequence[bytes], columns: int, what: s
     _make_room(driver)
     shift = _shift(driver, driver.player, parts, columns)
     if shift == columns:
-        return PASSED
+        return Finding()
     how = "stops listening at" if shift is None else "takes only one of" if shift else "ignores"
     return harness.findings.dialect_unless_extended(f"It {how} {what}.")
 
@@ -110,7 +103,7 @@ def _has_no_effect(harness: EngineHarness, role: Role, word: str, what: str) -> 
         raise driver.misplaced(f"The piece was moved by {what}.", start)
     if shift is None or link.closed:
         return harness.findings.dialect_unless_extended(f"It stops listening at {what}.")
-    return PASSED
+    return Finding()
 
 
 def _make_room(driver: PieceDriver) -> Cells:
