@@ -18,7 +18,7 @@ with connect(sys.argv[1], int(sys.argv[2]), bot="example") as client:
             client.poll()
             continue
         plans = []
-        for turns in range(4):  # Look at each turn. The fourth ROTATE brings the first back.
+        for turns in range(4):  # Try each rotation. The fourth ROTATE brings the first back.
             for dx in range(-view.width, view.width):
                 cells = [(x + dx, y) for x, y in client.view.cells or view.cells]
                 if all(0 <= x < view.width for x, _ in cells):

@@ -81,3 +81,9 @@ def test_every_setting_and_limit_is_documented(tmp_path):
 def test_the_replay_example_verifies():
     game, mismatch = verify(parse(block("files.md", "text")))
     assert (game.score, mismatch) == (2, None)
+
+
+@pytest.mark.parametrize("source", PAGES, ids=lambda path: path.name)
+def test_a_page_that_names_the_capability_marker_links_to_its_definition(source):
+    text = source.read_text()
+    assert "capability marker" not in text or "#the-capability-marker" in text
