@@ -1,12 +1,12 @@
 """A client's connection, driven with bytes."""
 
-from tetris_suite.client.connection import Connection
+from tetris_suite.client.connection import ClientCore
 from tetris_suite.protocol.dialect import Dialect
 from tetris_suite.protocol.messages import Hello
 
 
 def connection_after(*chunks, role="player", dialect=None):
-    connection = Connection("host:7023", Hello(role), dialect or Dialect(), reconnect=True, now=0)
+    connection = ClientCore("host:7023", Hello(role), dialect or Dialect(), reconnect=True, now=0)
     for chunk in chunks:
         connection.receive(chunk, 0)
     return connection

@@ -1,4 +1,4 @@
-"""The blocking shell around a Connection: one socket and the clock."""
+"""The blocking shell around a ClientCore: one socket and the clock."""
 
 import os
 import socket
@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from tetris_suite.base.sockets import DEFAULT_PORT, LOOPBACK, PASSWORD_VARIABLE
-from tetris_suite.client.connection import Connection
+from tetris_suite.client.connection import ClientCore
 from tetris_suite.client.liveness import KEEPALIVE
 from tetris_suite.client.states import State
 from tetris_suite.client.transport import Transport
@@ -58,7 +58,7 @@ class Client:
         on_message: Callable[[m.EngineMessage], None] | None = None,
     ) -> None:
         self._transport = wire
-        self._core = Connection(wire.address, hello, dialect, reconnect, time.monotonic())
+        self._core = ClientCore(wire.address, hello, dialect, reconnect, time.monotonic())
         self._on_message = on_message
         self._rooms: list[m.RoomInfo] = []
         self._await_first_view(_FIRST_BYTES_TIME)

@@ -25,7 +25,7 @@ _WELCOME_TIME = 15
 _BEFORE_MARKER = (State.OPENING, State.REOPENING, State.QUIZ)
 
 
-class Connection:
+class ClientCore:
     """Starts with its first socket open. `address` is for error messages."""
 
     def __init__(
