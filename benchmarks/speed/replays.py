@@ -13,7 +13,7 @@ from tetris_suite.replay.viewer import Viewer
 from tetris_suite.rules.settings import SECOND, Settings
 from tetris_suite.storage.replay_reader import read_replay
 from tetris_suite.ui.preferences import Preferences
-from tetris_suite.ui.style import Look
+from tetris_suite.ui.style import Style
 
 _HOUR = 3600 * SECOND
 _KEY_GAP = SECOND // 10
@@ -34,7 +34,7 @@ def an_hour():
     seconds = perf_counter() - started
     yield f"`tetris replay --verify` takes {seconds:.2f} s (under 2)", seconds < 2
 
-    viewer = Viewer(played, Look(Preferences(), utf8=True), Preferences().bindings)
+    viewer = Viewer(played, Style(Preferences(), utf8=True), Preferences().bindings)
     chance, times = random.Random(1), []
     for _ in range(200):
         started = perf_counter()

@@ -13,9 +13,9 @@ from tetris_suite.base.errors import TetrisError
 from tetris_suite.cli.output import abandon_stdout, print_error
 
 _COMMANDS = {
-    "play": "Play a game: starts an engine and the consoles for it.",
+    "play": "Play a game: starts an engine (the server) and joins it.",
     "ui": "Join an engine, ours or another team's, to play, choose or watch.",
-    "engine": "Run games for consoles and bots to join.",
+    "engine": "Run games for people and bots to join.",
     "bot": "Let the computer play or choose, on any engine.",
     "rooms": "List an engine's rooms, with their players and scores.",
     "scores": "List the best games that engines on this machine have run.",
@@ -50,7 +50,10 @@ class _LazyGroup(click.Group):
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="tetris-suite")
 def tetris() -> None:
-    """Terminal Tetris for a player, a piece chooser and spectators. Start with `tetris play`."""
+    """Terminal Tetris for a player, a piece chooser and spectators. Start with `tetris play`.
+
+    "The quiz" is Perl Quiz of the Week #23, whose rules and protocol are the default.
+    """
 
 
 def main() -> NoReturn:

@@ -32,13 +32,17 @@ CONFIG = Setting("config", Text(), "Read this file in place of your config.toml"
 GAME = (*GAME_SETTINGS, SEED, CONFIG)
 CONSOLE = (*CONSOLE_SETTINGS, CONFIG)
 DIALECT = (
-    Setting("dialect", Text(), "The other program's dialect: a file, or `text`"),
+    Setting("dialect", Text(), "The other program's dialect file, or the built-in `text`"),
     Setting("eol", Choice(("lf", "crlf", "none")), "The line ending in the quiz protocol"),
     Setting("bottom-row", Number(1, 2, whole=True), "The lowest row's number in the quiz protocol"),
 )
 
 _METAVARS = {"config": "FILE", "dialect": "FILE", "pieces": "LETTERS", "name": "NAME"}
-_DEFAULTS = {**Settings().values(), **Preferences().values(), "lock-delay": "one period"}
+_DEFAULTS = {
+    **Settings().values(),
+    **Preferences().values(),
+    "lock-delay": "the time to fall one row",
+}
 
 
 class Checked(click.ParamType[Any]):

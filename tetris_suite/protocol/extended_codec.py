@@ -97,7 +97,7 @@ def _decode_hello(rest: str) -> m.Hello | m.Error:
 def _decode_versioned(kind: type[T], rest: str) -> T:
     version, _, fields = rest.partition(" ")
     if not re.fullmatch(r"[1-9][0-9]{0,8}", version):
-        raise ValueError("no version")
+        raise ValueError("no version of 1 or more")
     return _decode_fields(kind, fields, version=int(version))
 
 

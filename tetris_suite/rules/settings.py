@@ -29,7 +29,7 @@ GAME_SETTINGS = (
     Setting("mode", Choice(tuple(MODES)), "Endless, 40 lines against the clock, or two minutes"),
     Setting("width", Number(4, 26, whole=True), "Columns in the grid"),
     Setting("height", Number(4, 99, whole=True), "Rows in the grid"),
-    Setting("gravity", Number(0.001, 3600), "Seconds a row at level 1"),
+    Setting("gravity", Number(0.001, 3600), "Seconds to fall one row, at level 1"),
     Setting("lock-delay", Number(0.001, 3600), "Seconds from landing to locking"),
     Setting("speedup", Number(1, 10), "How many times faster each level is"),
     Setting("level", Number(1, 99, whole=True), "The level at the start"),

@@ -10,7 +10,7 @@ from tetris_suite.ui.themes import THEMES, Colour, Theme
 STYLE_SETTINGS = (
     Setting("theme", Choice(tuple(THEMES)), "Colours"),
     Setting("keys", Choice(PRESETS), "A preset of keys"),
-    Setting("ascii", Switch(), "Draw with the quiz's glyphs; automatic without UTF-8"),
+    Setting("ascii", Switch(), "Draw with ASCII only; automatic without UTF-8"),
     Setting("shadow", Switch(), "Show the ghost piece, where the falling one will land"),
     Setting("grid", Switch(), "Show a faint grid"),
 )

@@ -15,7 +15,9 @@ from tetris_suite.rules.settings import SEED
 
 
 @click.command("bot")
-@options.checked("--role", Choice(SEATS), Role.PLAYER, "The seat to take.")
+@options.checked(
+    "--role", Choice(SEATS), Role.PLAYER.value, "Whether it plays or picks the pieces."
+)
 @options.checked(
     "--skill", Choice(SKILLS), NORMAL, "How well it plays, or how hard it makes the game."
 )

@@ -45,10 +45,16 @@ def _checked_pace(ctx: click.Context, param: click.Parameter, pace: str | None) 
 @click.option(
     "--chooser",
     type=click.Choice([NOBODY, KEYBOARD, REMOTE, BOT], case_sensitive=False),
-    help="Who picks each next piece: someone at this keyboard, a friend elsewhere, or a bot.",
+    help="Who picks each next piece: someone at this keyboard, a friend elsewhere, or a bot. By default, nobody.",
 )
-@click.option("--skill", type=click.Choice(SKILLS, case_sensitive=False), help="The bots' skill.")
-@click.option("--pace", metavar="N|max", callback=_checked_pace, help="The bots' keys a second.")
+@click.option(
+    "--skill",
+    type=click.Choice(SKILLS, case_sensitive=False),
+    help="The bots' skill.  [default: normal]",
+)
+@click.option(
+    "--pace", metavar="N|max", callback=_checked_pace, help="Keys a second.  [default: 8]"
+)
 @click.option("--panes", is_flag=True, help="Show the consoles side by side, in tmux.")
 @click.option(
     "--listen",
