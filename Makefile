@@ -16,6 +16,8 @@ lint:
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	@command -v shellcheck >/dev/null || { echo "Install shellcheck with apt, dnf or brew." >&2; exit 1; }
+	shellcheck bin/* .ci/run
 
 bench:
 	@bin/setup test
@@ -25,5 +27,6 @@ bench-bots:
 	@bin/setup
 	$(BIN)/python -m benchmarks.bots $(ARGS)
 
-clean:
+# The prerequisite keeps `make -f` from cleaning some other folder.
+clean: tetris_suite/py.typed
 	rm -rf .venv .bench .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache
