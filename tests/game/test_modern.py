@@ -124,3 +124,19 @@ def test_kicks_lift_a_piece_32_times_at_most():
     game = press(modern("T"), "DOWN*19 " + "ROTATE CCW RIGHT DOWN " * 31)
     assert press(game, "ROTATE").piece.rotation == 1
     assert press(game, "CCW RIGHT DOWN ROTATE").piece.rotation == 0
+
+
+@pytest.mark.parametrize(("resets_used", "seconds_left"), [(0, 0.5), (15, 0.3)])
+def test_the_lock_timer_stops_while_a_kick_holds_the_piece_in_the_air(resets_used, seconds_left):
+    game = press(modern("T"), "ROTATE DOWN*19" + " LEFT RIGHT" * 8 * bool(resets_used))
+    press(wait(game, 0.2), "CCW")
+    assert game.piece.bottom == 1
+    assert wait(game, 0.8).piece.bottom == 0
+    assert wait(game, seconds_left - 0.000001).pieces == 0
+    assert wait(game, 0.000001).pieces == 1
+
+
+def test_under_classic_rules_the_lock_timer_runs_on_in_the_air():
+    game = press(new_game("T", kicks=True, lock_delay=0.5), "CCW DOWN*19 CCW")
+    assert game.piece.bottom == 1
+    assert wait(game, 1).pieces == 1

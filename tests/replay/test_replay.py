@@ -7,7 +7,7 @@ from tests.support.terminal import DOWN, LEFT, UP
 from tests.support.wire import Wire
 from tetris_suite.base.paths import data_folder
 from tetris_suite.game import replay_format
-from tetris_suite.game.game import Action
+from tetris_suite.game.game import Action, Game
 from tetris_suite.protocol.enums import Pause
 from tetris_suite.replay import timeline
 from tetris_suite.replay.timeline import Playhead, Timeline, verify
@@ -30,6 +30,7 @@ player=ann
 100000000 QUIT
 100000000 END score=3 rows=0 pieces=2 reason=quit
 """
+ENDLESS = "tetris-replay 1\nwidth=4\npieces=I\nseed=1\n0 START\n{} LEFT\n"
 SETTINGS = st.fixed_dictionaries(
     {
         "rules": st.sampled_from(["classic", "modern"]),
@@ -153,12 +154,15 @@ def test_a_name_in_another_encoding_spoils_only_itself(tmp_path):
     [
         (QUIZ_GAME.replace("score=3", "score=300"), "plays to score 3, lines 0, pieces 2, but"),
         (QUIZ_GAME.replace("20000000 LEFT\n", ""), "plays to score 4"),
-        (QUIZ_GAME.replace("replay 1", "replay 2"), "newer version"),
+        (QUIZ_GAME.replace("replay 1", "replay 3"), "newer version"),
         (QUIZ_GAME.replace("LEFT", "SIDEWAYS"), "damaged at line 7"),
         (QUIZ_GAME.replace("3600", "0"), "damaged in its header: gravity"),
         ("\x00\x1b[2Jhello", "is not a Tetris replay"),
         (QUIZ_GAME.replace("seed=1\n", ""), "it has no seed"),
         ("", "is not a Tetris replay"),
+        (ENDLESS.format(9 * 10**18), "longer than a replay can be (100 hours)"),
+        (ENDLESS.format(10**30), "longer than a replay can be (100 hours)"),
+        (ENDLESS.format(99 * 3600 * 10**6), "far longer than its lines account for"),
         (None, "larger than a replay can be (16 MiB)"),
     ],
 )
@@ -205,6 +209,23 @@ def test_watching_with_pause_step_seek_and_speed(on_terminal, tmp_path):
     viewer.press("q")
     assert viewer.wait_for_exit() == 0
     assert viewer.is_restored
+
+
+def test_the_viewer_refuses_an_endless_replay_too(on_terminal, tmp_path):
+    (tmp_path / "endless").write_text(ENDLESS.format(3600 * 10**6))
+    viewer = on_terminal("replay", tmp_path / "endless")
+    assert viewer.wait_for_exit() == 1
+    assert "far longer than its lines account for" in viewer.scrollback
+
+
+def test_a_long_idle_game_with_an_engines_tallies_is_no_damage():
+    game = Game(settings := Settings.of({"width": 4, "pieces": "I", "gravity": 0.001}), 1)
+    text = replay_format.header_lines(replay_format.Header(settings, 1))
+    for time in range(0, 30_000_000, 800_000):
+        game.advance(time)
+        text += replay_format.tally_line(game)
+    played, mismatch = verify(replay_format.parse(text))
+    assert (played.steps > 25_000, played.lines, mismatch) == (True, game.lines, None)
 
 
 def test_watching_a_cut_off_file_says_so(on_terminal, tmp_path):

@@ -9,6 +9,7 @@ from tests.support.processes import ROOT, tetris
 from tetris_suite.base.paths import data_folder
 from tetris_suite.config.dialect_file import read_dialect
 from tetris_suite.config.settings_file import load
+from tetris_suite.game.replay_format import parse
 from tetris_suite.protocol.dialect import TEXT_LINES, Dialect
 from tetris_suite.protocol.messages import Rank
 from tetris_suite.replay.timeline import verify
@@ -75,6 +76,13 @@ def test_the_replays(name, outcome):
     game, mismatch = verify(read_replay(FORMAT_1 / f"{name}.replay"))
     assert (game.score, game.lines, game.pieces, game.ending) == outcome
     assert mismatch is None
+
+
+@pytest.mark.parametrize(("version", "pieces"), [(1, 1), (2, 0)])
+def test_a_piece_that_a_kick_lifted_locks_as_it_did_when_recorded(version, pieces):
+    keys = "0 ROTATE\n" + "0 DOWN\n" * 19 + "0 CCW\n1200000 QUIT\n"
+    text = f"tetris-replay {version}\nrules=modern\npieces=T\nseed=1\n0 START\n{keys}"
+    assert verify(parse(text)).game.pieces == pieces
 
 
 def test_the_scores_are_listed_and_new_games_join_their_tables():

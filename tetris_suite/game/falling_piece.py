@@ -2,8 +2,7 @@
 
 from tetris_suite.rules.board import Board
 from tetris_suite.rules.rotation import rotated
-from tetris_suite.rules.rule_sets import RULE_SETS
-from tetris_suite.rules.settings import Settings
+from tetris_suite.rules.rule_sets import RuleSet
 from tetris_suite.rules.shapes import Tetromino
 
 # Without a limit, kicks could keep a piece in the air for ever.
@@ -11,19 +10,22 @@ _MAX_LIFTS = 32
 
 
 class FallingPiece:
-    def __init__(self, board: Board, piece: Tetromino, now: int, settings: Settings, level: int):
+    def __init__(
+        self, board: Board, piece: Tetromino, now: int, period: int, lock_delay: int, rules: RuleSet
+    ) -> None:
         self.piece = piece
         self.resting = False
         self.kick: int | None = None
         self._board = board
-        self._period = settings.period(level)
-        self._lock_delay = settings.time_to_lock(level)
-        self._lock_resets = RULE_SETS[settings.rules].lock_resets
+        self._period = period
+        self._lock_delay = lock_delay
+        self._rules = rules
         self._resets_used = 0
         self._lifts = 0
         self._lowest = piece.bottom
         self._falls_at = now + self._period
         self._locks_at: int | None = None
+        self._placed_at = now
         self._place(piece, now)
 
     @property
@@ -66,11 +68,14 @@ class FallingPiece:
     def _place(self, piece: Tetromino, now: int, resets_lock: bool = False) -> None:
         self.piece = piece
         self.kick = None
+        if self._locks_at and not self.resting and self._rules.lock_timer_stops_in_air:
+            self._locks_at += now - self._placed_at
+        self._placed_at = now
         if piece.bottom < self._lowest:
             self._lowest = piece.bottom
             self._resets_used = 0
             self._locks_at = None
-        elif resets_lock and self._locks_at and self._resets_used < self._lock_resets:
+        elif resets_lock and self._locks_at and self._resets_used < self._rules.lock_resets:
             self._resets_used += 1
             self._locks_at = now + self._lock_delay
 

@@ -8,7 +8,7 @@ from tetris_suite.game.falling_piece import FallingPiece
 from tetris_suite.protocol.enums import Ending
 from tetris_suite.rules.board import Board
 from tetris_suite.rules.rotation import CLOCKWISE, COUNTER_CLOCKWISE
-from tetris_suite.rules.rule_sets import MODES, RULE_SETS
+from tetris_suite.rules.rule_sets import MODES, RULE_SETS, RuleSet
 from tetris_suite.rules.scoring import Award, Landing
 from tetris_suite.rules.settings import SECOND, Settings
 from tetris_suite.rules.shapes import Tetromino
@@ -44,15 +44,19 @@ class ClearEvent(NamedTuple):
 
 
 class Game:
-    def __init__(self, settings: Settings, seed: int) -> None:
+    """`rules` replaces the rule set that the settings name, to play an old replay."""
+
+    def __init__(self, settings: Settings, seed: int, rules: RuleSet | None = None) -> None:
         self.settings = settings
-        self.rules = RULE_SETS[settings.rules]
+        self.rules = rules or RULE_SETS[settings.rules]
         self.now = 0
         self.board = Board.empty(settings.width, settings.height, self.rules.hidden_rows)
         self.piece_number = 0
         self.score = 0
         self.lines = 0
         self.pieces = 0
+        self.steps = 0
+        """Falls, locks and spawns so far: the work that time has caused."""
         self.held: str | None = None
         self.may_hold = self.rules.hold
         self.pick: int | None = None
@@ -111,6 +115,7 @@ class Game:
     def _run_until(self, now: int) -> None:
         while (due := self.deadline) is not None and due <= now:
             self.now = due
+            self.steps += 1
             if self._mode.seconds and due == self._mode.seconds * SECOND:
                 self._end(Ending.TIME_UP)
             elif self._falling is None:
@@ -201,7 +206,8 @@ class Game:
         if piece is None:
             self._end(Ending.BLOCKED)
         else:
-            self._falling = FallingPiece(self.board, piece, self.now, self.settings, self.level)
+            timing = self.now, self.period, self.settings.time_to_lock(self.level)
+            self._falling = FallingPiece(self.board, piece, *timing, self.rules)
 
     def _end(self, reason: Ending) -> None:
         self.ending = reason

@@ -6,12 +6,15 @@ from typing import NamedTuple
 from tetris_suite.base.setting_types import spell
 from tetris_suite.game.game import Action, Game
 from tetris_suite.protocol.enums import Ending
-from tetris_suite.rules.settings import SEED, Settings
+from tetris_suite.rules.rule_sets import RULE_SETS
+from tetris_suite.rules.settings import SECOND, SEED, Settings
 
 SIGNATURE = "tetris-replay"
-FORMAT = 1
+FORMAT = 2
 LARGEST = 16 * 2**20
 """In bytes. A recording stops before this, and a larger file is not read."""
+_LONGEST_HOURS = 100
+"""An engine fills the largest file sooner than this."""
 _WHOLE_ENDINGS = tuple(f"={ending}" for ending in Ending)
 _ACTIONS = {action.value: action for action in Action}
 
@@ -47,6 +50,15 @@ class Replay(NamedTuple):
     """When that was: the time, and how many inputs came before."""
     ending: str | None
     """None if the replay is cut off."""
+    version: int = FORMAT
+    tallies: int = 0
+
+    def new_game(self) -> Game:
+        """Under the rules as they were when this format was written."""
+        rules = RULE_SETS[self.header.settings.rules]
+        if self.version == 1:
+            rules = rules._replace(lock_timer_stops_in_air=False)
+        return Game(self.header.settings, self.header.seed, rules)
 
 
 class ReplayError(ValueError):
@@ -75,23 +87,25 @@ def parse(text: str) -> Replay:
     *lines, unended = map(str.strip, text.split("\n"))
     if " END " in unended and unended.endswith(_WHOLE_ENDINGS):
         lines.append(unended)  # An editor dropped the last newline.
-    _check_signature(lines[0] if lines else unended)
+    version = _parse_signature(lines[0] if lines else unended)
     try:
         start = lines.index("0 START")
     except ValueError:
         raise ReplayError("is cut off before its game starts") from None
-    return _parse_body(_parse_header(lines[1:start]), enumerate(lines[start + 1 :], start + 2))
+    body = enumerate(lines[start + 1 :], start + 2)
+    return _parse_body(_parse_header(lines[1:start]), body, version)
 
 
-def _check_signature(line: str) -> None:
+def _parse_signature(line: str) -> int:
     signature, _, version = line.partition(" ")
     if signature != SIGNATURE or not (version.isascii() and version.isdigit()):
         raise ReplayError("is not a Tetris replay")
-    if version != str(FORMAT):
+    if version not in map(str, range(1, FORMAT + 1)):
         raise ReplayError(
-            f"is from a newer version (replay format {version[:9]}; this one reads {FORMAT}). "
+            f"is from a newer version (replay format {version[:9]}; this reads up to {FORMAT}). "
             "Upgrade to play it"
         )
+    return int(version)
 
 
 def _parse_header(lines: list[str]) -> Header:
@@ -107,25 +121,28 @@ def _parse_header(lines: list[str]) -> Header:
         raise ReplayError(f"is damaged in its header: {error}") from None
 
 
-def _parse_body(header: Header, lines: Iterable[tuple[int, str]]) -> Replay:
+def _parse_body(header: Header, lines: Iterable[tuple[int, str]], version: int) -> Replay:
     inputs: list[tuple[int, Action]] = []
-    latest, tally, tally_after, ending = 0, None, (0, 0), None
+    latest, tally, tally_after, ending, tallies = 0, None, (0, 0), None, 0
     for number, line in lines:
         if not line:
             continue
         try:
             stamp, word, *fields = line.split()
             time = int(stamp)
-            if ending or not latest <= time < 2**63:
+            if ending or time < latest:
                 raise ValueError
             latest = time
             if word in ("TALLY", "END"):
                 values = dict(field.split("=") for field in fields)
                 tally = Tally(*(int(values[name]) for name in Tally._fields))
                 tally_after = time, len(inputs)
+                tallies += 1
                 ending = values["reason"] if word == "END" else None
             else:
                 inputs.append((time, _ACTIONS[word]))
         except (ValueError, KeyError):
             raise ReplayError(f"is damaged at line {number}") from None
-    return Replay(header, inputs, latest, tally, tally_after, ending)
+    if latest > _LONGEST_HOURS * 3600 * SECOND:
+        raise ReplayError(f"is longer than a replay can be ({_LONGEST_HOURS} hours)")
+    return Replay(header, inputs, latest, tally, tally_after, ending, version, tallies)

@@ -4,10 +4,14 @@ from bisect import bisect_left, bisect_right
 from copy import deepcopy
 from typing import NamedTuple
 
-from tetris_suite.game.game import Game
-from tetris_suite.game.replay_format import Replay, Tally
+from tetris_suite.game.game import Action, Game
+from tetris_suite.game.replay_format import Replay, ReplayError, Tally
+from tetris_suite.rules.settings import SECOND
 
-_INPUTS_BETWEEN_COPIES = 500
+_INPUTS_BETWEEN_COPIES, _STEPS_APART = 500, 5000
+# An engine writes a tally every 0.8 s, and the fastest gravity takes a step every millisecond.
+_FREE_STEPS, _STEPS_A_TALLY, _STEPS_AN_INPUT = 20_000, 1000, 100
+_SLICE = 5 * SECOND
 
 
 class Verdict(NamedTuple):
@@ -39,8 +43,10 @@ class Playhead:
 
     def __init__(self, replay: Replay, game: Game | None = None, used: int = 0) -> None:
         self._replay = replay
-        self.game = game or Game(replay.header.settings, replay.header.seed)
+        self.game = game or replay.new_game()
         self._used = used
+        for_inputs = _STEPS_AN_INPUT * len(replay.inputs)
+        self._max_steps = _FREE_STEPS + _STEPS_A_TALLY * replay.tallies + for_inputs
 
     @property
     def next_event(self) -> int | None:
@@ -53,25 +59,38 @@ class Playhead:
         inputs = self._replay.inputs
         end = bisect_right(inputs, time, self._used, most_inputs, key=lambda entry: entry[0])
         for at, action in inputs[self._used : end]:
-            self.game.advance(at, action)
+            self._run_until(at, action)
         self._used = end
-        self.game.advance(time)
+        self._run_until(time, None)
+
+    def _run_until(self, time: int, action: Action | None) -> None:
+        game = self.game
+        while not game.ending and game.now + _SLICE < time and game.steps <= self._max_steps:
+            game.advance(game.now + _SLICE)
+        if game.steps > self._max_steps:
+            raise ReplayError("runs for far longer than its lines account for, so it is damaged")
+        game.advance(time, action)
 
     def copy(self) -> "Playhead":
         return Playhead(self._replay, deepcopy(self.game), self._used)
 
 
 class Timeline:
-    """Keeps copies of the game along the way, so that a seek has little to play."""
+    """Keeps copies of the game along the way, so that a seek has little to play.
+
+    Like `verify`, it raises ReplayError for a replay that would take too long to play.
+    """
 
     def __init__(self, replay: Replay) -> None:
         self._replay = replay
         playhead = Playhead(replay)
         self._times, self._copies = [0], [playhead.copy()]
-        for time, _ in replay.inputs[_INPUTS_BETWEEN_COPIES::_INPUTS_BETWEEN_COPIES]:
+        due = {time for time, _ in replay.inputs[_INPUTS_BETWEEN_COPIES::_INPUTS_BETWEEN_COPIES]}
+        for time in sorted({*due, *range(0, replay.length, _SLICE), replay.length}):
             playhead.advance(time)
-            self._times.append(time)
-            self._copies.append(playhead.copy())
+            if time in due or playhead.game.steps > self._copies[-1].game.steps + _STEPS_APART:
+                self._times.append(time)
+                self._copies.append(playhead.copy())
 
     def at(self, time: int) -> Playhead:
         playhead = self._copies[bisect_right(self._times, time) - 1].copy()
@@ -81,7 +100,8 @@ class Timeline:
     def event_before(self, time: int) -> int:
         inputs = self._replay.inputs
         earlier = bisect_left(inputs, time, key=lambda entry: entry[0])
-        latest = inputs[earlier - 1][0] if earlier else 0
+        last_copy = self._times[max(0, bisect_left(self._times, time) - 1)]
+        latest = max(last_copy, inputs[earlier - 1][0] if earlier else 0)
         playhead = self.at(latest)
         while (due := playhead.next_event) is not None and due < time:
             playhead.advance(latest := due)

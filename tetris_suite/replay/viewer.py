@@ -52,9 +52,10 @@ class Viewer:
             before = time.monotonic()
             scene = self._effects.apply(self._scene(), before)
             terminal.show(self._layout.draw(scene, terminal.size))
-            keys = terminal.wait(self._time_to_next_frame(before))
+            keys = terminal.wait(wait := self._time_to_next_frame(before))
             if self._is_running:
-                passed = (time.monotonic() - before) * _SPEEDS[self._speed]
+                # Time for which this process was stopped does not count.
+                passed = min(time.monotonic() - before, (wait or 0) + 1) * _SPEEDS[self._speed]
                 self._play_to(self._position + round(passed * SECOND))
             for name in (key.name for key in keys if key.kind != RELEASE):
                 if name in (*self._quit.keys, "c-c"):

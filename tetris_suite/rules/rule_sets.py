@@ -20,6 +20,7 @@ class RuleSet(NamedTuple):
     """The settings whose default is not the quiz's."""
     hidden_rows: int = 0
     lock_resets: int = 0
+    lock_timer_stops_in_air: bool = False
     soft_drop_points: int = 0
     hard_drop_points: int = 0
     bags: bool = False
@@ -67,6 +68,7 @@ RULE_SETS = {
         defaults={"speedup": None, "lock_delay": 0.5, "preview": 5, "kicks": True},
         hidden_rows=6,
         lock_resets=15,
+        lock_timer_stops_in_air=True,
         soft_drop_points=1,
         hard_drop_points=2,
         bags=True,

@@ -45,7 +45,7 @@ def _checked_pace(ctx: click.Context, param: click.Parameter, pace: str | None) 
 @click.option(
     "--chooser",
     type=click.Choice([NOBODY, KEYBOARD, REMOTE, BOT], case_sensitive=False),
-    help="Who picks each next piece: someone at this keyboard, a friend elsewhere, or a bot. By default, nobody.",
+    help="Who picks each next piece: nobody, someone at this keyboard, a friend, or a bot.",
 )
 @click.option(
     "--skill",

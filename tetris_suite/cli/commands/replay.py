@@ -8,7 +8,7 @@ from tetris_suite.base.paths import data_folder
 from tetris_suite.base.tables import table
 from tetris_suite.cli import options
 from tetris_suite.cli.output import say
-from tetris_suite.game.replay_format import Tally
+from tetris_suite.game.replay_format import ReplayError, Tally
 from tetris_suite.replay.timeline import verify
 from tetris_suite.storage.replay_folder import ReplayFolder
 from tetris_suite.storage.replay_reader import read_replay
@@ -39,7 +39,10 @@ def command(file: Path | None, listing: bool, verify: bool) -> None:
         file = replays.folder / file
     if file is None:
         raise TetrisError(nothing_yet)
-    (_verify if verify else _watch)(file)
+    try:
+        (_verify if verify else _watch)(file)
+    except ReplayError as error:
+        raise TetrisError(f"{file} {error}.") from None
 
 
 def _listing(paths: list[Path]) -> str:
