@@ -134,9 +134,9 @@ def test_a_password_that_is_kept_waiting_is_not_called_late(start_engine):
 
 def test_limits_on_rooms_and_names(start_engine):
     engine = start_engine("--max-rooms", 2, "--max-name", 4)
-    Wire.hello(engine.port, "role=player room=red name=four")
+    Wire.hello(engine.port, "role=player room=red name=four").sync("LEFT")
     assert refusal(engine.port, "role=player room=blue").startswith("ERROR full This engine has")
-    for field in ("name=fiver", "room=fiver"):
+    for field in ("name=fiver", "room=fiver", "bot=fiver"):
         assert refusal(engine.port, f"role=player {field}") == (
             "ERROR bad-hello A name may be 4 characters at most."
         )
@@ -146,7 +146,9 @@ def test_at_the_limit_an_empty_room_gives_way_unless_it_holds_a_game(start_engin
     engine = start_engine("--max-rooms", 2, *STILL)
     Wire.hello(engine.port, "role=spectator room=red").close()
     engine.wait_for_log("red: guest (spectator) left")
-    Wire.hello(engine.port, "role=player room=blue").close()
+    player = Wire.hello(engine.port, "role=player room=blue")
+    player.sync("LEFT")
+    player.close()
     engine.wait_for_log("blue: guest (player) left")
     assert refusal(engine.port, "role=player room=red").startswith("ERROR full")
 

@@ -11,7 +11,7 @@ from tetris_suite.game.game import Action, Game
 from tetris_suite.protocol.enums import Pause
 from tetris_suite.replay import timeline
 from tetris_suite.replay.timeline import Playhead, Timeline, verify
-from tetris_suite.room.playfield import Participants, Playfield
+from tetris_suite.room.playfield import Playfield
 from tetris_suite.rules.settings import Settings
 from tetris_suite.storage.recorder import Recorder
 from tetris_suite.storage.replay_folder import ReplayFolder
@@ -60,7 +60,8 @@ def test_any_game_replays_to_the_same_board_and_score(tmp_path_factory, settings
         "main", settings, lambda *game: recorder.open_journal("main", *game, print)
     )
     now = 5
-    playfield.start(now, seed, Participants("ann"))
+    playfield.start(now, seed, "ann")
+    playfield.advance(now, Action.LEFT)
     for wait, step in steps:
         now += wait
         while (due := playfield.deadline) is not None and due <= now:
@@ -72,7 +73,7 @@ def test_any_game_replays_to_the_same_board_and_score(tmp_path_factory, settings
         else:
             playfield.advance(now, step)
     playfield.advance(now, Action.QUIT)
-    recorder.finish(30)
+    recorder.finish()
 
     game, mismatch = verify(read_replay(path))
     assert mismatch is None

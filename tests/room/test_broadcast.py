@@ -155,7 +155,7 @@ def test_a_late_greeting_moves_a_client_that_was_seated_by_order():
     server = FakeServer(dialect=GREETS)
     (late,) = server.silent(1)
     assert late.say("I AM chooser\n").heard("seat") == ["seat player", "seat chooser"]
-    assert server.phase == ("paused", "no-player")
+    assert server.phase == ("waiting", None)
 
 
 def test_a_greeting_without_a_role_seats_by_order_at_once():

@@ -54,7 +54,7 @@ def test_a_second_hello_and_a_pause_before_the_game_do_nothing():
 
 def test_a_new_player_inherits_only_the_choosers_pause():
     server = FakeServer()
-    server.hello("player").say("PAUSE\n").vanish()
+    server.hello("player").say("LEFT\nPAUSE\n").vanish()
     server.hello("chooser").say("PAUSE\n")
     assert server.phase == ("paused", "no-player")
     server.hello("player")

@@ -20,7 +20,7 @@ def server():
 
 
 def test_game_time_stands_still_while_the_seat_is_empty(server):
-    player = server.hello("player")
+    player = server.hello("player").say("LEFT\nRIGHT\n")
     server.wait(0.75)
     player.vanish()
     assert (server.phase, server.room.deadline) == (("paused", "no-player"), None)

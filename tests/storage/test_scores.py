@@ -1,48 +1,35 @@
 import json
-import os
-import resource
 import sqlite3
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from tests.support.processes import STILL, error_line, tetris
-from tests.support.wire import Wire
-from tetris_suite.base.paths import data_folder
+from tests.support.processes import tetris
+from tests.support.scores import PLAIN, SHORT_GAME, add, play_to_the_end, result
 from tetris_suite.protocol.messages import Rank
 from tetris_suite.rules.settings import Settings
-from tetris_suite.storage.replay_folder import KEPT, ReplayFolder
-from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoredGame, StoreError
-
-PLAIN = ScoreTable.of(Settings(), "none")
-SHORT_GAME = ("--height", 4, "--pieces", "O", *STILL)
-
-
-def result(score, name="ann", bot=None, time_ms=1000, reason="top-out", replay=None):
-    return StoredGame("2026-01-01T00:00:00", name, bot, score, 0, 1, 1, time_ms, reason, 1, replay)
-
-
-def play_to_the_end(port, fields="name=ann"):
-    player = Wire.hello(port, f"role=player {fields}")
-    player.send("DROP\nDROP\n")
-    player.until(b"phase=over")
-    return player
+from tetris_suite.storage import ranking
+from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoreError
 
 
 def test_rank_and_personal_best(tmp_path):
     store = ScoreStore(tmp_path)
-    assert store.add(PLAIN, result(50)) == Rank(1, 1, 50)
-    assert store.add(PLAIN, result(90, "bob'); DROP TABLE games; --")) == Rank(1, 2, 90)
-    assert store.add(PLAIN, result(70, bot="hard")) == Rank(2, 3, 70)
-    assert store.add(PLAIN, result(50)) == Rank(4, 4, 50)
+    assert add(store, PLAIN, result(50)) == Rank(1, 1, 50)
+    assert add(store, PLAIN, result(90, "bob'); DROP TABLE games; --")) == Rank(1, 2, 90)
+    assert add(store, PLAIN, result(70, bot="hard")) == Rank(2, 3, 70)
+    assert add(store, PLAIN, result(50)) == Rank(4, 4, 50)
 
 
 def test_a_sprint_ranks_by_time_and_unfinished_ones_last(tmp_path):
     store, sprint = ScoreStore(tmp_path), ScoreTable.of(Settings(mode="sprint"), "none")
-    store.add(sprint, result(900, time_ms=5))
-    store.add(sprint, result(500, time_ms=80, reason="finished"))
-    assert store.add(sprint, result(400, time_ms=70, reason="finished")) == Rank(1, 3, 400, 70)
+    add(store, sprint, result(900, time_ms=5))
+    add(store, sprint, result(500, time_ms=80, reason="finished"))
+    assert add(store, sprint, result(400, time_ms=70, reason="finished")) == Rank(1, 3, 400, 70)
     assert [game.score for game in store.best(10)[0][1]] == [400, 500, 900]
 
 
@@ -64,7 +51,7 @@ def test_unlike_games_never_compete():
 
 def test_many_writers_at_once(tmp_path):
     with ThreadPoolExecutor(4) as pool:
-        ranks = pool.map(lambda score: ScoreStore(tmp_path).add(PLAIN, result(score)), range(16))
+        ranks = pool.map(lambda score: add(ScoreStore(tmp_path), PLAIN, result(score)), range(16))
     assert sorted(rank.of for rank in ranks) == list(range(1, 17))
 
 
@@ -74,7 +61,7 @@ def test_a_newer_store_is_left_alone(tmp_path):
         db.execute("PRAGMA user_version = 2")
     before = store.path.read_bytes()
     with pytest.raises(StoreError, match="newer version"):
-        store.add(PLAIN, result(1))
+        add(store, PLAIN, result(1))
     assert store.path.read_bytes() == before
 
 
@@ -97,65 +84,50 @@ def test_games_are_listed_and_bots_marked(start_engine):
     assert "r2 (bot: hard)" in tetris("scores").stdout
 
 
-@pytest.mark.parametrize("fault", ["damaged store", "no folder", "full disk"])
-def test_a_storage_fault_gives_one_warning_and_play_goes_on(start_engine, fault):
-    store = ScoreStore(data_folder())
-    keywords = {}
-    victim = data_folder() if fault == "no folder" else store.path
-    victim.parent.mkdir(parents=True)
-    if fault == "full disk":
-        store.add(PLAIN, result(1))
-        keywords["preexec_fn"] = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
-    else:
-        victim.write_bytes(b"not a database " * 100)
-    before = victim.read_bytes()
-
-    engine = start_engine(*SHORT_GAME, **keywords)
-    player = play_to_the_end(engine.port)
-    engine.wait_for_log("warning")
-    assert b"phase=over" in player.sync("RESTART\nDROP\nDROP")
-    engine.stop()
-    assert engine.log.count("warning") == 1
-    assert victim.read_bytes() == before
-    if fault == "damaged store":
-        assert str(store.path) in error_line(tetris("scores"))
+SPRINT = ScoreTable.of(Settings(mode="sprint"), "none")
+NUMBERS = st.sampled_from([0, 1, 2, 4095, 4096, 4097, 2**24 - 1, 2**24, 2**40]) | st.integers(
+    0, 9000
+)
+ENTRIES = st.tuples(
+    st.just(PLAIN), st.builds(result, NUMBERS, st.sampled_from(["ann", "bob"]))
+) | st.tuples(
+    st.just(SPRINT),
+    st.builds(result, NUMBERS, time_ms=NUMBERS, reason=st.sampled_from(["finished", "quit"])),
+)
 
 
-def test_a_locked_store_does_not_hold_up_the_game(start_engine):
-    store = ScoreStore(data_folder())
-    store.add(PLAIN, result(1))
-    engine = start_engine(*SHORT_GAME)
+@given(st.lists(ENTRIES, min_size=1, max_size=30))
+def test_a_rank_is_what_sorting_the_whole_table_gives(entries):
+    def order(game):
+        return (0, game.time_ms, -game.score) if game.reason == "finished" else (1, 0, -game.score)
+
+    with tempfile.TemporaryDirectory() as folder:
+        ranks = ScoreStore(Path(folder)).add_all(entries)
+    for count, ((table, game), rank) in enumerate(zip(entries, ranks, strict=True), 1):
+        games = [other for its_table, other in entries[:count] if its_table == table]
+        best = min((other for other in games if other.name == game.name), key=order)
+        place = sum(order(other) <= order(game) for other in games)
+        time = best.time_ms if best.reason == "finished" else None
+        assert rank == Rank(place, len(games), best.score, time)
+
+
+def test_ranks_stay_right_when_another_program_changes_the_games(tmp_path):
+    store = ScoreStore(tmp_path)
+    store.add_all([(PLAIN, result(score)) for score in (10, 20, 30, 40)])
     with closing(sqlite3.connect(store.path, isolation_level=None)) as db:
-        db.execute("BEGIN EXCLUSIVE")
-        player = play_to_the_end(engine.port)
-        assert player.sync() == b""
-    assert b"place=1 of=1" in player.until(b"RANK")
+        db.execute("DELETE FROM games WHERE score = 40")
+        db.execute("UPDATE games SET score = 9000 WHERE score = 10")
+    assert add(store, PLAIN, result(25)) == Rank(3, 4, 9000)
 
 
-@pytest.mark.parametrize("how", ["option", "variable"])
-def test_no_record_stores_nothing(start_engine, home, monkeypatch, how):
-    if how == "variable":
-        monkeypatch.setenv("TETRIS_NO_RECORD", "1")
-    engine = start_engine(*SHORT_GAME, *["--no-record"] * (how == "option"))
-    play_to_the_end(engine.port)
-    engine.stop()
-    assert list(home.iterdir()) == []
+def test_the_work_of_ranking_does_not_grow_with_the_store(tmp_path):
+    def steps_to_rank(games):
+        store, steps = ScoreStore(tmp_path / str(games)), []
+        store.add_all([(PLAIN, result(number % 50)) for number in range(games)])
+        with closing(sqlite3.connect(store.path)) as db:
+            db.set_progress_handler(lambda: steps.append(1), 1)
+            newest = {"contest": PLAIN.key, "merit": 7, "score": 7, "name": "ann", "bot": None}
+            db.execute(ranking.RANK_OF_NEWEST, newest).fetchall()
+        return len(steps)
 
-
-def test_old_replays_go_but_not_the_best_nor_those_of_running_games(start_engine):
-    replays = ReplayFolder(data_folder())
-    replays.folder.mkdir(parents=True)
-    (replays.folder / "running.replay").write_text("0 START\n")
-    now = (replays.folder / "running.replay").stat().st_mtime
-    os.utime(replays.folder / "running.replay", (now - 9000, now - 9000))
-    for age in range(1, KEPT + 20):
-        path = replays.folder / f"{age}.replay"
-        path.write_text("9 END score=0\n")
-        os.utime(path, (now - age, now - age))
-    ScoreStore(data_folder()).add(PLAIN, result(5, replay=f"{KEPT + 10}.replay"))
-
-    engine = start_engine(*SHORT_GAME)
-    play_to_the_end(engine.port).until(b"RANK")
-    engine.stop()
-    left = [path.stem for path in replays.newest_first()]
-    assert left[1:] == [*map(str, range(1, KEPT + 1)), str(KEPT + 10), "running"]
+    assert steps_to_rank(3000) == steps_to_rank(100)

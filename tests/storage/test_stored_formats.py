@@ -98,4 +98,4 @@ def test_the_scores_are_listed_and_new_games_join_their_tables():
     store = ScoreStore(data_folder())
     slower = store.best(1)[1][1][0]._replace(time_ms=60_000)
     sprint = ScoreTable.of(Settings.of({"rules": "modern", "mode": "sprint", "level": 5}), "none")
-    assert store.add(sprint, slower) == Rank(2, 2, 36400, 9952)
+    assert store.add_all([(sprint, slower)]) == [Rank(2, 2, 36400, 9952)]

@@ -1,6 +1,7 @@
 """A room with a fake clock, and clients that send it bytes through the engine's own connections."""
 
 import asyncio
+import heapq
 import itertools
 from types import SimpleNamespace
 
@@ -15,17 +16,35 @@ MARKER = "C10 A10 F10 E10 "
 
 
 class FakeLoop:
-    """Its timers never fire: the test moves the clock, and runs the room itself."""
+    """An event loop whose clock moves only in `run_for`."""
 
-    microseconds = 1000 * SECOND  # The server's clock does not start at zero.
+    def __init__(self):
+        self.microseconds = 1000 * SECOND  # The server's clock does not start at zero.
+        self._timers = []
+        self._order = itertools.count()
 
     def time(self):
         return self.microseconds / SECOND
 
-    def call_at(self, *arguments):
-        return SimpleNamespace(cancel=lambda: None)
+    def call_at(self, when, callback, *arguments):
+        calls = [lambda: callback(*arguments)]
+        heapq.heappush(self._timers, (round(when * SECOND), next(self._order), calls))
+        return SimpleNamespace(cancel=calls.clear)
 
-    call_later = call_at
+    def call_later(self, seconds, *call):
+        return self.call_at(self.time() + max(seconds, 1 / SECOND), *call)
+
+    def call_soon(self, *call):
+        return self.call_at(self.time(), *call)
+
+    def run_for(self, seconds):
+        end = self.microseconds + round(seconds * SECOND)
+        while self._timers and self._timers[0][0] <= end:
+            when, _, calls = heapq.heappop(self._timers)
+            self.microseconds = max(self.microseconds, when)
+            for call in calls:
+                call()
+        self.microseconds = end
 
 
 class FakeServer:
@@ -35,7 +54,7 @@ class FakeServer:
             settings_of(**{"pieces": "O", **settings}),
             *(lambda: seed, tokens.__next__, "engine1", players, dialect or Dialect()),
         )
-        recorder = open_journal and SimpleNamespace(open_journal=open_journal)
+        recorder = open_journal and SimpleNamespace(open_journal=open_journal, is_behind=False)
         self.lobby = Lobby(FakeLoop(), config, Limits(), recorder)
         self._live = self.lobby.room("main")
         self.room = self._live.room
@@ -49,9 +68,13 @@ class FakeServer:
         return self.room.playfield.game
 
     def wait(self, seconds):
-        self.lobby.loop.microseconds += round(seconds * SECOND)
-        self._live.run()
+        self.lobby.loop.run_for(seconds)
         self.check()
+
+    def freeze(self, seconds):
+        """The engine's process does not run for this long."""
+        self.lobby.loop.microseconds += round(seconds * SECOND)
+        self.wait(0)
 
     def check(self):
         assert self.lobby.rooms.get("main") is self._live, "the room raised an exception"
@@ -75,6 +98,7 @@ class FakeClient(asyncio.Transport):
 
     def __init__(self, server):
         self.closed = False
+        self.is_read = True
         self._server = server
         self._received = b""
         self._connection = Connection("192.0.2.1", 5000, server.lobby, lambda: None)
@@ -87,16 +111,23 @@ class FakeClient(asyncio.Transport):
     def write_eof(self):
         self.closed = True
 
+    def abort(self):
+        self.vanish()
+
     def is_closing(self):
         return self.closed
 
     def get_write_buffer_size(self):
         return 0
 
-    def _ignore(self, *arguments):
+    def set_write_buffer_limits(self, high):
         pass
 
-    set_write_buffer_limits = pause_reading = resume_reading = _ignore
+    def pause_reading(self):
+        self.is_read = False
+
+    def resume_reading(self):
+        self.is_read = True
 
     @property
     def role(self):

@@ -1,15 +1,46 @@
-"""A server's log on stderr: rate-limited, and written without blocking."""
+"""A server's output: rate-limited, and written without blocking."""
 
 import contextlib
 import logging
 import os
 import time
+from collections.abc import Iterator
 
 from tetris_suite.base.text import printable
 from tetris_suite.base.worker import Worker
 
 _BURST = 30
-_MAX_WAITING = 1000
+_MAX_WAITING = 2000
+
+
+class LineWriter:
+    """Writes from a thread, as nobody may be reading. It says how many lines it had to drop."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor = descriptor
+        self._worker = Worker()
+        self._dropped = 0
+
+    def write(self, line: str) -> None:
+        if self._worker.waiting >= _MAX_WAITING:
+            self._dropped += 1
+        else:
+            self._submit(f"{line}\n")
+
+    def close(self) -> None:
+        self._submit("")
+        self._worker.finish(0.2)
+
+    def _submit(self, text: str) -> None:
+        if self._dropped:
+            text = f"({self._dropped} lines were dropped, as they were not read in time)\n{text}"
+            self._dropped = 0
+        self._worker.submit(lambda: self._write(text.encode(errors="replace")))
+
+    def _write(self, data: bytes) -> None:
+        with contextlib.suppress(OSError):
+            while data:
+                data = data[os.write(self._descriptor, data) :]
 
 
 class Throttle(logging.Filter):
@@ -32,21 +63,21 @@ class Throttle(logging.Filter):
         return True
 
 
-class StderrLog(logging.Handler):
-    """Writes from a thread, as stderr may be a pipe that nobody reads."""
-
-    def __init__(self) -> None:
+class _Handler(logging.Handler):
+    def __init__(self, writer: LineWriter, time_format: str) -> None:
         super().__init__()
-        self.worker = Worker()
+        self._writer = writer
+        self._time_format = time_format
         self.addFilter(Throttle())
 
     def emit(self, record: logging.LogRecord) -> None:
-        if self.worker.waiting < _MAX_WAITING:
-            lines = self.format(record).split("\n") if record.exc_info else [record.getMessage()]
-            text = time.strftime("%H:%M:%S ") + "\n".join(map(printable, lines)) + "\n"
-            self.worker.submit(lambda: _write(text))
+        lines = self.format(record).split("\n") if record.exc_info else [record.getMessage()]
+        self._writer.write(time.strftime(self._time_format) + "\n".join(map(printable, lines)))
 
 
-def _write(text: str) -> None:
-    with contextlib.suppress(OSError):
-        os.write(2, text.encode(errors="replace"))
+@contextlib.contextmanager
+def logging_to_stderr(timestamps: bool) -> Iterator[None]:
+    with contextlib.closing(LineWriter(2)) as writer:
+        handler = _Handler(writer, "%H:%M:%S " * timestamps)
+        logging.basicConfig(level=logging.INFO, handlers=[handler], format="%(message)s")
+        yield

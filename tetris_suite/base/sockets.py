@@ -3,6 +3,7 @@
 import errno
 import ipaddress
 import socket
+import sys
 
 from tetris_suite.base.errors import TetrisError
 
@@ -50,6 +51,11 @@ def public_host(host: str) -> str | None:
     """Where other machines reach a server that listens on `host`, if they can."""
     if not is_wildcard(host):
         return None if is_loopback(host) else host
+    return next(iter(_own_addresses()), None) or socket.gethostname()
+
+
+def _own_addresses() -> list[str]:
+    """This machine's IPv4 addresses that others may reach, those of real interfaces first."""
     import psutil
 
     up = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
@@ -60,7 +66,7 @@ def public_host(host: str) -> str | None:
         if name in up and entry.family == socket.AF_INET
         if not entry.address.startswith(("127.", "169.254."))
     ]
-    return min(found, key=lambda entry: entry[0])[1] if found else socket.gethostname()
+    return [address for _, address in sorted(found, key=lambda entry: entry[0])]
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -68,6 +74,7 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
         family, _, _, _, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+        _refuse_overlap(str(address[0]), port)
         both = host == "::" and socket.has_dualstack_ipv6()
         return socket.create_server(address, family=family, backlog=4096, dualstack_ipv6=both)
     except (socket.gaierror, UnicodeError):
@@ -88,6 +95,26 @@ def listen(host: str, port: int) -> socket.socket:
         else:
             problem = f"{error.strerror}. Try another address or port."
         raise TetrisError(f"cannot listen on {where}: {problem}") from None
+
+
+def _refuse_overlap(host: str, port: int) -> None:
+    """macOS lets 0.0.0.0 and one address share a port, which would split clients between them.
+
+    Binding to the other address finds that out. A trial connection would take a seat.
+    """
+    if is_wildcard(host):
+        others = [LOOPBACK, ALL_INTERFACES, *_own_addresses(), *["::1"] * (host == "::")]
+    else:
+        others = [] if sys.platform == "linux" or ":" in host else [ALL_INTERFACES]
+    for other in others if port else ():
+        try:
+            family = socket.AF_INET6 if ":" in other else socket.AF_INET
+            with socket.socket(family) as probe:
+                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+                probe.bind((other, port))
+        except OSError as error:
+            if error.errno == errno.EADDRINUSE:
+                raise
 
 
 def address_of(listener: socket.socket) -> tuple[str, int]:

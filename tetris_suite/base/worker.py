@@ -19,10 +19,11 @@ class Worker:
         """The job must not raise."""
         self._jobs.put(job)
 
-    def finish(self, seconds: float) -> None:
-        """Take no more jobs, and wait for those so far, for this long at most."""
+    def finish(self, seconds: float) -> bool:
+        """Take no more jobs, and wait for those so far. Returns whether they were done in time."""
         self._jobs.put(None)
         self._thread.join(seconds)
+        return not self._thread.is_alive()
 
     def _run(self) -> None:
         while job := self._jobs.get():

@@ -48,14 +48,17 @@ class Acceptor:
     def _accept(self) -> None:
         for _ in range(_ACCEPTS_AT_ONCE):
             try:
-                client, (host, port, *_) = self._listener.accept()
+                client, address = self._listener.accept()
             except BlockingIOError:
                 return
             except OSError as error:
                 if error.errno in (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM):
                     self._refuse_with_spare()
                 return
-            self._admit(client, host.removeprefix("::ffff:"), port)
+            if address:
+                self._admit(client, address[0].removeprefix("::ffff:"), address[1])
+            else:  # On macOS, if the client has gone already.
+                client.close()
 
     def _admit(self, client: socket.socket, host: str, port: int) -> None:
         limits = self._lobby.limits

@@ -22,6 +22,9 @@ _READ_SIZE = 256
 _BURST = 1.0
 """Seconds' worth of commands that a client may send at once."""
 _COST_OF = {"RESTART": 100, "ROOMS": 500}
+_RESTART_WHEN_BEHIND = 0.1
+"""Seconds that a RESTART costs while games are ending faster than they are saved."""
+_SHORTEST_PAUSE_AFTER = 0.1
 # Closing with input unread resets the connection, which can discard what we last sent.
 _LINGER = 2.0
 
@@ -40,7 +43,7 @@ class Connection(asyncio.BufferedProtocol):
         self._buffer = bytearray(_READ_SIZE)
         self._inbox: deque[m.ClientMessage] = deque()
         self._holds: set[str] = set()
-        self._timer: asyncio.TimerHandle | None = None
+        self._timers: dict[str, asyncio.TimerHandle] = {}
         self._heard_at = self._paid_until = self._loop.time()
         self._closing = False
 
@@ -50,7 +53,7 @@ class Connection(asyncio.BufferedProtocol):
         transport.set_write_buffer_limits(self._limits.max_backlog // 4)
         if self._password:
             self.send(MARKER + self._lobby.config.dialect.line_ending)
-            self._set_timer(self._limits.password_timeout, self._password_is_late)
+            self._set_timer("password", self._limits.password_timeout, self._password_is_late)
         else:
             self._room = self._lobby.room(m.MAIN_ROOM)
             self._room.run(lambda room: room.arrive(self._member))
@@ -75,12 +78,12 @@ class Connection(asyncio.BufferedProtocol):
 
     def eof_received(self) -> None:
         self._leave_room()
-        self._set_timer(_LINGER, self._transport.abort)
+        self._set_timer("linger", _LINGER, self._transport.abort)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._closing = True
-        if self._timer:
-            self._timer.cancel()
+        for timer in self._timers.values():
+            timer.cancel()
         self._leave_room()
         self._on_gone()
 
@@ -98,7 +101,7 @@ class Connection(asyncio.BufferedProtocol):
             self._room = None
             with contextlib.suppress(OSError):
                 self._transport.write_eof()
-            self._set_timer(_LINGER, self._transport.abort)
+            self._set_timer("linger", _LINGER, self._transport.abort)
 
     def _read_inbox(self) -> None:
         while self._inbox and not self._closing and "password" not in self._holds:
@@ -142,7 +145,7 @@ class Connection(asyncio.BufferedProtocol):
 
     def _join(self, hello: m.Hello) -> None:
         longest = self._limits.max_name
-        if max(len(hello.name or ""), len(hello.room or "")) > longest:
+        if any(len(name or "") > longest for name in (hello.name, hello.room, hello.bot)):
             raise RefusalError("bad-hello", f"A name may be {longest} characters at most.")
         self._leave_room()
         live = self._lobby.room(hello.room or m.MAIN_ROOM)
@@ -150,10 +153,12 @@ class Connection(asyncio.BufferedProtocol):
         if self._closing:
             return
         self._room = live
-        if self._timer:
-            self._timer.cancel()
+        if timer := self._timers.pop("password", None):
+            timer.cancel()
         if hello.keepalive:
-            self._watch_for_silence(2 * hello.keepalive)
+            self._watch_for_silence("keepalive", 2 * hello.keepalive)
+        if hello.pause_after:
+            self._watch_for_silence("pause", max(hello.pause_after, _SHORTEST_PAUSE_AFTER))
 
     def _leave_room(self) -> None:
         live, self._room = self._room, None
@@ -168,29 +173,40 @@ class Connection(asyncio.BufferedProtocol):
         self.close()
 
     def _password_is_late(self) -> None:
+        if self._closing:
+            return
         if self._inbox and isinstance(self._inbox[0], m.Hello):
             why = f"Too many wrong passwords are coming from {self._host}."
             self._refuse("full", f"{why} Try again later.")
         elif not self._inbox:
             self._refuse("bad-password", "The password did not come in time.")
 
-    def _watch_for_silence(self, limit: float, looked_again: bool = False) -> None:
+    def _watch_for_silence(self, why: str, limit: float, looked_again: bool = False) -> None:
+        if self._closing:
+            return
         # A throttled client is not read, so its silence does not count against keepalive.
         left = max(self._heard_at, self._paid_until - _BURST) + limit - self._loop.time()
         if left > 0:
-            self._set_timer(left, lambda: self._watch_for_silence(limit))
+            self._set_timer(why, left, lambda: self._watch_for_silence(why, limit))
         elif not looked_again:
             # If this process was suspended, the client's bytes are still waiting to be read.
-            self._set_timer(0.05, lambda: self._watch_for_silence(limit, looked_again=True))
+            self._set_timer(why, 0.05, lambda: self._watch_for_silence(why, limit, True))
+        elif why == "pause":
+            if self._room:
+                self._room.run(lambda room: room.stall(self._member))
+                self._set_timer(why, limit, lambda: self._watch_for_silence(why, limit))
         else:
             log.info("dropped %s: silent for %g s", self._member.address, limit)
             self._transport.abort()
 
     def _charge(self, messages: list[m.ClientMessage]) -> None:
         """Allow a burst, which any one command fits in, and then read less often."""
-        now, rate = self._heard_at, self._limits.max_rate
-        costs = [_COST_OF.get(getattr(message, "word", ""), 1) for message in messages] or [1]
-        self._paid_until = max(self._paid_until, now) + sum([min(_BURST, c / rate) for c in costs])
+        now, rate, recorder = self._heard_at, self._limits.max_rate, self._lobby.recorder
+        words = [getattr(message, "word", "") for message in messages] or [""]
+        cost = sum([min(_BURST, _COST_OF.get(word, 1) / rate) for word in words])
+        if "RESTART" in words and recorder and recorder.is_behind:
+            cost = max(cost, words.count("RESTART") * _RESTART_WHEN_BEHIND)
+        self._paid_until = max(self._paid_until, now) + cost
         if self._paid_until > now + _BURST:
             self._hold("rate", self._paid_until - now - _BURST)
 
@@ -206,7 +222,7 @@ class Connection(asyncio.BufferedProtocol):
         if not self._holds:
             self._transport.resume_reading()
 
-    def _set_timer(self, seconds: float, callback: Callable[[], object]) -> None:
-        if self._timer:
-            self._timer.cancel()
-        self._timer = self._loop.call_later(seconds, callback)
+    def _set_timer(self, name: str, seconds: float, callback: Callable[[], object]) -> None:
+        if timer := self._timers.get(name):
+            timer.cancel()
+        self._timers[name] = self._loop.call_later(seconds, callback)

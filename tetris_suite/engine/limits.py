@@ -21,7 +21,9 @@ LIMIT_SETTINGS = (
     Setting("max-connections", Number(1, 1_000_000, whole=True), "Connections at once"),
     Setting("max-per-address", Number(1, 1_000_000, whole=True), "Connections from one address"),
     Setting("max-rooms", Number(1, 100_000, whole=True), "Rooms at once, counting main"),
-    Setting("max-name", Number(1, 256, whole=True), "Characters in a person's or a room's name"),
+    Setting(
+        "max-name", Number(1, 256, whole=True), "Characters in a name, a room or a bot's skill"
+    ),
     Setting("max-backlog", Number(16384, 2**30, whole=True), "Bytes waiting for one client"),
     Setting("max-rate", Number(10, 10_000_000, whole=True), "Commands a second from one client"),
     Setting("password-timeout", Number(0.1, 3600), "Seconds in which to give the password"),

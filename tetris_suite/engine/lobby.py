@@ -1,16 +1,19 @@
 """An engine's rooms, each run against the event loop's clock."""
 
 import asyncio
+import contextlib
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from tetris_suite.engine.limits import Limits
 from tetris_suite.engine.password import PasswordCheck
 from tetris_suite.game.game import Game
 from tetris_suite.protocol import messages as m
 from tetris_suite.room.member import RefusalError
-from tetris_suite.room.playfield import Journal, Participants
+from tetris_suite.room.participants import Participants
+from tetris_suite.room.playfield import Journal
 from tetris_suite.room.room import Room, RoomConfig
 from tetris_suite.rules.settings import SECOND
 from tetris_suite.storage.recorder import Recorder
@@ -20,6 +23,9 @@ log = logging.getLogger(__name__)
 # Spectators are written to after the player's round trip, in batches so that keys get in between.
 _SPECTATOR_DELAY = 0.004
 _SPECTATOR_BATCH = 4
+# A timer this late means that the process was stopped, or starved, and nobody could play.
+_LATE = SECOND // 4
+_LONGEST_TIMER = SECOND
 
 
 @dataclass
@@ -52,7 +58,8 @@ class Lobby:
 
     def _close_an_unused_room(self) -> None:
         for name, live in self.rooms.items():
-            if name != m.MAIN_ROOM and live.room.seating.is_empty and not live.room.playfield.game:
+            room = live.room
+            if name != m.MAIN_ROOM and room.seating.is_empty and not room.playfield.has_moves:
                 live.close()
                 return
         raise RefusalError(
@@ -72,6 +79,7 @@ class LiveRoom:
         self._timer: asyncio.TimerHandle | None = None
         self._timer_due: int | None = None
         self._expiry: asyncio.TimerHandle | None = None
+        self._skipped = 0
         self._serving = False
         self._closed = False
 
@@ -79,8 +87,9 @@ class LiveRoom:
         """Bring the room up to now, and take one step in it. Passes on only a RefusalError."""
         if self._closed:
             return
+        now = self._read_clock()
         try:
-            self.room.advance(round(self._loop.time() * SECOND))
+            self.room.advance(now)
             step(self.room)
         except RefusalError:
             raise
@@ -89,7 +98,7 @@ class LiveRoom:
             self._remove()
         finally:
             if not self._closed:
-                self._set_timers()
+                self._set_timers(now)
 
     def close(self) -> None:
         self.run(Room.close)
@@ -106,21 +115,30 @@ class LiveRoom:
         for member in self.room.seating.members:
             member.peer.close()
 
-    def _set_timers(self) -> None:
+    def _read_clock(self) -> int:
+        """The room's time, which leaves out any stretch in which the engine did not run."""
+        now = round(self._loop.time() * SECOND) - self._skipped
+        if self._timer_due is not None and now > self._timer_due + _LATE:
+            self._skipped += now - self._timer_due
+            return self._timer_due
+        return now
+
+    def _set_timers(self, now: int) -> None:
         room = self.room
         due = room.deadline
+        due = due and min(due, now + _LONGEST_TIMER)
         # A timer that fires early is harmless, and cheaper than moving it at every key.
         if due is not None and (self._timer_due is None or due < self._timer_due):
             if self._timer:
                 self._timer.cancel()
             self._timer_due = due
-            self._timer = self._loop.call_at(due / SECOND, self._on_timer)
+            self._timer = self._loop.call_at((due + self._skipped) / SECOND, self._on_timer)
 
         if room.broadcast.is_behind and not self._serving:
             self._serving = True
             self._loop.call_later(_SPECTATOR_DELAY, self._serve_spectators)
 
-        if room.seating.is_empty and room.name != m.MAIN_ROOM:
+        if room.seating.is_empty and not room.seating.reserved_for and room.name != m.MAIN_ROOM:
             if not self._expiry:
                 self._expiry = self._loop.call_later(self._lobby.limits.room_timeout, self.close)
         elif self._expiry:
@@ -128,6 +146,7 @@ class LiveRoom:
             self._expiry = None
 
     def _on_timer(self) -> None:
+        self._read_clock()
         self._timer = self._timer_due = None
         self.run()
 
@@ -143,9 +162,8 @@ class LiveRoom:
         number = self.room.playfield.number
 
         def on_rank(rank: m.Rank) -> None:
-            if not self._closed:
-                self._loop.call_soon_threadsafe(
-                    self.run, lambda room: room.announce_rank(number, rank)
-                )
+            step = partial(Room.announce_rank, game_number=number, rank=rank)
+            with contextlib.suppress(RuntimeError):  # The event loop has closed.
+                self._loop.call_soon_threadsafe(self.run, step)
 
         return self._lobby.recorder.open_journal(self.room.name, game, seed, participants, on_rank)

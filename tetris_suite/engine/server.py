@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tetris_suite.base import gc_tuning
-from tetris_suite.base.log import StderrLog
+from tetris_suite.base.log import logging_to_stderr
 from tetris_suite.engine.acceptor import Acceptor
 from tetris_suite.engine.limits import Limits
 from tetris_suite.engine.lobby import Lobby
@@ -22,6 +22,8 @@ from tetris_suite.rules.settings import Settings
 from tetris_suite.storage.recorder import Recorder
 
 log = logging.getLogger(__name__)
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class ServerConfig(NamedTuple):
@@ -35,26 +37,28 @@ class ServerConfig(NamedTuple):
 
 
 def serve(listener: socket.socket, config: ServerConfig, on_ready: Callable[[], None]) -> None:
-    handler = StderrLog()
-    logging.basicConfig(level=logging.INFO, handlers=[handler], format="%(message)s")
     _raise_descriptor_limit(config.limits.max_connections + 64)
+    with logging_to_stderr(timestamps=True):
+        _warn_of_limits(config)
+        asyncio.run(_serve(listener, config, on_ready))
+        if config.recorder:
+            config.recorder.finish()
+
+
+def _warn_of_limits(config: ServerConfig) -> None:
     if config.settings.width > 10:
         log.warning("warning: columns past J are outside the quiz; other clients may miss them")
     if config.settings.height == 99 and config.dialect.bottom_row == 2:
         log.warning("warning: the top row would be row 100, which the quiz protocol cannot send")
     if config.dialect.lines and not config.dialect.line_ending:
         log.warning("warning: the dialect's lines are not sent, as it has no line ending")
-    asyncio.run(_serve(listener, config, on_ready))
-    if config.recorder:
-        config.recorder.finish(1.2)  # We promise to exit within two seconds.
-    handler.worker.finish(0.2)
 
 
 async def _serve(
     listener: socket.socket, config: ServerConfig, on_ready: Callable[[], None]
 ) -> None:
     stop = asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in _STOP_SIGNALS:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # For nohup.
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
     rooms = RoomConfig(
@@ -73,6 +77,9 @@ async def _serve(
     await stop.wait()
     acceptor.close()
     lobby.close()
+    for number in _STOP_SIGNALS:  # A second Ctrl-C must not cut the saving short.
+        asyncio.get_running_loop().remove_signal_handler(number)
+        signal.signal(number, signal.SIG_IGN)
 
 
 def _raise_descriptor_limit(wanted: int) -> None:

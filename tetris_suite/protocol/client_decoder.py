@@ -16,6 +16,9 @@ _OPENINGS = [word.encode() for word in (*m.QUIZ_WORDS, "HELLO ")]
 _LETTERS = re.compile(rb"[A-Za-z]*")
 _NON_LETTERS = re.compile(rb"[^A-Za-z]*")
 _COMMANDS = {word.encode(): m.Command(word) for word in m.QUIZ_WORDS}
+# A browser's first bytes, with or without TLS. No word of the quiz ends within them.
+_WEB_REQUEST = re.compile(rb"(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|PRI) [/*]|\x16\x03")
+_NOT_THE_WEB = m.Error("not-http", "This is a Tetris engine, not a web server. Use: tetris ui")
 _TOO_LONG = m.Error("too-long", f"A line may be {LONGEST_LINE} bytes at most.")
 
 
@@ -25,6 +28,7 @@ class ClientDecoder:
     def __init__(self, dialect: Dialect, quiz_only: bool = False) -> None:
         self._quiz_only = quiz_only
         self._buffer = b""
+        self._first_bytes = b""
         self._skipping = False
         self._extended = False
         self._failed = False
@@ -40,6 +44,11 @@ class ClientDecoder:
     def feed(self, data: bytes) -> list[m.ClientMessage]:
         if self._failed:
             return []
+        if len(self._first_bytes) < 10:
+            self._first_bytes += data[:10]
+            if _WEB_REQUEST.match(self._first_bytes):
+                self._failed = True
+                return [_NOT_THE_WEB]
         self._buffer += data
         messages: list[m.ClientMessage] = []
         if self._greetings:

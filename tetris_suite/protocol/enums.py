@@ -28,6 +28,7 @@ class Pause(PlainEnum):
 
     NO_PLAYER = "no-player"
     RECONNECTED = "reconnected"
+    STALLED = "stalled"
     PLAYER = "player"
     CHOOSER = "chooser"
 

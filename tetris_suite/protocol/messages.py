@@ -37,6 +37,8 @@ class Hello:
     token: str | None = None
     keepalive: float | None = None
     bot: str | None = None
+    reserve: bool | None = None
+    pause_after: float | None = None
 
 
 @dataclass(frozen=True)

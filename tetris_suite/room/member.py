@@ -27,6 +27,8 @@ class Member:
     bot: str | None = None
     keeps_alive: bool = False
     """It asked for keepalive, so it will try to come back if its connection is lost."""
+    reserves: bool = False
+    """It asked for its seat to be kept if its connection is lost."""
     has_claimed: bool = False
     """It has sent a word of its seat, or asked for the seat by name."""
     is_choosing: bool = False

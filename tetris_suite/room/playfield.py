@@ -2,26 +2,21 @@
 
 import logging
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from tetris_suite.game.game import Action, Game
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.enums import Pause, Phase
 from tetris_suite.room.game_messages import GameMessages
+from tetris_suite.room.participants import NO_CHOOSER, Participants, chooser_kind, easiest_kind
 from tetris_suite.rules.settings import Settings
 
 log = logging.getLogger(__name__)
 
 _CHECKPOINT_TIME = 800_000
-
-
-class Participants(NamedTuple):
-    """Who played a game. A bot is known by its skill; `chooser` is empty if none was active."""
-
-    player: str = ""
-    player_bot: str | None = None
-    chooser: str = ""
-    chooser_bot: str | None = None
+_CHOOSER_PAUSES = 3
+"""Once the player has lifted this many in a game, the chooser can pause it no more."""
+_MAX_EARLY_INPUTS = 1000
 
 
 class Journal(Protocol):
@@ -36,7 +31,7 @@ class Journal(Protocol):
 
 
 OpenJournal = Callable[[Game, int, Participants], Journal]
-"""Called with a new game, its seed and who plays it."""
+"""Called at the player's first move, with the game, its seed and who plays it."""
 
 
 class Playfield:
@@ -55,6 +50,11 @@ class Playfield:
         self._journal: Journal | None = None
         self._messages = GameMessages(settings)
         self._participants = Participants()
+        self._chooser_kinds: set[str] = set()
+        self._early_inputs: list[tuple[int, Action]] | None = []
+        """Those before the player's first move. From then on, None."""
+        self._seed = self._lifted_pauses = 0
+        self._reuses_number = False
         self._rank: m.Rank | None = None
         self._pauses: set[Pause] = set()
         self._origin = 0
@@ -72,6 +72,11 @@ class Playfield:
         if self.phase is Phase.PAUSED:
             return next(reason for reason in Pause if reason in self._pauses)
         return self.game.ending if self.game else None
+
+    @property
+    def has_moves(self) -> bool:
+        """The player has moved in the game on the board. Until then it is nobody's."""
+        return self.game is not None and self._early_inputs is None
 
     @property
     def status(self) -> m.Status:
@@ -95,15 +100,18 @@ class Playfield:
         """The messages for all that has changed since the last call."""
         return self._messages.changes(self.game, self.number, self.phase, self.reason)
 
-    def start(self, now: int, seed: int, participants: Participants) -> None:
+    def start(self, now: int, seed: int, player: str) -> None:
         self.game = Game(self._settings, seed)
-        self.number += 1
-        self._participants = participants
-        self._pauses.clear()
+        self.number += not self._reuses_number
+        self._reuses_number = False
+        self._seed, self._participants = seed, Participants(player)
+        self._chooser_kinds, self._early_inputs, self._pauses = set(), [], set()
         self._origin = now
-        self._checkpoint_at = 0
-        if self._open_journal:
-            self._journal = self._open_journal(self.game, seed, participants)
+        self._checkpoint_at = self._lifted_pauses = 0
+
+    def discard_if_unplayed(self) -> None:
+        if self.game and not self.game.ending and not self.has_moves:
+            self.game, self._reuses_number = None, True
 
     def reset(self, now: int) -> None:
         """End the game if it is running, and empty the board."""
@@ -114,28 +122,34 @@ class Playfield:
         game = self.game
         if game is None or game.ending:
             return
+        number, has_pick = game.piece_number, game.pick is not None or action in m.PICKS
         game.advance(game.now if self._pauses else now - self._origin, action)
-        if self._journal and action:
-            self._journal.note(game.now, action)
+        # A piece is the work of whoever picked it, or else of whoever could have.
+        if action in m.PICKS or game.piece_number - number > has_pick:
+            self._chooser_kinds.add(self._participants.chooser_kind)
+        if action:
+            self._note(game, action)
         if game.ending:
             self._finish(game)
         elif self._journal and (self._pauses or game.now >= self._checkpoint_at):
             self._journal.checkpoint()
             self._checkpoint_at = game.now + _CHECKPOINT_TIME
 
-    def play(self, now: int, command: m.Command) -> None:
-        """Apply a move or a pick, unless it names another piece or offer."""
-        if not (game := self.game):
-            return
-        if command.word in m.PICKS:
-            counts = game.pick is None and command.offer in (None, game.piece_number)
-        else:
-            counts = not self._pauses and command.n in (None, game.piece_number)
-        if counts:
+    def move(self, now: int, command: m.Command, player: str, bot: str | None) -> None:
+        game, who = self.game, self._participants
+        if game and self.phase is Phase.PLAYING and command.n in (None, game.piece_number):
+            # A game that a bot has played any part of is a bot's game.
+            self._participants = Participants(player, bot or who.player_bot, *who[2:])
+            self.advance(now, Action(command.word))
+
+    def pick(self, now: int, command: m.Command) -> None:
+        game = self.game
+        if game and game.pick is None and command.offer in (None, game.piece_number):
             self.advance(now, Action(command.word))
 
     def pause(self, now: int, reason: Pause) -> None:
-        if self.game and reason not in self._pauses:
+        is_allowed = reason is not Pause.CHOOSER or self._lifted_pauses < _CHOOSER_PAUSES
+        if self.game and is_allowed and reason not in self._pauses:
             self.advance(now)
             self._pauses.add(reason)
             if self._journal:
@@ -146,18 +160,18 @@ class Playfield:
             self._pauses.difference_update(reasons)
             self._origin = now - self.game.now
 
-    def set_player(self, name: str, bot: str | None) -> None:
-        # A game that a bot has played any part of is a bot's game.
-        bot = bot or self._participants.player_bot
-        self._participants = self._participants._replace(player=name, player_bot=bot)
+    def resume_for_player(self, now: int) -> None:
+        self._lifted_pauses += Pause.CHOOSER in self._pauses
+        self.resume(now, *Pause)
 
     def add_chooser(self, now: int, name: str, bot: str | None) -> None:
         if self.game and not self.game.chooser_active:
-            self._participants = self._participants._replace(chooser=name, chooser_bot=bot)
+            self._participants = Participants(*self._participants[:2], name, chooser_kind(bot))
             self.advance(now, Action.CHOOSER_IN)
 
     def remove_chooser(self, now: int) -> None:
         if self.game and self.game.chooser_active:
+            self._participants = self._participants._replace(chooser_kind=NO_CHOOSER)
             self.advance(now, Action.CHOOSER_OUT)
         self.resume(now, Pause.CHOOSER)
 
@@ -167,6 +181,19 @@ class Playfield:
             self._rank = rank
         return is_shown
 
+    def _note(self, game: Game, action: Action) -> None:
+        inputs = [(game.now, action)]
+        if (early := self._early_inputs) is not None:
+            early += inputs
+            if action not in m.MOVES and len(early) < _MAX_EARLY_INPUTS:
+                return
+            inputs, self._early_inputs = early, None
+            if self._open_journal:
+                self._journal = self._open_journal(game, self._seed, self._participants)
+        if self._journal:
+            for entry in inputs:
+                self._journal.note(*entry)
+
     def _finish(self, game: Game) -> None:
         log.info(
             "%s: game over (%s): %s scored %d, lines %d, level %d, pieces %d",
@@ -174,5 +201,6 @@ class Playfield:
             *(game.score, game.lines, game.level, game.pieces),
         )
         if self._journal:
-            self._journal.close(self._participants)
+            kind = easiest_kind(self._chooser_kinds or {self._participants.chooser_kind})
+            self._journal.close(self._participants._replace(chooser_kind=kind))
             self._journal = None

@@ -13,9 +13,9 @@ from tetris_suite.protocol.enums import SEATS, Pause, Phase, Role
 from tetris_suite.room.broadcast import Broadcast
 from tetris_suite.room.game_messages import welcome
 from tetris_suite.room.member import Member, RefusalError
-from tetris_suite.room.playfield import OpenJournal, Participants, Playfield
+from tetris_suite.room.playfield import OpenJournal, Playfield
 from tetris_suite.room.seating import DECISION_TIME, HOLD_TIME, Seating
-from tetris_suite.rules.settings import Settings
+from tetris_suite.rules.settings import SECOND, Settings
 
 log = logging.getLogger(__name__)
 
@@ -84,7 +84,8 @@ class Room:
         if role and role != member.role:
             holder = self.seating.holders.get(role)
             self._unseat(member)
-            self._seat(member, Role.SPECTATOR if holder and holder.has_claimed else role)
+            is_taken = (holder and holder.has_claimed) or self.seating.is_reserved(role)
+            self._seat(member, Role.SPECTATOR if is_taken else role)
         elif member.role is None:
             self._seat_by_arrival(member)
         if role and role == member.role:
@@ -95,6 +96,10 @@ class Room:
         role = hello.role
         returning = self.seating.owns(role, hello.token)
         holder = self.seating.holders.get(role)
+        if self.seating.is_reserved(role) and not returning:
+            seconds = ((self.seating.held_until or 0) - self._now) // SECOND + 1
+            why = f"{self.seating.reserved_for} lost the connection, and has {seconds} s to return"
+            raise RefusalError("seat-taken", f"The player's seat is reserved: {why}.")
         if holder and holder.has_claimed:
             if not returning:
                 raise RefusalError("seat-taken", f"The {role}'s seat is taken.")
@@ -106,6 +111,7 @@ class Room:
         member.name = (hello.name or "").strip() or "guest"
         member.bot = hello.bot
         member.keeps_alive = bool(hello.keepalive)
+        member.reserves = bool(hello.reserve)
         member.is_choosing = role is Role.CHOOSER
         self._seat(member, role, token, returning)
         member.has_claimed = True
@@ -136,6 +142,12 @@ class Room:
             if had_seat:
                 self._seats_changed()
 
+    def stall(self, member: Member) -> None:
+        """It asked for a pause if it ever fell silent, and it has."""
+        if member.role is Role.PLAYER:
+            self.playfield.pause(self._now, Pause.STALLED)
+            self._publish()
+
     def announce_rank(self, game_number: int, rank: m.Rank) -> None:
         if self.playfield.set_rank(game_number, rank):
             self.broadcast.send([rank])
@@ -151,12 +163,18 @@ class Room:
 
     def _run(self, member: Member, role: Role, command: m.Command) -> None:
         playfield, word = self.playfield, command.word
-        if word in m.MOVES or word in m.PICKS:
-            playfield.play(self._now, command)
+        if word in m.MOVES:
+            if not member.extended and playfield.reason == Pause.CHOOSER:
+                playfield.resume_for_player(self._now)  # The quiz protocol has no RESUME.
+            playfield.move(self._now, command, member.name, member.bot)
+        elif word in m.PICKS:
+            playfield.pick(self._now, command)
         elif word == "PAUSE":
             playfield.pause(self._now, Pause(role))
+        elif word == "RESUME" and role is Role.PLAYER:
+            playfield.resume_for_player(self._now)
         elif word == "RESUME":
-            playfield.resume(self._now, *(Pause if role is Role.PLAYER else [Pause.CHOOSER]))
+            playfield.resume(self._now, Pause.CHOOSER)
         elif word == "RESTART":
             playfield.reset(self._now)
             self._start_if_ready()
@@ -177,9 +195,9 @@ class Room:
                 self._end_hold()
 
     def _end_hold(self) -> None:
-        self.seating.held_until = None
-        if player := self.seating.holders.get(Role.PLAYER):
-            self._give_game_to(player, returning=False)
+        self.seating.held_until = self.seating.reserved_for = None
+        if Role.PLAYER in self.seating.holders:
+            self._hand_over_game(returning=False)
             self._start_if_ready()
             self._publish()
 
@@ -193,8 +211,8 @@ class Room:
         self.seating.seat(member, role)
         log.info("%s: %s joined as %s from %s", self.name, member.name, role, member.address)
         if role is Role.PLAYER and (member.extended or not self.seating.held_until):
-            self.seating.held_until = None
-            self._give_game_to(member, returning)
+            self.seating.held_until = self.seating.reserved_for = None
+            self._hand_over_game(returning)
         self._start_if_ready()
         if member.is_choosing:
             self.playfield.add_chooser(self._now, member.name, member.bot)
@@ -216,7 +234,7 @@ class Room:
         elif member in self.seating:
             self.broadcast.add(member, [first, *state])
 
-    def _give_game_to(self, player: Member, returning: bool) -> None:
+    def _hand_over_game(self, returning: bool) -> None:
         playfield = self.playfield
         if playfield.phase is Phase.OVER:
             if not returning:
@@ -226,19 +244,16 @@ class Room:
             playfield.pause(self._now, Pause.RECONNECTED)
             playfield.resume(self._now, Pause.NO_PLAYER)
         else:
-            playfield.resume(self._now, Pause.NO_PLAYER, Pause.RECONNECTED, Pause.PLAYER)
-        playfield.set_player(player.name, player.bot)
+            playfield.discard_if_unplayed()
+            playfield.resume(self._now, *(set(Pause) - {Pause.CHOOSER}))
 
     def _start_if_ready(self) -> None:
         holders, needed = self.seating.holders, SEATS[: self._config.players]
         if self.playfield.phase is not Phase.WAITING or not holders.keys() >= set(needed):
             return
-        player, chooser = holders[Role.PLAYER], holders.get(Role.CHOOSER)
-        active = chooser if chooser and chooser.is_choosing else None
-        participants = Participants(player.name, player.bot, active.name if active else "")
-        self.playfield.start(self._now, self._config.new_seed(), participants)
-        if active:
-            self.playfield.add_chooser(self._now, active.name, active.bot)
+        self.playfield.start(self._now, self._config.new_seed(), holders[Role.PLAYER].name)
+        if (chooser := holders.get(Role.CHOOSER)) and chooser.is_choosing:
+            self.playfield.add_chooser(self._now, chooser.name, chooser.bot)
 
     def _activate_quiz_chooser(self, chooser: Member) -> None:
         chooser.is_choosing = True
@@ -251,13 +266,17 @@ class Room:
             )
 
     def _unseat(self, member: Member) -> None:
+        was_silent = not member.has_claimed
         role = self.seating.unseat(member)
         if role:
             log.info("%s: %s (%s) left", self.name, member.name, role)
         if role is Role.PLAYER:
             self.playfield.pause(self._now, Pause.NO_PLAYER)
-            if member.keeps_alive and self.playfield.phase is Phase.PAUSED:
+            if was_silent and not self.seating.held_until:
+                self.playfield.discard_if_unplayed()
+            if (member.keeps_alive or member.reserves) and self.playfield.phase is Phase.PAUSED:
                 self.seating.held_until = self._now + HOLD_TIME
+                self.seating.reserved_for = member.name if member.reserves else None
         elif role is Role.CHOOSER:
             self.playfield.remove_chooser(self._now)
 

@@ -21,6 +21,8 @@ class Seating:
         self.tokens: dict[Role, str] = {}
         self.held_until: int | None = None
         """Until then, a silent connection in the player's seat may be the player on a bad link."""
+        self.reserved_for: str | None = None
+        """While the game is held, only this player's token gets the seat."""
 
     def __contains__(self, member: Member) -> bool:
         return any(member in g for g in (self.holders.values(), self.spectators, self.undecided))
@@ -47,13 +49,16 @@ class Seating:
 
     def role_by_arrival(self, member: Member) -> Role:
         """Earlier arrivals that are still undecided count ahead."""
-        free = [seat for seat in SEATS if seat not in self.holders]
+        free = [seat for seat in SEATS if seat not in self.holders and not self.is_reserved(seat)]
         if member in self.undecided:
             for earlier in self.undecided:
                 if earlier is member or not free:
                     break
                 del free[0]
         return free[0] if free else Role.SPECTATOR
+
+    def is_reserved(self, role: Role) -> bool:
+        return role is Role.PLAYER and self.reserved_for is not None
 
     def owns(self, seat: Role, token: str | None) -> bool:
         issued = self.tokens.get(seat)

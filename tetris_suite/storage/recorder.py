@@ -1,119 +1,109 @@
-"""Saves replays and scores from threads, so that no disk can hold up a game."""
+"""Saves replays and scores from threads, so that no disk can delay a game."""
 
-import contextlib
-import itertools
 import logging
+import time
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from time import monotonic
 
+from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.worker import Worker
-from tetris_suite.game import replay_format
 from tetris_suite.game.game import Action, Game
+from tetris_suite.game.replay_format import Header, header_lines, input_line, tally_line
 from tetris_suite.protocol.messages import MAIN_ROOM, Rank
-from tetris_suite.room.playfield import Participants
+from tetris_suite.room.participants import Participants
 from tetris_suite.storage.replay_folder import ReplayFolder
-from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoredGame, StoreError
+from tetris_suite.storage.replay_writer import ReplayFile
+from tetris_suite.storage.score_saver import Finished, ScoreSaver
+from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoredGame
 
 log = logging.getLogger(__name__)
 
-BEST_KEPT = 10
-"""The replays of this many best games of each table are never deleted."""
+_BEHIND = 100
+_MAX_WAITING_WRITES = 50_000
+_WARN_EVERY = 600
+_LONGEST_FINISH = 10
 
 
 class Recorder:
     """`folder` takes scores and automatic replays; `named` takes the games of room main."""
 
     def __init__(self, folder: Path | None, named: Path | None) -> None:
-        self._store = ScoreStore(folder) if folder else None
-        self._replays = ReplayFolder(folder) if folder else None
         self._named = named
-        # Two threads, as another engine's lock on the scores must not delay a replay.
-        self._replay_worker = Worker()
-        self._score_worker = Worker()
-        self._warned = False
-        self._ended = 0
-        self._saved = 0
+        self._warned_at: float | None = None
+        # Replays have their own thread, so that a lock on the scores does not delay them.
+        self._writer = Worker()
+        self._replays = ReplayFolder(folder) if folder else None
+        self._saver = None
+        if folder and self._replays:
+            self._saver = ScoreSaver(ScoreStore(folder, lock_wait=0.25), self._replays, self._warn)
+
+    @property
+    def is_behind(self) -> bool:
+        """Games are ending faster than they are saved."""
+        return self._writer.waiting + len(self._saver.waiting if self._saver else ()) > _BEHIND
 
     def open_journal(
-        self,
-        room: str,
-        game: Game,
-        seed: int,
-        participants: Participants,
-        on_rank: Callable[[Rank], None],
+        self, room: str, game: Game, seed: int, who: Participants, on_rank: Callable[[Rank], None]
     ) -> "ReplayJournal":
+        """`on_rank` is called from another thread."""
         date = datetime.now().astimezone().isoformat(timespec="seconds")
-        header = replay_format.Header(
-            game.settings, seed, date, participants.player, participants.chooser
-        )
-        automatic = _ReplayFile(self._replays.new_path(), self._warn) if self._replays else None
-        named = _ReplayFile(self._named, self._warn) if self._named and room == MAIN_ROOM else None
+        automatic = self._replays.new_path() if self._replays else None
+        paths = automatic, self._named if room == MAIN_ROOM else None
+        files = [ReplayFile(path, self._warn) for path in paths if path]
 
         def write(text: str) -> None:
-            for file in (automatic, named):
-                if file:
-                    self._replay_worker.submit(partial(file.append, text))
+            if files and self._writer.waiting > _MAX_WAITING_WRITES:
+                self._warn("the disk is not keeping up, so replays are being cut off.")
+                files.clear()
+            for file in files:
+                self._writer.submit(partial(file.append, text))
 
-        def on_end(participants: Participants, had_inputs: bool) -> None:
-            if automatic and game.pieces:
-                self._ended += 1
-                self._score_worker.submit(
-                    lambda: self._save(game, header, participants, automatic.path.name, on_rank)
-                )
-            elif automatic and not had_inputs:
-                self._replay_worker.submit(automatic.discard)
+        def on_end(who: Participants) -> None:
+            if not (automatic and self._saver):
+                return
+            if game.pieces:
+                counts = game.score, game.lines, game.level, game.pieces, game.now // 1000
+                facts = who.player, who.player_bot, *counts, str(game.ending), seed
+                table = ScoreTable.of(game.settings, who.chooser_kind)
+                self._saver.add(Finished(table, StoredGame(date, *facts, automatic.name), on_rank))
+            self._writer.submit(partial(self._note_end, automatic))
 
+        header = Header(game.settings, seed, date, who.player, who.chooser)
         return ReplayJournal(game, header, write, on_end)
 
-    def finish(self, seconds: float) -> None:
-        """Wait for what is still to be saved, for this long at most."""
-        end = monotonic() + seconds
-        for worker in (self._replay_worker, self._score_worker):
-            worker.finish(max(0, end - monotonic()))
+    def finish(self) -> None:
+        """Wait for all that is still to be saved. Raises TetrisError if a score is lost."""
+        saver = self._saver
+        # This comes before any long wait, as a launcher kills an engine that is slow to exit.
+        is_safe = not saver or saver.secure()
+        if not self._writer.finish(_LONGEST_FINISH):
+            self._warn("the disk is not keeping up, so the last replays are cut off.", always=True)
+        if not saver:
+            return
+        unsaved = saver.finish(_LONGEST_FINISH)
+        if unsaved and is_safe:
+            where = f"the folder {saver.store.unsaved_folder}"
+            self._warn(f"scores not saved yet: {unsaved}. They wait in {where}.", always=True)
+        if lost := saver.lost + unsaved * (not is_safe):
+            advice = "Check the disk and its permissions, or use --no-record."
+            raise TetrisError(f"scores that could not be saved: {lost}. {advice}")
 
-    def _save(
-        self,
-        game: Game,
-        header: replay_format.Header,
-        participants: Participants,
-        replay: str,
-        on_rank: Callable[[Rank], None],
-    ) -> None:
-        assert self._store
+    def _note_end(self, path: Path) -> None:
         assert self._replays
-        human = "human" if participants.chooser else "none"
-        table = ScoreTable.of(
-            game.settings, f"bot {participants.chooser_bot}" if participants.chooser_bot else human
-        )
-        counts = (game.score, game.lines, game.level, game.pieces, game.now // 1000)
-        result = StoredGame(
-            header.date,
-            participants.player,
-            participants.player_bot,
-            *counts,
-            game.ending or "",
-            header.seed,
-            replay,
-        )
-        self._saved += 1
-        try:
-            rank = self._store.add(table, result)
-            with contextlib.suppress(RuntimeError):  # The event loop has just closed.
-                on_rank(rank)
-            # A score that is still waiting may be a best one, whose replay has to stay.
-            if self._saved == self._ended:
-                tables = self._store.best(BEST_KEPT)
-                self._replays.prune({best.replay for _, results in tables for best in results})
-        except (StoreError, OSError) as error:
-            self._warn(str(error))
+        assert self._saver
+        self._replays.note_end(path)
+        self._saver.wake()
 
-    def _warn(self, problem: str) -> None:
-        if not self._warned:
-            self._warned = True
+    def _warn(self, problem: str, always: bool = False) -> None:
+        """A fault that lasts is reported once in a while, and when the engine stops."""
+        now = time.monotonic()
+        if self._warned_at is None or now > self._warned_at + _WARN_EVERY:
+            self._warned_at = now
             log.warning("warning: %s", problem)
+        elif always:
+            log.warning("%s", problem)
 
 
 class ReplayJournal:
@@ -122,68 +112,22 @@ class ReplayJournal:
     def __init__(
         self,
         game: Game,
-        header: replay_format.Header,
+        header: Header,
         write: Callable[[str], None],
-        on_end: Callable[[Participants, bool], None],
+        on_end: Callable[[Participants], None],
     ) -> None:
         self._game = game
         self._write = write
         self._on_end = on_end
-        self._lines = [replay_format.header_lines(header)]
-        self._had_inputs = False
+        self._lines = [header_lines(header)]
 
     def note(self, time: int, action: Action) -> None:
-        self._had_inputs |= action is not Action.QUIT
-        self._lines.append(replay_format.input_line(time, action))
+        self._lines.append(input_line(time, action))
 
     def checkpoint(self) -> None:
-        self._write("".join(self._lines) + replay_format.tally_line(self._game))
+        self._write("".join(self._lines) + tally_line(self._game))
         self._lines.clear()
 
     def close(self, participants: Participants) -> None:
         self.checkpoint()
-        self._on_end(participants, self._had_inputs)
-
-
-class _ReplayFile:
-    """Opened for each write, so that hundreds of rooms hold no descriptors."""
-
-    def __init__(self, path: Path, warn: Callable[[str], None]) -> None:
-        self.path = path
-        self._warn = warn
-        self._size = 0
-        self._unwritten = b""
-
-    def append(self, text: str) -> None:
-        data = text.encode(errors="replace")
-        if self._size + len(self._unwritten) + len(data) > replay_format.LARGEST:
-            self._size = replay_format.LARGEST
-            return
-        # What a failed write leaves is kept for the next, as a gap would spoil the replay.
-        self._unwritten += data
-        try:
-            if not self._size:
-                self._choose_free_path()
-            with self.path.open("ab", buffering=0) as file:
-                while self._unwritten:
-                    written = file.write(self._unwritten)
-                    self._size += written
-                    self._unwritten = self._unwritten[written:]
-        except OSError as error:
-            self._warn(
-                f"cannot save the replay {self.path}: {error.strerror}. Play goes on; "
-                "check the disk and its permissions, or use --no-record."
-            )
-
-    def discard(self) -> None:
-        with contextlib.suppress(OSError):
-            self.path.unlink()
-
-    def _choose_free_path(self) -> None:
-        """game.replay, then game-2.replay, and so on: no game overwrites another."""
-        first = self.path
-        first.parent.mkdir(parents=True, exist_ok=True)
-        for number in itertools.count(2):
-            if not self.path.exists() or not self.path.stat().st_size:
-                return
-            self.path = first.with_stem(f"{first.stem}-{number}")
+        self._on_end(participants)

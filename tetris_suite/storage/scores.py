@@ -1,9 +1,10 @@
 """The store of finished games, in SQLite. docs/files.md has the format."""
 
 import json
+import secrets
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,9 +12,9 @@ from tetris_suite.base.errors import TetrisError
 from tetris_suite.protocol.messages import Rank
 from tetris_suite.rules.rule_sets import MODES
 from tetris_suite.rules.settings import Settings
+from tetris_suite.storage import ranking
 
 FORMAT = 1
-_LOCK_WAIT = 10
 
 _SCHEMA = (
     """CREATE TABLE games (
@@ -25,10 +26,6 @@ _SCHEMA = (
     "CREATE INDEX games_by_contest ON games (contest)",
     f"PRAGMA user_version = {FORMAT}",
 )
-# Only a sprint can be finished. Those that were go first, by time.
-_BEST_FIRST = (
-    "reason = 'finished' DESC, CASE reason WHEN 'finished' THEN time_ms END, score DESC, id"
-)
 
 
 class ScoreTable(NamedTuple):
@@ -37,7 +34,7 @@ class ScoreTable(NamedTuple):
     rules: str
     mode: str
     chooser: str
-    """`none`, `human`, or `bot` and its skill."""
+    """`none`, `human`, `mixed`, or `bot` and its skill."""
     settings: dict[str, object]
     """Only those that are not the default, so that a new setting splits no old table."""
 
@@ -69,38 +66,81 @@ class StoredGame(NamedTuple):
     seed: int
     replay: str | None
 
+    @property
+    def merit(self) -> int:
+        return ranking.merit(self.reason, self.time_ms, self.score)
+
+
+# GROUP BY would read every game. This jumps through the index from one table to the next.
+_TABLES_NEWEST_FIRST = """WITH RECURSIVE tables (key) AS (
+    SELECT min(contest) FROM games UNION ALL
+    SELECT (SELECT min(contest) FROM games WHERE contest > key) FROM tables WHERE key NOT NULL
+) SELECT key FROM tables WHERE key NOT NULL
+ORDER BY (SELECT max(id) FROM games WHERE contest = key) DESC"""
+_BEST = f"ORDER BY {ranking.BEST_FIRST}"
+Entry = tuple[ScoreTable, StoredGame]
 
 _COLUMNS = ", ".join(StoredGame._fields)
+_VALUES = ", ".join(f":{name}" for name in StoredGame._fields)
+_INSERT = f"INSERT INTO games (contest, {_COLUMNS}) SELECT :contest, {_VALUES}"
+# An engine that sets games aside as it stops may yet manage to save them.
+_UNLESS_STORED = f""" WHERE NOT EXISTS (
+    SELECT 1 FROM games INDEXED BY games_by_player WHERE contest = :contest AND name = :name
+    AND bot IS :bot AND {ranking.MERIT} = :merit AND score = :score AND replay = :replay)"""
 
 
 class StoreError(TetrisError):
     pass
 
 
-class ScoreStore:
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / "scores.sqlite3"
+class StoreBusyError(StoreError):
+    """Another process has the store locked."""
 
-    def add(self, table: ScoreTable, result: StoredGame) -> Rank:
-        with self._open("rwc") as db:
-            db.execute("BEGIN IMMEDIATE")
-            if not self._has_tables(db):
-                for statement in _SCHEMA:
-                    db.execute(statement)
-            marks = ", ".join("?" * (len(result) + 1))
-            added = db.execute(
-                f"INSERT INTO games (contest, {_COLUMNS}) VALUES ({marks})", (table.key, *result)
-            ).lastrowid
-            ranked = db.execute(
-                "SELECT id, name = ? AND bot IS ?, score, "
-                "CASE reason WHEN 'finished' THEN time_ms END "
-                f"FROM games WHERE contest = ? ORDER BY {_BEST_FIRST}",
-                (result.name, result.bot, table.key),
-            ).fetchall()
-            db.execute("COMMIT")
-            place = [row[0] for row in ranked].index(added) + 1
-            *_, best, best_time = next(row for row in ranked if row[1])
-            return Rank(place, len(ranked), best, best_time)
+
+class ScoreStore:
+    """Each method waits `lock_wait` seconds for another process, and raises StoreError."""
+
+    def __init__(self, folder: Path, lock_wait: float = 10) -> None:
+        self.path = folder / "scores.sqlite3"
+        self.unsaved_folder = folder / "unsaved-scores"
+        self._lock_wait = lock_wait
+
+    def upgrade(self) -> None:
+        """Index an older store now if possible, as for a large one that takes seconds."""
+        with suppress(StoreError, OSError):
+            if self.path.exists():
+                self.add_all([])
+            self.add_unsaved()
+
+    def add_all(self, entries: Sequence[Entry]) -> list[Rank]:
+        ranks = []
+        with self._transaction() as db:
+            for entry in entries:
+                db.execute(_INSERT, values := _values(*entry))
+                ranks.append(Rank(*db.execute(ranking.RANK_OF_NEWEST, values).fetchone()))
+        return ranks
+
+    def set_aside(self, entries: Sequence[Entry]) -> bool:
+        """Keep games in a file for `add_unsaved`. Returns whether that worked."""
+        draft = self.unsaved_folder / f"{secrets.token_hex(8)}.draft"
+        try:
+            self.unsaved_folder.mkdir(parents=True, exist_ok=True)
+            draft.write_text(json.dumps([_values(*entry) for entry in entries]))
+            draft.rename(draft.with_suffix(".json"))
+        except OSError:
+            with suppress(OSError):
+                draft.unlink()
+            return False
+        return True
+
+    def add_unsaved(self) -> None:
+        for path in self.unsaved_folder.glob("*.json"):
+            # Another engine may have taken it. One that is damaged is left for a person to see.
+            with suppress(OSError, ValueError):
+                games = json.loads(path.read_bytes())
+                with self._transaction() as db:
+                    db.executemany(_INSERT + _UNLESS_STORED, games)
+                path.unlink()
 
     def best(self, count: int) -> list[tuple[ScoreTable, list[StoredGame]]]:
         """The best games of each table, the most recently played table first."""
@@ -110,8 +150,8 @@ class ScoreStore:
         with self._open("rw") as db:
             if not self._has_tables(db):
                 return []
-            keys = db.execute("SELECT contest FROM games GROUP BY contest ORDER BY max(id) DESC")
-            query = f"SELECT {_COLUMNS} FROM games WHERE contest = ? ORDER BY {_BEST_FIRST} LIMIT ?"
+            keys = db.execute(_TABLES_NEWEST_FIRST)
+            query = f"SELECT {_COLUMNS} FROM games WHERE contest = ? {_BEST} LIMIT ?"
             return [
                 (
                     ScoreTable(**json.loads(key)),
@@ -121,15 +161,37 @@ class ScoreStore:
             ]
 
     @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        """On a store that has its tables and indexes, which are made now if need be."""
+        with self._open("rwc") as db:
+            db.execute("BEGIN IMMEDIATE")
+            statements = [] if self._has_tables(db) else [*_SCHEMA]
+            if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'merit_counts'").fetchone():
+                statements += ranking.SET_UP
+            for statement in statements:
+                db.execute(statement)
+            yield db
+            db.execute("COMMIT")
+
+    @contextmanager
     def _open(self, mode: str) -> Iterator[sqlite3.Connection]:
         try:
             if "c" in mode:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
             uri = f"{self.path.absolute().as_uri()}?mode={mode}"
-            db = sqlite3.connect(uri, timeout=_LOCK_WAIT, isolation_level=None, uri=True)
+            db = sqlite3.connect(uri, timeout=self._lock_wait, isolation_level=None, uri=True)
             with closing(db):
                 yield db
-        except (sqlite3.Error, OSError, ValueError, TypeError, OverflowError) as error:
+        except (
+            sqlite3.Error,
+            OSError,
+            ValueError,
+            TypeError,
+            OverflowError,
+            RecursionError,
+        ) as error:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                raise StoreBusyError(f"another program has locked {self.path}.") from None
             cause = error.strerror if isinstance(error, OSError) else error
             raise StoreError(
                 f"cannot use the scores in {self.path}: {cause}. Nothing in it was changed; "
@@ -141,3 +203,7 @@ class ScoreStore:
         if version > FORMAT:
             raise StoreError(f"{self.path} is from a newer version. Upgrade to use its scores.")
         return bool(version)
+
+
+def _values(table: ScoreTable, game: StoredGame) -> dict[str, object]:
+    return {"contest": table.key, "merit": game.merit, **game._asdict()}

@@ -17,7 +17,9 @@ from tetris_suite.ui.durations import format_duration
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @options.checked("--top", Number(1, 1_000_000, whole=True), 10, "Games to list in each table.")
 def command(as_json: bool, top: int) -> None:
-    tables = ScoreStore(data_folder()).best(top)
+    store = ScoreStore(data_folder())
+    store.add_unsaved()
+    tables = store.best(top)
     if as_json:
         found = [
             {

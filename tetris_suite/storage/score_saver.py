@@ -1,0 +1,132 @@
+"""Saves finished games from a thread, many at a time, and tries again until the store works."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+from tetris_suite.protocol.messages import Rank
+from tetris_suite.storage.replay_folder import ReplayFolder
+from tetris_suite.storage.scores import (
+    ScoreStore,
+    ScoreTable,
+    StoreBusyError,
+    StoredGame,
+    StoreError,
+)
+
+BEST_KEPT = 10
+"""The replays of this many best games of each table are never deleted."""
+
+_RETRY_EVERY = 0.5
+_SET_ASIDE_FROM = 1000
+_MAX_WAITING = 20_000
+_SET_ASIDE_AFTER = 0.8
+
+
+class Finished(NamedTuple):
+    table: ScoreTable
+    game: StoredGame
+    on_rank: Callable[[Rank], None]
+
+
+class ScoreSaver:
+    """It also prunes the replays, as only it knows which belong to the best games."""
+
+    def __init__(
+        self, store: ScoreStore, replays: ReplayFolder, warn: Callable[[str], None]
+    ) -> None:
+        self.waiting: deque[Finished] = deque()
+        self.lost = 0
+        self.store = store
+        self._replays = replays
+        self._warn = warn
+        self._best: set[str | None] = set()
+        self._unsaved_best: dict[str, list[StoredGame]] = {}
+        self._is_failing = self._is_stopping = self._is_set_aside = self._is_finishing = False
+        self._all_saved = threading.Event()
+        self._due = threading.Event()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    def add(self, finished: Finished) -> None:
+        if len(self.waiting) < _MAX_WAITING:
+            self.waiting.append(finished)
+        else:
+            self.lost += 1
+        self.wake()
+
+    def wake(self) -> None:
+        self._due.set()
+
+    def secure(self) -> bool:
+        """Wait a moment for the last games to be saved, or else set them aside, if possible."""
+        self._is_stopping = True
+        self._all_saved.clear()
+        if self.waiting:
+            self._all_saved.wait(_SET_ASIDE_AFTER)
+        unsaved = list(self.waiting.copy())
+        self._is_set_aside = bool(unsaved) and self._set_aside(unsaved)
+        return self._is_set_aside or not unsaved
+
+    def finish(self, seconds: float) -> int:
+        """Try once more, and return how many games are still not in the store."""
+        self._is_finishing = True
+        self.wake()
+        self._thread.join(seconds)
+        return len(self.waiting)
+
+    def _run(self) -> None:
+        self.store.upgrade()
+        is_last = False
+        while not is_last:
+            self._due.wait(_RETRY_EVERY if self._is_failing else None)
+            self._due.clear()
+            is_last = self._is_finishing
+            self._save_and_prune()
+            if self._is_failing and not self._is_stopping:
+                time.sleep(_RETRY_EVERY / 5)
+
+    def _save_and_prune(self) -> None:
+        # A game is queued here before its replay ends, so each of these is about to be saved.
+        ended = self._replays.take_ended()
+        try:
+            self._save()
+            self._is_failing, self._unsaved_best = False, {}
+        except StoreError as error:
+            self._is_failing = True
+            self._on_failure(error)
+        is_locked = is_broken = False
+        try:
+            self._best = {game.replay for _, games in self.store.best(BEST_KEPT) for game in games}
+        except StoreBusyError:
+            is_locked = True
+        except StoreError:
+            is_broken = True
+        keep = self._best | {game.replay for best in self._unsaved_best.values() for game in best}
+        self._replays.prune(ended, keep, only_ours=is_locked, highest=BEST_KEPT * is_broken)
+
+    def _save(self) -> None:
+        if self.waiting and not self._is_set_aside:
+            for rank in self.store.add_all([finished[:2] for finished in self.waiting.copy()]):
+                self.waiting.popleft().on_rank(rank)
+        was_set_aside = self._is_set_aside
+        self.store.add_unsaved()
+        if was_set_aside:
+            self.waiting.clear()
+        if not self.waiting:
+            self._all_saved.set()
+
+    def _on_failure(self, error: StoreError) -> None:
+        self._warn(f"{error} Play goes on, and scores are saved once it works.")
+        unsaved = list(self.waiting.copy())
+        for table, game, _ in unsaved:
+            best = {*self._unsaved_best.get(table.key, ()), game}
+            self._unsaved_best[table.key] = sorted(best, key=lambda g: -g.merit)[:BEST_KEPT]
+        if len(unsaved) >= _SET_ASIDE_FROM and not self._is_stopping and self._set_aside(unsaved):
+            for _ in unsaved:
+                self.waiting.popleft()
+
+    def _set_aside(self, unsaved: list[Finished]) -> bool:
+        return self.store.set_aside([(table, game) for table, game, _ in unsaved])
