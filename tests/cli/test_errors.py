@@ -81,3 +81,14 @@ def test_output_that_cannot_be_written_is_one_line():
     with open("/dev/full", "w") as full:
         result = subprocess.run([*TETRIS, "scores"], stdout=full, stderr=subprocess.PIPE, text=True)
     assert "No space left on device" in error_line(result)
+
+
+@pytest.mark.parametrize(
+    "option",
+    ["play --engine-cmd", "match --player-cmd", "check engine --cmd", "check client --cmd"],
+)
+def test_a_program_option_that_is_given_twice_warns(option):
+    *command, name = option.split()
+    result = tetris(*command, name, "no-such-a {port}", name, "no-such-b {port}")
+    assert f"warning: {name} takes one program" in result.stderr
+    assert "no-such-a" not in result.stderr

@@ -138,8 +138,8 @@ def test_retries_back_off_to_a_limit():
 
 def test_silence_is_noticed_within_ten_seconds():
     heartbeat = liveness.Heartbeat(100)
-    heartbeat.ping(heartbeat.deadline)
-    assert (heartbeat.is_answered, heartbeat.deadline) == (False, 108)
+    heartbeat.ping(heartbeat.ping_at)
+    assert heartbeat.gives_up_at == 108
 
 
 def test_the_console_says_so_and_resumes(start_engine, on_terminal):
@@ -185,3 +185,18 @@ def test_the_console_shows_a_high_round_trip(start_engine, on_terminal):
     with Relay(start_engine(*STILL).port, delay=0.08) as relay:
         shown = on_terminal("ui", "--port", relay.port).wait_for(r"round trip (\d+) ms")
     assert int(shown[1]) >= 160
+
+
+def test_a_stalled_console_says_so_and_its_game_is_paused(start_engine, on_terminal):
+    engine = start_engine(*STILL)
+    watcher = Wire.hello(engine.port, "role=spectator")
+    with Relay(engine.port) as relay:
+        console = on_terminal("ui", "--port", relay.port)
+        console.wait_for("Score")
+        relay.stall()
+        console.wait_for("NO ANSWER")
+        watcher.until(b"phase=paused reason=stalled")
+        relay.flow()
+        console.wait_for("PAUSED.*P resume")
+        console.press("p")
+        watcher.until(b"phase=playing")

@@ -219,3 +219,18 @@ def test_bad_input_gets_one_line(options, cause):
 def test_it_refuses_a_busy_port_and_a_loop(rig):
     for port, cause in [(rig.engine.port, "already in use"), (unused_port(), "the proxy itself")]:
         assert cause in error_line(tetris("proxy", "--port", port, "--to", f"127.0.0.1:{port}"))
+
+
+def test_it_plays_on_and_stops_when_nobody_reads_its_output(rig):
+    rig.start("--trace")
+    client, line = rig.pair(b"LEFT\n")
+    for _ in range(300):  # Far more notes and trace than a pipe holds.
+        line.send(b"\x1b" + b"x" * 1000 + b"\nA01#\n")
+        client.until(b"A01#")
+    rig.process.terminate()
+    assert rig.process.wait(PATIENCE) == 0
+
+
+def test_a_web_request_is_told_so(rig):
+    rig.start()
+    assert b"ERROR not-http" in rig.client(b"GET / HTTP/1.1\r\n\r\n").rest()

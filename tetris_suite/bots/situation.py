@@ -1,7 +1,7 @@
 """A view of the game, in the form that strategies work on."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from tetris_suite import client
@@ -65,7 +65,7 @@ def situation_in(view: client.View) -> Situation:
     return Situation(grid, board, piece, rule, spawns)
 
 
-@cache
+@lru_cache(16)
 def _grid_and_spawns(
     rules: str | None, width: int, height: int
 ) -> tuple[Grid, dict[str, Tetromino]]:

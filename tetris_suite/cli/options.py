@@ -14,6 +14,7 @@ import click
 from tetris_suite.base import sockets
 from tetris_suite.base.setting_types import Choice, Kind, Number, Setting, Switch, Text, spell
 from tetris_suite.base.sockets import DEFAULT_PORT, LOOPBACK, PASSWORD_VARIABLE
+from tetris_suite.cli.output import print_error
 from tetris_suite.rules.settings import GAME_SETTINGS, SEED, Settings
 from tetris_suite.ui.preferences import (
     CONSOLE_SETTINGS,
@@ -179,6 +180,17 @@ def output_option(name: str, about: str) -> Callable[[F], F]:
 
     kind = click.Path(path_type=Path)
     return click.option(name, type=kind, callback=check, metavar="FILE", help=about)
+
+
+def program_option(name: str, about: str, metavar: str = "CMD") -> Callable[[F], F]:
+    """It takes one program. Click would drop all but the last in silence."""
+
+    def last(ctx: click.Context, param: click.Parameter, commands: tuple[str, ...]) -> str | None:
+        if len(commands) > 1:
+            print_error(f"warning: {name} takes one program, so only the last one given is used.")
+        return commands[-1] if commands else None
+
+    return click.option(name, multiple=True, callback=last, metavar=metavar, help=about)
 
 
 def password_option(function: F) -> F:

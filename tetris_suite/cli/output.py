@@ -9,6 +9,8 @@ import click
 from tetris_suite.base.sockets import address_of, format_address
 from tetris_suite.base.text import printable
 
+_LONGEST_LINE = 1000
+
 
 def say(*lines: str) -> None:
     """For lines that are not worth failing over, if the terminal or the pipe has gone."""
@@ -30,4 +32,6 @@ def say_listening(listener: socket.socket) -> None:
 
 def print_error(message: str, last_output: Iterable[str] = ()) -> None:
     for line in (f"tetris: {message}", *(f"  {line}" for line in last_output)):
+        if len(line) > _LONGEST_LINE:  # It quotes a long value. The advice is at its end.
+            line = f"{line[: _LONGEST_LINE // 2]} ... {line[-_LONGEST_LINE // 2 :]}"
         click.echo(printable(line), err=True)

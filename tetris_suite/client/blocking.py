@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 from tetris_suite.base.sockets import DEFAULT_PORT, LOOPBACK, PASSWORD_VARIABLE
 from tetris_suite.client.connection import ClientCore
+from tetris_suite.client.errors import ConnectionLostError
 from tetris_suite.client.liveness import KEEPALIVE
 from tetris_suite.client.states import State
 from tetris_suite.client.transport import Transport
@@ -18,6 +19,9 @@ from tetris_suite.protocol.enums import ROLES, Role
 _FIRST_BYTES_TIME = 1
 _ROOMS_TIME = 5
 _GOODBYE_TIME = 1
+# An engine that has answered a ping before may just be working through a long queue of commands.
+_FIRST_PONG_TIME, _PONG_TIME = 10, 120
+_MAX_ROOMS = 100_000
 
 
 def connect(
@@ -60,7 +64,7 @@ class Client:
         self._transport = wire
         self._core = ClientCore(wire.address, hello, dialect, reconnect, time.monotonic())
         self._on_message = on_message
-        self._rooms: list[m.RoomInfo] = []
+        self._rooms: list[m.RoomInfo] | None = None
         self._await_first_view(_FIRST_BYTES_TIME)
 
     @property
@@ -98,10 +102,14 @@ class Client:
             return self.poll(0)
         core.ping(time.monotonic())
         self._transport.flush(core.outgoing)
-        # On a slow link the next ping is due as soon as this one is answered.
         ours = core.heartbeat.pings
+        end = time.monotonic() + (_PONG_TIME if core.heartbeat.pongs else _FIRST_PONG_TIME)
         while core.heartbeat.pongs < ours and self.view.link == Link.CONNECTED:
-            self._step(None)
+            is_last_look = time.monotonic() >= end
+            self._step(end)
+            if is_last_look and core.heartbeat.pongs < ours:
+                self._transport.close()
+                core.fail_without_pong()
         return self.view
 
     def __iter__(self) -> Iterator[View]:
@@ -115,10 +123,21 @@ class Client:
     def rooms(self) -> list[m.RoomInfo]:
         """The engine's rooms. Empty on a quiz-protocol engine, or one that is silent for 5 s."""
         self._await_first_view(_ROOMS_TIME)
-        self._rooms = []
-        self.send("ROOMS")
-        self.sync()
-        return self._rooms
+        if self._core.state is not State.EXTENDED:
+            return []
+        rooms: list[m.RoomInfo] = []
+        self._rooms = rooms
+        try:
+            self.send("ROOMS")
+            link = self.sync().link
+        finally:
+            self._rooms = None
+        if link != Link.CONNECTED or len(rooms) > _MAX_ROOMS:
+            raise ConnectionLostError(
+                f"the list of rooms from {self._transport.address} is not whole: the engine "
+                "disconnected, listed too many, or did not answer the PING that ends it."
+            )
+        return rooms
 
     def leave(self) -> None:
         """Send BYE and close. From the player this ends the game; `close` only pauses it."""
@@ -169,8 +188,8 @@ class Client:
             data = transport.read(due and max(0, due - time.monotonic()), bool(core.outgoing))
             now = time.monotonic()
             for message in core.receive(data, now) if data else ():
-                if isinstance(message, m.RoomInfo):
-                    self._rooms.append(message)
+                if isinstance(message, m.RoomInfo) and self._rooms is not None:
+                    self._rooms += [message] * (len(self._rooms) <= _MAX_ROOMS)
                 if self._on_message:
                     self._on_message(message)
             core.wake(now)

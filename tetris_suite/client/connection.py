@@ -6,6 +6,7 @@ at `deadline`). After each call it writes `outgoing`, and opens or closes a sock
 """
 
 from dataclasses import replace
+from math import inf
 from typing import Any, NoReturn
 
 from tetris_suite.client.errors import ClientError, ConnectionLostError, RefusedError, no_game
@@ -22,6 +23,9 @@ from tetris_suite.protocol.enums import SEATS
 from tetris_suite.protocol.extended_codec import encode
 
 _WELCOME_TIME = 15
+"""Seconds from the marker to the whole state. A password may be kept waiting for ten."""
+_MAX_UNSENT = 4 * 2**20
+_MAX_SOCKETS_WITHOUT_PONG = 2
 _BEFORE_MARKER = (State.OPENING, State.REOPENING, State.QUIZ)
 
 
@@ -39,6 +43,7 @@ class ClientCore:
         self._reconnects = reconnect
         self._welcome: m.Welcome | None = None
         self._backoff = Backoff(now)
+        self._sockets_without_pong = 0
         self._start_socket(now)
 
     @property
@@ -54,15 +59,20 @@ class ClientCore:
         match self.state:
             case State.OPENING | State.QUIZ:
                 return self._stream.deadline
-            case State.HELLO_SENT:
-                return self.heartbeat.heard_at + _WELCOME_TIME
-            case State.WELCOMED | State.EXTENDED:
-                return self.heartbeat.deadline
+            case State.HELLO_SENT | State.WELCOMED | State.REOPENING:
+                return self._join_by
+            case State.EXTENDED:
+                return min(self.heartbeat.ping_at, self.heartbeat.gives_up_at, self._stalls_at)
             case State.BACKING_OFF:
                 return self._backoff.retry_at
-            case State.REOPENING | State.REJOINING:
-                return self.heartbeat.heard_at + CONNECT_TIME
+            case State.REJOINING:
+                return min(self._join_by, self.heartbeat.heard_at + CONNECT_TIME)
         return None
+
+    @property
+    def _stalls_at(self) -> float:
+        is_watched = self._hello.pause_after and not self.view.stalled
+        return self.heartbeat.stalls_at if is_watched else inf
 
     def wake(self, now: float) -> None:
         if (due := self.deadline) is None or now < due:
@@ -70,17 +80,28 @@ class ClientCore:
         match self.state:
             case State.OPENING | State.QUIZ:
                 self._handle(self._stream.wake(), now)
-            case State.WELCOMED | State.EXTENDED if self.heartbeat.is_answered:
+            case State.HELLO_SENT | State.WELCOMED:
+                due_line = "WELCOME" if self.state is State.HELLO_SENT else "STATUS after WELCOME"
+                self._fail_as_faulty(f"It sent no {due_line} in {_WELCOME_TIME} s.")
+            case State.EXTENDED if now >= self.heartbeat.gives_up_at:
+                self._sockets_without_pong += not self.heartbeat.pongs
+                if self._sockets_without_pong == _MAX_SOCKETS_WITHOUT_PONG:
+                    self.fail_without_pong()
+                self.lost(now)
+            case State.EXTENDED if now >= self._stalls_at:
+                self._show(stalled=True)
+            case State.EXTENDED:
                 self.ping(now)
             case State.BACKING_OFF:
                 self._start_socket(now)
                 self._on(Event.RETRY)
             case _:
-                self.lost(now, "stopped answering")
+                self.lost(now)
 
     def receive(self, data: bytes, now: float) -> list[m.EngineMessage]:
         """Updates `view`. Returns the messages too, as a view shows only the latest state."""
         self.heartbeat.heard_at = now
+        self._show(stalled=False)
         messages = self._stream.receive(data, now)
         self._handle(messages, now)
         return messages
@@ -89,6 +110,8 @@ class ClientCore:
         """A quiz-protocol engine gets only the quiz's words for our role, without fields."""
         if self.view.link not in (Link.CONNECTING, Link.CONNECTED):
             return
+        if len(self.outgoing) > _MAX_UNSENT:
+            self._fail_as_faulty("It has stopped reading.")
         self._reconnects &= command.word != "BYE"
         if self.state not in _BEFORE_MARKER:
             self.outgoing += encode([command])
@@ -99,10 +122,12 @@ class ClientCore:
             self.outgoing += self._stream.output(now)
 
     def ping(self, now: float) -> None:
-        if self.state in (State.WELCOMED, State.EXTENDED):
+        if self.state is State.EXTENDED and len(self.outgoing) > _MAX_UNSENT:
+            self.lost(now)
+        elif self.state is State.EXTENDED:
             self.outgoing += encode([m.Ping(self.heartbeat.ping(now))])
 
-    def lost(self, now: float, how: str = "closed the connection", refused: bool = False) -> None:
+    def lost(self, now: float, refused: bool = False) -> None:
         """The socket has ended, or could not be opened. `refused`: nothing listens there."""
         if self.state is State.OPENING:
             self._handle(self._stream.wake(), now)
@@ -110,7 +135,7 @@ class ClientCore:
             self._backoff = Backoff(now)
         if self.view.link == Link.CONNECTING:
             why = "It may be full, or need a greeting, or be no Tetris engine."
-            self._fail(no_game(f"{self._address} {how} without sending a game. {why}"))
+            self._fail(no_game(f"{self._address} disconnected without sending a game. {why}"))
         elif self.state in (State.QUIZ, State.CLOSED) or not self._reconnects:
             self.close()
         elif self._backoff.failed(now, refused):
@@ -118,6 +143,9 @@ class ClientCore:
         else:
             cause = f"lost the engine at {self._address}, and could not reach it again."
             self._fail(ConnectionLostError(f"{cause} Check that it is running, then join again."))
+
+    def fail_without_pong(self) -> NoReturn:
+        self._fail_as_faulty("It does not answer PING.")
 
     def close(self) -> None:
         self._on(Event.CLOSE)
@@ -131,11 +159,17 @@ class ClientCore:
         self.close()
         raise error
 
+    def _fail_as_faulty(self, why: str) -> NoReturn:
+        if self.state in (State.OPENING, State.REOPENING):
+            self._fail(no_game(f"{self._address} is no Tetris engine. {why}"))
+        self._fail(ConnectionLostError(f"cannot go on with the engine at {self._address}. {why}"))
+
     def _start_socket(self, now: float) -> None:
         self._stream = QuizStream(self._dialect, self._hello.role)
         self._quiz = QuizModel(self._dialect)
         self._extended: ExtendedModel | None = None
-        self.heartbeat = Heartbeat(now)
+        self.heartbeat = Heartbeat(now, self._hello.pause_after)
+        self._join_by = now + CONNECT_TIME
         self.outgoing = bytearray(self._stream.output(now))
 
     def _handle(self, messages: list[m.EngineMessage], now: float) -> None:
@@ -143,16 +177,20 @@ class ClientCore:
         for message in messages:
             match message:
                 case m.Marker():
+                    self._join_by = now + _WELCOME_TIME
                     self._send_hello()
                 case m.Welcome():
                     self._extended, for_model = ExtendedModel(message), []
                     self._on(Event.WELCOME)
+                case m.Error(_, text) if self._stream.has_failed and message is messages[-1]:
+                    self._fail_as_faulty(text)
                 case m.Error("full") if self.state is State.REJOINING:
                     # The connection that we lost may still count against the engine's limit.
                     return self.lost(now)
                 case m.Error(code, text):
                     self._on_error(code, text)
                 case m.Pong(text) if (seconds := self.heartbeat.pong(text)) is not None:
+                    self._sockets_without_pong = 0
                     # To the nearest 10 ms, so that a steady link makes no new views.
                     self._show(round_trip=round(seconds, 2))
                 case _:
@@ -178,8 +216,6 @@ class ClientCore:
         self.outgoing += encode([self._hello, *map(m.Command, words.waiting)])
 
     def _on_error(self, code: str, text: str) -> None:
-        if self.state in _BEFORE_MARKER:
-            self._fail(no_game(f"that is no Tetris engine. {text}"))
         if not self._extended:
             self._fail(RefusedError(code, text))
         self.view = replace(self.view, messages=(text,))

@@ -7,6 +7,7 @@ from tetris_suite.client.view import Link, View
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.enums import Phase
 
+_MAX_PREVIEW = 32
 _SHAPE_OF_GLYPH = {glyph: shape for shape, glyph in m.GLYPHS.items()}
 _FIELD_OF = {m.Offer: "offer", m.Held: "held", m.Seats: "seats", m.Clear: "clear", m.Rank: "rank"}
 
@@ -17,9 +18,8 @@ class ExtendedModel:
     def __init__(self, welcome: m.Welcome) -> None:
         self.welcome = welcome
         self.is_complete = False
-        self._early: list[m.EngineMessage] = []
         self._filled: dict[m.Cell, str] = {}
-        self._blank = View(
+        self._partial = View(
             role=welcome.role,
             link=Link.CONNECTED,
             extended=True,
@@ -34,20 +34,22 @@ class ExtendedModel:
         )
 
     def update(self, view: View, messages: list[m.EngineMessage]) -> View:
-        if not self.is_complete:
-            self._early += messages
-            if not any(isinstance(message, m.Status) for message in messages):
-                return view
-            view, messages = replace(self._blank, messages=view.messages), self._early
-            self.is_complete = True
+        if self.is_complete:
+            return self._updated(view, messages)
+        self._partial = self._updated(replace(self._partial, messages=view.messages), messages)
+        self.is_complete = any(isinstance(message, m.Status) for message in messages)
+        return self._partial if self.is_complete else view
+
+    def _updated(self, view: View, messages: list[m.EngineMessage]) -> View:
         changes: dict[str, Any] = {}
         for message in messages:
             if isinstance(message, m.Diff):
                 self._apply(message, view)
             elif isinstance(message, m.Piece):
-                changes["piece"] = message if message.shape and message.cells else None
+                size = len(message.cells or ())
+                changes["piece"] = message if message.shape and 0 < size <= 4 else None
             elif isinstance(message, m.Next):
-                changes["next"] = message.shapes
+                changes["next"] = message.shapes[:_MAX_PREVIEW]
             elif isinstance(message, m.Status):
                 changes |= self._status_changes(message)
             elif isinstance(message, m.Offer) and len(message.shapes) != 3:

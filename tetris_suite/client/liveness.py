@@ -1,10 +1,17 @@
 """When to ping, when to call a connection dead, and when to try it again. Time is an argument."""
 
+from collections import deque
+from math import inf
+
 CONNECT_TIME = 5
 KEEPALIVE = 4
 """We ask the engine to drop us after twice this many seconds of silence, and do the same."""
 _SILENCE_LIMIT = 2 * KEEPALIVE
 _PING_EVERY = 2
+_PINGS_REMEMBERED = 64
+PAUSE_AFTER = 1.5
+"""A console asks the engine to pause its player's game after this many seconds of silence."""
+_STALL_TIME = 1.2
 
 _FIRST_RETRY, _LONGEST_RETRY = 0.1, 3
 _PATIENCE = 300
@@ -13,36 +20,46 @@ _PATIENCE_IF_REFUSED = 20
 
 
 class Heartbeat:
-    """The pings on one socket."""
+    """The pings on one socket. They go at a steady rate, answered or not."""
 
-    def __init__(self, now: float) -> None:
-        self.heard_at = now
+    def __init__(self, now: float, pause_after: float | None = None) -> None:
+        self.heard_at = self._pinged_at = now
         self.pings = self.pongs = 0
-        self._pinged_at = now
+        self._every = pause_after / 3 if pause_after else _PING_EVERY
+        self._unanswered: deque[float] = deque(maxlen=_PINGS_REMEMBERED)
 
     @property
-    def is_answered(self) -> bool:
-        return self.pongs == self.pings
+    def ping_at(self) -> float:
+        return self._pinged_at + self._every
 
     @property
-    def deadline(self) -> float:
-        """When to ping; or, with a ping unanswered, when to give up."""
-        if self.is_answered:
-            return self._pinged_at + _PING_EVERY
+    def gives_up_at(self) -> float:
         # If this process was suspended, the engine still gets a moment to answer.
-        return max(self.heard_at + _SILENCE_LIMIT, self._pinged_at + _PING_EVERY)
+        return max(self.heard_at + _SILENCE_LIMIT, self._asked_at + _PING_EVERY)
+
+    @property
+    def stalls_at(self) -> float:
+        return max(self.heard_at, self._asked_at) + _STALL_TIME
+
+    @property
+    def _asked_at(self) -> float:
+        return self._unanswered[0] if self._unanswered else inf
 
     def ping(self, now: float) -> str:
         self.pings += 1
         self._pinged_at = now
+        self._unanswered.append(now)
         return str(self.pings)
 
     def pong(self, text: str) -> float | None:
-        """The round trip, if this answers the latest ping."""
-        if text != str(self.pings):
+        """The round trip, if this answers one of our pings."""
+        number = int(text) if text.isascii() and text.isdigit() and len(text) < 19 else 0
+        if not self.pongs < number <= self.pings:
             return None
-        self.pongs = self.pings
-        return self.heard_at - self._pinged_at
+        self.pongs, sent_at = number, None
+        while len(self._unanswered) > self.pings - number:
+            sent_at = self._unanswered.popleft()
+        return None if sent_at is None else self.heard_at - sent_at
 
 
 class Backoff:

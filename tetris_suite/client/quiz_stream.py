@@ -29,6 +29,11 @@ class QuizStream:
         """When to call `wake`, and then `output`."""
         return self._decide_at or self.words.deadline
 
+    @property
+    def has_failed(self) -> bool:
+        """The last message was an Error of the decoder's own, and no more will come."""
+        return self._decoder.has_failed
+
     def receive(self, data: bytes, now: float) -> list[m.EngineMessage]:
         messages = self._decoder.feed(data)
         if messages[:1] == [m.Marker()]:

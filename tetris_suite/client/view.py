@@ -56,6 +56,8 @@ class View:
     """The latest lines of text from the engine, and notes about the connection."""
     round_trip: float | None = None
     """In seconds."""
+    stalled: bool = False
+    """The engine's answer to a ping is overdue. Only a player's console watches for this."""
 
     @property
     def cells(self) -> tuple[m.Cell, ...]:

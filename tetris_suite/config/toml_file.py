@@ -17,6 +17,10 @@ _BARE_WORD = re.compile(
 )
 
 
+_STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*+"?|'[^'\n]*'?|#.*""")
+_MAX_DOTS = 100
+
+
 class ConfigError(TetrisError):
     def __init__(self, path: Path, problem: str) -> None:
         super().__init__(f"{path}: {problem}")
@@ -71,7 +75,7 @@ def _advice(key: str, kinds: Mapping[str, Kind]) -> str:
 
 def _flatten(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
     for key, value in table.items():
-        if isinstance(value, dict) and value:
+        if isinstance(value, dict) and value and prefix.count(".") < _MAX_DOTS:
             yield from _flatten(value, f"{prefix}{key.strip()}.")
         else:
             yield prefix + key.strip(), value
@@ -80,6 +84,10 @@ def _flatten(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[st
 def _parse(path: Path, aliases: Mapping[str, str]) -> dict[str, object]:
     # Pasted text brings no-break spaces, and can bring a second BOM.
     text = read_text(path, "a settings file", 1).lstrip("\ufeff").replace("\xa0", " ")
+    # tomllib's time and memory grow with the square of a dotted key's length.
+    for number, line in enumerate(_STRING_OR_COMMENT.sub("", text).split("\n"), 1):
+        if line.count(".") > _MAX_DOTS:
+            raise ConfigError(path, f"line {number} has over {_MAX_DOTS} dots; no key is so deep")
     try:
         return tomllib.loads(_BARE_WORD.sub(r'\1"\2"\3', text))
     except (ValueError, RecursionError) as error:
@@ -96,6 +104,6 @@ def _clash(text: str, aliases: Mapping[str, str]) -> str | None:
     """TOML lets no table have the name of a key, though an alias may."""
     for alias, key in aliases.items():
         name = re.escape(alias)
-        if re.search(rf"^\s*{name}\s*=.*^\s*\[{name}\]", text, re.M | re.S):
+        if all(re.search(rf"(?m)^[ \t]*+{form}", text) for form in (rf"{name} *=", rf"\[{name}\]")):
             return f"Move {alias} = ... into [{alias}], as {key.rpartition('.')[2]} = ..."
     return None

@@ -1,15 +1,18 @@
 """Reads what an engine sends, in either protocol and any dialect."""
 
+import re
 from enum import Enum, auto
 
 from tetris_suite.base.text import printable_bytes
 from tetris_suite.protocol import diffs
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.diffs import MARKER, RECORD_AFTER_TEXT, WHOLE_RECORDS, decode_diff
-from tetris_suite.protocol.extended_codec import decode_engine_line
+from tetris_suite.protocol.extended_codec import decode_engine_line, decode_welcome
 
 LONGEST_LINE = 16 * 1024
 
+# A quiz-protocol line of text such as "welcome player" may come before it.
+_WELCOME = re.compile(rb"\s*(?i:welcome) +[0-9]|WELCOME( +[a-z]+=|\s*$)")
 _TOO_LONG = m.Error("too-long", f"It sent a line of more than {LONGEST_LINE} bytes.")
 
 
@@ -43,6 +46,10 @@ class EngineDecoder:
             return False
         return bool(WHOLE_RECORDS.match(self._buffer) or RECORD_AFTER_TEXT.search(self._buffer))
 
+    @property
+    def has_failed(self) -> bool:
+        return self._stage is _Stage.FAILED
+
     def likely_erasure(self) -> list[m.EngineMessage]:
         """A last record with no glyph and no line ending to come may have had its blank stripped.
 
@@ -72,9 +79,12 @@ class EngineDecoder:
         *lines, self._buffer = self._buffer.split(b"\n")
         for line in lines:
             if len(line.removesuffix(b"\r")) > LONGEST_LINE:
-                return self._fail(messages)
-            if message := self._read_line(line):
-                messages.append(message)
+                return self._fail(messages, _TOO_LONG)
+            try:
+                if message := self._read_line(line):
+                    messages.append(message)
+            except ValueError as error:
+                return self._fail(messages, m.Error("bad-welcome", f"Its WELCOME has {error}."))
         if self.undecided and len(self._buffer) > LONGEST_LINE:
             self.eol = "none"
         if self._stage is _Stage.AFTER_MARKER:
@@ -82,7 +92,7 @@ class EngineDecoder:
         elif self._stage is _Stage.QUIZ and self.eol == "none":
             messages += self._read_unended_stream()
         if len(self._buffer.removesuffix(b"\r")) > LONGEST_LINE:
-            return self._fail(messages)
+            return self._fail(messages, _TOO_LONG)
         return messages
 
     def _read_line(self, line: bytes) -> m.EngineMessage | None:
@@ -91,12 +101,13 @@ class EngineDecoder:
             if self._learns_eol:
                 self.eol = "lf" if bare == line else "crlf"
             return _quiz_line(bare)
+        if self._stage is _Stage.AFTER_MARKER and _WELCOME.match(bare):
+            # Unlike any other line, it cannot just be ignored if it is malformed.
+            self._stage = _Stage.EXTENDED
+            return decode_welcome(bare)
         message = decode_engine_line(bare)
-        if self._stage is _Stage.AFTER_MARKER:
-            if isinstance(message, m.Welcome):
-                self._stage = _Stage.EXTENDED
-            elif not isinstance(message, m.Error):
-                return _quiz_line(bare)
+        if self._stage is _Stage.AFTER_MARKER and not isinstance(message, m.Error):
+            return _quiz_line(bare)
         return message
 
     def _read_unended_stream(self) -> list[m.EngineMessage]:
@@ -116,9 +127,9 @@ class EngineDecoder:
         self._buffer = self._buffer[match.end() :]
         return [diff]
 
-    def _fail(self, messages: list[m.EngineMessage]) -> list[m.EngineMessage]:
+    def _fail(self, messages: list[m.EngineMessage], error: m.Error) -> list[m.EngineMessage]:
         self._stage = _Stage.FAILED
-        return [*messages, _TOO_LONG]
+        return [*messages, error]
 
 
 def _quiz_line(line: bytes) -> m.Diff | m.TextLine | None:

@@ -53,10 +53,15 @@ def decode_engine_line(line: bytes) -> m.EngineMessage | None:
         return m.Error(code, text)
     try:
         if verb == "WELCOME":
-            return _decode_versioned(m.Welcome, rest)
+            return decode_welcome(line)
         return _decode_fields(_ENGINE_VERBS[verb], rest) if verb in _ENGINE_VERBS else None
     except ValueError:
         return None
+
+
+def decode_welcome(line: bytes) -> m.Welcome:
+    """Raises ValueError, with words that follow "it has"."""
+    return _decode_versioned(m.Welcome, _split(line)[1])
 
 
 def _encode(message: m.ClientMessage | m.EngineMessage) -> bytes:

@@ -9,12 +9,15 @@ from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.client_decoder import ClientDecoder
 from tetris_suite.protocol.dialect import Dialect
 from tetris_suite.protocol.enums import ROLES, Role
+from tetris_suite.protocol.extended_codec import encode
 from tetris_suite.proxy.trace import Trace
 from tetris_suite.proxy.translators import ClientTranslator, EngineTranslator, Messages
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 _READ_SIZE = 4096
+_MAX_EARLY_WORDS = 2000
+"""More than one read can hold. Words pile up only while a client waits for its role."""
 _LARGEST_BACKLOG = 256 * 1024
 # Closing with input unread resets the connection, which can discard what was last sent.
 _LINGER = 1.0
@@ -86,7 +89,10 @@ class ClientLink(TracedSocket):
             if isinstance(message, m.Greeting):
                 self.wanted_role = message.role
             elif isinstance(message, m.Command):
-                self.words.append(message.word)
+                self.words += [message.word] * (len(self.words) < _MAX_EARLY_WORDS)
+            elif isinstance(message, m.Error):
+                self.write(encode([message]))
+                self.has_gone = True
 
     def tell(self, role: Role, messages: Messages) -> None:
         self.write(self._translator.write(role, messages))

@@ -4,9 +4,11 @@ import asyncio
 import signal
 import socket
 from collections.abc import Callable
+from contextlib import closing
 
 from tetris_suite.base import sockets
 from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.log import logging_to_stderr
 from tetris_suite.proxy.router import ProxyConfig, Router
 from tetris_suite.proxy.trace import Trace
 
@@ -15,7 +17,8 @@ def serve(
     listener: socket.socket, config: ProxyConfig, trace: bool, on_ready: Callable[[], None]
 ) -> None:
     _check_address(config, *sockets.address_of(listener))
-    asyncio.run(_serve(listener, Router(config, Trace(trace)), on_ready))
+    with logging_to_stderr(timestamps=False), closing(Trace(trace)) as tracer:
+        asyncio.run(_serve(listener, Router(config, tracer), on_ready))
 
 
 async def _serve(listener: socket.socket, router: Router, on_ready: Callable[[], None]) -> None:

@@ -1,12 +1,11 @@
 """What the proxy prints: its notes, and with --trace every byte that passes."""
 
-import os
 import time
 
+from tetris_suite.base.log import LineWriter
 from tetris_suite.base.text import printable
 
 _ESCAPES = {0x09: r"\t", 0x0A: r"\n", 0x0D: r"\r", 0x20: "␣", 0x5C: r"\\"}
-_STDOUT, _STDERR = 1, 2
 
 
 def visible(data: bytes) -> str:
@@ -15,22 +14,19 @@ def visible(data: bytes) -> str:
 
 class Trace:
     def __init__(self, shows_bytes: bool) -> None:
-        self._shows_bytes = shows_bytes
+        self._stdout = LineWriter(1) if shows_bytes else None
+        self._stderr = LineWriter(2)
         self._start = time.monotonic()
 
     def passed(self, number: int, way: str, data: bytes) -> None:
-        if self._shows_bytes:
+        if self._stdout:
             elapsed = time.monotonic() - self._start
-            _print(_STDOUT, f"{elapsed:8.3f} #{number} {way:<15} {visible(data)}")
+            self._stdout.write(f"{elapsed:8.3f} #{number} {way:<15} {visible(data)}")
 
     def note(self, number: int, text: str) -> None:
-        _print(_STDERR, f"#{number} {printable(text)}")
+        self._stderr.write(f"#{number} {printable(text)}")
 
-
-def _print(descriptor: int, line: str) -> None:
-    data = f"{line}\n".encode()
-    try:
-        while data:
-            data = data[os.write(descriptor, data) :]
-    except OSError:
-        pass  # Whoever was reading has gone, which is no reason to stop the game.
+    def close(self) -> None:
+        self._stderr.close()
+        if self._stdout:
+            self._stdout.close()

@@ -52,7 +52,7 @@ def _common_options(function: options.F) -> options.F:
 
 @command.command("engine")
 @click.argument("address", metavar="[HOST:PORT]", type=_ADDRESS, required=False)
-@click.option("--cmd", metavar="'CMD {port}'", help="Start the engine with this command.")
+@options.program_option("--cmd", "Start the engine with this command.", "'CMD {port}'")
 @_common_options
 def engine(address: tuple[str, int] | None, cmd: str | None, **common: Any) -> None:
     """Test an engine, by playing on it over TCP."""
@@ -67,7 +67,7 @@ def engine(address: tuple[str, int] | None, cmd: str | None, **common: Any) -> N
 
 
 @command.command("client")
-@click.option("--cmd", metavar="'CMD {host} {port}'", help="Start the client, and press its keys.")
+@options.program_option("--cmd", "Start the client, and press its keys.", "'CMD {host} {port}'")
 @click.option("--listen", type=_ADDRESS, help="Wait here for a client that a person types into.")
 @_common_options
 def client(cmd: str | None, listen: tuple[str, int] | None, **common: Any) -> None:

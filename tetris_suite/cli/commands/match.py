@@ -35,9 +35,9 @@ _ERASE_LINE = "\r\x1b[K"
 
 @click.command("match")
 @options.checked("--player", Choice(SKILLS), None, f"Our bot plays.  [default: {NORMAL}]")
-@click.option("--player-cmd", metavar="CMD", help="This program plays. Give it {host} and {port}.")
+@options.program_option("--player-cmd", "This program plays. Give it {host} and {port}.")
 @options.checked("--chooser", Choice(SKILLS), None, "Our bot picks the pieces.  [default: nobody]")
-@click.option("--chooser-cmd", metavar="CMD", help="This program picks the pieces.")
+@options.program_option("--chooser-cmd", "This program picks the pieces.")
 @options.checked("--games", Number(1, 1_000_000, whole=True), 5, "How many games to play.")
 @options.checked("--seed", _SEEDS, None, "The first game's seed; later ones add 1.  [default: any]")
 @options.checked("--max-pieces", Number(1, 10**9, whole=True), 2000, "Stop a game after this many.")

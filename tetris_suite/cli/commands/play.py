@@ -24,9 +24,11 @@ _WARNING = "warning: "
 _BESIDE_WELL = 19
 
 
-def _command_option(part: str) -> click.Option:
-    text = f"Another team's {part}, with {{host}} and {{port}} filled in."
-    return click.Option([f"--{part}-cmd"], metavar="CMD", help=text)
+def _program_options(function: options.F) -> options.F:
+    for part in reversed(("engine", *ROLES)):
+        text = f"Another team's {part}, with {{host}} and {{port}} filled in."
+        function = options.program_option(f"--{part}-cmd", text)(function)
+    return function
 
 
 def _checked_pace(ctx: click.Context, param: click.Parameter, pace: str | None) -> str | None:
@@ -64,6 +66,7 @@ def _checked_pace(ctx: click.Context, param: click.Parameter, pace: str | None) 
 @options.shared(options.GAME, options.CONSOLE, options.DIALECT)
 @options.record_options
 @options.password_option
+@_program_options
 def command(
     player: str | None,
     chooser: str | None,
@@ -131,9 +134,6 @@ def command(
     for line in engine.output(lines=None):
         if _WARNING in line:
             print_error(line[line.index(_WARNING) :])
-
-
-command.params += map(_command_option, ("engine", *ROLES))
 
 
 def _check_seats(
