@@ -28,7 +28,7 @@ def home(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("XDG_", "TETRIS_", "LC_", "TMUX", "PROMPT_TOOLKIT_")):
             monkeypatch.delenv(name)
-    for name in ("NO_COLOR", "COLORTERM", "COLUMNS", "LINES"):
+    for name in ("NO_COLOR", "COLORTERM", "COLUMNS", "LINES", "STY", "TERM_PROGRAM"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USER", "ann")

@@ -4,6 +4,7 @@ import shutil
 import signal
 import sys
 from contextlib import closing
+from unittest import mock
 
 import psutil
 import pytest
@@ -11,7 +12,8 @@ import pytest
 from tests.support.processes import ROOT, STILL, TETRIS, error_line, eventually, tetris
 from tests.support.terminal import Terminal, is_running
 from tests.support.wire import FakeEngine, Wire
-from tetris_suite.launcher.panes import tmux_failure
+from tetris_suite.base.errors import LaunchError
+from tetris_suite.launcher.panes import Panes, tmux_failure
 
 GAME = ("play", "--ascii", "--pieces", "T", *STILL)
 PYTHON = shlex.quote(sys.executable)
@@ -291,3 +293,18 @@ def test_panes_and_their_tmux_end_with_a_killed_launcher(on_terminal, tmp_path):
     assert len(family) == 2
     game.process.kill()
     assert_all_end([*servers, *family])
+
+
+@pytest.mark.parametrize(("facts", "status"), [("1,0,", 0), ("1,,9", -9), ("1,,term", -15)])
+def test_how_a_panes_program_ended(facts, status):
+    assert ending_of_pane(facts)[0] == status
+
+
+def test_a_killed_pane_is_a_failure_on_a_tmux_that_names_no_signal():
+    with pytest.raises(LaunchError, match="the player was killed"):
+        ending_of_pane("1,,")
+
+
+def ending_of_pane(facts):
+    panes = mock.Mock(_ids={"player": "%1"}, _run=lambda command: facts)
+    return Panes.ending(panes, "player")

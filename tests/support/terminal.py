@@ -9,6 +9,7 @@ import struct
 import subprocess
 import termios
 import time
+import tty
 
 import psutil
 import pyte
@@ -97,6 +98,11 @@ class Terminal:
 
     def press(self, keys):
         os.write(self._master, keys.encode())
+
+    def unread_input(self):
+        """What the next program on this terminal would be given."""
+        tty.setraw(self._slave, termios.TCSANOW)
+        return os.read(self._slave, 4096) if select.select([self._slave], [], [], 0)[0] else b""
 
     def resize(self, columns, rows):
         self.screen.resize(rows, columns)

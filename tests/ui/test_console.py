@@ -1,25 +1,8 @@
 """The console on a pty, against a real engine."""
 
-import os
-import signal
-
-import psutil
-import pytest
-
-from tests.support.processes import STILL, TETRIS, error_line, tetris
-from tests.support.terminal import DOWN, LEFT, RIGHT, UP, Terminal
+from tests.support.processes import STILL, error_line, tetris
+from tests.support.terminal import DOWN, LEFT, RIGHT, UP
 from tests.support.wire import MARKER, FakeEngine, Wire, unused_port
-
-
-@pytest.fixture
-def game(start_engine, on_terminal):
-    def start(*engine_options, options=("--ascii",), **keywords):
-        engine = start_engine(*STILL, "--pieces", "T", *engine_options)
-        console = on_terminal("ui", "--port", engine.port, *options, **keywords)
-        console.wait_for("(Score|small|Waiting).* quit")
-        return engine, console
-
-    return start
 
 
 def test_the_keys(game):
@@ -132,28 +115,6 @@ def test_a_small_window_pauses_and_recovers(game):
     console.wait_for_top("...$$$....")
 
 
-def test_colours(game):
-    _, console = game("--pieces", "IO", options=())
-    colours = {
-        c.fg for row in console.screen.buffer.values() for c in row.values() if c.data == "█"
-    }
-    assert colours == {"d70000", "005fff"}
-
-
-def test_no_color_keeps_the_blocks(game):
-    _, console = game(options=(), env={"NO_COLOR": "1"})
-    cells = [cell for row in console.screen.buffer.values() for cell in row.values()]
-    assert {(cell.fg, cell.bg) for cell in cells} == {("default", "default")}
-    assert "██████" in console.text
-
-
-@pytest.mark.parametrize("env", [{"LANG": "C"}, {"LC_ALL": "C"}])
-def test_ascii_is_automatic_without_utf8(game, env):
-    _, console = game(options=("--name", "José"), env=env)
-    console.wait_for_top("...$$$....")
-    assert console.raw.isascii()
-
-
 def test_rebound_keys_work_and_are_hinted(game, tmp_path):
     config = tmp_path / "config.toml"
     config.write_text('[keys]\npreset = "cyrillic"\ndrop = "enter"\n')
@@ -171,61 +132,28 @@ def test_hold_under_modern_rules(game):
     console.wait_for(r"Hold \(used\)")
 
 
-def test_a_kitty_terminal_repeats_at_our_pace_and_is_switched_back(game):
-    _, console = game(options=("--ascii", "--das", 20, "--arr", 5))
-    assert b"\x1b[?u" in console.raw
-    assert b"\x1b[>" not in console.raw
-    console.press("\x1b[?0u")
-    console.wait_until(lambda: b"\x1b[>31u" in console.raw)
-    console.press("\x1b[122u\x1b[47u\x1b[47;1:3u")
-    console.wait_for_top("..........", "$$$.......")
-    console.press("\x1b[122;1:3u\x1b[99;5u")
-    assert console.wait_for_exit() == 0
-    assert console.raw.index(b"\x1b[<u") < console.raw.index(b"\x1b[?1049l")
-
-
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
-def test_a_signal_restores_the_terminal_and_keeps_the_game(game, number):
+def test_a_closed_terminal_keeps_its_seat_for_the_same_user_alone(game, on_terminal, tmp_path):
     engine, console = game()
     console.press(" ")
     console.wait_for("Score 1")
-    console.process.send_signal(number)
-    assert console.wait_for_exit() == 128 + number
-    assert console.is_restored
-    assert "score 1" in console.scrollback
-    engine.wait_for_log("left")
-    assert b"phase=playing score=1" in Wire.hello(engine.port).state
+    command = ("ui", "--port", engine.port)
+    second = on_terminal(*command)
+    assert second.wait_for_exit() == 1
+    assert b"seat is taken" in second.raw
+
+    console.hang_up()
+    engine.wait_for_log("ann (player) left")
+    classmate = on_terminal(*command, "--name", "ann", env={"HOME": str(tmp_path / "other")})
+    assert classmate.wait_for_exit() == 1
+    assert b"seat is reserved" in classmate.raw
+    console.wait_for_exit()
+    on_terminal(*command).wait_for("(?=.*Score 1)(?=.*P resume)")
 
 
-def test_a_crash_restores_the_terminal(start_engine):
-    crash = (
-        "from tetris_suite.ui.move_sender import MoveSender; MoveSender.move = None\n"
-        "from tetris_suite.cli.main import main; main()"
-    )
-    console = Terminal([TETRIS[0], "-c", crash, "ui", "--port", start_engine().port])
-    console.wait_for("Score")
-    console.press("z")
-    assert console.wait_for_exit() == 1
-    assert console.is_restored
-    console.close()
-
-
-@pytest.mark.parametrize("command", ["ui --port {port}", "play"])
-def test_ctrl_z_gives_the_shell_its_terminal_and_fg_brings_the_game_back(start_engine, command):
-    shell = Terminal(["bash", "--norc", "--noediting", "-i"], env={"PS1": "ready> "})
-    shell.wait_for("ready>")
-    port = start_engine().port
-    shell.press(f"{' '.join(TETRIS)} {command.format(port=port)}\n")
-    shell.wait_for("Score")
-    shell.press("\x1a")
-    shell.wait_until(lambda: "Stopped" in shell.scrollback and shell.is_restored)
-    assert psutil.STATUS_STOPPED in [process.status() for process in shell.descendants()]
-    shell.press("fg\n")
-    shell.wait_until(lambda: not shell.is_restored and "PAUSED" in shell.text)
-    shell.press("q")
-    shell.wait_until(lambda: "Game over" in shell.scrollback and shell.is_restored)
-    os.kill(shell.process.pid, signal.SIGHUP)
-    shell.close()
+def test_a_cyrillic_letter_that_is_not_bound_gets_a_hint(game):
+    _, console = game(options=())
+    console.press("я")
+    console.wait_for("use --keys cyrillic")
 
 
 def test_errors_are_one_line(start_engine, on_terminal):

@@ -2,16 +2,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tetris_suite.ui.keyboard import FOCUS_LOST, Key, Keyboard
+from tetris_suite.ui.keyboard import Key, Keyboard
 
-KITTY = "\x1b[?0u"
+KITTY = "\x1b[?31u"
 
 
 def keys(text):
     """The same, whole and byte by byte."""
     data, keyboard = text.encode(), Keyboard()
-    whole = Keyboard().feed(data)
-    assert [key for byte in data for key in keyboard.feed(bytes([byte]))] == whole
+    whole = Keyboard().feed(data, 0)
+    assert [key for byte in data for key in keyboard.feed(bytes([byte]), 0)] == whole
     return whole
 
 
@@ -43,10 +43,10 @@ def test_unknown_sequences_do_nothing(sequence):
 
 def test_a_lone_escape_is_a_key_once_nothing_follows():
     keyboard = Keyboard()
-    assert keyboard.feed(b"\x1b") == []
-    assert keyboard.timeout == 0.05
-    assert keyboard.flush_partial() == [Key("escape")]
-    assert keyboard.timeout is None
+    assert keyboard.feed(b"\x1b", 0) == []
+    assert keyboard.deadline == 0.05
+    assert keyboard.wake(0.05) == [Key("escape")]
+    assert keyboard.deadline is None
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,8 @@ def test_a_lone_escape_is_a_key_once_nothing_follows():
         ("\x1b[99;5u", Key("c-c", "press", "99u")),
         ("\x1b[1089::99;5u", Key("c-c", "press", "1089u")),
         ("\x1b[57400;129u", Key("1", "press", "57400u")),
-        ("\x1b[O", Key(FOCUS_LOST)),
+        ("\x1b[1103::122u", Key("я", "press", "1103u", "z")),
+        ("\x1b[97::113u", Key("a", "press", "97u")),
     ],
 )
 def test_kitty_keys(sequence, key):
@@ -73,8 +74,52 @@ def test_kitty_modifiers_and_their_chords_are_no_keys():
     assert keys(KITTY + "\x1b[57441;2u\x1b[113;3u\x1b[105;5u") == []
 
 
-def test_a_terminal_without_releases_is_not_trusted_to_send_them():
-    assert keys("\x1b[?1u\x1b[122u") == [Key("z")]
+@pytest.mark.parametrize("flags", [0, 1, 29])
+def test_a_terminal_without_releases_is_not_trusted_to_send_them(flags):
+    assert keys(f"\x1b[?{flags}u\x1b[122u\x1b[D") == [Key("z"), Key("left")]
+
+
+def test_a_press_of_a_key_that_is_down_is_a_repeat():
+    read = keys(KITTY + "\x1b[32;;32u" * 3 + "\x1b[32;1:3u\x1b[32;;32u")
+    assert [key.kind for key in read] == ["press", "repeat", "repeat", "release", "press"]
+
+
+@pytest.mark.parametrize("ending", ["\x1b[63;2:3u", "\x1b[47;5:3u", "\x1b[O"])
+def test_a_key_is_released_whatever_the_modifiers_or_the_focus(ending):
+    released = [key.physical for key in keys(f"{KITTY}\x1b[47u{ending}") if key.kind == "release"]
+    assert "47u" in released
+
+
+def test_a_key_whose_release_is_lost_does_not_stick():
+    keyboard = Keyboard()
+    keyboard.feed(f"{KITTY}\x1b[122u".encode(), 0)
+    keyboard.feed(b"\x1b[122;1:2u", 2)
+    assert keyboard.wake(4.9) == []
+    assert keyboard.wake(keyboard.deadline) == [Key("", "release", "122u")]
+
+
+@pytest.mark.parametrize("chord", "X]P^_[O(q1")
+@pytest.mark.parametrize("gap", [0.01, 0.2, 5])
+def test_an_alt_chord_costs_one_key_at_most(chord, gap):
+    keyboard = Keyboard()
+    assert keyboard.feed(f"\x1b{chord}".encode(), 0) == []
+    read = [key.name for n, c in enumerate("zx/z", 1) for key in keyboard.feed(c.encode(), n * gap)]
+    assert read[-3:] == ["x", "/", "z"]
+
+
+@pytest.mark.parametrize(
+    "sequence", ["\x1b[123;1z", "\x1b[?1;2c", "\x1b]11;rgb:1/2/3\x07", "\x1b[200~q 1\x1b[201~"]
+)
+@pytest.mark.parametrize("gap", [0.02, 0.3, 1.5])
+def test_no_part_of_a_sequence_is_a_key_however_the_link_splits_it(sequence, gap):
+    for cut in range(1, len(sequence)):
+        keyboard, data = Keyboard(), sequence.encode()
+        read = (
+            keyboard.feed(data[:cut], 0)
+            + keyboard.wake(gap)
+            + keyboard.feed(data[cut:] + b"z", gap)
+        )
+        assert [key.name for key in read if key.name != "escape"] == ["z"], cut
 
 
 @given(
@@ -82,8 +127,6 @@ def test_a_terminal_without_releases_is_not_trusted_to_send_them():
 )
 def test_any_input_is_read_without_fault(parts):
     keyboard = Keyboard()
-    read = [
-        key for part in parts for key in keyboard.feed(part.encode())
-    ] + keyboard.flush_partial()
+    read = [key for part in parts for key in keyboard.feed(part.encode(), 0)] + keyboard.wake(60)
     assert all(key.name.isprintable() for key in read)
-    assert [key.name for key in keyboard.feed(b"x")] == ["x"]
+    assert [key.name for key in keyboard.feed(b"x", 60)] == ["x"]

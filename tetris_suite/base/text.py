@@ -1,11 +1,24 @@
 """Replaces control characters, so that text from others cannot drive a terminal or a log."""
 
+import re
+
+# The joiners of emoji and of scripts such as Persian, the tags of a flag such as Scotland's, and
+# emoji that are newer than Python's tables.
+_SPELLING = re.compile(
+    r"(?<=[^\x00-\x7f\u200c\u200d])[\u200c\u200d]"
+    r"|(?<=\U0001f3f4)[\U000e0061-\U000e007a]{1,7}\U000e007f|[\U0001f300-\U0001faff]"
+)
+
 
 def printable(text: str) -> str:
-    """The text with `?` for each control, format or unassigned character."""
+    """The text with `?` for each control, format or unassigned character that is not spelling."""
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() else " " if c in "\t\xa0\u3000" else "?" for c in text)
+    spelling = {at for match in _SPELLING.finditer(text) for at in range(*match.span())}
+    return "".join(
+        c if c.isprintable() or at in spelling else " " if c in "\t\xa0\u3000" else "?"
+        for at, c in enumerate(text)
+    )
 
 
 def printable_bytes(data: bytes) -> str:

@@ -30,6 +30,8 @@ class Child:
         self.pid = process.pid
         self.status: int | None = None
         """The exit status, or minus the signal that killed it. None while it runs."""
+        self.stopped_by: int | None = None
+        """The signal of its last stop."""
         self._process = process
         self._tail = b""
         self._reader = threading.Thread(target=self._read, args=(output,), daemon=True)
@@ -62,6 +64,7 @@ class Child:
 
     def _wait(self, on_change: Callable[["Child"], None]) -> None:
         while os.WIFSTOPPED(status := os.waitpid(self.pid, os.WUNTRACED)[1]):
+            self.stopped_by = os.WSTOPSIG(status)
             on_change(self)
         self.status = self._process.returncode = os.waitstatus_to_exitcode(status)
         on_change(self)

@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import subprocess
+import time
 from collections.abc import Sequence
 
 from tetris_suite.base.errors import LaunchError
@@ -66,15 +67,26 @@ class Panes:
 
     def ending(self, name: str) -> tuple[int, list[str]] | None:
         """The exit status and the last lines of this pane's program, if it has ended."""
-        self.nudge()
         pane = self._ids[name]
         facts = "#{pane_dead},#{pane_dead_status},#{pane_dead_signal}"
-        dead, status, killer = self._run(["display", "-p", "-t", pane, facts]).strip().split(",")
-        if dead != "1":
-            return None
+        # A pane can be dead a moment before its status is known.
+        for _ in range(10):
+            self.nudge()
+            dead, status, killer = (
+                self._run(["display", "-p", "-t", pane, facts]).strip().split(",")
+            )
+            if dead != "1":
+                return None
+            if status or killer:
+                break
+            time.sleep(0.05)
+        else:  # Before 3.3, tmux does not say which signal.
+            raise LaunchError(f"the {name} was killed by a signal. Start again to go on.")
         text = self._run(["capture-pane", "-p", "-J", "-S", "-50", "-t", pane])
         lines = [line for line in plain_lines(text.encode()) if "Pane is dead" not in line]
-        return -int(killer) if killer.isdigit() else int(status or 0), lines[-12:]
+        # Where the C library has names for signals, as on macOS, tmux gives one.
+        number = int(killer) if killer.isdigit() else getattr(signal, f"SIG{killer.upper()}", 9)
+        return int(status) if status else -number, lines[-12:]
 
     def close(self) -> None:
         with contextlib.suppress(LaunchError):  # With -E, tmux does not announce it.

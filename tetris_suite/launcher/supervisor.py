@@ -96,6 +96,7 @@ class Supervisor:
             foreground.take_back(None, reset_screen=False)
             raise
         self._foreground = foreground, child
+        foreground.on_continue = lambda: self._changes.put(child)
         self._children.append(child)
         return child
 
@@ -117,7 +118,8 @@ class Supervisor:
             if child.status is not None:
                 return child
             if self._foreground and child is self._foreground[1]:
-                self._foreground[0].suspend_with(child.pid)
+                stopped_by, child.stopped_by = child.stopped_by, None
+                self._foreground[0].keep_up_with(child.pid, stopped_by)
 
     def close(self) -> None:
         # Last in, first out: clients then see no engine vanish.

@@ -13,7 +13,7 @@ from tetris_suite.rules.settings import SECOND
 from tetris_suite.ui.bindings import Bindings
 from tetris_suite.ui.durations import format_duration
 from tetris_suite.ui.effects import Effects
-from tetris_suite.ui.keyboard import RELEASE
+from tetris_suite.ui.keyboard import RELEASE, REPEAT
 from tetris_suite.ui.layout import Layout
 from tetris_suite.ui.scene import Hint, Notice, Page, Scene
 from tetris_suite.ui.style import Style
@@ -30,6 +30,7 @@ _KEYS = (
     Hint((", .",), "step"),
     Hint(("0-9",), "jump"),
 )
+_REPEATING_KEYS = ("left", "right", "up", "down", ",", ".")
 _MORE_KEYS = (Hint(("home",), "start"), Hint(("end",), "end"))
 
 
@@ -43,6 +44,7 @@ class Viewer:
         # Some presets have a second key for help, which is the one that steps back here.
         self._help = Hint(tuple(bindings["help"][:1]), "help")
         self._pause_keys = ("space", *bindings["pause"])
+        self._bound_keys = {*self._pause_keys, *self._quit.keys, *self._help.keys, *",.+=-"}
         self._speed = _SPEEDS.index(1)
         self._paused = self._shows_help = False
         self.seek(0)
@@ -57,7 +59,10 @@ class Viewer:
                 # Time for which this process was stopped does not count.
                 passed = min(time.monotonic() - before, (wait or 0) + 1) * _SPEEDS[self._speed]
                 self._play_to(self._position + round(passed * SECOND))
-            for name in (key.name for key in keys if key.kind != RELEASE):
+            for key in keys:
+                name = key.name if key.name in self._bound_keys else key.base or key.name
+                if key.kind == RELEASE or (key.kind == REPEAT and name not in _REPEATING_KEYS):
+                    continue
                 if name in (*self._quit.keys, "c-c"):
                     return
                 if name == SUSPEND:

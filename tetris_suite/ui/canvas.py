@@ -13,9 +13,19 @@ Span = tuple[str, str]
 """A style and some text."""
 Line = Sequence[Span]
 Row = list[Span]
-"""One span for each column. A wide character is followed by one with no text."""
+"""One span for each column. A wide character is followed by spans with no text."""
 
 EMPTY: Span = ("", " ")
+JOINED = " class:joined"
+"""Ends the style of characters that are drawn as one. Terminals disagree on how wide that is."""
+_MAX_JOINED = 16
+_wide_classes = {"W", "F"}
+
+
+def widen_ambiguous_characters() -> None:
+    """For a terminal that draws Unicode's "East Asian ambiguous" characters two columns wide."""
+    _wide_classes.add("A")
+    _columns_of.cache_clear()
 
 
 def columns(line: Line) -> Row:
@@ -25,12 +35,24 @@ def columns(line: Line) -> Row:
 @lru_cache(maxsize=2048)
 def _columns_of(span: Span) -> tuple[Span, ...]:
     style, text = span
-    # Terminals disagree on what has no width, so that is left out.
-    return tuple(
-        column
-        for character in unicodedata.normalize("NFC", printable(text))
-        for column in [(style, character), (style, "")][: get_cwidth(character)]
-    )
+    groups: list[str] = []
+    for character in unicodedata.normalize("NFC", printable(text)):
+        if _width(character) and not (groups and groups[-1].endswith("\u200d")):
+            groups.append(character)
+        elif groups and len(groups[-1]) < _MAX_JOINED:
+            groups[-1] += character
+    row: Row = []
+    for group in groups:
+        # It gets the most room that any terminal needs. U+FE0F can widen a narrow symbol.
+        width = max(sum(map(_width, group)), 2 * ("\ufe0f" in group))
+        own = style + JOINED * (len(group) > 1)
+        row += [(own, group), *[(own, "")] * (width - 1)]
+    return tuple(row)
+
+
+def _width(character: str) -> int:
+    width = get_cwidth(character)
+    return 2 if width and unicodedata.east_asian_width(character) in _wide_classes else width
 
 
 def width_of(line: Line) -> int:
@@ -39,9 +61,19 @@ def width_of(line: Line) -> int:
 
 def clipped(line: Line, width: int) -> Row:
     row = columns(line)
-    if len(row) > width > 0 and not row[width][1]:
-        row[width - 1] = EMPTY
+    _erase_character_across(row, width)
     return row[: max(0, width)]
+
+
+def _erase_character_across(row: Row, edge: int) -> None:
+    """Part of a wide character cannot be shown, so blank any that this edge would cut."""
+    if 0 < edge < len(row) and not row[edge][1]:
+        start, end = edge, edge
+        while not row[start][1]:
+            start -= 1
+        while end < len(row) and not row[end][1]:
+            end += 1
+        row[start:end] = [EMPTY] * (end - start)
 
 
 def centred(line: Line, width: int) -> Line:
@@ -51,7 +83,7 @@ def centred(line: Line, width: int) -> Line:
 def wrapped(text: str, width: int) -> list[str]:
     lines: list[str] = []
     for word in text.split():
-        if lines and get_cwidth(f"{lines[-1]} {word}") <= width:
+        if lines and width_of([("", f"{lines[-1]} {word}")]) <= width:
             lines[-1] += f" {word}"
         else:
             lines.append(word)
@@ -82,9 +114,6 @@ class Canvas:
         if not (spans and 0 <= y < self.height and x >= 0 and end <= self.width):
             return
         row = self.rows[y] = self.rows[y].copy()
-        # Half of a wide character cannot stay.
-        if not row[x][1]:
-            row[x - 1] = EMPTY
-        if end < self.width and not row[end][1]:
-            row[end] = EMPTY
+        _erase_character_across(row, x)
+        _erase_character_across(row, end)
         row[x:end] = spans

@@ -2,6 +2,7 @@
 
 import math
 import time
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,15 +13,15 @@ from tetris_suite.protocol.messages import MAIN_ROOM
 from tetris_suite.ui import layout
 from tetris_suite.ui.effects import Effects
 from tetris_suite.ui.invitations import Invitations
-from tetris_suite.ui.keyboard import FOCUS_LOST, RELEASE, REPEAT, Key
+from tetris_suite.ui.keyboard import RELEASE, REPEAT, Key
 from tetris_suite.ui.move_sender import MOVES, MoveSender
 from tetris_suite.ui.pausing import Pausing
 from tetris_suite.ui.preferences import Preferences
 from tetris_suite.ui.repeat import HoldDetector
 from tetris_suite.ui.scene import Scene
 from tetris_suite.ui.style import Style
-from tetris_suite.ui.terminal import SUSPEND, Terminal
-from tetris_suite.ui.wording import PICK_ACTIONS, Wording
+from tetris_suite.ui.terminal import CONTINUED, SUSPEND, Terminal
+from tetris_suite.ui.wording import CYRILLIC_HINT, PICK_ACTIONS, Wording
 
 _YES = ("y", "н")  # One key, on Latin and on Cyrillic keyboards.
 _EXIT_DELAY = 3.0
@@ -56,7 +57,8 @@ class Console:
         self._dialog: str | None = None
         self._pausing = Pausing(self._main)
         self._closes_at: float | None = None
-        self._has_quit = False
+        self._has_quit = self._wrong_layout = False
+        self._has_cyrillic_keys = preferences.keys == "cyrillic"
 
     def open_help(self) -> None:
         if not self._is_side_pane:
@@ -72,7 +74,8 @@ class Console:
                 if now >= self._closes_at:
                     return
             # A key by itself changes nothing on the screen: the engine's answer will.
-            state = self._main.view, self._clients[-1].view, self._dialog, terminal.epoch
+            views = self._main.view, self._clients[-1].view
+            state = views, self._dialog, self._wrong_layout, terminal.epoch
             if state != shown or now >= (self._effects.deadline or math.inf):
                 scene = self._effects.apply(self._scene(), now)
                 terminal.show(self._layout.draw(scene, terminal.size))
@@ -133,6 +136,7 @@ class Console:
             wording.keys(actions),
             wording.hints(actions),
             wording.pick_keys() if is_chooser or watches_a_chooser else None,
+            notes=(CYRILLIC_HINT,) * self._wrong_layout,
             notice=(
                 wording.restart_question()
                 if self._dialog == "restart"
@@ -151,20 +155,22 @@ class Console:
 
     def _on_key(self, key: Key, terminal: Terminal) -> None:
         now, repeater = time.monotonic(), self._moves.repeater
-        if key.name == FOCUS_LOST:
-            repeater.release_all()
-        elif key.kind == RELEASE:
+        if key.kind == RELEASE:
             repeater.release(key.physical or "", now)
-        elif key.name == SUSPEND and not self._is_side_pane:
+        elif key.name in (SUSPEND, CONTINUED) and not self._is_side_pane:
             repeater.release_all()
             if self._main.view.role == Role.PLAYER:
                 self._main.send("PAUSE")
-            terminal.suspend()
+            if key.name == SUSPEND:
+                terminal.suspend()
         elif key.name == "c-c":
             self._has_quit = not self._is_side_pane
         elif not self._has_quit:
-            action = self._action_of.get(key.name)
-            is_repeat = key.kind == REPEAT if key.physical else self._holds.is_repeat(key.name, now)
+            action = self._action_of.get(key.name) or self._action_of.get(key.base or "")
+            is_cyrillic = "CYRILLIC" in unicodedata.name(key.name[0], "")
+            self._wrong_layout = is_cyrillic and not (action or key.base or self._has_cyrillic_keys)
+            is_repeat = key.kind == REPEAT
+            is_repeat |= not key.physical and self._holds.is_repeat(key.name, now)
             self._act(action if action in self._actions() else None, key, is_repeat, now)
 
     def _act(self, action: str | None, key: Key, is_repeat: bool, now: float) -> None:
@@ -191,6 +197,6 @@ class Console:
         if self._dialog == "restart":
             if action == "restart":
                 return  # A held key must not answer its own question.
-            if key.name in _YES:
+            if key.name in _YES or key.base in _YES:
                 self._main.send("RESTART")
         self._dialog = None

@@ -51,7 +51,7 @@ class Effects:
         return scene._replace(milliseconds=time, flash=flash, notes=notes, is_urgent=is_slow)
 
     def _notice_changes(self, view: View, now: float) -> None:
-        if view.link == Link.CONNECTED or view.status is not self._status:
+        if (view.link == Link.CONNECTED and not view.stalled) or view.status is not self._status:
             self._connected_at = now
         if view.status is not self._status:
             self._status, self._status_at = view.status, now

@@ -11,22 +11,12 @@ from typing import NamedTuple
 from prompt_toolkit.input.ansi_escape_sequences import ANSI_SEQUENCES
 from prompt_toolkit.keys import Keys
 
-PRESS, REPEAT, RELEASE = "press", "repeat", "release"
-FOCUS_LOST = "focus-lost"
+from tetris_suite.ui.escape_splitter import EscapeSplitter
 
-_PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
-_SEQUENCE = re.compile(
-    r"""\x1b+(?:
-        \[\[[A-E] | \[M... | \[[0-9]+\$(?!y) | \[(?![\[M])[0-?]*[ -/]*[@-~] | O[0-9;]*[@-~]
-        | [\]P_^X][^\x07\x1b\x03]*(?:\x07|\x1b\\) | [ -/]+[0-~] | N. | [^\[\]ONP_^X -/\x1b\x03]
-    )""",
-    re.VERBOSE | re.DOTALL,
-)
-_UNFINISHED = re.compile(
-    r"\x1b+(?:\[\[|\[M.{0,2}|\[[0-?]*[ -/]*|O[0-9;]*|N|[ -/]+|[\]P_^X][^\x07\x1b\x03]*\x1b?)?\Z",
-    re.DOTALL,
-)
-_BROKEN = re.compile(r"\x1b+(?:\[\[|\[[0-?]*[ -/]*|O[0-9;]*|[ -/]+|[\]P_^X][^\x07\x1b\x03]*)?")
+PRESS, REPEAT, RELEASE = "press", "repeat", "release"
+
+_CURSOR_REPORT = re.compile(r"\x1b\[[0-9]+;([0-9]{1,9})R")
+_FOCUS_LOST = "\x1b[O"
 _KITTY_FLAGS = re.compile(r"\x1b\[\?([0-9]{1,9})u")
 _KITTY_KEY = re.compile(
     r"\x1b\[(?P<code>[0-9]{0,7})(?::(?P<shifted>[0-9]{0,7}))?(?::(?P<base>[0-9]{0,7}))?"
@@ -52,7 +42,9 @@ _KEYPAD = {
     **dict(enumerate(("left", "right", "up", "down"), 57417)),
     **dict(enumerate((".", "/", "*", "-", "+", "enter"), 57409)),
 }
-_ESCAPE_WAIT, _SEQUENCE_WAIT, _PASTE_WAIT = 0.05, 0.5, 2.0
+_REPORTS_RELEASES = 2
+# A release can get lost. A key that is really down repeats, until another key is pressed.
+_DOWN_IN_SILENCE, _DOWN_AT_MOST = 3.0, 10.0
 
 
 class Key(NamedTuple):
@@ -60,92 +52,114 @@ class Key(NamedTuple):
     kind: str = PRESS
     physical: str | None = None
     """Identifies the key whatever the shift state. None if its release will not be reported."""
+    base: str | None = None
+    """The same key's name on a US keyboard, for layouts such as Cyrillic."""
 
 
 class Keyboard:
     def __init__(self, encoding: str = "utf-8") -> None:
         self.kitty_flags: int | None = None
         """The terminal's last answer about the kitty keyboard protocol."""
+        self.cursor_column: int | None = None
+        """The terminal's first report of the cursor's position."""
+        self.down: dict[str, float] = {}
+        """The physical keys that are down, with the time of each one's last press or repeat."""
         self._decoder = codecs.getincrementaldecoder(encoding)(errors="ignore")
-        self._pending = ""
-        self._in_paste = False
+        self._splitter = EscapeSplitter()
 
     @property
-    def timeout(self) -> float | None:
-        """After this many seconds with no input, call `flush_partial`."""
-        if self._in_paste:
-            return _PASTE_WAIT
-        if not self._pending:
-            return None
-        return _ESCAPE_WAIT if self._pending == "\x1b" else _SEQUENCE_WAIT
+    def deadline(self) -> float | None:
+        """When to call `wake`."""
+        times = [*map(self._released_by, self.down), self._splitter.deadline]
+        return min((time for time in times if time is not None), default=None)
 
-    def flush_partial(self) -> list[Key]:
-        was_escape = not self._in_paste and set(self._pending) == {"\x1b"}
-        self._pending, self._in_paste = "", False
-        return [Key("escape")] if was_escape else []
+    def wake(self, now: float) -> list[Key]:
+        keys = self._release([key for key in self.down if self._released_by(key) <= now])
+        # With the kitty protocol on, the Escape key has a sequence of its own.
+        return keys + [Key("escape")] * (self._splitter.wake(now) and not self.kitty_flags)
 
-    def feed(self, data: bytes) -> list[Key]:
-        text, at = self._pending + self._decoder.decode(data), 0
-        keys: list[Key | None] = []
-        while at < len(text):
-            if self._in_paste:
-                end = text.find(_PASTE_END, at)
-                if end < 0:
-                    at = max(at, len(text) - len(_PASTE_END))
-                    break
-                at, self._in_paste = end + len(_PASTE_END), False
-            elif text[at] != "\x1b":
-                keys.append(Key(name) if (name := _name_of(text[at])) else None)
-                at += 1
-            elif sequence := _SEQUENCE.match(text, at):
-                keys.append(self._read_sequence(sequence[0]))
-                at = sequence.end()
-            elif _UNFINISHED.match(text, at):
-                break
-            elif broken := _BROKEN.match(text, at):
-                at = broken.end()
-        self._pending = text[at:]
-        return [key for key in keys if key]
+    def feed(self, data: bytes, now: float) -> list[Key]:
+        parts = self._splitter.feed(self._decoder.decode(data), now)
+        keys = [key for part in parts for key in self._read(part, now)]
+        return [key for key in keys if key.name or key.kind == RELEASE]
 
-    def _read_sequence(self, sequence: str) -> Key | None:
-        if sequence.endswith(_PASTE_START):
-            self._in_paste = True
-        elif sequence == "\x1b[O":
-            return Key(FOCUS_LOST)
-        elif answer := _KITTY_FLAGS.fullmatch(sequence):
+    def release_all(self) -> list[Key]:
+        return self._release(list(self.down))
+
+    def _read(self, part: str, now: float) -> list[Key]:
+        if len(part) == 1:
+            return [Key(_name_of(part))]
+        if part == _FOCUS_LOST:  # A release in another window is not reported.
+            return self.release_all()
+        if answer := _KITTY_FLAGS.fullmatch(part):
             self.kitty_flags = int(answer[1])
-        elif self.kitty_flags is not None and (match := _KITTY_KEY.fullmatch(sequence)):
-            # Some terminals know the protocol, but not its flag for releases.
-            return _kitty_key(match, tells_releases=self.kitty_flags & 2 or not self.kitty_flags)
-        elif name := _named_key(sequence):
-            return Key(name)
-        return None
+        elif report := _CURSOR_REPORT.fullmatch(part):
+            self.cursor_column = self.cursor_column or int(report[1])
+        elif self.kitty_flags is not None and (match := _KITTY_KEY.fullmatch(part)):
+            key = _kitty_key(match)
+            if self.kitty_flags & _REPORTS_RELEASES:
+                return self._track(key, now)
+            return [key._replace(physical=None)] * (key.kind != RELEASE)
+        else:
+            return [Key(_named_key(part))]
+        return []
+
+    def _track(self, key: Key, now: float) -> list[Key]:
+        physical = key.physical or ""
+        was_down = self.down.pop(physical, None) is not None
+        if key.kind != RELEASE:
+            self.down[physical] = now
+            # VS Code and WezTerm send a repeat as another press.
+            return [key._replace(kind=REPEAT) if was_down else key]
+        if was_down or not _is_character(physical):
+            return [key]
+        # VS Code names the shifted character if Shift is down, so it may be any character's key.
+        return [key, *self._release(list(filter(_is_character, self.down)))]
+
+    def _release(self, keys: list[str]) -> list[Key]:
+        for physical in keys:
+            del self.down[physical]
+        return [Key("", RELEASE, physical) for physical in keys]
+
+    def _released_by(self, physical: str) -> float:
+        return min(max(self.down.values()) + _DOWN_IN_SILENCE, self.down[physical] + _DOWN_AT_MOST)
 
 
-def _name_of(character: str) -> str | None:
-    return _CONTROLS.get(character) or (character.lower() if character.isprintable() else None)
+def _is_character(physical: str) -> bool:
+    return physical.endswith("u") and (code := int(physical[:-1])) > 32 and bool(_name_at(code))
 
 
-def _named_key(sequence: str) -> str | None:
+def _name_of(character: str) -> str:
+    return _CONTROLS.get(character) or (character.lower() if character.isprintable() else "")
+
+
+def _name_at(code: int) -> str:
+    return _name_of(chr(code)) if code <= 0x10FFFF else ""
+
+
+def _named_key(sequence: str) -> str:
     key = ANSI_SEQUENCES.get(sequence)
-    return key.value if isinstance(key, Keys) and key.value.isalnum() else None
+    return key.value if isinstance(key, Keys) and key.value.isalnum() else ""
 
 
-def _kitty_key(match: re.Match[str], tells_releases: int) -> Key | None:
-    code, final = int(match["code"] or 1), match["final"]
+def _kitty_key(match: re.Match[str]) -> Key:
+    """Its name is empty if it is a modifier, or a chord that means nothing here."""
+    code, final, base = int(match["code"] or 1), match["final"], _name_at(int(match["base"] or 0))
     modifiers = (int(match["modifiers"] or 1) - 1) & ~_LOCKS
     kind = _KINDS[match["kind"]]
     if final != "u":
         name = _named_key(f"\x1b[{code}~" if final == "~" else f"\x1bO{final}")
-        name = name if final == "~" or code == 1 else None
+        name = name if final == "~" or code == 1 else ""
     elif modifiers & _CTRL:
         letter = code if code < 128 else int(match["base"] or 0)
-        name = _CONTROLS.get(chr(letter - 96)) if 96 < letter < 123 else None
-        modifiers &= ~_CTRL if name and name.startswith("c-") else ~0
+        name = _CONTROLS.get(chr(letter - 96), "") if 96 < letter < 123 else ""
+        modifiers &= ~_CTRL if name.startswith("c-") else ~0
     else:
         typed = int(match["text"] or (modifiers & _SHIFT and match["shifted"]) or code)
-        name = _KEYPAD.get(code) or (_name_of(chr(typed)) if typed <= 0x10FFFF else None)
-    physical = f"{code}{final}" if tells_releases else None
-    if kind == RELEASE:
-        return Key(name or "", kind, physical)
-    return Key(name, kind, physical) if name and not modifiers & ~_SHIFT else None
+        name = _KEYPAD.get(code) or _name_at(typed)
+    if kind != RELEASE and modifiers & ~_SHIFT:
+        name = ""
+    # On a Latin layout such as AZERTY, the key marked A must not act as Q.
+    is_latin = name.isascii() and (name.isalpha() or base.isalpha())
+    has_base = base and len(name) == 1 and not is_latin
+    return Key(name, kind, f"{code}{final}", base if has_base else None)

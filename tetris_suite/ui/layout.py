@@ -42,7 +42,7 @@ class Layout:
         view = scene.view
         if not fits(view, size):
             scene = scene._replace(page=_too_small(view, size, self._in_pane))
-        still = vars(view) | {"piece": None}, scene[1:], size
+        still = vars(view) | {"piece": None}, scene[1:], size, self._style.ascii
         if still != self._kept_for:
             self._kept_for, self._kept = still, Canvas.blank(size.columns, size.rows)
             if scene.page:

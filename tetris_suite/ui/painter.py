@@ -7,7 +7,7 @@ from operator import itemgetter, ne
 from prompt_toolkit.output import ColorDepth, Output
 from prompt_toolkit.styles import Attrs, Style
 
-from tetris_suite.ui.canvas import EMPTY, Canvas, Row
+from tetris_suite.ui.canvas import EMPTY, JOINED, Canvas, Row
 
 _STYLE, _TEXT = itemgetter(0), itemgetter(1)
 
@@ -44,12 +44,28 @@ class Painter:
         while erase and end > start and new[end - 1] == EMPTY:
             end -= 1
         self._output.cursor_goto(y + 1, start + 1)
+        while end < len(new) and not new[end][1]:
+            end += 1
+        x = start
         for style, spans in groupby(new[start:end], _STYLE):
             self._use(style)
-            self._output.write("".join(map(_TEXT, spans)))
+            texts = list(map(_TEXT, spans))
+            if style.endswith(JOINED):
+                self._paint_joined(x, y, texts)
+            else:
+                self._output.write("".join(texts))
+            x += len(texts)
         if erase:
             self._use("")
             self._output.erase_end_of_line()
+
+    def _paint_joined(self, x: int, y: int, texts: list[str]) -> None:
+        """However wide the terminal draws these, what follows them is in its place."""
+        self._output.write(" " * len(texts))
+        for column, text in enumerate([*texts, None], x + 1):
+            if text != "":
+                self._output.cursor_goto(y + 1, column)
+                self._output.write(text or "")
 
     def _use(self, style: str) -> None:
         if style != self._style:

@@ -10,8 +10,9 @@ from tetris_suite.ui.canvas import EMPTY, Line, Row, Span, clipped
 from tetris_suite.ui.preferences import Preferences
 from tetris_suite.ui.themes import style_of
 
-# Mirror pairs, which are the easiest to mistake, never share a pattern.
-_PATTERNS = {"I": "██", "O": "██", "T": "██", "S": "▓▓", "Z": "██", "L": "██", "J": "▓▓"}
+_PATTERNS = ("██", "▓▓", "[]", "▒▒", "<>", "##", "()")
+# One of each mirror pair, as those are the easiest to mistake.
+_HATCHED = "SJ"
 _ARROWS = {"left": ("←", "<-"), "right": ("→", "->"), "up": ("↑", "^"), "down": ("↓", "v")}
 _HALVES = {(0, 0): " ", (1, 0): "▀", (0, 1): "▄", (1, 1): "█"}
 
@@ -19,7 +20,7 @@ _HALVES = {(0, 0): " ", (1, 0): "▀", (0, 1): "▄", (1, 1): "█"}
 class Style:
     """`utf8` is whether the terminal can show anything but ASCII."""
 
-    def __init__(self, preferences: Preferences, utf8: bool) -> None:
+    def __init__(self, preferences: Preferences, utf8: bool, colour_bits: int = 24) -> None:
         theme = preferences.palette
         self.ascii = preferences.ascii or not utf8
         self.utf8 = utf8
@@ -27,18 +28,34 @@ class Style:
         self.frame = theme.frame
         self.accent = f"bold {theme.accent}"
         self.alert = f"bold {theme.alert}"
-        self.colours = {shape: style_of(colour) for shape, colour in theme.shapes.items()}
-        self.dot = " - " if self.ascii else " · "
-        self.floor_tile = [EMPTY, (theme.grid, "." if self.ascii else "·")]
-        if not preferences.grid:
-            self.floor_tile = [EMPTY, EMPTY]
-        self.flash = [("bold", "=" if self.ascii else "▒")] * 2
-        self._patterned = theme.patterned
+        self.colours = {shape: style_of(c, colour_bits) for shape, c in theme.shapes.items()}
+        self._grid = theme.grid if preferences.grid else None
+        self._patterns: dict[str, str] = {}
+        # Shapes that would have the same colour on this terminal get different patterns.
+        for shape, colour in self.colours.items():
+            taken = {p for other, p in self._patterns.items() if self.colours[other] == colour}
+            choices = _PATTERNS[theme.patterned and shape in _HATCHED :] + _PATTERNS
+            self._patterns[shape] = next(pattern for pattern in choices if pattern not in taken)
+
+    @property
+    def dot(self) -> str:
+        return " - " if self.ascii else " · "
+
+    @property
+    def floor_tile(self) -> Row:
+        return [EMPTY, EMPTY if self._grid is None else (self._grid, "." if self.ascii else "·")]
+
+    @property
+    def flash(self) -> Row:
+        return [("bold", "=" if self.ascii else "▒")] * 2
+
+    @property
+    def _border(self) -> tuple[str, ...]:
         # No + at the corners: that is the I's glyph.
-        self._border = tuple(".-.|''" if self.ascii else "╭─╮│╰╯")
+        return tuple(".-.|''" if self.ascii else "╭─╮│╰╯")
 
     def block(self, shape: str, glyphs: Mapping[str, str]) -> Row:
-        text = glyphs[shape] * 2 if self.ascii else _PATTERNS[shape] if self._patterned else "██"
+        text = glyphs[shape] * 2 if self.ascii else self._patterns[shape]
         return [(self.colours[shape], character) for character in text]
 
     def ghost(self, shape: str) -> Row:

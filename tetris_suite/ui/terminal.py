@@ -1,66 +1,95 @@
 """The terminal, set up for a console and always restored afterwards."""
 
 import contextlib
+import errno
 import os
 import select
 import signal
 import socket
 import sys
+import termios
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from prompt_toolkit.data_structures import Size
 from prompt_toolkit.input import create_input
 from prompt_toolkit.output import ColorDepth, create_output
 
 from tetris_suite.base import gc_tuning
-from tetris_suite.ui.canvas import Canvas
+from tetris_suite.ui import canvas
+from tetris_suite.ui.capabilities import colour_bits, has_utf8
 from tetris_suite.ui.keyboard import PRESS, Key, Keyboard
 from tetris_suite.ui.painter import Painter
+from tetris_suite.ui.preferences import Preferences
+from tetris_suite.ui.style import Style
 
-SUSPEND = "c-z"
+SUSPEND, CONTINUED = "c-z", "continued"
+"""Besides keys, `wait` reports a request to stop, and that this process has been stopped."""
 
+_STDIN = 0
 _FATAL = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT)
 _HANDLED = (*_FATAL, signal.SIGWINCH, signal.SIGTSTP, signal.SIGCONT)
+# The alternate screen, no cursor, no wrapping, and marked pastes. prompt_toolkit's own way to show
+# the cursor would stop it blinking.
+_MODES_ON = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h"
+_MODES_OFF = "\x1b[0m\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l"
+# Defaults that a crashed program may have changed: plain text, replace mode, absolute positions,
+# no margins, the ASCII character set, digits from the keypad, and no mouse reports.
+_DEFAULTS = "\x1b[0m\x1b[4l\x1b[?6l\x1b[?69l\x1b[r\x1b(B\x0f\x1b>\x1b[?1000;1002;1003l"
 _ASK_KITTY = "\x1b[?u"
 # All five of the protocol's flags. Focus reports too, as a release in another window is lost.
 _KITTY_ON, _KITTY_OFF = "\x1b[>31u\x1b[?1004h", "\x1b[?1004l\x1b[<u"
+# Unicode leaves the width of each of these to the terminal.
+_AMBIGUOUS = "█─·←"
+_RELEASE_WAIT, _ANSWER_WAIT = 0.3, 0.8
 _LARGEST = Size(rows=300, columns=1000)
 
 
 class Terminal:
     """A context manager. A fatal signal, or the terminal closing, raises SystemExit in `wait`."""
 
-    def __init__(self) -> None:
-        self._input = create_input()
+    def __init__(self, preferences: Preferences) -> None:
+        bits = colour_bits()
+        self.style = Style(preferences, has_utf8(), bits)
+        self._raw_mode = create_input().raw_mode()
+        """It restores the modes that the terminal had when it was made."""
         self._output = create_output()
-        self._painter = Painter(self._output, self._colour_depth())
+        self._painter = Painter(self._output, ColorDepth(f"DEPTH_{bits}_BIT"))
         self._keyboard = Keyboard(sys.stdin.encoding)
-        self._undo = contextlib.ExitStack()
+        self._undo_signals = contextlib.ExitStack()
+        self._undo_modes = contextlib.ExitStack()
         self._kitty_is_on = False
-        self._typed_at = 0.0
+        self._probed_at: float | None = None
         self.epoch = 0
         """Goes up whenever the screen has to be drawn afresh."""
         self._measure()
 
     def __enter__(self) -> "Terminal":
+        undo = self._undo_signals
         self._signals, wakeup = os.pipe()
+        undo.callback(os.close, self._signals)
+        undo.callback(os.close, wakeup)
         os.set_blocking(wakeup, False)
-        signal.set_wakeup_fd(wakeup)
+        undo.callback(signal.set_wakeup_fd, signal.set_wakeup_fd(wakeup))
         for number in _HANDLED:
-            signal.signal(number, _noted)
+            undo.callback(signal.signal, number, signal.signal(number, _noted))
         self._set_up()
+        if not self.style.ascii:
+            self._output.write_raw(f"\x1b[H{_AMBIGUOUS}\x1b[6n")
+            self._probed_at = time.monotonic()
         gc_tuning.resume_collection()
         return self
 
     def __exit__(self, *error: object) -> None:
-        # If the launcher was killed, the shell has the terminal; restoring it must not stop us.
-        signal.signal(signal.SIGTTOU, signal.SIG_IGN)
-        self._restore()
+        with self._undo_signals as undo:
+            # If the launcher was killed, the shell has the terminal; restoring must not stop us.
+            usual = signal.signal(signal.SIGTTOU, signal.SIG_IGN)
+            undo.callback(signal.signal, signal.SIGTTOU, usual)
+            self._restore()
 
-    def show(self, canvas: Canvas) -> None:
+    def show(self, picture: canvas.Canvas) -> None:
         try:
-            self._painter.paint(canvas)
+            self._painter.paint(picture)
         except OSError:
             raise SystemExit(128 + signal.SIGHUP) from None
 
@@ -71,20 +100,24 @@ class Terminal:
         writers: Sequence[socket.socket] = (),
     ) -> list[Key]:
         """Wait for keys, a resize, one of the sockets, or the time to pass."""
-        timeout = self._keyboard.timeout
-        if timeout is not None:
-            seconds = timeout if seconds is None else min(seconds, timeout)
-        stdin = self._input.fileno()
-        watched = [stdin, self._signals, *(reader.fileno() for reader in readers)]
+        if (due := self._keyboard.deadline) is not None:
+            left = max(0, due - time.monotonic())
+            seconds = left if seconds is None else min(seconds, left)
+        watched = [_STDIN, self._signals, *(reader.fileno() for reader in readers)]
         ready, _, _ = select.select(watched, writers, [], seconds)
-        keys = self._handle_signals() if self._signals in ready else []
-        if stdin in ready:
-            keys += self._read(stdin)
-        elif timeout is not None and time.monotonic() >= self._typed_at + timeout:
-            keys += self._keyboard.flush_partial()
-        if any(key[:2] == ("c-l", PRESS) for key in keys):
+        numbers = self._take_signals() if self._signals in ready else b""
+        if signal.SIGCONT in numbers or (_STDIN in ready and not _is_foreground()):
+            # While we were stopped, the shell has put the terminal into its own modes.
+            self._await_foreground()
+            keys = [*self._keyboard.release_all(), Key(CONTINUED)]
+            self._undo_modes.pop_all()
+            self._write(_KITTY_OFF * self._kitty_is_on)
+            self._set_up()
+            return keys
+        keys = self._read_keys() if _STDIN in ready else self._keyboard.wake(time.monotonic())
+        if numbers or any(key[:2] == ("c-l", PRESS) for key in keys):
             self._measure()
-        return keys
+        return keys + [Key(SUSPEND)] * (signal.SIGTSTP in numbers)
 
     def suspend(self) -> None:
         """Stop, as Ctrl-Z does, and return when continued."""
@@ -92,68 +125,102 @@ class Terminal:
         signal.signal(signal.SIGTSTP, signal.SIG_DFL)
         os.kill(0, signal.SIGTSTP)
         signal.signal(signal.SIGTSTP, _noted)
-        self._handle_pending_signals()
+        self._await_foreground()
         self._set_up()
 
-    def _handle_pending_signals(self) -> None:
-        """`kill` on a stopped job must end it, before taking the terminal stops it again."""
-        if select.select([self._signals], [], [], 0)[0]:
-            self._handle_signals()
+    def _await_foreground(self) -> None:
+        self._take_signals()  # `kill` on a stopped job must end it, before it can stop again.
+        while not _is_foreground():
+            try:
+                termios.tcdrain(_STDIN)  # In the background, this stops us.
+                time.sleep(0.05)
+            except termios.error as error:
+                if error.args[0] != errno.EINTR:
+                    raise SystemExit(128 + signal.SIGHUP) from None
+            self._take_signals()
 
-    def _handle_signals(self) -> list[Key]:
-        numbers = os.read(self._signals, 256)
+    def _take_signals(self) -> bytes:
+        numbers = os.read(self._signals, 256) if _is_readable(self._signals, 0) else b""
         for number in numbers:
             if number in _FATAL:
                 raise SystemExit(128 + number)
-        self._measure()
-        return [Key(SUSPEND)] if signal.SIGTSTP in numbers else []
+        return numbers
 
-    def _read(self, stdin: int) -> list[Key]:
-        try:
-            data = os.read(stdin, 4096)
-        except OSError:
-            data = b""
+    def _read_keys(self) -> list[Key]:
+        keyboard, data = self._keyboard, b""
+        with contextlib.suppress(OSError):
+            data = os.read(_STDIN, 4096)
         if not data:
             raise SystemExit(128 + signal.SIGHUP)
-        self._typed_at = time.monotonic()
-        keys = self._keyboard.feed(data)
-        if self._keyboard.kitty_flags is not None and not self._kitty_is_on:
+        now = time.monotonic()
+        keys = keyboard.feed(data, now) + keyboard.wake(now)
+        if keyboard.kitty_flags is not None and not self._kitty_is_on:
             self._kitty_is_on = True
-            self._undo.callback(self._output.write_raw, _KITTY_OFF)
-            self._output.write_raw(_KITTY_ON + _ASK_KITTY)
-            self._output.flush()
+            self._write(_KITTY_ON + _ASK_KITTY)
+        if self._probed_at and keyboard.cursor_column:
+            self._probed_at = None
+            if keyboard.cursor_column > 1 + len(_AMBIGUOUS):
+                canvas.widen_ambiguous_characters()
+                self.style.ascii = True
+                self._measure()
         return keys
 
     def _set_up(self) -> None:
-        output, undo = self._output, self._undo
-        undo.enter_context(self._input.raw_mode())
-        undo.callback(output.flush)
-        for do, its_opposite in (
-            (output.enter_alternate_screen, output.quit_alternate_screen),
-            (output.hide_cursor, output.show_cursor),
-            (output.disable_autowrap, output.enable_autowrap),
-            (output.enable_bracketed_paste, output.disable_bracketed_paste),
-            (output.reset_attributes, output.reset_attributes),
-        ):
-            do()
-            undo.callback(its_opposite)
+        self._undo_modes.enter_context(self._raw_mode)
+        self._undo_modes.callback(self._write, _MODES_OFF)
+        self._undo_modes.callback(self._drain)
+        os.set_blocking(_STDIN, True)
         self._kitty_is_on, self._keyboard.kitty_flags = False, None
-        output.write_raw(_ASK_KITTY)
+        self._output.write_raw(_MODES_ON + _DEFAULTS + _ASK_KITTY)
         self._measure()
 
     def _restore(self) -> None:
-        with contextlib.suppress(OSError):  # It may have been closed.
-            self._undo.close()
+        with contextlib.suppress(OSError, termios.error):  # It may have been closed.
+            self._undo_modes.close()
+
+    def _drain(self) -> None:
+        """Switch the kitty protocol off, and leave none of our input for the shell to get."""
+        keyboard = self._keyboard
+        if not _is_foreground():
+            self._write(_KITTY_OFF * self._kitty_is_on)
+            return
+        if self._kitty_is_on:
+            self._discard_input(lambda: not keyboard.down, time.monotonic() + _RELEASE_WAIT)
+            # The answer comes after all that the terminal has sent so far, however slow the link.
+            keyboard.kitty_flags = None
+            self._write(_KITTY_OFF + _ASK_KITTY)
+            end = time.monotonic() + _ANSWER_WAIT
+            self._discard_input(lambda: keyboard.kitty_flags is not None, end)
+        elif self._probed_at:
+            self._discard_input(lambda: keyboard.cursor_column, self._probed_at + _ANSWER_WAIT)
+        keyboard.release_all()
+        termios.tcflush(_STDIN, termios.TCIFLUSH)
+
+    def _discard_input(self, until: Callable[[], object], end: float) -> None:
+        while not until() and (left := end - time.monotonic()) > 0 and _is_readable(_STDIN, left):
+            if not (data := os.read(_STDIN, 4096)):
+                return
+            self._keyboard.feed(data, time.monotonic())
+
+    def _write(self, text: str) -> None:
+        self._output.write_raw(text)
+        self._output.flush()
 
     def _measure(self) -> None:
         self.size = Size(*map(min, self._output.get_size(), _LARGEST))
         self._painter.forget()
         self.epoch += 1
 
-    def _colour_depth(self) -> ColorDepth:
-        is_true_colour = os.environ.get("COLORTERM") in ("truecolor", "24bit")
-        usual = ColorDepth.TRUE_COLOR if is_true_colour else self._output.get_default_color_depth()
-        return ColorDepth.from_env() or usual
+
+def _is_foreground() -> bool:
+    try:
+        return os.tcgetpgrp(_STDIN) == os.getpgrp()
+    except OSError:  # It is not our controlling terminal, so there is no job control.
+        return True
+
+
+def _is_readable(descriptor: int, seconds: float) -> bool:
+    return bool(select.select([descriptor], [], [], seconds)[0])
 
 
 def _noted(number: int, frame: object) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from colorsys import rgb_to_hsv
 from typing import NamedTuple
 
 from tetris_suite.base.setting_types import did_you_mean, plain_name
@@ -15,7 +16,7 @@ class Theme(NamedTuple):
     accent: str = "#0087d7"
     alert: str = "#d75f00"
     patterned: bool = False
-    """Shapes differ in pattern too."""
+    """S and J are hatched."""
 
 
 def _shapes(colours: str) -> dict[str, str]:
@@ -40,6 +41,7 @@ THEMES = {
     "mono": Theme(dict.fromkeys("IOTSZLJ", ""), "", "", "", "", patterned=True),
 }
 
+_HUES = ("red", "yellow", "green", "cyan", "blue", "magenta")
 _NAMED = {
     **{name: f"ansi{name}" for name in ("black", "red", "green", "yellow", "blue", "magenta")},
     "cyan": "ansicyan",
@@ -65,5 +67,12 @@ class Colour:
         raise ValueError(f"{value!r} is not {self.allowed}{did_you_mean(name, _NAMED)}")
 
 
-def style_of(colour: str) -> str:
-    return _NAMED.get(colour, colour)
+def style_of(colour: str, colour_bits: int) -> str:
+    """The colour as a terminal with this many bits will show it."""
+    colour = _NAMED.get(colour, colour) if colour_bits > 1 else ""
+    if colour_bits > 4 or not colour.startswith("#"):
+        return colour
+    # The bright eight are left out, as many such terminals show them like the other eight.
+    digits = colour[1:] if len(colour) == 7 else "".join(digit * 2 for digit in colour[1:])
+    hue, saturation, _ = rgb_to_hsv(*bytes.fromhex(digits))
+    return f"ansi{_HUES[round(6 * hue) % 6]}" if saturation > 0.2 else ""

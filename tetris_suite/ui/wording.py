@@ -28,6 +28,7 @@ _MEANINGS = {
     "quit": "quit",
 }
 LEAVING_HELP = "or any other key goes back"
+CYRILLIC_HINT = "Switch layout, or use --keys cyrillic"
 PICK_ACTIONS = ("one", "two", "three")
 _ALWAYS_SHOWN = ("help", "quit")
 
@@ -42,6 +43,7 @@ _PAUSES: dict[str, str] = {
     Pause.PLAYER: "The player paused.",
     Pause.CHOOSER: "The chooser paused.",
     Pause.NO_PLAYER: "The player has left.",
+    Pause.STALLED: "The player's connection stalled.",
     Pause.RECONNECTED: "The player is back, and not yet ready.",
 }
 _BY_ARRIVAL = "The first to connect is the player, and the second the chooser."
@@ -141,6 +143,8 @@ class Wording:
             return Notice("CONNECTION LOST", ("Reconnecting to the engine...",), leave)
         if view.link == Link.CLOSED:
             return Notice("GAME OVER", ("The engine closed the connection.",), leave)
+        if view.stalled:
+            return Notice("NO ANSWER", ("The connection has stalled. Waiting...",), leave)
         if status.phase != Phase.PAUSED:
             return None
         why = _PAUSES.get(status.reason or "", status.reason or "")

@@ -12,7 +12,7 @@ from tetris_suite.game.replay_format import ReplayError, Tally
 from tetris_suite.replay.timeline import verify
 from tetris_suite.storage.replay_folder import ReplayFolder
 from tetris_suite.storage.replay_reader import read_replay
-from tetris_suite.ui.capabilities import has_utf8, require_terminal
+from tetris_suite.ui.capabilities import require_terminal
 from tetris_suite.ui.preferences import STYLE_SETTINGS
 
 
@@ -78,11 +78,11 @@ def _watch(file: Path) -> None:
     require_terminal(", or use --verify")
 
     from tetris_suite.replay.viewer import Viewer
-    from tetris_suite.ui.style import Style
     from tetris_suite.ui.terminal import Terminal
     from tetris_suite.ui.wording import exit_summary
 
-    viewer = Viewer(replay, Style(preferences, has_utf8()), preferences.bindings)
-    with Terminal() as terminal:
+    terminal = Terminal(preferences)
+    viewer = Viewer(replay, terminal.style, preferences.bindings)
+    with terminal:
         viewer.run(terminal)
     say(*exit_summary(viewer.view), *["The replay is cut off."] * (not replay.ending))

@@ -1,18 +1,22 @@
 import contextlib
 import getpass
+from dataclasses import replace
 
 import click
 
 from tetris_suite.cli import options
 from tetris_suite.cli.advice import advice_on_errors
 from tetris_suite.cli.output import say
-from tetris_suite.client import ConnectionLostError, connect
+from tetris_suite.client import Client, ConnectionLostError, Dialect
+from tetris_suite.client.liveness import KEEPALIVE, PAUSE_AFTER
+from tetris_suite.client.transport import Transport
 from tetris_suite.client.view import Link
-from tetris_suite.protocol.enums import ROLES, SEATS, Phase
-from tetris_suite.ui.capabilities import has_utf8, require_terminal
+from tetris_suite.protocol.enums import ROLES, SEATS, Phase, Role
+from tetris_suite.protocol.messages import Hello
+from tetris_suite.ui.capabilities import require_terminal
 from tetris_suite.ui.console import Console
 from tetris_suite.ui.invitations import Invitations
-from tetris_suite.ui.style import Style
+from tetris_suite.ui.saved_seat import SavedSeat
 from tetris_suite.ui.terminal import Terminal
 from tetris_suite.ui.wording import exit_summary
 
@@ -49,30 +53,45 @@ def command(
     same_game = [*([f"--room={room}"] if room else []), *options.forwarded(options.DIALECT)]
     invitations = Invitations(host, port, same_game, listening, bool(password))
     name = preferences.name or _login_name()
+    hello = Hello(Role.SPECTATOR, name=name, room=room, password=password, keepalive=KEEPALIVE)
+    # The launcher's engine ends with its console, so there is nothing to come back to.
+    saved = SavedSeat(host, port, room) if role in (Role.PLAYER, "both") and not listening else None
     # Only a quit says BYE. After anything else, the player can come back to the game.
     with advice_on_errors(host, port), contextlib.ExitStack() as stack:
         clients = []
         for seat in SEATS if role == "both" else (role,):
-            client = connect(
-                host, port, seat, name=name, room=room, password=password, dialect=dialect
-            )
-            stack.callback(client.close)
-            clients.append(client)
-        main = clients[0]
-        console = Console(clients, preferences, Style(preferences, has_utf8()), invitations, pane)
+            clients.append(_join(Transport(host, port), hello, Role(seat), dialect, saved))
+            stack.callback(clients[-1].close)
+        main, terminal = clients[0], Terminal(preferences)
+        console = Console(clients, preferences, terminal.style, invitations, pane)
         stack.callback(lambda: say(*exit_summary(main.view)))
         if open_help:
             console.open_help()
         try:
-            with Terminal() as terminal:
+            with terminal:
                 console.run(terminal)
         except ConnectionLostError:
             if main.view.status.phase != Phase.OVER:  # After the game, the host may well go.
                 raise
         if main.view.link == Link.CLOSED and not main.view.extended:
             say("Game over: the engine closed the connection.")
+        # If the BYE cannot arrive, the seat stays reserved, and its token is still needed.
+        was_connected = main.view.link != Link.RECONNECTING and not main.view.stalled
         for client in clients:
             client.leave()
+        if saved and was_connected:
+            saved.forget()
+
+
+def _join(
+    transport: Transport, hello: Hello, role: Role, dialect: Dialect, saved: SavedSeat | None
+) -> Client:
+    hello = replace(hello, role=role, pause_after=PAUSE_AFTER if role is Role.PLAYER else None)
+    if role is not Role.PLAYER or not saved:
+        return Client(transport, hello, dialect, True)
+    # Without the file, a reserved seat would shut out its own player after a closed terminal.
+    hello = replace(hello, token=saved.token, reserve=saved.is_usable or None)
+    return Client(transport, hello, dialect, True, saved.note)
 
 
 def _login_name() -> str | None:

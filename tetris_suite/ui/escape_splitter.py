@@ -1,0 +1,85 @@
+"""Splits a terminal's input into characters and whole escape sequences, and drops pastes.
+
+A slow link can cut a sequence anywhere, so an unfinished one waits for its rest with no time limit.
+But Alt with a key such as `]` looks just like the start of one. What comes next tells them apart.
+"""
+
+import re
+
+_PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
+# How the OSC, DCS and APC strings that terminals really send begin.
+_STRING = r"(?:\][0-9]{1,4};|P[0-9;]{0,8}[$+>!=|{]|_G)[^\x07\x1b\x03]*"
+_CSI, _SS3 = r"\[[0-?]*[ -/]*", "O[0-9;]*"
+_SEQUENCE = re.compile(
+    rf"""\x1b++(?:
+        \[\[[A-E] | \[M... | \[[0-9]+\$(?!y) | (?!\[[\[M]){_CSI}[@-~] | {_SS3}[@-~] | [()][0-~]
+        | [\]P_^X][^\x07\x1b\x03]*(?:\x07|\x1b\\)
+        | (?P<unfinished>
+            (?: \[\[ | \[M.?.? | {_CSI} | {_SS3} | [()_] | \][0-9]{{0,4}} | P[0-9;]{{0,8}}
+            | {_STRING}\x1b? )? \Z)
+        | \[\[ | {_CSI} | {_SS3} | {_STRING} | [^\x03]?
+    )""",
+    re.VERBOSE | re.DOTALL,
+)
+# What may follow each introducer. Anything else shows that it was Alt with a key.
+_MAY_FOLLOW = {"[": r"[0-9<=>?\[A-Z]", "O": "[0-9A-Za-dj-y]", "(": "[0-9A-Z]", ")": "[0-9A-Z]"}
+_ESCAPE_WAIT, _SHORT_PAUSE, _LONG_PAUSE = 0.05, 0.5, 2.0
+_LONGEST_KEPT = 1024
+
+
+class EscapeSplitter:
+    def __init__(self) -> None:
+        self.deadline: float | None = None
+        """When to call `wake`."""
+        self._pending = ""
+        self._fed_at = 0.0
+        self._in_paste = False
+
+    def wake(self, now: float) -> bool:
+        """Whether a lone ESC has waited long enough to count as the Escape key."""
+        if is_due := self.deadline is not None and now >= self.deadline:
+            self.deadline = None
+        return is_due
+
+    def feed(self, typed: str, now: float) -> list[str]:
+        if self._starts_afresh(typed, now - self._fed_at):
+            self._pending, self._in_paste = "", False
+        text, at, parts = self._pending + typed, 0, []
+        while at < len(text):
+            if self._in_paste:
+                end = text.find(_PASTE_END, at)
+                if end < 0:
+                    at = max(at, len(text) - len(_PASTE_END))
+                    break
+                at, self._in_paste = end + len(_PASTE_END), False
+            elif not (sequence := _SEQUENCE.match(text, at)):
+                parts.append(text[at])
+                at += 1
+            elif sequence["unfinished"] is None:
+                self._in_paste = sequence[0].endswith(_PASTE_START)
+                parts.append(sequence[0] if len(sequence[0]) > 1 else "\x1b\x1b")
+                at = sequence.end()
+            else:
+                break
+        rest = text[at:]
+        self._pending = rest if len(rest) <= _LONGEST_KEPT else rest[:16] + rest[-1]
+        is_escape = set(self._pending) == {"\x1b"} and not self._in_paste
+        self._fed_at, self.deadline = now, now + _ESCAPE_WAIT if is_escape else None
+        return parts
+
+    def _starts_afresh(self, typed: str, pause: float) -> bool:
+        """Whether this is a new key, and not the rest of what is unfinished.
+
+        A link that has stalled delivers all the rest at once. A person types one key.
+        """
+        if not (typed and (self._pending or self._in_paste)):
+            return False
+        if pause > _LONG_PAUSE and re.fullmatch(r"[^~uA-Z\\\x07]|\x1b[\[O][A-D]", typed):
+            return True
+        body, is_typed = self._pending.lstrip("\x1b"), len(typed) == 1 and pause > _SHORT_PAUSE
+        if self._in_paste or len(body) > 1:
+            return False
+        if not body:
+            return pause > _ESCAPE_WAIT and (typed[0] not in "[O]P_" or is_typed)
+        is_digit_key = is_typed and typed.isdigit()
+        return is_digit_key or not re.match(_MAY_FOLLOW.get(body, ""), typed)
