@@ -60,7 +60,7 @@ def test_lists_from_an_engine_are_bounded():
 
 
 def test_a_stall_shows_within_two_seconds_and_ends_with_the_next_byte():
-    connection = ClientCore("host:7023", m.Hello("player", pause_after=1.5), Dialect(), True, 0)
+    connection = ClientCore("host:7023", m.Hello("player", pause_after=1.8), Dialect(), True, 0)
     connection.receive(JOINED, 0)
     while not connection.view.stalled:
         connection.wake(now := connection.deadline)

@@ -155,3 +155,9 @@ def test_any_split_of_a_stream_without_line_endings_gives_the_same_messages(data
     data = data.replace(b"\n", b"")
     chunks = cut(data, places)
     assert flat(feed_all(EngineDecoder("none"), chunks)) == flat(EngineDecoder("none").feed(data))
+
+
+def test_lines_after_welcome_can_be_skipped_unread():
+    data = b"C10 A10 F10 E10 \nWELCOME 1 role=spectator\nA01#\nNEXT shapes=O\nPONG 1\n"
+    kinds = [type(message) for message in EngineDecoder(only=(b"PONG",)).feed(data)]
+    assert kinds == [m.Marker, m.Welcome, m.Pong]

@@ -14,6 +14,7 @@ from tetris_suite.client.transport import Transport
 from tetris_suite.client.view import Link, View
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import Dialect
+from tetris_suite.protocol.engine_decoder import EVERY_LINE
 from tetris_suite.protocol.enums import ROLES, Role
 
 _FIRST_BYTES_TIME = 1
@@ -60,9 +61,10 @@ class Client:
         dialect: Dialect,
         reconnect: bool,
         on_message: Callable[[m.EngineMessage], None] | None = None,
+        only: tuple[bytes, ...] = EVERY_LINE,
     ) -> None:
         self._transport = wire
-        self._core = ClientCore(wire.address, hello, dialect, reconnect, time.monotonic())
+        self._core = ClientCore(wire.address, hello, dialect, reconnect, time.monotonic(), only)
         self._on_message = on_message
         self._rooms: list[m.RoomInfo] | None = None
         self._await_first_view(_FIRST_BYTES_TIME)

@@ -19,6 +19,7 @@ from tetris_suite.client.view import Link, View
 from tetris_suite.client.word_queue import WordQueue
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import Dialect
+from tetris_suite.protocol.engine_decoder import EVERY_LINE
 from tetris_suite.protocol.enums import SEATS
 from tetris_suite.protocol.extended_codec import encode
 
@@ -30,10 +31,16 @@ _BEFORE_MARKER = (State.OPENING, State.REOPENING, State.QUIZ)
 
 
 class ClientCore:
-    """Starts with its first socket open. `address` is for error messages."""
+    """Starts with its first socket open. `address` is for errors, and `only` for the decoder."""
 
     def __init__(
-        self, address: str, hello: m.Hello, dialect: Dialect, reconnect: bool, now: float
+        self,
+        address: str,
+        hello: m.Hello,
+        dialect: Dialect,
+        reconnect: bool,
+        now: float,
+        only: tuple[bytes, ...] = EVERY_LINE,
     ) -> None:
         self.state = State.OPENING
         self.view = View(role=hello.role)
@@ -41,6 +48,7 @@ class ClientCore:
         self._hello = hello
         self._dialect = dialect
         self._reconnects = reconnect
+        self._only = only
         self._welcome: m.Welcome | None = None
         self._backoff = Backoff(now)
         self._sockets_without_pong = 0
@@ -165,10 +173,10 @@ class ClientCore:
         self._fail(ConnectionLostError(f"cannot go on with the engine at {self._address}. {why}"))
 
     def _start_socket(self, now: float) -> None:
-        self._stream = QuizStream(self._dialect, self._hello.role)
+        self._stream = QuizStream(self._dialect, self._hello.role, self._only)
         self._quiz = QuizModel(self._dialect)
         self._extended: ExtendedModel | None = None
-        self.heartbeat = Heartbeat(now, self._hello.pause_after)
+        self.heartbeat = Heartbeat(now, bool(self._hello.pause_after))
         self._join_by = now + CONNECT_TIME
         self.outgoing = bytearray(self._stream.output(now))
 

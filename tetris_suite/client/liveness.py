@@ -9,9 +9,10 @@ KEEPALIVE = 4
 _SILENCE_LIMIT = 2 * KEEPALIVE
 _PING_EVERY = 2
 _PINGS_REMEMBERED = 64
-PAUSE_AFTER = 1.5
+PAUSE_AFTER = 1.8
 """A console asks the engine to pause its player's game after this many seconds of silence."""
-_STALL_TIME = 1.2
+# Twice as often, an idle game takes more than half a percent of a core.
+_PING_EVERY_IF_WATCHED = 1
 
 _FIRST_RETRY, _LONGEST_RETRY = 0.1, 3
 _PATIENCE = 300
@@ -22,10 +23,10 @@ _PATIENCE_IF_REFUSED = 20
 class Heartbeat:
     """The pings on one socket. They go at a steady rate, answered or not."""
 
-    def __init__(self, now: float, pause_after: float | None = None) -> None:
+    def __init__(self, now: float, is_watched: bool = False) -> None:
         self.heard_at = self._pinged_at = now
         self.pings = self.pongs = 0
-        self._every = pause_after / 3 if pause_after else _PING_EVERY
+        self._every = _PING_EVERY_IF_WATCHED if is_watched else _PING_EVERY
         self._unanswered: deque[float] = deque(maxlen=_PINGS_REMEMBERED)
 
     @property
@@ -39,7 +40,7 @@ class Heartbeat:
 
     @property
     def stalls_at(self) -> float:
-        return max(self.heard_at, self._asked_at) + _STALL_TIME
+        return max(self.heard_at + PAUSE_AFTER, self._asked_at + PAUSE_AFTER - self._every)
 
     @property
     def _asked_at(self) -> float:

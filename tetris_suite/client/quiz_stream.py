@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from tetris_suite.client.word_queue import WordQueue
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import COUNT_FIELDS, OFFER_FIELDS, Dialect
-from tetris_suite.protocol.engine_decoder import EngineDecoder
+from tetris_suite.protocol.engine_decoder import EVERY_LINE, EngineDecoder
 from tetris_suite.protocol.enums import Phase, Role
 
 _LINE_ENDING_WAIT = 0.4
@@ -16,9 +16,9 @@ _LINE_ENDING_WAIT = 0.4
 
 
 class QuizStream:
-    def __init__(self, dialect: Dialect, role: Role) -> None:
+    def __init__(self, dialect: Dialect, role: Role, only: tuple[bytes, ...] = EVERY_LINE) -> None:
         self.words = WordQueue()
-        self._decoder = EngineDecoder(dialect.eol)
+        self._decoder = EngineDecoder(dialect.eol, only)
         self._decide_at: float | None = None
         self._greeting = dialect.greeting and dialect.greeting_for(role) + dialect.line_ending
         # An engine that takes a greeting with LF, or sends the marker, takes words with LF.

@@ -45,6 +45,7 @@ class Connection(asyncio.BufferedProtocol):
         self._holds: set[str] = set()
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._heard_at = self._paid_until = self._loop.time()
+        self._pause_after: float | None = None
         self._closing = False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -124,6 +125,8 @@ class Connection(asyncio.BufferedProtocol):
                 live.run(lambda room: room.command(member, message))
             case m.Ping(text) if live:
                 live.run(lambda room: room.broadcast.reply(member, [m.Pong(text)]))
+                if self._pause_after:  # Moving the timer now saves waking up for it.
+                    self._watch_for_silence("pause", self._pause_after)
             case m.Greeting(role) if live:
                 live.run(lambda room: room.greet(member, role))
 
@@ -158,7 +161,8 @@ class Connection(asyncio.BufferedProtocol):
         if hello.keepalive:
             self._watch_for_silence("keepalive", 2 * hello.keepalive)
         if hello.pause_after:
-            self._watch_for_silence("pause", max(hello.pause_after, _SHORTEST_PAUSE_AFTER))
+            self._pause_after = max(hello.pause_after, _SHORTEST_PAUSE_AFTER)
+            self._watch_for_silence("pause", self._pause_after)
 
     def _leave_room(self) -> None:
         live, self._room = self._room, None

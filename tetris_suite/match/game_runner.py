@@ -26,6 +26,8 @@ _NO_LIMITS = ("--max-rate=10000000", f"--max-backlog={2**28}")
 _ENGINE_START_TIME = 60
 # Reading seldom leaves the cores to the programs. The result does not depend on it.
 _READ_EVERY = 0.02
+# Decoding the board too would cost a sixth of a match's speed.
+_LINES_READ = (b"STATUS", b"SEATS", b"OFFER", b"PONG")
 
 
 class Entrant(NamedTuple):
@@ -64,7 +66,8 @@ def play_game(config: GameConfig, seed: int, on_progress: Callable[[int, int], N
         engine = start_ours(supervisor, listener, [*options, *config.engine_options], TEST_ENV)
         try:
             hello = Hello(Role.SPECTATOR, name="referee")
-            watcher = _Watcher(Client(transport, hello, Dialect(), False, referee.note), referee)
+            client = Client(transport, hello, Dialect(), False, referee.note, _LINES_READ)
+            watcher = _Watcher(client, referee)
             for role, entrant in _in_seating_order(config):
                 program = supervisor.start(role, entrant.command(role, port, seed), TEST_ENV)
                 watcher.await_seat(program)

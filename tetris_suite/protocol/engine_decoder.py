@@ -10,6 +10,7 @@ from tetris_suite.protocol.diffs import MARKER, RECORD_AFTER_TEXT, WHOLE_RECORDS
 from tetris_suite.protocol.extended_codec import decode_engine_line, decode_welcome
 
 LONGEST_LINE = 16 * 1024
+EVERY_LINE = (b"",)
 
 # A quiz-protocol line of text such as "welcome player" may come before it.
 _WELCOME = re.compile(rb"\s*(?i:welcome) +[0-9]|WELCOME( +[a-z]+=|\s*$)")
@@ -29,9 +30,11 @@ class EngineDecoder:
 
     A line is judged only when it is whole, so that text never touches the board. An engine may
     send no line endings at all: if `undecided` lasts, call `assume_no_line_endings`.
+    After WELCOME, lines that do not begin with one of `only` are skipped, which saves time.
     """
 
-    def __init__(self, eol: str | None = None) -> None:
+    def __init__(self, eol: str | None = None, only: tuple[bytes, ...] = EVERY_LINE) -> None:
+        self._only = only
         self.eol = eol
         """The engine's line ending, once it is known. One that was given is kept."""
         self._learns_eol = eol is None
@@ -105,6 +108,8 @@ class EngineDecoder:
             # Unlike any other line, it cannot just be ignored if it is malformed.
             self._stage = _Stage.EXTENDED
             return decode_welcome(bare)
+        if self._stage is _Stage.EXTENDED and not bare.startswith(self._only):
+            return None
         message = decode_engine_line(bare)
         if self._stage is _Stage.AFTER_MARKER and not isinstance(message, m.Error):
             return _quiz_line(bare)
