@@ -1,4 +1,4 @@
-"""Files that users stored with format 1. Every later version has to open them, whole."""
+"""Files that users stored with each format. Every later version has to open them, whole."""
 
 import json
 import shutil
@@ -76,6 +76,11 @@ def test_the_replays(name, outcome):
     game, mismatch = verify(read_replay(FORMAT_1 / f"{name}.replay"))
     assert (game.score, game.lines, game.pieces, game.ending) == outcome
     assert mismatch is None
+
+
+def test_a_replay_of_format_2():
+    game, mismatch = verify(read_replay(ROOT / "tests/fixtures/format-2/modern.replay"))
+    assert (game.score, game.pieces, game.ending, mismatch) == (90, 3, "quit", None)
 
 
 @pytest.mark.parametrize(("version", "pieces"), [(1, 1), (2, 0)])
