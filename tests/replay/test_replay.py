@@ -164,8 +164,11 @@ def test_a_name_in_another_encoding_spoils_only_itself(tmp_path):
         (ENDLESS.format(9 * 10**18), "longer than a replay can be (100 hours)"),
         (ENDLESS.format(10**30), "longer than a replay can be (100 hours)"),
         (ENDLESS.format(99 * 3600 * 10**6), "far longer than its lines account for"),
+        (ENDLESS.format("0 TALLY score=0 rows=0 pieces=0\n" * 9000 + "9" * 11), "far longer"),
+        (ENDLESS.format("0 LEFT\n" * 90_000 + "9" * 11), "far longer"),
         (None, "larger than a replay can be (16 MiB)"),
     ],
+    ids=lambda value: str(value)[-30:],
 )
 def test_a_wrong_file_gets_one_line_that_names_it(tmp_path, content, words):
     path = tmp_path / "odd.replay"

@@ -1,6 +1,6 @@
 """The text of a replay: a game's settings, seed and timed inputs. See docs/files.md."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tetris_suite.base.setting_types import spell
@@ -51,7 +51,8 @@ class Replay(NamedTuple):
     ending: str | None
     """None if the replay is cut off."""
     version: int = FORMAT
-    tallies: int = 0
+    progress: Sequence[tuple[int, int]] = ()
+    """The time and the pieces of each tally."""
 
     def new_game(self) -> Game:
         """Under the rules as they were when this format was written."""
@@ -123,7 +124,8 @@ def _parse_header(lines: list[str]) -> Header:
 
 def _parse_body(header: Header, lines: Iterable[tuple[int, str]], version: int) -> Replay:
     inputs: list[tuple[int, Action]] = []
-    latest, tally, tally_after, ending, tallies = 0, None, (0, 0), None, 0
+    progress: list[tuple[int, int]] = []
+    latest, tally, tally_after, ending = 0, None, (0, 0), None
     for number, line in lines:
         if not line:
             continue
@@ -137,7 +139,7 @@ def _parse_body(header: Header, lines: Iterable[tuple[int, str]], version: int) 
                 values = dict(field.split("=") for field in fields)
                 tally = Tally(*(int(values[name]) for name in Tally._fields))
                 tally_after = time, len(inputs)
-                tallies += 1
+                progress.append((time, tally.pieces))
                 ending = values["reason"] if word == "END" else None
             else:
                 inputs.append((time, _ACTIONS[word]))
@@ -145,4 +147,4 @@ def _parse_body(header: Header, lines: Iterable[tuple[int, str]], version: int) 
             raise ReplayError(f"is damaged at line {number}") from None
     if latest > _LONGEST_HOURS * 3600 * SECOND:
         raise ReplayError(f"is longer than a replay can be ({_LONGEST_HOURS} hours)")
-    return Replay(header, inputs, latest, tally, tally_after, ending, version, tallies)
+    return Replay(header, inputs, latest, tally, tally_after, ending, version, progress)

@@ -9,8 +9,7 @@ from tetris_suite.game.replay_format import Replay, ReplayError, Tally
 from tetris_suite.rules.settings import SECOND
 
 _INPUTS_BETWEEN_COPIES, _STEPS_APART = 500, 5000
-# An engine writes a tally every 0.8 s, and the fastest gravity takes a step every millisecond.
-_FREE_STEPS, _STEPS_A_TALLY, _STEPS_AN_INPUT = 20_000, 1000, 100
+_FREE_STEPS, _STEPS_AN_INPUT = 20_000, 100
 _SLICE = 5 * SECOND
 
 
@@ -45,8 +44,7 @@ class Playhead:
         self._replay = replay
         self.game = game or replay.new_game()
         self._used = used
-        for_inputs = _STEPS_AN_INPUT * len(replay.inputs)
-        self._max_steps = _FREE_STEPS + _STEPS_A_TALLY * replay.tallies + for_inputs
+        self._max_steps = self.game.steps + _FREE_STEPS
 
     @property
     def next_event(self) -> int | None:
@@ -60,16 +58,31 @@ class Playhead:
         end = bisect_right(inputs, time, self._used, most_inputs, key=lambda entry: entry[0])
         for at, action in inputs[self._used : end]:
             self._run_until(at, action)
+            self._max_steps = min(self._max_steps + _STEPS_AN_INPUT, self.game.steps + _FREE_STEPS)
         self._used = end
         self._run_until(time, None)
 
     def _run_until(self, time: int, action: Action | None) -> None:
         game = self.game
-        while not game.ending and game.now + _SLICE < time and game.steps <= self._max_steps:
+        while not game.ending and game.now + _SLICE < time:
             game.advance(game.now + _SLICE)
-        if game.steps > self._max_steps:
-            raise ReplayError("runs for far longer than its lines account for, so it is damaged")
+            self._limit_work()
         game.advance(time, action)
+        self._limit_work()
+
+    def _limit_work(self) -> None:
+        """A game may run on with few inputs only while the engine's tallies show that it did."""
+        game, progress = self.game, self._replay.progress
+        if game.steps <= self._max_steps:
+            return
+        at = bisect_left(progress, (game.now, 0))
+        # An engine writes a tally every 0.8 s, in which fewer than 1,000 pieces can fall.
+        if not any(
+            abs(time - game.now) < SECOND and abs(pieces - game.pieces) < 1000
+            for time, pieces in progress[max(0, at - 1) : at + 1]
+        ):
+            raise ReplayError("runs for far longer than its lines account for, so it is damaged")
+        self._max_steps = game.steps + _FREE_STEPS
 
     def copy(self) -> "Playhead":
         return Playhead(self._replay, deepcopy(self.game), self._used)
