@@ -1,5 +1,6 @@
 """Whatever an engine sends, a client ends with one line that names the cause, or plays on."""
 
+import socket
 import subprocess
 
 import pytest
@@ -81,15 +82,31 @@ def test_an_engine_that_never_answers_ping(monkeypatch, call):
         getattr(client, call)()
 
 
-def test_a_list_of_rooms_that_is_cut_off_says_so():
+@pytest.mark.parametrize(
+    "rest", ["", "ROOM name=a score=zz\nPONG 1\n", "ERROR full Busy.\nPONG 1\n"]
+)
+def test_a_list_of_rooms_that_is_not_whole_says_so(rest):
     with FakeEngine() as engine:
         command = [*TETRIS, "rooms", "--port", str(engine.port)]
         process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         wire = engine.accept()
         wire.send(JOINED)
         wire.until(b"PING")
-        wire.send("ROOM name=main\n")
-        wire.close()
+        wire.send(f"ROOM name=main\n{rest}")
+        wire.socket.shutdown(socket.SHUT_WR)
         out, error = process.communicate(timeout=PATIENCE)
     assert (process.returncode, out, error.count(b"\n")) == (1, b"", 1)
     assert b"is not whole" in error
+
+
+def test_an_engine_that_closes_after_every_welcome_is_given_up():
+    def try_again_and_again():
+        for _ in range(200):
+            connection.wake(now := connection.deadline)
+            connection.receive(JOINED, now)
+            connection.lost(now + 0.05)
+
+    connection = connection_after(JOINED)
+    connection.lost(0)
+    with pytest.raises(ConnectionLostError, match="lost the engine"):
+        try_again_and_again()

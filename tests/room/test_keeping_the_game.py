@@ -137,7 +137,10 @@ def test_a_game_that_a_slow_spectator_started_begins_afresh_for_the_player():
     assert (status["phase"], status["time"], status["game"]) == ("playing", "0", "1")
 
 
-@pytest.mark.parametrize("request_line", ["GET / HTTP/1.1", "POST /left HTTP/1.1", "\x16\x03\x01"])
+@pytest.mark.parametrize(
+    "request_line",
+    ["GET / HTTP/1.1", "POST /left HTTP/1.1", "CONNECT a:1 HTTP/1.1", "\x16\x03\x01"],
+)
 def test_a_web_request_takes_no_seat(request_line):
     server = FakeServer()
     browser = server.connect()

@@ -66,7 +66,7 @@ class Client:
         self._transport = wire
         self._core = ClientCore(wire.address, hello, dialect, reconnect, time.monotonic(), only)
         self._on_message = on_message
-        self._rooms: list[m.RoomInfo] | None = None
+        self._rooms: list[m.RoomInfo | m.Error] | None = None
         self._await_first_view(_FIRST_BYTES_TIME)
 
     @property
@@ -127,19 +127,20 @@ class Client:
         self._await_first_view(_ROOMS_TIME)
         if self._core.state is not State.EXTENDED:
             return []
-        rooms: list[m.RoomInfo] = []
-        self._rooms = rooms
+        answers: list[m.RoomInfo | m.Error] = []
+        self._rooms = answers
         try:
             self.send("ROOMS")
             link = self.sync().link
         finally:
             self._rooms = None
-        if link != Link.CONNECTED or len(rooms) > _MAX_ROOMS:
-            raise ConnectionLostError(
-                f"the list of rooms from {self._transport.address} is not whole: the engine "
-                "disconnected, listed too many, or did not answer the PING that ends it."
-            )
-        return rooms
+        faults = [a.text for a in answers if isinstance(a, m.Error) and a.code != "wrong-seat"]
+        if link != Link.CONNECTED or len(answers) > _MAX_ROOMS:
+            faults.append("The engine disconnected, listed too many, or did not answer PING.")
+        if faults:
+            where = self._transport.address
+            raise ConnectionLostError(f"the list of rooms from {where} is not whole. {faults[0]}")
+        return [answer for answer in answers if isinstance(answer, m.RoomInfo)]
 
     def leave(self) -> None:
         """Send BYE and close. From the player this ends the game; `close` only pauses it."""
@@ -190,7 +191,7 @@ class Client:
             data = transport.read(due and max(0, due - time.monotonic()), bool(core.outgoing))
             now = time.monotonic()
             for message in core.receive(data, now) if data else ():
-                if isinstance(message, m.RoomInfo) and self._rooms is not None:
+                if isinstance(message, (m.RoomInfo, m.Error)) and self._rooms is not None:
                     self._rooms += [message] * (len(self._rooms) <= _MAX_ROOMS)
                 if self._on_message:
                     self._on_message(message)

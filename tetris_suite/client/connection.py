@@ -27,6 +27,7 @@ _WELCOME_TIME = 15
 """Seconds from the marker to the whole state. A password may be kept waiting for ten."""
 _MAX_UNSENT = 4 * 2**20
 _MAX_SOCKETS_WITHOUT_PONG = 2
+_SHORTEST_CONNECTION = 2
 _BEFORE_MARKER = (State.OPENING, State.REOPENING, State.QUIZ)
 
 
@@ -139,7 +140,8 @@ class ClientCore:
         """The socket has ended, or could not be opened. `refused`: nothing listens there."""
         if self.state is State.OPENING:
             self._handle(self._stream.wake(), now)
-        if self.state is State.EXTENDED:
+        # A connection that ends at once is part of the same outage, or we would never give up.
+        if self.state is State.EXTENDED and now > self._opened_at + _SHORTEST_CONNECTION:
             self._backoff = Backoff(now)
         if self.view.link == Link.CONNECTING:
             why = "It may be full, or need a greeting, or be no Tetris engine."
@@ -177,7 +179,7 @@ class ClientCore:
         self._quiz = QuizModel(self._dialect)
         self._extended: ExtendedModel | None = None
         self.heartbeat = Heartbeat(now, bool(self._hello.pause_after))
-        self._join_by = now + CONNECT_TIME
+        self._opened_at, self._join_by = now, now + CONNECT_TIME
         self.outgoing = bytearray(self._stream.output(now))
 
     def _handle(self, messages: list[m.EngineMessage], now: float) -> None:

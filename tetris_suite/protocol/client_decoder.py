@@ -17,7 +17,11 @@ _LETTERS = re.compile(rb"[A-Za-z]*")
 _NON_LETTERS = re.compile(rb"[^A-Za-z]*")
 _COMMANDS = {word.encode(): m.Command(word) for word in m.QUIZ_WORDS}
 # A browser's first bytes, with or without TLS. No word of the quiz ends within them.
-_WEB_REQUEST = re.compile(rb"(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|PRI) [/*]|\x16\x03")
+_WEB_REQUEST = re.compile(
+    rb"(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|TRACE|PROPFIND|PRI) [/*]"
+    rb"|(?:CONNECT|GET|HEAD|POST) \S+ HTTP/|\x16\x03"
+)
+_LONGEST_REQUEST_LINE = 200
 _NOT_THE_WEB = m.Error("not-http", "This is a Tetris engine, not a web server. Use: tetris ui")
 _TOO_LONG = m.Error("too-long", f"A line may be {LONGEST_LINE} bytes at most.")
 
@@ -44,8 +48,8 @@ class ClientDecoder:
     def feed(self, data: bytes) -> list[m.ClientMessage]:
         if self._failed:
             return []
-        if len(self._first_bytes) < 10:
-            self._first_bytes += data[:10]
+        if len(self._first_bytes) < _LONGEST_REQUEST_LINE:
+            self._first_bytes += data[:_LONGEST_REQUEST_LINE]
             if _WEB_REQUEST.match(self._first_bytes):
                 self._failed = True
                 return [_NOT_THE_WEB]

@@ -55,8 +55,9 @@ def decode_engine_line(line: bytes) -> m.EngineMessage | None:
         if verb == "WELCOME":
             return decode_welcome(line)
         return _decode_fields(_ENGINE_VERBS[verb], rest) if verb in _ENGINE_VERBS else None
-    except ValueError:
-        return None
+    except ValueError as error:
+        # Ignoring a room would make the list look whole.
+        return m.Error("bad-room", f"A ROOM line has {error}.") if verb == "ROOM" else None
 
 
 def decode_welcome(line: bytes) -> m.Welcome:
