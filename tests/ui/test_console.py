@@ -1,6 +1,9 @@
 """The console on a pty, against a real engine."""
 
+import pytest
+
 from tests.support.processes import STILL, error_line, tetris
+from tests.support.relay import Relay
 from tests.support.terminal import DOWN, LEFT, RIGHT, UP
 from tests.support.wire import MARKER, FakeEngine, Wire, unused_port
 
@@ -139,7 +142,7 @@ def test_a_closed_terminal_keeps_its_seat_for_the_same_user_alone(game, on_termi
     command = ("ui", "--port", engine.port)
     second = on_terminal(*command)
     assert second.wait_for_exit() == 1
-    assert b"seat is taken" in second.raw
+    assert b"seat is taken. You have another console" in second.raw
 
     console.hang_up()
     engine.wait_for_log("ann (player) left")
@@ -166,3 +169,19 @@ def test_errors_are_one_line(start_engine, on_terminal):
         assert console.raw.count(b"\n") == 1
         assert words in console.raw.decode()
     assert holder.sync() == b""
+
+
+@pytest.mark.parametrize("role", ["player", "both"])
+def test_a_console_that_quits_on_a_dead_link_can_come_back(start_engine, on_terminal, role):
+    with Relay(start_engine(*STILL, "--pieces", "T").port) as relay:
+        command = ("ui", "--port", relay.port, "--role", role)
+        console = on_terminal(*command)
+        console.wait_for("Score")
+        console.press(" ")
+        console.wait_for("Score 1")
+        relay.cut(clients_only=True)
+        relay.stall()
+        console.press("q")
+        console.wait_for_exit()
+        relay.flow()
+        on_terminal(*command).wait_for("Score 1")

@@ -104,6 +104,7 @@ def test_an_alt_chord_costs_one_key_at_most(chord, gap):
     keyboard = Keyboard()
     assert keyboard.feed(f"\x1b{chord}".encode(), 0) == []
     read = [key.name for n, c in enumerate("zx/z", 1) for key in keyboard.feed(c.encode(), n * gap)]
+    read += [key.name for key in keyboard.wake(60)]
     assert read[-3:] == ["x", "/", "z"]
 
 
@@ -129,4 +130,29 @@ def test_any_input_is_read_without_fault(parts):
     keyboard = Keyboard()
     read = [key for part in parts for key in keyboard.feed(part.encode(), 0)] + keyboard.wake(60)
     assert all(key.name.isprintable() for key in read)
-    assert [key.name for key in keyboard.feed(b"x", 60)] == ["x"]
+    assert [key.name for key in keyboard.feed(b"x", 60) + keyboard.wake(61)] == ["x"]
+
+
+@pytest.mark.parametrize("kitty", ["", KITTY])
+@pytest.mark.parametrize(
+    "sequence", ["\x1b[1;5D", "\x1bOP", "\x1b[57441;1:3u", "\x1b]1;2\x07", "\x1b[200~a zq\x1b[201~"]
+)
+@pytest.mark.parametrize("stall", [0.6, 2.2, 60])
+def test_a_sequence_that_comes_byte_by_byte_with_a_stall_gives_no_other_key(kitty, sequence, stall):
+    whole = [key.name for key in keys(kitty + sequence)]
+    for stalled in range(1, len(sequence)):
+        keyboard, now, read = Keyboard(), 0, []
+        keyboard.feed(kitty.encode(), 0)
+        for index, byte in enumerate(sequence.encode()):
+            now += stall if index == stalled else 0.01
+            read += keyboard.wake(now) + keyboard.feed(bytes([byte]), now)
+        read += keyboard.wake(now + 1)
+        assert [key.name for key in read if key.name != "escape"] == whole, stalled
+
+
+def test_a_held_key_stays_down_while_another_is_tapped():
+    keyboard = Keyboard()
+    keyboard.feed(f"{KITTY}\x1b[122u".encode(), 0)
+    for second in range(1, 9):
+        keyboard.feed(b"\x1b[A\x1b[1;1:3A", second)
+        assert keyboard.wake(second + 0.9) == []

@@ -172,3 +172,18 @@ def test_fg_after_kill_stop_brings_the_game_back(start_engine, command, stopped)
     shell.wait_until(lambda: "Game over" in shell.scrollback and shell.is_restored)
     os.kill(shell.process.pid, signal.SIGHUP)
     shell.close()
+
+
+def test_a_signal_ends_a_console_whose_terminal_takes_no_output():
+    script = (
+        "import os, signal, termios\n"
+        "from tetris_suite.ui import canvas, preferences, terminal\n"
+        "terminal._LONGEST_EXIT = 1\n"
+        "with terminal.Terminal(preferences.Preferences()) as screen:\n"
+        "    termios.tcflow(1, termios.TCOOFF)\n"
+        "    os.kill(os.getpid(), signal.SIGTERM)\n"
+        "    screen.show(canvas.Canvas(80, 24))"
+    )
+    console = Terminal([TETRIS[0], "-c", script])
+    assert console.wait_for_exit() == 128 + signal.SIGTERM
+    console.close()

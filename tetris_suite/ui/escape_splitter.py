@@ -34,17 +34,34 @@ class EscapeSplitter:
         self._pending = ""
         self._fed_at = 0.0
         self._in_paste = False
+        self._doubtful = ""
+        """It is a key that someone typed, unless more follows at once."""
 
-    def wake(self, now: float) -> bool:
-        """Whether a lone ESC has waited long enough to count as the Escape key."""
-        if is_due := self.deadline is not None and now >= self.deadline:
-            self.deadline = None
-        return is_due
+    def wake(self, now: float) -> list[str]:
+        """What has waited long enough to count as a key: a lone ESC, or what was doubtful."""
+        if self.deadline is None or now < self.deadline:
+            return []
+        self.deadline = None
+        if not self._doubtful:
+            return ["\x1b"]
+        self._pending, self._in_paste = "", False
+        return self._split("", now)
 
-    def feed(self, typed: str, now: float) -> list[str]:
-        if self._starts_afresh(typed, now - self._fed_at):
-            self._pending, self._in_paste = "", False
-        text, at, parts = self._pending + typed, 0, []
+    def feed(self, typed: str, now: float, is_exact: bool) -> list[str]:
+        """`is_exact`: Escape and Alt have sequences of their own, so nothing need be guessed."""
+        parts = self.wake(now) if self._doubtful else []
+        pause = now - self._fed_at
+        if typed and (self._pending or self._in_paste) and not (is_exact or self._doubtful):
+            if self._cannot_follow(typed, pause):
+                self._pending = ""
+            elif self._looks_typed(typed, pause):
+                self._doubtful, self.deadline = typed, now + _ESCAPE_WAIT
+                return parts
+        return parts + self._split(typed, now)
+
+    def _split(self, typed: str, now: float) -> list[str]:
+        text, at, parts = self._pending + self._doubtful + typed, 0, []
+        self._doubtful = ""
         while at < len(text):
             if self._in_paste:
                 end = text.find(_PASTE_END, at)
@@ -57,7 +74,8 @@ class EscapeSplitter:
                 at += 1
             elif sequence["unfinished"] is None:
                 self._in_paste = sequence[0].endswith(_PASTE_START)
-                parts.append(sequence[0] if len(sequence[0]) > 1 else "\x1b\x1b")
+                if not self._in_paste:
+                    parts.append(sequence[0] if len(sequence[0]) > 1 else "\x1b\x1b")
                 at = sequence.end()
             else:
                 break
@@ -67,19 +85,18 @@ class EscapeSplitter:
         self._fed_at, self.deadline = now, now + _ESCAPE_WAIT if is_escape else None
         return parts
 
-    def _starts_afresh(self, typed: str, pause: float) -> bool:
-        """Whether this is a new key, and not the rest of what is unfinished.
-
-        A link that has stalled delivers all the rest at once. A person types one key.
-        """
-        if not (typed and (self._pending or self._in_paste)):
-            return False
-        if pause > _LONG_PAUSE and re.fullmatch(r"[^~uA-Z\\\x07]|\x1b[\[O][A-D]", typed):
-            return True
-        body, is_typed = self._pending.lstrip("\x1b"), len(typed) == 1 and pause > _SHORT_PAUSE
+    def _cannot_follow(self, typed: str, pause: float) -> bool:
+        body = self._pending.lstrip("\x1b")
         if self._in_paste or len(body) > 1:
             return False
         if not body:
-            return pause > _ESCAPE_WAIT and (typed[0] not in "[O]P_" or is_typed)
-        is_digit_key = is_typed and typed.isdigit()
-        return is_digit_key or not re.match(_MAY_FOLLOW.get(body, ""), typed)
+            return pause > _ESCAPE_WAIT and typed[0] not in "[O]P_"
+        return not re.match(_MAY_FOLLOW.get(body, ""), typed)
+
+    def _looks_typed(self, typed: str, pause: float) -> bool:
+        """A link that has stalled delivers all the rest at once. A person types one key."""
+        if pause > _LONG_PAUSE and re.fullmatch(r"[^~uA-Z\\\x07]|\x1b[\[O][A-D]", typed):
+            return True
+        body = self._pending.lstrip("\x1b")
+        is_one_key = pause > _SHORT_PAUSE and re.fullmatch("[0-9e-z]" if body else "[]P_]", typed)
+        return bool(is_one_key) and len(body) < 2 and not self._in_paste

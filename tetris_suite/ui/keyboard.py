@@ -66,6 +66,7 @@ class Keyboard:
         """The physical keys that are down, with the time of each one's last press or repeat."""
         self._decoder = codecs.getincrementaldecoder(encoding)(errors="ignore")
         self._splitter = EscapeSplitter()
+        self._last_key_at = 0.0
 
     @property
     def deadline(self) -> float | None:
@@ -75,11 +76,15 @@ class Keyboard:
 
     def wake(self, now: float) -> list[Key]:
         keys = self._release([key for key in self.down if self._released_by(key) <= now])
+        parts = self._splitter.wake(now)
         # With the kitty protocol on, the Escape key has a sequence of its own.
-        return keys + [Key("escape")] * (self._splitter.wake(now) and not self.kitty_flags)
+        return keys + self._keys_of([] if self.kitty_flags else parts, now)
 
     def feed(self, data: bytes, now: float) -> list[Key]:
-        parts = self._splitter.feed(self._decoder.decode(data), now)
+        text = self._decoder.decode(data)
+        return self._keys_of(self._splitter.feed(text, now, bool(self.kitty_flags)), now)
+
+    def _keys_of(self, parts: list[str], now: float) -> list[Key]:
         keys = [key for part in parts for key in self._read(part, now)]
         return [key for key in keys if key.name or key.kind == RELEASE]
 
@@ -105,7 +110,7 @@ class Keyboard:
         return []
 
     def _track(self, key: Key, now: float) -> list[Key]:
-        physical = key.physical or ""
+        physical, self._last_key_at = key.physical or "", now
         was_down = self.down.pop(physical, None) is not None
         if key.kind != RELEASE:
             self.down[physical] = now
@@ -122,7 +127,7 @@ class Keyboard:
         return [Key("", RELEASE, physical) for physical in keys]
 
     def _released_by(self, physical: str) -> float:
-        return min(max(self.down.values()) + _DOWN_IN_SILENCE, self.down[physical] + _DOWN_AT_MOST)
+        return min(self._last_key_at + _DOWN_IN_SILENCE, self.down[physical] + _DOWN_AT_MOST)
 
 
 def _is_character(physical: str) -> bool:

@@ -1,4 +1,4 @@
-"""Keeps a player's token in a file, so that a new console can take the seat back."""
+"""Keeps a seat's token in a file, so that a new console can take the seat back."""
 
 import contextlib
 import fcntl
@@ -16,18 +16,29 @@ _FORGET_AFTER = 7 * 24 * 3600
 class SavedSeat:
     """The file is locked while its console runs, so that a second one cannot take the seat."""
 
-    def __init__(self, host: str, port: int, room: str | None) -> None:
+    def __init__(self, host: str, port: int, room: str | None, role: str) -> None:
         self.token: str | None = None
+        self.is_in_use = False
+        """Another console of this user has the file."""
         self._file: int | None = None
-        key = "localhost" if is_loopback(host) else host.lower(), port, room or m.MAIN_ROOM
-        self._path = state_folder() / "seats" / hashlib.sha256(ascii(key).encode()).hexdigest()[:32]
+        key = (
+            "localhost" if is_loopback(host) else host.lower(),
+            port,
+            room or m.MAIN_ROOM,
+            str(role),
+        )
+        path = state_folder() / "seats" / hashlib.sha256(ascii(key).encode()).hexdigest()[:32]
         with contextlib.suppress(OSError):
-            self._path.parent.mkdir(0o700, parents=True, exist_ok=True)
-            file = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            path.parent.mkdir(0o700, parents=True, exist_ok=True)
+            file = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                self.is_in_use = True
+                return
             self._file, self.token = file, os.read(file, 256).decode(errors="replace") or None
-            for other in self._path.parent.iterdir():
-                if other != self._path and other.stat().st_mtime < time.time() - _FORGET_AFTER:
+            for other in path.parent.iterdir():
+                if other != path and other.stat().st_mtime < time.time() - _FORGET_AFTER:
                     other.unlink()
 
     @property
@@ -38,8 +49,3 @@ class SavedSeat:
         if isinstance(message, m.Welcome) and self._file is not None:
             with contextlib.suppress(OSError):
                 os.ftruncate(self._file, os.pwrite(self._file, (message.token or "").encode(), 0))
-
-    def forget(self) -> None:
-        if self._file is not None:
-            with contextlib.suppress(OSError):
-                self._path.unlink()

@@ -28,7 +28,7 @@ SUSPEND, CONTINUED = "c-z", "continued"
 
 _STDIN = 0
 _FATAL = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT)
-_HANDLED = (*_FATAL, signal.SIGWINCH, signal.SIGTSTP, signal.SIGCONT)
+_OTHER_SIGNALS = (signal.SIGWINCH, signal.SIGTSTP, signal.SIGCONT)
 # The alternate screen, no cursor, no wrapping, and marked pastes. prompt_toolkit's own way to show
 # the cursor would stop it blinking.
 _MODES_ON = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h"
@@ -42,6 +42,7 @@ _KITTY_ON, _KITTY_OFF = "\x1b[>31u\x1b[?1004h", "\x1b[?1004l\x1b[<u"
 # Unicode leaves the width of each of these to the terminal.
 _AMBIGUOUS = "█─·←"
 _RELEASE_WAIT, _ANSWER_WAIT = 0.3, 0.8
+_LONGEST_EXIT = 4
 _LARGEST = Size(rows=300, columns=1000)
 
 
@@ -58,6 +59,7 @@ class Terminal:
         self._keyboard = Keyboard(sys.stdin.encoding)
         self._undo_signals = contextlib.ExitStack()
         self._undo_modes = contextlib.ExitStack()
+        self._is_exiting = False
         self._kitty_is_on = False
         self._probed_at: float | None = None
         self.epoch = 0
@@ -71,12 +73,13 @@ class Terminal:
         undo.callback(os.close, wakeup)
         os.set_blocking(wakeup, False)
         undo.callback(signal.set_wakeup_fd, signal.set_wakeup_fd(wakeup))
-        for number in _HANDLED:
-            undo.callback(signal.signal, number, signal.signal(number, _noted))
+        for number in (*_FATAL, *_OTHER_SIGNALS):
+            handler = self._on_fatal_signal if number in _FATAL else _noted
+            undo.callback(signal.signal, number, signal.signal(number, handler))
         self._set_up()
-        if not self.style.ascii:
-            self._output.write_raw(f"\x1b[H{_AMBIGUOUS}\x1b[6n")
-            self._probed_at = time.monotonic()
+        # The answer also shows that any answer about the kitty protocol has come.
+        self._output.write_raw(f"\x1b[H{'' if self.style.ascii else _AMBIGUOUS}\x1b[6n")
+        self._probed_at = time.monotonic()
         gc_tuning.resume_collection()
         return self
 
@@ -127,6 +130,20 @@ class Terminal:
         signal.signal(signal.SIGTSTP, _noted)
         self._await_foreground()
         self._set_up()
+
+    def _on_fatal_signal(self, number: int, frame: object) -> None:
+        """`wait` acts on it, unless a write is stuck because nobody reads the terminal."""
+
+        def give_up(*alarm: object) -> None:
+            if _is_foreground():
+                self._raw_mode.__exit__(None, None, None)
+            os._exit(128 + number)
+
+        if not self._is_exiting:
+            self._is_exiting, undo = True, self._undo_signals
+            undo.callback(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, give_up))
+            undo.callback(signal.alarm, 0)
+            signal.alarm(_LONGEST_EXIT)
 
     def _await_foreground(self) -> None:
         self._take_signals()  # `kill` on a stopped job must end it, before it can stop again.

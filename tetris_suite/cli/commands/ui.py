@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import click
 
+from tetris_suite.base.errors import TetrisError
 from tetris_suite.cli import options
 from tetris_suite.cli.advice import advice_on_errors
 from tetris_suite.cli.output import say
-from tetris_suite.client import Client, ConnectionLostError, Dialect
+from tetris_suite.client import Client, ConnectionLostError, Dialect, RefusedError
 from tetris_suite.client.liveness import KEEPALIVE, PAUSE_AFTER
 from tetris_suite.client.transport import Transport
 from tetris_suite.client.view import Link
@@ -54,12 +55,12 @@ def command(
     invitations = Invitations(host, port, same_game, listening, bool(password))
     name = preferences.name or _login_name()
     hello = Hello(Role.SPECTATOR, name=name, room=room, password=password, keepalive=KEEPALIVE)
-    # The launcher's engine ends with its console, so there is nothing to come back to.
-    saved = SavedSeat(host, port, room) if role in (Role.PLAYER, "both") and not listening else None
     # Only a quit says BYE. After anything else, the player can come back to the game.
     with advice_on_errors(host, port), contextlib.ExitStack() as stack:
         clients = []
         for seat in SEATS if role == "both" else (role,):
+            # The launcher's engine ends with its console, so there is nothing to come back to.
+            saved = SavedSeat(host, port, room, seat) if seat in SEATS and not listening else None
             clients.append(_join(Transport(host, port), hello, Role(seat), dialect, saved))
             stack.callback(clients[-1].close)
         main, terminal = clients[0], Terminal(preferences)
@@ -75,23 +76,26 @@ def command(
                 raise
         if main.view.link == Link.CLOSED and not main.view.extended:
             say("Game over: the engine closed the connection.")
-        # If the BYE cannot arrive, the seat stays reserved, and its token is still needed.
-        was_connected = main.view.link != Link.RECONNECTING and not main.view.stalled
         for client in clients:
             client.leave()
-        if saved and was_connected:
-            saved.forget()
 
 
 def _join(
     transport: Transport, hello: Hello, role: Role, dialect: Dialect, saved: SavedSeat | None
 ) -> Client:
     hello = replace(hello, role=role, pause_after=PAUSE_AFTER if role is Role.PLAYER else None)
-    if role is not Role.PLAYER or not saved:
+    if not saved:
         return Client(transport, hello, dialect, True)
     # Without the file, a reserved seat would shut out its own player after a closed terminal.
-    hello = replace(hello, token=saved.token, reserve=saved.is_usable or None)
-    return Client(transport, hello, dialect, True, saved.note)
+    reserves = role is Role.PLAYER and saved.is_usable
+    hello = replace(hello, token=saved.token, reserve=reserves or None)
+    try:
+        return Client(transport, hello, dialect, True, saved.note)
+    except RefusedError as error:
+        if error.code != "seat-taken" or not saved.is_in_use:
+            raise
+        advice = "You have another console for it: go back to that one, with fg if need be."
+        raise TetrisError(f"{error} {advice}") from None
 
 
 def _login_name() -> str | None:
