@@ -75,7 +75,8 @@ def python_facts():
 
 def key_facts(path, value):
     if isinstance(value, list):
-        yield from key_facts(f"{path}[]", value[0])
+        for first in value[:1]:
+            yield from key_facts(f"{path}[]", first)
     elif isinstance(value, dict):
         for key, inner in value.items():
             yield from key_facts(f"{path}.{key}", inner)

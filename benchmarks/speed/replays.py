@@ -38,7 +38,7 @@ def an_hour():
     chance, times = random.Random(1), []
     for _ in range(200):
         started = perf_counter()
-        viewer.seek(chance.randrange(_HOUR))
+        viewer.playback.seek(chance.randrange(_HOUR))
         times.append(perf_counter() - started)
     yield (
         f"a seek: {spread(times)}, longest {max(times) * 1e3:.0f} ms (under 100)",

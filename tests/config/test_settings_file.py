@@ -11,6 +11,7 @@ from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.paths import config_file
 from tetris_suite.config.settings_file import SETTINGS, key_in_file, load
 from tetris_suite.config.template import template
+from tetris_suite.rules.match_settings import SOLO
 from tetris_suite.rules.settings import Settings
 from tetris_suite.ui.bindings import ACTIONS, PRESETS
 from tetris_suite.ui.preferences import Preferences
@@ -43,7 +44,7 @@ def read(tmp_path):
 
 
 def test_a_clean_file(read):
-    _, settings, preferences, _ = read(CLEAN)
+    _, settings, _, preferences, _ = read(CLEAN)
     assert (settings.lock_delay, settings.rows_per_level, settings.kicks) == (0.25, 5, True)
     assert settings.shapes["T"].score_factor == 2
     assert (preferences.name, preferences.palette.shapes["T"]) == ("Zoë", "#ff8800")
@@ -116,10 +117,10 @@ def test_options_override_the_file_and_the_file_overrides_the_rule_set(read):
 
 
 def test_the_template_changes_nothing_and_offers_every_setting(read):
-    assert read(template())[1:] == (Settings(), Preferences(), {})
+    assert read(template())[1:] == (Settings(), SOLO, Preferences(), {})
     uncommented = read(re.sub(r"(?m)^# (?=\S+ = )", "", template()))
     assert set(uncommented.sources) == set(SETTINGS)
-    assert uncommented.settings._replace(lock_delay=None, pieces=None) == Settings()
+    assert uncommented.settings._replace(lock_delay=None, pieces=None, max_pps=None) == Settings()
     assert read(template() + "width = 12\n").settings.width == 12
 
 

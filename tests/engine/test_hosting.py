@@ -14,8 +14,8 @@ from tetris_suite.engine.lobby import Lobby
 from tetris_suite.engine.password import PENALTY, PasswordCheck
 from tetris_suite.protocol.enums import Role
 from tetris_suite.protocol.messages import Command, Hello
+from tetris_suite.room.config import RoomConfig
 from tetris_suite.room.member import Member
-from tetris_suite.room.room import RoomConfig
 from tetris_suite.rules.settings import Settings
 
 

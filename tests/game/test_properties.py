@@ -6,9 +6,11 @@ from hypothesis import strategies as st
 from tests.support.games import KEYS, game_settings, seeds, timed_inputs
 from tests.support.pictures import SECOND, press
 from tetris_suite.game.game import Game
+from tetris_suite.protocol.enums import Phase
 from tetris_suite.protocol.extended_codec import encode
 from tetris_suite.protocol.messages import Diff
 from tetris_suite.room.game_messages import GameMessages
+from tetris_suite.room.stage import Stage
 
 GLYPHS = dict(zip("OSZLJIT", "#@%*&+$", strict=True))
 
@@ -43,7 +45,7 @@ def test_cells_are_conserved_and_nothing_overlaps(settings, seed):
 def test_diffs_rebuild_the_board_and_say_nothing_twice(settings, seed):
     narrator, shown = GameMessages(settings), {}
     for game in play(settings, seed):
-        diffs = [m for m in narrator.changes(game, 1, "playing", None) if isinstance(m, Diff)]
+        diffs = [m for m in narrator.changes(game, 1, Stage(Phase.PLAYING)) if isinstance(m, Diff)]
         for column, row, glyph in re.findall(r"([A-Z])(\d\d)(.)", encode(diffs).decode()):
             cell = ord(column) - 65, int(row) - 1
             assert shown.pop(cell, " ") != glyph

@@ -10,7 +10,8 @@ from tetris_suite.engine.connection import Connection
 from tetris_suite.engine.limits import Limits
 from tetris_suite.engine.lobby import Lobby
 from tetris_suite.protocol.dialect import Dialect
-from tetris_suite.room.room import RoomConfig
+from tetris_suite.room.config import RoomConfig
+from tetris_suite.rules.match_settings import SOLO
 
 MARKER = "C10 A10 F10 E10 "
 
@@ -48,13 +49,17 @@ class FakeLoop:
 
 
 class FakeServer:
-    def __init__(self, players=1, dialect=None, seed=1, open_journal=None, **settings):
+    def __init__(self, players=1, dialect=None, seed=1, open_journal=None, recorder=None, **values):
+        values = {name.replace("_", "-"): value for name, value in values.items()}
+        match = SOLO.updated(values)
+        settings = {name: value for name, value in values.items() if name not in match.values()}
         tokens = (f"token{number}" for number in itertools.count(1))
         config = RoomConfig(
             settings_of(**{"pieces": "O", **settings}),
-            *(lambda: seed, tokens.__next__, "engine1", players, dialect or Dialect()),
+            *(lambda: seed, tokens.__next__, "engine1", players, dialect or Dialect(), match),
         )
-        recorder = open_journal and SimpleNamespace(open_journal=open_journal, is_behind=False)
+        if open_journal:
+            recorder = SimpleNamespace(open_journal=open_journal, is_behind=False)
         self.lobby = Lobby(FakeLoop(), config, Limits(), recorder)
         self._live = self.lobby.room("main")
         self.room = self._live.room
@@ -149,9 +154,9 @@ class FakeClient(asyncio.Transport):
 
     def text(self):
         """All that it has been sent since it was last asked."""
-        broadcast = self._server.room.broadcast
-        while broadcast.is_behind:
-            broadcast.serve_spectators(2)
+        for broadcast in self._server.room.broadcasts.values():
+            while broadcast.is_behind:
+                broadcast.serve_spectators(2)
         received, self._received = self._received, b""
         return received.decode()
 

@@ -1,12 +1,16 @@
 """The bot in the chooser's seat."""
 
+import contextlib
+import threading
 from dataclasses import replace
 
+from tetris_suite.base.errors import TetrisError
 from tetris_suite.bots.paced_client import PacedClient
 from tetris_suite.bots.situation import situation_in
 from tetris_suite.bots.strategies import choose_shape, random_for
 from tetris_suite.client import Offer, View
 from tetris_suite.client.view import Link
+from tetris_suite.protocol.enums import Duel
 from tetris_suite.protocol.messages import PICKS
 
 _OFFER_TIME = 1.0
@@ -21,6 +25,15 @@ class Chooser:
         self._sends_offers: bool | None = None
         self._picked_blind_for: int | None = None
 
+    def run_in_background(self) -> None:
+        """For a duel, where the same bot plays. Its other connection reports any failure."""
+
+        def run() -> None:
+            with contextlib.suppress(TetrisError):
+                self.run()
+
+        threading.Thread(target=run, daemon=True).start()
+
     def run(self) -> None:
         """Until the connection is closed."""
         client = self._client
@@ -31,7 +44,12 @@ class Chooser:
                 client.await_change()
             elif view.offer and view.offer.pick is None:
                 self._pick(view, view.offer)
-            elif self._sends_offers or not view.piece or view.piece.n == self._picked_blind_for:
+            elif (
+                self._sends_offers
+                or view.boards > 1
+                or not view.piece
+                or view.piece.n == self._picked_blind_for
+            ):
                 client.await_change()
             elif self._sends_offers is None:
                 self._look_for_offers()
@@ -45,7 +63,8 @@ class Chooser:
             board, piece = view.at_offer
             view = replace(view, board=board, piece=piece)
         random = random_for(self._seed, offer.id)
-        index = choose_shape(self._skill, situation_in(view), offer.shapes, random)
+        settled = (view.next or ()) if view.duel == Duel.LIVE else ()
+        index = choose_shape(self._skill, situation_in(view), offer.shapes, random, settled)
         self._client.press(PICKS[index], offer=offer.id)
         self._client.await_effect(lambda now: now.offer != offer)
 

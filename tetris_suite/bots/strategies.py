@@ -47,13 +47,25 @@ def best_with_preview(
     )
 
 
-def choose_shape(skill: str, situation: Situation, offer: Sequence[str], random: Random) -> int:
-    """An index into the offer. It expects the falling piece to be placed as well as it can be."""
+def choose_shape(
+    skill: str,
+    situation: Situation,
+    offer: Sequence[str],
+    random: Random,
+    settled: Sequence[str] = (),
+) -> int:
+    """An index into the offer.
+
+    It expects the falling piece, and the `settled` shapes after it, to be placed as well as can be.
+    """
     if skill == NORMAL and random.random() >= _NORMAL_WORST_CHANCE:
         return random.randrange(len(offer))
     grid, board = situation.grid, situation.board
     if situation.piece:
         board = choose_placement(NORMAL, situation, None, random).board
+    for shape in settled:
+        if placements := situation.fresh_placements(board, shape):
+            board = best_outcomes(grid, board, placements, 1)[0].board
     ratings = [_best_rating(grid, board, situation.fresh_placements(board, s)) for s in offer]
     return ratings.index(max(ratings) if skill == EASY else min(ratings))
 

@@ -11,7 +11,8 @@ from tetris_suite.client import ClientError
 _ADVICE = {
     "seat-taken": "Choose another --role, or another --room.",
     "bad-password": "Give the right one with --password or TETRIS_PASSWORD.",
-    "bad-hello": "Check --name and --room.",
+    "bad-hello": "Check --name, --room and --board.",
+    "no-versus": "Join it without --board, --boards and --duel.",
     "no-rooms": "Join it without --room.",
     "too-long": "Shorten --name, --room or the password.",
     "no-game": "Check --host and --port. A greeting goes in a --dialect file.",

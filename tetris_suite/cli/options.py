@@ -15,6 +15,8 @@ from tetris_suite.base import sockets
 from tetris_suite.base.setting_types import Choice, Kind, Number, Setting, Switch, Text, spell
 from tetris_suite.base.sockets import DEFAULT_PORT, LOOPBACK, PASSWORD_VARIABLE
 from tetris_suite.cli.output import print_error
+from tetris_suite.protocol.messages import ROOM_SETTINGS
+from tetris_suite.rules.match_settings import MATCH_SETTINGS, MAX_BOARDS, SOLO
 from tetris_suite.rules.settings import GAME_SETTINGS, SEED, Settings
 from tetris_suite.ui.preferences import (
     CONSOLE_SETTINGS,
@@ -30,7 +32,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 NO_RECORD_VARIABLE = "TETRIS_NO_RECORD"
 
 CONFIG = Setting("config", Text(), "Read this file in place of your config.toml")
-GAME = (*GAME_SETTINGS, SEED, CONFIG)
+GAME = (*GAME_SETTINGS, *MATCH_SETTINGS, SEED, CONFIG)
+NEW_ROOM = tuple(setting for setting in GAME if setting.name in ROOM_SETTINGS)
 CONSOLE = (*CONSOLE_SETTINGS, CONFIG)
 DIALECT = (
     Setting("dialect", Text(), "The other program's dialect file, or the built-in `text`"),
@@ -39,9 +42,13 @@ DIALECT = (
 )
 
 _METAVARS = {"config": "FILE", "dialect": "FILE", "pieces": "LETTERS", "name": "NAME"}
+_METAVARS |= {"name2": "NAME", "countdown": "SECONDS", "garbage-delay": "SECONDS"}
 _DEFAULTS = {
     **Settings().values(),
+    **SOLO.values(),
     **Preferences().values(),
+    "first-to": "2, or 1 in a duel in turns",
+    "countdown": "3 in a match, else 0",
     "lock-delay": "the time to fall one row",
 }
 
@@ -122,9 +129,27 @@ def forwarded(*tables: Iterable[Setting]) -> list[str]:
 def load_config() -> "Config":
     from tetris_suite.config.settings_file import load
 
-    options = given(GAME_SETTINGS, CONSOLE)
+    _check_match_options()
+    options = given(GAME_SETTINGS, MATCH_SETTINGS, CONSOLE)
     path = options.pop("config", None)
     return load(None if path is None else Path(path).expanduser(), options)
+
+
+def new_room_settings(room: str | None) -> dict[str, Any]:
+    """What a client asks for in a room that it creates."""
+    _check_match_options()
+    values = given(NEW_ROOM)
+    if values and room is None:
+        raise click.UsageError(f"--{min(values)} is for a room that you create; add --room NAME.")
+    return values
+
+
+def _check_match_options() -> None:
+    values = given(GAME)
+    try:
+        SOLO.updated(values).check_mode(values.get("mode"))
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
 
 
 def load_dialect() -> "Dialect":
@@ -201,10 +226,16 @@ def password_option(function: F) -> F:
     )(function)
 
 
-def room_option(function: F) -> F:
-    return click.option("--room", metavar="NAME", help="Join this room, creating it if need be.")(
-        function
-    )
+def room_options(function: F) -> F:
+    """--room, --board, and the settings that `new_room_settings` reads."""
+    for_new = [
+        s._replace(help=f"For a new --room: {s.help[0].lower()}{s.help[1:]}") for s in NEW_ROOM
+    ]
+    function = shared(for_new, defaults=dict.fromkeys(ROOM_SETTINGS, "the engine's"))(function)
+    about = "The board to sit at or follow.  [default: the first that is free]"
+    function = checked("--board", Number(1, MAX_BOARDS, whole=True), None, about)(function)
+    about = "Join this room, creating it if need be."
+    return click.option("--room", metavar="NAME", help=about)(function)
 
 
 def record_options(function: F) -> F:

@@ -21,6 +21,9 @@ class SeatCommands(NamedTuple):
     """How many fit side by side; 0 without --panes."""
     console_options: Sequence[str]
     bot_options: Sequence[str]
+    versus: str | None = None
+    """Who plays the other boards."""
+    boards: int = 1
 
     @property
     def has_chooser(self) -> bool:
@@ -29,6 +32,8 @@ class SeatCommands(NamedTuple):
     @property
     def _chooser(self) -> str:
         """--panes implies a chooser at the keyboard, unless a program needs the seat or pane."""
+        if self.player == REMOTE and not self.chooser and Role.CHOOSER not in self.foreign:
+            return KEYBOARD
         is_taken = self.player == BOT or Role.CHOOSER in self.foreign
         is_crowded = Role.SPECTATOR in self.foreign and self.panes < 3
         return self.chooser or (KEYBOARD if self.panes and not (is_taken or is_crowded) else NOBODY)
@@ -38,9 +43,22 @@ class SeatCommands(NamedTuple):
         host = local_host(listening)
         address = ["--host", host, "--port", str(port)]
         for_console = [*address, f"--listening={listening}", *self.console_options]
+        if (self.has_chooser or self.versus) and REMOTE not in (
+            self.player,
+            self.chooser,
+            self.versus,
+        ):
+            for_console.append("--fills-all-seats")
         screens = max(1, self.panes)
         seats: list[Seat] = []
+        # Our player asks for board 1, so that no bot or friend is there first.
+        first_board = ["--board=1"] * bool(self.versus)
         for role, who in self._occupants().items():
+            if role == Role.SPECTATOR and self.versus == BOT:
+                seats += [
+                    self._bot(Role.PLAYER, [*address, f"--board={board}"])
+                    for board in range(2, self.boards + 1)
+                ]
             shown = sum(seat.shown for seat in seats)
             pane = shown + 1 if self.panes > 1 else 0
             if role in self.foreign:
@@ -48,13 +66,20 @@ class SeatCommands(NamedTuple):
                 is_shown = shown < screens and (role == Role.PLAYER or self.panes > 0)
                 seats.append(Seat(role, command, is_shown, foreign=True))
             elif who == BOT:
-                command = commands.own("bot", "--role", role, *address, *self.bot_options)
-                seats.append(Seat(f"{role} bot", command + ["--stay"] * (role == Role.PLAYER)))
+                seats.append(self._bot(role, [*address, *first_board]))
             elif who == KEYBOARD and shown < screens:
-                seats.append(_console(role, for_console, pane))
+                shared = ["--two-players"] * (self.versus == KEYBOARD)
+                seats.append(_console(role, [*for_console, *first_board, *shared], pane))
         if not any(seat.shown for seat in seats):
             seats.append(_console(Role.SPECTATOR, for_console, pane=0))
         return seats
+
+    def _bot(self, role: str, options: Sequence[str]) -> Seat:
+        # A player stays, so that the last board stays on the screen and the seat stays taken.
+        stay = ["--stay"] * (role == Role.PLAYER)
+        return Seat(
+            f"{role} bot", commands.own("bot", "--role", role, *options, *self.bot_options, *stay)
+        )
 
     def _occupants(self) -> dict[str, str]:
         shares = self.player == self._chooser == KEYBOARD and self.panes < 2

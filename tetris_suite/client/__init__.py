@@ -12,20 +12,37 @@ from tetris_suite.client.errors import (
 )
 from tetris_suite.client.view import View
 from tetris_suite.protocol.dialect import Dialect
-from tetris_suite.protocol.messages import Clear, Held, Offer, Piece, Rank, RoomInfo, Seats, Status
+from tetris_suite.protocol.messages import (
+    Attack,
+    Clear,
+    Held,
+    Match,
+    Offer,
+    Piece,
+    Rank,
+    Rival,
+    RoomInfo,
+    Round,
+    Seats,
+    Status,
+)
 
 __all__ = [
+    "Attack",
     "Clear",
     "Client",
     "ClientError",
     "ConnectionLostError",
     "Dialect",
     "Held",
+    "Match",
     "Offer",
     "Piece",
     "Rank",
     "RefusedError",
+    "Rival",
     "RoomInfo",
+    "Round",
     "Seats",
     "Status",
     "UnreachableError",

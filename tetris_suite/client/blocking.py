@@ -3,7 +3,9 @@
 import os
 import socket
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
 
 from tetris_suite.base.sockets import DEFAULT_PORT, LOOPBACK, PASSWORD_VARIABLE
 from tetris_suite.client.connection import ClientCore
@@ -36,6 +38,8 @@ def connect(
     bot: str | None = None,
     dialect: Dialect | None = None,
     reconnect: bool = True,
+    board: int | None = None,
+    settings: Mapping[str, Any] | None = None,
 ) -> "Client":
     """Take a seat. Returns once the engine has sent the game, or has been silent for a second.
 
@@ -48,6 +52,9 @@ def connect(
     hello = m.Hello(
         Role(role), name=name, room=room, password=password, keepalive=KEEPALIVE, bot=bot
     )
+    if unknown := set(settings or ()) - set(m.ROOM_SETTINGS):
+        raise ValueError(f"settings has {min(unknown)!r}, not one of {', '.join(m.ROOM_SETTINGS)}")
+    hello = replace(hello, board=board).with_room_settings(settings or {})
     return Client(Transport(host, port), hello, dialect or Dialect(), reconnect)
 
 
@@ -65,6 +72,7 @@ class Client:
     ) -> None:
         self._transport = wire
         self._core = ClientCore(wire.address, hello, dialect, reconnect, time.monotonic(), only)
+        self._dialect, self._reconnects = dialect, reconnect
         self._on_message = on_message
         self._rooms: list[m.RoomInfo | m.Error] | None = None
         self._await_first_view(_FIRST_BYTES_TIME)
@@ -141,6 +149,13 @@ class Client:
             where = self._transport.address
             raise ConnectionLostError(f"the list of rooms from {where} is not whole. {faults[0]}")
         return [answer for answer in answers if isinstance(answer, m.RoomInfo)]
+
+    def join_as_chooser(self) -> "Client":
+        """For a player in a duel: a second connection, in the chooser's seat of the other board."""
+        if not self.view.duel or self.view.role != Role.PLAYER:
+            raise ValueError("only a player in a duel has a chooser's seat")
+        wire = Transport(self._transport.host, self._transport.port)
+        return Client(wire, self._core.duel_chooser_hello, self._dialect, self._reconnects)
 
     def leave(self) -> None:
         """Send BYE and close. From the player this ends the game; `close` only pauses it."""

@@ -20,8 +20,9 @@ from tetris_suite.client.word_queue import WordQueue
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import Dialect
 from tetris_suite.protocol.engine_decoder import EVERY_LINE
-from tetris_suite.protocol.enums import SEATS
+from tetris_suite.protocol.enums import SEATS, Role
 from tetris_suite.protocol.extended_codec import encode
+from tetris_suite.rules.match_settings import NO_DUEL
 
 _WELCOME_TIME = 15
 """Seconds from the marker to the whole state. A password may be kept waiting for ten."""
@@ -58,6 +59,13 @@ class ClientCore:
     @property
     def wants_socket(self) -> bool:
         return self.state not in (State.BACKING_OFF, State.CLOSED)
+
+    @property
+    def duel_chooser_hello(self) -> m.Hello:
+        """What takes this player's second seat in a duel: its token is the proof."""
+        own = self._hello
+        facts = own.name, own.room, own.password, own.token, own.keepalive, own.bot
+        return m.Hello(Role.CHOOSER, m.VERSION, *facts)
 
     @property
     def has_queued_words(self) -> bool:
@@ -231,11 +239,18 @@ class ClientCore:
         self.view = replace(self.view, messages=(text,))
 
     def _on_joined(self, event: Event, welcome: m.Welcome | None) -> None:
+        hello = self._hello
+        is_duel = hello.duel not in (None, NO_DUEL)
+        wants_versus = is_duel or max(hello.board or 1, hello.boards or 1) > 1
+        if wants_versus and not (welcome and welcome.boards):
+            self._fail(RefusedError("no-versus", "It has no versus play, only one board."))
         if not welcome and self._hello.room not in (None, m.MAIN_ROOM):
             self._fail(RefusedError("no-rooms", "It has no rooms, only one game."))
         self._on(event)
         if self._welcome:
             self._show(messages=(_rejoining_note(self._welcome, welcome),))
+        elif welcome and (ignored := _ignored_settings(hello, welcome)):
+            self._show(messages=(f"This room has its own settings, and ignored {ignored}.",))
         self._welcome = welcome
         self._hello = replace(self._hello, token=welcome.token if welcome else None)
 
@@ -251,6 +266,12 @@ def _suits_quiz_engine(command: m.Command, view: View) -> bool:
         and command.n in (None, view.piece and view.piece.n)
         and command.offer in (None, view.offer and view.offer.id)
     )
+
+
+def _ignored_settings(hello: m.Hello, welcome: m.Welcome) -> str:
+    actual = vars(welcome) | {"duel": welcome.duel or NO_DUEL, "boards": welcome.boards or 1}
+    asked = hello.room_settings.items()
+    return ", ".join(name for name, value in asked if actual[name.replace("-", "_")] != value)
 
 
 def _rejoining_note(before: m.Welcome, now: m.Welcome | None) -> str:

@@ -1,5 +1,6 @@
 """Builds a view from an extended engine's messages."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,8 +9,10 @@ from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.enums import Phase
 
 _MAX_PREVIEW = 32
+_ATTACKS_KEPT = 8
 _SHAPE_OF_GLYPH = {glyph: shape for shape, glyph in m.GLYPHS.items()}
 _FIELD_OF = {m.Offer: "offer", m.Held: "held", m.Seats: "seats", m.Clear: "clear", m.Rank: "rank"}
+_FIELD_OF |= {m.Round: "round"}
 
 
 class ExtendedModel:
@@ -31,6 +34,10 @@ class ExtendedModel:
             mode=welcome.mode,
             preview=welcome.preview,
             kicks=welcome.kicks,
+            boards=max(welcome.boards or 1, welcome.board or 1),
+            board_number=welcome.board or 1,
+            duel=welcome.duel,
+            first_to=welcome.first_to,
         )
 
     def update(self, view: View, messages: list[m.EngineMessage]) -> View:
@@ -52,6 +59,17 @@ class ExtendedModel:
                 changes["next"] = message.shapes[:_MAX_PREVIEW]
             elif isinstance(message, m.Status):
                 changes |= self._status_changes(message)
+            elif isinstance(message, m.Rival):
+                changes["rivals"] = _with_rival(view, changes.get("rivals", view.rivals), message)
+            elif isinstance(message, m.Attack):
+                attacks = changes.get("attacks", view.attacks)
+                changes["attacks"] = (*attacks, message)[-_ATTACKS_KEPT:]
+            elif isinstance(message, m.Incoming):
+                changes["incoming"] = message.rows
+            elif isinstance(message, m.Garbage):
+                changes["garbage"] = message.rows
+            elif isinstance(message, m.Match):
+                changes |= {"match": message} | ({"round": None} if message.winner is None else {})
             elif isinstance(message, m.Offer) and len(message.shapes) != 3:
                 continue
             elif name := _FIELD_OF.get(type(message)):
@@ -86,6 +104,13 @@ class ExtendedModel:
             changes["rank"] = None
         if status.pieces == 0:
             changes["clear"] = None
-        if status.phase == Phase.WAITING:
+        if status.phase == Phase.WAITING and not status.time:
             changes["held"] = None
         return changes
+
+
+def _with_rival(view: View, rivals: Mapping[int, m.Rival], new: m.Rival) -> Mapping[int, m.Rival]:
+    if new.board > view.boards or new.board == view.board_number:
+        return rivals
+    stack = rivals[new.board].stack if new.stack is None and new.board in rivals else new.stack
+    return {**rivals, new.board: replace(new, stack=stack and stack[: view.height])}

@@ -16,6 +16,7 @@ class Transport:
     """Its methods raise OSError when the connection cannot be made, or has ended."""
 
     def __init__(self, host: str, port: int) -> None:
+        self.host, self.port = host, port
         self.address = format_address(host, port)
         self.socket: Socket | None = None
         self.is_connecting = False

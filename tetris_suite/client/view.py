@@ -59,6 +59,23 @@ class View:
     stalled: bool = False
     """The engine's answer to a ping is overdue. Only a player's console watches for this."""
 
+    boards: int = 1
+    board_number: int = 1
+    """Which of the room's boards this view shows, from 1."""
+    duel: str | None = None
+    first_to: int | None = None
+    rivals: Mapping[int, m.Rival] = field(default_factory=dict)
+    """The other boards, by number."""
+    incoming: int = 0
+    """The garbage rows that are waiting to enter this board."""
+    garbage: int = 0
+    """This many rows at the bottom of `board` are garbage."""
+    attacks: tuple[m.Attack, ...] = ()
+    """The latest few in the room, oldest first."""
+    round: m.Round | None = None
+    """The latest round of this match that ended while we were connected."""
+    match: m.Match | None = None
+
     @property
     def cells(self) -> tuple[m.Cell, ...]:
         """The falling piece's cells; empty if none is falling."""

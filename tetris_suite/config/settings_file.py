@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.paths import config_file
+from tetris_suite.rules.match_settings import MATCH_SETTINGS, SOLO, MatchSettings
 from tetris_suite.rules.settings import GAME_SETTINGS, SHAPE_SETTINGS, Settings
 from tetris_suite.rules.shapes import SHAPES
 from tetris_suite.ui.preferences import COLOUR, CONSOLE_SETTINGS, KEY_SETTINGS, Preferences
@@ -14,7 +15,7 @@ _FOR_GAME = {s.name: s for s in GAME_SETTINGS} | {
     f"{shape}.{s.name}": s for shape in SHAPES for s in SHAPE_SETTINGS
 }
 SETTINGS = {
-    **{s.name: s for s in (*GAME_SETTINGS, *CONSOLE_SETTINGS)},
+    **{s.name: s for s in (*GAME_SETTINGS, *MATCH_SETTINGS, *CONSOLE_SETTINGS)},
     **{f"keys.{s.name}": s for s in KEY_SETTINGS},
     **{f"{shape}.{s.name}": s for shape in SHAPES for s in (*SHAPE_SETTINGS, COLOUR)},
 }
@@ -24,6 +25,7 @@ SETTINGS = {
 class Config(NamedTuple):
     path: Path
     settings: Settings
+    match: MatchSettings
     preferences: Preferences
     sources: Mapping[str, str]
     """`file` or `option`, for each setting that is not left at its default."""
@@ -40,11 +42,13 @@ def load(path: Path | None, options: Mapping[str, Any]) -> Config:
     values = {**in_file, **options}
     try:
         settings = Settings.of({name: v for name, v in values.items() if name in _FOR_GAME})
+        match = SOLO.updated(in_file).updated(options)
+        match.check_mode(settings.mode)
         preferences = Preferences.of(values)
     except ValueError as error:
         raise TetrisError(f"{file}: {error}") from None
     sources = dict.fromkeys(in_file, "file") | dict.fromkeys(options, "option")
-    return Config(file, settings, preferences, sources)
+    return Config(file, settings, match, preferences, sources)
 
 
 def _exists(file: Path) -> bool:

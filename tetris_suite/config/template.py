@@ -7,9 +7,10 @@ from pathlib import Path
 from tetris_suite.base.setting_types import Setting
 from tetris_suite.config.settings_file import key_in_file
 from tetris_suite.config.toml_file import ConfigError, literal
+from tetris_suite.rules.match_settings import MATCH_SETTINGS, SOLO
 from tetris_suite.rules.settings import GAME_SETTINGS, SHAPE_SETTINGS, Settings
 from tetris_suite.rules.shapes import SHAPES
-from tetris_suite.ui.bindings import ACTIONS, PRESETS, Keys
+from tetris_suite.ui.bindings import ACTIONS, PRESETS, SHARED_KEYBOARD_ACTIONS, Keys
 from tetris_suite.ui.preferences import (
     COLOUR,
     CONSOLE_SETTINGS,
@@ -24,6 +25,9 @@ _OPENING = """\
 _EXAMPLES = {
     "lock-delay": (1, "one period"),
     "pieces": ("JTO", "random"),
+    "max-pps": (3, "no limit"),
+    "first-to": (3, "2, or 1 in a duel in turns"),
+    "countdown": (3, "3 in a match, and otherwise 0"),
     "name": ("Ann", "your login"),
 }
 
@@ -40,18 +44,22 @@ def write_template(path: Path) -> None:
 
 
 def template() -> str:
-    values = {**Settings().values(), **Preferences().values()}
+    values = {**Settings().values(), **SOLO.values(), **Preferences().values()}
     console = [s for s in CONSOLE_SETTINGS if s.name != "keys"]
     own = (*SHAPE_SETTINGS, COLOUR)
     parts = [
         _OPENING,
         _comment("The game. Modern rules have their own lock-delay, speedup, preview and kicks."),
         *_entries(GAME_SETTINGS, values),
+        _comment("Playing each other."),
+        *_entries(MATCH_SETTINGS, values),
         _comment("The console."),
         *_entries(console, values),
         _comment(f"A preset of keys: one of {', '.join(PRESETS)}.") + '# keys.preset = "quiz"\n',
         _comment(f"Each line replaces all the keys of one action. A key is {Keys.allowed}.")
         + _lines([f"keys.{action}" for action in ACTIONS], values),
+        _comment("The two players' keys in `tetris play --versus keyboard`.")
+        + _lines([f"keys.{action}" for action in SHARED_KEYBOARD_ACTIONS], values),
         "".join(_comment(f"{s.name}: {s.help}; {s.kind.allowed}.") for s in own),
         *(_lines([f"{shape}.{s.name}" for s in own], values) for shape in SHAPES),
     ]

@@ -120,11 +120,11 @@ class Connection(asyncio.BufferedProtocol):
                 if self._password_is_right(message):
                     self._join(message)
             case m.Command("ROOMS") if live:
-                live.run(lambda room: room.broadcast.reply(member, self._lobby.listing()))
+                live.run(lambda room: room.reply(member, self._lobby.listing()))
             case m.Command() if live:
                 live.run(lambda room: room.command(member, message))
             case m.Ping(text) if live:
-                live.run(lambda room: room.broadcast.reply(member, [m.Pong(text)]))
+                live.run(lambda room: room.ping(member, text))
                 if self._pause_after:  # Moving the timer now saves waking up for it.
                     self._watch_for_silence("pause", self._pause_after)
             case m.Greeting(role) if live:
@@ -150,8 +150,8 @@ class Connection(asyncio.BufferedProtocol):
         longest = self._limits.max_name
         if any(len(name or "") > longest for name in (hello.name, hello.room, hello.bot)):
             raise RefusalError("bad-hello", f"A name may be {longest} characters at most.")
-        self._leave_room()
-        live = self._lobby.room(hello.room or m.MAIN_ROOM)
+        self._leave_room(is_moving=True)
+        live = self._lobby.room_for(hello)
         live.run(lambda room: room.join(self._member, hello))
         if self._closing:
             return
@@ -164,10 +164,10 @@ class Connection(asyncio.BufferedProtocol):
             self._pause_after = max(hello.pause_after, _SHORTEST_PAUSE_AFTER)
             self._watch_for_silence("pause", self._pause_after)
 
-    def _leave_room(self) -> None:
+    def _leave_room(self, is_moving: bool = False) -> None:
         live, self._room = self._room, None
         if live:
-            live.run(lambda room: room.leave(self._member))
+            live.run(lambda room: room.leave(self._member, is_moving))
 
     def _refuse(self, code: str, text: str) -> None:
         log.info("refused %s: %s", self._member.address, text)

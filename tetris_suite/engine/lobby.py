@@ -11,10 +11,14 @@ from tetris_suite.engine.limits import Limits
 from tetris_suite.engine.password import PasswordCheck
 from tetris_suite.game.game import Game
 from tetris_suite.protocol import messages as m
+from tetris_suite.room.config import RoomConfig
+from tetris_suite.room.journals import Journal
+from tetris_suite.room.match_room import MatchRoom
 from tetris_suite.room.member import RefusalError
 from tetris_suite.room.participants import Participants
-from tetris_suite.room.playfield import Journal
-from tetris_suite.room.room import Room, RoomConfig
+from tetris_suite.room.room import Room
+from tetris_suite.room.solo_room import SoloRoom
+from tetris_suite.room.stage import earliest
 from tetris_suite.rules.settings import SECOND
 from tetris_suite.storage.recorder import Recorder
 
@@ -42,11 +46,24 @@ class Lobby:
         self.rooms: dict[str, LiveRoom] = {}
         self.room(m.MAIN_ROOM)
 
-    def room(self, name: str) -> "LiveRoom":
+    def room_for(self, hello: m.Hello) -> "LiveRoom":
+        """The room that it names. If there is none, it is made with the HELLO's settings."""
+        name = hello.room or m.MAIN_ROOM
+        if live := self.rooms.get(name):
+            is_abandoned = live.room.is_unused and not live.room.expects_return
+            if name == m.MAIN_ROOM or not (hello.room_settings and is_abandoned):
+                return live
+        config = self.config.updated(hello.room_settings)
+        config.check_board(hello.board)
+        if live:
+            live.close()
+        return self.room(name, config)
+
+    def room(self, name: str, config: RoomConfig | None = None) -> "LiveRoom":
         if name not in self.rooms:
             if name != m.MAIN_ROOM and len(self.rooms) >= self.limits.max_rooms:
                 self._close_an_unused_room()
-            self.rooms[name] = LiveRoom(name, self)
+            self.rooms[name] = LiveRoom(name, self, config or self.config)
         return self.rooms[name]
 
     def listing(self) -> list[m.RoomInfo]:
@@ -58,8 +75,7 @@ class Lobby:
 
     def _close_an_unused_room(self) -> None:
         for name, live in self.rooms.items():
-            room = live.room
-            if name != m.MAIN_ROOM and room.seating.is_empty and not room.playfield.has_moves:
+            if name != m.MAIN_ROOM and live.room.is_unused:
                 live.close()
                 return
         raise RefusalError(
@@ -72,8 +88,13 @@ class Lobby:
 class LiveRoom:
     """Runs a room on the event loop. An exception in it closes that room alone."""
 
-    def __init__(self, name: str, lobby: Lobby) -> None:
-        self.room = Room(name, lobby.config, self._open_journal if lobby.recorder else None)
+    def __init__(self, name: str, lobby: Lobby, config: RoomConfig) -> None:
+        recorder = lobby.recorder
+        self.room: Room = (
+            MatchRoom(name, config, partial(recorder.open_round, name) if recorder else None)
+            if config.match.boards > 1
+            else SoloRoom(name, config, self._open_journal if recorder else None)
+        )
         self._lobby = lobby
         self._loop = lobby.loop
         self._timer: asyncio.TimerHandle | None = None
@@ -101,7 +122,7 @@ class LiveRoom:
                 self._set_timers(now)
 
     def close(self) -> None:
-        self.run(Room.close)
+        self.run(lambda room: room.close())
         self._remove()
 
     def _remove(self) -> None:
@@ -125,7 +146,7 @@ class LiveRoom:
 
     def _set_timers(self, now: int) -> None:
         room = self.room
-        due = room.deadline
+        due = earliest(room.deadline, room.batch_due)
         due = due and min(due, now + _LONGEST_TIMER)
         # A timer that fires early is harmless, and cheaper than moving it at every key.
         if due is not None and (self._timer_due is None or due < self._timer_due):
@@ -134,11 +155,11 @@ class LiveRoom:
             self._timer_due = due
             self._timer = self._loop.call_at((due + self._skipped) / SECOND, self._on_timer)
 
-        if room.broadcast.is_behind and not self._serving:
+        if not self._serving and any(b.is_behind for b in room.broadcasts.values()):
             self._serving = True
             self._loop.call_later(_SPECTATOR_DELAY, self._serve_spectators)
 
-        if room.seating.is_empty and not room.seating.reserved_for and room.name != m.MAIN_ROOM:
+        if room.seating.is_empty and not room.expects_return and room.name != m.MAIN_ROOM:
             if not self._expiry:
                 self._expiry = self._loop.call_later(self._lobby.limits.room_timeout, self.close)
         elif self._expiry:
@@ -148,10 +169,10 @@ class LiveRoom:
     def _on_timer(self) -> None:
         self._read_clock()
         self._timer = self._timer_due = None
-        self.run()
+        self.run(lambda room: room.send_batched())
 
     def _serve_spectators(self) -> None:
-        if self.room.broadcast.serve_spectators(_SPECTATOR_BATCH):
+        if sum(b.serve_spectators(_SPECTATOR_BATCH) for b in self.room.broadcasts.values()):
             self._loop.call_soon(self._serve_spectators)
         else:
             self._serving = False
@@ -159,11 +180,14 @@ class LiveRoom:
 
     def _open_journal(self, game: Game, seed: int, participants: Participants) -> Journal:
         assert self._lobby.recorder
-        number = self.room.playfield.number
+        room = self.room
+        assert isinstance(room, SoloRoom)
+        number = room.playfield.number
 
         def on_rank(rank: m.Rank) -> None:
-            step = partial(Room.announce_rank, game_number=number, rank=rank)
             with contextlib.suppress(RuntimeError):  # The event loop has closed.
-                self._loop.call_soon_threadsafe(self.run, step)
+                self._loop.call_soon_threadsafe(
+                    self.run, lambda _: room.announce_rank(number, rank)
+                )
 
         return self._lobby.recorder.open_journal(self.room.name, game, seed, participants, on_rank)

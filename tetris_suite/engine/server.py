@@ -17,7 +17,8 @@ from tetris_suite.engine.limits import Limits
 from tetris_suite.engine.lobby import Lobby
 from tetris_suite.engine.password import PasswordCheck
 from tetris_suite.protocol.dialect import Dialect
-from tetris_suite.room.room import RoomConfig
+from tetris_suite.room.config import RoomConfig
+from tetris_suite.rules.match_settings import MatchSettings
 from tetris_suite.rules.settings import Settings
 from tetris_suite.storage.recorder import Recorder
 
@@ -28,6 +29,7 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 class ServerConfig(NamedTuple):
     settings: Settings
+    match: MatchSettings
     seed: int | None
     players: int
     dialect: Dialect
@@ -68,6 +70,7 @@ async def _serve(
         engine_id=secrets.token_hex(4),
         players=config.players,
         dialect=config.dialect,
+        match=config.match,
     )
     password = PasswordCheck(config.password) if config.password else None
     lobby = Lobby(asyncio.get_running_loop(), rooms, config.limits, config.recorder, password)

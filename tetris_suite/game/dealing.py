@@ -1,4 +1,4 @@
-"""Which shapes come, and which three the chooser is offered.
+"""Which shapes come, which three the chooser is offered, and where garbage has its holes.
 
 Dealers draw on `Random.random()` alone, the only method that Python keeps stable. Replays hold
 just a seed, so any change to the order of draws here breaks the replays that users have stored.
@@ -37,6 +37,17 @@ class Dealer(Protocol):
 def dealer_for(settings: Settings, seed: int) -> Dealer:
     use_bags = RULE_SETS[settings.rules].bags and not settings.pieces
     return (_BagDealer if use_bags else _FreeDealer)(settings, Random(seed))
+
+
+class Holes:
+    """Call it for the column of each attack's hole."""
+
+    def __init__(self, width: int, seed: int) -> None:
+        self._width = width
+        self._random = Random(f"holes {seed}")
+
+    def __call__(self) -> int:
+        return int(self._random.random() * self._width)
 
 
 class _FreeDealer:

@@ -38,6 +38,10 @@ class FallingPiece:
         self._falls_at += self._period
         self.shift(0, -1, now)
 
+    def speed_up(self, period: int, now: int) -> None:
+        self._period = period
+        self._falls_at = min(self._falls_at, now + period)
+
     def shift(self, dx: int, dy: int, now: int) -> bool:
         target = self.piece.moved(dx, dy)
         fits = self._board.fits(target)

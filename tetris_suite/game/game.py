@@ -3,10 +3,13 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from tetris_suite.game.dealing import dealer_for
+from tetris_suite.game.dealing import Holes, dealer_for
 from tetris_suite.game.falling_piece import FallingPiece
-from tetris_suite.protocol.enums import Ending
+from tetris_suite.game.garbage import Garbage, GarbageQueue
+from tetris_suite.protocol.enums import Duel, Ending
+from tetris_suite.rules.attack import attack_of
 from tetris_suite.rules.board import Board
+from tetris_suite.rules.match_settings import SOLO, MatchSettings
 from tetris_suite.rules.rotation import CLOCKWISE, COUNTER_CLOCKWISE
 from tetris_suite.rules.rule_sets import MODES, RULE_SETS, RuleSet
 from tetris_suite.rules.scoring import Award, Landing
@@ -30,9 +33,15 @@ class Action(StrEnum):
     CHOOSER_IN = "CHOOSER-IN"
     CHOOSER_OUT = "CHOOSER-OUT"
     QUIT = "QUIT"
+    STOP = "STOP"
 
 
+Input = Action | Garbage
 _PICKS = {Action.ONE: 0, Action.TWO: 1, Action.THREE: 2}
+_LEVEL_TIME = 30 * SECOND
+"""Where boards play at once, the clock raises the level."""
+_PIECES_A_LEVEL = 30
+"""There, shapes with a first-level come in by this count, so that all get the same pieces."""
 
 
 class ClearEvent(NamedTuple):
@@ -46,7 +55,13 @@ class ClearEvent(NamedTuple):
 class Game:
     """`rules` replaces the rule set that the settings name, to play an old replay."""
 
-    def __init__(self, settings: Settings, seed: int, rules: RuleSet | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        seed: int,
+        match: MatchSettings = SOLO,
+        rules: RuleSet | None = None,
+    ) -> None:
         self.settings = settings
         self.rules = rules or RULE_SETS[settings.rules]
         self.now = 0
@@ -64,18 +79,25 @@ class Game:
         self.last_clear: ClearEvent | None = None
         self.ending: Ending | None = None
         """Why the game is over, once it is."""
+        self.level = settings.level
+        delay = round(match.garbage_delay * SECOND)
+        self.garbage = GarbageQueue(delay, Holes(settings.width, seed))
+        self.garbage_rows = 0
+        """The bottom rows that are garbage. Filling a hole clears its row, so none is mixed."""
 
         self._mode = MODES[settings.mode]
+        self._attacks = match.is_simultaneous and settings.mode == "marathon"
+        self._level_rises_at = _LEVEL_TIME if match.is_simultaneous else None
         self._dealer = dealer_for(settings, seed)
         self._deal = self._dealer.deal(self.level)
+        self._next = self._take() if match.duel == Duel.LIVE else None
+        """In a live duel the next shape is settled, and the offer is for the one after it."""
         self._award = Award()
         self._falling: FallingPiece | None = None
         self._spawns_at = 0
+        self._piece_time = round(SECOND / settings.max_pps) if settings.max_pps else 0
+        self._earliest_spawn = 0
         self._spawn_next()
-
-    @property
-    def level(self) -> int:
-        return self.settings.level + self.lines // self.settings.rows_per_level
 
     @property
     def period(self) -> int:
@@ -91,7 +113,9 @@ class Game:
 
     @property
     def preview(self) -> tuple[str, ...]:
-        if self.pick is not None:
+        if self._next:
+            shapes = [self._next]
+        elif self.pick is not None:
             shapes = [self.offer[self.pick]]
         else:
             shapes = [] if self.chooser_active else self._dealer.upcoming()
@@ -103,9 +127,10 @@ class Game:
         if self.ending:
             return None
         due = max(self.now, self._falling.deadline if self._falling else self._spawns_at)
+        due = min(due, self._level_rises_at or due)
         return min(due, self._mode.seconds * SECOND) if self._mode.seconds else due
 
-    def advance(self, now: int, action: Action | None = None) -> None:
+    def advance(self, now: int, action: Input | None = None) -> None:
         """Let all that is due by `now` happen, and then the action."""
         self._run_until(now)
         if action and not self.ending:
@@ -118,6 +143,8 @@ class Game:
             self.steps += 1
             if self._mode.seconds and due == self._mode.seconds * SECOND:
                 self._end(Ending.TIME_UP)
+            elif due == self._level_rises_at:
+                self._raise_level()
             elif self._falling is None:
                 self._spawn_next()
             elif self._falling.resting:
@@ -127,18 +154,28 @@ class Game:
         if not self.ending:
             self.now = now
 
-    def _act(self, action: Action) -> None:
-        if action in _PICKS:
+    def _raise_level(self) -> None:
+        self.level += 1
+        self._level_rises_at = self.now + _LEVEL_TIME
+        if self._falling:
+            self._falling.speed_up(self.period, self.now)
+
+    def _act(self, action: Input) -> None:
+        if isinstance(action, Garbage):
+            self.garbage.receive(self.now, action.rows)
+        elif action in _PICKS:
             if self.pick is None:
                 self.pick = _PICKS[action]
-                self._spawns_at = self.now
+                self._spawns_at = self._earliest_spawn
         elif action is Action.CHOOSER_IN:
             self.chooser_active = True
         elif action is Action.CHOOSER_OUT:
             self.chooser_active = False
-            self._spawns_at = self.now
+            self._spawns_at = self._earliest_spawn
         elif action is Action.QUIT:
             self._end(Ending.QUIT)
+        elif action is Action.STOP:
+            self._end(Ending.STOPPED)
         elif self._falling:
             self._move(self._falling, action)
 
@@ -177,29 +214,52 @@ class Game:
         self.lines += len(cleared)
         self.pieces += 1
         self.may_hold = self.rules.hold
+        self.garbage_rows -= sum(y < self.garbage_rows for y in cleared)
+        if not self._level_rises_at:
+            self.level = self.settings.level + self.lines // self.settings.rows_per_level
         if cleared or award.spin:
             self.last_clear = ClearEvent(self.piece_number, cleared, award._replace(points=points))
+        if cleared and self._attacks:
+            self.garbage.send(self.now, attack_of(len(cleared), award))
 
         if self._mode.goal_lines and self.lines >= self._mode.goal_lines:
             self._end(Ending.FINISHED)
-        elif self.rules.tops_out(landing):
+        elif self.rules.tops_out(landing) or not (cleared or self._survives_garbage(landing)):
             self._end(Ending.TOP_OUT)
         else:
             self._schedule_spawn(by_player)
 
+    def _survives_garbage(self, landing: Landing) -> bool:
+        """Let in the garbage that is due."""
+        if not (holes := self.garbage.take(self.now)):
+            return True
+        self.board, overflows = self.board.raised(holes)
+        self.garbage_rows += len(holes)
+        return not (overflows or self.rules.tops_out(landing._replace(after=self.board)))
+
     def _schedule_spawn(self, by_player: bool) -> None:
         # A hard drop or a hold must not cut short the chooser's time to pick.
-        wait_for_pick = by_player and self.chooser_active and self.pick is None
+        wait_for_pick = by_player and self.chooser_active and self.pick is None and not self._next
         self._falling = None
-        self._spawns_at = self.now + (self.period if wait_for_pick else 0)
+        wait = self.period if wait_for_pick else 0
+        self._spawns_at = max(self.now + wait, self._earliest_spawn)
 
     def _spawn_next(self) -> None:
+        self.piece_number += 1
+        self._earliest_spawn = self.now + self._piece_time
+        shape = self._take()
+        if self._next:
+            shape, self._next = self._next, shape
+        self._spawn(shape)
+
+    def _take(self) -> str:
+        """Close the offer, and open the next."""
         shape = self._deal.fallback if self.pick is None else self.offer[self.pick]
         self._dealer.take(shape)
-        self._deal = self._dealer.deal(self.level)
+        by_count = self.settings.level + self.piece_number // _PIECES_A_LEVEL
+        self._deal = self._dealer.deal(by_count if self._level_rises_at else self.level)
         self.pick = None
-        self.piece_number += 1
-        self._spawn(shape)
+        return shape
 
     def _spawn(self, shape: str) -> None:
         piece = self.rules.spawn(self.board, shape)

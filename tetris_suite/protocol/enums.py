@@ -41,6 +41,32 @@ class Ending(PlainEnum):
     QUIT = "quit"
     FINISHED = "finished"
     TIME_UP = "time-up"
+    STOPPED = "stopped"
+    """The round was decided while this board still stood."""
+
+
+class Outcome(PlainEnum):
+    """How a round or a match ended for one player."""
+
+    WON = "won"
+    LOST = "lost"
+    DRAW = "draw"
+
+
+class Wait(PlainEnum):
+    """Why a board is waiting."""
+
+    PLAYERS = "players"
+    COUNTDOWN = "countdown"
+    RESUME = "resume"
+    TURN = "turn"
+    KNOCKED_OUT = "knocked-out"
+    FORFEITED = "forfeited"
+
+
+class Duel(PlainEnum):
+    TURNS = "turns"
+    LIVE = "live"
 
 
 ROLES = tuple(Role)

@@ -166,6 +166,7 @@ _FORM_OF_TYPE: dict[object, _FieldFormat] = {
         (bool, _FLAG),
         (str, _TEXT),
         (tuple[int, ...], _list_of(_WHOLE)),
+        (tuple[str, ...], _list_of(_TEXT)),
     ]
     for annotation in (kind, kind | None)
 }
@@ -178,8 +179,10 @@ _FORM_OF_NAME = {
     "height": _FieldFormat(re.compile("[1-9][0-9]?"), int),
     "turn": _FieldFormat(re.compile("[0-3]"), int),
     "pick": _FieldFormat(re.compile("[1-3]"), int),
-    "shape": _SHAPE,
-    "shapes": _list_of(_SHAPE),
+    **dict.fromkeys(("board", "boards"), _FieldFormat(re.compile("[1-9][0-9]?"), int)),
+    **dict.fromkeys(("shape", "held"), _SHAPE),
+    **dict.fromkeys(("shapes", "next"), _list_of(_SHAPE)),
+    "stack": _list_of(_FieldFormat(re.compile(f"[.{''.join(m.GLYPHS)}]{{1,26}}"), str)),
     "cells": _list_of(_CELL),
 }
 
@@ -187,7 +190,7 @@ _FORM_OF_NAME = {
 @cache
 def _fields_of(kind: type) -> dict[str, _Field]:
     return {
-        field.name.replace("_", "-"): _Field(
+        field.name.rstrip("_").replace("_", "-"): _Field(
             field.name,
             _FORM_OF_NAME.get(field.name) or _FORM_OF_TYPE[field.type],
             field.default is dataclasses.MISSING,

@@ -1,11 +1,16 @@
 """What the two ends say to each other. docs/protocol.md gives the meaning of each field."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 from tetris_suite.protocol.enums import Phase, Role
 
 VERSION = 1
 MAIN_ROOM = "main"
+ROOM_SETTINGS = ("boards", "duel", "rules", "mode", "first-to")
+"""What a HELLO can set in a room that it creates."""
 
 QUIZ_MOVES = ("LEFT", "RIGHT", "DOWN", "ROTATE")
 MOVES = (*QUIZ_MOVES, "CCW", "DROP", "HOLD")
@@ -39,6 +44,22 @@ class Hello:
     bot: str | None = None
     reserve: bool | None = None
     pause_after: float | None = None
+    board: int | None = None
+    console: str | None = None
+    boards: int | None = None
+    duel: str | None = None
+    rules: str | None = None
+    mode: str | None = None
+    first_to: int | None = None
+
+    @property
+    def room_settings(self) -> dict[str, object]:
+        """Those that are given, by their names on the wire."""
+        values = {name: getattr(self, name.replace("-", "_")) for name in ROOM_SETTINGS}
+        return {name: value for name, value in values.items() if value is not None}
+
+    def with_room_settings(self, values: Mapping[str, Any]) -> "Hello":
+        return replace(self, **{name.replace("-", "_"): value for name, value in values.items()})
 
 
 @dataclass(frozen=True)
@@ -105,6 +126,10 @@ class Welcome:
     preview: int | None = None
     kicks: bool | None = None
     engine: str | None = None
+    board: int | None = None
+    boards: int | None = None
+    duel: str | None = None
+    first_to: int | None = None
 
 
 @dataclass(frozen=True)
@@ -161,6 +186,10 @@ class Status:
     period: float | None = None
     time: int | None = None
     game: int | None = None
+    wait: str | None = None
+    countdown: int | None = None
+    paused_by: int | None = None
+    pauses: int | None = None
 
 
 @dataclass(frozen=True)
@@ -169,6 +198,7 @@ class Seats:
     chooser: str = ""
     spectators: int = 0
     player_bot: str | None = None
+    chooser_bot: str | None = None
 
 
 @dataclass(frozen=True)
@@ -191,9 +221,92 @@ class RoomInfo:
     score: int = 0
     rows: int = 0
     level: int = 1
+    boards: int | None = None
+    duel: str | None = None
+    first_to: int | None = None
+    free: int | None = None
+    players: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Garbage:
+    """This many rows at the bottom of the board are garbage."""
+
+    rows: int
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """This many garbage rows are waiting to enter the board."""
+
+    rows: int
+
+
+@dataclass(frozen=True)
+class Attack:
+    from_: int
+    to: int
+    rows: int
+
+
+@dataclass(frozen=True)
+class Round:
+    """A round has ended. `winner` is a board, or 0 for a draw."""
+
+    n: int
+    winner: int
+    wins: tuple[int, ...]
+    final: bool = False
+
+
+@dataclass(frozen=True)
+class Match:
+    """The match so far. Each tuple has one value for each board, over the finished rounds."""
+
+    round: int = 0
+    names: tuple[str, ...] = ()
+    wins: tuple[int, ...] = ()
+    rows: tuple[int, ...] = ()
+    attack: tuple[int, ...] = ()
+    pieces: tuple[int, ...] = ()
+    times: tuple[int, ...] = ()
+    winner: int | None = None
+    """Of the last finished round."""
+    rematch: tuple[int, ...] | None = None
+    """The boards whose players agree to one."""
+
+
+@dataclass(frozen=True)
+class Rival:
+    """Another board in the room. `shape` and `cells` are its falling piece."""
+
+    board: int
+    name: str = ""
+    bot: str | None = None
+    chooser: str | None = None
+    phase: str | None = None
+    wait: str | None = None
+    score: int = 0
+    rows: int = 0
+    level: int = 1
+    wins: int = 0
+    incoming: int = 0
+    garbage: int = 0
+    shape: Shape | None = None
+    cells: tuple[Cell, ...] | None = None
+    next: tuple[Shape, ...] | None = None
+    held: Shape | None = None
+    stack: tuple[str, ...] | None = None
+    """The rows of locked cells, bottom first. None on the wire means that they are unchanged."""
+
+    @cached_property
+    def locked(self) -> Mapping[Cell, Shape]:
+        rows = enumerate(self.stack or ())
+        return {(x, y): shape for y, row in rows for x, shape in enumerate(row) if shape != "."}
 
 
 ClientMessage = Hello | Greeting | Command | Ping | Error
-GameMessage = Piece | Next | Offer | Held | Clear | Status | Seats | Rank
+MatchMessage = Garbage | Incoming | Attack | Round | Match | Rival
+GameMessage = Piece | Next | Offer | Held | Clear | Status | Seats | Rank | MatchMessage
 """Each is sent under its class's name in capitals."""
 EngineMessage = Marker | Diff | TextLine | Welcome | GameMessage | RoomInfo | Pong | Error

@@ -1,15 +1,19 @@
 """A recorded game at any moment of it."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from copy import deepcopy
 from typing import NamedTuple
 
-from tetris_suite.game.game import Action, Game
-from tetris_suite.game.replay_format import Replay, ReplayError, Tally
+from tetris_suite.game.game import Game, Input
+from tetris_suite.game.garbage import Garbage
+from tetris_suite.game.replay_format import Replay, ReplayError, RoundReplay, Tally
+from tetris_suite.game.rounds import winner_of
 from tetris_suite.rules.settings import SECOND
 
 _INPUTS_BETWEEN_COPIES, _STEPS_APART = 500, 5000
 _FREE_STEPS, _STEPS_AN_INPUT = 20_000, 100
+_MAX_COPIES_BY_INPUTS = 200
 _SLICE = 5 * SECOND
 
 
@@ -31,6 +35,32 @@ def verify(replay: Replay) -> Verdict:
         mismatch = f"it records the ending {replay.ending}, but plays to {game.ending or 'none'}"
     playhead.advance(replay.length)
     return Verdict(game, mismatch)
+
+
+def verify_round(replay: RoundReplay) -> tuple[dict[int, Game], str | None]:
+    """Each board by itself, and then the garbage between them and the winner."""
+    verdicts = {board: verify(own) for board, own in replay.boards.items()}
+    games = {board: verdict.game for board, verdict in verdicts.items()}
+    for board, verdict in verdicts.items():
+        if verdict.mismatch:
+            return games, f"on board {board}, {verdict.mismatch}"
+    if replay.winner is None:
+        return games, None
+    winner = winner_of(replay.boards[min(games)].header.match, games, replay.players)
+    if winner != replay.winner or not all(own.ending for own in replay.boards.values()):
+        return games, "the result that it records is not the one that it plays to"
+    sent = Counter(attack for game in games.values() for attack in game.garbage.sent)
+    received = Counter(
+        (time, action.rows)
+        for own in replay.boards.values()
+        for time, action in own.inputs
+        if isinstance(action, Garbage)
+    )
+    # An attack at the round's last instant may find nobody standing.
+    end = max(game.now for game in games.values())
+    if received - sent or any(time < end for time, _ in sent - received):
+        return games, "the garbage that its boards receive is not what they send"
+    return games, None
 
 
 def _words(tally: Tally) -> str:
@@ -62,7 +92,7 @@ class Playhead:
         self._used = end
         self._run_until(time, None)
 
-    def _run_until(self, time: int, action: Action | None) -> None:
+    def _run_until(self, time: int, action: Input | None) -> None:
         game = self.game
         while not game.ending and game.now + _SLICE < time:
             game.advance(game.now + _SLICE)
@@ -98,7 +128,8 @@ class Timeline:
         self._replay = replay
         playhead = Playhead(replay)
         self._times, self._copies = [0], [playhead.copy()]
-        due = {time for time, _ in replay.inputs[_INPUTS_BETWEEN_COPIES::_INPUTS_BETWEEN_COPIES]}
+        apart = max(_INPUTS_BETWEEN_COPIES, len(replay.inputs) // _MAX_COPIES_BY_INPUTS)
+        due = {time for time, _ in replay.inputs[apart::apart]}
         for time in sorted({*due, *range(0, replay.length, _SLICE), replay.length}):
             playhead.advance(time)
             if time in due or playhead.game.steps > self._copies[-1].game.steps + _STEPS_APART:

@@ -1,4 +1,4 @@
-"""Which messages each client in a room is sent, and in which protocol."""
+"""Which messages each client at one board is sent, and in which protocol."""
 
 from collections.abc import Callable, Sequence
 
@@ -61,6 +61,14 @@ class Broadcast:
             self._extended.post(in_full or encode(messages))
         if self._quiz:
             self._quiz.post(self._encode_quiz(messages))
+
+    def send_extended(self, data: bytes) -> None:
+        """Lines that any role may see, and that the quiz protocol has no form for."""
+        for member in self._direct:
+            if data and member.extended:
+                member.peer.send(data)
+        if self._extended:
+            self._extended.post(data)
 
     def reply(self, member: Member, messages: Messages) -> None:
         """Send to one extended client, after all that is buffered for it."""

@@ -5,22 +5,11 @@ from dataclasses import replace
 from tetris_suite.game.game import ClearEvent, Game
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.diffs import diff_between
-from tetris_suite.protocol.enums import Phase, Role
+from tetris_suite.protocol.enums import Phase
+from tetris_suite.room.stage import Stage
 from tetris_suite.rules.board import Board
 from tetris_suite.rules.rule_sets import RULE_SETS
 from tetris_suite.rules.settings import Settings
-
-
-def welcome(settings: Settings, role: Role) -> m.Welcome:
-    return m.Welcome(
-        role,
-        settings.width,
-        settings.height,
-        rules=settings.rules,
-        mode=settings.mode,
-        preview=settings.preview,
-        kicks=settings.kicks,
-    )
 
 
 class GameMessages:
@@ -36,7 +25,8 @@ class GameMessages:
         self._clear: ClearEvent | None = None
         self._facts: dict[str, object] = {}
         self._sent: dict[str, m.EngineMessage] = {}
-        self.changes(None, 0, Phase.WAITING, None)
+        self._garbage, self._incoming = m.Garbage(0), m.Incoming(0)
+        self.changes(None, 0, Stage(Phase.WAITING))
 
     @property
     def status(self) -> m.Status:
@@ -44,31 +34,37 @@ class GameMessages:
         assert isinstance(status, m.Status)
         return status
 
-    def board(self) -> list[m.EngineMessage]:
-        """The filled cells as one diff, if there are any."""
-        cells = self._locked | self._falling
-        return [diff_between({}, cells)] if cells else []
+    @property
+    def cells(self) -> dict[m.Cell, str]:
+        return self._locked | self._falling
 
     def state(self) -> list[m.EngineMessage]:
         """All but the board, for a newcomer."""
         now = self._game.now // 1000 if self._game else 0
         lines = [self._sent[t] for t in ("piece", "held", "next", "offer") if t in self._sent]
+        lines += [line for line in (self._garbage, self._incoming) if line.rows]
         return [*lines, replace(self.status, time=now)]
 
-    def changes(
-        self, game: Game | None, number: int, phase: Phase, reason: str | None
-    ) -> list[m.EngineMessage]:
+    def changes(self, game: Game | None, number: int, stage: Stage) -> list[m.EngineMessage]:
         if game is not self._game:
             self._game, self._clear, self._facts, self._sent = game, None, {}, {}
+        if (
+            self._is_new("waiting", stage.phase is Phase.WAITING)
+            and stage.phase is not Phase.WAITING
+        ):
+            # Clients forget these while they wait.
+            self._facts |= {"held": None, "offer": None}
         messages = self._board_changes(game)
         if game is None:
-            level = self._settings.level
-            period = _milliseconds(self._settings.period(level))
             if not self._sent:
                 self._add(messages, "piece", m.Piece())
                 self._add(messages, "next", m.Next())
-                status = m.Status(phase, None, 0, 0, level, 0, period, 0, number)
-                self._add(messages, "status", status)
+            messages += self._garbage_changes(0, 0)
+            if self._is_new("status", stage):
+                level = self._settings.level
+                period = _milliseconds(self._settings.period(level))
+                status = m.Status(None, None, 0, 0, level, 0, period, 0, number)
+                self._add(messages, "status", replace(status, **stage._asdict()))
             return messages
 
         if game.last_clear and game.last_clear is not self._clear:
@@ -85,10 +81,23 @@ class GameMessages:
         if not game.ending and self._is_new("offer", (game.piece_number, game.pick)):
             pick = None if game.pick is None else game.pick + 1
             self._add(messages, "offer", m.Offer(game.piece_number, game.offer, pick))
-        counts = (phase, reason, game.score, game.lines, game.level, game.pieces)
-        if self._is_new("status", counts):
-            status = m.Status(*counts, _milliseconds(game.period), game.now // 1000, number)
-            self._add(messages, "status", status)
+        messages += self._garbage_changes(game.garbage_rows, game.garbage.waiting)
+        totals = game.score, game.lines, game.level, game.pieces
+        if self._is_new("status", (stage, totals)):
+            status = m.Status(
+                None, None, *totals, _milliseconds(game.period), game.now // 1000, number
+            )
+            self._add(messages, "status", replace(status, **stage._asdict()))
+        return messages
+
+    def _garbage_changes(self, entered: int, waiting: int) -> list[m.EngineMessage]:
+        messages: list[m.EngineMessage] = []
+        if entered != self._garbage.rows:
+            self._garbage = m.Garbage(entered)
+            messages.append(self._garbage)
+        if waiting != self._incoming.rows:
+            self._incoming = m.Incoming(waiting)
+            messages.append(self._incoming)
         return messages
 
     def _board_changes(self, game: Game | None) -> list[m.EngineMessage]:

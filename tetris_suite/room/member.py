@@ -22,9 +22,13 @@ class Member:
     address: str = ""
     role: Role | None = None
     """None until it is known what kind of client this is."""
+    board: int = 1
+    """The one whose lines it is sent."""
     extended: bool = False
     name: str = "classic"
     bot: str | None = None
+    console: str | None = None
+    """The same for players who share a keyboard."""
     keeps_alive: bool = False
     """It asked for keepalive, so it will try to come back if its connection is lost."""
     reserves: bool = False

@@ -1,14 +1,16 @@
 """One board of a room: its games, their clock and pauses, their messages and their journals."""
 
 import logging
-from collections.abc import Callable
-from typing import Protocol
 
-from tetris_suite.game.game import Action, Game
+from tetris_suite.game.game import Action, Game, Input
 from tetris_suite.protocol import messages as m
+from tetris_suite.protocol.diffs import diff_between
 from tetris_suite.protocol.enums import Pause, Phase
 from tetris_suite.room.game_messages import GameMessages
+from tetris_suite.room.journals import Journal, OpenJournal
 from tetris_suite.room.participants import NO_CHOOSER, Participants, chooser_kind, easiest_kind
+from tetris_suite.room.stage import Stage
+from tetris_suite.rules.match_settings import SOLO, MatchSettings
 from tetris_suite.rules.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -19,43 +21,36 @@ _CHOOSER_PAUSES = 3
 _MAX_EARLY_INPUTS = 1000
 
 
-class Journal(Protocol):
-    """Where one game's inputs are written down. No method may block."""
-
-    def note(self, time: int, action: Action) -> None: ...
-
-    def checkpoint(self) -> None:
-        """Make all that is noted so far survive a crash."""
-
-    def close(self, participants: Participants) -> None: ...
-
-
-OpenJournal = Callable[[Game, int, Participants], Journal]
-"""Called at the player's first move, with the game, its seed and who plays it."""
-
-
 class Playfield:
     """Runs one game at a time. `now` is the server's clock in microseconds.
 
     The room supplies the time and the seed, so that several boards can share both.
     """
 
-    def __init__(self, name: str, settings: Settings, open_journal: OpenJournal | None) -> None:
+    def __init__(
+        self,
+        name: str,
+        settings: Settings,
+        open_journal: OpenJournal | None,
+        match: MatchSettings = SOLO,
+    ) -> None:
         self.game: Game | None = None
         self.number = 0
         """Counts the games from 1."""
         self._name = name
         self._settings = settings
+        self._match = match
         self._open_journal = open_journal
         self._journal: Journal | None = None
         self._messages = GameMessages(settings)
+        self._reported: tuple[Game | None, Stage] | None = None
+        """What `changes` last saw, or None if the game has run since."""
         self._participants = Participants()
         self._chooser_kinds: set[str] = set()
-        self._early_inputs: list[tuple[int, Action]] | None = []
+        self._early_inputs: list[tuple[int, Input]] | None = []
         """Those before the player's first move. From then on, None."""
         self._seed = self._lifted_pauses = 0
         self._reuses_number = False
-        self._rank: m.Rank | None = None
         self._pauses: set[Pause] = set()
         self._origin = 0
         self._checkpoint_at = 0
@@ -89,25 +84,35 @@ class Playfield:
             return None
         return self._origin + (min(due, self._checkpoint_at) if self._journal else due)
 
-    def board(self) -> list[m.EngineMessage]:
-        return self._messages.board()
+    def board(self, shown: "Playfield | None" = None) -> list[m.EngineMessage]:
+        """The diff for a client whose board is empty, or has the cells of `shown`."""
+        before, after = shown._messages.cells if shown else {}, self._messages.cells
+        return [] if before == after else [diff_between(before, after)]
 
-    def state(self, seats: m.Seats) -> list[m.EngineMessage]:
-        """All but the board, for a client that has just joined."""
-        return [*self._messages.state(), seats, *([self._rank] if self._rank else [])]
+    def state(self) -> list[m.EngineMessage]:
+        """All but the board, for a client that has just joined. STATUS is last."""
+        return self._messages.state()
 
-    def changes(self) -> list[m.EngineMessage]:
+    def changes(self, stage: Stage) -> list[m.EngineMessage]:
         """The messages for all that has changed since the last call."""
-        return self._messages.changes(self.game, self.number, self.phase, self.reason)
+        if self._reported == (self.game, stage):
+            return []
+        self._reported = self.game, stage
+        return self._messages.changes(self.game, self.number, stage)
 
-    def start(self, now: int, seed: int, player: str) -> None:
-        self.game = Game(self._settings, seed)
+    def start(self, now: int, seed: int, player: str) -> Game:
+        self.game = Game(self._settings, seed, self._match)
         self.number += not self._reuses_number
         self._reuses_number = False
         self._seed, self._participants = seed, Participants(player)
         self._chooser_kinds, self._early_inputs, self._pauses = set(), [], set()
         self._origin = now
         self._checkpoint_at = self._lifted_pauses = 0
+        return self.game
+
+    def record(self, journal: Journal | None) -> None:
+        """For a game that has just started, and counts whether its player moves or not."""
+        self._journal, self._early_inputs = journal, None
 
     def discard_if_unplayed(self) -> None:
         if self.game and not self.game.ending and not self.has_moves:
@@ -116,12 +121,13 @@ class Playfield:
     def reset(self, now: int) -> None:
         """End the game if it is running, and empty the board."""
         self.advance(now, Action.QUIT)
-        self.game = self._rank = None
+        self.game = None
 
-    def advance(self, now: int, action: Action | None = None) -> None:
+    def advance(self, now: int, action: Input | None = None) -> None:
         game = self.game
         if game is None or game.ending:
             return
+        self._reported = None
         number, has_pick = game.piece_number, game.pick is not None or action in m.PICKS
         game.advance(game.now if self._pauses else now - self._origin, action)
         # A piece is the work of whoever picked it, or else of whoever could have.
@@ -175,13 +181,7 @@ class Playfield:
             self.advance(now, Action.CHOOSER_OUT)
         self.resume(now, Pause.CHOOSER)
 
-    def set_rank(self, game_number: int, rank: m.Rank) -> bool:
-        """Returns whether that game is still the one on the board."""
-        if is_shown := game_number == self.number and self.phase is Phase.OVER:
-            self._rank = rank
-        return is_shown
-
-    def _note(self, game: Game, action: Action) -> None:
+    def _note(self, game: Game, action: Input) -> None:
         inputs = [(game.now, action)]
         if (early := self._early_inputs) is not None:
             early += inputs

@@ -1,73 +1,77 @@
-"""A board with its seats and spectators. It has no clock and no socket: `now` is an argument."""
+"""Seats clients at a room's boards, and passes on their commands. Time is an argument."""
 
 import logging
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
-from tetris_suite.game.game import Action
 from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.dialect import Dialect
 from tetris_suite.protocol.diffs import MARKER
-from tetris_suite.protocol.enums import SEATS, Pause, Phase, Role
+from tetris_suite.protocol.enums import SEATS, Role
 from tetris_suite.room.broadcast import Broadcast
-from tetris_suite.room.game_messages import welcome
+from tetris_suite.room.config import RoomConfig, welcome
+from tetris_suite.room.journals import OpenJournal
 from tetris_suite.room.member import Member, RefusalError
-from tetris_suite.room.playfield import OpenJournal, Playfield
-from tetris_suite.room.seating import DECISION_TIME, HOLD_TIME, Seating
-from tetris_suite.rules.settings import SECOND, Settings
+from tetris_suite.room.playfield import Playfield
+from tetris_suite.room.seating import DECISION_TIME, Seat, Seating
+from tetris_suite.room.stage import earliest
 
 log = logging.getLogger(__name__)
 
 _SPECTATOR_COUNT_DELAY = 100_000
 
 
-class RoomConfig(NamedTuple):
-    """What all the rooms of one engine have in common."""
+class Room(ABC):
+    """What solo rooms and match rooms share. They differ in when games start, pause and end.
 
-    settings: Settings
-    new_seed: Callable[[], int]
-    new_token: Callable[[], str]
-    engine_id: str
-    players: int = 1
-    dialect: Dialect = Dialect()
+    Call `advance` before any other method, so that what is due comes before any input.
+    """
 
-
-class Room:
-    """Call `advance` before any other method, so that what is due comes before any input."""
+    batch_due: int | None = None
+    """When to call `send_batched`. That is not part of `advance`, so that it delays no input."""
 
     def __init__(self, name: str, config: RoomConfig, open_journal: OpenJournal | None) -> None:
         self.name = name
         self.seating = Seating()
-        self.broadcast = Broadcast(config.dialect)
-        self.playfield = Playfield(name, config.settings, open_journal)
+        self._boards = range(1, config.match.boards + 1)
+        self.playfields = {
+            board: Playfield(name, config.settings, open_journal, config.match)
+            for board in self._boards
+        }
+        self.broadcasts = {board: Broadcast(config.dialect) for board in self._boards}
         self._config = config
         self._now = 0
-        self._seats_sent = m.Seats()
+        self._seats_sent = dict.fromkeys(self._boards, m.Seats())
         self._seats_due: int | None = None
 
     @property
     def deadline(self) -> int | None:
-        seating = self.seating
-        times = self.playfield.deadline, seating.next_decision, seating.held_until, self._seats_due
-        return min((time for time in times if time is not None), default=None)
+        return earliest(self._game_deadline, self.seating.next_decision, self._seats_due)
+
+    @property
+    def is_unused(self) -> bool:
+        """Nobody is here, and there is no game to come back to."""
+        return self.seating.is_empty and not any(p.has_moves for p in self.playfields.values())
+
+    @property
+    @abstractmethod
+    def expects_return(self) -> bool:
+        """A seat is being kept for a player who has lost the connection."""
 
     def info(self) -> m.RoomInfo:
-        seats, status = self.seating.summary(), self.playfield.status
+        seats, status = self.seating.summary(1), self.playfields[1].status
         return m.RoomInfo(
-            *(self.name, seats.player, seats.chooser, seats.spectators, self.playfield.phase),
+            *(self.name, seats.player, seats.chooser, seats.spectators, str(status.phase)),
             *(status.score or 0, status.rows or 0, status.level or 1),
         )
 
     def advance(self, now: int) -> None:
         while (due := self.deadline) is not None and due <= now:
             self._now = max(self._now, due)
-            if due == self.playfield.deadline:
-                self.playfield.advance(due)
+            if due == self._game_deadline:
+                self._advance_game(due)
             elif due == self.seating.next_decision:
                 self._seat_by_arrival(next(iter(self.seating.undecided)))
-            elif due == self.seating.held_until:
-                self._end_hold()
             else:
                 self._send_seats()
             self._publish()
@@ -77,43 +81,44 @@ class Room:
         """A new connection, which has yet to show which protocol it speaks."""
         self.seating.undecided[member] = self._now + DECISION_TIME
         marker = MARKER + self._config.dialect.line_ending
-        self.broadcast.add(member, self.playfield.board(), marker)
+        self.broadcasts[1].add(member, self.playfields[1].board(), marker)
 
     def greet(self, member: Member, role: Role | None) -> None:
         """A quiz-protocol client's greeting, in the engine's dialect."""
         if role and role != member.role:
-            holder = self.seating.holders.get(role)
-            self._unseat(member)
-            is_taken = (holder and holder.has_claimed) or self.seating.is_reserved(role)
-            self._seat(member, Role.SPECTATOR if is_taken else role)
+            self._unseat(member, is_moving=True)
+            seats = [Seat(role, board) for board in self._boards]
+            self._seat(member, self._first_open(seats, None) or Seat(Role.SPECTATOR))
         elif member.role is None:
             self._seat_by_arrival(member)
         if role and role == member.role:
-            self._claim(member, role)
+            self._claim(member, Seat(role, member.board))
 
     def join(self, member: Member, hello: m.Hello) -> None:
         """Seat a client that has sent HELLO, and is in no room."""
-        role = hello.role
-        returning = self.seating.owns(role, hello.token)
-        holder = self.seating.holders.get(role)
-        if self.seating.is_reserved(role) and not returning:
-            seconds = ((self.seating.held_until or 0) - self._now) // SECOND + 1
-            why = f"{self.seating.reserved_for} lost the connection, and has {seconds} s to return"
-            raise RefusalError("seat-taken", f"The player's seat is reserved: {why}.")
-        if holder and holder.has_claimed:
-            if not returning:
-                raise RefusalError("seat-taken", f"The {role}'s seat is taken.")
-            self._disconnect(holder)
-        token = hello.token if returning and hello.token else self._config.new_token()
-        if role in SEATS:
-            self.seating.tokens[role] = token
+        self._config.check_board(hello.board)
+        seats = [Seat(hello.role, b) for b in self._boards if hello.board in (None, b)]
+        own = next((seat for seat in seats if self._is_opened_by(seat, hello.token)), None)
+        if not (seat := own or self._first_open(seats, hello)):
+            raise RefusalError("seat-taken", self._why_none_open(seats, hello))
+        if self.seating.is_claimed(seat):
+            self._disconnect(self.seating.holders[seat])
+        token = hello.token if own and hello.token else self._config.new_token()
+        if seat.role in SEATS:
+            self.seating.tokens[seat] = token
         member.extended = True
         member.name = (hello.name or "").strip() or "guest"
-        member.bot = hello.bot
+        member.bot, member.console = hello.bot, hello.console
         member.keeps_alive = bool(hello.keepalive)
         member.reserves = bool(hello.reserve)
-        member.is_choosing = role is Role.CHOOSER
-        self._seat(member, role, token, returning)
+        member.is_choosing = seat.role is Role.CHOOSER
+        config = self._config
+        tells_board = len(self._boards) > 1 or hello.board or hello.room_settings
+        first = welcome(
+            config.settings, seat.role, config.match, seat.board if tells_board else None
+        )
+        first = replace(first, room=self.name, token=token, engine=config.engine_id)
+        self._seat(member, seat, first, returning=bool(own))
         member.has_claimed = True
 
     def command(self, member: Member, command: m.Command) -> None:
@@ -122,142 +127,171 @@ class Room:
         word, role = command.word, member.role
         if role is None:
             return
-        if word not in m.WORDS_OF_ROLE[role] and not self._is_rematch(word):
+        if word not in m.WORDS_OF_ROLE[role] and not (word == "RESTART" and self._bots_have_ended):
             if member.extended:
-                error = m.Error("wrong-seat", f"A {role} may not send {word}.")
-                self.broadcast.reply(member, [error])
+                self.reply(member, [m.Error("wrong-seat", f"A {role} may not send {word}.")])
             return
-        self._claim(member, role)
+        seat, playfield = Seat(role, member.board), self.playfields[member.board]
+        self._claim(member, seat)
         if role is Role.CHOOSER and not member.is_choosing:
             self._activate_quiz_chooser(member)
-        self._run(member, role, command)
+        if word in m.PICKS:
+            playfield.pick(self._now, command)
+        elif word == "BYE":
+            self.seating.tokens.pop(seat, None)
+            if role is Role.PLAYER:
+                self._quit(member)
+                self._publish()
+            self._disconnect(member)
+            self._seats_changed()
+        else:
+            self._run(member, command)
         self._publish()
 
-    def leave(self, member: Member) -> None:
+    def ping(self, member: Member, text: str) -> None:
+        self.reply(member, [m.Pong(text)])
+
+    def reply(self, member: Member, messages: Sequence[m.EngineMessage]) -> None:
+        self.broadcasts[member.board].reply(member, messages)
+
+    def leave(self, member: Member, is_moving: bool = False) -> None:
+        """With `is_moving`, the connection stays open and is about to ask for another seat."""
         if member in self.seating:
             had_seat = member.role is not None
-            self.broadcast.remove(member)
-            self._unseat(member)
+            self.broadcasts[member.board].remove(member)
+            self._unseat(member, is_moving)
             self._publish()
             if had_seat:
                 self._seats_changed()
 
+    def send_batched(self) -> None:
+        if self.batch_due is not None and self.batch_due <= self._now:
+            self._send_batch()
+
+    @abstractmethod
     def stall(self, member: Member) -> None:
         """It asked for a pause if it ever fell silent, and it has."""
-        if member.role is Role.PLAYER:
-            self.playfield.pause(self._now, Pause.STALLED)
-            self._publish()
 
-    def announce_rank(self, game_number: int, rank: m.Rank) -> None:
-        if self.playfield.set_rank(game_number, rank):
-            self.broadcast.send([rank])
-
+    @abstractmethod
     def close(self) -> None:
-        """End a running game, so that it is stored. The room is not used again."""
-        self.playfield.reset(self._now)
+        """End all running games, so that they are stored. The room is not used again."""
 
-    def _is_rematch(self, word: str) -> bool:
-        """A bot never asks for a new game, so once it has lost anyone may."""
-        is_over = self.playfield.phase is Phase.OVER
-        return word == "RESTART" and is_over and bool(self.seating.player_bot)
+    @property
+    @abstractmethod
+    def _game_deadline(self) -> int | None: ...
 
-    def _run(self, member: Member, role: Role, command: m.Command) -> None:
-        playfield, word = self.playfield, command.word
-        if word in m.MOVES:
-            if not member.extended and playfield.reason == Pause.CHOOSER:
-                playfield.resume_for_player(self._now)  # The quiz protocol has no RESUME.
-            playfield.move(self._now, command, member.name, member.bot)
-        elif word in m.PICKS:
-            playfield.pick(self._now, command)
-        elif word == "PAUSE":
-            playfield.pause(self._now, Pause(role))
-        elif word == "RESUME" and role is Role.PLAYER:
-            playfield.resume_for_player(self._now)
-        elif word == "RESUME":
-            playfield.resume(self._now, Pause.CHOOSER)
-        elif word == "RESTART":
-            playfield.reset(self._now)
-            self._start_if_ready()
-        elif word == "BYE":
-            self.seating.tokens.pop(role, None)
-            if role is Role.PLAYER:
-                playfield.advance(self._now, Action.QUIT)
-                self._publish()
-            self._disconnect(member)
-            self._seats_changed()
+    @property
+    @abstractmethod
+    def _arrival_order(self) -> list[Seat]:
+        """The seats that quiz-protocol clients fill."""
 
-    def _claim(self, member: Member, role: Role) -> None:
+    @property
+    @abstractmethod
+    def _bots_have_ended(self) -> bool:
+        """A bot never asks for a new game, so once only bots have played anyone may."""
+
+    @abstractmethod
+    def _advance_game(self, due: int) -> None: ...
+
+    @abstractmethod
+    def _why_kept(self, seat: Seat, hello: m.Hello | None) -> str | None:
+        """Why a client without its token may not have this seat. None: a quiz-protocol client."""
+
+    @abstractmethod
+    def _on_seated(self, member: Member, returning: bool) -> None: ...
+
+    @abstractmethod
+    def _on_player_gone(self, member: Member, was_silent: bool, is_moving: bool) -> None: ...
+
+    @abstractmethod
+    def _run(self, member: Member, command: m.Command) -> None:
+        """A move, PAUSE, RESUME or RESTART."""
+
+    @abstractmethod
+    def _quit(self, player: Member) -> None: ...
+
+    @abstractmethod
+    def _publish(self) -> None:
+        """Send all that has changed."""
+
+    def _send_batch(self) -> None:
+        self.batch_due = None
+
+    def _state(self, board: int) -> list[m.EngineMessage]:
+        """All but the cells, for a client that has just joined."""
+        return [*self.playfields[board].state(), self.seating.summary(board)]
+
+    def _is_opened_by(self, seat: Seat, token: str | None) -> bool:
+        return self.seating.owns(seat, token)
+
+    def _first_open(self, seats: Sequence[Seat], hello: m.Hello | None) -> Seat | None:
+        """An empty one, or else one whose holder has never used it."""
+        seating = self.seating
+        found = [s for s in seats if not (seating.is_claimed(s) or self._why_kept(s, hello))]
+        return min(found, key=lambda seat: seat in seating.holders, default=None)
+
+    def _why_none_open(self, seats: Sequence[Seat], hello: m.Hello) -> str:
+        if why := next(filter(None, (self._why_kept(seat, hello) for seat in seats)), None):
+            return why
+        if len(seats) > 1:
+            return f"The room is full: all {len(seats)} {hello.role}s' seats are taken."
+        where = f" at board {seats[0].board}" * (len(self._boards) > 1)
+        return f"The {hello.role}'s seat{where} is taken."
+
+    def _claim(self, member: Member, seat: Seat) -> None:
         """A quiz-protocol client has used its seat, which cancels the last holder's token."""
         if not member.has_claimed:
             member.has_claimed = True
-            self.seating.tokens.pop(role, None)
-            if role is Role.PLAYER and self.seating.held_until:
-                self._end_hold()
-
-    def _end_hold(self) -> None:
-        self.seating.held_until = self.seating.reserved_for = None
-        if Role.PLAYER in self.seating.holders:
-            self._hand_over_game(returning=False)
-            self._start_if_ready()
-            self._publish()
+            self.seating.tokens.pop(seat, None)
 
     def _seat_by_arrival(self, member: Member) -> None:
-        self._seat(member, self.seating.role_by_arrival(member))
+        seats = [seat for seat in self._arrival_order if not self._why_kept(seat, None)]
+        self._seat(member, self.seating.seat_by_arrival(member, seats))
 
-    def _seat(self, member: Member, role: Role, token: str = "", returning: bool = False) -> None:
-        displaced = self.seating.holders.get(role)
-        if displaced:
-            self.seating.unseat(displaced)
-        self.seating.seat(member, role)
-        log.info("%s: %s joined as %s from %s", self.name, member.name, role, member.address)
-        if role is Role.PLAYER and (member.extended or not self.seating.held_until):
-            self.seating.held_until = self.seating.reserved_for = None
-            self._hand_over_game(returning)
-        self._start_if_ready()
+    def _seat(
+        self, member: Member, seat: Seat, first: m.Welcome | None = None, returning: bool = False
+    ) -> None:
+        if displaced := self.seating.holders.get(seat):
+            self._displace(displaced)
+        if not member.extended and member.board != seat.board:
+            self._show_another_board(member, seat.board)
+        self.seating.seat(member, seat)
+        where = f" at board {seat.board}" * (len(self._boards) > 1)
+        log.info(
+            "%s: %s joined as %s%s from %s",
+            *(self.name, member.name, seat.role, where, member.address),
+        )
+        self._on_seated(member, returning)
         if member.is_choosing:
-            self.playfield.add_chooser(self._now, member.name, member.bot)
+            self.playfields[seat.board].add_chooser(self._now, member.name, member.bot)
         self._publish()
         self._seats_changed()
-        self._send_state(member, role, token)
+        self._send_state(member, first or m.Welcome(seat.role))
         if displaced:
             self._seat_by_arrival(displaced)
 
-    def _send_state(self, member: Member, role: Role, token: str) -> None:
-        config, playfield = self._config, self.playfield
-        first = welcome(config.settings, role)
-        first = replace(first, room=self.name, token=token, engine=config.engine_id)
+    def _displace(self, member: Member) -> None:
+        self.seating.unseat(member)
+
+    def _show_another_board(self, member: Member, board: int) -> None:
+        """The quiz protocol cannot tell a client to clear its board."""
+        self.broadcasts[member.board].remove(member)
+        change = self.playfields[board].board(shown=self.playfields[member.board])
+        self.broadcasts[board].add(member, change)
+
+    def _send_state(self, member: Member, first: m.Welcome) -> None:
+        playfield, broadcast = self.playfields[member.board], self.broadcasts[member.board]
         playfield.advance(self._now)  # So that STATUS has the present game time.
-        state = playfield.state(self.seating.summary())
+        state = self._state(member.board)
         if member.extended:
-            fresh_line = b"" if config.dialect.line_ending else b"\n"
-            self.broadcast.add(member, [first, *playfield.board(), *state], fresh_line)
+            fresh_line = b"" if self._config.dialect.line_ending else b"\n"
+            broadcast.add(member, [first, *playfield.board(), *state], fresh_line)
         elif member in self.seating:
-            self.broadcast.add(member, [first, *state])
-
-    def _hand_over_game(self, returning: bool) -> None:
-        playfield = self.playfield
-        if playfield.phase is Phase.OVER:
-            if not returning:
-                playfield.reset(self._now)
-            return
-        if returning:
-            playfield.pause(self._now, Pause.RECONNECTED)
-            playfield.resume(self._now, Pause.NO_PLAYER)
-        else:
-            playfield.discard_if_unplayed()
-            playfield.resume(self._now, *(set(Pause) - {Pause.CHOOSER}))
-
-    def _start_if_ready(self) -> None:
-        holders, needed = self.seating.holders, SEATS[: self._config.players]
-        if self.playfield.phase is not Phase.WAITING or not holders.keys() >= set(needed):
-            return
-        self.playfield.start(self._now, self._config.new_seed(), holders[Role.PLAYER].name)
-        if (chooser := holders.get(Role.CHOOSER)) and chooser.is_choosing:
-            self.playfield.add_chooser(self._now, chooser.name, chooser.bot)
+            broadcast.add(member, [first, *state])
 
     def _activate_quiz_chooser(self, chooser: Member) -> None:
         chooser.is_choosing = True
-        self.playfield.add_chooser(self._now, chooser.name, chooser.bot)
+        self.playfields[chooser.board].add_chooser(self._now, chooser.name, chooser.bot)
         if "offer" not in self._config.dialect.lines:
             log.info(
                 "%s: a quiz-protocol chooser is picking without seeing the offers; "
@@ -265,51 +299,40 @@ class Room:
                 self.name,
             )
 
-    def _unseat(self, member: Member) -> None:
+    def _unseat(self, member: Member, is_moving: bool = False) -> None:
         was_silent = not member.has_claimed
-        role = self.seating.unseat(member)
-        if role:
-            log.info("%s: %s (%s) left", self.name, member.name, role)
-        if role is Role.PLAYER:
-            self.playfield.pause(self._now, Pause.NO_PLAYER)
-            if was_silent and not self.seating.held_until:
-                self.playfield.discard_if_unplayed()
-            if (member.keeps_alive or member.reserves) and self.playfield.phase is Phase.PAUSED:
-                self.seating.held_until = self._now + HOLD_TIME
-                self.seating.reserved_for = member.name if member.reserves else None
-        elif role is Role.CHOOSER:
-            self.playfield.remove_chooser(self._now)
+        if not (seat := self.seating.unseat(member)):
+            return
+        log.info("%s: %s (%s) left", self.name, member.name, seat.role)
+        if seat.role is Role.PLAYER:
+            self._on_player_gone(member, was_silent, is_moving)
+        elif seat.role is Role.CHOOSER:
+            self.playfields[seat.board].remove_chooser(self._now)
 
     def _disconnect(self, member: Member) -> None:
-        self.broadcast.remove(member)
+        self.broadcasts[member.board].remove(member)
         self._unseat(member)
         member.peer.close()
 
+    def _disconnect_quiz_clients(self) -> None:
+        """The end of the stream is the quiz protocol's only sign of game over."""
+        for member in self.seating.members:
+            if member.role and not member.extended:
+                self._disconnect(member)
+        self._seats_changed()
+
     def _seats_changed(self) -> None:
         """A change of player or chooser is sent at once. Spectator counts are batched."""
-        seats = self.seating.summary()
-        if replace(seats, spectators=self._seats_sent.spectators) != self._seats_sent:
+        if any(
+            replace(self.seating.summary(board), spectators=sent.spectators) != sent
+            for board, sent in self._seats_sent.items()
+        ):
             self._send_seats()
         elif self._seats_due is None:
             self._seats_due = self._now + _SPECTATOR_COUNT_DELAY
 
     def _send_seats(self) -> None:
-        self._seats_sent, self._seats_due = self.seating.summary(), None
-        self.broadcast.send([self._seats_sent])
-
-    def _publish(self) -> None:
-        if changes := self.playfield.changes():
-            self.broadcast.send(changes)
-        if self.playfield.phase is not Phase.OVER:
-            return
-        player = self.seating.holders.get(Role.PLAYER)
-        # The end of the stream is the quiz protocol's only sign of game over.
-        if changes and player and not player.extended:
-            for member in self.seating.members:
-                if member.role and not member.extended:
-                    self._disconnect(member)
-            self._seats_changed()
-        if self.seating.is_empty and Role.PLAYER not in self.seating.tokens:
-            # Nobody can come back for this board, so the next client need not see it.
-            self.playfield.reset(self._now)
-            self._publish()
+        self._seats_due = None
+        for board, broadcast in self.broadcasts.items():
+            self._seats_sent[board] = self.seating.summary(board)
+            broadcast.send([self._seats_sent[board]])

@@ -1,9 +1,11 @@
 """Who sits where in one room."""
 
 import hmac
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.enums import SEATS, Role
+from tetris_suite.protocol.enums import Role
 from tetris_suite.room.member import Member
 
 DECISION_TIME = 500_000
@@ -12,17 +14,20 @@ HOLD_TIME = 300_000_000
 """As long as our clients go on trying to reconnect."""
 
 
+class Seat(NamedTuple):
+    """For a spectator, the board that it follows."""
+
+    role: Role
+    board: int = 1
+
+
 class Seating:
     def __init__(self) -> None:
-        self.holders: dict[Role, Member] = {}
+        self.holders: dict[Seat, Member] = {}
         self.spectators: set[Member] = set()
         self.undecided: dict[Member, int] = {}
         """Connections that may yet send HELLO, oldest first, with the time to stop waiting."""
-        self.tokens: dict[Role, str] = {}
-        self.held_until: int | None = None
-        """Until then, a silent connection in the player's seat may be the player on a bad link."""
-        self.reserved_for: str | None = None
-        """While the game is held, only this player's token gets the seat."""
+        self.tokens: dict[Seat, str] = {}
 
     def __contains__(self, member: Member) -> bool:
         return any(member in g for g in (self.holders.values(), self.spectators, self.undecided))
@@ -39,45 +44,54 @@ class Seating:
     def next_decision(self) -> int | None:
         return next(iter(self.undecided.values()), None)
 
-    def summary(self) -> m.Seats:
-        player, chooser = (self.holders[s].name if s in self.holders else "" for s in SEATS)
-        return m.Seats(player, chooser, len(self.spectators), self.player_bot)
+    def player(self, board: int) -> Member | None:
+        return self.holders.get(Seat(Role.PLAYER, board))
 
-    @property
-    def player_bot(self) -> str | None:
-        return self.holders[Role.PLAYER].bot if Role.PLAYER in self.holders else None
+    def chooser(self, board: int) -> Member | None:
+        return self.holders.get(Seat(Role.CHOOSER, board))
 
-    def role_by_arrival(self, member: Member) -> Role:
-        """Earlier arrivals that are still undecided count ahead."""
-        free = [seat for seat in SEATS if seat not in self.holders and not self.is_reserved(seat)]
+    def is_claimed(self, seat: Seat) -> bool:
+        return seat in self.holders and self.holders[seat].has_claimed
+
+    def summary(self, board: int) -> m.Seats:
+        player, chooser = self.player(board), self.chooser(board)
+        return m.Seats(
+            player=player.name if player else "",
+            chooser=chooser.name if chooser else "",
+            spectators=len(self.spectators),
+            player_bot=player.bot if player else None,
+            chooser_bot=chooser.bot if chooser else None,
+        )
+
+    def seat_by_arrival(self, member: Member, seats: Sequence[Seat]) -> Seat:
+        """The first of these that is free. Earlier arrivals that are undecided count ahead."""
+        free = [seat for seat in seats if seat not in self.holders]
         if member in self.undecided:
             for earlier in self.undecided:
                 if earlier is member or not free:
                     break
                 del free[0]
-        return free[0] if free else Role.SPECTATOR
+        return free[0] if free else Seat(Role.SPECTATOR)
 
-    def is_reserved(self, role: Role) -> bool:
-        return role is Role.PLAYER and self.reserved_for is not None
-
-    def owns(self, seat: Role, token: str | None) -> bool:
+    def owns(self, seat: Seat, token: str | None) -> bool:
         issued = self.tokens.get(seat)
         return bool(token and issued and hmac.compare_digest(token.encode(), issued.encode()))
 
-    def seat(self, member: Member, role: Role) -> None:
+    def seat(self, member: Member, seat: Seat) -> None:
         self.undecided.pop(member, None)
-        member.role = role
-        if role == Role.SPECTATOR:
+        member.role, member.board = seat
+        if seat.role is Role.SPECTATOR:
             self.spectators.add(member)
         else:
-            self.holders[role] = member
+            self.holders[seat] = member
 
-    def unseat(self, member: Member) -> Role | None:
-        """Returns the role that it had."""
-        role, member.role = member.role, None
+    def unseat(self, member: Member) -> Seat | None:
+        """Returns the seat that it had."""
+        seat = Seat(member.role, member.board) if member.role else None
+        member.role = None
         member.has_claimed = member.is_choosing = False
         self.undecided.pop(member, None)
         self.spectators.discard(member)
-        if role:
-            self.holders.pop(role, None)
-        return role
+        if seat:
+            self.holders.pop(seat, None)
+        return seat

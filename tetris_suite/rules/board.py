@@ -1,10 +1,13 @@
 """The locked cells."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tetris_suite.rules.shapes import ROTATIONS, Cell, Tetromino
 
 EMPTY = "."
+_GARBAGE = "O"
+"""The quiz has no glyph for garbage, so it looks like this shape."""
 
 
 class Board(NamedTuple):
@@ -64,3 +67,9 @@ class Board(NamedTuple):
             del rows[y]
             rows.append(EMPTY * self.width)
         return Board(self.width, self.height, tuple(rows)), complete
+
+    def raised(self, holes: Sequence[int]) -> tuple["Board", bool]:
+        """With garbage rows pushed in from below, and whether that pushed cells off the top."""
+        garbage = (_GARBAGE * x + EMPTY + _GARBAGE * (self.width - x - 1) for x in reversed(holes))
+        rows, size = (*garbage, *self.rows), len(self.rows)
+        return self._replace(rows=rows[:size]), rows[size] != EMPTY * self.width

@@ -37,6 +37,7 @@ GAME_SETTINGS = (
     Setting("preview", Number(0, 6, whole=True), "Next pieces shown"),
     Setting("kicks", Switch(), "Wall kicks: shift a piece that has no room to rotate"),
     Setting("pieces", _Letters(), "Deal these shapes in order, unless a chooser picks"),
+    Setting("max-pps", Number(0.1, 1000), "The most pieces that a board gets in a second"),
 )
 SEED = Setting("seed", Number(-(2**63), 2**63 - 1, whole=True), "Deal the same pieces every game")
 SHAPE_SETTINGS = (
@@ -67,6 +68,7 @@ class Settings(NamedTuple):
     preview: int = 1
     kicks: bool = False
     pieces: str | None = None
+    max_pps: float | None = None
     shapes: Mapping[str, ShapeSettings] = dict.fromkeys(SHAPES, ShapeSettings())
 
     @classmethod
@@ -79,7 +81,7 @@ class Settings(NamedTuple):
 
         def take(table: tuple[Setting, ...], prefix: str = "") -> dict[str, Any]:
             return {
-                setting.attribute: _parsed(setting, name, left.pop(name))
+                setting.attribute: parsed(setting, name, left.pop(name))
                 for setting in table
                 if (name := prefix + setting.name) in left
             }
@@ -104,6 +106,11 @@ class Settings(NamedTuple):
             values |= {f"{shape}.{s.name}": getattr(own, s.attribute) for s in SHAPE_SETTINGS}
         return {name: value for name, value in values.items() if value is not None}
 
+    def changes(self) -> dict[str, object]:
+        """The values that are not the default of this rule set and mode."""
+        usual = Settings.of({"rules": self.rules, "mode": self.mode}).values()
+        return {name: value for name, value in self.values().items() if usual.get(name) != value}
+
     def weights(self, level: int) -> dict[str, float]:
         """The shapes that can be dealt at this level."""
         return {
@@ -124,7 +131,7 @@ class Settings(NamedTuple):
         return self.period(level) if self.lock_delay is None else round(self.lock_delay * SECOND)
 
 
-def _parsed(setting: Setting, name: str, value: object) -> object:
+def parsed(setting: Setting, name: str, value: object) -> object:
     try:
         return setting.kind.parse(value)
     except ValueError as error:

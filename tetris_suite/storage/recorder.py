@@ -1,6 +1,7 @@
 """Saves replays and scores from threads, so that no disk can delay a game."""
 
 import logging
+import secrets
 import time
 from collections.abc import Callable
 from datetime import datetime
@@ -9,12 +10,15 @@ from pathlib import Path
 
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.worker import Worker
-from tetris_suite.game.game import Action, Game
-from tetris_suite.game.replay_format import Header, header_lines, input_line, tally_line
+from tetris_suite.game.game import Game
+from tetris_suite.game.replay_format import Header, RoundHeader, header_lines, round_header_lines
 from tetris_suite.protocol.messages import MAIN_ROOM, Rank
+from tetris_suite.room.journals import RoundResult
 from tetris_suite.room.participants import Participants
+from tetris_suite.storage.journals import GameJournal, RoundJournal, Write
 from tetris_suite.storage.replay_folder import ReplayFolder
 from tetris_suite.storage.replay_writer import ReplayFile
+from tetris_suite.storage.rounds import StoredBoard
 from tetris_suite.storage.score_saver import Finished, ScoreSaver
 from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoredGame
 
@@ -46,19 +50,9 @@ class Recorder:
 
     def open_journal(
         self, room: str, game: Game, seed: int, who: Participants, on_rank: Callable[[Rank], None]
-    ) -> "ReplayJournal":
+    ) -> GameJournal:
         """`on_rank` is called from another thread."""
-        date = datetime.now().astimezone().isoformat(timespec="seconds")
-        automatic = self._replays.new_path() if self._replays else None
-        paths = automatic, self._named if room == MAIN_ROOM else None
-        files = [ReplayFile(path, self._warn) for path in paths if path]
-
-        def write(text: str) -> None:
-            if files and self._writer.waiting > _MAX_WAITING_WRITES:
-                self._warn("the disk is not keeping up, so replays are being cut off.")
-                files.clear()
-            for file in files:
-                self._writer.submit(partial(file.append, text))
+        date, (automatic, write) = _now(), self._open_replay(room)
 
         def on_end(who: Participants) -> None:
             if not (automatic and self._saver):
@@ -66,12 +60,27 @@ class Recorder:
             if game.pieces:
                 counts = game.score, game.lines, game.level, game.pieces, game.now // 1000
                 facts = who.player, who.player_bot, *counts, str(game.ending), seed
+                stored = StoredGame(date, *facts, automatic.name, who.chooser or None)
                 table = ScoreTable.of(game.settings, who.chooser_kind)
-                self._saver.add(Finished(table, StoredGame(date, *facts, automatic.name), on_rank))
+                self._saver.add(Finished((table, stored), on_rank))
             self._writer.submit(partial(self._note_end, automatic))
 
         header = Header(game.settings, seed, date, who.player, who.chooser)
-        return ReplayJournal(game, header, write, on_end)
+        return GameJournal(game, header_lines(header), write, on_end)
+
+    def open_round(self, room: str, header: RoundHeader) -> RoundJournal:
+        date, (automatic, write) = _now(), self._open_replay(room)
+        boards = {board: own._replace(date=date) for board, own in header.boards.items()}
+
+        def on_end(result: RoundResult | None, has_replay: bool) -> None:
+            if not (automatic and self._saver):
+                return
+            replay = automatic.name if has_replay else None
+            for entry in _stored_boards(boards[min(boards)], result, replay) if result else ():
+                self._saver.add(Finished(entry))
+            self._writer.submit(partial(self._note_end, automatic))
+
+        return RoundJournal(round_header_lines(header._replace(boards=boards)), write, on_end)
 
     def finish(self) -> None:
         """Wait for all that is still to be saved. Raises TetrisError if a score is lost."""
@@ -90,6 +99,21 @@ class Recorder:
             advice = "Check the disk and its permissions, or use --no-record."
             raise TetrisError(f"scores that could not be saved: {lost}. {advice}")
 
+    def _open_replay(self, room: str) -> tuple[Path | None, Write]:
+        """The automatic replay's path, and what writes to it and to any named one."""
+        automatic = self._replays.new_path() if self._replays else None
+        paths = automatic, self._named if room == MAIN_ROOM else None
+        files = [ReplayFile(path, self._warn) for path in paths if path]
+
+        def write(text: str) -> None:
+            if files and self._writer.waiting > _MAX_WAITING_WRITES:
+                self._warn("the disk is not keeping up, so replays are being cut off.")
+                files.clear()
+            for file in files:
+                self._writer.submit(partial(file.append, text))
+
+        return automatic, write
+
     def _note_end(self, path: Path) -> None:
         assert self._replays
         assert self._saver
@@ -106,28 +130,22 @@ class Recorder:
             log.warning("%s", problem)
 
 
-class ReplayJournal:
-    """One game's journal. It gathers lines in memory between checkpoints."""
+def _now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
 
-    def __init__(
-        self,
-        game: Game,
-        header: Header,
-        write: Callable[[str], None],
-        on_end: Callable[[Participants], None],
-    ) -> None:
-        self._game = game
-        self._write = write
-        self._on_end = on_end
-        self._lines = [header_lines(header)]
 
-    def note(self, time: int, action: Action) -> None:
-        self._lines.append(input_line(time, action))
-
-    def checkpoint(self) -> None:
-        self._write("".join(self._lines) + tally_line(self._game))
-        self._lines.clear()
-
-    def close(self, participants: Participants) -> None:
-        self.checkpoint()
-        self._on_end(participants)
+def _stored_boards(header: Header, result: RoundResult, replay: str | None) -> list[StoredBoard]:
+    kind = f"duel {header.match.duel}" if header.match.is_duel else "versus"
+    common = header.date, kind, header.settings.rules, header.settings.mode
+    round_id, stored = secrets.token_hex(8), []
+    for board, (who, game, in_round, in_match) in result.boards.items():
+        names = who.player, who.player_bot, who.chooser or None
+        counts = (
+            (game.score, game.lines, game.garbage.attack, game.pieces, game.now // 1000)
+            if game
+            else (0, 0, 0, 0, 0)
+        )
+        stored.append(
+            StoredBoard(round_id, board, *common, *names, in_round, in_match, *counts, replay)
+        )
+    return stored

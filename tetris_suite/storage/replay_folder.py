@@ -97,7 +97,7 @@ class ReplayFolder:
                     tail = file.read(200)
         except OSError:
             return None
-        end = re.search(rb" END score=(\d+)", tail)
+        end = re.search(rb"(?m)^\d+ END score=(\d+)|^RESULT ", tail)
         if end or is_ours or abs(time.time() - facts.st_mtime) > _ABANDONED_AFTER:
-            return _Ended(facts.st_mtime_ns, int(end[1]) if end else 0, is_ours)
+            return _Ended(facts.st_mtime_ns, int(end[1] or 0) if end else 0, is_ours)
         return None

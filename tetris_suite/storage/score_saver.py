@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from tetris_suite.protocol.messages import Rank
 from tetris_suite.storage.replay_folder import ReplayFolder
+from tetris_suite.storage.rounds import StoredBoard
 from tetris_suite.storage.scores import (
+    Entry,
     ScoreStore,
-    ScoreTable,
     StoreBusyError,
     StoredGame,
     StoreError,
@@ -26,9 +27,8 @@ _SET_ASIDE_AFTER = 0.8
 
 
 class Finished(NamedTuple):
-    table: ScoreTable
-    game: StoredGame
-    on_rank: Callable[[Rank], None]
+    entry: Entry
+    on_rank: Callable[[Rank], None] | None = None
 
 
 class ScoreSaver:
@@ -109,8 +109,9 @@ class ScoreSaver:
 
     def _save(self) -> None:
         if self.waiting and not self._is_set_aside:
-            for rank in self.store.add_all([finished[:2] for finished in self.waiting.copy()]):
-                self.waiting.popleft().on_rank(rank)
+            for rank in self.store.add_all([finished.entry for finished in self.waiting.copy()]):
+                if (on_rank := self.waiting.popleft().on_rank) and rank:
+                    on_rank(rank)
         was_set_aside = self._is_set_aside
         self.store.add_unsaved()
         if was_set_aside:
@@ -121,7 +122,7 @@ class ScoreSaver:
     def _on_failure(self, error: StoreError) -> None:
         self._warn(f"{error} Play goes on, and scores are saved once it works.")
         unsaved = list(self.waiting.copy())
-        for table, game, _ in unsaved:
+        for table, game in (f.entry for f in unsaved if not isinstance(f.entry, StoredBoard)):
             best = {*self._unsaved_best.get(table.key, ()), game}
             self._unsaved_best[table.key] = sorted(best, key=lambda g: -g.merit)[:BEST_KEPT]
         if len(unsaved) >= _SET_ASIDE_FROM and not self._is_stopping and self._set_aside(unsaved):
@@ -129,4 +130,4 @@ class ScoreSaver:
                 self.waiting.popleft()
 
     def _set_aside(self, unsaved: list[Finished]) -> bool:
-        return self.store.set_aside([(table, game) for table, game, _ in unsaved])
+        return self.store.set_aside([finished.entry for finished in unsaved])

@@ -1,4 +1,4 @@
-"""The store of finished games, in SQLite. docs/files.md has the format."""
+"""The store of finished games and rounds, in SQLite. docs/files.md has the format."""
 
 import json
 import secrets
@@ -12,7 +12,8 @@ from tetris_suite.base.errors import TetrisError
 from tetris_suite.protocol.messages import Rank
 from tetris_suite.rules.rule_sets import MODES
 from tetris_suite.rules.settings import Settings
-from tetris_suite.storage import ranking
+from tetris_suite.storage import ranking, rounds
+from tetris_suite.storage.rounds import Standing, StoredBoard
 
 FORMAT = 1
 
@@ -40,9 +41,7 @@ class ScoreTable(NamedTuple):
 
     @classmethod
     def of(cls, settings: Settings, chooser: str) -> "ScoreTable":
-        usual = Settings.of({"rules": settings.rules, "mode": settings.mode}).values()
-        changed = {name: v for name, v in settings.values().items() if usual.get(name) != v}
-        return cls(settings.rules, settings.mode, chooser, changed)
+        return cls(settings.rules, settings.mode, chooser, settings.changes())
 
     @property
     def key(self) -> str:
@@ -65,6 +64,8 @@ class StoredGame(NamedTuple):
     reason: str
     seed: int
     replay: str | None
+    chooser: str | None = None
+    """The name of the last one."""
 
     @property
     def merit(self) -> int:
@@ -78,7 +79,7 @@ _TABLES_NEWEST_FIRST = """WITH RECURSIVE tables (key) AS (
 ) SELECT key FROM tables WHERE key NOT NULL
 ORDER BY (SELECT max(id) FROM games WHERE contest = key) DESC"""
 _BEST = f"ORDER BY {ranking.BEST_FIRST}"
-Entry = tuple[ScoreTable, StoredGame]
+Entry = tuple[ScoreTable, StoredGame] | StoredBoard
 
 _COLUMNS = ", ".join(StoredGame._fields)
 _VALUES = ", ".join(f":{name}" for name in StoredGame._fields)
@@ -112,12 +113,17 @@ class ScoreStore:
                 self.add_all([])
             self.add_unsaved()
 
-    def add_all(self, entries: Sequence[Entry]) -> list[Rank]:
-        ranks = []
+    def add_all(self, entries: Sequence[Entry]) -> list[Rank | None]:
+        """A board of a round has no rank."""
+        ranks: list[Rank | None] = []
         with self._transaction() as db:
             for entry in entries:
-                db.execute(_INSERT, values := _values(*entry))
-                ranks.append(Rank(*db.execute(ranking.RANK_OF_NEWEST, values).fetchone()))
+                if isinstance(entry, StoredBoard):
+                    db.execute(rounds.INSERT, entry._asdict())
+                    ranks.append(None)
+                else:
+                    db.execute(_INSERT, values := _values(entry))
+                    ranks.append(Rank(*db.execute(ranking.RANK_OF_NEWEST, values).fetchone()))
         return ranks
 
     def set_aside(self, entries: Sequence[Entry]) -> bool:
@@ -125,7 +131,7 @@ class ScoreStore:
         draft = self.unsaved_folder / f"{secrets.token_hex(8)}.draft"
         try:
             self.unsaved_folder.mkdir(parents=True, exist_ok=True)
-            draft.write_text(json.dumps([_values(*entry) for entry in entries]))
+            draft.write_text(json.dumps([_values(entry) for entry in entries]))
             draft.rename(draft.with_suffix(".json"))
         except OSError:
             with suppress(OSError):
@@ -137,9 +143,11 @@ class ScoreStore:
         for path in self.unsaved_folder.glob("*.json"):
             # Another engine may have taken it. One that is damaged is left for a person to see.
             with suppress(OSError, ValueError):
-                games = json.loads(path.read_bytes())
+                entries = json.loads(path.read_bytes())
                 with self._transaction() as db:
-                    db.executemany(_INSERT + _UNLESS_STORED, games)
+                    for entry in entries:
+                        is_game = "contest" in entry
+                        db.execute(_INSERT + _UNLESS_STORED if is_game else rounds.INSERT, entry)
                 path.unlink()
 
     def best(self, count: int) -> list[tuple[ScoreTable, list[StoredGame]]]:
@@ -151,7 +159,8 @@ class ScoreStore:
             if not self._has_tables(db):
                 return []
             keys = db.execute(_TABLES_NEWEST_FIRST)
-            query = f"SELECT {_COLUMNS} FROM games WHERE contest = ? {_BEST} LIMIT ?"
+            columns = _COLUMNS if _has_choosers(db) else _COLUMNS.replace("chooser", "NULL")
+            query = f"SELECT {columns} FROM games WHERE contest = ? {_BEST} LIMIT ?"
             return [
                 (
                     ScoreTable(**json.loads(key)),
@@ -160,14 +169,26 @@ class ScoreStore:
                 for (key,) in keys.fetchall()
             ]
 
+    def standings(self) -> list[Standing]:
+        """Everyone who has played a round, the most wins first."""
+        if not self.path.exists():
+            return []
+        with self._open("rw") as db:
+            if not (self._has_tables(db) and _has_table(db, "rounds")):
+                return []
+            return [*map(Standing._make, db.execute(rounds.STANDINGS))]
+
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         """On a store that has its tables and indexes, which are made now if need be."""
         with self._open("rwc") as db:
             db.execute("BEGIN IMMEDIATE")
             statements = [] if self._has_tables(db) else [*_SCHEMA]
-            if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'merit_counts'").fetchone():
+            if not _has_table(db, "merit_counts"):
                 statements += ranking.SET_UP
+            if not _has_choosers(db):
+                statements.append("ALTER TABLE games ADD COLUMN chooser TEXT")
+            statements.append(rounds.SET_UP)
             for statement in statements:
                 db.execute(statement)
             yield db
@@ -205,5 +226,16 @@ class ScoreStore:
         return bool(version)
 
 
-def _values(table: ScoreTable, game: StoredGame) -> dict[str, object]:
+def _has_table(db: sqlite3.Connection, name: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone())
+
+
+def _has_choosers(db: sqlite3.Connection) -> bool:
+    return any(column[1] == "chooser" for column in db.execute("PRAGMA table_info(games)"))
+
+
+def _values(entry: Entry) -> dict[str, object]:
+    if isinstance(entry, StoredBoard):
+        return entry._asdict()
+    table, game = entry
     return {"contest": table.key, "merit": game.merit, **game._asdict()}

@@ -64,6 +64,20 @@ _CHANGES = {
 }
 PRESETS = tuple(_CHANGES)
 
+_ROOM_ACTIONS = ("pause", "restart", "help", "quit")
+_OWN_ACTIONS = [action for action in ACTIONS if action not in _ROOM_ACTIONS]
+_SHARED_KEYBOARD = {
+    "player1": "a d s w e space c 1 2 3",
+    "player2": "left right down up . enter / 8 9 0",
+}
+"""Two players at one keyboard, each with a key for each of `_OWN_ACTIONS`."""
+SHARED_KEYBOARD: Bindings = {
+    f"{player}.{action}": (key,)
+    for player, keys in _SHARED_KEYBOARD.items()
+    for action, key in zip(_OWN_ACTIONS, keys.split(), strict=True)
+}
+SHARED_KEYBOARD_ACTIONS = tuple(SHARED_KEYBOARD)
+
 
 class Keys:
     """The kind of a setting that holds one key or a list of them."""
@@ -87,7 +101,20 @@ class Keys:
 def bind(preset: str, rebound: Bindings) -> Bindings:
     """Raises ValueError if a key is bound twice."""
     keys = {action: tuple(text.split()) for action, text in (_QUIZ | _CHANGES[preset]).items()}
-    bound = {**keys, **rebound}
+    return _without_clash({**keys, **rebound})
+
+
+def bind_two_players(bindings: Bindings, players: Bindings) -> list[Bindings]:
+    """Each one's keys, with those for pause, restart, help and quit. Raises ValueError."""
+    common = {action: bindings[action] for action in _ROOM_ACTIONS}
+    _without_clash({**common, **players})
+    return [
+        {action: players[f"{player}.{action}"] for action in _OWN_ACTIONS} | common
+        for player in _SHARED_KEYBOARD
+    ]
+
+
+def _without_clash(bound: Bindings) -> Bindings:
     taken: dict[str, str] = {}
     for action, own in bound.items():
         for key in own:

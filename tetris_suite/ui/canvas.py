@@ -109,6 +109,10 @@ class Canvas:
         """Whatever would run off the canvas is cut."""
         self.put(x, y, clipped(line, self.width - x))
 
+    def paste(self, x: int, top: int, picture: "Canvas") -> None:
+        for y, row in enumerate(picture.rows, top):
+            self.put(x, y, row)
+
     def put(self, x: int, y: int, spans: Row) -> None:
         end = x + len(spans)
         if not (spans and 0 <= y < self.height and x >= 0 and end <= self.width):

@@ -4,60 +4,58 @@ import math
 import time
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import NamedTuple
 
-from tetris_suite.client import Client, View
 from tetris_suite.client.view import Link
 from tetris_suite.protocol.enums import Phase, Role
-from tetris_suite.protocol.messages import MAIN_ROOM
 from tetris_suite.ui import layout
-from tetris_suite.ui.effects import Effects
-from tetris_suite.ui.invitations import Invitations
+from tetris_suite.ui.controls import Controls
 from tetris_suite.ui.keyboard import RELEASE, REPEAT, Key
-from tetris_suite.ui.move_sender import MOVES, MoveSender
+from tetris_suite.ui.match_scene import MatchScenes
+from tetris_suite.ui.match_wording import names_of
+from tetris_suite.ui.move_sender import MOVES
 from tetris_suite.ui.pausing import Pausing
 from tetris_suite.ui.preferences import Preferences
+from tetris_suite.ui.quitting import cost_of_quitting
 from tetris_suite.ui.repeat import HoldDetector
-from tetris_suite.ui.scene import Scene
+from tetris_suite.ui.scene import Page, Scene
 from tetris_suite.ui.style import Style
 from tetris_suite.ui.terminal import CONTINUED, SUSPEND, Terminal
-from tetris_suite.ui.wording import CYRILLIC_HINT, PICK_ACTIONS, Wording
+from tetris_suite.ui.wording import CYRILLIC_HINT, NEXT_BOARD_KEY, PICK_ACTIONS, question
 
 _YES = ("y", "н")  # One key, on Latin and on Cyrillic keyboards.
 _EXIT_DELAY = 3.0
 
 
+class Launch(NamedTuple):
+    """What a launcher has told the console."""
+
+    pane: int = 0
+    """Panes count from 1 and share one keyboard, so only the first acts on pause, help and quit."""
+    is_host: bool = False
+    fills_all_seats: bool = False
+    """Whoever else plays or chooses is at this keyboard, or is a program."""
+
+
 class Console:
-    """`clients` has the player's connection first. Panes count from 1 and share one keyboard, so
-    only the first acts on the keys for pause, help and quit."""
+    """`people` are one, or two who play each other on this keyboard."""
 
     def __init__(
-        self,
-        clients: Sequence[Client],
-        preferences: Preferences,
-        style: Style,
-        invitations: Invitations,
-        pane: int = 0,
+        self, people: Sequence[Controls], preferences: Preferences, style: Style, launch: Launch
     ) -> None:
-        self._clients = clients
+        self._people = people
+        self._clients = [client for person in people for client in person.clients]
         self._main = self._clients[0]
-        self._has_both = len(clients) > 1
-        self._is_side_pane = pane > 1
-        self._action_of = {k: action for action, ks in preferences.bindings.items() for k in ks}
-        # A key that this terminal cannot show makes no hint.
-        shown = {
-            action: [key for key in keys if style.text(key) == key] or keys
-            for action, keys in preferences.bindings.items()
-        }
-        self._wording = Wording(shown, invitations)
-        self._layout = layout.Layout(style, in_pane=pane > 0)
-        self._effects = Effects()
+        self._launch = launch
+        self._is_side_pane = launch.pane > 1
+        self._layout = layout.Layout(style, in_pane=launch.pane > 0)
+        self._match = MatchScenes()
         self._holds = HoldDetector()
-        self._moves = MoveSender(self._main, preferences)
         self._dialog: str | None = None
+        self._quit_cost = ""
         self._pausing = Pausing(self._main)
         self._closes_at: float | None = None
-        self._has_quit = self._wrong_layout = False
+        self._has_quit = self._wrong_layout = self._is_too_small = False
         self._has_cyrillic_keys = preferences.keys == "cyrillic"
 
     def open_help(self) -> None:
@@ -74,28 +72,38 @@ class Console:
                 if now >= self._closes_at:
                     return
             # A key by itself changes nothing on the screen: the engine's answer will.
-            views = self._main.view, self._clients[-1].view
-            state = views, self._dialog, self._wrong_layout, terminal.epoch
-            if state != shown or now >= (self._effects.deadline or math.inf):
-                scene = self._effects.apply(self._scene(), now)
+            views = [client.view for client in self._clients]
+            state = views, self._dialog, self._wrong_layout, terminal.epoch, self._match.steps
+            if state != shown or now >= (self._scene_deadline or math.inf):
+                scene = self._scene(now)
+                self._is_too_small = not layout.fits(scene, terminal.size)
                 terminal.show(self._layout.draw(scene, terminal.size))
-                self._pause_if_hidden(terminal)
+                self._pause_if_hidden()
                 shown = state
 
             for key in self._wait(terminal):
                 self._on_key(key, terminal)
-                self._pause_if_hidden(terminal)
+                self._pause_if_hidden()
             for client in self._clients:
                 client.poll(0)
-            self._moves.repeat_held_keys(time.monotonic())
+            for person in self._people:
+                person.moves.repeat_held_keys(time.monotonic())
 
-    def _pause_if_hidden(self, terminal: Terminal) -> None:
-        too_small = not layout.fits(self._main.view, terminal.size)
-        self._pausing.hold_while(too_small or self._dialog is not None)
+    @property
+    def _scene_deadline(self) -> float | None:
+        times = self._match.deadline, *(person.deadline for person in self._people)
+        return min(filter(None, times), default=None)
+
+    def _pause_if_hidden(self) -> None:
+        """Against other people pauses are few, and a glance at the help must not use one up."""
+        pauses = self._main.view.status.pauses
+        has_dialog = self._dialog is not None and pauses is None
+        self._pausing.hold_while(has_dialog or self._is_too_small, may_pause=pauses != 0)
 
     def _wait(self, terminal: Terminal) -> list[Key]:
         now = time.monotonic()
-        deadlines = (self._effects.deadline, self._moves.repeater.deadline, self._closes_at)
+        repeats = (person.moves.repeater.deadline for person in self._people)
+        deadlines = (self._scene_deadline, self._closes_at, *repeats)
         waits = [max(0, deadline - now) for deadline in deadlines if deadline is not None]
         readers, writers = [], []
         for client in self._clients:
@@ -105,60 +113,50 @@ class Console:
             waits += [] if wait is None else [wait]
         return terminal.wait(min(waits, default=None), readers, writers)
 
-    def _actions(self) -> frozenset[str]:
-        view = self._main.view
-        actions = set(PICK_ACTIONS) if self._has_both or view.role == Role.CHOOSER else set()
-        if view.role == Role.PLAYER:
-            actions |= {"left", "right", "down", "rotate"}
-            actions |= {"ccw", "drop", "restart"} if view.extended else set()
-            actions |= {"hold"} if view.held else set()
-        if not self._is_side_pane:
-            actions |= {"help", "quit"}
-            actions |= {"pause"} if view.extended and view.role != Role.SPECTATOR else set()
-        if view.status.phase == Phase.OVER:
-            actions -= {*PICK_ACTIONS, "pause"}
-            if view.seats and view.seats.player_bot and not self._is_side_pane:
-                actions.add("restart")
-        if view.link in (Link.RECONNECTING, Link.CLOSED):
-            actions &= {"help", "quit"}
-        return frozenset(actions)
-
-    def _scene(self) -> Scene:
-        view, actions, wording = self._main.view, self._actions(), self._wording
-        if self._has_both:
-            chooser = self._clients[-1].view
-            view = replace(view, offer=chooser.offer, guessed=view.guessed | chooser.guessed)
-        is_chooser = self._has_both or view.role == Role.CHOOSER
-        watches_a_chooser = view.role == Role.SPECTATOR and view.seats and view.seats.chooser
-        return Scene(
-            view,
-            self._label(view),
-            wording.keys(actions),
-            wording.hints(actions),
-            wording.pick_keys() if is_chooser or watches_a_chooser else None,
-            notes=(CYRILLIC_HINT,) * self._wrong_layout,
-            notice=(
-                wording.restart_question()
-                if self._dialog == "restart"
-                else wording.notice(view, actions)
-            ),
-            page=(
-                wording.help_page(view, actions)
-                if self._dialog == "help"
-                else wording.waiting_page(view, actions)
-            ),
+    def _scene(self, now: float) -> Scene:
+        scene, *others = (
+            person.scene(person.actions(self._is_side_pane), now, len(self._people) == 1)
+            for person in self._people
         )
+        ours = {other.view.board_number: other for other in others}
+        if scene.view.duel and not others:
+            ours = {c.view.board_number: Scene(c.view, "") for c in self._clients[1:]}
+        notes = (*scene.notes, *(note for other in others for note in other.notes))
+        scene = scene._replace(notes=notes + (CYRILLIC_HINT,) * self._wrong_layout)
+        if others:
+            scene = scene._replace(hints=self._people[0].wording.hints(frozenset({"help", "quit"})))
+        if self._dialog == "help":
+            scene = scene._replace(page=self._help_page())
+        elif self._dialog == "restart":
+            scene = scene._replace(notice=question("RESTART?", "This game will end."))
+        elif self._dialog == "quit":
+            scene = scene._replace(notice=question("QUIT?", self._quit_cost))
+            if scene.page and scene.notice:
+                scene = scene._replace(
+                    page=Page("Quit?", scene.notice.lines, hints=scene.notice.hints)
+                )
+        return self._match.apply(scene, ours, now)
 
-    def _label(self, view: View) -> str:
-        role = "Player and chooser" if self._has_both else view.role.capitalize()
-        return role if view.room in (None, MAIN_ROOM) else f"Room {view.room}"
+    def _help_page(self) -> Page:
+        page, *others = (
+            person.wording.help_page(person.main.view, person.actions(self._is_side_pane))
+            for person in self._people
+        )
+        if not others:
+            return page
+        whose = "On the left, {}'s keys; on the right, {}'s.".format(
+            *names_of(self._main.view).values()
+        )
+        return page._replace(lines=(*page.lines, whose), keys=page.keys + others[0].keys)
 
     def _on_key(self, key: Key, terminal: Terminal) -> None:
-        now, repeater = time.monotonic(), self._moves.repeater
+        now, repeaters = time.monotonic(), [person.moves.repeater for person in self._people]
         if key.kind == RELEASE:
-            repeater.release(key.physical or "", now)
+            for repeater in repeaters:
+                repeater.release(key.physical or "", now)
         elif key.name in (SUSPEND, CONTINUED) and not self._is_side_pane:
-            repeater.release_all()
+            for repeater in repeaters:
+                repeater.release_all()
             if self._main.view.role == Role.PLAYER:
                 self._main.send("PAUSE")
             if key.name == SUSPEND:
@@ -166,37 +164,64 @@ class Console:
         elif key.name == "c-c":
             self._has_quit = not self._is_side_pane
         elif not self._has_quit:
-            action = self._action_of.get(key.name) or self._action_of.get(key.base or "")
+            person, action = self._owner_of(key)
             is_cyrillic = "CYRILLIC" in unicodedata.name(key.name[0], "")
             self._wrong_layout = is_cyrillic and not (action or key.base or self._has_cyrillic_keys)
             is_repeat = key.kind == REPEAT
             is_repeat |= not key.physical and self._holds.is_repeat(key.name, now)
-            self._act(action if action in self._actions() else None, key, is_repeat, now)
+            actions = person.actions(self._is_side_pane)
+            steps = action in ("left", "right") or (key.name == NEXT_BOARD_KEY and not action)
+            if steps and "board" in actions and not self._dialog:
+                self._match.steps += -1 if action == "left" else 1
+            else:
+                self._act(person, action if action in actions else None, key, is_repeat, now)
 
-    def _act(self, action: str | None, key: Key, is_repeat: bool, now: float) -> None:
+    def _owner_of(self, key: Key) -> tuple[Controls, str | None]:
+        for name in (key.name, key.base or ""):
+            for person in self._people:
+                if action := person.action_of.get(name):
+                    return person, action
+        return self._people[0], None
+
+    def _act(
+        self, person: Controls, action: str | None, key: Key, is_repeat: bool, now: float
+    ) -> None:
+        phase = self._main.view.status.phase
         if action in MOVES and action and not self._dialog:
-            self._moves.move(action, key, is_repeat, now)
+            person.moves.move(action, key, is_repeat, now)
         elif is_repeat:
             return
-        elif action == "quit":
-            self._has_quit = True
+        elif action == "quit" and self._dialog != "quit":
+            self._quit_or_ask()
         elif action in PICK_ACTIONS and action and not self._dialog:
-            self._clients[-1].send(action.upper())
+            person.picks.send(action.upper())
         elif self._dialog:
             self._answer(key, action)
         elif action == "pause":
             self._pausing.toggle()
-        elif action == "restart" and self._main.view.status.phase == Phase.OVER:
-            self._main.send("RESTART")
-        elif action == "help" or (
-            action == "restart" and self._main.view.status.phase != Phase.WAITING
-        ):
+        elif action == "restart" and phase == Phase.OVER:
+            for each in self._people:
+                each.main.send("RESTART")
+        elif action == "help" or (action == "restart" and phase != Phase.WAITING):
             self._dialog = action
 
+    def _quit_or_ask(self) -> None:
+        view = self._main.view
+        is_both = self._people[0].chooses and view.role == Role.PLAYER and view.boards == 1
+        is_alone = self._launch.fills_all_seats or is_both
+        cost = None if is_alone else cost_of_quitting(view, self._launch.is_host)
+        if cost:
+            self._dialog, self._quit_cost = "quit", cost
+        else:
+            self._has_quit = True
+
     def _answer(self, key: Key, action: str | None) -> None:
-        if self._dialog == "restart":
-            if action == "restart":
+        if self._dialog != "help":
+            if action == self._dialog:
                 return  # A held key must not answer its own question.
             if key.name in _YES or key.base in _YES:
+                if self._dialog == "quit":
+                    self._has_quit = True
+                    return
                 self._main.send("RESTART")
         self._dialog = None

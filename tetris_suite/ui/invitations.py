@@ -5,7 +5,8 @@ from functools import cached_property
 
 from tetris_suite.base import command_hints, sockets
 from tetris_suite.client import View
-from tetris_suite.protocol.enums import Role
+from tetris_suite.protocol.enums import Phase, Role, Wait
+from tetris_suite.ui.match_wording import seated
 from tetris_suite.ui.scene import Invitation
 
 _VERBS = {Role.PLAYER: "To play", Role.CHOOSER: "To choose the pieces", Role.SPECTATOR: "To watch"}
@@ -33,7 +34,10 @@ class Invitations:
         return tuple(notes)
 
     def to_free_seats(self, view: View) -> tuple[Invitation, ...]:
-        if view.seats:
+        if view.boards > 1:
+            is_open = view.status.wait == Wait.PLAYERS or view.status.phase == Phase.OVER
+            roles = [Role.PLAYER] * (is_open and not all(seated(view).values())) + [Role.SPECTATOR]
+        elif view.seats:
             roles = [role for role in _VERBS if not getattr(view.seats, role, "")]
         else:
             roles = [role for role in _VERBS if role != view.role or role == Role.SPECTATOR]

@@ -1,8 +1,9 @@
-"""What stands beside the well."""
+"""What stands beside and below the well."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tetris_suite.client import View
 from tetris_suite.protocol.enums import Ending, Phase
 from tetris_suite.rules.rule_sets import MODES, Mode
 from tetris_suite.ui.canvas import EMPTY, Line, centred, clipped, width_of, wrapped
@@ -12,6 +13,8 @@ from tetris_suite.ui.style import Style
 
 UNKNOWN = "?"
 _SEAT_LABEL = 8
+_USUAL_BODY = 22
+_PICK_TIME_TEXT = 6
 
 
 class Panel(NamedTuple):
@@ -45,6 +48,25 @@ def hint_line(style: Style, hints: Sequence[Hint]) -> Line:
         )
     ]
     return spans[1:]
+
+
+def body_height(view: View, rows: int) -> int:
+    """Of the well and its panels, on a screen with this many rows."""
+    return max(view.height + 2, min(_USUAL_BODY, rows - 1))
+
+
+def bottom_line(scene: Scene, style: Style, width: int, has_heading: bool = False) -> Line:
+    """Centred. With `has_heading`, the screen has no other line for that."""
+    notes = [style.text(text) for text in scene.notes]
+    while len(notes) > 1 and width_of([("", style.dot.join(notes))]) > width:
+        del notes[0]
+    line = hint_line(style, scene.hints)
+    with_heading = [("bold", f"{style.text(scene.heading)}   "), *line]
+    if notes:
+        line = [(style.alert if scene.is_urgent else "bold", style.dot.join(notes))]
+    elif has_heading and scene.heading and width_of(with_heading) <= width:
+        line = with_heading
+    return clipped(centred(line, width), width)
 
 
 class Panels:
@@ -139,7 +161,14 @@ class Panels:
                 [(style.frame, f"{own_key:^3} "), *bottom, ("", f" {guess}")],
                 [],
             ]
-        return Panel(f"Offers: {offer.pick} picked" if offer.pick else "Offers", lines[:-1])
+        if not (time := self._scene.pick_time):
+            del lines[-1]
+        elif time.text:
+            bar = style.bar(time.share, self._width - _PICK_TIME_TEXT, time.is_short)
+            lines[-1] = [*bar, ("bold", time.text.rjust(_PICK_TIME_TEXT))]
+        if self._view.boards > 1:
+            return Panel("Pick for rival" if self._view.duel and time else "Offers", lines)
+        return Panel(f"Offers: {offer.pick} picked" if offer.pick else "Offers", lines)
 
     def seats(self) -> Panel:
         seats = self._view.seats
@@ -170,10 +199,7 @@ class Panels:
     def _name(self, name: str) -> Line:
         if not name:
             return [(self._style.frame, "nobody")]
-        line, room = [("bold", self._style.text(name))], self._width - _SEAT_LABEL
-        if width_of(line) <= room:
-            return line
-        return [*clipped(line, room - 1), ("bold", "~" if self._style.ascii else "…")]
+        return [("bold", self._style.fitted(name, self._width - _SEAT_LABEL))]
 
     def _picture(self, shape: str) -> list[Line]:
         top, bottom = self._style.picture(shape, self._view.glyphs, self._view.rules)

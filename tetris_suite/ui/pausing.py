@@ -14,12 +14,12 @@ class Pausing:
         self._is_automatic = False
         self._ask("RESUME" if self._phase() == Phase.PAUSED else "PAUSE")
 
-    def hold_while(self, cannot_see: bool) -> None:
+    def hold_while(self, cannot_see: bool, may_pause: bool) -> None:
         """The game goes on afterwards only if nothing else had paused it."""
         view = self._client.view
         if view.role != Role.PLAYER or not view.extended:
             return
-        if cannot_see and self._phase() == Phase.PLAYING:
+        if cannot_see and may_pause and self._phase() == Phase.PLAYING:
             self._is_automatic = True
             self._ask("PAUSE")
         elif not cannot_see and self._is_automatic:

@@ -4,7 +4,15 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from tetris_suite.base.setting_types import Choice, Number, Setting, Switch, Text
-from tetris_suite.ui.bindings import ACTIONS, PRESETS, Bindings, Keys, bind
+from tetris_suite.ui.bindings import (
+    ACTIONS,
+    PRESETS,
+    SHARED_KEYBOARD,
+    Bindings,
+    Keys,
+    bind,
+    bind_two_players,
+)
 from tetris_suite.ui.themes import THEMES, Colour, Theme
 
 STYLE_SETTINGS = (
@@ -16,16 +24,18 @@ STYLE_SETTINGS = (
 )
 CONSOLE_SETTINGS = (
     Setting("name", Text(), "Your name, as the others see it"),
+    Setting("name2", Text(), "The second player's name, in versus on one keyboard"),
     *STYLE_SETTINGS,
     Setting("das", Number(0, 1000), "Milliseconds before a held key repeats (kitty protocol)"),
     Setting("arr", Number(0, 1000), "Milliseconds between repeats; 0 is at once (kitty protocol)"),
 )
 COLOUR = Setting("colour", Colour(), "Its colour, in place of the theme's")
-KEY_SETTINGS = tuple(Setting(action, Keys(), "") for action in ACTIONS)
+KEY_SETTINGS = tuple(Setting(action, Keys(), "") for action in (*ACTIONS, *SHARED_KEYBOARD))
 
 
 class Preferences(NamedTuple):
     name: str | None = None
+    name2: str = "guest"
     theme: str = "default"
     keys: str = "quiz"
     ascii: bool = False
@@ -35,6 +45,7 @@ class Preferences(NamedTuple):
     arr: float = 35
     colours: Mapping[str, str] = {}
     bindings: Bindings = bind("quiz", {})
+    shared_keyboard: Bindings = SHARED_KEYBOARD
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "Preferences":
@@ -45,12 +56,19 @@ class Preferences(NamedTuple):
         plain = cls(**{s.name: values[s.name] for s in CONSOLE_SETTINGS if s.name in values})
         rebound = {a: values[f"keys.{a}"] for a in ACTIONS if f"keys.{a}" in values}
         colours = {name[0]: value for name, value in values.items() if name.endswith(".colour")}
-        return plain._replace(colours=colours, bindings=bind(plain.keys, rebound))
+        shared = {a: values.get(f"keys.{a}", keys) for a, keys in SHARED_KEYBOARD.items()}
+        bindings = bind(plain.keys, rebound)
+        # With the default keys, a clash matters only to someone who plays on a shared keyboard.
+        if shared != SHARED_KEYBOARD:
+            bind_two_players(bindings, shared)
+        return plain._replace(colours=colours, bindings=bindings, shared_keyboard=shared)
 
     def values(self) -> dict[str, object]:
         """The inverse of `of`. It leaves out what is unset."""
         values = {s.name: getattr(self, s.name) for s in CONSOLE_SETTINGS}
-        values |= {f"keys.{action}": keys for action, keys in self.bindings.items()}
+        values |= {
+            f"keys.{a}": keys for a, keys in {**self.bindings, **self.shared_keyboard}.items()
+        }
         values |= {f"{shape}.colour": colour for shape, colour in self.palette.shapes.items()}
         return {name: value for name, value in values.items() if value not in (None, "")}
 

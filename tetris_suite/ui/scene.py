@@ -22,6 +22,18 @@ class Notice(NamedTuple):
     title: str
     lines: tuple[str, ...] = ()
     hints: tuple[Hint, ...] = ()
+    number: int | None = None
+    """Drawn large."""
+    table: tuple[tuple[str, ...], ...] = ()
+    """A notice with one lies across all the boards."""
+
+
+class PickTime(NamedTuple):
+    """The time left to pick: as a share of what there was, and in words. No words: picked."""
+
+    share: float
+    text: str
+    is_short: bool
 
 
 class Invitation(NamedTuple):
@@ -42,7 +54,7 @@ class Page(NamedTuple):
 class Scene(NamedTuple):
     view: View
     label: str
-    """Whose console this is."""
+    """Whose console this is; in a match, whose board."""
     keys: tuple[Hint, ...] = ()
     hints: tuple[Hint, ...] = ()
     """The few keys that the bottom line shows when it has nothing else to say."""
@@ -54,3 +66,12 @@ class Scene(NamedTuple):
     is_urgent: bool = False
     notice: Notice | None = None
     page: Page | None = None
+    heading: str = ""
+    pick_time: PickTime | None = None
+    wins: str = ""
+    is_hit: bool = False
+    """An attack has just been sent to this board."""
+    others: tuple["Scene", ...] = ()
+    """The other boards of a match."""
+    needs_two_boards: bool = False
+    """At full size."""

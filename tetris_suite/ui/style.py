@@ -1,12 +1,14 @@
 """The characters and styles that things are drawn with."""
 
+import math
+import re
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
 from tetris_suite.protocol.messages import Cell
 from tetris_suite.rules.rule_sets import QUIZ_ROTATION
 from tetris_suite.rules.shapes import ROTATIONS, outline
-from tetris_suite.ui.canvas import EMPTY, Line, Row, Span, clipped
+from tetris_suite.ui.canvas import EMPTY, Line, Row, Span, clipped, width_of
 from tetris_suite.ui.preferences import Preferences
 from tetris_suite.ui.themes import style_of
 
@@ -15,6 +17,7 @@ _PATTERNS = ("██", "▓▓", "[]", "▒▒", "<>", "##", "()")
 _HATCHED = "SJ"
 _ARROWS = {"left": ("←", "<-"), "right": ("→", "->"), "up": ("↑", "^"), "down": ("↓", "v")}
 _HALVES = {(0, 0): " ", (1, 0): "▀", (0, 1): "▄", (1, 1): "█"}
+_ASCII_HALVES = {(0, 0): " ", (1, 0): "'", (0, 1): ".", (1, 1): ":"}
 
 
 class Style:
@@ -29,6 +32,8 @@ class Style:
         self.accent = f"bold {theme.accent}"
         self.alert = f"bold {theme.alert}"
         self.colours = {shape: style_of(c, colour_bits) for shape, c in theme.shapes.items()}
+        self.alert_colour = style_of(theme.alert, colour_bits)
+        self.garbage_colour = style_of(theme.frame, colour_bits)
         self._grid = theme.grid if preferences.grid else None
         self._patterns: dict[str, str] = {}
         # Shapes that would have the same colour on this terminal get different patterns.
@@ -48,6 +53,29 @@ class Style:
     @property
     def flash(self) -> Row:
         return [("bold", "=" if self.ascii else "▒")] * 2
+
+    @property
+    def garbage(self) -> Row:
+        return [(self.frame, "▓" if self.garbage_colour and not self.ascii else "X")] * 2
+
+    @property
+    def meter(self) -> Span:
+        return self.alert, "!" if self.ascii else "█"
+
+    def bar(self, share: float, width: int, is_short: bool) -> Line:
+        full, empty = "=." if self.ascii else "█░"
+        filled = math.ceil(share * width)
+        colour = self.alert if is_short else self.accent
+        return [(colour, full * filled), (self.frame, empty * (width - filled))]
+
+    def half_blocks(self, upper: str | None, lower: str | None) -> Span:
+        """Two cells in one character, from their colours. None is an empty cell."""
+        halves = upper is not None, lower is not None
+        if self.ascii:
+            return upper or lower or "", _ASCII_HALVES[halves]
+        if upper and lower and upper != lower:
+            return f"{upper} bg:{lower}", "▀"
+        return upper or lower or "", _HALVES[halves]
 
     @property
     def _border(self) -> tuple[str, ...]:
@@ -102,6 +130,15 @@ class Style:
     def text(self, text: str) -> str:
         """Other people's text, as far as this terminal can show it."""
         return text if self.utf8 else text.encode("ascii", "replace").decode()
+
+    def fitted(self, text: str, width: int) -> str:
+        """The same, cut to this width. A board's number at its end is kept."""
+        text = self.text(text)
+        if width_of([("", text)]) <= width:
+            return text
+        number = match[0] if (match := re.search(r" \d$", text)) else ""
+        start = clipped([("", text)], width - 1 - len(number))
+        return "".join(part for _, part in start) + ("~" if self.ascii else "…") + number
 
 
 def _spawn_cells(shape: str, rules: str | None) -> frozenset[Cell]:

@@ -4,7 +4,8 @@ from functools import cache
 
 from tetris_suite.client import View
 from tetris_suite.client.view import Link
-from tetris_suite.protocol.enums import Ending, Pause, Phase, Role
+from tetris_suite.protocol.enums import Ending, Pause, Phase, Role, Wait
+from tetris_suite.ui import match_wording
 from tetris_suite.ui.bindings import Bindings
 from tetris_suite.ui.durations import format_duration
 from tetris_suite.ui.invitations import Invitations
@@ -21,6 +22,7 @@ _MEANINGS = {
     "hold": "hold",
     "down": "soft drop",
     "drop": "hard drop",
+    "board": "next board",
     "pause": "pause",
     "ccw": "rotate counter-clockwise",
     "restart": "restart",
@@ -30,7 +32,9 @@ _MEANINGS = {
 LEAVING_HELP = "or any other key goes back"
 CYRILLIC_HINT = "Switch layout, or use --keys cyrillic"
 PICK_ACTIONS = ("one", "two", "three")
+NEXT_BOARD_KEY = "tab"
 _ALWAYS_SHOWN = ("help", "quit")
+_BEFORE_A_MATCH = ("left", "right", "rotate", "down", "drop", "hold")
 
 _ENDINGS: dict[str, str] = {
     Ending.TOP_OUT: "The stack reached the top.",
@@ -49,14 +53,22 @@ _PAUSES: dict[str, str] = {
 _BY_ARRIVAL = "The first to connect is the player, and the second the chooser."
 
 
-def ending_notice(view: View, hints: tuple[Hint, ...]) -> Notice:
+def question(title: str, cost: str) -> Notice:
+    return Notice(title, (cost,), (Hint(("y",), "yes"), Hint(("n",), "no, play on")))
+
+
+def ending_notice(view: View, hints: tuple[Hint, ...], is_alone: bool = True) -> Notice:
+    if view.boards > 1:
+        return match_wording.result_notice(view, hints, is_alone)
     status, rank = view.status, view.rank
     lines = [_ENDINGS.get(status.reason or "", status.reason or "The engine ended the game.")]
     if status.reason == Ending.FINISHED and status.time is not None:
         lines.append(f"Time {format_duration(status.time, exact=True)}")
     if status.score is not None:
         lines.append(f"Score {status.score}")
-    if rank:
+    if view.role == Role.CHOOSER:
+        lines += ["As chooser:", *_chooser_result(view)]
+    elif rank:
         best = format_duration(rank.best_time, exact=True) if rank.best_time else rank.best
         whose = "Personal" if view.role == Role.PLAYER else "Player's"
         lines += [f"Rank {rank.place} of {rank.of}", f"{whose} best {best}"]
@@ -65,9 +77,21 @@ def ending_notice(view: View, hints: tuple[Hint, ...]) -> Notice:
     )
 
 
+def _chooser_result(view: View) -> list[str]:
+    """The lower a game is in its table, the better its chooser did."""
+    status, rank, lines = view.status, view.rank, []
+    if status.reason in (Ending.TOP_OUT, Ending.BLOCKED) and status.pieces is not None:
+        lines.append(f"Ended in {status.pieces} pieces")
+    elif status.rows is not None:
+        lines.append(f"Allowed {status.rows} line{'s' * (status.rows != 1)}")
+    return lines + ([f"Rank {rank.of + 1 - rank.place} of {rank.of}"] if rank else [])
+
+
 def exit_summary(view: View) -> list[str]:
     """What stays in the scrollback. A quiz-protocol engine's own lines may hold the score."""
     status = view.status
+    if view.boards > 1:
+        return [match_wording.result_line(view)] * (status.wait != Wait.PLAYERS)
     if status.phase == Phase.WAITING:
         return []
     stats = {"score": status.score, "lines": status.rows, "level": status.level}
@@ -77,6 +101,8 @@ def exit_summary(view: View) -> list[str]:
     rank = f" Rank {view.rank.place} of {view.rank.of}." if view.rank else ""
     opening = "Game over" if status.phase == Phase.OVER else "The game so far"
     last_lines = [f"The engine said: {line}" for line in view.messages if not view.extended]
+    if view.role == Role.CHOOSER and status.phase == Phase.OVER:
+        rank = f" As chooser: {', '.join(_chooser_result(view)).lower()}."
     return [*last_lines, f"{opening}: {', '.join(told)}.{rank}"]
 
 
@@ -84,7 +110,7 @@ class Wording:
     """`actions` are those that this console can take at present."""
 
     def __init__(self, bindings: Bindings, invitations: Invitations) -> None:
-        self._bindings = bindings
+        self._bindings = {**bindings, "board": (NEXT_BOARD_KEY,)}
         self._invitations = invitations
         # Asked for at every key, and seldom different.
         self.keys = cache(self._keys)
@@ -122,7 +148,12 @@ class Wording:
             notes = (
                 f"It has sent nothing yet, and may be waiting for a second client. {_BY_ARRIVAL}",
             )
-        elif view.status.phase == Phase.WAITING and view.link == Link.CONNECTED:
+        elif view.link != Link.CONNECTED or view.status.phase != Phase.WAITING:
+            return None
+        elif view.status.wait == Wait.PLAYERS:
+            title, lines = match_wording.gathering(view)
+            notes = (*lines, *view.messages, *notes)
+        elif view.status.wait is None:
             missing = Role.CHOOSER if view.seats and view.seats.player else Role.PLAYER
             title = f"Waiting for a {missing}"
             notes = (f"The game starts when a {missing} joins.", *notes)
@@ -132,31 +163,41 @@ class Wording:
             title, notes, (), self._invitations.to_free_seats(view), self._common_hints(actions)
         )
 
-    def notice(self, view: View, actions: frozenset[str]) -> Notice | None:
+    def notice(
+        self,
+        view: View,
+        actions: frozenset[str],
+        picks: tuple[str, ...] = (),
+        is_alone: bool = True,
+    ) -> Notice | None:
+        """`picks` is a chooser's own count. `is_alone`: no rival shares the keyboard."""
         status, leave = view.status, self._hints(actions, "quit")
         if status.phase == Phase.OVER:
-            again = (self._hint("restart", "play again"),) * ("restart" in actions)
-            notice = ending_notice(view, again + leave)
+            again = self._hint("restart", "rematch" if view.boards > 1 else "play again")
+            notice = ending_notice(view, (again,) * ("restart" in actions) + leave, is_alone)
             gone = ("The engine has gone.",) * (view.link == Link.RECONNECTING)
-            return notice._replace(lines=notice.lines + gone)
+            return notice._replace(lines=notice.lines + picks + gone)
         if view.link == Link.RECONNECTING:
             return Notice("CONNECTION LOST", ("Reconnecting to the engine...",), leave)
         if view.link == Link.CLOSED:
             return Notice("GAME OVER", ("The engine closed the connection.",), leave)
         if view.stalled:
             return Notice("NO ANSWER", ("The connection has stalled. Waiting...",), leave)
+        if status.phase == Phase.WAITING:
+            keys = self._hints(actions, *_BEFORE_A_MATCH) + self._bottom_hints(actions)[:-2]
+            return match_wording.waiting_notice(view, keys)
         if status.phase != Phase.PAUSED:
             return None
+        if view.boards > 1:
+            may_resume = "pause" in actions and status.reason in (Pause.PLAYER, Pause.RECONNECTED)
+            resume = (self._hint("pause", "resume"),) * may_resume
+            return Notice("PAUSED", match_wording.pause_lines(view), resume + leave)
         why = _PAUSES.get(status.reason or "", status.reason or "")
         if status.reason == Pause.RECONNECTED and view.role == Role.PLAYER:
             why = "Reconnected. Resume when you are ready."
         if "pause" in actions and (view.role == Role.PLAYER or status.reason == Pause.CHOOSER):
             return Notice("PAUSED", (why,), (self._hint("pause", "resume"), *leave))
         return Notice("PAUSED", (why,), self._common_hints(actions))
-
-    def restart_question(self) -> Notice:
-        answers = (Hint(("y",), "yes"), Hint(("n",), "no, play on"))
-        return Notice("RESTART?", ("This game will end.",), answers)
 
     def _hints(self, actions: frozenset[str], *wanted: str) -> tuple[Hint, ...]:
         return tuple(self._hint(a, _MEANINGS[a]) for a in wanted if a in actions)

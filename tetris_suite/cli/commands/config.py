@@ -8,17 +8,19 @@ from tetris_suite.cli import options
 from tetris_suite.config.settings_file import SETTINGS, key_in_file
 from tetris_suite.config.template import write_template
 from tetris_suite.config.toml_file import literal
+from tetris_suite.rules.match_settings import MATCH_SETTINGS
 from tetris_suite.rules.settings import GAME_SETTINGS
 
 _UNSET = {"lock-delay": "(one period)", "speedup": "(modern curve)", "name": "(your login)"}
+_UNSET |= {"first-to": "(2, or 1 in turns)", "countdown": "(3 in a match)"}
 
 
 @click.command("config")
 @click.option("--init", is_flag=True, help="Write a commented file to start from.")
-@options.shared(GAME_SETTINGS, options.CONSOLE)
+@options.shared(GAME_SETTINGS, MATCH_SETTINGS, options.CONSOLE)
 def command(init: bool) -> None:
     if init:
-        given = options.given(GAME_SETTINGS, options.CONSOLE)
+        given = options.given(GAME_SETTINGS, MATCH_SETTINGS, options.CONSOLE)
         path = Path(given.pop("config", config_file())).expanduser()
         if given:
             raise click.UsageError(f"--init writes the defaults; set {min(given)} in the file.")
@@ -27,7 +29,7 @@ def command(init: bool) -> None:
         return
 
     config = options.load_config()
-    values = {**config.settings.values(), **config.preferences.values()}
+    values = {**config.settings.values(), **config.match.values(), **config.preferences.values()}
     rows = [
         (
             key_in_file(name),

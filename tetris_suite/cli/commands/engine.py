@@ -11,7 +11,7 @@ from tetris_suite.cli import options
 from tetris_suite.cli.output import say, say_listening
 from tetris_suite.engine.limits import LIMIT_SETTINGS, Limits
 from tetris_suite.engine.server import ServerConfig, serve
-from tetris_suite.protocol.enums import ROLES
+from tetris_suite.protocol.enums import ROLES, Role
 from tetris_suite.storage.recorder import Recorder
 
 _LIMIT_DEFAULTS = {s.name: getattr(Limits(), s.attribute) for s in LIMIT_SETTINGS}
@@ -41,13 +41,19 @@ def command(
     password: str | None,
     listen_fd: int | None,
 ) -> None:
-    settings, dialect = options.load_config().settings, options.load_dialect()
+    loaded, dialect = options.load_config(), options.load_dialect()
+    if players == 2 and loaded.match.boards > 1:
+        raise click.UsageError(
+            "--players 2 waits for one board's chooser, but a match waits for its players; "
+            "drop it, or add --boards 1."
+        )
     options.check_record_options(record, no_record)
     no_record |= os.environ.get(options.NO_RECORD_VARIABLE, "").lower() not in ("", "0", "false")
     folder = None if no_record else data_folder()
     limits = {name.replace("-", "_"): v for name, v in options.given(LIMIT_SETTINGS).items()}
     config = ServerConfig(
-        settings,
+        loaded.settings,
+        loaded.match,
         options.given(options.GAME).get("seed"),
         players,
         dialect,
@@ -60,16 +66,18 @@ def command(
     def announce() -> None:
         say_listening(listener)
         if listen_fd is None:
-            say(*_how_to_join(*sockets.address_of(listener), bool(password)))
+            say(*_how_to_join(*sockets.address_of(listener), bool(password), loaded.match.boards))
 
     serve(listener, config, announce)
 
 
-def _how_to_join(host: str, port: int, has_password: bool) -> list[str]:
+def _how_to_join(host: str, port: int, has_password: bool, boards: int) -> list[str]:
+    roles = ROLES if boards == 1 else (Role.PLAYER, Role.SPECTATOR)
+
     def seats(host: str, elsewhere: bool) -> list[str]:
         return [
             f"  {role + ':':<11}{command_hints.join_command(role, host, port, elsewhere=elsewhere)}"
-            for role in ROLES
+            for role in roles
         ]
 
     lines = ["To join from this machine:", *seats(sockets.local_host(host), False)]
@@ -77,6 +85,8 @@ def _how_to_join(host: str, port: int, has_password: bool) -> list[str]:
         lines += ["To join from another machine:", *seats(public, True)]
     else:
         lines.append("Only this machine can connect. --host 0.0.0.0 lets others in.")
+    if boards > 1:
+        lines.append(f"A match starts when {boards} players have joined.")
     if has_password:
         lines.append(f"Each needs the password: --password, or {sockets.PASSWORD_VARIABLE}.")
     return lines

@@ -84,6 +84,7 @@ def _engine_options(player_cmd: str | None, chooser_cmd: str | None) -> list[str
     defaults = _FOR_ANOTHER_PLAYER if player_cmd else {} if chooser_cmd else _AMONG_OUR_BOTS
     return [
         f"--config={config}",
+        "--boards=1",
         *(f"--{name}={value}" for name, value in defaults.items() if name not in chosen),
         *options.forwarded(GAME_SETTINGS, options.DIALECT),
     ]

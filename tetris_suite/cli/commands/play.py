@@ -13,11 +13,15 @@ from tetris_suite.bots.skills import SKILLS, Pace
 from tetris_suite.cli import options
 from tetris_suite.cli.output import print_error, say
 from tetris_suite.cli.seat_commands import BOT, KEYBOARD, NOBODY, REMOTE, SeatCommands
+from tetris_suite.cli.versus_options import opponents, solo_options
+from tetris_suite.config.settings_file import Config
 from tetris_suite.launcher import engines
 from tetris_suite.launcher.local_game import LocalGame
 from tetris_suite.launcher.supervisor import Supervisor, exit_on_signals
 from tetris_suite.protocol.enums import ROLES, SEATS, Role
+from tetris_suite.rules.match_settings import MATCH_SETTINGS
 from tetris_suite.rules.settings import GAME_SETTINGS, SEED
+from tetris_suite.ui.bindings import bind_two_players
 from tetris_suite.ui.capabilities import has_utf8, require_terminal
 
 _WARNING = "warning: "
@@ -40,9 +44,14 @@ def _checked_pace(ctx: click.Context, param: click.Parameter, pace: str | None) 
 
 @click.command("play")
 @click.option(
+    "--versus",
+    type=click.Choice([BOT, KEYBOARD, REMOTE], case_sensitive=False),
+    help="Play a match against bots, someone at this keyboard, or friends on other machines.",
+)
+@click.option(
     "--player",
-    type=click.Choice([KEYBOARD, BOT], case_sensitive=False),
-    help="Who moves the pieces.  [default: keyboard]",
+    type=click.Choice([KEYBOARD, BOT, REMOTE], case_sensitive=False),
+    help="Who moves the pieces: you, a bot, or a friend while you choose.  [default: keyboard]",
 )
 @click.option(
     "--chooser",
@@ -55,7 +64,10 @@ def _checked_pace(ctx: click.Context, param: click.Parameter, pace: str | None) 
     help="The bots' skill.  [default: normal]",
 )
 @click.option(
-    "--pace", metavar="N|max", callback=_checked_pace, help="Keys a second.  [default: 8]"
+    "--pace",
+    metavar="N|max",
+    callback=_checked_pace,
+    help="Keys a second.  [default: 8; in a match, by skill]",
 )
 @click.option("--panes", is_flag=True, help="Show the consoles side by side, in tmux.")
 @click.option(
@@ -68,6 +80,7 @@ def _checked_pace(ctx: click.Context, param: click.Parameter, pace: str | None) 
 @options.password_option
 @_program_options
 def command(
+    versus: str | None,
     player: str | None,
     chooser: str | None,
     skill: str | None,
@@ -86,11 +99,17 @@ def command(
         options.load_dialect()
     options.check_record_options(record, no_record)
     _check_seats(player, chooser, foreign, panes)
-    if (skill or pace) and BOT not in (player, chooser):
-        raise click.UsageError("--skill and --pace need a bot; add --chooser bot or --player bot.")
+    solo = solo_options(player, chooser, foreign, panes)
+    versus, boards = opponents(versus, options.given(MATCH_SETTINGS), config.match, solo)
+    if versus == KEYBOARD:
+        _check_shared_keyboard(player, foreign, config)
+    if (skill or pace) and BOT not in (player, chooser, versus):
+        raise click.UsageError(
+            "--skill and --pace need a bot; add --chooser bot, --player bot or --versus bot."
+        )
     if panes and not shutil.which("tmux"):
         raise TetrisError(_without_tmux())
-    listener = _listen(listen, chooser == REMOTE)
+    listener = _listen(listen, has_friend := REMOTE in (player, chooser, versus))
     host, port = sockets.address_of(listener)
     require_terminal(", or use `match` for a game between programs")
 
@@ -99,7 +118,7 @@ def command(
     for_clients = dialect if engine_template is not None else []
     for_bots = [f"--{name}={value}" for name, value in (("skill", skill), ("pace", pace)) if value]
     # Another team's engine may start at once, with no waiting screen to show the invitation on.
-    invite = ["--open-help"] * (chooser == REMOTE and engine_template is not None)
+    invite = ["--open-help"] * (has_friend and engine_template is not None)
     seating = SeatCommands(
         player or KEYBOARD,
         chooser,
@@ -112,6 +131,8 @@ def command(
             *["--ascii"] * (not has_utf8()),
         ],
         [*for_bots, *options.forwarded([SEED]), *for_clients],
+        versus,
+        boards,
     )
     env = {sockets.PASSWORD_VARIABLE: password or ""}
 
@@ -122,11 +143,14 @@ def command(
     with Supervisor() as supervisor:
         if engine_template is None:
             for_engine = [*options.forwarded(options.GAME), *dialect, *["--no-record"] * no_record]
+            for_engine += [f"--boards={boards}"]
             for_engine += ["--players=2"] if seating.has_chooser else []
             for_engine += [f"--record={record}"] if record else []
             engine = engines.start_ours(supervisor, listener, for_engine, env)
         else:
-            _warn_of_unused([*options.given(GAME_SETTINGS), *["record"] * bool(record)])
+            _warn_of_unused(
+                [*options.given(GAME_SETTINGS, MATCH_SETTINGS), *["record"] * bool(record)]
+            )
             engine, host = engines.start_foreign(supervisor, listener, engine_template, {})
         game = LocalGame(supervisor, engine, engine_template is not None, port, env)
         last_output = game.run(seating.seats(host, port), panes)
@@ -145,6 +169,17 @@ def _check_seats(
         raise click.UsageError(
             "--player-cmd takes the whole terminal; add --panes to choose from the same keyboard."
         )
+
+
+def _check_shared_keyboard(player: str | None, foreign: dict[str, str], config: Config) -> None:
+    if player == BOT or Role.PLAYER in foreign:
+        raise click.UsageError(
+            "--versus keyboard is for two people; to play a bot, use --versus bot."
+        )
+    try:
+        bind_two_players(config.preferences.bindings, config.preferences.shared_keyboard)
+    except ValueError as error:
+        raise TetrisError(f"{config.path}: {error}, under [keys].") from None
 
 
 def _listen(address: tuple[str, int | None] | None, for_friend: bool) -> socket.socket:

@@ -6,10 +6,12 @@ from tetris_suite.base.command_hints import program
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.paths import data_folder
 from tetris_suite.base.tables import table
+from tetris_suite.base.text import printable
 from tetris_suite.cli import options
 from tetris_suite.cli.output import say
-from tetris_suite.game.replay_format import ReplayError, Tally
-from tetris_suite.replay.timeline import verify
+from tetris_suite.game.game import Game
+from tetris_suite.game.replay_format import Replay, ReplayError, RoundReplay, Tally
+from tetris_suite.replay.timeline import verify, verify_round
 from tetris_suite.storage.replay_folder import ReplayFolder
 from tetris_suite.storage.replay_reader import read_replay
 from tetris_suite.ui.capabilities import require_terminal
@@ -53,24 +55,53 @@ def _listing(paths: list[Path]) -> str:
         except TetrisError:
             rows.append(("", "", "", 0, 0, "unreadable", path.name))
             continue
-        header, (score, cleared, _) = replay.header, replay.tally or Tally()
-        game = f"{header.settings.rules} {header.settings.mode}"
-        date = header.date[:16].replace("T", " ")
-        ending = replay.ending or "cut off"
-        rows.append((date, header.player, game, score, cleared, ending, path.name))
+        rows.append((*_row(replay), path.name))
     return table(("Date", "Player", "Game", "Score", "Lines", "Ending", "File"), rows)
+
+
+def _row(replay: Replay | RoundReplay) -> tuple[object, ...]:
+    """A round shows its winner's score."""
+    if isinstance(replay, RoundReplay):
+        shown = replay.boards.get(replay.winner or 0) or replay.boards[min(replay.boards)]
+        players = " v ".join(own.player for own in replay.header.boards.values())
+        ending = _result(replay)
+    else:
+        shown, players, ending = replay, replay.header.player, replay.ending or "cut off"
+    settings, match = shown.header.settings, shown.header.match
+    kind = "duel" if match.is_duel else "versus" if match.boards > 1 else settings.mode
+    date, (score, lines, _) = shown.header.date[:16].replace("T", " "), shown.tally or Tally()
+    return date, players, f"{settings.rules} {kind}", score, lines, ending
+
+
+def _result(replay: RoundReplay) -> str:
+    if replay.winner is None:
+        return "cut off"
+    return f"{replay.header.boards[replay.winner].player} won" if replay.winner else "a draw"
 
 
 def _verify(file: Path) -> None:
     replay = read_replay(file)
-    game, mismatch = verify(replay)
-    click.echo(f"score {game.score}, lines {game.lines}, level {game.level}, pieces {game.pieces}")
+    if isinstance(replay, RoundReplay):
+        games, mismatch = verify_round(replay)
+        for board, game in games.items():
+            name = replay.header.boards[board].player
+            say(f"board {board}, {name}: {_counts(game)}, attack {game.garbage.attack}")
+        is_whole, length = replay.winner is not None, max(game.now for game in games.values())
+        verdict = f"This is the result that was recorded: {_result(replay)}."
+    else:
+        game, mismatch = verify(replay)
+        click.echo(_counts(game))
+        is_whole, length = bool(replay.ending), replay.length
+        verdict = "This is the score that was recorded."
     if mismatch:
         raise TetrisError(f"{file} does not verify: {mismatch}. It has been changed or damaged.")
-    if replay.ending:
-        click.echo("This is the score that was recorded.")
-    else:
-        click.echo(f"The replay is cut off after {replay.length / 1e6:.1f} s; it is right so far.")
+    if not is_whole:
+        verdict = f"The replay is cut off after {length / 1e6:.1f} s; it is right so far."
+    click.echo(printable(verdict))
+
+
+def _counts(game: Game) -> str:
+    return f"score {game.score}, lines {game.lines}, level {game.level}, pieces {game.pieces}"
 
 
 def _watch(file: Path) -> None:
@@ -85,4 +116,7 @@ def _watch(file: Path) -> None:
     viewer = Viewer(replay, terminal.style, preferences.bindings)
     with terminal:
         viewer.run(terminal)
-    say(*exit_summary(viewer.view), *["The replay is cut off."] * (not replay.ending))
+    if isinstance(replay, RoundReplay):
+        say(f"Round {replay.header.number}: {_result(replay)}.")
+    else:
+        say(*exit_summary(viewer.playback.view), *["The replay is cut off."] * (not replay.ending))

@@ -8,7 +8,7 @@ from tetris_suite.base.sockets import format_address
 from tetris_suite.base.tables import table
 from tetris_suite.cli import options
 from tetris_suite.cli.advice import advice_on_errors
-from tetris_suite.client import connect
+from tetris_suite.client import RoomInfo, connect
 from tetris_suite.client.view import Link
 from tetris_suite.protocol.enums import Role
 
@@ -41,5 +41,20 @@ def command(host: str, port: int, password: str | None, as_json: bool) -> None:
         click.echo(json.dumps({"rooms": [dataclasses.asdict(room) for room in rooms]}, indent=2))
     else:
         headings = ("Room", "Player", "Chooser", "Watching", "Phase", "Score", "Lines", "Level")
-        rows = [["-" if value == "" else value for value in dataclasses.astuple(r)] for r in rooms]
-        click.echo(table(headings, rows))
+        if any(room.boards for room in rooms):
+            click.echo(table((*headings, "Game"), [(*_row(room), _game(room)) for room in rooms]))
+        else:
+            click.echo(table(headings, [_row(room) for room in rooms]))
+
+
+def _row(room: RoomInfo) -> tuple[object, ...]:
+    players = ", ".join(filter(None, room.players or [room.player]))
+    names = players or "-", room.chooser or "-"
+    return room.name, *names, room.spectators, room.phase, room.score, room.rows, room.level
+
+
+def _game(room: RoomInfo) -> str:
+    if not room.boards:
+        return "solo"
+    kind = f"duel {room.duel}" if room.duel else f"{room.boards} boards"
+    return f"{kind}, {room.free or 0} free"

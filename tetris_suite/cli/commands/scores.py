@@ -9,6 +9,7 @@ from tetris_suite.base.tables import table
 from tetris_suite.base.text import printable
 from tetris_suite.cli import options
 from tetris_suite.protocol.enums import Ending
+from tetris_suite.storage.rounds import Standing
 from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoredGame
 from tetris_suite.ui.durations import format_duration
 
@@ -19,7 +20,7 @@ from tetris_suite.ui.durations import format_duration
 def command(as_json: bool, top: int) -> None:
     store = ScoreStore(data_folder())
     store.add_unsaved()
-    tables = store.best(top)
+    tables, standings = store.best(top), store.standings()
     if as_json:
         found = [
             {
@@ -28,9 +29,11 @@ def command(as_json: bool, top: int) -> None:
             }
             for contest, games in tables
         ]
-        click.echo(json.dumps({"tables": found}, indent=2))
-    elif tables:
-        click.echo("\n\n".join(_table(contest, games) for contest, games in tables))
+        versus = [standing._asdict() for standing in standings]
+        click.echo(json.dumps({"tables": found, "versus": versus}, indent=2))
+    elif tables or standings:
+        parts = [_table(contest, games) for contest, games in tables]
+        click.echo("\n\n".join([*parts, *[_versus(standings)] * bool(standings)]))
     else:
         click.echo(f"No scores yet. Play a game: {program()} play")
 
@@ -39,10 +42,12 @@ def _table(contest: ScoreTable, games: list[StoredGame]) -> str:
     chooser = "no chooser" if contest.chooser == "none" else f"chooser: {contest.chooser}"
     changed = [f"{name} {spell(value)}" for name, value in contest.settings.items()]
     title = ", ".join([f"{contest.rules} {contest.mode}", chooser, *changed])
+    has_choosers = any(game.chooser for game in games)
     rows = [
         (
             rank,
-            game.name + (f" (bot: {game.bot})" if game.bot else ""),
+            _who(game.name, game.bot),
+            *[game.chooser or ""] * has_choosers,
             *(game.score, game.rows, game.level),
             "unfinished"
             if contest.is_race and game.reason != Ending.FINISHED
@@ -52,5 +57,16 @@ def _table(contest: ScoreTable, games: list[StoredGame]) -> str:
         )
         for rank, game in enumerate(games, 1)
     ]
-    headings = ("Rank", "Name", "Score", "Lines", "Level", "Time", "Date", "Replay")
+    names = ("Name", *["Chooser"] * has_choosers)
+    headings = ("Rank", *names, "Score", "Lines", "Level", "Time", "Date", "Replay")
     return f"{printable(title)}\n{table(headings, rows)}"
+
+
+def _versus(standings: list[Standing]) -> str:
+    rows = [(_who(name, bot), *counts) for name, bot, *counts in standings]
+    headings = ("Name", "Wins", "Losses", "Rounds won", "Rounds lost", "Rounds drawn")
+    return f"versus and duels\n{table(headings, rows)}"
+
+
+def _who(name: object, bot: object) -> str:
+    return f"{name} (bot: {bot})" if bot else str(name)

@@ -1,5 +1,6 @@
 import contextlib
 import getpass
+import os
 from dataclasses import replace
 
 import click
@@ -14,8 +15,10 @@ from tetris_suite.client.transport import Transport
 from tetris_suite.client.view import Link
 from tetris_suite.protocol.enums import ROLES, SEATS, Phase, Role
 from tetris_suite.protocol.messages import Hello
+from tetris_suite.ui.bindings import bind_two_players
 from tetris_suite.ui.capabilities import require_terminal
-from tetris_suite.ui.console import Console
+from tetris_suite.ui.console import Console, Launch
+from tetris_suite.ui.controls import Controls
 from tetris_suite.ui.invitations import Invitations
 from tetris_suite.ui.saved_seat import SavedSeat
 from tetris_suite.ui.terminal import Terminal
@@ -31,40 +34,69 @@ from tetris_suite.ui.wording import exit_summary
     help="`both` is the player and the chooser at one keyboard.",
 )
 @options.address_options
-@options.room_option
+@options.room_options
 @options.password_option
 @options.shared(options.CONSOLE, options.DIALECT)
-# For the launcher: the engine's listening address, the pane's number, and opening on the help.
+# These are for the launcher. The first is the address on which its engine listens.
 @click.option("--listening", hidden=True)
 @click.option("--pane", default=0, hidden=True)
 @click.option("--open-help", is_flag=True, hidden=True)
+@click.option("--fills-all-seats", is_flag=True, hidden=True)
+@click.option("--two-players", is_flag=True, hidden=True)
 def command(
     role: str,
     host: str,
     port: int,
     room: str | None,
+    board: int | None,
     password: str | None,
     listening: str | None,
     pane: int,
     open_help: bool,
+    fills_all_seats: bool,
+    two_players: bool,
 ) -> None:
     preferences, dialect = options.load_config().preferences, options.load_dialect()
+    settings = options.new_room_settings(room)
     require_terminal()
 
     same_game = [*([f"--room={room}"] if room else []), *options.forwarded(options.DIALECT)]
     invitations = Invitations(host, port, same_game, listening, bool(password))
     name = preferences.name or _login_name()
     hello = Hello(Role.SPECTATOR, name=name, room=room, password=password, keepalive=KEEPALIVE)
+    hello = replace(hello, board=board).with_room_settings(settings)
+    hellos, bindings = [hello], [preferences.bindings]
+    if two_players:
+        first = replace(hello, console=os.urandom(8).hex())
+        hellos = [first, replace(first, name=preferences.name2, board=2)]
+        bindings = bind_two_players(preferences.bindings, preferences.shared_keyboard)
+
     # Only a quit says BYE. After anything else, the player can come back to the game.
     with advice_on_errors(host, port), contextlib.ExitStack() as stack:
-        clients = []
-        for seat in SEATS if role == "both" else (role,):
+
+        def join(hello: Hello, seat: Role) -> Client:
             # The launcher's engine ends with its console, so there is nothing to come back to.
             saved = SavedSeat(host, port, room, seat) if seat in SEATS and not listening else None
-            clients.append(_join(Transport(host, port), hello, Role(seat), dialect, saved))
-            stack.callback(clients[-1].close)
-        main, terminal = clients[0], Terminal(preferences)
-        console = Console(clients, preferences, terminal.style, invitations, pane)
+            client = _join(Transport(host, port), hello, seat, dialect, saved)
+            return stack.enter_context(contextlib.closing(client))
+
+        def take_seats(hello: Hello) -> list[Client]:
+            first = join(hello, Role.PLAYER if role == "both" else Role(role))
+            if first.view.duel and first.view.role == Role.PLAYER:
+                return [first, stack.enter_context(contextlib.closing(first.join_as_chooser()))]
+            if role != "both":
+                return [first]
+            own_board = first.view.board_number if first.view.boards > 1 else None
+            return [first, join(replace(hello, board=own_board), Role.CHOOSER)]
+
+        seats = [take_seats(hello) for hello in hellos]
+        main, terminal = seats[0][0], Terminal(preferences)
+        people = [
+            Controls(clients, keys, preferences, terminal.style, invitations)
+            for clients, keys in zip(seats, bindings, strict=True)
+        ]
+        launch = Launch(pane, bool(listening), fills_all_seats)
+        console = Console(people, preferences, terminal.style, launch)
         stack.callback(lambda: say(*exit_summary(main.view)))
         if open_help:
             console.open_help()
@@ -76,7 +108,8 @@ def command(
                 raise
         if main.view.link == Link.CLOSED and not main.view.extended:
             say("Game over: the engine closed the connection.")
-        for client in clients:
+        # On a shared keyboard both have quit, so neither forfeits to the other.
+        for client in [] if two_players else seats[0]:
             client.leave()
 
 

@@ -1,0 +1,56 @@
+"""What a room is made from."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from tetris_suite.protocol import messages as m
+from tetris_suite.protocol.dialect import Dialect
+from tetris_suite.protocol.enums import Role
+from tetris_suite.room.member import RefusalError
+from tetris_suite.rules.match_settings import SOLO, MatchSettings
+from tetris_suite.rules.settings import Settings
+
+
+class RoomConfig(NamedTuple):
+    settings: Settings
+    new_seed: Callable[[], int]
+    new_token: Callable[[], str]
+    engine_id: str
+    players: int = 1
+    dialect: Dialect = Dialect()
+    match: MatchSettings = SOLO
+
+    def updated(self, values: Mapping[str, object]) -> "RoomConfig":
+        """With the room settings of a HELLO."""
+        if not values:
+            return self
+        own = {name: values.get(name, getattr(self.settings, name)) for name in ("rules", "mode")}
+        try:
+            settings, match = Settings.of(self.settings.changes() | own), self.match.updated(values)
+            match.check_mode(settings.mode)
+        except ValueError as error:
+            raise RefusalError("bad-hello", f"The room's settings are wrong: {error}.") from None
+        return self._replace(settings=settings, match=match)
+
+    def check_board(self, board: int | None) -> None:
+        if board and board > (count := self.match.boards):
+            has = "only one" if count == 1 else f"1 to {count}"
+            raise RefusalError("bad-hello", f"There is no board {board}: this room has {has}.")
+
+
+def welcome(settings: Settings, role: Role, match: MatchSettings, board: int | None) -> m.Welcome:
+    """Without a `board`, it says nothing of versus."""
+    is_match = match.boards > 1
+    return m.Welcome(
+        role,
+        settings.width,
+        settings.height,
+        rules=settings.rules,
+        mode=settings.mode,
+        preview=settings.preview,
+        kicks=settings.kicks,
+        board=board,
+        boards=board and match.boards,
+        duel=match.duel if match.is_duel else None,
+        first_to=match.wins_needed if is_match else None,
+    )

@@ -1,0 +1,50 @@
+"""What a room needs of storage. No method here may block."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from tetris_suite.game.game import Game, Input
+from tetris_suite.game.replay_format import RoundHeader
+from tetris_suite.protocol.enums import Outcome
+from tetris_suite.room.participants import Participants
+
+
+class Journal(Protocol):
+    """Where one game's inputs are written down."""
+
+    def note(self, time: int, action: Input) -> None: ...
+
+    def checkpoint(self) -> None:
+        """Make all that is noted so far survive a crash."""
+
+    def close(self, participants: Participants) -> None: ...
+
+
+OpenJournal = Callable[[Game, int, Participants], Journal]
+"""Called at the player's first move, with the game, its seed and who plays it."""
+
+
+class BoardResult(NamedTuple):
+    who: Participants
+    game: Game | None
+    """None if the round was decided before it started."""
+    round: Outcome
+    match: Outcome | None
+    """None while this player is still in the match."""
+
+
+class RoundResult(NamedTuple):
+    winner: int
+    players: Sequence[int]
+    """The boards that have not forfeited."""
+    boards: Mapping[int, BoardResult]
+
+
+class RoundJournal(Protocol):
+    def add_board(self, board: int, game: Game) -> Journal: ...
+
+    def close(self, result: RoundResult | None) -> None:
+        """With None, the round was not played out."""
+
+
+OpenRound = Callable[[RoundHeader], RoundJournal]

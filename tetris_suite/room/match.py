@@ -1,0 +1,262 @@
+"""One match: its rounds, on one clock, and the attacks between its boards. It knows no client."""
+
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from tetris_suite.game.game import Action, Game
+from tetris_suite.game.garbage import Garbage
+from tetris_suite.game.replay_format import Header, RoundHeader
+from tetris_suite.game.rounds import DRAW, winner_of
+from tetris_suite.protocol import messages as m
+from tetris_suite.protocol.enums import Duel, Ending, Outcome, Pause, Phase, Wait
+from tetris_suite.room.config import RoomConfig
+from tetris_suite.room.journals import BoardResult, OpenRound, RoundJournal, RoundResult
+from tetris_suite.room.match_pauses import MatchPauses
+from tetris_suite.room.participants import Participants
+from tetris_suite.room.playfield import Playfield
+from tetris_suite.room.stage import Stage, earliest, next_tick, seconds_until
+from tetris_suite.rules.settings import SECOND
+
+log = logging.getLogger(__name__)
+
+
+class Match:
+    """Call `step` after any input, and at `deadline`, until it returns False."""
+
+    def __init__(
+        self,
+        name: str,
+        config: RoomConfig,
+        playfields: Mapping[int, Playfield],
+        who: Callable[[int], Participants],
+        open_round: OpenRound | None,
+        now: int,
+    ) -> None:
+        self.players = list(playfields)
+        """The boards that have not forfeited."""
+        self.pauses = MatchPauses(playfields, config.match.countdown_time)
+        self.events: list[m.EngineMessage] = []
+        """For everyone in the room. The caller empties it."""
+        self.is_over = False
+        names, zeros = tuple(who(board).player for board in playfields), (0,) * len(playfields)
+        self.summary = m.Match(1, names, zeros, zeros, zeros, zeros, zeros)
+        self._name = name
+        self._config = config
+        self._playfields = playfields
+        self._who = who
+        self._open_round = open_round
+        self._has_turns = config.match.duel == Duel.TURNS
+        self._now = now
+        self._turn = 1
+        self._starts_at: int | None = None
+        """The end of the countdown, while there is one."""
+        self._prepare_round()
+
+    @property
+    def deadline(self) -> int | None:
+        if self.is_over:
+            return None
+        return earliest(
+            *[playfield.deadline for playfield in self._playfields.values()],
+            self.pauses.deadline,
+            next_tick(self._counts_down_to, self._now),
+        )
+
+    @property
+    def has_started(self) -> bool:
+        """Its first countdown has ended."""
+        return bool(self._games) or self.summary.winner is not None
+
+    def is_standing(self, board: int) -> bool:
+        """In a duel in turns, the player who is not moving pieces is picking them."""
+        is_out = board in self._games and self._games[board].ending and not self._has_turns
+        return board in self.players and not is_out
+
+    def stage(self, board: int) -> Stage:
+        if self.is_over:
+            return Stage(Phase.OVER, self._ending(board))
+        if not self.is_standing(board):
+            return Stage(
+                Phase.WAITING, None, Wait.KNOCKED_OUT if board in self.players else Wait.FORFEITED
+            )
+        seconds = seconds_until(self._counts_down_to, self._now)
+        if hold := self.pauses.current:
+            return Stage(Phase.PAUSED, hold.reason, None, seconds, hold.board)
+        if self._has_turns and self._games and board != self._turn:
+            return Stage(Phase.WAITING, None, Wait.TURN, seconds)
+        if self._starts_at is not None:
+            return Stage(
+                Phase.WAITING,
+                None,
+                Wait.RESUME if board in self._games else Wait.COUNTDOWN,
+                seconds,
+            )
+        return Stage(Phase.PLAYING)
+
+    def advance(self, due: int) -> None:
+        """All that happens at one instant comes before any of it is judged."""
+        for playfield in self._playfields.values():
+            if playfield.deadline == due:
+                playfield.advance(due)
+
+    def forfeit(self, now: int, board: int) -> None:
+        if board in self.players and not self.is_over:
+            self.players.remove(board)
+            self.pauses.remove(board)
+            self._playfields[board].advance(now, Action.QUIT)
+
+    def abandon(self, now: int) -> None:
+        """End it without a result, and empty the boards."""
+        for playfield in self._playfields.values():
+            playfield.reset(now)
+        if self._journal:
+            self._journal.close(None)
+        self.is_over = True
+
+    def step(self, now: int) -> bool:
+        """Returns whether another step is due, once this one's changes have been sent."""
+        if self.is_over:
+            return False
+        self._now = now
+        for board in self.pauses.overdue(now):
+            self.forfeit(now, board)
+        self._deliver_attacks()
+        if (winner := winner_of(self._config.match, self._games, self.players)) is not None:
+            self._end_round(winner)
+            return not self.is_over
+        if self._has_turns and self._turn == 1 and self._games and self._games[1].ending:
+            self._turn, self._starts_at = 2, now + self._config.match.countdown_time
+        self._follow_pauses()
+        if self._starts_at is None or self._starts_at > now + SECOND:
+            return False
+        # The last round's boards stay on show until the countdown's last second.
+        if not self._games and any(playfield.game for playfield in self._playfields.values()):
+            for playfield in self._playfields.values():
+                playfield.reset(now)
+            return True
+        if self._starts_at <= now:
+            self._play()
+        return False
+
+    @property
+    def _counts_down_to(self) -> int | None:
+        return self.pauses.current.until if self.pauses.current else self._starts_at
+
+    @property
+    def _turn_or_all(self) -> list[int]:
+        return [self._turn] if self._has_turns else self.players
+
+    def _prepare_round(self) -> None:
+        self._entrants = self.players.copy()
+        self._games: dict[int, Game] = {}
+        self._delivered = dict.fromkeys(self.players, 0)
+        self._last_target = {board: board for board in self.players}
+        self._turn = 1
+        self._seed = self._config.new_seed()
+        self._journal: RoundJournal | None = None
+        self._starts_at = self._now + self._config.match.countdown_time
+        self.pauses.new_round()
+
+    def _follow_pauses(self) -> None:
+        was_paused = self.pauses.current is not None
+        self.pauses.update(self._now, [board for board in self.players if self.is_standing(board)])
+        if self.pauses.current:
+            self._starts_at = None
+            for board in self._games:
+                self._playfields[board].pause(self._now, Pause.PLAYER)
+        elif was_paused:
+            self._starts_at = self._now + self._config.match.countdown_time
+
+    def _play(self) -> None:
+        """The countdown has ended: start the games, or go on with them."""
+        self._starts_at, journal = None, self._round_journal()
+        for board in self._turn_or_all:
+            playfield = self._playfields[board]
+            if board in self._games:
+                playfield.resume(self._now, Pause.PLAYER)
+                continue
+            who = self._who(board)
+            game = self._games[board] = playfield.start(self._now, self._seed, who.player)
+            playfield.record(journal.add_board(board, game) if journal else None)
+            if who.chooser:
+                playfield.add_chooser(self._now, who.chooser, None)
+
+    def _round_journal(self) -> RoundJournal | None:
+        if self._open_round and not self._journal:
+            config, who = self._config, self._who
+            boards = {
+                b: Header(
+                    config.settings, self._seed, "", who(b).player, who(b).chooser, config.match
+                )
+                for b in self._entrants
+            }
+            self._journal = self._open_round(
+                RoundHeader(self.summary.round, self.summary.wins, boards)
+            )
+        return self._journal
+
+    def _deliver_attacks(self) -> None:
+        for board, game in self._games.items():
+            for _, rows in game.garbage.sent[self._delivered[board] :]:
+                self._delivered[board] += 1
+                if target := self._next_target(board):
+                    self._playfields[target].advance(self._now, Garbage(rows))
+                    self.events.append(m.Attack(board, target, rows))
+
+    def _next_target(self, board: int) -> int | None:
+        """Each board attacks its rivals in turn."""
+        rivals = [b for b in self.players if b != board and self.is_standing(b)]
+        later = [b for b in rivals if b > self._last_target[board]]
+        if not rivals:
+            return None
+        self._last_target[board] = (later or rivals)[0]
+        return self._last_target[board]
+
+    def _end_round(self, winner: int) -> None:
+        for board in self._games:
+            self._playfields[board].advance(self._now, Action.STOP)
+        wins = tuple(n + (board == winner) for board, n in enumerate(self.summary.wins, 1))
+        self.is_over = len(self.players) < 2 or max(wins) >= self._config.match.wins_needed
+        if journal := self._round_journal():
+            boards = {board: self._result(board, winner) for board in self._entrants}
+            journal.close(RoundResult(winner, self.players.copy(), boards))
+        self._journal, before = None, self.summary
+        self.events.append(m.Round(before.round, winner, wins, self.is_over))
+        self.summary = replace(
+            before,
+            round=before.round + (not self.is_over),
+            wins=wins,
+            rows=self._added(before.rows, lambda game: game.lines),
+            attack=self._added(before.attack, lambda game: game.garbage.attack),
+            pieces=self._added(before.pieces, lambda game: game.pieces),
+            times=self._added(before.times, lambda game: game.now // 1000),
+            winner=winner,
+        )
+        result = f"{before.names[winner - 1]} won" if winner else "a draw"
+        log.info(
+            "%s: round %d: %s%s", self._name, before.round, result, ", match over" * self.is_over
+        )
+        if not self.is_over:
+            self._prepare_round()
+
+    def _added(self, totals: tuple[int, ...], count: Callable[[Game], int]) -> tuple[int, ...]:
+        games = self._games
+        return tuple(n + (count(games[b]) if b in games else 0) for b, n in enumerate(totals, 1))
+
+    def _result(self, board: int, winner: int) -> BoardResult:
+        has_forfeited = board not in self.players
+        outcome = Outcome.WON if board == winner else Outcome.LOST
+        if winner == DRAW and not has_forfeited:
+            outcome = Outcome.DRAW
+        in_match = outcome if self.is_over or has_forfeited else None
+        return BoardResult(self._who(board), self._games.get(board), outcome, in_match)
+
+    def _ending(self, board: int) -> str:
+        """The game's own ending, unless that would not tell who won."""
+        ending = self._games[board].ending if board in self._games else None
+        if board == self.summary.winner:
+            return ending if ending is Ending.FINISHED else Outcome.WON
+        if board not in self.players:
+            return Ending.QUIT
+        return ending if ending and ending is not Ending.STOPPED else Outcome.LOST

@@ -1,0 +1,29 @@
+"""Whether quitting would end a game for other people."""
+
+from tetris_suite.client import View
+from tetris_suite.client.view import Link
+from tetris_suite.protocol.enums import Phase, Role, Wait
+
+
+def cost_of_quitting(view: View, is_host: bool) -> str | None:
+    """In words, or None if it harms nobody else. The host's engine ends with its console."""
+    status, seats = view.status, view.seats
+    if not seats or view.link != Link.CONNECTED or status.phase == Phase.OVER:
+        return None
+    people = [rival.name and not rival.bot for rival in view.rivals.values()]
+    if view.role != Role.PLAYER:
+        people.append(seats.player and not seats.player_bot)
+    if view.role != Role.CHOOSER and not view.duel:
+        people.append(seats.chooser and not seats.chooser_bot)
+    if not any(people):
+        return None
+    if is_host:
+        return "You are the host: the game will end for everyone."
+    is_in_game = status.phase != Phase.WAITING or status.wait not in (
+        None,
+        Wait.PLAYERS,
+        Wait.FORFEITED,
+    )
+    if view.role != Role.PLAYER or not is_in_game:
+        return None
+    return "You will lose the match." if view.boards > 1 else "The chooser's game will end too."
