@@ -15,7 +15,7 @@ from tetris_suite.cli.main import tetris
 from tetris_suite.config.settings_file import SETTINGS, load
 from tetris_suite.engine.limits import LIMIT_SETTINGS, Limits
 from tetris_suite.game.replay_format import parse
-from tetris_suite.replay.timeline import verify
+from tetris_suite.replay.timeline import verify, verify_round
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -81,6 +81,17 @@ def test_every_setting_and_limit_is_documented(tmp_path):
 def test_the_replay_example_verifies():
     game, mismatch = verify(parse(block("files.md", "text")))
     assert (game.score, mismatch) == (2, None)
+    games, mismatch = verify_round(parse(re.findall("(?s)```text\n(.*?)```", page("files.md"))[1]))
+    assert ([game.score for game in games.values()], mismatch) == ([2, 0], None)
+
+
+def test_the_shared_keyboard_example_loads(tmp_path):
+    (tmp_path / "config.toml").write_text(block("versus.md", "toml"))
+    preferences = load(tmp_path / "config.toml", {}).preferences
+    assert (preferences.name2, preferences.shared_keyboard["player2.drop"]) == (
+        "Bob",
+        ("enter", "m"),
+    )
 
 
 @pytest.mark.parametrize("source", PAGES, ids=lambda path: path.name)

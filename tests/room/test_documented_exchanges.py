@@ -12,8 +12,9 @@ EXCHANGES = re.findall(
 )
 
 
-def test_there_is_one_for_each_protocol():
-    assert ["HELLO" in exchange for exchange in EXCHANGES] == [False, True]
+def test_there_is_one_for_each_protocol_and_one_for_versus():
+    kinds = [("HELLO" in exchange, "RIVAL" in exchange) for exchange in EXCHANGES]
+    assert kinds == [(False, False), (True, False), (True, True)]
 
 
 @pytest.mark.parametrize("exchange", EXCHANGES, ids=lambda text: text.partition("\n")[0])
