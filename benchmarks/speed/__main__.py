@@ -8,7 +8,7 @@ import platform
 import sys
 import tempfile
 
-from benchmarks.speed import consoles, crowds, replays, soak
+from benchmarks.speed import consoles, crowds, replays, soak, versus
 
 PARTS = {
     "keys": consoles.key_to_screen,
@@ -16,6 +16,7 @@ PARTS = {
     "idle": consoles.idle,
     "spectators": crowds.spectators,
     "rooms": crowds.rooms,
+    "versus": versus.versus,
     "soak": soak.soak,
     "replay": replays.an_hour,
 }

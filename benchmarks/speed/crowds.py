@@ -11,13 +11,13 @@ from time import perf_counter
 
 from benchmarks.speed.common import cpu_seconds, engine, exchange, join, percentile, spread
 
-_MOVES = (b"LEFT\n", b"RIGHT\n")
+MOVES = (b"LEFT\n", b"RIGHT\n")
 _SPECTATORS, _KEYS = 1000, 600
-_ROOM_SECONDS, _KEY_GAP = 15, 0.2
+ROOM_SECONDS, _KEY_GAP = 15, 0.2
 
 
 def spectators():
-    _allow_many_sockets()
+    allow_many_sockets()
     with engine() as (_, empty_port), engine() as (_, crowded_port):
         here, there = multiprocessing.Pipe()
         crowd = multiprocessing.get_context("fork").Process(
@@ -35,7 +35,7 @@ def spectators():
                 for number in range(50):
                     time.sleep(pace.uniform(0.01, 0.06))
                     started = perf_counter()
-                    exchange(player, _MOVES[number % 2])
+                    exchange(player, MOVES[number % 2])
                     seconds.append(perf_counter() - started)
                 time.sleep(0.2)
         here.send("stop")
@@ -64,7 +64,7 @@ def _watch(port, pipe):
 
 
 def rooms():
-    _allow_many_sockets()
+    allow_many_sockets()
     costs = []
     for count in (30, 300):
         with engine() as (process, port):
@@ -72,8 +72,8 @@ def rooms():
             empty = process.memory_info().rss
             players = [join(port, f"role=player room=r{number}") for number in range(count)]
             before = cpu_seconds([process])
-            times = _play(players)
-            cpu = (cpu_seconds([process]) - before) / _ROOM_SECONDS / count * 100
+            times = play_all(players, MOVES, _KEY_GAP)
+            cpu = (cpu_seconds([process]) - before) / ROOM_SECONDS / count * 100
             memory = (process.memory_info().rss - empty) / count / 1024
         costs.append((cpu, memory))
         yield f"{count} rooms: {cpu:.3f}% of a core and {memory:.0f} KB each; {spread(times)}", None
@@ -86,26 +86,26 @@ def rooms():
     yield f"p99 with 300 rooms: {worst:.2f} ms (under 20)", worst < 20
 
 
-def _play(players):
-    """Five keys a second in each room. Returns the round trips."""
+def play_all(players, keys, gap):
+    """Each presses these keys over and over, `gap` seconds apart. Returns the round trips."""
     start, pace = perf_counter(), random.Random(1)
-    due = sorted((start + pace.random() * _KEY_GAP, index, 0) for index in range(len(players)))
+    due = sorted((start + pace.random() * gap, index, 0) for index in range(len(players)))
     sent_at, times = {}, []
     with selectors.DefaultSelector() as selector:
         for player in players:
             selector.register(player, selectors.EVENT_READ)
-        while perf_counter() < start + _ROOM_SECONDS:
+        while perf_counter() < start + ROOM_SECONDS:
             for key, _ in selector.select(max(0, due[0][0] - perf_counter())):
                 for _ in range(key.fileobj.recv(65536).count(b"PONG")):
                     times.append(perf_counter() - sent_at[key.fileobj].pop(0))
             while due[0][0] <= perf_counter():
                 at, index, number = due[0]
-                heapq.heapreplace(due, (at + _KEY_GAP, index, number + 1))
+                heapq.heapreplace(due, (at + gap, index, number + 1))
                 sent_at.setdefault(players[index], []).append(perf_counter())
-                players[index].sendall(_MOVES[number % 2] + b"PING .\n")
+                players[index].sendall(keys[number % len(keys)] + b"PING .\n")
     return times
 
 
-def _allow_many_sockets():
+def allow_many_sockets():
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 2 * _SPECTATORS), hard))

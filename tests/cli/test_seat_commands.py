@@ -1,6 +1,8 @@
 import pytest
 
 from tetris_suite.cli.seat_commands import SeatCommands
+from tetris_suite.cli.versus_options import opponents
+from tetris_suite.rules.match_settings import SOLO
 
 
 @pytest.mark.parametrize(
@@ -24,3 +26,39 @@ def test_who_is_started_in_which_order_and_who_is_shown(player, chooser, foreign
     seating = SeatCommands(player, chooser, dict.fromkeys(foreign.split(), "theirs"), panes, [], [])
     seats = seating.seats("0.0.0.0", 7023)
     assert ", ".join("*" * seat.shown + seat.name for seat in seats) == seated
+
+
+@pytest.mark.parametrize(
+    ("player", "versus", "boards", "seated"),
+    [
+        ("keyboard", "bot", 3, "*player console 1, player bot 2, player bot 3"),
+        ("bot", "bot", 2, "player bot 1, player bot 2, *spectator console 1"),
+        ("keyboard", "remote", 4, "*player console 1"),
+        ("remote", None, 1, "*chooser console"),
+    ],
+)
+def test_who_is_started_at_which_board(player, versus, boards, seated):
+    seats = SeatCommands(player, None, {}, 0, [], [], versus, boards).seats("0.0.0.0", 7023)
+    asked = [
+        "".join(f" {w[8:]}" for w in seat.command if w.startswith("--board=")) for seat in seats
+    ]
+    assert (
+        ", ".join("*" * s.shown + s.name + b for s, b in zip(seats, asked, strict=True)) == seated
+    )
+
+
+@pytest.mark.parametrize(
+    ("versus", "given", "in_file", "solo", "expected"),
+    [
+        (None, {}, {}, [], (None, 1)),
+        (None, {"duel": "live"}, {}, [], ("bot", 2)),
+        (None, {"boards": 5}, {"duel": "live"}, [], ("bot", 5)),
+        ("remote", {}, {"boards": 1}, [], ("remote", 2)),
+        ("keyboard", {}, {"boards": 4}, [], ("keyboard", 2)),
+        (None, {}, {"boards": 4}, [], ("bot", 4)),
+        (None, {}, {"boards": 4}, ["--panes"], (None, 1)),
+        (None, {}, {"first-to": 5}, [], (None, 1)),
+    ],
+)
+def test_options_override_the_files_match(versus, given, in_file, solo, expected):
+    assert opponents(versus, given, SOLO.updated(in_file).updated(given), solo) == expected

@@ -13,7 +13,7 @@ from tetris_suite.config.settings_file import SETTINGS, key_in_file, load
 from tetris_suite.config.template import template
 from tetris_suite.rules.match_settings import SOLO
 from tetris_suite.rules.settings import Settings
-from tetris_suite.ui.bindings import ACTIONS, PRESETS
+from tetris_suite.ui.bindings import ACTIONS, PRESETS, bind_two_players
 from tetris_suite.ui.preferences import Preferences
 
 CLEAN = """\
@@ -184,3 +184,21 @@ def test_any_file_is_read_or_refused(read, content):
     except TetrisError as error:
         outcome = "config.toml: " in str(error)
     assert outcome
+
+
+def test_a_file_that_contradicts_itself_about_a_match_is_refused(read):
+    with pytest.raises(TetrisError, match=r"config\.toml: a duel has 2 boards, not 4"):
+        read('boards = 4\nduel = "live"\n')
+
+
+def test_a_shared_keyboards_default_keys_break_no_file_but_rebound_ones_may_not_clash(read):
+    assert read('keys.pause = "enter"').preferences.bindings["pause"] == ("enter",)
+    with pytest.raises(TetrisError, match=r"both player1\.left and player2\.hold"):
+        read('keys.player2.hold = "a"')
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_no_preset_clashes_with_a_shared_keyboard(read, preset):
+    preferences = read(f'keys = "{preset}"').preferences
+    first, second = bind_two_players(preferences.bindings, preferences.shared_keyboard)
+    assert first.keys() == second.keys() == set(ACTIONS)

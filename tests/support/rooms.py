@@ -53,10 +53,11 @@ class FakeServer:
         values = {name.replace("_", "-"): value for name, value in values.items()}
         match = SOLO.updated(values)
         settings = {name: value for name, value in values.items() if name not in match.values()}
+        new_seed = itertools.count(1).__next__ if seed is None else lambda: seed
         tokens = (f"token{number}" for number in itertools.count(1))
         config = RoomConfig(
             settings_of(**{"pieces": "O", **settings}),
-            *(lambda: seed, tokens.__next__, "engine1", players, dialect or Dialect(), match),
+            *(new_seed, tokens.__next__, "engine1", players, dialect or Dialect(), match),
         )
         if open_journal:
             recorder = SimpleNamespace(open_journal=open_journal, is_behind=False)

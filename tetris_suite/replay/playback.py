@@ -84,11 +84,12 @@ class Playback:
             return Stage(Phase.OVER, game.ending) if game and game.ending else Stage(Phase.PLAYING)
         if self.position == self.length and not self._is_cut_off:
             return Stage(Phase.OVER)
-        if game and not game.ending:
+        has_left = not game or game.ending is Ending.QUIT
+        # An engine that stops in mid-round quits all its games.
+        if game and (not game.ending or (has_left and self.position == self.length)):
             return Stage(Phase.PLAYING)
         if self._has_turns:
             return Stage(Phase.WAITING, wait=Wait.TURN)
-        has_left = not game or game.ending is Ending.QUIT
         return Stage(Phase.WAITING, wait=Wait.FORFEITED if has_left else Wait.KNOCKED_OUT)
 
     def _changes(self) -> list[m.EngineMessage]:

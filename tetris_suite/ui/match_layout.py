@@ -20,6 +20,7 @@ _BESIDE_WELL = _PANEL + 2
 """The panel, a blank and the meter."""
 _WIDEST_RESULT = 44
 """It just covers two wells."""
+_NARROW_WELL = 18
 _OUT = (Wait.KNOCKED_OUT, Wait.FORFEITED)
 
 
@@ -108,7 +109,8 @@ class MatchLayout:
         well = Well(style, 0 if is_right else _BESIDE_WELL, 0)
         well.draw(canvas, scene)
         well.draw_label(canvas, view, [(style.accent, style.fitted(scene.label, width - 4))])
-        well.draw_label(canvas, view, [("bold", scene.wins)], is_below=True)
+        needed = f" of {view.first_to}" if view.first_to and width > _NARROW_WELL else ""
+        well.draw_label(canvas, view, [("bold", f"Wins {scene.wins}{needed}")], is_below=True)
         for row in range(min(view.incoming, view.height)):
             canvas.put(width if is_right else _BESIDE_WELL - 1, view.height - row, [style.meter])
         panels, column = Panels(scene, style, _PANEL, True), Column(style, _PANEL, body, False)

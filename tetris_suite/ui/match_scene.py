@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from tetris_suite.client import Attack, Held, Piece, Rival, Status, View
-from tetris_suite.ui.match_wording import heading, names_of, out_notice, wins_text
+from tetris_suite.ui.match_wording import heading, names_of, out_notice, wins_of
 from tetris_suite.ui.scene import Scene
 
 _ATTACK_TEXT_TIME = 2.0
@@ -32,7 +32,7 @@ class MatchScenes:
                 rival = self._view_of(view, view.rivals.get(board) or Rival(board))
                 own = Scene(rival, "", notice=out_notice(rival))
             is_hit = any(attack.to == board for attack in attacks)
-            boards[board] = own._replace(label=name, wins=wins_text(view, board), is_hit=is_hit)
+            boards[board] = own._replace(label=name, wins=wins_of(view, board), is_hit=is_hit)
         large = boards.pop((view.board_number - 1 + self.steps) % view.boards + 1)
         room_notice = None if out_notice(view) == scene.notice else scene.notice
         if large.view is not view:

@@ -31,9 +31,8 @@ def names_of(view: View) -> dict[int, str]:
     return {b: f"{name} {b}" if values.count(name) > 1 else name for b, name in names.items()}
 
 
-def wins_text(view: View, board: int) -> str:
-    wins = _at(view.match.wins, board) if view.match else 0
-    return f"Wins {wins} of {view.first_to}" if view.first_to else f"Wins {wins}"
+def wins_of(view: View, board: int) -> int:
+    return _at(view.match.wins, board) if view.match else 0
 
 
 def kind_of(view: View) -> str:

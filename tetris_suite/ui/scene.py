@@ -68,7 +68,7 @@ class Scene(NamedTuple):
     page: Page | None = None
     heading: str = ""
     pick_time: PickTime | None = None
-    wins: str = ""
+    wins: int = 0
     is_hit: bool = False
     """An attack has just been sent to this board."""
     others: tuple["Scene", ...] = ()

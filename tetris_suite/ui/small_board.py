@@ -38,7 +38,7 @@ def small_board(scene: Scene, style: Style) -> Canvas:
 
     room = size.columns - 3
     canvas.write(1, 0, [(style.accent, style.fitted(scene.label, room))])
-    canvas.write(1, size.rows - 1, [("bold", scene.wins.partition(" of")[0])])
+    canvas.write(1, size.rows - 1, [("bold", f"Wins {scene.wins}")])
     if scene.notice:
         canvas.write(1, 2, centred([(f"{style.alert} reverse", " OUT ")], view.width))
     return canvas
