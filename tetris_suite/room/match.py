@@ -39,6 +39,7 @@ class Match:
         self.events: list[m.EngineMessage] = []
         """For everyone in the room. The caller empties it."""
         self.is_over = False
+        self.deadline: int | None = None
         names, zeros = tuple(who(board).player for board in playfields), (0,) * len(playfields)
         self.summary = m.Match(1, names, zeros, zeros, zeros, zeros, zeros)
         self._name = name
@@ -52,16 +53,6 @@ class Match:
         self._starts_at: int | None = None
         """The end of the countdown, while there is one."""
         self._prepare_round()
-
-    @property
-    def deadline(self) -> int | None:
-        if self.is_over:
-            return None
-        return earliest(
-            *[playfield.deadline for playfield in self._playfields.values()],
-            self.pauses.deadline,
-            next_tick(self._counts_down_to, self._now),
-        )
 
     @property
     def has_started(self) -> bool:
@@ -116,9 +107,14 @@ class Match:
 
     def step(self, now: int) -> bool:
         """Returns whether another step is due, once this one's changes have been sent."""
-        if self.is_over:
-            return False
         self._now = now
+        has_more = not self.is_over and self._step(now)
+        times = [playfield.deadline for playfield in self._playfields.values()]
+        times += self.pauses.deadline, next_tick(self._counts_down_to, now)
+        self.deadline = None if self.is_over else earliest(*times)
+        return has_more
+
+    def _step(self, now: int) -> bool:
         for board in self.pauses.overdue(now):
             self.forfeit(now, board)
         self._deliver_attacks()

@@ -34,6 +34,8 @@ class MatchRoom(Room):
         self._rematch: set[int] = set()
         self._summary_sent = _NO_MATCH
         self._rival_changes = RivalChanges()
+        self._changed: set[int] = set()
+        """The boards that may differ from their last RIVAL lines."""
         self._rivals_sent_at = 0
         self._publish()
         self.batch_due = None
@@ -73,7 +75,8 @@ class MatchRoom(Room):
 
     def _send_batch(self) -> None:
         self.batch_due, self._rivals_sent_at = None, self._now
-        changed = self._rival_changes.since_last(self._rivals())
+        changed = self._rival_changes.since_last(map(self._rival, sorted(self._changed)))
+        self._changed.clear()
         lines = {rival.board: encode([rival]) for rival in changed}
         for board, broadcast in self.broadcasts.items():
             broadcast.send_extended(b"".join([line for b, line in lines.items() if b != board]))
@@ -105,7 +108,7 @@ class MatchRoom(Room):
     def _state(self, board: int) -> list[m.EngineMessage]:
         self._rival_changes.forget()
         *own, seats = super()._state(board)
-        rivals = [rival for other, rival in self._rivals().items() if other != board]
+        rivals = [self._rival(other) for other in self._boards if other != board]
         none_waiting = [m.Incoming(0)] * (not any(isinstance(line, m.Incoming) for line in own))
         return [*own[:-1], *none_waiting, self._summary_sent, own[-1], *rivals, seats]
 
@@ -230,12 +233,10 @@ class MatchRoom(Room):
             return Stage(*stage[:-1], self.match.pauses.left[board])
         return stage
 
-    def _rivals(self) -> dict[int, m.Rival]:
-        wins = dict(enumerate(self._summary_sent.wins, 1))
-        return {
-            b: rival(b, playfield.game, self._stage(b), self.seating.summary(b), wins.get(b, 0))
-            for b, playfield in self.playfields.items()
-        }
+    def _rival(self, board: int) -> m.Rival:
+        wins = self.match.summary.wins[board - 1] if self.match else 0
+        game, seats = self.playfields[board].game, self.seating.summary(board)
+        return rival(board, game, self._stage(board), seats, wins)
 
     def _publish(self) -> None:
         if not self._running:
@@ -260,7 +261,7 @@ class MatchRoom(Room):
                 # STATUS comes last, as it is what a client acts on.
                 cut = len(own) - bool(own and isinstance(own[-1], m.Status))
                 self.broadcasts[board].send([*own[:cut], *for_all, *own[cut:]])
-                self._rivals_changed()
+                self._note_change(board)
 
     def _news(self) -> list[m.EngineMessage]:
         news, summary = [], _NO_MATCH
@@ -275,9 +276,10 @@ class MatchRoom(Room):
 
     def _send_seats(self) -> None:
         super()._send_seats()
-        self._rivals_changed()
+        self._note_change(*self._boards)
 
-    def _rivals_changed(self) -> None:
+    def _note_change(self, *boards: int) -> None:
+        self._changed.update(boards)
         if self.batch_due is None:
             self.batch_due = max(self._now, self._rivals_sent_at + RIVAL_INTERVAL)
 

@@ -1,6 +1,6 @@
 """The RIVAL lines, by which each client sees the other boards."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 
 from tetris_suite.game.game import Game
@@ -39,10 +39,12 @@ class RivalChanges:
         """A newcomer has been sent a later state, which what was last sent does not describe."""
         self._sent = {}
 
-    def since_last(self, rivals: Mapping[int, m.Rival]) -> list[m.Rival]:
-        sent, self._sent = self._sent, dict(rivals)
-        return [
-            replace(now, stack=None) if board in sent and sent[board].stack == now.stack else now
-            for board, now in rivals.items()
-            if sent.get(board) != now
-        ]
+    def since_last(self, rivals: Iterable[m.Rival]) -> list[m.Rival]:
+        changed = []
+        for now in rivals:
+            last, self._sent[now.board] = self._sent.get(now.board), now
+            if last != now:
+                changed.append(
+                    replace(now, stack=None) if last and last.stack == now.stack else now
+                )
+        return changed
