@@ -38,20 +38,22 @@ class MatchLayout:
     def draw(self, scene: Scene, size: Size) -> Canvas:
         canvas, style, view = Canvas.blank(size.columns, size.rows), self._style, scene.view
         large, body = well_width(view) + _BESIDE_WELL, body_height(view, size.rows)
-        top, width = (size.rows - body) // 2, size.columns
-        if len(scene.others) == 1 and width >= 2 * large:
-            gap = min(2, width - 2 * large)
-            left = (width - 2 * large - gap) // 2
+        if len(scene.others) == 1 and size.columns >= 2 * large:
+            gap, top = min(2, size.columns - 2 * large), (size.rows - body) // 2
+            left, height, hidden = (size.columns - 2 * large - gap) // 2, body, 0
             self._draw_large(canvas, scene.others[0], left + large + gap, top, is_right=True)
-            text_left = hidden = 0
         else:
-            left, has_free_lines, hidden = self._draw_small(canvas, scene, large, body)
-            text_left, width = (0, width) if has_free_lines else (left, large)
-        self._draw_large(canvas, scene, left, top, is_right=False)
+            left, height, hidden = self._draw_small(canvas, scene, large, body)
+        self._draw_large(canvas, scene, left, (size.rows - body) // 2, is_right=False)
 
+        # The lines of text go above and below all the boards, or else just the large one.
+        x, width = 0, size.columns
+        if height > max(body, size.rows - 2):
+            x, width, height = left, large, body
+        top = (size.rows - height) // 2
         heading = style.dot.join([scene.heading, *[f"{hidden} not shown"] * bool(hidden)])
-        canvas.write(text_left, top - 1, centred([("bold", style.fitted(heading, width))], width))
-        canvas.write(text_left, top + body, bottom_line(scene, style, width))
+        canvas.write(x, top - 1, centred([("bold", style.fitted(heading, width))], width))
+        canvas.write(x, top + height, bottom_line(scene, style, width))
         if scene.notice and scene.notice.table:
             box = notice_box(style, scene.notice, min(_WIDEST_RESULT, size.columns - 2))
             for y, row in enumerate(box, max(0, (size.rows - len(box)) // 2)):
@@ -60,9 +62,8 @@ class MatchLayout:
 
     def _draw_small(
         self, canvas: Canvas, scene: Scene, large: int, body: int
-    ) -> tuple[int, bool, int]:
-        """Returns the large board's left edge, whether the lines above and below it are free, and
-        how many boards did not fit."""
+    ) -> tuple[int, int, int]:
+        """Returns the large board's left edge, the height of all, and how many did not fit."""
         height, width = small_size(scene.view)
         across, down = (canvas.width - large - 1) // width, canvas.height // height
         others = scene.others
@@ -78,7 +79,7 @@ class MatchLayout:
             row, column = divmod(index, across)
             picture = self._picture(other, "small", lambda s: small_board(s, self._style))
             canvas.paste(left + large + 1 + column * width, top + row * height, picture)
-        return left, down * height <= body, len(scene.others) - len(others)
+        return left, max(body, down * height), len(scene.others) - len(others)
 
     def _draw_large(
         self, canvas: Canvas, scene: Scene, left: int, top: int, is_right: bool

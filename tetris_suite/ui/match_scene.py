@@ -41,7 +41,8 @@ class MatchScenes:
             scene = scene._replace(pick_keys=None, milliseconds=None)
         notes = [
             f"{names[a.from_]} sends {a.rows} to {names[a.to]}"
-            for a in attacks
+            # A line that is too long loses its first notes, so ours come last.
+            for a in sorted(attacks, key=lambda a: view.board_number in (a.from_, a.to))
             if a.from_ in names and a.to in names
         ]
         return scene._replace(
