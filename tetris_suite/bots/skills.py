@@ -4,7 +4,7 @@ from tetris_suite.base.setting_types import Number, plain_name
 
 EASY, NORMAL, HARD = SKILLS = ("easy", "normal", "hard")
 USUAL_PACE = 8
-MATCH_PACE = {EASY: 2.5, NORMAL: 6, HARD: 12}
+MATCH_PACE = {EASY: 2, NORMAL: 6, HARD: 12}
 """Keys a second against other players. A piece takes four or five."""
 _KEYS_A_SECOND = Number(0.1, 10_000)
 
