@@ -126,7 +126,7 @@ class Panels:
         lines = self._picture(view.next[0])
         if self._compact or self._scene.pick_keys is not None:
             for start in range(1, len(view.next), 3):
-                gap: list[Line] = [[]] * (start > 1 and view.boards > 1)
+                gap: list[Line] = [[]] * (view.boards > 1)
                 lines += gap + self._miniatures(view.next[start : start + 3])
         else:
             for shape in view.next[1:]:
