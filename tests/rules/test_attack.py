@@ -2,6 +2,18 @@
 
 import pytest
 
+from tests.support.clears import (
+    DOUBLE,
+    FOUR,
+    MINI_DOUBLE,
+    MINI_SINGLE,
+    SINGLE,
+    SPIN,
+    SPIN_DOUBLE,
+    SPIN_SINGLE,
+    SPIN_TRIPLE,
+    TRIPLE,
+)
 from tests.support.pictures import board_of, piece_of
 from tetris_suite.rules.attack import attack_of
 from tetris_suite.rules.rule_sets import RULE_SETS
@@ -9,41 +21,6 @@ from tetris_suite.rules.scoring import Award, Landing
 
 NO_LINE = """oo..
              oo.."""
-SINGLE = """oo..
-            ooLL"""
-DOUBLE = """...L
-            ooLL
-            ooLL"""
-TRIPLE = """i...
-            iLLL
-            iLLL
-            iLLL"""
-FOUR = """...L
-          iLLL
-          iLLL
-          iLLL
-          iLLL"""
-SPIN = """L....
-          ttt..
-          LtL.."""
-SPIN_SINGLE = """L....
-                 ttt..
-                 LtLLL"""
-SPIN_DOUBLE = """L....
-                 tttLL
-                 LtLLL"""
-SPIN_TRIPLE = """LL...
-                 L....
-                 L....
-                 LtLLL
-                 LttLL
-                 LtLLL"""
-MINI_SINGLE = """t....
-                 tt...
-                 tLLLL"""
-MINI_DOUBLE = """Lt...
-                 LttLL
-                 LtLLL"""
 PERFECT = """ooLL
              ooLL"""
 PERFECT_FOUR = """iLLL

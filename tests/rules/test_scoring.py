@@ -1,48 +1,25 @@
 import pytest
 
+from tests.support.clears import (
+    DOUBLE,
+    FOUR,
+    MINI_DOUBLE,
+    MINI_SINGLE,
+    SINGLE,
+    SPIN,
+    SPIN_DOUBLE,
+    SPIN_SINGLE,
+    SPIN_TRIPLE,
+    TRIPLE,
+)
 from tests.support.pictures import board_of, piece_of
 from tetris_suite.rules.scoring import Award, Landing, classic_award, modern_award
 
-NO_ROW = """oo..
+NO_LINE = """oo..
             oo.."""
-SINGLE = """oo..
-            ooLL"""
-DOUBLE = """...L
-            ooLL
-            ooLL"""
-TRIPLE = """i...
-            iLLL
-            iLLL
-            iLLL"""
-FOUR = """...L
-          iLLL
-          iLLL
-          iLLL
-          iLLL"""
-SPIN = """L....
-          ttt..
-          LtL.."""
-SPIN_SINGLE = """L....
-                 ttt..
-                 LtLLL"""
-SPIN_DOUBLE = """L....
-                 tttLL
-                 LtLLL"""
-SPIN_TRIPLE = """LL...
-                 L....
-                 L....
-                 LtLLL
-                 LttLL
-                 LtLLL"""
 MINI = """t....
           tt...
           tL..."""
-MINI_SINGLE = """t....
-                 tt...
-                 tLLLL"""
-MINI_DOUBLE = """Lt...
-                 LttLL
-                 LtLLL"""
 TWO_CORNERS = """ttt..
                  LtLLL"""
 
@@ -93,7 +70,7 @@ def test_classic_rows_count_the_grids_width():
 @pytest.mark.parametrize(
     ("picture", "kick", "spin", "points"),
     [
-        (NO_ROW, 0, None, 0),
+        (NO_LINE, 0, None, 0),
         (SINGLE, None, None, 100),
         (DOUBLE, None, None, 300),
         (TRIPLE, None, None, 500),
@@ -120,7 +97,7 @@ def test_each_modern_row(picture, kick, spin, points, level):
 
 
 def test_a_combo_grows_until_a_piece_clears_nothing():
-    points = modern_points(SINGLE, SINGLE, DOUBLE, NO_ROW, SINGLE, level=2)
+    points = modern_points(SINGLE, SINGLE, DOUBLE, NO_LINE, SINGLE, level=2)
     assert points == [200, 200 + 100, 600 + 200, 0, 200]
 
 
@@ -129,7 +106,7 @@ def test_a_combo_grows_until_a_piece_clears_nothing():
     [([], 1200), ([SPIN], 1200), ([MINI_SINGLE], 1200), ([SINGLE], 800), ([TRIPLE], 800)],
 )
 def test_only_a_plain_clear_breaks_back_to_back(between, points):
-    assert modern_points(FOUR, *between, NO_ROW, FOUR)[-1] == points
+    assert modern_points(FOUR, *between, NO_LINE, FOUR)[-1] == points
 
 
 def test_a_spin_without_rows_neither_starts_nor_earns_back_to_back():
