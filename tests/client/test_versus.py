@@ -30,7 +30,7 @@ def test_the_view_of_a_match_in_a_room_of_ones_own(start_engine):
         ) as ann,
         connect(port=port, name="bob", room="red", settings={"rules": "modern"}) as bob,
     ):
-        assert bob.view.messages == ("This room has its own settings, and ignored rules.",)
+        assert bob.view.messages == ("This room has its own settings. Yours were ignored: rules.",)
         assert (bob.view.board_number, bob.view.boards, bob.view.first_to) == (1, 2, 1)
         ann.send("LEFT", "DROP", "RIGHT", "DROP", "DROP")
         view = until(bob, lambda view: view.rivals[2].locked)

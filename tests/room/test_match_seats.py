@@ -18,7 +18,7 @@ def test_a_client_gets_the_board_it_asks_for_or_else_the_first_that_is_free():
     [
         ({}, "seat-taken The room is full: all 2 players' seats are taken."),
         ({"board": 2}, "seat-taken The player's seat at board 2 is taken."),
-        ({"board": 3}, "bad-hello There is no board 3: this room has 1 to 2."),
+        ({"board": 3}, "bad-hello There is no board 3: this room has 2 boards."),
         ({"board": 0}, "bad-hello HELLO has a wrong board."),
         ({"room": "red", "boards": 9}, "boards: 9 is not a whole number from 1 to 8."),
         ({"room": "red", "boards": 3, "duel": "live"}, "a duel has 2 boards, not 3"),

@@ -50,6 +50,22 @@ def test_a_match_is_stored_apart_from_the_solo_tables(recorder):
     ]
 
 
+@pytest.mark.parametrize(
+    ("values", "listed"),
+    [
+        ({"boards": 3}, "ann v 2 others  classic versus"),
+        ({"mode": "sprint"}, "ann v bob  classic sprint versus"),
+        ({"duel": "live"}, "ann v bob  classic duel (live)"),
+    ],
+)
+def test_the_list_of_replays_names_the_kind_of_round(recorder, values, listed):
+    _, _, *others = start_match(recorder=recorder, **values)
+    for loser in others:
+        loser.say("BYE\n")
+    recorder.finish()
+    assert listed in tetris("replay", "--list").stdout
+
+
 def test_a_forfeit_is_one_lost_match_even_before_any_game(recorder):
     server, ann, bob, _ = start_match(recorder=recorder, boards=3, countdown=1)
     bob.say("BYE\n")

@@ -49,6 +49,12 @@ class Seat(Picture):
         self.client.say(f"{word} offer={offer}\n")
 
 
+def two_players(**values):
+    """Unlike those of `start_match`, they keep all that they were sent."""
+    server = match_server(width=10, height=20, **values)
+    return server, server.hello("player", name="ann"), server.hello("player", name="bob")
+
+
 def test_two_boards_with_garbage_its_meter_and_an_attack():
     server = match_server(garbage_delay=0, height=6)
     ann, bob = server.hello("player", name="ann"), Picture(server.hello("player", name="bob"))
@@ -115,13 +121,54 @@ def test_the_screens_of_a_match_from_the_first_seat_to_the_rematch():
     assert re.search("ann 1 .* ann 2 .*ROUND 1.*Starts in 2", screen.words())
     server.wait(2)
     bob.say("PAUSE\n")
-    assert re.search("ann 2 paused.*on in 30.*Pauses left: 2.*P resume", screen.words())
+    assert re.search("ann 2 paused.*Resumes in 30 s.*You have 2 pauses.*P resume", screen.words())
     bob.say("RESUME\n")
     server.wait(13)
     ann.client.say("DROP\n" * 5)
     bob.say("DROP\n" * 20 + "RESTART\n")
     expected = "YOU WIN!.*won the match 1-0.*Ready for a rematch: ann 2.*Wins Lines Attack Pieces/s"
     assert re.search(f"{expected}.*ann 1 1 0 0 0.50.*ann 2 0 0 0 2.00.*R rematch", screen.words())
+
+
+@pytest.mark.parametrize("size", [FULL, Size(23, 78)])
+def test_every_player_is_told_of_a_chooser_at_any_board(size):
+    server, ann, bob = two_players()
+    server.hello("chooser", name="eve", board=2)
+    server.wait(0.1)
+    for player in (ann, bob):
+        assert "Versus, round 1. eve picks for bob" in Screen(Picture(player)).words(size)
+
+
+@pytest.mark.parametrize(("mode", "figure"), [("sprint", "╰0 lines"), ("ultra", "╰2 pts")])
+def test_a_race_shows_who_leads_and_its_result_has_times_and_no_attack(mode, figure):
+    server, ann, bob = two_players(mode=mode, first_to=1)
+    screen = Screen(Picture(ann))
+    bob.say("DROP\n")
+    server.wait(7)
+    assert figure in screen.text(Size(24, 60))
+    bob.say("DROP\n" * 20)
+    assert re.search("Wins Lines Time Pieces/s ann 1 0 0:07", screen.words())
+    assert ("Scores: ann 0, bob" in screen.words()) == (mode == "ultra")
+
+
+def test_a_player_who_comes_back_too_late_is_told_so():
+    server, ann, bob = two_players(first_to=1)
+    bob.vanish()
+    server.wait(31)
+    late = Picture(server.hello("player", name="bob", token="token2"))
+    assert "You were away too long" in Screen(late).words()
+    assert "too long" not in Screen(Picture(ann)).words()
+
+
+def test_a_duel_in_turns_says_who_starts():
+    *_, bob = two_players(duel="turns", countdown=3)
+    assert "ann plays first" in Screen(Picture(bob)).words()
+
+
+def test_a_window_that_is_too_small_says_how_long_its_pause_lasts():
+    _, ann, _ = two_players()
+    ann.say("PAUSE\n")
+    assert "Resumes in 30 s. You have 1 pause" in Screen(Picture(ann)).words(Size(15, 30))
 
 
 def test_a_chooser_has_a_goal_a_time_bar_word_of_a_late_pick_and_a_result():

@@ -77,6 +77,16 @@ def test_two_friends_play_a_best_of_three_through_a_cut_link_and_ask_for_a_remat
     ]
 
 
+def test_help_says_that_a_match_goes_on_and_a_host_who_closes_the_terminal_loses(on_terminal):
+    host = on_terminal("play", "--versus", "remote", "--listen", "127.0.0.1:0", *GAME, columns=200)
+    bob = Wire.hello(int(host.wait_for(r"--port (\d+) .*quit")[1]), "role=player name=bob")
+    host.wait_for("round 1.*█")
+    host.press("?")
+    host.wait_for("Help The game goes on")
+    host.hang_up()
+    assert bob.until(b"phase=over reason=won")
+
+
 def test_a_match_against_bots_and_its_replay(on_terminal):
     game = on_terminal("play", "--boards", 3, "--skill", "easy", "--first-to", 1, *GAME)
     game.wait_for("round 1.*easy-bot 2.*easy-bot 3.*█")
@@ -94,6 +104,7 @@ def test_two_people_duel_on_one_keyboard_with_a_rebound_key(on_terminal):
     config_file().write_text('[keys.player2]\ndrop = "m"\n')
     game = on_terminal("play", "--versus", "keyboard", "--duel", "live", "--name2", "bob", *GAME)
     game.wait_for("ann.*bob.*Pick for rival.*Pick for rival.* 0 .*quit")
+    assert [game.text.count(f" {key}  ") for key in "2389"] == [1] * 4
     game.press("19")
     game.wait_until(lambda: game.text.count("◀") == 2)
     game.press("?")
@@ -105,6 +116,8 @@ def test_two_people_duel_on_one_keyboard_with_a_rebound_key(on_terminal):
     game.press("r")
     game.wait_for("round 1")
     game.press("q")
+    game.wait_for("QUIT.*for you both")
+    game.press("y")
     assert game.wait_for_exit() == 0
     wins = json.loads(tetris("scores", "--json").stdout)["versus"]
     assert [(row["name"], row["wins"], row["losses"]) for row in wins] == [

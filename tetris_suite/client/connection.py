@@ -250,7 +250,9 @@ class ClientCore:
         if self._welcome:
             self._show(messages=(_rejoining_note(self._welcome, welcome),))
         elif welcome and (ignored := _ignored_settings(hello, welcome)):
-            self._show(messages=(f"This room has its own settings, and ignored {ignored}.",))
+            self._show(
+                messages=(f"This room has its own settings. Yours were ignored: {ignored}.",)
+            )
         self._welcome = welcome
         self._hello = replace(self._hello, token=welcome.token if welcome else None)
 

@@ -34,7 +34,7 @@ class RoomConfig(NamedTuple):
 
     def check_board(self, board: int | None) -> None:
         if board and board > (count := self.match.boards):
-            has = "only one" if count == 1 else f"1 to {count}"
+            has = "only one" if count == 1 else f"{count} boards"
             raise RefusalError("bad-hello", f"There is no board {board}: this room has {has}.")
 
 

@@ -21,7 +21,13 @@ from tetris_suite.ui.repeat import HoldDetector
 from tetris_suite.ui.scene import Page, Scene
 from tetris_suite.ui.style import Style
 from tetris_suite.ui.terminal import CONTINUED, SUSPEND, Terminal
-from tetris_suite.ui.wording import CYRILLIC_HINT, NEXT_BOARD_KEY, PICK_ACTIONS, question
+from tetris_suite.ui.wording import (
+    CYRILLIC_HINT,
+    NEXT_BOARD_KEY,
+    PICK_ACTIONS,
+    question,
+    while_hidden,
+)
 
 _YES = ("y", "н")  # One key, on Latin and on Cyrillic keyboards.
 _EXIT_DELAY = 3.0
@@ -130,7 +136,9 @@ class Console:
         elif self._dialog == "restart":
             scene = scene._replace(notice=question("RESTART?", "This game will end."))
         elif self._dialog == "quit":
-            scene = scene._replace(notice=question("QUIT?", self._quit_cost))
+            running = while_hidden(scene.view) * (scene.view.status.phase != Phase.PAUSED)
+            scene = scene._replace(notice=question("QUIT?", self._quit_cost, *running))
+            ours = {board: other._replace(notice=None) for board, other in ours.items()}
             if scene.page and scene.notice:
                 scene = scene._replace(
                     page=Page("Quit?", scene.notice.lines, hints=scene.notice.hints)
@@ -210,6 +218,12 @@ class Console:
         is_both = self._people[0].chooses and view.role == Role.PLAYER and view.boards == 1
         is_alone = self._launch.fills_all_seats or is_both
         cost = None if is_alone else cost_of_quitting(view, self._launch.is_host)
+        if (
+            len(self._people) > 1
+            and view.link == Link.CONNECTED
+            and view.status.phase != Phase.OVER
+        ):
+            cost = "The match will end for you both."
         if cost:
             self._dialog, self._quit_cost = "quit", cost
         else:

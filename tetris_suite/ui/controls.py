@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tetris_suite.client import Client
 from tetris_suite.client.view import Link
-from tetris_suite.protocol.enums import Phase, Role, Wait
+from tetris_suite.protocol.enums import Duel, Phase, Role, Wait
 from tetris_suite.protocol.messages import MAIN_ROOM
 from tetris_suite.ui.bindings import Bindings
 from tetris_suite.ui.effects import Effects
@@ -80,12 +80,13 @@ class Controls:
             view = replace(view, offer=chooser.offer, guessed=view.guessed | chooser.guessed)
         watches_chooser = view.role == Role.SPECTATOR and view.seats and view.seats.chooser
         has_offers = self.chooses or watches_chooser
+        is_moving = view.duel == Duel.TURNS and view.status.phase == Phase.PLAYING
         role = "Player and chooser" if len(self.clients) > 1 else view.role.capitalize()
         scene = Scene(
             view,
             role if view.room in (None, MAIN_ROOM) else f"Room {view.room}",
             () if view.boards > 1 and view.status.phase == Phase.OVER else wording.keys(actions),
-            wording.hints(actions),
+            wording.hints(actions.difference(PICK_ACTIONS) if is_moving else actions),
             wording.pick_keys() if has_offers else None,
             page=wording.waiting_page(view, actions),
             needs_two_boards=bool(view.duel and self.chooses) or not is_alone,

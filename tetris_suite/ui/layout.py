@@ -2,7 +2,6 @@
 
 from prompt_toolkit.data_structures import Size
 
-from tetris_suite.protocol.enums import Phase
 from tetris_suite.ui.canvas import Canvas, centred
 from tetris_suite.ui.column import Column
 from tetris_suite.ui.match_layout import MatchLayout, two_boards_width
@@ -11,6 +10,7 @@ from tetris_suite.ui.panels import Panels, body_height, bottom_line
 from tetris_suite.ui.scene import Page, Scene
 from tetris_suite.ui.style import Style
 from tetris_suite.ui.well import Well, well_width
+from tetris_suite.ui.wording import while_hidden
 
 _PANEL, _COMPACT_PANEL = 24, 16
 _LEAST_BODY = 19
@@ -96,7 +96,6 @@ def _fill_columns(panels: Panels, style: Style, height: int) -> tuple[Column, Co
 
 def _too_small(scene: Scene, size: Size, in_pane: bool) -> Page:
     rows, columns = least_size(scene)
-    paused = ["The game is paused."] if scene.view.status.phase == Phase.PAUSED else []
     what = "Each pane" if in_pane else "It"
     needs = f"{what} needs {columns}x{rows}; this is {size.columns}x{size.rows}."
-    return Page("Window too small", (needs, *paused))
+    return Page("Window too small", (needs, *while_hidden(scene.view)))

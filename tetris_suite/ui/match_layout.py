@@ -53,7 +53,9 @@ class MatchLayout:
         top = (size.rows - height) // 2
         heading = style.dot.join([scene.heading, *[f"{hidden} not shown"] * bool(hidden)])
         canvas.write(x, top - 1, centred([("bold", style.fitted(heading, width))], width))
-        canvas.write(x, top + height, bottom_line(scene, style, width))
+        canvas.write(
+            x, top + height, bottom_line(scene._replace(heading=heading), style, width, not top)
+        )
         if scene.notice and scene.notice.table:
             box = notice_box(style, scene.notice, min(_WIDEST_RESULT, size.columns - 2))
             for y, row in enumerate(box, max(0, (size.rows - len(box)) // 2)):

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from tetris_suite.client import Match, View
-from tetris_suite.protocol.enums import Duel, Pause, Phase, Role, Wait
+from tetris_suite.protocol.enums import Duel, Ending, Pause, Phase, Role, Wait
+from tetris_suite.ui.durations import format_duration
 from tetris_suite.ui.scene import Hint, Notice
 
 _RACES = {"sprint": "Race to 40 lines", "ultra": "Race for score"}
@@ -41,7 +42,15 @@ def kind_of(view: View) -> str:
 
 def heading(view: View) -> str:
     text = f"{kind_of(view)}, round {view.match.round}" if view.match else kind_of(view)
-    return text if view.status.phase != Phase.OVER else kind_of(view)
+    if view.status.phase == Phase.OVER:
+        return kind_of(view)
+    return ". ".join([text, *_choosers(view)])
+
+
+def standing(view: View, wins: int) -> str:
+    """For a small board, which has room for one figure."""
+    races = {"sprint": f"{view.status.rows} lines", "ultra": f"{view.status.score} pts"}
+    return races.get(view.mode or "", f"Wins {wins}")
 
 
 def gathering(view: View) -> tuple[str, tuple[str, ...]]:
@@ -51,7 +60,8 @@ def gathering(view: View) -> tuple[str, tuple[str, ...]]:
     title = f"Waiting for {missing} more player{'s' * (missing != 1)}"
     first_to = f", first to {view.first_to}" if view.first_to else ""
     joined = ", ".join(filter(None, names.values())) or "nobody"
-    return title, (f"{kind_of(view)}, {view.rules} rules{first_to}.", f"Joined so far: {joined}")
+    game = f"{kind_of(view)}, {view.rules} rules{first_to}."
+    return title, (game, f"Joined so far: {joined}", *_choosers(view))
 
 
 def out_notice(view: View) -> Notice | None:
@@ -77,7 +87,8 @@ def waiting_notice(view: View, keys: tuple[Hint, ...]) -> Notice | None:
         lines = f"{names[1]} scored {first.score}.", "Beat it to win.", starts
         return Notice(f"{names[view.board_number]}'s turn", lines, number=status.countdown)
     if match.winner is None:
-        return Notice(f"ROUND {match.round or 1}", (starts,), keys, status.countdown)
+        order = (f"{names[1]} plays first.",) * (view.duel == Duel.TURNS)
+        return Notice(f"ROUND {match.round or 1}", (*order, starts), keys, status.countdown)
     lines = round_line(view), _score_line(match.wins), starts
     return Notice(f"ROUND {match.round}", lines, number=status.countdown)
 
@@ -97,10 +108,10 @@ def pause_lines(view: View) -> tuple[str, ...]:
     if status.countdown:
         is_away = status.reason in (Pause.NO_PLAYER, Pause.STALLED)
         lines.append(
-            ("Waiting {} s more." if is_away else "Play goes on in {} s.").format(status.countdown)
+            ("Waiting {} s more." if is_away else "Resumes in {} s.").format(status.countdown)
         )
     if status.pauses is not None and status.reason == Pause.PLAYER and view.role == Role.PLAYER:
-        lines.append(f"Pauses left: {status.pauses}")
+        lines.append(f"You have {status.pauses} pause{'s' * (status.pauses != 1)}")
     return tuple(lines)
 
 
@@ -109,13 +120,17 @@ def result_notice(view: View, hints: tuple[Hint, ...], is_alone: bool) -> Notice
     match, names = view.match or Match(), names_of(view)
     is_ours = is_alone and view.role == Role.PLAYER and match.winner == view.board_number
     title = f"{names[match.winner]} WINS" if match.winner in names else "NO WINNER"
-    rows = [("", "Wins", "Lines", "Attack", "Pieces/s")]
+    has_garbage = view.duel != Duel.TURNS and view.mode not in _RACES
+    rows = [("", "Wins", "Lines", "Attack" if has_garbage else "Time", "Pieces/s")]
     for board in sorted(names, key=lambda b: (b != match.winner, -_at(match.wins, b))):
         pace = _at(match.pieces, board) * 1000 / max(1000, _at(match.times, board))
         wins, cleared, attack = (str(_at(n, board)) for n in (match.wins, match.rows, match.attack))
-        rows.append((names[board], wins, cleared, attack, f"{pace:.2f}"))
+        time = format_duration(_at(match.times, board))
+        rows.append((names[board], wins, cleared, attack if has_garbage else time, f"{pace:.2f}"))
     lines = [result_line(view)]
-    if view.duel == Duel.TURNS:
+    if view.role == Role.PLAYER and view.status.reason == Ending.QUIT:
+        lines.append("You were away too long, and forfeited.")
+    if view.duel == Duel.TURNS or view.mode == "ultra":
         scores = {b: r.score for b, r in view.rivals.items()} | {
             view.board_number: view.status.score
         }
@@ -136,6 +151,14 @@ def result_line(view: View) -> str:
     is_walkover = max(match.wins, default=0) < (view.first_to or 0)
     how = " by forfeit" if is_walkover else f" {_score_line(sorted(match.wins)[::-1])}".rstrip()
     return f"{names[match.winner or 0]} won the match{how}."
+
+
+def _choosers(view: View) -> list[str]:
+    """Outside a duel, a board with a chooser does not get the same pieces as the others."""
+    choosers = {board: rival.chooser for board, rival in view.rivals.items()}
+    choosers[view.board_number] = view.seats.chooser if view.seats else None
+    names = names_of(view) if any(choosers.values()) and not view.duel else {}
+    return [f"{choosers[b]} picks for {name}" for b, name in names.items() if choosers.get(b)]
 
 
 def _turn_notice(view: View) -> Notice:

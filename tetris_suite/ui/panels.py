@@ -120,7 +120,8 @@ class Panels:
         if view.preview == 0:
             return None
         if not view.next:
-            is_open = view.status.phase in (Phase.PLAYING, Phase.PAUSED)
+            has_game = view.piece or view.board
+            is_open = has_game and view.status.phase in (Phase.PLAYING, Phase.PAUSED)
             why = "unknown" if view.next is None else "being chosen" if is_open else ""
             return Panel("Next", [self._centred([(self._style.frame, why)]), []])
         lines = self._picture(view.next[0])
@@ -149,12 +150,15 @@ class Panels:
                 f"{style.accent} reverse" if picked else style.frame if offer.pick else style.accent
             )
             top, bottom = style.picture(shape, self._view.glyphs, self._view.rules)
-            own_key = "" if key == str(number) else style.text(style.key(key))[:3]
+            label, own_key = str(number), style.text(style.key(key))[:3]
+            # On a shared keyboard, the numbers are the other player's keys.
+            if own_key == label or self._view.boards > 1:
+                label, own_key = own_key, ""
             mark = ("<" if style.ascii else "◀") + ("" if self._compact else " picked")
             guess = UNKNOWN if shape in self._view.guessed else ""
             lines += [
                 [
-                    (number_style, f" {number} "),
+                    (number_style, f"{label:^3}"),
                     EMPTY,
                     *top,
                     (style.accent, f" {mark}" if picked else ""),

@@ -52,7 +52,7 @@ class Picks:
         if self._note_ends == math.inf:
             self._note_ends = now + _NOTE_TIME
         time, changes_at = self._time_left(view, now)
-        has_note = now < self._note_ends
+        has_note = now < self._note_ends and view.status.phase != Phase.OVER
         times = [changes_at, self._note_ends if has_note else None]
         self.deadline = min(filter(None, times), default=None)
         goal = _GOALS.get(view.duel or view.mode or "", _USUAL_GOAL)

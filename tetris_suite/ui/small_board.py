@@ -4,6 +4,7 @@ from prompt_toolkit.data_structures import Size
 
 from tetris_suite.client import View
 from tetris_suite.ui.canvas import Canvas, Line, centred
+from tetris_suite.ui.match_wording import standing
 from tetris_suite.ui.scene import Scene
 from tetris_suite.ui.style import Style
 
@@ -38,7 +39,7 @@ def small_board(scene: Scene, style: Style) -> Canvas:
 
     room = size.columns - 3
     canvas.write(1, 0, [(style.accent, style.fitted(scene.label, room))])
-    canvas.write(1, size.rows - 1, [("bold", f"Wins {scene.wins}")])
+    canvas.write(1, size.rows - 1, [("bold", standing(view, scene.wins)[:room])])
     if scene.notice:
         canvas.write(1, 2, centred([(f"{style.alert} reverse", " OUT ")], view.width))
     return canvas

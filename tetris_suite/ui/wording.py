@@ -53,8 +53,15 @@ _PAUSES: dict[str, str] = {
 _BY_ARRIVAL = "The first to connect is the player, and the second the chooser."
 
 
-def question(title: str, cost: str) -> Notice:
-    return Notice(title, (cost,), (Hint(("y",), "yes"), Hint(("n",), "no, play on")))
+def question(title: str, *lines: str) -> Notice:
+    return Notice(title, lines, (Hint(("y",), "yes"), Hint(("n",), "no, play on")))
+
+
+def while_hidden(view: View) -> tuple[str, ...]:
+    """What the game does while something covers the well."""
+    if view.status.phase == Phase.PAUSED:
+        return "The game is paused.", *(match_wording.pause_lines(view) if view.boards > 1 else ())
+    return ("The game goes on!",) * (view.status.pauses is not None)
 
 
 def ending_notice(view: View, hints: tuple[Hint, ...], is_alone: bool = True) -> Notice:
@@ -135,7 +142,7 @@ class Wording:
         notes = self._invitations.notes + (_BY_ARRIVAL,) * (not view.extended)
         return Page(
             "Help",
-            ("The game is paused.",) * (view.status.phase == Phase.PAUSED) + notes,
+            while_hidden(view) + notes,
             self._hints(actions, *_MEANINGS),
             self._invitations.to_free_seats(view),
             (self._hint("help", LEAVING_HELP),),
@@ -178,7 +185,8 @@ class Wording:
             gone = ("The engine has gone.",) * (view.link == Link.RECONNECTING)
             return notice._replace(lines=notice.lines + picks + gone)
         if view.link == Link.RECONNECTING:
-            return Notice("CONNECTION LOST", ("Reconnecting to the engine...",), leave)
+            lines = "Reconnecting to the engine...", "Its host may have quit."
+            return Notice("CONNECTION LOST", lines, leave)
         if view.link == Link.CLOSED:
             return Notice("GAME OVER", ("The engine closed the connection.",), leave)
         if view.stalled:

@@ -63,12 +63,16 @@ def _row(replay: Replay | RoundReplay) -> tuple[object, ...]:
     """A round shows its winner's score."""
     if isinstance(replay, RoundReplay):
         shown = replay.boards.get(replay.winner or 0) or replay.boards[min(replay.boards)]
-        players = " v ".join(own.player for own in replay.header.boards.values())
+        first, *others = (own.player for own in replay.header.boards.values())
+        players = f"{first} v {others[0] if len(others) == 1 else f'{len(others)} others'}"
         ending = _result(replay)
     else:
         shown, players, ending = replay, replay.header.player, replay.ending or "cut off"
     settings, match = shown.header.settings, shown.header.match
-    kind = "duel" if match.is_duel else "versus" if match.boards > 1 else settings.mode
+    kind = settings.mode
+    if match.boards > 1:
+        race = f"{kind} " * (kind != "marathon")
+        kind = race + (f"duel ({match.duel})" if match.is_duel else "versus")
     date, (score, lines, _) = shown.header.date[:16].replace("T", " "), shown.tally or Tally()
     return date, players, f"{settings.rules} {kind}", score, lines, ending
 

@@ -36,6 +36,7 @@ def command(as_json: bool, top: int) -> None:
         click.echo("\n\n".join([*parts, *[_versus(standings)] * bool(standings)]))
     else:
         click.echo(f"No scores yet. Play a game: {program()} play")
+        click.echo("A game that you join is stored on its host's machine.")
 
 
 def _table(contest: ScoreTable, games: list[StoredGame]) -> str:

@@ -100,17 +100,25 @@ def command(
         stack.callback(lambda: say(*exit_summary(main.view)))
         if open_help:
             console.open_help()
+
+        def leave() -> None:
+            # On a shared keyboard both have quit, so neither forfeits to the other.
+            for client in [] if two_players else seats[0]:
+                client.leave()
+
         try:
             with terminal:
                 console.run(terminal)
+        except SystemExit:
+            if listening:  # A host cannot come back: the engine ends with this console.
+                leave()
+            raise
         except ConnectionLostError:
             if main.view.status.phase != Phase.OVER:  # After the game, the host may well go.
                 raise
         if main.view.link == Link.CLOSED and not main.view.extended:
             say("Game over: the engine closed the connection.")
-        # On a shared keyboard both have quit, so neither forfeits to the other.
-        for client in [] if two_players else seats[0]:
-            client.leave()
+        leave()
 
 
 def _join(
