@@ -89,7 +89,8 @@ def rooms():
 def play_all(players, keys, gap):
     """Each presses these keys over and over, `gap` seconds apart. Returns the round trips."""
     start, pace = perf_counter(), random.Random(1)
-    due = sorted((start + pace.random() * gap, index, 0) for index in range(len(players)))
+    # Each starts at a different key: people in different rooms do not all drop at once.
+    due = sorted((start + pace.random() * gap, index, index) for index in range(len(players)))
     sent_at, times = {}, []
     with selectors.DefaultSelector() as selector:
         for player in players:
