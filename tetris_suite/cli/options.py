@@ -15,7 +15,7 @@ from tetris_suite.base import sockets
 from tetris_suite.base.setting_types import Choice, Kind, Number, Setting, Switch, Text, spell
 from tetris_suite.base.sockets import DEFAULT_PORT, LOOPBACK, PASSWORD_VARIABLE
 from tetris_suite.cli.output import print_error
-from tetris_suite.protocol.messages import ROOM_SETTINGS
+from tetris_suite.protocol.enums import ROOM_SETTINGS
 from tetris_suite.rules.match_settings import MATCH_SETTINGS, MAX_BOARDS, SOLO
 from tetris_suite.rules.settings import GAME_SETTINGS, SEED, Settings
 from tetris_suite.ui.preferences import (

@@ -17,7 +17,7 @@ from tetris_suite.client.view import Link, View
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import Dialect
 from tetris_suite.protocol.engine_decoder import EVERY_LINE
-from tetris_suite.protocol.enums import ROLES, Role
+from tetris_suite.protocol.enums import ROLES, ROOM_SETTINGS, Role
 
 _FIRST_BYTES_TIME = 1
 _ROOMS_TIME = 5
@@ -52,8 +52,8 @@ def connect(
     hello = m.Hello(
         Role(role), name=name, room=room, password=password, keepalive=KEEPALIVE, bot=bot
     )
-    if unknown := set(settings or ()) - set(m.ROOM_SETTINGS):
-        raise ValueError(f"settings has {min(unknown)!r}, not one of {', '.join(m.ROOM_SETTINGS)}")
+    if unknown := set(settings or ()) - set(ROOM_SETTINGS):
+        raise ValueError(f"settings has {min(unknown)!r}, not one of {', '.join(ROOM_SETTINGS)}")
     hello = replace(hello, board=board).with_room_settings(settings or {})
     return Client(Transport(host, port), hello, dialect or Dialect(), reconnect)
 

@@ -2,6 +2,10 @@
 
 from enum import StrEnum
 
+ROOM_SETTINGS = ("boards", "duel", "rules", "mode", "first-to")
+"""What a HELLO can set in a room that it creates. It is here, as the launcher needs it, and
+importing the messages would delay every start."""
+
 
 class PlainEnum(StrEnum):
     """Equals its string and prints like it, as the public library promises strings."""

@@ -5,12 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from tetris_suite.protocol.enums import Phase, Role
+from tetris_suite.protocol.enums import ROOM_SETTINGS, Phase, Role
 
 VERSION = 1
 MAIN_ROOM = "main"
-ROOM_SETTINGS = ("boards", "duel", "rules", "mode", "first-to")
-"""What a HELLO can set in a room that it creates."""
 
 QUIZ_MOVES = ("LEFT", "RIGHT", "DOWN", "ROTATE")
 MOVES = (*QUIZ_MOVES, "CCW", "DROP", "HOLD")
