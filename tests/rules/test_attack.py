@@ -7,6 +7,7 @@ from tests.support.clears import (
     FOUR,
     MINI_DOUBLE,
     MINI_SINGLE,
+    NO_LINE,
     SINGLE,
     SPIN,
     SPIN_DOUBLE,
@@ -19,8 +20,6 @@ from tetris_suite.rules.attack import attack_of
 from tetris_suite.rules.rule_sets import RULE_SETS
 from tetris_suite.rules.scoring import Award, Landing
 
-NO_LINE = """oo..
-             oo.."""
 PERFECT = """ooLL
              ooLL"""
 PERFECT_FOUR = """iLLL

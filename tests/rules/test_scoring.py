@@ -5,6 +5,7 @@ from tests.support.clears import (
     FOUR,
     MINI_DOUBLE,
     MINI_SINGLE,
+    NO_LINE,
     SINGLE,
     SPIN,
     SPIN_DOUBLE,
@@ -15,8 +16,6 @@ from tests.support.clears import (
 from tests.support.pictures import board_of, piece_of
 from tetris_suite.rules.scoring import Award, Landing, classic_award, modern_award
 
-NO_LINE = """oo..
-            oo.."""
 MINI = """t....
           tt...
           tL..."""

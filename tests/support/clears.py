@@ -1,5 +1,7 @@
-"""A piece, in lower case, about to lock in each kind of clear."""
+"""A piece, in lower case, about to lock in each kind of clear, or in none."""
 
+NO_LINE = """oo..
+             oo.."""
 SINGLE = """oo..
             ooLL"""
 DOUBLE = """...L

@@ -43,11 +43,8 @@ class SeatCommands(NamedTuple):
         host = local_host(listening)
         address = ["--host", host, "--port", str(port)]
         for_console = [*address, f"--listening={listening}", *self.console_options]
-        if (self.has_chooser or self.versus) and REMOTE not in (
-            self.player,
-            self.chooser,
-            self.versus,
-        ):
+        has_friend = REMOTE in (self.player, self.chooser, self.versus)
+        if (self.has_chooser or self.versus) and not has_friend:
             for_console.append("--fills-all-seats")
         screens = max(1, self.panes)
         seats: list[Seat] = []

@@ -10,7 +10,7 @@ from tetris_suite.config.toml_file import ConfigError, literal
 from tetris_suite.rules.match_settings import MATCH_SETTINGS, SOLO
 from tetris_suite.rules.settings import GAME_SETTINGS, SHAPE_SETTINGS, Settings
 from tetris_suite.rules.shapes import SHAPES
-from tetris_suite.ui.bindings import ACTIONS, PRESETS, SHARED_KEYBOARD_ACTIONS, Keys
+from tetris_suite.ui.bindings import ACTIONS, PRESETS, SHARED_KEYBOARD, Keys
 from tetris_suite.ui.preferences import (
     COLOUR,
     CONSOLE_SETTINGS,
@@ -59,7 +59,7 @@ def template() -> str:
         _comment(f"Each line replaces all the keys of one action. A key is {Keys.allowed}.")
         + _lines([f"keys.{action}" for action in ACTIONS], values),
         _comment("The two players' keys in `tetris play --versus keyboard`.")
-        + _lines([f"keys.{action}" for action in SHARED_KEYBOARD_ACTIONS], values),
+        + _lines([f"keys.{action}" for action in SHARED_KEYBOARD], values),
         "".join(_comment(f"{s.name}: {s.help}; {s.kind.allowed}.") for s in own),
         *(_lines([f"{shape}.{s.name}" for s in own], values) for shape in SHAPES),
     ]

@@ -96,9 +96,8 @@ class Viewer:
         elif name in ("home", "end"):
             playback.seek(playback.length if name == "end" else 0)
         elif name in list("0123456789"):
-            self._paused &= (
-                playback.position < playback.length
-            )  # From the end, it is to watch again.
+            # From the end, it is to watch again.
+            self._paused &= playback.position < playback.length
             playback.seek(playback.length * int(name) // 10)
 
     def _time_to_next_frame(self, now: float) -> float | None:

@@ -13,7 +13,7 @@ from tetris_suite.room.member import Member
 from tetris_suite.room.participants import Participants
 from tetris_suite.room.rivals import RIVAL_INTERVAL, RivalChanges, rival
 from tetris_suite.room.room import Room
-from tetris_suite.room.seating import Seat
+from tetris_suite.room.seating import Seat, why_reserved
 from tetris_suite.room.stage import Stage, seconds_until
 
 _GATHERING = Stage(Phase.WAITING, wait=Wait.PLAYERS)
@@ -133,8 +133,7 @@ class MatchRoom(Room):
         if is_open:
             return None
         if seconds := seconds_until(match.pauses.forfeits_at(board), self._now):
-            why = f"{entrant.name} lost the connection, and has {seconds} s to return"
-            return f"The player's seat is reserved: {why}."
+            return why_reserved(entrant.name, seconds)
         return "A match is being played here. Seats are free again when it ends."
 
     def _on_seated(self, member: Member, returning: bool) -> None:

@@ -21,6 +21,11 @@ class Seat(NamedTuple):
     board: int = 1
 
 
+def why_reserved(name: str, seconds: int) -> str:
+    why = f"{name} lost the connection, and has {seconds} s to return"
+    return f"The player's seat is reserved: {why}."
+
+
 class Seating:
     def __init__(self) -> None:
         self.holders: dict[Seat, Member] = {}

@@ -7,7 +7,7 @@ from tetris_suite.room.config import RoomConfig
 from tetris_suite.room.journals import OpenJournal
 from tetris_suite.room.member import Member
 from tetris_suite.room.room import Room
-from tetris_suite.room.seating import HOLD_TIME, Seat
+from tetris_suite.room.seating import HOLD_TIME, Seat, why_reserved
 from tetris_suite.room.stage import Stage, earliest, next_tick, seconds_until
 from tetris_suite.rules.settings import SECOND
 
@@ -71,8 +71,7 @@ class SoloRoom(Room):
         if seat != _PLAYER or self._reserved_for is None:
             return None
         seconds = ((self._held_until or 0) - self._now) // SECOND + 1
-        why = f"{self._reserved_for} lost the connection, and has {seconds} s to return"
-        return f"The player's seat is reserved: {why}."
+        return why_reserved(self._reserved_for, seconds)
 
     def _on_seated(self, member: Member, returning: bool) -> None:
         if member.role is Role.PLAYER and (member.extended or not self._held_until):

@@ -76,7 +76,6 @@ SHARED_KEYBOARD: Bindings = {
     for player, keys in _SHARED_KEYBOARD.items()
     for action, key in zip(_OWN_ACTIONS, keys.split(), strict=True)
 }
-SHARED_KEYBOARD_ACTIONS = tuple(SHARED_KEYBOARD)
 
 
 class Keys:

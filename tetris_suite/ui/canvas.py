@@ -1,7 +1,7 @@
 """A grid of styled characters, to be drawn on and then painted."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 
@@ -109,8 +109,8 @@ class Canvas:
         """Whatever would run off the canvas is cut."""
         self.put(x, y, clipped(line, self.width - x))
 
-    def paste(self, x: int, top: int, picture: "Canvas") -> None:
-        for y, row in enumerate(picture.rows, top):
+    def paste(self, x: int, top: int, rows: Iterable[Row]) -> None:
+        for y, row in enumerate(rows, top):
             self.put(x, y, row)
 
     def put(self, x: int, y: int, spans: Row) -> None:

@@ -24,8 +24,7 @@ class Column:
                 self._add(panel)
 
     def draw(self, canvas: Canvas, x: int, top: int) -> None:
-        for y, row in enumerate(self._rows, top):
-            canvas.put(x, y, row)
+        canvas.paste(x, top, self._rows)
 
     def _add(self, panel: Panel) -> None:
         room = self.room_for(panel)

@@ -53,13 +53,12 @@ class MatchLayout:
         top = (size.rows - height) // 2
         heading = style.dot.join([scene.heading, *[f"{hidden} not shown"] * bool(hidden)])
         canvas.write(x, top - 1, centred([("bold", style.fitted(heading, width))], width))
-        canvas.write(
-            x, top + height, bottom_line(scene._replace(heading=heading), style, width, not top)
-        )
+        line = bottom_line(scene._replace(heading=heading), style, width, has_heading=not top)
+        canvas.write(x, top + height, line)
         if scene.notice and scene.notice.table:
             box = notice_box(style, scene.notice, min(_WIDEST_RESULT, size.columns - 2))
-            for y, row in enumerate(box, max(0, (size.rows - len(box)) // 2)):
-                canvas.put((size.columns - len(row)) // 2, y, row)
+            top = max(0, (size.rows - len(box)) // 2)
+            canvas.paste((size.columns - len(box[0])) // 2, top, box)
         return canvas
 
     def _draw_small(
@@ -80,7 +79,7 @@ class MatchLayout:
         for index, other in enumerate(others):
             row, column = divmod(index, across)
             picture = self._picture(other, "small", lambda s: small_board(s, self._style))
-            canvas.paste(left + large + 1 + column * width, top + row * height, picture)
+            canvas.paste(left + large + 1 + column * width, top + row * height, picture.rows)
         return left, max(body, down * height), len(scene.others) - len(others)
 
     def _draw_large(
@@ -88,7 +87,7 @@ class MatchLayout:
     ) -> None:
         view, body = scene.view, body_height(scene.view, canvas.height)
         backdrop = self._picture(scene, (is_right, body), lambda s: self._large(s, body, is_right))
-        canvas.paste(left, top, backdrop)
+        canvas.paste(left, top, backdrop.rows)
         well = Well(self._style, left + _BESIDE_WELL * (not is_right), top)
         well.draw_piece(canvas, view)
         if scene.notice and not scene.notice.table:

@@ -41,9 +41,9 @@ def kind_of(view: View) -> str:
 
 
 def heading(view: View) -> str:
-    text = f"{kind_of(view)}, round {view.match.round}" if view.match else kind_of(view)
     if view.status.phase == Phase.OVER:
         return kind_of(view)
+    text = f"{kind_of(view)}, round {view.match.round}" if view.match else kind_of(view)
     return ". ".join([text, *_choosers(view)])
 
 

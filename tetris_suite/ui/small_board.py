@@ -31,8 +31,7 @@ def small_board(scene: Scene, style: Style) -> Canvas:
         for y in lows
     ]
     canvas = Canvas.blank(size.columns, size.rows)
-    for y, row in enumerate(style.boxed([], lines, view.width, style.alert * scene.is_hit)):
-        canvas.put(0, y, row)
+    canvas.paste(0, 0, style.boxed([], lines, view.width, style.alert * scene.is_hit))
     for line, y in enumerate(lows, 1):
         meter = (style.alert_colour if row < view.incoming else None for row in (y + 1, y))
         canvas.put(view.width + 2, line, [style.half_blocks(*meter)])

@@ -26,8 +26,7 @@ class Well(NamedTuple):
         """The frame and the locked cells."""
         view, style = scene.view, self.style
         frame = style.boxed([], [[]] * view.height, 2 * view.width, style.alert * scene.is_hit)
-        for y, row in enumerate(frame, self.top):
-            canvas.put(self.left, y, row)
+        canvas.paste(self.left, self.top, frame)
         for y in range(view.height):
             tile = style.flash if y + 1 in scene.flash else style.floor_tile
             self._put(canvas, view, [(0, y)], tile * view.width)
@@ -53,8 +52,7 @@ class Well(NamedTuple):
     def draw_notice(self, canvas: Canvas, view: View, notice: Notice) -> None:
         box = notice_box(self.style, notice)
         left = min(self.left + (well_width(view) - len(box[0])) // 2, canvas.width - len(box[0]))
-        for y, row in enumerate(box, self.top + max(1, (view.height + 2 - len(box)) // 2)):
-            canvas.put(max(0, left), y, row)
+        canvas.paste(max(0, left), self.top + max(1, (view.height + 2 - len(box)) // 2), box)
 
     def _put(self, canvas: Canvas, view: View, cells: Iterable[Cell], spans: Row) -> None:
         left, floor = self.left + 1, self.top + view.height
