@@ -175,6 +175,12 @@ class FallsThroughStack:
         return 0 <= x < self.width and y >= 0
 
 
+class FallsThroughAfterSnugFit(FallsThroughStack):
+    """In this order of pieces, the first to touch the stack also rests on the floor."""
+
+    seed = 3
+
+
 class KeepsFullRows:
     caught_by = "row-clear"
 

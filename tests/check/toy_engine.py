@@ -40,10 +40,11 @@ class Engine:
     glyphs = "#@%*&+$"
     pictures = PICTURES
     seats_needed = 1
+    seed = 1
 
     def __init__(self, period):
         self.period = period
-        self.random = random.Random(1)
+        self.random = random.Random(self.seed)
         self.peers = []
         self.stack, self.piece = {}, []
         self.due = None

@@ -195,7 +195,8 @@ def await_lock(driver: PieceDriver, resting: Cells, was_pushed: bool = False) ->
         fault = driver.fault(what, expected | next_piece())
     stayed = bool(full_rows(actual(), width))
     has_above = bool(full) and top(landed) > min(full) + len(full) - 1
-    on_stack = bool(moved(resting, 0, -1) & stack)
+    # A piece that also touches the floor would have stopped there without the stack.
+    on_stack = bottom(resting) > measure.floor(driver)
     landing = SeenLanding(on_stack, was_pushed, bool(full), has_above, stayed, cleared_late, fault)
     driver.findings.landings.append(landing)
     return landing
