@@ -71,3 +71,17 @@ def test_each_case_is_in_the_manual_and_follows_those_that_it_needs(cases):
         assert f"| `{case.id}` | {case.title} |" in manual
         assert earlier >= set(case.needs), case.id
         earlier.add(case.id)
+
+
+def test_an_engine_that_crashes_at_once_leaves_its_reports(tmp_path):
+    crash = command(sys.executable, "-c", r"import sys; sys.exit('no \x00 module')", "{port}")
+    files = ["--json", "r.json", "--junit", "r.xml"]
+    result = tetris("check", "engine", "--cmd", crash, *files, cwd=tmp_path)
+    assert result.returncode == 2
+    saved = json.loads((tmp_path / "r.json").read_text())
+    assert saved["command"] == crash
+    assert saved["error"].endswith("no ? module")
+    assert {case["verdict"] for case in saved["cases"]} == {"skip"}
+    assert {rule["status"] for rule in saved["rules"]} == {"not judged"}
+    suite = ElementTree.parse(tmp_path / "r.xml").getroot()
+    assert (suite.get("errors"), suite.findtext("testcase/error")) == ("1", saved["error"])

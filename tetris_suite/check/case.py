@@ -28,7 +28,11 @@ class BrokenRuleError(Exception):
 
 
 class SkipError(Exception):
-    """The case cannot be judged on this program."""
+    """The case cannot be judged on this program. The message says what would allow it."""
+
+
+class NotOfferedError(SkipError):
+    """The case is about an optional feature, which the program does not claim to have."""
 
 
 class InconclusiveError(Exception):
@@ -52,6 +56,15 @@ class CaseResult(NamedTuple):
     verdict: str
     detail: str
     seconds: float
+    offered: bool = True
+
+
+class Rule(NamedTuple):
+    """A requirement of docs/quiz.md or docs/protocol.md, and the ids of the cases that judge it."""
+
+    id: str
+    text: str
+    cases: Sequence[str]
 
 
 class Harness(Protocol):
@@ -82,8 +95,8 @@ class Cases(list[Case[H]]):
     ) -> Callable[[Callable[[H], Finding | None]], None]:
         """Make a function a case. Its name gives the id, and its docstring is the rule.
 
-        The case is skipped if one that it `needs` has failed. It fails only after that many
-        `tries` with a fault and no pass, since a busy machine can fake one.
+        The case is skipped if one that it `needs` has failed. Give more `tries` only where a busy
+        machine can fake a fault: it then fails at that many, and passes once passes outnumber them.
         """
 
         def register(run: Callable[[H], Finding | None]) -> None:
@@ -106,37 +119,61 @@ def select(cases: Sequence[Case[H]], only: Sequence[str]) -> list[Case[H]]:
     return [case for case in cases if case.id in wanted or not only]
 
 
-def run_cases(cases: Sequence[Case[H]], harness: H) -> Iterator[CaseResult]:
-    blocked_by: dict[str, str] = {}
+def run_cases(
+    cases: Sequence[Case[H]], harness: H, blocked_by: dict[str, str] | None = None
+) -> Iterator[CaseResult]:
+    """`blocked_by` gives, for each case that failed or rests on one that did, that one's id."""
+    blocked_by = {} if blocked_by is None else blocked_by
     for case in cases:
-        start = monotonic()
-        if cause := next((blocked_by[need] for need in case.needs if need in blocked_by), None):
-            finding = Finding(f"It cannot be judged while {cause} fails.", SKIP)
-            blocked_by[case.id] = cause
-        else:
-            finding = _judge(case, harness)
-        if finding.verdict == FAIL:
+        start, offered = monotonic(), True
+        try:
+            if cause := next((blocked_by[need] for need in case.needs if need in blocked_by), None):
+                blocked_by[case.id] = cause
+                raise blocked(cause)
+            detail, verdict = _judge(case, harness)
+        except SkipError as reason:
+            detail, verdict, offered = str(reason), SKIP, not isinstance(reason, NotOfferedError)
+        if verdict == FAIL:
             blocked_by[case.id] = case.id
-        yield CaseResult(case.id, case.title, finding.verdict, finding.detail, monotonic() - start)
+        yield CaseResult(case.id, case.title, verdict, detail, monotonic() - start, offered)
+
+
+def blocked(cause: str) -> SkipError:
+    return SkipError(f"It cannot be judged while {cause} fails.")
+
+
+def failure(case: Case[H], fault: BrokenRuleError, traffic: str) -> str:
+    return "\n".join(filter(None, (str(fault), f"Rule: {case.rule}", traffic, fault.boards)))
 
 
 def _judge(case: Case[H], harness: H) -> Finding:
-    faults: list[Finding] = []
-    inconclusive = 0
+    faults: list[str] = []
+    passes = inconclusive = 0
     while True:
         try:
-            return case.run(harness) or Finding()
+            finding = case.run(harness) or Finding()
         except BrokenRuleError as fault:
-            parts = (str(fault), f"Rule: {case.rule}", harness.traffic(), fault.boards)
-            faults.append(Finding("\n".join(filter(None, parts)), FAIL))
+            faults.append(failure(case, fault, harness.traffic()))
             if fault.certain or len(faults) == case.tries:
-                return faults[0]
-        except SkipError as reason:
-            # The fault may be what has put the program out of reach.
-            return faults[0] if faults else Finding(str(reason), SKIP)
+                return Finding(faults[0], FAIL)
+        except SkipError:
+            if not faults or passes:
+                raise
+            return Finding(faults[0], FAIL)  # It may be what has put the program out of reach.
         except InconclusiveError as reason:
             inconclusive += 1
-            if inconclusive == _MAX_INCONCLUSIVE:
-                if faults and len(faults) == case.tries - 1:
-                    return faults[0]  # Likewise: it may have left the game in disorder.
-                return Finding(f"No attempt could be judged. In the last, {reason}.", SKIP)
+            if inconclusive < _MAX_INCONCLUSIVE:
+                continue
+            if faults and len(faults) == case.tries - 1 and not passes:
+                return Finding(faults[0], FAIL)  # Likewise: it may have left the game in disorder.
+            why = f"No attempt could be judged. In the last, {reason}."
+            raise SkipError(_with_earlier(why, faults)) from None
+        else:
+            passes += 1
+            if passes > len(faults):
+                return finding._replace(detail=_with_earlier(finding.detail, faults))
+
+
+def _with_earlier(detail: str, faults: Sequence[str]) -> str:
+    earlier = (f"Seen on an earlier try: {fault.splitlines()[0]}" for fault in faults)
+    return "\n".join(filter(None, [detail, *earlier]))

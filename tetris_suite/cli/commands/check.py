@@ -1,5 +1,6 @@
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from time import monotonic
 from typing import Any
 
 import click
@@ -7,20 +8,22 @@ import click
 from tetris_suite.base import sockets
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.files import write_text
+from tetris_suite.base.text import printable
 from tetris_suite.check import report
-from tetris_suite.check.case import FAIL, Case, H, run_cases, select
+from tetris_suite.check.case import FAIL, SKIP, Case, CaseResult, H, Rule, run_cases, select
 from tetris_suite.check.client.cases import CASES as CLIENT_CASES
 from tetris_suite.check.client.harness import ClientHarness
+from tetris_suite.check.client.rules import RULES as CLIENT_RULES
 from tetris_suite.check.client.target import ManualClient, SpawnedClient
 from tetris_suite.check.engine.cases import CASES as ENGINE_CASES
 from tetris_suite.check.engine.dialect_inference import learnt_dialect
 from tetris_suite.check.engine.harness import EngineHarness
+from tetris_suite.check.engine.rules import RULES as ENGINE_RULES
 from tetris_suite.check.engine.target import RunningEngine, SpawnedEngine
 from tetris_suite.cli import options
 from tetris_suite.cli.output import print_error, say_listening
 from tetris_suite.config.dialect_file import dialect_text
 from tetris_suite.launcher.supervisor import exit_on_signals
-from tetris_suite.protocol.dialect import Dialect
 
 _FAILED, _COULD_NOT_RUN = 1, 2
 _ADDRESS = options.Address("[HOST:]PORT")
@@ -40,6 +43,7 @@ def _common_options(function: options.F) -> options.F:
             help="Run only these cases: ids or their beginnings, with commas between.",
         ),
         click.option("--list", is_flag=True, help="List the cases, and run none."),
+        click.option("--strict", is_flag=True, help="Exit with 1 also if a rule was not judged."),
         options.output_option("--junit", "Write the results here as JUnit XML."),
         options.output_option("--json", "Write the results here as JSON."),
         options.output_option("--write-dialect", "Save the program's dialect here, for --dialect."),
@@ -63,7 +67,14 @@ def engine(address: tuple[str, int] | None, cmd: str | None, **common: Any) -> N
         dialect = options.load_dialect()
         target = RunningEngine(*address) if address else SpawnedEngine(cmd or "")
         with closing(EngineHarness(target, dialect)) as harness:
-            _check(cases, harness, lambda: learnt_dialect(harness.findings, dialect), common)
+            _report(
+                cases,
+                run_cases(cases, harness),
+                ENGINE_RULES,
+                cmd or str(target),
+                lambda: dialect_text(learnt_dialect(harness.findings, dialect)),
+                common,
+            )
 
 
 @command.command("client")
@@ -85,7 +96,14 @@ def client(cmd: str | None, listen: tuple[str, int] | None, **common: Any) -> No
             say_listening(listener)
             target = ManualClient(listener, click.echo)
         with closing(ClientHarness(target, dialect)) as harness:
-            _check(cases, harness, harness.learnt_dialect, common)
+            _report(
+                cases,
+                run_cases(cases, harness),
+                CLIENT_RULES,
+                sockets.format_address(*listen) if listen else cmd or "",
+                lambda: dialect_text(harness.learnt_dialect()),
+                common,
+            )
 
 
 @contextmanager
@@ -103,20 +121,43 @@ def _running(all_cases: Sequence[Case[H]], common: dict[str, Any]) -> Iterator[l
         raise click.exceptions.Exit(_COULD_NOT_RUN) from None
 
 
-def _check(
-    cases: Sequence[Case[H]], harness: H, learnt: Callable[[], Dialect], common: dict[str, Any]
+def _report(
+    cases: Sequence[Case[H]],
+    coming: Iterable[CaseResult],
+    rules: Sequence[Rule],
+    program: str,
+    learnt: Callable[[], str],
+    common: dict[str, Any],
 ) -> None:
-    results = []
-    for result in run_cases(cases, harness):
-        results.append(result)
-        click.echo(report.as_text(result, len(results), len(cases)))
-    click.echo(report.summary(results))
-    for path, text in (
-        (common["json"], report.as_json(results)),
-        (common["junit"], report.as_junit(results, click.get_current_context().command_path)),
-        (common["write_dialect"], dialect_text(learnt())),
-    ):
-        if path:
-            write_text(path, text)
-    if any(result.verdict == FAIL for result in results):
+    """Print the results as they come. The files are written even if the check cannot go on."""
+    start = monotonic()
+    results: list[CaseResult] = []
+
+    def kept() -> Iterator[CaseResult]:
+        for result in coming:
+            results.append(result)
+            yield result
+
+    def save(error: str | None = None) -> report.Report:
+        whole = report.Report(program, results, rules, monotonic() - start, error)
+        if common["json"]:
+            write_text(common["json"], report.as_json(whole))
+        if common["junit"]:
+            name = click.get_current_context().command_path
+            write_text(common["junit"], report.as_junit(whole, name))
+        return whole
+
+    try:
+        for line in report.case_lines(kept(), len(cases)):
+            click.echo(line)
+    except TetrisError as error:
+        why = "The check could not run."
+        results += [CaseResult(case.id, case.title, SKIP, why, 0) for case in cases[len(results) :]]
+        save("\n".join(map(printable, [str(error), *error.output])))
+        raise
+    whole = save()
+    click.echo(report.summary(whole))
+    if common["write_dialect"]:
+        write_text(common["write_dialect"], learnt())
+    if whole.having(FAIL) or (common["strict"] and whole.not_judged):
         raise click.exceptions.Exit(_FAILED)
