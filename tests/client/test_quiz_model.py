@@ -151,5 +151,5 @@ def test_a_dialects_lines_and_glyphs_are_believed():
 
 
 def test_other_lines_go_to_the_message_strip():
-    view = view_after(b"hi\nscore 1\nB01# \x1b[2J\nscore 2\nGAME OVER\n")
-    assert (view.messages, view.board) == (("B01# ?[2J", "score 2", "GAME OVER"), {})
+    view = view_after(b"hi\nbonus 1\nB01# \x1b[2J\nbonus 2\nWELL DONE\n")
+    assert (view.messages, view.board) == (("B01# ?[2J", "bonus 2", "WELL DONE"), {})

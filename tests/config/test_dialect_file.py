@@ -63,6 +63,27 @@ def test_what_is_written_is_that_file():
     assert dialect_text(DIALECT) == CLEAN
 
 
+def test_an_unexplained_line_is_a_comment_to_fill_in(read):
+    text = dialect_text(Dialect(), ['Punkte "12"', 'Punkte "12"'])
+    assert text.endswith('{three}\n# NAME = "Punkte \\"12\\""\n')
+    assert read(text) == Dialect()
+    filled_in = text.replace("# NAME", "score").replace("12", "{score}")
+    assert read(filled_in).read_line('Punkte "7"') == ("score", {"score": "7"})
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ['a\nover = "b"', 'a\rover = "b"', "\x00\x1b[2J\x7f\x85\u2028\ud800", '"' + "." * 500],
+        [f"{number}" + "x" * 16_000 for number in range(10_000)],
+    ],
+)
+def test_no_unexplained_line_gets_out_of_its_comment(read, lines):
+    text = dialect_text(DIALECT, lines)
+    assert read(text) == DIALECT
+    assert all(line[0] == "#" and line.isprintable() for line in text[len(CLEAN) :].splitlines())
+
+
 @pytest.mark.parametrize(
     ("content", "words"),
     [

@@ -39,12 +39,14 @@ def test_other_lines_are_not(line):
     assert TEXT.read_line(line) is None
 
 
-def test_only_next_and_offer_are_read_in_every_dialect():
-    dialect = Dialect(lines={"next": "then {shape}"})
-    lines = ["then #", "NEXT #", "Choices # # #", "game over", "seat player"]
-    assert [(dialect.read_line(line) or [None])[0] for line in lines] == [
-        *("next", "next", "offer", None, None)
-    ]
+def test_a_template_comes_before_the_guess():
+    dialect = Dialect(lines={"score": "Points {rows}"})
+    assert dialect.read_line("points 4") == ("score", {"rows": "4"})
+    assert dialect.read_line("Level: 2") == ("score", {"level": "2"})
+
+
+def test_the_common_lines_are_read_with_any_glyph():
+    assert Dialect().read_line("NEXT =") == ("next", {"shape": "="})
 
 
 def test_a_template_is_no_regex_and_may_repeat_a_field():

@@ -1,11 +1,12 @@
 """Dialect files: reading them, and writing what the checker has learnt."""
 
 import string
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tetris_suite.base.setting_types import Choice, Kind, Number, did_you_mean
+from tetris_suite.base.text import printable
 from tetris_suite.config import toml_file
 from tetris_suite.config.toml_file import ConfigError, literal
 from tetris_suite.protocol.dialect import (
@@ -20,6 +21,12 @@ from tetris_suite.protocol.enums import ROLES
 from tetris_suite.protocol.messages import GLYPHS
 
 BUILT_IN = {"text": Dialect(lines=TEXT_LINES)}
+# These keep the file below the size that can be read, whatever an engine sent.
+_MOST_COMMENTS, _LONGEST_COMMENT = 50, 200
+_HOW_TO_FILL_IN = f"""\
+# These lines were not understood. To have one read, remove its "#", change NAME to one of
+# {", ".join(TEXT_LINES)}, and put a field in place of each value:
+# {" ".join(f"{{{field}}}" for field in LINE_FIELDS + OFFER_FIELDS)}"""
 
 
 class _Template(NamedTuple):
@@ -80,14 +87,18 @@ def read_dialect(name: str) -> Dialect:
     return dialect
 
 
-def dialect_text(dialect: Dialect) -> str:
-    """The file that reads back as this dialect."""
+def dialect_text(dialect: Dialect, unexplained: Sequence[str] = ()) -> str:
+    """The file that reads back as this dialect, with the unexplained lines as comments."""
     top = {"eol": dialect.eol, "bottom-row": dialect.bottom_row, "greeting": dialect.greeting}
     lines = [f"{key} = {literal(value)}" for key, value in top.items() if value is not None]
     tables = {"roles": dialect.roles, "glyphs": dialect.glyphs, "lines": dialect.lines}
     for name, table in tables.items():
-        if table:
+        if table or (name == "lines" and unexplained):
             lines += ["", f"[{name}]", *(f"{k} = {literal(v)}" for k, v in table.items())]
+    if unexplained:
+        lines.append(_HOW_TO_FILL_IN)
+        shown = list(dict.fromkeys(unexplained))[:_MOST_COMMENTS]
+        lines += [f"# NAME = {literal(printable(text[:_LONGEST_COMMENT]))}" for text in shown]
     return "\n".join(lines).lstrip() + "\n"
 
 
