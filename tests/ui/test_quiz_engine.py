@@ -48,13 +48,13 @@ def test_a_chooser_is_shown_offers_if_they_are_sent(classic):
 def test_a_silent_engine_is_waited_for_and_its_end_is_shown(classic):
     console, wire = classic("--role", "spectator")
     console.wait_for("Waiting for the engine")
-    wire.send(T_AT_TOP + b"\npoints: 12\n")
+    wire.send(T_AT_TOP + b"\nbonus: 12\n")
     wire.close()
     console.wait_for("The engine closed")
     console.press("q")
     assert console.wait_for_exit() == 0
     assert console.is_restored
-    assert "The engine said: points: 12" in console.scrollback
+    assert "The engine said: bonus: 12" in console.scrollback
     assert "score unknown" in console.scrollback
 
 
