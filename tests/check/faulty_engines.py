@@ -3,7 +3,7 @@
 import time
 
 from tests.check import honest_engines
-from tests.check.toy_engine import MOVES, PICTURES, main
+from tests.check.toy_engine import MOVES, PICKS, PICTURES, main
 
 
 class SpeaksSomethingElse:
@@ -155,6 +155,113 @@ class IgnoresPicks(honest_engines.Talkative):
 
     def pick(self, index):
         pass
+
+
+class ThirdPickIsSecond(honest_engines.Talkative):
+    caught_by = "chooser-picks"
+
+    def pick(self, index):
+        super().pick(min(index, 1))
+
+
+class FallbackNotOffered(honest_engines.Talkative):
+    caught_by = "chooser-fallback"
+
+    def deal(self):
+        super().deal()
+        self.offer = self.random.sample(list(PICTURES), 3)
+
+
+class PlayerPicks(honest_engines.Talkative):
+    caught_by = "only-chooser-picks"
+
+    def object_to(self, peer):
+        self.pick(PICKS.index(self.heard))
+
+    def hear(self, peer, word):
+        self.heard = word
+        super().hear(peer, word)
+
+
+class PreviewLies(honest_engines.Talkative):
+    caught_by = "preview"
+
+    def texts(self, peer):
+        return super().texts(peer) | {"next": f"NEXT {self.glyph}"}
+
+
+class NeverSpeedsUp:
+    caught_by = "speed-up"
+    level = 1
+
+
+class LevelComesLate(honest_engines.Talkative):
+    caught_by = "level"
+
+    @property
+    def level(self):
+        return 1 + self.lines // 11
+
+
+class CountsClearsAsLines(honest_engines.Talkative):
+    caught_by = "lines"
+
+    def clear(self):
+        lines = self.lines + bool(self.full_rows())
+        super().clear()
+        self.lines = lines
+
+
+class ScoreIgnoresLevel(honest_engines.Talkative):
+    caught_by = "score"
+
+    def points(self, lines):
+        return self.width * lines * lines
+
+
+class ClearsOneRow:
+    caught_by = "multi-clear"
+
+    def full_rows(self):
+        return super().full_rows()[:1]
+
+
+class SixShapes:
+    caught_by = "shapes-dealt"
+    pictures = PICTURES | {"Z": PICTURES["S"]}
+
+
+class RotatesIntoMirrorImage:
+    caught_by = "one-form"
+
+    def rotated(self):
+        px, py = self.piece[1]
+        return [(px + y - py, py + x - px) for x, y in self.piece]
+
+
+class MovesHoldGravity:
+    caught_by = "gravity-steady"
+
+    def move(self, word):
+        self.due = time.monotonic() + self.period
+        super().move(word)
+
+
+class EndsEarly:
+    caught_by = "game-goes-on"
+
+    def go_on(self):
+        super().go_on()
+        if any(y >= self.height - 2 for _, y in self.stack):
+            self.end()
+
+
+class EndsOnlyWhenBlocked:
+    caught_by = "top-row"
+
+    def go_on(self):
+        self.clear()
+        self.spawn()
 
 
 class SlidesIntoStack:

@@ -41,7 +41,7 @@ class Talkative:
         texts = {
             "welcome": f"You are the {peer.role.replace('spectator', 'viewer')}",
             "next": f"NEXT {glyphs[self.next_shape()]}",
-            "score": f"Score: {len(self.stack)} Level: 1",
+            "score": f"Score: {self.score} Level: {self.level} Lines: {self.lines}",
         }
         if peer.role == "chooser":
             texts["offer"] = "CHOICES " + " ".join(glyphs[shape] for shape in self.offer)
@@ -159,6 +159,7 @@ class RepeatedOffers:
     def deal(self):
         super().deal()
         self.offer = [self.fallback, *self.random.choices(self.offer, k=2)]
+        self.random.shuffle(self.offer)
 
 
 class LastPickWins:
@@ -169,9 +170,18 @@ class LastPickWins:
 class PickAfterNext:
     queued = "T"
 
-    def spawn(self):
-        self.picked, self.queued = self.queued, self.next_shape()
-        super().spawn()
+    def next_shape(self):
+        return self.queued
+
+    def deal(self):
+        if self.due:
+            self.queued = self.picked or self.fallback
+        super().deal()
+
+
+class LinearScore:
+    def points(self, lines):
+        return self.width * lines * self.level
 
 
 class ExitsAtGameOver:

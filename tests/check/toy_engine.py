@@ -40,17 +40,26 @@ class Engine:
     glyphs = "#@%*&+$"
     pictures = PICTURES
     seats_needed = 1
-    seed = 1
+    seed = None
 
     def __init__(self, period):
-        self.period = period
+        self.first_period = period
         self.random = random.Random(self.seed)
         self.peers = []
         self.stack, self.piece = {}, []
         self.due = None
         self.is_over = False
+        self.score = self.lines = 0
         self.bag = []
         self.deal()
+
+    @property
+    def level(self):
+        return 1 + self.lines // 10
+
+    @property
+    def period(self):
+        return self.first_period / 1.3 ** (self.level - 1)
 
     def deal(self):
         self.bag = self.bag or self.random.sample(list(self.pictures), len(self.pictures))
@@ -127,7 +136,15 @@ class Engine:
         elif not self.shift(0, -1):
             self.lock()
 
+    def contacts(self):
+        sides = ((1, 0), (-1, 0), (0, 1), (0, -1))
+        return sum(not self.is_free(x + dx, y + dy) for x, y in self.piece for dx, dy in sides)
+
+    def points(self, lines):
+        return self.width * lines * lines * self.level
+
     def lock(self):
+        self.score += self.contacts()
         self.stack |= dict.fromkeys(self.piece, self.glyph)
         self.piece = []
         self.go_on()
@@ -138,6 +155,8 @@ class Engine:
 
     def clear(self):
         full = self.full_rows()
+        self.score += self.points(len(full))
+        self.lines += len(full)
         self.stack = {
             (x, y - sum(row < y for row in full)): glyph
             for (x, y), glyph in self.stack.items()

@@ -19,12 +19,16 @@ class CannotRunError(TetrisError):
 
 
 class BrokenRuleError(Exception):
-    """The case failed. `boards` is a picture. A `certain` fault is not tried again."""
+    """The case failed. `boards` is a picture. A `certain` fault is not tried again.
 
-    def __init__(self, what: str, boards: str = "", certain: bool = False) -> None:
+    `traffic` is for a fault that is reported long after its bytes were the last.
+    """
+
+    def __init__(
+        self, what: str, boards: str = "", certain: bool = False, traffic: str = ""
+    ) -> None:
         super().__init__(what)
-        self.boards = boards
-        self.certain = certain
+        self.boards, self.certain, self.traffic = boards, certain, traffic
 
 
 class SkipError(Exception):
@@ -91,7 +95,7 @@ class Cases(list[Case[H]]):
     """The cases of one module, in the order of their definition."""
 
     def add(
-        self, title: str, needs: Sequence[str] = (), tries: int = 3
+        self, title: str, needs: Sequence[str] = (), tries: int = 1
     ) -> Callable[[Callable[[H], Finding | None]], None]:
         """Make a function a case. Its name gives the id, and its docstring is the rule.
 
@@ -142,8 +146,9 @@ def blocked(cause: str) -> SkipError:
     return SkipError(f"It cannot be judged while {cause} fails.")
 
 
-def failure(case: Case[H], fault: BrokenRuleError, traffic: str) -> str:
-    return "\n".join(filter(None, (str(fault), f"Rule: {case.rule}", traffic, fault.boards)))
+def failure(case: Case[H], fault: BrokenRuleError, traffic: str = "") -> str:
+    parts = (str(fault), f"Rule: {case.rule}", fault.traffic or traffic, fault.boards)
+    return "\n".join(filter(None, parts))
 
 
 def _judge(case: Case[H], harness: H) -> Finding:
@@ -156,16 +161,12 @@ def _judge(case: Case[H], harness: H) -> Finding:
             faults.append(failure(case, fault, harness.traffic()))
             if fault.certain or len(faults) == case.tries:
                 return Finding(faults[0], FAIL)
-        except SkipError:
-            if not faults or passes:
-                raise
-            return Finding(faults[0], FAIL)  # It may be what has put the program out of reach.
+        except SkipError as reason:
+            raise type(reason)(_with_earlier(str(reason), faults)) from None
         except InconclusiveError as reason:
             inconclusive += 1
             if inconclusive < _MAX_INCONCLUSIVE:
                 continue
-            if faults and len(faults) == case.tries - 1 and not passes:
-                return Finding(faults[0], FAIL)  # Likewise: it may have left the game in disorder.
             why = f"No attempt could be judged. In the last, {reason}."
             raise SkipError(_with_earlier(why, faults)) from None
         else:

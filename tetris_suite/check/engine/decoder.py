@@ -26,15 +26,11 @@ class BoardDecoder:
     def __init__(self) -> None:
         self.board: dict[Cell, str] = {}
         self.cells: frozenset[Cell] = frozenset()
-        self.ceiling = 0
-        """The highest row that has been filled."""
-        self.furthest = 0
-        """The same of columns."""
         self.eol: str | None = None
         """What ends its diffs, once one has been ended."""
         self.texts: deque[bytes] = deque(maxlen=_LINES_KEPT)
-        self.lines: deque[bytes] = deque(maxlen=_LINES_KEPT)
-        """Diffs and texts, since any WELCOME."""
+        self.unread: deque[bytes] = deque(maxlen=_LINES_KEPT)
+        """Diffs and texts since any WELCOME, for one reader to take."""
         self.deviations: dict[str, bytes] = {}
         """Each way in which its diffs differ from ours, with the first bytes to show it."""
         self.glyphs: set[str] = set()
@@ -74,11 +70,11 @@ class BoardDecoder:
                 line = rest
             if self.has_marker and line.startswith(b"WELCOME "):
                 self.board.clear()
-                self.lines.clear()
+                self.unread.clear()
                 self.eol = "lf"
             self.texts.append(line)
         if line:
-            self.lines.append(line)
+            self.unread.append(line)
 
     def _read_unended(self) -> Cell | None:
         """Returns the cell of a last record that has no glyph yet, and may never get one."""
@@ -112,8 +108,6 @@ class BoardDecoder:
             if glyph:
                 self.board[cell] = glyph
                 self.glyphs.add(glyph)
-                self.ceiling = max(self.ceiling, cell[1])
-                self.furthest = max(self.furthest, cell[0])
             else:
                 self.board.pop(cell, None)
         for deviation in filter(deviations.get, deviations):

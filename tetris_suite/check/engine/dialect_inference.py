@@ -5,24 +5,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from tetris_suite.check.engine.findings import Findings
-from tetris_suite.protocol.dialect import OFFER_FIELDS, Dialect
+from tetris_suite.protocol.dialect import Dialect, guess_template
 from tetris_suite.protocol.enums import ROLES, Role
 from tetris_suite.protocol.messages import GLYPHS
 
-_LONE_GLYPH = re.compile(r"(?<![#@%*&+$])[#@%*&+$](?![#@%*&+$])")
 _OTHER_GLYPHS = {**GLYPHS, **dict(zip("ZSTLJ", "@%*&$", strict=True))}
-_COUNTS = {"score": "score|points", "level": "level", "rows": "rows|lines"}
-
-
-def offered_glyphs(line: bytes) -> list[str] | None:
-    text = line.decode("latin-1")
-    glyphs = _LONE_GLYPH.findall(text)
-    is_offer = len(glyphs) == 3 and re.search("choi|choos|offer|opt|pick|select", text, re.I)
-    return glyphs if is_offer else None
-
-
-def says_game_over(line: bytes) -> bool:
-    return bool(re.search(rb"game.?over|^\W*over\b", line, re.I))
 
 
 def glyph_table(seen: Mapping[str, set[str]]) -> dict[str, str] | None:
@@ -40,40 +27,34 @@ def glyph_table(seen: Mapping[str, set[str]]) -> dict[str, str] | None:
 def learnt_dialect(findings: Findings, given: Dialect) -> Dialect:
     by_shape = glyph_table(findings.glyphs) if findings.glyphs else given.all_glyphs
     texts = [(role, _plain(stream.texts)) for role, stream in findings.streams]
-    lines = dict(filter(None, (_template(text) for _, own in texts for text in own)))
+    lines = dict(filter(None, (guess_template(text) for _, own in texts for text in own)))
     welcome, roles = _welcome({role: own[0] for role, own in reversed(texts) if own})
+    floor = findings.grid.floor
     return replace(
         given,
         eol=findings.eol or given.eol,
-        bottom_row=given.bottom_row if findings.floor is None else findings.floor + 1,
+        bottom_row=given.bottom_row if floor is None else floor + 1,
         roles={**roles, **given.roles},
         glyphs={
             shape: glyph for shape, glyph in (by_shape or {}).items() if glyph != GLYPHS[shape]
         },
-        lines={**welcome, **lines, **given.lines},
+        lines={**lines, **welcome, **given.lines},
     )
+
+
+def unexplained_lines(findings: Findings, dialect: Dialect) -> list[str]:
+    """One example of each kind of line that this dialect cannot read."""
+    texts = [text for _, stream in findings.streams for text in stream.texts]
+    lines = (text.decode("utf-8", "replace").strip() for text in dict.fromkeys(texts))
+    unread = [line for line in lines if not dialect.read_line(line)]
+    return list({re.sub(r"[\d#@%*&+$]+", "", line): line for line in reversed(unread)}.values())[
+        ::-1
+    ]
 
 
 def _plain(lines: Iterable[bytes]) -> list[str]:
     texts = (line.decode("latin-1").strip() for line in lines)
     return [text for text in texts if text.isascii() and text.isprintable() and "{" not in text]
-
-
-def _template(text: str) -> tuple[str, str] | None:
-    """The name of the line that this seems to be, and its template."""
-    template = text
-    for field, labels in _COUNTS.items():
-        template = re.sub(rf"\b({labels})(\W+)\d+", rf"\1\2{{{field}}}", template, flags=re.I)
-    if says_game_over(text.encode()):
-        return "over", template
-    if offered_glyphs(text.encode()):
-        fields = iter(OFFER_FIELDS)
-        return "offer", _LONE_GLYPH.sub(lambda _: f"{{{next(fields)}}}", template)
-    if "next" in text.lower() and len(_LONE_GLYPH.findall(text)) == 1:
-        return "next", _LONE_GLYPH.sub("{shape}", template)
-    if "{score}" in template and not re.search(r"\d", template):
-        return "score", template
-    return None
 
 
 def _welcome(first_lines: Mapping[str, str]) -> tuple[dict[str, str], dict[str, str]]:

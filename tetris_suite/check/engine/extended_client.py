@@ -1,111 +1,125 @@
 """A connection that speaks the extended protocol, read line by line as docs/protocol.md has it."""
 
 import re
-import secrets
+from collections.abc import Callable
 from itertools import count
 
-from tetris_suite.check.case import BrokenRuleError, SkipError
-from tetris_suite.check.engine.connections import Connections
+from tetris_suite.check.case import BrokenRuleError
+from tetris_suite.check.engine.connections import TIMEOUT, Connections
+from tetris_suite.check.engine.findings import Findings
 from tetris_suite.check.engine.geometry import Cells
-from tetris_suite.check.engine.harness import EngineHarness
-from tetris_suite.check.engine.piece_driver import TIMEOUT
-from tetris_suite.protocol.enums import Role
+from tetris_suite.check.engine.referee import Facts
+from tetris_suite.check.evidence import quoted
+from tetris_suite.protocol.dialect import COUNT_FIELDS, OFFER_FIELDS
+from tetris_suite.protocol.enums import Phase, Role
 
 Fields = dict[str, str]
 
+_LINE = re.compile(
+    r"(?:[A-Z]\d\d[ #@%*&+$])+|PONG(?: .*)?|ERROR [a-z0-9-]+ .+"
+    r"|(?:WELCOME \d+|[A-Za-z]{2,})(?: [a-z0-9-]+=(?:[!-$&-~]|%[0-9A-Fa-f]{2})*)*"
+)
+_NUMBER = re.compile("[0-9]{1,18}")
+
 
 class ExtendedClient:
-    def __init__(self, links: Connections, who: str) -> None:
-        self._links = links
+    def __init__(self, links: Connections, who: str, findings: Findings) -> None:
+        self._links, self._findings = links, findings
         self._pings = count(1)
+        self.lines: list[str] = []
+        """Since any WELCOME."""
+        self.latest: dict[str, Fields] = {}
         try:
             self.link = links.connect(who)
         except OSError:
             raise BrokenRuleError("It refused a connection.") from None
 
-    @property
-    def lines(self) -> list[str]:
-        return [line.decode("latin-1") for line in self.link.stream.lines]
+    def read(self) -> None:
+        while self.link.stream.unread:
+            data = self.link.stream.unread.popleft()
+            line = data.decode("latin-1")
+            if verb_of(line) == "WELCOME":
+                self.lines, self.latest = [], {}
+            self.lines.append(line)
+            self.latest[verb_of(line)] = fields_of(line)
+            if "WELCOME" in self.latest and not _LINE.fullmatch(line):
+                self._record("ext-grammar", f"This line breaks the grammar: {quoted(data)}.")
+            if verb_of(line) == "OFFER" and self.link.who == Role.PLAYER:
+                self._record("ext-pick", "The player was sent the offer.")
+
+    def _record(self, case: str, what: str) -> None:
+        self._findings.record(case, BrokenRuleError(what, traffic=self._links.traffic()))
 
     def say(self, *lines: str) -> None:
         self.link.send("".join(f"{line}\n" for line in lines).encode())
 
-    def do(self, *lines: str) -> None:
-        """Say these, and wait for all that they cause."""
-        number = next(self._pings)
+    def hello(self, fields: str, version: str = "1") -> str | None:
+        """Returns the code of the ERROR, if that is the answer."""
+        self.say(f"HELLO {version} {fields}")
+        self.wait(lambda: self.latest.keys() & {"WELCOME", "ERROR"})
+        return None if "WELCOME" in self.latest else next(iter(self.latest.get("ERROR", [])), None)
+
+    def do(self, *lines: str) -> list[str]:
+        """Say these, and return all that came before the engine had done them."""
+        self.read()
+        number, start = next(self._pings), len(self.lines)
         self.say(*lines, f"PING {number}")
-        if not self.hears(f"PONG {number}", whole=True):
-            raise BrokenRuleError(f"PING {number} got no PONG {number}.")
+        if not self.wait(lambda: f"PONG {number}" in self.lines[start:]):
+            after = f" after {lines[-1][:40]}" if lines else ""
+            raise BrokenRuleError(f"PING {number}{after} got no PONG {number}.")
+        return self.lines[start : self.lines.index(f"PONG {number}", start)]
 
-    def hears(self, start: str, whole: bool = False) -> bool:
-        def has_heard() -> bool:
-            return any(line == start if whole else line.startswith(start) for line in self.lines)
+    def wait(self, until: Callable[[], object], seconds: float = TIMEOUT) -> bool:
+        def holds() -> bool:
+            self.read()
+            return bool(until())
 
-        self._links.wait(TIMEOUT, lambda: has_heard() or self.link.closed)
-        return has_heard()
+        self._links.wait(seconds, lambda: holds() or self.link.closed)
+        return holds()
+
+    def shows(self, verb: str, seconds: float = TIMEOUT, **fields: object) -> bool:
+        """Whether the latest line of this verb comes to have these fields."""
+        due = {(key, str(value)) for key, value in fields.items()}
+        return self.wait(lambda: due <= self.latest.get(verb, {}).items(), seconds)
 
     def is_disconnected(self) -> bool:
-        return self._links.wait(TIMEOUT, lambda: self.link.closed)
+        return self.wait(lambda: self.link.closed)
 
     def all(self, verb: str) -> list[Fields]:
-        return [
-            dict(word.partition("=")[::2] for word in line.split(" ")[1:])
-            for line in self.lines
-            if line.split(" ")[0] == verb
-        ]
+        self.read()
+        return [fields_of(line) for line in self.lines if verb_of(line) == verb]
 
     def last(self, verb: str, field: str) -> str:
-        found = self.all(verb)
-        if not found or field not in found[-1]:
+        self.read()
+        if field not in self.latest.get(verb, {}):
             raise BrokenRuleError(f"The {self.link.who} was sent no {verb} with {field}=.")
-        return found[-1][field]
+        return self.latest[verb][field]
 
     def number(self, verb: str, field: str) -> int:
-        value = self.last(verb, field)
-        if not re.fullmatch("[0-9]{1,18}", value):
+        if not _NUMBER.fullmatch(value := self.last(verb, field)):
             raise BrokenRuleError(f"{verb} has {field}={value!a}, which is no whole number.")
         return int(value)
 
+    def piece(self) -> Cells:
+        self.read()
+        names = re.findall("([A-Z])([0-9]{2,3})", self.latest.get("PIECE", {}).get("cells", ""))
+        return frozenset((ord(column) - 65, int(row) - 1) for column, row in names)
 
-class PrivateRoom:
-    """A room of our own, with both seats taken, so that no case disturbs another."""
-
-    def __init__(self, harness: EngineHarness) -> None:
-        if not harness.findings.streams or harness.findings.has_marker:
-            harness.watch()
-        if not harness.findings.has_marker:
-            raise SkipError("It sends no capability marker, so it has only the quiz protocol.")
-        self._links = harness.open_extra_links()
-        self._name = f"check-{secrets.token_hex(4)}"
-        self.player = self.join(Role.PLAYER)
-        self.chooser = self.join(Role.CHOOSER)
-        self.player.do()
-
-    def connect(self, who: str) -> ExtendedClient:
-        return ExtendedClient(self._links, who)
-
-    def send_hello(self, role: str, fields: str = "") -> ExtendedClient:
-        client = self.connect(role)
-        client.say(f"HELLO 1 role={role} room={self._name} {fields}".strip())
-        return client
-
-    def join(self, role: str, fields: str = "") -> ExtendedClient:
-        client = self.send_hello(role, fields)
-        if not client.hears("WELCOME "):
-            if client.hears("ERROR full"):
-                raise SkipError("The engine has no room for another game.")
-            raise BrokenRuleError(f"HELLO for the {role} got no WELCOME.")
-        client.do()
-        return client
+    def facts(self) -> Facts:
+        self.read()
+        status = self.latest.get("STATUS", {})
+        counts = (*COUNT_FIELDS, "period")
+        facts = {name: status[name] for name in counts if _NUMBER.fullmatch(status.get(name, ""))}
+        facts["shape"] = self.latest.get("NEXT", {}).get("shapes", "").split(",")[0]
+        offer = self.latest.get("OFFER", {}).get("shapes", "").split(",")
+        if len(offer) == len(OFFER_FIELDS):
+            facts.update(zip(OFFER_FIELDS, offer, strict=True))
+        return facts | ({"over": ""} if status.get("phase") == Phase.OVER else {})
 
 
-def cells_of(field: str) -> Cells:
-    names = re.findall("([A-Z])([0-9]{2,3})", field)
-    return frozenset((ord(column) - 65, int(row) - 1) for column, row in names)
+def verb_of(line: str) -> str:
+    return "a diff" if line[1:2].isdigit() else line.partition(" ")[0]
 
 
-def reported_period(harness: EngineHarness) -> float:
-    """The period in seconds, as an engine that sends the capability marker reports it."""
-    period = PrivateRoom(harness).player.last("STATUS", "period")
-    harness.watch()
-    return float(period) / 1000 if re.fullmatch(r"[0-9]+(\.[0-9]+)?", period) else 0
+def fields_of(line: str) -> Fields:
+    return dict(word.partition("=")[::2] for word in line.split(" ")[1:])

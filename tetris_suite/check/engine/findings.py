@@ -1,68 +1,72 @@
 """What has been learnt of an engine, over all its games."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from time import monotonic
 
 from tetris_suite.check.case import BrokenRuleError, Finding, SkipError
 from tetris_suite.check.engine.decoder import BoardDecoder
+from tetris_suite.check.engine.geometry import Cells, Grid
+
+SPEEDUP = 1.3
+LINES_A_LEVEL = 10
+TOO_FAST = "Its pieces fall too fast to be steered. Give it a period of 0.1 s or more."
 
 
-class Rotation(NamedTuple):
-    """A ROTATE with room on every side. `fault` is set unless it was 90 degrees clockwise."""
-
-    shape: str
-    worked: bool
-    fault: BrokenRuleError | None
-
-
-class SeenLanding(NamedTuple):
-    """A piece that has been locked. `fault` is set if no rule gives the board that followed."""
-
-    on_stack: bool
-    was_pushed: bool
-    """Sideways against the stack, once it had landed."""
-    filled_row: bool
-    had_cells_above: bool
-    row_stayed: bool
-    cleared_late: bool
-    fault: BrokenRuleError | None
+def not_seen(name: str, example: str) -> SkipError:
+    advice = f"Send a line such as `{example}`, or describe yours in a --dialect file."
+    return SkipError(f"No {name} was seen. {advice}")
 
 
 @dataclass
 class Findings:
+    started_at: float = field(default_factory=monotonic)
     has_marker: bool = False
+    welcome: dict[str, str] = field(default_factory=dict)
+    """The fields of its WELCOME, if it has the extended protocol."""
     eol: str | None = None
     """The ending that its words need."""
     needs_both_seats: bool = False
     pace: float = 0.005
     """Seconds between words, as some engines cannot tell apart two that arrive together."""
-    words_sent: set[bytes] = field(default_factory=set)
-    """A new word is sent well apart from others, so that a disconnect can be traced to it."""
     reads_joined_lines: bool | None = None
     period: float | None = None
     too_slow: bool = False
-    too_low: bool = False
-    floor: int | None = None
-    width: int | None = None
-    pieces: int = 0
+    first_level: int = 1
+    grid: Grid = field(default_factory=Grid)
+    seen: Counter[object] = field(default_factory=Counter)
+    """How often each rule has been put to the test."""
+    faults: dict[str, BrokenRuleError] = field(default_factory=dict)
+    """The first fault that play has shown, by the id of the case that it fails."""
+    doubts: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """Likewise, faults that a busy machine can fake, until they have been seen often enough."""
+    misses: dict[object, BrokenRuleError] = field(default_factory=dict)
+    """The first evidence against each reading of the quiz, where it has several."""
+    answers: dict[str, list[tuple[int, float]]] = field(default_factory=lambda: defaultdict(list))
+    """For each word in open air, the rows that the piece fell and the seconds that it took."""
     glyphs: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    misshapen: list[BrokenRuleError] = field(default_factory=list)
-    doubts_rotations: bool = False
-    """One has looked wrong, so the next are watched with more care."""
-    rotations: list[Rotation] = field(default_factory=list)
-    landings: list[SeenLanding] = field(default_factory=list)
+    spawns: dict[str, set[Cells]] = field(default_factory=lambda: defaultdict(set))
+    ending: Finding | None = None
+    """What it did when the stack reached the top, if that ended the game."""
     streams: list[tuple[str, BoardDecoder]] = field(default_factory=list)
     """Of each quiz-protocol connection, with its role."""
 
     @property
-    def cannot_rotate(self) -> bool:
-        """Some shape has failed twice, as only six rotate. More attempts would only cost time."""
-        return sum(bool(rotation.fault) for rotation in self.rotations) > 6
+    def is_classic(self) -> bool:
+        return self.welcome.get("rules", "classic") == "classic"
 
-    def require_gravity(self) -> None:
-        if self.too_slow:
-            raise SkipError("Its gravity is too slow to wait for.")
+    def require_classic(self) -> None:
+        if not self.is_classic:
+            raise SkipError("Its rules are not the quiz's. Start it with classic rules.")
+
+    def require_gravity(self) -> float:
+        if self.period is None or self.too_slow:
+            raise SkipError("Its gravity is too slow to wait for. Give it a shorter period.")
+        return self.period
+
+    def record(self, cases: str, fault: BrokenRuleError) -> None:
+        for case in cases.split():
+            self.faults.setdefault(case, fault)
 
     def deviation(self, name: str) -> bytes | None:
         return next((s.deviations[name] for _, s in self.streams if name in s.deviations), None)

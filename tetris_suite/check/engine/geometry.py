@@ -1,12 +1,16 @@
 """Sets of cells, numbered as on the wire: what the quiz says that they do."""
 
 from collections import Counter
-from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
 
 from tetris_suite.rules.shapes import Cell, outline
 
 Cells = frozenset[Cell]
+NO_CELLS: Cells = frozenset()
 HIGHEST_FLOOR = 1
+STEPS = {"LEFT": (-1, 0), "RIGHT": (1, 0), "DOWN": (0, -1)}
+_MOST_COLUMNS = 26
 
 
 def left(cells: Cells) -> int:
@@ -34,6 +38,15 @@ def clockwise(cells: Cells) -> Cells:
     return outline([(y, -x) for x, y in cells])
 
 
+@lru_cache(maxsize=2048)
+def rotations(piece: Cells, word: str, reach: int) -> list[Cells]:
+    """Where ROTATE or CCW may put the piece, if its centre moves `reach` half cells at most."""
+    form = clockwise(piece) if word == "ROTATE" else outline([(-y, x) for x, y in piece])
+    x, y = left(piece) + right(piece) - right(form), bottom(piece) + top(piece) - top(form)
+    xs, ys = (range((at - reach + 1) // 2, (at + reach) // 2 + 1) for at in (x, y))
+    return [moved(form, dx, dy) for dx in xs for dy in ys]
+
+
 def orientations(cells: Cells) -> list[Cells]:
     found = [outline(cells)]
     while (rotated := clockwise(found[-1])) not in found:
@@ -50,22 +63,44 @@ def airborne(cells: Cells) -> Cells:
     return frozenset(c for c in cells if c[1] >= lowest > HIGHEST_FLOOR)
 
 
-def dropped(piece: Cells, stack: Cells, floor: int) -> Cells:
-    while bottom(piece) > floor and not moved(piece, 0, -1) & stack:
-        piece = moved(piece, 0, -1)
-    return piece
+@dataclass
+class Grid:
+    """What is known of an engine's grid. `ceiling` and `furthest` are the last ever filled."""
+
+    floor: int | None = None
+    width: int | None = None
+    ceiling: int = 0
+    furthest: int = 0
+
+    def may_fit(self, piece: Cells, stack: Cells = NO_CELLS) -> bool:
+        return _fits(piece, stack, self.floor or 0, self.width or _MOST_COLUMNS)
+
+    def fits(self, piece: Cells, stack: Cells = NO_CELLS) -> bool:
+        """Wherever the floor and the right wall turn out to be."""
+        floor = HIGHEST_FLOOR if self.floor is None else self.floor
+        return _fits(piece, stack, floor, self.width or self.furthest + 1)
+
+    def dropped(self, piece: Cells, stack: Cells) -> Cells:
+        while self.may_fit(lower := moved(piece, 0, -1), stack):
+            piece = lower
+        return piece
+
+    def contacts(self, piece: Cells, stack: Cells) -> int:
+        sides = ((x + dx, y + dy) for x, y in piece for dx, dy in (*STEPS.values(), (0, 1)))
+        return sum(not self.may_fit(frozenset([cell]), stack) for cell in sides)
+
+    def full_rows(self, cells: Cells) -> list[int]:
+        counts = Counter(y for _, y in cells)
+        return sorted(y for y in counts if counts[y] == (self.width or self.furthest + 1))
+
+    def after_clear(self, cells: Cells) -> dict[Cell, Cell]:
+        """Where each cell is once the full rows have gone."""
+        full = self.full_rows(cells)
+        return {(x, y): (x, y - sum(row < y for row in full)) for x, y in cells if y not in full}
+
+    def cleared(self, cells: Cells) -> Cells:
+        return frozenset(self.after_clear(cells).values())
 
 
-def drops(form: Cells, stack: Cells, floor: int, width: int) -> Iterator[Cells]:
-    """Where this outline lands, from above each column."""
-    for x in range(width - right(form)):
-        yield dropped(moved(form, x, max(floor, top(stack) + 1)), stack, floor)
-
-
-def full_rows(cells: Cells, width: int) -> list[int]:
-    return [y for y, count in Counter(y for _, y in cells).items() if count == width]
-
-
-def cleared(cells: Cells, width: int) -> Cells:
-    full = full_rows(cells, width)
-    return frozenset((x, y - sum(row < y for row in full)) for x, y in cells if y not in full)
+def _fits(piece: Cells, stack: Cells, floor: int, width: int) -> bool:
+    return piece.isdisjoint(stack) and all(0 <= x < width and y >= floor for x, y in piece)

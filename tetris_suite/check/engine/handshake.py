@@ -3,81 +3,96 @@
 from time import monotonic
 
 from tetris_suite.check.case import BrokenRuleError, InconclusiveError
-from tetris_suite.check.engine.connections import EngineConnection
-from tetris_suite.check.engine.geometry import airborne, bottom, left, right, top
-from tetris_suite.check.engine.piece_driver import PieceDriver
+from tetris_suite.check.engine.connections import SHORT_WAIT, TIMEOUT, Connections, EngineConnection
+from tetris_suite.check.engine.geometry import Cells, airborne, bottom, left, right, top
+from tetris_suite.check.logged_socket import changes
 from tetris_suite.protocol.dialect import LINE_ENDINGS
 
 _WAIT_ALONE = 2.2
 _WAIT_TOGETHER = 6.0
+_MOST_FALLS = 7
 
 
-def starts_with_one_client(driver: PieceDriver) -> bool:
-    # If it is known to need the chooser, this wait only keeps our connections in order.
-    seconds = 0.2 if driver.findings.needs_both_seats else _WAIT_ALONE
-    driver.links.wait(seconds, lambda: driver.cells or driver.player.closed)
-    return bool(driver.cells)
+class Handshake:
+    def __init__(self, links: Connections, player: EngineConnection) -> None:
+        self._links, self.player = links, player
 
+    @property
+    def _cells(self) -> Cells:
+        return self.player.stream.cells
 
-def is_under_way(driver: PieceDriver) -> bool:
-    """Some engines show the first piece at once, but hold it still until the chooser comes."""
-    seen = driver.cells
-    return driver.links.wait(_WAIT_ALONE, lambda: driver.cells != seen or driver.player.closed)
+    def starts_alone(self, is_expected: bool) -> bool:
+        # If it is known to need the chooser, this wait only keeps our connections in order.
+        seconds = _WAIT_ALONE if is_expected else SHORT_WAIT
+        self._links.wait(seconds, lambda: self._cells or self.player.closed)
+        return bool(self._cells)
 
+    def is_under_way(self) -> bool:
+        """Some engines show the first piece at once, but hold it still until the chooser comes."""
+        has_changed = changes(lambda: self._cells)
+        return self._links.wait(_WAIT_ALONE, lambda: has_changed() or self.player.closed)
 
-def await_board(driver: PieceDriver) -> None:
-    player = driver.player
-    driver.links.wait(_WAIT_TOGETHER, lambda: driver.cells or player.closed)
-    if not driver.cells:
-        raise BrokenRuleError(_silence(player), certain=True)
+    def is_too_fast(self) -> bool:
+        heights = set()
+        self._links.wait(SHORT_WAIT, lambda: heights.add(top(self._cells)))
+        return len(heights) > _MOST_FALLS
 
+    def await_board(self) -> None:
+        player = self.player
+        self._links.wait(_WAIT_TOGETHER, lambda: self._cells or player.closed)
+        if self._cells:
+            return
+        if any(not chunk.sent for chunk in player.chunks) and not player.stream.has_marker:
+            what = "It sent something, but no filled cell as a record such as B03#."
+        elif player.closed:
+            what = "It closed the connection without sending a piece."
+        else:
+            what = "It sent no piece, even with both seats taken."
+        raise BrokenRuleError(f"{what} If it needs a greeting, give that in a --dialect file.")
 
-def await_line_ending(driver: PieceDriver) -> str:
-    """A diff with no ending is known as such only when the next comes, or none for long."""
-    stream, start = driver.player.stream, monotonic()
-    driver.links.wait(0.2, lambda: stream.eol)
-    seen = driver.cells
-    driver.links.wait(start + 1.5 - monotonic(), lambda: stream.eol or driver.cells != seen)
-    return stream.eol or "none"
+    def await_line_ending(self) -> str:
+        """A diff with no ending is known as such only when the next comes, or none for long."""
+        stream = self.player.stream
+        self._links.wait(SHORT_WAIT, lambda: stream.eol)
+        has_changed = changes(lambda: self._cells)
+        self._links.wait(1.3, lambda: stream.eol or has_changed())
+        return stream.eol or "none"
 
+    def obeys(self, eol: str) -> bool:
+        """Whether a word with this ending moves the piece. One word may meet a wall, or be dead."""
+        piece = self._await_airborne()
+        words = ["LEFT", "RIGHT"] if left(piece) else ["RIGHT", "LEFT", "ROTATE"]
+        for word in words:
+            # If the piece lands first, the word is tried again on the next.
+            answers = (self._moves(word, eol) for _ in range(3) if not self.player.closed)
+            if next((answer for answer in answers if answer is not None), False):
+                return True
+        return False
 
-def obeys(driver: PieceDriver, eol: str) -> bool:
-    """Whether a word with this ending moves the piece. Any one word may meet a wall, or be dead."""
-    driver.await_airborne()
-    words = [b"LEFT", b"RIGHT"] if left(airborne(driver.cells)) else [b"RIGHT", b"LEFT"]
-    if driver.may_span_grid:
-        words = [b"RIGHT", b"ROTATE"]
-    return any(_moves(driver, word + LINE_ENDINGS[eol]) for word in words)
+    def _await_airborne(self) -> Cells:
+        """A piece that is beside the stack cannot be told from it."""
+        if not self._links.wait(2 * _WAIT_TOGETHER, lambda: airborne(self._cells)):
+            raise InconclusiveError("no piece was in the air")
+        return airborne(self._cells)
 
+    def _moves(self, word: str, eol: str) -> bool | None:
+        before, start, heights = self._await_airborne(), monotonic(), set()
 
-def _moves(driver: PieceDriver, data: bytes) -> bool:
-    driver.await_airborne()
-    before = airborne(driver.cells)
-    was_flat = driver.may_span_grid
+        def has_moved() -> bool:
+            now = airborne(self._cells)
+            if word == "ROTATE" and len(now) > 1 and left(now) == right(now):
+                return True  # It was an I as wide as the grid.
+            if not now or top(now) > top(before):
+                return False
+            return (left(now) - left(before)) * (right(now) - right(before)) > 0
 
-    def has_moved() -> bool:
-        now = airborne(driver.cells)
-        if was_flat and len(now) > 1 and left(now) == right(now):
+        def is_overdue() -> bool:
+            heights.add(top(self._cells))
+            return len(heights) > 5 and monotonic() - start > 2 * SHORT_WAIT
+
+        self.player.send(word.encode() + LINE_ENDINGS[eol])
+        self._links.wait(TIMEOUT, lambda: has_moved() or is_overdue() or self.player.closed)
+        if self._links.wait(0 if self.player.closed else SHORT_WAIT / 2, has_moved):
             return True
-        if not now or top(now) > top(before):
-            return False
-        return (left(now) - left(before)) * (right(now) - right(before)) > 0
-
-    driver.send(data)
-    if driver.await_answer(has_moved):
-        return True
-    now = airborne(driver.cells)
-    if not now or bottom(now) > bottom(before):
-        raise InconclusiveError("the piece fell too fast")
-    return False
-
-
-def _silence(player: EngineConnection) -> str:
-    heard = any(not chunk.sent for chunk in player.chunks)
-    if heard and not player.stream.has_marker:
-        what = "It sent something, but no filled cell as a record such as B03#."
-    elif player.closed:
-        what = "It closed the connection without sending a piece."
-    else:
-        what = "It sent no piece, even with both seats taken."
-    return f"{what} If it needs a greeting, give that in a --dialect file."
+        now = airborne(self._cells)
+        return None if not now or bottom(now) > bottom(before) else False

@@ -2,100 +2,118 @@
 
 from time import monotonic
 
-from tetris_suite.check.case import BrokenRuleError, CannotRunError, InconclusiveError, SkipError
-from tetris_suite.check.engine import handshake
-from tetris_suite.check.engine.connections import Connections, EngineConnection
-from tetris_suite.check.engine.findings import Findings
-from tetris_suite.check.engine.geometry import airborne
-from tetris_suite.check.engine.piece_driver import MALFORMED, SHORT_WAIT, TIMEOUT, PieceDriver
+from tetris_suite.check.case import (
+    BrokenRuleError,
+    CannotRunError,
+    InconclusiveError,
+    SkipError,
+    blocked,
+)
+from tetris_suite.check.engine import measure
+from tetris_suite.check.engine.connections import SHORT_WAIT, Connections, EngineConnection
+from tetris_suite.check.engine.extended_client import ExtendedClient
+from tetris_suite.check.engine.facts import FactReader
+from tetris_suite.check.engine.findings import TOO_FAST, Findings
+from tetris_suite.check.engine.game import Game
+from tetris_suite.check.engine.geometry import airborne, top
+from tetris_suite.check.engine.handshake import Handshake
 from tetris_suite.check.engine.target import RunningEngine
 from tetris_suite.protocol.dialect import LINE_ENDINGS, Dialect
 from tetris_suite.protocol.enums import Role
 
-_SPARE_TIME_ENDS = 37.0
+# Each leaves room for the step that is under way, within two minutes and 45 s.
+_FULL_SECONDS, _QUICK_SECONDS = 108, 35
 
 
 class EngineHarness:
-    """All cases share one game for as long as it lasts, as an engine may have only one to give."""
+    """Its cases share one game for as long as it lasts, as an engine may have only one to give."""
 
-    def __init__(self, target: RunningEngine, dialect: Dialect) -> None:
-        self.target = target
-        self.dialect = dialect
-        self.findings = Findings()
+    def __init__(
+        self, target: RunningEngine, dialect: Dialect, findings: Findings, is_quick: bool
+    ) -> None:
+        self.target, self.dialect, self.findings = target, dialect, findings
+        self.is_quick = is_quick
         self.links = Connections(target)
-        self.extra_links: Connections | None = None
-        """The connections of the latest extended case, while that is the one to be reported."""
-        self._started_at = monotonic()
-        self._driver: PieceDriver | None = None
+        self.periods_kept = 0
+        """Time that is kept for later cases."""
+        self._handshake: Handshake | None = None
+        self._game: Game | None = None
         self._skip_reason: str | None = None
-        self._has_control = self._was_begun = False
-        self._roles_to_report = {Role.PLAYER}
+        self._was_begun = False
         self._endings_left = [dialect.eol] if dialect.eol else None
 
-    @property
-    def has_time_to_spare(self) -> bool:
-        """For a closer look than any verdict needs. A check should take under 45 s."""
-        return monotonic() - self._started_at < _SPARE_TIME_ENDS
-
     def traffic(self) -> str:
-        if self.extra_links:
-            return self.extra_links.traffic()
-        return self.links.traffic(*self._roles_to_report)
+        return self.links.traffic()
 
     def close(self) -> None:
-        self._close_extra_links()
         self.links.close()
         self.target.close()
 
-    def watch(self) -> PieceDriver:
+    def require_time(self) -> None:
+        period = self.findings.period or 1
+        limit = _QUICK_SECONDS if self.is_quick else _FULL_SECONDS * max(round(period), 1)
+        if monotonic() > self.findings.started_at + limit - self.periods_kept * period:
+            advice = "Leave out --quick, or give" if self.is_quick else "Give"
+            raise SkipError(f"Time ran out first. {advice} the engine a shorter period.")
+
+    def leave(self) -> None:
+        """Close our connections, so that the next start from nothing."""
+        player = self.links.find(Role.PLAYER)
+        if (
+            self.findings.has_marker
+            and player
+            and any(text.startswith(b"WELCOME ") for text in player.stream.texts)
+        ):
+            player.send(b"BYE\n")  # Or an engine with one room would keep the game for us.
+            self.links.wait(SHORT_WAIT, lambda: player.closed)
+        self.links.close()
+        self.links, self._handshake, self._game = Connections(self.target), None, None
+
+    def watch(self) -> Handshake:
         """A game that shows its board."""
-        self._close_extra_links()
-        self._roles_to_report = {Role.PLAYER}
         if self._skip_reason:
             raise SkipError(self._skip_reason)
         self.links.wait(0)
-        if not self._driver or self._driver.is_used_up or self._driver.player.closed:
-            self._driver = self._join_game()
-        return self._driver
+        is_used_up = self._game and self._game.is_used_up
+        if not self._handshake or self._handshake.player.closed or is_used_up:
+            self._handshake = self._join_game()
+        return self._handshake
 
-    def play(self) -> PieceDriver:
+    def control(self) -> Game:
         """A game in which the engine obeys us."""
+        self.require_time()
         if self.findings.deviation("malformed"):
-            raise SkipError(MALFORMED)
-        driver = self.watch()
-        if not self._has_control:
+            raise blocked("record-form")
+        handshake = self.watch()
+        if not self._game:
             if self.findings.eol:
-                self._regain_control(driver, self.findings.eol)
+                self._regain_control(handshake, self.findings.eol)
             else:
-                self._find_ending(driver)
-            self._has_control = True
-        return driver
+                self._find_ending(handshake)
+            facts = FactReader(self.links, self.dialect, self._join_as_extended())
+            self._game = Game(self.links, handshake.player, self.findings, facts.read)
+        return self._game
+
+    def play(self) -> Game:
+        """Likewise, with its gravity timed."""
+        game = self.control()
+        measure.first_period(game)
+        return game
 
     def seat(self, role: Role) -> EngineConnection | None:
         """Our connection for this role, made now if need be; None if the engine takes no more."""
         if role == Role.SPECTATOR:
             self.seat(Role.CHOOSER)
-        self._roles_to_report = {Role.PLAYER, role}
-        for link in self.links.all:
-            if link.who == role and not link.closed:
-                return link
+        if link := self.links.find(role):
+            return link
         try:
             link = self._connect(role)
         except OSError:
             return None
         # Let it be seated before anyone else arrives.
-        self.links.wait(SHORT_WAIT, lambda: link.stream.cells or link.closed)
+        waiter = self._game or self.links
+        waiter.wait(SHORT_WAIT, lambda: link.stream.cells or link.closed)
         return link
-
-    def open_extra_links(self) -> Connections:
-        self._close_extra_links()
-        self.extra_links = Connections(self.target)
-        return self.extra_links
-
-    def _close_extra_links(self) -> None:
-        if self.extra_links:
-            self.extra_links.close()
-            self.extra_links = None
 
     def _connect(self, role: str) -> EngineConnection:
         link = self.links.connect(role)
@@ -104,15 +122,15 @@ class EngineHarness:
             link.send(greeting + self.dialect.line_ending)
         return link
 
-    def _join_game(self) -> PieceDriver:
-        is_first = self._driver is None
-        self.links.close()
+    def _join_game(self) -> Handshake:
+        findings = self.findings
+        is_first = not findings.streams
+        self.leave()
         if not is_first and not self.target.is_spawned:
             self.links.wait(SHORT_WAIT)  # For the engine to see that our seats are free.
         self.target.restart()
-        self.links, self._has_control = Connections(self.target), False
         try:
-            driver = PieceDriver(self.links, self._connect(Role.PLAYER), self.findings)
+            handshake = Handshake(self.links, player := self._connect(Role.PLAYER))
         except OSError as error:
             if is_first:
                 raise CannotRunError(
@@ -120,76 +138,78 @@ class EngineHarness:
                     "Start the engine first, or give its command with --cmd."
                 ) from None
             raise self._lost("The engine has stopped listening.") from None
-        if not handshake.starts_with_one_client(driver):
-            self.findings.needs_both_seats = True
-            self._refuse_password(driver.player)
+        if not handshake.starts_alone(is_expected=not findings.needs_both_seats):
+            findings.needs_both_seats |= is_first
+            findings.has_marker |= player.stream.has_marker
+            self._join_as_extended()  # It may be waiting for a password.
             self.seat(Role.CHOOSER)
         try:
-            handshake.await_board(driver)
+            handshake.await_board()
         except BrokenRuleError:
             if not is_first:
                 raise self._lost("The engine gave no second game.") from None
             self._skip_reason = "The engine shows no board."
             raise
-        self.findings.has_marker = driver.player.stream.has_marker
-        self._was_begun = driver.cells != airborne(driver.cells)
-        if is_first and not self.findings.needs_both_seats and not handshake.is_under_way(driver):
+        findings.has_marker = player.stream.has_marker
+        findings.grid.ceiling = max(findings.grid.ceiling, top(player.stream.cells))
+        self._was_begun = player.stream.cells != airborne(player.stream.cells)
+        if is_first and not findings.needs_both_seats and not handshake.is_under_way():
             self.seat(Role.CHOOSER)
-            self.findings.needs_both_seats = handshake.is_under_way(driver)
-        elif self.findings.needs_both_seats:
+            findings.needs_both_seats = handshake.is_under_way()
+        elif findings.needs_both_seats:
             self.seat(Role.CHOOSER)
-        return driver
+        return handshake
 
-    def _refuse_password(self, player: EngineConnection) -> None:
-        if not player.stream.has_marker:
-            return
-        links = self.open_extra_links()
+    def _join_as_extended(self) -> ExtendedClient | None:
+        """A spectator is told the score and the offers, which the quiz protocol does not carry."""
+        if not self.findings.has_marker:
+            return None
         try:
-            visitor = links.connect(Role.SPECTATOR)
-        except OSError:
-            return
-        visitor.send(b"HELLO 1 role=spectator\n")
-        links.wait(TIMEOUT, lambda: visitor.stream.texts or visitor.closed)
-        self._close_extra_links()
-        if any(text.startswith(b"ERROR bad-password") for text in visitor.stream.texts):
+            client = ExtendedClient(self.links, "observer", self.findings)
+        except BrokenRuleError:
+            return None
+        if client.hello(f"role={Role.SPECTATOR}") == "bad-password":
             raise CannotRunError("the engine wants a password. Start it without one.")
+        if "WELCOME" not in client.latest:
+            client.link.close()
+            return None
+        self.findings.welcome = client.latest["WELCOME"]
+        return client
 
-    def _find_ending(self, driver: PieceDriver) -> None:
+    def _find_ending(self, handshake: Handshake) -> None:
         """Its own ending is tried first, as any other may make it disconnect."""
+        if handshake.is_too_fast():
+            self._skip_reason = TOO_FAST
+            raise SkipError(TOO_FAST)
         if self._endings_left is None:
-            own = handshake.await_line_ending(driver)
+            own = handshake.await_line_ending()
             self._endings_left = sorted(LINE_ENDINGS, key=lambda eol: eol != own)
-        while self._endings_left:
-            try:
-                if handshake.obeys(driver, self._endings_left[0]):
-                    self.findings.eol = self._endings_left[0]
-                    return
-            except BrokenRuleError:
-                if not driver.player.closed:
-                    raise
-                del self._endings_left[0]
-                if self._endings_left and self.target.is_spawned:
-                    raise InconclusiveError("the engine disconnected at our first word") from None
-                break
+        while self._endings_left and not handshake.player.closed:
+            if handshake.obeys(self._endings_left[0]):
+                self.findings.eol = self._endings_left[0]
+                return
             del self._endings_left[0]
+        if self._endings_left and self.target.is_spawned:
+            raise InconclusiveError("the engine disconnected at our first word")
         if self._was_begun and not self.target.is_spawned:
             raise CannotRunError(
                 f"the game at {self.target} is under way and does not obey us, so its player's "
                 "seat may be taken. Restart the engine, or give its command with --cmd."
             )
         self._skip_reason = "The engine obeys no word."
-        what = "Neither LEFT nor RIGHT moved the first client's piece."
-        raise BrokenRuleError(what, certain=True)
+        raise BrokenRuleError(
+            "Neither LEFT nor RIGHT moved the first client's piece.", certain=True
+        )
 
-    def _regain_control(self, driver: PieceDriver, eol: str) -> None:
+    def _regain_control(self, handshake: Handshake, eol: str) -> None:
         try:
-            if handshake.obeys(driver, eol):
+            if handshake.obeys(eol):
                 return
-        except (BrokenRuleError, InconclusiveError):
+        except InconclusiveError:
             pass
         if not self.target.is_spawned:
             raise self._lost("The engine did not give the player's seat again.")
-        driver.is_used_up = True
+        self._handshake = None
         raise InconclusiveError("a fresh engine did not obey")
 
     def _lost(self, why: str) -> SkipError:

@@ -1,48 +1,77 @@
-"""Where to put a piece so that it shows the most: each piece costs a second of the check."""
+"""Where to put a piece so that it shows the most: each piece costs a period of the check."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 
-from tetris_suite.check.engine.geometry import Cells, full_rows, top
-from tetris_suite.rules.shapes import Cell
+from tetris_suite.check.engine.findings import LINES_A_LEVEL
+from tetris_suite.check.engine.game import Game
+from tetris_suite.check.engine.geometry import Cells, Grid, bottom, left, moved, right, top
 
-Planner = Callable[[Iterable[Cells], Cells, int, int], Cells]
-"""Picks one of the places where a piece could land, given the stack, the floor and the width."""
+Cost = Callable[[Cells], float]
+"""Of a place where the piece could land. The lowest is taken."""
 
-
-def best_place(places: Iterable[Cells], stack: Cells, floor: int, width: int) -> Cells:
-    """Where it helps to fill a row."""
-    return min(places, key=lambda place: _cost(place, stack | place, floor, width))
+_OUT_OF_QUESTION = 1000
 
 
-def tightest_place(places: Iterable[Cells], stack: Cells, floor: int, width: int) -> Cells:
-    """Where it would rotate into the stack about the most pivots, as the engine's is unknown."""
-
-    def meets_stack(piece: Cells, pivot: Cell) -> bool:
-        px, py = pivot
-        for _ in range(3):
-            piece = frozenset((px + y - py, py - x + px) for x, y in piece)
-            if not all(0 <= x < width and y >= floor for x, y in piece):
-                return False
-            if piece & stack:
-                return True
-        return False
-
-    return max(places, key=lambda place: sum(meets_stack(place, pivot) for pivot in place))
+def places(grid: Grid, stack: Cells, piece: Cells) -> Iterator[Cells]:
+    """Where the piece lands if it is only moved sideways first."""
+    for dx in (-1, 1):
+        start = piece if dx < 0 else moved(piece, 1, 0)
+        while grid.fits(start, stack):
+            gap = bottom(start) - max(top(stack) + 1, grid.floor or 0)
+            yield grid.dropped(moved(start, 0, -max(gap, 0)), stack)
+            start = moved(start, dx, 0)
 
 
-def _cost(place: Cells, board: Cells, floor: int, width: int) -> float:
-    roofs = dict.fromkeys(range(width), floor - 1) | dict(sorted(board))
-    holes = [(x, y) for x in roofs for y in range(floor, roofs[x]) if (x, y) not in board]
-    open_rows = set(range(floor, top(board) + 2)) - {y for _, y in holes}
-    filled = Counter(y for _, y in board)
-    row = max(open_rows, key=lambda y: (filled[y], -y))
-    # A gap one cell wide between two towers takes few shapes.
-    wells = sum(
-        min(roofs.get(x - 1, row + 2), roofs.get(x + 1, row + 2), row + 2) - row
-        for x in range(width)
-        if (x, row) not in board and all(roofs.get(x + dx, row) >= row for dx in (-1, 1))
-    )
-    height = sum(y for _, y in place)
-    gaps = width - filled[row]
-    return 4 * gaps + 2 * wells + height + 2 * len(holes) - 100 * len(full_rows(board, width))
+def tidy(game: Game, wanted: set[int] | None = None) -> Cost:
+    """Clears of every size, which also stop at the last line of a level and at the first."""
+    grid, stack, seen = game.grid, game.stack, game.findings.seen
+    most = 4 if wanted else LINES_A_LEVEL - 1 - game.referee.lines % LINES_A_LEVEL or 1
+    wanted = wanted or {count for count in range(2, min(most, 4) + 1) if not seen["cleared", count]}
+    heights, holes = _surface(grid, stack)
+    fullness = max(heights) / (grid.ceiling + 1)
+    saves_up = wanted and not holes and fullness < 0.4
+
+    def cost(place: Cells) -> float:
+        count = len(grid.full_rows(stack | place))
+        heights, holes = _surface(grid, grid.cleared(stack | place) if count else stack | place)
+        if saves_up:
+            heights.remove(min(heights))  # One column is left open.
+        walled = [max(heights), *heights, max(heights)]
+        steps = sum(abs(a - b) for a, b in pairwise(heights))
+        sides = zip(walled, heights, walled[2:], strict=False)
+        wells = sum(max(min(a, c) - b - 1, 0) for a, b, c in sides)
+        clear = -25 * count if count in wanted else 8 * count if saves_up else -2 * count
+        height = bottom(place) + top(place)
+        overshoot = count > most and fullness < 0.6
+        return 10 * holes + steps + 2.5 * wells + height + clear + 60 * overshoot
+
+    return cost
+
+
+def pivots_into_stack(game: Game, piece: Cells) -> int:
+    """The cells about which it would rotate into the stack, as the engine's pivot is unknown."""
+    places = (frozenset((px + y - py, py - x + px) for x, y in piece) for px, py in piece)
+    return sum(game.grid.fits(place) and not place.isdisjoint(game.stack) for place in places)
+
+
+def tower(game: Game, highest: int) -> Cost:
+    """As high as can be up to that row, by either wall, and out of every new piece's way."""
+
+    def cost(place: Cells) -> float:
+        is_in_way = top(place) > highest or game.blocks_spawn(place)
+        reach = min(right(place), game.grid.furthest - left(place))
+        # In the row below the top, it would stop later pieces from sliding over.
+        stops = top(place) == highest - 1 == game.grid.ceiling - 1
+        return _OUT_OF_QUESTION * is_in_way + 3 * max(reach - 2, 0) + 20 * stops - top(place)
+
+    return cost
+
+
+def _surface(grid: Grid, cells: Cells) -> tuple[list[int], int]:
+    """Each column's height, and the number of empty cells that are covered."""
+    heights = [0] * (grid.width or grid.furthest + 1)
+    for x, y in cells:
+        if x < len(heights):
+            heights[x] = max(heights[x], y + 1 - (grid.floor or 0))
+    return heights, sum(heights) - len(cells)

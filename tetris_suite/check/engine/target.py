@@ -4,6 +4,7 @@ import socket
 
 from tetris_suite.base import sockets
 from tetris_suite.check.case import CannotRunError
+from tetris_suite.launcher.child import Child
 from tetris_suite.launcher.engines import TEST_ENV, start_foreign
 from tetris_suite.launcher.supervisor import Supervisor
 
@@ -18,6 +19,12 @@ class RunningEngine:
 
     def __str__(self) -> str:
         return sockets.format_address(*self._address)
+
+    def another(self) -> "RunningEngine | None":
+        return None
+
+    def ensure_running(self) -> None:
+        pass
 
     def restart(self) -> None:
         pass
@@ -43,16 +50,32 @@ class SpawnedEngine(RunningEngine):
             raise CannotRunError("--cmd has no {port}. Put it where the engine takes its port.")
         self._template = template
         self._supervisor: Supervisor | None = None
+        self._child: Child | None = None
+        self._is_used = False
 
-    def restart(self) -> None:
+    def another(self) -> "SpawnedEngine":
+        return SpawnedEngine(self._template)
+
+    def ensure_running(self) -> None:
+        if self._child and self._child.status is None:
+            return
         self.close()
         self._supervisor = Supervisor()
         listener = sockets.listen(sockets.LOOPBACK, 0)
         _, port = sockets.address_of(listener)
-        _, host = start_foreign(self._supervisor, listener, self._template, TEST_ENV)
-        self._address = sockets.local_host(host), port
+        self._child, host = start_foreign(self._supervisor, listener, self._template, TEST_ENV)
+        self._address, self._is_used = (sockets.local_host(host), port), False
+
+    def restart(self) -> None:
+        if self._is_used:
+            self.close()
+        self.ensure_running()
 
     def close(self) -> None:
-        if self._supervisor:
-            self._supervisor.close()
-            self._supervisor = None
+        supervisor, self._supervisor, self._child = self._supervisor, None, None
+        if supervisor:
+            supervisor.close()
+
+    def connect(self) -> socket.socket:
+        self._is_used = True
+        return super().connect()

@@ -1,5 +1,7 @@
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from time import monotonic
 from typing import Any
 
@@ -16,9 +18,11 @@ from tetris_suite.check.client.harness import ClientHarness
 from tetris_suite.check.client.rules import RULES as CLIENT_RULES
 from tetris_suite.check.client.target import ManualClient, SpawnedClient
 from tetris_suite.check.engine.cases import CASES as ENGINE_CASES
-from tetris_suite.check.engine.dialect_inference import learnt_dialect
+from tetris_suite.check.engine.dialect_inference import learnt_dialect, unexplained_lines
+from tetris_suite.check.engine.findings import Findings
 from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.check.engine.rules import RULES as ENGINE_RULES
+from tetris_suite.check.engine.run import run as run_engine_cases
 from tetris_suite.check.engine.target import RunningEngine, SpawnedEngine
 from tetris_suite.cli import options
 from tetris_suite.cli.output import print_error, say_listening
@@ -57,8 +61,9 @@ def _common_options(function: options.F) -> options.F:
 @command.command("engine")
 @click.argument("address", metavar="[HOST:PORT]", type=_ADDRESS, required=False)
 @options.program_option("--cmd", "Start the engine with this command.", "'CMD {port}'")
+@click.option("--quick", is_flag=True, help="Stop within 45 s, and leave the rest unjudged.")
 @_common_options
-def engine(address: tuple[str, int] | None, cmd: str | None, **common: Any) -> None:
+def engine(address: tuple[str, int] | None, cmd: str | None, quick: bool, **common: Any) -> None:
     """Test an engine, by playing on it over TCP."""
 
     with _running(ENGINE_CASES, common) as cases:
@@ -66,15 +71,30 @@ def engine(address: tuple[str, int] | None, cmd: str | None, **common: Any) -> N
             raise click.UsageError("Give either HOST:PORT or --cmd 'CMD {port}'.")
         dialect = options.load_dialect()
         target = RunningEngine(*address) if address else SpawnedEngine(cmd or "")
-        with closing(EngineHarness(target, dialect)) as harness:
+        with closing(EngineHarness(target, dialect, Findings(), quick)) as harness:
             _report(
                 cases,
-                run_cases(cases, harness),
+                run_engine_cases(cases, harness, partial(_show_progress, len(cases))),
                 ENGINE_RULES,
                 cmd or str(target),
-                lambda: dialect_text(learnt_dialect(harness.findings, dialect)),
+                partial(_engine_dialect_text, harness),
                 common,
             )
+
+
+def _show_progress(total: int, done: int | None) -> None:
+    """The results come at the end. On a terminal, a count shows until None takes it away."""
+    if sys.stdout.isatty():
+        count = "" if done is None else f"Playing: {done} of {total} cases done."
+        click.echo(f"\r\x1b[K{count}", nl=False)
+
+
+def _engine_dialect_text(harness: EngineHarness) -> str:
+    learnt = learnt_dialect(harness.findings, harness.dialect)
+    if unexplained := unexplained_lines(harness.findings, learnt):
+        click.echo("These lines were not understood. The dialect file has them as comments:")
+        click.echo("\n".join(f"  {printable(line[:76])}" for line in unexplained[:10]))
+    return dialect_text(learnt, unexplained)
 
 
 @command.command("client")

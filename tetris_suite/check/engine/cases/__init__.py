@@ -1,37 +1,33 @@
-"""The cases for an engine, in the order in which they run.
+"""The cases for an engine, in the order in which they run on one engine.
 
 Cases that may end the game come late: odd words, at which an engine may disconnect, and game
 over, at which it may exit. Last come the cases that judge all that was seen on the way.
 """
 
 from tetris_suite.check.engine.cases import (
+    chooser,
     ending,
     extended,
+    extended_play,
     form,
     landing,
     moves,
     pieces,
     rotation,
+    score,
     seats,
     stack,
     start,
+    versus,
     words,
 )
 
-CASES = [
-    case
-    for module in (
-        start,
-        moves,
-        landing,
-        seats,
-        stack,
-        rotation,
-        extended,
-        words,
-        ending,
-        pieces,
-        form,
-    )
-    for case in module.CASES
-]
+FIRST = [*start.CASES, *moves.CASES]
+_EXTENDED = [*extended.CASES, *extended_play.CASES, *versus.CASES]
+LONG = [*seats.CASES, *stack.CASES, *chooser.CASES, *score.CASES, *pieces.CASES]
+_MOVES = [*landing.CASES, *rotation.CASES]
+LAST = form.CASES
+
+CASES = [*FIRST, *_EXTENDED, *_MOVES, *LONG, *words.CASES, *ending.CASES, *LAST]
+LANES = [LONG, _EXTENDED, _MOVES, [*words.CASES, *ending.CASES]]
+"""Each can have an engine of its own, at the same time."""

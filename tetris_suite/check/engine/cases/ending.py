@@ -1,85 +1,115 @@
-"""Game over."""
+"""Game over: at the top, and no sooner."""
 
-from time import monotonic
+from contextlib import suppress
+from functools import partial
 
 from tetris_suite.check.case import Cases, Finding, InconclusiveError, SkipError
-from tetris_suite.check.engine import measure, play
-from tetris_suite.check.engine.dialect_inference import says_game_over
-from tetris_suite.check.engine.geometry import airborne, drops, left, orientations, right, top
+from tetris_suite.check.engine import planner, play
+from tetris_suite.check.engine.game import Game
+from tetris_suite.check.engine.geometry import airborne, left, right, top
 from tetris_suite.check.engine.harness import EngineHarness
-from tetris_suite.check.engine.piece_driver import PieceDriver
+from tetris_suite.check.engine.long_game import play_until, ready
 from tetris_suite.check.logged_socket import changes
-from tetris_suite.rules.shapes import outline
 
 CASES = Cases[EngineHarness]()
 
-_PERIODS_PAST_THE_TOP = 12
-_CHANGES_PAST_THE_TOP = 6
+_QUIZ_HEIGHT = 20
+_MOST_PIECES = 30
+_CHANGES_PAST_THE_TOP = 8
+
+
+@CASES.add("The game goes on until the stack is at the top", needs=["stacking"])
+def game_goes_on(harness: EngineHarness) -> None:
+    """Blocks keep coming until one of them touches the top of the grid."""
+    seen = harness.findings.seen
+    play_until(harness, lambda: seen["below top"], "build to the row below the top", _build_up)
+
+
+@CASES.add("A locked cell in the top row ends the game", needs=["game-goes-on"])
+def top_row(harness: EngineHarness) -> Finding:
+    """The game is finished when one of the blocks touches the top of the grid, in any column."""
+    findings, seen = harness.findings, harness.findings.seen
+    harness.play().findings.require_classic()
+    style = partial(_build_up, to_top=True)
+    play_until(harness, lambda: findings.ending or seen["past top"], "build to the top row", style)
+    if findings.ending:
+        return Finding()
+    fault = findings.misses["past top"]
+    if findings.grid.ceiling + 1 - (findings.grid.floor or 0) >= _QUIZ_HEIGHT:
+        raise fault
+    if findings.welcome.get("height") == str(findings.grid.ceiling + 1):
+        raise fault
+    return Finding.dialect(f"{fault} The grid may have rows above those that were used.")
 
 
 @CASES.add("The game ends when the stack reaches the top", needs=["stacking"])
 def game_over(harness: EngineHarness) -> Finding:
     """The game is finished when one of the blocks touches the top of the grid."""
-    driver = harness.play()
-    period = measure.period(driver)
-    try:
-        for _ in range(driver.ceiling):
-            if not _raise_tower(driver):
-                break
-    except InconclusiveError:
-        if not driver.is_near_top:
-            raise
-    driver.is_used_up = True
-    return _await_end(driver, period)
+    if harness.findings.ending:
+        return harness.findings.ending
+    game = ready(harness)
+    with suppress(InconclusiveError):
+        while _stand_in_middle(game):
+            play.land(game)
+    for _ in range(_MOST_PIECES):
+        if ending := _await_end(game):
+            return ending
+        cells = game.player.stream.cells
+        game.findings.seen["at top"] += top(cells) >= game.grid.ceiling and not airborne(cells)
+        if game.findings.seen["at top"] > 2:
+            below_top = frozenset(cell for cell in cells if cell[1] < game.grid.ceiling)
+            raise game.fault("The stack reached the top row, but pieces kept coming.", below_top)
+    raise SkipError("The checker could not build a stack to the top.")
 
 
-def _raise_tower(driver: PieceDriver) -> bool:
-    """Stand a piece on end beneath the place where pieces appear. False if there is no room."""
-    piece = play.ready(driver)
-    if driver.is_near_top:
-        return False
+def _build_up(game: Game, to_top: bool = False) -> None:
+    """A tower by the wall, where it is in no new piece's way."""
+    findings, ceiling = game.findings, game.grid.ceiling
+    if top(game.stack) == ceiling - 1 and not findings.seen["below top"]:
+        findings.seen["below top"] += game.press("LEFT") or game.press("RIGHT")
+        if not to_top:
+            return
+    play.aim(game, planner.tower(game, ceiling - (not to_top)))
+    resting = game.grid.dropped(game.held(), game.stack)
+    if top(game.grid.cleared(game.stack | resting)) < ceiling or not to_top:
+        play.land(game)
+        return
+    play.lower(game, 0)
+    stack = game.stack | game.piece
+    findings.ending = _await_end(game)
+    if not findings.ending and stack <= game.player.stream.cells:
+        what = "A piece was locked in the top row, but the game went on."
+        findings.misses["past top"] = game.fault(what, stack)
+        findings.seen["past top"] += 1
+
+
+def _stand_in_middle(game: Game) -> bool:
+    """Returns whether the piece will still land clear of where the next one spawns."""
+    piece = play.take(game)
     middle = (left(piece) + right(piece)) // 2
-    if top(piece) < driver.ceiling - 2:  # An earlier case has moved it.
-        middle = (measure.width(driver) - 1) // 2
-    play.try_rotations(driver)
-    play.rotate_to(driver, max(orientations(piece), key=top))
-    form = outline(driver.steady_piece())
-    places = drops(form, driver.stack, measure.floor(driver), measure.width(driver))
-    place = max((p for p in places if left(p) <= middle <= right(p)), key=top)
-    play.steer_to(driver, left(place))
-    if top(play.resting_place(driver)) >= driver.ceiling - 4:
-        return False
-    play.land(driver)
-    return True
+    play.aim(game, lambda place: -top(place) if left(place) <= middle <= right(place) else 1)
+    return top(game.grid.dropped(game.held(), game.stack)) < game.grid.ceiling - 4
 
 
-def _await_end(driver: PieceDriver, period: float) -> Finding:
-    """So near the top a piece cannot be told from the stack. Push down whatever moves."""
-    player, stream = driver.player, driver.player.stream
-    start = below_top_at = monotonic()
-    longest_at_top = 2 + _PERIODS_PAST_THE_TOP * period
-    steps, tower = 0, len(driver.cells)
+def _await_end(game: Game) -> Finding | None:
+    """So near the top the model cannot follow. Push down what moves; None if it goes on."""
+    game.is_used_up = True
+    player, stream = game.player, game.player.stream
+    tower = len(stream.cells)
 
     def is_told() -> bool:
-        return player.closed or any(map(says_game_over, stream.texts))
+        return player.closed or "over" in game.read_facts()
 
     def moves_on() -> bool:
         has_changed = changes(stream.board.copy)
-        driver.send(driver.word("DOWN"))
-        return driver.links.wait(0.7 + 2.2 * period, lambda: has_changed() or is_told())
+        player.send(game.word("DOWN"))
+        return game.links.wait(0.7 + 2.2 * game.period, lambda: has_changed() or is_told())
 
-    while monotonic() - start < 20 + 30 * period:
+    for _ in range(_CHANGES_PAST_THE_TOP):
         if not moves_on():
             return Finding("The board stood still.")
-        if is_told():
+        if game.links.wait(0.05, is_told):
             return Finding("It closed the connection." if player.closed else "It said so.")
-        if not driver.links.wait(0.1, lambda: len(driver.cells) > tower / 3):
+        if not game.links.wait(0.1, lambda: tower / 3 < len(stream.cells) < tower + 40):
             return Finding.dialect("It wipes the board at game over.")
-        steps += 1
-        if top(driver.cells) < driver.ceiling or airborne(driver.cells):
-            below_top_at, steps = monotonic(), 0
-        elif steps > _CHANGES_PAST_THE_TOP and monotonic() - below_top_at > longest_at_top:
-            what = "The stack reached the top row, but pieces kept coming."
-            below_top = frozenset(cell for cell in driver.cells if cell[1] < driver.ceiling)
-            raise driver.fault(what, below_top, certain=True)
-    raise SkipError("The checker could not build a stack to the top.")
+    return None

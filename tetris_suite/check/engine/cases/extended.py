@@ -1,221 +1,222 @@
-"""The extended protocol, on an engine that sends the capability marker. A room for each case."""
+"""The extended protocol's commands, on an engine that sends the marker. A new game for each."""
 
-import re
 from itertools import pairwise
 
 from tetris_suite.check.case import BrokenRuleError, Cases, InconclusiveError
-from tetris_suite.check.engine.extended_client import ExtendedClient, PrivateRoom, cells_of
-from tetris_suite.check.engine.geometry import Cells, clockwise, left
+from tetris_suite.check.engine.extended_client import verb_of
+from tetris_suite.check.engine.extended_room import SeatedRoom, require
+from tetris_suite.check.engine.geometry import left
 from tetris_suite.check.engine.harness import EngineHarness
-from tetris_suite.check.evidence import quoted, side_by_side
+from tetris_suite.check.evidence import side_by_side
 from tetris_suite.protocol.enums import Phase, Role
-from tetris_suite.rules.shapes import outline, shape_of
 
 CASES = Cases[EngineHarness]()
 
-_NEEDS = ["ext-welcome"]
-_LINE = re.compile(
-    r"(?:[A-Z]\d\d[ #@%*&+$])+|PONG(?: .*)?|ERROR [a-z0-9-]+ .+"
-    r"|(?:WELCOME \d+|[A-Za-z]{2,})(?: [a-z0-9-]+=(?:[!-$&-~]|%[0-9A-Fa-f]{2})*)*"
-)
+NEEDS = ["ext-welcome"]
 _STATE = ("WELCOME", "PIECE", "NEXT", "OFFER", "STATUS", "SEATS")
+_LONGEST_LINE = 1024
+_MOVES = ("LEFT", "RIGHT", "DOWN", "ROTATE", "CCW", "DROP", "RESTART")
+_FORBIDDEN = {
+    Role.PLAYER: ("ONE", "TWO", "THREE"),
+    Role.CHOOSER: _MOVES,
+    Role.SPECTATOR: (*_MOVES, "ONE", "TWO", "THREE", "PAUSE", "RESUME"),
+}
 
 
 @CASES.add("HELLO gets WELCOME, and PING gets PONG", needs=["speaks"], tries=2)
 def ext_welcome(harness: EngineHarness) -> None:
     """WELCOME answers HELLO with the version, role, room, grid, rules and a token."""
-    room = PrivateRoom(harness)
-    for client in (room.player, room.chooser, room.join(Role.SPECTATOR)):
-        _require(client.hears("WELCOME 1 "), "WELCOME does not name version 1.")
-        _require(client.last("WELCOME", "role") == client.link.who, "WELCOME names another role.")
-        for field in ("width", "height"):
-            client.number("WELCOME", field)
-        for field in ("room", "rules", "token"):
-            client.last("WELCOME", field)
+    room = SeatedRoom(harness)
+    later = room.connect(Role.SPECTATOR)
+    later.hello(f"role=spectator room={room.name}", version="2")
+    for client in (room.player, room.chooser, later):
+        require(client.lines[0].startswith("WELCOME 1 "), "WELCOME does not name version 1.")
+        require(client.last("WELCOME", "role") == client.link.who, "WELCOME names another role.")
+        require(client.last("WELCOME", "room") == room.name, "WELCOME names another room.")
+        width = client.number("WELCOME", "width")
+        require(harness.findings.grid.width in (None, width), f"The grid is not {width} wide.")
+        client.number("WELCOME", "height")
+        require(client.last("WELCOME", "rules") and client.last("WELCOME", "token"), "No token.")
 
 
-@CASES.add("The whole state follows WELCOME", needs=_NEEDS)
+@CASES.add("The whole state follows WELCOME", needs=NEEDS)
 def ext_state(harness: EngineHarness) -> None:
     """After WELCOME come the board, PIECE, NEXT, OFFER, STATUS and SEATS, in that order."""
-    room = PrivateRoom(harness)
-    _drop(room)
+    room = SeatedRoom(harness)
+    room.drop()
     room.player.do("PAUSE")
     late = room.join(Role.SPECTATOR)
-    verbs = list(dict.fromkeys(line.split(" ")[0] for line in late.lines))
-    state = tuple(verb for verb in verbs if verb in _STATE)
-    _require(state == _STATE, f"A spectator was sent {', '.join(state)}.")
+    state = tuple(verb for verb in dict.fromkeys(map(verb_of, late.lines)) if verb in _STATE)
+    require(state == _STATE, f"A spectator was sent {', '.join(state)}.")
     expected, actual = room.player.link.stream.board, late.link.stream.board
     if actual != expected:
         what = "The spectator's board is not the player's."
         raise BrokenRuleError(what, side_by_side(expected, actual))
 
 
-@CASES.add("Lines keep to the grammar", needs=_NEEDS)
+@CASES.add("Lines keep to the grammar", needs=NEEDS)
 def ext_grammar(harness: EngineHarness) -> None:
-    """A line is a diff, or a verb and key=value fields with percent-encoded values."""
-    room = PrivateRoom(harness)
+    """A line is a diff, or a verb and key=value fields with percent-encoded values. An engine takes
+    CRLF and any letter case, and ignores unknown verbs and fields, and malformed values."""
+    room = SeatedRoom(harness, "name=Bob name=Ann%20%C3%A9 later=1")
+    player, start = room.player, left(room.first_piece())
+    player.do("LATER on=1", "", "HOLD n=9999", "HELLO 1 role=spectator", "LEFT n=x")
+    require(not player.all("ERROR"), "A line that it should have ignored got an ERROR.")
+    require(left(room.first_piece()) == start, "A line that it should have ignored was obeyed.")
+    for line, column in (("RIGHT later=1", start + 1), ("left\r", start)):
+        player.do(line)
+        require(left(room.first_piece()) == column, f"{line!a} did not move the piece.")
+    name = room.chooser.last("SEATS", "chooser")
+    require(name.upper() == "ANN%20%C3%A9", f"The name came back as {name!a}.")
+
+
+@CASES.add("SEATS tells who is there", needs=NEEDS)
+def ext_seats(harness: EngineHarness) -> None:
+    """SEATS is sent when someone joins or leaves. A seat with no name is free."""
+    room = SeatedRoom(harness, "name=bob")
+    spectator = room.join(Role.SPECTATOR)
+    is_told = room.player.shows("SEATS", player="guest", chooser="bob", spectators=1)
+    require(is_told, "SEATS does not show guest, bob and one spectator.")
     room.chooser.say("BYE")
-    room.chooser.is_disconnected()
-    chooser = room.join(Role.CHOOSER, "name=Ann%20%C3%A9 later=1")
-    room.player.do("LATER on=1", "LEFT later=1")
-    for line in room.player.lines + chooser.lines:
-        _require(_LINE.fullmatch(line), f"This line does not: {quoted(line.encode('latin-1'))}.")
-    _require(not room.player.all("ERROR"), "An unknown verb or field was not ignored.")
-    name = chooser.last("SEATS", "chooser")
-    _require(name.upper() == "ANN%20%C3%A9", f"The name came back as {name!a}.")
+    spectator.link.close()
+    require(room.player.shows("SEATS", spectators=0), "SEATS still counts a spectator who left.")
+    is_free = room.player.wait(lambda: not room.player.latest["SEATS"].get("chooser"))
+    require(is_free, "SEATS still names a chooser who left.")
+    require(room.player.last("STATUS", "phase") != Phase.OVER, "The chooser's BYE ended the game.")
 
 
-@CASES.add("PIECE agrees with the diffs", needs=_NEEDS)
-def ext_piece(harness: EngineHarness) -> None:
-    """PIECE follows each diff that moves the piece, with its shape and its cells."""
-    player = PrivateRoom(harness).player
-    player.do("DOWN", "DOWN", "LEFT", "PAUSE")
-    _first_piece_only(player)
-    piece, board = _piece(player), player.link.stream.board
-    if piece != board.keys():
-        boards = side_by_side(dict.fromkeys(piece, "#"), board)
-        raise BrokenRuleError("The diffs did not draw the cells of PIECE.", boards)
-    _require(shape_of(piece) == player.last("PIECE", "shape"), "Its cells are of another shape.")
-
-
-@CASES.add("CCW rotates counter-clockwise", needs=_NEEDS)
-def ext_ccw(harness: EngineHarness) -> None:
-    """CCW rotates the piece 90 degrees counter-clockwise."""
-    room = PrivateRoom(harness)
-    player = room.player
-    for _ in range(12):
-        if shape_of(_piece(player)) in ("J", "L", "T"):
-            player.do("DOWN", "DOWN")
-            before, number = _piece(player), player.number("PIECE", "n")
-            player.do("CCW")
-            if player.number("PIECE", "n") != number:
-                break
-            _require(clockwise(_piece(player)) == outline(before), "It did not rotate that way.")
-            return
-        offer = room.chooser.last("OFFER", "shapes").split(",")
-        room.chooser.do(dict(zip(offer, ("ONE", "TWO", "THREE"), strict=False)).get("T", "ONE"))
-        if player.number("PIECE", "n") % 3:
-            _drop(room)
-        else:
-            player.do("RESTART")
-        room.chooser.do()
-    raise InconclusiveError("no piece came that could show it")
-
-
-@CASES.add("DROP locks at once", needs=_NEEDS)
-def ext_drop(harness: EngineHarness) -> None:
-    """DROP lands and locks the piece at once. STATUS counts it, and the next piece comes."""
-    room = PrivateRoom(harness)
-    _drop(room)
-    _require(room.player.number("STATUS", "pieces") >= 1, "STATUS counts no locked piece.")
-    _require(room.player.number("PIECE", "n") >= 2, "No second piece came.")
-
-
-@CASES.add("A move for another piece is ignored", needs=_NEEDS)
+@CASES.add("A move for another piece is ignored", needs=NEEDS)
 def ext_stale_move(harness: EngineHarness) -> None:
     """A move with n=17 is ignored unless piece 17 is the one falling."""
-    player = PrivateRoom(harness).player
-    start = left(_piece(player))
-    player.do("RIGHT n=9999", "LEFT n=1", "PAUSE")
-    _first_piece_only(player)
-    _require(left(_piece(player)) == max(start - 1, 0), "Only LEFT n=1 should have moved it.")
+    room = SeatedRoom(harness)
+    start = left(room.first_piece())
+    room.player.do("RIGHT n=9999", "RIGHT n=0", "LEFT n=1", "PAUSE")
+    require(left(room.first_piece()) == max(start - 1, 0), "Only LEFT n=1 should have moved it.")
 
 
-@CASES.add("The first pick is final, and falls next", needs=_NEEDS)
-def ext_pick(harness: EngineHarness) -> None:
-    """The first pick on an open offer is final: OFFER repeats it, and it is the next piece."""
-    room = PrivateRoom(harness)
-    chooser, player = room.chooser, room.player
-    offer = chooser.last("OFFER", "shapes").split(",")
-    _require(len(offer) == 3, "OFFER does not name three shapes.")
-    chooser.do("ONE offer=9999", f"TWO offer={chooser.number('OFFER', 'id')}", "THREE")
-    _first_piece_only(chooser)
-    _require(chooser.last("OFFER", "pick") == "2", "OFFER does not show pick=2.")
-    player.do("DROP n=1")
-    came = [piece.get("shape") for piece in player.all("PIECE") if piece.get("n") == "2"]
-    _require(offer[1] in came, f"The pick was {offer[1]!a}, but it was not piece 2.")
-    _require(not player.all("OFFER"), "The player was sent the offer.")
+@CASES.add("Each role has its own commands", needs=NEEDS)
+def ext_roles(harness: EngineHarness) -> None:
+    """A command that belongs to another role does nothing, and gets ERROR wrong-seat."""
+    room = SeatedRoom(harness)
+    clients = {"player": room.player, "chooser": room.chooser}
+    clients["spectator"] = room.join(Role.SPECTATOR)
+
+    def state() -> object:
+        room.chooser.do()
+        piece, offer = room.chooser.piece(), room.chooser.latest["OFFER"]
+        return {x for x, _ in piece}, offer, room.chooser.last("STATUS", "phase")
+
+    before = state()
+    for role, words in _FORBIDDEN.items():
+        for word in words:
+            refused = any(line.startswith("ERROR wrong-seat ") for line in clients[role].do(word))
+            now = state()
+            room.first_piece()
+            require(now == before, f"The {role}'s {word} changed the game.")
+            require(refused, f"The {role}'s {word} got no wrong-seat.")
 
 
-@CASES.add("PAUSE holds the game", needs=_NEEDS)
+@CASES.add("PAUSE holds the game", needs=NEEDS)
 def ext_pause(harness: EngineHarness) -> None:
-    """Either seat may pause. Moves are ignored until RESUME, and the chooser lifts only its own."""
-    room = PrivateRoom(harness)
-    player = room.player
-    player.do("PAUSE")
-    _require(player.last("STATUS", "phase") == Phase.PAUSED, "STATUS does not say paused.")
-    before = _piece(player)
-    room.chooser.do("RESUME")
-    player.do("DOWN")
-    _require(_piece(player) == before, "The piece moved in the player's pause.")
-    player.do("RESUME")
-    _require(player.last("STATUS", "phase") == Phase.PLAYING, "RESUME did not lift the pause.")
+    """Either seat may pause. Gravity and moves wait for RESUME; the chooser lifts only its own."""
+    room = SeatedRoom(harness)
+    player, chooser = room.player, room.chooser
+    seconds = min(player.number("STATUS", "period") / 1000, 5)
+    for pauser, resumer in ((player, player), (chooser, chooser), (chooser, player)):
+        who = pauser.link.who
+        pauser.do("PAUSE")
+        is_told = player.shows("STATUS", phase=Phase.PAUSED, reason=who)
+        require(is_told, f"After the {who}'s PAUSE, STATUS does not say paused, reason={who}.")
+        before = room.first_piece()
+        if pauser is player:
+            chooser.do("RESUME")
+        player.do("DOWN", "LEFT")
+        player.wait(lambda: player.piece() != before, 1.5 * seconds * (pauser is resumer))  # noqa: B023
+        require(player.piece() == before, f"The piece moved in the {who}'s pause.")
+        resumer.do("RESUME")
+        is_told = player.shows("STATUS", phase=Phase.PLAYING)
+        require(is_told, f"The {resumer.link.who}'s RESUME did not lift the {who}'s pause.")
+    falls = seconds == 5 or player.wait(lambda: player.piece() != before, 2.5 + seconds)
+    require(falls, "After RESUME, the piece did not fall.")
 
 
-@CASES.add("RESTART begins a new game", needs=_NEEDS)
+@CASES.add("RESTART begins a new game", needs=NEEDS)
 def ext_restart(harness: EngineHarness) -> None:
     """RESTART from the player gives a new game, with everyone still connected."""
-    room = PrivateRoom(harness)
-    _drop(room)
+    room = SeatedRoom(harness)
+    room.drop()
     room.player.do("RESTART")
     room.chooser.do()
     counts = [status.get("pieces") for status in room.player.all("STATUS")]
     restarted = any(before != "0" == after for before, after in pairwise(counts))
-    _require(restarted, "STATUS did not go back to pieces=0.")
+    require(restarted, "STATUS did not go back to pieces=0.")
+    if room.player.last("STATUS", "pieces") == "0":
+        require(room.player.number("STATUS", "score") == 0, "The score did not go back to 0.")
+        require(len(room.player.link.stream.cells) <= 4, "The board was not emptied.")
 
 
-@CASES.add("A token takes its seat back", needs=_NEEDS)
+@CASES.add("A token takes its seat back", needs=NEEDS)
 def ext_token(harness: EngineHarness) -> None:
-    """The right token takes its seat back, closes the old connection, and leaves a pause."""
-    room = PrivateRoom(harness)
-    again = room.join(Role.PLAYER, f"token={room.player.last('WELCOME', 'token')}")
-    _require(room.player.is_disconnected(), "The old connection was left open.")
-    _require(again.last("STATUS", "phase") == Phase.PAUSED, "The game did not wait for RESUME.")
+    """The right token takes its seat back, closes the old connection, and leaves a pause. A lost
+    player's game is paused."""
+    room = SeatedRoom(harness)
+    token = room.player.last("WELCOME", "token")
+    require(room.hello(Role.PLAYER, "token=wrong")[1], "A wrong token took the player's seat.")
+    again = room.join(Role.PLAYER, f"token={token}")
+    require(room.player.is_disconnected(), "The old connection was left open.")
+    require(again.last("WELCOME", "token") == token, "The resumed seat got another token.")
+    require(again.last("STATUS", "phase") == Phase.PAUSED, "The game did not wait for RESUME.")
+    again.do("RESUME")
+    require(again.last("STATUS", "phase") == Phase.PLAYING, "RESUME did not lift that pause.")
+    again.link.close()
+    is_told = room.chooser.shows("STATUS", phase=Phase.PAUSED, reason="no-player")
+    require(is_told, "Without its player, STATUS does not say paused, reason=no-player.")
 
 
-@CASES.add("The player's BYE ends the game", needs=_NEEDS)
+@CASES.add("The player's BYE ends the game", needs=NEEDS)
 def ext_bye(harness: EngineHarness) -> None:
     """BYE closes the connection, and from the player it ends the game."""
-    room = PrivateRoom(harness)
+    room = SeatedRoom(harness)
     room.player.say("BYE")
-    _require(room.player.is_disconnected(), "The connection was left open.")
-    room.chooser.do()
-    _require(room.chooser.last("STATUS", "phase") == Phase.OVER, "STATUS does not say over.")
+    require(room.player.is_disconnected(), "The connection was left open.")
+    is_told = room.chooser.shows("STATUS", phase=Phase.OVER, reason="quit")
+    require(is_told, "STATUS does not say over, reason=quit.")
 
 
-@CASES.add("Errors have their codes", needs=_NEEDS)
+@CASES.add("Game over shows in STATUS", needs=NEEDS)
+def ext_over(harness: EngineHarness) -> None:
+    """At game over STATUS gives the reason, PIECE has no cells, and every connection stays open."""
+    room = SeatedRoom(harness)
+    player = room.player
+    for _ in range(2 * player.number("WELCOME", "height")):
+        if player.last("STATUS", "phase") == Phase.OVER:
+            reason = player.last("STATUS", "reason")
+            require(reason in ("top-out", "blocked"), f"The reason for game over is {reason!a}.")
+            require(not player.piece(), "PIECE still has cells.")
+            player.do("RESTART")
+            require(player.last("STATUS", "phase") != Phase.OVER, "RESTART began no new game.")
+            return
+        room.drop()
+    if player.number("STATUS", "rows"):
+        raise InconclusiveError("the pieces filled rows")
+    raise BrokenRuleError("Pieces were dropped in one place, but STATUS never said over.")
+
+
+@CASES.add("Errors have their codes", needs=NEEDS)
 def ext_errors(harness: EngineHarness) -> None:
     """wrong-seat leaves the connection open. seat-taken, bad-hello and too-long close it."""
-    room = PrivateRoom(harness)
-    room.chooser.do("LEFT")
-    _require(room.chooser.hears("ERROR wrong-seat "), "The chooser's LEFT got no wrong-seat.")
-    rival, stranger = room.send_hello(Role.PLAYER), room.send_hello("umpire")
-    room.chooser.say("PING " + "x" * 1100)
-    due = {"seat-taken": rival, "bad-hello": stranger, "too-long": room.chooser}
-    for code, client in due.items():
-        _require(client.hears(f"ERROR {code} "), f"It sent no ERROR {code}.")
-        _require(client.is_disconnected(), f"The connection was left open after {code}.")
-
-
-def _require(condition: object, otherwise: str) -> None:
-    if not condition:
-        raise BrokenRuleError(otherwise)
-
-
-def _piece(client: ExtendedClient) -> Cells:
-    is_between_pieces = any("cells" not in piece for piece in client.all("PIECE")[-1:])
-    if is_between_pieces and client.number("STATUS", "pieces"):
-        raise InconclusiveError("the piece fell too fast")
-    cells = cells_of(client.last("PIECE", "cells"))
-    _require(len(cells) == 4, "PIECE does not name four cells.")
-    return cells
-
-
-def _first_piece_only(client: ExtendedClient) -> None:
-    if client.number("PIECE", "n") != 1:
-        raise InconclusiveError("the piece fell too fast")
-
-
-def _drop(room: PrivateRoom) -> None:
-    room.chooser.do("ONE")  # Or the next piece would wait for the pick.
-    room.player.do("DROP")
+    room = SeatedRoom(harness)
+    chooser, longest = room.chooser, "LATER " + "x" * (_LONGEST_LINE - len("LATER "))
+    chooser.do("LEFT", longest)
+    require(
+        "wrong-seat" in chooser.latest.get("ERROR", ()), "The chooser's LEFT got no wrong-seat."
+    )
+    unnumbered = room.connect(Role.SPECTATOR)
+    unnumbered.hello("role=spectator", version="0")
+    due = [(room.hello(role)[0], "seat-taken") for role in (Role.PLAYER, Role.CHOOSER)]
+    due += [(room.hello("umpire")[0], "bad-hello"), (unnumbered, "bad-hello")]
+    chooser.say(longest + "x")
+    for client, code in [*due, (chooser, "too-long")]:
+        is_closed = client.is_disconnected()
+        require(code in client.latest.get("ERROR", ()), f"It sent no ERROR {code}.")
+        require(is_closed, f"The connection was left open after {code}.")

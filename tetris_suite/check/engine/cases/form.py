@@ -1,11 +1,16 @@
-"""How all the diffs that were received were written."""
+"""What was seen in all the other cases: the grid, the glyphs, and how diffs were written."""
+
+from contextlib import suppress
 
 from tetris_suite.check.case import BrokenRuleError, Cases, Finding, SkipError
-from tetris_suite.check.engine.cases.pieces import see_pieces
 from tetris_suite.check.engine.decoder import QUIZ_GLYPHS
+from tetris_suite.check.engine.dialect_inference import glyph_table
 from tetris_suite.check.engine.findings import Findings
 from tetris_suite.check.engine.harness import EngineHarness
+from tetris_suite.check.engine.long_game import play_until, ready
 from tetris_suite.check.evidence import quoted
+from tetris_suite.protocol.messages import GLYPHS
+from tetris_suite.rules.shapes import SHAPES
 
 CASES = Cases[EngineHarness]()
 
@@ -15,6 +20,42 @@ _VARIATIONS = {
     "dotted": "It writes . for an empty cell",
 }
 _ENDINGS = {"lf": "LF", "crlf": "CRLF", "none": "no line ending"}
+
+
+@CASES.add("A piece keeps its shape and its glyph", needs=["shapes"])
+def one_form(harness: EngineHarness) -> Finding:
+    """The block shapes cannot be changed: a block stays what it was, as it moves and locks."""
+    if change := _watched(harness).misses.get("one-form"):
+        if harness.findings.has_marker:
+            raise change
+        return Finding.dialect(str(change))
+    return Finding()
+
+
+@CASES.add("Each shape has its usual glyph", needs=["shapes"])
+def glyphs(harness: EngineHarness) -> Finding:
+    """Each shape is drawn with one of # @ % * & + $. The quiz's figures fix only some."""
+    seen = _watched(harness).glyphs
+    if (by_shape := glyph_table(seen)) is None:
+        return Finding.dialect("A glyph does not stand for one shape.")
+    if others := [f"{s} is {by_shape[s]}" for s in seen if GLYPHS[s] != by_shape[s]]:
+        return Finding.dialect(", ".join(others) + ".")
+    if len(seen) < len(SHAPES):
+        raise SkipError(f"Only {' '.join(sorted(seen))} came. A longer check would see the rest.")
+    return Finding()
+
+
+@CASES.add("The grid is 10 by 20", needs=["floor"])
+def grid_size(harness: EngineHarness) -> Finding:
+    """A game grid is 10 spaces wide and 20 spaces high, unless the user has changed it."""
+    grid = harness.findings.grid
+    if grid.floor is None:
+        ready(harness)
+    height = grid.ceiling + 1 - (grid.floor or 0)
+    # Pieces may start a little below the top.
+    if grid.width == 10 and 18 <= height <= 20:
+        return Finding()
+    return Finding.dialect(f"It is {grid.width} wide, and {height} rows were used.")
 
 
 @CASES.add("Records are a column, two digits and a glyph")
@@ -66,10 +107,12 @@ def text_lines(harness: EngineHarness) -> Finding:
 
 
 def _watched(harness: EngineHarness) -> Findings:
-    if not harness.findings.streams:  # With --only, this may be the first case.
-        harness.play()
-        see_pieces(harness)
-    return harness.findings
+    findings = harness.findings
+    if not findings.streams:  # With --only, this may be the first case.
+        harness.control()
+        with suppress(SkipError):
+            play_until(harness, lambda: len(findings.glyphs) == len(SHAPES), "")
+    return findings
 
 
 def _judge_deviations(findings: Findings, meanings: dict[str, str]) -> Finding:

@@ -1,100 +1,110 @@
-"""The floor, the stack, and the period in which a landed piece can still move."""
+"""Gravity while the player acts, and the period in which a landed piece can still move."""
 
 from time import monotonic
 
 from tetris_suite.check.case import Cases, Finding, InconclusiveError, SkipError
-from tetris_suite.check.engine import measure, play
-from tetris_suite.check.engine.cases.moves import STEERING
-from tetris_suite.check.engine.geometry import Cells, bottom, left, moved, right
+from tetris_suite.check.engine import measure, planner, play
+from tetris_suite.check.engine.cases.moves import wiggle
+from tetris_suite.check.engine.connections import SHORT_WAIT, TIMEOUT
+from tetris_suite.check.engine.game import Game
+from tetris_suite.check.engine.geometry import STEPS, Cells, bottom, left, moved
 from tetris_suite.check.engine.harness import EngineHarness
-from tetris_suite.check.engine.piece_driver import SHORT_WAIT, SIDEWAYS, TIMEOUT, PieceDriver
+from tetris_suite.check.engine.long_game import fresh, ready
 
 CASES = Cases[EngineHarness]()
 
-_SHORTEST_PERIOD = 0.04
+_SIDEWAYS = {"LEFT": "RIGHT", "RIGHT": "LEFT"}
 
 
-@CASES.add("A piece stays on the floor, and another comes", needs=["gravity", *STEERING])
-def floor(harness: EngineHarness) -> Finding:
-    """A block falls until it touches the bottom of the grid, and is locked there."""
-    if measure.floor(harness.play()):
-        return Finding.dialect("The bottom row is 02.")
-    return Finding()
+@CASES.add("A piece falls while it is being moved", needs=["floor"], tries=3)
+def gravity_steady(harness: EngineHarness) -> None:
+    """Gravity pulls the piece down one row in each period, whatever else the player does."""
+    game = fresh(harness)
+    start, began = game.piece, monotonic()
+    while bottom(game.held()) == bottom(start):
+        if monotonic() > began + 2 * game.findings.require_gravity() + SHORT_WAIT:
+            what = "Moved from side to side, the piece did not fall in two periods."
+            raise game.fault(what, game.stack | moved(game.piece, 0, -1))
+        wiggle(game)
+        game.wait(game.period / 5)
 
 
-@CASES.add("A period passes before locking", needs=["floor"])
+@CASES.add("A period passes before locking", needs=["floor"], tries=3)
 def cement_period(harness: EngineHarness) -> Finding:
     """Once the block reaches ground-level another gravity-period elapses before it is locked."""
-    driver = harness.play()
-    period, resting = _aim(driver)
-    landed = driver.stack | resting
-    _lower_with_care(driver, bottom(resting) + 1, period)
-    if resting <= driver.cells:
-        raise InconclusiveError("either DOWN or gravity may have landed the piece")
-    # Gravity lands it, so that an engine that locks at its next tick waits a whole period too.
-    driver.wait(driver.lock_timeout, lambda: resting <= driver.cells or driver.has_next_piece)
-    start = monotonic()
-    driver.wait(driver.lock_timeout, lambda: driver.has_next_piece or not landed <= driver.cells)
-    delay = monotonic() - start
-    fault = driver.fault(f"The piece was locked {delay:.3f} s after it landed.", landed)
-    play.await_lock(driver, resting)
-    if delay < min(period / 5, 0.1):
-        raise fault
-    detail = f"The board next changed after {delay / period:.1f} periods."
-    return Finding(detail) if delay > 0.6 * period else Finding.dialect(detail)
+    game, resting = _hover(harness, 1)
+    by_gravity = _periods_to_lock(game, resting)
+    detail = f"Landed by gravity, a piece locks after {by_gravity:.1f} periods"
+    if not game.findings.is_classic:
+        return Finding.dialect(f"{detail}, under rules of its own.")
+    if not 0.7 < by_gravity < 3.5:
+        raise game.fault(f"{detail}.", game.stack | game.piece)
+    if by_gravity > 1.6:
+        return game.findings.dialect_unless_extended(f"{detail}.")
+    game, resting = _hover(harness, 2)
+    measure.await_fall(game)
+    game.wait(game.period / 2)
+    if game.clearance != 1:
+        raise InconclusiveError("gravity landed the piece before DOWN could")
+    game.send("DOWN")
+    by_down = _periods_to_lock(game, resting)
+    detail += f"; by DOWN, halfway through a period, after {by_down:.1f}."
+    if by_down < 0.1:
+        raise game.fault(detail, game.stack | game.piece)
+    if not 0.75 < by_down < 1.25:
+        return game.findings.dialect_unless_extended(f"It locks on its fixed ticks. {detail}")
+    return Finding(detail)
 
 
-@CASES.add("A landed piece can still slide", needs=["cement-period"])
+@CASES.add("A landed piece can still slide", needs=["cement-period"], tries=3)
 def cement_slide(harness: EngineHarness) -> None:
     """The period before locking lets the player move the block at the last moment."""
-    driver = harness.play()
-    period, resting = _aim(driver)
-    free = [dx for dx in SIDEWAYS if _fits(driver, moved(resting, dx, 0))]
-    if not free or bottom(driver.steady_piece()) < bottom(resting) + 2:
-        play.land(driver)
+    game, resting = _hover(harness, 2)
+    free = [w for w in _SIDEWAYS if game.grid.fits(moved(resting, *STEPS[w]), game.stack)]
+    if not free:
+        play.land(game)
         raise InconclusiveError("the piece had no room to slide")
-    dx = free[0]
-    _lower_with_care(driver, bottom(resting) + 2, period)
-    # Straight after a tick, the next one is furthest away.
-    _, tick = measure.await_fall(driver)
-    if driver.piece == resting:
+    word, turn, expected = free[0], game.turn, game.stack | moved(resting, *STEPS[free[0]])
+    measure.await_fall(game)  # Straight after a tick, the next one is furthest away.
+    tick = monotonic()
+    if game.clearance != 1:
         raise InconclusiveError("gravity landed the piece before DOWN could")
-    driver.send(driver.word("DOWN"))
-    driver.wait(TIMEOUT, lambda: resting <= driver.cells or driver.has_next_piece)
-    driver.send(driver.word(SIDEWAYS[dx]))
-    was_prompt = monotonic() - tick < period / 2
-
-    def has_slid() -> bool:
-        return driver.is_whole and left(driver.piece) == left(resting) + dx
-
-    driver.wait(TIMEOUT, lambda: has_slid() or driver.has_next_piece)
-    if has_slid():
-        if bottom(play.resting_place(driver)) == bottom(resting):
-            driver.send(driver.word(SIDEWAYS[-dx]))  # Back to where it helps to fill a row.
-            driver.wait(TIMEOUT, lambda: driver.piece == resting or driver.has_next_piece)
+    game.send("DOWN")
+    game.wait(TIMEOUT, lambda: game.piece == resting or game.turn is not turn or not game.piece)
+    game.send(word)
+    game.model.make_optional()
+    was_prompt = monotonic() - tick < game.period / 2
+    game.wait(TIMEOUT, lambda: game.piece != resting)
+    if game.turn is turn and game.piece and left(game.piece) != left(resting):
+        if not game.clearance:
+            game.send(_SIDEWAYS[word])  # Back to where it helps to fill a row.
         return
-    driver.shape = None
     if not was_prompt:
         raise InconclusiveError("the engine answered too slowly to catch the last moment")
-    what = f"The piece could not be moved {SIDEWAYS[dx]} just after it landed."
-    raise driver.fault(what, driver.stack | moved(resting, dx, 0))
+    raise game.fault(f"The piece could not be moved {word} just after it landed.", expected)
 
 
-def _aim(driver: PieceDriver) -> tuple[float, Cells]:
-    period = measure.period(driver)
-    if period < _SHORTEST_PERIOD:
-        raise SkipError("Its period is too short to be timed from outside.")
-    play.fresh(driver, 4)
-    play.aim(driver)
-    return period, play.resting_place(driver)
+def _hover(harness: EngineHarness, rows: int) -> tuple[Game, Cells]:
+    """A piece this far above its resting place, where it fills no row, as a clear may take time."""
+    game = ready(harness)
+    if game.findings.require_gravity() < measure.SHORTEST_TIMED:
+        raise SkipError("Its period is too short to be timed. Give it one of 0.1 s or more.")
+    game = fresh(harness, 6)
+    tidy = planner.tidy(game)
+    play.aim(game, lambda place: tidy(place) + 99 * len(game.grid.full_rows(game.stack | place)))
+    # Each tick taken for an answer leaves a DOWN on its way, which might lock the piece.
+    play.lower(game, rows + 2)
+    game.wait(min(SHORT_WAIT, game.period / 2))
+    play.lower(game, rows)
+    if game.clearance != rows:
+        raise InconclusiveError("the piece fell too fast")
+    return game, game.grid.dropped(game.piece, game.stack)
 
 
-def _lower_with_care(driver: PieceDriver, row: int, period: float) -> None:
-    """Each tick taken for an answer leaves a DOWN on its way, which might lock the piece."""
-    driver.lower_to(row + 2)
-    driver.wait(min(SHORT_WAIT, period))
-    driver.lower_to(row)
-
-
-def _fits(driver: PieceDriver, piece: Cells) -> bool:
-    return left(piece) >= 0 and right(piece) < measure.width(driver) and not piece & driver.stack
+def _periods_to_lock(game: Game, resting: Cells) -> float:
+    """From when it lands until the board next changes, and an unseen piece may then be falling."""
+    stream, period = game.player.stream, game.period
+    game.wait(TIMEOUT + period, lambda: resting <= stream.cells)
+    start = monotonic()
+    game.wait(4 * period, lambda: game.piece != resting)
+    return (monotonic() - start) / period

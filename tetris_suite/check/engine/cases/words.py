@@ -1,15 +1,19 @@
 """Words from the wrong seat, and words sent in ways that an engine need not take."""
 
 from collections.abc import Sequence
+from functools import partial
 
-from tetris_suite.check.case import BrokenRuleError, Cases, Finding, InconclusiveError, SkipError
-from tetris_suite.check.engine import measure, play
+from tetris_suite.check.case import BrokenRuleError, Cases, Finding, SkipError
+from tetris_suite.check.engine import measure, planner, play
+from tetris_suite.check.engine.cases.chooser import FALLBACKS_TO_SEE, hits, lags_of, require_offers
 from tetris_suite.check.engine.cases.moves import STEERING
-from tetris_suite.check.engine.connections import EngineConnection
-from tetris_suite.check.engine.geometry import Cells, left, right
+from tetris_suite.check.engine.connections import SHORT_WAIT, EngineConnection
+from tetris_suite.check.engine.game import Game
+from tetris_suite.check.engine.geometry import left, right
 from tetris_suite.check.engine.harness import EngineHarness
-from tetris_suite.check.engine.piece_driver import SHORT_WAIT, PieceDriver
+from tetris_suite.check.engine.long_game import fresh, place, play_until
 from tetris_suite.protocol.enums import Role
+from tetris_suite.protocol.messages import PICKS
 from tetris_suite.rules.shapes import outline
 
 CASES = Cases[EngineHarness]()
@@ -29,20 +33,20 @@ def chooser_steers(harness: EngineHarness) -> Finding:
     return _has_no_effect(harness, Role.CHOOSER, "LEFT", "the chooser's LEFT")
 
 
-@CASES.add("Two lines in one write both count", needs=STEERING)
+@CASES.add("Two lines in one write both count", needs=STEERING, tries=3)
 def joined_lines(harness: EngineHarness) -> Finding:
     """TCP may deliver two writes as one, so an engine does best to read a stream."""
     return _join_lines(harness)
 
 
-@CASES.add("A word split over two writes counts", needs=STEERING)
+@CASES.add("A word split over two writes counts", needs=STEERING, tries=3)
 def split_word(harness: EngineHarness) -> Finding:
     """TCP may deliver one write as two. An engine that reads lines must wait for the whole line."""
-    driver, findings = harness.play(), harness.findings
+    game, findings = harness.play(), harness.findings
     reads_lines = findings.eol != "none"
     if reads_lines and findings.reads_joined_lines is None:
         _join_lines(harness)
-    finding = _moves(harness, [b"LE", driver.word("FT")], 1, "a word that is split")
+    finding = _moves(harness, [b"LE", game.word("FT")], 1, "a word that is split")
     # The quiz allows an engine to take each read for one word, but not to be inconsistent.
     if finding != Finding() and reads_lines and findings.reads_joined_lines:
         raise BrokenRuleError("It reads lines, but loses one that comes in two parts.")
@@ -55,6 +59,23 @@ def player_picks(harness: EngineHarness) -> Finding:
     return _has_no_effect(harness, Role.PLAYER, "ONE", "the player's ONE")
 
 
+@CASES.add("Nobody but the chooser picks", needs=[*STEERING, "floor", "chooser-words"])
+def only_chooser_picks(harness: EngineHarness) -> None:
+    """The second user selects the next block. The player and the spectators have no say in it."""
+    findings = harness.findings
+    require_offers(harness)
+    for role in (Role.PLAYER, Role.SPECTATOR):
+
+        def is_settled(role: Role = role) -> bool:
+            lags = lags_of(findings, [role])
+            is_obeyed = lags and hits(findings, role, lags[0]) >= FALLBACKS_TO_SEE
+            return not lags or bool(is_obeyed or findings.seen["cannot pick", role])
+
+        play_until(harness, is_settled, "follow enough offers", partial(_pick_as, harness, role))
+        if lags_of(findings, [role]) and not findings.seen["cannot pick", role]:
+            raise BrokenRuleError(f"The {role}'s pick came, {FALLBACKS_TO_SEE} times in a row.")
+
+
 @CASES.add("An unknown word is ignored", needs=STEERING)
 def unknown_word(harness: EngineHarness) -> Finding:
     """Only LEFT, RIGHT, DOWN and ROTATE move the block."""
@@ -63,29 +84,27 @@ def unknown_word(harness: EngineHarness) -> Finding:
     return _has_no_effect(harness, Role.PLAYER, word, "an unknown word")
 
 
-@CASES.add("A word in lower case counts", needs=STEERING)
+@CASES.add("A word in lower case counts", needs=STEERING, tries=3)
 def lower_case(harness: EngineHarness) -> Finding:
     """The quiz writes its words in capitals. Our engine takes any letter case."""
     return _moves(harness, [harness.play().word("left")], 1, "a word in lower case")
 
 
-@CASES.add("LEFTLEFT is two words", needs=STEERING)
+@CASES.add("LEFTLEFT is two words", needs=STEERING, tries=3)
 def joined_words(harness: EngineHarness) -> Finding:
     """The quiz puts nothing between words. Our engine needs nothing."""
     return _moves(harness, [harness.play().word("LEFTLEFT")], 2, "words with nothing between them")
 
 
 def _join_lines(harness: EngineHarness) -> Finding:
-    harness.findings.reads_joined_lines = False
     finding = _moves(harness, [2 * harness.play().word("LEFT")], 2, "two words in one write")
     harness.findings.reads_joined_lines = finding == Finding()
     return finding
 
 
 def _moves(harness: EngineHarness, parts: Sequence[bytes], columns: int, what: str) -> Finding:
-    driver = harness.play()
-    _make_room(driver)
-    shift = _shift(driver, driver.player, parts, columns)
+    game = _make_room(harness)
+    shift = _shift(game, game.player, parts, columns)
     if shift == columns:
         return Finding()
     how = "stops listening at" if shift is None else "takes only one of" if shift else "ignores"
@@ -93,61 +112,82 @@ def _moves(harness: EngineHarness, parts: Sequence[bytes], columns: int, what: s
 
 
 def _has_no_effect(harness: EngineHarness, role: Role, word: str, what: str) -> Finding:
-    driver = harness.play()
+    game = _make_room(harness)
     link = harness.seat(role)
-    if not link or not driver.wait(SHORT_WAIT, lambda: link.stream.cells) or link.closed:
+    if not link or not game.wait(SHORT_WAIT, lambda: link.stream.cells) or link.closed:
+        if role == Role.SPECTATOR and not harness.findings.has_marker:
+            return Finding("It takes no spectator.")
         raise SkipError(f"It takes no {role}.")
-    start = _make_room(driver)
-    shift = _shift(driver, link, [driver.word(word)], 1)
-    if shift or (shift == 0 and outline(driver.piece) != outline(start)):
-        raise driver.misplaced(f"The piece was moved by {what}.", start)
+    start = game.held()
+    game.referee.turns[-1].leave_unjudged()  # It may wrongly take the word for a pick.
+    shift = _shift(game, link, [game.word(word)], 1)
+    if shift or (shift == 0 and outline(game.piece) != outline(start)):
+        raise game.fault(f"The piece was moved by {what}.", game.stack | start)
     if shift is None or link.closed:
-        return harness.findings.dialect_unless_extended(f"It stops listening at {what}.")
+        return harness.findings.dialect_unless_extended(f"It stops listening at {what}.", True)
     return Finding()
 
 
-def _make_room(driver: PieceDriver) -> Cells:
+def _pick_as(harness: EngineHarness, role: Role, game: Game) -> None:
+    harness.seat(Role.CHOOSER)
+    link, turn = harness.seat(role), game.referee.turns[-1]
+    play.steer_to(game, 2)
+    if link and not turn.pick and "three" in (facts := game.read_facts()):
+        turn.note_pick(word := PICKS[len(game.referee.turns) % len(PICKS)], role, facts)
+        if _shift(game, link, [game.word(word)], 1) is None:
+            link.close()
+    if not link or link.closed:
+        harness.findings.seen["cannot pick", role] += 1
+        return
+    play.aim(game, planner.tidy(game))
+    play.land(game)
+
+
+def _make_room(harness: EngineHarness) -> Game:
     """A piece in the air, with two free columns to its left and one to its right."""
-    width = measure.width(driver)
     for _ in range(3):
-        piece = play.fresh(driver, 10)
-        last = width - 2 - right(outline(piece))
+        width = measure.width(fresh(harness, 4))
+        game = fresh(harness, 10)
+        last = width - 2 - right(outline(game.piece))
         if last >= 2:
-            play.steer_to(driver, min(max(left(piece), 2), last))
-            return driver.steady_piece()
-        play.place(driver)
+            play.steer_to(game, min(max(left(game.piece), 2), last))
+            return game
+        place(game)
     raise SkipError("The grid is too narrow for it.")
 
 
-def _shift(
-    driver: PieceDriver, link: EngineConnection, parts: Sequence[bytes], due: int
-) -> int | None:
+def _shift(game: Game, link: EngineConnection, parts: Sequence[bytes], due: int) -> int | None:
     """How many columns to the left these bytes move the piece; None if they end the play."""
-    start = left(driver.steady_piece())
-    for part in parts:
-        driver.links.wait(_BETWEEN_PARTS)
-        link.send(part)
+    start = left(game.held())
+    game.is_probing = True
     try:
-        if driver.expect(lambda piece: left(piece) == start - due, SHORT_WAIT / 2):
+        for part in parts:
+            game.wait(_BETWEEN_PARTS)
+            link.send(part)
+        game.model.words += ["LEFT"] * due
+        game.model.make_optional()
+        if game.wait(SHORT_WAIT / 2, lambda: left(game.held()) == start - due):
             return due
         # The first plain word may only flush what the engine has kept of ours.
-        if _moves_right(driver) or _moves_right(driver):
-            return start + 1 - left(driver.piece)
+        if _moves_right(game) or _moves_right(game):
+            return start + 1 - left(game.piece)
     except BrokenRuleError:
-        pass
-    except InconclusiveError:
-        if not driver.player.closed:
+        if not game.player.closed:
             raise
-    driver.is_used_up = True
+    finally:
+        game.is_probing = False
+    game.is_used_up = True
     return None
 
 
-def _moves_right(driver: PieceDriver) -> bool:
+def _moves_right(game: Game) -> bool:
     """The answer to a plain word shows that the engine has read all before it."""
-    columns = [left(driver.steady_piece())]
+    columns = [left(game.held())]
 
-    def has_reversed(piece: Cells) -> bool:
-        columns.append(left(piece))
+    def has_reversed() -> bool:
+        columns.append(left(game.held()))
         return columns[-1] > min(columns)
 
-    return driver.press("RIGHT", has_reversed)
+    game.send("RIGHT")
+    game.model.make_optional()
+    return game.wait(max(2 * SHORT_WAIT, min(game.period, 1)), has_reversed)
