@@ -112,6 +112,19 @@ def test_a_chooser_reads_a_quiz_engines_offers(listener, start_bot):
     engine.close()
 
 
+@pytest.mark.parametrize(
+    ("role", "output"), [("player", "game over: score 12, lines 3\n"), ("chooser", "")]
+)
+def test_a_bot_ends_at_a_game_over_line(listener, start_bot, role, output):
+    bot = start_bot(listener.port, f"--role={role}")
+    engine = listener.accept()
+    engine.send(AN_O)
+    engine.until(b"\n")
+    engine.send(b"Score: 12  Level: 1  Rows: 3\nGAME OVER!\n")
+    assert (bot.communicate(timeout=PATIENCE)[0], bot.returncode) == (output, 0)
+    engine.close()
+
+
 def test_a_bot_in_the_wrong_seat_says_how_to_get_the_right_one(listener, start_bot):
     bot = start_bot(listener.port, "--role=chooser", "--dialect=text")
     engine = listener.accept()

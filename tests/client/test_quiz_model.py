@@ -153,3 +153,9 @@ def test_a_dialects_lines_and_glyphs_are_believed():
 def test_other_lines_go_to_the_message_strip():
     view = view_after(b"hi\nbonus 1\nB01# \x1b[2J\nbonus 2\nWELL DONE\n")
     assert (view.messages, view.board) == (("B01# ?[2J", "bonus 2", "WELL DONE"), {})
+
+
+def test_a_new_game_may_follow_a_game_over_line():
+    game = b"A01#E20#F20#\nGame over. Score: 58\n", b"E19#F19#\n"
+    assert view_after(*game).status == Status("over", score=58)
+    assert view_after(*game, b"A01 \n").status == Status()

@@ -106,3 +106,9 @@ def test_a_strict_client_gets_nothing_but_records(parts):
 
 def test_the_trace_shows_blanks_and_control_bytes():
     assert visible(b"A01 \\\x1b\xff\t\r\n") == r"A01␣\\\x1b\xff\t\r\n"
+
+
+def test_lines_that_no_dialect_describes_are_guessed():
+    theirs = b"Next block: @\nScore: 12  Level: 2  Rows: 10\nHigh score: 900\nGAME OVER!\n"
+    ours = b"seat player\nnext @\nscore 12 level 2 rows 10\ngame over\n"
+    assert translate(OURS, TEXT, theirs, "player") == ours

@@ -34,6 +34,15 @@ def test_what_was_never_sent_is_unknown(classic):
     assert console.well()[-1] == ".........."
 
 
+def test_an_authors_own_lines_fill_the_panels(classic):
+    console, wire = classic()
+    wire.send(T_AT_TOP + b"\nNext block: +\nScore: 12  Level: 1  Rows: 0\n")
+    for shown in (r"Score +12", r"Lines +0", r"Level +1", r" \+{8} "):
+        console.wait_for(shown)
+    wire.send(b"GAME OVER!\n")
+    console.wait_for("The engine ended")
+
+
 def test_a_chooser_is_shown_offers_if_they_are_sent(classic):
     console, wire = classic("--role", "chooser")
     wire.send(T_AT_TOP + b"\n")

@@ -10,7 +10,7 @@ from tetris_suite.bots.situation import situation_in
 from tetris_suite.bots.strategies import choose_shape, random_for
 from tetris_suite.client import Offer, View
 from tetris_suite.client.view import Link
-from tetris_suite.protocol.enums import Duel
+from tetris_suite.protocol.enums import Duel, Phase
 from tetris_suite.protocol.messages import PICKS
 
 _OFFER_TIME = 1.0
@@ -35,9 +35,11 @@ class Chooser:
         threading.Thread(target=run, daemon=True).start()
 
     def run(self) -> None:
-        """Until the connection is closed."""
+        """Until the connection is closed, or a quiz-protocol engine says game over."""
         client = self._client
         while (view := client.await_pace()).link != Link.CLOSED:
+            if view.status.phase == Phase.OVER and not view.extended:
+                return
             if view.offer:
                 self._sends_offers = True
             if view.link != Link.CONNECTED:

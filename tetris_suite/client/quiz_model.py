@@ -8,6 +8,7 @@ from tetris_suite.client.quiz_stream import facts_in
 from tetris_suite.client.view import View
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import Dialect
+from tetris_suite.protocol.enums import Phase
 from tetris_suite.rules.shapes import shape_of
 
 _MESSAGES_KEPT = 3
@@ -41,9 +42,12 @@ class QuizModel:
         return self.update(view, [])
 
     def update(self, view: View, messages: list[m.EngineMessage]) -> View:
+        was_over = view.status.phase == Phase.OVER
         for message in messages:
             if isinstance(message, m.Diff):
                 self._apply(message)
+                if was_over and shape_of(self._filled):  # One piece alone: a new game has begun.
+                    view, was_over = replace(view, status=m.Status()), False
             elif isinstance(message, m.TextLine):
                 view = self._read(view, message.text)
         return replace(view, **self._grid(), **self._coming())
