@@ -31,6 +31,7 @@ class Client:
         self.engine, self.role = engine, role
         self.board: dict[tuple[str, int], str] = {}
         self.opening = self.unread = self.note = ""
+        self.next = self.counts = ""
 
     def run(self) -> None:
         while True:
@@ -58,11 +59,22 @@ class Client:
             self.unread = self.unread[message.end() :]
             if message["glyph"]:
                 self.board[message["column"], int(message["row"])] = message["glyph"]
-            elif message["text"].startswith("WELCOME "):
-                self.board.clear()
-            elif message["text"].startswith(("ERROR ", "OFFER ")):
-                self.note = re.sub(r"[^ -~]", "", message["text"])  # No escape codes.
-            elif message["text"].startswith("STATUS ") and " phase=over" in message["text"]:
+            else:
+                self.read_line(re.sub(r"[^ -~]", "", message["text"]))  # No escape codes.
+
+    def read_line(self, line: str) -> None:
+        verb, *words = line.split(" ")
+        fields = dict(word.split("=", 1) for word in words if "=" in word)
+        counts = [fields.get(key, "") for key in ("score", "rows", "level")]
+        if verb == "WELCOME":
+            self.board.clear()
+        elif verb in ("ERROR", "OFFER"):
+            self.note = line
+        elif verb == "NEXT":
+            self.next = f"Next {fields.get('shapes', '')}"
+        elif verb == "STATUS" and all(map(str.isdigit, counts)):
+            self.counts = "Score {}  Lines {}  Level {}".format(*counts)
+            if fields.get("phase") == "over":
                 self.note = "Game over."
 
     def draw(self) -> None:
@@ -71,7 +83,8 @@ class Client:
             for row in range(HEIGHT, 0, -1)
         ]
         keys = "".join(f"{key} {word.lower()}  " for key, word in KEYS[self.role].items())
-        lines += [f"  +{'-' * len(COLUMNS)}+", f"{keys}q quit", self.note]
+        floor = f"  +{'-' * len(COLUMNS)}+  {self.counts}  {self.next}"
+        lines += [floor, f"{keys}q quit", self.note]
         print("\x1b[H" + "\x1b[K\n".join(lines), end="\x1b[J", flush=True)
 
 
