@@ -2,64 +2,93 @@ import socket
 import subprocess
 import sys
 
-import pytest
-
-from tests.check.checking import (
-    assert_caught,
-    at_once,
-    check,
-    command,
-    in_batches,
-    ours,
-    toy_client,
-)
+from tests.check.checking import at_once, check, command, ours, toy_client
 from tests.check.toy_clients import FAULTS, KEYS
 from tests.support.processes import ROOT, TETRIS
+from tetris_suite.check.client.cases import CASES
+from tetris_suite.check.client.rules import RULES
 from tetris_suite.config.dialect_file import read_dialect
 from tetris_suite.protocol.dialect import Dialect
 
+CONSOLE = ours("ui", "--host", "{host}", "--port", "{port}")
+EXAMPLE = command(sys.executable, ROOT / "examples" / "client.py", "{host}", "{port}")
+
+MOVES = {"key-left", "key-right", "key-down", "key-rotate"}
+EXTENDED = {case.id for case in CASES if case.id.startswith("ext-")}
+EXTENDED -= {"ext-no-hello", "ext-marker"}
+
+# The cases that end in `dialect`, those that are skipped, and the dialect that is learnt.
 HONEST = {
-    "NoLineEnding Strict": ({"line-ending", "row-21"}, Dialect("none", 1)),
-    "Crlf BottomRow2 Strict NeedsAGame": ({"line-ending", "row-01"}, Dialect("crlf", 2)),
-    "BottomRow2 CountsFrames": ({"row-01"}, Dialect("lf", 2)),
-    "Greets CountsFrames Chooser": ({"greeting"}, Dialect("lf", 1, "I AM {role}")),
-    "GreetsAsChooser Chooser": ({"greeting"}, Dialect("lf", 1, "I AM {role}")),
+    CONSOLE: (set(), {"ext-offer"}, Dialect("lf", 1)),
+    EXAMPLE: (set(), {"key-picks", "ext-offer"}, Dialect("lf", 1)),
+    toy_client("NoLineEnding Strict"): (
+        {"line-ending", "row-21"},
+        {"key-picks", "text-lines", *EXTENDED},
+        Dialect("none", 1),
+    ),
+    toy_client("Crlf BottomRow2 Strict NeedsAGame"): (
+        {"line-ending", "row-01", "text-lines"},
+        {"key-picks", *EXTENDED},
+        Dialect("crlf", 2),
+    ),
+    toy_client("Greets BottomRow2 CountsFrames Scrolls"): (
+        {"greeting", "row-01", "text-lines"},
+        {"key-picks", *EXTENDED},
+        Dialect("lf", 2, "I AM {role}"),
+    ),
+    toy_client("GreetsAsChooser Extended CountsFrames Chooser"): (
+        {"greeting"},
+        MOVES,
+        Dialect("lf", 1, "I AM {role}"),
+    ),
 }
 
 
-@pytest.mark.parametrize("batch", in_batches(FAULTS))
-def test_each_fault_is_caught_by_its_case(tmp_path, batch):
-    assert_caught(tmp_path, "client", toy_client, FAULTS, batch.split())
+def test_each_fault_is_caught_by_its_case(tmp_path):
+    def test(folder, name):
+        case = FAULTS[name].caught_by
+        report = check(folder, "client", "--cmd", toy_client(name), "--only", case)
+        assert (report.status, report.having("fail")) == (1, {case}), f"{name}: {report.text}"
+
+    at_once(tmp_path, test, FAULTS)
 
 
 def test_an_honest_client_never_fails_and_its_dialect_is_learnt(tmp_path):
-    def test(folder, variants):
+    def test(folder, client):
         learnt = folder / "learnt.toml"
-        report = check(folder, "client", "--cmd", toy_client(variants), "--write-dialect", learnt)
+        report = check(folder, "client", "--cmd", client, "--write-dialect", learnt)
         report.assert_no_failure()
-        found = report.having("dialect"), read_dialect(str(learnt))
-        assert found == HONEST[variants], report.text
+        found = report.having("dialect"), report.having("skip"), read_dialect(str(learnt))
+        assert found == HONEST[client], report.text
 
     at_once(tmp_path, test, HONEST)
 
 
-def test_a_client_with_a_window_of_its_own_may_write_to_its_terminal(tmp_path):
-    def test(folder, variant):
-        report = check(folder, "client", "--cmd", toy_client(variant), "--only", "diff-drawn")
-        assert "could not be read" in report.cases["diff-drawn"]["detail"], report.text
+def test_a_verdict_says_what_was_seen_and_what_was_not(tmp_path):
+    def test(folder, row):
+        client, cases, verdict, why = row
+        report = check(folder, "client", "--cmd", client, "--eol", "lf", "--only", cases)
+        assert report.having(verdict) == set(cases.split(",")), report.text
+        assert all(why in case["detail"] for case in report.cases.values()), report.text
 
-    at_once(tmp_path, test, ["LogsBesideItsWindow", "CountsBesideItsWindow"])
+    unread = "skip", "Its screen could not be read"
+    rows = [
+        (toy_client("Mute"), "speaks", "fail", "No key sent a word. Keys pressed: z Z x X 1 z Z"),
+        (toy_client("DrawsNothing"), "diff-drawn,diff-every-cell,diff-split,text-lines", *unread),
+        (toy_client("DrawsNothing Extended"), "ext-welcome,ext-next,ext-no-rank", *unread),
+        (toy_client("LogsBesideItsWindow"), "diff-drawn,row-01", *unread),
+        (toy_client("CountsBesideItsWindow"), "diff-drawn", *unread),
+        (f"{CONSOLE} --role chooser", "ext-offer", "pass", ""),
+        (toy_client("ShowsNoCounts"), "ext-status", "skip", "shows no score"),
+    ]
+    at_once(tmp_path, test, rows)
 
 
-def test_our_console_and_the_example_client_pass(tmp_path):
-    def test(folder, client):
-        report = check(folder, "client", "--cmd", client)
-        report.assert_no_failure()
-        assert report.having("pass") >= report.cases.keys() - {"key-picks"}, report.text
-
-    console = ours("ui", "--host", "{host}", "--port", "{port}")
-    example = command(sys.executable, ROOT / "examples" / "client.py", "{host}", "{port}")
-    at_once(tmp_path, test, [console, example])
+def test_every_case_judges_a_rule_and_the_manual_lists_them():
+    assert {case for rule in RULES for case in rule.cases} == {case.id for case in CASES}
+    manual = (ROOT / "docs" / "check-client.md").read_text()
+    for rule in RULES:
+        assert f"| `{rule.id}` | {rule.text} | `{'`, `'.join(rule.cases)}` |" in manual
 
 
 def test_a_person_is_told_which_keys_to_press():
@@ -72,4 +101,4 @@ def test_a_person_is_told_which_keys_to_press():
                 if line.startswith("Press "):
                     client.sendall(f"{keys[line.split()[1].lower()]}\n".encode())
     assert checker.returncode == 1
-    assert line.endswith("4 pass, 1 fail, 0 dialect, 1 skip. Failed: key-down.\n")
+    assert line.endswith("3 pass, 1 fail, 0 dialect, 2 skip. Failed: key-down.\n")

@@ -63,9 +63,13 @@ def test_reports_agree_and_hold_no_raw_bytes(tmp_path):
     assert suite.findtext("testcase[@name='obeys']/skipped") == obeys["detail"]
 
 
-@pytest.mark.parametrize("cases", [ENGINE_CASES, CLIENT_CASES], ids=["engine", "client"])
-def test_each_case_is_in_the_manual_and_follows_those_that_it_needs(cases):
-    manual = (ROOT / "docs" / "interop.md").read_text()
+@pytest.mark.parametrize(
+    ("cases", "page"),
+    [(ENGINE_CASES, "interop.md"), (CLIENT_CASES, "check-client.md")],
+    ids=["engine", "client"],
+)
+def test_each_case_is_in_the_manual_and_follows_those_that_it_needs(cases, page):
+    manual = (ROOT / "docs" / page).read_text()
     earlier = set()
     for case in cases:
         assert f"| `{case.id}` | {case.title} |" in manual

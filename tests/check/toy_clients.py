@@ -13,6 +13,7 @@ import tty
 KEYS = {"z": "LEFT", "x": "RIGHT", "/": "DOWN", "'": "ROTATE"}
 PICKS = {"1": "ONE", "2": "TWO", "3": "THREE"}
 RECORD = re.compile(rb"([A-J])(\d\d)([#@%*&+$ ])")
+MARKER = b"C10 A10 F10 E10 "
 
 
 class Client:
@@ -46,6 +47,7 @@ class Client:
         sys.exit()
 
     def run(self, engine):
+        self.engine = engine
         tty.setcbreak(0)
         engine.sendall(self.greeting)
         while True:
@@ -101,6 +103,75 @@ class NeedsAGame:
         return KEYS if self.board else {}
 
 
+class Scrolls:
+    """Draws each row by pushing the others along a scroll region, a different way each time."""
+
+    frames = 0
+
+    def draw(self):
+        self.frames += 1
+        rows = ["".join(self.board.get((x, y), " ") for x in range(10)) for y in self.rows]
+        push, order = [
+            ("\x1b[3H\x1b[L", rows),
+            ("\x1b[T\x1b[3H", rows),
+            ("\x1b[S\x1b[22H", rows[::-1]),
+        ][self.frames % 3]
+        print("\x1b[3;22r" + "".join(f"{push}|{row}|" for row in order), end="\x1b[r", flush=True)
+
+
+class DrawsNothing:
+    def draw(self):
+        pass
+
+
+class Extended:
+    hello = "HELLO 1 role={}\n"
+    opening = b""
+
+    def __init__(self):
+        super().__init__()
+        self.told = {}
+
+    def diffs(self, data):
+        if self.is_marked(data):
+            self.engine.sendall(self.hello.format(self.role).encode())
+        return super().diffs(data)
+
+    @property
+    def role(self):
+        return "chooser" if self.keys == PICKS else "player"
+
+    def is_marked(self, data):
+        before, self.opening = self.opening, (self.opening + data)[:16]
+        return before != self.opening == MARKER
+
+    def apply(self, line):
+        if line[1:2].isdigit():
+            return super().apply(line)
+        verb, *words = line.decode().split() or [""]
+        return self.read(verb, dict(word.split("=") for word in words if "=" in word))
+
+    def read(self, verb, fields):
+        if verb == "WELCOME":
+            self.board.clear()
+        elif verb in ("NEXT", "OFFER"):
+            self.told[verb] = fields["shapes"]
+        elif verb == "STATUS" and fields["score"].isdigit():
+            self.told |= self.counts(fields)
+
+    def counts(self, fields):
+        return {"Score": fields["score"], "Lines": fields["rows"], "Level": fields["level"]}
+
+    def draw(self):
+        super().draw()
+        print(*(f"{name}: {value}" for name, value in self.told.items()), end="\x1b[K", flush=True)
+
+
+class ShowsNoCounts(Extended):
+    def counts(self, fields):
+        return {}
+
+
 class LogsBesideItsWindow:
     def draw(self):
         pass
@@ -127,7 +198,6 @@ class CountsBesideItsWindow:
 
 
 class Mute:
-    caught_by = "speaks"
     keys = dict.fromkeys(KEYS)
 
 
@@ -174,6 +244,13 @@ class MissesAGlyph:
         super().apply(diff.replace(b"$", b" "))
 
 
+class MissesARow(CountsFrames):
+    caught_by = "diff-every-cell"
+
+    def apply(self, diff):
+        super().apply(re.sub(rb"[A-J]20.", b"", diff))
+
+
 class LosesSplitDiffs:
     caught_by = "diff-split"
 
@@ -216,6 +293,105 @@ class CrashesAtEnd:
 
     def at_end(self):
         raise EOFError
+
+
+class SaysHelloUnasked(Extended):
+    caught_by = "ext-no-hello"
+    greeting = b"HELLO 1 role=player\n"
+
+
+class QuitsAtTheMarker:
+    caught_by = "ext-marker"
+
+    def apply(self, diff):
+        if diff == MARKER:
+            sys.exit("those cells are empty")
+        super().apply(diff)
+
+
+class SendsNoVersion(Extended):
+    caught_by = "ext-hello"
+    hello = "HELLO role={}\n"
+
+
+class SendsNoRole(Extended):
+    caught_by = "ext-hello"
+    hello = "HELLO 1 name={}\n"
+
+
+class LosesASplitMarker(Extended):
+    caught_by = "ext-split-marker"
+
+    def is_marked(self, data):
+        return super().is_marked(data) and data.startswith(MARKER)
+
+
+class KeepsItsBoard(Extended):
+    caught_by = "ext-welcome"
+
+    def read(self, verb, fields):
+        super().read(verb.replace("WELCOME", ""), fields)
+
+
+class StopsItsKeys(Extended):
+    caught_by = "ext-welcome"
+
+    def read(self, verb, fields):
+        self.keys = {}
+        super().read(verb, fields)
+
+
+class ShowsTheFirstScore(Extended):
+    caught_by = "ext-status"
+
+    def counts(self, fields):
+        return super().counts(fields) | {"Score": self.told.get("Score", fields["score"])}
+
+
+class SwapsLinesAndLevel(Extended):
+    caught_by = "ext-status"
+
+    def counts(self, fields):
+        return super().counts(fields | {"rows": fields["level"], "level": fields["rows"]})
+
+
+class SearchesAllLines(Extended):
+    caught_by = "ext-unknown"
+
+    def apply(self, line):
+        Client.apply(self, line)
+        super().apply(line)
+
+
+class ReadsFieldsByPlace(Extended):
+    caught_by = "ext-unknown"
+
+    def counts(self, fields):
+        return dict(zip(("Score", "Lines", "Level"), [*fields.values()][1:], strict=False))
+
+
+class ShowsNoNext(Extended, CountsFrames):
+    caught_by = "ext-next"
+
+    def read(self, verb, fields):
+        super().read(verb.replace("NEXT", ""), fields)
+
+
+class ShowsTwoOffers(Extended, Chooser):
+    caught_by = "ext-offer"
+
+    def read(self, verb, fields):
+        super().read(verb, fields | {"shapes": fields.get("shapes", "")[:3]})
+
+
+class WaitsForRank(Extended):
+    caught_by = "ext-no-rank"
+
+    def read(self, verb, fields):
+        while fields.get("phase") == "over" and (data := self.engine.recv(4096)):
+            if b"RANK" in data:
+                break
+        super().read(verb, fields)
 
 
 FAULTS = {name: kind for name, kind in list(globals().items()) if hasattr(kind, "caught_by")}

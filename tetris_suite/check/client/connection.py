@@ -1,14 +1,16 @@
 """One connection from the client under test, with us as its engine."""
 
-import select
+import re
 import socket
 from collections.abc import Callable, Mapping
 
 from tetris_suite.check import logged_socket
 from tetris_suite.check.client.pty_process import PtyProcess
+from tetris_suite.check.client.screen import ScreenCell
 from tetris_suite.rules.shapes import Cell
 
 Board = Mapping[Cell, str]
+_PING = re.compile(rb"^PING( [^\n]*)?\r?\n", re.MULTILINE)
 
 
 class ClientConnection:
@@ -17,17 +19,35 @@ class ClientConnection:
     def __init__(self, peer: socket.socket, terminal: PtyProcess | None) -> None:
         self.terminal = terminal
         self.heard = bytearray()
-        self.wire = logged_socket.LoggedSocket(peer, "engine", self.heard.extend)
-        self.board: Board = {}
-        """As our diffs have drawn it."""
+        self.wire = logged_socket.LoggedSocket(peer, "engine", self._hear)
+        self.board: Board = {}  # As our diffs have drawn it.
+        self.role: str | None = None  # The one that our WELCOME gave it.
 
     @property
     def has_quit(self) -> bool:
         return self.wire.closed
 
+    def screen(self) -> list[ScreenCell]:
+        return self.terminal.screen.cells() if self.terminal else []
+
+    def send(self, data: bytes, in_parts: bool) -> None:
+        for part in re.findall(rb"(?s).{1,7}", data) if in_parts else [data]:
+            self.wire.send(part)
+            self.await_idle()
+
+    def await_idle(self) -> None:
+        """Until it has dealt with our last write, however late a busy machine runs it."""
+        self.wait(0.03)
+        self.wait(0.5, lambda: not (self.terminal and self.terminal.activity()[1]))
+
+    def _hear(self, data: bytes) -> None:
+        self.heard += data
+        while self.role and (ping := _PING.search(self.heard)):
+            self.wire.send(b"PONG" + ping[0][4:])
+            del self.heard[ping.start() : ping.end()]
+
     def wait(self, seconds: float, until: Callable[[], object] = bool) -> bool:
-        sources: list[logged_socket.Readable] = [self.wire, *filter(None, [self.terminal])]
-        return logged_socket.wait(sources, seconds, until)
+        return logged_socket.wait(filter(None, (self.wire, self.terminal)), seconds, until)
 
     def diff_to(self, board: Board) -> bytes:
         """The records that draw this board, which is then taken to be the client's."""
@@ -41,16 +61,3 @@ class ClientConnection:
         if self.terminal:
             self.terminal.close()
         self.wire.close()
-
-
-def accept(
-    listener: socket.socket, terminal: PtyProcess | None, seconds: float
-) -> ClientConnection | None:
-    def is_connecting() -> bool:
-        return bool(select.select([listener], [], [], 0)[0])
-
-    def has_exited() -> bool:
-        return bool(terminal and terminal.child.status is not None)
-
-    logged_socket.wait(filter(None, [terminal]), seconds, lambda: is_connecting() or has_exited())
-    return ClientConnection(listener.accept()[0], terminal) if is_connecting() else None

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from tetris_suite.check.case import BrokenRuleError, CannotRunError, SkipError
+from tetris_suite.check.case import BrokenRuleError, CannotRunError, SkipError, blocked
 from tetris_suite.check.client.connection import Board, ClientConnection
 from tetris_suite.check.client.target import ManualClient, SpawnedClient
 from tetris_suite.check.evidence import transcript
@@ -25,13 +25,11 @@ class ClientHarness:
         self.eol: str | None = None
         self.bottom_row: int | None = None
         self.greeting = b""
-        self.unasked = b""
-        """What it sent while no key was being pressed, as far as we know."""
-        self.live_word = "LEFT"
-        """A word whose key is known to work."""
-        self.adapts = False
-        """It sent a bare word first, and then took up our line ending."""
-        self.quits_at_line_ending = False
+        self.unasked = b""  # What it sent while no key was being pressed, as far as we know.
+        self.live_word = "LEFT"  # A word whose key is known to work.
+        self.about_eol = ""
+        self.pressed: list[str] = []
+        self.ignores_marker = False
         self._client: ClientConnection | None = None
         self._skip_reason: str | None = None
 
@@ -39,10 +37,7 @@ class ClientHarness:
         return transcript(self._client.wire.chunks if self._client else [])
 
     def close(self) -> None:
-        self.disconnect()
-        self.target.close()
-
-    def disconnect(self) -> None:
+        """End this run of the client. The next case that needs one starts another."""
         if self._client:
             self._client.close()
             self._client = None
@@ -51,11 +46,9 @@ class ClientHarness:
         """A client that has been sent nothing, unless it is the one from an earlier case."""
         if self._skip_reason:
             raise SkipError(self._skip_reason)
-        if self._client:
-            self._client.wait(0)
-            if not self._client.has_quit:
-                return self._client
-        self.disconnect()
+        if (client := self._client) and not client.wait(0, lambda: client and client.has_quit):
+            return client
+        self.close()
         if not (client := self.target.accept()):
             self._skip_reason = "The client did not connect again."
             raise SkipError(self._skip_reason)
@@ -66,18 +59,23 @@ class ClientHarness:
         client.wait(_SHORT_WAIT)
         return client
 
-    def playing(self) -> ClientConnection:
-        """A client whose dialect is known, and which has been sent a piece."""
-        if not self.eol:
-            self._find_ending()
-        client = self.connected()
-        if not client.board:
+    def fresh(self) -> ClientConnection:
+        """A client whose dialect is known, and which has been sent nothing."""
+        self._find_ending()
+        self.close()
+        (client := self.connected()).heard.clear()
+        return client
+
+    def playing(self, needs_keys: bool = False) -> ClientConnection:
+        """One that has been sent a piece. Silence fails a case about keys, and skips any other."""
+        self._find_ending(needs_keys)
+        if not (client := self.connected()).board:
             self._begin_game(client, self.eol or "lf")
         return client
 
     def choosing(self) -> ClientConnection:
         """A fresh client, told that it is the chooser in the words that some engines use."""
-        self.disconnect()
+        self.close()
         client = self.playing()
         lines = TEXT_LINES | dict(self.dialect.lines)
         values = dict.fromkeys(LINE_FIELDS, "1") | {"one": "#", "two": "+", "three": "$"}
@@ -88,22 +86,20 @@ class ClientHarness:
         return client
 
     def line(self, data: bytes) -> bytes:
-        return data + LINE_ENDINGS[self.eol or "lf"]
+        return data + LINE_ENDINGS["lf" if self._client and self._client.role else self.eol or "lf"]
 
     def press(self, client: ClientConnection, word: str, seconds: float | None = None) -> bytes:
         """Press this word's key, and return what the client sends."""
-        key = KEYS[word]
-        for spelling in dict.fromkeys([key, key.upper()] if client.terminal else [key]):
+        for key in dict.fromkeys(KEYS[word] + KEYS[word].upper() * bool(client.terminal)):
             self.unasked += client.heard
             client.heard.clear()
-            self.target.press(client, spelling, word)
-            client.wait(seconds or self.target.timeout, lambda: client.heard or client.has_quit)
-            if client.heard or client.has_quit:
+            self.pressed.append(key)
+            self.target.press(client, key, word)
+            if client.wait(seconds or self.target.timeout, lambda: client.heard or client.has_quit):
                 break
-        ending = self.line(b"")
-        client.wait(_SHORT_WAIT, lambda: ending and self.eol and client.heard.endswith(ending))
-        said = bytes(client.heard)
-        client.heard.clear()
+        client.wait(_SHORT_WAIT, lambda: self.eol and client.heard.endswith(b"\n"))
+        client.await_idle()  # It may send more than the one word.
+        said, client.heard = bytes(client.heard), bytearray()
         return said
 
     def survives(self, client: ClientConnection) -> bool:
@@ -113,51 +109,52 @@ class ClientHarness:
             return bool(self.press(client, self.live_word)) and not client.has_quit
         return not client.wait(2 * _SHORT_WAIT, lambda: client.has_quit)
 
+    def require_alive(self, client: ClientConnection, what: str) -> None:
+        if not self.survives(client):
+            raise BrokenRuleError(f"It {'quit' if client.has_quit else 'froze'} at {what}.")
+
     def learnt_dialect(self) -> Dialect:
         greeting = self.greeting.decode("latin-1").strip()
         spelt = re.search(f"{Role.PLAYER}|{Role.CHOOSER}", greeting, re.IGNORECASE)
         is_usable = greeting.isascii() and greeting.isprintable() and "{" not in greeting
-        roles = dict(self.dialect.roles)
-        if spelt:
-            greeting = greeting.replace(spelt[0], "{role}")
-            if spelt[0].isupper():
-                roles = {role: role.upper() for role in ROLES} | roles
+        greeting = greeting.replace(spelt[0], "{role}") if spelt else greeting
+        capitals = {str(role): role.upper() for role in ROLES if spelt and spelt[0].isupper()}
         return replace(
             self.dialect,
             eol=self.eol or self.dialect.eol,
             bottom_row=self.bottom_row or self.dialect.bottom_row,
             greeting=self.dialect.greeting or (greeting if is_usable else "") or None,
-            roles=roles,
+            roles={**capitals, **self.dialect.roles},
         )
 
     def _begin_game(self, client: ClientConnection, eol: str) -> None:
         client.wire.send(client.diff_to(SQUARE) + LINE_ENDINGS[eol])
         client.wait(_SHORT_WAIT)
 
-    def _find_ending(self) -> None:
+    def _find_ending(self, needs_keys: bool = False) -> None:
         """From its first word, before we have sent a line ending at which it might quit."""
+        if self.eol:
+            return
         client = self.connected()
-        early = bytes(client.heard)
-        if not client.terminal and _LAST_WORD.fullmatch(early):
-            said = early
-        else:
-            self.greeting, said = early, self._first_word(client)
+        said = bytes(client.heard)
+        if client.terminal or not _LAST_WORD.fullmatch(said):
+            self.greeting, said = said, self._first_word(client)
         if not said and not client.has_quit:
             # It may take no keys until there is a game, in the dialect that we were told or guess.
             for eol in [self.dialect.eol] if self.dialect.eol else ["none", "lf", "crlf"]:
                 if eol == "crlf" and client.board and client.terminal:
-                    self.disconnect()  # The bare LF may have confused it.
-                    client = self.connected()
-                    client.heard.clear()
+                    self.close()  # The bare LF may have confused it.
+                    (client := self.connected()).heard.clear()
                 self._begin_game(client, eol)
                 if said := self._first_word(client):
                     break
         if not said and not client.terminal and not client.has_quit:
             raise CannotRunError("no word came from the client. Press the keys that are asked for.")
         if not said:
-            self._skip_reason = "The client sends no words."
             what = "It quit before sending a word." if client.has_quit else "No key sent a word."
-            raise BrokenRuleError(what, certain=True)
+            what += f" Keys pressed: {' '.join(self.pressed) or 'none'}"
+            self._skip_reason = str(blocked("speaks"))
+            raise BrokenRuleError(what, certain=True) if needs_keys else blocked("speaks")
         if match := _LAST_WORD.fullmatch(said):
             self.greeting += match[1] if match[1].endswith(b"\n") else b""
         self.eol = next(eol for eol in ("crlf", "lf", "none") if said.endswith(LINE_ENDINGS[eol]))
@@ -176,11 +173,10 @@ class ClientHarness:
     def _offer_line_ending(self, client: ClientConnection) -> None:
         """A bare word may come from a client that has yet to learn which ending we use."""
         self._begin_game(client, "lf")
-        if client.wait(2 * _SHORT_WAIT, lambda: client.has_quit):
-            self.quits_at_line_ending = True
-        elif self.press(client, self.live_word).endswith(b"\n"):
-            self.eol, self.adapts = "lf", True
-        else:
-            self.quits_at_line_ending = client.has_quit
-            if client.terminal:
-                self.disconnect()  # The line ending may have put its records out of step.
+        client.wait(2 * _SHORT_WAIT, lambda: client.has_quit)
+        if not client.has_quit and self.press(client, self.live_word).endswith(b"\n"):
+            self.eol, self.about_eol = "lf", "It adopts the engine's line ending."
+        elif client.has_quit:
+            self.about_eol = "It quits at one."
+        elif client.terminal:
+            self.close()  # The line ending may have put its records out of step.

@@ -24,11 +24,9 @@ class PtyProcess:
         termios.tcsetwinsize(slave, (ROWS, COLUMNS))
         os.set_blocking(self._master, False)
         self._supervisor = Supervisor()
-        size = {"LINES": str(ROWS), "COLUMNS": str(COLUMNS)}
+        env = {"TERM": "xterm", "LINES": str(ROWS), "COLUMNS": str(COLUMNS)}
         try:
-            self.child = self._supervisor.start(
-                "client", command, {"TERM": "xterm", **size}, pty=slave
-            )
+            self.child = self._supervisor.start("client", command, env, pty=slave)
         except BaseException:
             self.close()
             raise

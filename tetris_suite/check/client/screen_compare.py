@@ -1,54 +1,43 @@
 """Compares a client's screens without knowing its layout: a board must always look the same."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from itertools import takewhile
 
+from tetris_suite.check.case import SkipError, blocked
 from tetris_suite.check.client.connection import Board, ClientConnection
 from tetris_suite.check.client.harness import ClientHarness
 from tetris_suite.check.client.screen import COLUMNS, ScreenCell
 from tetris_suite.check.evidence import in_columns
 from tetris_suite.check.logged_socket import changes
 
-# Lone cells in the middle rows: no client takes them for a piece, and every floor has them.
+# Lone cells: no client takes them for a piece, and every floor has them.
 FIRST: Board = {(0, 15): "#", (2, 14): "@", (4, 13): "%", (6, 12): "*", (8, 11): "&"}
 SECOND: Board = {(9, 15): "+", (7, 14): "$", (1, 13): "#", (3, 12): "@", (5, 11): "%"}
+LOW: Board = {(y % 2 * 2 + 1, y): "#" for y in range(1, 11)}
 
 TIMEOUT = 2.0
 _STILL = 0.08
 _MORE_THAN_A_COUNTER = 3
 
-
-class BoardImage(NamedTuple):
-    """The places on the screen that tell the second board from the first, as they then look."""
-
-    places: dict[int, ScreenCell]
-
-    def is_shown(self, cells: list[ScreenCell]) -> bool:
-        return all(cells[place] == cell for place, cell in self.places.items())
-
-    def lines_in(self, cells: list[ScreenCell]) -> list[list[ScreenCell]]:
-        """Those lines of a screen on which the two boards are drawn."""
-        lines = lines_of(cells)
-        return [lines[row] for row in sorted({place // COLUMNS for place in self.places})]
-
-    def beside(self, cells: list[ScreenCell]) -> str:
-        """This part of the screen, as it should look and as it does."""
-        expected = [self.places.get(place, cell) for place, cell in enumerate(cells)]
-        rows, columns = zip(*(divmod(place, COLUMNS) for place in self.places), strict=True)
-
-        def line(screen: list[ScreenCell], row: int) -> str:
-            shown = lines_of(screen)[row][min(columns) : max(columns) + 1]
-            return "  |" + "".join(map(_plain, shown)) + "|"
-
-        span = range(min(rows), max(rows) + 1)
-        return in_columns((line(expected, row), line(cells, row)) for row in span)
-
-    def appears(self, client: ClientConnection) -> bool:
-        client.wait(TIMEOUT, lambda: self.is_shown(screen_of(client)) or client.has_quit)
-        return self.is_shown(screen_of(client))
+Image = dict[int, ScreenCell]
+"""The places on the screen that tell a second picture from a first, as they then look."""
 
 
-def screen_of(client: ClientConnection) -> list[ScreenCell]:
-    return client.terminal.screen.cells() if client.terminal else []
+def part(image: Image, cells: list[ScreenCell]) -> Image:
+    return {place: cells[place] for place in image}
+
+
+def beside(image: Image, cells: list[ScreenCell]) -> str:
+    """This part of the screen, as it should look and as it does."""
+    expected = [image.get(place, cell) for place, cell in enumerate(cells)]
+    rows, columns = zip(*(divmod(place, COLUMNS) for place in image), strict=True)
+
+    def line(screen: list[ScreenCell], row: int) -> str:
+        shown = lines_of(screen)[row][min(columns) : max(columns) + 1]
+        plain = (c if "!" <= c <= "~" else "#" if c != " " or back else "." for c, _, back in shown)
+        return f"  |{''.join(plain)}|"
+
+    return in_columns((line(expected, y), line(cells, y)) for y in range(min(rows), max(rows) + 1))
 
 
 def lines_of(cells: list[ScreenCell]) -> list[list[ScreenCell]]:
@@ -60,50 +49,54 @@ def changed_lines(before: list[ScreenCell], after: list[ScreenCell]) -> list[lis
     return [old for old, new in zip(lines_of(before), lines_of(after), strict=True) if old != new]
 
 
-def _plain(cell: ScreenCell) -> str:
-    character, _, background = cell
-    if character == " ":
-        return "#" if background else "."
-    return character if "!" <= character <= "~" else "#"
-
-
 def draw(
     harness: ClientHarness, client: ClientConnection, board: Board, timeout: float = TIMEOUT
 ) -> bool:
-    """Send a plain diff, and wait for the screen to settle. Returns whether it was drawn.
-
-    A clock or a counter changes the screen too, but only a line or two of it.
-    """
+    """Send a plain diff, and wait for the screen to settle. Returns whether it was drawn."""
     rows = {y for (_, y), _ in client.board.items() ^ board.items()}
     if not (diff := client.diff_to(board)):
         return True
-    before = screen_of(client)
+    before = client.screen()
     fewest = min(_MORE_THAN_A_COUNTER, (len(rows) + 1) // 2)  # Half blocks put two rows on a line.
 
     def is_drawn() -> bool:
-        return len(changed_lines(before, screen_of(client))) >= fewest
+        return len(changed_lines(before, client.screen())) >= fewest
 
     client.wire.send(harness.line(diff))
-    if not client.terminal or not client.terminal.output:
-        client.wait(_STILL)
-        return False
-    client.wait(timeout, lambda: is_drawn() or client.has_quit)
+    if client.terminal and client.terminal.output:
+        client.wait(timeout, lambda: is_drawn() or client.has_quit)
     for _ in range(10):
-        if not client.wait(_STILL, changes(lambda: screen_of(client))):
+        if not client.wait(_STILL, changes(client.screen)):
             break
     return is_drawn()
 
 
-def learn_image(harness: ClientHarness, client: ClientConnection) -> BoardImage | None:
-    """Draw each board twice, to leave out whatever else changes, such as a clock."""
-    screens = []
-    for board in (FIRST, SECOND, FIRST, SECOND):
-        if not draw(harness, client, board):
-            return None
-        screens.append(screen_of(client))
-    places = {
-        place: second
-        for place, (first, second, *again) in enumerate(zip(*screens, strict=True))
-        if first != second and again == [first, second]
-    }
-    return BoardImage(places) if len(places) >= len(SECOND) else None
+def learn_image(client: ClientConnection, show: Callable[[int], bool]) -> Image:
+    """Show pictures 0 and 1 twice, to leave out whatever else changes, such as a clock."""
+    screens = [client.screen() for _ in takewhile(show, (0, 1, 0, 1))]
+    places = enumerate(zip(*screens, strict=True) if len(screens) == 4 else ())
+    return {place: b for place, (a, b, *again) in places if a != b and again == [a, b]}
+
+
+def tell(harness: ClientHarness, client: ClientConnection, *lines: str) -> bool:
+    """Send lines of text, and then two diffs, whose drawing shows that it has read that far."""
+    for line in lines:
+        client.wire.send(harness.line(line.encode()))
+    return min(draw(harness, client, b) for b in ({**client.board, **FIRST}, client.board))
+
+
+def changes_board(harness: ClientHarness, client: ClientConnection, *lines: str) -> bool:
+    if not tell(harness, client):
+        raise unseen(client)
+    before = client.screen()
+    if tell(harness, client, *lines) and client.wait(
+        TIMEOUT, lambda: len(changed_lines(before, client.screen())) < _MORE_THAN_A_COUNTER
+    ):
+        return False
+    client.wire.close()  # Its board is no longer ours, so another try needs a fresh client.
+    return True
+
+
+def unseen(client: ClientConnection) -> SkipError:
+    why = "Its screen could not be read. Start it with --cmd, and have it draw on its terminal."
+    return blocked("diff-drawn") if client.has_quit else SkipError(why)

@@ -1,5 +1,5 @@
 """The cases for a client, in the order in which they run."""
 
-from tetris_suite.check.client.cases import diffs, ending, keys
+from tetris_suite.check.client.cases import diffs, ending, extended, keys
 
-CASES = [case for module in (keys, diffs, ending) for case in module.CASES]
+CASES = [case for module in (keys, diffs, ending, extended) for case in module.CASES]

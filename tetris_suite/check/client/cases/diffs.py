@@ -1,108 +1,85 @@
 """What a client draws, however its diffs are delivered."""
 
-from collections.abc import Callable
-
-from tetris_suite.check.case import BrokenRuleError, Cases, Finding
+from tetris_suite.check.case import BrokenRuleError, Cases, Finding, NotOfferedError
 from tetris_suite.check.client import screen_compare as compare
-from tetris_suite.check.client.connection import ClientConnection
+from tetris_suite.check.client.connection import Board, ClientConnection
 from tetris_suite.check.client.harness import SQUARE, ClientHarness
-from tetris_suite.check.client.screen_compare import FIRST, SECOND, TIMEOUT, draw, screen_of
+from tetris_suite.check.client.screen_compare import FIRST, LOW, SECOND, TIMEOUT, draw
 from tetris_suite.check.evidence import side_by_side
 from tetris_suite.check.logged_socket import changes
 from tetris_suite.protocol.diffs import cell_name
 
 CASES = Cases[ClientHarness]()
 
-_BETWEEN_PARTS = 0.03
 _LINES_OF_A_WELL = 18
-_NOT_SEEN = "It stayed connected. Its screen could not be read."
 
 
 @CASES.add("A diff is drawn, and a blank erases", needs=["speaks"], tries=2)
-def diff_drawn(harness: ClientHarness) -> Finding:
+def diff_drawn(harness: ClientHarness) -> None:
     """The interface shows the grid. In a diff such as D03 D02 B03#B02#, a blank empties a cell."""
-    client = harness.playing()
-    before = screen_of(client)
+    before = (client := harness.playing()).screen()
     drawn = [draw(harness, client, board) for board in (FIRST, SECOND, FIRST)]
-    changed = compare.changed_lines(before, screen_of(client))
-    _require_alive(harness, client, "a plain diff")
-    if not client.terminal or not client.terminal.output:
-        return Finding(_NOT_SEEN)
-    if not all(drawn):
-        # It may have a window of its own, and write only a few lines, or a log, to its terminal.
-        is_log = changed and all(len(set(line)) == 1 for line in changed)
-        in_use = [line for line in compare.lines_of(screen_of(client)) if len(set(line)) > 1]
-        if not any(drawn) and (is_log or len(in_use) < _LINES_OF_A_WELL):
-            return Finding(_NOT_SEEN)
+    changed = compare.changed_lines(before, client.screen())
+    harness.require_alive(client, "a plain diff")
+    # It may have a window of its own, and write only a few lines, or a log, to its terminal.
+    is_log = changed and all(len(set(line)) == 1 for line in changed)
+    in_use = [line for line in compare.lines_of(client.screen()) if len(set(line)) > 1]
+    if not all(drawn) and (any(drawn) or not (is_log or len(in_use) < _LINES_OF_A_WELL)):
         what = "A diff that moved five cells left the board on its screen as it was."
         raise BrokenRuleError(what, side_by_side(FIRST, {**FIRST, **SECOND} if drawn[0] else {}))
-    return Finding()
+    if not all(drawn) or not _image(harness, client):  # A log changes too, but never back.
+        raise compare.unseen(client)
 
 
-@CASES.add("Every column and every glyph is drawn", needs=["diff-drawn"], tries=2)
-def diff_every_cell(harness: ClientHarness) -> Finding:
-    """A record has any of the columns A to J, and any of the glyphs # @ % * & + $."""
-    client = harness.playing()
-    draw(harness, client, {})
-    if not (image := compare.learn_image(harness, client)):
-        _require_alive(harness, client, "a plain diff")
-        return Finding(_NOT_SEEN)
-    draw(harness, client, {})
-    for cell, glyph in {**FIRST, **SECOND}.items():
-        before = client.board
-        has_changed = changes(lambda: image.lines_in(screen_of(client)))
-        draw(harness, client, {**before, cell: glyph})
+@CASES.add("Every row, column and glyph is drawn", needs=["diff-drawn"], tries=2)
+def diff_every_cell(harness: ClientHarness) -> None:
+    """A record has any row, any of the columns A to J, and any of the glyphs # @ % * & + $."""
+    cells = {**LOW, **FIRST, **SECOND, **{(y % 2 * 2 + 3, y): "#" for y in range(16, 20)}}
+    if not (image := _image(harness, client := harness.playing(), {}, cells)):
+        raise compare.unseen(client)
+    for cell, glyph in cells.items():
+        before, has_changed = client.board, changes(lambda: compare.part(image, client.screen()))
+        draw(harness, client, {other: before[other] for other in before if other != cell}, 0)
         if not client.wait(TIMEOUT, has_changed):
-            what = f"The record {cell_name(cell)}{glyph} left the board on its screen as it was."
-            raise BrokenRuleError(what, side_by_side(client.board, before))
-    return Finding()
+            what = f"{cell_name(cell)}{glyph} looks the same on its screen as an empty cell."
+            raise BrokenRuleError(what, side_by_side(before, client.board))
 
 
 @CASES.add("A diff may come in parts", needs=["diff-drawn"], tries=2)
-def diff_split(harness: ClientHarness) -> Finding:
+def diff_split(harness: ClientHarness) -> None:
     """TCP may deliver one write as several, cut anywhere."""
-
-    def deliver(client: ClientConnection) -> None:
-        data = harness.line(client.diff_to(SECOND))
-        for at in range(0, len(data), 7):
-            client.wire.send(data[at : at + 7])
-            client.wait(_BETWEEN_PARTS)
-
-    return _draws_alike(harness, deliver, "a diff that came in parts")
+    _draws_alike(harness, "a diff that came in parts", FIRST, in_parts=True)
 
 
 @CASES.add("Diffs may come together", needs=["diff-drawn"], tries=2)
-def diff_joined(harness: ClientHarness) -> Finding:
+def diff_joined(harness: ClientHarness) -> None:
     """TCP may deliver several writes as one."""
-
-    def deliver(client: ClientConnection) -> None:
-        boards = ({**FIRST, **dict([*SECOND.items()][:2])}, dict([*SECOND.items()][:4]), SECOND)
-        client.wire.send(b"".join(harness.line(client.diff_to(board)) for board in boards))
-
-    return _draws_alike(harness, deliver, "three diffs in one write")
+    steps = {**FIRST, **dict([*SECOND.items()][:2])}, dict([*SECOND.items()][:4])
+    _draws_alike(harness, "three diffs in one write", FIRST, *steps)
 
 
 @CASES.add("A diff may be large", needs=["diff-drawn"], tries=2)
-def diff_large(harness: ClientHarness) -> Finding:
+def diff_large(harness: ClientHarness) -> None:
     """When rows drop, one diff may change most of the grid."""
-
-    def deliver(client: ClientConnection) -> None:
-        crowd = {(x, y): "&" for x in range(10) for y in range(2, 19) if (x + y) % 10}
-        draw(harness, client, crowd)
-        client.wire.send(harness.line(client.diff_to(SECOND)))
-
-    return _draws_alike(harness, deliver, "a diff of over 150 records")
+    crowd = {(x, y): "&" for x in range(10) for y in range(2, 19) if (x + y) % 10}
+    _draws_alike(harness, "a diff of over 150 records", crowd)
 
 
 @CASES.add("A diff may end in a blank", needs=["diff-drawn"], tries=2)
-def diff_last_blank(harness: ClientHarness) -> Finding:
+def diff_last_blank(harness: ClientHarness) -> None:
     """The glyph of an emptied cell is a blank, so a diff that only erases ends in one."""
+    _draws_alike(harness, "a diff that ends in a blank", {**FIRST, **SECOND})
 
-    def deliver(client: ClientConnection) -> None:
-        draw(harness, client, {**FIRST, **SECOND})
-        client.wire.send(harness.line(client.diff_to(SECOND)))
 
-    return _draws_alike(harness, deliver, "a diff that ends in a blank")
+@CASES.add("A line of text is ignored", needs=["diff-drawn"])
+def text_lines(harness: ClientHarness) -> Finding:
+    """A client ignores any line that is not all records. The quiz itself has no such lines."""
+    draw(harness, client := harness.playing(), LOW)
+    if harness.eol == "none":
+        raise NotOfferedError("Without a line ending there are no lines of text.")
+    if compare.changes_board(harness, client, f"see {' '.join(map(cell_name, LOW))} too"):
+        return Finding.dialect("It takes records from a line of text, or stops at one.")
+    return Finding()
 
 
 @CASES.add("It takes row 01", needs=["diff-drawn"])
@@ -120,50 +97,44 @@ def row_21(harness: ClientHarness) -> Finding:
     return Finding.dialect(f"{reading}.") if "quits" in reading else Finding()
 
 
-def _require_alive(harness: ClientHarness, client: ClientConnection, what: str) -> None:
-    if not harness.survives(client):
-        raise BrokenRuleError(f"It {'quit' if client.has_quit else 'froze'} at {what}.")
+def _image(harness: ClientHarness, client: ClientConnection, *pair: Board) -> compare.Image:
+    boards = pair or (FIRST, SECOND)
+    image = compare.learn_image(client, lambda n: draw(harness, client, boards[n]))
+    return image if len(image) >= len(SECOND) else {}
 
 
 def _draws_alike(
-    harness: ClientHarness, deliver: Callable[[ClientConnection], None], what: str
-) -> Finding:
-    """`deliver` takes the client from the first board to the second, in some awkward way."""
-    client = harness.playing()
-    image = compare.learn_image(harness, client)
-    draw(harness, client, FIRST)
-    deliver(client)
-    is_alike = not image or image.appears(client)
-    seen = screen_of(client)
-    _require_alive(harness, client, what)
+    harness: ClientHarness, what: str, start: Board, *steps: Board, in_parts: bool = False
+) -> None:
+    """Take the client from `start`, by way of the steps, to the second board."""
+    image = _image(harness, client := harness.playing())
+    if client.has_quit:
+        raise compare.unseen(client)
+    draw(harness, client, start)
+    client.send(b"".join(harness.line(client.diff_to(b)) for b in (*steps, SECOND)), in_parts)
+    client.wait(TIMEOUT, lambda: compare.part(image, client.screen()) == image or client.has_quit)
+    seen = client.screen()
+    harness.require_alive(client, what)
     if not image:
-        return Finding(_NOT_SEEN)
-    if not is_alike:
-        traffic = client.wire.chunks.copy()
-        # Its layout may have changed, with all that it has now seen of the grid.
-        again = compare.learn_image(harness, client)
-        if not again or not again.is_shown(seen):
-            client.wire.close()
-            client.wire.chunks = traffic
-            fault = f"After {what}, its screen did not show the board as plain diffs draw it."
-            raise BrokenRuleError(fault, image.beside(seen))
-    return Finding()
+        raise compare.unseen(client)
+    traffic = client.wire.chunks.copy()
+    # Its layout may have changed, with all that it has now seen of the grid.
+    again = image if compare.part(image, seen) == image else _image(harness, client)
+    if not again or compare.part(again, seen) != again:
+        client.wire.close()
+        client.wire.chunks = traffic
+        fault = f"After {what}, its screen did not show the board as plain diffs draw it."
+        raise BrokenRuleError(fault, compare.beside(image, seen))
 
 
 def _try_row(harness: ClientHarness, row: int) -> str:
     """How a fresh client takes a cell in this row, if not as any other."""
-    if harness.playing().terminal:
-        harness.disconnect()
-    client = harness.playing()
-    is_readable = draw(harness, client, {**SQUARE, **FIRST})
-    earlier = screen_of(client)
-    draw(harness, client, {**SQUARE, **SECOND}, TIMEOUT * is_readable)
-    before = screen_of(client)
-    draw(harness, client, {**client.board, (0, row - 1): "#"}, 0.6)
+    client = harness.fresh() if harness.playing().terminal else harness.playing()
+    usual = _image(harness, client, SQUARE, {**SQUARE, **SECOND})
+    with_row = _image(harness, client, SQUARE, {**SQUARE, **SECOND, (0, row - 1): "#"})
     if not harness.survives(client):
         client.wire.close()
         return f"It quits at row {row:02}"
-    # A place that changes with every diff is a counter's, not the new cell's.
-    places = zip(earlier, before, screen_of(client), strict=True)
-    is_drawn = any(first == second != last for first, second, last in places)
-    return f"It does not draw row {row:02}" if is_readable and not is_drawn else ""
+    if not usual:
+        raise compare.unseen(client)
+    return f"It does not draw row {row:02}" if with_row.keys() == usual.keys() else ""

@@ -16,7 +16,7 @@ def end_of_stream(harness: ClientHarness) -> Finding:
     """An engine may disconnect at game over. The client may exit or stay, but not crash or spin."""
     client = harness.playing()
     if not (terminal := client.terminal):
-        raise SkipError("With --listen, what it does then cannot be seen.")
+        raise SkipError("With --listen, what it does then cannot be seen. Use --cmd.")
 
     def watch() -> tuple[float, bool]:
         """The processor time that it takes in a while, and whether it is busy throughout."""
@@ -36,11 +36,11 @@ def end_of_stream(harness: ClientHarness) -> Finding:
     )
     status = terminal.child.status
     output = terminal.child.output(None) + plain_lines(terminal.output)
-    if (status or 0) < 0:
-        raise BrokenRuleError(f"It was killed by signal {-(status or 0)} when the stream ended.")
+    if status and status < 0:
+        raise BrokenRuleError(f"Signal {-status} killed it when the stream ended.", certain=True)
     if any(sign in line for line in output for sign in _CRASHES):
-        last = (terminal.child.output() or output)[-1]
-        raise BrokenRuleError(f"It crashed when the stream ended: {quoted(last.encode())}.")
+        last = quoted((terminal.child.output() or output)[-1].encode())
+        raise BrokenRuleError(f"It crashed when the stream ended: {last}.", certain=True)
     if status is None and is_spinning:
         raise BrokenRuleError("It kept a processor busy after the stream ended.")
     return Finding("It stays open." if status is None else f"It exits with status {status}.")
