@@ -47,7 +47,8 @@ HONEST = {
 def test_each_fault_is_caught_by_its_case(tmp_path):
     def test(folder, name):
         case = FAULTS[name].caught_by
-        report = check(folder, "client", "--cmd", toy_client(name), "--only", case)
+        only = f"{case},{getattr(FAULTS[name], 'spares', case)}"
+        report = check(folder, "client", "--cmd", toy_client(name), "--only", only)
         assert (report.status, report.having("fail")) == (1, {case}), f"{name}: {report.text}"
 
     at_once(tmp_path, test, FAULTS)

@@ -1,6 +1,7 @@
 """A client that shares no code with ours, its honest variants, and its faulty ones.
 
-Usage: HOST PORT [VARIANT...]. `caught_by` is the case that has to find a fault.
+Usage: HOST PORT [VARIANT...]. `caught_by` is the case that has to find a fault, and
+`spares` is a later one that must not be blamed for it.
 """
 
 import os
@@ -213,7 +214,12 @@ class SaysTurn:
 
 class SendsDigits:
     caught_by = "key-picks"
-    keys = KEYS | dict(zip("123", "123", strict=True))
+    spares = "diff-drawn"
+
+    def apply(self, diff):
+        if diff == b"seat chooser":
+            self.keys = dict(zip("123", "123", strict=True))
+        super().apply(diff)
 
 
 class NeverErases(CountsFrames):
@@ -276,6 +282,7 @@ class QuitsAtLargeDiffs:
 
 class StripsLines:
     caught_by = "diff-last-blank"
+    spares = "diff-every-cell"
 
     def apply(self, diff):
         super().apply(diff.strip())

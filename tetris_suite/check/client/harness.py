@@ -20,8 +20,7 @@ _SHORT_WAIT = 0.15
 
 class ClientHarness:
     def __init__(self, target: SpawnedClient | ManualClient, dialect: Dialect) -> None:
-        self.target = target
-        self.dialect = dialect
+        self.target, self.dialect = target, dialect
         self.eol: str | None = None
         self.bottom_row: int | None = None
         self.greeting = b""

@@ -31,20 +31,6 @@ def diff_drawn(harness: ClientHarness) -> None:
         raise compare.unseen(client)
 
 
-@CASES.add("Every row, column and glyph is drawn", needs=["diff-drawn"], tries=2)
-def diff_every_cell(harness: ClientHarness) -> None:
-    """A record has any row, any of the columns A to J, and any of the glyphs # @ % * & + $."""
-    cells = {**LOW, **FIRST, **SECOND, **{(y % 2 * 2 + 3, y): "#" for y in range(16, 20)}}
-    if not (image := _image(harness, client := harness.playing(), {}, cells)):
-        raise compare.unseen(client)
-    for cell, glyph in cells.items():
-        before, has_changed = client.board, changes(lambda: compare.part(image, client.screen()))
-        draw(harness, client, {other: before[other] for other in before if other != cell}, 0)
-        if not client.wait(TIMEOUT, has_changed):
-            what = f"{cell_name(cell)}{glyph} looks the same on its screen as an empty cell."
-            raise BrokenRuleError(what, side_by_side(before, client.board))
-
-
 @CASES.add("A diff may come in parts", needs=["diff-drawn"], tries=2)
 def diff_split(harness: ClientHarness) -> None:
     """TCP may deliver one write as several, cut anywhere."""
@@ -69,6 +55,20 @@ def diff_large(harness: ClientHarness) -> None:
 def diff_last_blank(harness: ClientHarness) -> None:
     """The glyph of an emptied cell is a blank, so a diff that only erases ends in one."""
     _draws_alike(harness, "a diff that ends in a blank", {**FIRST, **SECOND})
+
+
+@CASES.add("Every row, column and glyph is drawn", needs=["diff-last-blank"], tries=2)
+def diff_every_cell(harness: ClientHarness) -> None:
+    """A record has any row, any of the columns A to J, and any of the glyphs # @ % * & + $."""
+    cells = {**LOW, **FIRST, **SECOND, **{(y % 2 * 2 + 3, y): "#" for y in range(16, 20)}}
+    if not (image := _image(harness, client := harness.playing(), {}, cells)):
+        raise compare.unseen(client)
+    for cell, glyph in cells.items():
+        before, has_changed = client.board, changes(lambda: compare.part(image, client.screen()))
+        draw(harness, client, {other: before[other] for other in before if other != cell}, 0)
+        if not client.wait(TIMEOUT, has_changed):
+            what = f"{cell_name(cell)}{glyph} looks the same on its screen as an empty cell."
+            raise BrokenRuleError(what, side_by_side(before, client.board))
 
 
 @CASES.add("A line of text is ignored", needs=["diff-drawn"])

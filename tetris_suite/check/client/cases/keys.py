@@ -63,15 +63,16 @@ def key_picks(harness: ClientHarness) -> None:
     """The second player selects with the 1, 2 and 3 keys, and sends ONE, TWO or THREE."""
     if not (client := harness.playing(needs_keys=True)).terminal:
         raise SkipError("With --listen, only the player's keys are asked for. Use --cmd.")
-    for word in PICKS:
-        # A client may allow only one pick for each offer, so a fresh one is tried too.
-        if not (said := harness.press(client, word, 0.5)):
-            said = harness.press(client := harness.choosing(), word, 1)
-        if not said and word == PICKS[0]:
-            harness.close()
-            raise SkipError("As started, it takes no picks. Check its chooser's command too.")
-        _require_word(harness, word, said)
-    harness.close()
+    try:
+        for word in PICKS:
+            # A client may allow only one pick for each offer, so a fresh one is tried too.
+            if not (said := harness.press(client, word, 0.5)):
+                said = harness.press(client := harness.choosing(), word, 1)
+            if not said and word == PICKS[0]:
+                raise SkipError("As started, it takes no picks. Check its chooser's command too.")
+            _require_word(harness, word, said)
+    finally:
+        client.wire.close()  # It may now be a chooser, and the next case needs it as it starts.
 
 
 def _require_word(harness: ClientHarness, word: str, said: bytes) -> None:
