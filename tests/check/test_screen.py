@@ -68,3 +68,15 @@ def test_a_blank_differs_by_its_background_alone():
     assert plain == red_ink == plain_again
     assert green == green_again
     assert len({plain, green, reversed_}) == 3
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [(b"a", b"\x1b[37;40ma "), (b"\x1b[44m\x1b[J", b"\x1b[44m\x1b[2J\x1b[9;9H ")],
+    ids=["white on black is the default", "erasing uses the background"],
+)
+def test_what_curses_takes_for_the_same_picture_is_the_same(one, other):
+    first, second = Screen(print), Screen(print)
+    first.feed(one)
+    second.feed(other)
+    assert first.cells() == second.cells()

@@ -50,6 +50,9 @@ class Screen(pyte.Screen):
             if switch := _ALTERNATE_SCREEN.match(token):
                 self.buffer = self._main if switch[1] == "l" else pyte.Screen(COLUMNS, ROWS).buffer
             elif _UNDERSTOOD.match(token):
+                if token[-1] in "JMS":  # pyte erases and moves only cells that have been written.
+                    for line in map(self.buffer.__getitem__, range(ROWS)):
+                        line.update({x: line[x] for x in range(COLUMNS)})
                 token = re.sub(":+", ";", token) if token[0] == "\x1b" else token
                 with contextlib.suppress(Exception):  # pyte raises at arguments that xterm ignores.
                     self._stream.feed(_SAME_AS.get(token, token))
@@ -69,23 +72,20 @@ class Screen(pyte.Screen):
         super().restore_cursor()
         self.save_cursor()  # xterm keeps the place, where pyte takes it off a stack.
 
-    def delete_lines(self, count: int | None = None) -> None:
-        # Reading a line makes it. pyte does not move one that was never written.
-        self.buffer.update({y: self.buffer[y] for y in range(ROWS)})
-        super().delete_lines(count)
-
     def _scroll(self, move_lines: Callable[["Screen", int], None], count: int) -> None:
         place = self.cursor.x, self.cursor.y
         self.cursor.y = self.margins.top if self.margins else 0
         move_lines(self, count)
         self.cursor.x, self.cursor.y = place
 
-    scroll_up = partialmethod(_scroll, delete_lines)
+    scroll_up = partialmethod(_scroll, pyte.Screen.delete_lines)
     scroll_down = partialmethod(_scroll, pyte.Screen.insert_lines)
 
 
 def _look(cell: pyte.screens.Char) -> ScreenCell:
-    colour, background = cell.fg.removeprefix("default"), cell.bg.removeprefix("default")
+    # curses takes the default colours for white on black, and writes either for the other.
+    colour = "" if cell.fg in ("default", "white") else cell.fg
+    background = "" if cell.bg in ("default", "black") else cell.bg
     if cell.reverse:
         colour, background = background, f"reverse {colour}"
     return cell.data or " ", "" if cell.data == " " else colour, background
