@@ -23,3 +23,7 @@ def printable(text: str) -> str:
 
 def printable_bytes(data: bytes) -> str:
     return printable(data.decode(errors="replace"))
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))

@@ -22,28 +22,38 @@ _MAX_DOTS = 100
 
 
 class ConfigError(TetrisError):
-    def __init__(self, path: Path, problem: str) -> None:
-        super().__init__(f"{path}: {problem}")
+    def __init__(self, where: Path | str, problem: str) -> None:
+        super().__init__(f"{where}: {problem}")
 
 
 def read(path: Path, kinds: Mapping[str, Kind], aliases: Mapping[str, str]) -> dict[str, Any]:
     """The file's values by their dotted keys, each of which has to be in `kinds`."""
+    return checked(path, parse(path, aliases), kinds, aliases)
+
+
+def checked(
+    where: Path | str,
+    table: Mapping[str, object],
+    kinds: Mapping[str, Kind],
+    aliases: Mapping[str, str],
+) -> dict[str, Any]:
+    """The same for one table. Errors begin with `where`."""
     known = {plain_name(key): key for key in kinds} | dict(aliases)
     values: dict[str, Any] = {}
-    for written, value in _flatten(_parse(path, aliases)):
+    for written, value in _flatten(table):
         key = known.get(plain_name(written))
         if value == {} and any(k.startswith(f"{plain_name(written)}.") for k in known):
             continue  # A table whose lines are all commented out.
         if key is None:
-            raise ConfigError(path, f"unknown key {written}{_advice(plain_name(written), kinds)}")
+            raise ConfigError(where, f"unknown key {written}{_advice(plain_name(written), kinds)}")
         if value == {}:
-            raise ConfigError(path, f"{written} is not a table; write {key} = ...")
+            raise ConfigError(where, f"{written} is not a table; write {key} = ...")
         if key in values:
-            raise ConfigError(path, f"{key} is set twice, once as {written}; remove one")
+            raise ConfigError(where, f"{key} is set twice, once as {written}; remove one")
         try:
             values[key] = kinds[key].parse(value)
         except ValueError as error:
-            raise ConfigError(path, f"{written}: {error}") from None
+            raise ConfigError(where, f"{written}: {error}") from None
     return values
 
 
@@ -81,7 +91,7 @@ def _flatten(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[st
             yield prefix + key.strip(), value
 
 
-def _parse(path: Path, aliases: Mapping[str, str]) -> dict[str, object]:
+def parse(path: Path, aliases: Mapping[str, str]) -> dict[str, object]:
     # Pasted text brings no-break spaces, and can bring a second BOM.
     text = read_text(path, "a settings file", 1).lstrip("\ufeff").replace("\xa0", " ")
     # tomllib's time and memory grow with the square of a dotted key's length.
@@ -95,6 +105,8 @@ def _parse(path: Path, aliases: Mapping[str, str]) -> dict[str, object]:
         problem = str(error).replace("at end of document", f"at line {last_line}")
         if "overwrite" in problem or "twice" in problem:
             advice = _clash(text, aliases) or "A key or table is there twice; remove one"
+        elif "table declaration" in problem:
+            advice = 'End it with ], and put a name with blanks or accents in "straight quotes"'
         else:
             advice = 'Write each line as key = value, with text in "straight quotes"'
         raise ConfigError(path, f"not valid TOML: {problem}. {advice}") from None

@@ -9,10 +9,10 @@ from tetris_suite.base.errors import LaunchError
 _PACKAGE_PARENT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 
 
-def own(*arguments: str) -> list[str]:
-    """`tetris ARGUMENTS`, on this same Python."""
+def own(*arguments: str, cwd: str | os.PathLike[str] = os.curdir) -> list[str]:
+    """`tetris ARGUMENTS`, on this same Python, to be run in `cwd`."""
     # -P keeps a stray random.py in the user's folder from being imported.
-    isolate = [] if os.path.abspath(os.curdir) == _PACKAGE_PARENT else ["-P"]
+    isolate = [] if os.path.abspath(cwd) == _PACKAGE_PARENT else ["-P"]
     return [sys.executable, *isolate, "-m", "tetris_suite", *arguments]
 
 

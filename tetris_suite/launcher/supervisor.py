@@ -57,6 +57,7 @@ class Supervisor:
         env: Env,
         pass_fds: Sequence[int] = (),
         pty: int | None = None,
+        cwd: os.PathLike[str] | None = None,
     ) -> Child:
         """Start a child away from our terminal.
 
@@ -74,7 +75,7 @@ class Supervisor:
 
         streams = {"stdin": subprocess.PIPE} if pty is None else {"stdin": pty, "stdout": pty}
         options = {"pass_fds": pass_fds, "start_new_session": True, "preexec_fn": prepare}
-        child = self._spawn(name, command, env, **options, **streams)
+        child = self._spawn(name, command, env, cwd=cwd, **options, **streams)
         self._children.append(child)
         return child
 

@@ -25,6 +25,7 @@ from tetris_suite.check.engine.rules import RULES as ENGINE_RULES
 from tetris_suite.check.engine.run import run as run_engine_cases
 from tetris_suite.check.engine.target import RunningEngine, SpawnedEngine
 from tetris_suite.cli import options
+from tetris_suite.cli.commands import check_matrix
 from tetris_suite.cli.output import print_error, say_listening
 from tetris_suite.config.dialect_file import dialect_text
 from tetris_suite.launcher.supervisor import exit_on_signals
@@ -36,6 +37,7 @@ _ADDRESS = options.Address("[HOST:]PORT")
 command = click.Group(
     "check", epilog="The exit status is 0 with no failure, 1 with one, and 2 if it could not run."
 )
+command.commands.update(check_matrix.COMMANDS)
 
 
 def _common_options(function: options.F) -> options.F:

@@ -1,0 +1,1 @@
+"""Checks every team's programs, and plays each client on each engine."""
