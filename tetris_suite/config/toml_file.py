@@ -105,8 +105,8 @@ def parse(path: Path, aliases: Mapping[str, str]) -> dict[str, object]:
         problem = str(error).replace("at end of document", f"at line {last_line}")
         if "overwrite" in problem or "twice" in problem:
             advice = _clash(text, aliases) or "A key or table is there twice; remove one"
-        elif "table declaration" in problem:
-            advice = 'End it with ], and put a name with blanks or accents in "straight quotes"'
+        elif "table declaration" in problem or "key part" in problem:
+            advice = 'Write a table as [name], with any blanks or accents in "straight quotes"'
         else:
             advice = 'Write each line as key = value, with text in "straight quotes"'
         raise ConfigError(path, f"not valid TOML: {problem}. {advice}") from None
