@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import json
+import os
 import re
 import shutil
 import time
@@ -51,13 +52,13 @@ class JobRunner:
     """It has the folder `jobs` in `out` to itself until it is closed."""
 
     def __init__(self, out: Path, at_once: int, time_limit: float) -> None:
-        self._root = out.absolute() / "jobs"
+        self.root = Path(os.path.realpath(out), "jobs")
         self._at_once = at_once
         self._time_limit = time_limit
         self._version = version("tetris-suite")
         try:
-            self._root.mkdir(parents=True, exist_ok=True)
-            self._lock = (self._root / "lock").open("w")
+            self.root.mkdir(parents=True, exist_ok=True)
+            self._lock = (self.root / "lock").open("w")
         except OSError as error:
             raise TetrisError(
                 f"cannot write in {out}: {error.strerror}. Name another folder."
@@ -74,7 +75,7 @@ class JobRunner:
     def folder(self, *names: str) -> Path:
         """The hash keeps apart names that differ only in letter case or punctuation."""
         words = [re.sub(r"[^a-z0-9]+", "-", name.lower())[:24].strip("-") for name in names]
-        return self._root / "-".join([*filter(None, words), _hash(names)[:8]])
+        return self.root / "-".join([*filter(None, words), _hash(names)[:8]])
 
     def run(self, jobs: Iterable[Job], on_end: Callable[[Job, Outcome], object]) -> None:
         waiting: deque[Job] = deque()

@@ -24,23 +24,16 @@ class Verdict(NamedTuple):
     command: str | None = None
 
 
-class _Trial(NamedTuple):
+class Trial(NamedTuple):
     works: bool
     detail: str
     has_started: bool = True
 
 
-def judge_pair(
-    engine: Program,
-    client: Program,
-    proxy_options: Sequence[str],
-    patience: Sequence[float] = _PATIENCE,
-) -> Verdict:
-    """`patience` has, for each try, the seconds that a key has to take effect."""
-
-    def trial(proxy: Sequence[str] | None) -> _Trial:
-        for seconds in patience:
-            if (result := _play(engine, client, proxy, seconds)).works:
+def judge_pair(engine: Program, client: Program, proxy_options: Sequence[str]) -> Verdict:
+    def trial(proxy: Sequence[str] | None) -> Trial:
+        for seconds in _PATIENCE:
+            if (result := play_once(engine, client, proxy, seconds)).works:
                 break
         return result
 
@@ -56,7 +49,10 @@ def judge_pair(
     return Verdict(PROXY, f"{how}\n{command}\n\nWithout the proxy: {direct.detail}", command)
 
 
-def _play(engine: Program, client: Program, proxy: Sequence[str] | None, patience: float) -> _Trial:
+def play_once(
+    engine: Program, client: Program, proxy: Sequence[str] | None, patience: float
+) -> Trial:
+    """`proxy` is its dialect options, or None. A key has `patience` seconds to take effect."""
     with ExitStack() as stack:
         try:
             pair = RunningPair(stack, engine, client, proxy)
@@ -66,8 +62,8 @@ def _play(engine: Program, client: Program, proxy: Sequence[str] | None, patienc
             if proxy is None and has_row_01 and client.dialect.bottom_row == 2:
                 raise PairError("The engine's bottom row is 01, which the client does not draw.")
         except LaunchError as error:
-            return _Trial(False, as_cause(error), has_started=False)
+            return Trial(False, as_cause(error), has_started=False)
         except PairError as error:
-            return _Trial(False, f"{error}\n{pair.traffic()}".strip(), bool(pair.relay.links))
+            return Trial(False, f"{error}\n{pair.traffic()}".strip(), bool(pair.relay.links))
     second = " A second client had joined as the chooser." * pair.has_chooser
-    return _Trial(True, f"The keys moved the piece, and the client showed it.{second}")
+    return Trial(True, f"The keys moved the piece, and the client showed it.{second}")

@@ -8,7 +8,6 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from tetris_suite.base.text import printable
 from tetris_suite.batch.jobs import RESULT, Job, JobRunner, Outcome
 from tetris_suite.batch.team import Team
 from tetris_suite.check.case import FAIL, PASS
@@ -66,14 +65,13 @@ def run_matrix(
     }
     checked: dict[Path, Checked] = {}
     pairs: dict[Path, Pair] = {}
+    outcomes: list[Outcome] = []
 
     def progress(verdict: str, what: str, outcome: Outcome) -> None:
+        outcomes.append(outcome)
         total = str(len(entries) + len(couples))
-        count = f"[{len(checked) + len(pairs):{len(total)}}/{total}]"
-        say(
-            f"{count} {verdict:<6} {printable(what)}"
-            + " (from an earlier run)" * outcome.is_resumed
-        )
+        note = " (from an earlier run)" * outcome.is_resumed
+        say(f"[{len(outcomes):{len(total)}}/{total}] {verdict:<6} {what}{note}")
 
     def on_check(job: Job, outcome: Outcome) -> None:
         entry = entries[job.folder]
@@ -91,6 +89,8 @@ def run_matrix(
     say(f"Checking {len(entries)} programs, and then {len(couples)} pairs. This takes minutes.")
     runner.run((_check_job(e, check_options[e.side]) for e in entries.values()), on_check)
     runner.run((_pair_job(folder, couple) for folder, couple in couples.items()), on_pair)
+    if kept := sum(outcome.is_resumed for outcome in outcomes):
+        say(f"Results kept from an earlier run: {kept}. To start afresh, delete {runner.root}")
     return Matrix(
         [checked[entry.job_folder] for entry in engines],
         [checked[entry.job_folder] for entry in clients],
@@ -116,12 +116,12 @@ def _pair_job(folder: Path, couple: Sequence[_Entry]) -> Job:
 
 
 def _inputs(entry: _Entry, dialect: str | None) -> list[object]:
-    """What shows that a file has changed: the dialect's, and the program or the script it runs."""
+    """What shows that a file has changed: the dialect's, and any that the command names."""
     inputs: list[object] = []
     with suppress(OSError):  # A built-in dialect has no file.
         inputs.append(dialect and Path(dialect).read_bytes().hex())
     with suppress(ValueError):  # The check reports a command that cannot be read.
-        for word in [word for word in shlex.split(entry.command) if not word.startswith("-")][:2]:
+        for word in shlex.split(entry.command):
             if os.path.isfile(path := entry.team.folder / os.path.expanduser(word)):
                 inputs.append([path.stat().st_size, path.stat().st_mtime_ns])
     return inputs

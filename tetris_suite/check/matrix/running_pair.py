@@ -23,6 +23,7 @@ from tetris_suite.protocol.enums import Role
 _SLICE = 0.02
 _LONGEST_GAME = 60.0
 _MOST_BYTES = 1 << 20
+_MOST_CONNECTIONS = 20
 _TIME_TO_EXIT = 0.5
 
 
@@ -116,6 +117,8 @@ class RunningPair:
             raise _ended(child, f"The {closed_by} closed the connection.")
         elif self.relay.link.bytes_passed > _MOST_BYTES:
             raise PairError(f"Over {_MOST_BYTES >> 20} MiB passed: one side sends without pause.")
+        elif len(self.relay.links) > _MOST_CONNECTIONS:
+            raise PairError(f"The client opened over {_MOST_CONNECTIONS} connections.")
         if monotonic() > self._deadline:
             raise PairError(f"The keys could not all be tried in {_LONGEST_GAME:g} s.")
 

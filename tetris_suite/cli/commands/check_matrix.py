@@ -17,6 +17,7 @@ _PATH = click.Path(path_type=Path)
 @click.command("matrix")
 @click.argument("roster", type=_PATH)
 @click.option("--out", type=_PATH, required=True, metavar="DIR", help="Write the report here.")
+@click.option("--quick", is_flag=True, help="Check the engines with --quick.")
 @options.checked("--jobs", Number(1, 64, whole=True), 8, "How many checks or pairs run at once.")
 @options.checked(
     "--time-limit",
@@ -26,11 +27,13 @@ _PATH = click.Path(path_type=Path)
     metavar="SECONDS",
 )
 @click.option("--only", multiple=True, hidden=True)  # Cases that engines and clients both have.
-def matrix(roster: Path, out: Path, jobs: int, time_limit: float, only: tuple[str, ...]) -> None:
+def matrix(
+    roster: Path, out: Path, quick: bool, jobs: int, time_limit: float, only: tuple[str, ...]
+) -> None:
     """Test every team's programs, and each client on each engine.
 
     ROSTER is a TOML file with a table such as [teams.red] for each team. Its keys are folder,
-    engine, client and dialect. The same command resumes a run that was interrupted.
+    engine, client and dialect. The same command resumes a run; delete DIR/jobs to start afresh.
     """
     from tetris_suite.batch.jobs import JobRunner
     from tetris_suite.check.matrix import report
@@ -39,11 +42,13 @@ def matrix(roster: Path, out: Path, jobs: int, time_limit: float, only: tuple[st
 
     exit_on_signals()
     common = [f"--only={ids}" for ids in only]
-    check_options = {"engine": common, "client": common}
+    check_options = {"engine": common + ["--quick"] * quick, "client": common}
     try:
-        teams = with_ours(read_roster(roster), out.absolute())
+        teams = read_roster(roster)
+        if not any(team.engine or team.client for team in teams):
+            say(f"{roster} has no engine and no client, so only our own are checked.")
         with closing(JobRunner(out, jobs, time_limit)) as runner:
-            found = run_matrix(teams, runner, check_options, say)
+            found = run_matrix(with_ours(teams, out.resolve()), runner, check_options, say)
             report.write(found, out)
     except KeyboardInterrupt:
         print_error("interrupted. The same command goes on from here.")
