@@ -52,7 +52,7 @@ class Game:
         self.pauses: set[str] = set()
         self.pauses_lifted = 0
         self.shape = self.fallback = random.choice(list(SHAPES))
-        self.picked = ""
+        self.picked = ""  # the chooser's shape for the next piece
 
     @property
     def board(self) -> Board:
@@ -84,7 +84,7 @@ class Game:
     def spawn(self) -> None:
         self.shape = self.picked or self.fallback
         _, cells, centre = SHAPES[self.shape]
-        self.lowest = HEIGHT + 1
+        self.lowest = HEIGHT + 1  # The lock timer starts afresh only at a new lowest row.
         if not self.place(cells, centre):
             self.end("blocked")
             return
@@ -109,7 +109,7 @@ class Game:
     def rotate(self, way: int) -> None:
         x0, y0 = self.centre
         cells = [(round(x0 + way * (y - y0)), round(y0 - way * (x - x0))) for x, y in self.piece]
-        up = min(HEIGHT - max(y for _, y in cells), 0)
+        up = min(HEIGHT - max(y for _, y in cells), 0)  # It may not stick out of the top.
         self.place(shifted(cells, 0, up), (x0, y0 + up))
 
     def move(self, word: str) -> None:
@@ -122,7 +122,7 @@ class Game:
             while not self.landed:
                 self.shift(0, -1)
             self.lock()
-            self.spawn_at = self.clock + self.period
+            self.spawn_at = self.clock + self.period  # at the latest, if there is no pick
 
     def tick(self) -> None:
         if self.piece and self.clock >= self.fall_at:
@@ -178,11 +178,11 @@ class Client:
         self.role = ""  # empty while it is undecided
         self.name = "classic"
         self.unread = ""  # its unfinished word or line
-        self.sends_lines = False
-        self.extended = False
+        self.sends_lines = False  # from the start of its HELLO
+        self.extended = self.is_bot = False
         self.active = False  # It has claimed its role, by HELLO or with a word of that role.
         self.board: Board = {}
-        self.state: list[str] = []
+        self.state: list[str] = []  # This and the board are as it was last sent them.
 
     def send(self, *lines: str) -> None:
         try:
@@ -199,7 +199,6 @@ class Engine:
         self.connections: dict[socket.socket, Client] = {}
         self.clients: list[Client] = []  # those that have not been dismissed
         self.tokens: dict[str, str] = {}
-        self.bot_plays = False
 
     def seated(self, role: str) -> Client | None:
         return next((client for client in self.clients if client.role == role), None)
@@ -222,6 +221,11 @@ class Engine:
         """The next shape, or nothing while an active chooser has yet to pick."""
         chooser = self.seated("chooser")
         return self.game.picked or ("" if chooser and chooser.active else self.game.fallback)
+
+    @property
+    def bot_has_lost(self) -> bool:
+        player = self.seated("player")
+        return bool(player and player.is_bot and self.game.ending)
 
     def run(self) -> None:
         before = time.monotonic()
@@ -290,6 +294,7 @@ class Engine:
 
     def read_word(self, client: Client, character: str) -> None:
         text = client.unread + character
+        # In another letter case, HELLO counts only with a blank and a digit after it.
         if re.fullmatch(r"HELLO|(?i:hello \d?)", text):
             client.unread, client.sends_lines = text, not text.endswith(" ")
             return
@@ -324,9 +329,7 @@ class Engine:
                 self.publish()
             self.tokens.pop(client.role, None)
             self.dismiss(client)
-        elif verb in COMMANDS[client.role] or (
-            verb == "RESTART" and self.bot_plays and self.game.ending
-        ):
+        elif verb in COMMANDS[client.role] or (verb == "RESTART" and self.bot_has_lost):
             self.obey(client.role, verb, fields)
         elif verb in COMMANDS["player"] + PICKS:
             client.send(f"ERROR wrong-seat A {client.role} may not send {verb}.")
@@ -340,7 +343,6 @@ class Engine:
     def seat(self, client: Client, role: str) -> None:
         client.role = role
         if role == "player":
-            self.bot_plays = False
             self.game.pauses -= {"player", "reconnected"}
             if self.game.ending or not self.game.moved:
                 self.restart()
@@ -372,8 +374,7 @@ class Engine:
     def welcome(self, client: Client, fields: dict[str, str], token: str) -> None:
         if client.role in SEATS:
             self.tokens[client.role] = token
-        if client.role == "player":
-            self.bot_plays = "bot" in fields
+        client.is_bot = "bot" in fields
         client.extended = client.active = True
         client.name, client.board = fields.get("name", "guest"), {}
         grid = f"width={WIDTH} height={HEIGHT}"
@@ -398,7 +399,7 @@ class Engine:
         elif verb == "PAUSE":
             if role == "player" or game.pauses_lifted < 3:
                 game.pauses.add(role)
-        elif role == "player":
+        elif role == "player":  # Only RESUME is left.
             game.pauses_lifted += "chooser" in game.pauses
             game.pauses.clear()
         else:

@@ -1,31 +1,17 @@
 import contextlib
 import runpy
 import subprocess
-import sys
 
+from tests.support.examples import command, engine, see
 from tests.support.processes import PATIENCE, ROOT, error_line
 from tests.support.wire import FakeEngine, Wire
 from tetris_suite.client import connect
 
-PATH = ROOT / "examples" / "engine.py"
-COMMAND = [sys.executable, "-I", "-S", PATH]  # Without site-packages.
-
-
-@contextlib.contextmanager
-def engine(gravity):
-    with subprocess.Popen([*COMMAND, "0", gravity], stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield int(process.stdout.readline().rpartition(":")[2]), process
-        finally:
-            process.kill()
-
-
-def see(client, wanted):
-    return next(view for view in client if wanted(view))
+NAME = "engine.py"
 
 
 def test_our_clients_play_choose_and_watch():
-    with engine("3600") as (port, _), contextlib.ExitStack() as stack:
+    with engine(NAME, "3600") as (port, _), contextlib.ExitStack() as stack:
         player, chooser, spectator = (
             stack.enter_context(connect(port=port, role=role))
             for role in ("player", "chooser", "spectator")
@@ -39,7 +25,7 @@ def test_our_clients_play_choose_and_watch():
 
 
 def test_a_game_runs_to_its_end():
-    with engine("0.001") as (port, process), connect(port=port) as player:
+    with engine(NAME, "0.001") as (port, process), connect(port=port) as player:
         *_, last = player
         assert process.wait(PATIENCE) == 0
         assert process.stdout.read().startswith("Game over. Score: ")
@@ -47,7 +33,7 @@ def test_a_game_runs_to_its_end():
 
 
 def test_it_reads_a_stream_and_keeps_seats_apart():
-    with engine("3600") as (port, _), contextlib.ExitStack() as stack:
+    with engine(NAME, "3600") as (port, _), contextlib.ExitStack() as stack:
         player, chooser = (stack.enter_context(contextlib.closing(Wire.to(port))) for _ in "12")
         assert player.until(b"\n") == chooser.until(b"\n")
         chooser.send(b"DOWN\n")
@@ -59,7 +45,7 @@ def test_it_reads_a_stream_and_keeps_seats_apart():
 
 
 def test_the_quizs_diff_and_scores():
-    example = runpy.run_path(PATH)
+    example = runpy.run_path(ROOT / "examples" / NAME)
     before, after = (dict.fromkeys([(x, 3), (x + 1, 3), (x, 2), (x + 1, 2)], "#") for x in (3, 2))
     assert example["diff"](before, after) == b"D03 D02 B03#B02#\n"
 
@@ -79,5 +65,5 @@ def test_the_quizs_diff_and_scores():
 
 def test_a_busy_port_gets_one_line():
     with FakeEngine() as other:
-        result = subprocess.run([*COMMAND, str(other.port)], capture_output=True, text=True)
+        result = subprocess.run([*command(NAME), str(other.port)], capture_output=True, text=True)
     assert "Try another port" in error_line(result)
