@@ -1,7 +1,7 @@
 # Keep to what GNU make 3.81 knows: macOS ships nothing newer.
 BIN = .venv/bin
 
-.PHONY: play test lint bench bench-bots clean
+.PHONY: play test lint bench bench-bots bench-checker clean
 
 play:
 	@bin/tetris play $(ARGS)
@@ -26,6 +26,10 @@ bench:
 bench-bots:
 	@bin/setup
 	$(BIN)/python -m benchmarks.bots $(ARGS)
+
+bench-checker:
+	@bin/setup test
+	$(BIN)/python -m benchmarks.checker $(ARGS)
 
 # The prerequisite keeps `make -f` from cleaning some other folder.
 clean: tetris_suite/py.typed

@@ -1,0 +1,59 @@
+import pytest
+
+from benchmarks.checker.mutants import ENGINES
+from benchmarks.checker.oracle import ALLOWED, NO_START, judge
+
+
+def verdict(engine, changes):
+    source = ENGINES[engine].read_text()
+    for old, new in changes.items():
+        assert old in source
+        source = source.replace(old, new)
+    return judge(engine, source)
+
+
+def test_the_extended_example_breaks_no_rule():
+    assert verdict("extended", {}) == ALLOWED
+
+
+def test_other_readings_of_the_quiz_break_no_rule():
+    readings = {
+        "[(5, 20), (6, 20), (5, 19), (6, 19)]": "[(2, 20), (3, 20), (2, 19), (3, 19)]",
+        "self.piece[0]": "self.piece[1]",
+        '"@": [': '"%":  [',
+        '"%": [': '"@":  [',
+        "{records}\\n": "{records}\\r\\n",
+        "len(full) * (len(full) * WIDTH)": "len(full) * WIDTH",
+        '("player", "chooser")': '("chooser", "player")',
+        "any(y == HEIGHT for _, y in self.stack)": "False",
+        'if word == "DOWN":': "if False:",
+        "def tick(self) -> None:": "def tick(self):\n        self.until_tick = self.period",
+    }
+    assert verdict("quiz", readings) == ALLOWED
+
+
+def test_an_extended_engine_may_lock_on_its_next_fixed_tick():
+    readings = {
+        "min(self.fall_at, self.lock_at)": "self.fall_at",
+        "self.fall_at += self.period": "self.fall_at += self.period; rests = self.landed",
+        "def tick(self) -> None:": "def tick(self):\n        rests = False",
+        "self.piece and self.landed and self.clock >= self.lock_at": "rests",
+    }
+    assert verdict("extended", readings) == ALLOWED
+
+
+@pytest.mark.parametrize(
+    ("engine", "old", "new", "rule"),
+    [
+        ("quiz", "    main()", "    pass", NO_START),
+        ("quiz", "(x0 + y - y0, y0 - x + x0)", "(x0 - y + y0, y0 + x - x0)", "quiz 4: a rotation"),
+        ("quiz", "self.rows // 10", "self.rows // 11", "quiz 8:"),
+        ("quiz", "y == HEIGHT", "y == 10", "quiz 11:"),
+        ("quiz", "send(connection, diff({}, self.shown))", "pass", "quiz 19, 22:"),
+        ("quiz", '"$": [', '"X": [', "quiz 22:"),
+        ("extended", "self.score += points", "pass", "quiz 9, 10:"),
+        ("extended", "level={game.level}", "level=0", "protocol: STATUS"),
+    ],
+)
+def test_a_fault_is_named_by_its_rule(engine, old, new, rule):
+    assert verdict(engine, {old: new}).startswith(rule)
