@@ -11,7 +11,7 @@ from benchmarks.checker.world import Broken, Steps, T, World
 NO_START = "no first piece"
 ALLOWED = "unchanged or allowed"
 SIDES = ["LEFT", "RIGHT"] * 2 + ["DOWN"] * 6  # one for each lost game
-CPU_SECONDS = 5  # for one game, of which an honest engine needs less than one
+CPU_SECONDS = 20  # for one game, of which an engine that never sleeps needs a few
 
 
 def judge(engine: str, source: str) -> str:

@@ -198,7 +198,8 @@ class Referee:
             self.starts = [self.now]
             self.place(shifted(self.piece, 0, -1))
             # Under the timer of rules.md, a piece may fall and lock in one change.
-            if self.player.board == self.board or min(self.due()) > self.now + self.slack:
+            goes_on = self.player.board == self.board and not self.player.saw_game_over
+            if goes_on or min(self.due()) > self.now + self.slack:
                 self.compare_move(FALLS)
                 return
         elif changed or not (self.player.closed or self.nears_top):  # The last lock may not show.

@@ -52,6 +52,10 @@ class Peer:
         self.lines: list[str] = []  # all but diffs
         self.latest: dict[str, dict[str, str]] = {}  # each verb's fields
 
+    @property
+    def saw_game_over(self) -> bool:
+        return self.closed or self.latest.get("STATUS", {}).get("phase") == "over"
+
     def send(self, text: str) -> Steps[None]:
         self.unsent += text.encode()
         yield from self.world.settle()

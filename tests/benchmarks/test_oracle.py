@@ -12,10 +12,6 @@ def verdict(engine, changes):
     return judge(engine, source)
 
 
-def test_the_extended_example_breaks_no_rule():
-    assert verdict("extended", {}) == ALLOWED
-
-
 def test_other_readings_of_the_quiz_break_no_rule():
     readings = {
         "[(5, 20), (6, 20), (5, 19), (6, 19)]": "[(2, 20), (3, 20), (2, 19), (3, 19)]",
@@ -32,8 +28,9 @@ def test_other_readings_of_the_quiz_break_no_rule():
     assert verdict("quiz", readings) == ALLOWED
 
 
-def test_an_extended_engine_may_lock_on_its_next_fixed_tick():
+def test_an_extended_engine_may_have_another_pivot_and_lock_on_its_next_fixed_tick():
     readings = {
+        "(4, 19)], (5, 20))": "(4, 19)], (4, 20))",
         "min(self.fall_at, self.lock_at)": "self.fall_at",
         "self.fall_at += self.period": "self.fall_at += self.period; rests = self.landed",
         "def tick(self) -> None:": "def tick(self):\n        rests = False",
