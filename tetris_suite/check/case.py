@@ -11,7 +11,7 @@ from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.setting_types import did_you_mean, plain_name
 
 PASS, FAIL, DIALECT, SKIP = VERDICTS = ("pass", "fail", "dialect", "skip")
-_MAX_INCONCLUSIVE = 5
+_MAX_INCONCLUSIVE = 8
 
 
 class CannotRunError(TetrisError):

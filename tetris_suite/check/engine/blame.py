@@ -38,6 +38,8 @@ def for_board(model: Model, board: Cells) -> Blame:
 def for_word(model: Model, word: str, what: str) -> Blame:
     """For a word that had room to move the piece."""
     stack, piece, *_ = model.state
+    if not piece:
+        return for_standstill(model, f"{word} {what}.")
     if word in STEPS:
         return Blame(f"move-{word.lower()}", f"{word} {what}.", stack | moved(piece, *STEPS[word]))
     if word == "DROP":

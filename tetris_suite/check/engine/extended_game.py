@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from tetris_suite.check.case import SkipError
+from tetris_suite.check.case import BrokenRuleError, SkipError
 from tetris_suite.check.engine import blame, measure, planner, play
 from tetris_suite.check.engine.extended_client import ExtendedClient, fields_of, verb_of
 from tetris_suite.check.engine.extended_room import Room
@@ -11,6 +11,7 @@ from tetris_suite.check.engine.findings import LINES_A_LEVEL, SPEEDUP, TOO_FAST
 from tetris_suite.check.engine.game import Game
 from tetris_suite.check.engine.geometry import Grid
 from tetris_suite.check.engine.referee import Facts
+from tetris_suite.protocol.dialect import COUNT_FIELDS
 from tetris_suite.protocol.messages import PICKS
 
 _ORDER = ("a diff", "CLEAR", "PIECE", "HELD", "NEXT", "OFFER", "STATUS")
@@ -44,7 +45,10 @@ class ExtendedGame(Game):
     def send(self, word: str) -> None:
         self.model.words.append(word)
         number = f" n={len(self.referee.turns)}" if word == "DROP" else ""
-        lines = self.client.do(word + number)
+        try:
+            lines = self.client.do(word + number)
+        except BrokenRuleError as silence:
+            self.lose(blame.for_word(self.model, word, "got no answer"), silence)
         self.wait(0)
         if not self.model.see(self.player.stream.cells, thorough=True, all_read=True):
             self.lose(blame.for_word(self.model, word, "did nothing"))
@@ -85,6 +89,8 @@ class ExtendedGame(Game):
         self._note("ext-piece", agrees, f"PIECE is not piece {number} as the diffs drew it.")
         pieces, period = client.number("STATUS", "pieces"), client.number("STATUS", "period")
         self._note("ext-status", pieces == number - 1, f"pieces={pieces} during piece {number}.")
+        missing = [name for name in COUNT_FIELDS if name not in client.facts()]
+        self._note("ext-status", not missing, f"STATUS has no whole number for {missing}.")
         if referee.judges_counts:
             due = self._first_period / SPEEDUP ** (referee.lines // LINES_A_LEVEL)
             what = f"period={period} after {referee.lines} lines, not {due:.0f}."

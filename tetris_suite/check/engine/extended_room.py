@@ -9,7 +9,7 @@ from tetris_suite.check.engine.geometry import Cells, top
 from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.protocol.enums import Role
 
-_MAIN = "main"
+MAIN = "main"
 
 
 class Room:
@@ -29,7 +29,7 @@ class Room:
         self.name = f"check-{secrets.token_hex(4)}"
         player = self.connect(Role.PLAYER)
         if player.hello(f"role=player room={self.name} {settings}".strip()) == "full":
-            self.name = _MAIN
+            self.name = MAIN
             player = self._take_main()
         self.player = _welcomed(player)
         self.findings.welcome = self.findings.welcome or player.latest["WELCOME"]
@@ -44,7 +44,7 @@ class Room:
 
     def join(self, role: str, fields: str = "") -> ExtendedClient:
         client, error = self.hello(role, fields)
-        if error == "seat-taken" and self.name == _MAIN:  # It may not have seen us leave yet.
+        if error == "seat-taken" and self.name == MAIN:  # It may not have seen us leave yet.
             self.links.wait(2 * SHORT_WAIT)
             client, error = self.hello(role, fields)
         if error == "full":
@@ -76,7 +76,7 @@ class SeatedRoom(Room):
 
     def first_piece(self) -> Cells:
         """For a case that needs the first piece to be still falling."""
-        if self.player.number("STATUS", "pieces") and self.player.number("STATUS", "period") < 100:
+        if self.player.number("STATUS", "pieces") and self.player.number("STATUS", "period") < 500:
             raise InconclusiveError("the piece fell too fast")
         require(len(self.player.piece()) == 4, "PIECE does not name four cells.")
         return self.player.piece()

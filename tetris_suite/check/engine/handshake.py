@@ -60,6 +60,8 @@ class Handshake:
 
     def obeys(self, eol: str) -> bool:
         """Whether a word with this ending moves the piece. One word may meet a wall, or be dead."""
+        if self.player.closed:
+            return False
         piece = self._await_airborne()
         words = ["LEFT", "RIGHT"] if left(piece) else ["RIGHT", "LEFT", "ROTATE"]
         for word in words:

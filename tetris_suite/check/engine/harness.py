@@ -166,7 +166,7 @@ class EngineHarness:
             return None
         try:
             client = ExtendedClient(self.links, "observer", self.findings)
-        except BrokenRuleError:
+        except SkipError:
             return None
         if client.hello(f"role={Role.SPECTATOR}") == "bad-password":
             raise CannotRunError("the engine wants a password. Start it without one.")
@@ -184,11 +184,13 @@ class EngineHarness:
         if self._endings_left is None:
             own = handshake.await_line_ending()
             self._endings_left = sorted(LINE_ENDINGS, key=lambda eol: eol != own)
-        while self._endings_left and not handshake.player.closed:
+        while self._endings_left:
             if handshake.obeys(self._endings_left[0]):
                 self.findings.eol = self._endings_left[0]
                 return
             del self._endings_left[0]
+            if handshake.player.closed:
+                break
         if self._endings_left and self.target.is_spawned:
             raise InconclusiveError("the engine disconnected at our first word")
         if self._was_begun and not self.target.is_spawned:
@@ -197,6 +199,8 @@ class EngineHarness:
                 "seat may be taken. Restart the engine, or give its command with --cmd."
             )
         self._skip_reason = "The engine obeys no word."
+        if handshake.player.closed:
+            raise BrokenRuleError("It closed the connection before any word had moved the piece.")
         raise BrokenRuleError(
             "Neither LEFT nor RIGHT moved the first client's piece.", certain=True
         )

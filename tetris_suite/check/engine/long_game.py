@@ -14,7 +14,7 @@ from tetris_suite.protocol.enums import Role
 from tetris_suite.protocol.messages import PICKS
 
 _MOST_PIECES = 150
-_MOST_GAMES_LOST = 4
+_MOST_GAMES_LOST = 6
 
 
 def ready(harness: EngineHarness) -> Game:

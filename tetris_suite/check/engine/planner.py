@@ -57,13 +57,16 @@ def pivots_into_stack(game: Game, piece: Cells) -> int:
 
 def tower(game: Game, highest: int) -> Cost:
     """As high as can be up to that row, by either wall, and out of every new piece's way."""
+    columns = range(game.grid.furthest + 1)
+    spawn_columns = {x for x in columns if game.blocks_spawn(frozenset([(x, game.grid.ceiling)]))}
 
     def cost(place: Cells) -> float:
         is_in_way = top(place) > highest or game.blocks_spawn(place)
         reach = min(right(place), game.grid.furthest - left(place))
+        beneath = len({x for x, _ in place} & spawn_columns)
         # In the row below the top, it would stop later pieces from sliding over.
         stops = top(place) == highest - 1 == game.grid.ceiling - 1
-        return _OUT_OF_QUESTION * is_in_way + 3 * max(reach - 2, 0) + 20 * stops - top(place)
+        return _OUT_OF_QUESTION * is_in_way + reach / 2 + 8 * beneath + 20 * stops - top(place)
 
     return cost
 

@@ -1,5 +1,7 @@
 """Steering whole pieces. The model judges all that happens; this notes what was put to the test."""
 
+from time import monotonic
+
 from tetris_suite.check.case import InconclusiveError, SkipError
 from tetris_suite.check.engine import blame, planner
 from tetris_suite.check.engine.connections import SHORT_WAIT, TIMEOUT
@@ -40,7 +42,6 @@ def await_next(game: Game) -> None:
     # The next piece may be above the grid, wholly or in part.
     falls = game.clearance * game.period
     if not game.wait(falls + 1.2 * game.period + 0.05, lambda: has_come() or is_in_part()):
-        game.findings.seen["cleared late"] += bool(game.grid.full_rows(stream.cells))
         game.send("DOWN")
     game.wait(falls + TIMEOUT + 5 * game.period, lambda: has_come() or is_in_part())
     for _ in range(_HEADROOM):
@@ -55,10 +56,9 @@ def await_next(game: Game) -> None:
 
 def _await_clear(game: Game) -> None:
     """Full rows may stay on show for a period after the next piece has come."""
-    if game.grid.width and game.grid.full_rows(game.stack):
-        game.findings.seen["cleared late"] += 1
-        if not game.wait(TIMEOUT + 2 * game.period, lambda: not game.grid.full_rows(game.stack)):
-            game.lose(blame.for_standstill(game.model, "The next piece came."))
+    grid, seconds = game.grid, TIMEOUT + 2 * game.period
+    if grid.width and not game.wait(seconds, lambda: not grid.full_rows(game.stack)):
+        game.lose(blame.for_standstill(game.model, "The next piece came."))
 
 
 def steer_to(game: Game, column: int) -> None:
@@ -113,6 +113,7 @@ def aim(game: Game, cost: planner.Cost) -> None:
 def land(game: Game) -> None:
     """Once it rests, it is pushed against the stack and the ground, which must hold it."""
     lower(game, 0)
+    landed_at, period = monotonic(), game.period
     for word in ("LEFT", "RIGHT") if game.findings.seen["on stack"] else ():
         place = moved(game.held(), *STEPS[word])
         is_by_stack = game.grid.fits(place) and not place.isdisjoint(game.stack)
@@ -121,3 +122,5 @@ def land(game: Game) -> None:
             game.findings.seen["pushed", word] += 1
     game.send("DOWN")
     await_next(game)
+    if game.referee.cleared:
+        game.findings.seen["cleared late", monotonic() > landed_at + 1.7 * period] += 1

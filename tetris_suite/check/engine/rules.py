@@ -40,7 +40,10 @@ _TABLE = {
         "It works with anyone's client",
         "line-ending text-lines joined-lines split-word lower-case joined-words",
     ),
-    "ext-joining": ("The marker leads to WELCOME and the state", "ext-welcome ext-state ext-token"),
+    "ext-joining": (
+        "The marker leads to WELCOME and the state",
+        "ext-welcome ext-state ext-token ext-quiz-seats",
+    ),
     "ext-lines": ("Lines and errors keep to the grammar", "ext-grammar ext-errors"),
     "ext-commands": (
         "It obeys each role's commands, and no others",

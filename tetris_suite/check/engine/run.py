@@ -8,7 +8,7 @@ from threading import Thread
 
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.check.case import FAIL, SKIP, Case, CaseResult, blocked, failure, run_cases
-from tetris_suite.check.engine.cases import FIRST, LANES, LAST, LONG
+from tetris_suite.check.engine.cases import EXTENDED, FIRST, LANES, LAST, LONG
 from tetris_suite.check.engine.harness import EngineHarness
 
 EngineCase = Case[EngineHarness]
@@ -32,6 +32,8 @@ def run(
             harness.periods_kept = _PERIODS_KEPT * (is_alone and case in LONG)
             if case.id not in faults:
                 results[case.id] = next(run_cases([case], harness, blocked_by))
+                if results[case.id].verdict == FAIL and case in EXTENDED:
+                    harness.target.close()  # The fault may have left it unfit for the next case.
             on_progress(len(results))
 
     run_on(harness, FIRST)

@@ -3,7 +3,8 @@
 import socket
 
 from tetris_suite.base import sockets
-from tetris_suite.check.case import CannotRunError
+from tetris_suite.base.errors import LaunchError
+from tetris_suite.check.case import CannotRunError, SkipError
 from tetris_suite.launcher.child import Child
 from tetris_suite.launcher.engines import TEST_ENV, start_foreign
 from tetris_suite.launcher.supervisor import Supervisor
@@ -63,7 +64,12 @@ class SpawnedEngine(RunningEngine):
         self._supervisor = Supervisor()
         listener = sockets.listen(sockets.LOOPBACK, 0)
         _, port = sockets.address_of(listener)
-        self._child, host = start_foreign(self._supervisor, listener, self._template, TEST_ENV)
+        try:
+            self._child, host = start_foreign(self._supervisor, listener, self._template, TEST_ENV)
+        except LaunchError as error:
+            if self._is_used:  # What it has shown so far must still be reported.
+                raise SkipError(f"It could not be started again: {error}") from None
+            raise
         self._address, self._is_used = (sockets.local_host(host), port), False
 
     def restart(self) -> None:

@@ -1,6 +1,6 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from time import monotonic
 from typing import Any
@@ -13,10 +13,6 @@ from tetris_suite.base.files import write_text
 from tetris_suite.base.text import printable
 from tetris_suite.check import report
 from tetris_suite.check.case import FAIL, SKIP, Case, CaseResult, H, Rule, run_cases, select
-from tetris_suite.check.client.cases import CASES as CLIENT_CASES
-from tetris_suite.check.client.harness import ClientHarness
-from tetris_suite.check.client.rules import RULES as CLIENT_RULES
-from tetris_suite.check.client.target import ManualClient, SpawnedClient
 from tetris_suite.check.engine.cases import CASES as ENGINE_CASES
 from tetris_suite.check.engine.dialect_inference import learnt_dialect, unexplained_lines
 from tetris_suite.check.engine.findings import Findings
@@ -105,8 +101,13 @@ def _engine_dialect_text(harness: EngineHarness) -> str:
 @_common_options
 def client(cmd: str | None, listen: tuple[str, int] | None, **common: Any) -> None:
     """Test a client, by acting as its engine."""
+    # These bring in the terminal emulator.
+    from tetris_suite.check.client.cases import CASES as CLIENT_CASES
+    from tetris_suite.check.client.harness import ClientHarness
+    from tetris_suite.check.client.rules import RULES as CLIENT_RULES
+    from tetris_suite.check.client.target import ManualClient, SpawnedClient
 
-    with _running(CLIENT_CASES, common) as cases:
+    with _running(CLIENT_CASES, common) as cases, ExitStack() as stack:
         if (listen is None) == (cmd is None):
             raise click.UsageError("Give either --cmd 'CMD {host} {port}' or --listen PORT.")
         dialect = options.load_dialect()
@@ -114,7 +115,7 @@ def client(cmd: str | None, listen: tuple[str, int] | None, **common: Any) -> No
         if not listen:
             target = SpawnedClient(cmd or "")
         else:
-            listener = sockets.listen(*listen)
+            listener = stack.enter_context(sockets.listen(*listen))
             say_listening(listener)
             target = ManualClient(listener, click.echo)
         with closing(ClientHarness(target, dialect)) as harness:

@@ -9,6 +9,7 @@ from tetris_suite.check.engine.cases import (
     ending,
     extended,
     extended_play,
+    extended_seats,
     form,
     landing,
     moves,
@@ -23,11 +24,11 @@ from tetris_suite.check.engine.cases import (
 )
 
 FIRST = [*start.CASES, *moves.CASES]
-_EXTENDED = [*extended.CASES, *extended_play.CASES, *versus.CASES]
+EXTENDED = [*extended.CASES, *extended_seats.CASES, *extended_play.CASES, *versus.CASES]
 LONG = [*seats.CASES, *stack.CASES, *chooser.CASES, *score.CASES, *pieces.CASES]
 _MOVES = [*landing.CASES, *rotation.CASES]
 LAST = form.CASES
 
-CASES = [*FIRST, *_EXTENDED, *_MOVES, *LONG, *words.CASES, *ending.CASES, *LAST]
-LANES = [LONG, _EXTENDED, _MOVES, [*words.CASES, *ending.CASES]]
+CASES = [*FIRST, *EXTENDED, *_MOVES, *LONG, *words.CASES, *ending.CASES, *LAST]
+LANES = [LONG, EXTENDED, _MOVES, [*words.CASES, *ending.CASES]]
 """Each can have an engine of its own, at the same time."""

@@ -5,6 +5,7 @@ from functools import partial
 
 from tetris_suite.check.case import Cases, Finding, InconclusiveError, SkipError
 from tetris_suite.check.engine import planner, play
+from tetris_suite.check.engine.connections import TIMEOUT
 from tetris_suite.check.engine.game import Game
 from tetris_suite.check.engine.geometry import airborne, left, right, top
 from tetris_suite.check.engine.harness import EngineHarness
@@ -71,11 +72,13 @@ def _build_up(game: Game, to_top: bool = False) -> None:
             return
     play.aim(game, planner.tower(game, ceiling - (not to_top)))
     resting = game.grid.dropped(game.held(), game.stack)
-    if top(game.grid.cleared(game.stack | resting)) < ceiling or not to_top:
+    stack = game.grid.cleared(game.stack | resting)
+    if top(stack) < ceiling or not to_top or game.blocks_spawn(stack):
         play.land(game)
         return
     play.lower(game, 0)
-    stack = game.stack | game.piece
+    if game.piece != resting:
+        return
     findings.ending = _await_end(game)
     if not findings.ending and stack <= game.player.stream.cells:
         what = "A piece was locked in the top row, but the game went on."
@@ -109,6 +112,9 @@ def _await_end(game: Game) -> Finding | None:
         if not moves_on():
             return Finding("The board stood still.")
         if game.links.wait(0.05, is_told):
+            if game.findings.has_marker and not game.links.wait(TIMEOUT, lambda: player.closed):
+                what = "At game over it left a quiz-protocol player connected."
+                game.findings.record("game-over", game.fault(what))
             return Finding("It closed the connection." if player.closed else "It said so.")
         if not game.links.wait(0.1, lambda: tower / 3 < len(stream.cells) < tower + 40):
             return Finding.dialect("It wipes the board at game over.")

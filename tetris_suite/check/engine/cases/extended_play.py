@@ -7,6 +7,7 @@ from tetris_suite.check.case import Cases, InconclusiveError, SkipError
 from tetris_suite.check.engine.cases.chooser import PICKS_TO_SEE, hits
 from tetris_suite.check.engine.cases.extended import NEEDS
 from tetris_suite.check.engine.cases.stack import clears_seen
+from tetris_suite.check.engine.connections import TIMEOUT
 from tetris_suite.check.engine.extended_game import ExtendedGame
 from tetris_suite.check.engine.extended_room import SeatedRoom, require
 from tetris_suite.check.engine.harness import EngineHarness
@@ -40,8 +41,10 @@ def ext_drop(harness: EngineHarness) -> None:
     require(room.player.number("STATUS", "pieces") >= 1, "STATUS counts no locked piece.")
     require(room.player.number("PIECE", "n") >= 2, "No second piece came.")
     room.player.do("DROP")
-    seconds = 2.5 + min(room.player.number("STATUS", "period") / 1000, 5)
-    comes = seconds > 7 or room.player.wait(lambda: room.player.number("PIECE", "n") > 2, seconds)
+    period = room.player.number("STATUS", "period") / 1000
+    comes = period > 5 or room.player.wait(
+        lambda: room.player.number("PIECE", "n") > 2, TIMEOUT + period
+    )
     require(comes, "With no pick, the next piece did not come within a period.")
 
 
@@ -51,8 +54,10 @@ def ext_pick(harness: EngineHarness) -> None:
     room, findings = SeatedRoom(harness), harness.findings
     chooser = room.chooser
     require(len(chooser.last("OFFER", "shapes").split(",")) == 3, "OFFER has not three shapes.")
-    chooser.do("ONE offer=9999", "TWO offer=1", "THREE")
+    room.player.do("PAUSE")  # Picks count in a pause.
     room.first_piece()
+    require(not room.player.facts()["shape"], "Before the chooser's pick, NEXT names a piece.")
+    chooser.do("ONE offer=9999", "TWO offer=1", "THREE")
     require(chooser.last("OFFER", "id") == "1", "The first OFFER does not have id=1.")
     require(chooser.latest["OFFER"].get("pick") == "2", "OFFER does not show pick=2.")
     missed = "extended", 1

@@ -41,7 +41,7 @@ def glyphs(harness: EngineHarness) -> Finding:
     if others := [f"{s} is {by_shape[s]}" for s in seen if GLYPHS[s] != by_shape[s]]:
         return Finding.dialect(", ".join(others) + ".")
     if len(seen) < len(SHAPES):
-        raise SkipError(f"Only {' '.join(sorted(seen))} came. A longer check would see the rest.")
+        raise SkipError(f"Only {len(seen)} of the seven shapes came. A longer check would see all.")
     return Finding()
 
 
@@ -90,7 +90,7 @@ def line_ending(harness: EngineHarness) -> Finding:
     """The quiz names no line ending. Ours is LF."""
     findings = _watched(harness)
     own = next(filter(None, (stream.eol for _, stream in findings.streams)), "none")
-    if own == findings.eol == "lf":
+    if own == (findings.eol or own) == "lf":
         return Finding()
     taken = _ENDINGS[findings.eol or own]
     return Finding.dialect(f"Its diffs have {_ENDINGS[own]}, and it takes words with {taken}.")

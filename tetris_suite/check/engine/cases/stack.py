@@ -28,8 +28,10 @@ def stack_blocks(harness: EngineHarness) -> None:
 @CASES.add("A full row is cleared", needs=["stacking"])
 def row_clear(harness: EngineHarness) -> Finding:
     """Each time a complete horizontal row is completed, its contents disappear."""
-    play_until(harness, lambda: clears_seen(harness), "fill a row")
-    if harness.findings.seen["cleared late"]:
+    seen = harness.findings.seen
+    prompt, late = ("cleared late", False), ("cleared late", True)
+    play_until(harness, lambda: seen[prompt] or seen[late] > 2, "fill a row")
+    if not seen[prompt]:
         return Finding.dialect("A full row stays on show for a period.")
     return Finding()
 

@@ -7,7 +7,7 @@ from tetris_suite.check.engine.cases.extended import NEEDS
 from tetris_suite.check.engine.connections import TIMEOUT
 from tetris_suite.check.engine.extended_client import ExtendedClient
 from tetris_suite.check.engine.extended_game import ExtendedGame
-from tetris_suite.check.engine.extended_room import Room, require
+from tetris_suite.check.engine.extended_room import MAIN, Room, require
 from tetris_suite.check.engine.geometry import airborne
 from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.protocol.enums import Phase, Role
@@ -47,7 +47,7 @@ def versus_garbage(harness: EngineHarness) -> None:
             game.place(wanted={2, 3, 4})
     if game.is_used_up or not (rows := _ROWS_SENT[len(game.referee.cleared)]):
         raise InconclusiveError("the checker cleared no two lines at once")
-    shape = next(piece["shape"] for piece in first if "shape" in piece)
+    shape = next((piece["shape"] for piece in first if "shape" in piece), None)
     require(shape == game.referee.turns[0].shape, "The boards got different first pieces.")
     is_told = rival.shows("ATTACK", **{"from": 1, "to": 2, "rows": rows})
     require(is_told, f"{len(game.referee.cleared)} lines gave no ATTACK from=1 to=2 rows={rows}.")
@@ -74,7 +74,7 @@ def versus_end(harness: EngineHarness) -> None:
 
 def _match(harness: EngineHarness) -> Room:
     room = Room(harness, "boards=2 first-to=1 rules=classic mode=marathon")
-    if "boards" not in room.player.latest["WELCOME"] or room.name == "main":
+    if "boards" not in room.player.latest["WELCOME"] or room.name == MAIN:
         raise NotOfferedError("It has no versus rooms.")
     return room
 
@@ -82,7 +82,8 @@ def _match(harness: EngineHarness) -> Room:
 def _started(harness: EngineHarness) -> tuple[Room, ExtendedClient]:
     room = _match(harness)
     rival = room.join(Role.PLAYER)
-    if int(rival.latest["STATUS"].get("countdown", "0")[:3] or 0) > _LONGEST_COUNTDOWN:
+    counts_down = rival.latest.get("STATUS", {}).get("countdown")
+    if counts_down and rival.number("STATUS", "countdown") > _LONGEST_COUNTDOWN:
         raise SkipError(
             f"Its countdown is too long. Give it one of {_LONGEST_COUNTDOWN} s or less."
         )
