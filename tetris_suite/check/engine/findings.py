@@ -64,6 +64,10 @@ class Findings:
             raise SkipError("Its gravity is too slow to wait for. Give it a shorter period.")
         return self.period
 
+    def hits(self, kind: str, lag: int) -> int:
+        """The pieces that were as this kind of pick said, so many pieces after it."""
+        return sum(self.seen[kind, lag, at] for at in range(3))
+
     def record(self, cases: str, fault: BrokenRuleError) -> None:
         for case in cases.split():
             self.faults.setdefault(case, fault)

@@ -22,7 +22,7 @@ from tetris_suite.protocol.dialect import LINE_ENDINGS, Dialect
 from tetris_suite.protocol.enums import Role
 
 # Each leaves room for the step that is under way, within two minutes and 45 s.
-_FULL_SECONDS, _QUICK_SECONDS = 108, 35
+_FULL_SECONDS, _QUICK_SECONDS = 110, 36
 
 
 class EngineHarness:
@@ -49,10 +49,14 @@ class EngineHarness:
         self.links.close()
         self.target.close()
 
-    def require_time(self) -> None:
+    @property
+    def has_time(self) -> bool:
         period = self.findings.period or 1
         limit = _QUICK_SECONDS if self.is_quick else _FULL_SECONDS * max(round(period), 1)
-        if monotonic() > self.findings.started_at + limit - self.periods_kept * period:
+        return monotonic() < self.findings.started_at + limit - self.periods_kept * period
+
+    def require_time(self) -> None:
+        if not self.has_time:
             advice = "Leave out --quick, or give" if self.is_quick else "Give"
             raise SkipError(f"Time ran out first. {advice} the engine a shorter period.")
 

@@ -11,9 +11,9 @@ from tetris_suite.check.engine.geometry import top
 from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.check.evidence import side_by_side
 from tetris_suite.protocol.enums import Role
-from tetris_suite.protocol.messages import PICKS
 
 _MOST_PIECES = 150
+_PERIODS_KEPT = 20
 _MOST_GAMES_LOST = 6
 
 
@@ -41,18 +41,11 @@ def fresh(harness: EngineHarness, rows: int = 8) -> Game:
 
 
 def place(game: Game) -> None:
-    """Play the piece to where it helps to fill rows, with a pick if there is a chooser."""
+    """Play the piece to where it helps to fill rows."""
     _compare_watchers(game)
     measure.later_period(game)
     play.try_rotations(game)
     play.aim(game, planner.tidy(game))
-    if game.clearance > 1:
-        game.press("DOWN")  # The offer may be written after the piece's diff, but not the next.
-    turn, chooser = game.referee.turns[-1], game.links.find(Role.CHOOSER)
-    word = (*PICKS, None)[len(game.referee.turns) % (len(PICKS) + 1)]
-    if chooser and word and not turn.pick and "three" in (facts := game.read_facts()):
-        turn.note_pick(word, word, facts)
-        chooser.send(game.word(word))
     play.land(game)
 
 
@@ -79,8 +72,9 @@ def play_until(
 
 
 def play_on(harness: EngineHarness, is_seen: Callable[[], object]) -> None:
-    """For a closer look than the verdict needs."""
+    """For a closer look than the verdict needs, if that leaves time for the later cases."""
     if not harness.is_quick:
+        harness.periods_kept += _PERIODS_KEPT
         with suppress(SkipError):
             play_until(harness, is_seen, "")
 

@@ -8,10 +8,14 @@ from tetris_suite.check.engine.connections import SHORT_WAIT, TIMEOUT
 from tetris_suite.check.engine.game import Game
 from tetris_suite.check.engine.geometry import STEPS, Cells, left, moved, orientations, right, top
 from tetris_suite.check.logged_socket import changes
+from tetris_suite.protocol.enums import Role
+from tetris_suite.protocol.messages import PICKS
 from tetris_suite.rules.shapes import outline, shape_of
 
 ROTATIONS_TO_SEE = 4
 PUSHES_TO_SEE = 3
+# Chance matches a pick once in three, so each of these is met by luck under once in 1,000 checks.
+PICKS_TO_SEE, FALLBACKS_TO_SEE = 7, 9
 _HEADROOM = 4
 _FEWEST_ROWS = 8
 
@@ -71,6 +75,18 @@ def lower(game: Game, clearance: int) -> None:
     while game.held() and game.clearance > clearance:
         if not game.press("DOWN") and game.grid.floor is not None:
             raise InconclusiveError("the piece would not go down")
+        _pick(game)  # An offer may be written after the piece's first diff, but not the next.
+
+
+def _pick(game: Game) -> None:
+    """If there is a chooser, it sends each word in turn, and sometimes none."""
+    turn, chooser = game.referee.turns[-1], game.links.find(Role.CHOOSER)
+    if chooser and not turn.pick and game.clearance > 3 and "three" in (facts := game.read_facts()):
+        has_fallbacks = game.findings.hits("fallback", 1) >= FALLBACKS_TO_SEE
+        words = PICKS if has_fallbacks else (*PICKS, "")
+        if word := words[len(game.referee.turns) % len(words)]:
+            turn.note_pick(word, word, facts)
+            chooser.send(game.word(word))
 
 
 def rotate(game: Game) -> bool:

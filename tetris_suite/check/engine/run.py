@@ -14,7 +14,7 @@ from tetris_suite.check.engine.harness import EngineHarness
 EngineCase = Case[EngineHarness]
 
 # On one engine, the long game leaves this much time for the cases after it.
-_PERIODS_KEPT = 28
+_PERIODS_KEPT = 24
 
 
 def run(

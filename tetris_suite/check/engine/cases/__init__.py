@@ -25,10 +25,10 @@ from tetris_suite.check.engine.cases import (
 
 FIRST = [*start.CASES, *moves.CASES]
 EXTENDED = [*extended.CASES, *extended_seats.CASES, *extended_play.CASES, *versus.CASES]
-LONG = [*seats.CASES, *stack.CASES, *chooser.CASES, *score.CASES, *pieces.CASES]
+LONG = [*stack.CASES, *chooser.CASES, *score.CASES, *pieces.CASES]
 _MOVES = [*landing.CASES, *rotation.CASES]
 LAST = form.CASES
 
-CASES = [*FIRST, *EXTENDED, *_MOVES, *LONG, *words.CASES, *ending.CASES, *LAST]
-LANES = [LONG, EXTENDED, _MOVES, [*words.CASES, *ending.CASES]]
+CASES = [*FIRST, *EXTENDED, *seats.CASES, *_MOVES, *LONG, *words.CASES, *ending.CASES, *LAST]
+LANES = [[*seats.CASES, *LONG], EXTENDED, _MOVES, [*words.CASES, *ending.CASES]]
 """Each can have an engine of its own, at the same time."""

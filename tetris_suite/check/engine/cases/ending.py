@@ -7,10 +7,11 @@ from tetris_suite.check.case import Cases, Finding, InconclusiveError, SkipError
 from tetris_suite.check.engine import planner, play
 from tetris_suite.check.engine.connections import TIMEOUT
 from tetris_suite.check.engine.game import Game
-from tetris_suite.check.engine.geometry import airborne, left, right, top
+from tetris_suite.check.engine.geometry import Cells, airborne, left, moved, right, top
 from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.check.engine.long_game import play_until, ready
 from tetris_suite.check.logged_socket import changes
+from tetris_suite.rules.shapes import shape_of
 
 CASES = Cases[EngineHarness]()
 
@@ -30,7 +31,9 @@ def game_goes_on(harness: EngineHarness) -> None:
 def top_row(harness: EngineHarness) -> Finding:
     """The game is finished when one of the blocks touches the top of the grid, in any column."""
     findings, seen = harness.findings, harness.findings.seen
-    harness.play().findings.require_classic()
+    if not findings.streams:
+        harness.play()
+    findings.require_classic()
     style = partial(_build_up, to_top=True)
     play_until(harness, lambda: findings.ending or seen["past top"], "build to the top row", style)
     if findings.ending:
@@ -73,13 +76,14 @@ def _build_up(game: Game, to_top: bool = False) -> None:
     play.aim(game, planner.tower(game, ceiling - (not to_top)))
     resting = game.grid.dropped(game.held(), game.stack)
     stack = game.grid.cleared(game.stack | resting)
-    if top(stack) < ceiling or not to_top or game.blocks_spawn(stack):
+    # The next piece needs room to fall, or the game might end for want of it.
+    if top(stack) < ceiling or not to_top or game.blocks_spawn(moved(stack, 0, 2)):
         play.land(game)
         return
     play.lower(game, 0)
     if game.piece != resting:
         return
-    findings.ending = _await_end(game)
+    findings.ending = _await_end(game, stack)
     if not findings.ending and stack <= game.player.stream.cells:
         what = "A piece was locked in the top row, but the game went on."
         findings.misses["past top"] = game.fault(what, stack)
@@ -94,11 +98,11 @@ def _stand_in_middle(game: Game) -> bool:
     return top(game.grid.dropped(game.held(), game.stack)) < game.grid.ceiling - 4
 
 
-def _await_end(game: Game) -> Finding | None:
+def _await_end(game: Game, stack: Cells | None = None) -> Finding | None:
     """So near the top the model cannot follow. Push down what moves; None if it goes on."""
     game.is_used_up = True
     player, stream = game.player, game.player.stream
-    tower = len(stream.cells)
+    tower, next_piece = len(stream.cells), set()
 
     def is_told() -> bool:
         return player.closed or "over" in game.read_facts()
@@ -118,4 +122,8 @@ def _await_end(game: Game) -> Finding | None:
             return Finding("It closed the connection." if player.closed else "It said so.")
         if not game.links.wait(0.1, lambda: tower / 3 < len(stream.cells) < tower + 40):
             return Finding.dialect("It wipes the board at game over.")
+        if stack and stack <= stream.cells and shape_of(stream.cells - stack):
+            next_piece.add(stream.cells)
+        if len(next_piece) > 1:
+            break
     return None

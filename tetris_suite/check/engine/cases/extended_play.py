@@ -4,14 +4,13 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from tetris_suite.check.case import Cases, InconclusiveError, SkipError
-from tetris_suite.check.engine.cases.chooser import PICKS_TO_SEE, hits
 from tetris_suite.check.engine.cases.extended import NEEDS
 from tetris_suite.check.engine.cases.stack import clears_seen
 from tetris_suite.check.engine.connections import TIMEOUT
 from tetris_suite.check.engine.extended_game import ExtendedGame
 from tetris_suite.check.engine.extended_room import SeatedRoom, require
 from tetris_suite.check.engine.harness import EngineHarness
-from tetris_suite.check.engine.play import ROTATIONS_TO_SEE
+from tetris_suite.check.engine.play import PICKS_TO_SEE, ROTATIONS_TO_SEE
 from tetris_suite.protocol.enums import Role
 
 CASES = Cases[EngineHarness]()
@@ -62,7 +61,7 @@ def ext_pick(harness: EngineHarness) -> None:
     require(chooser.latest["OFFER"].get("pick") == "2", "OFFER does not show pick=2.")
     missed = "extended", 1
     _play_until(
-        harness, lambda: missed in findings.misses or hits(findings, *missed) > 3 * PICKS_TO_SEE
+        harness, lambda: missed in findings.misses or findings.hits(*missed) > 3 * PICKS_TO_SEE
     )
     if missed in findings.misses:
         raise findings.misses[missed]
@@ -104,7 +103,8 @@ def _play_until(harness: EngineHarness, is_seen: Callable[[], object]) -> None:
 def _play(harness: EngineHarness, room: SeatedRoom, game: ExtendedGame) -> None:
     seen = harness.findings.seen
     for number in range(_MOST_PIECES):
-        harness.require_time()
+        if not harness.has_time:
+            return
         if number == _WITH_CHOOSER:  # From now on the fallback comes, with no wait for a pick.
             room.chooser.say("BYE")
             room.chooser.is_disconnected()

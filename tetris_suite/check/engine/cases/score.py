@@ -15,7 +15,7 @@ CASES = Cases[EngineHarness]()
 def speed_up(harness: EngineHarness) -> None:
     """After every ten lines the level rises. At level n the period is the first over 1.3^(n-1)."""
     findings, seen = harness.findings, harness.findings.seen
-    period = harness.play().findings.require_gravity()
+    period = findings.period or harness.play().findings.require_gravity()
     findings.require_classic()
     if not measure.SHORTEST_TIMED * SPEEDUP < period < measure.LONGEST_PERIOD / 2:
         raise SkipError("Its period cannot be timed closely. Give it one of 0.1 to 2 s.")

@@ -2,11 +2,13 @@
 
 from tetris_suite.check.case import BrokenRuleError, Cases, Finding, SkipError
 from tetris_suite.check.engine import play
-from tetris_suite.check.engine.connections import TIMEOUT, EngineConnection
+from tetris_suite.check.engine.connections import SHORT_WAIT, TIMEOUT, EngineConnection
 from tetris_suite.check.engine.game import Game
+from tetris_suite.check.engine.geometry import left
 from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.check.engine.long_game import fresh, place, ready, unlike
 from tetris_suite.protocol.enums import Role
+from tetris_suite.protocol.messages import PICKS
 
 CASES = Cases[EngineHarness]()
 
@@ -45,6 +47,26 @@ def spectator_sees(harness: EngineHarness) -> Finding:
         return harness.findings.dialect_unless_extended("It takes no third client.")
     _watch(_move_down(harness), spectator)
     return Finding()
+
+
+@CASES.add("ONE, TWO and THREE are accepted", needs=["chooser-sees"])
+def chooser_words(harness: EngineHarness) -> None:
+    """A second client can send ONE, TWO or THREE, to indicate the selected piece."""
+    game = fresh(harness, 4)
+    chooser, piece = seated_chooser(harness), game.held()
+    game.referee.turns[-1].leave_unjudged()  # Either the first pick or the last may count.
+    for word in PICKS:
+        chooser.send(game.word(word))
+        if game.wait(SHORT_WAIT / 2, lambda: chooser.closed):
+            raise BrokenRuleError(f"It disconnected the chooser after {word}.")
+    if left(game.held()) != left(piece):
+        raise game.fault("A pick moved the falling piece.", game.stack | piece)
+
+
+def seated_chooser(harness: EngineHarness) -> EngineConnection:
+    if not (chooser := harness.seat(Role.CHOOSER)) or chooser.closed:
+        raise SkipError("It takes no second client.")
+    return chooser
 
 
 def _move_down(harness: EngineHarness) -> Game:

@@ -5,13 +5,14 @@ from functools import partial
 
 from tetris_suite.check.case import BrokenRuleError, Cases, Finding, SkipError
 from tetris_suite.check.engine import measure, planner, play
-from tetris_suite.check.engine.cases.chooser import FALLBACKS_TO_SEE, hits, lags_of, require_offers
+from tetris_suite.check.engine.cases.chooser import lags_of, require_offers
 from tetris_suite.check.engine.cases.moves import STEERING
 from tetris_suite.check.engine.connections import SHORT_WAIT, EngineConnection
 from tetris_suite.check.engine.game import Game
 from tetris_suite.check.engine.geometry import left, right
 from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.check.engine.long_game import fresh, place, play_until
+from tetris_suite.check.engine.play import FALLBACKS_TO_SEE
 from tetris_suite.protocol.enums import Role
 from tetris_suite.protocol.messages import PICKS
 from tetris_suite.rules.shapes import outline
@@ -68,7 +69,7 @@ def only_chooser_picks(harness: EngineHarness) -> None:
 
         def is_settled(role: Role = role) -> bool:
             lags = lags_of(findings, [role])
-            is_obeyed = lags and hits(findings, role, lags[0]) >= FALLBACKS_TO_SEE
+            is_obeyed = lags and findings.hits(role, lags[0]) >= FALLBACKS_TO_SEE
             return not lags or bool(is_obeyed or findings.seen["cannot pick", role])
 
         play_until(harness, is_settled, "follow enough offers", partial(_pick_as, harness, role))
