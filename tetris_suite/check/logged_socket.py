@@ -28,6 +28,7 @@ class LoggedSocket:
     def __init__(self, peer: socket.socket, who: str, on_data: Callable[[bytes], object]) -> None:
         self.who = who
         self.closed = False
+        self.read_at = 0.0
         self.chunks: deque[Chunk] = deque(maxlen=_CHUNKS_KEPT)
         self._socket = peer
         self._on_data = on_data
@@ -54,7 +55,8 @@ class LoggedSocket:
         if _QUICK_ACK:
             with contextlib.suppress(OSError):
                 self._socket.setsockopt(socket.IPPROTO_TCP, _QUICK_ACK, 1)
-        self.chunks.append(Chunk(monotonic(), self.who, False, data))
+        self.read_at = monotonic()
+        self.chunks.append(Chunk(self.read_at, self.who, False, data))
         self._on_data(data)
 
     def close(self) -> None:

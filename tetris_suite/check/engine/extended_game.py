@@ -50,7 +50,8 @@ class ExtendedGame(Game):
         except BrokenRuleError as silence:
             self.lose(blame.for_word(self.model, word, "got no answer"), silence)
         self.wait(0)
-        if not self.model.see(self.player.stream.cells, thorough=True, all_read=True):
+        board = self.player.stream.cells
+        if not any(self.model.see(board, thorough, all_read=True) for thorough in (False, True)):
             self.lose(blame.for_word(self.model, word, "did nothing"))
         verbs = [verb for verb in map(verb_of, lines) if verb in _ORDER]
         if verbs.count("a diff") == 1 and word == "DROP":  # So they are all of one change.

@@ -6,7 +6,8 @@ from time import monotonic
 
 from tetris_suite.check.case import BrokenRuleError, Finding, SkipError
 from tetris_suite.check.engine.decoder import BoardDecoder
-from tetris_suite.check.engine.geometry import Cells, Grid
+from tetris_suite.check.engine.geometry import Cells, Grid, bottom, left, right, top
+from tetris_suite.rules.shapes import SHAPES
 
 SPEEDUP = 1.3
 LINES_A_LEVEL = 10
@@ -42,8 +43,8 @@ class Findings:
     """Likewise, faults that a busy machine can fake, until they have been seen often enough."""
     misses: dict[object, BrokenRuleError] = field(default_factory=dict)
     """The first evidence against each reading of the quiz, where it has several."""
-    answers: dict[str, list[tuple[int, float]]] = field(default_factory=lambda: defaultdict(list))
-    """For each word in open air, the rows that the piece fell and the seconds that it took."""
+    answers: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    """For each word, the seconds that it took to move the piece."""
     glyphs: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     spawns: dict[str, set[Cells]] = field(default_factory=lambda: defaultdict(set))
     ending: Finding | None = None
@@ -63,6 +64,24 @@ class Findings:
         if self.period is None or self.too_slow:
             raise SkipError("Its gravity is too slow to wait for. Give it a shorter period.")
         return self.period
+
+    def blocks_spawn(self, stack: Cells) -> bool:
+        """Whether these cells could be in the way of a new piece, by the spawns seen so far."""
+        spawns = [list(own) for own in list(self.spawns.values())]
+        area = frozenset(cell for own in spawns for spawn in own for cell in spawn)
+        if not area:
+            return top(stack) > self.grid.ceiling - 4
+        margin = int(len(spawns) < len(SHAPES))
+        lowest = min(bottom(area), top(area) - 3 * margin)
+        is_anywhere = any(len(set(map(left, own))) > 1 for own in spawns)
+        return any(
+            y >= lowest and (is_anywhere or left(area) - margin <= x <= right(area) + margin)
+            for x, y in stack
+        )
+
+    def may_end(self, stack: Cells) -> bool:
+        highest = min(self.grid.ceiling, (self.grid.floor or 0) + 19)
+        return top(stack) >= highest or self.blocks_spawn(stack)
 
     def hits(self, kind: str, lag: int) -> int:
         """The pieces that were as this kind of pick said, so many pieces after it."""

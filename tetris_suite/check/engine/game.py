@@ -10,16 +10,16 @@ from tetris_suite.check.engine import blame
 from tetris_suite.check.engine.blame import Blame
 from tetris_suite.check.engine.connections import SHORT_WAIT, TIMEOUT, Connections, EngineConnection
 from tetris_suite.check.engine.findings import LINES_A_LEVEL, SPEEDUP, Findings
-from tetris_suite.check.engine.geometry import STEPS, Cells, airborne, bottom, left, right, top
+from tetris_suite.check.engine.geometry import STEPS, Cells, airborne, bottom, left, top
 from tetris_suite.check.engine.model import Model
-from tetris_suite.check.engine.referee import Facts, Referee, Turn
+from tetris_suite.check.engine.referee import MOVES_TO_SETTLE, Facts, Referee, Turn
 from tetris_suite.check.evidence import side_by_side
 from tetris_suite.check.logged_socket import changes
 from tetris_suite.protocol.dialect import LINE_ENDINGS
-from tetris_suite.rules.shapes import SHAPES, outline, shape_of
+from tetris_suite.rules.shapes import outline, shape_of
 
 _HALF_A_DIFF = _SAFE_PACE = 0.03
-_PERIODS_UNSEEN = 6
+_PERIODS_UNSEEN = 8
 _SURELY_READ = 0.5
 
 
@@ -44,7 +44,7 @@ class Game:
         self.is_probing = False
         """A case is sending what an engine need not take, and judges the outcome itself."""
         self.taken: Turn | None = None
-        self._sent_at = self._steered_at = 0.0
+        self._sent_at = self._steered_at = self._stalled_at = 0.0
         self._was_hasty = False
         self._follow_afresh()
 
@@ -55,7 +55,7 @@ class Game:
         self.referee = Referee(self.findings, {cell: board[cell] for cell in stack}, self.fault)
         self._board: Cells | None = None
         self._facts: Facts = {}
-        self._seen_at = monotonic()
+        self._seen_at = self.player.read_at
 
     @property
     def piece(self) -> Cells:
@@ -79,24 +79,6 @@ class Game:
         """The rows that the piece can fall."""
         piece = self.piece
         return bottom(piece) - bottom(self.grid.dropped(piece, self.stack)) if piece else 0
-
-    def blocks_spawn(self, stack: Cells) -> bool:
-        """Whether these cells could be in the way of a new piece, by the spawns seen so far."""
-        spawns = [list(own) for own in list(self.findings.spawns.values())]
-        area = frozenset(cell for own in spawns for spawn in own for cell in spawn)
-        if not area:
-            return top(stack) > self.grid.ceiling - 4
-        margin = int(len(spawns) < len(SHAPES))
-        lowest = min(bottom(area), top(area) - 3 * margin)
-        is_anywhere = any(len(set(map(left, own))) > 1 for own in spawns)
-        return any(
-            y >= lowest and (is_anywhere or left(area) - margin <= x <= right(area) + margin)
-            for x, y in stack
-        )
-
-    def may_end(self, stack: Cells) -> bool:
-        highest = min(self.grid.ceiling, (self.grid.floor or 0) + 19)
-        return top(stack) >= highest or self.blocks_spawn(stack)
 
     def word(self, word: str) -> bytes:
         return word.encode() + LINE_ENDINGS[self.findings.eol or "lf"]
@@ -130,15 +112,13 @@ class Game:
             heights.add(top(self.piece))
             return len(heights) > 5 and monotonic() - self._sent_at > 2 * SHORT_WAIT
 
-        usual = median(seconds for _, seconds in self.findings.answers["LEFT"][-9:] or [(0, 0)])
+        usual = median(self.findings.answers["LEFT"][-9:] or [0])
         seconds = TIMEOUT if is_due else min(max(_SAFE_PACE, 2 * usual), SHORT_WAIT)
         self.wait(seconds, lambda: has_moved() or is_overdue())
         if not (moved := has_moved()) and is_due:
             self._judge_silence(word)
-        piece = self.held()
-        if moved and word in STEPS and self.clearance:
-            answer = bottom(before) - bottom(piece), monotonic() - self._sent_at
-            self.findings.answers[word].append(answer)
+        if self.held() and moved and word in STEPS:
+            self.findings.answers[word].append(monotonic() - self._sent_at)
         return moved
 
     def held(self) -> Cells:
@@ -165,7 +145,7 @@ class Game:
         """End this game. The fault counts once it has been seen that many `times`."""
         self.is_used_up = True
         landed = self.grid.dropped(self.piece, self.stack) if self.piece else self.piece
-        if self.may_end(self.stack | landed):
+        if self.findings.may_end(self.stack | landed):
             raise GameLostError("the stack reached the top")
         fault = fault or self.fault(blamed.what, blamed.expected)
         if self.is_probing:
@@ -186,7 +166,9 @@ class Game:
         if self.model.see(self.player.stream.cells, all_read=True):
             return
         if self.findings.period and monotonic() > self._seen_at + max(2.2 * self.period, 2):
-            self.lose(blame.for_standstill(self.model, "The game stood still."))
+            if not self.wait(TIMEOUT, changes(lambda: self._board)):
+                self.lose(blame.for_standstill(self.model, "The game stood still."))
+            raise InconclusiveError("the engine stalled")
         blamed = blame.for_word(self.model, word, "did nothing")
         if word != "DOWN" and self.findings.answers[word]:
             blamed = blamed._replace(cases=f"move-rate {blamed.cases}")
@@ -195,6 +177,8 @@ class Game:
         self.model.make_optional()
 
     def _follow(self) -> None:
+        if self.is_used_up:
+            raise GameLostError("the game was over")
         if self.player.stream.cells != self._board or "malformed" in self.player.stream.deviations:
             self._await_whole_board()
             self._note_move()
@@ -204,6 +188,12 @@ class Game:
             is_sudden = self._was_hasty and monotonic() < self._sent_at + SHORT_WAIT
             self.lose(blame.for_standstill(self.model, what), times=1 + is_sudden)
 
+    def _may_have_missed_piece(self, now: float) -> bool:
+        """Whether one could have spawned and locked since the last board."""
+        landed = self.grid.dropped(self.piece, self.stack) if self.piece else self.piece
+        rows = self.grid.ceiling - top(self.stack | landed) - 3
+        return now - self._seen_at > min(max(rows, 1.5), _PERIODS_UNSEEN) * self.period
+
     def _await_whole_board(self) -> None:
         stream, looked_at = self.player.stream, set()
 
@@ -212,7 +202,9 @@ class Game:
                 looked_at.add((stream.cells, thorough))
                 self.grid.ceiling = max(self.grid.ceiling, top(stream.cells))
                 self.grid.furthest = max(self.grid.furthest, *(x for x, _ in stream.cells), 0)
-                now = monotonic()
+                now = self.player.read_at
+                if self._may_have_missed_piece(now):
+                    self._stalled_at = monotonic()
                 all_read = now > self._sent_at + _SURELY_READ and not thorough
                 if self.model.see(stream.cells, thorough, all_read):
                     self._board, self._seen_at = stream.cells, now
@@ -221,10 +213,10 @@ class Game:
         self._board = None
         if self.links.wait(_HALF_A_DIFF, is_allowed) or is_allowed(thorough=True):
             return
-        if monotonic() - self._seen_at > _PERIODS_UNSEEN * self.period + SHORT_WAIT:
-            # A whole piece may have passed, while we or the engine were not being run.
+        # An engine that was not being run may catch up in several writes.
+        if self.player.read_at < self._stalled_at + SHORT_WAIT:
             self._follow_afresh()
-            self.is_used_up = not shape_of(airborne(stream.cells))
+            self.is_used_up = not self.model.see(stream.cells) or not self.piece
             raise GameLostError("the game went on unseen")
         blamed = blame.for_board(self.model, stream.cells)
         if "malformed" in stream.deviations and not blamed.cases.endswith(("wall", "floor")):
@@ -235,7 +227,8 @@ class Game:
             self.links.wait(TIMEOUT, has_changed)
             if self.links.wait(_HALF_A_DIFF, lambda: is_allowed(thorough=True)):
                 return
-        self.lose(blamed, fault)
+        # Without the period, nobody can say how much a stall may have hidden.
+        self.lose(blamed, fault, times=1 if self.findings.period else 2)
 
     def _note_move(self) -> None:
         state, turns = self.model.state, self.referee.turns
@@ -251,7 +244,7 @@ class Game:
         if state.piece:
             turns[-1].moves += 1
             turns[-1].at_last_move = self.read_facts()
-        if state.piece and turns[-1].moves == 3:
+        if state.piece and turns[-1].moves == MOVES_TO_SETTLE:
             painted = self.referee.stack | dict.fromkeys(state.piece, turns[-1].glyph)
             if painted != self.player.stream.board and painted.keys() == self._board:
                 fault = self.fault("A piece changed its glyph.")

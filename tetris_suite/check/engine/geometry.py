@@ -25,10 +25,12 @@ def bottom(cells: Cells) -> int:
     return min(y for _, y in cells)
 
 
+@lru_cache(maxsize=1024)
 def top(cells: Cells) -> int:
     return max((y for _, y in cells), default=-1)
 
 
+@lru_cache(maxsize=8192)
 def moved(cells: Cells, dx: int, dy: int) -> Cells:
     return frozenset((x + dx, y + dy) for x, y in cells)
 
@@ -73,12 +75,14 @@ class Grid:
     furthest: int = 0
 
     def may_fit(self, piece: Cells, stack: Cells = NO_CELLS) -> bool:
-        return _fits(piece, stack, self.floor or 0, self.width or _MOST_COLUMNS)
+        return piece.isdisjoint(stack) and _is_inside(
+            piece, self.floor or 0, self.width or _MOST_COLUMNS
+        )
 
     def fits(self, piece: Cells, stack: Cells = NO_CELLS) -> bool:
         """Wherever the floor and the right wall turn out to be."""
         floor = HIGHEST_FLOOR if self.floor is None else self.floor
-        return _fits(piece, stack, floor, self.width or self.furthest + 1)
+        return piece.isdisjoint(stack) and _is_inside(piece, floor, self.width or self.furthest + 1)
 
     def dropped(self, piece: Cells, stack: Cells) -> Cells:
         while self.may_fit(lower := moved(piece, 0, -1), stack):
@@ -90,8 +94,7 @@ class Grid:
         return sum(not self.may_fit(frozenset([cell]), stack) for cell in sides)
 
     def full_rows(self, cells: Cells) -> list[int]:
-        counts = Counter(y for _, y in cells)
-        return sorted(y for y in counts if counts[y] == (self.width or self.furthest + 1))
+        return _full_rows(cells, self.width or self.furthest + 1)
 
     def after_clear(self, cells: Cells) -> dict[Cell, Cell]:
         """Where each cell is once the full rows have gone."""
@@ -102,5 +105,12 @@ class Grid:
         return frozenset(self.after_clear(cells).values())
 
 
-def _fits(piece: Cells, stack: Cells, floor: int, width: int) -> bool:
-    return piece.isdisjoint(stack) and all(0 <= x < width and y >= floor for x, y in piece)
+@lru_cache(maxsize=64)
+def _full_rows(cells: Cells, width: int) -> list[int]:
+    counts = Counter(y for _, y in cells)
+    return sorted(y for y in counts if counts[y] == width)
+
+
+@lru_cache(maxsize=8192)
+def _is_inside(piece: Cells, floor: int, width: int) -> bool:
+    return all(0 <= x < width and y >= floor for x, y in piece)

@@ -58,10 +58,12 @@ def pivots_into_stack(game: Game, piece: Cells) -> int:
 def tower(game: Game, highest: int) -> Cost:
     """As high as can be up to that row, by either wall, and out of every new piece's way."""
     columns = range(game.grid.furthest + 1)
-    spawn_columns = {x for x in columns if game.blocks_spawn(frozenset([(x, game.grid.ceiling)]))}
+    spawn_columns = {
+        x for x in columns if game.findings.blocks_spawn(frozenset([(x, game.grid.ceiling)]))
+    }
 
     def cost(place: Cells) -> float:
-        is_in_way = top(place) > highest or game.blocks_spawn(place)
+        is_in_way = top(place) > highest or game.findings.blocks_spawn(place)
         reach = min(right(place), game.grid.furthest - left(place))
         beneath = len({x for x, _ in place} & spawn_columns)
         # In the row below the top, it would stop later pieces from sliding over.

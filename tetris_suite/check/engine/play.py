@@ -47,7 +47,7 @@ def await_next(game: Game) -> None:
     falls = game.clearance * game.period
     if not game.wait(falls + 1.2 * game.period + 0.05, lambda: has_come() or is_in_part()):
         game.send("DOWN")
-    game.wait(falls + TIMEOUT + 5 * game.period, lambda: has_come() or is_in_part())
+    game.wait(falls + 2 * TIMEOUT + 3 * game.period, lambda: has_come() or is_in_part())
     for _ in range(_HEADROOM):
         if is_in_part() and not game.wait(SHORT_WAIT / 10, has_come):
             has_changed = changes(lambda: stream.cells)

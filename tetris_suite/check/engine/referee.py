@@ -19,7 +19,8 @@ LAGS = (1, 2)
 """A pick decides the next piece, or the one after if the next is already on show."""
 SCORINGS = list(product((2, 1), (False, True)))
 """The power of k in the score for k lines, and whether the level is that after the clear."""
-_MOVES_AFTER_PICK = 3
+MOVES_TO_SETTLE = 3
+"""After a piece has moved this often, what was sent on another connection has arrived."""
 
 
 @dataclass
@@ -35,7 +36,7 @@ class Turn:
     at_pick: Facts = field(default_factory=dict)
     kind: str = "fallback"
     """Or which of the kinds of pick was made."""
-    is_sure_at: int = 0
+    is_sure_at: int = MOVES_TO_SETTLE
     """The moves after which the engine has surely read the pick."""
 
     def said(self, name: str) -> list[str]:
@@ -43,7 +44,7 @@ class Turn:
 
     def note_pick(self, word: str, kind: str, facts: Facts, is_read: bool = False) -> None:
         self.pick, self.kind, self.at_pick = word, kind, facts
-        self.is_sure_at = 0 if is_read else self.moves + _MOVES_AFTER_PICK
+        self.is_sure_at = 0 if is_read else self.moves + MOVES_TO_SETTLE
 
     def leave_unjudged(self) -> None:
         """Nobody can say which pick should count."""
@@ -65,6 +66,7 @@ class Referee:
         self._findings, self._fault = findings, fault
         self._scores = None if stack else dict.fromkeys(SCORINGS, 0)
         self._said: Facts = {}
+        self._has_level = False
         self._last_lock = "at the start"
         self.cleared: list[int] = []
         """The rows that the last piece filled."""
@@ -82,7 +84,7 @@ class Referee:
         self._findings.glyphs[turn.shape].add(turn.glyph)
         if len(self.turns) > 1:
             last = self.turns[-2]
-            if self.judges_counts:
+            if self.judges_counts and last.moves >= MOVES_TO_SETTLE:
                 self._judge_counts(last)
             self._judge_preview(last, turn)
             self.lock(last, locked)
@@ -114,11 +116,11 @@ class Referee:
     def _judge_counts(self, turn: Turn) -> None:
         findings = self._findings
         said = {name: [int(n) for n in turn.said(name)] for name in ("score", "rows", "level")}
-        if len(self.turns) == 2:  # The game may have begun before we joined it.
-            if said["rows"] and not self.knows_lines:
-                self.lines, self.knows_lines = said["rows"][0], True
-            if said["level"] and self.knows_lines:
-                findings.first_level = max(said["level"][0] - self.lines // LINES_A_LEVEL, 1)
+        if len(set(said["rows"])) == 1 and not self.knows_lines:  # We joined in mid-game.
+            self.lines, self.knows_lines = said["rows"][0], True
+        if said["level"] and self.knows_lines and not self._has_level and not self.cleared:
+            findings.first_level = max(said["level"][0] - self.lines // LINES_A_LEVEL, 1)
+            self._has_level = True
         findings.seen["judged after clear"] += bool(self.cleared)
         if not self.knows_lines:
             return

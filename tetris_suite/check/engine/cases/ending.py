@@ -77,7 +77,7 @@ def _build_up(game: Game, to_top: bool = False) -> None:
     resting = game.grid.dropped(game.held(), game.stack)
     stack = game.grid.cleared(game.stack | resting)
     # The next piece needs room to fall, or the game might end for want of it.
-    if top(stack) < ceiling or not to_top or game.blocks_spawn(moved(stack, 0, 2)):
+    if top(stack) < ceiling or not to_top or game.findings.blocks_spawn(moved(stack, 0, 2)):
         play.land(game)
         return
     play.lower(game, 0)
