@@ -38,8 +38,8 @@ def parse() -> argparse.Namespace:
     add("--seed", type=int, default=1, help="of the sample (default: 1)")
     add("--count", type=int, default=120, help="mutants to keep (default: 120)")
     add("--honest", type=int, metavar="N", help="honest runs (default: 100, or 0 in a rerun)")
-    # A check mostly waits. At a minute each, this does 220 of them in a quarter of an hour.
-    add("--jobs", type=int, default=16, help="checks at once (default: 16)")
+    # A check mostly waits, but with many more than this, two cores cannot keep up with gravity.
+    add("--jobs", type=int, default=8, help="checks at once (default: 8)")
     add("--list", action="store_true", help="list the kept mutants, and run no check")
     arguments = parser.parse_args()
     arguments.rerun = arguments.survivors or bool(arguments.names)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tests.support.processes import ROOT, TETRIS, tetris
 
-PERIOD = 0.12
+PERIOD = 0.15
 AT_ONCE = 6
 
 
@@ -19,7 +19,9 @@ class Report:
     def __init__(self, result, path):
         assert result.stderr == ""
         self.status, self.text = result.returncode, result.stdout
-        self.cases = {case["id"]: case for case in json.loads(path.read_text())["cases"]}
+        saved = json.loads(path.read_text())
+        self.cases = {case["id"]: case for case in saved["cases"]}
+        self.rules = {rule["id"]: rule["status"] for rule in saved["rules"]}
 
     def having(self, verdict):
         return {name for name, case in self.cases.items() if case["verdict"] == verdict}
@@ -27,10 +29,17 @@ class Report:
     def assert_no_failure(self):
         assert (self.status, self.having("fail")) == (0, set()), self.text
 
+    def assert_judged_all_but(self, *starts):
+        """Nothing fails, and only cases whose ids start like this may be skipped."""
+        self.assert_no_failure()
+        assert {name for name in self.having("skip") if not name.startswith(starts)} == set(), (
+            self.text
+        )
+
 
 def check(folder, *arguments):
     path = folder / "report.json"
-    return Report(tetris("check", *arguments, "--json", path, cwd=ROOT), path)
+    return Report(tetris("check", *arguments, "--json", path, cwd=ROOT, timeout=150), path)
 
 
 def command(*words):
@@ -65,11 +74,6 @@ def listening_toy(variants):
             engine.kill()
 
 
-def in_batches(faults):
-    names = list(faults)
-    return [" ".join(names[at : at + AT_ONCE]) for at in range(0, len(names), AT_ONCE)]
-
-
 def at_once(folder, test, subjects):
     """A check mostly waits, so several run together, each with a folder of its own."""
 
@@ -78,15 +82,3 @@ def at_once(folder, test, subjects):
 
     with ThreadPoolExecutor(AT_ONCE) as pool:
         list(pool.map(run, subjects))
-
-
-def assert_caught(folder, subject, toy_command, faults, names):
-    def test(folder, name):
-        case = faults[name].caught_by
-        for _ in range(3):  # On a busy machine it may rightly decline to judge.
-            report = check(folder, subject, "--cmd", toy_command(name), "--only", case)
-            if report.having("skip") != {case}:
-                break
-        assert (report.status, report.having("fail")) == (1, {case}), f"{name}: {report.text}"
-
-    at_once(folder, test, names)

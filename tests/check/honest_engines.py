@@ -48,6 +48,11 @@ class Talkative:
         return texts | ({"over": "GAME OVER"} if self.is_over else {})
 
 
+class Chatty:
+    def texts(self, peer):
+        return super().texts(peer) | {"chat": f"Well done \x1b[1m, {self.lines} so far"}
+
+
 class Stripped:
     def writes(self, records):
         return super().writes([*records[:-1], records[-1].rstrip()])

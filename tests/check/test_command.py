@@ -6,10 +6,12 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.check.checking import check, command, ours, toy_engine
+from tests.check.checking import PERIOD, check, command, ours, toy_engine
 from tests.support.processes import ROOT, error_line, tetris
 from tetris_suite.check.client.cases import CASES as CLIENT_CASES
+from tetris_suite.check.client.rules import RULES as CLIENT_RULES
 from tetris_suite.check.engine.cases import CASES as ENGINE_CASES
+from tetris_suite.check.engine.rules import RULES as ENGINE_RULES
 
 
 @pytest.mark.parametrize(
@@ -75,6 +77,32 @@ def test_each_case_is_in_the_manual_and_follows_those_that_it_needs(cases, page)
         assert f"| `{case.id}` | {case.title} |" in manual
         assert earlier >= set(case.needs), case.id
         earlier.add(case.id)
+
+
+def test_each_case_judges_a_rule_and_each_rule_of_the_quiz_has_a_case():
+    for cases, rules in ((ENGINE_CASES, ENGINE_RULES), (CLIENT_CASES, CLIENT_RULES)):
+        assert {name for rule in rules for name in rule.cases} == {case.id for case in cases}
+    ids = [rule.id for rule in ENGINE_RULES + CLIENT_RULES if rule.id.startswith("quiz-")]
+    numbers = re.findall(r"^\| (\d+) \|", (ROOT / "docs" / "quiz.md").read_text(), re.M)
+    assert set(re.findall(r"\d+", " ".join(ids))) == set(numbers)
+    manual = (ROOT / "docs" / "interop.md").read_text()
+    assert [rule.id for rule in ENGINE_RULES if f"| `{rule.id}` |" not in manual] == []
+
+
+def test_strict_fails_a_rule_that_was_not_judged(tmp_path):
+    options = ["engine", "--cmd", toy_engine(""), "--only", "preview"]
+    assert check(tmp_path, *options).status == 0
+    report = check(tmp_path, *options, "--strict")
+    assert (report.status, report.rules["quiz-12"]) == (1, "not judged")
+    assert re.search(r"not judged:\n  quiz-12 .*\n    No preview .* `next #`", report.text)
+
+
+def test_an_engine_that_allows_one_copy_of_itself_is_checked_alone(tmp_path):
+    file = f"open({str(tmp_path / 'lock')!r}, 'w')"
+    lock = f"import fcntl; fcntl.flock(held := {file}, fcntl.LOCK_EX | fcntl.LOCK_NB)"
+    start = "import runpy; runpy.run_module('tests.check.honest_engines', run_name='__main__')"
+    engine = command(sys.executable, "-c", f"{lock}; {start}", "{port}", PERIOD)
+    check(tmp_path, "engine", "--cmd", engine, "--only", "stacking,rotate").assert_judged_all_but()
 
 
 def test_an_engine_that_crashes_at_once_leaves_its_reports(tmp_path):

@@ -1,12 +1,79 @@
+import re
+import sys
+
 import pytest
 
-from tests.check.checking import assert_caught, check, in_batches, toy_engine
+from tests.check.checking import AT_ONCE, PERIOD, at_once, check, command, toy_engine
 from tests.check.faulty_engines import FAULTS
+from tests.support.processes import ROOT
+
+# These need ten lines or more, so they wait together.
+SLOW = ["NeverSpeedsUp", "LevelComesLate", "ScoreIgnoresLevel", "SixShapes", "CountsClearsAsLines"]
+QUICK = [name for name in FAULTS if name not in SLOW]
+# The case that has to find it, and one change to examples/extended_engine.py.
+EXTENDED_FAULTS = {
+    "ext-piece": ('f"PIECE n={game.number}", ""', 'f"PIECE n={game.locked}", ""'),
+    "ext-ccw": ('"CCW": -1', '"CCW": 1'),
+    "ext-pick": ("self.picked or self.fallback\n", "self.fallback\n"),
+    "ext-status": ("round(game.period * 1000)", "round(game.first_period * 1000)"),
+    "ext-clear": ("points={points}", "points={self.score}"),
+    "ext-order": ("client.send(*lines)", "client.send(*reversed(lines))"),
+    "ext-pause": ('playing = self.phase == "playing"', 'playing = self.phase[0] == "p"'),
+    "ext-roles": ('"spectator": []', '"spectator": ["PAUSE"]'),
+    "ext-seats": ("client.role == 'spectator'", "client.role != 'player'"),
+    "ext-over": ("self.ending or reason, []", 'self.ending or "quit", []'),
+    "preview": ("else self.game.fallback)", "else self.game.shape)"),
+    "score": ("len(full) ** 2", "len(full)"),
+}
 
 
-@pytest.mark.parametrize("batch", in_batches(FAULTS))
+def in_batches(names):
+    return [" ".join(names[at : at + AT_ONCE]) for at in range(0, len(names), AT_ONCE)]
+
+
+def assert_caught(folder, engine, case):
+    report = check(folder, "engine", "--cmd", engine, "--only", case)
+    assert (report.status, report.having("fail")) == (1, {case}), f"{engine}: {report.text}"
+    return report.cases[case]["detail"]
+
+
+@pytest.mark.parametrize("batch", in_batches(SLOW) + in_batches(QUICK))
 def test_each_fault_is_caught_by_its_case(tmp_path, batch):
-    assert_caught(tmp_path, "engine", toy_engine, FAULTS, batch.split())
+    def test(folder, name):
+        assert_caught(folder, toy_engine(name), FAULTS[name].caught_by)
+
+    at_once(tmp_path, test, batch.split())
+
+
+@pytest.mark.parametrize("batch", in_batches(list(EXTENDED_FAULTS)))
+def test_each_fault_of_an_extended_engine_is_caught_by_its_case(tmp_path, batch):
+    source = (ROOT / "examples" / "extended_engine.py").read_text()
+
+    def test(folder, case):
+        old, new = EXTENDED_FAULTS[case]
+        assert source.count(old) == 1, old
+        (folder / "engine.py").write_text(source.replace(old, new))
+        assert_caught(folder, command(sys.executable, folder / "engine.py", "{port}", PERIOD), case)
+
+    at_once(tmp_path, test, batch.split())
+
+
+def test_a_wrong_attack_is_caught(tmp_path):
+    more_rows = (
+        "from tetris_suite.game import game; game.attack_of = lambda n, _: n * (n > 1) + n // 4"
+    )
+    start = "from tetris_suite.cli.main import main; main()"
+    engine = command(sys.executable, "-c", f"{more_rows}; {start}", "engine", "--port", "{port}")
+    assert "gave no ATTACK" in assert_caught(tmp_path, engine + " --countdown 0", "versus-garbage")
+
+
+def test_an_ignored_pick_is_shown_with_its_offer_its_word_and_the_piece(tmp_path):
+    detail = assert_caught(tmp_path, toy_engine("IgnoresPicks"), "chooser-picks")
+    said = (
+        r"The offer was (\S) (\S) (\S), and the chooser sent (\w+), but the .* was (\S), the \w\."
+    )
+    *offer, word, came = re.match(said, detail).groups()
+    assert offer[["ONE", "TWO", "THREE"].index(word)] != came
 
 
 def test_a_failure_shows_the_rule_the_bytes_and_both_boards(tmp_path):

@@ -14,19 +14,33 @@ from tests.support.processes import ROOT
 from tetris_suite.config.dialect_file import read_dialect
 from tetris_suite.protocol.dialect import Dialect
 
+EXTENDED = ("ext-", "versus-")
+# What the quiz protocol does not carry.
+UNSEEN = (
+    *EXTENDED,
+    "chooser-picks",
+    "chooser-fallback",
+    "only-chooser",
+    "preview",
+    "lines",
+    "level",
+    "score",
+)
+# These come after the word at which an engine may hang up.
+NO_SECOND_GAME = ("unknown-word", "lower-case", "joined-words", "game-", "top-row")
 # Each mixture, and cases that must call it a dialect.
 STARTED = {
     "NoLineEnding HangsUp WordPerRead WritePerRecord AnyOrder SpawnsAtWall LocksAtNextTick": {
+        "cement-period",
         "line-ending",
         "joined-lines",
         "split-word",
         "unknown-word",
     },
-    "WholeBoards Dotted LinePerRecord Small WaitsForBothSeats SpawnsAbove CornerPivot": {
+    "WholeBoards Dotted LinePerRecord WaitsForBothSeats SpawnsAbove CornerPivot": {
         "speaks",
         "record-form",
         "minimal-diffs",
-        "grid-size",
     },
 }
 LISTENING = {
@@ -34,24 +48,26 @@ LISTENING = {
         "spectator-sees",
         "record-form",
         "record-order",
+        "grid-size",
     },
-    "FilledCellsOnly ExitsAtGameOver Talkative RepeatedOffers LastPickWins": {
+    "FilledCellsOnly ExitsAtGameOver Talkative RepeatedOffers LastPickWins LinearScore": {
+        "score",
         "minimal-diffs",
         "text-lines",
     },
 }
-FOREIGN = "Crlf BottomRow2 OtherGlyphs Greeted Talkative PickAfterNext LingeringRows"
+FOREIGN = "Crlf BottomRow2 OtherGlyphs Greeted Chatty Talkative PickAfterNext LingeringRows"
 HALTING = "HaltsInMidTurn"
 
 
 def test_every_variant_is_in_a_mixture():
-    assert {*" ".join([*STARTED, *LISTENING, FOREIGN, HALTING]).split()} == VARIANTS.keys()
+    assert {*" ".join([*STARTED, *LISTENING, FOREIGN, HALTING, "Small"]).split()} == VARIANTS.keys()
 
 
 def test_an_honest_engine_that_we_start_never_fails(tmp_path):
     def test(folder, variants):
         report = check(folder, "engine", "--cmd", toy_engine(variants))
-        report.assert_no_failure()
+        report.assert_judged_all_but(*UNSEEN)
         assert report.having("dialect") >= STARTED[variants], report.text
 
     at_once(tmp_path, test, STARTED)
@@ -61,7 +77,9 @@ def test_an_honest_engine_at_an_address_never_fails(tmp_path):
     def test(folder, variants):
         with listening_toy(variants) as address:
             report = check(folder, "engine", address)
-        report.assert_no_failure()
+        report.assert_judged_all_but(
+            *EXTENDED if "Talkative" in variants else UNSEEN + NO_SECOND_GAME
+        )
         assert report.having("dialect") >= LISTENING[variants], report.text
 
     at_once(tmp_path, test, LISTENING)
@@ -69,7 +87,14 @@ def test_an_honest_engine_at_an_address_never_fails(tmp_path):
 
 def test_half_a_diff_is_not_taken_for_a_piece_in_the_wall(tmp_path):
     report = check(tmp_path, "engine", "--cmd", toy_engine(HALTING), "--only", "rotate-at-wall")
-    report.assert_no_failure()
+    report.assert_judged_all_but()
+
+
+def test_a_small_grid_is_a_dialect(tmp_path):
+    only = "right-wall,row-clear,grid-size"
+    report = check(tmp_path, "engine", "--cmd", toy_engine("Small"), "--only", only)
+    report.assert_judged_all_but()
+    assert report.cases["grid-size"]["detail"] == "It is 7 wide, and 16 rows were used."
 
 
 def test_a_dialect_is_learnt_from_its_greeting_alone(tmp_path):
@@ -77,8 +102,10 @@ def test_a_dialect_is_learnt_from_its_greeting_alone(tmp_path):
     given.write_text('eol = "crlf"\ngreeting = "I AM {role}"\n')
     options = ["--cmd", toy_engine(FOREIGN), "--dialect", given, "--write-dialect", learnt]
     report = check(tmp_path, "engine", *options)
-    report.assert_no_failure()
-    assert report.having("dialect") >= {"obeys", "floor", "glyphs", "line-ending"}, report.text
+    report.assert_judged_all_but(*EXTENDED)
+    assert report.having("dialect") >= {"obeys", "floor", "glyphs", "chooser-picks"}, report.text
+    assert "not understood. The dialect file has them as comments:\n  Well done ?[1m" in report.text
+    assert '# NAME = "Well done ?[1m, 0 so far"' in learnt.read_text().splitlines()
     assert read_dialect(str(learnt)) == Dialect(
         eol="crlf",
         bottom_row=2,
@@ -88,7 +115,7 @@ def test_a_dialect_is_learnt_from_its_greeting_alone(tmp_path):
         lines={
             "welcome": "You are the {role}",
             "next": "NEXT {shape}",
-            "score": "Score: {score} Level: {level}",
+            "score": "Score: {score} Level: {level} Lines: {rows}",
             "offer": "CHOICES {one} {two} {three}",
             "over": "GAME OVER",
         },
@@ -96,10 +123,11 @@ def test_a_dialect_is_learnt_from_its_greeting_alone(tmp_path):
 
 
 def test_our_engine_passes(tmp_path, home):
-    engine = ours("engine", "--port", "{port}", "--gravity", PERIOD, "--dialect", "text")
-    report = check(tmp_path, "engine", "--cmd", engine)
-    report.assert_no_failure()
-    assert len(report.having("pass")) >= 45, report.text
+    engine = ours("engine", "--port", "{port}", "--gravity", PERIOD, "--countdown", 0)
+    report = check(tmp_path, "engine", "--cmd", engine, "--strict")
+    report.assert_judged_all_but()
+    assert report.having("dialect") == {"gravity-period"}, report.text
+    assert set(report.rules.values()) == {"held"}
     assert not list(home.iterdir())
 
 
@@ -114,12 +142,16 @@ def test_our_modern_rules_pass(tmp_path, start_engine):
         "--rules", "modern", "--level", 7, "--lock-delay", PERIOD, "--eol", "none"
     )
     report = check(tmp_path, "engine", f"127.0.0.1:{engine.port}")
-    report.assert_no_failure()
-    assert len(report.having("pass")) >= 40, report.text
+    report.assert_judged_all_but("speed-up", "lines", "level", "score", "top-row", "versus-garbage")
 
 
-def test_the_example_engine_passes(tmp_path):
-    example = command(sys.executable, ROOT / "examples" / "engine.py", "{port}", PERIOD)
-    report = check(tmp_path, "engine", "--cmd", example)
-    report.assert_no_failure()
-    assert len(report.having("pass")) >= 30, report.text
+def test_the_example_engines_pass(tmp_path):
+    skips = {"engine.py": UNSEEN, "extended_engine.py": ["versus-"]}
+
+    def test(folder, name):
+        example = command(sys.executable, ROOT / "examples" / name, "{port}", PERIOD)
+        report = check(folder, "engine", "--cmd", example)
+        report.assert_judged_all_but(*skips[name])
+        assert report.having("dialect") == {"gravity-period"}, report.text
+
+    at_once(tmp_path, test, skips)

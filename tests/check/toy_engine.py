@@ -44,7 +44,7 @@ class Engine:
 
     def __init__(self, period):
         self.first_period = period
-        self.random = random.Random(self.seed)
+        self.random = random.Random(self.seed or str(type(self).__bases__))
         self.peers = []
         self.stack, self.piece = {}, []
         self.due = None

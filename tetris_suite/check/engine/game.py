@@ -217,6 +217,7 @@ class Game:
         if self.player.read_at < self._stalled_at + SHORT_WAIT:
             self._follow_afresh()
             self.is_used_up = not self.model.see(stream.cells) or not self.piece
+            self._note_move()
             raise GameLostError("the game went on unseen")
         blamed = blame.for_board(self.model, stream.cells)
         if "malformed" in stream.deviations and not blamed.cases.endswith(("wall", "floor")):

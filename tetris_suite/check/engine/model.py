@@ -123,7 +123,8 @@ class Model:
         elif piece and word in STEPS:
             yield from self._moved(state, [moved(piece, *STEPS[word])])
         elif piece:
-            places, columns = rotations(piece, word, _PIVOT if is_due else _KICK), self._columns
+            reach = _PIVOT if is_due or shape_of(piece) == "O" else _KICK
+            places, columns = rotations(piece, word, reach), self._columns
             if columns is not None:
                 places = [place for place in places if {x for x, _ in place} == columns]
             yield from self._moved(state, places)

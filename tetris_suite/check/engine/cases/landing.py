@@ -14,6 +14,8 @@ from tetris_suite.check.engine.long_game import fresh, ready
 CASES = Cases[EngineHarness]()
 
 _SIDEWAYS = {"LEFT": "RIGHT", "RIGHT": "LEFT"}
+_ON_TIME = 0.2
+"""In periods. A busy machine can make a board late, but never early."""
 
 
 @CASES.add("A piece falls while it is being moved", needs=["floor"], tries=3)
@@ -32,26 +34,28 @@ def gravity_steady(harness: EngineHarness) -> None:
 @CASES.add("A period passes before locking", needs=["floor"], tries=3)
 def cement_period(harness: EngineHarness) -> Finding:
     """Once the block reaches ground-level another gravity-period elapses before it is locked."""
-    game, resting = _hover(harness, 1)
-    by_gravity = _periods_to_lock(game, resting)
-    detail = f"Landed by gravity, a piece locks after {by_gravity:.1f} periods"
+    game, resting, tick = _hover(harness)
+    landed, locked = _landing_times(game, resting, tick)
+    if abs(landed - 1) > _ON_TIME:
+        raise InconclusiveError("the landing was seen too late to be timed")
+    detail = f"Landed by gravity, a piece locks after {locked - landed:.1f} periods"
     if not game.findings.is_classic:
         return Finding.dialect(f"{detail}, under rules of its own.")
-    if not 0.7 < by_gravity < 3.5:
-        raise game.fault(f"{detail}.", game.stack | game.piece)
-    if by_gravity > 1.6:
+    if not 0.6 < locked - landed < 3.5:
+        raise game.fault(f"{detail}.")
+    if locked - landed > 1.6:
         return game.findings.dialect_unless_extended(f"{detail}.")
-    game, resting = _hover(harness, 2)
-    measure.await_fall(game)
-    game.wait(game.period / 2)
-    if game.clearance != 1:
-        raise InconclusiveError("gravity landed the piece before DOWN could")
+    game, resting, tick = _hover(harness)
+    game.wait(tick + 0.4 * game.period - monotonic())
+    sent = monotonic()
     game.send("DOWN")
-    by_down = _periods_to_lock(game, resting)
-    detail += f"; by DOWN, halfway through a period, after {by_down:.1f}."
-    if by_down < 0.1:
-        raise game.fault(detail, game.stack | game.piece)
-    if not 0.75 < by_down < 1.25:
+    landed, locked = _landing_times(game, resting, sent)
+    if (sent - tick) / game.period + landed > 1 - _ON_TIME:
+        raise InconclusiveError("gravity may have landed the piece before DOWN could")
+    detail += f"; by DOWN between two ticks, after {locked:.1f}."
+    if locked == landed:
+        raise game.fault(detail)
+    if not 0.85 < locked < 1.45:
         return game.findings.dialect_unless_extended(f"It locks on its fixed ticks. {detail}")
     return Finding(detail)
 
@@ -59,16 +63,11 @@ def cement_period(harness: EngineHarness) -> Finding:
 @CASES.add("A landed piece can still slide", needs=["cement-period"], tries=3)
 def cement_slide(harness: EngineHarness) -> None:
     """The period before locking lets the player move the block at the last moment."""
-    game, resting = _hover(harness, 2)
-    free = [w for w in _SIDEWAYS if game.grid.fits(moved(resting, *STEPS[w]), game.stack)]
-    if not free:
+    game, resting, tick = _hover(harness)
+    if not (free := _slides(game, resting)):
         play.land(game)
         raise InconclusiveError("the piece had no room to slide")
     word, turn, expected = free[0], game.turn, game.stack | moved(resting, *STEPS[free[0]])
-    measure.await_fall(game)  # Straight after a tick, the next one is furthest away.
-    tick = monotonic()
-    if game.clearance != 1:
-        raise InconclusiveError("gravity landed the piece before DOWN could")
     game.send("DOWN")
     game.wait(TIMEOUT, lambda: game.piece == resting or game.turn is not turn or not game.piece)
     game.send(word)
@@ -84,27 +83,37 @@ def cement_slide(harness: EngineHarness) -> None:
     raise game.fault(f"The piece could not be moved {word} just after it landed.", expected)
 
 
-def _hover(harness: EngineHarness, rows: int) -> tuple[Game, Cells]:
-    """A piece this far above its resting place, where it fills no row, as a clear may take time."""
+def _hover(harness: EngineHarness) -> tuple[Game, Cells, float]:
+    """A piece that a tick has just brought to one row above its resting place, and that time."""
     game = ready(harness)
     if game.findings.require_gravity() < measure.SHORTEST_TIMED:
         raise SkipError("Its period is too short to be timed. Give it one of 0.1 s or more.")
     game = fresh(harness, 6)
     tidy = planner.tidy(game)
-    play.aim(game, lambda place: tidy(place) + 99 * len(game.grid.full_rows(game.stack | place)))
+
+    def is_unfit(place: Cells) -> bool:
+        """A clear may take time of its own."""
+        return bool(game.grid.full_rows(game.stack | place)) or not _slides(game, place)
+
+    play.aim(game, lambda place: tidy(place) + 99 * is_unfit(place))
     # Each tick taken for an answer leaves a DOWN on its way, which might lock the piece.
-    play.lower(game, rows + 2)
-    game.wait(min(SHORT_WAIT, game.period / 2))
-    play.lower(game, rows)
-    if game.clearance != rows:
+    play.lower(game, 2 if game.period > 2 * SHORT_WAIT else 4)
+    while game.clearance > 1:
+        measure.await_fall(game)
+    if game.clearance != 1:
         raise InconclusiveError("the piece fell too fast")
-    return game, game.grid.dropped(game.piece, game.stack)
+    return game, moved(game.held(), 0, -1), game.player.read_at
 
 
-def _periods_to_lock(game: Game, resting: Cells) -> float:
-    """From when it lands until the board next changes, and an unseen piece may then be falling."""
-    stream, period = game.player.stream, game.period
-    game.wait(TIMEOUT + period, lambda: resting <= stream.cells)
-    start = monotonic()
-    game.wait(4 * period, lambda: game.piece != resting)
-    return (monotonic() - start) / period
+def _slides(game: Game, piece: Cells) -> list[str]:
+    return [word for word in _SIDEWAYS if game.grid.fits(moved(piece, *STEPS[word]), game.stack)]
+
+
+def _landing_times(game: Game, resting: Cells, start: float) -> tuple[float, float]:
+    """In periods from `start`: when it was seen to land, and when the board next changed."""
+    player, period = game.player, game.period
+    game.wait(TIMEOUT + period, lambda: resting <= player.stream.cells)
+    landed = player.read_at
+    has_locked = game.wait(4 * period, lambda: game.piece != resting)
+    locked = player.read_at if has_locked else monotonic()
+    return (landed - start) / period, (locked - start) / period

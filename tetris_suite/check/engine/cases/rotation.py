@@ -41,7 +41,7 @@ def rotate_at_wall(harness: EngineHarness) -> None:
     play_until(harness, is_seen, "rotate a piece by each wall", _rotate_by_walls)
 
 
-@CASES.add("Locked cells stop a rotation", needs=["rotate-clockwise", "stacking"])
+@CASES.add("Locked cells stop a rotation", needs=["rotate-clockwise"])
 def rotate_at_stack(harness: EngineHarness) -> None:
     """No block can enter a locked one's cells: a rotation that would is refused or shifted."""
     seen = harness.findings.seen
