@@ -48,6 +48,22 @@ class Talkative:
         return texts | ({"over": "GAME OVER"} if self.is_over else {})
 
 
+class SaysLittle(Talkative):
+    """It gives no score before the first, and no preview before a pick. Text precedes a diff."""
+
+    def texts(self, peer):
+        texts = super().texts(peer)
+        if not self.score:
+            del texts["score"]
+        return texts if self.picked else texts | {"next": "next: ?"}
+
+    def tell(self, peer):
+        if self.texts(peer).items() - peer.told.items():
+            self.say(peer)
+            time.sleep(0.003)
+        super().tell(peer)
+
+
 class Chatty:
     def texts(self, peer):
         return super().texts(peer) | {"chat": f"Well done \x1b[1m, {self.lines} so far"}

@@ -57,11 +57,11 @@ LISTENING = {
     },
 }
 FOREIGN = "Crlf BottomRow2 OtherGlyphs Greeted Chatty Talkative PickAfterNext LingeringRows"
-HALTING = "HaltsInMidTurn"
 
 
 def test_every_variant_is_in_a_mixture():
-    assert {*" ".join([*STARTED, *LISTENING, FOREIGN, HALTING, "Small"]).split()} == VARIANTS.keys()
+    alone = "HaltsInMidTurn Small SaysLittle"
+    assert {*" ".join([*STARTED, *LISTENING, FOREIGN, alone]).split()} == VARIANTS.keys()
 
 
 def test_an_honest_engine_that_we_start_never_fails(tmp_path):
@@ -86,7 +86,13 @@ def test_an_honest_engine_at_an_address_never_fails(tmp_path):
 
 
 def test_half_a_diff_is_not_taken_for_a_piece_in_the_wall(tmp_path):
-    report = check(tmp_path, "engine", "--cmd", toy_engine(HALTING), "--only", "rotate-at-wall")
+    engine = toy_engine("HaltsInMidTurn")
+    check(tmp_path, "engine", "--cmd", engine, "--only", "rotate-at-wall").assert_judged_all_but()
+
+
+def test_a_line_is_not_held_against_another_piece(tmp_path):
+    only = "chooser-picks,preview,score"
+    report = check(tmp_path, "engine", "--cmd", toy_engine("SaysLittle"), "--only", only)
     report.assert_judged_all_but()
 
 

@@ -201,6 +201,9 @@ class Engine:
             peer.board = board
             for data in self.writes(records):
                 peer.connection.sendall(data)
+        self.say(peer)
+
+    def say(self, peer):
         for name, text in self.texts(peer).items():
             if peer.told.get(name) != text:
                 peer.told[name] = text

@@ -26,6 +26,7 @@ WITH_A_TEMPLATE = [
         for line in (
             *("OFFER 1:# 2:@ 3:%", "CHOICES #@%", "options: #, @ or %"),
             *("Choose the next piece: [1] # [2] @ [3] %", "pick ONE=# TWO=@ THREE=%"),
+            *("Pick one: [1] #  [2] @  [3] %", "choose one of # @ %"),
         )
     ),
     ("CHOICES ###", "offer", dict.fromkeys(OFFER, "#")),

@@ -28,7 +28,7 @@ _PHRASES = [
         rf"{_WHOSE}(?:lines|rows)(?P<cleared>[ _]cleared)?{_IS}(?P<rows>{_NUMBER})",
         rf"(?:next|preview)(?:{_GAP}(?:{_PIECE}|up))?{_IS}(?P<shape>{_GLYPH})",
         rf"(?:offer(?:s|ed)?|choices?|choose|options|pick|select|candidates)"
-        rf"(?:{_GAP}(?:{_PIECE}|next|from|one of|the|your|are|a)s?\b)*+"
+        rf"(?:{_GAP}(?:{_PIECE}|next|from|one|of|the|your|are|a)s?\b)*+"
         + "".join(
             rf"{_GAP}(?:or\b{_GAP})?(?:(?:{number}|{field}){_GAP})?(?P<{field}>{_GLYPH})"
             for number, field in enumerate(("one", "two", "three"), 1)

@@ -6,8 +6,8 @@ from dataclasses import replace
 from tetris_suite.check.case import BrokenRuleError, SkipError
 from tetris_suite.check.engine import blame, measure, planner, play
 from tetris_suite.check.engine.extended_client import ExtendedClient, fields_of, verb_of
-from tetris_suite.check.engine.extended_room import Room
-from tetris_suite.check.engine.findings import LINES_A_LEVEL, SPEEDUP, TOO_FAST
+from tetris_suite.check.engine.extended_room import Room, require
+from tetris_suite.check.engine.findings import TOO_FAST
 from tetris_suite.check.engine.game import Game
 from tetris_suite.check.engine.geometry import Grid
 from tetris_suite.check.engine.referee import Facts
@@ -16,14 +16,17 @@ from tetris_suite.protocol.messages import PICKS
 
 _ORDER = ("a diff", "CLEAR", "PIECE", "HELD", "NEXT", "OFFER", "STATUS")
 _SHORTEST_PERIOD_MS = 30
+_MOST_COLUMNS, _MOST_ROWS = 26, 99
 
 
 class ExtendedGame(Game):
     def __init__(self, room: Room, spectator: ExtendedClient) -> None:
         self.client, self._spectator = room.player, spectator
         width, height = (self.client.number("WELCOME", side) for side in ("width", "height"))
-        self._first_period = self.client.number("STATUS", "period")
-        if self._first_period < _SHORTEST_PERIOD_MS:
+        fits = 0 < width <= _MOST_COLUMNS and 0 < height <= _MOST_ROWS
+        require(fits, f"WELCOME has a grid of {width} by {height}, which no diff can describe.")
+        period = self.client.number("STATUS", "period")
+        if period < _SHORTEST_PERIOD_MS:
             raise SkipError(TOO_FAST)
         # A dialect is for the quiz protocol alone. What has been seen and found is shared.
         findings = replace(
@@ -31,7 +34,7 @@ class ExtendedGame(Game):
             eol="lf",
             pace=0,
             reads_joined_lines=True,
-            period=self._first_period / 1000,
+            period=period / 1000,
             grid=Grid(0, width, height - 1, width - 1),
             glyphs=defaultdict(set),
             spawns=defaultdict(set),
@@ -93,7 +96,7 @@ class ExtendedGame(Game):
         missing = [name for name in COUNT_FIELDS if name not in client.facts()]
         self._note("ext-status", not missing, f"STATUS has no whole number for {missing}.")
         if referee.judges_counts:
-            due = self._first_period / SPEEDUP ** (referee.lines // LINES_A_LEVEL)
+            due = 1000 * self.period
             what = f"period={period} after {referee.lines} lines, not {due:.0f}."
             self._note("ext-status", abs(period - due) <= 1, what)
 

@@ -2,7 +2,7 @@
 
 from tetris_suite.check.engine.connections import Connections
 from tetris_suite.check.engine.extended_client import ExtendedClient
-from tetris_suite.check.engine.referee import Facts
+from tetris_suite.check.engine.referee import PREVIEW_COUNT, Facts
 from tetris_suite.protocol.dialect import OFFER_FIELDS, Dialect
 from tetris_suite.protocol.enums import Role
 
@@ -22,6 +22,8 @@ class FactReader:
                     self._offer = {field: fields.get(field, "") for field in OFFER_FIELDS}
                 elif name != "offer" and link.who == Role.PLAYER:
                     self._said |= fields | ({"over": ""} if name == "over" else {})
+                    if "shape" in fields:
+                        self._said[PREVIEW_COUNT] = str(int(self._said.get(PREVIEW_COUNT, 0)) + 1)
         if not self._links.find(Role.CHOOSER) or not all(self._offer.values()):
             self._offer = {}
         return (self._observer.facts() if self._observer else {}) | self._said | self._offer

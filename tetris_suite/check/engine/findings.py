@@ -1,7 +1,9 @@
 """What has been learnt of an engine, over all its games."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from time import monotonic
 
 from tetris_suite.check.case import BrokenRuleError, Finding, SkipError
@@ -11,6 +13,10 @@ from tetris_suite.rules.shapes import SHAPES
 
 SPEEDUP = 1.3
 LINES_A_LEVEL = 10
+LAGS = (1, 2)
+"""A pick decides the next piece, or the one after if the next is already on show."""
+SCORINGS = list(product((2, 1), (False, True)))
+"""The power of k in the score for k lines, and whether the level is that after the clear."""
 TOO_FAST = "Its pieces fall too fast to be steered. Give it a period of 0.1 s or more."
 
 
@@ -86,6 +92,18 @@ class Findings:
     def hits(self, kind: str, lag: int) -> int:
         """The pieces that were as this kind of pick said, so many pieces after it."""
         return sum(self.seen[kind, lag, at] for at in range(3))
+
+    def lags(self, kinds: Sequence[str]) -> list[int]:
+        """Those under which every such piece was as it should be."""
+        return [lag for lag in LAGS if not any((kind, lag) in self.misses for kind in kinds)]
+
+    def closest_miss(self, kinds: Sequence[str]) -> BrokenRuleError:
+        """When no lag is left: a miss under the one that explained the most pieces."""
+        lag = max(LAGS, key=lambda lag: sum(self.hits(kind, lag) for kind in kinds) - lag)
+        return next(self.misses[kind, lag] for kind in kinds if (kind, lag) in self.misses)
+
+    def scorings(self) -> list[tuple[int, bool]]:
+        return [scoring for scoring in SCORINGS if ("score", scoring) not in self.misses]
 
     def record(self, cases: str, fault: BrokenRuleError) -> None:
         for case in cases.split():

@@ -21,6 +21,7 @@ from tetris_suite.rules.shapes import outline, shape_of
 _HALF_A_DIFF = _SAFE_PACE = 0.03
 _PERIODS_UNSEEN = 8
 _SURELY_READ = 0.5
+_MOST_LEVELS = 99
 
 
 class GameLostError(InconclusiveError):
@@ -72,7 +73,8 @@ class Game:
     @property
     def period(self) -> float:
         """Before it has been measured, or if it is too long for that, one second."""
-        return (self.findings.period or 1) / SPEEDUP ** (self.referee.lines // LINES_A_LEVEL)
+        levels = min(self.referee.lines // LINES_A_LEVEL, _MOST_LEVELS)
+        return (self.findings.period or 1) / SPEEDUP**levels
 
     @property
     def clearance(self) -> int:
@@ -246,6 +248,7 @@ class Game:
             turns[-1].moves += 1
             turns[-1].at_last_move = self.read_facts()
         if state.piece and turns[-1].moves == MOVES_TO_SETTLE:
+            turns[-1].at_settled = turns[-1].at_last_move
             painted = self.referee.stack | dict.fromkeys(state.piece, turns[-1].glyph)
             if painted != self.player.stream.board and painted.keys() == self._board:
                 fault = self.fault("A piece changed its glyph.")

@@ -3,22 +3,21 @@
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import product
 
 from tetris_suite.check.case import BrokenRuleError
-from tetris_suite.check.engine.findings import LINES_A_LEVEL, Findings
+from tetris_suite.check.engine.findings import LAGS, LINES_A_LEVEL, SCORINGS, Findings
 from tetris_suite.check.engine.geometry import Cells, right, top
-from tetris_suite.protocol.dialect import OFFER_FIELDS
+from tetris_suite.protocol.dialect import COUNT_FIELDS, OFFER_FIELDS
 from tetris_suite.protocol.messages import PICKS
 from tetris_suite.rules.shapes import Cell
 
 Facts = dict[str, str]
 """What the engine has last said, by the names of a dialect's fields."""
 
-LAGS = (1, 2)
-"""A pick decides the next piece, or the one after if the next is already on show."""
-SCORINGS = list(product((2, 1), (False, True)))
-"""The power of k in the score for k lines, and whether the level is that after the clear."""
+PREVIEW_COUNT = "previews"
+"""The name of one more fact: how many lines of text have had a preview."""
+_NO_PREVIEW = ("?", "-", "_", ".")
+_CHOSEN = (*PICKS, "extended")
 MOVES_TO_SETTLE = 3
 """After a piece has moved this often, what was sent on another connection has arrived."""
 
@@ -30,6 +29,7 @@ class Turn:
     shape: str
     glyph: str
     moves: int = 0
+    at_settled: Facts = field(default_factory=dict)
     at_last_move: Facts = field(default_factory=dict)
     at_end: Facts = field(default_factory=dict)
     pick: str | None = None
@@ -40,7 +40,9 @@ class Turn:
     """The moves after which the engine has surely read the pick."""
 
     def said(self, name: str) -> list[str]:
-        return [facts[name] for facts in (self.at_last_move, self.at_end) if facts.get(name)]
+        """What is first said at the end may be of the next piece, so it does not count alone."""
+        first = self.at_settled if name in COUNT_FIELDS else self.at_last_move
+        return [f[name] for f in (first, self.at_end) if f.get(name)] if first.get(name) else []
 
     def note_pick(self, word: str, kind: str, facts: Facts, is_read: bool = False) -> None:
         self.pick, self.kind, self.at_pick = word, kind, facts
@@ -66,6 +68,7 @@ class Referee:
         self._findings, self._fault = findings, fault
         self._scores = None if stack else dict.fromkeys(SCORINGS, 0)
         self._said: Facts = {}
+        self._previews: str | None = None
         self._has_level = False
         self._last_lock = "at the start"
         self.cleared: list[int] = []
@@ -115,7 +118,7 @@ class Referee:
 
     def _judge_counts(self, turn: Turn) -> None:
         findings = self._findings
-        said = {name: [int(n) for n in turn.said(name)] for name in ("score", "rows", "level")}
+        said = {name: [int(n) for n in turn.said(name)] for name in COUNT_FIELDS}
         if len(set(said["rows"])) == 1 and not self.knows_lines:  # We joined in mid-game.
             self.lines, self.knows_lines = said["rows"][0], True
         if said["level"] and self.knows_lines and not self._has_level and not self.cleared:
@@ -145,15 +148,21 @@ class Referee:
                 what = f"It gave the score as {said[0]}, not {due}, {self._last_lock}."
                 findings.misses["score", scoring] = self._fault(what)
             findings.seen["score", scoring] += ("score", scoring) not in findings.misses
+        if not findings.scorings():
+            closest = max(SCORINGS, key=lambda scoring: findings.seen["score", scoring])
+            findings.record("score", findings.misses["score", closest])
         findings.seen["scored"] += 1
         findings.seen["scored lines"] += len(self.cleared) > 1
         findings.seen["scored level"] += 0 < len(self.cleared) <= self.lines - LINES_A_LEVEL
 
     def _judge_preview(self, turn: Turn, came: Turn) -> None:
         said = turn.said("shape")
-        # While the chooser has not picked, the last preview may be left standing.
-        is_stale = not turn.pick and "one" in turn.at_end and said[:1] == [turn.glyph]
-        if said and not is_stale and turn.moves >= turn.is_sure_at:
+        count, count_before = turn.at_last_move.get(PREVIEW_COUNT), self._previews
+        self._previews = count
+        # While the chooser has not picked, an earlier preview may be left standing.
+        is_last_pick = "one" in turn.at_end and said[:1] == [turn.glyph]
+        is_stale = turn.kind not in _CHOSEN and (is_last_pick or (count and count == count_before))
+        if said and said[0] not in _NO_PREVIEW and not is_stale and turn.moves >= turn.is_sure_at:
             self._findings.seen["preview"] += 1
             if not {came.shape, came.glyph} & set(said):
                 what = f"The preview was {said[0]}, but the next piece was {_name(came)}."
@@ -173,8 +182,18 @@ class Referee:
             which = "next piece" if lag == 1 else "piece after next"
             fault = self._fault(f"{what}, but the {which} was {_name(came)}.")
             findings.misses.setdefault((turn.kind, lag), fault)
+            self._record_choices()
         elif len(matches) == 1:  # A shape that is offered twice proves less.
             findings.seen[turn.kind, lag, matches[0]] += 1
+
+    def _record_choices(self) -> None:
+        """A case fails once no lag is left that explains its pieces."""
+        findings = self._findings
+        if fault := findings.misses.get(("extended", 1)):
+            findings.record("ext-pick", fault)
+        for case, kinds in (("chooser-picks", PICKS), ("chooser-fallback", ["fallback"])):
+            if not findings.lags(kinds):
+                findings.record(case, findings.closest_miss(kinds))
 
 
 def _name(turn: Turn) -> str:

@@ -36,10 +36,11 @@ def run(
                     harness.target.close()  # The fault may have left it unfit for the next case.
             on_progress(len(results))
 
-    run_on(harness, FIRST)
     lanes = [lane for lane in LANES if any(case in lane for case in cases)]
     with ExitStack() as stack:
-        others = _more_engines(harness, len(lanes) - 1, stack)
+        stack.callback(on_progress, None)
+        run_on(harness, FIRST)
+        others = _more_engines(harness, len(lanes) - 1, stack.enter_context(ExitStack()))
         if len(others) < len(lanes) - 1:
             run_on(harness, [case for lane in lanes for case in lane], is_alone=True)
         else:
@@ -47,8 +48,7 @@ def run(
                 _start(run_on, *pair) for pair in zip([harness, *others], lanes, strict=False)
             ]:
                 lane.result()
-    run_on(harness, LAST)
-    on_progress(None)
+        run_on(harness, LAST)
     yield from _with_faults(cases, results, harness)
 
 

@@ -6,12 +6,11 @@ from functools import partial
 from tetris_suite.check.case import BrokenRuleError, Cases, Finding
 from tetris_suite.check.engine.cases.seats import seated_chooser
 from tetris_suite.check.engine.connections import SHORT_WAIT
-from tetris_suite.check.engine.findings import Findings, not_seen
+from tetris_suite.check.engine.findings import LAGS, not_seen
 from tetris_suite.check.engine.game import Game
 from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.check.engine.long_game import place, play_until, ready
 from tetris_suite.check.engine.play import FALLBACKS_TO_SEE, PICKS_TO_SEE
-from tetris_suite.check.engine.referee import LAGS
 from tetris_suite.protocol.messages import PICKS
 
 CASES = Cases[EngineHarness]()
@@ -22,31 +21,17 @@ _PREVIEWS_TO_SEE = 14
 @CASES.add("A pick decides a piece to come", needs=["chooser-words", "floor"])
 def chooser_picks(harness: EngineHarness) -> Finding:
     """The second user selects which block will drop next, from three."""
-    findings, style = harness.findings, partial(_place_with_chooser, harness)
-    require_offers(harness)
-
-    def is_settled() -> bool:
-        lags = lags_of(findings, PICKS)
-        return not lags or min(findings.hits(word, lags[0]) for word in PICKS) >= PICKS_TO_SEE
-
-    play_until(harness, is_settled, f"follow {PICKS_TO_SEE} picks of each word", style)
-    if require_lag(findings, PICKS) == 2:
-        return findings.dialect_unless_extended("A pick governs the piece after next.")
+    least = dict.fromkeys(PICKS, PICKS_TO_SEE)
+    if _follow(harness, PICKS, least, f"follow {PICKS_TO_SEE} picks of each word") == 2:
+        return harness.findings.dialect_unless_extended("A pick governs the piece after next.")
     return Finding()
 
 
 @CASES.add("With no pick, one of the three comes at random", needs=["chooser-picks"])
 def chooser_fallback(harness: EngineHarness) -> None:
     """If the second user does not pick in time, one of the three blocks is chosen at random."""
-    findings, kinds = harness.findings, (*PICKS, "fallback")
-    require_offers(harness)
-
-    def is_settled() -> bool:
-        lags = lags_of(findings, kinds)
-        return not lags or findings.hits("fallback", lags[0]) >= FALLBACKS_TO_SEE
-
-    play_until(harness, is_settled, "follow enough offers", partial(_place_with_chooser, harness))
-    lag = require_lag(findings, kinds)
+    findings, least = harness.findings, {"fallback": FALLBACKS_TO_SEE}
+    lag = _follow(harness, (*PICKS, "fallback"), least, "follow enough offers")
     places = [word for at, word in enumerate(PICKS) if findings.seen["fallback", lag, at]]
     if len(places) == 1:
         count = findings.hits("fallback", lag)
@@ -63,16 +48,19 @@ def preview(harness: EngineHarness) -> None:
     play_until(harness, lambda: seen["preview"] >= _PREVIEWS_TO_SEE, "follow enough previews")
 
 
-def lags_of(findings: Findings, kinds: Sequence[str]) -> list[int]:
-    """Those under which every such piece was as it should be."""
-    return [lag for lag in LAGS if not any((kind, lag) in findings.misses for kind in kinds)]
+def _follow(harness: EngineHarness, kinds: Sequence[str], least: dict[str, int], aim: str) -> int:
+    """Play until each kind has come this often, and return the lag."""
+    findings = harness.findings
+    require_offers(harness)
 
+    def is_settled() -> bool:
+        lags = findings.lags(kinds)
+        return not lags or all(findings.hits(kind, lags[0]) >= n for kind, n in least.items())
 
-def require_lag(findings: Findings, kinds: Sequence[str]) -> int:
-    if lags := lags_of(findings, kinds):
-        return lags[0]
-    lag = max(LAGS, key=lambda lag: sum(findings.hits(kind, lag) for kind in kinds) - lag)
-    raise next(findings.misses[kind, lag] for kind in kinds if (kind, lag) in findings.misses)
+    play_until(harness, is_settled, aim, partial(_place_with_chooser, harness))
+    if not findings.lags(kinds):
+        raise findings.closest_miss(kinds)
+    return findings.lags(kinds)[0]
 
 
 def require_offers(harness: EngineHarness) -> None:

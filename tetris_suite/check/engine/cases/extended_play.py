@@ -59,12 +59,10 @@ def ext_pick(harness: EngineHarness) -> None:
     chooser.do("ONE offer=9999", "TWO offer=1", "THREE")
     require(chooser.last("OFFER", "id") == "1", "The first OFFER does not have id=1.")
     require(chooser.latest["OFFER"].get("pick") == "2", "OFFER does not show pick=2.")
-    missed = "extended", 1
     _play_until(
-        harness, lambda: missed in findings.misses or findings.hits(*missed) > 3 * PICKS_TO_SEE
+        harness,
+        lambda: "ext-pick" in findings.faults or findings.hits("extended", 1) > 3 * PICKS_TO_SEE,
     )
-    if missed in findings.misses:
-        raise findings.misses[missed]
 
 
 @CASES.add("STATUS counts the pieces, and gives the period", needs=NEEDS, tries=2)

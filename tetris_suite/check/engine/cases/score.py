@@ -6,7 +6,6 @@ from tetris_suite.check.engine.cases.stack import clears_seen
 from tetris_suite.check.engine.findings import LINES_A_LEVEL, SPEEDUP, not_seen
 from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.check.engine.long_game import play_on, play_until
-from tetris_suite.check.engine.referee import SCORINGS
 
 CASES = Cases[EngineHarness]()
 
@@ -52,16 +51,13 @@ def score(harness: EngineHarness) -> Finding:
     findings, seen = harness.findings, harness.findings.seen
     _require_said(harness, "scored", "score")
 
-    def readings() -> list[tuple[int, bool]]:
-        return [scoring for scoring in SCORINGS if ("score", scoring) not in findings.misses]
-
     def is_settled() -> bool:
-        return not readings() or bool(seen["scored lines"] and seen["scored level"])
+        return not findings.scorings() or bool(seen["scored lines"] and seen["scored level"])
 
     play_until(harness, is_settled, "score two lines at once, and a line at level 2")
-    if not readings():
-        raise findings.misses["score", max(SCORINGS, key=lambda scoring: seen["score", scoring])]
-    power, is_after = readings()[0]
+    if not findings.scorings():
+        raise findings.faults["score"]
+    power, is_after = findings.scorings()[0]
     notes = ["For k lines it scores 10 x k x level."] * (power == 1)
     notes += ["A clear is scored at the level that it leads to."] * is_after
     return findings.dialect_unless_extended(" ".join(notes), True) if notes else Finding()

@@ -5,7 +5,7 @@ from functools import partial
 
 from tetris_suite.check.case import BrokenRuleError, Cases, Finding, SkipError
 from tetris_suite.check.engine import measure, planner, play
-from tetris_suite.check.engine.cases.chooser import lags_of, require_offers
+from tetris_suite.check.engine.cases.chooser import require_offers
 from tetris_suite.check.engine.cases.moves import STEERING
 from tetris_suite.check.engine.connections import SHORT_WAIT, EngineConnection
 from tetris_suite.check.engine.game import Game
@@ -68,12 +68,12 @@ def only_chooser_picks(harness: EngineHarness) -> None:
     for role in (Role.PLAYER, Role.SPECTATOR):
 
         def is_settled(role: Role = role) -> bool:
-            lags = lags_of(findings, [role])
+            lags = findings.lags([role])
             is_obeyed = lags and findings.hits(role, lags[0]) >= FALLBACKS_TO_SEE
             return not lags or bool(is_obeyed or findings.seen["cannot pick", role])
 
         play_until(harness, is_settled, "follow enough offers", partial(_pick_as, harness, role))
-        if lags_of(findings, [role]) and not findings.seen["cannot pick", role]:
+        if findings.lags([role]) and not findings.seen["cannot pick", role]:
             raise BrokenRuleError(f"The {role}'s pick came, {FALLBACKS_TO_SEE} times in a row.")
 
 
