@@ -138,6 +138,23 @@ class HaltsInMidTurn:
         yield from super().writes(records)
 
 
+class HaltsInMidFall(LinePerRecord):
+    """An S comes in from above the grid, and the lower row of each diff comes first."""
+
+    def next_shape(self):
+        return "S"
+
+    def spawn_corner(self):
+        return 3, self.height
+
+    def writes(self, records):
+        is_coming_in = sorted(record[1:3] for record in records) == [b"19", b"19", b"20", b"20"]
+        if is_coming_in and sum(record.endswith(b" ") for record in records) == 1:
+            yield b"".join(super().writes([r for r in records if r[1:3] == b"19"]))
+            time.sleep(0.04)
+        yield b"".join(super().writes(records))
+
+
 class SpawnsAtWall:
     def spawn_corner(self):
         return 0, self.height - 1
@@ -162,6 +179,36 @@ class FreshPieceCannotTurn:
 class LocksAtNextTick:
     def down(self):
         self.shift(0, -1)
+
+
+class SecondDownLocks:
+    def down(self):
+        self.lock() if self.has_landed() else super().down()
+
+
+class LocksOffLedges:
+    was_landed = False
+
+    def put(self, cells):
+        self.was_landed = bool(self.piece) and (self.was_landed or self.has_landed())
+        return super().put(cells)
+
+    def tick(self):
+        self.lock() if self.was_landed else super().tick()
+
+
+class RestartsByItself(Talkative):
+    """It gives a score only once there is one, so the last game's is the last that it gave."""
+
+    def texts(self, peer):
+        return {"score": f"Score: {self.score}"} if self.score else {}
+
+    def lock(self):
+        super().lock()
+        if not self.bag and self.seed is None:
+            self.tell_all()
+            time.sleep(10 * self.period)
+            self.stack, self.score, self.lines, self.seed = {}, 0, 0, 1
 
 
 class LingeringRows:

@@ -27,7 +27,9 @@ UNSEEN = (
     "score",
 )
 # These come after the word at which an engine may hang up.
-NO_SECOND_GAME = ("unknown-word", "lower-case", "joined-words", "game-", "top-row")
+AFTER_HANGING_UP = ("unknown-word", "lower-case", "joined-words")
+# These may need a second game, which only an engine that we start is sure to give.
+AT_THE_TOP = ("game-", "top-row")
 # Each mixture, and cases that must call it a dialect.
 STARTED = {
     "NoLineEnding HangsUp WordPerRead WritePerRecord AnyOrder SpawnsAtWall LocksAtNextTick": {
@@ -37,7 +39,7 @@ STARTED = {
         "split-word",
         "unknown-word",
     },
-    "WholeBoards Dotted LinePerRecord WaitsForBothSeats SpawnsAbove CornerPivot": {
+    "WholeBoards Dotted WaitsForBothSeats SpawnsAbove CornerPivot": {
         "speaks",
         "record-form",
         "minimal-diffs",
@@ -60,7 +62,8 @@ FOREIGN = "Crlf BottomRow2 OtherGlyphs Greeted Chatty Talkative PickAfterNext Li
 
 
 def test_every_variant_is_in_a_mixture():
-    alone = "HaltsInMidTurn Small SaysLittle"
+    alone = "HaltsInMidTurn Small SaysLittle SecondDownLocks LocksOffLedges RestartsByItself"
+    alone += " HaltsInMidFall LinePerRecord"
     assert {*" ".join([*STARTED, *LISTENING, FOREIGN, alone]).split()} == VARIANTS.keys()
 
 
@@ -77,9 +80,8 @@ def test_an_honest_engine_at_an_address_never_fails(tmp_path):
     def test(folder, variants):
         with listening_toy(variants) as address:
             report = check(folder, "engine", address)
-        report.assert_judged_all_but(
-            *EXTENDED if "Talkative" in variants else UNSEEN + NO_SECOND_GAME
-        )
+        unseen = EXTENDED if "Talkative" in variants else UNSEEN + AFTER_HANGING_UP
+        report.assert_judged_all_but(*unseen, *AT_THE_TOP)
         assert report.having("dialect") >= LISTENING[variants], report.text
 
     at_once(tmp_path, test, LISTENING)
@@ -90,10 +92,32 @@ def test_half_a_diff_is_not_taken_for_a_piece_in_the_wall(tmp_path):
     check(tmp_path, "engine", "--cmd", engine, "--only", "rotate-at-wall").assert_judged_all_but()
 
 
+def test_half_a_diff_is_not_taken_for_another_shape(tmp_path):
+    engine = toy_engine("HaltsInMidFall")
+    check(
+        tmp_path, "engine", "--cmd", engine, "--only", "stacking,one-form"
+    ).assert_judged_all_but()
+
+
 def test_a_line_is_not_held_against_another_piece(tmp_path):
     only = "chooser-picks,preview,score"
     report = check(tmp_path, "engine", "--cmd", toy_engine("SaysLittle"), "--only", only)
     report.assert_judged_all_but()
+
+
+def test_a_new_game_is_not_judged_by_the_last_ones_score(tmp_path):
+    report = check(tmp_path, "engine", "--cmd", toy_engine("RestartsByItself"), "--only", "score")
+    report.assert_no_failure()
+
+
+def test_other_ways_of_locking_are_dialects(tmp_path):
+    cases = {"SecondDownLocks": "cement-down", "LocksOffLedges": "cement-ledge"}
+
+    def test(folder, variant):
+        report = check(folder, "engine", "--cmd", toy_engine(variant), "--only", cases[variant])
+        assert report.having("dialect") == {cases[variant]}, report.text
+
+    at_once(tmp_path, test, cases)
 
 
 def test_a_small_grid_is_a_dialect(tmp_path):

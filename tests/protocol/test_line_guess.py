@@ -50,6 +50,8 @@ WITHOUT_ONE = [
     ("SCORE 12 1 0", "score", {"score": "12"}),
     ("Score: 12  High score: 900", "score", {"score": "12"}),
     ("score=12 pieces=7 time=1:05", "score", {"score": "12"}),
+    ("score=12 hiscore=900", "score", {"score": "12"}),
+    ("+14 points, score is now 68", "score", {"score": "68"}),
     ("GAMEOVER 58", "over", {}),
     ("Game over. High score: 900", "over", {}),
     ("Game over. Score: 1,200", "over", {}),
@@ -69,6 +71,7 @@ def test_lines_as_authors_write_them(line, name, fields):
     [
         *("High score: 900", "Best score 900", "+40 points", "Score +40", "score -5", "SCORE 1 58"),
         *("Score: 1,200", "score 12.5", "score 1 score 2", "Opponent score: 12", "Bonus points 5"),
+        *("Points: 5", "[pts=5]"),
         *("cleared 2 rows", "Lines cleared: 2", "rows 20 columns 10", "Lines: 3/10"),
         *("next level at 10 rows", "next level: 2", "next: # @ %", "*** NEXT ***", "next @@"),
         *("Press Q when the game is over", "Game over when the stack is full", "gameover=0"),

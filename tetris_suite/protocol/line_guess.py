@@ -36,8 +36,9 @@ _PHRASES = [
         rf"(?:welcome{_GAP})?(?:you are|your role|role|seat){_IS}(?:the |a )?"
         r"(?P<role>player|chooser|spectator)\b",
         # Numbers that we have no use for, and that do not change what the others mean.
-        rf"(?:(?:high?|best|top){_GAP}score|best|pieces|blocks|time|speed|period|combo){_GAP}"
+        rf"(?:(?:hi|high|best|top){_GAP}score|best|pieces|blocks|time|speed|period|combo){_GAP}"
         rf"{_NUMBER}(?:[.:][0-9]+)?(?: ?m?s\b)?",
+        rf"(?<=\+){_NUMBER} (?:points|pts)\b",
         rf"{_GLYPH}{{2,}}$",
     )
 ]
@@ -64,6 +65,8 @@ def guess_fields(text: str) -> tuple[str, dict[str, Span]] | None:
         return None  # A heading, such as `*** CHOOSE ***`.
     if "score" not in spans and "cleared" in spans:
         del spans["rows"]  # It may count only the last clear.
+    if re.fullmatch(r"\W*(?:points|pts)\W*[0-9]+\W*", text, re.I):
+        return None  # It may be what one piece scored.
     if re.match(r"[0-9][ .,:][0-9]", text[max(at - 2, 0) :]):
         spans = {}  # The last number was only the start of one such as `1,200`.
     fields = {field: span for field, span in spans.items() if field not in ("over", "cleared")}

@@ -21,6 +21,7 @@ class ClientConnection:
         self.heard = bytearray()
         self.wire = logged_socket.LoggedSocket(peer, "engine", self._hear)
         self.board: Board = {}  # As our diffs have drawn it.
+        self.draws_nothing = not terminal
         self.role: str | None = None  # The one that our WELCOME gave it.
 
     @property

@@ -63,8 +63,9 @@ def draw(
         return len(changed_lines(before, client.screen())) >= fewest
 
     client.wire.send(harness.line(diff))
-    if client.terminal and client.terminal.output:
+    if not client.draws_nothing:
         client.wait(timeout, lambda: is_drawn() or client.has_quit)
+    client.draws_nothing = not (client.terminal and client.terminal.output)
     for _ in range(10):
         if not client.wait(_STILL, changes(client.screen)):
             break

@@ -77,9 +77,11 @@ def _for_blocked(model: Model, word: str) -> Blame:
 def _for_rotation(model: Model, word: str, now: Cells) -> Blame:
     stack, piece, *_ = model.state
     near = geometry.rotations(piece, word, 4)
-    is_misrotated = len(now) == 4 and outline(now) != outline(near[0])
-    if is_misrotated or all(model.grid.fits(place, stack) for place in near):
-        blame = for_word(model, word, "did not rotate it 90 degrees that way")
+    has_room = all(model.grid.fits(place, stack) for place in near)
+    # With no room, cells that make no shape have wrapped round a wall, or are partly hidden.
+    if has_room or (shape_of(now) and outline(now) != outline(near[0])):
+        way = "clockwise" if word == "ROTATE" else "counter-clockwise"
+        blame = for_word(model, word, f"did not rotate it 90 degrees {way}")
         changed = "one-form " if len(now) == 4 and shape_of(now) != shape_of(piece) else ""
         return blame._replace(cases=changed + blame.cases.replace("rotate ", "rotate-clockwise "))
     is_by_wall = min(left(piece), bottom(piece)) < 2 or not model.grid.fits(moved(piece, 2, 0))
@@ -95,7 +97,7 @@ def _for_lock(model: Model, landed: Cells, actual: Cells, new: Cells) -> Blame:
         what = f"A piece of {len(new or actual - expected)} cells is none of the seven shapes."
         return Blame("shapes", what, expected)
     if len(full) > 1 and actual != landed and actual != grid.after_clear(landed).keys():
-        what = f"{len(full)} rows were filled at once, and were not cleared together."
+        what = f"{len(full)} rows were filled at once, but the rows above did not take their place."
         return Blame("multi-clear row-drop", what, expected | new)
     if full and grid.full_rows(actual):
         return Blame("row-clear", "A row was filled, but was not cleared.", expected | new)

@@ -196,6 +196,14 @@ class Game:
         rows = self.grid.ceiling - top(self.stack | landed) - 3
         return now - self._seen_at > min(max(rows, 1.5), _PERIODS_UNSEEN) * self.period
 
+    def _may_be_half_a_fall(self) -> bool:
+        """As an S comes in from above the grid, half a diff can look like an O."""
+        stream, part = self.player.stream, (self._board or self.stack) - self.stack
+        new = stream.cells - self.stack
+        if self.piece or not part or not part < new or not (shape := shape_of(new)):
+            return False
+        return stream.board[min(new)] not in self.findings.glyphs.get(shape, ())
+
     def _await_whole_board(self) -> None:
         stream, looked_at = self.player.stream, set()
 
@@ -212,13 +220,17 @@ class Game:
                     self._board, self._seen_at = stream.cells, now
             return self._board is stream.cells
 
+        if self._may_be_half_a_fall():
+            self.links.wait(SHORT_WAIT, changes(lambda: stream.cells))
         self._board = None
         if self.links.wait(_HALF_A_DIFF, is_allowed) or is_allowed(thorough=True):
             return
         # An engine that was not being run may catch up in several writes.
         if self.player.read_at < self._stalled_at + SHORT_WAIT:
+            had_stack = bool(self.stack)
             self._follow_afresh()
-            self.is_used_up = not self.model.see(stream.cells) or not self.piece
+            is_new_game = had_stack and not self.stack  # We would judge it by the last one's score.
+            self.is_used_up = not self.model.see(stream.cells) or not self.piece or is_new_game
             self._note_move()
             raise GameLostError("the game went on unseen")
         blamed = blame.for_board(self.model, stream.cells)

@@ -49,9 +49,8 @@ def later_period(game: Game) -> None:
     """Time gravity on each side of a change of level."""
     findings, referee, due = game.findings, game.referee, game.period
     side = "period", referee.lines
-    is_wanted = (
-        (referee.lines + 1) % LINES_A_LEVEL < 2 and referee.lines and not findings.seen[side]
-    )
+    is_by_change = (referee.lines + 1) % LINES_A_LEVEL < 2 and referee.lines
+    is_wanted = (is_by_change and not findings.seen[side]) or findings.seen["wrong periods"]
     can_be_timed = SHORTEST_TIMED < due < LONGEST_PERIOD / 2 and not findings.too_slow
     if not is_wanted or not can_be_timed or "speed-up" in findings.faults:
         return
@@ -59,11 +58,12 @@ def later_period(game: Game) -> None:
         rows, seconds = _time_falls(game) or (1, LONGEST_PERIOD)
         if abs(seconds * rows - due) <= max(0.11 * due, 0.008):
             findings.seen[side] += 1
+            findings.seen["wrong periods"] = 0
             return
         what = f"After {referee.lines} lines the period was {seconds * rows:.3f} s, not {due:.3f}."
         findings.doubts["speed-up"].append(what)
-        findings.seen[side, "wrong"] += 1
-        if findings.seen[side, "wrong"] >= _TIMINGS:
+        findings.seen["wrong periods"] += 1  # Since the last that was right.
+        if findings.seen["wrong periods"] >= _TIMINGS:
             findings.record("speed-up", game.fault(f"{what} It began at {findings.period:.3f}."))
             return
 

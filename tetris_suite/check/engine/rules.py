@@ -15,7 +15,10 @@ _TABLE = {
         "rotate-at-wall rotate-at-stack",
     ),
     "quiz-5": ("Any number of moves fit in a period", "move-rate"),
-    "quiz-6": ("A landed piece locks a period later", "cement-period cement-slide"),
+    "quiz-6": (
+        "A landed piece locks a period later",
+        "cement-period cement-slide cement-down cement-ledge",
+    ),
     "quiz-7": ("Full rows are cleared, and those above drop", "row-clear row-drop multi-clear"),
     "quiz-8": ("Gravity speeds up after every ten lines", "speed-up"),
     "quiz-8-counts": ("The level rises after every ten lines", "lines level"),

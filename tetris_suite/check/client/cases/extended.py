@@ -137,8 +137,11 @@ def _welcome(harness: ClientHarness) -> ClientConnection:
 
 def _welcomed(harness: ClientHarness) -> ClientConnection:
     """A client in a game, which draws, and has just been sent the old counts."""
-    client = client if (client := harness.connected()).role else _welcome(harness)
-    if not tell(harness, client, _STATUS.format(*_OLD)):
+    status = _STATUS.format(*_OLD)
+    # An earlier try may have left it stuck.
+    if (client := harness.connected()).role and tell(harness, client, status):
+        return client
+    if not tell(harness, client := _welcome(harness), status):
         raise compare.unseen(client)
     return client
 

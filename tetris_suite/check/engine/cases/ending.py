@@ -35,7 +35,12 @@ def top_row(harness: EngineHarness) -> Finding:
         harness.play()
     findings.require_classic()
     style = partial(_build_up, to_top=True)
-    play_until(harness, lambda: findings.ending or seen["past top"], "build to the top row", style)
+    play_until(
+        harness,
+        lambda: findings.ending or seen["past top"],
+        "lock a piece in the top row, clear of where pieces spawn",
+        style,
+    )
     if findings.ending:
         return Finding()
     fault = findings.misses["past top"]

@@ -20,10 +20,13 @@ def speed_up(harness: EngineHarness) -> None:
         raise SkipError("Its period cannot be timed closely. Give it one of 0.1 to 2 s.")
 
     _follow_new_level(harness, "period", "speed-up")
+
+    def has_seen_more() -> bool:
+        is_settled = seen["most lines"] > 2 * LINES_A_LEVEL and not seen["wrong periods"]
+        return is_settled or "speed-up" in findings.faults
+
     # A second new level tells 1.3 from its neighbours, and a clear of each size may come with it.
-    play_on(
-        harness, lambda: seen["most lines"] > 2 * LINES_A_LEVEL or "speed-up" in findings.faults
-    )
+    play_on(harness, has_seen_more)
 
 
 @CASES.add("It counts the lines", needs=["row-drop"])
