@@ -132,6 +132,15 @@ class DownLocks:
             self.lock()
 
 
+class FreesTheWrongSeat:
+    caught_by = "spectator-leaves"
+
+    def drop(self, peer):
+        super().drop(peer)
+        for other in self.peers:
+            other.role = "spectator"
+
+
 class NoStateForLateJoiners:
     caught_by = "late-join"
 

@@ -22,6 +22,10 @@ EXTENDED_FAULTS = {
     "ext-roles": ('"spectator": []', '"spectator": ["PAUSE"]'),
     "ext-seats": ("client.role == 'spectator'", "client.role != 'player'"),
     "ext-over": ("self.ending or reason, []", 'self.ending or "quit", []'),
+    "ext-waiting": ("if not self.game.number:", "if False:"),
+    "ext-bot-restart": ('"RESTART" and self.bot_has_lost', '"RESTART" and False'),
+    "ext-drop": ("spawn_at = self.clock + self.period", "spawn_at = self.clock"),
+    "ext-token": ("del self.connections[client.connection]", "pass"),
     "preview": ("else self.game.fallback)", "else self.game.shape)"),
     "score": ("len(full) ** 2", "len(full)"),
 }

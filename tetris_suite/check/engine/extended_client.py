@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from itertools import count
 
-from tetris_suite.check.case import BrokenRuleError, SkipError
+from tetris_suite.check.case import BrokenRuleError
 from tetris_suite.check.engine.connections import TIMEOUT, Connections
 from tetris_suite.check.engine.findings import Findings
 from tetris_suite.check.engine.geometry import Cells
@@ -32,7 +32,7 @@ class ExtendedClient:
         try:
             self.link = links.connect(who)
         except OSError:
-            raise SkipError("The engine has stopped listening.") from None
+            raise BrokenRuleError("It has stopped listening.") from None
 
     def read(self) -> None:
         while self.link.stream.unread:

@@ -27,10 +27,16 @@ class Room:
         harness.target.ensure_running()
         self.links, self.findings = harness.links, harness.findings
         self.name = f"check-{secrets.token_hex(4)}"
-        player = self.connect(Role.PLAYER)
+        try:
+            player = self.connect(Role.PLAYER)
+        except BrokenRuleError:  # It may exit once everyone has left.
+            if not harness.target.is_spawned:
+                raise SkipError("The engine has stopped listening.") from None
+            harness.target.restart()
+            player = self.connect(Role.PLAYER)
         if player.hello(f"role=player room={self.name} {settings}".strip()) == "full":
             self.name = MAIN
-            player = self._take_main()
+            player = self._take_main(settings)
         self.player = _welcomed(player)
         self.findings.welcome = self.findings.welcome or player.latest["WELCOME"]
 
@@ -51,8 +57,8 @@ class Room:
             raise SkipError("The engine has no room for another game.")
         return _welcomed(client)
 
-    def _take_main(self) -> ExtendedClient:
-        player = self.join(Role.PLAYER)
+    def _take_main(self, fields: str) -> ExtendedClient:
+        player = self.join(Role.PLAYER, fields)
         is_low = 0 <= top(player.piece()) < player.number("WELCOME", "height") - 2
         if is_low or player.number("STATUS", "pieces"):
             player.do("RESTART")
@@ -62,8 +68,10 @@ class Room:
 class SeatedRoom(Room):
     """With both seats taken, and the first piece falling."""
 
-    def __init__(self, harness: EngineHarness, chooser_fields: str = "") -> None:
-        super().__init__(harness)
+    def __init__(
+        self, harness: EngineHarness, chooser_fields: str = "", player_fields: str = ""
+    ) -> None:
+        super().__init__(harness, player_fields)
         self.chooser = self.join(Role.CHOOSER, chooser_fields)
         countdown = self.player.latest.get("STATUS", {}).get("countdown")
         if not self.player.shows("STATUS", 10 if countdown else SHORT_WAIT, phase="playing"):

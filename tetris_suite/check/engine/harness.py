@@ -170,7 +170,7 @@ class EngineHarness:
             return None
         try:
             client = ExtendedClient(self.links, "observer", self.findings)
-        except SkipError:
+        except BrokenRuleError:
             return None
         if client.hello(f"role={Role.SPECTATOR}") == "bad-password":
             raise CannotRunError("the engine wants a password. Start it without one.")

@@ -34,7 +34,8 @@ _TABLE = {
     "quiz-18": ("Clients connect through a socket", "speaks"),
     "quiz-19": (
         "It takes two clients, and any others only watch",
-        "chooser-sees spectator-sees late-join spectator-steers chooser-steers player-picks",
+        "chooser-sees spectator-sees late-join spectator-steers chooser-steers player-picks "
+        "spectator-leaves",
     ),
     "quiz-20": ("It takes the player's words", "obeys unknown-word"),
     "quiz-21": ("It takes the chooser's words", "chooser-words"),
@@ -45,12 +46,13 @@ _TABLE = {
     ),
     "ext-joining": (
         "The marker leads to WELCOME and the state",
-        "ext-welcome ext-state ext-token ext-quiz-seats",
+        "ext-welcome ext-state ext-waiting ext-token ext-quiz-seats",
     ),
     "ext-lines": ("Lines and errors keep to the grammar", "ext-grammar ext-errors"),
     "ext-commands": (
         "It obeys each role's commands, and no others",
-        "ext-ccw ext-drop ext-stale-move ext-pick ext-roles ext-pause ext-restart ext-bye",
+        "ext-ccw ext-drop ext-stale-move ext-pick ext-roles ext-pause ext-restart ext-bye "
+        "ext-bot-restart",
     ),
     "ext-messages": (
         "Its messages agree with the game",

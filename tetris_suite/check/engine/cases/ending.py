@@ -38,7 +38,7 @@ def top_row(harness: EngineHarness) -> Finding:
     play_until(
         harness,
         lambda: findings.ending or seen["past top"],
-        "lock a piece in the top row, clear of where pieces spawn",
+        "lock a piece in a top corner",
         style,
     )
     if findings.ending:

@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-from tetris_suite.check.case import BrokenRuleError, Cases, InconclusiveError
+from tetris_suite.check.case import BrokenRuleError, Cases, InconclusiveError, SkipError
 from tetris_suite.check.engine.connections import TIMEOUT
-from tetris_suite.check.engine.extended_client import verb_of
-from tetris_suite.check.engine.extended_room import MAIN, SeatedRoom, require
+from tetris_suite.check.engine.extended_client import ExtendedClient, verb_of
+from tetris_suite.check.engine.extended_room import MAIN, Room, SeatedRoom, require
 from tetris_suite.check.engine.geometry import left
 from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.check.evidence import side_by_side
@@ -129,19 +129,40 @@ def ext_restart(harness: EngineHarness) -> None:
 def ext_over(harness: EngineHarness) -> None:
     """At game over STATUS gives the reason, PIECE has no cells, and every connection stays open."""
     room = SeatedRoom(harness)
-    player = room.player
-    for _ in range(2 * player.number("WELCOME", "height")):
-        if player.last("STATUS", "phase") == Phase.OVER:
-            reason = player.last("STATUS", "reason")
-            require(reason in ("top-out", "blocked"), f"The reason for game over is {reason!a}.")
-            require(not player.piece(), "PIECE still has cells.")
-            player.do("RESTART")
-            require(player.last("STATUS", "phase") != Phase.OVER, "RESTART began no new game.")
-            return
-        room.drop()
-    if player.number("STATUS", "rows"):
-        raise InconclusiveError("the pieces filled rows")
-    raise BrokenRuleError("Pieces were dropped in one place, but STATUS never said over.")
+    player = _play_to_the_end(room)
+    reason = player.last("STATUS", "reason")
+    require(reason in ("top-out", "blocked"), f"The reason for game over is {reason!a}.")
+    require(not player.piece(), "PIECE still has cells.")
+    room.chooser.do("RESTART")
+    require(room.chooser.last("STATUS", "phase") == Phase.OVER, "The chooser's RESTART counted.")
+    player.do("RESTART")
+    require(player.last("STATUS", "phase") != Phase.OVER, "RESTART began no new game.")
+
+
+@CASES.add("Anyone may restart a bot's finished game", needs=[*NEEDS, "ext-over"])
+def ext_bot_restart(harness: EngineHarness) -> None:
+    """While a bot player is seated and its game is over, anyone may send RESTART."""
+    room = SeatedRoom(harness, player_fields="bot=checker")
+    _play_to_the_end(room)
+    room.chooser.do("RESTART")
+    require(room.chooser.last("STATUS", "phase") != Phase.OVER, "RESTART began no new game.")
+
+
+@CASES.add("Before a game, the state is waiting", needs=NEEDS, tries=2)
+def ext_waiting(harness: EngineHarness) -> None:
+    """A client that comes before any player is sent phase=waiting, and PIECE with no cells."""
+    room = Room(harness)
+    if room.name != MAIN:
+        room.name += "-b"
+    elif harness.target.is_spawned:
+        harness.leave()
+        harness.target.restart()
+        room.links = harness.links
+    else:
+        raise SkipError("Its one room has had a game. With --cmd, a fresh engine is started.")
+    first = room.join(Role.SPECTATOR)
+    require(first.last("STATUS", "phase") == Phase.WAITING, "STATUS does not say waiting.")
+    require(not first.piece(), "PIECE has cells.")
 
 
 @CASES.add("Errors have their codes", needs=NEEDS)
@@ -162,3 +183,14 @@ def ext_errors(harness: EngineHarness) -> None:
         is_closed = client.is_disconnected()
         require(code in client.latest.get("ERROR", ()), f"It sent no ERROR {code}.")
         require(is_closed, f"The connection was left open after {code}.")
+
+
+def _play_to_the_end(room: SeatedRoom) -> ExtendedClient:
+    player = room.player
+    for _ in range(2 * player.number("WELCOME", "height")):
+        if player.last("STATUS", "phase") == Phase.OVER:
+            return player
+        room.drop()
+    if player.number("STATUS", "rows"):
+        raise InconclusiveError("the pieces filled rows")
+    raise BrokenRuleError("Pieces were dropped in one place, but STATUS never said over.")

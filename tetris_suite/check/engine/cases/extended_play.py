@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from time import monotonic
 
-from tetris_suite.check.case import Cases, InconclusiveError, SkipError
+from tetris_suite.check.case import BrokenRuleError, Cases, InconclusiveError, SkipError
 from tetris_suite.check.engine.cases.extended import NEEDS
 from tetris_suite.check.engine.cases.stack import clears_seen
 from tetris_suite.check.engine.connections import TIMEOUT
@@ -32,19 +33,22 @@ def ext_ccw(harness: EngineHarness) -> None:
     _play_until(harness, lambda: any(seen["CCW", shape] >= ROTATIONS_TO_SEE for shape in "JLT"))
 
 
-@CASES.add("DROP locks at once", needs=NEEDS)
+@CASES.add("DROP locks at once", needs=NEEDS, tries=3)
 def ext_drop(harness: EngineHarness) -> None:
     """DROP lands and locks the piece at once. STATUS counts it, and the next piece comes."""
     room = SeatedRoom(harness)
     room.drop()
     require(room.player.number("STATUS", "pieces") >= 1, "STATUS counts no locked piece.")
     require(room.player.number("PIECE", "n") >= 2, "No second piece came.")
+    sent = monotonic()
     room.player.do("DROP")
     period = room.player.number("STATUS", "period") / 1000
     comes = period > 5 or room.player.wait(
         lambda: room.player.number("PIECE", "n") > 2, TIMEOUT + period
     )
     require(comes, "With no pick, the next piece did not come within a period.")
+    if room.player.number("PIECE", "n") > 2 and monotonic() < sent + period / 2:
+        raise BrokenRuleError("After DROP, the next piece did not wait for the chooser's pick.")
 
 
 @CASES.add("The first pick is final, and falls next", needs=NEEDS)

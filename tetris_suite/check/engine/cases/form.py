@@ -49,7 +49,7 @@ def glyphs(harness: EngineHarness) -> Finding:
 def grid_size(harness: EngineHarness) -> Finding:
     """A game grid is 10 spaces wide and 20 spaces high, unless the user has changed it."""
     grid = harness.findings.grid
-    if grid.floor is None:
+    if grid.floor is None or grid.width is None:
         ready(harness)
     height = grid.ceiling + 1 - (grid.floor or 0)
     # Pieces may start a little below the top.

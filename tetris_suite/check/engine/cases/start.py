@@ -1,9 +1,11 @@
 """The first seconds of a game."""
 
-from tetris_suite.check.case import Cases, Finding
+from tetris_suite.check.case import CannotRunError, Cases, Finding, InconclusiveError
 from tetris_suite.check.engine.harness import EngineHarness
 
 CASES = Cases[EngineHarness]()
+
+_TRIES = 12
 
 
 @CASES.add("It sends a piece to the first client")
@@ -27,7 +29,18 @@ def obeys(harness: EngineHarness) -> Finding:
 @CASES.add("Left alone, a piece falls", needs=["speaks"])
 def gravity(harness: EngineHarness) -> None:
     """Gravity pulls the piece straight down, one row in each period."""
-    harness.play().findings.require_gravity()
+    for tries_left in reversed(range(_TRIES)):
+        try:
+            harness.play().findings.require_gravity()
+            return
+        except InconclusiveError as reason:
+            if (
+                not tries_left
+            ):  # Every later case would be skipped, which must not look like a pass.
+                raise CannotRunError(
+                    f"no piece could be followed as it fell, in {_TRIES} tries. In the last, "
+                    f"{reason}. Check the engine's gravity, or give it a longer period."
+                ) from None
 
 
 @CASES.add("The first period is one second", needs=["gravity"])

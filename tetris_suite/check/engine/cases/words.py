@@ -13,6 +13,7 @@ from tetris_suite.check.engine.geometry import left, right
 from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.check.engine.long_game import fresh, place, play_until
 from tetris_suite.check.engine.play import FALLBACKS_TO_SEE
+from tetris_suite.check.logged_socket import changes
 from tetris_suite.protocol.enums import Role
 from tetris_suite.protocol.messages import PICKS
 from tetris_suite.rules.shapes import outline
@@ -75,6 +76,19 @@ def only_chooser_picks(harness: EngineHarness) -> None:
         play_until(harness, is_settled, "follow enough offers", partial(_pick_as, harness, role))
         if findings.lags([role]) and not findings.seen["cannot pick", role]:
             raise BrokenRuleError(f"The {role}'s pick came, {FALLBACKS_TO_SEE} times in a row.")
+
+
+@CASES.add("The game goes on when a spectator leaves", needs=STEERING, tries=2)
+def spectator_leaves(harness: EngineHarness) -> Finding:
+    """Extra interfaces only view the game, so they may come and go."""
+    game = _make_room(harness)
+    if not (link := harness.seat(Role.SPECTATOR)) or link.closed:
+        return Finding("It takes no spectator.")
+    link.close()
+    game.is_used_up = not _goes_on(game)
+    if game.is_used_up:
+        return harness.findings.dialect_unless_extended("The game ends, or stands still.")
+    return Finding()
 
 
 @CASES.add("An unknown word is ignored", needs=STEERING)
@@ -179,6 +193,24 @@ def _shift(game: Game, link: EngineConnection, parts: Sequence[bytes], due: int)
         game.is_probing = False
     game.is_used_up = True
     return None
+
+
+def _goes_on(game: Game) -> bool:
+    """A game that has not ended must still obey its player."""
+    game.is_probing = True
+    try:
+        for word in ("RIGHT", "LEFT", "LEFT"):  # A write to a closed socket fails the second time.
+            game.wait(_BETWEEN_PARTS)
+            game.press(word)
+    except BrokenRuleError:
+        stream = game.player.stream
+        falls = game.links.wait(SHORT_WAIT + 2 * game.period, changes(lambda: stream.cells))
+        if falls and not game.player.closed and "over" not in game.read_facts():
+            raise
+        return False
+    finally:
+        game.is_probing = False
+    return True
 
 
 def _moves_right(game: Game) -> bool:
