@@ -85,8 +85,11 @@ class Game:
     def word(self, word: str) -> bytes:
         return word.encode() + LINE_ENDINGS[self.findings.eol or "lf"]
 
-    def send(self, word: str) -> None:
+    def _await_pace(self) -> None:
         self.wait(self._sent_at + self.findings.pace - monotonic())
+
+    def send(self, word: str) -> None:
+        self._await_pace()
         # An engine that takes each read for one word may get two in one.
         is_soon = bool(self.model.unread) and monotonic() < self._sent_at + TIMEOUT
         self._was_hasty = is_soon and not self.findings.reads_joined_lines
@@ -98,6 +101,7 @@ class Game:
 
     def press(self, word: str) -> bool:
         """Send a word to the piece that was taken, and return whether it moved that way."""
+        self._await_pace()
         before = self.held()
         is_due = self.model.must_move(self.model.state, word)
         self.send(word)

@@ -23,13 +23,13 @@ CASES = Cases[EngineHarness]()
 _BETWEEN_PARTS = 0.06
 
 
-@CASES.add("A spectator cannot steer", needs=[*STEERING, "spectator-sees"])
+@CASES.add("A spectator cannot steer", needs=[*STEERING, "spectator-sees"], tries=2)
 def spectator_steers(harness: EngineHarness) -> Finding:
     """Extra interfaces may connect, but only to view the game, not play."""
     return _has_no_effect(harness, Role.SPECTATOR, "LEFT", "a spectator's LEFT")
 
 
-@CASES.add("The chooser cannot steer", needs=[*STEERING, "chooser-sees"])
+@CASES.add("The chooser cannot steer", needs=[*STEERING, "chooser-sees"], tries=2)
 def chooser_steers(harness: EngineHarness) -> Finding:
     """The second client's words are ONE, TWO and THREE. Only the player moves the block."""
     return _has_no_effect(harness, Role.CHOOSER, "LEFT", "the chooser's LEFT")
@@ -55,7 +55,7 @@ def split_word(harness: EngineHarness) -> Finding:
     return finding
 
 
-@CASES.add("The player's ONE moves nothing", needs=STEERING)
+@CASES.add("The player's ONE moves nothing", needs=STEERING, tries=2)
 def player_picks(harness: EngineHarness) -> Finding:
     """ONE, TWO and THREE are the second client's words."""
     return _has_no_effect(harness, Role.PLAYER, "ONE", "the player's ONE")
@@ -91,7 +91,7 @@ def spectator_leaves(harness: EngineHarness) -> Finding:
     return Finding()
 
 
-@CASES.add("An unknown word is ignored", needs=STEERING)
+@CASES.add("An unknown word is ignored", needs=STEERING, tries=2)
 def unknown_word(harness: EngineHarness) -> Finding:
     """Only LEFT, RIGHT, DOWN and ROTATE move the block."""
     # With no line ending, only a blank can show where it stops.
@@ -127,6 +127,7 @@ def _moves(harness: EngineHarness, parts: Sequence[bytes], columns: int, what: s
 
 
 def _has_no_effect(harness: EngineHarness, role: Role, word: str, what: str) -> Finding:
+    """It takes two tries to fail, as a move that was meant for the last piece can come late."""
     game = _make_room(harness)
     link = harness.seat(role)
     if not link or not game.wait(SHORT_WAIT, lambda: link.stream.cells) or link.closed:
