@@ -127,6 +127,8 @@ class ClientCore:
         """A quiz-protocol engine gets only the quiz's words for our role, without fields."""
         if self.view.link not in (Link.CONNECTING, Link.CONNECTED):
             return
+        if command.word == "FLIP" and not self.view.can_flip:
+            return
         if len(self.outgoing) > _MAX_UNSENT:
             self._fail_as_faulty("It has stopped reading.")
         self._reconnects &= command.word != "BYE"

@@ -6,13 +6,13 @@ from typing import Any
 
 from tetris_suite.client.view import Link, View
 from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.enums import Phase
+from tetris_suite.protocol.enums import Feature, Phase
 
 _MAX_PREVIEW = 32
 _ATTACKS_KEPT = 8
 _SHAPE_OF_GLYPH = {glyph: shape for shape, glyph in m.GLYPHS.items()}
 _FIELD_OF = {m.Offer: "offer", m.Held: "held", m.Seats: "seats", m.Clear: "clear", m.Rank: "rank"}
-_FIELD_OF |= {m.Round: "round"}
+_FIELD_OF |= {m.Round: "round", m.Result: "result"}
 
 
 class ExtendedModel:
@@ -34,6 +34,8 @@ class ExtendedModel:
             mode=welcome.mode,
             preview=welcome.preview,
             kicks=welcome.kicks,
+            can_flip=Feature.FLIP in (welcome.features or ()),
+            can_pause_bots=Feature.BOT_PAUSE in (welcome.features or ()),
             boards=max(welcome.boards or 1, welcome.board or 1),
             board_number=welcome.board or 1,
             duel=welcome.duel,
@@ -101,7 +103,7 @@ class ExtendedModel:
         if status.phase in (Phase.WAITING, Phase.OVER):
             changes["offer"] = None
         if status.phase != Phase.OVER:
-            changes["rank"] = None
+            changes["result"] = changes["rank"] = None
         if status.pieces == 0:
             changes["clear"] = None
         if status.phase == Phase.WAITING and not status.time:

@@ -13,14 +13,21 @@ Socket = socket.socket
 
 
 class Transport:
-    """Its methods raise OSError when the connection cannot be made, or has ended."""
+    """Its methods raise OSError when the connection cannot be made, or has ended.
 
-    def __init__(self, host: str, port: int) -> None:
+    `connected` is a socket to that address, to be used for the first connection.
+    """
+
+    def __init__(self, host: str, port: int, connected: Socket | None = None) -> None:
         self.host, self.port = host, port
         self.address = format_address(host, port)
         self.socket: Socket | None = None
         self.is_connecting = False
-        first, self._peer = _connect(host, port)
+        first = connected or _connect(host, port)
+        try:
+            self._peer = first.getpeername()
+        except OSError:  # It has closed already, but its last bytes can still be read.
+            self._peer = host, port
         self._family = first.family
         self._adopt(first)
 
@@ -74,18 +81,13 @@ class Transport:
             new.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
-def _connect(host: str, port: int) -> tuple[socket.socket, tuple[str, int]]:
+def _connect(host: str, port: int) -> Socket:
     try:
-        first = socket.create_connection((host, port), CONNECT_TIME)
+        return socket.create_connection((host, port), CONNECT_TIME)
     except (socket.gaierror, UnicodeError):
         raise UnreachableError(f"cannot find the host {host!r}.") from None
     except OSError as error:
         cause = (error.strerror or "no answer").lower()
-    else:
-        try:
-            return first, first.getpeername()
-        except OSError:  # It has closed already, but its last bytes can still be read.
-            return first, (host, port)
     raise UnreachableError(
         f"no engine at {format_address(host, port)} ({cause}). One on another machine may be "
         "listening on loopback only, or be behind a firewall."

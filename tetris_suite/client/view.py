@@ -33,6 +33,10 @@ class View:
     mode: str | None = None
     preview: int | None = None
     kicks: bool | None = None
+    can_flip: bool = False
+    """The engine takes FLIP."""
+    can_pause_bots: bool = False
+    """The engine takes a spectator's PAUSE and RESUME while every player is a bot."""
 
     board: Mapping[m.Cell, str] = field(default_factory=dict)
     """The shape letter in each filled cell, without the falling piece."""
@@ -46,6 +50,7 @@ class View:
     seats: m.Seats | None = None
     clear: m.Clear | None = None
     """The latest line clear. Its rows count from 1."""
+    result: m.Result | None = None
     rank: m.Rank | None = None
 
     glyphs: Mapping[str, str] = field(default_factory=lambda: m.GLYPHS)

@@ -12,8 +12,9 @@ from tetris_suite.engine.password import PENALTY
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.client_decoder import ClientDecoder
 from tetris_suite.protocol.diffs import MARKER
+from tetris_suite.protocol.enums import Role
 from tetris_suite.protocol.extended_codec import encode
-from tetris_suite.room.member import Member, RefusalError
+from tetris_suite.room.member import Member, RefusalError, wrong_seat
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +47,7 @@ class Connection(asyncio.BufferedProtocol):
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._heard_at = self._paid_until = self._loop.time()
         self._pause_after: float | None = None
-        self._closing = False
+        self._is_listing = self._closing = False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         assert isinstance(transport, asyncio.Transport)
@@ -119,6 +120,8 @@ class Connection(asyncio.BufferedProtocol):
             case m.Hello() if not member.extended:
                 if self._password_is_right(message):
                     self._join(message)
+            case _ if self._is_listing:
+                self._answer_without_room(message)
             case m.Command("ROOMS") if live:
                 live.run(lambda room: room.reply(member, self._lobby.listing()))
             case m.Command() if live:
@@ -129,6 +132,17 @@ class Connection(asyncio.BufferedProtocol):
                     self._watch_for_silence("pause", self._pause_after)
             case m.Greeting(role) if live:
                 live.run(lambda room: room.greet(member, role))
+
+    def _answer_without_room(self, message: m.ClientMessage) -> None:
+        match message:
+            case m.Command("ROOMS"):
+                self.send(encode(self._lobby.listing()))
+            case m.Command("BYE"):
+                self.close()
+            case m.Command(word):
+                self.send(encode([wrong_seat(Role.SPECTATOR, word)]))
+            case m.Ping(text):
+                self.send(encode([m.Pong(text)]))
 
     def _password_is_right(self, hello: m.Hello) -> bool:
         if not self._password:
@@ -151,11 +165,15 @@ class Connection(asyncio.BufferedProtocol):
         if any(len(name or "") > longest for name in (hello.name, hello.room, hello.bot)):
             raise RefusalError("bad-hello", f"A name may be {longest} characters at most.")
         self._leave_room(is_moving=True)
-        live = self._lobby.room_for(hello)
-        live.run(lambda room: room.join(self._member, hello))
-        if self._closing:
-            return
-        self._room = live
+        if hello.listing and hello.role is Role.SPECTATOR:
+            self._send_on_fresh_line(self._lobby.listing_welcome())
+            self._is_listing = self._member.extended = True
+        else:
+            live = self._lobby.room_for(hello)
+            live.run(lambda room: room.join(self._member, hello))
+            if self._closing:
+                return
+            self._room = live
         if timer := self._timers.pop("password", None):
             timer.cancel()
         if hello.keepalive:
@@ -172,9 +190,12 @@ class Connection(asyncio.BufferedProtocol):
     def _refuse(self, code: str, text: str) -> None:
         log.info("refused %s: %s", self._member.address, text)
         self._leave_room()
-        on_fresh_line = self._member.extended or self._lobby.config.dialect.line_ending
-        self.send((b"" if on_fresh_line else b"\n") + encode([m.Error(code, text)]))
+        self._send_on_fresh_line([m.Error(code, text)])
         self.close()
+
+    def _send_on_fresh_line(self, messages: list[m.EngineMessage]) -> None:
+        is_fresh = self._member.extended or self._lobby.config.dialect.line_ending
+        self.send((b"" if is_fresh else b"\n") + encode(messages))
 
     def _password_is_late(self) -> None:
         if self._closing:

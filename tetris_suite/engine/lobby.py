@@ -4,14 +4,15 @@ import asyncio
 import contextlib
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from tetris_suite.engine.limits import Limits
 from tetris_suite.engine.password import PasswordCheck
 from tetris_suite.game.game import Game
 from tetris_suite.protocol import messages as m
-from tetris_suite.room.config import RoomConfig
+from tetris_suite.protocol.enums import Role
+from tetris_suite.room.config import RoomConfig, welcome
 from tetris_suite.room.journals import Journal
 from tetris_suite.room.match_room import MatchRoom
 from tetris_suite.room.member import RefusalError
@@ -68,6 +69,13 @@ class Lobby:
 
     def listing(self) -> list[m.RoomInfo]:
         return [live.room.info() for live in self.rooms.values()]
+
+    def listing_welcome(self) -> list[m.EngineMessage]:
+        """For a client that joins no room. STATUS tells a client that no more state follows."""
+        config = self.config
+        first = welcome(config.settings, Role.SPECTATOR, config.match, None)
+        first = replace(first, token=config.new_token(), engine=config.engine_id)
+        return [first, self.room(m.MAIN_ROOM).room.playfields[1].status]
 
     def close(self) -> None:
         for live in list(self.rooms.values()):

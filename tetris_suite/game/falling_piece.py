@@ -1,7 +1,7 @@
 """One piece on its way down: gravity, and the time left before it locks."""
 
 from tetris_suite.rules.board import Board
-from tetris_suite.rules.rotation import rotated
+from tetris_suite.rules.rotation import HALF_TURN, rotated
 from tetris_suite.rules.rule_sets import RuleSet
 from tetris_suite.rules.shapes import Tetromino
 
@@ -59,7 +59,8 @@ class FallingPiece:
                 return
             self._lifts += 1
         self._place(target, now, resets_lock=True)
-        self.kick = kick
+        # Only a quarter turn's kick can make a full T-spin of a mini one.
+        self.kick = 0 if direction == HALF_TURN else kick
 
     def drop(self, now: int) -> int:
         """Land at once. Returns the rows fallen."""

@@ -6,11 +6,13 @@ from typing import NamedTuple
 from tetris_suite.game.dealing import Holes, dealer_for
 from tetris_suite.game.falling_piece import FallingPiece
 from tetris_suite.game.garbage import Garbage, GarbageQueue
+from tetris_suite.game.results import with_clear
 from tetris_suite.protocol.enums import Duel, Ending
+from tetris_suite.protocol.messages import Result
 from tetris_suite.rules.attack import attack_of
 from tetris_suite.rules.board import Board
 from tetris_suite.rules.match_settings import SOLO, MatchSettings
-from tetris_suite.rules.rotation import CLOCKWISE, COUNTER_CLOCKWISE
+from tetris_suite.rules.rotation import CLOCKWISE, COUNTER_CLOCKWISE, HALF_TURN
 from tetris_suite.rules.rule_sets import MODES, RULE_SETS, RuleSet
 from tetris_suite.rules.scoring import Award, Landing
 from tetris_suite.rules.settings import SECOND, Settings
@@ -25,6 +27,7 @@ class Action(StrEnum):
     DOWN = "DOWN"
     ROTATE = "ROTATE"
     CCW = "CCW"
+    FLIP = "FLIP"
     DROP = "DROP"
     HOLD = "HOLD"
     ONE = "ONE"
@@ -77,6 +80,7 @@ class Game:
         self.pick: int | None = None
         self.chooser_active = False
         self.last_clear: ClearEvent | None = None
+        self.result = Result()
         self.ending: Ending | None = None
         """Why the game is over, once it is."""
         self.level = settings.level
@@ -191,6 +195,8 @@ class Game:
                 falling.rotate(CLOCKWISE, self.settings.kicks, self.now)
             case Action.CCW:
                 falling.rotate(COUNTER_CLOCKWISE, self.settings.kicks, self.now)
+            case Action.FLIP:
+                falling.rotate(HALF_TURN, self.settings.kicks, self.now)
             case Action.DROP:
                 self.score += falling.drop(self.now) * self.rules.hard_drop_points
                 self._lock(falling, by_player=True)
@@ -219,6 +225,7 @@ class Game:
             self.level = self.settings.level + self.lines // self.settings.rows_per_level
         if cleared or award.spin:
             self.last_clear = ClearEvent(self.piece_number, cleared, award._replace(points=points))
+            self.result = with_clear(self.result, len(cleared), award, self.lines, self.now)
         if cleared and self._attacks:
             self.garbage.send(self.now, attack_of(len(cleared), award))
 

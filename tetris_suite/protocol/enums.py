@@ -35,6 +35,7 @@ class Pause(PlainEnum):
     STALLED = "stalled"
     PLAYER = "player"
     CHOOSER = "chooser"
+    SPECTATOR = "spectator"
 
 
 class Ending(PlainEnum):
@@ -71,6 +72,14 @@ class Wait(PlainEnum):
 class Duel(PlainEnum):
     TURNS = "turns"
     LIVE = "live"
+
+
+class Feature(PlainEnum):
+    """An optional part of the protocol, which an engine that has it names in WELCOME."""
+
+    FLIP = "flip"
+    LISTING = "listing"
+    BOT_PAUSE = "bot-pause"
 
 
 ROLES = tuple(Role)

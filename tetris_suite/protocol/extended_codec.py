@@ -184,6 +184,7 @@ _FORM_OF_NAME = {
     **dict.fromkeys(("shapes", "next"), _list_of(_SHAPE)),
     "stack": _list_of(_FieldFormat(re.compile(f"[.{''.join(m.GLYPHS)}]{{1,26}}"), str)),
     "cells": _list_of(_CELL),
+    "clears": _list_of(_WHOLE)._replace(pattern=re.compile("[0-9]{1,18}(,[0-9]{1,18}){3}")),
 }
 
 

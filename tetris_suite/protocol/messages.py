@@ -11,7 +11,7 @@ VERSION = 1
 MAIN_ROOM = "main"
 
 QUIZ_MOVES = ("LEFT", "RIGHT", "DOWN", "ROTATE")
-MOVES = (*QUIZ_MOVES, "CCW", "DROP", "HOLD")
+MOVES = (*QUIZ_MOVES, "CCW", "FLIP", "DROP", "HOLD")
 PICKS = ("ONE", "TWO", "THREE")
 QUIZ_WORDS = QUIZ_MOVES + PICKS
 WORDS_OF_ROLE: dict[str, tuple[str, ...]] = {
@@ -49,6 +49,7 @@ class Hello:
     rules: str | None = None
     mode: str | None = None
     first_to: int | None = None
+    listing: bool | None = None
 
     @property
     def room_settings(self) -> dict[str, object]:
@@ -128,6 +129,7 @@ class Welcome:
     boards: int | None = None
     duel: str | None = None
     first_to: int | None = None
+    features: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -200,6 +202,17 @@ class Seats:
 
 
 @dataclass(frozen=True)
+class Result:
+    """The counts of a solo game that has ended."""
+
+    clears: tuple[int, ...] = (0, 0, 0, 0)
+    """Singles, doubles, triples and tetrises."""
+    spins: int = 0
+    splits: tuple[int, ...] = ()
+    """The game time in ms at each ten lines."""
+
+
+@dataclass(frozen=True)
 class Rank:
     """A finished game's place in its score table, and its player's best there."""
 
@@ -207,6 +220,9 @@ class Rank:
     of: int
     best: int
     best_time: int | None = None
+    new_best: bool | None = None
+    best_splits: tuple[int, ...] | None = None
+    """Those of the player's best game before this one."""
 
 
 @dataclass(frozen=True)
@@ -224,6 +240,8 @@ class RoomInfo:
     first_to: int | None = None
     free: int | None = None
     players: tuple[str, ...] | None = None
+    rules: str | None = None
+    mode: str | None = None
 
 
 @dataclass(frozen=True)
@@ -305,6 +323,6 @@ class Rival:
 
 ClientMessage = Hello | Greeting | Command | Ping | Error
 MatchMessage = Garbage | Incoming | Attack | Round | Match | Rival
-GameMessage = Piece | Next | Offer | Held | Clear | Status | Seats | Rank | MatchMessage
+GameMessage = Piece | Next | Offer | Held | Clear | Result | Status | Seats | Rank | MatchMessage
 """Each is sent under its class's name in capitals."""
 EngineMessage = Marker | Diff | TextLine | Welcome | GameMessage | RoomInfo | Pong | Error

@@ -56,7 +56,7 @@ class Playback:
         header = self._header
         self.position = max(0, min(position, self.length))
         self._playheads = {b: line.at(self._time_of(b)) for b, line in self._timelines.items()}
-        self._messages = GameMessages(header.settings)
+        self._messages = GameMessages(header.settings, is_solo=not self._round)
         board = self._first if self._round else None
         first = welcome(header.settings, Role.SPECTATOR, header.match, board)
         self._model = ExtendedModel(first)

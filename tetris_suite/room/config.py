@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import Dialect
-from tetris_suite.protocol.enums import Role
+from tetris_suite.protocol.enums import Feature, Role
 from tetris_suite.room.member import RefusalError
 from tetris_suite.rules.match_settings import SOLO, MatchSettings
 from tetris_suite.rules.settings import Settings
@@ -53,4 +53,5 @@ def welcome(settings: Settings, role: Role, match: MatchSettings, board: int | N
         boards=board and match.boards,
         duel=match.duel if match.is_duel else None,
         first_to=match.wins_needed if is_match else None,
+        features=tuple(Feature),
     )

@@ -15,7 +15,8 @@ from tetris_suite.rules.settings import Settings
 class GameMessages:
     """Remembers the last state that it reported, so that it reports only changes."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, is_solo: bool) -> None:
+        self._is_solo = is_solo
         self._settings = settings
         self._has_hold = RULE_SETS[settings.rules].hold
         self._empty = self._board = Board.empty(settings.width, settings.height)
@@ -41,7 +42,8 @@ class GameMessages:
     def state(self) -> list[m.EngineMessage]:
         """All but the board, for a newcomer."""
         now = self._game.now // 1000 if self._game else 0
-        lines = [self._sent[t] for t in ("piece", "held", "next", "offer") if t in self._sent]
+        topics = "piece", "held", "next", "offer", "result"
+        lines = [self._sent[topic] for topic in topics if topic in self._sent]
         lines += [line for line in (self._garbage, self._incoming) if line.rows]
         return [*lines, replace(self.status, time=now)]
 
@@ -82,6 +84,8 @@ class GameMessages:
             pick = None if game.pick is None else game.pick + 1
             self._add(messages, "offer", m.Offer(game.piece_number, game.offer, pick))
         messages += self._garbage_changes(game.garbage_rows, game.garbage.waiting)
+        if game.ending and self._is_solo and "result" not in self._sent:
+            self._add(messages, "result", game.result)
         totals = game.score, game.lines, game.level, game.pieces
         if self._is_new("status", (stage, totals)):
             status = m.Status(

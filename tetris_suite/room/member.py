@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from tetris_suite.protocol.enums import Role
+from tetris_suite.protocol.messages import Error
 
 
 class Peer(Protocol):
@@ -45,3 +46,7 @@ class RefusalError(Exception):
     def __init__(self, code: str, text: str) -> None:
         super().__init__(text)
         self.code = code
+
+
+def wrong_seat(role: Role, word: str) -> Error:
+    return Error("wrong-seat", f"A {role} may not send {word}.")

@@ -42,7 +42,7 @@ class Playfield:
         self._match = match
         self._open_journal = open_journal
         self._journal: Journal | None = None
-        self._messages = GameMessages(settings)
+        self._messages = GameMessages(settings, is_solo=match.boards == 1)
         self._reported: tuple[Game | None, Stage] | None = None
         """What `changes` last saw, or None if the game has run since."""
         self._participants = Participants()

@@ -11,7 +11,7 @@ from tetris_suite.protocol.enums import SEATS, Role
 from tetris_suite.room.broadcast import Broadcast
 from tetris_suite.room.config import RoomConfig, welcome
 from tetris_suite.room.journals import OpenJournal
-from tetris_suite.room.member import Member, RefusalError
+from tetris_suite.room.member import Member, RefusalError, wrong_seat
 from tetris_suite.room.playfield import Playfield
 from tetris_suite.room.seating import DECISION_TIME, Seat, Seating
 from tetris_suite.room.stage import earliest
@@ -63,6 +63,8 @@ class Room(ABC):
         return m.RoomInfo(
             *(self.name, seats.player, seats.chooser, seats.spectators, str(status.phase)),
             *(status.score or 0, status.rows or 0, status.level or 1),
+            rules=self._config.settings.rules,
+            mode=self._config.settings.mode,
         )
 
     def advance(self, now: int) -> None:
@@ -129,7 +131,7 @@ class Room(ABC):
             return
         if word not in m.WORDS_OF_ROLE[role] and not (word == "RESTART" and self._bots_have_ended):
             if member.extended:
-                self.reply(member, [m.Error("wrong-seat", f"A {role} may not send {word}.")])
+                self.reply(member, [wrong_seat(role, word)])
             return
         seat, playfield = Seat(role, member.board), self.playfields[member.board]
         self._claim(member, seat)

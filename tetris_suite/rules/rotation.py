@@ -3,7 +3,7 @@
 from tetris_suite.rules.board import Board
 from tetris_suite.rules.shapes import Cell, Tetromino
 
-CLOCKWISE, COUNTER_CLOCKWISE = 1, -1
+CLOCKWISE, COUNTER_CLOCKWISE, HALF_TURN = 1, -1, 2
 
 # Indexed by the rotation that a clockwise move starts from. Counter-clockwise negates them.
 _KICKS = (
@@ -19,6 +19,13 @@ _I_KICKS = (
     ((1, 0), (-2, 0), (1, -2), (-2, 1)),
 )
 LAST_KICK = 4
+# The Super Rotation System has no half turn. Each row first tries the piece's old rows or columns.
+_HALF_TURN_KICKS = (
+    ((0, 1), (1, 1), (-1, 1), (1, 0), (-1, 0)),
+    ((1, 0), (1, 2), (1, 1), (0, 2), (0, 1)),
+    ((0, -1), (-1, -1), (1, -1), (-1, 0), (1, 0)),
+    ((-1, 0), (-1, 2), (-1, 1), (0, 2), (0, 1)),
+)
 
 
 def rotated(
@@ -37,6 +44,8 @@ def rotated(
 
 
 def kick_offsets(piece: Tetromino, direction: int) -> list[Cell]:
+    if direction == HALF_TURN:
+        return list(_HALF_TURN_KICKS[piece.rotation])
     table = _I_KICKS if piece.shape == "I" else _KICKS
     row = table[piece.rotation if direction == CLOCKWISE else piece.rotation - 1]
     return [(dx * direction, dy * direction) for dx, dy in row]

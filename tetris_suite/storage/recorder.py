@@ -60,7 +60,8 @@ class Recorder:
             if game.pieces:
                 counts = game.score, game.lines, game.level, game.pieces, game.now // 1000
                 facts = who.player, who.player_bot, *counts, str(game.ending), seed
-                stored = StoredGame(date, *facts, automatic.name, who.chooser or None)
+                result = game.result.clears, game.result.spins, game.result.splits
+                stored = StoredGame(date, *facts, automatic.name, who.chooser or None, *result)
                 table = ScoreTable.of(game.settings, who.chooser_kind)
                 self._saver.add(Finished((table, stored), on_rank))
             self._writer.submit(partial(self._note_end, automatic))

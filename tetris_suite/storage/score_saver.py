@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tetris_suite.protocol.messages import Rank
+from tetris_suite.storage.ranking import Group
 from tetris_suite.storage.replay_folder import ReplayFolder
 from tetris_suite.storage.rounds import StoredBoard
 from tetris_suite.storage.scores import (
@@ -18,7 +19,7 @@ from tetris_suite.storage.scores import (
 )
 
 BEST_KEPT = 10
-"""The replays of this many best games of each table are never deleted."""
+"""The replays of this many best games of each table, and as many of bots, are never deleted."""
 
 _RETRY_EVERY = 0.5
 _SET_ASIDE_FROM = 1000
@@ -43,7 +44,7 @@ class ScoreSaver:
         self._replays = replays
         self._warn = warn
         self._best: set[str | None] = set()
-        self._unsaved_best: dict[str, list[StoredGame]] = {}
+        self._unsaved_best: dict[tuple[str, Group], list[StoredGame]] = {}
         self._is_failing = self._is_stopping = self._is_set_aside = self._is_finishing = False
         self._all_saved = threading.Event()
         self._due = threading.Event()
@@ -99,7 +100,8 @@ class ScoreSaver:
             self._on_failure(error)
         is_locked = is_broken = False
         try:
-            self._best = {game.replay for _, games in self.store.best(BEST_KEPT) for game in games}
+            tables = self.store.best(BEST_KEPT) + self.store.best(BEST_KEPT, Group.BOTS)
+            self._best = {game.replay for _, games in tables for game in games}
         except StoreBusyError:
             is_locked = True
         except StoreError:
@@ -123,8 +125,10 @@ class ScoreSaver:
         self._warn(f"{error} Play goes on, and scores are saved once it works.")
         unsaved = list(self.waiting.copy())
         for table, game in (f.entry for f in unsaved if not isinstance(f.entry, StoredBoard)):
-            best = {*self._unsaved_best.get(table.key, ()), game}
-            self._unsaved_best[table.key] = sorted(best, key=lambda g: -g.merit)[:BEST_KEPT]
+            if game.group is not Group.UNRANKED:
+                key = table.key, game.group
+                best = {*self._unsaved_best.get(key, ()), game}
+                self._unsaved_best[key] = sorted(best, key=lambda g: -g.merit)[:BEST_KEPT]
         if len(unsaved) >= _SET_ASIDE_FROM and not self._is_stopping and self._set_aside(unsaved):
             for _ in unsaved:
                 self.waiting.popleft()

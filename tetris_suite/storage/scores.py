@@ -6,13 +6,15 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tetris_suite.base.errors import TetrisError
+from tetris_suite.protocol.enums import Ending
 from tetris_suite.protocol.messages import Rank
 from tetris_suite.rules.rule_sets import MODES
 from tetris_suite.rules.settings import Settings
 from tetris_suite.storage import ranking, rounds
+from tetris_suite.storage.ranking import Group
 from tetris_suite.storage.rounds import Standing, StoredBoard
 
 FORMAT = 1
@@ -27,6 +29,9 @@ _SCHEMA = (
     "CREATE INDEX games_by_contest ON games (contest)",
     f"PRAGMA user_version = {FORMAT}",
 )
+_LATER_COLUMNS = {"chooser": "TEXT", "clears": "TEXT", "spins": "INTEGER", "splits": "TEXT"}
+"""These may be NULL, so that older releases can still add games."""
+_LISTS = ("clears", "splits")
 
 
 class ScoreTable(NamedTuple):
@@ -66,6 +71,14 @@ class StoredGame(NamedTuple):
     replay: str | None
     chooser: str | None = None
     """The name of the last one."""
+    clears: tuple[int, ...] | None = None
+    """This and the next two are as in Result. None in a game that an older release stored."""
+    spins: int | None = None
+    splits: tuple[int, ...] | None = None
+
+    @property
+    def group(self) -> Group:
+        return ranking.group(self.reason, self.pieces, self.bot)
 
     @property
     def merit(self) -> int:
@@ -86,8 +99,10 @@ _VALUES = ", ".join(f":{name}" for name in StoredGame._fields)
 _INSERT = f"INSERT INTO games (contest, {_COLUMNS}) SELECT :contest, {_VALUES}"
 # An engine that sets games aside as it stops may yet manage to save them.
 _UNLESS_STORED = f""" WHERE NOT EXISTS (
-    SELECT 1 FROM games INDEXED BY games_by_player WHERE contest = :contest AND name = :name
-    AND bot IS :bot AND {ranking.MERIT} = :merit AND score = :score AND replay = :replay)"""
+    SELECT 1 FROM games INDEXED BY games_by_name WHERE {ranking.OF_PLAYER}
+    AND {ranking.MERIT} = :merit AND score = :score AND replay = :replay)"""
+_PERSONAL_BEST = f"""SELECT {_COLUMNS} FROM games INDEXED BY games_by_name
+    WHERE {ranking.OF_PLAYER} {_BEST} LIMIT 1"""
 
 
 class StoreError(TetrisError):
@@ -114,7 +129,7 @@ class ScoreStore:
             self.add_unsaved()
 
     def add_all(self, entries: Sequence[Entry]) -> list[Rank | None]:
-        """A board of a round has no rank."""
+        """A board of a round has no rank, nor has a game that was quit in its first pieces."""
         ranks: list[Rank | None] = []
         with self._transaction() as db:
             for entry in entries:
@@ -122,8 +137,7 @@ class ScoreStore:
                     db.execute(rounds.INSERT, entry._asdict())
                     ranks.append(None)
                 else:
-                    db.execute(_INSERT, values := _values(entry))
-                    ranks.append(Rank(*db.execute(ranking.RANK_OF_NEWEST, values).fetchone()))
+                    ranks.append(_add_game(db, *entry))
         return ranks
 
     def set_aside(self, entries: Sequence[Entry]) -> bool:
@@ -146,28 +160,41 @@ class ScoreStore:
                 entries = json.loads(path.read_bytes())
                 with self._transaction() as db:
                     for entry in entries:
-                        is_game = "contest" in entry
-                        db.execute(_INSERT + _UNLESS_STORED if is_game else rounds.INSERT, entry)
+                        if "contest" in entry:
+                            db.execute(_INSERT + _UNLESS_STORED, _completed(entry))
+                        else:
+                            db.execute(rounds.INSERT, entry)
                 path.unlink()
 
-    def best(self, count: int) -> list[tuple[ScoreTable, list[StoredGame]]]:
-        """The best games of each table, the most recently played table first."""
+    def best(
+        self, count: int, group: Group = Group.PEOPLE
+    ) -> list[tuple[ScoreTable, list[StoredGame]]]:
+        """The group's best games in each table that has any, the most recently played first."""
         if not self.path.exists():
             return []
         # Not read-only: after a crash, the first reader has to roll the journal back.
         with self._open("rw") as db:
             if not self._has_tables(db):
                 return []
-            keys = db.execute(_TABLES_NEWEST_FIRST)
-            columns = _COLUMNS if _has_choosers(db) else _COLUMNS.replace("chooser", "NULL")
-            query = f"SELECT {columns} FROM games WHERE contest = ? {_BEST} LIMIT ?"
-            return [
-                (
-                    ScoreTable(**json.loads(key)),
-                    [*map(StoredGame._make, db.execute(query, (key, count)))],
-                )
-                for (key,) in keys.fetchall()
-            ]
+            query = f"{_select(db)} WHERE {ranking.IN_GROUP} {_BEST} LIMIT :count"
+            tables = []
+            for (key,) in db.execute(_TABLES_NEWEST_FIRST).fetchall():
+                rows = db.execute(query, {"contest": key, "group": group, "count": count})
+                if games := [*map(_game, rows)]:
+                    tables.append((ScoreTable(**json.loads(key)), games))
+            return tables
+
+    def progress(self, table: ScoreTable, name: str, count: int) -> list[StoredGame]:
+        """This person's latest ranked games, oldest first."""
+        if not self.path.exists():
+            return []
+        with self._open("rw") as db:
+            if not self._has_tables(db):
+                return []
+            # With a bare `id`, SQLite would read back through everyone's games in the table.
+            query = f"{_select(db)} WHERE {ranking.OF_PLAYER} ORDER BY +id DESC LIMIT :count"
+            who = {"contest": table.key, "group": Group.PEOPLE, "name": name, "bot": None}
+            return [*map(_game, db.execute(query, {**who, "count": count}))][::-1]
 
     def standings(self) -> list[Standing]:
         """Everyone who has played a round, the most wins first."""
@@ -184,10 +211,10 @@ class ScoreStore:
         with self._open("rwc") as db:
             db.execute("BEGIN IMMEDIATE")
             statements = [] if self._has_tables(db) else [*_SCHEMA]
-            if not _has_table(db, "merit_counts"):
+            if not _has_table(db, "rank_counts"):
                 statements += ranking.SET_UP
-            if not _has_choosers(db):
-                statements.append("ALTER TABLE games ADD COLUMN chooser TEXT")
+            for name in _missing_columns(db):
+                statements.append(f"ALTER TABLE games ADD COLUMN {name} {_LATER_COLUMNS[name]}")
             statements.append(rounds.SET_UP)
             for statement in statements:
                 db.execute(statement)
@@ -208,6 +235,7 @@ class ScoreStore:
             OSError,
             ValueError,
             TypeError,
+            KeyError,
             OverflowError,
             RecursionError,
         ) as error:
@@ -230,12 +258,53 @@ def _has_table(db: sqlite3.Connection, name: str) -> bool:
     return bool(db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone())
 
 
-def _has_choosers(db: sqlite3.Connection) -> bool:
-    return any(column[1] == "chooser" for column in db.execute("PRAGMA table_info(games)"))
+def _missing_columns(db: sqlite3.Connection) -> list[str]:
+    present = {column[1] for column in db.execute("PRAGMA table_info(games)")}
+    return [name for name in _LATER_COLUMNS if name not in present]
+
+
+def _select(db: sqlite3.Connection) -> str:
+    """Reading does not upgrade a store."""
+    missing = _missing_columns(db)
+    columns = ("NULL" if name in missing else name for name in StoredGame._fields)
+    return f"SELECT {', '.join(columns)} FROM games"
+
+
+def _add_game(db: sqlite3.Connection, table: ScoreTable, game: StoredGame) -> Rank | None:
+    values = _values((table, game))
+    row = db.execute(_PERSONAL_BEST, values).fetchone()
+    db.execute(_INSERT, values)
+    if game.group is Group.UNRANKED:
+        return None
+    place, size = db.execute(ranking.PLACE_OF_NEWEST, values).fetchone()
+    before = _game(row) if row else None
+    best = before if before and (before.merit, before.score) >= (game.merit, game.score) else game
+    has_time = best.reason == Ending.FINISHED
+    return Rank(
+        *(place, size, best.score),
+        best_time=best.time_ms if has_time else None,
+        new_best=best is game and (has_time or not table.is_race),
+        best_splits=(before and before.splits) or None,
+    )
+
+
+def _game(row: Sequence[Any]) -> StoredGame:
+    values = dict(zip(StoredGame._fields, row, strict=True))
+    for name in _LISTS:
+        if values[name] is not None:
+            values[name] = tuple(map(int, json.loads(values[name])))
+    return StoredGame(**values)
 
 
 def _values(entry: Entry) -> dict[str, object]:
     if isinstance(entry, StoredBoard):
         return entry._asdict()
     table, game = entry
-    return {"contest": table.key, "merit": game.merit, **game._asdict()}
+    values = {"contest": table.key, "merit": game.merit, "group": game.group, **game._asdict()}
+    return values | {name: json.dumps(values[name]) for name in _LISTS if values[name] is not None}
+
+
+def _completed(values: dict[str, Any]) -> dict[str, Any]:
+    """For a game that an older release set aside."""
+    group = ranking.group(values["reason"], values["pieces"], values["bot"])
+    return {**dict.fromkeys(_LATER_COLUMNS), **values, "group": group}

@@ -4,26 +4,39 @@ from tetris_suite.client import Client
 from tetris_suite.ui.keyboard import REPEAT, Key
 from tetris_suite.ui.preferences import Preferences
 from tetris_suite.ui.repeat import Repeater
+from tetris_suite.ui.soft_drop import INSTANT
 
-MOVES = ("left", "right", "down", "rotate", "ccw", "drop", "hold")
+MOVES = ("left", "right", "down", "rotate", "ccw", "flip", "drop", "hold")
 _NO_PIECE = 0
+_HIGHEST_KICK = 2
 
 
 class MoveSender:
     def __init__(self, client: Client, preferences: Preferences) -> None:
-        self.repeater = Repeater(preferences.das / 1000, preferences.arr / 1000)
+        speed = preferences.soft_drop
+        self._is_instant = speed == INSTANT
+        self._rows_a_second = None if isinstance(speed, str) else speed
+        down_interval = 0 if self._is_instant else self._rows_a_second and 1 / self._rows_a_second
+        self.repeater = Repeater(preferences.das / 1000, preferences.arr / 1000, down_interval)
         self._client = client
         self._pressed_for: dict[str, int] = {}
+        self._down_at = 0.0
+        self._rows_since_down = 0
 
     def move(self, action: str, key: Key, is_repeat: bool, now: float) -> None:
         if key.physical and key.kind == REPEAT:
             return  # We repeat such keys ourselves.
         if is_repeat:
-            self._repeat(action)
+            self._repeat(action, now)
             return
         piece = self._client.view.piece
         self._pressed_for[action] = piece.n if piece else _NO_PIECE
-        self._client.send(action.upper())
+        if action == "down":
+            self._down_at, self._rows_since_down = now, 0
+        if action == "down" and self._is_instant and self._client.view.cells:
+            self._drop_to_floor()
+        else:
+            self._client.send(action.upper())
         if key.physical:
             self.repeater.press(key.physical, action, now)
 
@@ -31,9 +44,33 @@ class MoveSender:
         due = self.repeater.due(now)
         # A quiz-protocol engine may take one word at a time, and a burst would delay other keys.
         for action in due if self._client.view.extended else dict.fromkeys(due):
-            self._repeat(action)
+            self._repeat(action, now)
 
-    def _repeat(self, action: str) -> None:
+    def _repeat(self, action: str, now: float) -> None:
         # Left and right carry over to the next piece, as players hold them before it spawns.
         piece = None if action in ("left", "right") else self._pressed_for.get(action, _NO_PIECE)
-        self._client.send(action.upper(), piece=piece)
+        if action == "down" and self._is_instant:
+            self._move_down(self._rows_to_floor())
+        elif action == "down" and self._rows_a_second:
+            # By the time held, as a terminal's own repeats come at a rate that we cannot set.
+            rows = round((now - self._down_at) * self._rows_a_second) - self._rows_since_down
+            self._rows_since_down += rows
+            self._move_down(min(rows, self._rows_to_floor()))
+        else:
+            self._client.send(action.upper(), piece=piece)
+
+    def _drop_to_floor(self) -> None:
+        view = self._client.view
+        # Moves still on their way may let it fall further. Only `n` makes spare DOWNs safe.
+        most = min(y for _, y in view.cells) + _HIGHEST_KICK
+        self._move_down(most if view.extended else self._rows_to_floor())
+
+    def _rows_to_floor(self) -> int:
+        view = self._client.view
+        if not (view.cells and view.piece and view.piece.n == self._pressed_for.get("down")):
+            return 0
+        return view.cells[0][1] - view.shadow[0][1]
+
+    def _move_down(self, rows: int) -> None:
+        if rows > 0:
+            self._client.send(*["DOWN"] * rows, piece=self._pressed_for["down"])

@@ -11,8 +11,9 @@ from tetris_suite.ui.bindings import (
     Bindings,
     Keys,
     bind,
-    bind_two_players,
+    bind_shared_keyboard,
 )
+from tetris_suite.ui.soft_drop import NORMAL, SoftDropSpeed
 from tetris_suite.ui.themes import THEMES, Colour, Theme
 
 STYLE_SETTINGS = (
@@ -28,6 +29,7 @@ CONSOLE_SETTINGS = (
     *STYLE_SETTINGS,
     Setting("das", Number(0, 1000), "Milliseconds before a held key repeats (kitty protocol)"),
     Setting("arr", Number(0, 1000), "Milliseconds between repeats; 0 is at once (kitty protocol)"),
+    Setting("soft-drop", SoftDropSpeed(), "The speed of a soft drop"),
 )
 COLOUR = Setting("colour", Colour(), "Its colour, in place of the theme's")
 KEY_SETTINGS = tuple(Setting(action, Keys(), "") for action in (*ACTIONS, *SHARED_KEYBOARD))
@@ -43,6 +45,7 @@ class Preferences(NamedTuple):
     grid: bool = True
     das: float = 170
     arr: float = 35
+    soft_drop: float | str = NORMAL
     colours: Mapping[str, str] = {}
     bindings: Bindings = bind("quiz", {})
     shared_keyboard: Bindings = SHARED_KEYBOARD
@@ -53,24 +56,22 @@ class Preferences(NamedTuple):
 
         Raises ValueError if a key is bound twice.
         """
-        plain = cls(**{s.name: values[s.name] for s in CONSOLE_SETTINGS if s.name in values})
+        plain = cls(**{s.attribute: values[s.name] for s in CONSOLE_SETTINGS if s.name in values})
         rebound = {a: values[f"keys.{a}"] for a in ACTIONS if f"keys.{a}" in values}
         colours = {name[0]: value for name, value in values.items() if name.endswith(".colour")}
-        shared = {a: values.get(f"keys.{a}", keys) for a, keys in SHARED_KEYBOARD.items()}
+        players = {a: values[f"keys.{a}"] for a in SHARED_KEYBOARD if f"keys.{a}" in values}
         bindings = bind(plain.keys, rebound)
-        # With the default keys, a clash matters only to someone who plays on a shared keyboard.
-        if shared != SHARED_KEYBOARD:
-            bind_two_players(bindings, shared)
+        shared = bind_shared_keyboard(bindings, players)
         return plain._replace(colours=colours, bindings=bindings, shared_keyboard=shared)
 
     def values(self) -> dict[str, object]:
         """The inverse of `of`. It leaves out what is unset."""
-        values = {s.name: getattr(self, s.name) for s in CONSOLE_SETTINGS}
+        values = {s.name: getattr(self, s.attribute) for s in CONSOLE_SETTINGS}
         values |= {
             f"keys.{a}": keys for a, keys in {**self.bindings, **self.shared_keyboard}.items()
         }
         values |= {f"{shape}.colour": colour for shape, colour in self.palette.shapes.items()}
-        return {name: value for name, value in values.items() if value not in (None, "")}
+        return {name: value for name, value in values.items() if value not in (None, "", ())}
 
     @property
     def palette(self) -> Theme:

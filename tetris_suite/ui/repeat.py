@@ -34,9 +34,12 @@ class _HeldKey(NamedTuple):
 class Repeater:
     """For terminals that report releases: delayed auto-shift (DAS) and its repeat rate (ARR)."""
 
-    def __init__(self, delay: float, interval: float) -> None:
-        self._delay = delay
-        self._interval = interval
+    def __init__(self, delay: float, interval: float, down_interval: float | None = None) -> None:
+        """With `down_interval`, a soft drop has that rate, and no longer delay."""
+        self._timings = dict.fromkeys(("left", "right", "down"), (delay, interval))
+        if down_interval is not None:
+            step = max(down_interval, _INSTANT_EVERY)
+            self._timings["down"] = step, step
         self._held: dict[str, _HeldKey] = {}
 
     @property
@@ -44,15 +47,15 @@ class Repeater:
         return min((self._held[physical].due for physical in self._active()), default=None)
 
     def press(self, physical: str, action: str, now: float) -> None:
-        if action in ("left", "right", "down"):
+        if action in self._timings:
             self._held.pop(physical, None)
-            self._held[physical] = _HeldKey(action, now + self._delay)
+            self._hold(physical, action, now)
 
     def release(self, physical: str, now: float) -> None:
         before = self._active()
         self._held.pop(physical, None)
         for other in self._active() - before:  # The opposite key, still down, takes over.
-            self._held[other] = self._held[other]._replace(due=now + self._delay)
+            self._hold(other, self._held[other].action, now)
 
     def release_all(self) -> None:
         self._held.clear()
@@ -62,10 +65,15 @@ class Repeater:
         for physical in sorted(self._active()):
             action, due = self._held[physical]
             if due <= now:
-                actions += [action] * (1 if self._interval else _INSTANT_STEPS)
-                step = self._interval or _INSTANT_EVERY
+                _, interval = self._timings[action]
+                actions += [action] * (1 if interval else _INSTANT_STEPS)
+                step = interval or _INSTANT_EVERY
                 self._held[physical] = _HeldKey(action, max(due + step, now))
         return actions
+
+    def _hold(self, physical: str, action: str, now: float) -> None:
+        delay, _ = self._timings[action]
+        self._held[physical] = _HeldKey(action, now + delay)
 
     def _active(self) -> set[str]:
         """The latest key that is down on each axis."""

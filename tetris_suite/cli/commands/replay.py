@@ -10,10 +10,11 @@ from tetris_suite.base.text import printable
 from tetris_suite.cli import options
 from tetris_suite.cli.output import say
 from tetris_suite.game.game import Game
-from tetris_suite.game.replay_format import Replay, ReplayError, RoundReplay, Tally
+from tetris_suite.game.replay_format import ReplayError, RoundReplay
 from tetris_suite.replay.timeline import verify, verify_round
 from tetris_suite.storage.replay_folder import ReplayFolder
 from tetris_suite.storage.replay_reader import read_replay
+from tetris_suite.storage.replay_summary import round_result, summarize
 from tetris_suite.ui.capabilities import require_terminal
 from tetris_suite.ui.preferences import STYLE_SETTINGS
 
@@ -51,36 +52,12 @@ def _listing(paths: list[Path]) -> str:
     rows: list[tuple[object, ...]] = []
     for path in paths:
         try:
-            replay = read_replay(path)
+            summary = summarize(path)
         except TetrisError:
             rows.append(("", "", "", 0, 0, "unreadable", path.name))
             continue
-        rows.append((*_row(replay), path.name))
+        rows.append((*summary, path.name))
     return table(("Date", "Player", "Game", "Score", "Lines", "Ending", "File"), rows)
-
-
-def _row(replay: Replay | RoundReplay) -> tuple[object, ...]:
-    """A round shows its winner's score."""
-    if isinstance(replay, RoundReplay):
-        shown = replay.boards.get(replay.winner or 0) or replay.boards[min(replay.boards)]
-        first, *others = (own.player for own in replay.header.boards.values())
-        players = f"{first} v {others[0] if len(others) == 1 else f'{len(others)} others'}"
-        ending = _result(replay)
-    else:
-        shown, players, ending = replay, replay.header.player, replay.ending or "cut off"
-    settings, match = shown.header.settings, shown.header.match
-    kind = settings.mode
-    if match.boards > 1:
-        race = f"{kind} " * (kind != "marathon")
-        kind = race + (f"duel ({match.duel})" if match.is_duel else "versus")
-    date, (score, lines, _) = shown.header.date[:16].replace("T", " "), shown.tally or Tally()
-    return date, players, f"{settings.rules} {kind}", score, lines, ending
-
-
-def _result(replay: RoundReplay) -> str:
-    if replay.winner is None:
-        return "cut off"
-    return f"{replay.header.boards[replay.winner].player} won" if replay.winner else "a draw"
 
 
 def _verify(file: Path) -> None:
@@ -91,7 +68,7 @@ def _verify(file: Path) -> None:
             name = replay.header.boards[board].player
             say(f"board {board}, {name}: {_counts(game)}, attack {game.garbage.attack}")
         is_whole, length = replay.winner is not None, max(game.now for game in games.values())
-        verdict = f"This is the result that was recorded: {_result(replay)}."
+        verdict = f"This is the result that was recorded: {round_result(replay)}."
     else:
         game, mismatch = verify(replay)
         click.echo(_counts(game))
@@ -121,6 +98,6 @@ def _watch(file: Path) -> None:
     with terminal:
         viewer.run(terminal)
     if isinstance(replay, RoundReplay):
-        say(f"Round {replay.header.number}: {_result(replay)}.")
+        say(f"Round {replay.header.number}: {round_result(replay)}.")
     else:
         say(*exit_summary(viewer.playback.view), *["The replay is cut off."] * (not replay.ending))

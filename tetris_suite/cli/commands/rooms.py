@@ -8,9 +8,9 @@ from tetris_suite.base.sockets import format_address
 from tetris_suite.base.tables import table
 from tetris_suite.cli import options
 from tetris_suite.cli.advice import advice_on_errors
-from tetris_suite.client import RoomInfo, connect
-from tetris_suite.client.view import Link
-from tetris_suite.protocol.enums import Role
+from tetris_suite.client import RoomInfo
+from tetris_suite.client.room_list import RoomList
+from tetris_suite.client.transport import Transport
 
 
 @click.command("rooms")
@@ -19,24 +19,18 @@ from tetris_suite.protocol.enums import Role
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def command(host: str, port: int, password: str | None, as_json: bool) -> None:
     where = format_address(host, port)
-    with (
-        advice_on_errors(host, port),
-        connect(host, port, Role.SPECTATOR, password=password, reconnect=False) as client,
-    ):
-        found = client.rooms()
-        if client.view.link == Link.CONNECTING:
+    with advice_on_errors(host, port), RoomList(Transport(host, port), password) as room_list:
+        rooms = room_list.fetch()
+        if not room_list.has_answered:
             raise TetrisError(
                 f"the engine at {where} has sent nothing. The link may be stalled, or the engine "
                 "another team's, with one game: join that without --room."
             )
-        own_room = client.view.room
-    if not found:
+    if not rooms:
         raise TetrisError(
             f"the engine at {where} lists no rooms: it is another team's, with one game. "
             "Join it without --room."
         )
-    # Leave out our own connection, which joined as a spectator to ask.
-    rooms = [dataclasses.replace(r, spectators=r.spectators - (r.name == own_room)) for r in found]
     if as_json:
         click.echo(json.dumps({"rooms": [dataclasses.asdict(room) for room in rooms]}, indent=2))
     else:

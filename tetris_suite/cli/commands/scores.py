@@ -9,6 +9,7 @@ from tetris_suite.base.tables import table
 from tetris_suite.base.text import printable
 from tetris_suite.cli import options
 from tetris_suite.protocol.enums import Ending
+from tetris_suite.storage.ranking import Group
 from tetris_suite.storage.rounds import Standing
 from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoredGame
 from tetris_suite.ui.durations import format_duration
@@ -20,7 +21,7 @@ from tetris_suite.ui.durations import format_duration
 def command(as_json: bool, top: int) -> None:
     store = ScoreStore(data_folder())
     store.add_unsaved()
-    tables, standings = store.best(top), store.standings()
+    tables, standings = store.best(top) + store.best(top, Group.BOTS), store.standings()
     if as_json:
         found = [
             {
