@@ -73,7 +73,7 @@ class Match:
             )
         seconds = seconds_until(self._counts_down_to, self._now)
         if hold := self.pauses.current:
-            return Stage(Phase.PAUSED, hold.reason, None, seconds, hold.board)
+            return Stage(Phase.PAUSED, hold.reason, None, seconds, hold.board or None)
         if self._has_turns and self._games and board != self._turn:
             return Stage(Phase.WAITING, None, Wait.TURN, seconds)
         if self._starts_at is not None:

@@ -22,12 +22,16 @@ class Hold(NamedTuple):
     until: int | None
 
 
+_SPECTATORS_HOLD = Hold(Pause.SPECTATOR, 0, None)
+
+
 class MatchPauses:
     """Call `update` after each other method, and at `deadline`."""
 
     def __init__(self, boards: Iterable[int], countdown: int) -> None:
         self.current: Hold | None = None
         self.left = dict.fromkeys(boards, PAUSES_A_ROUND)
+        self.by_spectator = False
         self._countdown = countdown
         self._asked: Hold | None = None
         self._away: dict[int, Hold] = {}
@@ -62,7 +66,7 @@ class MatchPauses:
 
     def resume(self) -> None:
         """It does not lift the wait for a player who is still away."""
-        self._asked = None
+        self._asked, self.by_spectator = None, False
         self._away = {board: h for board, h in self._away.items() if self.forfeits_at(board)}
 
     def lose(self, now: int, board: int, reason: Pause) -> None:
@@ -94,4 +98,5 @@ class MatchPauses:
             if board in needed and self._allowance[board] > 0
         ]
         holds = [*self._waiting_for, *filter(None, [self._asked])]
+        holds += [_SPECTATORS_HOLD] * self.by_spectator
         self.current = min(holds, key=lambda hold: _REASONS.index(hold.reason), default=None)

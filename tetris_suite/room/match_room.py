@@ -101,6 +101,22 @@ class MatchRoom(Room):
         is_over = bool(self.match and self.match.is_over)
         return is_over and all(member.bot for member in self._entrants.values())
 
+    @property
+    def _has_only_bots(self) -> bool:
+        """A person who has lost the connection is still in the match."""
+        in_match = self._running.players if self._running else ()
+        return super()._has_only_bots and all(self._entrants[board].bot for board in in_match)
+
+    def _pause_for_spectator(self) -> bool:
+        if not (match := self._running) or match.pauses.by_spectator:
+            return False
+        match.pauses.by_spectator = True
+        return True
+
+    def _end_spectator_pause(self) -> None:
+        if self.match:
+            self.match.pauses.by_spectator = False
+
     def _advance_game(self, due: int) -> None:
         assert self.match
         self.match.advance(due)

@@ -153,13 +153,16 @@ class Playfield:
         if game and game.pick is None and command.offer in (None, game.piece_number):
             self.advance(now, Action(command.word))
 
-    def pause(self, now: int, reason: Pause) -> None:
+    def pause(self, now: int, reason: Pause) -> bool:
+        """Returns whether that added a reason."""
         is_allowed = reason is not Pause.CHOOSER or self._lifted_pauses < _CHOOSER_PAUSES
-        if self.game and is_allowed and reason not in self._pauses:
-            self.advance(now)
-            self._pauses.add(reason)
-            if self._journal:
-                self._journal.checkpoint()
+        if not (self.game and is_allowed) or reason in self._pauses:
+            return False
+        self.advance(now)
+        self._pauses.add(reason)
+        if self._journal:
+            self._journal.checkpoint()
+        return True
 
     def resume(self, now: int, *reasons: Pause) -> None:
         if self.game and self._pauses:

@@ -43,6 +43,8 @@ class Room(ABC):
         self._now = 0
         self._seats_sent = dict.fromkeys(self._boards, m.Seats())
         self._seats_due: int | None = None
+        self._paused_by: Member | None = None
+        """The spectator who last paused the bots."""
 
     @property
     def deadline(self) -> int | None:
@@ -129,7 +131,7 @@ class Room(ABC):
         word, role = command.word, member.role
         if role is None:
             return
-        if word not in m.WORDS_OF_ROLE[role] and not (word == "RESTART" and self._bots_have_ended):
+        if not self._may_send(role, word):
             if member.extended:
                 self.reply(member, [wrong_seat(role, word)])
             return
@@ -146,6 +148,11 @@ class Room(ABC):
                 self._publish()
             self._disconnect(member)
             self._seats_changed()
+        elif role is Role.SPECTATOR and word == "PAUSE":
+            if self._pause_for_spectator():
+                self._paused_by = member
+        elif role is Role.SPECTATOR and word == "RESUME":
+            self._end_spectator_pause()
         else:
             self._run(member, command)
         self._publish()
@@ -192,6 +199,18 @@ class Room(ABC):
     def _bots_have_ended(self) -> bool:
         """A bot never asks for a new game, so once only bots have played anyone may."""
 
+    @property
+    def _has_only_bots(self) -> bool:
+        players = [player for board in self._boards if (player := self.seating.player(board))]
+        return bool(players) and all(player.bot for player in players)
+
+    @abstractmethod
+    def _pause_for_spectator(self) -> bool:
+        """Returns False if there is no game, or a spectator has paused it already."""
+
+    @abstractmethod
+    def _end_spectator_pause(self) -> None: ...
+
     @abstractmethod
     def _advance_game(self, due: int) -> None: ...
 
@@ -215,6 +234,13 @@ class Room(ABC):
     @abstractmethod
     def _publish(self) -> None:
         """Send all that has changed."""
+
+    def _may_send(self, role: Role, word: str) -> bool:
+        if word in m.WORDS_OF_ROLE[role]:
+            return True
+        if word in ("PAUSE", "RESUME"):
+            return self._has_only_bots
+        return word == "RESTART" and self._bots_have_ended
 
     def _send_batch(self) -> None:
         self.batch_due = None
@@ -263,6 +289,8 @@ class Room(ABC):
             "%s: %s joined as %s%s from %s",
             *(self.name, member.name, seat.role, where, member.address),
         )
+        if seat.role is Role.PLAYER and not member.bot:
+            self._end_spectator_pause()
         self._on_seated(member, returning)
         if member.is_choosing:
             self.playfields[seat.board].add_chooser(self._now, member.name, member.bot)
@@ -310,6 +338,8 @@ class Room(ABC):
             self._on_player_gone(member, was_silent, is_moving)
         elif seat.role is Role.CHOOSER:
             self.playfields[seat.board].remove_chooser(self._now)
+        elif member is self._paused_by:
+            self._end_spectator_pause()
 
     def _disconnect(self, member: Member) -> None:
         self.broadcasts[member.board].remove(member)

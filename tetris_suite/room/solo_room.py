@@ -56,6 +56,12 @@ class SoloRoom(Room):
         player = self.seating.player(1)
         return self.playfield.phase is Phase.OVER and bool(player and player.bot)
 
+    def _pause_for_spectator(self) -> bool:
+        return self.playfield.pause(self._now, Pause.SPECTATOR)
+
+    def _end_spectator_pause(self) -> None:
+        self.playfield.resume(self._now, Pause.SPECTATOR)
+
     def _advance_game(self, due: int) -> None:
         if due == self.playfield.deadline:
             self.playfield.advance(due)
@@ -99,7 +105,7 @@ class SoloRoom(Room):
         elif word == "RESUME" and member.role is Role.PLAYER:
             playfield.resume_for_player(self._now)
         elif word == "RESUME":
-            playfield.resume(self._now, Pause.CHOOSER)
+            playfield.resume(self._now, Pause.CHOOSER, Pause.SPECTATOR)
         elif word == "RESTART":
             self._reset()
             self._start_if_ready()

@@ -19,7 +19,7 @@ _I_KICKS = (
     ((1, 0), (-2, 0), (1, -2), (-2, 1)),
 )
 LAST_KICK = 4
-# The Super Rotation System has no half turn. Each row first tries the piece's old rows or columns.
+# The Super Rotation System has no half turn. The first kick keeps the piece's rows or columns.
 _HALF_TURN_KICKS = (
     ((0, 1), (1, 1), (-1, 1), (1, 0), (-1, 0)),
     ((1, 0), (1, 2), (1, 1), (0, 2), (0, 1)),

@@ -1,3 +1,5 @@
+import os
+import re
 from pathlib import Path
 
 import click
@@ -5,59 +7,78 @@ import click
 from tetris_suite.base.command_hints import program
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.paths import data_folder
-from tetris_suite.base.tables import table
 from tetris_suite.base.text import printable
 from tetris_suite.cli import options
+from tetris_suite.cli.fitted_table import fitted_table
 from tetris_suite.cli.output import say
 from tetris_suite.game.game import Game
 from tetris_suite.game.replay_format import ReplayError, RoundReplay
 from tetris_suite.replay.timeline import verify, verify_round
 from tetris_suite.storage.replay_folder import ReplayFolder
 from tetris_suite.storage.replay_reader import read_replay
-from tetris_suite.storage.replay_summary import round_result, summarize
+from tetris_suite.storage.replay_summary import ReplaySummary, round_result, summarize
 from tetris_suite.ui.capabilities import require_terminal
 from tetris_suite.ui.preferences import STYLE_SETTINGS
 
 
 @click.command("replay")
-@click.argument("file", required=False, type=click.Path(path_type=Path))
+@click.argument("file", required=False, metavar="[NUMBER|FILE]")
 @click.option("--list", "listing", is_flag=True, help="List the saved replays, newest first.")
 @click.option("--verify", is_flag=True, help="Play it without a terminal, and check its score.")
 @options.shared(STYLE_SETTINGS, [options.CONFIG])
-def command(file: Path | None, listing: bool, verify: bool) -> None:
+def command(file: str | None, listing: bool, verify: bool) -> None:
     replays = ReplayFolder(data_folder())
-    nothing_yet = f"no replays yet in {replays.folder}. Play a game first: {program()} play"
     if listing:
         if file or verify:
-            raise click.UsageError("--list takes no FILE and no --verify.")
-        paths = replays.newest_first()
-        if paths:
-            click.echo(f"{_listing(paths)}\n\nThe files are in {replays.folder}")
-        else:
-            click.echo(nothing_yet[0].upper() + nothing_yet[1:])
+            raise click.UsageError("--list takes no NUMBER, no FILE and no --verify.")
+        click.echo(_listing(replays))
         return
-    if file is None:
-        file = next(iter(replays.newest_first()), None)
-    elif not file.exists() and (replays.folder / file).exists():
-        file = replays.folder / file
-    if file is None:
-        raise TetrisError(nothing_yet)
+    path = _numbered(1, replays) if file is None else _find(file, replays)
     try:
-        (_verify if verify else _watch)(file)
+        (_verify if verify else _watch)(path)
     except ReplayError as error:
-        raise TetrisError(f"{file} {error}.") from None
+        raise TetrisError(f"{path} {error}.") from None
 
 
-def _listing(paths: list[Path]) -> str:
+def _find(name: str, replays: ReplayFolder) -> Path:
+    # Unlike Path's methods, these raise no error for a name that is too long.
+    if not os.path.exists(name) and os.path.exists(replays.folder / name):
+        return replays.folder / name
+    if re.fullmatch("[0-9]{1,99}", name) and not os.path.isfile(name):
+        return _numbered(int(name), replays)
+    return Path(name)
+
+
+def _numbered(number: int, replays: ReplayFolder) -> Path:
+    if not (paths := replays.newest_first()):
+        raise TetrisError(f"no {_none_yet(replays)}")
+    if not 1 <= number <= len(paths):
+        raise TetrisError(
+            f"there is no replay {number}: the latest is 1, and the oldest is {len(paths)}. "
+            f"To list them: {program()} replay --list"
+        )
+    return paths[number - 1]
+
+
+def _none_yet(replays: ReplayFolder) -> str:
+    return f"replays yet in {replays.folder}. Play a game first: {program()} play"
+
+
+def _listing(replays: ReplayFolder) -> str:
     rows: list[tuple[object, ...]] = []
-    for path in paths:
+    for number, path in enumerate(replays.newest_first(), 1):
         try:
             summary = summarize(path)
         except TetrisError:
-            rows.append(("", "", "", 0, 0, "unreadable", path.name))
-            continue
-        rows.append((*summary, path.name))
-    return table(("Date", "Player", "Game", "Score", "Lines", "Ending", "File"), rows)
+            summary = ReplaySummary("", "", "", 0, 0, "unreadable")
+        rows.append((number, *summary, path.name))
+    if not rows:
+        return f"No {_none_yet(replays)}"
+    headings = ("#", "Date", "Player", "Game", "Score", "Lines", "Ending", "File")
+    listing = fitted_table(headings, rows, ("Player", "Game", "Ending"), optional="File")
+    return (
+        f"{listing}\n\nTo watch one: {program()} replay NUMBER\nThe files are in {replays.folder}"
+    )
 
 
 def _verify(file: Path) -> None:

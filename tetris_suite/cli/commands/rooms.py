@@ -35,7 +35,7 @@ def command(host: str, port: int, password: str | None, as_json: bool) -> None:
         click.echo(json.dumps({"rooms": [dataclasses.asdict(room) for room in rooms]}, indent=2))
     else:
         headings = ("Room", "Player", "Chooser", "Watching", "Phase", "Score", "Lines", "Level")
-        if any(room.boards for room in rooms):
+        if any(room.boards or room.rules for room in rooms):
             click.echo(table((*headings, "Game"), [(*_row(room), _game(room)) for room in rooms]))
         else:
             click.echo(table(headings, [_row(room) for room in rooms]))
@@ -48,7 +48,8 @@ def _row(room: RoomInfo) -> tuple[object, ...]:
 
 
 def _game(room: RoomInfo) -> str:
+    setup = " ".join(filter(None, (room.rules, None if room.mode == "marathon" else room.mode)))
     if not room.boards:
-        return "solo"
+        return setup or "solo"
     kind = f"duel {room.duel}" if room.duel else f"{room.boards} boards"
-    return f"{kind}, {room.free or 0} free"
+    return ", ".join(filter(None, (setup, kind, f"{room.free or 0} free")))

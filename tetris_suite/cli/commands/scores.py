@@ -1,15 +1,18 @@
 import json
+import textwrap
+from typing import Any
 
 import click
 
 from tetris_suite.base.command_hints import program
 from tetris_suite.base.paths import data_folder
 from tetris_suite.base.setting_types import Number, spell
-from tetris_suite.base.tables import table
 from tetris_suite.base.text import printable
 from tetris_suite.cli import options
+from tetris_suite.cli.fitted_table import fitted_table, line_width
 from tetris_suite.protocol.enums import Ending
-from tetris_suite.storage.ranking import Group
+from tetris_suite.storage.ranking import FEWEST_PIECES, Group
+from tetris_suite.storage.replay_folder import ReplayFolder
 from tetris_suite.storage.rounds import Standing
 from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoredGame
 from tetris_suite.ui.durations import format_duration
@@ -21,29 +24,38 @@ from tetris_suite.ui.durations import format_duration
 def command(as_json: bool, top: int) -> None:
     store = ScoreStore(data_folder())
     store.add_unsaved()
-    tables, standings = store.best(top) + store.best(top, Group.BOTS), store.standings()
+    tables = store.best(top) + store.best(top, Group.BOTS)
+    standings = store.standings()
     if as_json:
-        found = [
-            {
-                **contest._asdict(),
-                "games": [{"rank": n, **game._asdict()} for n, game in enumerate(games, 1)],
-            }
-            for contest, games in tables
-        ]
         versus = [standing._asdict() for standing in standings]
-        click.echo(json.dumps({"tables": found, "versus": versus}, indent=2))
+        click.echo(json.dumps({"tables": _json_tables(tables), "versus": versus}, indent=2))
     elif tables or standings:
-        parts = [_table(contest, games) for contest, games in tables]
-        click.echo("\n\n".join([*parts, *[_versus(standings)] * bool(standings)]))
+        replays = ReplayFolder(data_folder()).newest_first()
+        numbers = {path.name: number for number, path in enumerate(replays, 1)}
+        parts = [_table(contest, games, numbers) for contest, games in tables]
+        parts += [_versus(standings)] * bool(standings)
+        parts += [f"To watch a replay: {program()} replay NUMBER"] * bool(tables and replays)
+        click.echo("\n\n".join(parts))
     else:
         click.echo(f"No scores yet. Play a game: {program()} play")
+        click.echo(f"A game that you quit before {FEWEST_PIECES} pieces have locked is not listed.")
         click.echo("A game that you join is stored on its host's machine.")
 
 
-def _table(contest: ScoreTable, games: list[StoredGame]) -> str:
+def _json_tables(tables: list[tuple[ScoreTable, list[StoredGame]]]) -> list[dict[str, Any]]:
+    """One for each setup, in which the bots' games follow the people's."""
+    found: dict[str, dict[str, Any]] = {}
+    for contest, games in tables:
+        entry = found.setdefault(contest.key, {**contest._asdict(), "games": []})
+        entry["games"] += [{"rank": n, **game._asdict()} for n, game in enumerate(games, 1)]
+    return list(found.values())
+
+
+def _table(contest: ScoreTable, games: list[StoredGame], replay_numbers: dict[str, int]) -> str:
     chooser = "no chooser" if contest.chooser == "none" else f"chooser: {contest.chooser}"
     changed = [f"{name} {spell(value)}" for name, value in contest.settings.items()]
-    title = ", ".join([f"{contest.rules} {contest.mode}", chooser, *changed])
+    whose = "bots: " * (games[0].group is Group.BOTS)
+    title = ", ".join([f"{whose}{contest.rules} {contest.mode}", chooser, *changed])
     has_choosers = any(game.chooser for game in games)
     rows = [
         (
@@ -55,19 +67,20 @@ def _table(contest: ScoreTable, games: list[StoredGame]) -> str:
             if contest.is_race and game.reason != Ending.FINISHED
             else format_duration(game.time_ms, exact=contest.is_race),
             game.date[:10],
-            game.replay or "",
+            replay_numbers.get(game.replay or "", ""),
         )
         for rank, game in enumerate(games, 1)
     ]
     names = ("Name", *["Chooser"] * has_choosers)
     headings = ("Rank", *names, "Score", "Lines", "Level", "Time", "Date", "Replay")
-    return f"{printable(title)}\n{table(headings, rows)}"
+    title = textwrap.fill(printable(title), line_width(), break_on_hyphens=False)
+    return f"{title}\n{fitted_table(headings, rows, names)}"
 
 
 def _versus(standings: list[Standing]) -> str:
     rows = [(_who(name, bot), *counts) for name, bot, *counts in standings]
     headings = ("Name", "Wins", "Losses", "Rounds won", "Rounds lost", "Rounds drawn")
-    return f"versus and duels\n{table(headings, rows)}"
+    return f"versus and duels\n{fitted_table(headings, rows, ['Name'])}"
 
 
 def _who(name: object, bot: object) -> str:
