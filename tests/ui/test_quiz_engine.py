@@ -1,7 +1,11 @@
 """The console, with the test playing an engine that knows only the quiz."""
 
+import contextlib
+
 import pytest
 
+from tests.support.processes import TETRIS
+from tests.support.terminal import Terminal
 from tests.support.wire import FakeEngine
 
 T_AT_TOP = b"D20$E20$F20$E19$"
@@ -72,3 +76,18 @@ def test_a_room_is_refused_where_there_are_none(classic):
     wire.send(T_AT_TOP + b"\n")
     assert console.wait_for_exit() == 1
     assert b"Join it without --room" in console.raw
+
+
+def test_a_connection_that_is_handed_over_is_used(on_terminal):
+    with FakeEngine() as engine:
+        redirect = f'exec "$@" 7<>/dev/tcp/127.0.0.1/{engine.port}'
+        command = [*TETRIS, "ui", "--ascii", "--port", engine.port, "--socket", 7]
+        console = Terminal(["bash", "-c", redirect, "bash", *command])
+        with contextlib.closing(console):
+            wire = engine.accept()
+            wire.send(T_AT_TOP + b"\n")
+            console.wait_for_top("...$$$....")
+            console.press("zq")
+            assert wire.rest() == b"LEFT\n"
+    wrong = on_terminal("ui", "--socket", 99)
+    assert (wrong.wait_for_exit(), b"not an open socket" in wrong.raw) == (2, True)

@@ -1,6 +1,7 @@
 import contextlib
 import getpass
 import os
+import socket
 from dataclasses import replace
 
 import click
@@ -43,6 +44,7 @@ from tetris_suite.ui.wording import exit_summary
 @click.option("--open-help", is_flag=True, hidden=True)
 @click.option("--fills-all-seats", is_flag=True, hidden=True)
 @click.option("--two-players", is_flag=True, hidden=True)
+@click.option("--socket", "descriptor", type=click.IntRange(3, 2**31 - 1), hidden=True)
 def command(
     role: str,
     host: str,
@@ -55,10 +57,12 @@ def command(
     open_help: bool,
     fills_all_seats: bool,
     two_players: bool,
+    descriptor: int | None,
 ) -> None:
     preferences, dialect = options.load_config().preferences, options.load_dialect()
     settings = options.new_room_settings(room)
     require_terminal()
+    handed_over = [_socket_at(descriptor)] if descriptor else []
 
     same_game = [*([f"--room={room}"] if room else []), *options.forwarded(options.DIALECT)]
     invitations = Invitations(host, port, same_game, listening, bool(password))
@@ -77,7 +81,8 @@ def command(
         def join(hello: Hello, seat: Role) -> Client:
             # The launcher's engine ends with its console, so there is nothing to come back to.
             saved = SavedSeat(host, port, room, seat) if seat in SEATS and not listening else None
-            client = _join(Transport(host, port), hello, seat, dialect, saved)
+            transport = Transport(host, port, handed_over.pop() if handed_over else None)
+            client = _join(transport, hello, seat, dialect, saved)
             return stack.enter_context(contextlib.closing(client))
 
         def take_seats(hello: Hello) -> list[Client]:
@@ -137,6 +142,14 @@ def _join(
             raise
         advice = "You have another console for it: go back to that one, with fg if need be."
         raise TetrisError(f"{error} {advice}") from None
+
+
+def _socket_at(descriptor: int) -> socket.socket:
+    """`tetris join` hands over its connection, as a quiz-protocol engine seats by order."""
+    try:
+        return socket.socket(fileno=descriptor)
+    except OSError:
+        raise click.UsageError(f"--socket {descriptor} is not an open socket.") from None
 
 
 def _login_name() -> str | None:
