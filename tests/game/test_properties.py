@@ -43,7 +43,7 @@ def test_cells_are_conserved_and_nothing_overlaps(settings, seed):
 
 @given(game_settings, seeds)
 def test_diffs_rebuild_the_board_and_say_nothing_twice(settings, seed):
-    narrator, shown = GameMessages(settings), {}
+    narrator, shown = GameMessages(settings, is_solo=True), {}
     for game in play(settings, seed):
         diffs = [m for m in narrator.changes(game, 1, Stage(Phase.PLAYING)) if isinstance(m, Diff)]
         for column, row, glyph in re.findall(r"([A-Z])(\d\d)(.)", encode(diffs).decode()):

@@ -1,15 +1,21 @@
+import os
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from wcwidth import wcswidth
 
 from tests.support.processes import STILL, error_line, eventually, tetris
 from tests.support.terminal import DOWN, LEFT, UP
 from tests.support.wire import Wire
 from tetris_suite.base.paths import data_folder
+from tetris_suite.client import Result
 from tetris_suite.game import replay_format
 from tetris_suite.game.game import Action, Game
 from tetris_suite.protocol.enums import Pause
 from tetris_suite.replay import timeline
+from tetris_suite.replay.playback import Playback
 from tetris_suite.replay.timeline import Playhead, Timeline, verify
 from tetris_suite.room.playfield import Playfield
 from tetris_suite.rules.settings import Settings
@@ -118,6 +124,51 @@ def test_an_empty_file_is_not_taken_for_the_last_game():
     (replays.folder / "on-a-full-disk.replay").touch()
     assert replays.newest_first() == [replays.folder / "first.replay"]
     assert tetris("replay", "--list").stdout.splitlines()[1].endswith(" first.replay")
+
+
+def save_replays(*players):
+    """The latest first. Each has one more piece than the last."""
+    folder = ReplayFolder(data_folder()).folder
+    folder.mkdir(parents=True)
+    for number, player in enumerate(players, 1):
+        path = folder / f"20261225-093000-0000000{number}.replay"
+        header = f"player={player}\ndate=2026-12-25T09:30:00\nseed=1\n0 START\n"
+        path.write_text("tetris-replay 2\n" + header + "0 DROP\n" * number)
+        os.utime(path, (1000 - number,) * 2)
+
+
+def test_a_number_counts_back_from_the_latest_unless_a_file_has_that_name(tmp_path):
+    assert "no replays yet" in error_line(tetris("replay", 1))
+    save_replays("ann", "bob")
+    (tmp_path / "1").write_text(QUIZ_GAME)
+    (tmp_path / "2").mkdir()
+    assert "pieces 1\n" in tetris("replay", "--verify", 1).stdout
+    assert "pieces 2\nThe replay is cut" in tetris("replay", "--verify", 2, cwd=tmp_path).stdout
+    assert "score 3" in tetris("replay", "--verify", 1, cwd=tmp_path).stdout
+    for number in (0, 3):
+        assert "the latest is 1, and the oldest is 2" in error_line(tetris("replay", number))
+
+
+def test_the_list_is_numbered_and_fits_the_terminal(monkeypatch):
+    save_replays("ann", "漢" * 64, "w" * 64)
+    rows = tetris("replay", "--list").stdout.splitlines()[:4]
+    assert [row.split()[0] for row in rows] == ["#", "1", "2", "3"]
+    assert max(map(wcswidth, rows)) <= 80
+    assert all("classic marathon" in row for row in rows[1:])
+    monkeypatch.setenv("COLUMNS", "250")
+    assert re.search("漢{64} .*00000002.replay", tetris("replay", "--list").stdout)
+
+
+def test_playback_ends_with_the_result_and_forgets_it_on_seeking_back():
+    keys = "1000 LEFT\n1000 DROP\n2000 RIGHT\n2000 DROP\n3000 QUIT\n"
+    text = f"tetris-replay 2\npieces=O\nwidth=4\nseed=1\n0 START\n{keys}"
+    playback = Playback(replay_format.parse(text))
+    playback.play_to(playback.length)
+    assert playback.view.result == Result((0, 1, 0, 0))
+    playback.seek(2500)
+    assert playback.view.result is None
+    playback.seek(playback.length)
+    assert playback.view.result == Result((0, 1, 0, 0))
 
 
 def test_a_second_game_overwrites_no_replay(start_engine, tmp_path):

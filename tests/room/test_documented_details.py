@@ -41,7 +41,7 @@ def test_quitting_erases_the_piece_and_leaves_the_preview_and_the_offer():
     server = FakeServer()
     player, watcher = server.hello("player"), server.hello("spectator").forget()
     player.say("BYE\n")
-    assert watcher.verbs() == "diff PIECE STATUS SEATS"
+    assert watcher.verbs() == "diff PIECE RESULT STATUS SEATS"
 
 
 def test_a_second_hello_and_a_pause_before_the_game_do_nothing():

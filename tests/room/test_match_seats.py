@@ -53,7 +53,7 @@ def test_a_room_that_nobody_used_is_made_again_for_new_settings():
 def test_the_list_of_rooms_has_the_settings_and_the_free_seats():
     server = match_server(boards=3)
     room = server.hello("player", name="a%2Cb", board=2).say("ROOMS\n").heard("ROOM ")[0]
-    assert room.endswith("boards=3 first-to=2 free=2 players=,a%2Cb,")
+    assert room.endswith("boards=3 first-to=2 free=2 players=,a%2Cb, rules=classic mode=marathon")
 
 
 def test_a_lost_players_seat_opens_only_to_that_player():

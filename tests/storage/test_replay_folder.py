@@ -19,13 +19,16 @@ def test_old_replays_go_but_not_the_best_nor_those_of_running_games(start_engine
         path = replays.folder / f"{age}.replay"
         path.write_text("9 END score=0\n")
         os.utime(path, (now - age, now - age))
-    add(ScoreStore(data_folder()), PLAIN, result(5, replay=f"{KEPT + 10}.replay"))
+    store = ScoreStore(data_folder())
+    add(store, PLAIN, result(5, replay=f"{KEPT + 10}.replay"))
+    add(store, PLAIN, result(9, replay=f"{KEPT + 11}.replay", reason="quit", pieces=1))
+    store.add_all([(PLAIN, result(99, bot="hard", replay=f"{KEPT + 12}.replay"))] * 10)
 
     engine = start_engine(*SHORT_GAME)
     play_to_the_end(engine.port).until(b"RANK")
     engine.stop()
     left = [path.stem for path in replays.newest_first()]
-    assert left[1:] == [*map(str, range(1, KEPT + 1)), str(KEPT + 10), "running"]
+    assert left[1:] == [*map(str, range(1, KEPT + 1)), str(KEPT + 10), str(KEPT + 12), "running"]
 
 
 @pytest.mark.parametrize("store_is_damaged", [False, True])

@@ -1,35 +1,71 @@
 import json
+import re
 import sqlite3
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from wcwidth import wcswidth
 
-from tests.support.processes import tetris
+from tests.support.processes import ROOT, tetris
 from tests.support.scores import PLAIN, SHORT_GAME, add, play_to_the_end, result
+from tetris_suite.base.paths import data_folder
 from tetris_suite.protocol.messages import Rank
 from tetris_suite.rules.settings import Settings
-from tetris_suite.storage import ranking
+from tetris_suite.storage.ranking import Group
+from tetris_suite.storage.rounds import StoredBoard
 from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoreError
 
 
 def test_rank_and_personal_best(tmp_path):
     store = ScoreStore(tmp_path)
-    assert add(store, PLAIN, result(50)) == Rank(1, 1, 50)
-    assert add(store, PLAIN, result(90, "bob'); DROP TABLE games; --")) == Rank(1, 2, 90)
-    assert add(store, PLAIN, result(70, bot="hard")) == Rank(2, 3, 70)
-    assert add(store, PLAIN, result(50)) == Rank(4, 4, 50)
+    assert add(store, PLAIN, result(50)) == Rank(1, 1, 50, new_best=True)
+    assert add(store, PLAIN, result(90, "bob'); DROP TABLE games; --")).place == 1
+    assert add(store, PLAIN, result(50)) == Rank(3, 3, 50, new_best=False)
+
+
+def test_bots_and_games_quit_early_take_no_places(tmp_path):
+    store = ScoreStore(tmp_path)
+    assert add(store, PLAIN, result(70, bot="hard")) == Rank(1, 1, 70, new_best=True)
+    assert add(store, PLAIN, result(60, reason="quit", pieces=9)) is None
+    assert add(store, PLAIN, result(50, reason="quit")) == Rank(1, 1, 50, new_best=True)
+    assert add(store, PLAIN, result(40, pieces=2)) == Rank(2, 2, 50, new_best=False)
+    scores = [[game.score for game in store.best(10, group)[0][1]] for group in Group]
+    assert scores == [[50, 40], [70], [60]]
+
+
+def test_a_rank_has_the_splits_of_the_best_game_before(tmp_path):
+    def run(time_ms, reason="finished"):
+        game = result(1, time_ms=time_ms, reason=reason)._replace(splits=(time_ms // 2, time_ms))
+        rank = add(ScoreStore(tmp_path), SPRINT, game)
+        return rank.new_best, rank.best_splits
+
+    assert run(10, "top-out") == (False, None)
+    assert run(80) == (True, (5, 10))
+    assert run(60) == (True, (40, 80))
+    assert run(70) == (False, (30, 60))
+
+
+def test_progress_is_one_persons_latest_ranked_games(tmp_path):
+    store = ScoreStore(tmp_path)
+    assert store.progress(PLAIN, "ann", 3) == []
+    others = [result(7, "bob"), result(8, bot="hard"), result(9, reason="quit", pieces=1)]
+    store.add_all([(PLAIN, game) for game in (*map(result, (5, 1, 4, 2)), *others)])
+    add(store, SPRINT, result(3))
+    assert [game.score for game in store.progress(PLAIN, "ann", 3)] == [1, 4, 2]
 
 
 def test_a_sprint_ranks_by_time_and_unfinished_ones_last(tmp_path):
     store, sprint = ScoreStore(tmp_path), ScoreTable.of(Settings(mode="sprint"), "none")
     add(store, sprint, result(900, time_ms=5))
     add(store, sprint, result(500, time_ms=80, reason="finished"))
-    assert add(store, sprint, result(400, time_ms=70, reason="finished")) == Rank(1, 3, 400, 70)
+    fastest = result(400, time_ms=70, reason="finished")
+    assert add(store, sprint, fastest) == Rank(1, 3, 400, 70, True)
     assert [game.score for game in store.best(10)[0][1]] == [400, 500, 900]
 
 
@@ -68,20 +104,39 @@ def test_a_newer_store_is_left_alone(tmp_path):
 def test_games_are_listed_and_bots_marked(start_engine):
     assert "No scores yet" in tetris("scores").stdout
     engine = start_engine(*SHORT_GAME)
-    for fields, rank in (("name=ann", b"place=1 of=1"), ("name=r2 bot=hard", b"place=2 of=2")):
+    for fields in ("name=r2 bot=hard", "name=ann"):
         player = play_to_the_end(engine.port, fields)
-        assert b"RANK " + rank + b" best=6" in player.until(b"RANK")
+        assert b"RANK place=1 of=1 best=6 new-best=1" in player.until(b"RANK")
         player.send("BYE\n")
         player.rest()
 
     (table,) = json.loads(tetris("scores", "--json").stdout)["tables"]
     assert (table["rules"], table["mode"], table["chooser"]) == ("classic", "marathon", "none")
     assert table["settings"] == {"gravity": 3600, "height": 4, "pieces": "O"}
-    assert [(g["name"], g["bot"], g["score"]) for g in table["games"]] == [
-        ("ann", None, 6),
-        ("r2", "hard", 6),
+    assert [(g["rank"], g["name"], g["bot"], g["clears"]) for g in table["games"]] == [
+        (1, "ann", None, [0, 0, 0, 0]),
+        (1, "r2", "hard", [0, 0, 0, 0]),
     ]
-    assert "r2 (bot: hard)" in tetris("scores").stdout
+    listing = tetris("scores").stdout
+    assert re.search(r"(?s)1  ann .* 1\n\nbots: classic .*1  r2 \(bot: hard\) .* 2\n", listing)
+
+
+def test_games_quit_early_are_listed_last_without_a_rank():
+    early = [result(score, reason="quit", pieces=1) for score in (8, 9)]
+    ScoreStore(data_folder()).add_all([(PLAIN, game) for game in (*early, result(5))])
+    (table,) = json.loads(tetris("scores", "--json", "--top", 2).stdout)["tables"]
+    assert [(game["rank"], game["score"]) for game in table["games"]] == [(1, 5), (None, 9)]
+
+
+def test_the_list_fits_80_columns():
+    changed = {f"{shape}.weight": 2 for shape in "OSZLJIT"}
+    table = ScoreTable.of(Settings.of({"mode": "sprint", **changed}), "human")
+    game = result(123_456_789, "漢" * 64)._replace(chooser="w" * 64)
+    board = StoredBoard("r", 1, "", "versus", "", "", "漢" * 64, None, None, "won", *[0] * 7)
+    ScoreStore(data_folder()).add_all([(table, game), (table, game._replace(bot="b" * 64)), board])
+    lines = tetris("scores").stdout.splitlines()
+    assert max(map(wcswidth, lines)) <= 80
+    assert sum("漢…" in line for line in lines) == 3
 
 
 SPRINT = ScoreTable.of(Settings(mode="sprint"), "none")
@@ -89,10 +144,17 @@ NUMBERS = st.sampled_from([0, 1, 2, 4095, 4096, 4097, 2**24 - 1, 2**24, 2**40]) 
     0, 9000
 )
 ENTRIES = st.tuples(
-    st.just(PLAIN), st.builds(result, NUMBERS, st.sampled_from(["ann", "bob"]))
+    st.just(PLAIN),
+    st.builds(result, NUMBERS, st.sampled_from(["ann", "bob"]), st.sampled_from([None, "hard"])),
 ) | st.tuples(
     st.just(SPRINT),
-    st.builds(result, NUMBERS, time_ms=NUMBERS, reason=st.sampled_from(["finished", "quit"])),
+    st.builds(
+        result,
+        NUMBERS,
+        time_ms=NUMBERS,
+        reason=st.sampled_from(["finished", "quit"]),
+        pieces=st.sampled_from([9, 10]),
+    ),
 )
 
 
@@ -104,11 +166,20 @@ def test_a_rank_is_what_sorting_the_whole_table_gives(entries):
     with tempfile.TemporaryDirectory() as folder:
         ranks = ScoreStore(Path(folder)).add_all(entries)
     for count, ((table, game), rank) in enumerate(zip(entries, ranks, strict=True), 1):
-        games = [other for its_table, other in entries[:count] if its_table == table]
+        if (game.reason, game.pieces) == ("quit", 9):
+            assert rank is None
+            continue
+        games = [
+            other
+            for its_table, other in entries[:count]
+            if (its_table, other.bot) == (table, game.bot)
+            and (other.reason, other.pieces) != ("quit", 9)
+        ]
         best = min((other for other in games if other.name == game.name), key=order)
         place = sum(order(other) <= order(game) for other in games)
         time = best.time_ms if best.reason == "finished" else None
-        assert rank == Rank(place, len(games), best.score, time)
+        is_new = best is game and (table == PLAIN or time is not None)
+        assert rank == Rank(place, len(games), best.score, time, is_new)
 
 
 def test_ranks_stay_right_when_another_program_changes_the_games(tmp_path):
@@ -117,17 +188,32 @@ def test_ranks_stay_right_when_another_program_changes_the_games(tmp_path):
     with closing(sqlite3.connect(store.path, isolation_level=None)) as db:
         db.execute("DELETE FROM games WHERE score = 40")
         db.execute("UPDATE games SET score = 9000 WHERE score = 10")
-    assert add(store, PLAIN, result(25)) == Rank(3, 4, 9000)
+        db.execute("UPDATE games SET bot = 'hard' WHERE score = 30")
+    assert add(store, PLAIN, result(25)) == Rank(2, 3, 9000, new_best=False)
+
+
+def test_an_older_version_can_still_add_games(tmp_path):
+    store = ScoreStore(tmp_path)
+    add(store, PLAIN, result(10))
+    with closing(sqlite3.connect(store.path, isolation_level=None)) as db:
+        db.executescript((ROOT / "tests/fixtures/format-1/add-game.sql").read_text())
+    assert add(store, PLAIN, result(25)) == Rank(2, 3, 50, new_best=False)
 
 
 def test_the_work_of_ranking_does_not_grow_with_the_store(tmp_path):
     def steps_to_rank(games):
         store, steps = ScoreStore(tmp_path / str(games)), []
-        store.add_all([(PLAIN, result(number % 50)) for number in range(games)])
-        with closing(sqlite3.connect(store.path)) as db:
+        kinds = {}, {"bot": "hard"}, {"reason": "quit", "pieces": 1}
+        store.add_all([(PLAIN, result(n % 50, **kinds[n % 3])) for n in range(games)])
+
+        def counting(*arguments, connect=sqlite3.connect, **keywords):
+            db = connect(*arguments, **keywords)
             db.set_progress_handler(lambda: steps.append(1), 1)
-            newest = {"contest": PLAIN.key, "merit": 7, "score": 7, "name": "ann", "bot": None}
-            db.execute(ranking.RANK_OF_NEWEST, newest).fetchall()
+            return db
+
+        with mock.patch.object(sqlite3, "connect", counting):
+            add(store, PLAIN, result(7))
+            store.best(10)
         return len(steps)
 
-    assert steps_to_rank(3000) == steps_to_rank(100)
+    assert steps_to_rank(6000) == steps_to_rank(1500)

@@ -14,6 +14,7 @@ from tetris_suite.protocol.dialect import TEXT_LINES, Dialect
 from tetris_suite.protocol.messages import Rank
 from tetris_suite.replay.timeline import verify
 from tetris_suite.rules.settings import Settings
+from tetris_suite.storage.ranking import Group
 from tetris_suite.storage.replay_reader import read_replay
 from tetris_suite.storage.scores import ScoreStore, ScoreTable
 
@@ -83,6 +84,20 @@ def test_a_replay_of_format_2():
     assert (game.score, game.pieces, game.ending, mismatch) == (90, 3, "quit", None)
 
 
+def test_a_replay_with_half_turns():
+    game, mismatch = verify(read_replay(ROOT / "tests/fixtures/format-2/flip.replay"))
+    assert (game.pieces, game.ending, mismatch) == (12, "quit", None)
+
+
+def test_a_game_that_an_older_version_set_aside_is_saved(tmp_path):
+    store = ScoreStore(tmp_path)
+    store.unsaved_folder.mkdir()
+    shutil.copy(FORMAT_1 / "unsaved.json", store.unsaved_folder)
+    store.add_unsaved()
+    ((_, (game,)),) = store.best(10)
+    assert (game.name, game.score, game.clears) == ("ann", 50, None)
+
+
 @pytest.mark.parametrize(("version", "pieces"), [(1, 1), (2, 0)])
 def test_a_piece_that_a_kick_lifted_locks_as_it_did_when_recorded(version, pieces):
     keys = "0 ROTATE\n" + "0 DOWN\n" * 19 + "0 CCW\n1200000 QUIT\n"
@@ -101,6 +116,6 @@ def test_the_scores_are_listed_and_new_games_join_their_tables():
     ]
 
     store = ScoreStore(data_folder())
-    slower = store.best(1)[1][1][0]._replace(time_ms=60_000)
+    slower = store.best(1, Group.BOTS)[1][1][0]._replace(time_ms=60_000)
     sprint = ScoreTable.of(Settings.of({"rules": "modern", "mode": "sprint", "level": 5}), "none")
-    assert store.add_all([(sprint, slower)]) == [Rank(2, 2, 36400, 9952)]
+    assert store.add_all([(sprint, slower)]) == [Rank(2, 2, 36400, 9952, False)]

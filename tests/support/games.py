@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tests.support.pictures import settings_of
 from tetris_suite.game.game import Action
 
-KEYS = [Action(word) for word in ("LEFT", "RIGHT", "DOWN", "ROTATE", "CCW", "HOLD")]
+KEYS = [Action(word) for word in ("LEFT", "RIGHT", "DOWN", "ROTATE", "CCW", "FLIP", "HOLD")]
 ACTIONS = [*KEYS, *[Action.DROP] * 2, Action.TWO, Action.CHOOSER_IN, Action.CHOOSER_OUT, None]
 
 seeds = st.integers(0, 2**32)

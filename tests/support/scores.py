@@ -12,8 +12,9 @@ PLAIN = ScoreTable.of(Settings(), "none")
 SHORT_GAME = ("--height", 4, "--pieces", "O", *STILL)
 
 
-def result(score, name="ann", bot=None, time_ms=1000, reason="top-out", replay=None):
-    return StoredGame("2026-01-01T00:00:00", name, bot, score, 0, 1, 1, time_ms, reason, 1, replay)
+def result(score, name="ann", bot=None, time_ms=1000, reason="top-out", replay=None, pieces=10):
+    counts = score, 0, 1, pieces, time_ms
+    return StoredGame("2026-01-01T00:00:00", name, bot, *counts, reason, 1, replay)
 
 
 def add(store, table, game):

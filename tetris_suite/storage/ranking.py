@@ -5,8 +5,8 @@ number that orders them. `rank_counts` counts the games in each range of merits,
 4096, 4096² and so on, so that any count is the sum of a few short runs. Triggers keep it up to
 date, even when an older release or a person changes `games`.
 
-Release 1.0 adds `merit_counts`, `games_by_merit`, `games_by_player` and triggers named `count_*` to
-a store that lacks them, so those names must stay free.
+Older versions add `merit_counts`, `games_by_merit`, `games_by_player` and triggers named `count_*`
+to a store that lacks them, so those names must stay free.
 """
 
 from enum import IntEnum

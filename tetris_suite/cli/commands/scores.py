@@ -11,7 +11,7 @@ from tetris_suite.base.text import printable
 from tetris_suite.cli import options
 from tetris_suite.cli.fitted_table import fitted_table, line_width
 from tetris_suite.protocol.enums import Ending
-from tetris_suite.storage.ranking import FEWEST_PIECES, Group
+from tetris_suite.storage.ranking import Group
 from tetris_suite.storage.replay_folder import ReplayFolder
 from tetris_suite.storage.rounds import Standing
 from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoredGame
@@ -24,8 +24,7 @@ from tetris_suite.ui.durations import format_duration
 def command(as_json: bool, top: int) -> None:
     store = ScoreStore(data_folder())
     store.add_unsaved()
-    tables = store.best(top) + store.best(top, Group.BOTS)
-    standings = store.standings()
+    tables, standings = _listed(store, top), store.standings()
     if as_json:
         versus = [standing._asdict() for standing in standings]
         click.echo(json.dumps({"tables": _json_tables(tables), "versus": versus}, indent=2))
@@ -38,8 +37,22 @@ def command(as_json: bool, top: int) -> None:
         click.echo("\n\n".join(parts))
     else:
         click.echo(f"No scores yet. Play a game: {program()} play")
-        click.echo(f"A game that you quit before {FEWEST_PIECES} pieces have locked is not listed.")
         click.echo("A game that you join is stored on its host's machine.")
+
+
+def _listed(store: ScoreStore, top: int) -> list[tuple[ScoreTable, list[StoredGame]]]:
+    """People's tables, and then bots'. Games that have no rank fill any rows that are left."""
+    found: dict[tuple[bool, str], tuple[ScoreTable, list[StoredGame]]] = {}
+    for group in Group:
+        for contest, games in store.best(top, group):
+            for game in games:
+                found.setdefault((bool(game.bot), contest.key), (contest, []))[1].append(game)
+    in_order = sorted(found.values(), key=lambda entry: bool(entry[1][0].bot))
+    return [(contest, games[:top]) for contest, games in in_order]
+
+
+def _ranked(games: list[StoredGame]) -> list[tuple[int | None, StoredGame]]:
+    return [(None if game.group is Group.UNRANKED else n, game) for n, game in enumerate(games, 1)]
 
 
 def _json_tables(tables: list[tuple[ScoreTable, list[StoredGame]]]) -> list[dict[str, Any]]:
@@ -47,19 +60,19 @@ def _json_tables(tables: list[tuple[ScoreTable, list[StoredGame]]]) -> list[dict
     found: dict[str, dict[str, Any]] = {}
     for contest, games in tables:
         entry = found.setdefault(contest.key, {**contest._asdict(), "games": []})
-        entry["games"] += [{"rank": n, **game._asdict()} for n, game in enumerate(games, 1)]
+        entry["games"] += [{"rank": n, **game._asdict()} for n, game in _ranked(games)]
     return list(found.values())
 
 
 def _table(contest: ScoreTable, games: list[StoredGame], replay_numbers: dict[str, int]) -> str:
     chooser = "no chooser" if contest.chooser == "none" else f"chooser: {contest.chooser}"
     changed = [f"{name} {spell(value)}" for name, value in contest.settings.items()]
-    whose = "bots: " * (games[0].group is Group.BOTS)
+    whose = "bots: " * bool(games[0].bot)
     title = ", ".join([f"{whose}{contest.rules} {contest.mode}", chooser, *changed])
     has_choosers = any(game.chooser for game in games)
     rows = [
         (
-            rank,
+            f"{rank or '-':>4}",
             _who(game.name, game.bot),
             *[game.chooser or ""] * has_choosers,
             *(game.score, game.rows, game.level),
@@ -67,9 +80,9 @@ def _table(contest: ScoreTable, games: list[StoredGame], replay_numbers: dict[st
             if contest.is_race and game.reason != Ending.FINISHED
             else format_duration(game.time_ms, exact=contest.is_race),
             game.date[:10],
-            replay_numbers.get(game.replay or "", ""),
+            f"{replay_numbers.get(game.replay or '', ''):>6}",
         )
-        for rank, game in enumerate(games, 1)
+        for rank, game in _ranked(games)
     ]
     names = ("Name", *["Chooser"] * has_choosers)
     headings = ("Rank", *names, "Score", "Lines", "Level", "Time", "Date", "Replay")
