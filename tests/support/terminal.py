@@ -10,6 +10,7 @@ import subprocess
 import termios
 import time
 import tty
+from itertools import takewhile
 
 import psutil
 import pyte
@@ -83,18 +84,16 @@ class Terminal:
         lines = self.screen.display
         tops = [
             (y, match.start(), match.end())
-            for y, line in enumerate(lines)
-            for match in re.finditer(r"\.-* TETRIS -*\.", line)
+            for y, line in enumerate(lines[:-1])
+            for match in re.finditer(rf"\.(-* TETRIS -*|[ {GLYPHS}]{{8,}})\.", line)
+            if lines[y + 1][match.start()] == "|"
         ]
         if len(tops) <= which:
             return []
         top, left, right = tops[which]
-        rows = []
-        for line in lines[top + 1 :]:
-            if line[left] != "|":
-                break
-            rows.append(re.sub(f"[^{GLYPHS}]", ".", line[left + 1 : right - 1 : 2]))
-        return rows
+        # A notice's corners may lie on the frame. The last corner is the well's own.
+        *inside, _ = takewhile(lambda line: line[left] in "|.'", lines[top + 1 :])
+        return [re.sub(f"[^{GLYPHS}]", ".", line[left + 1 : right - 1 : 2]) for line in inside]
 
     def press(self, keys):
         os.write(self._master, keys.encode())

@@ -111,7 +111,7 @@ def test_someone_playing_alone_sees_nothing_about_a_chooser():
 
 
 def test_the_well_is_centred():
-    top = text(Scene(VIEW, ""), Size(50, 100)).splitlines()[14]
+    top = text(Scene(VIEW, ""), Size(30, 100)).splitlines()[4]
     assert top.index("TETRIS") == (100 - 6) // 2
 
 

@@ -18,13 +18,13 @@ from tetris_suite.ui.themes import THEMES
 @pytest.mark.parametrize("bits", [1, 4, 8, 24])
 def test_the_seven_shapes_look_different(theme, bits):
     def look(shape):
-        (colour, left), (_, right) = style.block(shape, GLYPHS)
+        colour, text, *_ = style.block(shape, GLYPHS)
         stream = io.StringIO()
         attributes = ToolkitStyle([]).get_attrs_for_style_str(colour)
         output = Vt100_Output(stream, lambda: None)
         output.set_attributes(attributes, ColorDepth(f"DEPTH_{bits}_BIT"))
         output.flush()
-        return stream.getvalue(), left, right
+        return stream.getvalue(), text
 
     style = Style(Preferences.of({"theme": theme}), True, bits)
     assert len({look(shape) for shape in GLYPHS}) == 7

@@ -13,10 +13,11 @@ from tetris_suite.ui.keyboard import RELEASE, REPEAT
 from tetris_suite.ui.layout import Layout
 from tetris_suite.ui.match_scene import MatchScenes
 from tetris_suite.ui.match_wording import out_notice, round_line
+from tetris_suite.ui.result_wording import ending_notice
 from tetris_suite.ui.scene import Hint, Notice, Page, Scene
 from tetris_suite.ui.style import Style
 from tetris_suite.ui.terminal import SUSPEND, Terminal
-from tetris_suite.ui.wording import LEAVING_HELP, NEXT_BOARD_KEY, ending_notice
+from tetris_suite.ui.wording import LEAVING_HELP, NEXT_BOARD_KEY
 
 _SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16, 32)
 _SEEK = 10 * SECOND
@@ -44,7 +45,7 @@ class Viewer:
         self._quit = Hint(tuple(bindings["quit"]), "quit")
         # Some presets have a second key for help, which is the one that steps back here.
         self._help = Hint(tuple(bindings["help"][:1]), "help")
-        self._pause_keys = ("space", *bindings["pause"])
+        self._pause_keys = ("space", *bindings["pause"], *bindings["menu"])
         self._bound_keys = {*self._pause_keys, *self._quit.keys, *self._help.keys, *",.+=-"}
         self._speed = _SPEEDS.index(1)
         self._paused = self._shows_help = False

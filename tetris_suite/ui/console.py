@@ -14,6 +14,7 @@ from tetris_suite.ui.keyboard import RELEASE, REPEAT, Key
 from tetris_suite.ui.match_scene import MatchScenes
 from tetris_suite.ui.match_wording import names_of
 from tetris_suite.ui.move_sender import MOVES
+from tetris_suite.ui.pause_menu import RESUME, PauseMenu
 from tetris_suite.ui.pausing import Pausing
 from tetris_suite.ui.preferences import Preferences
 from tetris_suite.ui.quitting import cost_of_quitting
@@ -60,6 +61,8 @@ class Console:
         self._dialog: str | None = None
         self._quit_cost = ""
         self._pausing = Pausing(self._main)
+        self._menu = PauseMenu()
+        self._rooms = people[0].rooms
         self._closes_at: float | None = None
         self._has_quit = self._wrong_layout = self._is_too_small = False
         self._has_cyrillic_keys = preferences.keys == "cyrillic"
@@ -69,9 +72,9 @@ class Console:
             self._dialog = "help"
 
     def run(self, terminal: Terminal) -> None:
-        """Returns when the user quits, or soon after the engine has closed the connection."""
+        """Returns when the user quits or changes rooms, or soon after the engine has closed."""
         shown = None
-        while not self._has_quit:
+        while not self._is_done:
             now = time.monotonic()
             if self._main.view.link == Link.CLOSED:
                 self._closes_at = self._closes_at or now + _EXIT_DELAY
@@ -79,7 +82,8 @@ class Console:
                     return
             # A key by itself changes nothing on the screen: the engine's answer will.
             views = [client.view for client in self._clients]
-            state = views, self._dialog, self._wrong_layout, terminal.epoch, self._match.steps
+            own = self._dialog, self._menu.selected, self._match.steps, self._wrong_layout
+            state = views, own, self._rooms and self._rooms.note, terminal.epoch
             if state != shown or now >= (self._scene_deadline or math.inf):
                 scene = self._scene(now)
                 self._is_too_small = not layout.fits(scene, terminal.size)
@@ -92,8 +96,18 @@ class Console:
                 self._pause_if_hidden()
             for client in self._clients:
                 client.poll(0)
+            if self._menu.is_open:
+                self._menu.follow(self._main.view, self._actions)
             for person in self._people:
                 person.moves.repeat_held_keys(time.monotonic())
+
+    @property
+    def _is_done(self) -> bool:
+        return self._has_quit or bool(self._rooms and self._rooms.client is not self._main)
+
+    @property
+    def _actions(self) -> frozenset[str]:
+        return self._people[0].actions(self._is_side_pane)
 
     @property
     def _scene_deadline(self) -> float | None:
@@ -103,7 +117,7 @@ class Console:
     def _pause_if_hidden(self) -> None:
         """Against other people pauses are few, and a glance at the help must not use one up."""
         pauses = self._main.view.status.pauses
-        has_dialog = self._dialog is not None and pauses is None
+        has_dialog = (self._dialog is not None or self._menu.is_open) and pauses is None
         self._pausing.hold_while(has_dialog or self._is_too_small, may_pause=pauses != 0)
 
     def _wait(self, terminal: Terminal) -> list[Key]:
@@ -124,13 +138,18 @@ class Console:
             person.scene(person.actions(self._is_side_pane), now, len(self._people) == 1)
             for person in self._people
         )
+        wording = self._people[0].wording
         ours = {other.view.board_number: other for other in others}
         if scene.view.duel and not others:
             ours = {c.view.board_number: Scene(c.view, "") for c in self._clients[1:]}
         notes = (*scene.notes, *(note for other in others for note in other.notes))
         scene = scene._replace(notes=notes + (CYRILLIC_HINT,) * self._wrong_layout)
         if others:
-            scene = scene._replace(hints=self._people[0].wording.hints(frozenset({"help", "quit"})))
+            scene = scene._replace(hints=wording.hints(self._actions.difference(PICK_ACTIONS)))
+        if self._menu.selected is not None:
+            menu = wording.menu(scene.view, self._actions, self._pausing, self._menu.selected)
+            scene = scene._replace(notice=menu)
+            ours = {board: other._replace(notice=None) for board, other in ours.items()}
         if self._dialog == "help":
             scene = scene._replace(page=self._help_page())
         elif self._dialog == "restart":
@@ -171,18 +190,56 @@ class Console:
                 terminal.suspend()
         elif key.name == "c-c":
             self._has_quit = not self._is_side_pane
-        elif not self._has_quit:
+        elif not self._is_done:
             person, action = self._owner_of(key)
             is_cyrillic = "CYRILLIC" in unicodedata.name(key.name[0], "")
             self._wrong_layout = is_cyrillic and not (action or key.base or self._has_cyrillic_keys)
             is_repeat = key.kind == REPEAT
             is_repeat |= not key.physical and self._holds.is_repeat(key.name, now)
             actions = person.actions(self._is_side_pane)
-            steps = action in ("left", "right") or (key.name == NEXT_BOARD_KEY and not action)
-            if steps and "board" in actions and not self._dialog:
+            usable = action if action in actions else None
+            if self._menu.is_open and not self._dialog and self._in_menu(key, usable, is_repeat):
+                return
+            if usable or self._dialog:
+                self._act(person, usable, key, is_repeat, now)
+            elif "board" in actions and action in ("left", "right"):
                 self._match.steps += -1 if action == "left" else 1
-            else:
-                self._act(person, action if action in actions else None, key, is_repeat, now)
+            elif "board" in actions and key.name == NEXT_BOARD_KEY:
+                self._match.steps += 1
+            elif self._rooms and "room" in actions and not is_repeat:
+                self._rooms.on_key(key.name)
+
+    def _in_menu(self, key: Key, action: str | None, is_repeat: bool) -> bool:
+        """Returns False for a key that still has its usual effect."""
+        if is_repeat and key.name not in ("up", "down"):
+            return True
+        choice = self._menu.choice(key.name, action, self._actions)
+        if choice == RESUME:
+            self._menu.close()
+            if "pause" in self._actions and self._pausing.may_resume:
+                self._pausing.resume()
+        elif choice == "restart":
+            self._menu.close()
+            self._main.send("RESTART")
+        elif choice == "help":
+            self._dialog = choice
+        elif choice == "quit":
+            self._quit_or_ask()
+        elif key.name not in ("up", "down") and action in (*MOVES, *PICK_ACTIONS):
+            if not self._pausing.is_paused:  # The player needs to see the well at once.
+                self._menu.close()
+            return False
+        return True
+
+    def _pause_or_open_menu(self, action: str) -> None:
+        pausing, actions = self._pausing, self._actions
+        if action == "pause" and pausing.may_resume:
+            pausing.resume()
+        elif "menu" in actions:
+            may_pause = "pause" in actions and self._main.view.status.pauses != 0
+            if may_pause and not pausing.is_paused:
+                pausing.pause()
+            self._menu.open()
 
     def _owner_of(self, key: Key) -> tuple[Controls, str | None]:
         for name in (key.name, key.base or ""):
@@ -197,6 +254,7 @@ class Console:
         phase = self._main.view.status.phase
         if action in MOVES and action and not self._dialog:
             person.moves.move(action, key, is_repeat, now)
+            person.key_count.count(key, is_repeat)
         elif is_repeat:
             return
         elif action == "quit" and self._dialog != "quit":
@@ -205,8 +263,8 @@ class Console:
             person.picks.send(action.upper())
         elif self._dialog:
             self._answer(key, action)
-        elif action == "pause":
-            self._pausing.toggle()
+        elif action in ("pause", "menu") and action:
+            self._pause_or_open_menu(action)
         elif action == "restart" and phase == Phase.OVER:
             for each in self._people:
                 each.main.send("RESTART")

@@ -2,16 +2,18 @@
 
 from dataclasses import replace
 
-from tetris_suite.client import Client
+from tetris_suite.client import Client, View
 from tetris_suite.client.view import Link
 from tetris_suite.protocol.enums import Duel, Phase, Role, Wait
 from tetris_suite.protocol.messages import MAIN_ROOM
 from tetris_suite.ui.bindings import Bindings
 from tetris_suite.ui.effects import Effects
 from tetris_suite.ui.invitations import Invitations
+from tetris_suite.ui.key_count import KeyCount
 from tetris_suite.ui.move_sender import MoveSender
 from tetris_suite.ui.picks import Picks
 from tetris_suite.ui.preferences import Preferences
+from tetris_suite.ui.room_switcher import RoomSwitcher
 from tetris_suite.ui.scene import Scene
 from tetris_suite.ui.style import Style
 from tetris_suite.ui.wording import PICK_ACTIONS, Wording
@@ -27,7 +29,10 @@ class Controls:
         preferences: Preferences,
         style: Style,
         invitations: Invitations,
+        rooms: RoomSwitcher | None = None,
     ) -> None:
+        self.rooms = rooms
+        self.key_count = KeyCount()
         self.clients = clients
         self.main = clients[0]
         self.moves = MoveSender(self.main, preferences)
@@ -48,7 +53,8 @@ class Controls:
     @property
     def deadline(self) -> float | None:
         """When the scene last given will change by itself."""
-        return min(filter(None, (self._effects.deadline, self.picks.deadline)), default=None)
+        parts = self._effects, self.picks, self.rooms
+        return min((part.deadline for part in parts if part and part.deadline), default=None)
 
     def actions(self, is_side_pane: bool) -> frozenset[str]:
         view = self.main.view
@@ -57,17 +63,18 @@ class Controls:
         if is_player:
             actions |= {"left", "right", "down", "rotate"}
             actions |= {"ccw", "drop"} if view.extended else set()
+            actions |= {"flip"} if view.can_flip else set()
             actions |= {"hold"} if view.held or (is_match and view.rules == "modern") else set()
             actions |= {"restart"} if view.extended and not is_match else set()
         elif is_match and view.role == Role.SPECTATOR:
             actions.add("board")
+        if self.rooms and view.extended:
+            actions.add("room")
         if not is_side_pane:
-            may_pause = is_player or (view.role == Role.CHOOSER and not is_match)
-            actions |= {"help", "quit", *["pause"] * (view.extended and may_pause)}
+            actions |= {"help", "quit", *["pause"] * _may_pause(view), *["menu"] * _has_game(view)}
         if view.status.phase == Phase.OVER:
             actions -= {*PICK_ACTIONS, "pause"}
-            bots = [view.seats and view.seats.player_bot, *(r.bot for r in view.rivals.values())]
-            if (is_match and is_player) or (all(bots) and not is_side_pane):
+            if (is_match and is_player) or (_has_only_bots(view) and not is_side_pane):
                 actions.add("restart")
         if view.link in (Link.RECONNECTING, Link.CLOSED):
             actions &= {"help", "quit"}
@@ -95,4 +102,25 @@ class Controls:
         if self.chooses and view.status.wait != Wait.PLAYERS:
             scene = self.picks.apply(scene, now)
         picked = self.picks.result if view.role == Role.CHOOSER else ()
-        return scene._replace(notice=wording.notice(view, actions, picked, is_alone))
+        if self.rooms:
+            scene = self.rooms.apply(scene, now)
+        self.key_count.follow(view.status)
+        keys_a_piece = self.key_count.per_piece if view.role == Role.PLAYER else None
+        return scene._replace(notice=wording.notice(view, actions, picked, is_alone, keys_a_piece))
+
+
+def _has_game(view: View) -> bool:
+    """It is running, paused or about to start."""
+    status = view.status
+    lacks_people = status.phase == Phase.WAITING and status.wait in (None, Wait.PLAYERS)
+    return view.link == Link.CONNECTED and status.phase != Phase.OVER and not lacks_people
+
+
+def _may_pause(view: View) -> bool:
+    if view.role == Role.SPECTATOR:
+        return view.can_pause_bots and _has_only_bots(view)
+    return view.extended and (view.role == Role.PLAYER or view.boards == 1)
+
+
+def _has_only_bots(view: View) -> bool:
+    return all([view.seats and view.seats.player_bot, *(r.bot for r in view.rivals.values())])

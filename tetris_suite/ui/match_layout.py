@@ -1,6 +1,7 @@
-"""Where the boards of a match go: two at full size, or one with the others small."""
+"""Where the boards of a match go: two with their panels, or one with the others small."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from prompt_toolkit.data_structures import Size
 
@@ -9,114 +10,189 @@ from tetris_suite.protocol.enums import Wait
 from tetris_suite.ui.canvas import Canvas, centred
 from tetris_suite.ui.column import Column
 from tetris_suite.ui.notices import notice_box
-from tetris_suite.ui.panels import Panels, body_height, bottom_line
+from tetris_suite.ui.panels import Panel, Panels, body_height, bottom_line, game_name
 from tetris_suite.ui.scene import Scene
 from tetris_suite.ui.small_board import small_board, small_size
 from tetris_suite.ui.style import Style
-from tetris_suite.ui.well import Well, well_width
+from tetris_suite.ui.tiles import SMALL, USUAL
+from tetris_suite.ui.well import Well, headroom, is_open, sizes_for, well_width
 
 _PANEL = 15
-_BESIDE_WELL = _PANEL + 2
-"""The panel, a blank and the meter."""
-_WIDEST_RESULT = 44
+_WIDEST_RESULT = 46
 """It just covers two wells."""
 _NARROW_WELL = 18
 _OUT = (Wait.KNOCKED_OUT, Wait.FORFEITED)
 
 
-def two_boards_width(view: View) -> int:
-    return 2 * (well_width(view) + _BESIDE_WELL)
+def two_boards_width(view: View, size: int = USUAL) -> int:
+    return 2 * _large_width(view, size)
+
+
+def _large_width(view: View, size: int) -> int:
+    return well_width(view, size) + _beside_well(size)
+
+
+def _beside_well(size: int) -> int:
+    """The panel, a blank and the meter."""
+    return _PANEL + 3 * (size - USUAL) + 2
+
+
+class _Place(NamedTuple):
+    """`side` is that of a large board's panel. A small board has none."""
+
+    left: int
+    top: int
+    size: int
+    side: str = ""
+
+
+class _Plan(NamedTuple):
+    places: dict[int, _Place]
+    """By board number. Those that do not fit are left out."""
+    height: int
+    """Of all the boards together."""
 
 
 class MatchLayout:
-    """Each board's picture is kept until that board changes."""
+    """Each board's picture is kept until that board changes, and the whole until any does."""
 
     def __init__(self, style: Style) -> None:
         self._style = style
-        self._kept: dict[int, tuple[object, Canvas]] = {}
+        self._pictures: dict[int, tuple[object, Canvas]] = {}
+        self._planned_for: object = None
+        self._plan = _Plan({}, 0)
+        self._kept_for: object = None
+        self._kept = Canvas.blank(1, 1)
 
     def draw(self, scene: Scene, size: Size) -> Canvas:
-        canvas, style, view = Canvas.blank(size.columns, size.rows), self._style, scene.view
-        large, body = well_width(view) + _BESIDE_WELL, body_height(view, size.rows)
-        if len(scene.others) == 1 and size.columns >= 2 * large:
-            gap, top = min(2, size.columns - 2 * large), (size.rows - body) // 2
-            left, height, hidden = (size.columns - 2 * large - gap) // 2, body, 0
-            self._draw_large(canvas, scene.others[0], left + large + gap, top, is_right=True)
-        else:
-            left, height, hidden = self._draw_small(canvas, scene, large, body)
-        self._draw_large(canvas, scene, left, (size.rows - body) // 2, is_right=False)
+        style, view = self._style, scene.view
+        are_out = {o.view.board_number: o.view.status.wait in _OUT for o in scene.others}
+        facts = are_out, view.width, view.height, view.rules, size, style.ascii
+        if facts != self._planned_for:
+            self._planned_for, self._plan = facts, _plan(view, are_out, style, size)
+        boards = [
+            (board, place)
+            for board in (*scene.others, scene)
+            if (place := self._plan.places.get(board.view.board_number))
+        ]
+        pictures = [(place, self._picture(board, place, size.rows)) for board, place in boards]
+        still = pictures, scene.heading, scene.notes, scene.hints, scene.is_urgent, size
+        if still != self._kept_for:
+            self._kept_for, self._kept = still, Canvas.blank(size.columns, size.rows)
+            for place, picture in pictures:
+                self._kept.paste(place.left, place.top, picture.rows)
+            self._draw_text(self._kept, scene)
 
-        # The lines of text go above and below all the boards, or else just the large one.
-        x, width = 0, size.columns
-        if height > max(body, size.rows - 2):
-            x, width, height = left, large, body
-        top = (size.rows - height) // 2
-        heading = style.dot.join([scene.heading, *[f"{hidden} not shown"] * bool(hidden)])
-        canvas.write(x, top - 1, centred([("bold", style.fitted(heading, width))], width))
-        line = bottom_line(scene._replace(heading=heading), style, width, has_heading=not top)
-        canvas.write(x, top + height, line)
-        if scene.notice and scene.notice.table:
-            box = notice_box(style, scene.notice, min(_WIDEST_RESULT, size.columns - 2))
+        canvas = self._kept.copy()
+        for board, place in boards:
+            if place.side:
+                well = self._well(place)
+                well.draw_piece(canvas, board)
+                if board.notice and not board.notice.is_result:
+                    well.draw_notice(canvas, board.view, board.notice)
+        if scene.notice and scene.notice.is_result:
+            box = notice_box(style, scene.notice, min(_WIDEST_RESULT, size.columns - 2), size.rows)
             top = max(0, (size.rows - len(box)) // 2)
             canvas.paste((size.columns - len(box[0])) // 2, top, box)
         return canvas
 
-    def _draw_small(
-        self, canvas: Canvas, scene: Scene, large: int, body: int
-    ) -> tuple[int, int, int]:
-        """Returns the large board's left edge, the height of all, and how many did not fit."""
-        height, width = small_size(scene.view)
-        across, down = (canvas.width - large - 1) // width, canvas.height // height
-        others = scene.others
-        if len(others) > across * down:
-            by_need = sorted(others, key=lambda other: other.view.status.wait in _OUT)
-            others = tuple(by_need[: across * down])
-        down = -(-len(others) // max(1, across))
-        across = -(-len(others) // max(1, down))
-        width += large + 1 + across * (width + 1) <= canvas.width
-        left = max(0, (canvas.width - large - 1 - across * width) // 2)
-        top = (canvas.height - max(body, down * height)) // 2
-        for index, other in enumerate(others):
-            row, column = divmod(index, across)
-            picture = self._picture(other, "small", lambda s: small_board(s, self._style))
-            canvas.paste(left + large + 1 + column * width, top + row * height, picture.rows)
-        return left, max(body, down * height), len(scene.others) - len(others)
+    def _draw_text(self, canvas: Canvas, scene: Scene) -> None:
+        """Above and below all the boards, or else just the large one."""
+        style, view, (places, height) = self._style, scene.view, self._plan
+        large = places[view.board_number]
+        body, above = body_height(view, canvas.height, large.size), headroom(view, large.size)
+        x, width, top = 0, canvas.width, min(place.top for place in places.values())
+        if height > max(body, canvas.height - 2):
+            x, width, top, height = large.left, _large_width(view, large.size), large.top, body
+        hidden = view.boards - len(places)
+        heading = style.dot.join([scene.heading, *[f"{hidden} not shown"] * bool(hidden)])
+        line = centred([("bold", style.fitted(heading, width))], width)
+        canvas.write(x, min(top, large.top - above) - 1, line)
+        line = bottom_line(scene._replace(heading=heading), style, width, has_heading=not top)
+        canvas.write(x, top + height, line)
 
-    def _draw_large(
-        self, canvas: Canvas, scene: Scene, left: int, top: int, is_right: bool
-    ) -> None:
-        view, body = scene.view, body_height(scene.view, canvas.height)
-        backdrop = self._picture(scene, (is_right, body), lambda s: self._large(s, body, is_right))
-        canvas.paste(left, top, backdrop.rows)
-        well = Well(self._style, left + _BESIDE_WELL * (not is_right), top)
-        well.draw_piece(canvas, view)
-        if scene.notice and not scene.notice.table:
-            well.draw_notice(canvas, view, scene.notice)
+    def _well(self, place: _Place) -> Well:
+        left = place.left + _beside_well(place.size) * (place.side == "left")
+        return Well(self._style, left, place.top, place.size)
 
-    def _picture(self, scene: Scene, form: object, draw: Callable[[Scene], Canvas]) -> Canvas:
+    def _picture(self, scene: Scene, place: _Place, rows: int) -> Canvas:
         """A large picture lacks the falling piece, so a move does not redraw it."""
-        view = scene.view
-        unseen = {"rivals": None, "attacks": None} | ({} if form == "small" else {"piece": None})
+        view, style = scene.view, self._style
+        unseen = {"rivals": None, "attacks": None} | ({"piece": None} if place.side else {})
         own = scene._replace(others=(), notes=(), heading="")[1:]
-        key = form, vars(view) | unseen, own, self._style.ascii
-        if view.board_number not in self._kept or self._kept[view.board_number][0] != key:
-            self._kept[view.board_number] = key, draw(scene)
-        return self._kept[view.board_number][1]
+        key = place, rows, vars(view) | unseen, own, style.ascii
+        kept = self._pictures.get(view.board_number)
+        if not kept or kept[0] != key:
+            if place.side:
+                picture = self._large(scene, place._replace(left=0, top=0), rows)
+            else:
+                picture = small_board(scene, style, place.size)
+            kept = self._pictures[view.board_number] = key, picture
+        return kept[1]
 
-    def _large(self, scene: Scene, body: int, is_right: bool) -> Canvas:
+    def _large(self, scene: Scene, place: _Place, rows: int) -> Canvas:
         """The panel is on the outside, so that two wells stand side by side."""
-        style, view = self._style, scene.view
-        width = well_width(view)
-        canvas = Canvas.blank(width + _BESIDE_WELL, body)
-        well = Well(style, 0 if is_right else _BESIDE_WELL, 0)
+        style, view, size = self._style, scene.view, place.size
+        width, body = well_width(view, size), body_height(view, rows, size)
+        canvas, well = Canvas.blank(_large_width(view, size), body), self._well(place)
         well.draw(canvas, scene)
         well.draw_label(canvas, view, [(style.accent, style.fitted(scene.label, width - 4))])
         needed = f" of {view.first_to}" if view.first_to and width > _NARROW_WELL else ""
         well.draw_label(canvas, view, [("bold", f"Wins {scene.wins}{needed}")], is_below=True)
-        for row in range(min(view.incoming, view.height)):
-            canvas.put(width if is_right else _BESIDE_WELL - 1, view.height - row, [style.meter])
-        panels, column = Panels(scene, style, _PANEL, True), Column(style, _PANEL, body, False)
-        column.add(panels.preview(), panels.held(), panels.offers())
-        column.add(panels.stats()._replace(may_be_cut=True), panels.keys())
-        column.draw(canvas, width + 2 if is_right else 0, 0)
+        well.draw_meter(canvas, view, is_right=place.side == "right")
+
+        panel = _beside_well(size) - 2
+        panels = Panels(scene, style, panel, True, size)
+        name = Panel("", [[("bold reverse", f" {style.fitted(scene.label, panel - 2)} ")]])
+        stats = panels.stats(game_name(view))
+        for is_brief in (False, True):
+            column = Column(style, panel, body, boxed=False)
+            column.add(name if is_open(view) else None, panels.preview(), panels.held())
+            column.add(panels.offers(is_brief))
+            if column.room_for(stats) > 1:
+                break
+        column.add(stats, panels.keys())
+        column.draw(canvas, width + 2 if place.side == "right" else 0, 0)
         return canvas
+
+
+def _plan(view: View, are_out: dict[int, bool], style: Style, screen: Size) -> _Plan:
+    """The large board is as large as it can be with every rival shown, and then so are they."""
+    rivals, sizes = [*are_out], sizes_for(view, style, screen.rows)
+    if len(rivals) == 1:
+        for size in sizes:
+            if (spare := screen.columns - two_boards_width(view, size)) >= 0:
+                body, gap = body_height(view, screen.rows, size), min(size, spare)
+                top = (screen.rows - body + headroom(view, size)) // 2
+                own = _Place((spare - gap) // 2, top, size, "left")
+                other = _Place(own.left + _large_width(view, size) + gap, top, size, "right")
+                return _Plan({view.board_number: own, rivals[0]: other}, body)
+    for size in sizes:
+        for small in (*style.sizes(size), SMALL):
+            across, down = _room_for_small(view, screen, size, small)
+            if across * down >= len(rivals):
+                return _with_small(view, rivals, screen, size, small)
+    across, down = _room_for_small(view, screen, USUAL, SMALL)
+    standing_first = sorted(rivals, key=are_out.__getitem__)
+    return _with_small(view, standing_first[: across * down], screen, USUAL, SMALL)
+
+
+def _room_for_small(view: View, screen: Size, size: int, small: int) -> tuple[int, int]:
+    height, width = small_size(view, small)
+    return max(0, screen.columns - _large_width(view, size) - 1) // width, screen.rows // height
+
+
+def _with_small(view: View, rivals: Sequence[int], screen: Size, size: int, small: int) -> _Plan:
+    (height, width), large = small_size(view, small), _large_width(view, size)
+    down = -(-len(rivals) // max(1, _room_for_small(view, screen, size, small)[0]))
+    across = -(-len(rivals) // max(1, down))
+    width += large + 1 + across * (width + 1) <= screen.columns
+    left = max(0, (screen.columns - large - 1 - across * width) // 2)
+    body = body_height(view, screen.rows, size)
+    own = _Place(left, (screen.rows - body + headroom(view, size)) // 2, size, "left")
+    top = own.top if down * height <= body else (screen.rows - down * height) // 2
+    places = {view.board_number: own}
+    for index, board in enumerate(rivals):
+        row, column = divmod(index, across)
+        places[board] = _Place(left + large + 1 + column * width, top + row * height, small)
+    return _Plan(places, max(body, down * height))

@@ -11,6 +11,7 @@ _RACES = {"sprint": "Race to 40 lines", "ultra": "Race for score"}
 _DUELS: dict[str, str] = {Duel.TURNS: "Duel in turns", Duel.LIVE: "Live duel"}
 _PAUSES: dict[str, str] = {
     Pause.PLAYER: "{} paused.",
+    Pause.SPECTATOR: "A spectator paused.",
     Pause.NO_PLAYER: "{} lost the connection.",
     Pause.STALLED: "{} does not answer.",
     Pause.RECONNECTED: "{} is back.",

@@ -1,49 +1,95 @@
 """Draws a notice as a box."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
-from tetris_suite.ui.canvas import Line, Row, centred, width_of, wrapped
-from tetris_suite.ui.panels import key_lines
-from tetris_suite.ui.scene import Notice
+from tetris_suite.ui.canvas import EMPTY, Line, Row, centred, width_of, wrapped
+from tetris_suite.ui.digits import large_number
+from tetris_suite.ui.panels import hint_line, key_lines
+from tetris_suite.ui.scene import Figures, Notice
 from tetris_suite.ui.style import Style
+from tetris_suite.ui.tiles import SMALL, USUAL
 
-_WIDTH = 18
-_DIGITS = (
-    "### .#. ### ### #.# ### ### ### ### ###",
-    "#.# ##. ..# ..# #.# #.. #.. ..# #.# #.#",
-    "#.# .#. ### ### ### ### ### ..# ### ###",
-    "#.# .#. #.. ..# ..# ..# #.# ..# #.# ..#",
-    "### ### ### ### ..# ### ### ..# ### ###",
-)
+_ROOMY = 24
+"""A box that is wider than this has a blank line inside its top and bottom edges, if it can."""
 
 
-def notice_box(style: Style, notice: Notice, width: int = _WIDTH) -> list[Row]:
-    """`width` is that of the inside."""
-    lines = [centred([(style.alert, style.fitted(notice.title, width))], width)]
-    for text in notice.lines:
-        lines += [centred([("", part)], width) for part in wrapped(style.text(text), width)]
-    keys = key_lines(style, [hint._replace(keys=hint.keys[:1]) for hint in notice.hints], width)
-    for block in (_big_number(style, notice.number), _table(style, notice.table, width), keys):
-        margin = " " * ((width - max(map(width_of, block), default=0)) // 2)
-        lines += [[], *([("", margin), *line] for line in block)] if block else []
-    return style.boxed([], lines, width, style.alert)
+def notice_box(style: Style, notice: Notice, width: int, height: int) -> list[Row]:
+    """`width` is that of the inside. To fit `height`, it loses ornament, and then blank lines."""
+    room = width - 2
+    text = [centred([(style.alert, style.fitted(notice.title, room))], room)]
+    if notice.banner:
+        text.append(centred([(f"{style.accent} reverse", f" {notice.banner} ")], room))
+    for paragraph in notice.lines:
+        text += [centred([("", part)], room) for part in wrapped(style.text(paragraph), room)]
+    number = "" if notice.number is None else str(notice.number)
+    blocks = [
+        large_number(style, number, room),
+        _figures(notice.figures, room),
+        _table(style, notice.table, room),
+        _keys(style, notice, room),
+    ]
+    below = [line for block in blocks if block for line in ([], *_as_one(block, room))]
+    margin: list[Line] = [[]] * (width > _ROOMY)
+    large, small = (large_number(style, notice.headline, room, size) for size in (USUAL, SMALL))
+    tops = [[text[0], [], *_as_one(large, room), [], *text[1:]]] * bool(large)
+    tops += [[text[0], *_as_one(small, room), *text[1:]]] * bool(small)
+    choices = [*([*margin, *top, *below, *margin] for top in (*tops, text)), text + below]
+    lines = next((c for c in choices if len(c) + 2 <= height), [*text, *filter(None, below)])
+    title = [(style.accent, style.text(notice.caption))] if notice.caption else []
+    return style.boxed(title, [[EMPTY, *line] for line in lines], width, style.alert)
 
 
-def _big_number(style: Style, number: int | None) -> list[Line]:
-    if number is None or number > 99:
-        return []
-    rows = [".".join(row.split()[int(digit)] for digit in str(number)) for row in _DIGITS]
-    block = "HH" if style.ascii else "██"
-    return [[(style.accent, row.replace(".", "  ").replace("#", block))] for row in rows]
+def _as_one(block: Sequence[Line], width: int) -> list[Line]:
+    """Centred, with its lines still aligned."""
+    margin = " " * ((width - max(map(width_of, block), default=0)) // 2)
+    return [[("", margin), *line] for line in block]
+
+
+def _keys(style: Style, notice: Notice, width: int) -> list[Line]:
+    hints = [hint._replace(keys=hint.keys[:1]) for hint in notice.hints]
+    if notice.selected is None:
+        line = hint_line(style, hints)
+        is_inline = hints and notice.is_result and width_of(line) <= width
+        return [line] if is_inline else key_lines(style, hints, width)
+    lines = key_lines(style, hints, width - 3)
+    widest, pointer = max(map(width_of, lines)), ">" if style.ascii else "▶"
+    chosen = "".join(text for _, text in lines[notice.selected])
+    padding = " " * (widest + 1 - width_of(lines[notice.selected]))
+    return [
+        [(f"{style.accent} reverse", f"{pointer} {chosen}{padding}")]
+        if index == notice.selected
+        else [EMPTY, EMPTY, *line]
+        for index, line in enumerate(lines)
+    ]
+
+
+def _figures(groups: Sequence[Figures], width: int) -> list[Line]:
+    """Each group is a column of labels and values."""
+    groups = [group for group in groups if group]
+    widths = [max(len(label) + 1 + len(value) for label, value in group) for group in groups]
+    spare = min(3, max(0, width - sum(widths)) // (len(groups) + 1))
+    gap = " " * max(1, min(4, width - sum(widths) - spare * len(groups)))
+    lines: list[Line] = []
+    for row in zip_longest(*groups, fillvalue=("", "")):
+        spans = [
+            span
+            for (label, value), own in zip(row, widths, strict=True)
+            for span in (("", gap), ("", label), ("bold", value.rjust(own + spare - len(label))))
+        ]
+        lines.append(spans[1:])
+    return lines
 
 
 def _table(style: Style, rows: Sequence[Sequence[str]], width: int) -> list[Line]:
     """Its first row is the headings. The first column is names, cut to the room that is left."""
     if not rows:
         return []
-    gap = 1 + (width > 40)
-    widths = [gap + max(map(len, column)) for column in [*zip(*rows, strict=True)][1:]]
-    room = min(width - sum(widths), max(width_of([("", row[0])]) for row in rows))
+    names = max(width_of([("", row[0])]) for row in rows)
+    widths = [max(map(len, column)) for column in [*zip(*rows, strict=True)][1:]]
+    gap = 1 + (names + sum(widths) + 2 * len(widths) <= width)
+    widths = [own + gap for own in widths]
+    room = min(width - sum(widths), names)
     lines: list[Line] = []
     for name, *values in rows:
         shown = style.fitted(name, room)

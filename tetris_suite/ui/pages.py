@@ -19,7 +19,10 @@ _LOGO_SHAPES = "IIIILLLLSSSSTTTTOOJJJ"
 
 def draw_page(canvas: Canvas, page: Page, style: Style) -> None:
     width = min(canvas.width, _TEXT_WIDTH)
-    title = [centred([(style.accent, line)], canvas.width) for line in wrapped(page.title, width)]
+    title = [
+        centred([(style.accent, line)], canvas.width)
+        for line in wrapped(style.text(page.title), width)
+    ]
     text = [
         centred([("", line)], canvas.width)
         for paragraph in page.lines

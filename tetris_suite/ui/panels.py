@@ -6,15 +6,19 @@ from typing import NamedTuple
 from tetris_suite.client import View
 from tetris_suite.protocol.enums import Ending, Phase
 from tetris_suite.rules.rule_sets import MODES, Mode
-from tetris_suite.ui.canvas import EMPTY, Line, centred, clipped, width_of, wrapped
+from tetris_suite.ui.canvas import EMPTY, Line, Row, centred, clipped, width_of, wrapped
+from tetris_suite.ui.digits import large_number
 from tetris_suite.ui.durations import format_duration
 from tetris_suite.ui.scene import Hint, Scene
 from tetris_suite.ui.style import Style
+from tetris_suite.ui.tiles import SMALL, USUAL, lines_for
 
 UNKNOWN = "?"
 _SEAT_LABEL = 8
 _USUAL_BODY = 22
 _PICK_TIME_TEXT = 6
+_BESIDE_OFFER = 6
+_HEADLINE_FROM = 4
 
 
 class Panel(NamedTuple):
@@ -50,9 +54,17 @@ def hint_line(style: Style, hints: Sequence[Hint]) -> Line:
     return spans[1:]
 
 
-def body_height(view: View, rows: int) -> int:
+def game_name(view: View) -> str:
+    """The rules and the mode, as far as the engine has told them."""
+    mode = view.mode
+    if view.boards > 1 and mode in (None, "marathon"):
+        mode = "duel" if view.duel else "versus"
+    return " ".join(filter(None, (view.rules, mode))).capitalize()
+
+
+def body_height(view: View, rows: int, size: int) -> int:
     """Of the well and its panels, on a screen with this many rows."""
-    return max(view.height + 2, min(_USUAL_BODY, rows - 1))
+    return max(lines_for(view.height, size) + 2, min(_USUAL_BODY, rows - 1))
 
 
 def bottom_line(scene: Scene, style: Style, width: int, has_heading: bool = False) -> Line:
@@ -70,16 +82,18 @@ def bottom_line(scene: Scene, style: Style, width: int, has_heading: bool = Fals
 
 
 class Panels:
-    """Each is None where the scene has no use for it."""
+    """Each is None where the scene has no use for it. `size` is that of the well's cells."""
 
-    def __init__(self, scene: Scene, style: Style, width: int, compact: bool) -> None:
+    def __init__(self, scene: Scene, style: Style, width: int, compact: bool, size: int) -> None:
         self._scene = scene
         self._view = scene.view
         self._style = style
         self._width = width
         self._compact = compact
+        self._size = style.sizes(min(size, width // 4))[0]
+        self._has_headline = size >= _HEADLINE_FROM
 
-    def stats(self) -> Panel:
+    def stats(self, title: str, is_brief: bool = False) -> Panel:
         view, status, time = self._view, self._view.status, self._scene.milliseconds
         mode = MODES.get(view.mode or "", Mode())
         stats = {
@@ -98,22 +112,26 @@ class Panels:
             stats["Pieces/s"] = (
                 f"{(status.pieces or 0) * 1000 / max(1000, time, status.time or 0):.2f}"
             )
-        lines = [
+        if is_brief:
+            stats = {label: stats[label] for label in stats if label not in ("Level", "Pieces/s")}
+        lines: list[Line] = [
             [("", label), ("bold", value.rjust(self._width - len(label)))]
             for label, value in stats.items()
         ]
-        return Panel("" if self._compact else self._scene.label, lines)
+        headline = stats.get("Time" if mode.goal_lines else "Score", "") * self._has_headline
+        large = large_number(self._style, headline, self._width, SMALL)
+        return Panel(title, [*map(self._centred, large), *lines], may_be_cut=True)
 
     def held(self) -> Panel | None:
         if self._view.held is None:
             return None
         shape = self._view.held.shape
         title = "Hold" if self._view.held.ready else "Hold (used)"
-        if self._compact:
-            return Panel(
-                title, self._miniatures([shape]) if shape else [[]] * (1 + self._style.ascii)
-            )
-        return Panel(title, self._picture(shape) if shape else [[], []])
+        if self._compact and self._size == USUAL:
+            lines = self._abreast([shape or "O"], SMALL)
+        else:
+            lines = self._picture(shape or "O")
+        return Panel(title, lines if shape else [[]] * len(lines))
 
     def preview(self) -> Panel | None:
         view = self._view
@@ -123,20 +141,25 @@ class Panels:
             has_game = view.piece or view.board
             is_open = has_game and view.status.phase in (Phase.PLAYING, Phase.PAUSED)
             why = "unknown" if view.next is None else "being chosen" if is_open else ""
-            return Panel("Next", [self._centred([(self._style.frame, why)]), []])
+            blanks: list[Line] = [[]] * (self._size - 1)
+            return Panel("Next", [self._centred([(self._style.frame, why)]), *blanks])
         lines = self._picture(view.next[0])
         if self._compact or self._scene.pick_keys is not None:
-            for start in range(1, len(view.next), 3):
-                gap: list[Line] = [[]] * (view.boards > 1)
-                lines += gap + self._miniatures(view.next[start : start + 3])
+            is_usual, two_abreast = self._size == USUAL, (self._width - 1) // 8
+            size = SMALL if is_usual else self._style.sizes(min(self._size, two_abreast))[0]
+            across = (self._width + 1) // (4 * size + 1)
+            indent = "", " " * ((self._width + 1) % (4 * size + 1) // 2)
+            for start in range(1, len(view.next), across):
+                lines += [[]] * (view.boards > 1 or not is_usual)
+                lines += [[indent, *row] for row in self._abreast(view.next[start:][:across], size)]
         else:
             for shape in view.next[1:]:
                 lines += [[], *self._picture(shape)]
         return Panel("Next", lines, may_be_cut=True)
 
-    def offers(self) -> Panel | None:
-        offer, style, keys = self._view.offer, self._style, self._scene.pick_keys
-        if keys is None:
+    def offers(self, is_brief: bool = False) -> Panel | None:
+        offer, style = self._view.offer, self._style
+        if self._scene.pick_keys is None:
             return None
         if offer is None:
             text = (
@@ -144,28 +167,12 @@ class Panels:
             )
             return Panel("Offers", [[(style.frame, line)] for line in wrapped(text, self._width)])
         lines: list[Line] = []
-        for number, (shape, key) in enumerate(zip(offer.shapes, keys, strict=True), 1):
-            picked = offer.pick == number
-            number_style = (
-                f"{style.accent} reverse" if picked else style.frame if offer.pick else style.accent
-            )
-            top, bottom = style.picture(shape, self._view.glyphs, self._view.rules)
-            label, own_key = str(number), style.text(style.key(key))[:3]
-            # On a shared keyboard, the numbers are the other player's keys.
-            if own_key == label or self._view.boards > 1:
-                label, own_key = own_key, ""
-            mark = ("<" if style.ascii else "◀") + ("" if self._compact else " picked")
-            guess = UNKNOWN if shape in self._view.guessed else ""
-            lines += [
-                [
-                    (number_style, f"{label:^3}"),
-                    EMPTY,
-                    *top,
-                    (style.accent, f" {mark}" if picked else ""),
-                ],
-                [(style.frame, f"{own_key:^3} "), *bottom, ("", f" {guess}")],
-                [],
-            ]
+        if is_brief:
+            labels = [span for n in (1, 2, 3) for span in (self._offer_label(n)[0], EMPTY, EMPTY)]
+            lines += [labels, *self._abreast(offer.shapes, SMALL), []]
+        else:
+            for number, shape in enumerate(offer.shapes, 1):
+                lines += [*self._offer(number, shape, is_picked=offer.pick == number), []]
         if not (time := self._scene.pick_time):
             del lines[-1]
         elif time.text:
@@ -206,18 +213,45 @@ class Panels:
             return [(self._style.frame, "nobody")]
         return [("bold", self._style.fitted(name, self._width - _SEAT_LABEL))]
 
-    def _picture(self, shape: str) -> list[Line]:
-        top, bottom = self._style.picture(shape, self._view.glyphs, self._view.rules)
-        guess = [("", f" {UNKNOWN}")] if shape in self._view.guessed else []
-        return [self._centred(top), [*self._centred(bottom), *guess]]
-
-    def _miniatures(self, shapes: Sequence[str]) -> list[Line]:
-        view = self._view
-        pictures = [self._style.miniature(shape, view.glyphs, view.rules) for shape in shapes]
+    def _offer(self, number: int, shape: str, is_picked: bool) -> list[Line]:
+        style = self._style
+        size = style.sizes(min(self._size, (self._width - _BESIDE_OFFER) // 4))[0]
+        top, second, *rest = self._rows(shape, size)
+        label, own_key = self._offer_label(number)
+        mark = " <" if style.ascii else " ◀"
+        mark += " picked" * (4 + len(top) + len(f"{mark} picked") <= self._width)
+        guess = UNKNOWN if shape in self._view.guessed else ""
         return [
-            [span for line in lines for span in (*clipped(line, 4), EMPTY)]
-            for lines in zip(*pictures, strict=True)
+            [label, EMPTY, *top, (style.accent, mark * is_picked)],
+            [own_key, EMPTY, *second, ("", f" {guess}")],
+            *([("", " " * 4), *row] for row in rest),
         ]
+
+    def _offer_label(self, number: int) -> Row:
+        """Its number, and its key if that is another."""
+        style, keys = self._style, self._scene.pick_keys or ()
+        pick = self._view.offer and self._view.offer.pick
+        look = (
+            f"{style.accent} reverse" if pick == number else style.frame if pick else style.accent
+        )
+        label, own_key = str(number), style.text(style.key(keys[number - 1]))[:3]
+        # On a shared keyboard, the numbers are the other player's keys.
+        if own_key == label or self._view.boards > 1:
+            label, own_key = own_key, ""
+        return [(look, f"{label:^3}"), (style.frame, f"{own_key:^3}")]
+
+    def _picture(self, shape: str) -> list[Line]:
+        *lines, last = map(self._centred, self._rows(shape, self._size))
+        return [*lines, [*last, *[("", f" {UNKNOWN}")] * (shape in self._view.guessed)]]
+
+    def _abreast(self, shapes: Sequence[str], size: int) -> list[Line]:
+        pictures = (self._rows(shape, size) for shape in shapes)
+        return [
+            [span for row in rows for span in (*row, EMPTY)] for rows in zip(*pictures, strict=True)
+        ]
+
+    def _rows(self, shape: str, size: int) -> list[Row]:
+        return self._style.picture(shape, self._view.glyphs, self._view.rules, size)
 
     def _centred(self, line: Line) -> Line:
         return centred(line, self._width)

@@ -1,7 +1,15 @@
 """Pausing: when asked to, and while the player cannot see the well."""
 
-from tetris_suite.client import Client, Status
-from tetris_suite.protocol.enums import Phase, Role
+from tetris_suite.client import Client, Status, View
+from tetris_suite.protocol.enums import Pause, Phase, Role
+
+
+def may_resume(view: View) -> bool:
+    """Whether this role can lift the present pause."""
+    reason = view.status.reason
+    if view.role != Role.PLAYER:
+        return reason == view.role
+    return view.boards == 1 or reason in (Pause.PLAYER, Pause.RECONNECTED)
 
 
 class Pausing:
@@ -10,9 +18,22 @@ class Pausing:
         self._asked: tuple[str, Status] | None = None
         self._is_automatic = False
 
-    def toggle(self) -> None:
+    @property
+    def is_paused(self) -> bool:
+        return self._phase() == Phase.PAUSED
+
+    @property
+    def may_resume(self) -> bool:
+        view = self._client.view
+        return self.is_paused and (view.status.phase != Phase.PAUSED or may_resume(view))
+
+    def pause(self) -> None:
         self._is_automatic = False
-        self._ask("RESUME" if self._phase() == Phase.PAUSED else "PAUSE")
+        self._ask("PAUSE")
+
+    def resume(self) -> None:
+        self._is_automatic = False
+        self._ask("RESUME")
 
     def hold_while(self, cannot_see: bool, may_pause: bool) -> None:
         """The game goes on afterwards only if nothing else had paused it."""

@@ -16,6 +16,10 @@ def abbreviated(hints: tuple[Hint, ...]) -> tuple[Hint, ...]:
     return tuple(Hint(keys, text.replace("counter-clockwise", "CCW")) for keys, text in hints)
 
 
+Figures = tuple[tuple[str, str], ...]
+"""Labels and their values."""
+
+
 class Notice(NamedTuple):
     """A box over the well: what has happened, why, and what to press."""
 
@@ -25,7 +29,18 @@ class Notice(NamedTuple):
     number: int | None = None
     """Drawn large."""
     table: tuple[tuple[str, ...], ...] = ()
-    """A notice with one lies across all the boards."""
+    selected: int | None = None
+    """The hints are a menu, and this one is chosen."""
+    caption: str = ""
+    banner: str = ""
+    headline: str = ""
+    """A figure that is repeated large, where there is room."""
+    figures: tuple[Figures, ...] = ()
+
+    @property
+    def is_result(self) -> bool:
+        """It is too wide for one well."""
+        return bool(self.table or self.figures)
 
 
 class PickTime(NamedTuple):

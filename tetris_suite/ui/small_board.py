@@ -1,44 +1,40 @@
-"""Draws a board in half blocks: one column for each cell, and one line for two rows."""
+"""Draws a rival's board without its panels. At its smallest, one line holds two rows."""
 
 from prompt_toolkit.data_structures import Size
 
 from tetris_suite.client import View
-from tetris_suite.ui.canvas import Canvas, Line, centred
+from tetris_suite.ui.canvas import Canvas, centred
 from tetris_suite.ui.match_wording import standing
 from tetris_suite.ui.scene import Scene
 from tetris_suite.ui.style import Style
+from tetris_suite.ui.well import Well, well_height
 
 _LEAST_INSIDE = 10
 """Room for a name."""
 
 
-def small_size(view: View) -> Size:
+def small_size(view: View, size: int) -> Size:
     """With its frame and its meter."""
-    return Size((view.height + 1) // 2 + 2, max(view.width, _LEAST_INSIDE) + 3)
+    return Size(well_height(view, size), max(view.width * size, _LEAST_INSIDE) + 3)
 
 
-def small_board(scene: Scene, style: Style) -> Canvas:
-    view, size = scene.view, small_size(scene.view)
-    colours = {
-        cell: style.garbage_colour if cell[1] < view.garbage else style.colours[shape]
-        for cell, shape in view.board.items()
-    }
+def small_board(scene: Scene, style: Style, size: int) -> Canvas:
+    view, (rows, columns) = scene.view, small_size(scene.view, size)
+    canvas, well = Canvas.blank(columns, rows), Well(style, 0, 0, size)
+    inside = view.width * size
+    canvas.paste(0, 0, style.boxed([], [[]] * (rows - 2), inside, style.alert * scene.is_hit))
+    piece = {}
     if view.piece and view.piece.shape:
-        colours |= dict.fromkeys(view.cells, style.colours[view.piece.shape])
-    lows = range(2 * (size.rows - 3), -1, -2)
-    lines: list[Line] = [
-        [style.half_blocks(colours.get((x, y + 1)), colours.get((x, y))) for x in range(view.width)]
-        for y in lows
-    ]
-    canvas = Canvas.blank(size.columns, size.rows)
-    canvas.paste(0, 0, style.boxed([], lines, view.width, style.alert * scene.is_hit))
-    for line, y in enumerate(lows, 1):
-        meter = (style.alert_colour if row < view.incoming else None for row in (y + 1, y))
-        canvas.put(view.width + 2, line, [style.half_blocks(*meter)])
+        # The name is on the top edge, so a piece that is partly above the grid is drawn lower.
+        above = max((y + 1 - view.height for _, y in view.cells), default=0)
+        block = style.block(view.piece.shape, view.glyphs)
+        piece = {(x, y - max(0, above)): block for x, y in view.cells}
+    well.draw_cells(canvas, scene, piece)
+    well.draw_meter(canvas, view, is_right=True)
 
-    room = size.columns - 3
-    canvas.write(1, 0, [(style.accent, style.fitted(scene.label, room))])
-    canvas.write(1, size.rows - 1, [("bold", standing(view, scene.wins)[:room])])
+    canvas.write(1, 0, [(style.accent, style.fitted(scene.label, columns - 3))])
+    canvas.write(1, rows - 1, [("bold", standing(view, scene.wins)[: columns - 3])])
     if scene.notice:
-        canvas.write(1, 2, centred([(f"{style.alert} reverse", " OUT ")], view.width))
+        out = centred([(f"{style.alert} reverse", " OUT ")], inside)
+        canvas.write(1, max(2, rows // 5), out)
     return canvas

@@ -3,21 +3,19 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from itertools import chain
 
 from tetris_suite.protocol.messages import Cell
 from tetris_suite.rules.rule_sets import QUIZ_ROTATION
 from tetris_suite.rules.shapes import ROTATIONS, outline
 from tetris_suite.ui.canvas import EMPTY, Line, Row, Span, clipped, width_of
 from tetris_suite.ui.preferences import Preferences
-from tetris_suite.ui.themes import style_of
+from tetris_suite.ui.themes import shade_of, style_of
+from tetris_suite.ui.tiles import BLANK, SMALL, USUAL, Form, Tile, rows_in, tile_line
 
 _PATTERNS = ("██", "▓▓", "[]", "▒▒", "<>", "##", "()")
 # One of each mirror pair, as those are the easiest to mistake.
 _HATCHED = "SJ"
 _ARROWS = {"left": ("←", "<-"), "right": ("→", "->"), "up": ("↑", "^"), "down": ("↓", "v")}
-_HALVES = {(0, 0): " ", (1, 0): "▀", (0, 1): "▄", (1, 1): "█"}
-_ASCII_HALVES = {(0, 0): " ", (1, 0): "'", (0, 1): ".", (1, 1): ":"}
 
 
 class Style:
@@ -32,8 +30,8 @@ class Style:
         self.accent = f"bold {theme.accent}"
         self.alert = f"bold {theme.alert}"
         self.colours = {shape: style_of(c, colour_bits) for shape, c in theme.shapes.items()}
-        self.alert_colour = style_of(theme.alert, colour_bits)
-        self.garbage_colour = style_of(theme.frame, colour_bits)
+        self._alert_colour = style_of(theme.alert, colour_bits)
+        self._garbage_colour = style_of(theme.frame, colour_bits)
         self._grid = theme.grid if preferences.grid else None
         self._patterns: dict[str, str] = {}
         # Shapes that would have the same colour on this terminal get different patterns.
@@ -41,26 +39,41 @@ class Style:
             taken = {p for other, p in self._patterns.items() if self.colours[other] == colour}
             choices = _PATTERNS[theme.patterned and shape in _HATCHED :] + _PATTERNS
             self._patterns[shape] = next(pattern for pattern in choices if pattern not in taken)
+        self._is_solid = all(self.colours.values()) and {*self._patterns.values()} == {"██"}
+
+    def sizes(self, largest: int) -> list[int]:
+        """The cell sizes that it can draw, down to the usual one. A pattern needs whole lines."""
+        sizes = range(max(largest, USUAL), SMALL, -1)
+        return [size for size in sizes if size % 2 == 0 or self._has_pixels]
+
+    @property
+    def _has_pixels(self) -> bool:
+        return self._is_solid and not self.ascii
 
     @property
     def dot(self) -> str:
         return " - " if self.ascii else " · "
 
     @property
-    def floor_tile(self) -> Row:
-        return [EMPTY, EMPTY if self._grid is None else (self._grid, "." if self.ascii else "·")]
+    def floor_tile(self) -> Tile:
+        return (
+            BLANK
+            if self._grid is None
+            else Tile(self._grid, " ." if self.ascii else " ·", Form.DOT)
+        )
 
     @property
-    def flash(self) -> Row:
-        return [("bold", "=" if self.ascii else "▒")] * 2
+    def flash(self) -> Tile:
+        return Tile("bold", "==" if self.ascii else "▒▒")
 
     @property
-    def garbage(self) -> Row:
-        return [(self.frame, "▓" if self.garbage_colour and not self.ascii else "X")] * 2
+    def garbage(self) -> Tile:
+        text = "▓▓" if self._garbage_colour and not self.ascii else "XX"
+        return self._tile(self._garbage_colour, text, Form.BLOCK)
 
     @property
-    def meter(self) -> Span:
-        return self.alert, "!" if self.ascii else "█"
+    def meter(self) -> Tile:
+        return self._tile(self._alert_colour, "!!" if self.ascii else "██", Form.BLOCK)
 
     def bar(self, share: float, width: int, is_short: bool) -> Line:
         full, empty = "=." if self.ascii else "█░"
@@ -68,44 +81,40 @@ class Style:
         colour = self.alert if is_short else self.accent
         return [(colour, full * filled), (self.frame, empty * (width - filled))]
 
-    def half_blocks(self, upper: str | None, lower: str | None) -> Span:
-        """Two cells in one character, from their colours. None is an empty cell."""
-        halves = upper is not None, lower is not None
-        if self.ascii:
-            return upper or lower or "", _ASCII_HALVES[halves]
-        if upper and lower and upper != lower:
-            return f"{upper} bg:{lower}", "▀"
-        return upper or lower or "", _HALVES[halves]
-
     @property
     def _border(self) -> tuple[str, ...]:
         # No + at the corners: that is the I's glyph.
         return tuple(".-.|''" if self.ascii else "╭─╮│╰╯")
 
-    def block(self, shape: str, glyphs: Mapping[str, str]) -> Row:
+    def block(self, shape: str, glyphs: Mapping[str, str]) -> Tile:
         text = glyphs[shape] * 2 if self.ascii else self._patterns[shape]
-        return [(self.colours[shape], character) for character in text]
+        return self._tile(self.colours[shape], text, Form.BLOCK)
 
-    def ghost(self, shape: str) -> Row:
-        return [(self.colours[shape], ":" if self.ascii else "░")] * 2
+    def ghost(self, shape: str) -> Tile:
+        return self._tile(self.colours[shape], "::" if self.ascii else "░░", Form.OUTLINE)
 
-    def picture(self, shape: str, glyphs: Mapping[str, str], rules: str | None) -> list[Line]:
-        """Two lines of eight columns: the shape as it spawns."""
+    def _tile(self, colour: str, text: str, form: Form) -> Tile:
+        if not (colour and self._has_pixels):
+            return Tile(colour, text)
+        return Tile(colour, text, form, shade_of(colour))
+
+    def picture(
+        self, shape: str, glyphs: Mapping[str, str], rules: str | None, size: int
+    ) -> list[Row]:
+        """The shape as it spawns, four cells wide and two high. Small ASCII takes two lines."""
         cells, block = _spawn_cells(shape, rules), self.block(shape, glyphs)
-        margin = [EMPTY] * (3 - max(x for x, _ in cells))
-        rows = ([block if (x, y) in cells else [EMPTY] * 2 for x in range(4)] for y in (1, 0))
-        return [[*margin, *chain(*row)][:8] for row in rows]
-
-    def miniature(self, shape: str, glyphs: Mapping[str, str], rules: str | None) -> list[Line]:
-        """Four columns: one line of half blocks, or two of glyphs."""
-        cells = _spawn_cells(shape, rules)
-        if self.ascii:
-            texts = [
-                "".join(f" {glyphs[shape]}"[(x, y) in cells] for x in range(4)) for y in (1, 0)
-            ]
-        else:
-            texts = ["".join(_HALVES[(x, 1) in cells, (x, 0) in cells] for x in range(4))]
-        return [[(self.colours[shape], text)] for text in texts]
+        if size == SMALL and self.ascii:
+            glyph = block.colour, glyphs[shape]
+            return [[glyph if (x, y) in cells else EMPTY for x in range(4)] for y in (1, 0)]
+        margin = [EMPTY] * ((3 - max(x for x, _ in cells)) * size // 2 * (size > SMALL))
+        lines = []
+        for line in reversed(range(size)):
+            upper, lower = (
+                [block if (x, y) in cells else BLANK for x in range(4)] for y in rows_in(line, size)
+            )
+            row = tile_line(zip(upper, lower, strict=True), line, size, self.ascii)
+            lines.append([*margin, *row][: 4 * size])
+        return lines
 
     def boxed(self, title: Line, lines: Sequence[Line], width: int, style: str = "") -> list[Row]:
         """`width` is that of the inside."""
@@ -119,12 +128,17 @@ class Style:
             [(style, low_left), *[(style, across)] * width, (style, low_right)],
         ]
 
+    def open_top(self, width: int, style: str = "") -> Row:
+        """In place of a box's top edge."""
+        end = style or self.frame, "." if self.ascii else "╷"
+        return [end, *[EMPTY] * width, end]
+
     def logo(self) -> Line:
         return [(f"bold {self.colours[s]}", c) for c, s in zip("TETRIS", "ILSTOJ", strict=True)]
 
     def key(self, key: str) -> str:
         """One key, or several that belong together, with blanks between them."""
-        names = key.split(" ")
+        names = key.replace("escape", "esc").split(" ")
         return " ".join(_ARROWS[n][self.ascii] if n in _ARROWS else n.capitalize() for n in names)
 
     def text(self, text: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from colorsys import rgb_to_hsv
+from functools import cache
 from typing import NamedTuple
 
 from tetris_suite.base.setting_types import did_you_mean, plain_name
@@ -73,6 +74,18 @@ def style_of(colour: str, colour_bits: int) -> str:
     if colour_bits > 4 or not colour.startswith("#"):
         return colour
     # The bright eight are left out, as many such terminals show them like the other eight.
-    digits = colour[1:] if len(colour) == 7 else "".join(digit * 2 for digit in colour[1:])
-    hue, saturation, _ = rgb_to_hsv(*bytes.fromhex(digits))
+    hue, saturation, _ = rgb_to_hsv(*_channels(colour))
     return f"ansi{_HUES[round(6 * hue) % 6]}" if saturation > 0.2 else ""
+
+
+@cache
+def shade_of(colour: str) -> str:
+    """A darker tone. The terminal's own named colours have none."""
+    if not colour.startswith("#"):
+        return colour
+    return "#" + bytes(channel * 7 // 10 for channel in _channels(colour)).hex()
+
+
+def _channels(colour: str) -> bytes:
+    digits = colour[1:] if len(colour) == 7 else "".join(digit * 2 for digit in colour[1:])
+    return bytes.fromhex(digits)

@@ -9,6 +9,9 @@ from tetris_suite.ui import match_wording
 from tetris_suite.ui.bindings import Bindings
 from tetris_suite.ui.durations import format_duration
 from tetris_suite.ui.invitations import Invitations
+from tetris_suite.ui.pause_menu import entries
+from tetris_suite.ui.pausing import Pausing, may_resume
+from tetris_suite.ui.result_wording import chooser_result, ending_notice
 from tetris_suite.ui.scene import Hint, Notice, Page, abbreviated
 
 # In this order the most needed keys fit the compact layout.
@@ -25,7 +28,10 @@ _MEANINGS = {
     "board": "next board",
     "pause": "pause",
     "ccw": "rotate counter-clockwise",
+    "flip": "half turn",
     "restart": "restart",
+    "room": "room",
+    "menu": "menu",
     "help": "help",
     "quit": "quit",
 }
@@ -33,23 +39,18 @@ LEAVING_HELP = "or any other key goes back"
 CYRILLIC_HINT = "Switch layout, or use --keys cyrillic"
 PICK_ACTIONS = ("one", "two", "three")
 NEXT_BOARD_KEY = "tab"
-_ALWAYS_SHOWN = ("help", "quit")
+_ALWAYS_SHOWN = ("room", "menu", "help", "quit")
 _BEFORE_A_MATCH = ("left", "right", "rotate", "down", "drop", "hold")
 
-_ENDINGS: dict[str, str] = {
-    Ending.TOP_OUT: "The stack reached the top.",
-    Ending.BLOCKED: "No room for the next piece.",
-    Ending.QUIT: "The player quit.",
-    Ending.FINISHED: "The goal is reached.",
-    Ending.TIME_UP: "Time is up.",
-}
 _PAUSES: dict[str, str] = {
     Pause.PLAYER: "The player paused.",
     Pause.CHOOSER: "The chooser paused.",
+    Pause.SPECTATOR: "A spectator paused.",
     Pause.NO_PLAYER: "The player has left.",
     Pause.STALLED: "The player's connection stalled.",
     Pause.RECONNECTED: "The player is back, and not yet ready.",
 }
+_GOES_ON = "The game goes on!"
 _BY_ARRIVAL = "The first to connect is the player, and the second the chooser."
 
 
@@ -61,37 +62,7 @@ def while_hidden(view: View) -> tuple[str, ...]:
     """What the game does while something covers the well."""
     if view.status.phase == Phase.PAUSED:
         return "The game is paused.", *(match_wording.pause_lines(view) if view.boards > 1 else ())
-    return ("The game goes on!",) * (view.status.pauses is not None)
-
-
-def ending_notice(view: View, hints: tuple[Hint, ...], is_alone: bool = True) -> Notice:
-    if view.boards > 1:
-        return match_wording.result_notice(view, hints, is_alone)
-    status, rank = view.status, view.rank
-    lines = [_ENDINGS.get(status.reason or "", status.reason or "The engine ended the game.")]
-    if status.reason == Ending.FINISHED and status.time is not None:
-        lines.append(f"Time {format_duration(status.time, exact=True)}")
-    if status.score is not None:
-        lines.append(f"Score {status.score}")
-    if view.role == Role.CHOOSER:
-        lines += ["As chooser:", *_chooser_result(view)]
-    elif rank:
-        best = format_duration(rank.best_time, exact=True) if rank.best_time else rank.best
-        whose = "Personal" if view.role == Role.PLAYER else "Player's"
-        lines += [f"Rank {rank.place} of {rank.of}", f"{whose} best {best}"]
-    return Notice(
-        "FINISHED" if status.reason == Ending.FINISHED else "GAME OVER", tuple(lines), hints
-    )
-
-
-def _chooser_result(view: View) -> list[str]:
-    """The lower a game is in its table, the better its chooser did."""
-    status, rank, lines = view.status, view.rank, []
-    if status.reason in (Ending.TOP_OUT, Ending.BLOCKED) and status.pieces is not None:
-        lines.append(f"Ended in {status.pieces} pieces")
-    elif status.rows is not None:
-        lines.append(f"Allowed {status.rows} line{'s' * (status.rows != 1)}")
-    return lines + ([f"Rank {rank.of + 1 - rank.place} of {rank.of}"] if rank else [])
+    return (_GOES_ON,) * (view.status.pauses is not None)
 
 
 def exit_summary(view: View) -> list[str]:
@@ -109,15 +80,33 @@ def exit_summary(view: View) -> list[str]:
     opening = "Game over" if status.phase == Phase.OVER else "The game so far"
     last_lines = [f"The engine said: {line}" for line in view.messages if not view.extended]
     if view.role == Role.CHOOSER and status.phase == Phase.OVER:
-        rank = f" As chooser: {', '.join(_chooser_result(view)).lower()}."
+        rank = f" As chooser: {', '.join(chooser_result(view)).lower()}."
     return [*last_lines, f"{opening}: {', '.join(told)}.{rank}"]
+
+
+def _pause_lines(view: View) -> tuple[str, ...]:
+    reason = view.status.reason or ""
+    if view.boards > 1:
+        return match_wording.pause_lines(view)
+    if reason == Pause.RECONNECTED and view.role == Role.PLAYER:
+        return ("Reconnected. Resume when you are ready.",)
+    return (_PAUSES.get(reason, reason),)
+
+
+def _why_not_paused(view: View) -> tuple[str, ...]:
+    if view.status.wait == Wait.COUNTDOWN and view.boards == 1:
+        return ()
+    if not view.extended:
+        return "This engine has no pause.", _GOES_ON
+    has_none_left = view.role == Role.PLAYER and view.status.pauses == 0
+    return *["You have no pauses left."] * has_none_left, _GOES_ON
 
 
 class Wording:
     """`actions` are those that this console can take at present."""
 
     def __init__(self, bindings: Bindings, invitations: Invitations) -> None:
-        self._bindings = {**bindings, "board": (NEXT_BOARD_KEY,)}
+        self._bindings = {**bindings, "board": (NEXT_BOARD_KEY,), "room": ("up down",)}
         self._invitations = invitations
         # Asked for at every key, and seldom different.
         self.keys = cache(self._keys)
@@ -132,8 +121,10 @@ class Wording:
         return self._hints(actions, *_ALWAYS_SHOWN)
 
     def _bottom_hints(self, actions: frozenset[str]) -> tuple[Hint, ...]:
-        picks = Hint((" ".join(self.pick_keys()),), "pick")
-        return (picks,) * ("one" in actions) + self._common_hints(actions)
+        return self._pick_hints(actions) + self._common_hints(actions)
+
+    def _pick_hints(self, actions: frozenset[str]) -> tuple[Hint, ...]:
+        return (Hint((" ".join(self.pick_keys()),), "pick"),) * ("one" in actions)
 
     def pick_keys(self) -> tuple[str, ...]:
         return tuple(self._bindings[action][0] for action in PICK_ACTIONS)
@@ -176,12 +167,14 @@ class Wording:
         actions: frozenset[str],
         picks: tuple[str, ...] = (),
         is_alone: bool = True,
+        keys_a_piece: float | None = None,
     ) -> Notice | None:
         """`picks` is a chooser's own count. `is_alone`: no rival shares the keyboard."""
         status, leave = view.status, self._hints(actions, "quit")
         if status.phase == Phase.OVER:
             again = self._hint("restart", "rematch" if view.boards > 1 else "play again")
-            notice = ending_notice(view, (again,) * ("restart" in actions) + leave, is_alone)
+            hints = (again,) * ("restart" in actions) + leave
+            notice = ending_notice(view, hints, is_alone, keys_a_piece)
             gone = ("The engine has gone.",) * (view.link == Link.RECONNECTING)
             return notice._replace(lines=notice.lines + picks + gone)
         if view.link == Link.RECONNECTING:
@@ -192,23 +185,29 @@ class Wording:
         if view.stalled:
             return Notice("NO ANSWER", ("The connection has stalled. Waiting...",), leave)
         if status.phase == Phase.WAITING:
-            keys = self._hints(actions, *_BEFORE_A_MATCH) + self._bottom_hints(actions)[:-2]
+            keys = self._hints(actions, *_BEFORE_A_MATCH) + self._pick_hints(actions)
             return match_wording.waiting_notice(view, keys)
         if status.phase != Phase.PAUSED:
             return None
-        if view.boards > 1:
-            may_resume = "pause" in actions and status.reason in (Pause.PLAYER, Pause.RECONNECTED)
-            resume = (self._hint("pause", "resume"),) * may_resume
-            return Notice("PAUSED", match_wording.pause_lines(view), resume + leave)
-        why = _PAUSES.get(status.reason or "", status.reason or "")
-        if status.reason == Pause.RECONNECTED and view.role == Role.PLAYER:
-            why = "Reconnected. Resume when you are ready."
-        if "pause" in actions and (view.role == Role.PLAYER or status.reason == Pause.CHOOSER):
-            return Notice("PAUSED", (why,), (self._hint("pause", "resume"), *leave))
-        return Notice("PAUSED", (why,), self._common_hints(actions))
+        resume = (self._hint("pause", "resume"),) * ("pause" in actions and may_resume(view))
+        return Notice("PAUSED", _pause_lines(view), resume + self._hints(actions, "menu", "quit"))
+
+    def menu(self, view: View, actions: frozenset[str], pausing: Pausing, selected: int) -> Notice:
+        if "pause" in actions and pausing.may_resume:
+            first = self._hint("pause", "resume")
+        else:
+            first = self._hint("menu" if self._bindings["menu"] else "pause", "back")
+        hints = first, *self._hints(actions, *entries(actions)[1:])
+        if pausing.is_paused:
+            title, lines = "PAUSED", _pause_lines(view)
+        else:
+            title, lines = "MENU", _why_not_paused(view)
+        return Notice(title, lines, hints, selected=selected % len(hints))
 
     def _hints(self, actions: frozenset[str], *wanted: str) -> tuple[Hint, ...]:
-        return tuple(self._hint(a, _MEANINGS[a]) for a in wanted if a in actions)
+        """An action may have no key."""
+        keyed = (action for action in wanted if action in actions and self._bindings[action])
+        return tuple(self._hint(action, _MEANINGS[action]) for action in keyed)
 
     def _hint(self, action: str, meaning: str) -> Hint:
         return Hint(tuple(self._bindings[action]), meaning)

@@ -21,6 +21,7 @@ from tetris_suite.ui.capabilities import require_terminal
 from tetris_suite.ui.console import Console, Launch
 from tetris_suite.ui.controls import Controls
 from tetris_suite.ui.invitations import Invitations
+from tetris_suite.ui.room_switcher import RoomSwitcher
 from tetris_suite.ui.saved_seat import SavedSeat
 from tetris_suite.ui.terminal import Terminal
 from tetris_suite.ui.wording import exit_summary
@@ -64,8 +65,6 @@ def command(
     require_terminal()
     handed_over = [_socket_at(descriptor)] if descriptor else []
 
-    same_game = [*([f"--room={room}"] if room else []), *options.forwarded(options.DIALECT)]
-    invitations = Invitations(host, port, same_game, listening, bool(password))
     name = preferences.name or _login_name()
     hello = Hello(Role.SPECTATOR, name=name, room=room, password=password, keepalive=KEEPALIVE)
     hello = replace(hello, board=board).with_room_settings(settings)
@@ -94,14 +93,27 @@ def command(
             own_board = first.view.board_number if first.view.boards > 1 else None
             return [first, join(replace(hello, board=own_board), Role.CHOOSER)]
 
+        def watch(other_room: str) -> Client:
+            own = Hello(Role.SPECTATOR, name=name, password=password, keepalive=KEEPALIVE)
+            return join(replace(own, room=other_room), Role.SPECTATOR)
+
+        def console_for(room: str | None) -> Console:
+            same_game = [*([f"--room={room}"] if room else []), *options.forwarded(options.DIALECT)]
+            invitations = Invitations(host, port, same_game, listening, bool(password))
+            people = [
+                Controls(clients, keys, preferences, terminal.style, invitations, rooms)
+                for clients, keys in zip(seats, bindings, strict=True)
+            ]
+            launch = Launch(pane, bool(listening), fills_all_seats)
+            return Console(people, preferences, terminal.style, launch)
+
         seats = [take_seats(hello) for hello in hellos]
         main, terminal = seats[0][0], Terminal(preferences)
-        people = [
-            Controls(clients, keys, preferences, terminal.style, invitations)
-            for clients, keys in zip(seats, bindings, strict=True)
-        ]
-        launch = Launch(pane, bool(listening), fills_all_seats)
-        console = Console(people, preferences, terminal.style, launch)
+        # In `tetris play` the arrows may be another pane's moves, and there is one game to watch.
+        rooms = RoomSwitcher(main, watch) if role == Role.SPECTATOR and not listening else None
+        if rooms and not settings:
+            rooms.check_name()
+        console = console_for(room)
         stack.callback(lambda: say(*exit_summary(main.view)))
         if open_help:
             console.open_help()
@@ -114,6 +126,9 @@ def command(
         try:
             with terminal:
                 console.run(terminal)
+                while rooms and rooms.client is not main:
+                    main = seats[0][0] = rooms.client
+                    console_for(main.view.room).run(terminal)
         except SystemExit:
             if listening:  # A host cannot come back: the engine ends with this console.
                 leave()
