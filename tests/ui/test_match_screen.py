@@ -10,38 +10,8 @@ from hypothesis import strategies as st
 from prompt_toolkit.data_structures import Size
 
 from tests.support.matches import DOUBLE, Picture, match_server, start_match
+from tests.support.screens import FULL, Screen
 from tetris_suite.client import Attack, Match, Rival, Seats, Status, View
-from tetris_suite.ui.controls import Controls
-from tetris_suite.ui.invitations import Invitations
-from tetris_suite.ui.layout import Layout
-from tetris_suite.ui.match_scene import MatchScenes
-from tetris_suite.ui.preferences import Preferences
-from tetris_suite.ui.style import Style
-
-FULL = Size(24, 80)
-
-
-class Screen:
-    """A console's drawing, without its terminal. Each of `clients` has a `view`."""
-
-    def __init__(self, *clients, **preferences):
-        preferences = Preferences(**preferences)
-        self.style = Style(preferences, utf8=True)
-        invitations = Invitations("127.0.0.1", 7023, [], None, locked=False)
-        self.controls = Controls(
-            list(clients), preferences.bindings, preferences, self.style, invitations
-        )
-        self.match, self._layout = MatchScenes(), Layout(self.style)
-
-    def canvas(self, size=FULL, now=1):
-        scene = self.controls.scene(self.controls.actions(False), now, True)
-        return self._layout.draw(self.match.apply(scene, {}, now), size)
-
-    def text(self, size=FULL, now=1):
-        return "\n".join("".join(c for _, c in row).rstrip() for row in self.canvas(size, now).rows)
-
-    def words(self, size=FULL, now=1):
-        return re.sub(r"[\s|│·]+", " ", self.text(size, now))
 
 
 class Seat(Picture):

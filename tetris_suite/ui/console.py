@@ -14,7 +14,7 @@ from tetris_suite.ui.keyboard import RELEASE, REPEAT, Key
 from tetris_suite.ui.match_scene import MatchScenes
 from tetris_suite.ui.match_wording import names_of
 from tetris_suite.ui.move_sender import MOVES
-from tetris_suite.ui.pause_menu import RESUME, PauseMenu
+from tetris_suite.ui.pause_menu import PauseMenu
 from tetris_suite.ui.pausing import Pausing
 from tetris_suite.ui.preferences import Preferences
 from tetris_suite.ui.quitting import cost_of_quitting
@@ -61,7 +61,7 @@ class Console:
         self._dialog: str | None = None
         self._quit_cost = ""
         self._pausing = Pausing(self._main)
-        self._menu = PauseMenu()
+        self._menu = PauseMenu(self._main, self._pausing)
         self._rooms = people[0].rooms
         self._closes_at: float | None = None
         self._has_quit = self._wrong_layout = self._is_too_small = False
@@ -97,7 +97,7 @@ class Console:
             for client in self._clients:
                 client.poll(0)
             if self._menu.is_open:
-                self._menu.follow(self._main.view, self._actions)
+                self._menu.follow(self._actions)
             for person in self._people:
                 person.moves.repeat_held_keys(time.monotonic())
 
@@ -198,8 +198,10 @@ class Console:
             is_repeat |= not key.physical and self._holds.is_repeat(key.name, now)
             actions = person.actions(self._is_side_pane)
             usable = action if action in actions else None
-            if self._menu.is_open and not self._dialog and self._in_menu(key, usable, is_repeat):
-                return
+            if self._menu.is_open and not self._dialog:
+                usable = self._menu.on_key(key.name, usable, is_repeat, actions)
+                if not usable:
+                    return
             if usable or self._dialog:
                 self._act(person, usable, key, is_repeat, now)
             elif "board" in actions and action in ("left", "right"):
@@ -208,38 +210,6 @@ class Console:
                 self._match.steps += 1
             elif self._rooms and "room" in actions and not is_repeat:
                 self._rooms.on_key(key.name)
-
-    def _in_menu(self, key: Key, action: str | None, is_repeat: bool) -> bool:
-        """Returns False for a key that still has its usual effect."""
-        if is_repeat and key.name not in ("up", "down"):
-            return True
-        choice = self._menu.choice(key.name, action, self._actions)
-        if choice == RESUME:
-            self._menu.close()
-            if "pause" in self._actions and self._pausing.may_resume:
-                self._pausing.resume()
-        elif choice == "restart":
-            self._menu.close()
-            self._main.send("RESTART")
-        elif choice == "help":
-            self._dialog = choice
-        elif choice == "quit":
-            self._quit_or_ask()
-        elif key.name not in ("up", "down") and action in (*MOVES, *PICK_ACTIONS):
-            if not self._pausing.is_paused:  # The player needs to see the well at once.
-                self._menu.close()
-            return False
-        return True
-
-    def _pause_or_open_menu(self, action: str) -> None:
-        pausing, actions = self._pausing, self._actions
-        if action == "pause" and pausing.may_resume:
-            pausing.resume()
-        elif "menu" in actions:
-            may_pause = "pause" in actions and self._main.view.status.pauses != 0
-            if may_pause and not pausing.is_paused:
-                pausing.pause()
-            self._menu.open()
 
     def _owner_of(self, key: Key) -> tuple[Controls, str | None]:
         for name in (key.name, key.base or ""):
@@ -263,8 +233,10 @@ class Console:
             person.picks.send(action.upper())
         elif self._dialog:
             self._answer(key, action)
-        elif action in ("pause", "menu") and action:
-            self._pause_or_open_menu(action)
+        elif action == "pause" and self._pausing.may_resume:
+            self._pausing.resume()
+        elif action in ("pause", "menu"):
+            self._menu.open(self._actions)
         elif action == "restart" and phase == Phase.OVER:
             for each in self._people:
                 each.main.send("RESTART")

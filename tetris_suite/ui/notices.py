@@ -17,11 +17,11 @@ _ROOMY = 24
 def notice_box(style: Style, notice: Notice, width: int, height: int) -> list[Row]:
     """`width` is that of the inside. To fit `height`, it loses ornament, and then blank lines."""
     room = width - 2
-    text = [centred([(style.alert, style.fitted(notice.title, room))], room)]
+    head = [centred([(style.alert, style.fitted(notice.title, room))], room)]
     if notice.banner:
-        text.append(centred([(f"{style.accent} reverse", f" {notice.banner} ")], room))
-    for paragraph in notice.lines:
-        text += [centred([("", part)], room) for part in wrapped(style.text(paragraph), room)]
+        head.append(centred([(f"{style.accent} reverse", f" {notice.banner} ")], room))
+    parts = (part for paragraph in notice.lines for part in wrapped(style.text(paragraph), room))
+    text = [centred([("", part)], room) for part in parts]
     number = "" if notice.number is None else str(notice.number)
     blocks = [
         large_number(style, number, room),
@@ -32,10 +32,11 @@ def notice_box(style: Style, notice: Notice, width: int, height: int) -> list[Ro
     below = [line for block in blocks if block for line in ([], *_as_one(block, room))]
     margin: list[Line] = [[]] * (width > _ROOMY)
     large, small = (large_number(style, notice.headline, room, size) for size in (USUAL, SMALL))
-    tops = [[text[0], [], *_as_one(large, room), [], *text[1:]]] * bool(large)
-    tops += [[text[0], *_as_one(small, room), *text[1:]]] * bool(small)
-    choices = [*([*margin, *top, *below, *margin] for top in (*tops, text)), text + below]
-    lines = next((c for c in choices if len(c) + 2 <= height), [*text, *filter(None, below)])
+    headlines = [[[], *large, []]] * bool(large) + [small] * bool(small) + [[]]
+    choices = [[*margin, *head, *_as_one(h, room), *text, *below, *margin] for h in headlines]
+    choices.append(head + text + below)
+    tightest = [*head, *text, *filter(None, below)]
+    lines = next((choice for choice in choices if len(choice) + 2 <= height), tightest)
     title = [(style.accent, style.text(notice.caption))] if notice.caption else []
     return style.boxed(title, [[EMPTY, *line] for line in lines], width, style.alert)
 

@@ -113,7 +113,8 @@ class Panels:
                 f"{(status.pieces or 0) * 1000 / max(1000, time, status.time or 0):.2f}"
             )
         if is_brief:
-            stats = {label: stats[label] for label in stats if label not in ("Level", "Pieces/s")}
+            needed = "Score", "Lines", *["Time"] * any(mode)
+            stats = {label: value for label, value in stats.items() if label in needed}
         lines: list[Line] = [
             [("", label), ("bold", value.rjust(self._width - len(label)))]
             for label, value in stats.items()
@@ -168,7 +169,10 @@ class Panels:
             return Panel("Offers", [[(style.frame, line)] for line in wrapped(text, self._width)])
         lines: list[Line] = []
         if is_brief:
-            labels = [span for n in (1, 2, 3) for span in (self._offer_label(n)[0], EMPTY, EMPTY)]
+            labels: Row = []
+            for number, shape in enumerate(offer.shapes, 1):
+                guess = UNKNOWN if shape in self._view.guessed else " "
+                labels += [self._offer_label(number)[0], ("", f"{guess} ")]
             lines += [labels, *self._abreast(offer.shapes, SMALL), []]
         else:
             for number, shape in enumerate(offer.shapes, 1):
@@ -178,6 +182,8 @@ class Panels:
         elif time.text:
             bar = style.bar(time.share, self._width - _PICK_TIME_TEXT, time.is_short)
             lines[-1] = [*bar, ("bold", time.text.rjust(_PICK_TIME_TEXT))]
+        if time and self._size > USUAL:
+            lines.insert(-1, [])
         if self._view.boards > 1:
             return Panel("Pick for rival" if self._view.duel and time else "Offers", lines)
         return Panel(f"Offers: {offer.pick} picked" if offer.pick else "Offers", lines)

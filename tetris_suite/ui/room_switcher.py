@@ -61,7 +61,7 @@ class RoomSwitcher:
             lines = ["If a player makes it, its game will show here."]
             if self._nearest:
                 lines.insert(0, f"Did you mean {self._nearest}?")
-                page = page._replace(keys=(Hint(("enter",), "watch that room"),))
+                page = page._replace(keys=(Hint(("enter",), "go there"),), invitations=())
             page = page._replace(title=f"There is no room {room}", lines=tuple(lines))
         elif room not in (None, MAIN_ROOM):
             page = page._replace(title=f"{page.title} in room {room}")

@@ -21,20 +21,18 @@ def small_size(view: View, size: int) -> Size:
 def small_board(scene: Scene, style: Style, size: int) -> Canvas:
     view, (rows, columns) = scene.view, small_size(scene.view, size)
     canvas, well = Canvas.blank(columns, rows), Well(style, 0, 0, size)
-    inside = view.width * size
-    canvas.paste(0, 0, style.boxed([], [[]] * (rows - 2), inside, style.alert * scene.is_hit))
-    piece = {}
+    scene = scene._replace(flash=())  # It has no colour, which half blocks need.
+    well.draw(canvas, scene, has_top=True)
     if view.piece and view.piece.shape:
         # The name is on the top edge, so a piece that is partly above the grid is drawn lower.
         above = max((y + 1 - view.height for _, y in view.cells), default=0)
         block = style.block(view.piece.shape, view.glyphs)
-        piece = {(x, y - max(0, above)): block for x, y in view.cells}
-    well.draw_cells(canvas, scene, piece)
+        well.draw_cells(canvas, scene, {(x, y - max(0, above)): block for x, y in view.cells})
     well.draw_meter(canvas, view, is_right=True)
 
     canvas.write(1, 0, [(style.accent, style.fitted(scene.label, columns - 3))])
     canvas.write(1, rows - 1, [("bold", standing(view, scene.wins)[: columns - 3])])
     if scene.notice:
-        out = centred([(f"{style.alert} reverse", " OUT ")], inside)
+        out = centred([(f"{style.alert} reverse", " OUT ")], view.width * size)
         canvas.write(1, max(2, rows // 5), out)
     return canvas

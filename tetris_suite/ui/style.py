@@ -33,13 +33,17 @@ class Style:
         self._alert_colour = style_of(theme.alert, colour_bits)
         self._garbage_colour = style_of(theme.frame, colour_bits)
         self._grid = theme.grid if preferences.grid else None
-        self._patterns: dict[str, str] = {}
+        patterns: dict[str, str] = {}
         # Shapes that would have the same colour on this terminal get different patterns.
         for shape, colour in self.colours.items():
-            taken = {p for other, p in self._patterns.items() if self.colours[other] == colour}
+            taken = {p for other, p in patterns.items() if self.colours[other] == colour}
             choices = _PATTERNS[theme.patterned and shape in _HATCHED :] + _PATTERNS
-            self._patterns[shape] = next(pattern for pattern in choices if pattern not in taken)
-        self._is_solid = all(self.colours.values()) and {*self._patterns.values()} == {"██"}
+            patterns[shape] = next(pattern for pattern in choices if pattern not in taken)
+        self._is_solid = all(self.colours.values()) and {*patterns.values()} == {"██"}
+        self._blocks = {
+            shape: self._tile(self.colours[shape], pattern, Form.BLOCK)
+            for shape, pattern in patterns.items()
+        }
 
     def sizes(self, largest: int) -> list[int]:
         """The cell sizes that it can draw, down to the usual one. A pattern needs whole lines."""
@@ -87,8 +91,9 @@ class Style:
         return tuple(".-.|''" if self.ascii else "╭─╮│╰╯")
 
     def block(self, shape: str, glyphs: Mapping[str, str]) -> Tile:
-        text = glyphs[shape] * 2 if self.ascii else self._patterns[shape]
-        return self._tile(self.colours[shape], text, Form.BLOCK)
+        if self.ascii:
+            return Tile(self.colours[shape], glyphs[shape] * 2)
+        return self._blocks[shape]
 
     def ghost(self, shape: str) -> Tile:
         return self._tile(self.colours[shape], "::" if self.ascii else "░░", Form.OUTLINE)
@@ -110,9 +115,10 @@ class Style:
         lines = []
         for line in reversed(range(size)):
             upper, lower = (
-                [block if (x, y) in cells else BLANK for x in range(4)] for y in rows_in(line, size)
+                tuple(block if (x, y) in cells else BLANK for x in range(4))
+                for y in rows_in(line, size)
             )
-            row = tile_line(zip(upper, lower, strict=True), line, size, self.ascii)
+            row = tile_line(upper, lower, line, size, self.ascii)
             lines.append([*margin, *row][: 4 * size])
         return lines
 

@@ -4,7 +4,6 @@ A pixel is one column wide and half a line high. A cell of `size` is that many p
 at an odd size one line may hold parts of two cells.
 """
 
-from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -47,12 +46,14 @@ def rows_in(line: int, size: int) -> tuple[int, int]:
     return (2 * line + 1) // size, 2 * line // size
 
 
-def tile_line(pairs: Iterable[tuple[Tile, Tile]], line: int, size: int, in_ascii: bool) -> Row:
-    """`pairs` has the tiles in the two `rows_in` this line, for each column."""
+@lru_cache(maxsize=1024)
+def tile_line(
+    upper: tuple[Tile, ...], lower: tuple[Tile, ...], line: int, size: int, in_ascii: bool
+) -> Row:
+    """From the tiles of the two `rows_in` this line. Callers must not change the result."""
     row: Row = []
-    y = 2 * line % size
-    for upper, lower in pairs:
-        row += _part(upper, lower, y, size, in_ascii)
+    for pair in zip(upper, lower, strict=True):
+        row += _part(*pair, 2 * line % size, size, in_ascii)
     return row
 
 

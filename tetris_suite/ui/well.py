@@ -1,6 +1,6 @@
 """Draws one board, at any size, and the notice over it."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from tetris_suite.client import View
@@ -52,19 +52,19 @@ class Well(NamedTuple):
     top: int
     size: int = USUAL
 
-    def draw(self, canvas: Canvas, scene: Scene) -> None:
-        """The frame and the locked cells."""
-        view, style = scene.view, self.style
-        inside, colour = view.width * self.size, style.alert * scene.is_hit
-        frame = style.boxed([], [[]] * lines_for(view.height, self.size), inside, colour)
-        if is_open(view):
-            frame[0] = style.open_top(inside, colour)
-        canvas.paste(self.left, self.top, frame)
-        self.draw_cells(canvas, scene, {})
-
-    def draw_cells(self, canvas: Canvas, scene: Scene, piece: Mapping[Cell, Tile]) -> None:
-        lines = range(lines_for(scene.view.height, self.size))
-        self._put(canvas, scene, piece, dict.fromkeys(lines, range(scene.view.width)))
+    def draw(self, canvas: Canvas, scene: Scene, has_top: bool = False) -> None:
+        """The frame and the locked cells. `has_top` gives even an open well a top edge."""
+        view, style, size = scene.view, self.style, self.size
+        inside, colour = view.width * size, style.alert * scene.is_hit
+        top, (side, *_), bottom = style.boxed([], [[]], inside, colour)
+        if is_open(view) and not has_top:
+            top = style.open_top(inside, colour)
+        rows = [self._tiles(scene, {}, y, range(view.width)) for y in range(view.height + 1)]
+        lines = [bottom]
+        for line in range(lines_for(view.height, size)):
+            high, low = rows_in(line, size)
+            lines.append([side, *tile_line(rows[high], rows[low], line, size, style.ascii), side])
+        canvas.paste(self.left, self.top, [top, *reversed(lines)])
 
     def draw_label(self, canvas: Canvas, view: View, line: Line, is_below: bool = False) -> None:
         """In the middle of the frame's top or bottom edge."""
@@ -79,28 +79,35 @@ class Well(NamedTuple):
         x = self.left + well_width(view, size) if is_right else self.left - 1
         for line in range(lines_for(rows, size)):
             upper, lower = (style.meter if y < rows else BLANK for y in rows_in(line, size))
-            spans = tile_line([(upper, lower)], line, size, style.ascii)
+            spans = tile_line((upper,), (lower,), line, size, style.ascii)
             canvas.put(x, self._floor(view) - line, spans[:1])
 
     def draw_piece(self, canvas: Canvas, scene: Scene) -> None:
-        """Only the lines that it and its ghost are on are touched."""
-        view, style, size = scene.view, self.style, self.size
+        view, style = scene.view, self.style
         if not (view.piece and view.piece.shape):
             return
         tiles = dict.fromkeys(view.shadow * style.shows_ghost, style.ghost(view.piece.shape))
         tiles |= dict.fromkeys(view.cells, style.block(view.piece.shape, view.glyphs))
-        rows = view.height + _ROWS_ABOVE * is_open(view)
-        spans: dict[int, range] = {}
-        for x, y in tiles:
-            if x < view.width and 0 <= y < rows:
-                for line in range(y * size // 2, lines_for(y + 1, size)):
-                    known = spans.get(line) or range(x, x + 1)
-                    spans[line] = range(min(known.start, x), max(known.stop, x + 1))
+        self.draw_cells(canvas, scene, tiles)
+
+    def draw_cells(self, canvas: Canvas, scene: Scene, tiles: Mapping[Cell, Tile]) -> None:
+        """Over the locked cells. Only the lines that these are on are touched."""
+        view, size = scene.view, self.size
+        floor, rows = self._floor(view), view.height + _ROWS_ABOVE * is_open(view)
+        cells = [(x, y) for x, y in tiles if x < view.width and 0 <= y < rows]
+        if not cells:
+            return
+        xs, ys = zip(*cells, strict=True)
+        columns = range(min(xs), max(xs) + 1)
+        lines = {line for y in ys for line in range(y * size // 2, lines_for(y + 1, size))}
         # If the screen ends below the piece's top, the whole board moves down to show it.
-        sunk = max(0, max(spans, default=0) - self._floor(view))
-        if sunk:
-            spans = dict.fromkeys(range(sunk, max(spans) + 1), range(view.width))
-        self._replace(top=self.top + sunk)._put(canvas, scene, tiles, spans)
+        if (sunk := max(lines) - floor) > 0:
+            floor, columns, lines = floor + sunk, range(view.width), {*range(sunk, max(lines) + 1)}
+        pairs = {line: rows_in(line, size) for line in lines}
+        row = {y: self._tiles(scene, tiles, y, columns) for y in set().union(*pairs.values())}
+        for line, (high, low) in pairs.items():
+            spans = tile_line(row[high], row[low], line, size, self.style.ascii)
+            canvas.put(self.left + 1 + size * columns.start, floor - line, spans)
 
     def draw_notice(self, canvas: Canvas, view: View, notice: Notice) -> None:
         width, height = well_width(view, self.size), well_height(view, self.size)
@@ -113,37 +120,16 @@ class Well(NamedTuple):
     def _floor(self, view: View) -> int:
         return self.top + lines_for(view.height, self.size)
 
-    def _put(
-        self,
-        canvas: Canvas,
-        scene: Scene,
-        piece: Mapping[Cell, Tile],
-        spans: Mapping[int, range],
-    ) -> None:
-        """`spans` has the columns to draw on each line, counted from the floor."""
-        size, floor, tiles_of = self.size, self._floor(scene.view), self._tiles(scene, piece)
-        for line, columns in spans.items():
-            high, low = rows_in(line, size)
-            lower = tiles_of(low, columns)
-            upper = lower if high == low else tiles_of(high, columns)
-            row = tile_line(zip(upper, lower, strict=True), line, size, self.style.ascii)
-            canvas.put(self.left + 1 + size * columns.start, floor - line, row)
-
     def _tiles(
-        self, scene: Scene, piece: Mapping[Cell, Tile]
-    ) -> Callable[[int, Iterable[int]], list[Tile]]:
-        view, style, floor = scene.view, self.style, self.style.floor_tile
-
-        def of_row(y: int, columns: Iterable[int]) -> list[Tile]:
-            return [piece.get((x, y)) or locked(x, y) for x in columns]
-
-        def locked(x: int, y: int) -> Tile:
-            if y >= view.height:
-                return BLANK
-            if y + 1 in scene.flash:
-                return style.flash
-            if not (shape := view.board.get((x, y))):
-                return floor
-            return style.garbage if y < view.garbage else style.block(shape, view.glyphs)
-
-        return of_row
+        self, scene: Scene, over: Mapping[Cell, Tile], y: int, columns: range
+    ) -> tuple[Tile, ...]:
+        view, style = scene.view, self.style
+        is_flashing = y + 1 in scene.flash
+        empty = BLANK if y >= view.height else style.flash if is_flashing else style.floor_tile
+        tiles = []
+        for x in columns:
+            tile = over.get((x, y))
+            if not (tile or is_flashing) and (shape := view.board.get((x, y))):
+                tile = style.garbage if y < view.garbage else style.block(shape, view.glyphs)
+            tiles.append(tile or empty)
+        return tuple(tiles)

@@ -15,7 +15,7 @@ from tetris_suite.client.liveness import KEEPALIVE, PAUSE_AFTER
 from tetris_suite.client.transport import Transport
 from tetris_suite.client.view import Link
 from tetris_suite.protocol.enums import ROLES, SEATS, Phase, Role
-from tetris_suite.protocol.messages import Hello
+from tetris_suite.protocol.messages import MAIN_ROOM, Hello
 from tetris_suite.ui.bindings import bind_two_players
 from tetris_suite.ui.capabilities import require_terminal
 from tetris_suite.ui.console import Console, Launch
@@ -128,7 +128,7 @@ def command(
                 console.run(terminal)
                 while rooms and rooms.client is not main:
                     main = seats[0][0] = rooms.client
-                    console_for(main.view.room).run(terminal)
+                    console_for(None if main.view.room == MAIN_ROOM else main.view.room).run(terminal)
         except SystemExit:
             if listening:  # A host cannot come back: the engine ends with this console.
                 leave()
