@@ -126,6 +126,12 @@ def test_two_people_duel_on_one_keyboard_with_a_rebound_key(on_terminal):
     ]
 
 
+def test_two_people_see_their_keys_under_modern_rules_in_the_least_window(on_terminal):
+    options = ("--versus", "keyboard", "--rules", "modern", "--countdown", 0, *STILL)
+    game = on_terminal("play", *options, columns=78, rows=23)
+    game.wait_for("ann.*guest.*A left.*← left.*Space hard drop.*Enter hard drop")
+
+
 def test_the_host_can_be_the_chooser_and_is_asked_before_ending_the_game(on_terminal):
     host = on_terminal("play", "--player", "remote", "--listen", "127.0.0.1:0", *STILL, columns=200)
     port = int(host.wait_for(r"Waiting for a player.*--role player --port (\d+) .*quit")[1])

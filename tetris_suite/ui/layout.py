@@ -8,7 +8,7 @@ from tetris_suite.ui.column import Column
 from tetris_suite.ui.match_layout import MatchLayout, two_boards_width
 from tetris_suite.ui.notices import notice_box
 from tetris_suite.ui.pages import draw_page
-from tetris_suite.ui.panels import Panels, body_height, bottom_line, game_name
+from tetris_suite.ui.panels import LEAST_KEY_LINES, Panels, body_height, bottom_line, game_name
 from tetris_suite.ui.scene import Notice, Page, Scene
 from tetris_suite.ui.style import Style
 from tetris_suite.ui.tiles import USUAL
@@ -17,7 +17,6 @@ from tetris_suite.ui.wording import while_hidden
 
 _PANEL, _COMPACT_PANEL = 24, 16
 _LEAST_BODY = 19
-_LEAST_KEY_LINES = 4
 _RESULT, _WIDE_RESULT = 39, 62
 
 
@@ -128,10 +127,10 @@ def _fill_column(panels: Panels, title: str, style: Style, width: int, height: i
         column = Column(style, width, height, boxed=False)
         column.add(panels.stats(title, is_brief), panels.offers(is_brief))
         column.add(panels.preview(), panels.held())
-        if not (offers and len(keys.lines) >= _LEAST_KEY_LINES > column.room_for(keys)):
+        if not (offers and len(keys.lines) >= LEAST_KEY_LINES > column.room_for(keys)):
             break
     seats = panels.seats()
-    is_crowded = column.room_for(keys) - len(seats.lines) - 1 < _LEAST_KEY_LINES
+    is_crowded = column.room_for(keys) - len(seats.lines) - 1 < LEAST_KEY_LINES
     column.add(None if is_crowded and is_brief else seats, keys)
     return column
 

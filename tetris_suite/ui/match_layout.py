@@ -10,7 +10,14 @@ from tetris_suite.protocol.enums import Wait
 from tetris_suite.ui.canvas import Canvas, centred
 from tetris_suite.ui.column import Column
 from tetris_suite.ui.notices import notice_box
-from tetris_suite.ui.panels import Panel, Panels, body_height, bottom_line, game_name
+from tetris_suite.ui.panels import (
+    LEAST_KEY_LINES,
+    Panel,
+    Panels,
+    body_height,
+    bottom_line,
+    game_name,
+)
 from tetris_suite.ui.scene import Scene
 from tetris_suite.ui.small_board import small_board, small_size
 from tetris_suite.ui.style import Style
@@ -151,6 +158,9 @@ class MatchLayout:
             column.add(panels.offers(is_brief))
             if column.room_for(stats) > 1:
                 break
+        # In a duel, or with two people at one keyboard, the keys matter more than the level.
+        if scene.needs_two_boards and column.room_for(stats) <= len(stats.lines) + LEAST_KEY_LINES:
+            stats = panels.stats(stats.title, is_brief=True)
         column.add(stats, panels.keys())
         column.draw(canvas, width + 2 if place.side == "right" else 0, 0)
         return canvas

@@ -14,6 +14,7 @@ from tetris_suite.ui.style import Style
 from tetris_suite.ui.tiles import SMALL, USUAL, lines_for
 
 UNKNOWN = "?"
+LEAST_KEY_LINES = 4
 _SEAT_LABEL = 8
 _USUAL_BODY = 22
 _PICK_TIME_TEXT = 6

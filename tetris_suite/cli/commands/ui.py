@@ -128,7 +128,8 @@ def command(
                 console.run(terminal)
                 while rooms and rooms.client is not main:
                     main = seats[0][0] = rooms.client
-                    console_for(None if main.view.room == MAIN_ROOM else main.view.room).run(terminal)
+                    room = None if main.view.room == MAIN_ROOM else main.view.room
+                    console_for(room).run(terminal)
         except SystemExit:
             if listening:  # A host cannot come back: the engine ends with this console.
                 leave()
