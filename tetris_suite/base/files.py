@@ -1,6 +1,7 @@
 """Reading the text files that users keep, and writing reports."""
 
 import json
+import os
 from pathlib import Path
 
 from tetris_suite.base.errors import TetrisError
@@ -21,6 +22,27 @@ def read_text(path: Path, kind: str, mebibytes: int, errors: str = "strict") -> 
         line = error.object.count(b"\n", 0, error.start) + 1
         problem = f"line {line} is not {error.encoding}. Save the file as UTF-8."
     raise TetrisError(f"{path}: {problem}")
+
+
+def replace_text(path: Path, text: str) -> None:
+    """All of it is written, or none. A link stays a link, and permissions are kept."""
+    import tempfile
+
+    target = Path(os.path.realpath(path))
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".draft-", dir=target.parent) as folder:
+            with (draft := Path(folder, target.name)).open("w", encoding="utf-8") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                target.open("a").close()  # Renaming would replace even a read-only file.
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
+    except OSError as error:
+        advice = "Check the disk and its permissions."
+        raise TetrisError(f"cannot write {path}: {error.strerror}. {advice}") from None
 
 
 def write_text(path: Path, text: str) -> None:

@@ -20,6 +20,8 @@ SETTINGS = {
     **{f"{shape}.{s.name}": s for shape in SHAPES for s in (*SHAPE_SETTINGS, COLOUR)},
 }
 """Every setting, by its name inside the suite."""
+_ALIASES = {f"shapes.{shape.lower()}.color": f"shapes.{shape}.colour" for shape in SHAPES}
+_ALIASES["keys"] = "keys.preset"
 
 
 class Config(NamedTuple):
@@ -38,7 +40,10 @@ def key_in_file(name: str) -> str:
 def load(path: Path | None, options: Mapping[str, Any]) -> Config:
     """With no `path`, the user's own file, which need not exist."""
     file = path or config_file()
-    in_file = _read(file) if path or file.is_symlink() or _exists(file) else {}
+    return config_of(file, read_values(file, must_exist=bool(path)), options)
+
+
+def config_of(file: Path, in_file: Mapping[str, Any], options: Mapping[str, Any]) -> Config:
     values = {**in_file, **options}
     try:
         settings = Settings.of({name: v for name, v in values.items() if name in _FOR_GAME})
@@ -58,11 +63,19 @@ def _exists(file: Path) -> bool:
         return False
 
 
-def _read(file: Path) -> dict[str, Any]:
+def read_values(file: Path, must_exist: bool = False) -> dict[str, Any]:
+    if not (must_exist or file.is_symlink() or _exists(file)):
+        return {}
     from tetris_suite.config import toml_file  # Most launches have no file to read.
 
+    return values_in(file, toml_file.parse(file, _ALIASES))
+
+
+def values_in(file: Path, table: Mapping[str, object]) -> dict[str, Any]:
+    """The checked values of this TOML table, by their names inside the suite."""
+    from tetris_suite.config import toml_file
+
     names = {key_in_file(name): name for name in SETTINGS}
-    aliases = {f"shapes.{shape.lower()}.color": f"shapes.{shape}.colour" for shape in SHAPES}
     kinds = {key: SETTINGS[name].kind for key, name in names.items()}
-    values = toml_file.read(file, kinds, aliases | {"keys": "keys.preset"})
+    values = toml_file.checked(file, table, kinds, _ALIASES)
     return {names[key]: value for key, value in values.items()}

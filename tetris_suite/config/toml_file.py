@@ -3,7 +3,7 @@
 import json
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,13 @@ class ConfigError(TetrisError):
 def read(path: Path, kinds: Mapping[str, Kind], aliases: Mapping[str, str]) -> dict[str, Any]:
     """The file's values by their dotted keys, each of which has to be in `kinds`."""
     return checked(path, parse(path, aliases), kinds, aliases)
+
+
+def strict_text(path: Path, unquoted: Container[str] = ()) -> str:
+    """The file's text, with what is not TOML but can mean only one thing put right."""
+    # Pasted text brings no-break spaces, and can bring a second BOM.
+    text = read_text(path, "a settings file", 1).lstrip("\ufeff").replace("\xa0", " ")
+    return _BARE_WORD.sub(lambda m: m[0] if m[2] in unquoted else f'{m[1]}"{m[2]}"{m[3]}', text)
 
 
 def checked(
@@ -92,14 +99,13 @@ def _flatten(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[st
 
 
 def parse(path: Path, aliases: Mapping[str, str]) -> dict[str, object]:
-    # Pasted text brings no-break spaces, and can bring a second BOM.
-    text = read_text(path, "a settings file", 1).lstrip("\ufeff").replace("\xa0", " ")
+    text = strict_text(path)
     # tomllib's time and memory grow with the square of a dotted key's length.
     for number, line in enumerate(_STRING_OR_COMMENT.sub("", text).split("\n"), 1):
         if line.count(".") > _MAX_DOTS:
             raise ConfigError(path, f"line {number} has over {_MAX_DOTS} dots; no key is so deep")
     try:
-        return tomllib.loads(_BARE_WORD.sub(r'\1"\2"\3', text))
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         last_line = text.rstrip().count("\n") + 1
         problem = str(error).replace("at end of document", f"at line {last_line}")
