@@ -115,7 +115,7 @@ def test_games_are_listed_and_bots_marked(start_engine):
     assert table["settings"] == {"gravity": 3600, "height": 4, "pieces": "O"}
     assert [(g["rank"], g["name"], g["bot"], g["clears"]) for g in table["games"]] == [
         (1, "ann", None, [0, 0, 0, 0]),
-        (1, "r2", "hard", [0, 0, 0, 0]),
+        (2, "r2", "hard", [0, 0, 0, 0]),
     ]
     listing = tetris("scores").stdout
     assert re.search(r"(?s)1  ann .* 1\n\nbots: classic .*1  r2 \(bot: hard\) .* 2\n", listing)
@@ -125,7 +125,10 @@ def test_games_quit_early_are_listed_last_without_a_rank():
     early = [result(score, reason="quit", pieces=1) for score in (8, 9)]
     ScoreStore(data_folder()).add_all([(PLAIN, game) for game in (*early, result(5))])
     (table,) = json.loads(tetris("scores", "--json", "--top", 2).stdout)["tables"]
-    assert [(game["rank"], game["score"]) for game in table["games"]] == [(1, 5), (None, 9)]
+    assert [(g["rank"], g["ranked"], g["score"]) for g in table["games"]] == [
+        (1, True, 5),
+        (2, False, 9),
+    ]
 
 
 def test_the_list_fits_80_columns():

@@ -6,7 +6,7 @@ import click
 
 from tetris_suite.base.command_hints import program
 from tetris_suite.base.paths import data_folder
-from tetris_suite.base.setting_types import Number, spell
+from tetris_suite.base.setting_types import Number
 from tetris_suite.base.text import printable
 from tetris_suite.cli import options
 from tetris_suite.cli.fitted_table import fitted_table, line_width
@@ -14,6 +14,7 @@ from tetris_suite.protocol.enums import Ending
 from tetris_suite.storage.ranking import Group
 from tetris_suite.storage.replay_folder import ReplayFolder
 from tetris_suite.storage.rounds import Standing
+from tetris_suite.storage.score_text import title, who
 from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoredGame
 from tetris_suite.ui.durations import format_duration
 
@@ -27,7 +28,7 @@ def command(as_json: bool, top: int) -> None:
     tables, standings = _listed(store, top), store.standings()
     if as_json:
         versus = [standing._asdict() for standing in standings]
-        click.echo(json.dumps({"tables": _json_tables(tables), "versus": versus}, indent=2))
+        click.echo(json.dumps({"tables": _json_tables(tables, top), "versus": versus}, indent=2))
     elif tables or standings:
         replays = ReplayFolder(data_folder()).newest_first()
         numbers = {path.name: number for number, path in enumerate(replays, 1)}
@@ -51,29 +52,24 @@ def _listed(store: ScoreStore, top: int) -> list[tuple[ScoreTable, list[StoredGa
     return [(contest, games[:top]) for contest, games in in_order]
 
 
-def _ranked(games: list[StoredGame]) -> list[tuple[int | None, StoredGame]]:
-    return [(None if game.group is Group.UNRANKED else n, game) for n, game in enumerate(games, 1)]
-
-
-def _json_tables(tables: list[tuple[ScoreTable, list[StoredGame]]]) -> list[dict[str, Any]]:
-    """One for each setup, in which the bots' games follow the people's."""
+def _json_tables(
+    tables: list[tuple[ScoreTable, list[StoredGame]]], top: int
+) -> list[dict[str, Any]]:
+    """One for each setup, in which the games that have no place follow the people's."""
     found: dict[str, dict[str, Any]] = {}
     for contest, games in tables:
-        entry = found.setdefault(contest.key, {**contest._asdict(), "games": []})
-        entry["games"] += [{"rank": n, **game._asdict()} for n, game in _ranked(games)]
+        listed = found.setdefault(contest.key, {**contest._asdict(), "games": []})["games"]
+        for rank, game in enumerate(games[: top - len(listed)], len(listed) + 1):
+            listed.append({"rank": rank, "ranked": game.group is Group.PEOPLE, **game._asdict()})
     return list(found.values())
 
 
 def _table(contest: ScoreTable, games: list[StoredGame], replay_numbers: dict[str, int]) -> str:
-    chooser = "no chooser" if contest.chooser == "none" else f"chooser: {contest.chooser}"
-    changed = [f"{name} {spell(value)}" for name, value in contest.settings.items()]
-    whose = "bots: " * bool(games[0].bot)
-    title = ", ".join([f"{whose}{contest.rules} {contest.mode}", chooser, *changed])
     has_choosers = any(game.chooser for game in games)
     rows = [
         (
-            f"{rank or '-':>4}",
-            _who(game.name, game.bot),
+            f"{'-' if game.group is Group.UNRANKED else rank:>4}",
+            who(game.name, game.bot),
             *[game.chooser or ""] * has_choosers,
             *(game.score, game.rows, game.level),
             "unfinished"
@@ -82,19 +78,16 @@ def _table(contest: ScoreTable, games: list[StoredGame], replay_numbers: dict[st
             game.date[:10],
             f"{replay_numbers.get(game.replay or '', ''):>6}",
         )
-        for rank, game in _ranked(games)
+        for rank, game in enumerate(games, 1)
     ]
     names = ("Name", *["Chooser"] * has_choosers)
     headings = ("Rank", *names, "Score", "Lines", "Level", "Time", "Date", "Replay")
-    title = textwrap.fill(printable(title), line_width(), break_on_hyphens=False)
-    return f"{title}\n{fitted_table(headings, rows, names)}"
+    heading = "bots: " * bool(games[0].bot) + printable(title(contest))
+    heading = textwrap.fill(heading, line_width(), break_on_hyphens=False)
+    return f"{heading}\n{fitted_table(headings, rows, names)}"
 
 
 def _versus(standings: list[Standing]) -> str:
-    rows = [(_who(name, bot), *counts) for name, bot, *counts in standings]
+    rows = [(who(name, bot), *counts) for name, bot, *counts in standings]
     headings = ("Name", "Wins", "Losses", "Rounds won", "Rounds lost", "Rounds drawn")
     return f"versus and duels\n{fitted_table(headings, rows, ['Name'])}"
-
-
-def _who(name: object, bot: object) -> str:
-    return f"{name} (bot: {bot})" if bot else str(name)
