@@ -9,7 +9,8 @@ from benchmarks.speed import peers
 from benchmarks.speed.common import MB, NO_CONFIG, TETRIS, cpu_seconds, percentile, spread
 from benchmarks.speed.pty_game import Game, Run
 
-OURS = Game("tetris play", [*TETRIS, "play", *NO_CONFIG], "Score")
+OURS = Game("tetris play", (*TETRIS, "play", *NO_CONFIG), "Score")
+MENU = Game("the menu", tuple(TETRIS), "Settings")
 _ROUNDS, _KEYS_A_ROUND = 3, 100
 _LAUNCHES = 15
 _IDLE_SECONDS = 30
@@ -44,16 +45,20 @@ def key_to_screen():
 
 
 def launch():
-    ours, bare = [], []
+    limits = {OURS: 2.2, MENU: 1.5}
+    times, bare = {game: [] for game in limits}, []
     for _ in range(_LAUNCHES):
         started = perf_counter()
         subprocess.run([sys.executable, "-c", "import prompt_toolkit.application"], check=True)
         bare.append(perf_counter() - started)
-        with Run(OURS) as run:
-            ours.append(run.launch_seconds)
-    yield f"first frame {median(ours) * 1e3:.0f} ms, bare import {median(bare) * 1e3:.0f} ms", None
-    ratio = median(ours) / median(bare)
-    yield f"{ratio:.2f} times the import (2.2 at most)", ratio <= 2.2
+        for game in limits:
+            with Run(game) as run:
+                times[game].append(run.launch_seconds)
+    yield f"bare import {median(bare) * 1e3:.0f} ms", None
+    for game, limit in limits.items():
+        first, ratio = median(times[game]), median(times[game]) / median(bare)
+        text = f"{first * 1e3:.0f} ms, {ratio:.2f} times the import ({limit} at most)"
+        yield f"{game.name}: first frame {text}", ratio <= limit
 
 
 def idle():

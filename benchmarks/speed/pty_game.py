@@ -8,6 +8,7 @@ import select
 import struct
 import subprocess
 import termios
+from collections.abc import Sequence
 from time import perf_counter
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ _APPLICATION_KEYS = 1 << 5  # pyte's name for private mode 1.
 
 class Game(NamedTuple):
     name: str
-    command: list
+    command: Sequence
     ready: str
     """Text that is on the screen once the game is."""
     menus: tuple = ()

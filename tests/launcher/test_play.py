@@ -113,7 +113,7 @@ def test_a_console_that_tidies_up_after_a_signal_is_reported_as_killed(on_termin
 def test_a_remote_chooser_is_waited_for_and_the_password_stays_off_command_lines(on_terminal):
     options = ("--chooser", "remote", "--listen", "127.0.0.1:0", "--password", "sesame")
     game = on_terminal(*GAME, *options, columns=200)
-    port = game.wait_for(r"Waiting for a chooser.*--role chooser --port (\d+) .*Q quit")[1]
+    port = game.wait_for(r"Waiting for a chooser.*To choose.* join 127.0.0.1:(\d+) .*Q quit")[1]
     assert not any("sesame" in " ".join(child.cmdline()) for child in game.descendants())
     friend = Wire.hello(int(port), "role=chooser name=bob password=sesame")
     game.wait_for("Chooser bob")
@@ -163,7 +163,7 @@ def test_a_foreign_engine_keeps_both_seats_for_us(on_terminal):
 
 def test_a_foreign_engine_with_a_remote_chooser_opens_on_the_invitation(on_terminal):
     options = ("--engine-cmd", ENGINE, "--chooser", "remote", "--listen", "127.0.0.1:0")
-    assert on_terminal("play", *options, columns=200).wait_for("Help.*--role chooser --port")
+    assert on_terminal("play", *options, columns=200).wait_for("Help.* join .* --role=chooser")
 
 
 def test_a_foreign_player_gets_the_terminal(on_terminal):

@@ -65,7 +65,7 @@ def test_pause_help_and_restart(game):
     console.press(" p")
     console.wait_for("PAUSED.*The player paused.*P resume")
     console.press("p?")
-    console.wait_for(f"Help.*--role chooser --port {engine.port}")
+    console.wait_for(f"Help.*To choose.* join 127.0.0.1:{engine.port}")
     watcher.until(b"phase=paused")
     watcher.until(b"phase=paused")
     console.press("xr")
@@ -89,7 +89,7 @@ def test_game_over_shows_the_rank_and_r_plays_again(game):
 
 def test_the_chooser_sees_offers_and_the_player_only_the_pick(game, on_terminal):
     engine, player = game("--players", 2, "--seed", 1)
-    player.wait_for(f"Waiting for a chooser.*--role chooser --port {engine.port}")
+    player.wait_for(f"Waiting for a chooser.*To choose.* join 127.0.0.1:{engine.port}")
     chooser = on_terminal("ui", "--port", engine.port, "--role", "chooser", "--name", "bob")
     chooser.wait_for("Offers")
     player.wait_for("being chosen.*Chooser bob")

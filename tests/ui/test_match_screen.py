@@ -85,7 +85,9 @@ def test_the_screens_of_a_match_from_the_first_seat_to_the_rematch():
     server = match_server(countdown=3, width=10, height=20, pieces="I", first_to=1)
     ann = Picture(server.hello("player", name="ann"))
     screen = Screen(ann)
-    assert re.search("Waiting for 1 more player.*Joined so far: ann.*--role player", screen.words())
+    assert re.search(
+        "Waiting for 1 more player.*Joined so far: ann.*To play.* join 127", screen.words()
+    )
     bob = server.hello("player", name="ann")
     server.wait(1)
     assert re.search("ann 1 .* ann 2 .*ROUND 1.*Starts in 2", screen.words())

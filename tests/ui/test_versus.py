@@ -134,7 +134,7 @@ def test_two_people_see_their_keys_under_modern_rules_in_the_least_window(on_ter
 
 def test_the_host_can_be_the_chooser_and_is_asked_before_ending_the_game(on_terminal):
     host = on_terminal("play", "--player", "remote", "--listen", "127.0.0.1:0", *STILL, columns=200)
-    port = int(host.wait_for(r"Waiting for a player.*--role player --port (\d+) .*quit")[1])
+    port = int(host.wait_for(r"Waiting for a player.*To play.* join 127.0.0.1:(\d+) .*quit")[1])
     player = Wire.hello(port)
     host.wait_for("Goal:.*Offers")
     host.press("q")

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from functools import cache
 
-from tetris_suite.base.sockets import LOOPBACK
+from tetris_suite.base.sockets import DEFAULT_PORT, format_address
 
 COMMAND_VARIABLE = "TETRIS_COMMAND"
 """bin/tetris sets this to its own path."""
@@ -25,13 +25,14 @@ def program() -> str:
     return f"{_short(sys.executable)} -m tetris_suite"
 
 
-def join_command(
-    role: str, host: str, port: int, options: Sequence[str] = (), elsewhere: bool = False
-) -> str:
+def join_command(host: str, port: int, options: Sequence[str] = (), elsewhere: bool = False) -> str:
     """`elsewhere` is for another machine, where the suite is installed as plain `tetris`."""
-    where = ["--port", str(port)] if host == LOOPBACK else ["--host", host, "--port", str(port)]
-    words = shlex.join(["ui", "--role", role, *where, *options])
+    words = shlex.join(["join", short_address(host, port), *options])
     return f"{'tetris' if elsewhere else program()} {words}"
+
+
+def short_address(host: str, port: int) -> str:
+    return host if port == DEFAULT_PORT else format_address(host, port)
 
 
 def _short(path: str) -> str:

@@ -12,19 +12,27 @@ from tetris_suite.base import gc_tuning
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.cli.output import abandon_stdout, print_error
 
-_COMMANDS = {
-    "play": "Play a game: starts an engine (the server) and joins it.",
-    "ui": "Join an engine, ours or another team's, to play, choose or watch.",
-    "engine": "Run games for people and bots to join.",
-    "bot": "Let the computer play or choose, on any engine.",
-    "rooms": "List an engine's rooms, with their players and scores.",
-    "scores": "List the best games that engines on this machine have run.",
-    "replay": "Watch a recorded game: FILE, or else the last one.",
-    "config": "Show the settings in force, and where each came from.",
-    "match": "Play a series of games between programs.",
-    "check": "Test any team's engine or client against the quiz.",
-    "proxy": "Translate between an engine and clients of another dialect.",
+_GROUPS = {
+    "Playing": {
+        "play": "Play a game: starts an engine (the server) and joins it.",
+        "join": "See the games on another machine, and play, choose or watch.",
+        "ui": "Take one seat on an engine, ours or another team's.",
+        "scores": "List the best games that engines on this machine have run.",
+        "replay": "Watch a recorded game: the last one, number N, or a file.",
+        "config": "Show the settings in force, and where each came from.",
+    },
+    "Hosting": {
+        "engine": "Run games for people and bots to join.",
+        "rooms": "List an engine's rooms, with their players and scores.",
+        "bot": "Let the computer play or choose, on any engine.",
+    },
+    "Testing": {
+        "check": "Test any team's engine or client against the quiz.",
+        "match": "Play a series of games between programs.",
+        "proxy": "Translate between an engine and clients of another dialect.",
+    },
 }
+_COMMANDS = {name: about for group in _GROUPS.values() for name, about in group.items()}
 _USAGE_STATUS = 2
 
 
@@ -43,17 +51,38 @@ class _LazyGroup(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(_COMMANDS.items()))
+        width = max(map(len, _COMMANDS))
+        for title, group in _GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), about) for name, about in group.items()])
 
 
-@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_LazyGroup,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="tetris-suite")
-def tetris() -> None:
-    """Terminal Tetris for a player, a piece chooser and spectators. Start with `tetris play`.
+@click.pass_context
+def tetris(ctx: click.Context) -> None:
+    """Terminal Tetris for players, a piece chooser and spectators. Alone, it opens the menu.
 
     "The quiz" is Perl Quiz of the Week #23, whose rules and protocol are the default.
     """
+    if ctx.invoked_subcommand:
+        return
+    from tetris_suite.ui.capabilities import require_terminal
+
+    try:
+        require_terminal()
+    except TetrisError:
+        click.echo(ctx.get_help())
+        return
+    from tetris_suite.menu.app import run
+    from tetris_suite.menu.home import Home
+    from tetris_suite.menu.screen import Menu
+
+    run(Home(Menu()))
 
 
 def main() -> NoReturn:

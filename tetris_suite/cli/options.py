@@ -42,6 +42,7 @@ DIALECT = (
 )
 
 _METAVARS = {"config": "FILE", "dialect": "FILE", "pieces": "LETTERS", "name": "NAME"}
+_METAVARS |= {"soft-drop": "SPEED"}
 _METAVARS |= {"name2": "NAME", "countdown": "SECONDS", "garbage-delay": "SECONDS"}
 _DEFAULTS = {
     **Settings().values(),

@@ -9,7 +9,7 @@ from tetris_suite.protocol.enums import Phase, Role, Wait
 from tetris_suite.ui.match_wording import seated
 from tetris_suite.ui.scene import Invitation
 
-_VERBS = {Role.PLAYER: "To play", Role.CHOOSER: "To choose the pieces", Role.SPECTATOR: "To watch"}
+_VERBS = {Role.PLAYER: "play", Role.CHOOSER: "choose the pieces", Role.SPECTATOR: "watch"}
 
 
 class Invitations:
@@ -41,19 +41,23 @@ class Invitations:
             roles = [role for role in _VERBS if not getattr(view.seats, role, "")]
         else:
             roles = [role for role in _VERBS if role != view.role or role == Role.SPECTATOR]
+        if view.extended:  # The lobby offers every free seat.
+            offers = {" or ".join(_VERBS[role] for role in roles): list(self._options)}
+        else:
+            offers = {_VERBS[role]: [f"--role={role}", *self._options] for role in roles}
         elsewhere = self._public_host
         here = self._host if self._listening or not elsewhere else None
         return tuple(
             Invitation(
-                f"{_VERBS[role]}{where if elsewhere else ''}:",
-                command_hints.join_command(role, host, self._port, self._options, is_far),
+                f"To {verbs}{where if elsewhere else ''}:",
+                command_hints.join_command(host, self._port, options, is_far),
             )
             for host, where, is_far in (
                 (elsewhere, ", from another machine", True),
                 (here, ", on this machine", False),
             )
             if host
-            for role in roles
+            for verbs, options in offers.items()
         )
 
     @cached_property

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
-from tetris_suite.base import command_hints, sockets
+from tetris_suite.base import sockets
+from tetris_suite.base.command_hints import join_command
 from tetris_suite.base.paths import data_folder
 from tetris_suite.base.setting_types import Number
 from tetris_suite.cli import options
 from tetris_suite.cli.output import say, say_listening
 from tetris_suite.engine.limits import LIMIT_SETTINGS, Limits
 from tetris_suite.engine.server import ServerConfig, serve
-from tetris_suite.protocol.enums import ROLES, Role
 from tetris_suite.storage.recorder import Recorder
 
 _LIMIT_DEFAULTS = {s.name: getattr(Limits(), s.attribute) for s in LIMIT_SETTINGS}
@@ -72,17 +72,9 @@ def command(
 
 
 def _how_to_join(host: str, port: int, has_password: bool, boards: int) -> list[str]:
-    roles = ROLES if boards == 1 else (Role.PLAYER, Role.SPECTATOR)
-
-    def seats(host: str, elsewhere: bool) -> list[str]:
-        return [
-            f"  {role + ':':<11}{command_hints.join_command(role, host, port, elsewhere=elsewhere)}"
-            for role in roles
-        ]
-
-    lines = ["To join from this machine:", *seats(sockets.local_host(host), False)]
+    lines = [f"To join from this machine: {join_command(sockets.local_host(host), port)}"]
     if public := sockets.public_host(host):
-        lines += ["To join from another machine:", *seats(public, True)]
+        lines.append(f"To join from another machine: {join_command(public, port, elsewhere=True)}")
     else:
         lines.append("Only this machine can connect. --host 0.0.0.0 lets others in.")
     if boards > 1:

@@ -23,9 +23,35 @@ from tetris_suite.rules.match_settings import MATCH_SETTINGS
 from tetris_suite.rules.settings import GAME_SETTINGS, SEED
 from tetris_suite.ui.bindings import bind_two_players
 from tetris_suite.ui.capabilities import has_utf8, require_terminal
+from tetris_suite.ui.preferences import CONSOLE_SETTINGS
 
 _WARNING = "warning: "
 _BESIDE_WELL = 19
+_SECTIONS = {
+    "Who plays": ("versus", "player", "chooser", "skill", "pace"),
+    "The game": [setting.name for setting in (*GAME_SETTINGS, SEED)],
+    "Matches": [setting.name for setting in MATCH_SETTINGS],
+    "Screen and keys": [*(setting.name for setting in CONSOLE_SETTINGS), "panes"],
+    "Friends on other machines": ("listen", "password"),
+    "Other teams' programs": [
+        *(f"{part}-cmd" for part in ("engine", *ROLES)),
+        *(setting.name for setting in options.DIALECT),
+    ],
+    "Files": ("config", "record", "no-record"),
+}
+
+
+class _InSections(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        records = {
+            param.opts[-1].lstrip("-"): record
+            for param in self.get_params(ctx)
+            if (record := param.get_help_record(ctx))
+        }
+        sections = {title: list(map(records.pop, names)) for title, names in _SECTIONS.items()}
+        for title, section in (sections | {"Other": list(records.values())}).items():
+            with formatter.section(title):
+                formatter.write_dl(section)
 
 
 def _program_options(function: options.F) -> options.F:
@@ -42,7 +68,7 @@ def _checked_pace(ctx: click.Context, param: click.Parameter, pace: str | None) 
     return pace
 
 
-@click.command("play")
+@click.command("play", cls=_InSections)
 @click.option(
     "--versus",
     type=click.Choice([BOT, KEYBOARD, REMOTE], case_sensitive=False),

@@ -1,0 +1,111 @@
+"""The score tables, one at a time, with a chart of the user's latest games."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+
+from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.login import login_name
+from tetris_suite.base.paths import data_folder
+from tetris_suite.menu.screen import Menu, Panel, Row, Screen, Shortcut
+from tetris_suite.protocol.enums import Ending
+from tetris_suite.storage.replay_folder import ReplayFolder
+from tetris_suite.storage.score_text import title, who
+from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoredGame
+from tetris_suite.ui.canvas import Line
+from tetris_suite.ui.durations import format_duration
+from tetris_suite.ui.style import Style
+
+_TOP = 10
+_CHART_GAMES, _CHART_HEIGHT = 26, 3
+
+
+class Scores(Screen):
+    verb = "watch"
+    when_empty = "No scores yet. Play a game. One that you join is stored on its host's machine."
+
+    def __init__(self, menu: Menu) -> None:
+        super().__init__(menu)
+        store = ScoreStore(data_folder())
+        store.add_unsaved()
+        self._tables, self._standings = store.best(_TOP), store.standings()
+        self._count = len(self._tables) + bool(self._standings)
+        name = menu.config.preferences.name or login_name() or ""
+        self._progress = cache(lambda at: store.progress(self._tables[at][0], name, _CHART_GAMES))
+        self._show(0)
+
+    def _show(self, index: int) -> None:
+        self._index, self.cursor = index % (self._count or 1), 0
+        if self._index < len(self._tables):
+            table = self._tables[self._index][0]
+            self._progress(self._index)  # An error is shown now, and not while drawing.
+            first, second = ("Time", "Score") if table.is_race else ("Score", "Time")
+            self.title, self.headings = title(table), ("", "Name", first, "Lines", "Date", second)
+        elif self._standings:
+            self.title, self.headings = "Matches", ("Name", "Won", "Lost", "Rounds")
+        else:
+            self.title = "Scores"
+
+    def rows(self) -> list[Row]:
+        if self._index == len(self._tables):
+            return [
+                Row([who(name, bot), str(wins), str(losses), "-".join(map(str, rounds))])
+                for name, bot, wins, losses, *rounds in self._standings
+            ]
+        table, games = self._tables[self._index]
+        return [_row(table, place, game) for place, game in enumerate(games, 1)]
+
+    def shortcuts(self) -> list[Shortcut]:
+        return [
+            Shortcut("left", "", partial(self._show, self._index - 1)),
+            Shortcut("right", "", partial(self._show, self._index + 1)),
+            Shortcut("left right", f"table {self._index + 1} of {self._count}"),
+        ] * (self._count > 1)
+
+    def panel(self, style: Style) -> Panel | None:
+        if self._index == len(self._tables):
+            return None
+        is_race, games = self._tables[self._index][0].is_race, self._progress(self._index)
+        values = [g.time_ms if is_race else g.score for g in games if _has_result(is_race, g)]
+        if not values:
+            return None
+        best, last = (min if is_race else max)(values), values[-1]
+        bars = _chart(values, style)
+        labels = [
+            f"{name} {format_duration(value, exact=True) if is_race else value}"
+            for name, value in (("best", best), ("last", last))
+        ]
+        what = f"last {len(values)} {'times' if is_race else 'scores'}"
+        return Panel(
+            f"Your {what if len(values) > 1 else 'progress'}",
+            [*bars, [(style.frame, style.dot.join(labels))]],
+        )
+
+
+def _has_result(is_race: bool, game: StoredGame) -> bool:
+    return not is_race or game.reason == Ending.FINISHED
+
+
+def _row(table: ScoreTable, place: int, game: StoredGame) -> Row:
+    time = format_duration(game.time_ms, exact=table.is_race)
+    time = time if _has_result(table.is_race, game) else "unfinished"
+    first, second = (time, str(game.score)) if table.is_race else (str(game.score), time)
+    cells = [str(place), who(game.name, game.bot), first, str(game.rows), game.date[:10], second]
+    if game.replay and (ReplayFolder(data_folder()).folder / game.replay).is_file():
+        return Row(cells, command=["replay", game.replay])
+    return Row(cells, enter=_no_replay)
+
+
+def _no_replay() -> None:
+    raise TetrisError("That game's replay is no longer kept.")
+
+
+def _chart(values: Sequence[int], style: Style) -> list[Line]:
+    """A bar for each value, from zero."""
+    marks = " .:#" if style.ascii else " ▁▂▃▄▅▆▇█"
+    steps, width = len(marks) - 1, min(_CHART_GAMES // len(values), 3)
+    heights = [max(1, round(v * steps * _CHART_HEIGHT / max(*values, 1))) for v in values]
+    rows = (
+        "".join(marks[max(0, min(height - row * steps, steps))] * width for height in heights)
+        for row in reversed(range(_CHART_HEIGHT))
+    )
+    return [[(style.accent, row.ljust(_CHART_GAMES))] for row in rows]
