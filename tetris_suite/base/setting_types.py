@@ -83,11 +83,14 @@ def plain_name(name: str) -> str:
     return name.strip().lower().replace("_", "-")
 
 
-def did_you_mean(name: str, names: Iterable[str]) -> str:
+def nearest(name: str, names: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
-    nearest = get_close_matches(name, list(names), n=1, cutoff=0.5)
-    return f"; did you mean {nearest[0]}?" if nearest else ""
+    return next(iter(get_close_matches(name, list(names), n=1, cutoff=0.5)), None)
+
+
+def did_you_mean(name: str, names: Iterable[str]) -> str:
+    return f"; did you mean {other}?" if (other := nearest(name, names)) else ""
 
 
 def spell(value: object) -> str:

@@ -2,19 +2,13 @@
 
 from tetris_suite.ui.canvas import Canvas, Line, centred, width_of, wrapped
 from tetris_suite.ui.panels import hint_line, key_lines
+from tetris_suite.ui.pictures import logo
 from tetris_suite.ui.scene import Page, abbreviated
 from tetris_suite.ui.style import Style
 
 _TEXT_WIDTH = 64
 _NARROW_COLUMN, _WIDE_COLUMN = 19, 34
-_LOGO = (
-    "### ### ### ##  # ###",
-    " #  #    #  # # # #  ",
-    " #  ##   #  ##  # ###",
-    " #  #    #  # # #   #",
-    " #  ###  #  # # # ###",
-)
-_LOGO_SHAPES = "IIIILLLLSSSSTTTTOOJJJ"
+_LOGO_HEIGHT = 5
 
 
 def draw_page(canvas: Canvas, page: Page, style: Style) -> None:
@@ -42,9 +36,9 @@ def draw_page(canvas: Canvas, page: Page, style: Style) -> None:
         if len(_spaced([*blocks, invitations + lines, footer])) <= canvas.height:
             invitations += lines
     blocks += [invitations, footer]
-    logo = _logo(style, canvas.width)
-    if len(_spaced([logo, *blocks])) <= canvas.height:
-        blocks.insert(0, logo)
+    room = canvas.height - len(_spaced(blocks)) - 1
+    name = logo(style, canvas.width, min(room, max(_LOGO_HEIGHT, canvas.height // 5)))
+    blocks.insert(0, [centred(line, canvas.width) for line in name])
 
     body = _spaced(blocks)
     for y, line in enumerate(body, max(0, (canvas.height - len(body)) // 2)):
@@ -73,21 +67,6 @@ def _key_table(page: Page, style: Style, width: int) -> list[Line]:
     ]
     margin = " " * ((width - max(map(width_of, rows), default=0)) // 2)
     return [[("", margin), *row] for row in rows]
-
-
-def _logo(style: Style, width: int) -> list[Line]:
-    if style.ascii or width < 2 * len(_LOGO_SHAPES):
-        return [centred(style.logo(), width)]
-    return [
-        centred(
-            [
-                (style.colours[s], "██" if c == "#" else "  ")
-                for c, s in zip(row, _LOGO_SHAPES, strict=True)
-            ],
-            width,
-        )
-        for row in _LOGO
-    ]
 
 
 def _spaced(blocks: list[list[Line]]) -> list[Line]:

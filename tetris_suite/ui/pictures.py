@@ -28,12 +28,11 @@ def picture(style: Style, marks: Sequence[str], size: int, is_solid: bool = Fals
             return style.ghost(mark.upper())
         return BLANK if mark == " " else style.floor_tile
 
-    rows = [list(map(tile, row)) for row in (*reversed(marks), " " * len(marks[0]))]
+    rows = [tuple(map(tile, row)) for row in (*reversed(marks), " " * len(marks[0]))]
+    halves = {line: rows_in(line, size) for line in reversed(range(lines_for(len(marks), size)))}
     return [
-        tile_line(
-            zip(*(rows[y] for y in rows_in(line, size)), strict=True), line, size, style.ascii
-        )
-        for line in reversed(range(lines_for(len(marks), size)))
+        tile_line(rows[upper], rows[lower], line, size, style.ascii)
+        for line, (upper, lower) in halves.items()
     ]
 
 

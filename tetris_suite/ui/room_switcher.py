@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from tetris_suite.base.setting_types import did_you_mean
+from tetris_suite.base.setting_types import nearest
 from tetris_suite.client import Client, ClientError, RoomInfo
 from tetris_suite.protocol.enums import Phase
 from tetris_suite.protocol.messages import MAIN_ROOM
@@ -32,8 +32,7 @@ class RoomSwitcher:
         own = self.client.view.room
         if own in (None, MAIN_ROOM) or not self._is_vacant() or not (names := self._names()):
             return
-        self._is_missing, hint = own not in names, did_you_mean(own or "", names)
-        self._nearest = max((n for n in names if hint.endswith(f" {n}?")), key=len, default=None)
+        self._is_missing, self._nearest = own not in names, nearest(own or "", names)
 
     def on_key(self, key: str) -> None:
         own = self.client.view.room or MAIN_ROOM

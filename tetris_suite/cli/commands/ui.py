@@ -1,5 +1,4 @@
 import contextlib
-import getpass
 import os
 import socket
 from dataclasses import replace
@@ -7,6 +6,7 @@ from dataclasses import replace
 import click
 
 from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.login import login_name
 from tetris_suite.cli import options
 from tetris_suite.cli.advice import advice_on_errors
 from tetris_suite.cli.output import say
@@ -65,7 +65,7 @@ def command(
     require_terminal()
     handed_over = [_socket_at(descriptor)] if descriptor else []
 
-    name = preferences.name or _login_name()
+    name = preferences.name or login_name()
     hello = Hello(Role.SPECTATOR, name=name, room=room, password=password, keepalive=KEEPALIVE)
     hello = replace(hello, board=board).with_room_settings(settings)
     hellos, bindings = [hello], [preferences.bindings]
@@ -166,10 +166,3 @@ def _socket_at(descriptor: int) -> socket.socket:
         return socket.socket(fileno=descriptor)
     except OSError:
         raise click.UsageError(f"--socket {descriptor} is not an open socket.") from None
-
-
-def _login_name() -> str | None:
-    try:
-        return getpass.getuser()[:32]
-    except (KeyError, OSError):
-        return None
