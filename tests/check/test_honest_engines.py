@@ -27,7 +27,7 @@ UNSEEN = (
     "score",
 )
 # These come after the word at which an engine may hang up.
-AFTER_HANGING_UP = ("unknown-word", "lower-case", "joined-words")
+AFTER_HANGING_UP = ("spectator-leaves", "unknown-word", "lower-case", "joined-words")
 # These may need a second game, which only an engine that we start is sure to give.
 AT_THE_TOP = ("game-", "top-row")
 # Each mixture, and cases that must call it a dialect.

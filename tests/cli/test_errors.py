@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 
 import pytest
@@ -56,20 +57,10 @@ def test_bad_input_is_one_plain_line(arguments, words):
 
 
 def test_help_lists_every_command():
-    listed = [line.split()[0] for line in tetris().stdout.partition("Commands:\n")[2].splitlines()]
-    assert listed == [
-        "play",
-        "ui",
-        "engine",
-        "bot",
-        "rooms",
-        "scores",
-        "replay",
-        "config",
-        "match",
-        "check",
-        "proxy",
-    ]
+    sections = tetris().stdout.partition("Playing:\n")[2]
+    assert " ".join(re.findall(r"(?m)^(?:  )?([\w:]+)", sections)) == (
+        "play join ui scores replay config Hosting: engine rooms bot Testing: check match proxy"
+    )
 
 
 @pytest.mark.parametrize(("option", "value"), [("--kicks", "true"), ("--kicks off", "false")])

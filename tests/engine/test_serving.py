@@ -20,12 +20,13 @@ def has_ipv6():
 
 def test_it_says_where_it_listens_and_how_to_join(start_engine):
     engine = start_engine(*STILL)
-    lines = [engine.process.stdout.readline() for _ in range(5)]
+    lines = [engine.process.stdout.readline() for _ in range(2)]
     assert engine.first_line == f"listening on 127.0.0.1:{engine.port}\n"
-    assert lines[4] == "Only this machine can connect. --host 0.0.0.0 lets others in.\n"
-    assert [line.split()[0] for line in lines[1:4]] == ["player:", "chooser:", "spectator:"]
+    assert lines[1] == "Only this machine can connect. --host 0.0.0.0 lets others in.\n"
 
-    with contextlib.closing(Terminal(shlex.split(lines[2])[1:], cwd="/")) as pasted:
+    with contextlib.closing(Terminal(shlex.split(lines[0].partition(": ")[2]), cwd="/")) as pasted:
+        pasted.wait_for("C choose")
+        pasted.press("c")
         pasted.wait_for("Chooser ann|Waiting for a player")
         engine.wait_for_log("ann joined as chooser")
 

@@ -167,9 +167,8 @@ def test_scores_have_tables_and_a_chart_of_the_users_own_games():
     for score, name in ((80, "ann"), (900, "bob"), (240, "ann")):
         add(store, PLAIN, result(score, name))
     person = Person().go_to("Scores", "enter")
-    assert re.search(
-        r"(?s)1 +bob +900.*2 +ann +240.*│ {4}███ .*│ {4}███ .*│ ██████ .*best 240", person.text()
-    )
+    rows = r"(?s)│ {4}███ .*1 +bob +900.*│ {4}███ .*2 +ann +240.*│ ██████ .*best 240"
+    assert re.search(rows, person.text())
     assert "no longer kept" in person.press("enter").text()
     assert re.search(r"(?s)classic sprint.*1 +ann +1:01.23", person.press("right").text())
 

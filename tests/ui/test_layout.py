@@ -145,7 +145,8 @@ def test_help_fits_the_compact_layout_with_every_key_and_free_seat(preset):
     shown = text(Scene(view, "", page=page), HALF).replace("\\\n", "")
     assert all(hint.meaning in shown for hint in abbreviated(page.keys))
     assert "rotate counter-clockwise" in text(Scene(view, "", page=page))
-    assert "To choose the pieces or watch, from another machine: tetris join 192.0.2.7 " in shown
+    invitation = "To choose the pieces or watch, from another machine: tetris join 192.0.2.7 "
+    assert invitation in " ".join(shown.split())
 
 
 def test_a_wrapped_command_is_one_command_to_a_shell():

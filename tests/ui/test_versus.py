@@ -26,7 +26,9 @@ def test_two_friends_play_a_best_of_three_through_a_cut_link_and_ask_for_a_remat
     hosting = ("--versus", "remote", "--listen", "127.0.0.1:0", "--garbage-delay", 0)
     ann = on_terminal("play", *hosting, *GAME, "--ascii", columns=200)
     port = int(
-        ann.wait_for(r"Waiting for 1 more player.*Joined so far: ann.*--port (\d+) .*quit")[1]
+        ann.wait_for(r"Waiting for 1 more player.*Joined so far: ann.*join 127.0.0.1:(\d+) .*quit")[
+            1
+        ]
     )
     with Relay(port) as relay:
         bob = on_terminal(
@@ -79,7 +81,7 @@ def test_two_friends_play_a_best_of_three_through_a_cut_link_and_ask_for_a_remat
 
 def test_help_says_that_a_match_goes_on_and_a_host_who_closes_the_terminal_loses(on_terminal):
     host = on_terminal("play", "--versus", "remote", "--listen", "127.0.0.1:0", *GAME, columns=200)
-    bob = Wire.hello(int(host.wait_for(r"--port (\d+) .*quit")[1]), "role=player name=bob")
+    bob = Wire.hello(int(host.wait_for(r"join 127.0.0.1:(\d+) .*quit")[1]), "role=player name=bob")
     host.wait_for("round 1.*█")
     host.press("?")
     host.wait_for("Help The game goes on")

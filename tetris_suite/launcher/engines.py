@@ -1,9 +1,12 @@
 """Starting an engine on a port that we have opened."""
 
+import contextlib
+import os
 import socket
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from tetris_suite.base.sockets import address_of
+from tetris_suite.base.errors import LaunchError
+from tetris_suite.base.sockets import LOOPBACK, address_of, local_host
 from tetris_suite.launcher import commands
 from tetris_suite.launcher.child import Child
 from tetris_suite.launcher.readiness import await_listening
@@ -11,6 +14,8 @@ from tetris_suite.launcher.supervisor import Env, Supervisor
 
 TEST_ENV = {"TETRIS_NO_RECORD": "1", "TETRIS_PASSWORD": ""}
 """The environment of a game that is only a test: nothing is stored, and no one is shut out."""
+# Below those that the system hands out, on Linux and on macOS.
+_SPARE_PORTS = range(20000, 32000)
 
 
 def start_ours(
@@ -32,3 +37,30 @@ def start_foreign(
         host, port = address_of(listener)
     engine = supervisor.start("engine", commands.foreign(template, host, port), env)
     return engine, await_listening(engine, port)
+
+
+def start_for_test(supervisor: Supervisor, template: str) -> tuple[Child, tuple[str, int]]:
+    """Another team's engine, on a free port. Returns once it listens, with its address."""
+    with _spare_port() as port:
+        engine = supervisor.start("engine", commands.foreign(template, LOOPBACK, port), TEST_ENV)
+        return engine, (local_host(await_listening(engine, port)), port)
+
+
+@contextlib.contextmanager
+def _spare_port() -> Iterator[int]:
+    """One from port 0 could be given to another program before the engine has bound it.
+
+    Holding the UDP port of the same number keeps our other checks from choosing it too.
+    """
+    for _ in _SPARE_PORTS:
+        port = _SPARE_PORTS[int.from_bytes(os.urandom(4)) % len(_SPARE_PORTS)]
+        with socket.socket(type=socket.SOCK_DGRAM) as claim:
+            try:
+                claim.bind((LOOPBACK, port))
+                with socket.socket() as probe:
+                    probe.bind((LOOPBACK, port))
+            except OSError:
+                continue
+            yield port
+            return
+    raise LaunchError("found no free port for the engine. Close some programs, and try again.")

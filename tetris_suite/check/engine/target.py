@@ -6,7 +6,7 @@ from tetris_suite.base import sockets
 from tetris_suite.base.errors import LaunchError
 from tetris_suite.check.case import CannotRunError, SkipError
 from tetris_suite.launcher.child import Child
-from tetris_suite.launcher.engines import TEST_ENV, start_foreign
+from tetris_suite.launcher.engines import start_for_test
 from tetris_suite.launcher.supervisor import Supervisor
 
 
@@ -62,15 +62,13 @@ class SpawnedEngine(RunningEngine):
             return
         self.close()
         self._supervisor = Supervisor()
-        listener = sockets.listen(sockets.LOOPBACK, 0)
-        _, port = sockets.address_of(listener)
         try:
-            self._child, host = start_foreign(self._supervisor, listener, self._template, TEST_ENV)
+            self._child, self._address = start_for_test(self._supervisor, self._template)
         except LaunchError as error:
             if self._is_used:  # What it has shown so far must still be reported.
                 raise SkipError(f"It could not be started again: {error}") from None
             raise
-        self._address, self._is_used = (sockets.local_host(host), port), False
+        self._is_used = False
 
     def restart(self) -> None:
         if self._is_used:

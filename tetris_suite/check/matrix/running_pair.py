@@ -15,7 +15,7 @@ from tetris_suite.check.evidence import transcript
 from tetris_suite.check.matrix.relay import Relay
 from tetris_suite.launcher import commands, readiness
 from tetris_suite.launcher.child import Child
-from tetris_suite.launcher.engines import TEST_ENV, start_foreign
+from tetris_suite.launcher.engines import start_for_test
 from tetris_suite.launcher.supervisor import Supervisor
 from tetris_suite.protocol.dialect import Dialect
 from tetris_suite.protocol.enums import Role
@@ -48,13 +48,13 @@ class RunningPair:
         self._engine_dialect = engine.dialect
         self._supervisor = stack.enter_context(Supervisor())
         with chdir(engine.folder):
-            self._engine, address = self._serve(engine.command)
+            self._engine, address = start_for_test(self._supervisor, engine.command)
         self.relay = stack.enter_context(closing(Relay(address)))
         address = self.relay.address
         if proxy is not None:
             to = sockets.format_address(*address)
             words = commands.own("proxy", "--port", "{port}", "--to", to, *proxy)
-            _, address = self._serve(shlex.join(words))
+            _, address = start_for_test(self._supervisor, shlex.join(words))
         with chdir(client.folder):
             terminal = PtyProcess(commands.foreign(client.command, *address))
         self.terminal = stack.enter_context(closing(terminal))
@@ -94,12 +94,6 @@ class RunningPair:
             return ""
         _, _, lines = transcript(self.relay.link.to_engine.chunks).partition("\n")
         return f"The last bytes on the engine's connection:\n{lines}"
-
-    def _serve(self, template: str) -> tuple[Child, tuple[str, int]]:
-        listener = sockets.listen(sockets.LOOPBACK, 0)
-        _, port = sockets.address_of(listener)
-        child, host = start_foreign(self._supervisor, listener, template, TEST_ENV)
-        return child, (sockets.local_host(host), port)
 
     def _keep_up(self) -> None:
         try:
