@@ -62,13 +62,18 @@ def test_each_fault_of_an_extended_engine_is_caught_by_its_case(tmp_path, batch)
     at_once(tmp_path, test, batch.split())
 
 
-def test_a_wrong_attack_is_caught(tmp_path):
-    more_rows = (
-        "from tetris_suite.game import game; game.attack_of = lambda n, _: n * (n > 1) + n // 4"
-    )
-    start = "from tetris_suite.cli.main import main; main()"
-    engine = command(sys.executable, "-c", f"{more_rows}; {start}", "engine", "--port", "{port}")
-    assert "gave no ATTACK" in assert_caught(tmp_path, engine + " --countdown 0", "versus-garbage")
+@pytest.mark.parametrize(
+    ("change", "case", "said"),
+    [
+        ("attack_of = lambda n, _: n * (n > 1) + n // 4", "versus-garbage", "gave no ATTACK"),
+        ("HALF_TURN = 0", "ext-flip", "180 degrees"),
+    ],
+)
+def test_a_fault_in_our_own_engine_is_caught(tmp_path, change, case, said):
+    code = f"from tetris_suite.game import game; game.{change}"
+    code += "; from tetris_suite.cli.main import main; main()"
+    engine = command(sys.executable, "-c", code, "engine", "--port", "{port}", "--countdown", 0)
+    assert said in assert_caught(tmp_path, engine, case)
 
 
 def test_an_ignored_pick_is_shown_with_its_offer_its_word_and_the_piece(tmp_path):

@@ -176,7 +176,7 @@ def test_our_modern_rules_pass(tmp_path, start_engine):
 
 
 def test_the_example_engines_pass(tmp_path):
-    skips = {"engine.py": UNSEEN, "extended_engine.py": ["versus-"]}
+    skips = {"engine.py": UNSEEN, "extended_engine.py": ["versus-", "ext-flip"]}
 
     def test(folder, name):
         example = command(sys.executable, ROOT / "examples" / name, "{port}", PERIOD)

@@ -54,6 +54,7 @@ _TABLE = {
         "ext-ccw ext-drop ext-stale-move ext-pick ext-roles ext-pause ext-restart ext-bye "
         "ext-bot-restart",
     ),
+    "ext-half-turn": ("It has the half turn that it names", "ext-flip"),
     "ext-messages": (
         "Its messages agree with the game",
         "ext-piece ext-status ext-clear ext-seats ext-over ext-order",

@@ -2,7 +2,13 @@
 
 from itertools import pairwise
 
-from tetris_suite.check.case import BrokenRuleError, Cases, InconclusiveError, SkipError
+from tetris_suite.check.case import (
+    BrokenRuleError,
+    Cases,
+    InconclusiveError,
+    NotOfferedError,
+    SkipError,
+)
 from tetris_suite.check.engine.connections import TIMEOUT
 from tetris_suite.check.engine.extended_client import ExtendedClient, verb_of
 from tetris_suite.check.engine.extended_room import MAIN, Room, SeatedRoom, require
@@ -10,13 +16,15 @@ from tetris_suite.check.engine.geometry import left
 from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.check.evidence import side_by_side
 from tetris_suite.check.logged_socket import changes
-from tetris_suite.protocol.enums import Phase, Role
+from tetris_suite.protocol.enums import Feature, Phase, Role
+from tetris_suite.rules.shapes import outline
 
 CASES = Cases[EngineHarness]()
 
 NEEDS = ["ext-welcome", "obeys", "gravity", "floor"]
 _STATE = ("WELCOME", "PIECE", "NEXT", "OFFER", "STATUS", "SEATS")
 _LONGEST_LINE = 1024
+_FLIP_PIECES = 5
 _PAUSES_LIFTED = 3
 """After this many, the chooser's PAUSE may be ignored."""
 
@@ -78,6 +86,27 @@ def ext_stale_move(harness: EngineHarness) -> None:
     start = left(room.first_piece())
     room.player.do("RIGHT n=9999", "RIGHT n=0", "LEFT n=1", "PAUSE")
     require(left(room.first_piece()) == max(start - 1, 0), "Only LEFT n=1 should have moved it.")
+
+
+@CASES.add("FLIP rotates 180 degrees", needs=NEEDS)
+def ext_flip(harness: EngineHarness) -> None:
+    """On an engine that names the feature flip, FLIP rotates the piece by a half turn."""
+    room = SeatedRoom(harness)
+    player = room.player
+    if Feature.FLIP not in player.latest["WELCOME"].get("features", "").split(","):
+        raise NotOfferedError("Its WELCOME does not name the feature flip.")
+    for _ in range(_FLIP_PIECES):
+        player.do(*["DOWN"] * 3)
+        number, before = player.number("PIECE", "n"), player.piece()
+        player.do("FLIP")
+        due = outline(frozenset((-x, -y) for x, y in before)) if before else before
+        if before and player.piece() and player.number("PIECE", "n") == number:
+            require(outline(player.piece()) == due, "FLIP did not rotate the piece 180 degrees.")
+            if due != outline(before):  # Only a J, an L or a T shows that it moved at all.
+                return
+        player.do(*["LEFT" if number % 2 else "RIGHT"] * 3)
+        room.drop()
+    raise InconclusiveError("no J, L or T came")
 
 
 @CASES.add("PAUSE holds the game", needs=NEEDS)
