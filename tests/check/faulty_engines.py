@@ -132,6 +132,14 @@ class DownLocks:
             self.lock()
 
 
+class RightAlsoFalls:
+    caught_by = "move-right"
+    also_run = "row-clear"
+
+    def shift(self, dx, dy):
+        return super().shift(dx, -1 if dx > 0 else dy)
+
+
 class FreesTheWrongSeat:
     caught_by = "spectator-leaves"
 

@@ -9,6 +9,7 @@ from tests.support.processes import ROOT
 
 # These need ten lines or more, so they wait together.
 SLOW = ["NeverSpeedsUp", "LevelComesLate", "ScoreIgnoresLevel", "SixShapes", "CountsClearsAsLines"]
+SLOW += ["RightAlsoFalls"]
 QUICK = [name for name in FAULTS if name not in SLOW]
 # The case that has to find it, and one change to examples/extended_engine.py.
 EXTENDED_FAULTS = {
@@ -35,8 +36,8 @@ def in_batches(names):
     return [" ".join(names[at : at + AT_ONCE]) for at in range(0, len(names), AT_ONCE)]
 
 
-def assert_caught(folder, engine, case):
-    report = check(folder, "engine", "--cmd", engine, "--only", case)
+def assert_caught(folder, engine, case, also_run=None):
+    report = check(folder, "engine", "--cmd", engine, "--only", f"{case},{also_run or case}")
     assert (report.status, report.having("fail")) == (1, {case}), f"{engine}: {report.text}"
     return report.cases[case]["detail"]
 
@@ -44,7 +45,8 @@ def assert_caught(folder, engine, case):
 @pytest.mark.parametrize("batch", in_batches(SLOW) + in_batches(QUICK))
 def test_each_fault_is_caught_by_its_case(tmp_path, batch):
     def test(folder, name):
-        assert_caught(folder, toy_engine(name), FAULTS[name].caught_by)
+        fault = FAULTS[name]
+        assert_caught(folder, toy_engine(name), fault.caught_by, getattr(fault, "also_run", None))
 
     at_once(tmp_path, test, batch.split())
 

@@ -102,7 +102,8 @@ class ExtendedClient:
 
     def piece(self) -> Cells:
         self.read()
-        names = re.findall("([A-Z])([0-9]{2,3})", self.latest.get("PIECE", {}).get("cells", ""))
+        cells = self.latest.get("PIECE", {}).get("cells", "")
+        names = re.findall("(?<![^,])([A-Z])([0-9]{2,3})(?![^,])", cells)
         return frozenset((ord(column) - 65, int(row) - 1) for column, row in names)
 
     def facts(self) -> Facts:

@@ -6,7 +6,7 @@ from time import monotonic
 from typing import NoReturn
 
 from tetris_suite.check.case import BrokenRuleError, InconclusiveError, blocked
-from tetris_suite.check.engine import blame
+from tetris_suite.check.engine import blame, geometry
 from tetris_suite.check.engine.blame import Blame
 from tetris_suite.check.engine.connections import SHORT_WAIT, TIMEOUT, Connections, EngineConnection
 from tetris_suite.check.engine.findings import LINES_A_LEVEL, SPEEDUP, Findings
@@ -22,6 +22,7 @@ _HALF_A_DIFF = _SAFE_PACE = 0.03
 _PERIODS_UNSEEN = 8
 _SURELY_READ = 0.5
 _MOST_LEVELS = 99
+_FALLS_WITH_MOVES = 10
 
 
 class GameLostError(InconclusiveError):
@@ -124,8 +125,19 @@ class Game:
         if not (moved := has_moved()) and is_due:
             self._judge_silence(word)
         if self.held() and moved and word in STEPS:
-            self.findings.answers[word].append(monotonic() - self._sent_at)
+            self.findings.answers[word].append(seconds := monotonic() - self._sent_at)
+            if word != "DOWN":
+                self._judge_sideways(word, before, is_quick=seconds < self.period / 4)
         return moved
+
+    def _judge_sideways(self, word: str, before: Cells, is_quick: bool) -> None:
+        """The model lets gravity come with any move, but it cannot come with every one."""
+        seen, has_fallen = self.findings.seen, bottom(self.piece) < bottom(before)
+        seen["fell with", word] = (seen["fell with", word] + 1) * (has_fallen and is_quick)
+        if seen["fell with", word] >= _FALLS_WITH_MOVES:
+            what = f"{word} also moved the piece down, {_FALLS_WITH_MOVES} times in a row."
+            expected = self.stack | geometry.moved(before, *STEPS[word])
+            self.findings.record(f"move-{word.lower()}", self.fault(what, expected))
 
     def held(self) -> Cells:
         if self.turn is not self.taken or not self.piece:

@@ -13,7 +13,6 @@ from tetris_suite.check.engine.geometry import left, right
 from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.check.engine.long_game import fresh, place, play_until
 from tetris_suite.check.engine.play import FALLBACKS_TO_SEE
-from tetris_suite.check.logged_socket import changes
 from tetris_suite.protocol.enums import Role
 from tetris_suite.protocol.messages import PICKS
 from tetris_suite.rules.shapes import outline
@@ -87,7 +86,7 @@ def spectator_leaves(harness: EngineHarness) -> Finding:
     link.close()
     game.is_used_up = not _goes_on(game)
     if game.is_used_up:
-        return harness.findings.dialect_unless_extended("The game ends, or stands still.")
+        return harness.findings.dialect_unless_extended("The game ends.")
     return Finding()
 
 
@@ -204,9 +203,7 @@ def _goes_on(game: Game) -> bool:
             game.wait(_BETWEEN_PARTS)
             game.press(word)
     except BrokenRuleError:
-        stream = game.player.stream
-        falls = game.links.wait(SHORT_WAIT + 2 * game.period, changes(lambda: stream.cells))
-        if falls and not game.player.closed and "over" not in game.read_facts():
+        if not game.player.closed and "over" not in game.read_facts():
             raise
         return False
     finally:
