@@ -1,12 +1,14 @@
 """Each entry, on a pty, through to a running game or a saved file."""
 
+import shlex
 import signal
 import socket
 import sys
+from contextlib import closing
 
 import pytest
 
-from tests.support.processes import ROOT, STILL, error_line, eventually, tetris
+from tests.support.processes import ROOT, STILL, TETRIS, error_line, eventually, tetris
 from tests.support.scores import play_to_the_end
 from tests.support.terminal import DOWN, RIGHT, Terminal, is_running
 from tests.support.wire import Wire
@@ -135,6 +137,33 @@ def test_a_signal_ends_everything_and_restores_the_terminal(menu, in_game):
     assert menu.wait_for_exit() == 128 + signal.SIGTERM
     assert menu.is_restored
     eventually(lambda: not any(map(is_running, started)), "the game's processes to end")
+
+
+def test_a_game_from_the_menu_can_be_suspended_again_and_again():
+    with closing(
+        Terminal(["bash", "--norc", "--noediting", "-i"], env={"PS1": "ready> "})
+    ) as shell:
+        shell.press(shlex.join(TETRIS) + "\n")
+        shell.wait_for(HOME)
+        shell.press(ENTER)
+        shell.wait_for(GAME)
+        for stops in range(1, 4):
+            shell.press("\x1a")
+            shell.wait_until(lambda n=stops: shell.raw.count(b"ready> ") == n + 1, "the prompt")
+            assert shell.is_restored
+            shell.press("fg\n")
+            shell.wait_until(lambda: not shell.is_restored and "PAUSED" in shell.text, "the game")
+        shell.press("\x03")
+        shell.wait_for(HOME)
+        assert shell.raw.count(b"Stopped") == 3
+
+
+def test_under_the_c_locale_the_game_is_ascii_too(on_terminal):
+    terminal = on_terminal(env={"LANG": "C"})
+    terminal.wait_for(HOME)
+    terminal.press(ENTER)
+    terminal.wait_until(terminal.well, "a well in ASCII")
+    assert terminal.raw.isascii()
 
 
 def test_a_closed_terminal_ends_the_menu(menu):

@@ -131,6 +131,14 @@ def test_a_key_is_rebound_by_pressing_it():
     assert load(None, {}).sources == {}
 
 
+def test_changing_one_key_keeps_the_other_modern_keys():
+    person = Person().press("right").go_to("Rules", "right escape").go_to("Settings", "enter")
+    assert re.search("Rotate CCW +Z", person.go_to("Keys", "enter").text())
+    person.go_to("Hold", "enter v")
+    bindings = load(None, {}).preferences.bindings
+    assert (bindings["hold"], bindings["ccw"]) == (("v",), ("z",))
+
+
 def test_a_preset_that_clashes_is_passed_over():
     person = Person('keys.preset = "arrows"\nkeys.drop = "w"').go_to("Settings", "enter")
     person.go_to("Keys", "enter").go_to("Preset", "right")
@@ -192,7 +200,7 @@ def test_a_pasted_invitation_is_an_address():
 def test_the_lobby_shows_each_room_and_offers_its_best_seat():
     person, where = in_lobby(), "--host h --port 1"
     assert re.search(r"main +choose +ann +modern sprint +1520", person.text())
-    assert re.search(r"red +2 of 3 +bob +classic 3 boards +0", person.text())
+    assert re.search(r"red +2 of 3 +bob +classic versus +0", person.text())
     assert re.search(r"\?\[2J李+ ?… +- +x+… +solo +77", person.text())
     assert person.command() == f"ui --role spectator {where} --keys arrows --theme modern"
     assert person.press("down").command() == f"ui --role player {where} --room=red"
@@ -207,7 +215,9 @@ def test_the_cursor_stays_on_its_room():
 
 
 def test_a_room_that_does_not_exist_is_named_with_the_nearest():
-    assert "There is no room rde; did you mean red?" in in_lobby(wanted="rde").text()
+    person = in_lobby(wanted="rde")
+    assert "There is no room rde; did you mean red?" in person.text()
+    assert person.command().endswith("--room=red")
 
 
 def test_a_new_room_needs_a_new_name():

@@ -134,6 +134,15 @@ def test_two_people_see_their_keys_under_modern_rules_in_the_least_window(on_ter
     game.wait_for("ann.*guest.*A left.*← left.*Space hard drop.*Enter hard drop")
 
 
+def test_the_host_is_asked_before_ending_a_game_in_another_room(on_terminal):
+    host = on_terminal("play", "--versus", "remote", "--listen", "127.0.0.1:0", *STILL, columns=200)
+    port = int(host.wait_for(r"join 127.0.0.1:(\d+) .*quit")[1])
+    guest = Wire.hello(port, "role=player room=own boards=1")
+    guest.sync()
+    host.press("q")
+    host.wait_for("other rooms will end")
+
+
 def test_the_host_can_be_the_chooser_and_is_asked_before_ending_the_game(on_terminal):
     host = on_terminal("play", "--player", "remote", "--listen", "127.0.0.1:0", *STILL, columns=200)
     port = int(host.wait_for(r"Waiting for a player.*To play.* join 127.0.0.1:(\d+) .*quit")[1])

@@ -1,5 +1,8 @@
 """Shows the menu as a prompt_toolkit Application, and steps aside while a command runs."""
 
+import contextlib
+import os
+import subprocess
 import sys
 import termios
 from collections.abc import Sequence
@@ -15,8 +18,8 @@ from tetris_suite.base import gc_tuning
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.text import printable
 from tetris_suite.launcher import commands
-from tetris_suite.launcher.child import failure
-from tetris_suite.launcher.supervisor import Supervisor, exit_on_signals
+from tetris_suite.launcher.child import failure, plain_lines
+from tetris_suite.launcher.supervisor import exit_on_signals
 from tetris_suite.menu.drawing import Drawing, Target, typed
 from tetris_suite.menu.screen import Menu, Screen
 from tetris_suite.ui.capabilities import colour_bits, has_utf8
@@ -45,15 +48,24 @@ def run(first: Screen) -> None:
 
 
 def _run_command(menu: Menu, arguments: Sequence[str]) -> None:
+    """In our own process group, so that Ctrl-Z and `fg` reach us both."""
     print(printable(typed(arguments)), flush=True)
-    with Supervisor() as supervisor:
-        child = supervisor.start_on_terminal("game", commands.own(*arguments), menu.env)
-        supervisor.next_exit()
-    termios.tcflush(sys.stdin, termios.TCIFLUSH)  # A held Q must not end the menu too.
+    # Under the C locale, Python has changed the environment that would tell the child so.
+    command = commands.own(*arguments, *["--ascii"] * (not has_utf8()))
+    modes = termios.tcgetattr(sys.stdin)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, env=os.environ | menu.env) as child:
+        try:
+            _, output = child.communicate()
+        finally:
+            child.terminate()
+            child.wait()
+    with contextlib.suppress(termios.error):
+        # This also drops unread keys: a held Q must not end the menu too.
+        termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, modes)
     menu.load_config()
-    errors = [line.removeprefix("tetris: ").strip() for line in child.output()]
-    if errors or child.status:
-        raise TetrisError(" ".join(errors) or str(failure(child.name, child.status or 0, None)))
+    errors = [line.removeprefix("tetris: ").strip() for line in plain_lines(output)]
+    if errors or child.returncode:
+        raise TetrisError(" ".join(errors) or str(failure("game", child.returncode, None)))
 
 
 class _Control(UIControl):

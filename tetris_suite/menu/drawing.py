@@ -46,6 +46,12 @@ class Drawing:
         self._selected = self._screen.selected()
         hints, notes, stack = self._hints(), self._notes(), self._stack()
         below = max(len(notes), _NOTE_LINES) + 1
+        if height < len(hints) + below + _FEWEST_ROWS:  # The rows come first.
+            hints, notes, below = (
+                hints[:1],
+                notes[: height // _FEWEST_ROWS],
+                height // _FEWEST_ROWS + 1,
+            )
         bottom = self._draw_boxes(height - len(hints) - below, len(stack))
         for y, line in enumerate(notes, bottom + 1):
             self.canvas.write(0, y, centred(line, width))
@@ -143,8 +149,8 @@ class Drawing:
                 for at in range(0, len(line), max(width, 1))
             ]
 
-        if self._menu.message:
-            return lines(style.alert, self._menu.message)[: self.canvas.height // 2]
+        if message := self._menu.config_error or self._menu.message:
+            return lines(style.alert, message)[: self.canvas.height // 2]
         row = self._selected
         return [
             *lines("", row.about),

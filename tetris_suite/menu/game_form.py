@@ -18,6 +18,7 @@ class Option(NamedTuple):
     default: str = ""
 
 
+MODERN_KEYS = "arrows"
 RULES = Option(
     "rules",
     "Rules",
@@ -55,13 +56,18 @@ def mode_for(duel: str, default: str = "") -> Option:
     return MODE._replace(values=values, default=default)
 
 
+def has_own_keys(config: Config) -> bool:
+    return bool(config.sources.keys() & {"keys", *(f"keys.{action}" for action in ACTIONS)})
+
+
 def modern_look(config: Config, rules: str | None) -> list[str]:
     """The options for modern rules' usual keys and colours, unless the user has set their own."""
     if rules != "modern":
         return []
-    has_keys = config.sources.keys() & {"keys", *(f"keys.{action}" for action in ACTIONS)}
     has_colours = "theme" in config.sources or config.preferences.colours
-    return ["--keys", "arrows"] * (not has_keys) + ["--theme", "modern"] * (not has_colours)
+    return ["--keys", MODERN_KEYS] * (not has_own_keys(config)) + ["--theme", "modern"] * (
+        not has_colours
+    )
 
 
 class GameForm(Screen):

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from tetris_suite.base.errors import TetrisError
+from tetris_suite.menu.game_form import MODERN_KEYS, has_own_keys
+from tetris_suite.menu.play import Play
 from tetris_suite.menu.screen import Menu, Row, Screen, stepped
 from tetris_suite.ui import bindings
 from tetris_suite.ui.bindings import ACTIONS, PRESETS, SHARED_KEYBOARD, Bindings
@@ -36,17 +38,25 @@ class Keys(Screen):
         super().__init__(menu)
         self._save = save
         self._player = "Alone"
+        self._rules = Play(menu).values()["rules"]
 
     @property
     def _bound(self) -> Bindings:
         """The actions that cannot have a key in common."""
         preferences = self.menu.config.preferences
-        return preferences.shared_keyboard if _PLAYERS[self._player] else preferences.bindings
+        if _PLAYERS[self._player]:
+            return preferences.shared_keyboard
+        return bindings.bind(MODERN_KEYS, {}) if self._has_modern_keys else preferences.bindings
+
+    @property
+    def _has_modern_keys(self) -> bool:
+        """The keys that are shown, and changed, are those that Play would bring."""
+        return self._rules == "modern" and not has_own_keys(self.menu.config)
 
     def rows(self) -> list[Row]:
         config, prefix = self.menu.config, _PLAYERS[self._player]
         preset = config.preferences.keys if "keys" in config.sources else None
-        about_preset = "Automatic is quiz, or arrows under modern rules until you change a key."
+        about_preset = "Automatic is quiz, or arrows under modern rules."
         about_player = "Two players at one keyboard each have keys of their own."
         rows = [Row(["For", self._player], about_player, step=self._step_player)]
         if not prefix:
@@ -54,9 +64,9 @@ class Keys(Screen):
             rows.append(Row(["Preset", preset or "automatic"], about_preset, step=step))
         for action in (prefix + name for name in _LABELS if prefix + name in self._bound):
             keys = _names(self._bound[action]) or "(none)"
-            if self.on_next_key and len(rows) == self.cursor:
-                keys = "press a key"
             about = "Press Enter, and then the new key."
+            if self.on_next_key and len(rows) == self.cursor:
+                keys, about = "press a key", "Press the new key."
             rows.append(Row([_label(action), keys], about, enter=partial(self._ask, action)))
         return [*rows, Row(["Reset", ""], "Undo your changes to these keys.", enter=self._reset)]
 
@@ -92,7 +102,8 @@ class Keys(Screen):
                 if not changes[other]:
                     raise TetrisError(f"That is the only key for {_label(other)}. Press another.")
                 self.menu.message = f"{_label(other)} now has: {_names(changes[other])}"
-        self._save({f"keys.{name}": keys for name, keys in changes.items()})
+        preset = {"keys": MODERN_KEYS} if self._has_modern_keys and action in ACTIONS else {}
+        self._save({**preset, **{f"keys.{name}": keys for name, keys in changes.items()}})
 
     def _reset(self) -> None:
         actions = SHARED_KEYBOARD if _PLAYERS[self._player] else ACTIONS

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from functools import partial
 
 from tetris_suite.base.errors import TetrisError
-from tetris_suite.base.setting_types import did_you_mean
+from tetris_suite.base.setting_types import did_you_mean, nearest
 from tetris_suite.base.sockets import PASSWORD_VARIABLE, format_address
 from tetris_suite.client import RoomInfo
 from tetris_suite.menu.game_form import (
@@ -108,11 +108,11 @@ class Lobby(Screen):
         self.menu.env[PASSWORD_VARIABLE] = self.watcher.password or ""
         self._refresh()
         names = [room.name for room in self._rooms]
-        if self._wanted in names:
-            self.cursor = names.index(self._wanted)
-        elif self._wanted:
+        if self._wanted and self._wanted not in names:
             hint = did_you_mean(self._wanted, names) or "."
             self.menu.message = f"There is no room {self._wanted}{hint}"
+        if self._wanted and (name := nearest(self._wanted, names)):
+            self.cursor = names.index(name)
 
 
 class NewRoom(GameForm):
@@ -180,7 +180,7 @@ def _usual_role(room: RoomInfo) -> Role:
 
 
 def _game(room: RoomInfo) -> str:
-    kind = f"{room.boards} boards" if (room.boards or 1) > 1 else ""
+    kind = "versus" if (room.boards or 1) > 1 else ""
     kind = MATCHES.get(room.duel or "", kind).partition(":")[0]
     mode = room.mode if room.mode != "marathon" or not kind else ""
     return " ".join(filter(None, [room.rules, mode, kind])) or "solo"
@@ -202,6 +202,6 @@ def _cells(room: RoomInfo) -> list[str]:
 
 def _about(room: RoomInfo) -> str:
     parts = [_game(room).capitalize(), room.phase]
-    parts += [f"{_players(room)} playing, {room.score} points"] * bool(_players(room))
+    parts += [f"with {_players(room)}, {room.score} points"] * bool(_players(room))
     parts += [f"{room.chooser} choosing"] * bool(room.chooser)
     return f"{', '.join(parts)}, {room.spectators} watching."

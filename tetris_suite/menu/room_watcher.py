@@ -55,5 +55,5 @@ class RoomWatcher:
                         stop.wait(_EVERY)
             except ClientError as error:
                 self.needs_password = error.code == "bad-password"
-                note([], str(error))
+                note([], "The engine has gone." if error.code == "unreachable" else str(error))
                 stop.wait(_RETRY)

@@ -111,9 +111,10 @@ class Menu:
 
     def load_config(self) -> None:
         try:
-            self.config = load(self._path, self._options)
+            self.config, self.config_error = load(self._path, self._options), ""
         except TetrisError as error:
-            self.config, self.message = config_of(config_file(), {}, {}), str(error)
+            self.config = config_of(config_file(), {}, {})
+            self.config_error = f"No game can start until this is fixed: {error}"
 
     def open(self, screen: Screen) -> None:
         self.screens.append(screen)

@@ -247,7 +247,7 @@ class Console:
         view = self._main.view
         is_both = self._people[0].chooses and view.role == Role.PLAYER and view.boards == 1
         is_alone = self._launch.fills_all_seats or is_both
-        cost = None if is_alone else cost_of_quitting(view, self._launch.is_host)
+        cost = None if is_alone else cost_of_quitting(self._main, self._launch.is_host)
         if (
             len(self._people) > 1
             and view.link == Link.CONNECTED

@@ -1,12 +1,15 @@
 """Whether quitting would end a game for other people."""
 
-from tetris_suite.client import View
+from tetris_suite.client import Client, ClientError
 from tetris_suite.client.view import Link
 from tetris_suite.protocol.enums import Phase, Role, Wait
 
 
-def cost_of_quitting(view: View, is_host: bool) -> str | None:
+def cost_of_quitting(client: Client, is_host: bool) -> str | None:
     """In words, or None if it harms nobody else. The host's engine ends with its console."""
+    if is_host and _others_play_elsewhere(client):
+        return "You are the host: the games in other rooms will end too."
+    view = client.view
     status, seats = view.status, view.seats
     if not seats or view.link != Link.CONNECTED or status.phase == Phase.OVER:
         return None
@@ -27,3 +30,13 @@ def cost_of_quitting(view: View, is_host: bool) -> str | None:
     if view.role != Role.PLAYER or not is_in_game:
         return None
     return "You will lose the match." if view.boards > 1 else "The chooser's game will end too."
+
+
+def _others_play_elsewhere(client: Client) -> bool:
+    try:
+        rooms = client.rooms() if client.view.link == Link.CONNECTED else []
+    except ClientError:
+        return False
+    running = (Phase.PLAYING, Phase.PAUSED)
+    others = (room for room in rooms if room.name != client.view.room and room.phase in running)
+    return any(room.player or any(room.players or ()) for room in others)

@@ -19,7 +19,7 @@ from tetris_suite.menu.room_watcher import RoomWatcher
 from tetris_suite.menu.screen import Menu
 from tetris_suite.protocol.diffs import MARKER
 from tetris_suite.protocol.enums import ROLES
-from tetris_suite.ui.capabilities import require_terminal
+from tetris_suite.ui.capabilities import has_utf8, require_terminal
 
 _MARKER_WAIT = 1.5
 
@@ -77,5 +77,5 @@ def _sends_marker(connection: socket.socket) -> bool:
 
 
 def _become(arguments: list[str], password: str | None) -> NoReturn:
-    words = commands.own(*arguments)
+    words = commands.own(*arguments, *["--ascii"] * (not has_utf8()))
     os.execve(words[0], words, os.environ | {PASSWORD_VARIABLE: password or ""})
