@@ -19,6 +19,7 @@ _LINE = re.compile(
     r"(?:[A-Z]\d\d[ #@%*&+$])+|PONG(?: .*)?|ERROR [a-z0-9-]+ .+"
     r"|(?:WELCOME \d+|[A-Za-z]{2,})(?: [a-z0-9-]+=(?:[!-$&-~]|%[0-9A-Fa-f]{2})*)*"
 )
+_SHAPES = re.compile("([IOTSZLJ](,[IOTSZLJ])*)?")
 _NUMBER = re.compile("[0-9]{1,18}")
 
 
@@ -42,7 +43,10 @@ class ExtendedClient:
                 self.lines, self.latest = [], {}
             self.lines.append(line)
             self.latest[verb_of(line)] = fields_of(line)
-            if "WELCOME" in self.latest and not _LINE.fullmatch(line):
+            shapes = fields_of(line).get("shapes", "") if verb_of(line) in ("NEXT", "OFFER") else ""
+            if "WELCOME" in self.latest and not (
+                _LINE.fullmatch(line) and _SHAPES.fullmatch(shapes)
+            ):
                 self._record("ext-grammar", f"This line breaks the grammar: {quoted(data)}.")
             if verb_of(line) == "OFFER" and self.link.who == Role.PLAYER:
                 self._record("ext-pick", "The player was sent the offer.")

@@ -34,7 +34,7 @@ def take(game: Game) -> Cells:
 
 def await_next(game: Game) -> None:
     last, stream = game.turn if game.piece else None, game.player.stream
-    if game.piece:
+    if game.piece and game.findings.too_slow:
         game.findings.require_gravity()
 
     def has_come() -> bool:

@@ -5,7 +5,7 @@ from functools import partial
 
 from tetris_suite.check.case import Cases, Finding, InconclusiveError, SkipError
 from tetris_suite.check.engine import planner, play
-from tetris_suite.check.engine.connections import TIMEOUT
+from tetris_suite.check.engine.connections import SHORT_WAIT, TIMEOUT
 from tetris_suite.check.engine.game import Game
 from tetris_suite.check.engine.geometry import Cells, airborne, left, moved, right, top
 from tetris_suite.check.engine.harness import EngineHarness
@@ -108,6 +108,7 @@ def _await_end(game: Game, stack: Cells | None = None) -> Finding | None:
     game.is_used_up = True
     player, stream = game.player, game.player.stream
     tower, next_piece = len(stream.cells), set()
+    observer = game.links.find("observer")
 
     def is_told() -> bool:
         return player.closed or "over" in game.read_facts()
@@ -123,6 +124,9 @@ def _await_end(game: Game, stack: Cells | None = None) -> Finding | None:
         if game.links.wait(0.05, is_told):
             if game.findings.has_marker and not game.links.wait(TIMEOUT, lambda: player.closed):
                 what = "At game over it left a quiz-protocol player connected."
+                game.findings.record("game-over", game.fault(what))
+            if observer and game.links.wait(SHORT_WAIT, lambda: observer.closed):
+                what = "At game over it closed an extended connection."
                 game.findings.record("game-over", game.fault(what))
             return Finding("It closed the connection." if player.closed else "It said so.")
         if not game.links.wait(0.1, lambda: tower / 3 < len(stream.cells) < tower + 40):

@@ -58,6 +58,7 @@ def ext_token(harness: EngineHarness) -> None:
     """The right token takes its seat back, closes the old connection, and leaves a pause. A lost
     player's game is paused."""
     room = SeatedRoom(harness)
+    room.drop()
     old = room.chooser
     room.chooser = room.join(Role.CHOOSER, f"token={old.last('WELCOME', 'token')}")
     require(old.is_disconnected(), "The chooser's old connection was left open.")
@@ -74,6 +75,7 @@ def ext_token(harness: EngineHarness) -> None:
     is_told = room.chooser.shows("STATUS", phase=Phase.PAUSED, reason="no-player")
     require(is_told, "Without its player, STATUS does not say paused, reason=no-player.")
     again = room.join(Role.PLAYER, f"token={token}")
+    require(again.number("STATUS", "pieces"), "The game was not kept for its lost player.")
     again.do("PAUSE")
     again.link.close()
     room.chooser.shows("STATUS", reason="no-player")
