@@ -26,6 +26,18 @@ SIP = 64
 
 
 class Screen(pyte.Screen):
+    def __init__(self, columns, rows):
+        super().__init__(columns, rows)
+        self._rows = {}
+
+    @property
+    def display(self):
+        """Only changed rows are joined again: pyte's own is too slow to call after every read."""
+        for y in self.dirty:
+            self._rows[y] = "".join(self.buffer[y][x].data for x in range(self.columns))
+        self.dirty.clear()
+        return [self._rows[y] for y in range(self.lines)]
+
     def report_device_status(self, mode=0, **private):
         """tmux asks with a private marker, which pyte's own method does not take."""
 

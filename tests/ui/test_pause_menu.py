@@ -62,8 +62,9 @@ def test_in_a_match_it_closes_when_a_rival_resumes_and_says_when_no_pause_is_lef
     engine, console = game("--boards", 2, "--countdown", 0)
     bob = Wire.hello(engine.port, "role=player name=bob")
     console.wait_for("round 1")
-    for left in ("1 pause", "0 pauses"):
-        console.press(ESC)
+    # The same key three times at a test's speed would count as held down.
+    for key, left in ((ESC, "1 pause"), ("p", "0 pauses")):
+        console.press(key)
         console.wait_for(rf"PAUSED.*You have {left}.*> P resume")
         bob.send("RESUME\n")
         console.wait_until(lambda: "PAUSED" not in console.text and "resume" not in console.text)
