@@ -55,6 +55,11 @@ def pivots_into_stack(game: Game, piece: Cells) -> int:
     return sum(game.grid.fits(place) and not place.isdisjoint(game.stack) for place in places)
 
 
+def crowds_spawn(game: Game, cells: Cells) -> bool:
+    """Whether a new piece might have no room to fall, so that the game could end for want of it."""
+    return game.findings.blocks_spawn(moved(cells, 0, 2))
+
+
 def tower(game: Game, highest: int) -> Cost:
     """As high as can be up to that row, by either wall, and out of every new piece's way."""
     columns = range(game.grid.furthest + 1)
@@ -63,7 +68,7 @@ def tower(game: Game, highest: int) -> Cost:
     }
 
     def cost(place: Cells) -> float:
-        is_in_way = top(place) > highest or game.findings.blocks_spawn(place)
+        is_in_way = top(place) > highest or crowds_spawn(game, place)
         reach = min(right(place), game.grid.furthest - left(place))
         beneath = len({x for x, _ in place} & spawn_columns)
         # In the row below the top, it would stop later pieces from sliding over.

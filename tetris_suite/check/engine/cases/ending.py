@@ -7,7 +7,7 @@ from tetris_suite.check.case import Cases, Finding, InconclusiveError, SkipError
 from tetris_suite.check.engine import planner, play
 from tetris_suite.check.engine.connections import SHORT_WAIT, TIMEOUT
 from tetris_suite.check.engine.game import Game
-from tetris_suite.check.engine.geometry import Cells, airborne, left, moved, right, top
+from tetris_suite.check.engine.geometry import Cells, airborne, left, right, top
 from tetris_suite.check.engine.harness import EngineHarness
 from tetris_suite.check.engine.long_game import play_until, ready
 from tetris_suite.check.logged_socket import changes
@@ -81,8 +81,7 @@ def _build_up(game: Game, to_top: bool = False) -> None:
     play.aim(game, planner.tower(game, ceiling - (not to_top)))
     resting = game.grid.dropped(game.held(), game.stack)
     stack = game.grid.cleared(game.stack | resting)
-    # The next piece needs room to fall, or the game might end for want of it.
-    if top(stack) < ceiling or not to_top or game.findings.blocks_spawn(moved(stack, 0, 2)):
+    if top(stack) < ceiling or not to_top or planner.crowds_spawn(game, stack):
         play.land(game)
         return
     play.lower(game, 0)
