@@ -155,6 +155,24 @@ class HaltsInMidFall(LinePerRecord):
         yield b"".join(super().writes(records))
 
 
+class HaltsInFirstDiffs:
+    """An I at the wall: its far end comes first, and half of its first fall looks like an L."""
+
+    def next_shape(self):
+        return "I"
+
+    def spawn_corner(self):
+        return 0, self.height - 1
+
+    def writes(self, records):
+        for first in ([b"D20+"], [b"D20 ", b"A19+"]):
+            if set(first) < set(records) and len(records) == 4 * len(first):
+                yield b"".join(first) + self.eol
+                time.sleep(0.03)
+                records = [record for record in records if record not in first]
+        yield from super().writes(records)
+
+
 class SpawnsAtWall:
     def spawn_corner(self):
         return 0, self.height - 1

@@ -1,4 +1,5 @@
 import sys
+from contextlib import closing
 
 from tests.check.checking import (
     PERIOD,
@@ -11,6 +12,10 @@ from tests.check.checking import (
 )
 from tests.check.honest_engines import VARIANTS
 from tests.support.processes import ROOT
+from tetris_suite.check.engine.connections import Connections
+from tetris_suite.check.engine.geometry import left
+from tetris_suite.check.engine.handshake import Handshake
+from tetris_suite.check.engine.target import RunningEngine
 from tetris_suite.config.dialect_file import read_dialect
 from tetris_suite.protocol.dialect import Dialect
 
@@ -63,7 +68,7 @@ FOREIGN = "Crlf BottomRow2 OtherGlyphs Greeted Chatty Talkative PickAfterNext Li
 
 def test_every_variant_is_in_a_mixture():
     alone = "HaltsInMidTurn Small SaysLittle SecondDownLocks LocksOffLedges RestartsByItself"
-    alone += " HaltsInMidFall LinePerRecord"
+    alone += " HaltsInMidFall HaltsInFirstDiffs LinePerRecord"
     assert {*" ".join([*STARTED, *LISTENING, FOREIGN, alone]).split()} == VARIANTS.keys()
 
 
@@ -97,6 +102,15 @@ def test_half_a_diff_is_not_taken_for_another_shape(tmp_path):
     check(
         tmp_path, "engine", "--cmd", engine, "--only", "stacking,one-form"
     ).assert_judged_all_but()
+
+
+def test_half_a_diff_is_not_taken_for_a_word_being_obeyed():
+    with listening_toy("HaltsInFirstDiffs") as address:
+        host, port = address.split(":")
+        with closing(Connections(RunningEngine(host, int(port)))) as links:
+            player = links.connect("player")
+            assert Handshake(links, player).obeys("lf")
+            assert left(player.stream.cells) == 1
 
 
 def test_a_line_is_not_held_against_another_piece(tmp_path):

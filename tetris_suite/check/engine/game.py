@@ -258,8 +258,10 @@ class Game:
             self.links.wait(TIMEOUT, has_changed)
             if self.links.wait(_HALF_A_DIFF, lambda: is_allowed(thorough=True)):
                 return
-        # Without the period, nobody can say how much a stall may have hidden.
-        self.lose(blamed, fault, times=1 if self.findings.period else 2)
+        # Without the period, nobody can say how much a stall may have hidden. And a game's first
+        # board may have been half a diff that looked like another shape.
+        is_sure = self.findings.period and [turn.moves for turn in self.referee.turns] != [1]
+        self.lose(blamed, fault, times=1 if is_sure else 2)
 
     def _note_move(self) -> None:
         state, turns = self.model.state, self.referee.turns

@@ -75,7 +75,10 @@ class Handshake:
         """A piece that is beside the stack cannot be told from it."""
         if not self._links.wait(2 * _WAIT_TOGETHER, lambda: airborne(self._cells)):
             raise InconclusiveError("no piece was in the air")
-        return airborne(self._cells)
+        # Part of a piece may be half a diff, whose other half would look like a move.
+        part = airborne(self._cells)
+        self._links.wait(SHORT_WAIT, lambda: len(airborne(self._cells)) >= 4)
+        return airborne(self._cells) or part
 
     def _moves(self, word: str, eol: str) -> bool | None:
         before, start, heights = self._await_airborne(), monotonic(), set()
