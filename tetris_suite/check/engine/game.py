@@ -46,7 +46,7 @@ class Game:
         self.is_probing = False
         """A case is sending what an engine need not take, and judges the outcome itself."""
         self.taken: Turn | None = None
-        self._sent_at = self._steered_at = self._stalled_at = 0.0
+        self._sent_at = self._stalled_at = 0.0
         self._was_hasty = False
         self._follow_afresh()
 
@@ -97,8 +97,6 @@ class Game:
         self.model.words.append(word)
         self.player.send(self.word(word))
         self._sent_at = monotonic()
-        if word != "DOWN":
-            self._steered_at = self._sent_at
 
     def press(self, word: str) -> bool:
         """Send a word to the piece that was taken, and return whether it moved that way."""
@@ -272,7 +270,8 @@ class Game:
                     self.grid.floor = bottom(self.stack | state.locked)
             turn = Turn(shape_of(state.piece) or "", self.player.stream.board[min(state.piece)])
             self.referee.begin(turn, state.locked)
-            if len(turns) > 1 and monotonic() > self._steered_at + self.period / 4:
+            # A word that was meant for the last piece may have moved this one already.
+            if len(turns) > 1 and set(self.model.unread) <= {"DOWN"}:
                 self.findings.spawns[turn.shape].add(state.piece)
         if state.piece:
             turns[-1].moves += 1
