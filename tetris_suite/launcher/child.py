@@ -36,8 +36,14 @@ class Child:
         self._tail = b""
         self._reader = threading.Thread(target=self._read, args=(output,), daemon=True)
         self._waiter = threading.Thread(target=self._wait, args=(on_change,), daemon=True)
-        self._reader.start()
-        self._waiter.start()
+        # The threads inherit this mask. A signal that one of them took, as any may after a stop,
+        # would not wake the main thread to run its handler.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+        try:
+            self._reader.start()
+            self._waiter.start()
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
     def output(self, lines: int | None = _TAIL_LINES) -> list[str]:
         if self.status is not None:
