@@ -156,13 +156,10 @@ class HaltsInMidFall(LinePerRecord):
 
 
 class HaltsInFirstDiffs:
-    """An I at the wall: its far end comes first, and half of its first fall looks like an L."""
+    """With SpawnsAtWall: an I's far end comes first, and half its first fall looks like an L."""
 
     def next_shape(self):
         return "I"
-
-    def spawn_corner(self):
-        return 0, self.height - 1
 
     def writes(self, records):
         for first in ([b"D20+"], [b"D20 ", b"A19+"]):

@@ -105,7 +105,7 @@ def test_half_a_diff_is_not_taken_for_another_shape(tmp_path):
 
 
 def test_half_a_diff_is_not_taken_for_a_word_being_obeyed():
-    with listening_toy("HaltsInFirstDiffs") as address:
+    with listening_toy("HaltsInFirstDiffs SpawnsAtWall") as address:
         host, port = address.split(":")
         with closing(Connections(RunningEngine(host, int(port)))) as links:
             player = links.connect("player")
