@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.pictures import board_of, draw, new_game, piece_of, press, wait
-from tetris_suite.game.falling_piece import FallingPiece
+from tetris_suite.rules.falling_piece import FallingPiece
 from tetris_suite.rules.rotation import HALF_TURN, LAST_KICK, rotated
 from tetris_suite.rules.rule_sets import RULE_SETS
 
@@ -50,5 +50,5 @@ def test_its_fourth_kick_is_not_the_one_that_makes_a_full_t_spin():
     board, piece = board_of(picture), piece_of(picture)
     assert rotated(board, piece, HALF_TURN, kicks=True)[1] == LAST_KICK
     falling = FallingPiece(board, piece, 0, 1, 1, RULE_SETS["modern"])
-    falling.rotate(HALF_TURN, True, 0)
+    falling.move("FLIP", True, 0)
     assert (falling.piece.rotation, falling.kick) == (2, 0)

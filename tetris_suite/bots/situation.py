@@ -9,14 +9,9 @@ from tetris_suite.bots.bitboard import Grid, Placement, grid_of
 from tetris_suite.bots.reach import RotationRule, Route, reachable, route
 from tetris_suite.rules.board import Board
 from tetris_suite.rules.rule_sets import RULE_SETS
-from tetris_suite.rules.shapes import ROTATIONS, SHAPES, Tetromino, outline
+from tetris_suite.rules.shapes import SHAPES, Tetromino, placed
 
 _SMALLEST_SIDE = 4
-_BOX_CELLS = {
-    (shape, rotation, outline(cells)): cells
-    for shape, rotations in ROTATIONS.items()
-    for rotation, cells in enumerate(rotations)
-}
 
 
 class Situation(NamedTuple):
@@ -81,11 +76,4 @@ def _grid_and_spawns(
 
 
 def _piece(told: client.Piece) -> Tetromino | None:
-    if not (told.shape and told.cells):
-        return None
-    looks = outline(told.cells)
-    for rotation in (told.turn or 0, *range(4)):
-        if in_box := _BOX_CELLS.get((told.shape, rotation, looks)):
-            (x, y), (dx, dy) = min(told.cells), min(in_box)
-            return Tetromino(told.shape, rotation, x - dx, y - dy)
-    return None
+    return placed(told.shape, told.cells, told.turn or 0) if told.shape and told.cells else None

@@ -4,15 +4,14 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from tetris_suite.game.dealing import Holes, dealer_for
-from tetris_suite.game.falling_piece import FallingPiece
 from tetris_suite.game.garbage import Garbage, GarbageQueue
 from tetris_suite.game.results import with_clear
 from tetris_suite.protocol.enums import Duel, Ending
 from tetris_suite.protocol.messages import Result
 from tetris_suite.rules.attack import attack_of
 from tetris_suite.rules.board import Board
+from tetris_suite.rules.falling_piece import FallingPiece
 from tetris_suite.rules.match_settings import SOLO, MatchSettings
-from tetris_suite.rules.rotation import CLOCKWISE, COUNTER_CLOCKWISE, HALF_TURN
 from tetris_suite.rules.rule_sets import MODES, RULE_SETS, RuleSet
 from tetris_suite.rules.scoring import Award, Landing
 from tetris_suite.rules.settings import SECOND, Settings
@@ -184,24 +183,14 @@ class Game:
             self._move(self._falling, action)
 
     def _move(self, falling: FallingPiece, action: Action) -> None:
-        match action:
-            case Action.LEFT:
-                falling.shift(-1, 0, self.now)
-            case Action.RIGHT:
-                falling.shift(1, 0, self.now)
-            case Action.DOWN:
-                self.score += falling.shift(0, -1, self.now) * self.rules.soft_drop_points
-            case Action.ROTATE:
-                falling.rotate(CLOCKWISE, self.settings.kicks, self.now)
-            case Action.CCW:
-                falling.rotate(COUNTER_CLOCKWISE, self.settings.kicks, self.now)
-            case Action.FLIP:
-                falling.rotate(HALF_TURN, self.settings.kicks, self.now)
-            case Action.DROP:
-                self.score += falling.drop(self.now) * self.rules.hard_drop_points
-                self._lock(falling, by_player=True)
-            case Action.HOLD if self.may_hold:
+        if action is Action.DROP:
+            self.score += falling.drop(self.now) * self.rules.hard_drop_points
+            self._lock(falling, by_player=True)
+        elif action is Action.HOLD:
+            if self.may_hold:
                 self._hold(falling.piece.shape)
+        elif falling.move(action, self.settings.kicks, self.now) and action is Action.DOWN:
+            self.score += self.rules.soft_drop_points
 
     def _hold(self, shape: str) -> None:
         released, self.held, self.may_hold = self.held, shape, False

@@ -4,6 +4,7 @@ from tetris_suite.rules.board import Board
 from tetris_suite.rules.shapes import Cell, Tetromino
 
 CLOCKWISE, COUNTER_CLOCKWISE, HALF_TURN = 1, -1, 2
+TURNS = {"ROTATE": CLOCKWISE, "CCW": COUNTER_CLOCKWISE, "FLIP": HALF_TURN}
 
 # Indexed by the rotation that a clockwise move starts from. Counter-clockwise negates them.
 _KICKS = (

@@ -67,6 +67,21 @@ def outline(cells: Collection[Cell]) -> frozenset[Cell]:
 
 
 _SHAPE_OF_OUTLINE = {outline(cells): shape for shape in SHAPES for cells in ROTATIONS[shape]}
+_BOX_CELLS = {
+    (shape, rotation, outline(cells)): cells
+    for shape, rotations in ROTATIONS.items()
+    for rotation, cells in enumerate(rotations)
+}
+
+
+def placed(shape: str, cells: Collection[Cell], likely_rotation: int) -> Tetromino | None:
+    """The piece of this shape that covers these cells. For O, S, Z and I there are several."""
+    looks = outline(cells)
+    for rotation in (likely_rotation, *range(4)):
+        if in_box := _BOX_CELLS.get((shape, rotation, looks)):
+            (x, y), (dx, dy) = min(cells), min(in_box)
+            return Tetromino(shape, rotation, x - dx, y - dy)
+    return None
 
 
 def shape_of(cells: Collection[Cell]) -> str | None:

@@ -1,12 +1,13 @@
 """One piece on its way down: gravity, and the time left before it locks."""
 
 from tetris_suite.rules.board import Board
-from tetris_suite.rules.rotation import HALF_TURN, rotated
+from tetris_suite.rules.rotation import HALF_TURN, TURNS, rotated
 from tetris_suite.rules.rule_sets import RuleSet
 from tetris_suite.rules.shapes import Tetromino
 
 # Without a limit, kicks could keep a piece in the air for ever.
 _MAX_LIFTS = 32
+_SHIFTS = {"LEFT": (-1, 0), "RIGHT": (1, 0), "DOWN": (0, -1)}
 
 
 class FallingPiece:
@@ -36,31 +37,17 @@ class FallingPiece:
     def pull(self, now: int) -> None:
         """Gravity's own step."""
         self._falls_at += self._period
-        self.shift(0, -1, now)
+        self._shift(0, -1, now)
 
     def speed_up(self, period: int, now: int) -> None:
         self._period = period
         self._falls_at = min(self._falls_at, now + period)
 
-    def shift(self, dx: int, dy: int, now: int) -> bool:
-        target = self.piece.moved(dx, dy)
-        fits = self._board.fits(target)
-        if fits:
-            self._place(target, now, resets_lock=dx != 0)
-        return fits
-
-    def rotate(self, direction: int, kicks: bool, now: int) -> None:
-        result = rotated(self._board, self.piece, direction, kicks)
-        if result is None:
-            return
-        target, kick = result
-        if target.y > self.piece.y:
-            if self._lifts == _MAX_LIFTS:
-                return
-            self._lifts += 1
-        self._place(target, now, resets_lock=True)
-        # Only a quarter turn's kick can make a full T-spin of a mini one.
-        self.kick = 0 if direction == HALF_TURN else kick
+    def move(self, word: str, kicks: bool, now: int) -> bool:
+        """A shift or a rotation, by its word in the protocol. Returns whether it fitted."""
+        if word in TURNS:
+            return self._rotate(TURNS[word], kicks, now)
+        return self._shift(*_SHIFTS[word], now)
 
     def drop(self, now: int) -> int:
         """Land at once. Returns the rows fallen."""
@@ -69,6 +56,27 @@ class FallingPiece:
         if distance:
             self._place(target, now)
         return distance
+
+    def _shift(self, dx: int, dy: int, now: int) -> bool:
+        target = self.piece.moved(dx, dy)
+        fits = self._board.fits(target)
+        if fits:
+            self._place(target, now, resets_lock=dx != 0)
+        return fits
+
+    def _rotate(self, direction: int, kicks: bool, now: int) -> bool:
+        result = rotated(self._board, self.piece, direction, kicks)
+        if result is None:
+            return False
+        target, kick = result
+        if target.y > self.piece.y:
+            if self._lifts == _MAX_LIFTS:
+                return False
+            self._lifts += 1
+        self._place(target, now, resets_lock=True)
+        # Only a quarter turn's kick can make a full T-spin of a mini one.
+        self.kick = 0 if direction == HALF_TURN else kick
+        return True
 
     def _place(self, piece: Tetromino, now: int, resets_lock: bool = False) -> None:
         self.piece = piece
