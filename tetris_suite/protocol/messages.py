@@ -130,6 +130,8 @@ class Welcome:
     duel: str | None = None
     first_to: int | None = None
     features: tuple[str, ...] | None = None
+    lock_delay: float | None = None
+    max_pps: float | None = None
 
 
 @dataclass(frozen=True)

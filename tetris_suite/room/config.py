@@ -54,4 +54,6 @@ def welcome(settings: Settings, role: Role, match: MatchSettings, board: int | N
         duel=match.duel if match.is_duel else None,
         first_to=match.wins_needed if is_match else None,
         features=tuple(Feature),
+        lock_delay=settings.lock_delay,
+        max_pps=settings.max_pps,
     )
