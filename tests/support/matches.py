@@ -52,3 +52,5 @@ class Picture:
                 assert message is not None
                 self._view = self._model.update(self._view, [message])
         return self._view
+
+    predicted = view

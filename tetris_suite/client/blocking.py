@@ -11,6 +11,7 @@ from tetris_suite.base.sockets import DEFAULT_PORT, LOOPBACK, PASSWORD_VARIABLE
 from tetris_suite.client.connection import ClientCore
 from tetris_suite.client.errors import ConnectionLostError
 from tetris_suite.client.liveness import KEEPALIVE
+from tetris_suite.client.prediction import Predict
 from tetris_suite.client.states import State
 from tetris_suite.client.transport import Transport
 from tetris_suite.client.view import Link, View
@@ -40,6 +41,7 @@ def connect(
     reconnect: bool = True,
     board: int | None = None,
     settings: Mapping[str, Any] | None = None,
+    predict: bool = False,
 ) -> "Client":
     """Take a seat. Returns once the engine has sent the game, or has been silent for a second.
 
@@ -55,7 +57,8 @@ def connect(
     if unknown := set(settings or ()) - set(ROOM_SETTINGS):
         raise ValueError(f"settings has {min(unknown)!r}, not one of {', '.join(ROOM_SETTINGS)}")
     hello = replace(hello, board=board).with_room_settings(settings or {})
-    return Client(Transport(host, port), hello, dialect or Dialect(), reconnect)
+    what = Predict.KEYS if predict else Predict.NOTHING
+    return Client(Transport(host, port), hello, dialect or Dialect(), reconnect, predict=what)
 
 
 class Client:
@@ -69,9 +72,11 @@ class Client:
         reconnect: bool,
         on_message: Callable[[m.EngineMessage], None] | None = None,
         only: tuple[bytes, ...] = EVERY_LINE,
+        predict: Predict = Predict.NOTHING,
     ) -> None:
         self._transport = wire
-        self._core = ClientCore(wire.address, hello, dialect, reconnect, time.monotonic(), only)
+        now = time.monotonic()
+        self._core = ClientCore(wire.address, hello, dialect, reconnect, now, only, predict)
         self._dialect, self._reconnects = dialect, reconnect
         self._on_message = on_message
         self._rooms: list[m.RoomInfo | m.Error] | None = None
@@ -82,18 +87,28 @@ class Client:
         """The latest view. It changes only in this object's methods."""
         return self._core.view
 
-    def send(self, *words: str, piece: int | None = None, offer: int | None = None) -> None:
+    @property
+    def predicted(self) -> View:
+        """`view`, with the moves that the engine has yet to answer. It needs `predict=True`."""
+        return self._core.predicted
+
+    def send(
+        self, *words: str, piece: int | None = None, offer: int | None = None, flush: bool = True
+    ) -> None:
         """Send commands. With `piece` or `offer`, they count only for that one.
 
         A quiz-protocol engine gets only the quiz's words. Nothing is sent while reconnecting.
         The words go in one write; or, to an engine with no line ending, one at a time.
+        Without `flush` they may wait for the next `poll`, so that `predicted` can be drawn first.
         """
         if unknown := set(words) - m.WORDS:
             raise ValueError(f"{min(unknown)!r} is not a command")
         for word in words:
             self._core.send(m.Command(word, piece, offer), time.monotonic())
             self._send_queued_words()
-        self._transport.flush(self._core.outgoing)
+        if flush:
+            self._core.send_predicted(time.monotonic())
+            self._transport.flush(self._core.outgoing)
 
     def poll(self, timeout: float | None = None) -> View:
         """Wait until the view changes, for `timeout` seconds at most, and return it."""
@@ -110,6 +125,7 @@ class Client:
         core = self._core
         if core.state is not State.EXTENDED:
             return self.poll(0)
+        core.send_predicted(time.monotonic(), sends_all=True)
         core.ping(time.monotonic())
         self._transport.flush(core.outgoing)
         ours = core.heartbeat.pings

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 from tetris_suite.client.errors import ClientError, ConnectionLostError, RefusedError, no_game
 from tetris_suite.client.extended_model import ExtendedModel
 from tetris_suite.client.liveness import CONNECT_TIME, Backoff, Heartbeat
+from tetris_suite.client.prediction import PREDICTED_WORDS, Predict, Prediction
 from tetris_suite.client.quiz_model import QuizModel
 from tetris_suite.client.quiz_stream import QuizStream
 from tetris_suite.client.states import LINK_IN, TRANSITIONS, Event, State
@@ -43,6 +44,7 @@ class ClientCore:
         reconnect: bool,
         now: float,
         only: tuple[bytes, ...] = EVERY_LINE,
+        predict: Predict = Predict.NOTHING,
     ) -> None:
         self.state = State.OPENING
         self.view = View(role=hello.role)
@@ -51,10 +53,15 @@ class ClientCore:
         self._dialect = dialect
         self._reconnects = reconnect
         self._only = only
+        self._predict = predict
         self._welcome: m.Welcome | None = None
         self._backoff = Backoff(now)
         self._sockets_without_pong = 0
         self._start_socket(now)
+
+    @property
+    def predicted(self) -> View:
+        return self._prediction.view(self.view) if self._prediction else self.view
 
     @property
     def wants_socket(self) -> bool:
@@ -79,7 +86,8 @@ class ClientCore:
             case State.HELLO_SENT | State.WELCOMED | State.REOPENING:
                 return self._join_by
             case State.EXTENDED:
-                return min(self.heartbeat.ping_at, self.heartbeat.gives_up_at, self._stalls_at)
+                times = self.heartbeat.ping_at, self.heartbeat.gives_up_at, self._stalls_at
+                return min(*times, self._prediction.deadline if self._prediction else inf)
             case State.BACKING_OFF:
                 return self._backoff.retry_at
             case State.REJOINING:
@@ -92,6 +100,7 @@ class ClientCore:
         return self.heartbeat.stalls_at if is_watched else inf
 
     def wake(self, now: float) -> None:
+        self.send_predicted(now)
         if (due := self.deadline) is None or now < due:
             return
         match self.state:
@@ -108,7 +117,8 @@ class ClientCore:
             case State.EXTENDED if now >= self._stalls_at:
                 self._show(stalled=True)
             case State.EXTENDED:
-                self.ping(now)
+                if now >= self.heartbeat.ping_at:
+                    self.ping(now)
             case State.BACKING_OFF:
                 self._start_socket(now)
                 self._on(Event.RETRY)
@@ -132,13 +142,23 @@ class ClientCore:
         if len(self.outgoing) > _MAX_UNSENT:
             self._fail_as_faulty("It has stopped reading.")
         self._reconnects &= command.word != "BYE"
-        if self.state not in _BEFORE_MARKER:
+        if self._prediction and self.state is State.EXTENDED and command.word in PREDICTED_WORDS:
+            self._prediction.press(command, now)
+            if command.word not in m.MOVES:
+                self.send_predicted(now, sends_all=True)
+        elif self.state not in _BEFORE_MARKER:
+            self.send_predicted(now, sends_all=True)
             self.outgoing += encode([command])
         elif _suits_quiz_engine(command, self.view):
             if command.word in m.PICKS:
                 self.view = self._quiz.note_pick(self.view, m.PICKS.index(command.word) + 1)
             self._stream.words.add(command.word)
             self.outgoing += self._stream.output(now)
+
+    def send_predicted(self, now: float, sends_all: bool = False) -> None:
+        """`send` only queues a predicted move, so that a console can draw it first."""
+        if self._prediction and self.state is State.EXTENDED:
+            self.outgoing += encode(self._prediction.wake(now, sends_all))
 
     def ping(self, now: float) -> None:
         if self.state is State.EXTENDED and len(self.outgoing) > _MAX_UNSENT:
@@ -188,6 +208,7 @@ class ClientCore:
         self._stream = QuizStream(self._dialect, self._hello.role, self._only)
         self._quiz = QuizModel(self._dialect)
         self._extended: ExtendedModel | None = None
+        self._prediction: Prediction | None = None
         self.heartbeat = Heartbeat(now, bool(self._hello.pause_after))
         self._opened_at, self._join_by = now, now + CONNECT_TIME
         self.outgoing = bytearray(self._stream.output(now))
@@ -201,6 +222,8 @@ class ClientCore:
                     self._send_hello()
                 case m.Welcome():
                     self._extended, for_model = ExtendedModel(message), []
+                    if self._predict is not Predict.NOTHING and message.role is Role.PLAYER:
+                        self._prediction = Prediction(message, self._predict)
                     self._on(Event.WELCOME)
                 case m.Error(_, text) if self._stream.has_failed and message is messages[-1]:
                     self._fail_as_faulty(text)
@@ -209,16 +232,15 @@ class ClientCore:
                     return self.lost(now)
                 case m.Error(code, text):
                     self._on_error(code, text)
-                case m.Pong(text) if (seconds := self.heartbeat.pong(text)) is not None:
-                    self._sockets_without_pong = 0
-                    # To the nearest 10 ms, so that a steady link makes no new views.
-                    self._show(round_trip=round(seconds, 2))
+                case m.Pong(text):
+                    self._update_extended(for_model, now)
+                    self._on_pong(text, now)
                 case _:
                     for_model.append(message)
         if self._extended and for_model:
-            self.view = self._extended.update(self.view, for_model)
-            if self._extended.is_complete and self._extended.welcome is not self._welcome:
-                self._on_joined(Event.STATUS, self._extended.welcome)
+            self._update_extended(for_model, now)
+            if self._prediction and self.state is State.EXTENDED:
+                self._prediction.end_of_read(self.view)
         elif self.state in _BEFORE_MARKER:
             if for_model and self.state is not State.QUIZ:
                 self.view = View(role=self._hello.role)
@@ -227,6 +249,27 @@ class ClientCore:
                 self.view = self._quiz.update(self.view, for_model)
             self.outgoing += self._stream.output(now)
         return None
+
+    def _update_extended(self, messages: list[m.EngineMessage], now: float) -> None:
+        """Takes the messages out of the list."""
+        if not (self._extended and messages):
+            return
+        self.view = self._extended.update(self.view, messages)
+        if self._prediction:
+            self._prediction.note(messages, now)
+        messages.clear()
+        if self._extended.is_complete and self._extended.welcome is not self._welcome:
+            self._on_joined(Event.STATUS, self._extended.welcome)
+            if self._prediction:  # It needs the round trip.
+                self.ping(now)
+
+    def _on_pong(self, text: str, now: float) -> None:
+        if (seconds := self.heartbeat.pong(text)) is not None:
+            self._sockets_without_pong = 0
+            # To the nearest 10 ms, so that a steady link makes no new views.
+            self._show(round_trip=round(seconds, 2))
+        if self._prediction and self.state is State.EXTENDED:
+            self._prediction.pong(text, self.view, now, seconds)
 
     def _send_hello(self) -> None:
         self._on(Event.MARKER)

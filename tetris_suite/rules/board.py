@@ -1,6 +1,6 @@
 """The locked cells."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from tetris_suite.rules.shapes import ROTATIONS, Cell, Tetromino
@@ -34,6 +34,13 @@ class Board(NamedTuple):
             for x, shape in enumerate(row)
             if shape != EMPTY
         }
+
+    def with_cells(self, cells: Mapping[Cell, str]) -> "Board":
+        """These and no others."""
+        columns, rows = range(self.width), range(len(self.rows))
+        return self._replace(
+            rows=tuple("".join([cells.get((x, y), EMPTY) for x in columns]) for y in rows)
+        )
 
     def is_solid(self, x: int, y: int) -> bool:
         """Locked, or past any edge."""

@@ -58,6 +58,7 @@ class Console:
         self._layout = layout.Layout(style, in_pane=launch.pane > 0)
         self._match = MatchScenes()
         self._holds = HoldDetector()
+        self._shown: object = None
         self._dialog: str | None = None
         self._quit_cost = ""
         self._pausing = Pausing(self._main)
@@ -73,33 +74,36 @@ class Console:
 
     def run(self, terminal: Terminal) -> None:
         """Returns when the user quits or changes rooms, or soon after the engine has closed."""
-        shown = None
         while not self._is_done:
-            now = time.monotonic()
             if self._main.view.link == Link.CLOSED:
+                now = time.monotonic()
                 self._closes_at = self._closes_at or now + _EXIT_DELAY
                 if now >= self._closes_at:
                     return
-            # A key by itself changes nothing on the screen: the engine's answer will.
-            views = [client.view for client in self._clients]
-            own = self._dialog, self._menu.selected, self._match.steps, self._wrong_layout
-            state = views, own, self._rooms and self._rooms.note, terminal.epoch
-            if state != shown or now >= (self._scene_deadline or math.inf):
-                scene = self._scene(now)
-                self._is_too_small = not layout.fits(scene, terminal.size)
-                terminal.show(self._layout.draw(scene, terminal.size))
-                self._pause_if_hidden()
-                shown = state
-
+            self._draw(terminal)
             for key in self._wait(terminal):
                 self._on_key(key, terminal)
                 self._pause_if_hidden()
+            for person in self._people:
+                person.moves.repeat_held_keys(time.monotonic())
+            # Moves are drawn before `poll` sends them, as the engine may then take this core.
+            if not self._is_done:
+                self._draw(terminal)
             for client in self._clients:
                 client.poll(0)
             if self._menu.is_open:
                 self._menu.follow(self._actions)
-            for person in self._people:
-                person.moves.repeat_held_keys(time.monotonic())
+
+    def _draw(self, terminal: Terminal) -> None:
+        now, views = time.monotonic(), [client.predicted for client in self._clients]
+        own = self._dialog, self._menu.selected, self._match.steps, self._wrong_layout
+        state = views, own, self._rooms and self._rooms.note, terminal.epoch
+        if state != self._shown or now >= (self._scene_deadline or math.inf):
+            scene = self._scene(now)
+            self._is_too_small = not layout.fits(scene, terminal.size)
+            terminal.show(self._layout.draw(scene, terminal.size))
+            self._pause_if_hidden()
+            self._shown = state
 
     @property
     def _is_done(self) -> bool:

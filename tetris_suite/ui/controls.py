@@ -81,7 +81,7 @@ class Controls:
         return frozenset(actions)
 
     def scene(self, actions: frozenset[str], now: float, is_alone: bool) -> Scene:
-        view, wording = self.main.view, self.wording
+        view, wording = self.main.predicted, self.wording
         if len(self.clients) > 1:
             chooser = self.clients[-1].view
             view = replace(view, offer=chooser.offer, guessed=view.guessed | chooser.guessed)

@@ -29,21 +29,21 @@ class MoveSender:
         if is_repeat:
             self._repeat(action, now)
             return
-        piece = self._client.view.piece
+        piece = self._client.predicted.piece
         self._pressed_for[action] = piece.n if piece else _NO_PIECE
         if action == "down":
             self._down_at, self._rows_since_down = now, 0
-        if action == "down" and self._is_instant and self._client.view.cells:
+        if action == "down" and self._is_instant and self._client.predicted.cells:
             self._drop_to_floor()
         else:
-            self._client.send(action.upper())
+            self._client.send(action.upper(), flush=False)
         if key.physical:
             self.repeater.press(key.physical, action, now)
 
     def repeat_held_keys(self, now: float) -> None:
         due = self.repeater.due(now)
         # A quiz-protocol engine may take one word at a time, and a burst would delay other keys.
-        for action in due if self._client.view.extended else dict.fromkeys(due):
+        for action in due if self._client.predicted.extended else dict.fromkeys(due):
             self._repeat(action, now)
 
     def _repeat(self, action: str, now: float) -> None:
@@ -57,20 +57,20 @@ class MoveSender:
             self._rows_since_down += rows
             self._move_down(min(rows, self._rows_to_floor()))
         else:
-            self._client.send(action.upper(), piece=piece)
+            self._client.send(action.upper(), piece=piece, flush=False)
 
     def _drop_to_floor(self) -> None:
-        view = self._client.view
+        view = self._client.predicted
         # Moves still on their way may let it fall further. Only `n` makes spare DOWNs safe.
         most = min(y for _, y in view.cells) + _HIGHEST_KICK
         self._move_down(most if view.extended else self._rows_to_floor())
 
     def _rows_to_floor(self) -> int:
-        view = self._client.view
+        view = self._client.predicted
         if not (view.cells and view.piece and view.piece.n == self._pressed_for.get("down")):
             return 0
         return view.cells[0][1] - view.shadow[0][1]
 
     def _move_down(self, rows: int) -> None:
         if rows > 0:
-            self._client.send(*["DOWN"] * rows, piece=self._pressed_for["down"])
+            self._client.send(*["DOWN"] * rows, piece=self._pressed_for["down"], flush=False)

@@ -30,6 +30,7 @@ CONSOLE_SETTINGS = (
     Setting("das", Number(0, 1000), "Milliseconds before a held key repeats (kitty protocol)"),
     Setting("arr", Number(0, 1000), "Milliseconds between repeats; 0 is at once (kitty protocol)"),
     Setting("soft-drop", SoftDropSpeed(), "The speed of a soft drop"),
+    Setting("predict", Switch(), "Show each move at once, before the engine has answered"),
 )
 COLOUR = Setting("colour", Colour(), "Its colour, in place of the theme's")
 KEY_SETTINGS = tuple(Setting(action, Keys(), "") for action in (*ACTIONS, *SHARED_KEYBOARD))
@@ -46,6 +47,7 @@ class Preferences(NamedTuple):
     das: float = 170
     arr: float = 35
     soft_drop: float | str = NORMAL
+    predict: bool = True
     colours: Mapping[str, str] = {}
     bindings: Bindings = bind("quiz", {})
     shared_keyboard: Bindings = SHARED_KEYBOARD

@@ -12,6 +12,7 @@ from tetris_suite.cli.advice import advice_on_errors
 from tetris_suite.cli.output import say
 from tetris_suite.client import Client, ConnectionLostError, Dialect, RefusedError
 from tetris_suite.client.liveness import KEEPALIVE, PAUSE_AFTER
+from tetris_suite.client.prediction import Predict
 from tetris_suite.client.transport import Transport
 from tetris_suite.client.view import Link
 from tetris_suite.protocol.enums import ROLES, SEATS, Phase, Role
@@ -81,7 +82,7 @@ def command(
             # The launcher's engine ends with its console, so there is nothing to come back to.
             saved = SavedSeat(host, port, room, seat) if seat in SEATS and not listening else None
             transport = Transport(host, port, handed_over.pop() if handed_over else None)
-            client = _join(transport, hello, seat, dialect, saved)
+            client = _join(transport, hello, seat, dialect, saved, preferences.predict)
             return stack.enter_context(contextlib.closing(client))
 
         def take_seats(hello: Hello) -> list[Client]:
@@ -143,16 +144,22 @@ def command(
 
 
 def _join(
-    transport: Transport, hello: Hello, role: Role, dialect: Dialect, saved: SavedSeat | None
+    transport: Transport,
+    hello: Hello,
+    role: Role,
+    dialect: Dialect,
+    saved: SavedSeat | None,
+    predicts: bool,
 ) -> Client:
+    predict = Predict.KEYS_AND_FALLS if predicts else Predict.NOTHING
     hello = replace(hello, role=role, pause_after=PAUSE_AFTER if role is Role.PLAYER else None)
     if not saved:
-        return Client(transport, hello, dialect, True)
+        return Client(transport, hello, dialect, True, predict=predict)
     # Without the file, a reserved seat would shut out its own player after a closed terminal.
     reserves = role is Role.PLAYER and saved.is_usable
     hello = replace(hello, token=saved.token, reserve=reserves or None)
     try:
-        return Client(transport, hello, dialect, True, saved.note)
+        return Client(transport, hello, dialect, True, saved.note, predict=predict)
     except RefusedError as error:
         if error.code != "seat-taken" or not saved.is_in_use:
             raise

@@ -1,0 +1,190 @@
+"""What a player's view will be once the engine has answered the keys on their way to it.
+
+Each key is followed by a PING, whose PONG says that the view includes the key. The unanswered keys
+are applied to the view as it was at the last such point. It has no socket and no clock.
+
+All times here are on one scale: when a key has to be sent to meet an event at the engine. That is
+one round trip before the event's lines arrive.
+"""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import replace
+from enum import Enum, auto
+from math import inf
+
+from tetris_suite.client.follower import Follower
+from tetris_suite.client.simulation import Key, Rule, Simulation
+from tetris_suite.client.view import Link, View
+from tetris_suite.protocol import messages as m
+from tetris_suite.protocol.enums import Phase
+from tetris_suite.rules.settings import SECOND
+
+PREDICTED_WORDS = frozenset((*m.MOVES, "PAUSE", "RESUME", "RESTART"))
+"""The moves, and the commands that change what a later move does."""
+
+_LONGEST_WAIT = SECOND
+"""Prediction stops when an answer is this much later than usual."""
+_SHORT_ROUND_TRIP = 20_000
+"""Below this, gravity is left to the engine: nobody could tell, and a timer costs idle CPU."""
+_ROUND_TRIPS_KEPT = 16
+_LEAST_MARGIN = 5000
+_KEY_PING = "k"
+
+
+class Predict(Enum):
+    NOTHING = auto()
+    KEYS = auto()  # With the gravity that comes before each.
+    KEYS_AND_FALLS = (
+        auto()
+    )  # For a screen: the piece is always in the row where a key would find it.
+
+
+class Prediction:
+    """For one connection, from its WELCOME on. Its methods take the time in seconds."""
+
+    def __init__(self, welcome: m.Welcome, predict: Predict) -> None:
+        self._follower = Follower(welcome)
+        self._leads = predict is Predict.KEYS_AND_FALLS
+        self._keys: deque[Key] = deque()
+        """The unanswered ones. As many have been sent as there are times in `_sent_at`."""
+        self._sent_at: deque[int] = deque()
+        self._answered = 0
+        self._round_trips: deque[int] = deque(maxlen=_ROUND_TRIPS_KEPT)
+        self._round_trip, self._jitter = 0, SECOND
+        self._now = self._heard_at = self._shown_until = 0
+        self._ahead: Simulation | None = None
+        self._shown: tuple[object, View] | None = None
+
+    @property
+    def deadline(self) -> float:
+        """When to call `wake`."""
+        times = [self._stalls_at if self._now < self._stalls_at else inf]
+        if len(self._keys) > len(self._sent_at):
+            times.append(self._keys[len(self._sent_at)].at)
+        if self._leads and self._has_gravity and self._now < self._stalls_at:
+            times.append((self._simulation().falls_at or inf) - self._margin)
+        return min(times) / SECOND
+
+    def view(self, latest: View) -> View:
+        """`latest` is the engine's, and has all that is never predicted."""
+        if latest.link != Link.CONNECTED or latest.status.phase != Phase.PLAYING:
+            return latest
+        ahead = self._simulation()
+        is_settled = self._follower.is_whole and not self._keys and ahead.fell_at is None
+        if is_settled or self._is_ignored:
+            return latest
+        changes = {
+            **{
+                name: getattr(ahead, name) for name in ("piece", "next", "held", "clear", "garbage")
+            },
+            "board": ahead.cells,
+            "stalled": latest.stalled or self._now >= self._stalls_at,
+        }
+        if not self._shown or self._shown[0] != (latest, changes):
+            self._shown = (latest, changes), replace(latest, **changes)
+        return self._shown[1]
+
+    def press(self, command: m.Command, now: float) -> None:
+        """A move with no piece number gets that of the piece shown. `wake` sends it."""
+        at = self._now = round(now * SECOND)
+        ahead, margin = self._simulation(), self._margin
+        if command.n is None and command.word in m.MOVES and not self._is_ignored:
+            command = m.Command(command.word, ahead.number)
+        if self._has_gravity:
+            ahead.fall_until(min(at + margin, self._stalls_at))
+            # The piece is shown after that fall, so the key must not overtake it on the way.
+            at = max(at, (ahead.fell_at or 0) + margin)
+        self._keys.append(Key(command, max(at, self._keys[-1].at if self._keys else 0), margin))
+        self._apply(ahead, self._keys[-1])
+
+    def wake(self, now: float, sends_all: bool = False) -> list[m.ClientMessage]:
+        """Returns what to send. `sends_all`: even keys that were to wait for a fall."""
+        self._now = round(now * SECOND)
+        if self._leads and self._has_gravity:
+            until = min(self._now + self._margin, self._stalls_at)
+            self._shown_until = max(self._shown_until, round(until))
+            self._simulation().fall_until(self._shown_until)
+        messages: list[m.ClientMessage] = []
+        while len(self._keys) > (sent := len(self._sent_at)):
+            if self._keys[sent].at > self._now and not sends_all:
+                break
+            self._sent_at.append(self._now)
+            messages += self._keys[sent].command, m.Ping(f"{_KEY_PING}{self._answered + sent}")
+        return messages
+
+    def note(self, messages: Iterable[m.EngineMessage], now: float) -> None:
+        """All but PONG, in order."""
+        self._heard_at = round(now * SECOND)
+        for message in messages:
+            self._follower.note(message, self._heard_at - self._round_trip)
+
+    def pong(self, text: str, view: View, now: float, round_trip: float | None) -> None:
+        """`view` has all that came before it. `round_trip` is given if the PING was not a key's."""
+        heard_at, key = round(now * SECOND), None
+        if round_trip is not None:
+            asked_at = heard_at - round(round_trip * SECOND)
+        elif self._sent_at and text == f"{_KEY_PING}{self._answered}":
+            asked_at, key = self._sent_at.popleft(), self._keys.popleft()
+            self._answered += 1
+        else:
+            return
+        self._settle(view, key)
+        self._add_round_trip(heard_at - asked_at)
+        self._follower.check_clock(asked_at)
+
+    def end_of_read(self, view: View) -> None:
+        """While a key is on its way, only its PONG can tell whether these lines include it."""
+        if self._follower.is_whole and not self._sent_at:
+            self._settle(view, None)
+
+    @property
+    def _has_gravity(self) -> bool:
+        return self._round_trip >= _SHORT_ROUND_TRIP and Rule.GRAVITY not in self._follower.unsure
+
+    @property
+    def _margin(self) -> int:
+        """How much sooner than expected a fall is shown, and how much later a key may follow it."""
+        return min(self._jitter, self._follower.base.period // 4)
+
+    @property
+    def _stalls_at(self) -> float:
+        fall = self._follower.base.falls_at if self._leads and self._has_gravity else None
+        oldest = min(self._keys[0].at if self._keys else inf, fall or inf)
+        return oldest + self._round_trip + _LONGEST_WAIT
+
+    @property
+    def _is_ignored(self) -> bool:
+        """The engine goes on sending, but has not answered a key's PING."""
+        return self._heard_at > self._stalls_at
+
+    def _add_round_trip(self, sample: int) -> None:
+        # Until the first, no time could be put on our scale.
+        self._follower.base.is_timed &= bool(self._round_trips)
+        self._round_trips.append(sample)
+        ordered = sorted(self._round_trips)
+        usual = self._round_trip = ordered[(len(ordered) - 1) // 2]
+        self._jitter = _LEAST_MARGIN + max(usual // 10, usual - ordered[0], ordered[-1] - usual)
+
+    def _settle(self, view: View, key: Key | None) -> None:
+        # Twice the jitter so far, as a fall that counts as late moves the piece back up.
+        self._follower.settle(view, 2 * self._jitter, key)
+        self._ahead = None
+
+    def _simulation(self) -> Simulation:
+        if self._ahead is None:
+            ahead = self._ahead = self._follower.base.copy()
+            for key in self._keys:
+                self._apply(ahead, key)
+            if self._has_gravity:
+                ahead.fall_until(self._shown_until)
+        return self._ahead
+
+    def _apply(self, ahead: Simulation, key: Key) -> None:
+        if key.at > self._stalls_at:
+            return
+        if self._has_gravity:
+            ahead.fall_until(key.at)
+        # A late hard drop has the result that the lock had.
+        is_late = key.command.word != "DROP" and ahead.may_have_locked(key.at + key.margin)
+        ahead.press(key, Rule if is_late else self._follower.unsure)
