@@ -67,12 +67,12 @@ def test_each_fault_of_an_extended_engine_is_caught_by_its_case(tmp_path, batch)
 @pytest.mark.parametrize(
     ("change", "case", "said"),
     [
-        ("attack_of = lambda n, _: n * (n > 1) + n // 4", "versus-garbage", "gave no ATTACK"),
-        ("HALF_TURN = 0", "ext-flip", "180 degrees"),
+        ("game.attack_of = lambda n, _: n * (n > 1) + n // 4", "versus-garbage", "gave no ATTACK"),
+        ("rotation.TURNS.update(FLIP=0)", "ext-flip", "180 degrees"),
     ],
 )
 def test_a_fault_in_our_own_engine_is_caught(tmp_path, change, case, said):
-    code = f"from tetris_suite.game import game; game.{change}"
+    code = f"from tetris_suite.game import game; from tetris_suite.rules import rotation; {change}"
     code += "; from tetris_suite.cli.main import main; main()"
     engine = command(sys.executable, "-c", code, "engine", "--port", "{port}", "--countdown", 0)
     assert said in assert_caught(tmp_path, engine, case)

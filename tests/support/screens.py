@@ -1,6 +1,7 @@
 """A console's drawing, without its terminal."""
 
 import re
+from types import SimpleNamespace
 
 from prompt_toolkit.data_structures import Size
 
@@ -14,8 +15,12 @@ from tetris_suite.ui.style import Style
 HALF, FULL, HUGE = Size(23, 39), Size(24, 80), Size(60, 200)
 
 
+def client_with(view):
+    return SimpleNamespace(view=view, predicted=view)
+
+
 class Screen:
-    """Each of `clients` has a `view`."""
+    """Each of `clients` has a `view` and a `predicted` one."""
 
     def __init__(self, *clients, **preferences):
         preferences = Preferences(**preferences)

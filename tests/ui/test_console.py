@@ -47,16 +47,18 @@ def test_a_held_down_stays_with_its_piece(game):
     assert console.well()[-1] == "...++++..."
 
 
-def test_only_repeats_name_their_piece(on_terminal):
+@pytest.mark.parametrize(("option", "of_taps"), [("--predict", b" n=7"), ("--no-predict", b"")])
+def test_without_prediction_only_repeats_name_their_piece(on_terminal, option, of_taps):
     with FakeEngine() as engine:
-        console = on_terminal("ui", "--port", engine.port)
+        console = on_terminal("ui", "--port", engine.port, option)
         wire = engine.accept()
     wire.send(MARKER + b"WELCOME 1 role=player\nPIECE n=7 shape=I cells=D20,E20,F20,G20\n")
     wire.send("STATUS phase=playing score=0\n")
     console.wait_for("Score 0")
     console.press("////z")
-    sent = [line for line in wire.until(b"LEFT").splitlines()[1:] if b"PING" not in line]
-    assert sent == [b"DOWN", b"DOWN", b"DOWN n=7", b"DOWN n=7", b"LEFT"]
+    lines = wire.until(b"LEFT" + of_taps).splitlines()[1:]
+    sent = [line for line in lines if b"PING" not in line]
+    assert sent == [*[b"DOWN" + of_taps] * 2, *[b"DOWN n=7"] * 2, b"LEFT" + of_taps]
 
 
 def test_pause_help_and_restart(game):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from prompt_toolkit.data_structures import Size
 
 from tests.support.matches import DOUBLE, Picture, match_server, start_match
-from tests.support.screens import FULL, Screen
+from tests.support.screens import FULL, Screen, client_with
 from tetris_suite.client import Attack, Match, Rival, Seats, Status, View
 
 
@@ -208,6 +208,6 @@ odd_views = st.builds(
 def test_whatever_another_engine_says_of_a_match_can_be_drawn(view, name, size, in_ascii):
     board = 3 - view.board_number
     rival = Rival(board, name, shape="T", cells=((25, 150),) * 9, stack=("T" * 26,) * 3, garbage=99)
-    screen = Screen(SimpleNamespace(view=replace(view, rivals={board: rival})), ascii=in_ascii)
+    screen = Screen(client_with(replace(view, rivals={board: rival})), ascii=in_ascii)
     for screen.match.steps in (0, 1):
         assert {len(row) for row in screen.canvas(size).rows} == {size.columns}

@@ -103,7 +103,7 @@ def test_someone_watching_bots_can_pause_them(start_engine, on_terminal, boards)
         ("spectator", "", []),
         ("spectator", "bot-pause", [b"PAUSE"]),
         ("player", "", [b"PAUSE"]),
-        ("player", "flip", [b"FLIP", b"PAUSE"]),
+        ("player", "flip", [b"FLIP n=1", b"PAUSE"]),
     ],
 )
 def test_only_what_the_engine_takes_is_shown_and_sent(on_terminal, role, features, sent):
@@ -113,7 +113,10 @@ def test_only_what_the_engine_takes_is_shown_and_sent(on_terminal, role, feature
     wire.send(MARKER + f"WELCOME 1 role={role} features={features}\n".encode())
     wire.send("SEATS player=x player-bot=easy\nSTATUS phase=playing score=0\n")
     console.wait_for("Score 0.*Q quit")
-    assert ("half turn" in console.text, "pause" in console.text) == (b"FLIP" in sent, bool(sent))
+    assert ("half turn" in console.text, "pause" in console.text) == (
+        features == "flip",
+        bool(sent),
+    )
     console.press("lpq")
     lines = wire.until(b"BYE").splitlines()[1:-1]
     assert [line for line in lines if b"PING" not in line] == sent

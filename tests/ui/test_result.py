@@ -2,11 +2,10 @@
 
 import re
 from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 
-from tests.support.screens import FULL, HALF, HUGE, Screen
+from tests.support.screens import FULL, HALF, HUGE, Screen, client_with
 from tests.support.terminal import DOWN, LEFT, UP
 from tetris_suite.client import Rank, Result, Seats, Status, View
 from tetris_suite.ui.key_count import KeyCount
@@ -26,7 +25,7 @@ SPRINT = View(
 
 
 def screen_of(view, **preferences):
-    return Screen(SimpleNamespace(view=view), **preferences)
+    return Screen(client_with(view), **preferences)
 
 
 def test_a_sprints_result_in_the_least_window_as_a_picture():
@@ -34,7 +33,7 @@ def test_a_sprints_result_in_the_least_window_as_a_picture():
     screen.text()
     for _ in range(312):
         screen.controls.key_count.count(Key("z"), is_repeat=False)
-    screen.controls.main.view = SPRINT
+    screen.controls.main.view = screen.controls.main.predicted = SPRINT
     assert screen.text(HALF) == (
         """
 .- Modern sprint ---------------------.

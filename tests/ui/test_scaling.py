@@ -3,7 +3,6 @@
 import io
 import re
 from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -13,7 +12,7 @@ from prompt_toolkit.output import ColorDepth
 from prompt_toolkit.output.vt100 import Vt100_Output
 
 from tests.support.matches import Picture, match_server, start_match
-from tests.support.screens import FULL, HALF, HUGE, Screen
+from tests.support.screens import FULL, HALF, HUGE, Screen, client_with
 from tetris_suite.client import Clear
 from tetris_suite.ui.painter import Painter
 from tetris_suite.ui.themes import THEMES, shade_of
@@ -143,7 +142,7 @@ def test_any_game_can_be_painted_at_any_size(size, preferences, boards, grid, ru
     server, *_ = start_match(boards=boards, width=grid[0], height=grid[1], rules=rules)
     view = Picture(server.hello("spectator")).view
     view = replace(view, board={(0, 0): "I", (0, 1): "T"}, garbage=1, incoming=3)
-    screen = Screen(SimpleNamespace(view=replace(view, clear=Clear(1, (3,), 9))), **preferences)
+    screen = Screen(client_with(replace(view, clear=Clear(1, (3,), 9))), **preferences)
     for screen.match.steps in (0, 1):
         canvas = screen.canvas(size)
         assert {len(row) for row in canvas.rows} == {size.columns}

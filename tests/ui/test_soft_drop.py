@@ -27,11 +27,13 @@ class Player:
     def view(self):
         return self._picture.view
 
+    predicted = view
+
     @property
     def rows_fallen(self):
         return 18 - self.server.game.piece.bottom
 
-    def send(self, *words, piece=None):
+    def send(self, *words, piece=None, flush=True):
         self.words += words
         self.peer.say("".join(f"{word} n={piece or ''}\n" for word in words))
 
@@ -83,6 +85,7 @@ def test_instant_follows_a_ledge_sends_nothing_at_rest_and_spares_the_next_piece
 def test_a_quiz_protocol_engine_is_sent_no_spare_words():
     class QuizPlayer(Player):
         view = View(role="player", board={(0, 2): "O"}, piece=Piece(1, "O", ((0, 8), (1, 8))))
+        predicted = view
 
     player = QuizPlayer("instant")
     player.moves.move("down", PLAIN_KEY, False, 0)

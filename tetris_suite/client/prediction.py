@@ -34,10 +34,10 @@ _KEY_PING = "k"
 
 class Predict(Enum):
     NOTHING = auto()
-    KEYS = auto()  # With the gravity that comes before each.
-    KEYS_AND_FALLS = (
-        auto()
-    )  # For a screen: the piece is always in the row where a key would find it.
+    KEYS = auto()
+    """With the gravity that comes before each."""
+    KEYS_AND_FALLS = auto()
+    """For a screen: the piece is always in the row where a key would find it."""
 
 
 class Prediction:
@@ -71,8 +71,7 @@ class Prediction:
         if latest.link != Link.CONNECTED or latest.status.phase != Phase.PLAYING:
             return latest
         ahead = self._simulation()
-        is_settled = self._follower.is_whole and not self._keys and ahead.fell_at is None
-        if is_settled or self._is_ignored:
+        if (not self._keys and ahead.fell_at is None) or self._is_ignored:
             return latest
         changes = {
             **{
@@ -187,4 +186,4 @@ class Prediction:
             ahead.fall_until(key.at)
         # A late hard drop has the result that the lock had.
         is_late = key.command.word != "DROP" and ahead.may_have_locked(key.at + key.margin)
-        ahead.press(key, Rule if is_late else self._follower.unsure)
+        ahead.press(key, set(Rule) if is_late else self._follower.unsure)

@@ -11,6 +11,7 @@ from tetris_suite.ui.effects import Effects
 from tetris_suite.ui.invitations import Invitations
 from tetris_suite.ui.key_count import KeyCount
 from tetris_suite.ui.move_sender import MoveSender
+from tetris_suite.ui.panels import SHAPE_TO_COME
 from tetris_suite.ui.picks import Picks
 from tetris_suite.ui.preferences import Preferences
 from tetris_suite.ui.room_switcher import RoomSwitcher
@@ -82,6 +83,8 @@ class Controls:
 
     def scene(self, actions: frozenset[str], now: float, is_alone: bool) -> Scene:
         view, wording = self.main.predicted, self.wording
+        if taken := len(self.main.view.next or ()) - len(view.next or ()):
+            view = replace(view, next=(*(view.next or ()), *[SHAPE_TO_COME] * taken))
         if len(self.clients) > 1:
             chooser = self.clients[-1].view
             view = replace(view, offer=chooser.offer, guessed=view.guessed | chooser.guessed)

@@ -8,7 +8,7 @@ from tetris_suite.ui.scene import Scene
 _FLASH_TIME = 0.12
 _CLEAR_TEXT_TIME = 2.0
 _MESSAGE_TIME = 20.0
-_HIGH_ROUND_TRIP = 0.1
+_LEAST_ROUND_TRIP_SHOWN = 0.05
 _CLEAR_NAMES = ("", "Single", "Double", "Triple", "Tetris")
 
 
@@ -17,7 +17,7 @@ class Effects:
         self.deadline: float | None = None
         """When the scene last given will change by itself."""
         self._status: Status | None = None
-        self._clear: Clear | None = None
+        self._clear: object = None
         self._messages: tuple[str, ...] = ()
         self._status_at = self._clear_at = self._messages_at = self._connected_at = 0.0
 
@@ -44,19 +44,19 @@ class Effects:
             notes = view.messages
         if view.clear and lasts(self._clear_at, _CLEAR_TEXT_TIME) and _clear_text(view.clear):
             notes = (*_clear_text(view.clear), *scene.notes)
-        is_slow = view.link == Link.CONNECTED and (view.round_trip or 0) >= _HIGH_ROUND_TRIP
-        if is_slow and view.round_trip:
-            notes = (f"round trip {view.round_trip * 1000:.0f} ms", *notes)
+        seconds = (view.round_trip or 0) * (view.link == Link.CONNECTED)
+        round_trip = f"{seconds * 1000:.0f} ms" * (seconds >= _LEAST_ROUND_TRIP_SHOWN)
         self.deadline = min(ends, default=None)
-        return scene._replace(milliseconds=time, flash=flash, notes=notes, is_urgent=is_slow)
+        return scene._replace(milliseconds=time, flash=flash, notes=notes, round_trip=round_trip)
 
     def _notice_changes(self, view: View, now: float) -> None:
         if (view.link == Link.CONNECTED and not view.stalled) or view.status is not self._status:
             self._connected_at = now
         if view.status is not self._status:
             self._status, self._status_at = view.status, now
-        if view.clear != self._clear:
-            self._clear, self._clear_at = view.clear, now
+        # A predicted clear gets its points later, and must not flash again then.
+        if (clear := view.clear and (view.clear.n, view.clear.rows)) != self._clear:
+            self._clear, self._clear_at = clear, now
         if view.messages is not self._messages:
             self._messages, self._messages_at = view.messages, now
 

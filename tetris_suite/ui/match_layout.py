@@ -83,7 +83,7 @@ class MatchLayout:
             if (place := self._plan.places.get(board.view.board_number))
         ]
         pictures = [(place, self._picture(board, place, size.rows)) for board, place in boards]
-        still = pictures, scene.heading, scene.notes, scene.hints, scene.is_urgent, size
+        still = pictures, scene.heading, scene.notes, scene.hints, scene.round_trip, size
         if still != self._kept_for:
             self._kept_for, self._kept = still, Canvas.blank(size.columns, size.rows)
             for place, picture in pictures:
@@ -126,7 +126,7 @@ class MatchLayout:
         """A large picture lacks the falling piece, so a move does not redraw it."""
         view, style = scene.view, self._style
         unseen = {"rivals": None, "attacks": None} | ({"piece": None} if place.side else {})
-        own = scene._replace(others=(), notes=(), heading="")[1:]
+        own = scene._replace(others=(), notes=(), heading="", round_trip="")[1:]
         key = place, rows, vars(view) | unseen, own, style.ascii
         kept = self._pictures.get(view.board_number)
         if not kept or kept[0] != key:

@@ -14,6 +14,8 @@ from tetris_suite.ui.style import Style
 from tetris_suite.ui.tiles import SMALL, USUAL, lines_for
 
 UNKNOWN = "?"
+SHAPE_TO_COME = ""
+"""Keeps the place in the preview that the engine will fill when it answers a drop."""
 LEAST_KEY_LINES = 4
 _SEAT_LABEL = 8
 _USUAL_BODY = 22
@@ -76,9 +78,14 @@ def bottom_line(scene: Scene, style: Style, width: int, has_heading: bool = Fals
     line = hint_line(style, scene.hints)
     with_heading = [("bold", f"{style.text(scene.heading)}   "), *line]
     if notes:
-        line = [(style.alert if scene.is_urgent else "bold", style.dot.join(notes))]
+        line = [("bold", style.dot.join(notes))]
     elif has_heading and scene.heading and width_of(with_heading) <= width:
         line = with_heading
+    if scene.round_trip:
+        label = f"  round trip {scene.round_trip}"
+        if width_of(line) + len(label) > width:
+            label = f" {scene.round_trip}"
+        line = [*clipped(line, width - len(label)), (style.frame, label)]
     return clipped(centred(line, width), width)
 
 
@@ -258,6 +265,8 @@ class Panels:
         ]
 
     def _rows(self, shape: str, size: int) -> list[Row]:
+        if shape == SHAPE_TO_COME:
+            return [[EMPTY] * len(row) for row in self._rows("O", size)]
         return self._style.picture(shape, self._view.glyphs, self._view.rules, size)
 
     def _centred(self, line: Line) -> Line:

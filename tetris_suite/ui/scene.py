@@ -78,7 +78,7 @@ class Scene(NamedTuple):
     milliseconds: int | None = None
     flash: tuple[int, ...] = ()
     notes: tuple[str, ...] = ()
-    is_urgent: bool = False
+    round_trip: str = ""
     notice: Notice | None = None
     page: Page | None = None
     heading: str = ""
