@@ -8,10 +8,11 @@ import platform
 import sys
 import tempfile
 
-from benchmarks.speed import consoles, crowds, replays, soak, versus
+from benchmarks.speed import consoles, crowds, replays, screen_player, soak, versus
 
 PARTS = {
     "keys": consoles.key_to_screen,
+    "distance": screen_player.distance,
     "launch": consoles.launch,
     "idle": consoles.idle,
     "spectators": crowds.spectators,

@@ -1,23 +1,26 @@
-"""`tetris play` as a player meets it: keys, launch, and doing nothing."""
+"""The console as a player meets it: keys, launch, and doing nothing."""
 
+import contextlib
 import subprocess
 import sys
 from statistics import median
 from time import perf_counter
 
 from benchmarks.speed import peers
-from benchmarks.speed.common import MB, NO_CONFIG, TETRIS, cpu_seconds, percentile, spread
+from benchmarks.speed.common import MB, NO_CONFIG, TETRIS, cpu_seconds, engine, percentile, spread
 from benchmarks.speed.pty_game import Game, Run
+from benchmarks.speed.relay import relay
 
 OURS = Game("tetris play", (*TETRIS, "play", *NO_CONFIG), "Score")
 MENU = Game("the menu", tuple(TETRIS), "Settings")
 _ROUNDS, _KEYS_A_ROUND = 3, 100
+_ROUND_TRIPS = (50, 150, 300)
 _LAUNCHES = 15
 _IDLE_SECONDS = 30
 
 
 def key_to_screen():
-    games = [OURS]
+    games = []
     for install in (peers.vitetris, peers.terminis, peers.textual_tetris):
         try:
             games.append(install())
@@ -25,23 +28,33 @@ def key_to_screen():
             yield f"{install.__name__} is skipped: {why}", None
 
     # In turns, so that a busy minute falls on all alike.
-    times = {game.name: [] for game in games}
-    for game in games * _ROUNDS:
-        with Run(game) as run:
-            run.watch(1)
-            times[game.name] += run.key_times(_KEYS_A_ROUND)
+    times = {}
+    for _ in range(_ROUNDS):
+        near = map(contextlib.nullcontext, (*games, OURS))
+        for setting in (*near, *map(_at_a_distance, _ROUND_TRIPS)):
+            with setting as game, Run(game) as run:
+                run.watch(1)
+                times.setdefault(game.name, []).extend(run.key_times(_KEYS_A_ROUND))
     for name, seconds in times.items():
         yield f"{name}: {spread(seconds)} ({len(seconds)} of {_ROUNDS * _KEYS_A_ROUND} keys)", None
 
-    ours = times.pop(OURS.name)
-    if in_c := times.pop("vitetris", None):
-        ratio = median(ours) / median(in_c)
-        yield f"median: {ratio:.1f} times vitetris's (target: 8 at most)", ratio <= 8
-    if times:
-        best = min(map(median, times.values()))
-        ratio, worst = median(ours) / best, percentile(ours, 99) / best
-        yield f"median: {ratio:.2f} of the fastest Python peer's (0.25 at most)", ratio <= 0.25
-        yield f"p99: {worst:.2f} of that peer's median (below 1)", worst < 1
+    in_python = {game.name: median(times.pop(game.name)) for game in games}
+    in_c = in_python.pop("vitetris", None)
+    for name, ours in times.items():
+        if in_c:
+            ratio = median(ours) / in_c
+            yield f"{name}: median {ratio:.1f} times vitetris's (4 at most)", ratio <= 4
+        if in_python:
+            ratio = percentile(ours, 99) / min(in_python.values())
+            text = f"p99 {ratio:.2f} of the fastest Python peer's median (under 0.25)"
+            yield f"{name}: {text}", ratio < 0.25
+
+
+@contextlib.contextmanager
+def _at_a_distance(milliseconds):
+    with engine() as (_, port), relay(port, milliseconds / 1000) as far:
+        command = (*TETRIS, "ui", "--port", str(far), *NO_CONFIG)
+        yield Game(f"tetris ui at {milliseconds} ms", command, OURS.ready)
 
 
 def launch():

@@ -66,8 +66,8 @@ def _watch(port, pipe):
 def rooms():
     allow_many_sockets()
     costs = []
-    for count in (30, 300):
-        with engine() as (process, port):
+    for count in (300, 900):
+        with engine("--max-rooms", "1000") as (process, port):
             exchange(join(port, "role=spectator"), b"")
             empty = process.memory_info().rss
             players = [join(port, f"role=player room=r{number}") for number in range(count)]
@@ -75,14 +75,13 @@ def rooms():
             times = play_all(players, MOVES, _KEY_GAP)
             cpu = (cpu_seconds([process]) - before) / ROOM_SECONDS / count * 100
             memory = (process.memory_info().rss - empty) / count / 1024
-        costs.append((cpu, memory))
-        yield f"{count} rooms: {cpu:.3f}% of a core and {memory:.0f} KB each; {spread(times)}", None
-    (few_cpu, few_memory), (cpu, memory) = costs
+        costs.append((cpu, memory, percentile(times, 99) * 1e3))
+        yield f"{count} rooms: {cpu:.3f}% of a core and {memory:.1f} KB each; {spread(times)}", None
+    (few_cpu, few_memory, worst), (cpu, memory, _) = costs
     # Ten per cent allows for the grain of the kernel's counters.
     yield f"CPU a room: {cpu / few_cpu:.2f} times as much (no growth)", cpu <= few_cpu * 1.1
-    ratio = memory / max(1, few_memory)
+    ratio = memory / few_memory
     yield f"memory a room: {ratio:.2f} times as much (no growth)", ratio <= 1.1
-    worst = percentile(times, 99) * 1e3
     yield f"p99 with 300 rooms: {worst:.2f} ms (under 20)", worst < 20
 
 

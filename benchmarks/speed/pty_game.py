@@ -32,11 +32,11 @@ class Game(NamedTuple):
 class Run:
     """A context manager. Output is timed as it is read; emulating it is no part of any time."""
 
-    def __init__(self, game):
-        self._screen = pyte.Screen(COLUMNS, ROWS)
+    def __init__(self, game, rows=ROWS):
+        self._screen = pyte.Screen(COLUMNS, rows)
         self._stream = pyte.ByteStream(self._screen)
         self._pty, slave = os.openpty()
-        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", ROWS, COLUMNS, 0, 0))
+        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", rows, COLUMNS, 0, 0))
         env = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
         env |= {"TERM": "screen-256color", "HOME": os.environ["BENCH_HOME"]}
         started = perf_counter()
@@ -46,7 +46,7 @@ class Run:
         os.close(slave)
         for text, keys in game.menus:
             self._wait_for(text)
-            os.write(self._pty, keys)
+            self.press(keys)
         self.launch_seconds = self._wait_for(game.ready) - started
 
     def __enter__(self):
@@ -63,6 +63,12 @@ class Run:
     def processes(self):
         return [self._process, *self._process.children(recursive=True)]
 
+    def press(self, keys):
+        os.write(self._pty, keys)
+
+    def lines(self):
+        return self._screen.display
+
     def watch(self, seconds):
         for _, data in self._frames(seconds):
             self._stream.feed(data)
@@ -74,7 +80,7 @@ class Run:
         presses = []
         for number in range(count):
             pressed = perf_counter()
-            os.write(self._pty, prefix + (b"D", b"C")[number % 2])
+            self.press(prefix + (b"D", b"C")[number % 2])
             presses.append((pressed, self._frames(pace.uniform(0.06, 0.1))))
 
         times = []
@@ -109,7 +115,7 @@ class Run:
         while perf_counter() < end:
             for arrived, data in self._frames(0.01):
                 self._stream.feed(data)
-                if any(text in line for line in self._screen.display):
+                if any(text in line for line in self.lines()):
                     return arrived
         self._process.kill()
         raise subprocess.TimeoutExpired(self._process.args, 30)

@@ -1,0 +1,45 @@
+"""A relay on loopback that delays bytes as a long, uneven link does."""
+
+import contextlib
+import multiprocessing
+import random
+import select
+import socket
+from collections import deque
+from time import monotonic
+
+JITTER = 0.2
+"""Each way, a trip is longer or shorter than usual by up to this share."""
+
+
+@contextlib.contextmanager
+def relay(engine_port, round_trip):
+    """Gives its port, for one connection."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        arguments = listener, engine_port, round_trip
+        process = multiprocessing.get_context("fork").Process(target=_relay, args=arguments)
+        process.start()
+        try:
+            yield listener.getsockname()[1]
+        finally:
+            process.terminate()
+            process.join()
+
+
+def _relay(listener, engine_port, round_trip):
+    client, engine = listener.accept()[0], socket.create_connection(("127.0.0.1", engine_port))
+    other, waiting = {client: engine, engine: client}, {client: deque(), engine: deque()}
+    for end in other:
+        end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    trips = random.Random(1)
+    with contextlib.suppress(ConnectionError):
+        while True:
+            due = min((queue[0][0] for queue in waiting.values() if queue), default=None)
+            for end in select.select(other, [], [], due and max(0, due - monotonic()))[0]:
+                if not (data := end.recv(65536)):
+                    return
+                trip = round_trip / 2 * trips.uniform(1 - JITTER, 1 + JITTER)
+                waiting[other[end]].append((monotonic() + trip, data))
+            for end, queue in waiting.items():
+                while queue and queue[0][0] <= monotonic():
+                    end.sendall(queue.popleft()[1])
