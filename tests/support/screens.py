@@ -29,11 +29,11 @@ class Screen:
         self.controls = Controls(
             list(clients), preferences.bindings, preferences, self.style, invitations
         )
-        self.match, self._layout = MatchScenes(), Layout(self.style)
+        self.match, self.layout = MatchScenes(), Layout(self.style)
 
     def canvas(self, size=FULL, now=1):
         scene = self.controls.scene(self.controls.actions(False), now, True)
-        return self._layout.draw(self.match.apply(scene, {}, now), size)
+        return self.layout.draw(self.match.apply(scene, {}, now), size)
 
     def text(self, size=FULL, now=1):
         return "\n".join("".join(c for _, c in row).rstrip() for row in self.canvas(size, now).rows)

@@ -101,8 +101,8 @@ class Client:
         The words go in one write; or, to an engine with no line ending, one at a time.
         Without `flush` they may wait for the next `poll`, so that `predicted` can be drawn first.
         """
-        if unknown := set(words) - m.WORDS:
-            raise ValueError(f"{min(unknown)!r} is not a command")
+        if not m.WORDS.issuperset(words):
+            raise ValueError(f"{min(set(words) - m.WORDS)!r} is not a command")
         for word in words:
             self._core.send(m.Command(word, piece, offer), time.monotonic())
             self._send_queued_words()

@@ -16,7 +16,7 @@ from tetris_suite.client.prediction import PREDICTED_WORDS, Predict, Prediction
 from tetris_suite.client.quiz_model import QuizModel
 from tetris_suite.client.quiz_stream import QuizStream
 from tetris_suite.client.states import LINK_IN, TRANSITIONS, Event, State
-from tetris_suite.client.view import Link, View
+from tetris_suite.client.view import Link, View, changed
 from tetris_suite.client.word_queue import WordQueue
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import Dialect
@@ -281,7 +281,7 @@ class ClientCore:
     def _on_error(self, code: str, text: str) -> None:
         if not self._extended:
             self._fail(RefusedError(code, text))
-        self.view = replace(self.view, messages=(text,))
+        self.view = changed(self.view, messages=(text,))
 
     def _on_joined(self, event: Event, welcome: m.Welcome | None) -> None:
         hello = self._hello
@@ -303,7 +303,7 @@ class ClientCore:
 
     def _show(self, **changes: Any) -> None:
         if any(getattr(self.view, name) != value for name, value in changes.items()):
-            self.view = replace(self.view, **changes)
+            self.view = changed(self.view, **changes)
 
 
 def _suits_quiz_engine(command: m.Command, view: View) -> bool:

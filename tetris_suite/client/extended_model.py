@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from tetris_suite.client.view import Link, View
+from tetris_suite.client.view import Link, View, changed
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.enums import Feature, Phase
 
@@ -45,7 +45,7 @@ class ExtendedModel:
     def update(self, view: View, messages: list[m.EngineMessage]) -> View:
         if self.is_complete:
             return self._updated(view, messages)
-        self._partial = self._updated(replace(self._partial, messages=view.messages), messages)
+        self._partial = self._updated(changed(self._partial, messages=view.messages), messages)
         self.is_complete = any(isinstance(message, m.Status) for message in messages)
         return self._partial if self.is_complete else view
 
@@ -83,7 +83,7 @@ class ExtendedModel:
         board = self._board_without(changes.get("piece", view.piece))
         if board != view.board:  # Otherwise keep the same object, which is quick to compare.
             changes["board"] = board
-        return replace(view, **changes) if changes else view
+        return changed(view, **changes) if changes else view
 
     def _board_without(self, piece: m.Piece | None) -> dict[m.Cell, str]:
         board = self._filled.copy()

@@ -9,13 +9,12 @@ one round trip before the event's lines arrive.
 
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import replace
 from enum import Enum, auto
 from math import inf
 
 from tetris_suite.client.follower import Follower
 from tetris_suite.client.simulation import Key, Rule, Simulation
-from tetris_suite.client.view import Link, View
+from tetris_suite.client.view import Link, View, changed
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.enums import Phase
 from tetris_suite.rules.settings import SECOND
@@ -53,8 +52,12 @@ class Prediction:
         self._round_trips: deque[int] = deque(maxlen=_ROUND_TRIPS_KEPT)
         self._round_trip, self._jitter = 0, SECOND
         self._now = self._heard_at = self._shown_until = 0
+        self._has_gravity = False
+        self._margin = 0
+        """How much sooner than expected a fall is shown, and how much later a key may follow it."""
+        self._stalls_at = inf
         self._ahead: Simulation | None = None
-        self._shown: tuple[object, View] | None = None
+        self._shown: tuple[View, View] | None = None
 
     @property
     def deadline(self) -> float:
@@ -68,26 +71,14 @@ class Prediction:
 
     def view(self, latest: View) -> View:
         """`latest` is the engine's, and has all that is never predicted."""
-        if latest.link != Link.CONNECTED or latest.status.phase != Phase.PLAYING:
-            return latest
-        ahead = self._simulation()
-        if (not self._keys and ahead.fell_at is None) or self._is_ignored:
-            return latest
-        changes = {
-            **{
-                name: getattr(ahead, name) for name in ("piece", "next", "held", "clear", "garbage")
-            },
-            "board": ahead.cells,
-            "stalled": latest.stalled or self._now >= self._stalls_at,
-        }
-        if not self._shown or self._shown[0] != (latest, changes):
-            self._shown = (latest, changes), replace(latest, **changes)
+        if not self._shown or self._shown[0] is not latest:
+            self._shown = latest, self._view(latest)
         return self._shown[1]
 
     def press(self, command: m.Command, now: float) -> None:
         """A move with no piece number gets that of the piece shown. `wake` sends it."""
         at = self._now = round(now * SECOND)
-        ahead, margin = self._simulation(), self._margin
+        ahead, margin, self._shown = self._simulation(), self._margin, None
         if command.n is None and command.word in m.MOVES and not self._is_ignored:
             command = m.Command(command.word, ahead.number)
         if self._has_gravity:
@@ -95,11 +86,12 @@ class Prediction:
             # The piece is shown after that fall, so the key must not overtake it on the way.
             at = max(at, (ahead.fell_at or 0) + margin)
         self._keys.append(Key(command, max(at, self._keys[-1].at if self._keys else 0), margin))
+        self._stalls_at = min(self._stalls_at, self._stall_after(self._keys[0].at))
         self._apply(ahead, self._keys[-1])
 
     def wake(self, now: float, sends_all: bool = False) -> list[m.ClientMessage]:
         """Returns what to send. `sends_all`: even keys that were to wait for a fall."""
-        self._now = round(now * SECOND)
+        self._now, self._shown = round(now * SECOND), None
         if self._leads and self._has_gravity:
             until = min(self._now + self._margin, self._stalls_at)
             self._shown_until = max(self._shown_until, round(until))
@@ -114,7 +106,7 @@ class Prediction:
 
     def note(self, messages: Iterable[m.EngineMessage], now: float) -> None:
         """All but PONG, in order."""
-        self._heard_at = round(now * SECOND)
+        self._heard_at, self._shown = round(now * SECOND), None
         for message in messages:
             self._follower.note(message, self._heard_at - self._round_trip)
 
@@ -131,26 +123,13 @@ class Prediction:
         self._settle(view, key)
         self._add_round_trip(heard_at - asked_at)
         self._follower.check_clock(asked_at)
+        self._start_afresh()
 
     def end_of_read(self, view: View) -> None:
         """While a key is on its way, only its PONG can tell whether these lines include it."""
         if self._follower.is_whole and not self._sent_at:
             self._settle(view, None)
-
-    @property
-    def _has_gravity(self) -> bool:
-        return self._round_trip >= _SHORT_ROUND_TRIP and Rule.GRAVITY not in self._follower.unsure
-
-    @property
-    def _margin(self) -> int:
-        """How much sooner than expected a fall is shown, and how much later a key may follow it."""
-        return min(self._jitter, self._follower.base.period // 4)
-
-    @property
-    def _stalls_at(self) -> float:
-        fall = self._follower.base.falls_at if self._leads and self._has_gravity else None
-        oldest = min(self._keys[0].at if self._keys else inf, fall or inf)
-        return oldest + self._round_trip + _LONGEST_WAIT
+            self._start_afresh()
 
     @property
     def _is_ignored(self) -> bool:
@@ -168,7 +147,36 @@ class Prediction:
     def _settle(self, view: View, key: Key | None) -> None:
         # Twice the jitter so far, as a fall that counts as late moves the piece back up.
         self._follower.settle(view, 2 * self._jitter, key)
-        self._ahead = None
+
+    def _start_afresh(self) -> None:
+        """From the follower's new state."""
+        base, is_far = self._follower.base, self._round_trip >= _SHORT_ROUND_TRIP
+        self._ahead = self._shown = None
+        self._has_gravity = is_far and Rule.GRAVITY not in self._follower.unsure
+        self._margin = min(self._jitter, base.period // 4)
+        fall = base.falls_at if self._leads and self._has_gravity else None
+        oldest = min(self._keys[0].at if self._keys else inf, fall or inf)
+        self._stalls_at = self._stall_after(oldest)
+
+    def _stall_after(self, unanswered: float) -> float:
+        return unanswered + self._round_trip + _LONGEST_WAIT
+
+    def _view(self, latest: View) -> View:
+        if latest.link != Link.CONNECTED or latest.status.phase != Phase.PLAYING:
+            return latest
+        ahead = self._simulation()
+        if (not self._keys and ahead.fell_at is None) or self._is_ignored:
+            return latest
+        return changed(
+            latest,
+            board=ahead.cells,
+            piece=ahead.piece,
+            next=ahead.next,
+            held=ahead.held,
+            clear=ahead.clear,
+            garbage=ahead.garbage,
+            stalled=latest.stalled or self._now >= self._stalls_at,
+        )
 
     def _simulation(self) -> Simulation:
         if self._ahead is None:

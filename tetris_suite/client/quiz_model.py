@@ -5,7 +5,7 @@ from typing import Any
 
 from tetris_suite.client.piece_tracker import PieceTracker
 from tetris_suite.client.quiz_stream import facts_in
-from tetris_suite.client.view import View
+from tetris_suite.client.view import View, changed
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import Dialect
 from tetris_suite.protocol.enums import Phase
@@ -47,10 +47,10 @@ class QuizModel:
             if isinstance(message, m.Diff):
                 self._apply(message)
                 if was_over and shape_of(self._filled):  # One piece alone: a new game has begun.
-                    view, was_over = replace(view, status=m.Status()), False
+                    view, was_over = changed(view, status=m.Status()), False
             elif isinstance(message, m.TextLine):
                 view = self._read(view, message.text)
-        return replace(view, **self._grid(), **self._coming())
+        return changed(view, **self._grid(), **self._coming())
 
     def _apply(self, diff: m.Diff) -> None:
         records = dict(diff.records)
@@ -166,10 +166,10 @@ class QuizModel:
                 self._offer, self._pick = facts.offer, None
                 self._offers += 1
             status = replace(view.status, **facts.status)
-            return replace(view, status=status, role=facts.role or view.role)
+            return changed(view, status=status, role=facts.role or view.role)
         # A line replaces the last one that began with the same word, as a new score does.
         others = [line for line in view.messages if line.split()[:1] != text.split()[:1]]
-        return replace(view, messages=(*others, text.strip())[-_MESSAGES_KEPT:])
+        return changed(view, messages=(*others, text.strip())[-_MESSAGES_KEPT:])
 
 
 def _is_whole_grid(records: dict[m.Cell, str]) -> bool:

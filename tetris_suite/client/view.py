@@ -89,11 +89,21 @@ class View:
     @property
     def shadow(self) -> tuple[m.Cell, ...]:
         """The ghost piece: where the falling piece would land."""
-        board, cells = self.board, self.cells
-        fall = min((y for _, y in cells), default=0)
-        for x, y in cells:
-            for step in range(fall):
-                if (x, y - step - 1) in board:
-                    fall = step
-                    break
-        return tuple((x, y - fall) for x, y in cells)
+        return landed(self.cells, self.board)
+
+
+def landed(cells: tuple[m.Cell, ...], board: Mapping[m.Cell, str]) -> tuple[m.Cell, ...]:
+    fall = min([y for _, y in cells], default=0)
+    for x, y in cells:
+        for step in range(fall):
+            if (x, y - step - 1) in board:
+                fall = step
+                break
+    return tuple([(x, y - fall) for x, y in cells])
+
+
+def changed(view: View, **changes: object) -> View:
+    """As `dataclasses.replace`, in a tenth of the time: every key waits for this."""
+    twin = object.__new__(View)
+    object.__setattr__(twin, "__dict__", vars(view) | changes)
+    return twin

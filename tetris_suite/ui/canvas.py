@@ -14,6 +14,8 @@ Span = tuple[str, str]
 Line = Sequence[Span]
 Row = list[Span]
 """One span for each column. A wide character is followed by spans with no text."""
+Patch = tuple[int, int, Sequence[Span]]
+"""A column, a line, and the part of a row that begins there."""
 
 EMPTY: Span = ("", " ")
 JOINED = " class:joined"
@@ -113,7 +115,11 @@ class Canvas:
         for y, row in enumerate(rows, top):
             self.put(x, y, row)
 
-    def put(self, x: int, y: int, spans: Row) -> None:
+    def patch(self, patches: Iterable[Patch]) -> None:
+        for patch in patches:
+            self.put(*patch)
+
+    def put(self, x: int, y: int, spans: Sequence[Span]) -> None:
         end = x + len(spans)
         if not (spans and 0 <= y < self.height and x >= 0 and end <= self.width):
             return

@@ -59,6 +59,7 @@ class Console:
         self._match = MatchScenes()
         self._holds = HoldDetector()
         self._shown: object = None
+        self._offered: dict[Controls, frozenset[str]] = {}
         self._dialog: str | None = None
         self._quit_cost = ""
         self._pausing = Pausing(self._main)
@@ -138,9 +139,10 @@ class Console:
         return terminal.wait(min(waits, default=None), readers, writers)
 
     def _scene(self, now: float) -> Scene:
+        self._offered = {person: person.actions(self._is_side_pane) for person in self._people}
         scene, *others = (
-            person.scene(person.actions(self._is_side_pane), now, len(self._people) == 1)
-            for person in self._people
+            person.scene(actions, now, len(self._people) == 1)
+            for person, actions in self._offered.items()
         )
         wording = self._people[0].wording
         ours = {other.view.board_number: other for other in others}
@@ -196,11 +198,11 @@ class Console:
             self._has_quit = not self._is_side_pane
         elif not self._is_done:
             person, action = self._owner_of(key)
-            is_cyrillic = "CYRILLIC" in unicodedata.name(key.name[0], "")
-            self._wrong_layout = is_cyrillic and not (action or key.base or self._has_cyrillic_keys)
+            is_known = action or key.base or self._has_cyrillic_keys
+            self._wrong_layout = not is_known and "CYRILLIC" in unicodedata.name(key.name[0], "")
             is_repeat = key.kind == REPEAT
             is_repeat |= not key.physical and self._holds.is_repeat(key.name, now)
-            actions = person.actions(self._is_side_pane)
+            actions = self._offered[person]
             usable = action if action in actions else None
             if self._menu.is_open and not self._dialog:
                 usable = self._menu.on_key(key.name, usable, is_repeat, actions)
@@ -208,6 +210,8 @@ class Console:
                     return
             if usable or self._dialog:
                 self._act(person, usable, key, is_repeat, now)
+                # A moved piece does not wait for the rest of the scene.
+                terminal.patch(self._layout.move_piece(person.main.predicted))
             elif "board" in actions and action in ("left", "right"):
                 self._match.steps += -1 if action == "left" else 1
             elif "board" in actions and key.name == NEXT_BOARD_KEY:

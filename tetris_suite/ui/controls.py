@@ -1,9 +1,7 @@
 """One person at a console: their connections, their keys, and the scene of their board."""
 
-from dataclasses import replace
-
 from tetris_suite.client import Client, View
-from tetris_suite.client.view import Link
+from tetris_suite.client.view import Link, changed
 from tetris_suite.protocol.enums import Duel, Phase, Role, Wait
 from tetris_suite.protocol.messages import MAIN_ROOM
 from tetris_suite.ui.bindings import Bindings
@@ -84,10 +82,10 @@ class Controls:
     def scene(self, actions: frozenset[str], now: float, is_alone: bool) -> Scene:
         view, wording = self.main.predicted, self.wording
         if taken := len(self.main.view.next or ()) - len(view.next or ()):
-            view = replace(view, next=(*(view.next or ()), *[SHAPE_TO_COME] * taken))
+            view = changed(view, next=(*(view.next or ()), *[SHAPE_TO_COME] * taken))
         if len(self.clients) > 1:
             chooser = self.clients[-1].view
-            view = replace(view, offer=chooser.offer, guessed=view.guessed | chooser.guessed)
+            view = changed(view, offer=chooser.offer, guessed=view.guessed | chooser.guessed)
         watches_chooser = view.role == Role.SPECTATOR and view.seats and view.seats.chooser
         has_offers = self.chooses or watches_chooser
         is_moving = view.duel == Duel.TURNS and view.status.phase == Phase.PLAYING

@@ -5,6 +5,7 @@ But Alt with a key such as `]` looks just like the start of one. What comes next
 """
 
 import re
+from functools import lru_cache
 
 _PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
 # How the OSC, DCS and APC strings that terminals really send begin.
@@ -25,6 +26,15 @@ _SEQUENCE = re.compile(
 _MAY_FOLLOW = {"[": r"[0-9<=>?\[A-Z]", "O": "[0-9A-Za-dj-y]", "(": "[0-9A-Z]", ")": "[0-9A-Z]"}
 _ESCAPE_WAIT, _SHORT_PAUSE, _LONG_PAUSE = 0.05, 0.5, 2.0
 _LONGEST_KEPT = 1024
+
+
+@lru_cache(maxsize=64)
+def _is_one_key(typed: str) -> bool:
+    """Most reads are, and the same few come again and again."""
+    if not (sequence := _SEQUENCE.match(typed)):
+        return len(typed) == 1
+    is_whole = sequence[0] == typed and sequence["unfinished"] is None
+    return is_whole and not typed.endswith(_PASTE_START)
 
 
 class EscapeSplitter:
@@ -49,6 +59,8 @@ class EscapeSplitter:
 
     def feed(self, typed: str, now: float, is_exact: bool) -> list[str]:
         """`is_exact`: Escape and Alt have sequences of their own, so nothing need be guessed."""
+        if not (self._pending or self._in_paste or self._doubtful) and _is_one_key(typed):
+            return [typed]
         parts = self.wake(now) if self._doubtful else []
         pause = now - self._fed_at
         if typed and (self._pending or self._in_paste) and not (is_exact or self._doubtful):

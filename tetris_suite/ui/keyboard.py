@@ -6,6 +6,7 @@ would pick pieces, and it has no key releases. So only its table of sequences is
 
 import codecs
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from prompt_toolkit.input.ansi_escape_sequences import ANSI_SEQUENCES
@@ -142,6 +143,7 @@ def _name_at(code: int) -> str:
     return _name_of(chr(code)) if code <= 0x10FFFF else ""
 
 
+@lru_cache(maxsize=64)
 def _named_key(sequence: str) -> str:
     key = ANSI_SEQUENCES.get(sequence)
     return key.value if isinstance(key, Keys) and key.value.isalnum() else ""

@@ -3,8 +3,9 @@
 from prompt_toolkit.data_structures import Size
 
 from tetris_suite.client import View
-from tetris_suite.ui.canvas import Canvas, centred
+from tetris_suite.ui.canvas import Canvas, Patch, centred
 from tetris_suite.ui.column import Column
+from tetris_suite.ui.drawn_piece import DrawnPiece
 from tetris_suite.ui.match_layout import MatchLayout, two_boards_width
 from tetris_suite.ui.notices import notice_box
 from tetris_suite.ui.pages import draw_page
@@ -42,13 +43,15 @@ class Layout:
         self._kept_for: object = None
         self._kept = Canvas.blank(1, 1)
         self._well: Well | None = None
+        self._pieces: dict[int, DrawnPiece] = {}
 
     def draw(self, scene: Scene, size: Size) -> Canvas:
-        view = scene.view
+        view, self._pieces = scene.view, {}
         if not fits(scene, size):
             scene = scene._replace(page=_too_small(scene, size, self._in_pane))
         if scene.others and not scene.page:
-            return self._match.draw(scene, size)
+            canvas, self._pieces = self._match.draw(scene, size)
+            return canvas
         still = scene.page or (vars(view) | {"piece": None}, scene[1:]), size, self._style.ascii
         if still != self._kept_for:
             self._kept_for, self._kept = still, Canvas.blank(size.columns, size.rows)
@@ -62,10 +65,16 @@ class Layout:
         if not self._well:
             return self._kept
         canvas = self._kept.copy()
-        self._well.draw_piece(canvas, scene)
+        piece = self._pieces[view.board_number] = DrawnPiece(self._well, scene)
+        canvas.patch(piece.patches())
         if scene.notice:
             self._well.draw_notice(canvas, view, scene.notice)
         return canvas
+
+    def move_piece(self, view: View) -> list[Patch]:
+        """What shows this view's falling piece on the last canvas."""
+        piece = self._pieces.get(view.board_number)
+        return piece.move_to(view.piece) if piece else []
 
     def _draw_backdrop(self, canvas: Canvas, scene: Scene) -> Well:
         view, style = scene.view, self._style

@@ -9,6 +9,7 @@ from tetris_suite.client import View
 from tetris_suite.protocol.enums import Wait
 from tetris_suite.ui.canvas import Canvas, centred
 from tetris_suite.ui.column import Column
+from tetris_suite.ui.drawn_piece import DrawnPiece
 from tetris_suite.ui.notices import notice_box
 from tetris_suite.ui.panels import (
     LEAST_KEY_LINES,
@@ -71,7 +72,8 @@ class MatchLayout:
         self._kept_for: object = None
         self._kept = Canvas.blank(1, 1)
 
-    def draw(self, scene: Scene, size: Size) -> Canvas:
+    def draw(self, scene: Scene, size: Size) -> tuple[Canvas, dict[int, DrawnPiece]]:
+        """With the falling pieces of the large boards, by board number."""
         style, view = self._style, scene.view
         are_out = {o.view.board_number: o.view.status.wait in _OUT for o in scene.others}
         facts = are_out, view.width, view.height, view.rules, size, style.ascii
@@ -90,18 +92,19 @@ class MatchLayout:
                 self._kept.paste(place.left, place.top, picture.rows)
             self._draw_text(self._kept, scene)
 
-        canvas = self._kept.copy()
+        canvas, pieces = self._kept.copy(), {}
         for board, place in boards:
             if place.side:
                 well = self._well(place)
-                well.draw_piece(canvas, board)
+                piece = pieces[board.view.board_number] = DrawnPiece(well, board)
+                canvas.patch(piece.patches())
                 if board.notice and not board.notice.is_result:
                     well.draw_notice(canvas, board.view, board.notice)
         if scene.notice and scene.notice.is_result:
             box = notice_box(style, scene.notice, min(_WIDEST_RESULT, size.columns - 2), size.rows)
             top = max(0, (size.rows - len(box)) // 2)
             canvas.paste((size.columns - len(box[0])) // 2, top, box)
-        return canvas
+        return canvas, pieces
 
     def _draw_text(self, canvas: Canvas, scene: Scene) -> None:
         """Above and below all the boards, or else just the large one."""

@@ -1,9 +1,9 @@
 """Adds the other boards of a match, and the attacks between them, to a scene."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from tetris_suite.client import Attack, Held, Piece, Rival, Status, View
+from tetris_suite.client.view import changed
 from tetris_suite.ui.match_wording import heading, names_of, out_notice, wins_of
 from tetris_suite.ui.scene import Scene
 
@@ -68,7 +68,7 @@ class MatchScenes:
 
 
 def _view_of(view: View, rival: Rival) -> View:
-    return replace(
+    return changed(
         view,
         board_number=rival.board,
         board=rival.locked,

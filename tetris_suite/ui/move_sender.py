@@ -43,7 +43,7 @@ class MoveSender:
     def repeat_held_keys(self, now: float) -> None:
         due = self.repeater.due(now)
         # A quiz-protocol engine may take one word at a time, and a burst would delay other keys.
-        for action in due if self._client.predicted.extended else dict.fromkeys(due):
+        for action in due if self._client.view.extended else dict.fromkeys(due):
             self._repeat(action, now)
 
     def _repeat(self, action: str, now: float) -> None:

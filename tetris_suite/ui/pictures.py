@@ -25,7 +25,7 @@ def picture(style: Style, marks: Sequence[str], size: int, is_solid: bool = Fals
             block, solid = style.block(mark, GLYPHS), "##" if style.ascii else "██"
             return block._replace(text=solid) if is_solid and block.form == Form.PATTERN else block
         if mark.islower() and style.shows_ghost:
-            return style.ghost(mark.upper())
+            return style.ghosts[mark.upper()]
         return BLANK if mark == " " else style.floor_tile
 
     rows = [tuple(map(tile, row)) for row in (*reversed(marks), " " * len(marks[0]))]

@@ -27,7 +27,7 @@ def small_board(scene: Scene, style: Style, size: int) -> Canvas:
         # The name is on the top edge, so a piece that is partly above the grid is drawn lower.
         above = max((y + 1 - view.height for _, y in view.cells), default=0)
         block = style.block(view.piece.shape, view.glyphs)
-        well.draw_cells(canvas, scene, {(x, y - max(0, above)): block for x, y in view.cells})
+        canvas.patch(well.patches(scene, {(x, y - max(0, above)): block for x, y in view.cells}))
     well.draw_meter(canvas, view, is_right=True)
 
     canvas.write(1, 0, [(style.accent, style.fitted(scene.label, columns - 3))])

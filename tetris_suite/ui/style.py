@@ -44,6 +44,22 @@ class Style:
             shape: self._tile(self.colours[shape], pattern, Form.BLOCK)
             for shape, pattern in patterns.items()
         }
+        self._make_tiles()
+
+    def use_ascii(self) -> None:
+        self.ascii = True
+        self._make_tiles()
+
+    def _make_tiles(self) -> None:
+        dot, flash, meter, ghost = (
+            (" .", "==", "!!", "::") if self.ascii else (" ·", "▒▒", "██", "░░")
+        )
+        garbage = "▓▓" if self._garbage_colour and not self.ascii else "XX"
+        self.floor_tile = BLANK if self._grid is None else Tile(self._grid, dot, Form.DOT)
+        self.flash = Tile("bold", flash)
+        self.garbage = self._tile(self._garbage_colour, garbage, Form.BLOCK)
+        self.meter = self._tile(self._alert_colour, meter, Form.BLOCK)
+        self.ghosts = {s: self._tile(c, ghost, Form.OUTLINE) for s, c in self.colours.items()}
 
     def sizes(self, largest: int) -> list[int]:
         """The cell sizes that it can draw, down to the usual one. A pattern needs whole lines."""
@@ -57,27 +73,6 @@ class Style:
     @property
     def dot(self) -> str:
         return " - " if self.ascii else " · "
-
-    @property
-    def floor_tile(self) -> Tile:
-        return (
-            BLANK
-            if self._grid is None
-            else Tile(self._grid, " ." if self.ascii else " ·", Form.DOT)
-        )
-
-    @property
-    def flash(self) -> Tile:
-        return Tile("bold", "==" if self.ascii else "▒▒")
-
-    @property
-    def garbage(self) -> Tile:
-        text = "▓▓" if self._garbage_colour and not self.ascii else "XX"
-        return self._tile(self._garbage_colour, text, Form.BLOCK)
-
-    @property
-    def meter(self) -> Tile:
-        return self._tile(self._alert_colour, "!!" if self.ascii else "██", Form.BLOCK)
 
     def bar(self, share: float, width: int, is_short: bool) -> Line:
         full, empty = "=." if self.ascii else "█░"
@@ -94,9 +89,6 @@ class Style:
         if self.ascii:
             return Tile(self.colours[shape], glyphs[shape] * 2)
         return self._blocks[shape]
-
-    def ghost(self, shape: str) -> Tile:
-        return self._tile(self.colours[shape], "::" if self.ascii else "░░", Form.OUTLINE)
 
     def _tile(self, colour: str, text: str, form: Form) -> Tile:
         if not (colour and self._has_pixels):

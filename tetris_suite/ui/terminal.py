@@ -96,6 +96,12 @@ class Terminal:
         except OSError:
             raise SystemExit(128 + signal.SIGHUP) from None
 
+    def patch(self, patches: Sequence[canvas.Patch]) -> None:
+        try:
+            self._painter.patch(patches)
+        except OSError:
+            raise SystemExit(128 + signal.SIGHUP) from None
+
     def wait(
         self,
         seconds: float | None,
@@ -118,9 +124,9 @@ class Terminal:
             self._set_up()
             return keys
         keys = self._read_keys() if _STDIN in ready else self._keyboard.wake(time.monotonic())
-        if numbers or any(key[:2] == ("c-l", PRESS) for key in keys):
+        if numbers or ("c-l", PRESS) in [key[:2] for key in keys]:
             self._measure()
-        return keys + [Key(SUSPEND)] * (signal.SIGTSTP in numbers)
+        return [*keys, Key(SUSPEND)] if signal.SIGTSTP in numbers else keys
 
     def suspend(self) -> None:
         """Stop, as Ctrl-Z does, and return when continued."""
@@ -164,13 +170,14 @@ class Terminal:
         return numbers
 
     def _read_keys(self) -> list[Key]:
-        keyboard, data = self._keyboard, b""
-        with contextlib.suppress(OSError):
-            data = os.read(_STDIN, 4096)
+        try:
+            keyboard, data = self._keyboard, os.read(_STDIN, 4096)
+        except OSError:
+            data = b""
         if not data:
             raise SystemExit(128 + signal.SIGHUP)
         now = time.monotonic()
-        keys = keyboard.feed(data, now) + keyboard.wake(now)
+        keys = keyboard.feed(data, now)
         if keyboard.kitty_flags is not None and not self._kitty_is_on:
             self._kitty_is_on = True
             self._write(_KITTY_ON + _ASK_KITTY)
@@ -178,7 +185,7 @@ class Terminal:
             self._probed_at = None
             if keyboard.cursor_column > 1 + len(_AMBIGUOUS):
                 canvas.widen_ambiguous_characters()
-                self.style.ascii = True
+                self.style.use_ascii()
                 self._measure()
         return keys
 

@@ -1,11 +1,12 @@
 """Draws one board, at any size, and the notice over it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from tetris_suite.client import View
 from tetris_suite.protocol.messages import Cell
-from tetris_suite.ui.canvas import EMPTY, Canvas, Line, clipped
+from tetris_suite.ui.canvas import EMPTY, Canvas, Line, Patch, clipped
 from tetris_suite.ui.notices import notice_box
 from tetris_suite.ui.scene import Notice, Scene
 from tetris_suite.ui.style import Style
@@ -42,6 +43,19 @@ def sizes_for(view: View, style: Style, rows: int) -> list[int]:
     """
     sizes = style.sizes(2 * (rows - 4) // max(view.height, _USUAL_HEIGHT))
     return [s for s in sizes if s == USUAL or well_height(view, s) + headroom(view, s) + 2 <= rows]
+
+
+@lru_cache(maxsize=256)
+def _lines_with(rows: tuple[int, ...], size: int) -> Sequence[int]:
+    lines = {line for y in rows for line in range(y * size // 2, lines_for(y + 1, size))}
+    return tuple(sorted(lines))
+
+
+@lru_cache(maxsize=256)
+def _rows_in_each(lines: Sequence[int], size: int) -> tuple[list[tuple[int, int, int]], set[int]]:
+    """Each line with its two rows, and all those rows."""
+    pairs = [(line, *rows_in(line, size)) for line in lines]
+    return pairs, {y for _, *rows in pairs for y in rows}
 
 
 class Well(NamedTuple):
@@ -82,32 +96,26 @@ class Well(NamedTuple):
             spans = tile_line((upper,), (lower,), line, size, style.ascii)
             canvas.put(x, self._floor(view) - line, spans[:1])
 
-    def draw_piece(self, canvas: Canvas, scene: Scene) -> None:
-        view, style = scene.view, self.style
-        if not (view.piece and view.piece.shape):
-            return
-        tiles = dict.fromkeys(view.shadow * style.shows_ghost, style.ghost(view.piece.shape))
-        tiles |= dict.fromkeys(view.cells, style.block(view.piece.shape, view.glyphs))
-        self.draw_cells(canvas, scene, tiles)
-
-    def draw_cells(self, canvas: Canvas, scene: Scene, tiles: Mapping[Cell, Tile]) -> None:
-        """Over the locked cells. Only the lines that these are on are touched."""
+    def patches(self, scene: Scene, tiles: Mapping[Cell, Tile | None]) -> list[Patch]:
+        """These over the locked cells, on only the lines that they are on. None bares a cell."""
         view, size = scene.view, self.size
         floor, rows = self._floor(view), view.height + _ROWS_ABOVE * is_open(view)
         cells = [(x, y) for x, y in tiles if x < view.width and 0 <= y < rows]
         if not cells:
-            return
+            return []
         xs, ys = zip(*cells, strict=True)
         columns = range(min(xs), max(xs) + 1)
-        lines = {line for y in ys for line in range(y * size // 2, lines_for(y + 1, size))}
+        lines = _lines_with(ys, size)
         # If the screen ends below the piece's top, the whole board moves down to show it.
-        if (sunk := max(lines) - floor) > 0:
-            floor, columns, lines = floor + sunk, range(view.width), {*range(sunk, max(lines) + 1)}
-        pairs = {line: rows_in(line, size) for line in lines}
-        row = {y: self._tiles(scene, tiles, y, columns) for y in set().union(*pairs.values())}
-        for line, (high, low) in pairs.items():
-            spans = tile_line(row[high], row[low], line, size, self.style.ascii)
-            canvas.put(self.left + 1 + size * columns.start, floor - line, spans)
+        if (sunk := lines[-1] - floor) > 0:
+            floor, columns, lines = floor + sunk, range(view.width), range(sunk, lines[-1] + 1)
+        pairs, touched = _rows_in_each(lines, size)
+        row = {y: self._tiles(scene, tiles, y, columns) for y in touched}
+        left, in_ascii = self.left + 1 + size * columns.start, self.style.ascii
+        return [
+            (left, floor - line, tile_line(row[high], row[low], line, size, in_ascii))
+            for line, high, low in pairs
+        ]
 
     def draw_notice(self, canvas: Canvas, view: View, notice: Notice) -> None:
         width, height = well_width(view, self.size), well_height(view, self.size)
@@ -121,7 +129,7 @@ class Well(NamedTuple):
         return self.top + lines_for(view.height, self.size)
 
     def _tiles(
-        self, scene: Scene, over: Mapping[Cell, Tile], y: int, columns: range
+        self, scene: Scene, over: Mapping[Cell, Tile | None], y: int, columns: range
     ) -> tuple[Tile, ...]:
         view, style = scene.view, self.style
         is_flashing = y + 1 in scene.flash
