@@ -78,18 +78,3 @@ def test_without_gravity_all_that_is_shown_comes_true(game, link, seed):
         while facts(shown) not in (facts(truths[0]), (truths[0].board, None, truths[0].held)):
             truths.pop(0)
             assert truths, shown
-
-
-@given(st.sampled_from(["classic", "modern"]), st.sampled_from([0.05, 0.15, 0.3]), seeds)
-def test_with_gravity_and_jitter_each_piece_locks_where_it_was_shown(rules, round_trip, seed):
-    server = FakeServer(rules=rules, gravity=0.1, lock_delay=0.3, pieces="TIL", height=30)
-    player, random = DistantPlayer(server, round_trip, jitter=0.1, seed=seed), Random(seed)
-    player.wait(1.5)
-    for _ in range(5):
-        player.press("DROP")
-        player.wait_until(lambda view: view.piece)
-        for word in random.choices(["LEFT", "RIGHT", "ROTATE", "DOWN", "DOWN"], k=12):
-            player.send(*[word] * random.choice([1, 3]))
-            player.wait(random.uniform(0, 0.03))
-    shown = player.press("DROP PAUSE").board
-    assert player.wait(1).board == shown

@@ -1,0 +1,191 @@
+"""What a player at a distance sees before the engine answers, and what the engine then does."""
+
+import re
+from itertools import pairwise
+from random import Random
+
+import pytest
+
+from tests.support.distance import DistantPlayer
+from tests.support.rooms import FakeServer
+from tetris_suite.client import connect
+from tetris_suite.client.prediction import Predict
+
+STILL = {"gravity": 3600, "speedup": 1}
+RULES = pytest.mark.parametrize("rules", ["classic", "modern"])
+
+
+def left_of(view):
+    return min(x for x, _ in view.cells)
+
+
+def bottom_of(view):
+    return min(y for _, y in view.cells)
+
+
+@RULES
+def test_a_move_shows_at_once_and_the_view_stays_the_engines(rules):
+    player = DistantPlayer(FakeServer(rules=rules, pieces="T", **STILL))
+    before = player.view
+    shown = player.press("LEFT LEFT DOWN ROTATE")
+    assert (player.view, shown.piece.turn) == (before, (before.piece.turn + 1) % 4)
+    assert player.wait(0.2).piece == player.view.piece == shown.piece
+
+
+def test_a_drop_shows_its_lines_and_the_next_piece_but_not_its_score():
+    player = DistantPlayer(FakeServer(width=4, pieces="IT", **STILL))
+    shown = player.press("DROP")
+    assert (shown.board, shown.clear.rows, shown.piece.shape, shown.next) == ({}, (1,), "T", ())
+    assert (shown.status.score, shown.status.rows, shown.clear.points) == (0, 0, None)
+    assert (player.wait(0.2).status.rows, player.predicted.next) == (1, ("I",))
+
+
+def test_a_hold_shows_the_next_piece_and_then_the_held_one():
+    player = DistantPlayer(FakeServer(rules="modern", pieces="IOT", **STILL))
+    assert player.press("HOLD").piece.shape == "O"
+    assert player.press("HOLD").piece.shape == "O"
+    shown = player.press("DROP HOLD LEFT")
+    assert (shown.piece.shape, shown.held.shape) == ("I", "T")
+    assert (player.wait(0.2).piece, player.view.held) == (shown.piece, shown.held)
+
+
+def test_the_end_of_the_game_is_left_to_the_engine():
+    player = DistantPlayer(FakeServer(height=4, pieces="O", preview=3, **STILL))
+    shown = player.press("DROP DROP")
+    assert (shown.status.phase, shown.piece) == ("playing", None)
+    assert player.wait(0.2).status.phase == "over"
+
+
+@pytest.mark.parametrize(("predict", "pieces"), [(Predict.KEYS_AND_FALLS, 1), (Predict.NOTHING, 2)])
+def test_a_drop_that_comes_after_the_lock_spares_the_next_piece(predict, pieces):
+    player = DistantPlayer(FakeServer(rules="modern", gravity=0.2, height=6), predict=predict)
+    player.wait_until(lambda _: player.true_view.status.pieces == 1)
+    assert player.predicted.piece.n == 1
+    player.press("DROP")
+    assert player.wait(0.2).status.pieces == pieces
+
+
+@pytest.mark.parametrize("preview", [0, 1])
+def test_a_quick_key_after_a_drop_moves_the_next_piece(preview):
+    player = DistantPlayer(FakeServer(pieces="O", preview=preview, **STILL))
+    left = left_of(player.view)
+    player.press("DROP LEFT DROP RIGHT")
+    assert player.sent[-4:] == ["DROP n=1", "LEFT n=2", "DROP n=2", "RIGHT n=3"]
+    view = player.wait(0.2)
+    assert (min(view.board)[0], left_of(view)) == (left - 1, left + 1)
+
+
+@pytest.mark.parametrize("round_trip", [0.05, 0.15, 0.3])
+def test_a_slide_under_an_overhang_ends_where_it_was_seen_to(round_trip):
+    """The gap is one row high, and the piece falls past it in a tenth of a second."""
+    server = FakeServer(width=8, height=40, gravity=0.1, pieces="OIOI", preview=3)
+    player = DistantPlayer(server, round_trip)
+    player.wait(1)
+    player.press("LEFT LEFT LEFT DROP LEFT LEFT DROP LEFT LEFT LEFT DROP")
+    player.wait(0.8)
+    assert {(3, 2), (1, 3)} <= player.view.board.keys()
+    player.press("RIGHT RIGHT")
+    player.wait_until(lambda view: bottom_of(view) == 1)
+    shown = player.press("LEFT LEFT DROP")
+    assert {(2, 0), (5, 0)} <= shown.board.keys()
+    assert player.wait(0.8).board == shown.board
+
+
+@RULES
+@pytest.mark.parametrize("round_trip", [0.05, 0.15, 0.3])
+def test_with_gravity_and_jitter_pieces_lock_where_they_were_shown(rules, round_trip):
+    server = FakeServer(rules=rules, level=5, seed=1, height=60, preview=3)
+    player, random = DistantPlayer(server, round_trip, jitter=0.2), Random(1)
+    player.wait(1.5)
+    for _ in range(12):
+        for word in random.choices(["LEFT", "RIGHT", "ROTATE", "DOWN", "DOWN"], k=12):
+            player.send(*[word] * random.choice([1, 3]))
+            player.wait(random.uniform(0, 0.1))
+        shown = player.press("DROP").board
+        player.wait(round_trip)
+        assert player.true_view.board == shown
+
+
+def test_a_falling_piece_is_shown_where_a_key_would_find_it_and_never_goes_back_up():
+    player = DistantPlayer(FakeServer(gravity=0.1, height=40), round_trip=0.3, jitter=0.05)
+    player.wait(1)
+    del player.shown[:]
+    player.wait(2)
+    assert bottom_of(player.view) - bottom_of(player.predicted) in (3, 4)
+    assert {bottom_of(a) - bottom_of(b) for a, b in pairwise(player.shown)} <= {0, 1}
+
+
+def with_other_pivots(data):
+    """An upright piece is a column further right."""
+
+    def moved(line):
+        return re.sub(rb"[A-Z](?=\d)", lambda column: bytes([column[0][0] + 1]), line[0])
+
+    return re.sub(rb"PIECE (?=.*turn=[13]).*", moved, data)
+
+
+def with_other_spawns(data):
+    return data.replace(b"rules=classic", b"rules=modern")
+
+
+@pytest.mark.parametrize(
+    ("word", "alter"), [("ROTATE", with_other_pivots), ("DROP", with_other_spawns)]
+)
+def test_what_an_engine_keeps_contradicting_is_no_longer_predicted(word, alter):
+    player = DistantPlayer(FakeServer(pieces="T", height=30, **STILL), alter=alter)
+    player.press("DOWN DOWN")
+    player.wait(0.2)
+    jumps = []
+    for _ in range(6):
+        before, shown = player.view.piece, player.press(word).piece
+        jumps.append(shown not in (None, before, player.wait(0.2).piece))
+    assert jumps == [True] * 2 + [False] * 4
+    left = left_of(player.view)
+    assert left_of(player.press("LEFT")) == left - 1
+
+
+def test_no_next_piece_is_shown_where_it_may_have_to_wait():
+    player = DistantPlayer(FakeServer(max_pps=1, pieces="O", **STILL))
+    shown = player.press("DROP")
+    assert (len(shown.board), shown.piece) == (4, None)
+
+
+def test_in_a_stall_prediction_stops_after_a_second_and_then_catches_up():
+    player = DistantPlayer(FakeServer(pieces="O", width=20, **STILL))
+    player.wait(1)
+    left, player.stalled_until = left_of(player.view), player.now + 2
+    player.press("LEFT")
+    assert not player.wait(1).stalled
+    player.press("LEFT")
+    assert player.wait(0.3).stalled
+    assert left_of(player.press("LEFT")) == left - 2
+    assert (left_of(player.wait(1.5)), player.predicted.stalled) == (left - 3, False)
+
+
+def test_an_engine_that_ignores_a_keys_ping_is_shown_as_it_is():
+    server = FakeServer(gravity=0.5, pieces="O")
+    player = DistantPlayer(server, alter=lambda data: re.sub(rb"PONG k.*\n", b"", data))
+    player.press("DROP")
+    player.wait(2)
+    assert player.predicted == player.view
+    player.press("DROP DROP")
+    assert player.wait(0.2).status.pieces == 3
+
+
+def test_a_restart_is_not_predicted_and_the_keys_after_it_count():
+    player = DistantPlayer(FakeServer(pieces="O", **STILL))
+    left = left_of(player.view)
+    player.press("DROP DROP")
+    player.wait(0.2)
+    player.press("RESTART LEFT")
+    assert (player.wait(0.2).board, left_of(player.predicted)) == ({}, left - 1)
+
+
+def test_the_library_predicts_only_if_asked(start_engine):
+    port = start_engine("--gravity", 3600, "--pieces", "O").port
+    for predict in (False, True):
+        with connect(port=port, room=f"r{predict}", predict=predict) as client:
+            before = client.sync()
+            client.send("LEFT", flush=False)
+            assert (client.view, left_of(client.predicted)) == (before, left_of(before) - predict)
+            assert left_of(client.sync()) == left_of(client.predicted) == left_of(before) - 1
