@@ -62,7 +62,7 @@ class View:
     round_trip: float | None = None
     """In seconds."""
     stalled: bool = False
-    """The engine's answer to a ping is overdue. Only a player's console watches for this."""
+    """The engine's answer is overdue. Only a player's console and prediction watch for this."""
 
     boards: int = 1
     board_number: int = 1
