@@ -1,7 +1,7 @@
 """What a player at a distance sees before the engine answers, and what the engine then does."""
 
 import re
-from itertools import pairwise
+from itertools import groupby, pairwise
 from random import Random
 
 import pytest
@@ -9,7 +9,7 @@ import pytest
 from tests.support.distance import DistantPlayer
 from tests.support.rooms import FakeServer
 from tetris_suite.client import connect
-from tetris_suite.client.prediction import Predict
+from tetris_suite.client.prediction import HELD_KEY, Predict
 
 STILL = {"gravity": 3600, "speedup": 1}
 RULES = pytest.mark.parametrize("rules", ["classic", "modern"])
@@ -162,11 +162,77 @@ def test_in_a_stall_prediction_stops_after_a_second_and_then_catches_up():
     assert (left_of(player.wait(1.5)), player.predicted.stalled) == (left - 3, False)
 
 
-def test_an_engine_that_ignores_a_keys_ping_is_shown_as_it_is():
-    server = FakeServer(gravity=0.5, pieces="O")
-    player = DistantPlayer(server, alter=lambda data: re.sub(rb"PONG k.*\n", b"", data))
+def test_a_long_stall_takes_no_drop_back_and_ends_when_the_keys_are_answered():
+    player = DistantPlayer(FakeServer(pieces="O", preview=3, level=3))
+    player.wait(1)
+    player.stalled_until = player.now + 1.3
+    player.press("DROP LEFT LEFT DROP")
+    del player.shown[:]
+    player.wait(2.5)
+    assert {len(view.board) for view in player.shown} == {8}
+    assert [s for s, _ in groupby(view.stalled for view in player.shown)] == [False, True, False]
+
+
+@pytest.mark.parametrize("level", range(1, 6))
+def test_a_stall_leaves_nothing_overdue(level):
+    """Or a console would spin."""
+    player = DistantPlayer(FakeServer(pieces="O", level=level))
+    for stall in (0.3, 2.5):
+        player.wait(1)
+        player.stalled_until = player.now + stall
+        player.press("LEFT")
+        for _ in range(300):
+            player.wait(0.01)
+            assert player.core.deadline > player.now - 0.001
+
+
+def test_a_hiccup_does_not_hold_up_later_keys():
+    player = DistantPlayer(FakeServer(pieces="O"), round_trip=0.05)
+    player.wait(1)
+    player.stalled_until = player.now + 0.7
+    for count in range(1, 200):
+        player.press("LEFT" if count % 2 else "RIGHT")
+        player.wait(0.03)
+        assert len(player.sent) == 1 + count
+
+
+def test_a_held_key_carries_over_to_a_piece_that_is_not_yet_shown():
+    player = DistantPlayer(FakeServer(pieces="O", gravity=0.2, height=8))
+    left = left_of(player.view)
+    player.send("RIGHT", piece=HELD_KEY)
+    player.wait_until(lambda _: player.true_view.status.pieces == 1)
+    player.send("LEFT", piece=HELD_KEY)
+    player.press("LEFT")
+    assert player.sent[-3:] == ["RIGHT n=1", "LEFT", "LEFT n=1"]
+    assert left_of(player.wait(0.2)) == left - 1
+
+
+def test_the_piece_does_not_jump_up_at_a_new_level():
+    player = DistantPlayer(FakeServer(width=4, pieces="IO", level=8, rows_per_level=1), 0.3)
+    player.wait(0.7)
     player.press("DROP")
-    player.wait(2)
+    del player.shown[:]
+    assert player.wait(0.8).status.level == 9
+    assert {bottom_of(a) - bottom_of(b) for a, b in pairwise(player.shown)} == {0, 1}
+
+
+def test_a_drop_that_a_new_round_overtakes_is_no_sign_of_other_rules():
+    server = FakeServer(pieces="O", boards=2, countdown=0, first_to=9, **STILL)
+    player, rival = DistantPlayer(server), server.hello("player", name="bob")
+    for _ in range(3):
+        player.wait(4)
+        assert len(player.press("DROP").board) == 4
+        player.wait(0.3)
+        player.press("DROP")
+        rival.say("DROP\n" * 10)
+
+
+@pytest.mark.parametrize(("lost", "gravity"), [(rb"PONG k.*\n", 3600), (rb"PONG.*\n", 0.5)])
+def test_an_engine_that_leaves_pings_unanswered_is_shown_as_it_is(lost, gravity):
+    server = FakeServer(gravity=gravity, pieces="O")
+    player = DistantPlayer(server, alter=lambda data: re.sub(lost, b"", data))
+    player.press("DROP")
+    player.wait(2.5)
     assert player.predicted == player.view
     player.press("DROP DROP")
     assert player.wait(0.2).status.pieces == 3

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 from tetris_suite.client.errors import ClientError, ConnectionLostError, RefusedError, no_game
 from tetris_suite.client.extended_model import ExtendedModel
 from tetris_suite.client.liveness import CONNECT_TIME, Backoff, Heartbeat
-from tetris_suite.client.prediction import PREDICTED_WORDS, Predict, Prediction
+from tetris_suite.client.prediction import HELD_KEY, PREDICTED_WORDS, Predict, Prediction
 from tetris_suite.client.quiz_model import QuizModel
 from tetris_suite.client.quiz_stream import QuizStream
 from tetris_suite.client.states import LINK_IN, TRANSITIONS, Event, State
@@ -146,7 +146,10 @@ class ClientCore:
             self._prediction.press(command, now)
             if command.word not in m.MOVES:
                 self.send_predicted(now, sends_all=True)
-        elif self.state not in _BEFORE_MARKER:
+            return
+        if command.n == HELD_KEY:
+            command = m.Command(command.word)
+        if self.state not in _BEFORE_MARKER:
             self.send_predicted(now, sends_all=True)
             self.outgoing += encode([command])
         elif _suits_quiz_engine(command, self.view):

@@ -35,7 +35,8 @@ class Follower:
         self._last = _Line(m.Piece(), 0)
         self._lines: list[_Line] = []
         self._game: int | None = None
-        self._margin = 0
+        self._pieces: int | None = None
+        self._margin = self._status_at = 0
 
     def note(self, message: m.EngineMessage, at: int) -> None:
         if isinstance(message, m.Piece):
@@ -47,6 +48,7 @@ class Follower:
                 self._lines.append(self._last)
         elif isinstance(message, (m.Diff, m.Status)):
             self.is_whole = isinstance(message, m.Status)
+            self._status_at = at if self.is_whole else self._status_at
 
     def settle(self, view: View, margin: int, key: Key | None = None) -> None:
         """`key` is the one that the engine has handled since the last call, if any."""
@@ -56,7 +58,7 @@ class Follower:
             self._follow_change_of_piece(key, lines, view)
         else:
             self._follow_move(key, lines, view)
-        base.adopt(view)
+        base.adopt(view, self._status_at)
         if (
             not base.falling
             or not _is_same(base.piece, view.piece)
@@ -64,7 +66,7 @@ class Follower:
         ):
             base.put(view.piece or m.Piece(self._last.piece.n), self._last.at, is_timed=False)
         base.piece, base.number = view.piece, self._last.piece.n + (not view.piece)
-        self._game, self.is_whole = view.status.game, True
+        self._game, self._pieces, self.is_whole = view.status.game, view.status.pieces, True
 
     def check_clock(self, at: int) -> None:
         """The engine has answered all that was sent until then, so what was due has come."""
@@ -75,7 +77,10 @@ class Follower:
             base.is_timed = False
 
     def _follow_change_of_piece(self, key: Key, lines: list[_Line], view: View) -> None:
-        base, is_judged = self.base, self._is_all_known(view)
+        # Otherwise another piece has locked too, or a new round has begun.
+        locked = (view.status.pieces or 0) - (self._pieces or 0)
+        is_alone = view.status.pieces is None or locked == (key.command.word == "DROP")
+        base, is_judged = self.base, is_alone and self._is_all_known(view)
         base.press(key)
         if is_judged and key.command.word == "DROP" and base.garbage == view.garbage:
             self._judge(Rule.DROP, base.cells == view.board)

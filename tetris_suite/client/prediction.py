@@ -21,14 +21,18 @@ from tetris_suite.rules.settings import SECOND
 
 PREDICTED_WORDS = frozenset((*m.MOVES, "PAUSE", "RESUME", "RESTART"))
 """The moves, and the commands that change what a later move does."""
+HELD_KEY = -1
+"""As a move's piece number: the key is held down, so it carries over to the next piece."""
 
 _LONGEST_WAIT = SECOND
 """Prediction stops when an answer is this much later than usual."""
 _SHORT_ROUND_TRIP = 20_000
 """Below this, gravity is left to the engine: nobody could tell, and a timer costs idle CPU."""
 _ROUND_TRIPS_KEPT = 16
-_LEAST_MARGIN = 5000
+_LEAST_MARGIN, _GREATEST_MARGIN = 5000, 50_000
 _KEY_PING = "k"
+_ANY_ROW = ("DROP", "HOLD")
+"""These have the same result before a fall as after it."""
 
 
 class Predict(Enum):
@@ -51,12 +55,12 @@ class Prediction:
         self._answered = 0
         self._round_trips: deque[int] = deque(maxlen=_ROUND_TRIPS_KEPT)
         self._round_trip, self._jitter = 0, SECOND
-        self._now = self._heard_at = self._shown_until = 0
+        self._now = self._heard_at = self._sampled_at = self._shown_until = 0
         self._has_gravity = False
         self._margin = 0
         """How much sooner than expected a fall is shown, and how much later a key may follow it."""
         self._stalls_at = inf
-        self._ahead: Simulation | None = None
+        self._ahead, self._is_current = self._follower.base.copy(), False
         self._shown: tuple[View, View] | None = None
 
     @property
@@ -65,8 +69,9 @@ class Prediction:
         times = [self._stalls_at if self._now < self._stalls_at else inf]
         if len(self._keys) > len(self._sent_at):
             times.append(self._keys[len(self._sent_at)].at)
-        if self._leads and self._has_gravity and self._now < self._stalls_at:
-            times.append((self._simulation().falls_at or inf) - self._margin)
+        if self._leads and self._has_gravity:
+            fall = self._simulation().falls_at
+            times.append(fall - self._margin if fall and fall < self._stalls_at else inf)
         return min(times) / SECOND
 
     def view(self, latest: View) -> View:
@@ -79,12 +84,13 @@ class Prediction:
         """A move with no piece number gets that of the piece shown. `wake` sends it."""
         at = self._now = round(now * SECOND)
         ahead, margin, self._shown = self._simulation(), self._margin, None
-        if command.n is None and command.word in m.MOVES and not self._is_ignored:
-            command = m.Command(command.word, ahead.number)
-        if self._has_gravity:
+        if self._has_gravity and command.word not in _ANY_ROW:
             ahead.fall_until(min(at + margin, self._stalls_at))
             # The piece is shown after that fall, so the key must not overtake it on the way.
             at = max(at, (ahead.fell_at or 0) + margin)
+        if command.n in (None, HELD_KEY) and command.word in m.MOVES:
+            is_for_any = self._is_ignored or (command.n == HELD_KEY and self._may_lock_unseen)
+            command = m.Command(command.word, None if is_for_any else ahead.number)
         self._keys.append(Key(command, max(at, self._keys[-1].at if self._keys else 0), margin))
         self._stalls_at = min(self._stalls_at, self._stall_after(self._keys[0].at))
         self._apply(ahead, self._keys[-1])
@@ -115,13 +121,20 @@ class Prediction:
         heard_at, key = round(now * SECOND), None
         if round_trip is not None:
             asked_at = heard_at - round(round_trip * SECOND)
+            # An engine that limits PINGs has left these unanswered.
+            while self._sent_at and self._sent_at[0] + _LEAST_MARGIN < asked_at:
+                self._take_key()
         elif self._sent_at and text == f"{_KEY_PING}{self._answered}":
-            asked_at, key = self._sent_at.popleft(), self._keys.popleft()
-            self._answered += 1
+            asked_at, key = self._take_key()
+            if (arrived := heard_at - self._round_trip) > asked_at + 2 * self._jitter:
+                key = key._replace(at=arrived)  # It was held up on the way.
         else:
             return
         self._settle(view, key)
-        self._add_round_trip(heard_at - asked_at)
+        # One at a time, or a single hiccup would count once for each key that it held up.
+        if asked_at >= self._sampled_at:
+            self._sampled_at = heard_at
+            self._add_round_trip(heard_at - asked_at)
         self._follower.check_clock(asked_at)
         self._start_afresh()
 
@@ -133,8 +146,17 @@ class Prediction:
 
     @property
     def _is_ignored(self) -> bool:
-        """The engine goes on sending, but has not answered a key's PING."""
-        return self._heard_at > self._stalls_at
+        """The engine goes on sending, but has never answered a PING."""
+        return not self._round_trips and self._heard_at > self._stalls_at
+
+    @property
+    def _may_lock_unseen(self) -> bool:
+        falling = self._simulation().falling
+        return not falling or falling.resting or Rule.GRAVITY in self._follower.unsure
+
+    def _take_key(self) -> tuple[int, Key]:
+        self._answered += 1
+        return self._sent_at.popleft(), self._keys.popleft()
 
     def _add_round_trip(self, sample: int) -> None:
         # Until the first, no time could be put on our scale.
@@ -142,7 +164,8 @@ class Prediction:
         self._round_trips.append(sample)
         ordered = sorted(self._round_trips)
         usual = self._round_trip = ordered[(len(ordered) - 1) // 2]
-        self._jitter = _LEAST_MARGIN + max(usual // 10, usual - ordered[0], ordered[-1] - usual)
+        long = ordered[max(0, len(ordered) - 2)]  # The longest may have been a hiccup.
+        self._jitter = _LEAST_MARGIN + max(usual // 10, usual - ordered[0], long - usual)
 
     def _settle(self, view: View, key: Key | None) -> None:
         # Twice the jitter so far, as a fall that counts as late moves the piece back up.
@@ -151,9 +174,9 @@ class Prediction:
     def _start_afresh(self) -> None:
         """From the follower's new state."""
         base, is_far = self._follower.base, self._round_trip >= _SHORT_ROUND_TRIP
-        self._ahead = self._shown = None
+        self._is_current, self._shown = False, None
         self._has_gravity = is_far and Rule.GRAVITY not in self._follower.unsure
-        self._margin = min(self._jitter, base.period // 4)
+        self._margin = min(self._jitter, base.period // 4, _GREATEST_MARGIN)
         fall = base.falls_at if self._leads and self._has_gravity else None
         oldest = min(self._keys[0].at if self._keys else inf, fall or inf)
         self._stalls_at = self._stall_after(oldest)
@@ -179,13 +202,21 @@ class Prediction:
         )
 
     def _simulation(self) -> Simulation:
-        if self._ahead is None:
-            ahead = self._ahead = self._follower.base.copy()
-            for key in self._keys:
-                self._apply(ahead, key)
-            if self._has_gravity:
-                ahead.fall_until(self._shown_until)
-        return self._ahead
+        """It is made only when asked for, as one read may answer many keys."""
+        if self._is_current:
+            return self._ahead
+        last, ahead = self._ahead, self._follower.base.copy()
+        self._ahead, self._is_current = ahead, True
+        for key in self._keys:
+            self._apply(ahead, key)
+        if self._leads and self._has_gravity:
+            ahead.fall_until(self._shown_until)
+            # A fall that was shown stays shown, if it is now expected only a little later.
+            due = ahead.falls_at if ahead.is_above(last) else None
+            if due and due <= self._now + self._margin + _GREATEST_MARGIN:
+                self._shown_until = due
+                ahead.fall_until(due)
+        return ahead
 
     def _apply(self, ahead: Simulation, key: Key) -> None:
         if key.at > self._stalls_at:

@@ -81,6 +81,12 @@ class Simulation:
         """Whether the engine will give this move to the falling piece, or to the one to come."""
         return self._is_playing and command.word in m.MOVES and command.n in (None, self.number)
 
+    def is_above(self, other: "Simulation") -> bool:
+        """Its piece is the other's, one row higher."""
+        ours, theirs = self.falling, other.falling
+        is_same = ours and theirs and ours.piece.moved(0, -1) == theirs.piece
+        return bool(is_same) and self.number == other.number
+
     def may_have_locked(self, now: int) -> bool:
         falling = self.falling
         return bool(self.is_timed and falling and falling.resting and falling.deadline <= now)
@@ -136,7 +142,7 @@ class Simulation:
         if found and self.board.fits(found):
             self.falling = FallingPiece(self.board, found, now, *self._timing, self.rules)
 
-    def adopt(self, view: View) -> None:
+    def adopt(self, view: View, status_at: int) -> None:
         """All but the piece, from a view in which no key is unanswered."""
         if self.cells != view.board:  # Otherwise ours is better, as it has the hidden rows.
             self.board, self.falling = self.board.with_cells(view.board), None
@@ -145,7 +151,9 @@ class Simulation:
         self._is_playing, self._is_blind = view.status.phase == Phase.PLAYING, False
         self._hold_is_empty = bool(view.held and not view.held.shape)
         period = round((view.status.period or 0) * 1000)
-        self.is_timed &= self._is_playing and period == self.period > 0
+        self.is_timed &= self._is_playing and 0 < period <= self.period
+        if self.falling and 0 < period < self.period:
+            self.falling.speed_up(period, status_at)
         self.period, self.fell_at = period, None
 
     @property

@@ -1,6 +1,7 @@
 """Sends the player's moves, so that a held key never spills into the next piece."""
 
 from tetris_suite.client import Client
+from tetris_suite.client.prediction import HELD_KEY
 from tetris_suite.ui.keyboard import REPEAT, Key
 from tetris_suite.ui.preferences import Preferences
 from tetris_suite.ui.repeat import Repeater
@@ -48,7 +49,8 @@ class MoveSender:
 
     def _repeat(self, action: str, now: float) -> None:
         # Left and right carry over to the next piece, as players hold them before it spawns.
-        piece = None if action in ("left", "right") else self._pressed_for.get(action, _NO_PIECE)
+        is_shift = action in ("left", "right")
+        piece = HELD_KEY if is_shift else self._pressed_for.get(action, _NO_PIECE)
         if action == "down" and self._is_instant:
             self._move_down(self._rows_to_floor())
         elif action == "down" and self._rows_a_second:
