@@ -3,11 +3,13 @@
 Name some of the parts to run only those: make bench ARGS="keys rooms".
 """
 
+import compileall
 import os
 import platform
 import sys
 import tempfile
 
+import tetris_suite
 from benchmarks.speed import consoles, crowds, replays, screen_player, soak, versus
 
 PARTS = {
@@ -30,6 +32,8 @@ def main():
         f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, "
         f"Python {platform.python_version()}, load {os.getloadavg()[0]:.2f}"
     )
+    # Where Python may not save bytecode, an edited module would be compiled at every launch.
+    compileall.compile_dir(tetris_suite.__path__[0], quiet=1)
     missed = 0
     with tempfile.TemporaryDirectory() as home:
         # Nothing of the user's is read or written. HOME stays, as pyenv and pip need it.

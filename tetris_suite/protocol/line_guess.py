@@ -4,6 +4,7 @@ A wrong guess is worse than none, so the whole line has to be made of known phra
 """
 
 import re
+from functools import cache
 
 Span = tuple[int, int]
 
@@ -17,31 +18,28 @@ _IS = rf"(?:{_GAP}(?:is|was|now)\b)*+{_GAP}"
 _WHOSE = rf"(?:(?:your|final|total|current){_GAP})*+"
 _PIECE = "piece|block|shape|tetromino"
 _OPENING = re.compile(rf"\W*+(?:(?:status|stats?|state|info|msg)\b{_GAP})?", re.I)
-_PHRASES = [
-    re.compile(f"(?:{phrase}){_GAP}", re.I | re.ASCII)
-    for phrase in (
-        r"(?P<over>(?:the )?game(?: is |[ _-]?)over|^over(?=[\s!.]*$| score))(?![a-z])",
-        # Of `SCORE 12 1 0`, only the first number is certain.
-        rf"^score (?P<score>{_NUMBER}) {_NUMBER} {_NUMBER}$",
-        rf"{_WHOSE}(?:score|points|pts|you scored){_IS}(?P<score>{_NUMBER})(?: points\b)?",
-        rf"{_WHOSE}(?:level|lvl){_IS}(?P<level>{_NUMBER})",
-        rf"{_WHOSE}(?:lines|rows)(?P<cleared>[ _]cleared)?{_IS}(?P<rows>{_NUMBER})",
-        rf"(?:next|preview)(?:{_GAP}(?:{_PIECE}|up))?{_IS}(?P<shape>{_GLYPH})",
-        rf"(?:offer(?:s|ed)?|choices?|choose|options|pick|select|candidates)"
-        rf"(?:{_GAP}(?:{_PIECE}|next|from|one|of|the|your|are|a)s?\b)*+"
-        + "".join(
-            rf"{_GAP}(?:or\b{_GAP})?(?:(?:{number}|{field}){_GAP})?(?P<{field}>{_GLYPH})"
-            for number, field in enumerate(("one", "two", "three"), 1)
-        ),
-        rf"(?:welcome{_GAP})?(?:you are|your role|role|seat){_IS}(?:the |a )?"
-        r"(?P<role>player|chooser|spectator)\b",
-        # Numbers that we have no use for, and that do not change what the others mean.
-        rf"(?:(?:hi|high|best|top){_GAP}score|best|pieces|blocks|time|speed|period|combo){_GAP}"
-        rf"{_NUMBER}(?:[.:][0-9]+)?(?: ?m?s\b)?",
-        rf"(?<=\+){_NUMBER} (?:points|pts)\b",
-        rf"{_GLYPH}{{2,}}$",
-    )
-]
+_PHRASES = (
+    r"(?P<over>(?:the )?game(?: is |[ _-]?)over|^over(?=[\s!.]*$| score))(?![a-z])",
+    # Of `SCORE 12 1 0`, only the first number is certain.
+    rf"^score (?P<score>{_NUMBER}) {_NUMBER} {_NUMBER}$",
+    rf"{_WHOSE}(?:score|points|pts|you scored){_IS}(?P<score>{_NUMBER})(?: points\b)?",
+    rf"{_WHOSE}(?:level|lvl){_IS}(?P<level>{_NUMBER})",
+    rf"{_WHOSE}(?:lines|rows)(?P<cleared>[ _]cleared)?{_IS}(?P<rows>{_NUMBER})",
+    rf"(?:next|preview)(?:{_GAP}(?:{_PIECE}|up))?{_IS}(?P<shape>{_GLYPH})",
+    rf"(?:offer(?:s|ed)?|choices?|choose|options|pick|select|candidates)"
+    rf"(?:{_GAP}(?:{_PIECE}|next|from|one|of|the|your|are|a)s?\b)*+"
+    + "".join(
+        rf"{_GAP}(?:or\b{_GAP})?(?:(?:{number}|{field}){_GAP})?(?P<{field}>{_GLYPH})"
+        for number, field in enumerate(("one", "two", "three"), 1)
+    ),
+    rf"(?:welcome{_GAP})?(?:you are|your role|role|seat){_IS}(?:the |a )?"
+    r"(?P<role>player|chooser|spectator)\b",
+    # Numbers that we have no use for, and that do not change what the others mean.
+    rf"(?:(?:hi|high|best|top){_GAP}score|best|pieces|blocks|time|speed|period|combo){_GAP}"
+    rf"{_NUMBER}(?:[.:][0-9]+)?(?: ?m?s\b)?",
+    rf"(?<=\+){_NUMBER} (?:points|pts)\b",
+    rf"{_GLYPH}{{2,}}$",
+)
 _CONDITION = re.compile(r"\?|\b(?:when|if|once|until|unless|means|soon|false|not)\b", re.I)
 _NAMES = {"over": "over", "one": "offer", "shape": "next", "role": "welcome"}
 
@@ -52,7 +50,7 @@ def guess_fields(text: str) -> tuple[str, dict[str, Span]] | None:
         return None
     spans: dict[str, Span] = {}
     at = opening.end()
-    while match := next(filter(None, (phrase.match(text, at) for phrase in _PHRASES)), None):
+    while match := next(filter(None, (phrase.match(text, at) for phrase in _patterns())), None):
         found = {field: match.span(field) for field, value in match.groupdict().items() if value}
         if found.keys() & spans.keys():
             return None
@@ -79,3 +77,9 @@ def _is_farewell(text: str, end: int) -> bool:
     is_flag = re.match(r"""["']?\s*(?:=|:\s*(?:0|no)\b)""", rest, re.I)
     is_sentence = re.match(r"\s+(?!(?:final|score|reason)\b)[a-z]", rest, re.I)
     return not (is_flag or is_sentence or _CONDITION.search(rest))
+
+
+@cache
+def _patterns() -> list[re.Pattern[str]]:
+    """Compiled at first use, as that would slow every start and few engines send text."""
+    return [re.compile(f"(?:{phrase}){_GAP}", re.I | re.ASCII) for phrase in _PHRASES]
