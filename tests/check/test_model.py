@@ -54,6 +54,8 @@ def test_a_board_that_the_rules_allow_is_taken(piece, stack, words, board):
         (T, "", "", f"{T} {NEW}", "floor"),
         ("A10 A09 A08 B08", "", "LEFT", "A08", "left-wall"),
         ("I02 J02 I01 J01", "H01", "LEFT", "H02 I02 H01 I01", "stack-blocks"),
+        ("I02 J02 I01 J01", ROWS, "LEFT DOWN", f"{ROWS} I02 I01", "stack-blocks"),
+        ("I02 J02 I01 J01", ROWS, "LEFT RIGHT", f"{ROWS[:-8]} I02 J02 I01 J01", "stack-blocks"),
         (
             "I02 J02 I01 J01",
             f"{ROWS} A03",

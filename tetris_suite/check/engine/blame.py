@@ -17,6 +17,11 @@ class Blame(NamedTuple):
 
 def for_board(model: Model, board: Cells) -> Blame:
     grid, (stack, piece, *_) = model.grid, model.state
+    # Where the piece fills a row, this would otherwise look like a wrong clear.
+    for push in sorted({"LEFT", "RIGHT"}.intersection(model.unread)):
+        place = moved(piece, *STEPS[push])
+        if place & stack and board in (stack | place, stack - place | piece):
+            return _for_blocked(model, push)
     word = next((word for word in reversed(model.unread) if word != "DOWN"), "DOWN")
     landed = grid.dropped(piece, stack) if piece else piece
     new = airborne(board) if top(airborne(board)) > top(stack | landed) else geometry.NO_CELLS
