@@ -8,7 +8,7 @@ play:
 
 test:
 	@bin/setup test
-	$(BIN)/python -m pytest -q -n 4 --dist worksteal $(ARGS)
+	$(BIN)/python -m pytest -q -n 6 --dist worksteal $(ARGS)
 
 lint:
 	@bin/setup lint
