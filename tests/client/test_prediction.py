@@ -144,6 +144,13 @@ def test_what_an_engine_keeps_contradicting_is_no_longer_predicted(word, alter):
     assert left_of(player.press("LEFT")) == left - 1
 
 
+@pytest.mark.parametrize("field", [b"lock-delay=500ms", b"lock-delay=inf", b"max-pps=none"])
+def test_an_engine_with_its_own_use_for_our_fields_is_still_joined(field):
+    server = FakeServer(pieces="O", **STILL)
+    player = DistantPlayer(server, alter=lambda data: data.replace(b"kicks=0", b"kicks=0 " + field))
+    assert player.press("DROP").piece.n == 2
+
+
 def test_no_next_piece_is_shown_where_it_may_have_to_wait():
     player = DistantPlayer(FakeServer(max_pps=1, pieces="O", **STILL))
     shown = player.press("DROP")

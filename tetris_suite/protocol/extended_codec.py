@@ -148,6 +148,10 @@ def _quote(text: str) -> str:
     return quote(text, safe="", errors="replace")
 
 
+def _if_decimal(text: str) -> float | None:
+    return float(text) if _DECIMAL.pattern.fullmatch(text) else None
+
+
 _ANY = re.compile(".*", re.DOTALL)
 _WHOLE = _FieldFormat(re.compile("[0-9]{1,18}"), int)
 _DECIMAL = _FieldFormat(re.compile(r"[0-9]{1,9}(\.[0-9]+)?"), float, lambda n: f"{n:.10g}")
@@ -178,6 +182,8 @@ _FORM_OF_NAME = {
     "width": _FieldFormat(re.compile("[1-9]|1[0-9]|2[0-6]"), int),
     "height": _FieldFormat(re.compile("[1-9][0-9]?"), int),
     "turn": _FieldFormat(re.compile("[0-3]"), int),
+    # An older engine may have its own use for these names, which must not spoil its WELCOME.
+    **dict.fromkeys(("lock_delay", "max_pps"), _DECIMAL._replace(pattern=_ANY, read=_if_decimal)),
     "pick": _FieldFormat(re.compile("[1-3]"), int),
     **dict.fromkeys(("board", "boards"), _FieldFormat(re.compile("[1-9][0-9]?"), int)),
     **dict.fromkeys(("shape", "held"), _SHAPE),
