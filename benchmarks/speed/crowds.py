@@ -65,8 +65,8 @@ def _watch(port, pipe):
 
 def rooms():
     allow_many_sockets()
-    costs = []
-    for count in (300, 900):
+    cpu_of, memory_of, p99_of = {}, {}, {}
+    for count in (30, 300, 900):
         with engine("--max-rooms", "1000") as (process, port):
             exchange(join(port, "role=spectator"), b"")
             empty = process.memory_info().rss
@@ -75,14 +75,15 @@ def rooms():
             times = play_all(players, MOVES, _KEY_GAP)
             cpu = (cpu_seconds([process]) - before) / ROOM_SECONDS / count * 100
             memory = (process.memory_info().rss - empty) / count / 1024
-        costs.append((cpu, memory, percentile(times, 99) * 1e3))
+        cpu_of[count], memory_of[count], p99_of[count] = cpu, memory, percentile(times, 99) * 1e3
         yield f"{count} rooms: {cpu:.3f}% of a core and {memory:.1f} KB each; {spread(times)}", None
-    (few_cpu, few_memory, worst), (cpu, memory, _) = costs
+    # 900 rooms fill a core, which caps their CPU, and 30 take too little memory to measure.
     # Ten per cent allows for the grain of the kernel's counters.
-    yield f"CPU a room: {cpu / few_cpu:.2f} times as much (no growth)", cpu <= few_cpu * 1.1
-    ratio = memory / few_memory
-    yield f"memory a room: {ratio:.2f} times as much (no growth)", ratio <= 1.1
-    yield f"p99 with 300 rooms: {worst:.2f} ms (under 20)", worst < 20
+    ratio = cpu_of[300] / cpu_of[30]
+    yield f"CPU a room, from 30 to 300: {ratio:.2f} times as much (no growth)", ratio <= 1.1
+    ratio = memory_of[900] / memory_of[300]
+    yield f"memory a room, from 300 to 900: {ratio:.2f} times as much (no growth)", ratio <= 1.1
+    yield f"p99 with 300 rooms: {p99_of[300]:.2f} ms (under 20)", p99_of[300] < 20
 
 
 def play_all(players, keys, gap):
