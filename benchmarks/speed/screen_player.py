@@ -7,6 +7,7 @@ from benchmarks.speed.pty_game import Game, Run
 from benchmarks.speed.relay import relay
 from tetris_suite.bots.key_planner import KeyPlanner
 from tetris_suite.client import Piece, View, connect
+from tetris_suite.client.view import landed
 from tetris_suite.protocol.messages import GLYPHS
 
 _PIECES, _PIECES_A_SECOND, _ROUND_TRIP = 300, 3, 0.15
@@ -56,10 +57,9 @@ def _play_piece(run, number, ends_at):
         run.press(_KEYS[word])
     run.watch(gap + _GLANCE)
     cells = tuple(_blocks(_well(run)).keys() - board.keys())
-    ghost = View(role="player", board=board, piece=Piece(number, piece.shape, cells)).shadow
     run.press(_KEYS["DROP"])
     run.watch(_GLANCE)
-    return _without_full_rows({*board, *ghost})
+    return _without_full_rows({*board, *landed(cells, board)})
 
 
 def _well(run):

@@ -56,7 +56,7 @@ class Prediction:
         self._round_trips: deque[int] = deque(maxlen=_ROUND_TRIPS_KEPT)
         self._round_trip, self._jitter = 0, SECOND
         self._now = self._heard_at = self._sampled_at = self._shown_until = 0
-        self._has_gravity = False
+        self._has_gravity = self._shows_falls = False
         self._margin = 0
         """How much sooner than expected a fall is shown, and how much later a key may follow it."""
         self._stalls_at = inf
@@ -69,7 +69,7 @@ class Prediction:
         times = [self._stalls_at if self._now < self._stalls_at else inf]
         if len(self._keys) > len(self._sent_at):
             times.append(self._keys[len(self._sent_at)].at)
-        if self._leads and self._has_gravity:
+        if self._shows_falls:
             fall = self._simulation().falls_at
             times.append(fall - self._margin if fall and fall < self._stalls_at else inf)
         return min(times) / SECOND
@@ -98,7 +98,7 @@ class Prediction:
     def wake(self, now: float, sends_all: bool = False) -> list[m.ClientMessage]:
         """Returns what to send. `sends_all`: even keys that were to wait for a fall."""
         self._now, self._shown = round(now * SECOND), None
-        if self._leads and self._has_gravity:
+        if self._shows_falls:
             until = min(self._now + self._margin, self._stalls_at)
             self._shown_until = max(self._shown_until, round(until))
             self._simulation().fall_until(self._shown_until)
@@ -176,8 +176,9 @@ class Prediction:
         base, is_far = self._follower.base, self._round_trip >= _SHORT_ROUND_TRIP
         self._is_current, self._shown = False, None
         self._has_gravity = is_far and Rule.GRAVITY not in self._follower.unsure
+        self._shows_falls = self._leads and self._has_gravity
         self._margin = min(self._jitter, base.period // 4, _GREATEST_MARGIN)
-        fall = base.falls_at if self._leads and self._has_gravity else None
+        fall = base.falls_at if self._shows_falls else None
         oldest = min(self._keys[0].at if self._keys else inf, fall or inf)
         self._stalls_at = self._stall_after(oldest)
 
@@ -209,7 +210,7 @@ class Prediction:
         self._ahead, self._is_current = ahead, True
         for key in self._keys:
             self._apply(ahead, key)
-        if self._leads and self._has_gravity:
+        if self._shows_falls:
             ahead.fall_until(self._shown_until)
             # A fall that was shown stays shown, if it is now expected only a little later.
             due = ahead.falls_at if ahead.is_above(last) else None

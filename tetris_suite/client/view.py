@@ -103,7 +103,9 @@ def landed(cells: tuple[m.Cell, ...], board: Mapping[m.Cell, str]) -> tuple[m.Ce
 
 
 def changed(view: View, **changes: object) -> View:
-    """As `dataclasses.replace`, in a tenth of the time: every key waits for this."""
-    twin = object.__new__(View)
-    object.__setattr__(twin, "__dict__", vars(view) | changes)
+    """As `dataclasses.replace`, in under a tenth of the time: every key waits for this."""
+    twin, values = object.__new__(View), vars(view) | changes
+    if len(values) > len(vars(view)):
+        raise TypeError(f"a View has no {min(changes.keys() - vars(view).keys())}")
+    object.__setattr__(twin, "__dict__", values)
     return twin
