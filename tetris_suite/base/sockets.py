@@ -1,16 +1,20 @@
 """Addresses, and opening a port."""
 
+import contextlib
 import errno
 import ipaddress
+import resource
 import socket
 import sys
 
 from tetris_suite.base.errors import TetrisError
 
 DEFAULT_PORT = 7023
+DEFAULT_WEB_PORT = 7080
 LOOPBACK = "127.0.0.1"
 ALL_INTERFACES = "0.0.0.0"
 PASSWORD_VARIABLE = "TETRIS_PASSWORD"
+ADMIN_PASSWORD_VARIABLE = "TETRIS_ADMIN_PASSWORD"
 
 
 class PortBusyError(TetrisError):
@@ -120,3 +124,13 @@ def _refuse_overlap(host: str, port: int) -> None:
 def address_of(listener: socket.socket) -> tuple[str, int]:
     host, port, *_ = listener.getsockname()
     return host, port
+
+
+def raise_descriptor_limit(wanted: int) -> None:
+    """Shells start with as few as 256."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if hard != resource.RLIM_INFINITY:
+        wanted = min(wanted, hard)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        with contextlib.suppress(OSError, ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

@@ -1,14 +1,12 @@
 """Writes index.html, results.csv and results.json."""
 
-import csv
-import io
 import json
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from pathlib import Path
 
+from tetris_suite.base.csv_text import csv_text
 from tetris_suite.base.files import write_text
-from tetris_suite.base.text import printable_lines
 from tetris_suite.batch.markup import Html, tag
 
 _HEAD = """<!doctype html>
@@ -26,13 +24,5 @@ def write_reports(
     style = Html(files("tetris_suite.batch").joinpath("page.css").read_text("utf-8"))
     parts = [tag("title", title), tag("style", style), tag("main", tag("h1", title), *body)]
     write_text(out / "index.html", _HEAD + "\n".join(parts) + "\n</html>\n")
-    table = io.StringIO()
-    csv.writer(table).writerows(map(_cell, row) for row in rows)
-    write_text(out / "results.csv", table.getvalue())
+    write_text(out / "results.csv", csv_text(rows))
     write_text(out / "results.json", json.dumps(content, indent=2) + "\n")
-
-
-def _cell(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from running the text as a formula."""
-    text = printable_lines(text)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -5,12 +5,13 @@ from contextlib import contextmanager
 
 from tetris_suite.base.command_hints import program
 from tetris_suite.base.errors import TetrisError
-from tetris_suite.base.sockets import is_loopback
+from tetris_suite.base.sockets import ADMIN_PASSWORD_VARIABLE, is_loopback
 from tetris_suite.client import ClientError
 
 _ADVICE = {
     "seat-taken": "Choose another --role, or another --room.",
     "bad-password": "Give the right one with --password or TETRIS_PASSWORD.",
+    "bad-admin": f"Set {ADMIN_PASSWORD_VARIABLE} to the same value here and for the engine.",
     "bad-hello": "Check --name, --room and --board.",
     "no-versus": "Join it without --board, --boards and --duel.",
     "no-rooms": "Join it without --room.",

@@ -54,7 +54,7 @@ class ClientCore:
         self._reconnects = reconnect
         self._only = only
         self._predict = predict
-        self._welcome: m.Welcome | None = None
+        self.welcome: m.Welcome | None = None
         self._backoff = Backoff(now)
         self._sockets_without_pong = 0
         self._start_socket(now)
@@ -157,6 +157,9 @@ class ClientCore:
                 self.view = self._quiz.note_pick(self.view, m.PICKS.index(command.word) + 1)
             self._stream.words.add(command.word)
             self.outgoing += self._stream.output(now)
+
+    def request(self, request: m.Request) -> None:
+        self.outgoing += encode([request])
 
     def send_predicted(self, now: float, sends_all: bool = False) -> None:
         """`send` only queues a predicted move, so that a console can draw it first."""
@@ -261,7 +264,7 @@ class ClientCore:
         if self._prediction:
             self._prediction.note(messages, now)
         messages.clear()
-        if self._extended.is_complete and self._extended.welcome is not self._welcome:
+        if self._extended.is_complete and self._extended.welcome is not self.welcome:
             self._on_joined(Event.STATUS, self._extended.welcome)
             if self._prediction:  # It needs the round trip.
                 self.ping(now)
@@ -282,7 +285,7 @@ class ClientCore:
         self.outgoing += encode([self._hello, *map(m.Command, words.waiting)])
 
     def _on_error(self, code: str, text: str) -> None:
-        if not self._extended:
+        if not self._extended or code == "removed":
             self._fail(RefusedError(code, text))
         self.view = changed(self.view, messages=(text,))
 
@@ -295,13 +298,13 @@ class ClientCore:
         if not welcome and self._hello.room not in (None, m.MAIN_ROOM):
             self._fail(RefusedError("no-rooms", "It has no rooms, only one game."))
         self._on(event)
-        if self._welcome:
-            self._show(messages=(_rejoining_note(self._welcome, welcome),))
+        if self.welcome:
+            self._show(messages=(_rejoining_note(self.welcome, welcome),))
         elif welcome and (ignored := _ignored_settings(hello, welcome)):
             self._show(
                 messages=(f"This room has its own settings. Yours were ignored: {ignored}.",)
             )
-        self._welcome = welcome
+        self.welcome = welcome
         self._hello = replace(self._hello, token=welcome.token if welcome else None)
 
     def _show(self, **changes: Any) -> None:

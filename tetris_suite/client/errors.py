@@ -20,8 +20,9 @@ class RefusedError(ClientError):
     """The engine said no. `code` is that of its ERROR line, such as `seat-taken`."""
 
     def __init__(self, code: str, text: str) -> None:
-        super().__init__(f"the engine refused: {text or code}")
+        super().__init__(f"the engine {'says' if code == 'removed' else 'refused'}: {text or code}")
         self.code = code
+        self.text = text or code
 
 
 class ConnectionLostError(ClientError):

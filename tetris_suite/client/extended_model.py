@@ -36,6 +36,7 @@ class ExtendedModel:
             kicks=welcome.kicks,
             can_flip=Feature.FLIP in (welcome.features or ()),
             can_pause_bots=Feature.BOT_PAUSE in (welcome.features or ()),
+            can_close_chooser=Feature.CLOSE_CHOOSER in (welcome.features or ()),
             boards=max(welcome.boards or 1, welcome.board or 1),
             board_number=welcome.board or 1,
             duel=welcome.duel,

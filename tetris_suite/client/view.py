@@ -37,6 +37,8 @@ class View:
     """The engine takes FLIP."""
     can_pause_bots: bool = False
     """The engine takes a spectator's PAUSE and RESUME while every player is a bot."""
+    can_close_chooser: bool = False
+    """The engine takes this player's CLOSE-CHOOSER and OPEN-CHOOSER."""
 
     board: Mapping[m.Cell, str] = field(default_factory=dict)
     """The shape letter in each filled cell, without the falling piece."""

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable
 
 from tetris_suite.base.sockets import format_address
+from tetris_suite.engine import requests
 from tetris_suite.engine.lobby import LiveRoom, Lobby
 from tetris_suite.engine.password import PENALTY
 from tetris_suite.protocol import messages as m
@@ -22,12 +23,14 @@ log = logging.getLogger(__name__)
 _READ_SIZE = 256
 _BURST = 1.0
 """Seconds' worth of commands that a client may send at once."""
-_COST_OF = {"RESTART": 100, "ROOMS": 500}
+_COST_OF = {"RESTART": 100, "ROOMS": 500, "SCORES": 2500}
 _RESTART_WHEN_BEHIND = 0.1
 """Seconds that a RESTART costs while games are ending faster than they are saved."""
 _SHORTEST_PAUSE_AFTER = 0.1
 # Closing with input unread resets the connection, which can discard what we last sent.
 _LINGER = 2.0
+_HOLDS_INBOX = frozenset(("password", "scores"))
+_SCORES_TIME = 30
 
 
 class Connection(asyncio.BufferedProtocol):
@@ -47,7 +50,8 @@ class Connection(asyncio.BufferedProtocol):
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._heard_at = self._paid_until = self._loop.time()
         self._pause_after: float | None = None
-        self._is_listing = self._closing = False
+        self._is_listing = self._is_admin = self._closing = False
+        self._sending_scores: asyncio.Task[None] | None = None
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         assert isinstance(transport, asyncio.Transport)
@@ -86,6 +90,8 @@ class Connection(asyncio.BufferedProtocol):
         self._closing = True
         for timer in self._timers.values():
             timer.cancel()
+        if self._sending_scores:
+            self._sending_scores.cancel()
         self._leave_room()
         self._on_gone()
 
@@ -106,7 +112,7 @@ class Connection(asyncio.BufferedProtocol):
             self._set_timer("linger", _LINGER, self._transport.abort)
 
     def _read_inbox(self) -> None:
-        while self._inbox and not self._closing and "password" not in self._holds:
+        while self._inbox and not self._closing and _HOLDS_INBOX.isdisjoint(self._holds):
             try:
                 self._handle(self._inbox.popleft())
             except RefusalError as refusal:
@@ -143,20 +149,50 @@ class Connection(asyncio.BufferedProtocol):
                 self.send(encode([wrong_seat(Role.SPECTATOR, word)]))
             case m.Ping(text):
                 self.send(encode([m.Pong(text)]))
+            case m.Request("SCORES"):
+                self._hold("scores")
+                self._sending_scores = self._loop.create_task(self._send_scores(message))
+            case m.Request():
+                self.send(encode([requests.moderate(self._lobby, message, self._is_admin)]))
+
+    async def _send_scores(self, request: m.Request) -> None:
+        """A line at a time, so that games go on, and a long list is not taken for a backlog."""
+        try:
+            async with asyncio.timeout(_SCORES_TIME), self._lobby.score_lists:
+                for message in await requests.scores(self._lobby, request):
+                    self.send(encode([message]))
+                    await asyncio.sleep(0)
+                    while "backlog" in self._holds:
+                        await asyncio.sleep(0.01)
+        except TimeoutError:
+            self._refuse("full", f"The scores could not be sent in {_SCORES_TIME} s. Try again.")
+        self._release("scores")
 
     def _password_is_right(self, hello: m.Hello) -> bool:
-        if not self._password:
+        """The admin password stands in for the other."""
+        if _asks_for_admin(hello):
+            check, guess, code, what = (
+                self._lobby.admin_password,
+                hello.admin,
+                "bad-admin",
+                "admin ",
+            )
+            if not check:
+                raise RefusalError(code, "This engine has no admin password.")
+        else:
+            check, guess, code, what = self._password, hello.password, "bad-password", ""
+        if not check:
             return True
-        if not hello.password:
-            raise RefusalError("bad-password", "This engine needs a password.")
+        if not guess:
+            raise RefusalError(code, "This engine needs a password.")
         now = self._loop.time()
-        if wait := self._password.wait_for(self._host, hello.password, now):
+        if wait := check.wait_for(self._host, guess, now):
             self._inbox.appendleft(hello)
-        elif self._password.admits(self._host, hello.password, now):
+        elif check.admits(self._host, guess, now):
             return True
         else:
             wait = PENALTY
-            self._inbox.appendleft(m.Error("bad-password", "The password is wrong."))
+            self._inbox.appendleft(m.Error(code, f"The {what}password is wrong."))
         self._hold("password", wait)
         return False
 
@@ -166,7 +202,8 @@ class Connection(asyncio.BufferedProtocol):
             raise RefusalError("bad-hello", f"A name may be {longest} characters at most.")
         self._leave_room(is_moving=True)
         if hello.listing and hello.role is Role.SPECTATOR:
-            self._send_on_fresh_line(self._lobby.listing_welcome())
+            self._is_admin = _asks_for_admin(hello)
+            self._send_on_fresh_line(self._lobby.listing_welcome(self._is_admin))
             self._is_listing = self._member.extended = True
         else:
             live = self._lobby.room_for(hello)
@@ -251,3 +288,7 @@ class Connection(asyncio.BufferedProtocol):
         if timer := self._timers.get(name):
             timer.cancel()
         self._timers[name] = self._loop.call_later(seconds, callback)
+
+
+def _asks_for_admin(hello: m.Hello) -> bool:
+    return bool(hello.admin and hello.listing and hello.role is Role.SPECTATOR)

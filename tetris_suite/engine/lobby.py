@@ -3,19 +3,19 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
 
 from tetris_suite.engine.limits import Limits
 from tetris_suite.engine.password import PasswordCheck
 from tetris_suite.game.game import Game
 from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.enums import Role
-from tetris_suite.room.config import RoomConfig, welcome
+from tetris_suite.protocol.enums import Feature, Role
+from tetris_suite.room.config import RoomConfig
 from tetris_suite.room.journals import Journal
 from tetris_suite.room.match_room import MatchRoom
-from tetris_suite.room.member import RefusalError
+from tetris_suite.room.member import Member, RefusalError
 from tetris_suite.room.participants import Participants
 from tetris_suite.room.room import Room
 from tetris_suite.room.solo_room import SoloRoom
@@ -31,6 +31,9 @@ _SPECTATOR_BATCH = 4
 # A timer this late means that the process was stopped, or starved, and nobody could play.
 _LATE = SECOND // 4
 _LONGEST_TIMER = SECOND
+_SCORE_LISTS_AT_ONCE = 4
+_REMOVED_FOR = 10
+"""Seconds for which a removed client's token is refused, or it would just reconnect."""
 
 
 @dataclass
@@ -42,13 +45,19 @@ class Lobby:
     limits: Limits
     recorder: Recorder | None
     password: PasswordCheck | None = None
+    admin_password: PasswordCheck | None = None
 
     def __post_init__(self) -> None:
         self.rooms: dict[str, LiveRoom] = {}
+        self.score_lists = asyncio.Semaphore(_SCORE_LISTS_AT_ONCE)
+        self._removed: dict[str, str] = {}
+        """Why the holder of each token was removed."""
         self.room(m.MAIN_ROOM)
 
     def room_for(self, hello: m.Hello) -> "LiveRoom":
         """The room that it names. If there is none, it is made with the HELLO's settings."""
+        if why := self._removed.get(hello.token or ""):
+            raise RefusalError("removed", why)
         name = hello.room or m.MAIN_ROOM
         if live := self.rooms.get(name):
             is_abandoned = live.room.is_unused and not live.room.expects_return
@@ -70,16 +79,41 @@ class Lobby:
     def listing(self) -> list[m.RoomInfo]:
         return [live.room.info() for live in self.rooms.values()]
 
-    def listing_welcome(self) -> list[m.EngineMessage]:
+    def listing_welcome(self, is_admin: bool) -> list[m.EngineMessage]:
         """For a client that joins no room. STATUS tells a client that no more state follows."""
-        config = self.config
-        first = welcome(config.settings, Role.SPECTATOR, config.match, None)
-        first = replace(first, token=config.new_token(), engine=config.engine_id)
+        more = [Feature.SCORES] * bool(self.recorder and self.recorder.store)
+        more += [Feature.ADMIN] * is_admin
+        first = self.config.welcome(Role.SPECTATOR, None, self.config.new_token(), *more)
         return [first, self.room(m.MAIN_ROOM).room.playfields[1].status]
+
+    def kick(self, name: str, room: str | None) -> int:
+        """From that room, or from all. Returns how many were removed."""
+        counts: list[int] = []
+        why = "The host has removed you."
+        for live in [live for key, live in self.rooms.items() if room in (None, key)]:
+            members = [member for member in live.room.seating.members if member.name == name]
+            self._refuse_for_a_while(members, why)
+            live.run(lambda room: counts.append(room.kick(name, why)))
+        return sum(counts)
+
+    def close_room(self, name: str) -> int:
+        """Returns how many rooms were closed. There is always a `main`, so that starts afresh."""
+        if not (live := self.rooms.get(name)):
+            return 0
+        why = "The host has closed the room."
+        self._refuse_for_a_while(live.room.seating.members, why)
+        live.close(why)
+        self.room(m.MAIN_ROOM)
+        return 1
 
     def close(self) -> None:
         for live in list(self.rooms.values()):
             live.close()
+
+    def _refuse_for_a_while(self, members: Iterable[Member], why: str) -> None:
+        for token in filter(None, (member.token for member in members)):
+            self._removed[token] = why
+            self.loop.call_later(_REMOVED_FOR, self._removed.pop, token, None)
 
     def _close_an_unused_room(self) -> None:
         for name, live in self.rooms.items():
@@ -129,11 +163,11 @@ class LiveRoom:
             if not self._closed:
                 self._set_timers(now)
 
-    def close(self) -> None:
+    def close(self, why: str | None = None) -> None:
         self.run(lambda room: room.close())
-        self._remove()
+        self._remove(why)
 
-    def _remove(self) -> None:
+    def _remove(self, why: str | None = None) -> None:
         if self._closed:
             return
         self._closed = True
@@ -142,6 +176,7 @@ class LiveRoom:
             if timer:
                 timer.cancel()
         for member in self.room.seating.members:
+            self.room.tell_removed(member, why)
             member.peer.close()
 
     def _read_clock(self) -> int:

@@ -1,9 +1,7 @@
 """Runs an engine until it is told to stop."""
 
 import asyncio
-import contextlib
 import logging
-import resource
 import secrets
 import signal
 import socket
@@ -12,6 +10,7 @@ from typing import NamedTuple
 
 from tetris_suite.base import gc_tuning
 from tetris_suite.base.log import logging_to_stderr
+from tetris_suite.base.sockets import raise_descriptor_limit
 from tetris_suite.engine.acceptor import Acceptor
 from tetris_suite.engine.limits import Limits
 from tetris_suite.engine.lobby import Lobby
@@ -35,11 +34,12 @@ class ServerConfig(NamedTuple):
     dialect: Dialect
     limits: Limits
     password: str | None
+    admin_password: str | None
     recorder: Recorder | None
 
 
 def serve(listener: socket.socket, config: ServerConfig, on_ready: Callable[[], None]) -> None:
-    _raise_descriptor_limit(config.limits.max_connections + 64)
+    raise_descriptor_limit(config.limits.max_connections + 64)
     with logging_to_stderr(timestamps=True):
         _warn_of_limits(config)
         asyncio.run(_serve(listener, config, on_ready))
@@ -72,8 +72,8 @@ async def _serve(
         dialect=config.dialect,
         match=config.match,
     )
-    password = PasswordCheck(config.password) if config.password else None
-    lobby = Lobby(asyncio.get_running_loop(), rooms, config.limits, config.recorder, password)
+    checks = (PasswordCheck(p) if p else None for p in (config.password, config.admin_password))
+    lobby = Lobby(asyncio.get_running_loop(), rooms, config.limits, config.recorder, *checks)
     acceptor = Acceptor(listener, lobby)
     on_ready()
     gc_tuning.resume_collection()
@@ -83,13 +83,3 @@ async def _serve(
     for number in _STOP_SIGNALS:  # A second Ctrl-C must not cut the saving short.
         asyncio.get_running_loop().remove_signal_handler(number)
         signal.signal(number, signal.SIG_IGN)
-
-
-def _raise_descriptor_limit(wanted: int) -> None:
-    """Shells start with as few as 256."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if hard != resource.RLIM_INFINITY:
-        wanted = min(wanted, hard)
-    if soft != resource.RLIM_INFINITY and soft < wanted:
-        with contextlib.suppress(OSError, ValueError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

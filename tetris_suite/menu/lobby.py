@@ -193,7 +193,9 @@ def _players(room: RoomInfo) -> str:
 def _cells(room: RoomInfo) -> list[str]:
     boards, is_solo = _free_boards(room), (room.boards or 1) == 1
     if is_solo:
-        seats = ", ".join(["play"] * boards + ["choose"] * (not room.chooser))
+        seats = ", ".join(
+            ["play"] * boards + ["choose"] * (not (room.chooser or room.chooser_closed))
+        )
     else:
         seats = f"{boards} of {room.boards}" * bool(boards)
     counts = str(room.score), room.phase, str(room.spectators)

@@ -80,6 +80,9 @@ class Feature(PlainEnum):
     FLIP = "flip"
     LISTING = "listing"
     BOT_PAUSE = "bot-pause"
+    CLOSE_CHOOSER = "close-chooser"
+    SCORES = "scores"
+    ADMIN = "admin"
 
 
 ROLES = tuple(Role)

@@ -15,7 +15,7 @@ from tetris_suite.protocol.enums import ROLES, Role
 T = TypeVar("T")
 
 _ENGINE_VERBS: dict[str, type[m.EngineMessage]] = {
-    kind.__name__.upper(): kind for kind in (m.Welcome, *get_args(m.GameMessage))
+    kind.__name__.upper(): kind for kind in (m.Welcome, *get_args(m.GameMessage | m.Answer))
 } | {"ROOM": m.RoomInfo}
 _VERB_OF: dict[type, str] = {kind: verb for verb, kind in _ENGINE_VERBS.items()}
 _VERB_OF[m.Hello] = "HELLO"
@@ -36,6 +36,8 @@ def decode_client_line(line: bytes) -> m.ClientMessage | None:
     if verb == "HELLO":
         return _decode_hello(rest)
     try:
+        if verb in m.REQUESTS:
+            return _decode_fields(m.Request, rest, word=verb)
         return _decode_fields(m.Command, rest, word=verb) if verb in m.WORDS else None
     except ValueError:
         return None
@@ -69,7 +71,7 @@ def _encode(message: m.ClientMessage | m.EngineMessage) -> bytes:
     match message:
         case m.Diff():
             return encode_diff(message)
-        case m.Command():
+        case m.Command() | m.Request():
             words = [message.word]
         case m.Hello() | m.Welcome():
             words = [_VERB_OF[type(message)], str(message.version)]
@@ -178,7 +180,7 @@ _FORM_OF_NAME = {
     "role": _FieldFormat(
         re.compile("|".join(ROLES), re.IGNORECASE | re.ASCII), lambda t: Role(t.lower())
     ),
-    "password": _FieldFormat(_ANY, unquote, _quote),
+    **dict.fromkeys(("password", "admin"), _FieldFormat(_ANY, unquote, _quote)),
     "width": _FieldFormat(re.compile("[1-9]|1[0-9]|2[0-6]"), int),
     "height": _FieldFormat(re.compile("[1-9][0-9]?"), int),
     "turn": _FieldFormat(re.compile("[0-3]"), int),

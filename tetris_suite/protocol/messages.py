@@ -14,12 +14,16 @@ QUIZ_MOVES = ("LEFT", "RIGHT", "DOWN", "ROTATE")
 MOVES = (*QUIZ_MOVES, "CCW", "FLIP", "DROP", "HOLD")
 PICKS = ("ONE", "TWO", "THREE")
 QUIZ_WORDS = QUIZ_MOVES + PICKS
+CHOOSER_SEAT_WORDS = ("CLOSE-CHOOSER", "OPEN-CHOOSER")
 WORDS_OF_ROLE: dict[str, tuple[str, ...]] = {
-    Role.PLAYER: (*MOVES, "PAUSE", "RESUME", "RESTART", "BYE", "ROOMS"),
+    Role.PLAYER: (*MOVES, "PAUSE", "RESUME", "RESTART", *CHOOSER_SEAT_WORDS, "BYE", "ROOMS"),
     Role.CHOOSER: (*PICKS, "PAUSE", "RESUME", "BYE", "ROOMS"),
     Role.SPECTATOR: ("BYE", "ROOMS"),
 }
 WORDS = frozenset(word for words in WORDS_OF_ROLE.values() for word in words)
+REQUESTS = ("SCORES", "KICK", "CLOSE")
+MAX_TOP = 1000
+"""The most games that SCORES lists in one table."""
 
 GLYPHS = {"O": "#", "S": "@", "Z": "%", "L": "*", "J": "&", "I": "+", "T": "$"}
 BLANK = " "
@@ -50,6 +54,7 @@ class Hello:
     mode: str | None = None
     first_to: int | None = None
     listing: bool | None = None
+    admin: str | None = None
 
     @property
     def room_settings(self) -> dict[str, object]:
@@ -73,6 +78,23 @@ class Command:
     word: str
     n: int | None = None
     offer: int | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    """From a listing connection. Its answer ends with Done or an Error."""
+
+    word: str
+    name: str | None = None
+    room: str | None = None
+    top: int | None = None
+    since: int | None = None
+    best: bool | None = None
+
+
+@dataclass(frozen=True)
+class Done:
+    count: int = 0
 
 
 @dataclass(frozen=True)
@@ -201,6 +223,7 @@ class Seats:
     spectators: int = 0
     player_bot: str | None = None
     chooser_bot: str | None = None
+    chooser_closed: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -244,6 +267,52 @@ class RoomInfo:
     players: tuple[str, ...] | None = None
     rules: str | None = None
     mode: str | None = None
+    chooser_closed: bool | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    """The start of a score table. `settings` is a JSON object."""
+
+    title: str
+    rules: str
+    mode: str
+    chooser: str
+    settings: str = "{}"
+
+
+@dataclass(frozen=True)
+class Score:
+    """A stored game. `seed` is text, as it may be negative."""
+
+    date: str
+    score: int
+    rows: int
+    level: int
+    pieces: int
+    time_ms: int
+    reason: str
+    seed: str
+    name: str = ""
+    bot: str | None = None
+    replay: str | None = None
+    chooser: str | None = None
+    clears: tuple[int, ...] | None = None
+    spins: int | None = None
+    splits: tuple[int, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One player's matches and rounds."""
+
+    wins: int
+    losses: int
+    rounds_won: int
+    rounds_lost: int
+    rounds_drawn: int
+    name: str = ""
+    bot: str | None = None
 
 
 @dataclass(frozen=True)
@@ -323,8 +392,10 @@ class Rival:
         return {(x, y): shape for y, row in rows for x, shape in enumerate(row) if shape != "."}
 
 
-ClientMessage = Hello | Greeting | Command | Ping | Error
+ClientMessage = Hello | Greeting | Command | Request | Ping | Error
 MatchMessage = Garbage | Incoming | Attack | Round | Match | Rival
 GameMessage = Piece | Next | Offer | Held | Clear | Result | Status | Seats | Rank | MatchMessage
 """Each is sent under its class's name in capitals."""
-EngineMessage = Marker | Diff | TextLine | Welcome | GameMessage | RoomInfo | Pong | Error
+Answer = Table | Score | Standing | Done
+"""To a Request. These too go under their names."""
+EngineMessage = Marker | Diff | TextLine | Welcome | GameMessage | Answer | RoomInfo | Pong | Error

@@ -1,6 +1,7 @@
 """What a room is made from."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from tetris_suite.protocol import messages as m
@@ -37,9 +38,21 @@ class RoomConfig(NamedTuple):
             has = "only one" if count == 1 else f"{count} boards"
             raise RefusalError("bad-hello", f"There is no board {board}: this room has {has}.")
 
+    @property
+    def needs_chooser(self) -> bool:
+        """The chooser is part of the game, so a player cannot close that seat."""
+        return self.match.is_duel or (self.players == 2 and self.match.boards == 1)
+
+    def welcome(self, role: Role, board: int | None, token: str, *more: Feature) -> m.Welcome:
+        """`more` are features that only this connection has."""
+        features = [Feature.FLIP, Feature.LISTING, Feature.BOT_PAUSE, *more]
+        features += [Feature.CLOSE_CHOOSER] * (role is Role.PLAYER and not self.needs_chooser)
+        first = welcome(self.settings, role, self.match, board)
+        return replace(first, token=token, engine=self.engine_id, features=tuple(features))
+
 
 def welcome(settings: Settings, role: Role, match: MatchSettings, board: int | None) -> m.Welcome:
-    """Without a `board`, it says nothing of versus."""
+    """What it says of the game. Without a `board`, it says nothing of versus."""
     is_match = match.boards > 1
     return m.Welcome(
         role,
@@ -53,7 +66,6 @@ def welcome(settings: Settings, role: Role, match: MatchSettings, board: int | N
         boards=board and match.boards,
         duel=match.duel if match.is_duel else None,
         first_to=match.wins_needed if is_match else None,
-        features=tuple(Feature),
         lock_delay=settings.lock_delay,
         max_pps=settings.max_pps,
     )

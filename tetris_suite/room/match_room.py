@@ -152,6 +152,16 @@ class MatchRoom(Room):
             return why_reserved(entrant.name, seconds)
         return "A match is being played here. Seats are free again when it ends."
 
+    def _free_kept_seats(self, name: str) -> int:
+        in_match = (
+            [self._entrants[board] for board in self._running.players] if self._running else []
+        )
+        lost = [player for player in in_match if player.name == name and player.role is None]
+        for player in lost:
+            self.seating.tokens.pop(Seat(Role.PLAYER, player.board), None)
+            self._quit(player)
+        return len(lost)
+
     def _on_seated(self, member: Member, returning: bool) -> None:
         if member.role is not Role.PLAYER:
             return

@@ -28,6 +28,7 @@ class Member:
     extended: bool = False
     name: str = "classic"
     bot: str | None = None
+    token: str | None = None
     console: str | None = None
     """The same for players who share a keyboard."""
     keeps_alive: bool = False

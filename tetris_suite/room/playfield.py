@@ -47,6 +47,7 @@ class Playfield:
         """What `changes` last saw, or None if the game has run since."""
         self._participants = Participants()
         self._chooser_kinds: set[str] = set()
+        self._has_picks = False
         self._early_inputs: list[tuple[int, Input]] | None = []
         """Those before the player's first move. From then on, None."""
         self._seed = self._lifted_pauses = 0
@@ -106,6 +107,7 @@ class Playfield:
         self._reuses_number = False
         self._seed, self._participants = seed, Participants(player)
         self._chooser_kinds, self._early_inputs, self._pauses = set(), [], set()
+        self._has_picks = False
         self._origin = now
         self._checkpoint_at = self._lifted_pauses = 0
         return self.game
@@ -151,6 +153,7 @@ class Playfield:
     def pick(self, now: int, command: m.Command) -> None:
         game = self.game
         if game and game.pick is None and command.offer in (None, game.piece_number):
+            self._has_picks = True
             self.advance(now, Action(command.word))
 
     def pause(self, now: int, reason: Pause) -> bool:
@@ -183,6 +186,12 @@ class Playfield:
             self._participants = self._participants._replace(chooser_kind=NO_CHOOSER)
             self.advance(now, Action.CHOOSER_OUT)
         self.resume(now, Pause.CHOOSER)
+
+    def forget_idle_choosers(self) -> None:
+        """If nobody has picked, every piece was random, so the game goes back to its table."""
+        if not self._has_picks:
+            self._chooser_kinds = {NO_CHOOSER} if self._chooser_kinds else set()
+            self._participants = self._participants._replace(chooser="")
 
     def _note(self, game: Game, action: Input) -> None:
         inputs = [(game.now, action)]

@@ -9,7 +9,7 @@ from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.diffs import MARKER
 from tetris_suite.protocol.enums import SEATS, Role
 from tetris_suite.room.broadcast import Broadcast
-from tetris_suite.room.config import RoomConfig, welcome
+from tetris_suite.room.config import RoomConfig
 from tetris_suite.room.journals import OpenJournal
 from tetris_suite.room.member import Member, RefusalError, wrong_seat
 from tetris_suite.room.playfield import Playfield
@@ -19,6 +19,8 @@ from tetris_suite.room.stage import earliest
 log = logging.getLogger(__name__)
 
 _SPECTATOR_COUNT_DELAY = 100_000
+_SEAT_IS_CLOSED = "The player has closed the chooser's seat."
+_NEEDS_CHOOSER = m.Error("wrong-seat", "This game needs its chooser.")
 
 
 class Room(ABC):
@@ -67,6 +69,7 @@ class Room(ABC):
             *(status.score or 0, status.rows or 0, status.level or 1),
             rules=self._config.settings.rules,
             mode=self._config.settings.mode,
+            chooser_closed=seats.chooser_closed,
         )
 
     def advance(self, now: int) -> None:
@@ -112,17 +115,13 @@ class Room(ABC):
             self.seating.tokens[seat] = token
         member.extended = True
         member.name = (hello.name or "").strip() or "guest"
-        member.bot, member.console = hello.bot, hello.console
+        member.bot, member.console, member.token = hello.bot, hello.console, token
         member.keeps_alive = bool(hello.keepalive)
         member.reserves = bool(hello.reserve)
         member.is_choosing = seat.role is Role.CHOOSER
-        config = self._config
         tells_board = len(self._boards) > 1 or hello.board or hello.room_settings
-        first = welcome(
-            config.settings, seat.role, config.match, seat.board if tells_board else None
-        )
-        first = replace(first, room=self.name, token=token, engine=config.engine_id)
-        self._seat(member, seat, first, returning=bool(own))
+        first = self._config.welcome(seat.role, seat.board if tells_board else None, token)
+        self._seat(member, seat, replace(first, room=self.name), returning=bool(own))
         member.has_claimed = True
 
     def command(self, member: Member, command: m.Command) -> None:
@@ -142,12 +141,9 @@ class Room(ABC):
         if word in m.PICKS:
             playfield.pick(self._now, command)
         elif word == "BYE":
-            self.seating.tokens.pop(seat, None)
-            if role is Role.PLAYER:
-                self._quit(member)
-                self._publish()
-            self._disconnect(member)
-            self._seats_changed()
+            self._dismiss(member)
+        elif word in m.CHOOSER_SEAT_WORDS:
+            self._set_chooser_seat(member, is_closed=word == "CLOSE-CHOOSER")
         elif role is Role.SPECTATOR and word == "PAUSE":
             if self._pause_for_spectator():
                 self._paused_by = member
@@ -172,6 +168,21 @@ class Room(ABC):
             self._publish()
             if had_seat:
                 self._seats_changed()
+
+    def kick(self, name: str, why: str) -> int:
+        """Remove everyone of this name, and free any seat kept for them. Returns how many."""
+        found = [member for member in self.seating.members if member.role and member.name == name]
+        # A duel's chooser goes first, or it would go with its player, and not be told why.
+        for member in sorted(found, key=lambda member: member.role is Role.PLAYER):
+            self._dismiss(member, why)
+        count = len({member.token or member for member in found}) + self._free_kept_seats(name)
+        self._publish()
+        self._seats_changed()
+        return count
+
+    def tell_removed(self, member: Member, why: str | None) -> None:
+        if why and member.extended:
+            self.reply(member, [m.Error("removed", why)])
 
     def send_batched(self) -> None:
         if self.batch_due is not None and self.batch_due <= self._now:
@@ -219,6 +230,10 @@ class Room(ABC):
         """Why a client without its token may not have this seat. None: a quiz-protocol client."""
 
     @abstractmethod
+    def _free_kept_seats(self, name: str) -> int:
+        """End the games of lost players of this name. Returns how many there were."""
+
+    @abstractmethod
     def _on_seated(self, member: Member, returning: bool) -> None: ...
 
     @abstractmethod
@@ -252,14 +267,17 @@ class Room(ABC):
     def _is_opened_by(self, seat: Seat, token: str | None) -> bool:
         return self.seating.owns(seat, token)
 
+    def _why_not_open(self, seat: Seat, hello: m.Hello | None) -> str | None:
+        return _SEAT_IS_CLOSED if self.seating.is_closed(seat) else self._why_kept(seat, hello)
+
     def _first_open(self, seats: Sequence[Seat], hello: m.Hello | None) -> Seat | None:
         """An empty one, or else one whose holder has never used it."""
         seating = self.seating
-        found = [s for s in seats if not (seating.is_claimed(s) or self._why_kept(s, hello))]
+        found = [s for s in seats if not (seating.is_claimed(s) or self._why_not_open(s, hello))]
         return min(found, key=lambda seat: seat in seating.holders, default=None)
 
     def _why_none_open(self, seats: Sequence[Seat], hello: m.Hello) -> str:
-        if why := next(filter(None, (self._why_kept(seat, hello) for seat in seats)), None):
+        if why := next(filter(None, (self._why_not_open(seat, hello) for seat in seats)), None):
             return why
         if len(seats) > 1:
             return f"The room is full: all {len(seats)} {hello.role}s' seats are taken."
@@ -273,7 +291,7 @@ class Room(ABC):
             self.seating.tokens.pop(seat, None)
 
     def _seat_by_arrival(self, member: Member) -> None:
-        seats = [seat for seat in self._arrival_order if not self._why_kept(seat, None)]
+        seats = [seat for seat in self._arrival_order if not self._why_not_open(seat, None)]
         self._seat(member, self.seating.seat_by_arrival(member, seats))
 
     def _seat(
@@ -340,6 +358,32 @@ class Room(ABC):
             self.playfields[seat.board].remove_chooser(self._now)
         elif member is self._paused_by:
             self._end_spectator_pause()
+
+    def _set_chooser_seat(self, player: Member, is_closed: bool) -> None:
+        board = player.board
+        if self._config.needs_chooser:
+            self.reply(player, [_NEEDS_CHOOSER])
+        elif is_closed and player.token:
+            self.seating.closed_by[board] = player.token
+            self.seating.tokens.pop(Seat(Role.CHOOSER, board), None)
+            if chooser := self.seating.chooser(board):
+                self._dismiss(chooser, _SEAT_IS_CLOSED)
+            self.playfields[board].forget_idle_choosers()
+        else:
+            self.seating.closed_by.pop(board, None)
+        self._seats_changed()
+
+    def _dismiss(self, member: Member, why: str | None = None) -> None:
+        """It leaves for good: its token ends, and so does a player's game."""
+        if member.role is None:
+            return
+        self.seating.tokens.pop(Seat(member.role, member.board), None)
+        if member.role is Role.PLAYER:
+            self._quit(member)
+            self._publish()
+        self.tell_removed(member, why)
+        self._disconnect(member)
+        self._seats_changed()
 
     def _disconnect(self, member: Member) -> None:
         self.broadcasts[member.board].remove(member)

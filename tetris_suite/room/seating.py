@@ -33,6 +33,8 @@ class Seating:
         self.undecided: dict[Member, int] = {}
         """Connections that may yet send HELLO, oldest first, with the time to stop waiting."""
         self.tokens: dict[Seat, str] = {}
+        self.closed_by: dict[int, str] = {}
+        """For each board, the token of the player who closed its chooser's seat."""
 
     def __contains__(self, member: Member) -> bool:
         return any(member in g for g in (self.holders.values(), self.spectators, self.undecided))
@@ -58,6 +60,11 @@ class Seating:
     def is_claimed(self, seat: Seat) -> bool:
         return seat in self.holders and self.holders[seat].has_claimed
 
+    def is_closed(self, seat: Seat) -> bool:
+        """It stays so for as long as that player can come back."""
+        closer = self.closed_by.get(seat.board) if seat.role is Role.CHOOSER else None
+        return self.owns(Seat(Role.PLAYER, seat.board), closer)
+
     def summary(self, board: int) -> m.Seats:
         player, chooser = self.player(board), self.chooser(board)
         return m.Seats(
@@ -66,6 +73,7 @@ class Seating:
             spectators=len(self.spectators),
             player_bot=player.bot if player else None,
             chooser_bot=chooser.bot if chooser else None,
+            chooser_closed=self.is_closed(Seat(Role.CHOOSER, board)) or None,
         )
 
     def seat_by_arrival(self, member: Member, seats: Sequence[Seat]) -> Seat:

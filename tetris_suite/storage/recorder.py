@@ -39,6 +39,8 @@ class Recorder:
         # Replays have their own thread, so that a lock on the scores does not delay them.
         self._writer = Worker()
         self._replays = ReplayFolder(folder) if folder else None
+        self.store = ScoreStore(folder, lock_wait=1) if folder else None
+        """For reading, from any thread."""
         self._saver = None
         if folder and self._replays:
             self._saver = ScoreSaver(ScoreStore(folder, lock_wait=0.25), self._replays, self._warn)

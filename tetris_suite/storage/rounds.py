@@ -47,7 +47,11 @@ SET_UP = """CREATE TABLE IF NOT EXISTS rounds (
 INSERT = f"""INSERT OR IGNORE INTO rounds ({", ".join(StoredBoard._fields)})
     VALUES ({", ".join(f":{name}" for name in StoredBoard._fields)})"""
 
-STANDINGS = """SELECT name, bot,
+SINCE = "(:since IS NULL OR CAST(strftime('%s', date) AS INTEGER) >= :since)"
+"""Each date has its own offset from UTC, so they cannot be compared as text."""
+
+STANDINGS = f"""SELECT name, bot,
     sum(match_result IS 'won') AS wins, sum(match_result IS 'lost') AS losses,
     sum(round_result = 'won') AS rounds_won, sum(round_result = 'lost'), sum(round_result = 'draw')
-    FROM rounds GROUP BY name, bot ORDER BY wins DESC, losses, rounds_won DESC, name"""
+    FROM rounds WHERE {SINCE}
+    GROUP BY name, bot ORDER BY wins DESC, losses, rounds_won DESC, name"""

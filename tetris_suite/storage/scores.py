@@ -167,20 +167,31 @@ class ScoreStore:
                 path.unlink()
 
     def best(
-        self, count: int, group: Group = Group.PEOPLE
+        self,
+        count: int,
+        group: Group = Group.PEOPLE,
+        since: int | None = None,
+        one_each: bool = False,
     ) -> list[tuple[ScoreTable, list[StoredGame]]]:
-        """The group's best games in each table that has any, the most recently played first."""
+        """The group's best games in each table that has any, the most recently played first.
+
+        `since` is a Unix time. With `one_each`, a player's other games are left out.
+        """
         if not self.path.exists():
             return []
         # Not read-only: after a crash, the first reader has to roll the journal back.
         with self._open("rw") as db:
             if not self._has_tables(db):
                 return []
-            query = f"{_select(db)} WHERE {ranking.IN_GROUP} {_BEST} LIMIT :count"
+            wanted = f"{ranking.IN_GROUP} AND {rounds.SINCE}"
+            if one_each:
+                wanted = f"""id IN (SELECT first_value(id) OVER (PARTITION BY name, bot {_BEST})
+                    FROM games WHERE {wanted})"""
+            query = f"{_select(db)} WHERE {wanted} {_BEST} LIMIT :count"
             tables = []
             for (key,) in db.execute(_TABLES_NEWEST_FIRST).fetchall():
-                rows = db.execute(query, {"contest": key, "group": group, "count": count})
-                if games := [*map(_game, rows)]:
+                values = {"contest": key, "group": group, "count": count, "since": since}
+                if games := [*map(_game, db.execute(query, values))]:
                     tables.append((ScoreTable(**json.loads(key)), games))
             return tables
 
@@ -196,14 +207,14 @@ class ScoreStore:
             who = {"contest": table.key, "group": Group.PEOPLE, "name": name, "bot": None}
             return [*map(_game, db.execute(query, {**who, "count": count}))][::-1]
 
-    def standings(self) -> list[Standing]:
+    def standings(self, since: int | None = None) -> list[Standing]:
         """Everyone who has played a round, the most wins first."""
         if not self.path.exists():
             return []
         with self._open("rw") as db:
             if not (self._has_tables(db) and _has_table(db, "rounds")):
                 return []
-            return [*map(Standing._make, db.execute(rounds.STANDINGS))]
+            return [*map(Standing._make, db.execute(rounds.STANDINGS, {"since": since}))]
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:

@@ -59,6 +59,7 @@ def command(
         dialect,
         Limits(**limits),
         password,
+        os.environ.get(sockets.ADMIN_PASSWORD_VARIABLE),
         Recorder(folder, record) if folder or record else None,
     )
     listener = sockets.listen(host, port) if listen_fd is None else socket.socket(fileno=listen_fd)

@@ -1,55 +1,139 @@
+import contextlib
 import json
 import textwrap
+from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 import click
 
 from tetris_suite.base.command_hints import program
+from tetris_suite.base.csv_text import csv_text
+from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.paths import data_folder
 from tetris_suite.base.setting_types import Number
+from tetris_suite.base.sockets import DEFAULT_PORT, LOOPBACK, format_address
 from tetris_suite.base.text import printable
 from tetris_suite.cli import options
 from tetris_suite.cli.fitted_table import fitted_table, line_width
-from tetris_suite.protocol.enums import Ending
+from tetris_suite.cli.output import print_error
+from tetris_suite.cli.since import Since
+from tetris_suite.protocol.enums import Ending, Feature
+from tetris_suite.protocol.messages import MAX_TOP, Request
 from tetris_suite.storage.ranking import Group
 from tetris_suite.storage.replay_folder import ReplayFolder
 from tetris_suite.storage.rounds import Standing
+from tetris_suite.storage.score_list import ScoreList
 from tetris_suite.storage.score_text import title, who
 from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoredGame
 from tetris_suite.ui.durations import format_duration
 
+_USUAL_TOP, _ALL = 10, 1_000_000
+_VERSUS = "versus and duels"
+_CSV_HEADINGS = (
+    *("table", "rank", "name", "bot", "chooser", "score", "lines", "level", "pieces", "seconds"),
+    *("reason", "date", "wins", "losses", "rounds_won", "rounds_lost", "rounds_drawn"),
+)
+
 
 @click.command("scores")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@options.checked("--top", Number(1, 1_000_000, whole=True), 10, "Games to list in each table.")
-def command(as_json: bool, top: int) -> None:
-    store = ScoreStore(data_folder())
-    store.add_unsaved()
-    tables, standings = _listed(store, top), store.standings()
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for a spreadsheet.")
+@options.checked(
+    "--top",
+    Number(1, _ALL, whole=True),
+    None,
+    f"Games to list in each table.  [default: {_USUAL_TOP}; all with --best or --csv]",
+)
+@click.option("--best", is_flag=True, help="Only each person's best game in each table.")
+@options.checked(
+    "--since",
+    Since(),
+    None,
+    "Only games since then: today, 09:30, 45m, 2h, 7d, 2026-12-24 or '2026-12-24 09:30'.",
+    metavar="TIME",
+)
+@click.option("--host", help="Ask the engine on this machine, in place of reading the files here.")
+@options.checked(
+    "--port", Number(1, 65535, whole=True), None, f"That engine's port.  [default: {DEFAULT_PORT}]"
+)
+@options.password_option
+def command(
+    as_json: bool,
+    as_csv: bool,
+    top: int | None,
+    best: bool,
+    since: int | None,
+    host: str | None,
+    port: int | None,
+    password: str | None,
+) -> None:
+    if as_json and as_csv:
+        raise click.UsageError("--json and --csv are two formats; give one.")
+    is_remote = bool(host or port)
+    if is_remote and (top or 0) > MAX_TOP:
+        raise click.UsageError(f"an engine lists {MAX_TOP} games a table at most; lower --top.")
+    most = top or (_USUAL_TOP if not (best or as_csv) else MAX_TOP if is_remote else _ALL)
+    if is_remote:
+        request = Request("SCORES", top=most, since=since, best=best)
+        scores = _fetch((host or LOOPBACK).strip("[]"), port or DEFAULT_PORT, password, request)
+        if not top and any(len(games) == MAX_TOP for _, games in scores.tables):
+            print_error(f"warning: only a table's best {MAX_TOP} games are listed. Try --since.")
+    else:
+        store = ScoreStore(data_folder())
+        store.add_unsaved()
+        scores = ScoreList.read(store, most, since, best)
+    tables, standings = scores
     if as_json:
         versus = [standing._asdict() for standing in standings]
-        click.echo(json.dumps({"tables": _json_tables(tables, top), "versus": versus}, indent=2))
+        click.echo(json.dumps({"tables": _json_tables(tables, most), "versus": versus}, indent=2))
+    elif as_csv:
+        click.echo(csv_text([_CSV_HEADINGS, *_csv_rows(scores)]).encode(), nl=False)
     elif tables or standings:
-        replays = ReplayFolder(data_folder()).newest_first()
-        numbers = {path.name: number for number, path in enumerate(replays, 1)}
+        replays = [] if is_remote else ReplayFolder(data_folder()).newest_first()
+        numbers = None if is_remote else {path.name: n for n, path in enumerate(replays, 1)}
         parts = [_table(contest, games, numbers) for contest, games in tables]
         parts += [_versus(standings)] * bool(standings)
         parts += [f"To watch a replay: {program()} replay NUMBER"] * bool(tables and replays)
         click.echo("\n\n".join(parts))
+    elif since is not None:
+        click.echo(f"No games since {datetime.fromtimestamp(since):%Y-%m-%d %H:%M}.")
     else:
-        click.echo(f"No scores yet. Play a game: {program()} play")
-        click.echo("A game that you join is stored on its host's machine.")
+        click.echo("No scores yet." + f" Play a game: {program()} play" * (not is_remote))
+        if not is_remote:
+            click.echo("A game that you join is stored on its host's machine: try --host.")
 
 
-def _listed(store: ScoreStore, top: int) -> list[tuple[ScoreTable, list[StoredGame]]]:
-    """People's tables, and then bots'. Games that have no rank fill any rows that are left."""
-    found: dict[tuple[bool, str], tuple[ScoreTable, list[StoredGame]]] = {}
-    for group in Group:
-        for contest, games in store.best(top, group):
-            for game in games:
-                found.setdefault((bool(game.bot), contest.key), (contest, []))[1].append(game)
-    in_order = sorted(found.values(), key=lambda entry: bool(entry[1][0].bot))
-    return [(contest, games[:top]) for contest, games in in_order]
+def _fetch(host: str, port: int, password: str | None, request: Request) -> ScoreList:
+    from tetris_suite.cli.advice import advice_on_errors
+    from tetris_suite.client.room_list import RoomList
+    from tetris_suite.client.transport import Transport
+
+    engine_at = f"the engine at {format_address(host, port)}"
+    with advice_on_errors(host, port), RoomList(Transport(host, port), password) as engine:
+        if not engine.has(Feature.SCORES):
+            raise TetrisError(
+                f"{engine_at} lists no scores: it has --no-record, or is an older release or "
+                "another team's. Run `tetris scores` on its machine."
+            )
+        lines, count = engine.ask(request)
+    with contextlib.suppress(ValueError):
+        if len(lines) == count:
+            return ScoreList.of_messages(lines)
+    raise TetrisError(f"{engine_at} sent malformed scores. Run `tetris scores` on its machine.")
+
+
+def _csv_rows(scores: ScoreList) -> Iterator[tuple[object, ...]]:
+    for table, games in scores.tables:
+        for rank, game in enumerate(games, 1):
+            yield (
+                _heading(table, games),
+                None if game.group is Group.UNRANKED else rank,
+                *(game.name, game.bot, game.chooser, game.score, game.rows, game.level),
+                *(game.pieces, game.time_ms / 1000, game.reason, game.date, *[None] * 5),
+            )
+    for rank, (name, bot, *counts) in enumerate(scores.standings, 1):
+        yield _VERSUS, rank, name, bot, *[None] * 8, *counts
 
 
 def _json_tables(
@@ -64,7 +148,12 @@ def _json_tables(
     return list(found.values())
 
 
-def _table(contest: ScoreTable, games: list[StoredGame], replay_numbers: dict[str, int]) -> str:
+def _heading(table: ScoreTable, games: list[StoredGame]) -> str:
+    return "bots: " * bool(games[0].bot) + printable(title(table))
+
+
+def _table(contest: ScoreTable, games: list[StoredGame], replays: dict[str, int] | None) -> str:
+    """`replays` has each one's number; it is None if they are on another machine."""
     has_choosers = any(game.chooser for game in games)
     rows = [
         (
@@ -76,18 +165,18 @@ def _table(contest: ScoreTable, games: list[StoredGame], replay_numbers: dict[st
             if contest.is_race and game.reason != Ending.FINISHED
             else format_duration(game.time_ms, exact=contest.is_race),
             game.date[:10],
-            f"{replay_numbers.get(game.replay or '', ''):>6}",
+            *([] if replays is None else [f"{replays.get(game.replay or '', ''):>6}"]),
         )
         for rank, game in enumerate(games, 1)
     ]
     names = ("Name", *["Chooser"] * has_choosers)
-    headings = ("Rank", *names, "Score", "Lines", "Level", "Time", "Date", "Replay")
-    heading = "bots: " * bool(games[0].bot) + printable(title(contest))
-    heading = textwrap.fill(heading, line_width(), break_on_hyphens=False)
+    headings = ("Rank", *names, "Score", "Lines", "Level", "Time", "Date")
+    headings += ("Replay",) * (replays is not None)
+    heading = textwrap.fill(_heading(contest, games), line_width(), break_on_hyphens=False)
     return f"{heading}\n{fitted_table(headings, rows, names)}"
 
 
 def _versus(standings: list[Standing]) -> str:
     rows = [(who(name, bot), *counts) for name, bot, *counts in standings]
     headings = ("Name", "Wins", "Losses", "Rounds won", "Rounds lost", "Rounds drawn")
-    return f"versus and duels\n{fitted_table(headings, rows, ['Name'])}"
+    return f"{_VERSUS}\n{fitted_table(headings, rows, ['Name'])}"
