@@ -5,10 +5,10 @@ from types import SimpleNamespace
 
 from prompt_toolkit.data_structures import Size
 
+from tetris_suite.scene.match_scene import MatchScenes
 from tetris_suite.ui.controls import Controls
 from tetris_suite.ui.invitations import Invitations
 from tetris_suite.ui.layout import Layout
-from tetris_suite.ui.match_scene import MatchScenes
 from tetris_suite.ui.preferences import Preferences
 from tetris_suite.ui.style import Style
 
@@ -25,7 +25,7 @@ class Screen:
     def __init__(self, *clients, **preferences):
         preferences = Preferences(**preferences)
         self.style = Style(preferences, utf8=True)
-        invitations = Invitations("127.0.0.1", 7023, [], None, locked=False)
+        invitations = Invitations("127.0.0.1", 7023, [])
         self.controls = Controls(
             list(clients), preferences.bindings, preferences, self.style, invitations
         )

@@ -11,18 +11,18 @@ from prompt_toolkit.output import ColorDepth
 from prompt_toolkit.output.vt100 import Vt100_Output
 
 from tetris_suite.client import Clear, Held, Offer, Piece, Seats, Status, View
+from tetris_suite.scene.effects import Effects
+from tetris_suite.scene.scene import Scene, abbreviated
+from tetris_suite.scene.wording import Wording
 from tetris_suite.ui.bindings import ACTIONS, PRESETS
 from tetris_suite.ui.canvas import Canvas
-from tetris_suite.ui.effects import Effects
 from tetris_suite.ui.invitations import Invitations
 from tetris_suite.ui.layout import Layout
 from tetris_suite.ui.pages import shell_lines
 from tetris_suite.ui.painter import Painter
 from tetris_suite.ui.preferences import Preferences
-from tetris_suite.ui.scene import Scene, abbreviated
 from tetris_suite.ui.style import Style
 from tetris_suite.ui.themes import THEMES
-from tetris_suite.ui.wording import Wording
 
 FULL, HALF = Size(24, 80), Size(23, 39)
 VIEW = View(
@@ -46,9 +46,8 @@ def text(scene, size=FULL, **preferences):
     return "\n".join("".join(c for _, c in row).rstrip() for row in canvas.rows)
 
 
-def wording(preset="quiz", listening=None):
-    bindings = Preferences.of({"keys": preset}).bindings
-    return Wording(bindings, Invitations("127.0.0.1", 7023, [], listening, locked=False))
+def wording(preset="quiz"):
+    return Wording(Preferences.of({"keys": preset}).bindings)
 
 
 def test_the_compact_chooser_as_a_picture():
@@ -141,7 +140,8 @@ def test_a_small_window_says_what_it_needs():
 @pytest.mark.parametrize("preset", PRESETS)
 def test_help_fits_the_compact_layout_with_every_key_and_free_seat(preset):
     view = replace(VIEW, seats=Seats("ann"))
-    page = wording(preset, listening="192.0.2.7").help_page(view, frozenset(ACTIONS))
+    page = wording(preset).help_page(view, frozenset(ACTIONS))
+    page = Invitations("127.0.0.1", 7023, [], "192.0.2.7").added_to(page, view)
     shown = text(Scene(view, "", page=page), HALF).replace("\\\n", "")
     assert all(hint.meaning in shown for hint in abbreviated(page.keys))
     assert "rotate counter-clockwise" in text(Scene(view, "", page=page))

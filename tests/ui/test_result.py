@@ -8,8 +8,7 @@ import pytest
 from tests.support.screens import FULL, HALF, HUGE, Screen, client_with
 from tests.support.terminal import DOWN, LEFT, UP
 from tetris_suite.client import Rank, Result, Seats, Status, View
-from tetris_suite.ui.key_count import KeyCount
-from tetris_suite.ui.keyboard import Key
+from tetris_suite.scene.key_count import KeyCount
 
 SPRINT = View(
     role="player",
@@ -32,7 +31,7 @@ def test_a_sprints_result_in_the_least_window_as_a_picture():
     screen = screen_of(replace(SPRINT, status=Status("playing", pieces=0, game=1)), ascii=True)
     screen.text()
     for _ in range(312):
-        screen.controls.key_count.count(Key("z"), is_repeat=False)
+        screen.controls.key_count.count(is_repeat=False, has_releases=False)
     screen.controls.main.view = screen.controls.main.predicted = SPRINT
     assert screen.text(HALF) == (
         """
@@ -97,9 +96,9 @@ def test_repeats_are_not_counted_as_keys(physical, repeats, presses):
     keys = KeyCount()
     keys.follow(Status("playing", pieces=7, game=1))
     for is_repeat in repeats:
-        keys.count(Key("left", physical=physical), is_repeat)
+        keys.count(is_repeat, bool(physical))
     keys.follow(Status("over", pieces=8, game=1))
-    keys.count(Key("space"), is_repeat=False)
+    keys.count(is_repeat=False, has_releases=False)
     assert keys.per_piece == presses
     keys.follow(Status("playing", pieces=2, game=2))
     assert keys.per_piece == 0

@@ -101,6 +101,16 @@ def listen(host: str, port: int) -> socket.socket:
         raise TetrisError(f"cannot listen on {where}: {problem}") from None
 
 
+def listen_by_default(host: str, port: int | None, usual: int) -> socket.socket:
+    """Without a `port`: on the usual one, or on a free one if that is busy."""
+    try:
+        return listen(host, usual if port is None else port)
+    except PortBusyError:
+        if port is None:
+            return listen(host, 0)
+        raise
+
+
 def _refuse_overlap(host: str, port: int) -> None:
     """macOS lets 0.0.0.0 and one address share a port, which would split clients between them.
 
@@ -134,3 +144,30 @@ def raise_descriptor_limit(wanted: int) -> None:
     if soft != resource.RLIM_INFINITY and soft < wanted:
         with contextlib.suppress(OSError, ValueError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def check_destination(to_host: str, to_port: int, own_host: str, own_port: int, name: str) -> None:
+    """For --to. A trial connection would use up a seat, so this only looks at the address."""
+    try:
+        found = socket.getaddrinfo(to_host, to_port, type=socket.SOCK_STREAM)
+    except (socket.gaierror, UnicodeError):
+        raise TetrisError(f"cannot find the host {to_host!r}. Check --to.") from None
+    if to_port != own_port:
+        return
+    for family, _, _, _, (address, *_) in found:
+        host = local_host(str(address))
+        covered = own_host == "::" or (is_wildcard(own_host) and family == socket.AF_INET)
+        if host == own_host or (covered and _is_ours(family, host)):
+            raise TetrisError(
+                f"--to {format_address(to_host, to_port)} is the {name} itself. "
+                f"Give the {name} a --port other than the engine's."
+            )
+
+
+def _is_ours(family: socket.AddressFamily, host: str) -> bool:
+    try:
+        with socket.socket(family) as probe:
+            probe.bind((host, 0))
+    except OSError:
+        return False
+    return True

@@ -17,13 +17,15 @@ _GROUPS = {
         "play": "Play a game: starts an engine (the server) and joins it.",
         "join": "See the games on another machine, and play, choose or watch.",
         "ui": "Take one seat on an engine, ours or another team's.",
-        "scores": "List the best games that engines on this machine have run.",
+        "scores": "List the best games of this machine, or of an engine elsewhere.",
         "replay": "Watch a recorded game: the last one, number N, or a file.",
         "config": "Show the settings in force, and where each came from.",
     },
     "Hosting": {
+        "host": "Run games for a group, who join from terminals, browsers and phones.",
         "engine": "Run games for people and bots to join.",
-        "rooms": "List an engine's rooms, with their players and scores.",
+        "web": "Let browsers and phones play on any engine.",
+        "rooms": "List an engine's rooms, close one, or remove someone.",
         "bot": "Let the computer play or choose, on any engine.",
     },
     "Testing": {

@@ -13,7 +13,7 @@ import click
 
 from tetris_suite.base import sockets
 from tetris_suite.base.setting_types import Choice, Kind, Number, Setting, Switch, Text, spell
-from tetris_suite.base.sockets import DEFAULT_PORT, LOOPBACK, PASSWORD_VARIABLE
+from tetris_suite.base.sockets import DEFAULT_PORT, DEFAULT_WEB_PORT, LOOPBACK, PASSWORD_VARIABLE
 from tetris_suite.cli.output import print_error
 from tetris_suite.protocol.enums import ROOM_SETTINGS
 from tetris_suite.rules.match_settings import MATCH_SETTINGS, MAX_BOARDS, SOLO
@@ -41,6 +41,7 @@ DIALECT = (
     Setting("bottom-row", Number(1, 2, whole=True), "The lowest row's number in the quiz protocol"),
 )
 
+_OWN_PORTS = Number(0, 65535, whole=True)
 _METAVARS = {"config": "FILE", "dialect": "FILE", "pieces": "LETTERS", "name": "NAME"}
 _METAVARS |= {"soft-drop": "SPEED"}
 _METAVARS |= {"name2": "NAME", "countdown": "SECONDS", "garbage-delay": "SECONDS"}
@@ -117,6 +118,11 @@ def given(*tables: Iterable[Setting]) -> dict[str, Any]:
     return {s.name: values[s.name] for table in tables for s in table if s.name in values}
 
 
+def as_keywords(*tables: Iterable[Setting]) -> dict[str, Any]:
+    """The same, by their names in Python."""
+    return {name.replace("-", "_"): value for name, value in given(*tables).items()}
+
+
 def forwarded(*tables: Iterable[Setting]) -> list[str]:
     """The same, as arguments for a child."""
     return [
@@ -169,24 +175,34 @@ def load_dialect() -> "Dialect":
 
 def address_options(function: F) -> F:
     """--host and --port, for a client."""
-    return _host_and_port(function, "The engine's machine.", "The engine's port.", lowest_port=1)
+    ports = Number(1, 65535, whole=True)
+    function = checked("--port", ports, DEFAULT_PORT, "The engine's port.")(function)
+    return _host_option(function, LOOPBACK, "The engine's machine.")
 
 
-def listen_options(function: F) -> F:
+def listen_options(host: str = LOOPBACK, port: int = DEFAULT_PORT) -> Callable[[F], F]:
     """--host and --port, for a server."""
-    about_host = "The address to listen on; 0.0.0.0 or :: lets other machines in."
-    return _host_and_port(function, about_host, "0 takes a free one.", lowest_port=0)
+
+    def decorate(function: F) -> F:
+        function = checked("--port", _OWN_PORTS, port, "0 takes a free one.")(function)
+        about = "The address to listen on; 0.0.0.0 or :: lets other machines in."
+        return _host_option(function, host, about)
+
+    return decorate
 
 
-def _host_and_port(function: F, about_host: str, about_port: str, lowest_port: int) -> F:
-    ports = Number(lowest_port, 65535, whole=True)
-    function = checked("--port", ports, DEFAULT_PORT, about_port)(function)
+def web_port_option(function: F) -> F:
+    about = f"The page's port.  [default: {DEFAULT_WEB_PORT}, or a free one if that is busy]"
+    return checked("--web-port", _OWN_PORTS, None, about)(function)
+
+
+def _host_option(function: F, default: str, about: str) -> F:
     return click.option(
         "--host",
-        default=LOOPBACK,
+        default=default,
         show_default=True,
         callback=lambda ctx, param, host: host.strip("[]"),
-        help=about_host,
+        help=about,
     )(function)
 
 

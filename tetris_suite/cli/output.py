@@ -12,11 +12,12 @@ from tetris_suite.base.text import printable
 _LONGEST_LINE = 1000
 
 
-def say(*lines: str) -> None:
+def say(*lines: str, white_on_black: bool = False) -> None:
     """For lines that are not worth failing over, if the terminal or the pipe has gone."""
     try:
         for line in lines:
-            click.echo(printable(line))
+            text = printable(line)
+            click.echo(click.style(text, "bright_white", "black") if white_on_black else text)
     except OSError:
         abandon_stdout()
 

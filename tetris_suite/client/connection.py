@@ -158,7 +158,8 @@ class ClientCore:
             self._stream.words.add(command.word)
             self.outgoing += self._stream.output(now)
 
-    def request(self, request: m.Request) -> None:
+    def request(self, request: m.Command | m.Request) -> None:
+        """For an extended engine that has welcomed us."""
         self.outgoing += encode([request])
 
     def send_predicted(self, now: float, sends_all: bool = False) -> None:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from tetris_suite.base import gc_tuning
 from tetris_suite.base.log import logging_to_stderr
+from tetris_suite.base.signals import STOP_SIGNALS, stop_event
 from tetris_suite.base.sockets import raise_descriptor_limit
 from tetris_suite.engine.acceptor import Acceptor
 from tetris_suite.engine.limits import Limits
@@ -22,8 +23,6 @@ from tetris_suite.rules.settings import Settings
 from tetris_suite.storage.recorder import Recorder
 
 log = logging.getLogger(__name__)
-
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class ServerConfig(NamedTuple):
@@ -59,10 +58,7 @@ def _warn_of_limits(config: ServerConfig) -> None:
 async def _serve(
     listener: socket.socket, config: ServerConfig, on_ready: Callable[[], None]
 ) -> None:
-    stop = asyncio.Event()
-    for number in _STOP_SIGNALS:
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # For nohup.
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    stop = stop_event()
     rooms = RoomConfig(
         config.settings,
         new_seed=lambda: secrets.randbits(48) if config.seed is None else config.seed,
@@ -80,6 +76,6 @@ async def _serve(
     await stop.wait()
     acceptor.close()
     lobby.close()
-    for number in _STOP_SIGNALS:  # A second Ctrl-C must not cut the saving short.
+    for number in STOP_SIGNALS:  # A second Ctrl-C must not cut the saving short.
         asyncio.get_running_loop().remove_signal_handler(number)
         signal.signal(number, signal.SIG_IGN)

@@ -1,4 +1,4 @@
-"""Starting an engine on a port that we have opened."""
+"""Starting an engine, or its gateway, on a port that we have opened."""
 
 import contextlib
 import os
@@ -6,7 +6,7 @@ import socket
 from collections.abc import Iterator, Sequence
 
 from tetris_suite.base.errors import LaunchError
-from tetris_suite.base.sockets import LOOPBACK, address_of, local_host
+from tetris_suite.base.sockets import LOOPBACK, address_of, format_address, local_host
 from tetris_suite.launcher import commands
 from tetris_suite.launcher.child import Child
 from tetris_suite.launcher.readiness import await_listening
@@ -21,12 +21,28 @@ _SPARE_PORTS = range(20000, 32000)
 def start_ours(
     supervisor: Supervisor, listener: socket.socket, options: Sequence[str], env: Env
 ) -> Child:
+    return _start_server(supervisor, "engine", listener, ["engine", *options], env)
+
+
+def start_gateway(
+    supervisor: Supervisor,
+    listener: socket.socket,
+    engine: tuple[str, int],
+    options: Sequence[str],
+    env: Env,
+) -> Child:
+    """`engine` is the address on which that listens."""
+    to = f"--to={format_address(local_host(engine[0]), engine[1])}"
+    return _start_server(supervisor, "web gateway", listener, ["web", to, *options], env)
+
+
+def _start_server(
+    supervisor: Supervisor, name: str, listener: socket.socket, words: Sequence[str], env: Env
+) -> Child:
     """It takes the listener over, so clients can connect at once, while it starts."""
     with listener:
         fd = listener.fileno()
-        return supervisor.start(
-            "engine", commands.own("engine", f"--listen-fd={fd}", *options), env, [fd]
-        )
+        return supervisor.start(name, commands.own(*words, f"--listen-fd={fd}"), env, [fd])
 
 
 def start_foreign(

@@ -31,6 +31,7 @@ class LocalGame:
     def __init__(
         self, supervisor: Supervisor, engine: Child, is_foreign: bool, port: int, env: Env
     ) -> None:
+        self.gateway: Child | None = None
         self._supervisor = supervisor
         self._engine = engine
         self._foreign_engine = is_foreign
@@ -83,6 +84,8 @@ class LocalGame:
         ) not in mains:
             if self._panes:
                 self._panes.nudge()
+            if child and child is self.gateway:
+                raise child.failure()
             # Other teams' programs exit at game over. Ours stays, to show the last board.
             if child and (child is self._engine or (child.status and self._engine.status is None)):
                 self._check_engine()

@@ -31,9 +31,13 @@ def exit_on_signals() -> None:
 
 
 class Supervisor:
-    """A context manager. On leaving it, every child's whole process group is ended."""
+    """A context manager. On leaving it, every child's whole process group is ended.
 
-    def __init__(self) -> None:
+    With `shows_logs`, the stderr of a child that is away from our terminal is our own.
+    """
+
+    def __init__(self, shows_logs: bool = False) -> None:
+        self._log_stream = {"stderr": None} if shows_logs else {}
         self._children: list[Child] = []
         self._adopted: list[int] = []
         self._changes: SimpleQueue[Child] = SimpleQueue()
@@ -75,7 +79,7 @@ class Supervisor:
 
         streams = {"stdin": subprocess.PIPE} if pty is None else {"stdin": pty, "stdout": pty}
         options = {"pass_fds": pass_fds, "start_new_session": True, "preexec_fn": prepare}
-        child = self._spawn(name, command, env, cwd=cwd, **options, **streams)
+        child = self._spawn(name, command, env, cwd=cwd, **options, **streams, **self._log_stream)
         self._children.append(child)
         return child
 

@@ -19,9 +19,10 @@ from tetris_suite.menu.game_form import (
 )
 from tetris_suite.menu.room_watcher import RoomWatcher
 from tetris_suite.menu.screen import Field, Menu, Row, Screen, Shortcut
-from tetris_suite.protocol.enums import Phase, Role
+from tetris_suite.protocol.enums import Role
 from tetris_suite.protocol.messages import MAIN_ROOM
 from tetris_suite.rules.match_settings import MAX_BOARDS, NO_DUEL
+from tetris_suite.scene import room_wording
 
 _VERBS = {Role.PLAYER: "play", Role.CHOOSER: "choose", Role.SPECTATOR: "watch"}
 _GAME = Option("duel", "Game", {"solo": "solo: One board, with a seat for a chooser.", **MATCHES})
@@ -63,9 +64,13 @@ class Lobby(Screen):
         self.headings = ("Room", "Free seats", "Players", "Game", "Score", "State", "Watching")
         self.when_empty = f"{self.watcher.problem} Trying again..."
         if room := self._room:
-            self.verb = _VERBS[_usual_role(room)]
+            self.verb = _VERBS[room_wording.usual_role(room)]
         return [
-            Row(_cells(room), _about(room), self.join(room.name, _usual_role(room), room.rules))
+            Row(
+                _cells(room),
+                room_wording.about(room),
+                self.join(room.name, room_wording.usual_role(room), room.rules),
+            )
             for room in self._rooms
         ]
 
@@ -168,42 +173,17 @@ class NewRoom(GameForm):
         self.menu.back()
 
 
-def _free_boards(room: RoomInfo) -> int:
-    return int(not room.player) if room.free is None else room.free
-
-
-def _usual_role(room: RoomInfo) -> Role:
-    if _free_boards(room):
-        return Role.PLAYER
-    awaits_chooser = room.phase == Phase.WAITING and (room.boards or 1) == 1 and not room.chooser
-    return Role.CHOOSER if awaits_chooser else Role.SPECTATOR
-
-
-def _game(room: RoomInfo) -> str:
-    kind = "versus" if (room.boards or 1) > 1 else ""
-    kind = MATCHES.get(room.duel or "", kind).partition(":")[0]
-    mode = room.mode if room.mode != "marathon" or not kind else ""
-    return " ".join(filter(None, [room.rules, mode, kind])) or "solo"
-
-
-def _players(room: RoomInfo) -> str:
-    return ", ".join(filter(None, room.players or [room.player]))
-
-
 def _cells(room: RoomInfo) -> list[str]:
-    boards, is_solo = _free_boards(room), (room.boards or 1) == 1
+    boards, is_solo = room_wording.free_boards(room), (room.boards or 1) == 1
     if is_solo:
-        seats = ", ".join(
-            ["play"] * boards + ["choose"] * (not (room.chooser or room.chooser_closed))
-        )
+        seats = ", ".join(["play"] * boards + ["choose"] * room_wording.has_free_chooser_seat(room))
     else:
         seats = f"{boards} of {room.boards}" * bool(boards)
     counts = str(room.score), room.phase, str(room.spectators)
-    return [room.name, seats or "-", _players(room) or "-", _game(room), *counts]
-
-
-def _about(room: RoomInfo) -> str:
-    parts = [_game(room).capitalize(), room.phase]
-    parts += [f"with {_players(room)}, {room.score} points"] * bool(_players(room))
-    parts += [f"{room.chooser} choosing"] * bool(room.chooser)
-    return f"{', '.join(parts)}, {room.spectators} watching."
+    return [
+        room.name,
+        seats or "-",
+        room_wording.players(room) or "-",
+        room_wording.game(room),
+        *counts,
+    ]

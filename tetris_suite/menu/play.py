@@ -105,4 +105,5 @@ def _command(config: Config, values: Mapping[str, str]) -> list[str]:
         usual["boards"] = max(2, match.boards)
     changed = {name: value for name, value in values.items() if value != str(usual.get(name))}
     words = [word for name, value in changed.items() for word in (f"--{name}", value)]
+    words += ["--web"] * ("remote" in (values.get("versus"), values.get("chooser")))
     return ["play", *words, *modern_look(config, values["rules"])]

@@ -8,11 +8,11 @@ from tetris_suite.base.login import login_name
 from tetris_suite.base.paths import data_folder
 from tetris_suite.menu.screen import Menu, Panel, Row, Screen, Shortcut
 from tetris_suite.protocol.enums import Ending
+from tetris_suite.scene.durations import format_duration
 from tetris_suite.storage.replay_folder import ReplayFolder
 from tetris_suite.storage.score_text import title, who
 from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoredGame
 from tetris_suite.ui.canvas import Line
-from tetris_suite.ui.durations import format_duration
 from tetris_suite.ui.style import Style
 
 _TOP = 10

@@ -6,18 +6,18 @@ from tetris_suite.game.replay_format import Replay, RoundReplay
 from tetris_suite.protocol.enums import Phase
 from tetris_suite.replay.playback import Playback
 from tetris_suite.rules.settings import SECOND
+from tetris_suite.scene.durations import format_duration
+from tetris_suite.scene.effects import Effects
+from tetris_suite.scene.match_scene import MatchScenes
+from tetris_suite.scene.match_wording import out_notice, round_line
+from tetris_suite.scene.result_wording import ending_notice
+from tetris_suite.scene.scene import Hint, Notice, Page, Scene
+from tetris_suite.scene.wording import LEAVING_HELP, NEXT_BOARD_KEY
 from tetris_suite.ui.bindings import Bindings
-from tetris_suite.ui.durations import format_duration
-from tetris_suite.ui.effects import Effects
 from tetris_suite.ui.keyboard import RELEASE, REPEAT
 from tetris_suite.ui.layout import Layout
-from tetris_suite.ui.match_scene import MatchScenes
-from tetris_suite.ui.match_wording import out_notice, round_line
-from tetris_suite.ui.result_wording import ending_notice
-from tetris_suite.ui.scene import Hint, Notice, Page, Scene
 from tetris_suite.ui.style import Style
 from tetris_suite.ui.terminal import SUSPEND, Terminal
-from tetris_suite.ui.wording import LEAVING_HELP, NEXT_BOARD_KEY
 
 _SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16, 32)
 _SEEK = 10 * SECOND

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tetris_suite.rules.board import EMPTY, Board
 from tetris_suite.rules.scoring import Award, Landing, classic_award, modern_award
-from tetris_suite.rules.shapes import BOX_SIDE, Tetromino
+from tetris_suite.rules.shapes import BOX_SIDE, ROTATIONS, Cell, Tetromino, outline
 
 QUIZ_ROTATION = {"O": 0, "S": 0, "Z": 0, "L": 2, "J": 2, "I": 0, "T": 2}
 """The rotation at which each shape looks as the quiz draws it."""
@@ -30,6 +30,10 @@ class RuleSet(NamedTuple):
 class Mode(NamedTuple):
     goal_lines: int | None = None
     seconds: int | None = None
+
+
+def spawn_outline(shape: str, rules: str | None) -> frozenset[Cell]:
+    return outline(ROTATIONS[shape][0 if rules == "modern" else QUIZ_ROTATION[shape]])
 
 
 def _centred(board: Board, shape: str, rotation: int) -> Tetromino:

@@ -8,27 +8,26 @@ from typing import NamedTuple
 
 from tetris_suite.client.view import Link
 from tetris_suite.protocol.enums import Phase, Role
+from tetris_suite.scene.actions import MOVE_ACTIONS, PICK_ACTIONS
+from tetris_suite.scene.match_scene import MatchScenes
+from tetris_suite.scene.match_wording import names_of
+from tetris_suite.scene.scene import Page, Scene
+from tetris_suite.scene.wording import (
+    CYRILLIC_HINT,
+    NEXT_BOARD_KEY,
+    question,
+    while_hidden,
+)
 from tetris_suite.ui import layout
 from tetris_suite.ui.controls import Controls
 from tetris_suite.ui.keyboard import RELEASE, REPEAT, Key
-from tetris_suite.ui.match_scene import MatchScenes
-from tetris_suite.ui.match_wording import names_of
-from tetris_suite.ui.move_sender import MOVES
 from tetris_suite.ui.pause_menu import PauseMenu
 from tetris_suite.ui.pausing import Pausing
 from tetris_suite.ui.preferences import Preferences
 from tetris_suite.ui.quitting import cost_of_quitting
 from tetris_suite.ui.repeat import HoldDetector
-from tetris_suite.ui.scene import Page, Scene
 from tetris_suite.ui.style import Style
 from tetris_suite.ui.terminal import CONTINUED, SUSPEND, Terminal
-from tetris_suite.ui.wording import (
-    CYRILLIC_HINT,
-    NEXT_BOARD_KEY,
-    PICK_ACTIONS,
-    question,
-    while_hidden,
-)
 
 _YES = ("y", "н")  # One key, on Latin and on Cyrillic keyboards.
 _EXIT_DELAY = 3.0
@@ -153,7 +152,8 @@ class Console:
         if others:
             scene = scene._replace(hints=wording.hints(self._actions.difference(PICK_ACTIONS)))
         if self._menu.selected is not None:
-            menu = wording.menu(scene.view, self._actions, self._pausing, self._menu.selected)
+            pause = self._pausing.is_paused, self._pausing.may_resume
+            menu = wording.menu(scene.view, self._actions, self._menu.selected, *pause)
             scene = scene._replace(notice=menu)
             ours = {board: other._replace(notice=None) for board, other in ours.items()}
         if self._dialog == "help":
@@ -172,8 +172,7 @@ class Console:
 
     def _help_page(self) -> Page:
         page, *others = (
-            person.wording.help_page(person.main.view, person.actions(self._is_side_pane))
-            for person in self._people
+            person.help_page(person.actions(self._is_side_pane)) for person in self._people
         )
         if not others:
             return page
@@ -230,15 +229,15 @@ class Console:
         self, person: Controls, action: str | None, key: Key, is_repeat: bool, now: float
     ) -> None:
         phase = self._main.view.status.phase
-        if action in MOVES and action and not self._dialog:
+        if action in MOVE_ACTIONS and action and not self._dialog:
             person.moves.move(action, key, is_repeat, now)
-            person.key_count.count(key, is_repeat)
+            person.key_count.count(is_repeat, bool(key.physical))
         elif is_repeat:
             return
         elif action == "quit" and self._dialog != "quit":
             self._quit_or_ask()
         elif action in PICK_ACTIONS and action and not self._dialog:
-            person.picks.send(action.upper())
+            person.pick(action.upper())
         elif self._dialog:
             self._answer(key, action)
         elif action == "pause" and self._pausing.may_resume:

@@ -3,8 +3,8 @@
 from tetris_suite.client import Piece
 from tetris_suite.client.view import landed
 from tetris_suite.protocol.messages import Cell
+from tetris_suite.scene.scene import Scene
 from tetris_suite.ui.canvas import Patch
-from tetris_suite.ui.scene import Scene
 from tetris_suite.ui.tiles import Tile
 from tetris_suite.ui.well import Well
 

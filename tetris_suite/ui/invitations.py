@@ -1,4 +1,4 @@
-"""The commands that let others join this game."""
+"""The commands and the link that let others join this game."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -6,39 +6,56 @@ from functools import cached_property
 from tetris_suite.base import command_hints, sockets
 from tetris_suite.client import View
 from tetris_suite.protocol.enums import Phase, Role, Wait
-from tetris_suite.ui.match_wording import seated
-from tetris_suite.ui.scene import Invitation
+from tetris_suite.scene.match_wording import seated
+from tetris_suite.scene.scene import Invitation, Page
+from tetris_suite.web.links import invitation_link
 
 _VERBS = {Role.PLAYER: "play", Role.CHOOSER: "choose the pieces", Role.SPECTATOR: "watch"}
 
 
 class Invitations:
-    """`listening` is the engine's own address, where the launcher has told us."""
+    """The launcher tells us `listening`, the engine's own address, and `web`, the gateway's URL."""
 
     def __init__(
-        self, host: str, port: int, options: Sequence[str], listening: str | None, locked: bool
+        self,
+        host: str,
+        port: int,
+        options: Sequence[str],
+        listening: str | None = None,
+        password: str | None = None,
+        web: str | None = None,
     ) -> None:
         self._host = host
         self._port = port
         self._options = options
         self._listening = listening
-        self._locked = locked
+        self._password = password
+        self._web = web
+
+    def added_to(self, page: Page, view: View) -> Page:
+        in_browser = [Invitation("From a phone or a browser:", self._web)] if self._web else []
+        return page._replace(
+            lines=page.lines + self._notes,
+            invitations=(*in_browser, *self._to_free_seats(view)),
+            link=invitation_link(self._web, self._password) if self._web else "",
+        )
 
     @property
-    def notes(self) -> tuple[str, ...]:
+    def _notes(self) -> tuple[str, ...]:
         notes = []
         if self._listening and sockets.is_wildcard(self._listening):
             notes.append("Listening on all interfaces: other machines can join.")
-        if self._locked:
+        if self._password:
             notes.append(f"Joining needs the password, in {sockets.PASSWORD_VARIABLE}.")
         return tuple(notes)
 
-    def to_free_seats(self, view: View) -> tuple[Invitation, ...]:
+    def _to_free_seats(self, view: View) -> tuple[Invitation, ...]:
         if view.boards > 1:
             is_open = view.status.wait == Wait.PLAYERS or view.status.phase == Phase.OVER
             roles = [Role.PLAYER] * (is_open and not all(seated(view).values())) + [Role.SPECTATOR]
         elif view.seats:
             roles = [role for role in _VERBS if not getattr(view.seats, role, "")]
+            roles = [r for r in roles if not (r is Role.CHOOSER and view.seats.chooser_closed)]
         else:
             roles = [role for role in _VERBS if role != view.role or role == Role.SPECTATOR]
         if view.extended:  # The lobby offers every free seat.

@@ -3,18 +3,19 @@
 from prompt_toolkit.data_structures import Size
 
 from tetris_suite.client import View
+from tetris_suite.scene.scene import Notice, Page, Scene
+from tetris_suite.scene.stats import game_name
+from tetris_suite.scene.wording import while_hidden
 from tetris_suite.ui.canvas import Canvas, Patch, centred
 from tetris_suite.ui.column import Column
 from tetris_suite.ui.drawn_piece import DrawnPiece
 from tetris_suite.ui.match_layout import MatchLayout, two_boards_width
 from tetris_suite.ui.notices import notice_box
 from tetris_suite.ui.pages import draw_page
-from tetris_suite.ui.panels import LEAST_KEY_LINES, Panels, body_height, bottom_line, game_name
-from tetris_suite.ui.scene import Notice, Page, Scene
+from tetris_suite.ui.panels import LEAST_KEY_LINES, Panels, body_height, bottom_line
 from tetris_suite.ui.style import Style
 from tetris_suite.ui.tiles import USUAL
 from tetris_suite.ui.well import Well, headroom, sizes_for, well_height, well_width
-from tetris_suite.ui.wording import while_hidden
 
 _PANEL, _COMPACT_PANEL = 24, 16
 _LEAST_BODY = 19

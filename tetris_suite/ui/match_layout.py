@@ -7,6 +7,8 @@ from prompt_toolkit.data_structures import Size
 
 from tetris_suite.client import View
 from tetris_suite.protocol.enums import Wait
+from tetris_suite.scene.scene import Scene
+from tetris_suite.scene.stats import game_name
 from tetris_suite.ui.canvas import Canvas, centred
 from tetris_suite.ui.column import Column
 from tetris_suite.ui.drawn_piece import DrawnPiece
@@ -17,9 +19,7 @@ from tetris_suite.ui.panels import (
     Panels,
     body_height,
     bottom_line,
-    game_name,
 )
-from tetris_suite.ui.scene import Scene
 from tetris_suite.ui.small_board import small_board, small_size
 from tetris_suite.ui.style import Style
 from tetris_suite.ui.tiles import SMALL, USUAL

@@ -7,7 +7,6 @@ from tetris_suite.ui.preferences import Preferences
 from tetris_suite.ui.repeat import Repeater
 from tetris_suite.ui.soft_drop import INSTANT
 
-MOVES = ("left", "right", "down", "rotate", "ccw", "flip", "drop", "hold")
 _NO_PIECE = 0
 _HIGHEST_KICK = 2
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
+from tetris_suite.scene.scene import Figures, Notice
 from tetris_suite.ui.canvas import EMPTY, Line, Row, centred, width_of, wrapped
 from tetris_suite.ui.digits import large_number
 from tetris_suite.ui.panels import hint_line, key_lines
-from tetris_suite.ui.scene import Figures, Notice
 from tetris_suite.ui.style import Style
 from tetris_suite.ui.tiles import SMALL, USUAL
 

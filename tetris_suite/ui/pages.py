@@ -1,17 +1,38 @@
 """Draws the screens that are all text."""
 
+from tetris_suite.scene.scene import Page, abbreviated
 from tetris_suite.ui.canvas import Canvas, Line, centred, width_of, wrapped
 from tetris_suite.ui.panels import hint_line, key_lines
 from tetris_suite.ui.pictures import logo
-from tetris_suite.ui.scene import Page, abbreviated
 from tetris_suite.ui.style import Style
+from tetris_suite.web.links import qr_lines
 
 _TEXT_WIDTH = 64
 _NARROW_COLUMN, _WIDE_COLUMN = 19, 34
 _LOGO_HEIGHT = 5
+_LEAST_TEXT_WIDTH = 39
+_WHITE_ON_BLACK = "#ffffff bg:#000000"
 
 
 def draw_page(canvas: Canvas, page: Page, style: Style) -> None:
+    code = qr_lines(page.link) if page.link and not style.ascii else []
+    if not code:
+        _draw_text(canvas, page, style)
+        return
+    width = len(code[0])
+    text_width = min(canvas.width - width - 2, _TEXT_WIDTH + 8)
+    if text_width < _LEAST_TEXT_WIDTH or len(code) > canvas.height:
+        hint = "A larger window shows a QR code."
+        _draw_text(canvas, page._replace(lines=(*page.lines, hint)), style)
+        return
+    left = (canvas.width - text_width - width - 2) // 2
+    _draw_text(text := Canvas.blank(text_width, canvas.height), page, style)
+    canvas.paste(left, 0, text.rows)
+    for y, line in enumerate(code, (canvas.height - len(code)) // 2):
+        canvas.write(left + text_width + 1, y, [(_WHITE_ON_BLACK, line)])
+
+
+def _draw_text(canvas: Canvas, page: Page, style: Style) -> None:
     width = min(canvas.width, _TEXT_WIDTH)
     title = [
         centred([(style.accent, line)], canvas.width)

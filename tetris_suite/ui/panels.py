@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tetris_suite.client import View
-from tetris_suite.protocol.enums import Ending, Phase
-from tetris_suite.rules.rule_sets import MODES, Mode
+from tetris_suite.protocol.enums import Phase
+from tetris_suite.scene.scene import Hint, Scene
+from tetris_suite.scene.stats import UNKNOWN, mode_of, stats_of
 from tetris_suite.ui.canvas import EMPTY, Line, Row, centred, clipped, width_of, wrapped
 from tetris_suite.ui.digits import large_number
-from tetris_suite.ui.durations import format_duration
-from tetris_suite.ui.scene import Hint, Scene
 from tetris_suite.ui.style import Style
 from tetris_suite.ui.tiles import SMALL, USUAL, lines_for
 
-UNKNOWN = "?"
 SHAPE_TO_COME = ""
 """Keeps the place in the preview that the engine will fill when it answers a drop."""
 LEAST_KEY_LINES = 4
@@ -57,14 +55,6 @@ def hint_line(style: Style, hints: Sequence[Hint]) -> Line:
     return spans[1:]
 
 
-def game_name(view: View) -> str:
-    """The rules and the mode, as far as the engine has told them."""
-    mode = view.mode
-    if view.boards > 1 and mode in (None, "marathon"):
-        mode = "duel" if view.duel else "versus"
-    return " ".join(filter(None, (view.rules, mode))).capitalize()
-
-
 def body_height(view: View, rows: int, size: int) -> int:
     """Of the well and its panels, on a screen with this many rows."""
     return max(lines_for(view.height, size) + 2, min(_USUAL_BODY, rows - 1))
@@ -102,24 +92,7 @@ class Panels:
         self._has_headline = size >= _HEADLINE_FROM
 
     def stats(self, title: str, is_brief: bool = False) -> Panel:
-        view, status, time = self._view, self._view.status, self._scene.milliseconds
-        mode = MODES.get(view.mode or "", Mode())
-        stats = {
-            label: UNKNOWN if value is None else str(value)
-            for label, value in (
-                ("Score", status.score),
-                ("Lines", status.rows),
-                ("Level", status.level),
-            )
-        }
-        if mode.goal_lines:
-            stats["Lines"] += f"/{mode.goal_lines}"
-        if time is not None:
-            shown = max(0, mode.seconds * 1000 - time + 999) if mode.seconds else time
-            stats["Time"] = format_duration(shown, exact=status.reason == Ending.FINISHED)
-            stats["Pieces/s"] = (
-                f"{(status.pieces or 0) * 1000 / max(1000, time, status.time or 0):.2f}"
-            )
+        stats, mode = stats_of(self._scene), mode_of(self._view)
         if is_brief:
             needed = "Score", "Lines", *["Time"] * any(mode)
             stats = {label: value for label, value in stats.items() if label in needed}

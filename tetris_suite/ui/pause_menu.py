@@ -2,14 +2,10 @@
 
 from tetris_suite.client import Client, Status
 from tetris_suite.protocol.enums import Phase
+from tetris_suite.scene.actions import CHOOSER_SEAT_WORD, RESUME, menu_entries
 from tetris_suite.ui.pausing import Pausing
 
-_RESUME = "resume"
 _STEPS = {"up": -1, "down": 1}
-
-
-def entries(actions: frozenset[str]) -> tuple[str, ...]:
-    return _RESUME, *(action for action in ("restart", "help", "quit") if action in actions)
 
 
 class PauseMenu:
@@ -52,21 +48,25 @@ class PauseMenu:
         self, key: str, action: str | None, is_repeat: bool, actions: frozenset[str]
     ) -> str | None:
         """Returns an action that is left to the console. Arrows and Enter come before bindings."""
-        offered, selected = entries(actions), self.selected or 0
+        offered, selected = menu_entries(actions), self.selected or 0
         if key in _STEPS:
             self.selected = (selected + _STEPS[key]) % len(offered)
             return None
         if key == "enter":
             action = offered[selected % len(offered)]
         elif action in ("pause", "menu") or (key == "escape" and action not in offered):
-            action = _RESUME
+            action = RESUME
         if is_repeat or action is None:
             return None
-        if action == _RESUME:
+        if action == RESUME:
             if "pause" in actions and self._pausing.may_resume:
                 self._pausing.resume()
         elif action == "restart":
             self._client.send("RESTART")
+        elif action in CHOOSER_SEAT_WORD:
+            self._client.send(CHOOSER_SEAT_WORD[action])
+            self.selected = 0
+            return None
         elif action in offered or self._pausing.is_paused:
             return action
         # A move in a game that goes on closes it too, as the player needs to see the well.

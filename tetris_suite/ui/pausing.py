@@ -1,15 +1,8 @@
 """Pausing: when asked to, and while the player cannot see the well."""
 
-from tetris_suite.client import Client, Status, View
-from tetris_suite.protocol.enums import Pause, Phase, Role
-
-
-def may_resume(view: View) -> bool:
-    """Whether this role can lift the present pause."""
-    reason = view.status.reason
-    if view.role != Role.PLAYER:
-        return reason == view.role
-    return view.boards == 1 or reason in (Pause.PLAYER, Pause.RECONNECTED)
+from tetris_suite.client import Client, Status
+from tetris_suite.protocol.enums import Phase, Role
+from tetris_suite.scene.actions import may_resume
 
 
 class Pausing:

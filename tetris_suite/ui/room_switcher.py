@@ -7,8 +7,8 @@ from tetris_suite.base.setting_types import nearest
 from tetris_suite.client import Client, ClientError, RoomInfo
 from tetris_suite.protocol.enums import Phase
 from tetris_suite.protocol.messages import MAIN_ROOM
-from tetris_suite.ui.match_wording import seated
-from tetris_suite.ui.scene import Hint, Scene
+from tetris_suite.scene.match_wording import seated
+from tetris_suite.scene.scene import Hint, Scene
 
 _NOTE_TIME = 2.0
 _STEPS = {"up": -1, "down": 1}

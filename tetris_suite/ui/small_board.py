@@ -3,9 +3,9 @@
 from prompt_toolkit.data_structures import Size
 
 from tetris_suite.client import View
+from tetris_suite.scene.match_wording import standing
+from tetris_suite.scene.scene import Scene
 from tetris_suite.ui.canvas import Canvas, centred
-from tetris_suite.ui.match_wording import standing
-from tetris_suite.ui.scene import Scene
 from tetris_suite.ui.style import Style
 from tetris_suite.ui.well import Well, well_height
 

@@ -4,9 +4,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 
-from tetris_suite.protocol.messages import Cell
-from tetris_suite.rules.rule_sets import QUIZ_ROTATION
-from tetris_suite.rules.shapes import ROTATIONS, outline
+from tetris_suite.rules.rule_sets import spawn_outline
 from tetris_suite.ui.canvas import EMPTY, Line, Row, Span, clipped, width_of
 from tetris_suite.ui.preferences import Preferences
 from tetris_suite.ui.themes import shade_of, style_of
@@ -99,7 +97,8 @@ class Style:
         self, shape: str, glyphs: Mapping[str, str], rules: str | None, size: int
     ) -> list[Row]:
         """The shape as it spawns, four cells wide and two high. Small ASCII takes two lines."""
-        cells, block = _spawn_cells(shape, rules), self.block(shape, glyphs)
+        cells = {(x, y + (shape == "I")) for x, y in spawn_outline(shape, rules)}
+        block = self.block(shape, glyphs)
         if size == SMALL and self.ascii:
             glyph = block.colour, glyphs[shape]
             return [[glyph if (x, y) in cells else EMPTY for x in range(4)] for y in (1, 0)]
@@ -151,8 +150,3 @@ class Style:
         number = match[0] if (match := re.search(r" \d$", text)) else ""
         start = clipped([("", text)], width - 1 - len(number))
         return "".join(part for _, part in start) + ("~" if self.ascii else "…") + number
-
-
-def _spawn_cells(shape: str, rules: str | None) -> frozenset[Cell]:
-    cells = outline(ROTATIONS[shape][0 if rules == "modern" else QUIZ_ROTATION[shape]])
-    return frozenset((x, y + (shape == "I")) for x, y in cells)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from tetris_suite.client import View
 from tetris_suite.protocol.messages import Cell
+from tetris_suite.scene.scene import Notice, Scene
 from tetris_suite.ui.canvas import EMPTY, Canvas, Line, Patch, clipped
 from tetris_suite.ui.notices import notice_box
-from tetris_suite.ui.scene import Notice, Scene
 from tetris_suite.ui.style import Style
 from tetris_suite.ui.tiles import BLANK, USUAL, Tile, lines_for, rows_in, tile_line
 

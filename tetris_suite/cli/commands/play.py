@@ -32,7 +32,7 @@ _SECTIONS = {
     "The game": [setting.name for setting in (*GAME_SETTINGS, SEED)],
     "Matches": [setting.name for setting in MATCH_SETTINGS],
     "Screen and keys": [*(setting.name for setting in CONSOLE_SETTINGS), "panes"],
-    "Friends on other machines": ("listen", "password"),
+    "Friends on other machines": ("web", "web-port", "listen", "password"),
     "Other teams' programs": [
         *(f"{part}-cmd" for part in ("engine", *ROLES)),
         *(setting.name for setting in options.DIALECT),
@@ -101,6 +101,8 @@ def _checked_pace(ctx: click.Context, param: click.Parameter, pace: str | None) 
     type=options.Address("HOST[:PORT]"),
     help="Let other machines join, on this address.",
 )
+@click.option("--web", is_flag=True, help="Let browsers and phones join too, by a QR code.")
+@options.web_port_option
 @options.shared(options.GAME, options.CONSOLE, options.DIALECT)
 @options.record_options
 @options.password_option
@@ -113,6 +115,8 @@ def command(
     pace: str | None,
     panes: bool,
     listen: tuple[str, int | None] | None,
+    web: bool,
+    web_port: int | None,
     record: Path | None,
     no_record: bool,
     password: str | None,
@@ -135,9 +139,13 @@ def command(
         )
     if panes and not shutil.which("tmux"):
         raise TetrisError(_without_tmux())
+    if web_port is not None and not web:
+        raise click.UsageError("--web-port is for the page; add --web.")
     listener = _listen(listen, has_friend := REMOTE in (player, chooser, versus))
     host, port = sockets.address_of(listener)
     require_terminal(", or use `match` for a game between programs")
+    web_host = listen[0] if listen else sockets.ALL_INTERFACES
+    page = web and sockets.listen_by_default(web_host, web_port, sockets.DEFAULT_WEB_PORT)
 
     # The dialect is for whichever of our programs talks to another team's.
     dialect = options.forwarded(options.DIALECT)
@@ -153,6 +161,7 @@ def command(
         [
             *options.forwarded(options.CONSOLE),
             *invite,
+            *(_web_options(page) if page else ()),
             *for_clients,
             *["--ascii"] * (not has_utf8()),
         ],
@@ -179,6 +188,9 @@ def command(
             )
             engine, host = engines.start_foreign(supervisor, listener, engine_template, {})
         game = LocalGame(supervisor, engine, engine_template is not None, port, env)
+        if page:
+            for_gateway = [f"--host={web_host}", *for_clients]
+            game.gateway = engines.start_gateway(supervisor, page, (host, port), for_gateway, env)
         last_output = game.run(seating.seats(host, port), panes)
     say(*last_output)
     for line in engine.output(lines=None):
@@ -212,12 +224,13 @@ def _listen(address: tuple[str, int | None] | None, for_friend: bool) -> socket.
     if address is None and not for_friend:
         return sockets.listen(sockets.LOOPBACK, 0)
     host, port = address or (sockets.ALL_INTERFACES, None)
-    try:
-        return sockets.listen(host, sockets.DEFAULT_PORT if port is None else port)
-    except sockets.PortBusyError:
-        if port is None:
-            return sockets.listen(host, 0)
-        raise
+    return sockets.listen_by_default(host, port, sockets.DEFAULT_PORT)
+
+
+def _web_options(listener: socket.socket) -> list[str]:
+    from tetris_suite.web.links import url_of
+
+    return [f"--web-url={url_of(*sockets.address_of(listener))}"]
 
 
 def _panes_that_fit(grid_width: int) -> int:

@@ -111,8 +111,8 @@ def _watch(file: Path) -> None:
     require_terminal(", or use --verify")
 
     from tetris_suite.replay.viewer import Viewer
+    from tetris_suite.scene.wording import exit_summary
     from tetris_suite.ui.terminal import Terminal
-    from tetris_suite.ui.wording import exit_summary
 
     terminal = Terminal(preferences)
     viewer = Viewer(replay, terminal.style, preferences.bindings)

@@ -20,13 +20,13 @@ from tetris_suite.cli.output import print_error
 from tetris_suite.cli.since import Since
 from tetris_suite.protocol.enums import Ending, Feature
 from tetris_suite.protocol.messages import MAX_TOP, Request
+from tetris_suite.scene.durations import format_duration
 from tetris_suite.storage.ranking import Group
 from tetris_suite.storage.replay_folder import ReplayFolder
 from tetris_suite.storage.rounds import Standing
 from tetris_suite.storage.score_list import ScoreList
 from tetris_suite.storage.score_text import title, who
 from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoredGame
-from tetris_suite.ui.durations import format_duration
 
 _USUAL_TOP, _ALL = 10, 1_000_000
 _VERSUS = "versus and duels"

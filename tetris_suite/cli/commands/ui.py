@@ -17,6 +17,7 @@ from tetris_suite.client.transport import Transport
 from tetris_suite.client.view import Link
 from tetris_suite.protocol.enums import ROLES, SEATS, Phase, Role
 from tetris_suite.protocol.messages import MAIN_ROOM, Hello
+from tetris_suite.scene.wording import exit_summary
 from tetris_suite.ui.bindings import bind_two_players
 from tetris_suite.ui.capabilities import require_terminal
 from tetris_suite.ui.console import Console, Launch
@@ -25,7 +26,6 @@ from tetris_suite.ui.invitations import Invitations
 from tetris_suite.ui.room_switcher import RoomSwitcher
 from tetris_suite.ui.saved_seat import SavedSeat
 from tetris_suite.ui.terminal import Terminal
-from tetris_suite.ui.wording import exit_summary
 
 
 @click.command("ui")
@@ -42,6 +42,7 @@ from tetris_suite.ui.wording import exit_summary
 @options.shared(options.CONSOLE, options.DIALECT)
 # These are for the launcher. The first is the address on which its engine listens.
 @click.option("--listening", hidden=True)
+@click.option("--web-url", hidden=True)
 @click.option("--pane", default=0, hidden=True)
 @click.option("--open-help", is_flag=True, hidden=True)
 @click.option("--fills-all-seats", is_flag=True, hidden=True)
@@ -55,6 +56,7 @@ def command(
     board: int | None,
     password: str | None,
     listening: str | None,
+    web_url: str | None,
     pane: int,
     open_help: bool,
     fills_all_seats: bool,
@@ -100,7 +102,7 @@ def command(
 
         def console_for(room: str | None) -> Console:
             same_game = [*([f"--room={room}"] if room else []), *options.forwarded(options.DIALECT)]
-            invitations = Invitations(host, port, same_game, listening, bool(password))
+            invitations = Invitations(host, port, same_game, listening, password, web_url)
             people = [
                 Controls(clients, keys, preferences, terminal.style, invitations, rooms)
                 for clients, keys in zip(seats, bindings, strict=True)

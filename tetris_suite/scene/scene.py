@@ -64,6 +64,8 @@ class Page(NamedTuple):
     keys: tuple[Hint, ...] = ()
     invitations: tuple[Invitation, ...] = ()
     hints: tuple[Hint, ...] = ()
+    link: str = ""
+    """For a QR code."""
 
 
 class Scene(NamedTuple):

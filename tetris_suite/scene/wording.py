@@ -1,18 +1,16 @@
-"""What a console says in each state of the game, and which keys it offers."""
+"""What a screen says in each state of the game, and which keys it offers."""
 
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from tetris_suite.client import View
 from tetris_suite.client.view import Link
 from tetris_suite.protocol.enums import Ending, Pause, Phase, Role, Wait
-from tetris_suite.ui import match_wording
-from tetris_suite.ui.bindings import Bindings
-from tetris_suite.ui.durations import format_duration
-from tetris_suite.ui.invitations import Invitations
-from tetris_suite.ui.pause_menu import entries
-from tetris_suite.ui.pausing import Pausing, may_resume
-from tetris_suite.ui.result_wording import chooser_result, ending_notice
-from tetris_suite.ui.scene import Hint, Notice, Page, abbreviated
+from tetris_suite.scene import match_wording
+from tetris_suite.scene.actions import PICK_ACTIONS, may_resume, menu_entries
+from tetris_suite.scene.durations import format_duration
+from tetris_suite.scene.result_wording import chooser_result, ending_notice
+from tetris_suite.scene.scene import Hint, Notice, Page, abbreviated
 
 # In this order the most needed keys fit the compact layout.
 _MEANINGS = {
@@ -37,7 +35,7 @@ _MEANINGS = {
 }
 LEAVING_HELP = "or any other key goes back"
 CYRILLIC_HINT = "Switch layout, or use --keys cyrillic"
-PICK_ACTIONS = ("one", "two", "three")
+_WITHOUT_KEYS = {"remove-chooser": "remove chooser", "open-chooser": "allow a chooser"}
 NEXT_BOARD_KEY = "tab"
 _ALWAYS_SHOWN = ("room", "menu", "help", "quit")
 _BEFORE_A_MATCH = ("left", "right", "rotate", "down", "drop", "hold")
@@ -103,11 +101,10 @@ def _why_not_paused(view: View) -> tuple[str, ...]:
 
 
 class Wording:
-    """`actions` are those that this console can take at present."""
+    """`actions` are those that the person can take at present."""
 
-    def __init__(self, bindings: Bindings, invitations: Invitations) -> None:
+    def __init__(self, bindings: Mapping[str, Sequence[str]]) -> None:
         self._bindings = {**bindings, "board": (NEXT_BOARD_KEY,), "room": ("up down",)}
-        self._invitations = invitations
         # Asked for at every key, and seldom different.
         self.keys = cache(self._keys)
         self.hints = cache(self._bottom_hints)
@@ -130,17 +127,12 @@ class Wording:
         return tuple(self._bindings[action][0] for action in PICK_ACTIONS)
 
     def help_page(self, view: View, actions: frozenset[str]) -> Page:
-        notes = self._invitations.notes + (_BY_ARRIVAL,) * (not view.extended)
-        return Page(
-            "Help",
-            while_hidden(view) + notes,
-            self._hints(actions, *_MEANINGS),
-            self._invitations.to_free_seats(view),
-            (self._hint("help", LEAVING_HELP),),
-        )
+        lines = while_hidden(view) + (_BY_ARRIVAL,) * (not view.extended)
+        keys = self._hints(actions, *_MEANINGS)
+        return Page("Help", lines, keys, hints=(self._hint("help", LEAVING_HELP),))
 
     def waiting_page(self, view: View, actions: frozenset[str]) -> Page | None:
-        notes = self._invitations.notes
+        notes: tuple[str, ...]
         if view.link == Link.CONNECTING:
             title = "Waiting for the engine"
             notes = (
@@ -150,16 +142,14 @@ class Wording:
             return None
         elif view.status.wait == Wait.PLAYERS:
             title, lines = match_wording.gathering(view)
-            notes = (*lines, *view.messages, *notes)
+            notes = (*lines, *view.messages)
         elif view.status.wait is None:
             missing = Role.CHOOSER if view.seats and view.seats.player else Role.PLAYER
             title = f"Waiting for a {missing}"
-            notes = (f"The game starts when a {missing} joins.", *notes)
+            notes = (f"The game starts when a {missing} joins.",)
         else:
             return None
-        return Page(
-            title, notes, (), self._invitations.to_free_seats(view), self._common_hints(actions)
-        )
+        return Page(title, notes, hints=self._common_hints(actions))
 
     def notice(
         self,
@@ -192,13 +182,22 @@ class Wording:
         resume = (self._hint("pause", "resume"),) * ("pause" in actions and may_resume(view))
         return Notice("PAUSED", _pause_lines(view), resume + self._hints(actions, "menu", "quit"))
 
-    def menu(self, view: View, actions: frozenset[str], pausing: Pausing, selected: int) -> Notice:
-        if "pause" in actions and pausing.may_resume:
+    def menu(
+        self, view: View, actions: frozenset[str], selected: int, is_paused: bool, resumes: bool
+    ) -> Notice:
+        """`is_paused` and `resumes` may be ahead of the view."""
+        if "pause" in actions and resumes:
             first = self._hint("pause", "resume")
         else:
             first = self._hint("menu" if self._bindings["menu"] else "pause", "back")
-        hints = first, *self._hints(actions, *entries(actions)[1:])
-        if pausing.is_paused:
+        hints = (
+            first,
+            *(
+                Hint(("",), _WITHOUT_KEYS[a]) if a in _WITHOUT_KEYS else self._hint(a, _MEANINGS[a])
+                for a in menu_entries(actions)[1:]
+            ),
+        )
+        if is_paused:
             title, lines = "PAUSED", _pause_lines(view)
         else:
             title, lines = "MENU", _why_not_paused(view)
@@ -206,7 +205,7 @@ class Wording:
 
     def _hints(self, actions: frozenset[str], *wanted: str) -> tuple[Hint, ...]:
         """An action may have no key."""
-        keyed = (action for action in wanted if action in actions and self._bindings[action])
+        keyed = (action for action in wanted if action in actions and self._bindings.get(action))
         return tuple(self._hint(action, _MEANINGS[action]) for action in keyed)
 
     def _hint(self, action: str, meaning: str) -> Hint:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from tetris_suite.client import Match, View
 from tetris_suite.protocol.enums import Duel, Ending, Pause, Phase, Role, Wait
-from tetris_suite.ui.durations import format_duration
-from tetris_suite.ui.scene import Hint, Notice
+from tetris_suite.scene.durations import format_duration
+from tetris_suite.scene.scene import Hint, Notice
 
 _RACES = {"sprint": "Race to 40 lines", "ultra": "Race for score"}
 _DUELS: dict[str, str] = {Duel.TURNS: "Duel in turns", Duel.LIVE: "Live duel"}

@@ -2,11 +2,10 @@
 
 from tetris_suite.client import View
 from tetris_suite.protocol.enums import Ending, Role
-from tetris_suite.rules.rule_sets import MODES, Mode
-from tetris_suite.ui import match_wording
-from tetris_suite.ui.durations import format_duration
-from tetris_suite.ui.panels import game_name
-from tetris_suite.ui.scene import Figures, Hint, Notice
+from tetris_suite.scene import match_wording
+from tetris_suite.scene.durations import format_duration
+from tetris_suite.scene.scene import Figures, Hint, Notice
+from tetris_suite.scene.stats import game_name, mode_of
 
 _ENDINGS: dict[str, str] = {
     Ending.TOP_OUT: "The stack reached the top.",
@@ -82,7 +81,7 @@ def _splits(view: View) -> tuple[tuple[str, ...], ...]:
 
 
 def _goal(view: View) -> int:
-    return MODES.get(view.mode or "", Mode()).goal_lines or 0
+    return mode_of(view).goal_lines or 0
 
 
 def chooser_result(view: View) -> list[str]:

@@ -2,10 +2,10 @@
 
 import math
 
-from tetris_suite.client import Client, Offer, View
+from tetris_suite.client import Offer, View
 from tetris_suite.protocol.enums import Duel, Phase
 from tetris_suite.protocol.messages import PICKS
-from tetris_suite.ui.scene import PickTime, Scene
+from tetris_suite.scene.scene import PickTime, Scene
 
 _NOTE_TIME = 2.0
 _QUIZ_PERIOD, _MODERN_LOCK_DELAY = 1.0, 0.5
@@ -20,10 +20,9 @@ _USUAL_GOAL = "Goal: make the player top out early"
 
 
 class Picks:
-    """`client` is in a chooser's seat."""
+    """Each `view` is that of a chooser's seat."""
 
-    def __init__(self, client: Client) -> None:
-        self.client = client
+    def __init__(self) -> None:
         self.deadline: float | None = None
         """When the scene last given will change by itself."""
         self._game: int | None = None
@@ -38,16 +37,13 @@ class Picks:
     def result(self) -> tuple[str, ...]:
         return (f"Picked {self._in_time} of {self._offered}",) * bool(self._offered)
 
-    def send(self, word: str) -> None:
-        """The pick names its offer, so that a late one cannot pick from shapes not yet seen."""
-        offer = self.client.view.offer
-        self._follow(self.client.view)
-        self.client.send(word, offer=offer.id if offer else None)
-        if offer:
-            self._wanted = self._wanted or offer.shapes[PICKS.index(word)]
+    def note(self, view: View, word: str) -> None:
+        """This pick has been sent for the view's offer."""
+        self._follow(view)
+        if view.offer:
+            self._wanted = self._wanted or view.offer.shapes[PICKS.index(word)]
 
-    def apply(self, scene: Scene, now: float) -> Scene:
-        view = self.client.view
+    def apply(self, scene: Scene, view: View, now: float) -> Scene:
         self._follow(view)
         if self._note_ends == math.inf:
             self._note_ends = now + _NOTE_TIME

@@ -3,11 +3,12 @@
 from tetris_suite.client import Clear, Status, View
 from tetris_suite.client.view import Link
 from tetris_suite.protocol.enums import Phase
-from tetris_suite.ui.scene import Scene
+from tetris_suite.scene.scene import Scene
 
 _FLASH_TIME = 0.12
 _CLEAR_TEXT_TIME = 2.0
 _MESSAGE_TIME = 20.0
+_NEW_CHOOSER_TIME = 8.0
 _LEAST_ROUND_TRIP_SHOWN = 0.05
 _CLEAR_NAMES = ("", "Single", "Double", "Triple", "Tetris")
 
@@ -19,9 +20,11 @@ class Effects:
         self._status: Status | None = None
         self._clear: object = None
         self._messages: tuple[str, ...] = ()
+        self._chooser = ""
         self._status_at = self._clear_at = self._messages_at = self._connected_at = 0.0
+        self._chooser_at = 0.0
 
-    def apply(self, scene: Scene, now: float) -> Scene:
+    def apply(self, scene: Scene, now: float, may_remove_chooser: bool = False) -> Scene:
         view = scene.view
         self._notice_changes(view, now)
         ends = []
@@ -40,6 +43,8 @@ class Effects:
 
         flash = view.clear.rows if view.clear and lasts(self._clear_at, _FLASH_TIME) else ()
         notes = scene.notes
+        if self._chooser and may_remove_chooser and lasts(self._chooser_at, _NEW_CHOOSER_TIME):
+            notes = (f"{self._chooser} picks for you now. The menu can remove them.",)
         if view.messages and (not view.extended or lasts(self._messages_at, _MESSAGE_TIME)):
             notes = view.messages
         if view.clear and lasts(self._clear_at, _CLEAR_TEXT_TIME) and _clear_text(view.clear):
@@ -57,6 +62,8 @@ class Effects:
         # A predicted clear gets its points later, and must not flash again then.
         if (clear := view.clear and (view.clear.n, view.clear.rows)) != self._clear:
             self._clear, self._clear_at = clear, now
+        if view.seats and view.seats.chooser != self._chooser:
+            self._chooser, self._chooser_at = view.seats.chooser, now
         if view.messages is not self._messages:
             self._messages, self._messages_at = view.messages, now
 

@@ -2,11 +2,10 @@
 
 from tetris_suite.client import Status
 from tetris_suite.protocol.enums import Phase
-from tetris_suite.ui.keyboard import Key
 
 
 class KeyCount:
-    """A console that joins in mid-game counts from there."""
+    """A client that joins in mid-game counts from there."""
 
     def __init__(self) -> None:
         self._status: Status | None = None
@@ -25,9 +24,9 @@ class KeyCount:
         elif status.game != last.game or (status.pieces or 0) < (last.pieces or 0):
             self._presses = self._pieces_before = 0
 
-    def count(self, key: Key, is_repeat: bool) -> None:
+    def count(self, is_repeat: bool, has_releases: bool) -> None:
         # Without releases, a held key's first repeat looked like a press until the second came.
-        self._presses -= is_repeat and self._last_was_counted and not key.physical
+        self._presses -= is_repeat and self._last_was_counted and not has_releases
         is_playing = self._status is not None and self._status.phase == Phase.PLAYING
         self._last_was_counted = is_playing and not is_repeat
         self._presses += self._last_was_counted

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from tetris_suite.client import Attack, Held, Piece, Rival, Status, View
 from tetris_suite.client.view import changed
-from tetris_suite.ui.match_wording import heading, names_of, out_notice, wins_of
-from tetris_suite.ui.scene import Scene
+from tetris_suite.scene.match_wording import heading, names_of, out_notice, wins_of
+from tetris_suite.scene.scene import Scene
 
 _ATTACK_TEXT_TIME = 2.0
 

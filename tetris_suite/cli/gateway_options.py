@@ -1,0 +1,46 @@
+"""What `tetris web` and `tetris host` share: the gateway's options, and how to reach it."""
+
+import os
+import re
+from urllib.parse import urlsplit
+
+import click
+
+from tetris_suite.cli import options
+from tetris_suite.cli.output import say
+from tetris_suite.ui.capabilities import colour_bits, has_utf8
+from tetris_suite.web.config import GATEWAY_SETTINGS, GatewayLimits
+from tetris_suite.web.links import invitation_link, qr_lines
+
+_DEFAULTS = {s.name: getattr(GatewayLimits(), s.attribute) for s in GATEWAY_SETTINGS}
+
+
+def gateway_options(function: options.F) -> options.F:
+    function = options.shared(GATEWAY_SETTINGS, defaults=_DEFAULTS)(function)
+    about = "The page's address behind a reverse proxy, such as https://example.org/tetris/"
+    return click.option("--url", callback=_checked_url, metavar="URL", help=about)(function)
+
+
+def say_qr_code(url: str, password: str | None) -> None:
+    """Output that is not a terminal may be a log, so there the code has no password."""
+    is_terminal = os.isatty(1)
+    if is_terminal and not has_utf8():
+        return
+    for line in qr_lines(invitation_link(url, password if is_terminal else None)):
+        say(line, white_on_black=colour_bits() > 1)
+
+
+def _checked_url(ctx: click.Context, param: click.Parameter, url: str | None) -> str | None:
+    if url is None:
+        return None
+    try:
+        if (
+            re.fullmatch(r"(?i)https?://[^\s?#@]+", url)
+            and url.isascii()
+            and urlsplit(url).hostname
+        ):
+            urlsplit(url).port  # noqa: B018 (it raises ValueError)
+            return url.removesuffix("/") + "/"
+    except ValueError:
+        pass
+    raise click.BadParameter(f"{url!r} is not an address such as https://example.org/tetris/")

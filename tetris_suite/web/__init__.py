@@ -1,0 +1,1 @@
+"""The gateway for browsers, and its page. To an engine it is only TCP clients."""

@@ -1,0 +1,31 @@
+"""What a gateway is started with."""
+
+from typing import NamedTuple
+
+from tetris_suite.base.setting_types import Number, Setting
+from tetris_suite.protocol.dialect import Dialect
+
+
+class GatewayLimits(NamedTuple):
+    max_visitors: int = 1000
+    # A class behind one router is a single address.
+    max_visitors_per_address: int = 200
+    pause_after: int = 2
+
+
+GATEWAY_SETTINGS = (
+    Setting("max-visitors", Number(1, 100_000, whole=True), "Open pages at once"),
+    Setting("max-visitors-per-address", Number(1, 100_000, whole=True), "Those from one address"),
+    Setting("pause-after", Number(1, 600, whole=True), "Seconds of silence that pause a player"),
+)
+
+
+class GatewayConfig(NamedTuple):
+    engine_host: str
+    engine_port: int
+    dialect: Dialect
+    password: str | None
+    admin_password: str | None
+    public_url: str | None
+    """Where a reverse proxy serves the page."""
+    limits: GatewayLimits
