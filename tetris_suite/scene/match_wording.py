@@ -44,7 +44,8 @@ def kind_of(view: View) -> str:
 def heading(view: View) -> str:
     if view.status.phase == Phase.OVER:
         return kind_of(view)
-    text = f"{kind_of(view)}, round {view.match.round}" if view.match else kind_of(view)
+    number = view.match and view.match.round
+    text = f"{kind_of(view)}, round {number}" if number else kind_of(view)
     return ". ".join([text, *_choosers(view)])
 
 

@@ -7,7 +7,6 @@ import secrets
 import socket
 from collections.abc import Callable
 from importlib.resources import files
-from weakref import WeakSet
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -67,7 +66,7 @@ class _Site:
     def __init__(self, gateway: Gateway, hosts: Hosts) -> None:
         self._gateway, self._hosts = gateway, hosts
         self._pages: set[PageSocket] = set()
-        self._have_asked: WeakSet[object] = WeakSet()
+        self._silent: set[object] = set()
         self._files = {
             _PAGES.get(file.name, f"/page/{file.name}"): (file.read_bytes(), _TYPES[ending])
             for file in files(__package__).joinpath("page").iterdir()
@@ -87,7 +86,7 @@ class _Site:
 
         def accept() -> web.RequestHandler:
             assert runner.server
-            new = runner.server()
+            self._silent.add(new := runner.server())
             loop.call_later(_REQUEST_TIME, self._close_if_silent, new)
             return new
 
@@ -100,12 +99,13 @@ class _Site:
         await runner.cleanup()
 
     def _close_if_silent(self, connection: web.RequestHandler) -> None:
-        if connection not in self._have_asked:
+        if connection in self._silent:
+            self._silent.remove(connection)
             connection.force_close()
 
     @web.middleware
     async def _check(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        self._have_asked.add(request.protocol)
+        self._silent.discard(request.protocol)
         if not self._hosts.is_ours(request):
             raise web.HTTPForbidden(text=_WRONG_HOST)
         return await handler(request)

@@ -29,10 +29,10 @@ const tiles = new Map();
  */
 export function drawWell(canvas, board, { width, height }, cell, showsGhost = true) {
   const size = Math.max(1, Math.round(cell * devicePixelRatio));
-  const pen = cleared(canvas, width * size, height * size);
+  const pen = cleared(canvas, width * size, (height + 1) * size);
   /** @param {string} shape @param {Cell[]} cells */
   const put = (shape, cells) => {
-    for (const [x, y] of cells) pen.drawImage(tile(shape, size), x * size, (height - 1 - y) * size);
+    for (const [x, y] of cells) pen.drawImage(tile(shape, size), x * size, (height - y) * size);
   };
   board.rows.forEach((row, y) => {
     for (let x = 0; x < row.length; x++) if (row[x] !== ".") put(row[x], [[x, y]]);
@@ -45,7 +45,7 @@ export function drawWell(canvas, board, { width, height }, cell, showsGhost = tr
   if (board.piece) put(board.piece.shape, board.piece.cells);
   pen.fillStyle = "#ffffffb0";
   for (const row of reducesMotion.matches ? [] : board.flash) {
-    pen.fillRect(0, (height - row) * size, width * size, size);
+    pen.fillRect(0, (height + 1 - row) * size, width * size, size);
   }
 }
 

@@ -17,14 +17,15 @@ import { listenToButtons, listenToSwipes } from "./touch.js";
 
 const MOVES = ["left", "right", "down", "rotate", "ccw", "flip", "drop", "hold"];
 const OPEN_MENU = ["pause", "menu", "help", "restart", "quit"];
-const NOTE_TIME = 6000;
+const [NOTE_TIME, LEAST_ROUND_TRIP_SHOWN] = [6000, 100];
 
 export class Game {
   /** @type {Frame | null} */
   #frame = null;
-  /** Those that the engine has yet to answer. @type {Key[]} */
+  /** Those that the engine has yet to answer. @type {(Key & {at: number})[]} */
   #keys = [];
   #seq = 0;
+  #roundTrip = 0;
   /** @type {number | null} */
   #softDropped = null;
   /** @type {Invitation | null} */
@@ -73,6 +74,8 @@ export class Game {
     } else {
       const frame = /** @type {Frame} */ ({ ...(isFirst ? {} : this.#frame), ...message });
       this.#frame = frame;
+      const answered = this.#keys.find((key) => key.seq === frame.ack);
+      if (answered) this.#roundTrip = performance.now() - answered.at;
       this.#keys = isFirst ? [] : this.#keys.filter((key) => key.seq > frame.ack);
       const isNewSeat = message.seat && !this.#seat.save(message.seat);
       if (isNewSeat && isFirst && frame.game.role === "player") {
@@ -144,7 +147,7 @@ export class Game {
     if (action === "down" && !isRepeat) this.#softDropped = n;
     if (isRepeat) n = action === "down" ? this.#softDropped : null;
     const key = { action, n, seq: ++this.#seq };
-    this.#keys.push(key);
+    this.#keys.push({ ...key, at: performance.now() });
     this.#connection.send({ type: "key", ...key, repeat: Number(isRepeat) });
   }
 
@@ -189,6 +192,7 @@ export class Game {
     const who = [
       seats?.chooser && game.boards === 1 ? `${seats.chooser} chooses` : "",
       seats?.spectators ? `${seats.spectators} watching` : "",
+      this.#roundTrip >= LEAST_ROUND_TRIP_SHOWN ? `${Math.round(this.#roundTrip / 10)}0 ms` : "",
     ];
     const room = game.room && game.room !== "main" ? `Room ${game.room}` : "";
     setText(byId("title"), [room, frame.heading || game.name].filter(Boolean).join(" · "));
@@ -196,10 +200,9 @@ export class Game {
     this.#offers.draw(frame);
     this.#stage.draw(frame, this.#predicted(frame).board);
     this.#menu.draw(frame);
-    setText(
-      byId("notes"),
-      [this.#note, ...this.#drawNotice(frame), ...frame.notes].filter(Boolean).join(" · "),
-    );
+    // The most important note is the last, and must not be the one that is cut off.
+    const notes = [this.#note, ...this.#drawNotice(frame), ...[...frame.notes].reverse()];
+    setText(byId("notes"), notes.filter(Boolean).join(" · "));
   }
 
   /** Returns its text if there is no place for it. @param {Frame} frame */

@@ -38,7 +38,7 @@ export class Stage {
     this.#laidOutFor = layout;
     for (const [number, { board, panels }] of this.#boards) {
       const data = number === game.own ? own : frame[`board${number}`];
-      const wins = game.boards > 1 ? winsText(data.wins, game.firstTo ?? 0) : "";
+      const wins = game.boards > 1 ? winsText(data.wins, panels ? game.firstTo : null) : "";
       board.draw(data, panels ? this.cell : this.#smallCell, wins, Boolean(panels));
       panels?.draw(data, game, frame.guessed);
     }
@@ -83,8 +83,9 @@ export class Stage {
   }
 }
 
-/** @param {number} wins @param {number} firstTo */
+/** @param {number} wins @param {number | null} firstTo Null where there is little room. */
 function winsText(wins, firstTo) {
+  if (firstTo === null) return wins ? `${wins}●` : "";
   if (firstTo > 4 || wins > firstTo) return `${wins} won`;
   return "●".repeat(wins) + "○".repeat(firstTo - wins);
 }

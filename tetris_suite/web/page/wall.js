@@ -13,20 +13,18 @@ import { recall, takeFragment } from "./store.js";
 const LEADERS = 5;
 
 class RoomCard {
-  #title = element("span");
   #notice = element("p", "notice");
   #boards;
 
-  /** @param {string} name @param {WallRoom} room */
-  constructor(name, room) {
+  /** @param {string} name @param {WallRoom} room @param {number} across Boards in a row. */
+  constructor(name, room, across) {
     this.#boards = room.boards.map(() => new SmallBoard(room));
     const boards = element("div", "boards", ...this.#boards.map((board) => board.root));
-    boards.style.setProperty("--across", `${Math.min(room.boards.length, 4)}`);
-    this.moderate = button("Manage", () => manage(name), "manage");
-    this.moderate.ariaLabel = `Manage room ${name}`;
-    this.root = element("article", "room", element("h2", "", this.#title), boards);
-    this.root.append(this.#notice, this.moderate);
-    setText(this.#title, name);
+    boards.style.setProperty("--across", `${Math.min(room.boards.length, across)}`);
+    const moderate = button("Manage", () => manage(name), "manage");
+    moderate.ariaLabel = `Manage room ${name}`;
+    this.root = element("article", "room", element("h2", "", name), boards);
+    this.root.append(this.#notice, moderate);
   }
 
   /** @param {WallRoom} room @param {number} cell */
@@ -72,8 +70,9 @@ function draw() {
   const inOrder = [...rooms].sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true }));
   const shapes = inOrder.map(([name, room]) => [name, room.width, room.height, room.boards.length]);
   if (isNew(all, [shapes, innerWidth, innerHeight])) {
+    const across = rooms.size === 1 ? 4 : 8;
     cards.clear();
-    for (const [name, room] of inOrder) cards.set(name, new RoomCard(name, room));
+    for (const [name, room] of inOrder) cards.set(name, new RoomCard(name, room, across));
     all.replaceChildren(...[...cards.values()].map((card) => card.root));
     cell = fitCells(all);
   }
