@@ -10,7 +10,7 @@ import sys
 import tempfile
 
 import tetris_suite
-from benchmarks.speed import consoles, crowds, replays, screen_player, soak, versus
+from benchmarks.speed import consoles, crowds, replays, screen_player, soak, versus, web
 
 PARTS = {
     "keys": consoles.key_to_screen,
@@ -20,6 +20,7 @@ PARTS = {
     "spectators": crowds.spectators,
     "rooms": crowds.rooms,
     "versus": versus.versus,
+    "web": web.web,
     "soak": soak.soak,
     "replay": replays.an_hour,
 }

@@ -86,14 +86,14 @@ def rooms():
     yield f"p99 with 300 rooms: {p99_of[300]:.2f} ms (under 20)", p99_of[300] < 20
 
 
-def play_all(players, keys, gap):
+def play_all(players, keys, gap, also_read=()):
     """Each presses these keys over and over, `gap` seconds apart. Returns the round trips."""
     start, pace = perf_counter(), random.Random(1)
     # Each starts at a different key: people in different rooms do not all drop at once.
     due = sorted((start + pace.random() * gap, index, index) for index in range(len(players)))
     sent_at, times = {}, []
     with selectors.DefaultSelector() as selector:
-        for player in players:
+        for player in (*players, *also_read):
             selector.register(player, selectors.EVENT_READ)
         while perf_counter() < start + ROOM_SECONDS:
             for key, _ in selector.select(max(0, due[0][0] - perf_counter())):

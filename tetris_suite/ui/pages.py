@@ -5,7 +5,7 @@ from tetris_suite.ui.canvas import Canvas, Line, centred, width_of, wrapped
 from tetris_suite.ui.panels import hint_line, key_lines
 from tetris_suite.ui.pictures import logo
 from tetris_suite.ui.style import Style
-from tetris_suite.web.links import qr_lines
+from tetris_suite.web.links import qr_code, qr_lines
 
 _TEXT_WIDTH = 64
 _NARROW_COLUMN, _WIDE_COLUMN = 19, 34
@@ -15,11 +15,11 @@ _WHITE_ON_BLACK = "#ffffff bg:#000000"
 
 
 def draw_page(canvas: Canvas, page: Page, style: Style) -> None:
-    code = qr_lines(page.link) if page.link and not style.ascii else []
+    code = _code_lines(page.link, style) if page.link else []
     if not code:
         _draw_text(canvas, page, style)
         return
-    width = len(code[0])
+    width = width_of(code[0])
     text_width = min(canvas.width - width - 2, _TEXT_WIDTH + 8)
     if text_width < _LEAST_TEXT_WIDTH or len(code) > canvas.height:
         hint = "A larger window shows a QR code."
@@ -29,7 +29,14 @@ def draw_page(canvas: Canvas, page: Page, style: Style) -> None:
     _draw_text(text := Canvas.blank(text_width, canvas.height), page, style)
     canvas.paste(left, 0, text.rows)
     for y, line in enumerate(code, (canvas.height - len(code)) // 2):
-        canvas.write(left + text_width + 1, y, [(_WHITE_ON_BLACK, line)])
+        canvas.write(left + text_width + 1, y, line)
+
+
+def _code_lines(link: str, style: Style) -> list[Line]:
+    if not style.ascii:
+        return [[(_WHITE_ON_BLACK, line)] for line in qr_lines(link)]
+    looks = {"0": f"{_WHITE_ON_BLACK} reverse", "1": _WHITE_ON_BLACK}
+    return [[(looks[module], "  ") for module in row] for row in qr_code(link)]
 
 
 def _draw_text(canvas: Canvas, page: Page, style: Style) -> None:

@@ -12,9 +12,11 @@ from tetris_suite.protocol import messages as m
 _MAX_EARLY_BYTES = 2**20
 _LONGEST_ANSWER = 100_000
 _GOODBYE_TIME = 1
+_READ_BUFFER = bytearray(4096)
+"""Small, so that a long answer does not hold up other visitors' keys."""
 
 
-class EngineSocket(asyncio.Protocol):
+class EngineSocket(asyncio.BufferedProtocol):
     """It keeps what arrives until it has a `link`."""
 
     def __init__(self) -> None:
@@ -25,7 +27,11 @@ class EngineSocket(asyncio.Protocol):
         assert isinstance(transport, asyncio.Transport)
         self.transport = transport
 
-    def data_received(self, data: bytes) -> None:
+    def get_buffer(self, sizehint: int) -> bytearray:
+        return _READ_BUFFER
+
+    def buffer_updated(self, nbytes: int) -> None:
+        data = bytes(_READ_BUFFER[:nbytes])
         if self.link:
             self.link.receive(data)
         elif len(self.early) < _MAX_EARLY_BYTES:

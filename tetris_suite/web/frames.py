@@ -38,7 +38,7 @@ class Boards:
         return {
             "name": scene.label if view.boards > 1 else view.seats.player if view.seats else "",
             "rows": self._rows_of(view),
-            "piece": _piece(view.piece) if view.piece and view.cells else None,
+            "piece": piece_data(view),
             "next": view.next,
             "held": held and {"shape": held.shape, "ready": held.ready},
             "stats": stats_of(scene),
@@ -138,8 +138,10 @@ def _pictures(rules: str | None) -> Mapping[str, object]:
     return {shape: sorted(spawn_outline(shape, rules)) for shape in SHAPES}
 
 
-def _piece(piece: m.Piece) -> Json:
-    found = piece.shape and piece.cells and placed(piece.shape, piece.cells, piece.turn or 0)
+def piece_data(view: View) -> Json | None:
+    if not ((piece := view.piece) and piece.shape and piece.cells):
+        return None
+    found = placed(piece.shape, piece.cells, piece.turn or 0)
     box = _box(found) if found else None
     return {"n": piece.n, "shape": piece.shape, "cells": piece.cells, "box": box}
 

@@ -74,6 +74,8 @@ class PageSocket:
 
     async def __aenter__(self) -> "PageSocket":
         await self.socket.prepare(self._request)
+        # asyncio would map and unmap 256 KiB for every read.
+        setattr(self._request.transport, "max_size", 16 * _LONGEST_MESSAGE)  # noqa: B010
         self._writer = self._loop.create_task(self._write())
         self._timer = self._loop.call_later(1, self._tick)
         return self

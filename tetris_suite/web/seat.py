@@ -110,7 +110,7 @@ class Seat:
         if main.view.extended and main.view.link == Link.CONNECTED:
             self._unanswered.append((main.core.heartbeat.pings + 1, number))
         else:
-            self._ack, self._shown = number, ()
+            self._ack = number
         main.send(m.Command(word, key.number("n")), pings=True)
 
     def _on_change(self) -> None:
@@ -124,14 +124,19 @@ class Seat:
         if not unanswered:
             self.view = main.view
         while unanswered and (is_broken or unanswered[0][0] <= main.pongs):
-            self._ack, self.view, self._shown = unanswered.popleft()[1], main.view, ()
+            self._ack, self.view = unanswered.popleft()[1], main.view
         views = self.view, *(link.view for link in self._links[1:])
-        if len(views) != len(self._shown) or any(map(is_not, views, self._shown)):
-            self._shown = views
-            self._publish()
+        if self._ack != self._sent.get("ack") or any(map(is_not, views, self._shown)):
+            before, self._shown = self._shown, views
+            self._publish(not self._chooser and _only_piece_differs(self.view, before))
 
-    def _publish(self) -> None:
+    def _publish(self, is_only_piece: bool = False) -> None:
         if not self.page:
+            return
+        if is_only_piece:  # As after most keys.
+            news: frames.Json = {"ack": self._ack, "piece": frames.piece_data(self.view)}
+            self.page.send(news)
+            self._sent |= news
             return
         loop = asyncio.get_running_loop()
         frame, sent = self._frame(loop.time()), self._sent
@@ -157,8 +162,10 @@ class Seat:
         # A duel's second connection sees the rival's board sooner than RIVAL lines show it.
         ours = {chooser.board_number: Scene(chooser, "")} if chooser and view.duel else {}
         scene = self._match.apply(scene, ours, now)
+        boards = self._boards.of(scene)
         frame: frames.Json = {
             "ack": self._ack,
+            "piece": boards[view.board_number].pop("piece"),
             "seat": {"ticket": self.ticket, "token": welcome and welcome.token},
             "game": frames.game_data(view),
             "state": {
@@ -175,10 +182,14 @@ class Seat:
             "offer": offer,
             "guessed": sorted(view.guessed),
             "seats": view.seats and vars(view.seats),
-            **{f"board{number}": board for number, board in self._boards.of(scene).items()},
+            **{f"board{number}": board for number, board in boards.items()},
         }
         if welcome is not self._welcome:
             self._welcome = welcome
             predicts = view.role == Role.PLAYER
             frame["moves"] = frames.moves_data(welcome) if welcome and predicts else None
         return frame
+
+
+def _only_piece_differs(view: View, before: tuple[View, ...]) -> bool:
+    return bool(before) and vars(view) | {"piece": before[0].piece} == vars(before[0])

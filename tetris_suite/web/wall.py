@@ -22,7 +22,7 @@ from tetris_suite.web.engine_link import EngineLink
 from tetris_suite.web.page_socket import PageSocket, to_json
 
 # Small batches, so that a player's key never waits long behind one.
-_BATCH_EVERY, _ROOMS_A_BATCH = 0.04, 16
+_BATCH_EVERY, _ROOMS_A_BATCH, _JOINS_AT_ONCE = 0.04, 16, 2
 _SCORES_EVERY, _TOP = 3, 10
 _NO_ACTIONS: frozenset[str] = frozenset()
 
@@ -75,6 +75,7 @@ class Wall:
         """In the order in which they are to be sent."""
         self._tables: list[frames.Json] = []
         self._tasks: list[asyncio.Task[None]] = []
+        self._joins = asyncio.Semaphore(_JOINS_AT_ONCE)
         directory.on_rooms = self._follow_rooms
 
     def add(self, page: PageSocket) -> None:
@@ -109,9 +110,10 @@ class Wall:
             room.joining = asyncio.create_task(self._join(name, room, lister.password))
 
     async def _join(self, name: str, room: _Room, password: str | None) -> None:
+        hello = m.Hello(Role.SPECTATOR, name="wall", room=name, password=password)
         with contextlib.suppress(ClientError):  # The next list tries again.
-            hello = m.Hello(Role.SPECTATOR, name="wall", room=name, password=password)
-            room.link = await self._engine.join(hello)
+            async with self._joins:
+                room.link = await self._engine.join(hello)
             room.link.on_change = partial(self._changed.__setitem__, name, None)
             self._changed[name] = None
         room.joining = None

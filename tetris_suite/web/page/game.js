@@ -174,7 +174,7 @@ export class Game {
 
   /** @param {Frame} frame */
   #predicted(frame) {
-    const board = frame[`board${frame.game.own}`];
+    const board = { ...frame[`board${frame.game.own}`], piece: frame.piece };
     const predicts = this.#keys.length && frame.state.phase === "playing";
     if (predicts && frame.moves) return predict(board, this.#keys, frame.moves);
     return { board, n: board.piece?.n ?? null };

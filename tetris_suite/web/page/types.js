@@ -79,6 +79,7 @@
  * Each message has only the parts of it that have changed.
  * @typedef {object} FrameParts
  * @property {number} ack The last key whose effect is in it.
+ * @property {Piece | null} piece That of the visitor's own board, which comes without it.
  * @property {{ticket: string, token: string | null}} seat
  * @property {Game} game
  * @property {State} state

@@ -1,0 +1,111 @@
+"""A hundred visitors on the web gateway, with a wall open."""
+
+import contextlib
+import json
+import os
+import re
+import socket
+import subprocess
+from importlib.resources import files
+from statistics import median
+
+import psutil
+
+from benchmarks.speed.common import MB, TETRIS, cpu_seconds, engine, join, percentile, spread
+from benchmarks.speed.crowds import ROOM_SECONDS, allow_many_sockets, play_all
+
+_VISITORS, _KEY_GAP = 100, 0.2
+_KEYS = (b"LEFT\n", b"LEFT\n", b"ROTATE\n", b"RIGHT\n", b"RIGHT\n", b"DOWN\n")
+_UPGRADE = (
+    "GET /ws HTTP/1.1\r\nHost: 127.0.0.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+    "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n"
+)
+
+
+def web():
+    allow_many_sockets()
+    with engine() as (_, port):
+        players = [join(port, f"role=player room=r{n}") for n in range(_VISITORS)]
+        direct = play_all(players, _KEYS, _KEY_GAP)
+    with engine() as (process, port), _gateway(port) as (gateway, web_port):
+        if hasattr(os, "sched_setaffinity"):
+            os.sched_setaffinity(gateway.pid, [max(os.sched_getaffinity(0))])
+        visitors = [
+            _Page(web_port, type="join", role="player", room=f"r{n}") for n in range(_VISITORS)
+        ]
+        wall, before = _Page(web_port, type="wall"), cpu_seconds([gateway])
+        times = play_all(visitors, _KEYS, _KEY_GAP, also_read=[wall])
+        cpu = (cpu_seconds([gateway]) - before) / ROOM_SECONDS * 100
+        memory = sum(server.memory_info().rss for server in (process, gateway)) / MB
+    yield f"{_VISITORS} players on the engine itself: {spread(direct)}", None
+    yield f"through the gateway: {spread(times)}; {cpu:.0f}% of its core", None
+    yield f"the wall showed {len(wall.rooms)} rooms ({_VISITORS})", len(wall.rooms) == _VISITORS
+    added, worst = (median(times) - median(direct)) * 1e3, percentile(times, 99) * 1e3
+    yield f"the gateway adds {added:.2f} ms at the median (under 1)", added < 1
+    yield f"p99: {worst:.2f} ms (under 20)", worst < 20
+    yield f"{memory:.1f} MB resident in the engine and the gateway (under 150)", memory < 150
+    size = sum(
+        len(file.read_bytes()) for file in files("tetris_suite.web").joinpath("page").iterdir()
+    )
+    yield f"the page and the wall are {size / 1000:.1f} kB (under 100)", size < 100_000
+
+
+@contextlib.contextmanager
+def _gateway(engine_port):
+    command = [*TETRIS, "web", "--to", f"127.0.0.1:{engine_port}", "--port", "0"]
+    with psutil.Popen(command, stdout=subprocess.PIPE) as process:
+        try:
+            yield process, int(process.stdout.readline().rpartition(b":")[2])
+        finally:
+            process.terminate()
+
+
+class _Page:
+    """A bare WebSocket client, which `play_all` can take for a socket to an engine."""
+
+    def __init__(self, port, **opening):
+        self.rooms = set()
+        self._socket = socket.create_connection(("127.0.0.1", port), timeout=30)
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._socket.sendall(_UPGRADE.encode())
+        self._socket.recv(65536)
+        self._unread, self._sent, self._answered = b"", 0, 0
+        self._send(opening)
+        self.recv(65536)
+
+    def fileno(self):
+        return self._socket.fileno()
+
+    def sendall(self, line):
+        self._sent += 1
+        self._send({"type": "key", "action": line.split()[0].decode().lower(), "seq": self._sent})
+
+    def recv(self, size):
+        """A PONG for each key that has been answered."""
+        before = self._answered
+        self._unread += (data := self._socket.recv(size))
+        if not data:
+            raise ConnectionError("the gateway dropped a page")
+        while text := self._next_frame():
+            if ack := re.match(rb'{"ack":(\d+)', text):
+                self._answered = int(ack[1])
+            elif ping := re.match(rb'{"ping":"(\w+)', text):
+                self._send({"type": "pong", "ping": ping[1].decode()})
+            elif text.startswith(b'{"rooms"'):
+                self.rooms.update(re.findall(rb'\["(r\d+)",{', text))
+        return b"PONG" * (self._answered - before)
+
+    def _send(self, message):
+        text = json.dumps(message).encode()
+        self._socket.sendall(bytes([0x81, 0x80 | len(text), 0, 0, 0, 0]) + text)
+
+    def _next_frame(self):
+        data = self._unread
+        if len(data) < 10:
+            return None
+        start = {126: 4, 127: 10}.get(data[1], 2)
+        end = start + (int.from_bytes(data[2:start]) or data[1])
+        if len(data) < end:
+            return None
+        self._unread = data[end:]
+        return data[start:end]
