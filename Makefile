@@ -8,7 +8,7 @@ play:
 
 test:
 	@bin/setup test
-	$(BIN)/python -m pytest -q -n 6 --dist worksteal $(ARGS)
+	$(BIN)/python -m pytest -q -rfEs -n 6 --dist worksteal $(ARGS)
 
 lint:
 	@bin/setup lint
@@ -16,6 +16,10 @@ lint:
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	@command -v npm >/dev/null || { echo "Install Node.js and npm, for the page's linters." >&2; exit 1; }
+	@[ node_modules/.package-lock.json -nt package.json ] || npm install --no-package-lock --no-audit --no-fund
+	node_modules/.bin/biome ci --error-on-warnings
+	node_modules/.bin/tsc --checkJs
 	@command -v shellcheck >/dev/null || { echo "Install shellcheck with apt, dnf or brew." >&2; exit 1; }
 	shellcheck bin/* .ci/run
 
@@ -33,4 +37,4 @@ bench-checker:
 
 # The prerequisite keeps `make -f` from cleaning some other folder.
 clean: tetris_suite/py.typed
-	rm -rf .venv .bench .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache
+	rm -rf .venv node_modules .bench .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache

@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.processes import Engine
+from tests.support.processes import Server
 from tests.support.terminal import Terminal
 
 settings.register_profile(
@@ -44,7 +44,8 @@ def start_engine(tmp_path):
     engines = []
 
     def start(*options, **keywords):
-        engines.append(Engine(tmp_path / f"engine-{len(engines)}.log", *options, **keywords))
+        log = tmp_path / f"engine-{len(engines)}.log"
+        engines.append(Server(log, "engine", *options, **keywords))
         return engines[-1]
 
     yield start

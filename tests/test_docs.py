@@ -16,6 +16,7 @@ from tetris_suite.config.settings_file import SETTINGS, load
 from tetris_suite.engine.limits import LIMIT_SETTINGS, Limits
 from tetris_suite.game.replay_format import parse
 from tetris_suite.replay.timeline import verify, verify_round
+from tetris_suite.web.config import GATEWAY_SETTINGS, GatewayLimits
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -73,6 +74,10 @@ def test_every_setting_and_limit_is_documented(tmp_path):
     for limit in LIMIT_SETTINGS:
         assert f"| `--{limit.name}` | {spell(getattr(Limits(), limit.attribute))} |" in page(
             "hosting.md"
+        )
+    for limit in GATEWAY_SETTINGS:
+        assert f"| `--{limit.name}` | {getattr(GatewayLimits(), limit.attribute)} |" in page(
+            "web.md"
         )
     (tmp_path / "config.toml").write_text(block("settings.md", "toml"))
     assert load(tmp_path / "config.toml", {}).settings.shapes["I"].weight == 2

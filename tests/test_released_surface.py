@@ -16,7 +16,7 @@ import click
 import pytest
 
 import tetris_suite.client
-from tests.support.processes import ROOT, STILL, Engine, tetris
+from tests.support.processes import ROOT, STILL, Server, tetris
 from tetris_suite.base.paths import data_folder
 from tetris_suite.cli.main import tetris as root_command
 
@@ -89,7 +89,7 @@ def output_facts(folder):
     shutil.copy(ROOT / "tests/fixtures/format-1/scores.sqlite3", data_folder())
     yield from key_facts("scores --json ", json.loads(tetris("scores", "--json").stdout))
 
-    engine = Engine(folder / "engine.log", "--no-record", *STILL)
+    engine = Server(folder / "engine.log", "engine", "--no-record", *STILL)
     try:
         rooms = tetris("rooms", "--port", engine.port, "--json").stdout
         tetris("check", "engine", engine.port, "--only=ext-welcome", "--json", folder / "check")

@@ -37,12 +37,14 @@ def eventually(probe, what="the condition"):
     return value
 
 
-class Engine:
-    def __init__(self, log_path, *options, port=0, **keywords):
+class Server:
+    """`tetris engine`, `web` or `host`."""
+
+    def __init__(self, log_path, command, *options, port=0, **keywords):
         self._log_path = log_path
         with log_path.open("wb") as log:
             self.process = subprocess.Popen(
-                [*TETRIS, "engine", "--port", str(port), *map(str, options)],
+                [*TETRIS, command, "--port", str(port), *map(str, options)],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=log,
@@ -58,7 +60,7 @@ class Engine:
         return self._log_path.read_text()
 
     def wait_for_log(self, text):
-        eventually(lambda: text in self.log, f"{text!r} in the engine's log")
+        eventually(lambda: text in self.log, f"{text!r} in the log")
 
     def stop(self):
         self.process.terminate()

@@ -7,10 +7,11 @@ import time
 
 
 class Relay:
-    def __init__(self, engine_port, delay=0.0, chunk=65536):
+    def __init__(self, engine_port, delay=0.0, chunk=65536, rewrite=bytes):
         self.engine_port = engine_port
         self._delay = delay
         self._chunk = chunk
+        self._rewrite = rewrite
         self._flowing = threading.Event()
         self._flowing.set()
         self._sockets = []
@@ -63,6 +64,7 @@ class Relay:
     def _carry(self, source, sink):
         with contextlib.suppress(OSError):
             while data := source.recv(65536):
+                data = self._rewrite(data)
                 time.sleep(self._delay)
                 self._flowing.wait()
                 for start in range(0, len(data), self._chunk):

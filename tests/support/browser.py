@@ -1,0 +1,84 @@
+"""The page in a real Chromium, read from its text and from the pixels of its wells."""
+
+import re
+
+from tests.support.processes import PATIENCE, eventually
+
+DESKTOP = {"viewport": {"width": 1000, "height": 600}}
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
+# Top row first. Each cell is read beside its mark, and a ghost piece is too faint to count.
+_READ_WELL = """(canvas) => {
+  const columns = Number(getComputedStyle(canvas).getPropertyValue("--columns"));
+  if (!columns || !canvas.ariaLabel) return []; // It is being replaced, or is yet to be drawn.
+  const size = canvas.width / columns, style = getComputedStyle(document.body);
+  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+  const shapeAt = (x, y) => {
+    const at = 4 * (Math.floor((y + 0.5) * size) * canvas.width + Math.floor((x + 0.15) * size));
+    const colour = "#" + [0, 1, 2].map((n) => data[at + n].toString(16).padStart(2, "0")).join("");
+    const shape = [..."IOTSZJLG"].find((each) => style.getPropertyValue(`--${each}`) === colour);
+    return data[at + 3] === 255 ? (shape ?? "?") : ".";
+  };
+  const row = (y) => Array.from({ length: columns }, (_, x) => shapeAt(x, y)).join("");
+  return Array.from({ length: canvas.height / size - 1 }, (_, y) => row(y + 1));
+}"""
+
+
+class Tab:
+    def __init__(self, browser, url, device, has_fake_clock=False):
+        self.context = browser.new_context(**device)
+        self.context.set_default_timeout(PATIENCE * 1000)
+        self.page = self.context.new_page()
+        self.errors = []
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("console", self._note)
+        if has_fake_clock:
+            self.page.clock.install()
+        self.page.goto(url)
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def tap(self, *labels):
+        for label in labels:
+            self.button(label).tap()
+
+    def button(self, label):
+        return self.page.get_by_role("button", name=label, exact=True)
+
+    def swipe(self, dx, dy, seconds):
+        """From the middle of the well. The events carry their own times."""
+        box, devtools = (
+            self.page.locator(".well").first.bounding_box(),
+            self.context.new_cdp_session(self.page),
+        )
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        start = self.page.evaluate("Date.now() / 1000")
+        for kind, share in (("Start", 0), ("Move", 0.5), ("Move", 1), ("End", 1)):
+            points = [{"x": x + dx * share, "y": y + dy * share}] * (kind != "End")
+            event = {"type": f"touch{kind}", "touchPoints": points}
+            devtools.send(
+                "Input.dispatchTouchEvent", event | {"timestamp": start + seconds * share}
+            )
+
+    def wait_for_text(self, text):
+        self.page.get_by_text(text).locator("visible=true").first.wait_for()
+
+    def well(self, which=0):
+        return self.page.locator(".well > canvas").nth(which).evaluate(_READ_WELL)
+
+    def wait_for_top(self, *rows, which=0):
+        self._wait_for_rows(slice(len(rows)), rows, which)
+
+    def wait_for_floor(self, *rows, which=0):
+        self._wait_for_rows(slice(-len(rows), None), rows, which)
+
+    def next_frame(self):
+        self.page.evaluate("new Promise(requestAnimationFrame)")
+
+    def _wait_for_rows(self, part, rows, which):
+        eventually(lambda: self.well(which)[part] == list(rows), rows)
+
+    def _note(self, message):
+        if message.type == "error" and not re.search("WebSocket connection|net::", message.text):
+            self.errors.append(message.text)

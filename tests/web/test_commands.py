@@ -1,0 +1,107 @@
+"""`tetris host`, `tetris play --web`, and the installed package."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import zipfile
+from types import SimpleNamespace
+
+import psutil
+import pytest
+from hatchling.builders.wheel import WheelBuilder
+
+from tests.support.processes import ROOT, STILL, Server, error_line, eventually, tetris
+from tests.support.terminal import is_running
+from tests.support.web import PATIENT, fetch
+from tests.support.wire import Wire, unused_port
+from tetris_suite.web.links import qr_code, qr_lines
+
+LOCAL = ("--host", "127.0.0.1", "--web-port", 0)
+
+
+@pytest.mark.parametrize(("ending", "status"), [(signal.SIGINT, 0), (signal.SIGKILL, -9)])
+def test_host_runs_both_and_no_child_outlives_it(tmp_path, visit, ending, status):
+    env = os.environ | {"TETRIS_PASSWORD": "lemon"}
+    host = Server(tmp_path / "log", "host", *LOCAL, *PATIENT, "--width", 6, env=env)
+    try:
+        output = ""
+        while "--kick" not in output:
+            output += host.process.stdout.readline()
+        url, port, admin = re.search(r"(http://127.0.0.1:(\d+)/)wall#admin=(\w+)", output).groups()
+        assert ("\n".join(qr_lines(url)) in output, "lemon" in output) == (True, False)
+        assert f"join 127.0.0.1:{host.port}\n" in output
+        assert b"width=6" in Wire.hello(host.port, "role=player name=ann password=lemon").state
+        host.wait_for_log("ann joined")
+        wall = visit(SimpleNamespace(port=port), type="wall", admin=admin)
+        code = wall.send(type="invite").has("invitation")["code"]
+        assert tuple(code) == qr_code(f"{url}#password=lemon")
+        children = psutil.Process(host.process.pid).children(recursive=True)
+        assert not any(
+            secret in " ".join(c.cmdline()) for c in children for secret in (admin, "lemon")
+        )
+        host.process.send_signal(ending)
+        assert host.process.wait() == status
+        eventually(lambda: not any(map(is_running, children)), "the children to end")
+    finally:
+        host.stop()
+
+
+def test_play_shows_the_code_while_it_waits_and_in_its_help(on_terminal, visit):
+    local = "--listen", "127.0.0.1:0", "--web-port", 0
+    console = on_terminal(
+        "play", "--web", "--chooser", "remote", "--password", "a b", *local, *STILL
+    )
+    url, port = console.wait_for(r"(http://127.0.0.1:(\d+)/)").groups()
+    code = qr_lines(f"{url}#password=a%20b")
+    console.wait_for_text("Waiting for a chooser", *code)
+    gateway = SimpleNamespace(port=port)
+    visit(gateway, type="join", role="chooser", name="bob", password="a b").has("offer")
+    console.wait_for("Chooser bob")
+    console.press("?")
+    console.wait_for_text("Help", url, *code)
+    children = console.descendants()
+    console.press("\x03")
+    assert (console.wait_for_exit(), any(map(is_running, children))) == (0, False)
+
+
+def test_a_code_in_a_terminal_has_the_same_modules():
+    halves = {"█": "00", "▀": "01", "▄": "10", " ": "11"}
+    lines = qr_lines("http://192.0.2.7:7080/")
+    rows = ["".join(halves[block][half] for block in line) for line in lines for half in (0, 1)]
+    assert tuple(rows[:-1]) == qr_code("http://192.0.2.7:7080/")
+    assert [row[:10] for row in rows[1:4]] == ["0000000000", "0011111110", "0010000010"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["web", "--url", "example.org"], "not an address such as https://"),
+        (["web", "--to", "127.0.0.1:{0}", "--port", "{0}"], "is the gateway itself"),
+        (["host", "--players", "2", "--boards", "2"], "--players 2 waits"),
+    ],
+)
+def test_a_wrong_command_gets_one_line(arguments, cause):
+    port = unused_port()
+    assert cause in error_line(tetris(*(word.format(port) for word in arguments)))
+
+
+def test_no_other_command_loads_the_web_libraries():
+    names = "play", "ui", "engine", "host"
+    imports = "; ".join(f"import tetris_suite.cli.commands.{name}" for name in names)
+    code = f"{imports}; import sys; print({{'aiohttp', 'segno'}} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_the_wheel_serves_the_page(tmp_path, start_gateway):
+    with zipfile.ZipFile(next(WheelBuilder(str(ROOT)).build(directory=str(tmp_path)))) as wheel:
+        wheel.extractall(installed := tmp_path / "installed")
+    (installed / "tetris_suite/web/page/only-here.css").touch()
+    port = start_gateway(unused_port(), cwd=installed).port
+    assert fetch(port, "/page/only-here.css")[0] == 200
+    paths, sizes = {"index.html": "/", "wall.html": "/wall"}, []
+    for file in (ROOT / "tetris_suite/web/page").iterdir():
+        sizes.append(len(body := fetch(port, paths.get(file.name, f"/page/{file.name}"))[2]))
+        assert body == file.read_bytes()
+    assert sum(sizes) < 100_000

@@ -1,0 +1,250 @@
+"""The page, in Chromium."""
+
+import os
+import random
+import re
+import shutil
+
+import pytest
+
+from tests.support import examples
+from tests.support.browser import DESKTOP, PHONE, Tab
+from tests.support.matches import Picture
+from tests.support.processes import STILL, eventually
+from tests.support.relay import Relay
+from tests.support.rooms import FakeServer
+from tests.support.terminal import DOWN, LEFT, RIGHT
+from tests.support.wire import Wire, unused_port
+from tetris_suite.protocol.extended_codec import decode_engine_line
+from tetris_suite.scene.actions import MOVE_ACTIONS
+from tetris_suite.scene.scene import Scene
+from tetris_suite.web import frames
+from tetris_suite.web.page_socket import to_json
+
+CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+pytestmark = pytest.mark.skipif(
+    not CHROMIUM,
+    reason="needs a browser: sudo apt install chromium, or set CHROMIUM to the path of Chrome",
+)
+SMALL = ("--width", 4, "--height", 8, "--pieces", "O", "--countdown", 0, "--speedup", 1, *STILL)
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    from playwright.sync_api import sync_playwright
+
+    env = {"HOME": str(tmp_path_factory.mktemp("browser")), "PATH": os.environ["PATH"]}
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, env=env)
+
+
+@pytest.fixture
+def open_tab(browser):
+    tabs = []
+
+    def start(port, path, device=DESKTOP, **more):
+        tabs.append(Tab(browser, f"http://127.0.0.1:{port}{path}", device, **more))
+        return tabs[-1]
+
+    yield start
+    for tab in tabs:
+        tab.context.close()
+        assert tab.errors == []
+
+
+def test_a_browser_plays_a_match_against_a_console(
+    start_engine, start_gateway, open_tab, on_terminal
+):
+    engine = start_engine(*SMALL, "--boards", 2, "--first-to", 1, "--garbage-delay", 0)
+    console = on_terminal("ui", "--ascii", "--port", engine.port)
+    console.wait_for("Waiting for 1 more")
+    tab = open_tab(start_gateway(engine.port).port, "/")
+    tab.page.get_by_label("Your name").fill("bob")
+    tab.button("Play in room main").press("Enter")
+    tab.wait_for_top(".OO.", ".OO.")
+    console.wait_for("round 1.*####")
+    console.press(f"{LEFT} {RIGHT} ")
+    tab.page.locator(".incoming", has_text="1").wait_for()
+    tab.press("KeyZ", "Space")
+    tab.page.get_by_label("bob's board, 3 rows high").wait_for()
+    assert [sorted(row) for row in tab.well()[-3:]] == [[*"..OO"], [*"..OO"], [*".GGG"]]
+    console.press("' " * 4)
+    tab.wait_for_text("YOU WIN!")
+    console.wait_for("bob WINS")
+    tab.press("KeyR")
+    console.wait_for("Ready for a rematch: bob")
+
+
+def test_a_phone_chooses_for_a_console_until_it_is_removed(
+    start_engine, start_gateway, open_tab, on_terminal
+):
+    engine = start_engine(*STILL)
+    console = on_terminal("ui", "--ascii", "--port", engine.port)
+    console.wait_for("Score 0")
+    watcher = Wire.hello(engine.port, "role=spectator")
+    tab = open_tab(start_gateway(engine.port).port, "/?role=chooser&name=bob", PHONE)
+    offer = tab.page.get_by_role("button", name=re.compile("Pick 2: ."))
+    shape = offer.get_attribute("aria-label")[-1]
+    offer.tap()
+    tab.page.locator("[aria-pressed=true]").wait_for()
+    console.wait_for("Chooser bob")
+    console.press(" ")
+    assert f"shape={shape}".encode() in watcher.until(b"PIECE n=2").splitlines()[-1]
+    console.press(f"p{DOWN}{DOWN}")
+    console.wait_for("> remove chooser")
+    console.press("\r")
+    tab.wait_for_text("The player has closed the chooser's seat.")
+    console.wait_for("allow a chooser")
+
+
+def test_a_phone_plays_by_buttons_and_swipes_in_portrait_and_landscape(
+    start_engine, start_gateway, open_tab
+):
+    engine = start_engine(*STILL, "--pieces", "T")
+    tab = open_tab(start_gateway(engine.port).port, "/", PHONE)
+    tab.tap("Make a room", "Start")
+    tab.wait_for_top("...TTT....", "....T.....")
+    tab.tap("Left", "Half turn", "Hard drop")
+    tab.wait_for_floor("...T......", "..TTT.....")
+    cell = tab.page.locator(".well").bounding_box()["width"] / 10
+    tab.swipe(4.5 * cell, 0, seconds=0.5)
+    tab.wait_for_top(".......TTT", "........T.")
+    tab.swipe(0, 3 * cell, seconds=0.1)
+    tab.wait_for_floor("...T...TTT", "..TTT...T.")
+    tab.swipe(0, 0, seconds=0.05)
+    tab.wait_for_top("....T.....", "...TT.....", "....T.....")
+    for width, height in ((360, 640), (640, 360)):
+        tab.page.set_viewport_size({"width": width, "height": height})
+        tab.page.wait_for_function(
+            "() => document.querySelector('.well').clientHeight < innerHeight"
+        )
+        tab.next_frame()
+        controls = [each.bounding_box() for each in tab.page.locator("button:visible").all()]
+        well = tab.page.locator(".well").bounding_box()
+        assert (len(controls), well["height"] > 280) == (8, True)
+        for box in (well, *controls):
+            assert min(box["width"], box["height"]) >= 44
+            assert 0 <= box["x"] <= width - box["width"]
+            assert 0 <= box["y"] <= height - box["height"]
+
+
+def test_a_reload_a_locked_phone_and_a_dropped_link_pause_and_keep_the_game(
+    start_engine, start_gateway, open_tab
+):
+    with Relay(start_gateway(start_engine(*SMALL).port).port) as relay:
+        tab = open_tab(relay.port, "/?room=red&role=player&name=ann", PHONE)
+
+        def lock():
+            hide = "Object.defineProperty(document, 'hidden', {value: %s, configurable: true})"
+            tab.page.evaluate(
+                hide % "true" + "; document.dispatchEvent(new Event('visibilitychange'))"
+            )
+            tab.wait_for_text("PAUSED")
+            tab.page.evaluate(hide % "false" + "; 0")
+
+        def open_again():
+            tab.page.evaluate("sessionStorage.clear()")
+            tab.page.reload()
+
+        tab.wait_for_top(".OO.", ".OO.")
+        tab.tap("Left", "Hard drop")
+        tab.page.locator("dd", has_text=re.compile("^4$")).wait_for()
+        for mishap in (tab.page.reload, lock, relay.cut, open_again):
+            mishap()
+            tab.tap("resume")
+            tab.page.locator(".notice").wait_for(state="detached")
+            assert tab.well()[-2:] == ["OO..", "OO.."]
+
+
+def test_keys_show_in_the_next_frame_without_an_answer_and_repeat_until_the_focus_goes(
+    start_engine, start_gateway, open_tab
+):
+    engine = start_engine(*STILL, "--pieces", "T")
+    with Relay(start_gateway(engine.port).port) as relay:
+        tab = open_tab(relay.port, "/?role=player", has_fake_clock=True)
+        tab.wait_for_top("...TTT....")
+        tab.page.clock.pause_at(tab.page.evaluate("Date.now()") / 1000 + 60)
+        relay.stall()
+        tab.press("ArrowRight", "KeyL", "Space", "KeyZ")
+        tab.page.clock.run_for(17)
+        expected = ["..TTT.....", "...T......", *["." * 10] * 16, ".....T....", "....TTT..."]
+        assert tab.well() == expected
+        tab.page.keyboard.down("KeyX")
+        tab.page.clock.run_for(170 + 35 + 20)
+        tab.page.evaluate("dispatchEvent(new Event('blur'))")
+        tab.page.clock.run_for(500)
+        assert tab.well()[0] == ".....TTT.."
+        watcher = Wire.hello(engine.port, "role=spectator")
+        relay.flow()
+        watcher.until(b"PIECE n=2 shape=T cells=F20,G20,H20,G19")
+
+
+def test_what_the_page_predicts_is_what_the_engine_does(start_gateway, open_tab):
+    cases = []
+    for seed in range(24):
+        rules, pick = ("classic", "modern")[seed % 2], random.Random(seed).choices
+        server = FakeServer(seed=seed, rules=rules, pieces="OSZLJIT", width=5, kicks=seed % 4 > 0)
+        player = server.hello("player")
+        welcome = decode_engine_line(player._received.splitlines()[0])
+        picture, boards = Picture(player), frames.Boards()
+        while (view := picture.view).status.phase == "playing" and len(view.board) < 50:
+            actions = [*pick([*MOVE_ACTIONS[:6], "down", "hold"], k=14), *pick(["drop", "left"])]
+            player.say("".join(f"{action.upper()}\n" for action in actions))
+            before, after = (boards.of(Scene(each, ""))[1] for each in (view, picture.view))
+            if picture.view.status.phase == "playing" and len(after["rows"]) < 18:
+                cases.append([before, actions, frames.moves_data(welcome), after])
+    predicted = open_tab(start_gateway(unused_port()).port, "/wall").page.evaluate(
+        """async (text) => {
+          const { predict } = await import("./page/predict.js");
+          const parts = ({ rows, piece, held }) => JSON.stringify([rows, piece, held]);
+          return JSON.parse(text).map(([before, actions, moves, after]) => {
+            const keys = actions.map((action) => ({ action, n: null }));
+            return [parts(predict(before, keys, moves).board), parts(after)];
+          });
+        }""",
+        to_json(cases),
+    )
+    assert len(predicted) > 300
+    assert [pair for pair in predicted if pair[0] != pair[1]] == []
+
+
+def test_a_browser_plays_on_the_example_engine_and_survives_a_reload(start_gateway, open_tab):
+    with examples.engine("engine.py", "3600") as (port, _):
+        tab = open_tab(start_gateway(port).port, "/")
+        tab.button("Play in room main").click()
+        for edge in (0, -1):
+            tab.page.locator(".well").wait_for()
+            tab.press(*["KeyZ" if edge == 0 else "KeyX"] * 9)
+            eventually(lambda edge=edge: any(row[edge] != "." for row in tab.well()), "the edge")
+            tab.page.reload()
+
+
+def test_a_class_behind_a_proxy_with_a_password_a_wall_and_an_admin(
+    start_engine, start_gateway, open_tab
+):
+    env = os.environ | {"TETRIS_PASSWORD": "a+b &c", "TETRIS_ADMIN_PASSWORD": "key"}
+    engine = start_engine(*SMALL, env=env)
+
+    def under_a_path(request):
+        assert b"a%2Bb" not in request
+        return re.sub(rb"^GET /(class/)?", lambda m: b"GET /" if m[1] else b"GET /no/", request)
+
+    with Relay(start_gateway(engine.port, env=env).port, rewrite=under_a_path) as proxy:
+        tab = open_tab(proxy.port, f"/class/?room={MARKUP}&name={MARKUP}#password=wrong")
+        tab.wait_for_text("The password is wrong.")
+        tab.page.get_by_role("textbox", name="Password").fill("a+b &c")
+        tab.press("Enter")
+        tab.wait_for_top(".OO.", ".OO.")
+        tab.press("Space")
+        lobby = open_tab(proxy.port, "/class/#password=a%2Bb%20%26c", PHONE)
+        lobby.button(f"Watch in room {MARKUP}").tap()
+        lobby.wait_for_floor(".OO.", ".OO.")
+        wall = open_tab(proxy.port, "/class/wall#admin=key")
+        wall.wait_for_floor(".OO.", ".OO.")
+        wall.page.get_by_label("A QR code").wait_for()
+        assert ["#" in each.page.url for each in (tab, lobby, wall)] == [False] * 3
+        wall.button(f"Manage room {MARKUP}").click()
+        wall.button(f"Remove {MARKUP}").click()
+        tab.wait_for_text("The host has removed you.")
+        wall.wait_for_text(f"Removed {MARKUP}.")
