@@ -59,7 +59,8 @@ def test_bad_input_is_one_plain_line(arguments, words):
 def test_help_lists_every_command():
     sections = tetris().stdout.partition("Playing:\n")[2]
     assert " ".join(re.findall(r"(?m)^(?:  )?([\w:]+)", sections)) == (
-        "play join ui scores replay config Hosting: engine rooms bot Testing: check match proxy"
+        "play join ui scores replay config "
+        "Hosting: host engine web rooms bot Testing: check match proxy"
     )
 
 

@@ -46,7 +46,9 @@ def test_a_kick_frees_a_seat_that_is_kept_for_a_lost_player():
     server = FakeServer()
     server.hello("player", name="ann", reserve=1).say("DROP\n").vanish()
     assert "reserved" in server.hello("player", name="bob").refusal()
-    assert admin_of(server).say("KICK name=ann\n").heard() == ["DONE count=1"]
+    admin = admin_of(server)
+    assert admin.say("ROOMS\n").last("ROOM")["reserved"] == "ann"
+    assert admin.say("KICK name=ann\n").heard() == ["DONE count=1"]
     assert server.hello("player", name="bob").last("STATUS")["pieces"] == "0"
 
 

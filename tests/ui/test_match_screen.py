@@ -156,11 +156,11 @@ def test_a_chooser_has_a_goal_a_time_bar_word_of_a_late_pick_and_a_result():
     late = next(w for w, s in zip(("ONE", "TWO"), bob.view.offer.shapes, strict=False) if s != "O")
     slow = SimpleNamespace(say=lambda line: (server.wait(1), real.say(line)), text=bob.client.text)
     real, bob.client = bob.client, slow
-    screen.controls.picks.send(late)
+    screen.controls.pick(late)
     assert "Too late: your pick missed its piece" in screen.words(now=5)
     assert bob.view.offer.pick is None
     bob.client = real
-    screen.controls.picks.send("ONE")
+    screen.controls.pick("ONE")
     ann.say("DROP\n")
     assert "Too late" not in screen.words(now=8)
     ann.say("BYE\n")

@@ -135,6 +135,8 @@ def test_a_reload_a_locked_phone_and_a_dropped_link_pause_and_keep_the_game(
     with Relay(start_gateway(start_engine(*SMALL).port).port) as relay:
         tab = open_tab(relay.port, "/?room=red&role=player&name=ann", PHONE)
 
+        lobby = f"http://127.0.0.1:{relay.port}/"
+
         def lock():
             hide = "Object.defineProperty(document, 'hidden', {value: %s, configurable: true})"
             tab.page.evaluate(
@@ -144,8 +146,11 @@ def test_a_reload_a_locked_phone_and_a_dropped_link_pause_and_keep_the_game(
             tab.page.evaluate(hide % "false" + "; 0")
 
         def open_again():
+            tab.page.goto(f"{lobby}?room=blue&name=other")
+            tab.wait_for_top(".OO.")
             tab.page.evaluate("sessionStorage.clear()")
-            tab.page.reload()
+            tab.page.goto(lobby)
+            tab.tap("Play in room red")
 
         tab.wait_for_top(".OO.", ".OO.")
         tab.tap("Left", "Hard drop")
@@ -233,6 +238,7 @@ def test_a_class_behind_a_proxy_with_a_password_a_wall_and_an_admin(
     with Relay(start_gateway(engine.port, env=env).port, rewrite=under_a_path) as proxy:
         tab = open_tab(proxy.port, f"/class/?room={MARKUP}&name={MARKUP}#password=wrong")
         tab.wait_for_text("The password is wrong.")
+        tab.press("Escape", "Escape")
         tab.page.get_by_role("textbox", name="Password").fill("a+b &c")
         tab.press("Enter")
         tab.wait_for_top(".OO.", ".OO.")

@@ -44,6 +44,10 @@ def test_a_lost_page_pauses_the_game_and_only_its_token_gets_it_back(
     ann.close()
     watcher.until(b"phase=paused")
     assert "reserved" in visit(gateway, **PLAYER).refusal()
+    room = visit(gateway, type="lobby").has("rooms")[0]
+    assert (room["freeBoards"], "waiting for ann" in room["about"]) == (0, True)
+    wall = visit(gateway, type="wall").until(lambda frame: frame.get("rooms"))
+    assert wall["rooms"][0][1]["people"] == ["ann"]
     again = visit(gateway, **PLAYER, **seat)
     assert again.has("board1")["rows"] == ["....OO...."] * 2
     assert again.frame["notice"]["buttons"] == {"pause": "resume", "quit": "quit"}

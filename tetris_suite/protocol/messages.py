@@ -268,6 +268,8 @@ class RoomInfo:
     rules: str | None = None
     mode: str | None = None
     chooser_closed: bool | None = None
+    reserved: tuple[str, ...] | None = None
+    """The lost players whose seats are kept."""
 
 
 @dataclass(frozen=True)

@@ -152,15 +152,13 @@ class MatchRoom(Room):
             return why_reserved(entrant.name, seconds)
         return "A match is being played here. Seats are free again when it ends."
 
-    def _free_kept_seats(self, name: str) -> int:
-        in_match = (
-            [self._entrants[board] for board in self._running.players] if self._running else []
-        )
-        lost = [player for player in in_match if player.name == name and player.role is None]
-        for player in lost:
-            self.seating.tokens.pop(Seat(Role.PLAYER, player.board), None)
-            self._quit(player)
-        return len(lost)
+    @property
+    def _lost_players(self) -> dict[int, str]:
+        boards = sorted(self._running.players) if self._running else []
+        return {b: self._entrants[b].name for b in boards if not self.seating.player(b)}
+
+    def _free_kept_seat(self, board: int) -> None:
+        self._quit(self._entrants[board])
 
     def _on_seated(self, member: Member, returning: bool) -> None:
         if member.role is not Role.PLAYER:

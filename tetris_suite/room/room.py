@@ -70,6 +70,7 @@ class Room(ABC):
             rules=self._config.settings.rules,
             mode=self._config.settings.mode,
             chooser_closed=seats.chooser_closed,
+            reserved=tuple(self._lost_players.values()) or None,
         )
 
     def advance(self, now: int) -> None:
@@ -175,10 +176,13 @@ class Room(ABC):
         # A duel's chooser goes first, or it would go with its player, and not be told why.
         for member in sorted(found, key=lambda member: member.role is Role.PLAYER):
             self._dismiss(member, why)
-        count = len({member.token or member for member in found}) + self._free_kept_seats(name)
+        kept = [board for board, lost in self._lost_players.items() if lost == name]
+        for board in kept:
+            self.seating.tokens.pop(Seat(Role.PLAYER, board), None)
+            self._free_kept_seat(board)
         self._publish()
         self._seats_changed()
-        return count
+        return len({member.token or member for member in found}) + len(kept)
 
     def tell_removed(self, member: Member, why: str | None) -> None:
         if why and member.extended:
@@ -229,9 +233,14 @@ class Room(ABC):
     def _why_kept(self, seat: Seat, hello: m.Hello | None) -> str | None:
         """Why a client without its token may not have this seat. None: a quiz-protocol client."""
 
+    @property
     @abstractmethod
-    def _free_kept_seats(self, name: str) -> int:
-        """End the games of lost players of this name. Returns how many there were."""
+    def _lost_players(self) -> dict[int, str]:
+        """For each board whose seat is kept, the name of its player."""
+
+    @abstractmethod
+    def _free_kept_seat(self, board: int) -> None:
+        """It ends that player's game."""
 
     @abstractmethod
     def _on_seated(self, member: Member, returning: bool) -> None: ...

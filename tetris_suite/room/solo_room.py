@@ -79,13 +79,13 @@ class SoloRoom(Room):
         seconds = ((self._held_until or 0) - self._now) // SECOND + 1
         return why_reserved(self._reserved_for, seconds)
 
-    def _free_kept_seats(self, name: str) -> int:
-        if self._reserved_for != name:
-            return 0
-        self.seating.tokens.pop(_PLAYER, None)
+    @property
+    def _lost_players(self) -> dict[int, str]:
+        return {} if self._reserved_for is None else {1: self._reserved_for}
+
+    def _free_kept_seat(self, board: int) -> None:
         self.playfield.advance(self._now, Action.QUIT)
         self._end_hold()
-        return 1
 
     def _on_seated(self, member: Member, returning: bool) -> None:
         if member.role is Role.PLAYER and (member.extended or not self._held_until):

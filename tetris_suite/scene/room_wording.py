@@ -28,6 +28,11 @@ def game(room: RoomInfo) -> str:
     return " ".join(filter(None, [room.rules, mode, kind])) or "solo"
 
 
+def is_occupied(room: RoomInfo) -> bool:
+    """Someone has a seat in it, or one is kept for them."""
+    return any((room.player, room.chooser, *(room.players or ()), room.reserved))
+
+
 def players(room: RoomInfo) -> str:
     return ", ".join(filter(None, room.players or [room.player]))
 
@@ -35,5 +40,12 @@ def players(room: RoomInfo) -> str:
 def about(room: RoomInfo) -> str:
     parts = [game(room).capitalize(), room.phase]
     parts += [f"with {players(room)}, {room.score} points"] * bool(players(room))
+    parts += [f"waiting for {name} to return" for name in room.reserved or ()]
     parts += [f"{room.chooser} choosing"] * bool(room.chooser)
     return f"{', '.join(parts)}, {room.spectators} watching."
+
+
+def moderated(name: str | None, room: str | None, count: int) -> str:
+    """What KICK has done; or, without a `name`, CLOSE."""
+    many = f" ({count} people of that name)" * (count > 1)
+    return f"Removed {name}{many}." if name else f"Closed room {room}."

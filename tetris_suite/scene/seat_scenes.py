@@ -43,7 +43,7 @@ class SeatScenes:
             page=wording.waiting_page(view, actions),
             needs_two_boards=bool(view.duel and chooser) or not is_alone,
         )
-        scene = self._effects.apply(scene, now, "remove-chooser" in actions)
+        scene = self._effects.apply(scene, now, "remove-chooser" in actions and view.boards == 1)
         if chooser and view.status.wait != Wait.PLAYERS:
             scene = self.picks.apply(scene, chooser, now)
         picked = self.picks.result if view.role == Role.CHOOSER else ()

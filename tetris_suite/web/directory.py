@@ -79,7 +79,9 @@ class Directory:
         self.on_rooms()
         if any(self._pages.values()):
             kind = "rooms" if rooms else "one-room"
-            listing = to_json({"rooms": [*map(_room_data, self.rooms)], "kind": kind})
+            listing = to_json(
+                {"rooms": [*map(_room_data, filter(_is_in_use, self.rooms))], "kind": kind}
+            )
             for page, is_lobby in self._pages.items() if listing != self._listing else ():
                 if is_lobby:
                     page.send_json(listing)
@@ -96,11 +98,16 @@ def _only_room(link: EngineLink) -> RoomInfo:
     return RoomInfo(m.MAIN_ROOM, *who, status.phase or Phase.WAITING, *counts)
 
 
+def _is_in_use(room: RoomInfo) -> bool:
+    """An engine keeps an empty room for a while."""
+    return room.name == m.MAIN_ROOM or bool(room.spectators) or room_wording.is_occupied(room)
+
+
 def _room_data(room: RoomInfo) -> Json:
     return {
         "name": room.name,
         "about": room_wording.about(room),
-        "freeBoards": room_wording.free_boards(room),
+        "freeBoards": 0 if room.reserved else room_wording.free_boards(room),
         "needsChooser": room_wording.has_free_chooser_seat(room),
         "role": room_wording.usual_role(room),
         "settings": {

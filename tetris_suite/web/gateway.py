@@ -9,6 +9,7 @@ from tetris_suite.base.sockets import is_loopback
 from tetris_suite.client import ClientError, RefusedError, View
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.enums import ROLES, Feature, Role
+from tetris_suite.scene.room_wording import moderated
 from tetris_suite.web.config import GatewayConfig
 from tetris_suite.web.directory import Directory, has_feature, listing_hello
 from tetris_suite.web.engine import Engine
@@ -171,9 +172,9 @@ class Gateway:
         is_kick, name, room = message.type == "kick", message.text("name"), message.text("room")
         with contextlib.closing(await self._join_as_admin(admin)) as link:
             answer = await link.ask(m.Request("KICK" if is_kick else "CLOSE", name, room))
-        if not any(isinstance(line, m.Done) and line.count for line in answer):
+        if not (count := sum(line.count for line in answer if isinstance(line, m.Done))):
             return f"{name} had left already." if is_kick else f"Room {room} had gone already."
-        return f"Removed {name}." if is_kick else f"Closed room {room}."
+        return moderated(name if is_kick else None, room, count)
 
     def _visitors_view(self) -> View | None:
         return next((seat.view for seat in self._seats.values() if seat.has_no_token), None)

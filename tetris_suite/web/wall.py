@@ -8,13 +8,13 @@ from datetime import date
 from functools import partial
 from itertools import islice
 
-from tetris_suite.client import ClientError, RoomInfo, View
+from tetris_suite.client import ClientError, View
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.enums import Ending, Feature, Role
 from tetris_suite.scene.durations import format_duration
 from tetris_suite.scene.match_scene import MatchScenes
+from tetris_suite.scene.room_wording import is_occupied
 from tetris_suite.scene.scene import Scene
-from tetris_suite.scene.stats import game_name
 from tetris_suite.web import frames
 from tetris_suite.web.directory import Directory, has_feature
 from tetris_suite.web.engine import Engine
@@ -32,6 +32,8 @@ class _Room:
         self.link: EngineLink | None = None
         self.joining: asyncio.Task[None] | None = None
         self.shown: View | None = None
+        self.lost: tuple[str, ...] = ()
+        """The players whose seats are kept."""
         self.data: frames.Json | None = None
         self._boards, self._match = frames.Boards(), MatchScenes()
 
@@ -40,11 +42,12 @@ class _Room:
         notice = page or frames.WORDING.notice(view, _NO_ACTIONS)
         boards = self._boards.of(self._match.apply(Scene(view, ""), {}, time.monotonic()))
         seats = view.seats or m.Seats()
-        people: list[str | None] = [seats.player, seats.chooser]
+        people: list[str | None] = [seats.player, *self.lost, seats.chooser]
         people += [name for rival in view.rivals.values() for name in (rival.name, rival.chooser)]
+        if self.lost and view.boards == 1:
+            boards[1]["name"] = self.lost[0]
         self.shown = view
         self.data = {
-            "game": game_name(view),
             "width": view.width,
             "height": view.height,
             "notice": notice and notice.title,
@@ -100,14 +103,17 @@ class Wall:
         """Only on a fresh list, as joining a room that has gone would make it again."""
         if not (self._pages and (lister := self._directory.link)):
             return
-        wanted = {room.name for room in self._directory.rooms if _is_occupied(room)}
+        wanted = {room.name: room for room in self._directory.rooms if is_occupied(room)}
         for name, room in list(self._rooms.items()):
             if name not in wanted or not (room.joining or (room.link and not room.link.is_closed)):
                 self._rooms.pop(name).close()
                 self._changed[name] = None
-        for name in wanted - self._rooms.keys():
+        for name in wanted.keys() - self._rooms.keys():
             room = self._rooms[name] = _Room()
             room.joining = asyncio.create_task(self._join(name, room, lister.password))
+        for name, room in self._rooms.items():
+            if room.lost != (lost := wanted[name].reserved or ()):
+                room.lost, room.shown, self._changed[name] = lost, None, None
 
     async def _join(self, name: str, room: _Room, password: str | None) -> None:
         hello = m.Hello(Role.SPECTATOR, name="wall", room=name, password=password)
@@ -158,10 +164,6 @@ class Wall:
             page.send_json(text)
 
 
-def _is_occupied(room: RoomInfo) -> bool:
-    return any((room.player, room.chooser, *(room.players or ())))
-
-
 def _tables(answer: list[m.EngineMessage]) -> list[frames.Json]:
     tables: list[tuple[str, list[tuple[str, str]]]] = []
     wins = []
@@ -173,7 +175,7 @@ def _tables(answer: list[m.EngineMessage]) -> list[frames.Json]:
                 is_timed = line.reason == Ending.FINISHED
                 figure = format_duration(line.time_ms, exact=True) if is_timed else str(line.score)
                 tables[-1][1].append((_who(line), figure))
-            case m.Standing():
+            case m.Standing() if line.wins or line.losses:
                 wins.append((_who(line), f"{line.wins}-{line.losses}"))
     tables = [("matches won and lost", wins[:_TOP])] * bool(wins) + tables
     return [{"title": title, "rows": rows} for title, rows in tables]

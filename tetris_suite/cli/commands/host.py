@@ -61,7 +61,7 @@ def command(
         say_qr_code(url, password)
         say(
             *_how_to_join(url, *address, bool(password)),
-            *_how_to_moderate(url, admin, bool(given_admin)),
+            *_how_to_moderate(url, address[1], admin, bool(given_admin)),
         )
         if child := supervisor.next_exit():
             raise failure(child.name, child.status or 0, None)
@@ -74,11 +74,12 @@ def _how_to_join(url: str, host: str, port: int, has_password: bool) -> list[str
     return lines + ["Each needs the password."] * has_password + [f"For a projector: {url}wall"]
 
 
-def _how_to_moderate(url: str, admin: str, is_given: bool) -> list[str]:
+def _how_to_moderate(url: str, port: int, admin: str, is_given: bool) -> list[str]:
     """A password that was given to us is not printed, as this output may be a log."""
     if is_given:
         return [f"To moderate: {url}wall#admin, with {ADMIN_PASSWORD_VARIABLE}"]
+    rooms = "tetris rooms" + f" --port {port}" * (port != sockets.DEFAULT_PORT)
     return [
         f"To moderate, for you alone: {url}wall#admin={admin}",
-        f"Or, with {ADMIN_PASSWORD_VARIABLE}={admin} set: tetris rooms --kick NAME",
+        f"Or, with {ADMIN_PASSWORD_VARIABLE}={admin} set: {rooms} --kick NAME",
     ]

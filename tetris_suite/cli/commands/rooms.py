@@ -16,6 +16,7 @@ from tetris_suite.client.room_list import RoomList
 from tetris_suite.client.transport import Transport
 from tetris_suite.protocol.enums import Feature
 from tetris_suite.protocol.messages import Request
+from tetris_suite.scene.room_wording import moderated
 
 _SEE_LIST = ". `tetris rooms` lists the names."
 
@@ -64,8 +65,7 @@ def _moderate(host: str, port: int, password: str | None, request: Request) -> N
         count, rooms = engine.ask(request)[1], engine.fetch()
     name, room = request.name, request.room or ""
     if count:
-        many = f" ({count} people of that name)" * (count > 1)
-        say(f"Removed {name}{many}." if name else f"Closed room {room}.")
+        say(moderated(name, room, count))
     elif room and room not in (names := [each.name for each in rooms]):
         raise TetrisError(f"there is no room {room}{did_you_mean(room, names) or _SEE_LIST}")
     else:
@@ -99,7 +99,8 @@ def _list(host: str, port: int, password: str | None, as_json: bool) -> None:
 
 
 def _row(room: RoomInfo) -> tuple[object, ...]:
-    players = ", ".join(filter(None, room.players or [room.player]))
+    lost = [f"{name} (away)" for name in room.reserved or ()]
+    players = ", ".join(filter(None, [*(room.players or [room.player]), *lost]))
     names = players or "-", room.chooser or "-"
     return room.name, *names, room.spectators, room.phase, room.score, room.rows, room.level
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from tetris_suite.base.command_hints import program
 from tetris_suite.base.csv_text import csv_text
@@ -28,7 +29,7 @@ from tetris_suite.storage.score_list import ScoreList
 from tetris_suite.storage.score_text import title, who
 from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoredGame
 
-_USUAL_TOP, _ALL = 10, 1_000_000
+_ALL = 1_000_000
 _VERSUS = "versus and duels"
 _CSV_HEADINGS = (
     *("table", "rank", "name", "bot", "chooser", "score", "lines", "level", "pieces", "seconds"),
@@ -42,8 +43,8 @@ _CSV_HEADINGS = (
 @options.checked(
     "--top",
     Number(1, _ALL, whole=True),
-    None,
-    f"Games to list in each table.  [default: {_USUAL_TOP}; all with --best or --csv]",
+    10,
+    "Games to list in each table. With --best or --csv, all unless this is given.",
 )
 @click.option("--best", is_flag=True, help="Only each person's best game in each table.")
 @options.checked(
@@ -53,7 +54,7 @@ _CSV_HEADINGS = (
     "Only games since then: today, 09:30, 45m, 2h, 7d, 2026-12-24 or '2026-12-24 09:30'.",
     metavar="TIME",
 )
-@click.option("--host", help="Ask the engine on this machine, in place of reading the files here.")
+@click.option("--host", type=options.Address("HOST[:PORT]"), help="Ask the engine there.")
 @options.checked(
     "--port", Number(1, 65535, whole=True), None, f"That engine's port.  [default: {DEFAULT_PORT}]"
 )
@@ -61,23 +62,25 @@ _CSV_HEADINGS = (
 def command(
     as_json: bool,
     as_csv: bool,
-    top: int | None,
+    top: int,
     best: bool,
     since: int | None,
-    host: str | None,
+    host: tuple[str, int | None] | None,
     port: int | None,
     password: str | None,
 ) -> None:
     if as_json and as_csv:
         raise click.UsageError("--json and --csv are two formats; give one.")
     is_remote = bool(host or port)
-    if is_remote and (top or 0) > MAX_TOP:
+    if is_remote and top > MAX_TOP:
         raise click.UsageError(f"an engine lists {MAX_TOP} games a table at most; lower --top.")
-    most = top or (_USUAL_TOP if not (best or as_csv) else MAX_TOP if is_remote else _ALL)
+    is_default = click.get_current_context().get_parameter_source("top") is ParameterSource.DEFAULT
+    most = (MAX_TOP if is_remote else _ALL) if is_default and (best or as_csv) else top
     if is_remote:
         request = Request("SCORES", top=most, since=since, best=best)
-        scores = _fetch((host or LOOPBACK).strip("[]"), port or DEFAULT_PORT, password, request)
-        if not top and any(len(games) == MAX_TOP for _, games in scores.tables):
+        name, own_port = host or (LOOPBACK, None)
+        scores = _fetch(name, port or own_port or DEFAULT_PORT, password, request)
+        if is_default and any(len(games) == MAX_TOP for _, games in scores.tables):
             print_error(f"warning: only a table's best {MAX_TOP} games are listed. Try --since.")
     else:
         store = ScoreStore(data_folder())

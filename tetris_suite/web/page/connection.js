@@ -1,7 +1,7 @@
 // The WebSocket to the gateway. It connects again by itself, unless it was refused.
 
 import { askForPassword, showProblem } from "./problems.js";
-import { recall } from "./store.js";
+import { AREA_OF, recall } from "./store.js";
 
 /** @import { Problem } from "./types.js" */
 
@@ -44,7 +44,7 @@ export class Connection {
     let isFirst = true;
     [this.#socket, this.#silence] = [socket, 0];
     socket.onopen = () => {
-      this.send({ password: recall("sessionStorage", "password"), ...this.#handlers.opening() });
+      this.send({ password: recall(AREA_OF.password, "password"), ...this.#handlers.opening() });
     };
     socket.onclose = () => this.#lose(LOST);
     socket.onmessage = (event) => {

@@ -50,7 +50,10 @@ export class Game {
       onLost: () => {
         this.#isConnected = false;
       },
-      triesAgain: ({ code }) => code === "seat-taken" && this.#seat.takeFromClosedTab(),
+      triesAgain: ({ code, text }) => {
+        if (code === "removed") this.#seat.forget();
+        return code === "seat-taken" && this.#seat.takeFromOtherTab(text.includes("reserved"));
+      },
     });
     this.#notice.role = "status";
     byId("game").hidden = false;
@@ -208,7 +211,7 @@ export class Game {
   /** Returns its text if there is no place for it. @param {Frame} frame */
   #drawNotice({ notice, game, state }) {
     const isWide = notice?.invites || notice?.table.length || notice?.figures.length;
-    const well = isWide ? null : this.#stage.largeWell(game.own);
+    const well = isWide ? null : this.#stage.roomyWell(game.own);
     const place = well ?? (state.isRivalsTurn && !isWide ? null : byId("stage"));
     if (!(notice && place) || this.#menu.isOpen) {
       this.#notice.remove();

@@ -3,7 +3,7 @@
 import { Connection } from "./connection.js";
 import { button, byId, element, setText } from "./dom.js";
 import { hasSavedSeat } from "./saved_seat.js";
-import { recall, remember } from "./store.js";
+import { recall } from "./store.js";
 
 /** @import { ListedRoom } from "./types.js" */
 
@@ -11,7 +11,8 @@ const VERBS = { player: "Play", chooser: "Choose", spectator: "Watch" };
 /** @type {ListedRoom} */
 const ONLY_GAME = {
   name: "main",
-  about: "This engine has one game. The first to join plays, and the second chooses the pieces.",
+  about:
+    "This engine seats by order of arrival. Play if you are first, choose if second, else watch.",
   freeBoards: 1,
   needsChooser: true,
   role: "player",
@@ -74,7 +75,6 @@ export class Lobby {
 
   /** @param {Record<string, string>} fields */
   #join(fields) {
-    remember("localStorage", "name", this.#ownName);
     location.assign(`?${new URLSearchParams({ ...fields, name: this.#ownName })}`);
   }
 

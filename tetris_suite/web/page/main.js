@@ -2,7 +2,7 @@
 
 import { Game } from "./game.js";
 import { Lobby } from "./lobby.js";
-import { recall, takeFragment } from "./store.js";
+import { recall, remember, takeFragment } from "./store.js";
 
 takeFragment();
 const query = new URLSearchParams(location.search);
@@ -17,6 +17,7 @@ if (query.has("room") || query.has("role")) {
     const value = query.get(field)?.trim();
     if (value) wanted[field] = /^\d+$/.test(value) ? Number(value) : value;
   }
+  if (wanted.name) remember("localStorage", "name", `${wanted.name}`);
   new Game(wanted);
 } else {
   new Lobby();

@@ -1,4 +1,4 @@
-// The menu over a game. It pauses the game while it is open, if this visitor may.
+// The menu over a game. It pauses the game while it is open, if that is this visitor's own.
 
 import { byId, setText } from "./dom.js";
 
@@ -28,9 +28,10 @@ export class Menu {
   }
 
   /** @param {Frame} frame @param {string} asked The action whose key was pressed. */
-  open({ state, actions }, asked) {
+  open({ state, actions, game }, asked) {
     // Against other people pauses are few, and a glance at the keys must not use one up.
-    const isAllowed = state.pauses === null || (state.pauses > 0 && /pause|menu/.test(asked));
+    const isMeant = state.pauses === null || (state.pauses > 0 && /pause|menu/.test(asked));
+    const isAllowed = game.role === "player" ? isMeant : asked === "pause";
     this.#resumes = actions.includes("pause") && state.phase === "playing" && isAllowed;
     this.#wasPaused = false;
     if (this.#resumes) this.#send("pause");

@@ -39,6 +39,11 @@ export class Offers {
     this.#time.style.setProperty("--share", `${offer.time?.share ?? 0}`);
     this.#time.classList.toggle("short", Boolean(offer.time?.isShort));
     const isBlind = mayPick && !offer.shapes && !game.name;
-    setText(this.#time, isBlind ? "This engine hides its offers" : (offer.time?.text ?? ""));
+    const idle = isBlind
+      ? "This engine hides its offers"
+      : game.isDuel
+        ? "Picks for your rival"
+        : "";
+    setText(this.#time, offer.time?.text || idle);
   }
 }

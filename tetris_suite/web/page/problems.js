@@ -1,7 +1,7 @@
 // What went wrong, and what to do: a line while it may pass, and a dialog when it will not.
 
 import { button, element, setText } from "./dom.js";
-import { remember } from "./store.js";
+import { AREA_OF, remember } from "./store.js";
 
 /** @import { Problem } from "./types.js" */
 /** @typedef {{open(): void}} Reopens */
@@ -9,7 +9,8 @@ import { remember } from "./store.js";
 const line = element("p", "problem");
 const dialog = element("dialog");
 line.role = "alert";
-dialog.addEventListener("cancel", (event) => event.preventDefault());
+// Escape must not leave a page that does nothing.
+dialog.addEventListener("close", () => dialog.returnValue || dialog.open || dialog.showModal());
 document.body.append(line, dialog);
 
 /** @type {Record<string, string>} */
@@ -20,7 +21,7 @@ export function showProblem(problem, connection) {
   setText(line, problem && !connection ? problem.text : "");
   if (!(problem && connection)) return;
   const again = button("Try again", () => {
-    dialog.close();
+    dialog.close("again");
     connection.open();
   });
   const buttons = element("div", "buttons", again);
@@ -30,29 +31,29 @@ export function showProblem(problem, connection) {
 
 /** @param {"password" | "admin"} name @param {string} why @param {Reopens} connection */
 export function askForPassword(name, why, connection) {
-  remember("sessionStorage", name, null);
+  remember(AREA_OF[name], name, null);
   const title = name === "admin" ? "Admin password" : "Password";
   const input = element("input");
   Object.assign(input, { type: "password", ariaLabel: title, required: name !== "admin" });
   const form = element("form", "buttons", input, element("button", "primary", "Go on"));
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    remember("sessionStorage", name, input.value);
-    dialog.close();
+    remember(AREA_OF[name], name, input.value);
+    dialog.close("again");
     connection.open();
   });
   show(title, why, form);
 }
 
 export function goToLobby() {
-  location.assign(".");
+  location.replace(".");
 }
 
 /** @param {string} title @param {string} text @param {HTMLElement} controls */
 function show(title, text, controls) {
   setText(line, "");
   for (const open of document.querySelectorAll("dialog")) open.close();
-  dialog.ariaLabel = title;
+  Object.assign(dialog, { ariaLabel: title, returnValue: "" });
   dialog.replaceChildren(element("h2", "", title), element("p", "", text), controls);
   dialog.showModal();
 }

@@ -8,6 +8,7 @@ import { byId, element, fitCells } from "./dom.js";
 // By the stage's width over its height.
 const TWO_LARGE_FROM = 1.5;
 const NARROW_BELOW = 1.25;
+const NOTICE_WIDTH = 150;
 
 export class Stage {
   #root = byId("stage");
@@ -44,10 +45,12 @@ export class Stage {
     }
   }
 
-  /** The well of that board, if it is large. @param {number} number */
-  largeWell(number) {
+  /** The well of that board, if a notice fits in it. @param {number} number */
+  roomyWell(number) {
     const found = this.#boards.get(number);
-    return found?.panels ? found.board.well : null;
+    if (!found?.panels) return null;
+    const { width, height } = found.board.grid;
+    return Math.min(width, height / 1.5) * this.cell >= NOTICE_WIDTH ? found.board.well : null;
   }
 
   /** @param {Frame} frame @param {number} main */

@@ -27,11 +27,14 @@ export function remember(area, name, value) {
   }
 }
 
+/** @type {Record<"password" | "admin", Area>} */
+export const AREA_OF = { password: "localStorage", admin: "sessionStorage" };
+
 /** Moves passwords out of the address bar, which may be on a projector. Returns the fragment. */
 export function takeFragment() {
   const fields = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
-  for (const name of ["password", "admin"]) {
-    if (fields.get(name)) remember("sessionStorage", name, fields.get(name));
+  for (const [name, area] of Object.entries(AREA_OF)) {
+    if (fields.get(name)) remember(area, name, fields.get(name));
   }
   if (location.hash) history.replaceState(null, "", location.pathname + location.search);
   addEventListener("hashchange", () => location.reload());

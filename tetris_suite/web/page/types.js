@@ -110,7 +110,6 @@
 
 /**
  * @typedef {object} WallRoom
- * @property {string} game
  * @property {number} width
  * @property {number} height
  * @property {string | null} notice

@@ -5,7 +5,7 @@ import { Connection } from "./connection.js";
 import { button, byId, element, fitCells, isNew, onceAFrame, setText } from "./dom.js";
 import { invitationOf } from "./notice.js";
 import { askForPassword } from "./problems.js";
-import { recall, takeFragment } from "./store.js";
+import { AREA_OF, recall, takeFragment } from "./store.js";
 
 /** @import { WallRoom } from "./types.js" */
 /** @typedef {{title: string, rows: [string, string][]}} Table */
@@ -47,7 +47,7 @@ let cell = 1;
 const redraw = onceAFrame(draw);
 
 const connection = new Connection({
-  opening: () => ({ type: "wall", admin: recall("sessionStorage", "admin") }),
+  opening: () => ({ type: "wall", admin: recall(AREA_OF.admin, "admin") }),
   onMessage(message, isFirst) {
     if (isFirst) {
       rooms.clear();

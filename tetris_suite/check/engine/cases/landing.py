@@ -1,6 +1,7 @@
 """Gravity while the player acts, and the period in which a landed piece can still move."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from time import monotonic
 
 from tetris_suite.check.case import Cases, Finding, InconclusiveError, SkipError
@@ -49,6 +50,21 @@ def cement_period(harness: EngineHarness) -> Finding:
         raise game.fault(f"{detail}.")
     if locked - landed > 1.6:
         return game.findings.dialect_unless_extended(f"{detail}.")
+    game, landed, locked = _land_between_ticks(harness)
+    if locked > 0.85:  # A lock on a fixed tick that was read late looks the same, but not twice.
+        with suppress(InconclusiveError):
+            if (again := _land_between_ticks(harness))[2] < locked:
+                game, landed, locked = again
+    detail += f"; by DOWN between two ticks, after {locked:.1f}."
+    if locked == landed:
+        raise game.fault(detail)
+    if not 0.85 < locked < 1.45:
+        return game.findings.dialect_unless_extended(f"It locks on its fixed ticks. {detail}")
+    return Finding(detail)
+
+
+def _land_between_ticks(harness: EngineHarness) -> tuple[Game, float, float]:
+    """With the periods from DOWN until the piece was seen to land, and to lock."""
     game, resting, tick = _hover(harness, _slides)
     game.wait(tick + 0.4 * game.period - monotonic())
     sent = monotonic()
@@ -56,12 +72,7 @@ def cement_period(harness: EngineHarness) -> Finding:
     landed, locked = _landing_times(game, resting, sent)
     if (sent - tick) / game.period + landed > 1 - _ON_TIME:
         raise InconclusiveError("gravity may have landed the piece before DOWN could")
-    detail += f"; by DOWN between two ticks, after {locked:.1f}."
-    if locked == landed:
-        raise game.fault(detail)
-    if not 0.85 < locked < 1.45:
-        return game.findings.dialect_unless_extended(f"It locks on its fixed ticks. {detail}")
-    return Finding(detail)
+    return game, landed, locked
 
 
 @CASES.add("A landed piece can still slide", needs=["cement-period"], tries=3)
