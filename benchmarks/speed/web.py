@@ -16,6 +16,7 @@ from benchmarks.speed.crowds import ROOM_SECONDS, allow_many_sockets, play_all
 
 _VISITORS, _KEY_GAP = 100, 0.2
 _KEYS = (b"LEFT\n", b"LEFT\n", b"ROTATE\n", b"RIGHT\n", b"RIGHT\n", b"DOWN\n")
+_CORES = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
 _UPGRADE = (
     "GET /ws HTTP/1.1\r\nHost: 127.0.0.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
     "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n"
@@ -24,12 +25,10 @@ _UPGRADE = (
 
 def web():
     allow_many_sockets()
-    with engine() as (_, port):
+    with _on_core(min), engine() as (_, port):
         players = [join(port, f"role=player room=r{n}") for n in range(_VISITORS)]
         direct = play_all(players, _KEYS, _KEY_GAP)
-    with engine() as (process, port), _gateway(port) as (gateway, web_port):
-        if hasattr(os, "sched_setaffinity"):
-            os.sched_setaffinity(gateway.pid, [max(os.sched_getaffinity(0))])
+    with _on_core(min), engine() as (process, port), _gateway(port) as (gateway, web_port):
         visitors = [
             _Page(web_port, type="join", role="player", room=f"r{n}") for n in range(_VISITORS)
         ]
@@ -51,9 +50,22 @@ def web():
 
 
 @contextlib.contextmanager
+def _on_core(which):
+    """This process, and those that it starts meanwhile. macOS cannot pin them."""
+    if _CORES:
+        before = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, [which(_CORES)])
+    yield
+    if _CORES:
+        os.sched_setaffinity(0, before)
+
+
+@contextlib.contextmanager
 def _gateway(engine_port):
     command = [*TETRIS, "web", "--to", f"127.0.0.1:{engine_port}", "--port", "0"]
-    with psutil.Popen(command, stdout=subprocess.PIPE) as process:
+    with _on_core(max):
+        process = psutil.Popen(command, stdout=subprocess.PIPE)
+    with process:
         try:
             yield process, int(process.stdout.readline().rpartition(b":")[2])
         finally:

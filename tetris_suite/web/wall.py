@@ -22,7 +22,7 @@ from tetris_suite.web.engine_link import EngineLink
 from tetris_suite.web.page_socket import PageSocket, to_json
 
 # Small batches, so that a player's key never waits long behind one.
-_BATCH_EVERY, _ROOMS_A_BATCH, _JOINS_AT_ONCE = 0.04, 16, 2
+_BATCH_EVERY, _ROOMS_A_BATCH, _JOINS_AT_ONCE = 0.04, 10, 2
 _SCORES_EVERY, _TOP = 3, 10
 _NO_ACTIONS: frozenset[str] = frozenset()
 
