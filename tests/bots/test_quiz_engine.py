@@ -3,6 +3,7 @@ import pytest
 from tests.bots.other_engine import OtherEngine
 from tetris_suite.bots.paced_client import PacedClient
 from tetris_suite.bots.player import Player
+from tetris_suite.bots.styles import Survive
 from tetris_suite.client import connect
 
 ENGINES = {
@@ -16,7 +17,7 @@ ENGINES = {
 @pytest.mark.parametrize("habits", ENGINES.values(), ids=ENGINES)
 def test_the_player_clears_lines_from_diffs_alone(habits):
     with OtherEngine(**habits) as engine, connect(port=engine.port) as client:
-        (result,) = Player(PacedClient(client, "player", None, print), "normal", 1).games()
+        (result,) = Player(PacedClient(client, "player", None, print), Survive("normal", 1)).games()
     assert engine.rows >= 4 * engine.pieces // engine.width - 4
     assert result.rows == engine.rows
     assert engine.heard == {"LEFT", "RIGHT", "DOWN", "ROTATE"}

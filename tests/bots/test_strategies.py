@@ -7,6 +7,7 @@ from tests.support.pictures import new_game, press
 from tetris_suite.bots.key_planner import KeyPlanner
 from tetris_suite.bots.situation import situation_in
 from tetris_suite.bots.strategies import choose_placement, choose_shape, random_for
+from tetris_suite.bots.styles import Survive
 from tetris_suite.protocol.messages import PICKS
 
 WELL = "OOOOOOOOO. " * 4
@@ -14,7 +15,7 @@ OVERHANG = "OOOOO..... OOO....... OOO....OOO"
 
 
 def play(player, chooser=None, pieces=200, seed=1, **settings):
-    game, planner = new_game(seed=seed, **settings), KeyPlanner(player, seed)
+    game, planner = new_game(seed=seed, **settings), KeyPlanner(Survive(player, seed))
     while not game.ending and game.pieces < pieces:
         if chooser:
             random = random_for(seed, game.piece_number)

@@ -8,6 +8,7 @@ from tests.support.pictures import new_game, press
 from tests.support.processes import ROOT, STILL, error_line, tetris
 from tetris_suite.base.paths import config_file
 from tetris_suite.match import game_runner
+from tetris_suite.match.entrant import Entrant
 from tetris_suite.match.results import GameResult, summary_table
 
 EXAMPLE = ROOT / "examples" / "bot.py"
@@ -99,10 +100,8 @@ def test_a_chooser_that_crashes_in_play_loses_there(match):
 @pytest.mark.parametrize("script", ["input()", CONNECT + "input()"], ids=["absent", "idle"])
 def test_a_program_that_holds_the_game_up_loses(script, monkeypatch):
     monkeypatch.setattr(game_runner, "PATIENCE", 1.5 if CONNECT in script else 0.1)
-    config = game_runner.GameConfig(
-        game_runner.Entrant(None, python("-c", script)), None, 10, STILL
-    )
-    result = game_runner.play_game(config, 1, lambda pieces, rows: None)
+    config = game_runner.GameConfig(Entrant(None, python("-c", script)), None, 10, STILL)
+    result = game_runner.play_game(config, 1, lambda *progress: None)
     assert (result.reason, result.pieces) == ("player-stalled", 0)
 
 

@@ -5,11 +5,11 @@ import hashlib
 import json
 import os
 import re
+import shlex
 import shutil
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -77,36 +77,44 @@ class JobRunner:
         words = [re.sub(r"[^a-z0-9]+", "-", name.lower())[:24].strip("-") for name in names]
         return self.root / "-".join([*filter(None, words), _hash(names)[:8]])
 
-    def run(self, jobs: Iterable[Job], on_end: Callable[[Job, Outcome], object]) -> None:
-        waiting: deque[Job] = deque()
-        for job in jobs:
-            if outcome := self._resumed(job):
-                on_end(job, outcome)
-            else:
-                waiting.append(job)
+    def run(
+        self,
+        jobs: Iterable[Job],
+        on_end: Callable[[Job, Outcome], object],
+        on_tick: Callable[[Sequence[Job]], object] = lambda running: None,
+    ) -> None:
+        waiting = iter(jobs)
         running: list[_Running] = []
-        with ExitStack() as stack:
-            while waiting or running:
-                while waiting and len(running) < self._at_once:
-                    job, cleanup = waiting.popleft(), stack.enter_context(ExitStack())
+        try:
+            while True:
+                while len(running) < self._at_once and (job := next(waiting, None)):
+                    if outcome := self._resumed(job):
+                        on_end(job, outcome)
+                        continue
                     try:
-                        running.append(self._start(job, cleanup))
+                        running.append(self._start(job))
                     except LaunchError as error:
-                        cleanup.close()
                         on_end(job, Outcome({}, str(error)))
-                time.sleep(_POLL)
+                if not running:
+                    return
+                running[0].child.wait(_POLL)
+                on_tick([one.job for one in running])
                 for one in running.copy():
                     if one.child.status is not None or time.monotonic() > one.deadline:
                         running.remove(one)
                         on_end(one.job, self._finish(one))
+        finally:
+            for one in running:
+                one.cleanup.close()
 
-    def _start(self, job: Job, cleanup: ExitStack) -> _Running:
+    def _start(self, job: Job) -> _Running:
         if job.folder.exists():
             shutil.rmtree(job.folder)
         job.folder.mkdir()
-        supervisor = cleanup.enter_context(Supervisor())
-        child = supervisor.start("job", job.command, TEST_ENV, cwd=job.cwd)
-        return _Running(job, child, time.monotonic() + self._time_limit, cleanup)
+        with ExitStack() as cleanup:
+            supervisor = cleanup.enter_context(Supervisor())
+            child = supervisor.start("job", job.command, TEST_ENV, cwd=job.cwd)
+            return _Running(job, child, time.monotonic() + self._time_limit, cleanup.pop_all())
 
     def _finish(self, running: _Running) -> Outcome:
         job, child, _, cleanup = running
@@ -115,7 +123,7 @@ class JobRunner:
         if is_late:
             what = f"It took over {self._time_limit:g} s. Give a longer --time-limit if it is slow."
             outcome = Outcome({}, "\n".join([what, *child.output()]))
-        elif result := _read(job.folder / RESULT):
+        elif result := read_json(job.folder / RESULT):
             outcome = Outcome(result)
         else:
             # This is not kept, as the cause may be the machine's, such as a shutdown.
@@ -125,7 +133,7 @@ class JobRunner:
         return outcome
 
     def _resumed(self, job: Job) -> Outcome | None:
-        match _read(job.folder / _RECORD):
+        match read_json(job.folder / _RECORD):
             case {"key": key, "result": dict(result), "error": error} if key == self._key(job):
                 return Outcome(result, error, is_resumed=True)
         return None
@@ -134,11 +142,19 @@ class JobRunner:
         return _hash([self._version, self._time_limit, job.command, str(job.cwd), job.inputs])
 
 
+def files_named(command: str, folder: Path) -> list[list[int]]:
+    """For a job's inputs: what shows that a file which this command names has changed."""
+    with suppress(ValueError):  # The job reports a command that cannot be read.
+        paths = [folder / os.path.expanduser(word) for word in shlex.split(command)]
+        return [[p.stat().st_size, p.stat().st_mtime_ns] for p in paths if os.path.isfile(p)]
+    return []
+
+
 def _hash(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()
 
 
-def _read(path: Path) -> Any:
+def read_json(path: Path) -> Any:
     """None for a file that is missing or half written."""
     try:
         return json.loads(path.read_bytes())

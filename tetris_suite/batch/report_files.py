@@ -18,7 +18,7 @@ _HEAD = """<!doctype html>
 
 
 def write_reports(
-    out: Path, title: str, body: Iterable[Html], rows: Iterable[Sequence[str]], content: object
+    out: Path, title: str, body: Iterable[Html], rows: Iterable[Sequence[object]], content: object
 ) -> None:
     """`body` is for the page, `rows` with their headings for the CSV, and `content` the JSON."""
     style = Html(files("tetris_suite.batch").joinpath("page.css").read_text("utf-8"))

@@ -13,3 +13,8 @@ class Team(NamedTuple):
     client: str | None = None
     dialect: str | None = None
     """As --dialect takes it, from any folder."""
+    bot: str | None = None
+    tbp: str | None = None
+    skill: str | None = None
+    """It has one of these three at most, to enter a tournament with."""
+    style: str | None = None

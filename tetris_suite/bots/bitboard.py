@@ -39,6 +39,7 @@ class Grid:
     ) -> None:
         self.width = width
         self.rows = rows
+        self.safe_rows = safe_rows
         self.stride = width + 1
         self.bottom_row = (1 << width) - 1
         self.spare_bits = self.area(range(width, width + 1), range(rows))
@@ -67,7 +68,9 @@ class Grid:
 
     def drops(self, board: int, shape: str) -> list[Placement]:
         """Where the shape lands, within the grid, if dropped straight from above it."""
-        profile = self.profile(board)
+        return self.drops_on(self.profile(board), shape)
+
+    def drops_on(self, profile: int, shape: str) -> list[Placement]:
         placements = []
         for form in self._distinct[shape]:
             placements += form.resting(form.fits(profile))
@@ -75,6 +78,16 @@ class Grid:
 
 
 grid_of = cache(Grid)
+
+
+def without_rows(board: int, spare_bits: int, stride: int) -> int:
+    """The rows are given by their spare bits."""
+    while spare_bits:
+        end = spare_bits.bit_length()
+        spare_bits ^= 1 << end - 1
+        start = end - stride
+        board = board >> end << start | board & (1 << start) - 1
+    return board
 
 
 class Form:

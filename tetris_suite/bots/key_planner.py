@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from tetris_suite.bots.grid_size import GridSize, clearance
-from tetris_suite.bots.reach import RotationRule
+from tetris_suite.bots.reach import RotationRule, Route
 from tetris_suite.bots.situation import Situation, situation_in
-from tetris_suite.bots.strategies import choose_placement, random_for
-from tetris_suite.client import View
+from tetris_suite.bots.strategy import Strategy, Target
+from tetris_suite.client import Held, View
+from tetris_suite.client.view import changed
 
 _ROTATE_KEYS = ("ROTATE", "CCW")
 # Past these counts the engine must rotate pieces in some other way, so stop trying.
@@ -20,18 +21,19 @@ class _PiecePlan:
     """What is remembered about one piece."""
 
     name: tuple[int | None, int]
-    target: int = 0
+    target: Target | None = None
     chosen_for: object = None
     rotations: int = 0
     refused: int = 0
     is_stuck: bool = False
     has_yet_to_slide: bool = False
+    has_just_rotated: bool = False
+    hold_failed: bool = False
 
 
 class KeyPlanner:
-    def __init__(self, skill: str, seed: int) -> None:
-        self._skill = skill
-        self._seed = seed
+    def __init__(self, strategy: Strategy) -> None:
+        self._strategy = strategy
         self._grid_size = GridSize()
         self._plan = _PiecePlan((None, 0))
         self._may_slide = True
@@ -43,12 +45,16 @@ class KeyPlanner:
         if (name := (view.status.game, view.piece.n)) != self._plan.name:
             # An engine that locked a piece before it could slide would do so again.
             self._may_slide &= not self._plan.has_yet_to_slide
-            self._plan = _PiecePlan(name)
+            before, self._plan = self._plan, _PiecePlan(name)
+            if before.target and before.target.holds:  # A first hold brings the next piece.
+                self._plan.target, self._plan.chosen_for = before.target, before.chosen_for
         if not view.extended:
             view = self._grid_size.corrected(view)
         situation = situation_in(view)._replace(may_slide=self._may_slide)
         if not situation.piece:
             return []
+        if self._plan.hold_failed and view.held:
+            view = changed(view, held=Held(view.held.shape, ready=False))
         to_land = ["DROP"] if view.extended else ["DOWN"]
         if self._plan.is_stuck:
             # A key did nothing. It may work one row lower.
@@ -57,6 +63,8 @@ class KeyPlanner:
         if not view.extended and self._grid_size.should_probe(view):
             return ["RIGHT"]
         route = self._route(view, situation)
+        if route == ["HOLD"]:
+            return route
         if situation.rule is RotationRule.UNKNOWN and "ROTATE" in route:
             is_at_top = max(y for _, y in view.cells) >= view.height - _ROOM_TO_ROTATE
             if is_at_top and clearance(view) > _ROOM_TO_ROTATE:
@@ -70,9 +78,11 @@ class KeyPlanner:
         """These keys were pressed for the piece in this view."""
         plan = self._plan
         plan.rotations += any(key in _ROTATE_KEYS for key in keys)
+        plan.has_just_rotated = had_effect and keys[-1] in _ROTATE_KEYS
         if had_effect:
             return
         plan.is_stuck = True
+        plan.hold_failed |= keys == ["HOLD"]
         plan.refused += keys[0] in _ROTATE_KEYS
         if keys[0] == "RIGHT" and not view.extended:
             self._grid_size.note_stop(view)
@@ -81,14 +91,24 @@ class KeyPlanner:
         plan = self._plan
         if plan.rotations > _MAX_ROTATIONS or plan.refused >= _MAX_REFUSED:
             situation = situation._replace(rule=RotationRule.NONE)
-        preview = view.next[0] if view.next and view.next[0] not in view.guessed else None
-        facts = situation.grid, situation.board, preview
-        route = situation.route_to(plan.target) if plan.chosen_for == facts else None
+        facts = situation.grid, situation.board, self._strategy.depends_on(view)
+        route = self._to_target(view, situation) if plan.chosen_for == facts else None
         if route is None:
-            random = random_for(self._seed, plan.name[1])
-            plan.target = choose_placement(self._skill, situation, preview, random).cells
-            plan.chosen_for = facts
-            route = situation.route_to(plan.target)
-        if not view.extended:
-            plan.has_yet_to_slide = bool(route) and situation.is_covered(plan.target)
+            plan.target, plan.chosen_for = self._strategy.choose(view, situation), facts
+            route = ("HOLD",) if plan.target.holds else self._to_target(view, situation)
+        if not view.extended and plan.target:
+            plan.has_yet_to_slide = bool(route) and situation.is_covered(plan.target.cells)
         return list(route or ())
+
+    def _to_target(self, view: View, situation: Situation) -> Route | None:
+        plan, target = self._plan, self._plan.target
+        if not (target and situation.piece):
+            return None
+        if target.holds and view.held and view.held.ready:
+            return ("HOLD",)
+        if target.shape != situation.piece.shape:
+            return None
+        is_there = situation.grid.board(view.cells) == target.cells
+        if target.spins and not (is_there and plan.has_just_rotated):
+            return situation.route_to(target.cells, spins=True) or situation.route_to(target.cells)
+        return situation.route_to(target.cells)

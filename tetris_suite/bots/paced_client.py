@@ -30,15 +30,19 @@ class PacedClient:
         return self._client.view
 
     def press(self, *keys: str, piece: int | None = None, offer: int | None = None) -> None:
+        """With a pace, they are one key, or one that is held."""
         self._client.send(*keys, piece=piece, offer=offer)
         if self.pace:
-            self._next_key_at = time.monotonic() + len(keys) / self.pace
+            self._next_key_at = time.monotonic() + 1 / self.pace
 
     def await_pace(self) -> View:
         """Wait until the pace allows another key."""
         if self.pace:
-            self.wait_until(lambda view: False, self._next_key_at - time.monotonic())
+            self.wait(self._next_key_at - time.monotonic())
         return self.view
+
+    def wait(self, seconds: float) -> None:
+        self.wait_until(lambda view: False, seconds)
 
     def await_change(self, seconds: float | None = None) -> None:
         self._notice(self._client.poll(seconds))

@@ -3,10 +3,11 @@
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from tetris_suite.bots.key_planner import KeyPlanner
 from tetris_suite.bots.paced_client import PacedClient
-from tetris_suite.bots.skills import HARD
+from tetris_suite.bots.strategy import Strategy, seconds_to_think
 from tetris_suite.client import Clear, Status, View
 from tetris_suite.client.view import Link
 from tetris_suite.protocol.enums import Phase
@@ -16,13 +17,22 @@ _STILL_PERIOD = 60_000
 """From this many ms a row, gravity cannot spoil a route, and the drop is sent with it."""
 _FIRST_TIMEOUT, _MIN_TIMEOUT = 0.5, 0.1
 _ROWS_OUT_OF_SIGHT = 3
+_KEYS_A_PIECE = 14
+"""Twice what one takes, so that half of its time is left for thinking."""
 
 
 class Player:
-    def __init__(self, client: PacedClient, skill: str, seed: int) -> None:
+    """With `pieces_a_second`, it sets the client's pace to suit."""
+
+    def __init__(
+        self, client: PacedClient, strategy: Strategy, pieces_a_second: float | None = None
+    ) -> None:
         self._client = client
-        self._skill = skill
-        self._planner = KeyPlanner(skill, seed)
+        self._strategy = strategy
+        self._planner = KeyPlanner(strategy)
+        self._pieces_a_second = pieces_a_second
+        self._paced_piece: object = None
+        self._next_piece_at = 0.0
         self._awaited_pick_for: tuple[int | None, int] | None = None
         self._timeout = _FIRST_TIMEOUT
         """How long to wait for a key's effect on a quiz-protocol engine. Adapts to its answers."""
@@ -35,6 +45,7 @@ class Player:
         while True:
             while client.view.link != Link.CLOSED and client.view.status.phase != Phase.OVER:
                 self._step()
+            self._strategy.rest()
             yield self._result(client.view)
             while client.view.link != Link.CLOSED and client.view.status.phase == Phase.OVER:
                 client.await_change()
@@ -48,6 +59,7 @@ class Player:
         if view.link == Link.CLOSED or view.status.phase == Phase.OVER:
             return
         if not _is_live(view):
+            self._strategy.rest()
             client.await_change()
         elif not view.piece and not view.extended:
             self._bring_into_sight()
@@ -57,6 +69,8 @@ class Player:
             client.wait_until(lambda now: now.next or not _has_same_piece(view, now), seconds)
         elif not (keys := self._planner.keys(view)):
             client.await_change()
+        elif self._is_early(view):
+            self._await_turn(view)
         elif view.extended:
             self._press_extended(view, keys)
         else:
@@ -64,17 +78,34 @@ class Player:
 
     def _should_await_pick(self, view: View) -> bool:
         """Once for each piece. A preview is empty only while a chooser has yet to pick."""
-        if self._skill != HARD or view.next != () or not view.preview or not view.piece:
+        if not self._strategy.awaits_pick or view.next != () or not view.preview or not view.piece:
             return False
         name = view.status.game, view.piece.n
         is_new, self._awaited_pick_for = name != self._awaited_pick_for, name
         return is_new
 
+    def _is_early(self, view: View) -> bool:
+        return bool(self._pieces_a_second) and self._paced_piece != (
+            view.status.game,
+            view.status.pieces,
+        )
+
+    def _await_turn(self, view: View) -> None:
+        """Once for each piece, after thinking. Fast gravity hurries it."""
+        assert self._pieces_a_second
+        each, spare = 1 / self._pieces_a_second, seconds_to_think(view)
+        self._paced_piece = view.status.game, view.status.pieces
+        self._client.wait(min(self._next_piece_at - time.monotonic(), 2 * spare))
+        now = time.monotonic()
+        self._next_piece_at = min(now, max(self._next_piece_at, now - each / 2)) + each
+        self._client.pace = _KEYS_A_PIECE / min(each, spare)
+
     def _press_extended(self, view: View, keys: list[str]) -> None:
         assert view.piece
         client = self._client
         if client.pace:
-            keys = keys[:1]
+            is_held = keys[0] == "DOWN" and self._strategy.holds_down_key
+            keys = [*takewhile("DOWN".__eq__, keys)] if is_held else keys[:1]
         elif keys[-1] == "DROP" and (view.status.period or 0) < _STILL_PERIOD:
             keys = keys[:-1] or keys
         client.press(*keys, piece=view.piece.n)

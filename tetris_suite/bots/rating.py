@@ -6,7 +6,7 @@ from functools import cache
 from math import inf
 from typing import NamedTuple
 
-from tetris_suite.bots.bitboard import Grid, Placement
+from tetris_suite.bots.bitboard import Grid, Placement, without_rows
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class Rater:
         if complete := (board + self.left_column) & self.spare_bits:
             eroded = placement.cells & (complete - (complete >> grid.width))
             rating += weights.eroded_cells * complete.bit_count() * eroded.bit_count()
-            board = _without_rows(board, complete, grid.stride)
+            board = without_rows(board, complete, grid.stride)
             profile = grid.profile(board)
         else:
             profile |= placement.beneath
@@ -180,12 +180,3 @@ def _learn_ceiling(grid: Grid, placement: Placement, marked: int) -> float:
     ceiling += for_each_gap * gaps.bit_count() + DT_10.rows_with_holes * new_rows
     placement.ceilings[rim] = ceiling
     return ceiling
-
-
-def _without_rows(board: int, spare_bits: int, stride: int) -> int:
-    while spare_bits:
-        end = spare_bits.bit_length()
-        spare_bits ^= 1 << end - 1
-        start = end - stride
-        board = board >> end << start | board & (1 << start) - 1
-    return board

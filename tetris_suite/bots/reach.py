@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tetris_suite.bots.bitboard import Form, Grid, Placement
 from tetris_suite.rules.rotation import CLOCKWISE, COUNTER_CLOCKWISE, kick_offsets
+from tetris_suite.rules.scoring import T_CORNERS
 from tetris_suite.rules.shapes import ROTATIONS, Cell, Tetromino
 
 Route = tuple[str, ...]
@@ -46,6 +47,18 @@ def route(grid: Grid, board: int, piece: Tetromino, rule: RotationRule, cells: i
     return _Search(grid, board, piece, rule).route(cells)
 
 
+def t_spins(grid: Grid, board: int, piece: Tetromino, rule: RotationRule) -> dict[int, str]:
+    """`full` or `mini`, by the cells of each place where this T can come to rest with a spin."""
+    return _Search(grid, board, piece, rule).t_spins(board, _is_free(grid, board, piece, rule))
+
+
+def spin_route(
+    grid: Grid, board: int, piece: Tetromino, rule: RotationRule, cells: int
+) -> Route | None:
+    """The fewest keys that end by rotating it into these cells."""
+    return _Search(grid, board, piece, rule).route(cells, spins=True)
+
+
 def _is_free(grid: Grid, board: int, piece: Tetromino, rule: RotationRule) -> bool:
     """Whether it can take any rotation to any column without meeting the stack."""
     is_known = rule is RotationRule.PLAIN or rule is RotationRule.KICKS
@@ -81,15 +94,41 @@ class _Search:
             by_form[form] = by_form.get(form, 0) | anchors
         return [place for form, anchors in by_form.items() for place in form.resting(anchors)]
 
-    def route(self, cells: int) -> Route | None:
+    def t_spins(self, board: int, is_free: bool) -> dict[int, str]:
+        grid, arrived, found = self._grid, [0] * 4, {}
+        for rotation, anchors in enumerate(self._flood(self._open if is_free else self._start)):
+            for move in self._rotations[rotation]:
+                arrived[move.rotation] |= self._moved(anchors, rotation, move)
+        # One row up and one column right, so that the floor and the left wall have bits too.
+        solid = (board | grid.spare_bits) << grid.stride + 1 | (2 << grid.stride) - 1
+        for rotation, anchors in enumerate(arrived):
+            x, y = _corner("T", rotation)
+            box = (1 - y) * grid.stride + 1 - x
+            a, b, c, d = (
+                solid >> box + dy * grid.stride + dx
+                for dx, dy in (T_CORNERS[(rotation + n) % 4] for n in range(4))
+            )
+            anchors &= ~(self._fits[rotation] << grid.stride)
+            for kind, spun in (("full", a & b & (c | d)), ("mini", (a ^ b) & c & d)):
+                for place in self._forms[rotation].resting(anchors & spun):
+                    found[place.cells] = kind
+        return found
+
+    def route(self, cells: int, spins: bool = False) -> Route | None:
         goals = [self._above(cells, rotation) for rotation in range(4)]
         moves = [_shifts(self._grid, rotation) + self._rotations[rotation] for rotation in range(4)]
         layers, seen = [self._start], list(self._start)
         while any(layer := layers[-1]):
             following = [0] * 4
             for rotation, anchors in enumerate(layer):
-                if arrived := anchors & goals[rotation]:
+                if not spins and (arrived := anchors & goals[rotation]):
                     return self._retrace(layers[:-1], moves, rotation, arrived & -arrived)
+                for move in self._rotations[rotation] if spins else ():
+                    goal = goals[move.rotation] & -goals[move.rotation]
+                    for _, shift in move.tries:
+                        source = anchors & _shifted(goal, -shift)
+                        if source and self._moved(source, rotation, move) == goal:
+                            return *self._retrace(layers[:-1], moves, rotation, source), move.key
                 for move in moves[rotation] if anchors else ():
                     new = self._moved(anchors, rotation, move) & ~seen[move.rotation]
                     following[move.rotation] |= new

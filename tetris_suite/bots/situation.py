@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tetris_suite import client
 from tetris_suite.bots.bitboard import Grid, Placement, grid_of
-from tetris_suite.bots.reach import RotationRule, Route, reachable, route
+from tetris_suite.bots.reach import RotationRule, Route, reachable, route, spin_route
 from tetris_suite.rules.board import Board
 from tetris_suite.rules.rule_sets import RULE_SETS
 from tetris_suite.rules.shapes import SHAPES, Tetromino, placed
@@ -33,9 +33,9 @@ class Situation(NamedTuple):
     def is_covered(self, cells: int) -> bool:
         return bool(cells & self.grid.profile(self.board))
 
-    def route_to(self, cells: int) -> Route | None:
+    def route_to(self, cells: int, spins: bool = False) -> Route | None:
         assert self.piece
-        return route(self.grid, self.board, self.piece, self.rule, cells)
+        return (spin_route if spins else route)(self.grid, self.board, self.piece, self.rule, cells)
 
     def fresh_placements(self, board: int, shape: str) -> list[Placement]:
         """For a piece that has yet to come. There are none if its spawn is blocked."""

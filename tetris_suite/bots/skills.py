@@ -3,9 +3,12 @@
 from tetris_suite.base.setting_types import Number, plain_name
 
 EASY, NORMAL, HARD = SKILLS = ("easy", "normal", "hard")
-USUAL_PACE = 8
+SURVIVE, ATTACK = STYLES = ("survive", "attack")
+USUAL_PACE, USUAL_THINK = 8, 0.1
 MATCH_PACE = {EASY: 2, NORMAL: 6, HARD: 12}
-"""Keys a second against other players. A piece takes four or five."""
+"""Keys a second against other players, for `survive`. A piece takes four or five."""
+MATCH_PIECES = {EASY: 0.7, NORMAL: 1.5, HARD: 3}
+"""Pieces a second against other players, for `attack` and for an outside bot."""
 _KEYS_A_SECOND = Number(0.1, 10_000)
 
 

@@ -31,10 +31,12 @@ _GROUPS = {
     "Testing": {
         "check": "Test any team's engine or client against the quiz.",
         "match": "Play a series of games between programs.",
+        "tournament": "Rank a class's bots: alone, in versus or in duels.",
         "proxy": "Translate between an engine and clients of another dialect.",
     },
 }
 _COMMANDS = {name: about for group in _GROUPS.values() for name, about in group.items()}
+_JOB_COMMAND = "game"
 _USAGE_STATUS = 2
 
 
@@ -45,11 +47,11 @@ class _LazyGroup(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
+        if cmd_name not in (*_COMMANDS, _JOB_COMMAND):
             return None
         module = importlib.import_module(f"{__package__}.commands.{cmd_name}")
         command: click.Command = module.command
-        command.help = _COMMANDS[cmd_name]
+        command.help = _COMMANDS.get(cmd_name)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

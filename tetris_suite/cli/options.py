@@ -43,7 +43,7 @@ DIALECT = (
 
 _OWN_PORTS = Number(0, 65535, whole=True)
 _METAVARS = {"config": "FILE", "dialect": "FILE", "pieces": "LETTERS", "name": "NAME"}
-_METAVARS |= {"soft-drop": "SPEED"}
+_METAVARS |= {"soft-drop": "SPEED", "tbp": "CMD", "think": "SECONDS"}
 _METAVARS |= {"name2": "NAME", "countdown": "SECONDS", "garbage-delay": "SECONDS"}
 _DEFAULTS = {
     **Settings().values(),

@@ -24,6 +24,7 @@ class SeatCommands(NamedTuple):
     versus: str | None = None
     """Who plays the other boards."""
     boards: int = 1
+    player_bot_options: Sequence[str] = ()
 
     @property
     def has_chooser(self) -> bool:
@@ -73,9 +74,9 @@ class SeatCommands(NamedTuple):
 
     def _bot(self, role: str, options: Sequence[str]) -> Seat:
         # A player stays, so that the last board stays on the screen and the seat stays taken.
-        stay = ["--stay"] * (role == Role.PLAYER)
+        own = ["--stay", *self.player_bot_options] * (role == Role.PLAYER)
         return Seat(
-            f"{role} bot", commands.own("bot", "--role", role, *options, *self.bot_options, *stay)
+            f"{role} bot", commands.own("bot", "--role", role, *options, *self.bot_options, *own)
         )
 
     def _occupants(self) -> dict[str, str]:

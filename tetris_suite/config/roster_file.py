@@ -4,8 +4,9 @@ import os
 from pathlib import Path
 
 from tetris_suite.base.errors import TetrisError
-from tetris_suite.base.setting_types import Text, plain_name
+from tetris_suite.base.setting_types import Choice, Kind, Text, plain_name
 from tetris_suite.batch.team import Team
+from tetris_suite.bots.skills import SKILLS, STYLES
 from tetris_suite.config import toml_file
 from tetris_suite.config.dialect_file import BUILT_IN, read_dialect
 from tetris_suite.config.toml_file import ConfigError, literal
@@ -23,7 +24,11 @@ class _Words(Text):
         return text
 
 
-_KINDS = dict.fromkeys(("folder", "engine", "client", "dialect"), _Words())
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("folder", "engine", "client", "dialect", "bot", "tbp"), _Words()),
+    "skill": Choice(SKILLS),
+    "style": Choice(STYLES),
+}
 
 
 def read_roster(path: Path) -> list[Team]:
@@ -49,6 +54,10 @@ def _team(path: Path, name: str, entry: object) -> Team:
             quoted = literal(f"{name}.{key}")
             raise ConfigError(where, f"{key} is a table; for a name with a dot, [teams.{quoted}]")
     values = toml_file.checked(where, entry, _KINDS, aliases={})
+    if len(players := [key for key in ("bot", "tbp", "skill") if key in values]) > 1:
+        raise ConfigError(where, f"it has both {' and '.join(players[:2])}; a team enters one bot")
+    if "style" in values and "skill" not in values:
+        raise ConfigError(where, "style is for one of our bots; add a skill, or remove it")
     folder = _beside(path, values.pop("folder", os.curdir))
     if not os.path.isdir(folder):
         raise ConfigError(where, f"there is no folder {folder}; give its path from the roster")

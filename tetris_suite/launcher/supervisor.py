@@ -62,11 +62,13 @@ class Supervisor:
         pass_fds: Sequence[int] = (),
         pty: int | None = None,
         cwd: os.PathLike[str] | None = None,
+        pipes: tuple[int, int] | None = None,
     ) -> Child:
         """Start a child away from our terminal.
 
-        With `pty`, the slave end of one, that is its terminal. Otherwise its input stays open
-        and silent, as some programs quit at the end of input, and its output is kept.
+        With `pty`, the slave end of one, that is its terminal; `pipes` are its input and output.
+        Otherwise its input stays open and silent, as some programs quit at the end of input, and
+        its output is kept.
         """
 
         def prepare() -> None:
@@ -77,7 +79,8 @@ class Supervisor:
 
                 fcntl.ioctl(0, termios.TIOCSCTTY, 0)
 
-        streams = {"stdin": subprocess.PIPE} if pty is None else {"stdin": pty, "stdout": pty}
+        ends = pipes if pty is None else (pty, pty)
+        streams = {"stdin": ends[0], "stdout": ends[1]} if ends else {"stdin": subprocess.PIPE}
         options = {"pass_fds": pass_fds, "start_new_session": True, "preexec_fn": prepare}
         child = self._spawn(name, command, env, cwd=cwd, **options, **streams, **self._log_stream)
         self._children.append(child)

@@ -2,7 +2,8 @@
 
 import contextlib
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from tetris_suite.base import sockets
@@ -10,17 +11,20 @@ from tetris_suite.base.errors import LaunchError
 from tetris_suite.client import Client, ClientError, Dialect
 from tetris_suite.client.transport import Transport
 from tetris_suite.client.view import Link
-from tetris_suite.launcher import commands
 from tetris_suite.launcher.child import Child
 from tetris_suite.launcher.engines import TEST_ENV, start_ours
 from tetris_suite.launcher.supervisor import Supervisor
+from tetris_suite.match.entrant import Entrant
 from tetris_suite.match.referee import Referee
 from tetris_suite.match.results import GameResult
-from tetris_suite.protocol.enums import Role
-from tetris_suite.protocol.messages import Hello
+from tetris_suite.protocol.enums import Ending, Role
+from tetris_suite.protocol.messages import EngineMessage, Hello
 
 PATIENCE = 10
 """Seconds for which a program may stall the game."""
+
+NOT_STARTED = "not-started"
+"""The reason of a game whose program could not be started."""
 
 _NO_LIMITS = ("--max-rate=10000000", f"--max-backlog={2**28}")
 _ENGINE_START_TIME = 60
@@ -30,55 +34,98 @@ _READ_EVERY = 0.02
 _LINES_READ = (b"STATUS", b"SEATS", b"OFFER", b"PONG")
 
 
-class Entrant(NamedTuple):
-    """One of our bots, by its skill, or else another program, by its command."""
-
-    skill: str | None
-    template: str | None
-
-    def command(self, role: Role, port: int, seed: int) -> list[str]:
-        if self.template is not None:
-            return commands.foreign(self.template, sockets.LOOPBACK, port)
-        options = f"--role={role} --skill={self.skill} --pace=max --seed={seed} --port={port}"
-        return commands.own("bot", *options.split())
-
-
 class GameConfig(NamedTuple):
-    """What all the games of a match have in common."""
+    """What all the games of a series have in common."""
 
     player: Entrant
     chooser: Entrant | None
     max_pieces: int
     engine_options: Sequence[str]
+    rival: Entrant | None = None
+    """The player at board 2, in a round between two."""
+
+
+OnProgress = Callable[[int, int, int], None]
+"""It is given the engine's port, and the pieces and the lines so far."""
 
 
 class _ForfeitError(Exception):
     """A program has lost by crashing or stalling. The arguments are the reason and the detail."""
 
 
-def play_game(config: GameConfig, seed: int, on_progress: Callable[[int, int], None]) -> GameResult:
-    """`on_progress` is given the pieces and the lines so far."""
-    referee = Referee(config.max_pieces, has_chooser=config.chooser is not None)
+@contextlib.contextmanager
+def running_engine(
+    config: GameConfig, seed: int, *options: str
+) -> Iterator[tuple[Supervisor, int]]:
+    """Gives its port. A ClientError within is taken for the engine's failure."""
     listener = sockets.listen(sockets.LOOPBACK, 0)
-    host, port = sockets.address_of(listener)
-    with Supervisor() as supervisor, contextlib.closing(Transport(host, port)) as transport:
-        options = [f"--seed={seed}", f"--players={2 if config.chooser else 1}", *_NO_LIMITS]
-        engine = start_ours(supervisor, listener, [*options, *config.engine_options], TEST_ENV)
+    _, port = sockets.address_of(listener)
+    with Supervisor() as supervisor:
+        words = [f"--seed={seed}", *options, *_NO_LIMITS, *config.engine_options]
+        engine = start_ours(supervisor, listener, words, TEST_ENV)
         try:
-            hello = Hello(Role.SPECTATOR, name="referee")
-            client = Client(transport, hello, Dialect(), False, referee.note, _LINES_READ)
-            watcher = _Watcher(client, referee)
+            yield supervisor, port
+        except ClientError:
+            silent = LaunchError("the engine stopped answering. Run it again.")
+            raise (engine.failure() if engine.wait(PATIENCE) else silent) from None
+
+
+@contextlib.contextmanager
+def watch(
+    port: int,
+    note: Callable[[EngineMessage], None],
+    only: tuple[bytes, ...],
+    board: int | None = None,
+) -> Iterator[Client]:
+    """A spectator, once the engine has started."""
+    with contextlib.closing(Transport(sockets.LOOPBACK, port)) as transport:
+        hello = Hello(Role.SPECTATOR, name="referee", board=board)
+        client = Client(transport, hello, Dialect(), False, note, only)
+        end = time.monotonic() + _ENGINE_START_TIME
+        while client.view.link == Link.CONNECTING and time.monotonic() < end:
+            client.poll(1)
+        if client.view.link != Link.CONNECTED:
+            raise ClientError
+        yield client
+
+
+def play_game(config: GameConfig, seed: int, on_progress: OnProgress) -> GameResult:
+    referee = Referee(config.max_pieces, has_chooser=config.chooser is not None)
+    with (
+        running_engine(config, seed, f"--players={2 if config.chooser else 1}") as (
+            supervisor,
+            port,
+        ),
+        watch(port, referee.note, _LINES_READ) as client,
+    ):
+        watcher, programs = _Watcher(client, referee), {}
+        try:
             for role, entrant in _in_seating_order(config):
-                program = supervisor.start(role, entrant.command(role, port, seed), TEST_ENV)
-                watcher.await_seat(program)
-            reason, detail = watcher.await_ending(on_progress, bool(config.player.skill)), ""
+                programs[role] = entrant.start(supervisor, role, port, seed)
+                watcher.await_seat(programs[role])
+            is_ours = config.player.template is None
+            reason, detail = watcher.await_ending(partial(on_progress, port), is_ours), ""
+            if reason == Ending.QUIT and (detail := crash_of(config.player, programs[Role.PLAYER])):
+                reason = "player-crashed"
         except _ForfeitError as forfeit:
             reason, detail = forfeit.args
-        except ClientError:
-            silent = LaunchError("the engine stopped answering. Run the match again.")
-            raise (engine.failure() if engine.wait(PATIENCE) else silent) from None
+        except LaunchError as error:
+            reason, detail = NOT_STARTED, str(error)
     status = referee.status
     return GameResult(seed, status.rows or 0, status.score or 0, status.pieces or 0, reason, detail)
+
+
+def crash_of(entrant: Entrant, program: Child | None) -> str:
+    """For a player that has quit. `tetris bot` does so when its TBP bot fails."""
+    has_failed = entrant.tbp is not None and program and program.wait(PATIENCE) and program.status
+    return described(program) if program and has_failed else ""
+
+
+def described(ended: Child) -> str:
+    last = "".join(ended.output(lines=1))
+    if last.startswith("tetris: "):
+        return last.removeprefix("tetris: ")
+    return f"{ended.failure()} {last}".strip()
 
 
 def _in_seating_order(config: GameConfig) -> list[tuple[Role, Entrant]]:
@@ -100,8 +147,6 @@ class _Watcher:
         self._client = client
         self._referee = referee
         self._programs: list[Child] = []
-        if not self._wait_for(lambda: client.view.link == Link.CONNECTED, _ENGINE_START_TIME):
-            raise ClientError
 
     def await_seat(self, program: Child) -> None:
         self._programs.append(program)
@@ -136,8 +181,7 @@ class _Watcher:
             if (self._client.sync() if is_last_look else self._client.poll(0)).link == Link.CLOSED:
                 raise ClientError
             if ended and not self._referee.ending:
-                detail = " ".join([str(ended.failure()), *ended.output(lines=1)])
-                raise _ForfeitError(f"{ended.name}-crashed", detail)
+                raise _ForfeitError(f"{ended.name}-crashed", described(ended))
             if is_last_look:
                 return bool(condition())
         return True

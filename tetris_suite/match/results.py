@@ -3,9 +3,12 @@
 import json
 import statistics
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from tetris_suite.base.tables import table
+from tetris_suite.batch.markup import tag
+from tetris_suite.batch.report_files import write_reports
 
 
 class GameResult(NamedTuple):
@@ -16,6 +19,23 @@ class GameResult(NamedTuple):
     reason: str
     detail: str = ""
     """For a game that a program lost by crashing or stalling: what it did, in words."""
+
+
+class RoundResult(NamedTuple):
+    """`winner` is a board, or 0 for a draw. Each list has a value for each board."""
+
+    winner: int
+    reason: str
+    detail: str
+    scores: list[int]
+    rows: list[int]
+    pieces: list[int]
+
+
+def write_report(results: Sequence[GameResult], out: Path) -> None:
+    games = table(GameResult._fields, results)
+    page = [tag("pre", summary_table(results)), tag("h2", "Games"), tag("pre", games)]
+    write_reports(out, "Match", page, [GameResult._fields, *results], json.loads(as_json(results)))
 
 
 def summary_table(results: Sequence[GameResult]) -> str:

@@ -50,7 +50,7 @@ _LINE_POINTS = {
 _PERFECT_POINTS = (0, 800, 1200, 1800, 2000)
 _COMBO_POINTS = 50
 # Clockwise from the top left, so that a T at rotation n points between corners n and n + 1.
-_CORNERS = ((0, 2), (2, 2), (2, 0), (0, 0))
+T_CORNERS = ((0, 2), (2, 2), (2, 0), (0, 0))
 
 
 def modern_award(landing: Landing, previous: Award) -> Award:
@@ -74,7 +74,7 @@ def _t_spin(landing: Landing) -> str | None:
     piece = landing.piece
     if piece.shape != "T" or landing.kick is None:
         return None
-    solid = [landing.before.is_solid(piece.x + dx, piece.y + dy) for dx, dy in _CORNERS]
+    solid = [landing.before.is_solid(piece.x + dx, piece.y + dy) for dx, dy in T_CORNERS]
     if sum(solid) < 3:
         return None
     both_in_front = solid[piece.rotation] and solid[(piece.rotation + 1) % 4]

@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from tetris_suite.batch.jobs import RESULT, Job, JobRunner, Outcome
+from tetris_suite.batch.jobs import RESULT, Job, JobRunner, Outcome, files_named
 from tetris_suite.batch.team import Team
 from tetris_suite.check.case import FAIL, PASS
 from tetris_suite.check.matrix.results import Checked, Matrix, Pair
@@ -120,8 +120,4 @@ def _inputs(entry: _Entry, dialect: str | None) -> list[object]:
     inputs: list[object] = []
     with suppress(OSError):  # A built-in dialect has no file.
         inputs.append(dialect and Path(dialect).read_bytes().hex())
-    with suppress(ValueError):  # The check reports a command that cannot be read.
-        for word in shlex.split(entry.command):
-            if os.path.isfile(path := entry.team.folder / os.path.expanduser(word)):
-                inputs.append([path.stat().st_size, path.stat().st_mtime_ns])
-    return inputs
+    return [*inputs, *files_named(entry.command, entry.team.folder)]

@@ -1,18 +1,39 @@
 import random
+from contextlib import ExitStack, closing
 from functools import partial
 
 import click
 
 from tetris_suite.base.setting_types import Choice
+from tetris_suite.base.text import printable
 from tetris_suite.bots.chooser import Chooser
 from tetris_suite.bots.paced_client import PacedClient
 from tetris_suite.bots.player import Player
-from tetris_suite.bots.skills import MATCH_PACE, NORMAL, SKILLS, USUAL_PACE, Pace
+from tetris_suite.bots.skills import (
+    ATTACK,
+    MATCH_PACE,
+    MATCH_PIECES,
+    NORMAL,
+    SKILLS,
+    SURVIVE,
+    USUAL_PACE,
+    USUAL_THINK,
+    Pace,
+)
+from tetris_suite.bots.strategy import Strategy
+from tetris_suite.bots.styles import Attack, Survive
+from tetris_suite.bots.tbp import TbpBot, check_grid
+from tetris_suite.bots.tbp_process import TbpProcess
 from tetris_suite.cli import options
 from tetris_suite.cli.advice import advice_on_errors
-from tetris_suite.client import Status, connect
-from tetris_suite.protocol.enums import SEATS, Role
+from tetris_suite.cli.bot_options import BOT_SETTINGS, bot_options, check_bot_options
+from tetris_suite.client import Status, View, connect
+from tetris_suite.launcher import commands
+from tetris_suite.launcher.supervisor import Supervisor, exit_on_signals
+from tetris_suite.protocol.enums import SEATS, Duel, Role
 from tetris_suite.rules.settings import SEED
+
+_LONGEST_NAME = 32
 
 
 @click.command("bot")
@@ -25,6 +46,8 @@ from tetris_suite.rules.settings import SEED
 @options.checked(
     "--pace", Pace(), USUAL_PACE, "Keys a second. In a match it goes by skill.", metavar="N|max"
 )
+@bot_options
+@click.option("--name", help="Its name, as the others see it.")
 @options.checked("--seed", SEED.kind, None, "Make the same choices every time.")
 @options.address_options
 @options.room_options
@@ -35,6 +58,7 @@ def command(
     role: str,
     skill: str,
     pace: float | None,
+    name: str | None,
     seed: int | None,
     host: str,
     port: int,
@@ -44,40 +68,62 @@ def command(
     stay: bool,
 ) -> None:
     dialect, settings = options.load_dialect(), options.new_room_settings(room)
+    check_bot_options(role == Role.PLAYER, "drop it, or --role chooser")
+    given = options.given(BOT_SETTINGS)
     seed = random.getrandbits(48) if seed is None else seed
-    name = f"{skill}-bot"
-    with (
-        advice_on_errors(host, port),
-        connect(
+    with advice_on_errors(host, port), ExitStack() as stack:
+        # It starts first, so that one that fails takes no seat.
+        outside = _start_outside_bot(stack, given["tbp"], host, port) if "tbp" in given else None
+        client = connect(
             host,
             port,
             role,
-            name=name,
+            name=name or (printable(outside.name)[:_LONGEST_NAME] if outside else f"{skill}-bot"),
             room=room,
             password=password,
-            bot=skill,
+            bot="tbp" if outside else skill,
             dialect=dialect,
             board=board,
             settings=settings,
-        ) as client,
-    ):
+        )
+        view = stack.enter_context(client).view
         source = click.get_current_context().get_parameter_source("pace")
-        if client.view.boards > 1 and source is click.core.ParameterSource.DEFAULT:
-            pace = MATCH_PACE[skill]
+        is_ladder = view.boards > 1 and source is click.core.ParameterSource.DEFAULT
+        pace = MATCH_PACE[skill] if is_ladder else pace
         tell = partial(click.echo, err=True)
-        for note in client.view.messages if settings else ():
+        for note in view.messages if settings else ():
             tell(note)
         paced = PacedClient(client, role, pace, tell)
         if role == Role.CHOOSER:
             Chooser(paced, skill, seed).run()
             return
-        if client.view.duel:
+        if view.duel:
             second = PacedClient(client.join_as_chooser(), Role.CHOOSER, pace, lambda note: None)
             Chooser(second, skill, seed).run_in_background()
-        for result in Player(paced, skill, seed).games():
+        strategy: Strategy
+        if outside:
+            check_grid(view)
+            strategy = TbpBot(outside, given.get("think", USUAL_THINK), paced.wait)
+        elif given.get("style", ATTACK if _has_garbage(view) else SURVIVE) == ATTACK:
+            strategy = Attack(skill)
+        else:
+            strategy, is_ladder = Survive(skill, seed), False
+        for result in Player(paced, strategy, MATCH_PIECES[skill] if is_ladder else None).games():
             click.echo(_described(result))
             if not stay:
                 return
+
+
+def _start_outside_bot(stack: ExitStack, template: str, host: str, port: int) -> TbpProcess:
+    exit_on_signals()
+    supervisor = stack.enter_context(Supervisor())
+    return stack.enter_context(
+        closing(TbpProcess(supervisor, commands.foreign(template, host, port)))
+    )
+
+
+def _has_garbage(view: View) -> bool:
+    return view.boards > 1 and view.duel != Duel.TURNS and view.mode in (None, "marathon")
 
 
 def _described(result: Status) -> str:

@@ -1,48 +1,52 @@
+import math
 import os
 import random
-import sys
+import tempfile
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 
 import click
 
+from tetris_suite.base.errors import LaunchError, TetrisError
 from tetris_suite.base.files import write_text
 from tetris_suite.base.setting_types import Choice, Number
 from tetris_suite.base.text import printable
+from tetris_suite.batch.jobs import Job, JobRunner, Outcome
 from tetris_suite.bots.skills import NORMAL, SKILLS
-from tetris_suite.cli import options
-from tetris_suite.config.settings_file import load
+from tetris_suite.cli import options, series
+from tetris_suite.cli.bot_options import BOT_SETTINGS, THINK, bot_options, check_bot_options
 from tetris_suite.launcher.supervisor import exit_on_signals
-from tetris_suite.match.game_runner import Entrant, GameConfig, play_game
-from tetris_suite.match.results import GameResult, as_json, summary_table
+from tetris_suite.match import game_jobs, results
+from tetris_suite.match.entrant import Entrant
+from tetris_suite.match.game_runner import NOT_STARTED, GameConfig
+from tetris_suite.match.results import GameResult
 from tetris_suite.protocol.enums import Role
 from tetris_suite.rules.settings import GAME_SETTINGS
 
-_GAME = (*GAME_SETTINGS, options.CONFIG)
-# With no timer in play, the machine's load cannot change a game.
-_AMONG_OUR_BOTS = {"gravity": 3600, "speedup": 1, "lock-delay": 3600}
-# It may speak only the quiz protocol, which has no hard drop. We learn that too late to adapt.
-_FOR_ANOTHER_PLAYER = {"lock-delay": 0.05}
 _DEFAULTS_IN_HELP = {
     "gravity": "3600 among our bots, else 1",
     "speedup": "1 among our bots, else 1.3",
     "lock-delay": "3600 among our bots, 0.05 with --player-cmd",
     "config": "none",
 }
-_SEEDS = Number(-(10**18), 10**18, whole=True)
-_ERASE_LINE = "\r\x1b[K"
 
 
 @click.command("match")
 @options.checked("--player", Choice(SKILLS), None, f"Our bot plays.  [default: {NORMAL}]")
 @options.program_option("--player-cmd", "This program plays. Give it {host} and {port}.")
+@bot_options
 @options.checked("--chooser", Choice(SKILLS), None, "Our bot picks the pieces.  [default: nobody]")
 @options.program_option("--chooser-cmd", "This program picks the pieces.")
 @options.checked("--games", Number(1, 1_000_000, whole=True), 5, "How many games to play.")
-@options.checked("--seed", _SEEDS, None, "The first game's seed; later ones add 1.  [default: any]")
+@options.checked(
+    "--seed", series.SEEDS, None, "The first game's seed; later ones add 1.  [default: any]"
+)
 @options.checked("--max-pieces", Number(1, 10**9, whole=True), 2000, "Stop a game after this many.")
+@options.checked("--jobs", Number(1, 64, whole=True), 1, "How many games run at once.")
 @options.output_option("--json", "Write each game's result here.")
-@options.shared(_GAME, options.DIALECT, defaults=_DEFAULTS_IN_HELP)
+@click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Write a report here.")
+@options.shared(GAME_SETTINGS, [options.CONFIG], options.DIALECT, defaults=_DEFAULTS_IN_HELP)
 def command(
     player: str | None,
     player_cmd: str | None,
@@ -51,70 +55,81 @@ def command(
     games: int,
     seed: int | None,
     max_pieces: int,
+    jobs: int,
     json: Path | None,
+    out: Path | None,
 ) -> None:
+    options.check_one_occupant(Role.CHOOSER, chooser, chooser_cmd)
+    has_chooser = chooser or chooser_cmd is not None
+    defaults = (
+        series.FOR_ANOTHER_PLAYER if player_cmd else {} if chooser_cmd else series.AMONG_OUR_BOTS
+    )
     config = GameConfig(
-        _entrant(Role.PLAYER, player, player_cmd) or Entrant(NORMAL, None),
-        _entrant(Role.CHOOSER, chooser, chooser_cmd),
+        _player(player, player_cmd),
+        Entrant(chooser, chooser_cmd, folder=os.getcwd()) if has_chooser else None,
         max_pieces,
-        _engine_options(player_cmd, chooser_cmd),
+        [*series.engine_options(defaults), "--boards=1"],
     )
     first = random.randrange(1_000_000) if seed is None else seed
     exit_on_signals()
-    results: list[GameResult] = []
-    try:
-        for number in range(games):
-            results.append(_play(config, first + number, f"game {number + 1} of {games}"))
-    finally:
-        # An interrupted match keeps the games that it finished.
-        if results:
-            _report(results, json)
+    played: list[GameResult] = []
+    with (
+        tempfile.TemporaryDirectory() as spare,
+        closing(JobRunner(out or Path(spare), jobs, math.inf)) as runner,
+    ):
+        try:
+            _play(runner, config, range(first, first + games), played)
+        finally:
+            # An interrupted match keeps the games that it finished.
+            series.show_progress("")
+            if played:
+                _report(sorted(played), json, out)
 
 
-def _entrant(role: str, skill: str | None, template: str | None) -> Entrant | None:
-    options.check_one_occupant(role, skill, template)
-    return Entrant(skill, template) if skill or template is not None else None
+def _player(skill: str | None, template: str | None) -> Entrant:
+    options.check_one_occupant(Role.PLAYER, skill, template)
+    check_bot_options(template is None, "drop it, or --player-cmd")
+    tbp = options.given(BOT_SETTINGS).get("tbp")
+    if skill and tbp is not None:
+        raise click.UsageError("--player and --tbp both fill that seat; drop one.")
+    for_bot = options.forwarded([BOT_SETTINGS[0], THINK])
+    ours = (skill or NORMAL) if template is None else None
+    return Entrant(ours, template, tbp, for_bot, os.getcwd())
 
 
-def _engine_options(player_cmd: str | None, chooser_cmd: str | None) -> list[str]:
-    """Files are read here too, so that a mistake in one is reported once, before any game."""
-    options.load_dialect()
-    config = Path(options.given(_GAME).get("config", os.devnull)).expanduser()
-    chosen = load(config, options.given(GAME_SETTINGS)).sources
-    defaults = _FOR_ANOTHER_PLAYER if player_cmd else {} if chooser_cmd else _AMONG_OUR_BOTS
-    return [
-        f"--config={config}",
-        "--boards=1",
-        *(f"--{name}={value}" for name, value in defaults.items() if name not in chosen),
-        *options.forwarded(GAME_SETTINGS, options.DIALECT),
-    ]
+def _play(runner: JobRunner, config: GameConfig, seeds: range, played: list[GameResult]) -> None:
+    def title(seed: int) -> str:
+        return f"game {seeds.index(seed) + 1} of {len(seeds)}"
 
-
-def _play(config: GameConfig, seed: int, title: str) -> GameResult:
-    is_watched = sys.stderr.isatty()
-
-    def show(text: str) -> None:
-        if is_watched:
-            click.echo(_ERASE_LINE + text, nl=False, err=True)
-
-    try:
-        result = play_game(
-            config, seed, lambda pieces, lines: show(f"{title}: lines {lines}, pieces {pieces}")
+    def on_end(job: Job, outcome: Outcome) -> None:
+        series.show_progress("")
+        if outcome.error:
+            first, *output = outcome.error.splitlines()
+            raise LaunchError(first.removeprefix("tetris: "), [line.strip() for line in output])
+        result = GameResult(**outcome.result)
+        if result.reason == NOT_STARTED:
+            raise TetrisError(result.detail)
+        played.append(result)
+        click.echo(
+            f"{title(result.seed)}: seed {result.seed}, lines {result.rows}, "
+            f"score {result.score}, pieces {result.pieces}, {result.reason}"
         )
-    finally:
-        show("")
-    click.echo(
-        f"{title}: seed {seed}, lines {result.rows}, score {result.score}, "
-        f"pieces {result.pieces}, {result.reason}"
-    )
-    if result.detail:
-        click.echo(f"  {printable(result.detail)}")
-    return result
+        if result.detail:
+            click.echo(f"  {printable(result.detail)}")
+
+    def on_tick(running: Sequence[Job]) -> None:
+        if progress := game_jobs.progress_of(running[0]):
+            name = title(seeds[0] + len(played))
+            series.show_progress(f"{name}: lines {progress.lines}, pieces {progress.pieces}")
+
+    runner.run((game_jobs.job(runner.folder(str(s)), config, s) for s in seeds), on_end, on_tick)
 
 
-def _report(results: Sequence[GameResult], json_file: Path | None) -> None:
+def _report(played: Sequence[GameResult], json_file: Path | None, out: Path | None) -> None:
     try:
         if json_file:
-            write_text(json_file, as_json(results))
+            write_text(json_file, results.as_json(played))
+        if out:
+            results.write_report(played, out)
     finally:
-        click.echo(f"\n{summary_table(results)}")
+        click.echo(f"\n{results.summary_table(played)}")

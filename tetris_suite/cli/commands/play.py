@@ -11,6 +11,7 @@ from tetris_suite.base.command_hints import program
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.bots.skills import SKILLS, Pace
 from tetris_suite.cli import options
+from tetris_suite.cli.bot_options import BOT_SETTINGS, bot_options, check_bot_options
 from tetris_suite.cli.output import print_error, say
 from tetris_suite.cli.seat_commands import BOT, KEYBOARD, NOBODY, REMOTE, SeatCommands
 from tetris_suite.cli.versus_options import opponents, solo_options
@@ -28,7 +29,7 @@ from tetris_suite.ui.preferences import CONSOLE_SETTINGS
 _WARNING = "warning: "
 _BESIDE_WELL = 19
 _SECTIONS = {
-    "Who plays": ("versus", "player", "chooser", "skill", "pace"),
+    "Who plays": ("versus", "player", "chooser", "skill", "pace", "style", "tbp", "think"),
     "The game": [setting.name for setting in (*GAME_SETTINGS, SEED)],
     "Matches": [setting.name for setting in MATCH_SETTINGS],
     "Screen and keys": [*(setting.name for setting in CONSOLE_SETTINGS), "panes"],
@@ -95,6 +96,7 @@ def _checked_pace(ctx: click.Context, param: click.Parameter, pace: str | None) 
     callback=_checked_pace,
     help="Keys a second.  [default: 8; in a match, by skill]",
 )
+@bot_options
 @click.option("--panes", is_flag=True, help="Show the consoles side by side, in tmux.")
 @click.option(
     "--listen",
@@ -137,6 +139,7 @@ def command(
         raise click.UsageError(
             "--skill and --pace need a bot; add --chooser bot, --player bot or --versus bot."
         )
+    check_bot_options(BOT in (player, versus), "add --player bot or --versus bot")
     if panes and not shutil.which("tmux"):
         raise TetrisError(_without_tmux())
     if web_port is not None and not web:
@@ -168,6 +171,7 @@ def command(
         [*for_bots, *options.forwarded([SEED]), *for_clients],
         versus,
         boards,
+        options.forwarded(BOT_SETTINGS),
     )
     env = {sockets.PASSWORD_VARIABLE: password or ""}
 

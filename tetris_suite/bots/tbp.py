@@ -1,0 +1,164 @@
+"""Lets an outside bot choose the places, through the Tetris Bot Protocol."""
+
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from tetris_suite.base.errors import TetrisError
+from tetris_suite.bots.bitboard import without_rows
+from tetris_suite.bots.reach import t_spins
+from tetris_suite.bots.situation import Situation
+from tetris_suite.bots.strategy import Strategy, Streaks, Target, seconds_to_think
+from tetris_suite.bots.tbp_process import TbpProcess, fault
+from tetris_suite.client import View
+from tetris_suite.rules.shapes import ROTATIONS, SHAPES, Cell
+
+_WIDTH, _ROWS = 10, 40
+_ORIENTATIONS = ("north", "east", "south", "west")
+# Where a location's x and y are in the shape's box, for each orientation.
+_CENTRES = {"O": ((0, 0), (0, 1), (1, 1), (1, 0)), "I": ((1, 2), (2, 2), (2, 1), (1, 1))}
+_MOVES_TRIED = 200
+_ASK_AGAIN_AFTER, _ASK_FOR = 0.02, 1.0
+
+
+class _Position(NamedTuple):
+    """What the bot believes."""
+
+    board: int
+    held: str | None
+    queue: tuple[str, ...]
+
+
+class TbpBot(Strategy):
+    """`wait` passes that many seconds, and keeps the connection to the engine alive."""
+
+    def __init__(self, process: TbpProcess, think: float, wait: Callable[[float], object]) -> None:
+        self._process, self._think, self._wait = process, think, wait
+        self._streaks = Streaks()
+        self._is_running = self._assumes_hold = False
+        self._position: _Position | None = None
+        """None if it has to start afresh."""
+        self._thinks_since = 0.0
+
+    def choose(self, view: View, situation: Situation) -> Target:
+        assert situation.piece
+        check_grid(view)
+        self._streaks = self._streaks.updated(view)
+        shape, held = situation.piece.shape, view.held.shape if view.held else None
+        preview = () if view.guessed.intersection(view.next or ()) else view.next or ()
+        actual = _Position(situation.board, held, (shape, *preview))
+        swap = (held or "".join(preview[:1])) if view.held and view.held.ready else ""
+        # A bot may want a hold, or two known pieces, where there are none. It is then told that
+        # the falling shape is held too, so that either choice is the right one.
+        told = [actual] * bool(swap or not self._assumes_hold) + [actual._replace(held=shape)]
+        for position in told:
+            self._bring_to(position, view)
+            if target := self._suggestion(view, situation, position, swap):
+                self._assumes_hold |= position is not actual and not swap
+                return target
+            self._position = None
+        return Target(shape, situation.grid.board(view.shadow))
+
+    def rest(self) -> None:
+        """One that is left to think may take all the memory."""
+        if self._is_running:
+            self._process.send("stop")
+        self._is_running, self._position = False, None
+
+    def _bring_to(self, position: _Position, view: View) -> None:
+        known = self._position
+        has_chooser = view.duel or (view.seats and view.seats.chooser)
+        if (
+            known
+            and not has_chooser
+            and known == position._replace(queue=position.queue[: len(known.queue)])
+        ):
+            for shape in position.queue[len(known.queue) :]:
+                self._process.send("new_piece", piece=shape)
+            return
+        self.rest()
+        self._process.send(
+            "start",
+            hold=position.held,
+            queue=position.queue,
+            combo=self._streaks.combo,
+            back_to_back=self._streaks.back_to_back,
+            randomizer={"type": "unknown"},
+            board=[[_cell(view, x, y) for x in range(_WIDTH)] for y in range(_ROWS)],
+        )
+        self._is_running, self._thinks_since = True, time.monotonic()
+
+    def _suggestion(
+        self, view: View, situation: Situation, position: _Position, swap: str
+    ) -> Target | None:
+        """The first that keys can reach. The bot is told that it was played."""
+        at_most = seconds_to_think(view)
+        self._wait(min(at_most, self._thinks_since + self._think - time.monotonic()))
+        end = time.monotonic() + min(at_most, _ASK_FOR)
+        while not (moves := self._moves()) and time.monotonic() < end:
+            self._wait(_ASK_AGAIN_AFTER)  # It may not have found one yet.
+        for number, move in enumerate(moves[:_MOVES_TRIED]):
+            shape, cells = self._place_of(move)
+            if target := _reachable(situation, shape, cells, swap):
+                self._process.send("play", move=move)
+                self._thinks_since = time.monotonic()
+                # A bot may take for granted that its first suggestion was played.
+                self._position = None if number else _after(position, target, situation)
+                return target
+        return None
+
+    def _moves(self) -> list[Any]:
+        moves = self._process.ask("suggest", "suggestion").get("moves")
+        if not isinstance(moves, list):
+            raise fault("sent a suggestion without a list of moves")
+        return moves
+
+    def _place_of(self, move: object) -> tuple[str, list[Cell]]:
+        match move:
+            case {"location": {"type": shape, "orientation": way, "x": int(x), "y": int(y)}} if (
+                shape in SHAPES and way in _ORIENTATIONS
+            ):
+                turn = _ORIENTATIONS.index(way)
+                left, bottom = _CENTRES[shape][turn] if shape in _CENTRES else (1, 1)
+                return shape, [
+                    (x + dx - left, y + dy - bottom) for dx, dy in ROTATIONS[shape][turn]
+                ]
+        raise fault(f"suggested a move that is malformed: {str(move)[:80]}")
+
+
+def check_grid(view: View) -> None:
+    if (view.width != _WIDTH and view.width_known) or view.width > _WIDTH or view.height > _ROWS:
+        raise TetrisError(
+            f"a TBP bot needs a grid {_WIDTH} wide and at most {_ROWS} high, but this one is "
+            f"{view.width}x{view.height}. Use the default size."
+        )
+
+
+def _cell(view: View, x: int, y: int) -> str | None:
+    shape = view.board.get((x, y))
+    return "G" if shape and y < view.garbage else shape
+
+
+def _reachable(situation: Situation, shape: str, cells: list[Cell], swap: str) -> Target | None:
+    """A T spins wherever it can, as bots mislabel their spins."""
+    assert situation.piece
+    grid, board, holds = situation.grid, situation.board, shape != situation.piece.shape
+    is_inside = all(0 <= x < grid.width and 0 <= y < grid.rows for x, y in cells)
+    if not is_inside or (holds and shape != swap):
+        return None
+    piece = situation.spawns[shape] if holds else situation.piece
+    places = situation.fresh_placements(board, shape) if holds else situation.placements()
+    if (bits := grid.board(cells)) not in (place.cells for place in places):
+        return None
+    return Target(
+        shape, bits, holds, shape == "T" and bits in t_spins(grid, board, piece, situation.rule)
+    )
+
+
+def _after(position: _Position, target: Target, situation: Situation) -> _Position:
+    grid, (board, held, (shape, *queue)) = situation.grid, position
+    board |= target.cells
+    complete = (board + (grid.spare_bits >> grid.width)) & grid.spare_bits
+    if target.holds:
+        held, queue = shape, queue[not held :]
+    return _Position(without_rows(board, complete, grid.stride), held, tuple(queue))

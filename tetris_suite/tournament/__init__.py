@@ -1,0 +1,1 @@
+"""Tournaments between teams' bots: their games, standings and report."""
