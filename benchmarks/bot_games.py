@@ -8,10 +8,11 @@ from tetris_suite.client import Clear, Held, Piece, Status, View
 from tetris_suite.game.game import Action, Game
 from tetris_suite.game.garbage import Garbage
 from tetris_suite.rules.match_settings import MatchSettings
-from tetris_suite.rules.settings import Settings
+from tetris_suite.rules.settings import SECOND, Settings
 
 _STILL = {"gravity": 3600, "speedup": 1, "lock-delay": 3600}
-_VERSUS = MatchSettings(boards=2, garbage_delay=0)
+_VERSUS = MatchSettings(boards=2)
+_LONGEST_ROUND = 600 * SECOND
 
 
 class BotGame:
@@ -23,16 +24,17 @@ class BotGame:
         self._planner = KeyPlanner(strategy)
 
     def place(self, garbage=0):
-        """Take in an attack, and play one piece. Returns the rows that it sent."""
+        """Play one piece, under an attack that is due to enter. Returns the rows that it sent."""
         game, started = self.game, time.process_time()
         pieces, attacks = game.pieces, len(game.garbage.sent)
         if garbage:
-            game.advance(0, Garbage(garbage))
+            game.advance(game.now, Garbage(garbage))
+            game.advance(game.now + SECOND)
         while game.pieces == pieces and not game.ending:
             keys = self._planner.keys(self.view)
             self.keys.update(keys)
             for key in keys:
-                game.advance(0, Action(key))
+                game.advance(game.now, Action(key))
         self.thinking.append(time.process_time() - started)
         return sum(rows for _, rows in game.garbage.sent[attacks:])
 
@@ -65,3 +67,18 @@ class BotGame:
             status=Status("playing", None, *counts, period=game.period / 1000),
             incoming=game.garbage.waiting,
         )
+
+
+def round_winner(strategies, pieces_a_second, seed, rules="modern"):
+    """0 or 1, or None if both stand after ten minutes. The clock is simulated."""
+    bots = [BotGame(strategy, seed, rules) for strategy in strategies]
+    due = [0, 0]
+    while (now := min(due)) < _LONGEST_ROUND:
+        turn = due.index(now)
+        bots[turn].game.advance(now)
+        if rows := bots[turn].place():
+            bots[1 - turn].game.advance(now, Garbage(rows))
+        if bots[turn].game.ending:
+            return 1 - turn
+        due[turn] += round(SECOND / pieces_a_second[turn])
+    return None

@@ -1,7 +1,7 @@
 """Tunes the attacking bot's weights by self-play: `python -m benchmarks.tuning modern`.
 
 It is the cross-entropy method, from the weights that the bot has now. In each generation every
-candidate plays the same seeds: one alone, and the others under the attacks that the present mean
+candidate plays the same seeds: some alone, and the others under the attacks that the present mean
 made in games of its own. Its fitness is its attack per piece, and pieces that it did not live to
 place count too. The seeds start at a million, and the benchmarks use small ones.
 """
@@ -20,10 +20,14 @@ from tetris_suite.bots.attack_rating import Weights
 from tetris_suite.bots.styles import Attack
 
 _FIRST_SEED = 1_000_000
-_CANDIDATES, _KEPT, _GAMES = 20, 6, 3
+_CANDIDATES, _KEPT = 20, 6
+_GAMES = {"modern": (1, 2), "classic": (3, 1)}
+"""Alone, and under attack."""
 _EFFORT = 500
-_PIECES = {"modern": 170, "classic": 600}
+_PIECES = {"modern": 170, "classic": 450}
 _COST_OF_A_LOSS = 0.1
+_FOR_FOUR_LINES = {"modern": 0, "classic": 0.03}
+"""Added for four lines at once in every hundred pieces."""
 
 
 def _game(weights, rules, seed):
@@ -43,7 +47,8 @@ def _fitness(rules, rivals, weights):
             if not game.game.ending:
                 game.place(rows)
         lost = _COST_OF_A_LOSS * bool(game.game.ending)
-        results.append(game.game.garbage.attack / len(attacks) - lost)
+        fours = 100 * _FOR_FOUR_LINES[rules] * game.game.result.clears[3]
+        results.append((game.game.garbage.attack + fours) / len(attacks) - lost)
     return fmean(results)
 
 
@@ -57,9 +62,11 @@ def main(rules, generations, seed, jobs):
     spread = [0.35 * abs(weight) + 2 * bool(weight) for weight in mean]
     with ProcessPoolExecutor(jobs) as pool:
         for generation in range(1, generations + 1):
-            alone, *seeds = (_FIRST_SEED + random.randrange(10**9) for _ in range(_GAMES))
-            rivals = {each: _attacks(mean, rules, each + 1) for each in seeds}
-            rivals[alone] = [0] * _PIECES[rules]
+            alone, attacked = (
+                [_FIRST_SEED + random.randrange(10**9) for _ in range(n)] for n in _GAMES[rules]
+            )
+            rivals = {each: _attacks(mean, rules, each + 1) for each in attacked}
+            rivals |= {each: [0] * _PIECES[rules] for each in alone}
             candidates = [Weights(*map(random.gauss, mean, spread)) for _ in range(_CANDIDATES)]
             scores = list(pool.map(partial(_fitness, rules, rivals), candidates))
             best = [each for _, each in sorted(zip(scores, candidates, strict=True))[-_KEPT:]]

@@ -13,9 +13,11 @@ from tetris_suite.bots.situation import Situation
 from tetris_suite.bots.strategy import Streaks, Target
 from tetris_suite.rules.attack import attack_of
 from tetris_suite.rules.scoring import Award
-from tetris_suite.rules.shapes import Tetromino
+from tetris_suite.rules.shapes import SHAPES, Tetromino
 
 _ROW_OF_ATTACK = 100
+_SHORT_QUEUE, _COST_OF_A_GUESS = 2, 300
+"""With so few pieces known, the effort that is left goes on guessing one more."""
 _LATER = 0.98
 """Each piece's reward counts this much of the one before, or a clear could be put off for ever."""
 
@@ -45,7 +47,7 @@ class AttackSearch:
         self._fatal = grid.fatal | grid.board(spawns)
 
     def best(self, pieces: Pieces, streaks: Streaks, incoming: int, effort: int) -> Target:
-        """It looks as deep as the pieces are known, and rates about `effort` positions."""
+        """It rates about `effort` positions."""
         board, garbage = self._situation.board, min(incoming, self._grid.rows)
         start: _Position = (
             *(0.0, 0.0, board, self._grid.profile(board), pieces.held, 0),
@@ -66,9 +68,26 @@ class AttackSearch:
                     following += self._after(position, pieces, _LATER**depth)
             effort -= len(following)
             beam = following or beam
-        target = max(beam, key=itemgetter(0))[-1]
-        assert target
-        return target
+        beam.sort(key=itemgetter(0), reverse=True)
+        best = beam[0]
+        if len(pieces.queue) <= _SHORT_QUEUE and effort >= 2 * _COST_OF_A_GUESS:
+            distinct = {position[2:6]: position for position in reversed(beam)}.values()
+            few = sorted(distinct, key=itemgetter(0), reverse=True)[: effort // _COST_OF_A_GUESS]
+            best = max(few, key=lambda position: self._on_average(position, pieces))
+        assert best[-1]
+        return best[-1]
+
+    def _on_average(self, position: _Position, pieces: Pieces) -> float:
+        """Over the seven shapes that may come next."""
+        if position[0] < LOSS / 2:
+            return position[0]
+        known, worth = pieces.queue[: position[5]], _LATER ** len(pieces.queue)
+        with_a_hole = position[0] + self._weights.holes + self._weights.rows_with_holes
+        total = 0.0
+        for shape in SHAPES:
+            following = self._after(position, pieces._replace(queue=(*known, shape)), worth)
+            total += max([with_a_hole, *(each[0] for each in following)])
+        return total / len(SHAPES)
 
     def _after(self, position: _Position, pieces: Pieces, worth: float) -> list[_Position]:
         """The positions that one more piece can make."""
