@@ -1,4 +1,4 @@
-"""Measures the bots against their targets: `make bench-bots`. docs/bots.md gives the method."""
+"""Measures the bots against their targets: `make bench-bots`. See docs/bot-internals.md."""
 
 import json
 import os

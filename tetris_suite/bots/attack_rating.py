@@ -1,4 +1,4 @@
-"""How good a board is for attacking. docs/bots.md defines the features."""
+"""How good a board is for attacking. docs/bot-internals.md defines the features."""
 
 from collections.abc import Callable
 from functools import lru_cache

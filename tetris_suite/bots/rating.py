@@ -1,4 +1,4 @@
-"""How good a placement is: a weighted sum of nine features. docs/bots.md defines them."""
+"""How good a placement is: a weighted sum of nine features. See docs/bot-internals.md."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -40,9 +40,9 @@ _OPPONENT = Option(
     },
 )
 _PLAYER_SKILL = {
-    "easy": "easy: It is slow, and makes mistakes.",
-    "normal": "normal: It plays steadily.",
-    "hard": "hard: It is quick, and plans ahead.",
+    "easy": "easy: It is slow, and looks one piece ahead.",
+    "normal": "normal: It attacks steadily.",
+    "hard": "hard: It is quick, and plans far ahead.",
 }
 
 
