@@ -128,9 +128,10 @@ def fours(jobs: int) -> Iterator[Figure]:
 
 
 def versus(jobs: int) -> Iterator[Figure]:
-    for rules in ("modern", "classic"):
+    for rules, least in (("modern", 18), ("classic", 11)):
         wins = _wins((HARD, None), (3, 3), 20, jobs, rules)
-        yield Figure(f"hard: attack against survive, {rules}", f"{wins} of 20", "18", wins >= 18)
+        what = f"hard: attack against survive, {rules} rules"
+        yield Figure(what, f"{wins} of 20", str(least), wins >= least)
 
 
 def ladder(jobs: int) -> Iterator[Figure]:

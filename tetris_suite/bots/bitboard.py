@@ -60,6 +60,10 @@ class Grid:
     def stack_height(self, board: int) -> int:
         return -(-board.bit_length() // self.stride)
 
+    def full_rows(self, board: int) -> int:
+        """Their spare bits, into which adding 1 carries."""
+        return (board + (self.spare_bits >> self.width)) & self.spare_bits
+
     def profile(self, board: int) -> int:
         """The board with its holes filled in."""
         while (lower := board | board >> self.stride) != board:

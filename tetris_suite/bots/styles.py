@@ -11,6 +11,8 @@ from tetris_suite.client import View
 
 _EFFORT = {EASY: (1, 100), NORMAL: (3, 700), HARD: (5, 6000)}
 """How many previews each skill reads, and how many positions it rates."""
+_DIGS_ABOVE = 0.55
+"""Of the grid's height. With one preview, `survive` is much better at getting back down."""
 _LEAST_EFFORT = 300
 _POSITIONS_A_SECOND = 20_000
 """What a slow machine manages. It is a constant, so that a seed gives the same game on any."""
@@ -42,6 +44,7 @@ class Attack(Strategy):
     ) -> None:
         self._previews, self._effort = _EFFORT[skill][0], effort or _EFFORT[skill][1]
         self._weights = weights
+        self._digger = Survive(HARD if skill == HARD else NORMAL, seed=0)
         self._streaks = Streaks()
 
     def choose(self, view: View, situation: Situation) -> Target:
@@ -55,4 +58,12 @@ class Attack(Strategy):
         in_time = max(_LEAST_EFFORT, int(seconds_to_think(view) * _POSITIONS_A_SECOND))
         effort = min(self._effort, in_time)
         search = AttackSearch(situation, self._weights or usual, is_modern)
-        return search.best(pieces, self._streaks, view.incoming, effort)
+        target, grid = search.best(pieces, self._streaks, view.incoming, effort), situation.grid
+        is_high = grid.stack_height(situation.board) + view.incoming > _DIGS_ABOVE * grid.safe_rows
+        if (
+            is_high
+            and len(known) < 2
+            and grid.full_rows(situation.board | target.cells).bit_count() < 4
+        ):
+            return self._digger.choose(view, situation)
+        return target

@@ -158,7 +158,6 @@ def _reachable(situation: Situation, shape: str, cells: list[Cell], swap: str) -
 def _after(position: _Position, target: Target, situation: Situation) -> _Position:
     grid, (board, held, (shape, *queue)) = situation.grid, position
     board |= target.cells
-    complete = (board + (grid.spare_bits >> grid.width)) & grid.spare_bits
     if target.holds:
         held, queue = shape, queue[not held :]
-    return _Position(without_rows(board, complete, grid.stride), held, tuple(queue))
+    return _Position(without_rows(board, grid.full_rows(board), grid.stride), held, tuple(queue))
