@@ -89,7 +89,9 @@ def test_the_next_suggestion_is_taken_if_one_cannot_be_reached_and_a_t_spins_wha
     game.game.board = Board(10, 20, (*rows, *game.game.board.rows[3:]))
     game.game._spawn("T")
     assert game.place() == 4
+    moves[:] = [move(8, 9, "south")]
     game.place()
+    assert game.game.board.rows[:2] == ("OOO.....T.", ".......TTT")
     assert sent[:4] == ["start", "play", "stop", "start"]
 
 

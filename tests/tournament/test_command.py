@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -18,7 +19,8 @@ from tests.support.web import Visitor
 from tetris_suite.game.replay_format import parse
 from tetris_suite.match import game_runner
 from tetris_suite.match.entrant import Entrant
-from tetris_suite.match.round_runner import play_round
+from tetris_suite.match.round_runner import _Board, play_round
+from tetris_suite.protocol.messages import Round, Status
 
 PYTHON = shlex.quote(sys.executable)
 DROPS = "import socket, sys; s = socket.create_connection((sys.argv[1], int(sys.argv[2])))\n"
@@ -61,6 +63,8 @@ def test_solo_with_every_kind_of_team_and_its_resumption(words, tmp_path):
     assert "out of ideas" in games["broken"]["detail"]
     assert parse((tmp_path / "out" / games["ours"]["replay"]).read_text())
 
+    shutil.move(tmp_path / "out", tmp_path / "moved")
+    (tmp_path / "out").symlink_to("moved")
     output = tetris(*words(teams | {"broken": ("tbp", f"{toy}2")}, *options)).stdout
     assert "has changed: broken plays its games again" in output
     assert output.count("from an earlier run") == 3
@@ -115,10 +119,24 @@ def test_a_crash_or_a_stall_loses_a_round(monkeypatch, script, reason):
     assert play_round(config, 1, lambda *progress: None)[:2] == (1, reason)
 
 
+def test_a_drawn_round_keeps_its_own_figures():
+    board = _Board()
+    for message in (
+        Status("playing", score=180, pieces=23, game=1),
+        Round(1, 0, (0, 0)),
+        Status("waiting", score=184, pieces=24, game=1),
+        Status("waiting", score=0, pieces=0, game=1),
+        Status("playing", score=200, pieces=25, game=2),
+    ):
+        board.note(message)
+    assert (board.winner, board.status.score) == (0, 184)
+
+
 @pytest.mark.parametrize(
     ("teams", "options", "cause"),
     [
         ({"a": ("skill", "hard")}, "", "needs two teams"),
+        ({"a": ("tbp", "true")}, "--game=solo --width=12", "10 wide"),
         ({"a": ("skill", "hardest")}, "", "did you mean hard?"),
         ({"a": ("skill", "hard")}, "--game=solo --mode=sprint", "ranks by score"),
     ],

@@ -139,14 +139,18 @@ class JobRunner:
         return None
 
     def _key(self, job: Job) -> str:
-        return _hash([self._version, self._time_limit, job.command, str(job.cwd), job.inputs])
+        cwd = None if job.cwd == job.folder else str(job.cwd)  # So that a run can be moved.
+        return _hash([self._version, self._time_limit, job.command, cwd, job.inputs])
 
 
 def files_named(command: str, folder: Path) -> list[list[int]]:
     """For a job's inputs: what shows that a file which this command names has changed."""
     with suppress(ValueError):  # The job reports a command that cannot be read.
         paths = [folder / os.path.expanduser(word) for word in shlex.split(command)]
-        return [[p.stat().st_size, p.stat().st_mtime_ns] for p in paths if os.path.isfile(p)]
+        return [
+            [s.st_size, s.st_mtime_ns, s.st_mode]
+            for s in map(os.stat, filter(os.path.isfile, paths))
+        ]
     return []
 
 

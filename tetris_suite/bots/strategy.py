@@ -21,7 +21,7 @@ class Target(NamedTuple):
 class Strategy:
     holds_down_key = True
     """A run of soft drops counts as one key."""
-    awaits_pick = False
+    awaits_pick = True
     """It waits a little for a chooser's pick to show in the preview."""
 
     def choose(self, view: View, situation: Situation) -> Target:

@@ -1,7 +1,7 @@
 """Lets an outside bot choose the places, through the Tetris Bot Protocol."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from tetris_suite.base.errors import TetrisError
@@ -42,7 +42,7 @@ class TbpBot(Strategy):
 
     def choose(self, view: View, situation: Situation) -> Target:
         assert situation.piece
-        check_grid(view)
+        check_view(view)
         self._streaks = self._streaks.updated(view)
         shape, held = situation.piece.shape, view.held.shape if view.held else None
         preview = () if view.guessed.intersection(view.next or ()) else view.next or ()
@@ -51,13 +51,22 @@ class TbpBot(Strategy):
         # A bot may want a hold, or two known pieces, where there are none. It is then told that
         # the falling shape is held too, so that either choice is the right one.
         told = [actual] * bool(swap or not self._assumes_hold) + [actual._replace(held=shape)]
+        wanted = []
         for position in told:
             self._bring_to(position, view)
-            if target := self._suggestion(view, situation, position, swap):
-                self._assumes_hold |= position is not actual and not swap
-                return target
+            moves = self._suggestion(view)
+            for number, move in enumerate(moves):
+                wanted.append(self._place_of(move))
+                if target := _reachable(situation, *wanted[-1], swap):
+                    self._process.send("play", move=move)
+                    self._thinks_since = time.monotonic()
+                    # A bot may take for granted that its first suggestion was played.
+                    self._position = None if number else _after(position, target, situation)
+                    self._assumes_hold |= position is not actual and not swap
+                    return target
             self._position = None
-        return Target(shape, situation.grid.board(view.shadow))
+        own = next((cells for each, cells in wanted if each == shape), view.shadow)
+        return Target(shape, _nearest(situation, own))
 
     def rest(self) -> None:
         """One that is left to think may take all the memory."""
@@ -88,24 +97,13 @@ class TbpBot(Strategy):
         )
         self._is_running, self._thinks_since = True, time.monotonic()
 
-    def _suggestion(
-        self, view: View, situation: Situation, position: _Position, swap: str
-    ) -> Target | None:
-        """The first that keys can reach. The bot is told that it was played."""
+    def _suggestion(self, view: View) -> list[Any]:
         at_most = seconds_to_think(view)
         self._wait(min(at_most, self._thinks_since + self._think - time.monotonic()))
         end = time.monotonic() + min(at_most, _ASK_FOR)
         while not (moves := self._moves()) and time.monotonic() < end:
             self._wait(_ASK_AGAIN_AFTER)  # It may not have found one yet.
-        for number, move in enumerate(moves[:_MOVES_TRIED]):
-            shape, cells = self._place_of(move)
-            if target := _reachable(situation, shape, cells, swap):
-                self._process.send("play", move=move)
-                self._thinks_since = time.monotonic()
-                # A bot may take for granted that its first suggestion was played.
-                self._position = None if number else _after(position, target, situation)
-                return target
-        return None
+        return moves[:_MOVES_TRIED]
 
     def _moves(self) -> list[Any]:
         moves = self._process.ask("suggest", "suggestion").get("moves")
@@ -126,11 +124,16 @@ class TbpBot(Strategy):
         raise fault(f"suggested a move that is malformed: {str(move)[:80]}")
 
 
-def check_grid(view: View) -> None:
-    if (view.width != _WIDTH and view.width_known) or view.width > _WIDTH or view.height > _ROWS:
+def check_view(view: View) -> None:
+    """On a quiz-protocol engine the width may be a guess, which can only be too low."""
+    check_grid(view.width if view.width_known else max(view.width, _WIDTH), view.height)
+
+
+def check_grid(width: int, height: int) -> None:
+    if width != _WIDTH or height > _ROWS:
         raise TetrisError(
             f"a TBP bot needs a grid {_WIDTH} wide and at most {_ROWS} high, but this one is "
-            f"{view.width}x{view.height}. Use the default size."
+            f"{width}x{height}. Use the default size."
         )
 
 
@@ -153,6 +156,16 @@ def _reachable(situation: Situation, shape: str, cells: list[Cell], swap: str) -
     return Target(
         shape, bits, holds, shape == "T" and bits in t_spins(grid, board, piece, situation.rule)
     )
+
+
+def _nearest(situation: Situation, cells: Sequence[Cell]) -> int:
+    """Of the places that keys can reach, the one with the most of these cells, or else over them."""
+    grid = situation.grid
+    bits = grid.board((x, y) for x, y in cells if x >= 0)
+    return max(
+        situation.placements(),
+        key=lambda p: ((p.cells & bits).bit_count(), (p.beneath & bits).bit_count(), -p.cells),
+    ).cells
 
 
 def _after(position: _Position, target: Target, situation: Situation) -> _Position:

@@ -24,10 +24,8 @@ class Progress(NamedTuple):
 
 def job(folder: Path, config: GameConfig, seed: int, keeps_replay: bool = False) -> Job:
     if keeps_replay:
-        config = config._replace(
-            engine_options=[*config.engine_options, f"--record={folder / REPLAY}"]
-        )
-    command = commands.own("game", str(folder), json.dumps([seed, *config]), cwd=folder)
+        config = config._replace(engine_options=[*config.engine_options, f"--record={REPLAY}"])
+    command = commands.own("game", json.dumps([seed, *config]), cwd=folder)
     entrants = filter(None, (config.player, config.chooser, config.rival))
     files = [files_named(each.template or each.tbp or "", Path(each.folder)) for each in entrants]
     return Job(folder, command, folder, files)
@@ -37,8 +35,8 @@ def progress_of(job: Job) -> Progress | None:
     return Progress(*found) if (found := read_json(job.folder / _PROGRESS)) else None
 
 
-def play(folder: Path, text: str) -> None:
-    """In the job's own process."""
+def play(text: str) -> None:
+    """In the job's own process and folder."""
     seed, player, chooser, max_pieces, options, rival = json.loads(text)
     chooser, rival = (seat and Entrant(*seat) for seat in (chooser, rival))
     config = GameConfig(Entrant(*player), chooser, max_pieces, options, rival)
@@ -48,8 +46,8 @@ def play(folder: Path, text: str) -> None:
         nonlocal due
         if time.monotonic() >= due:
             due = time.monotonic() + _PROGRESS_EVERY
-            write_text(draft := folder / f"{_PROGRESS}.draft", json.dumps(progress))
-            draft.replace(folder / _PROGRESS)
+            write_text(draft := Path(f"{_PROGRESS}.draft"), json.dumps(progress))
+            draft.replace(_PROGRESS)
 
     result = (play_round if config.rival else play_game)(config, seed, on_progress)
-    write_text(folder / RESULT, json.dumps(result._asdict()))
+    write_text(Path(RESULT), json.dumps(result._asdict()))

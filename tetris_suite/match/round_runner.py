@@ -37,7 +37,10 @@ class _Board:
         """When it last placed a piece, or was not the one that had to."""
 
     def note(self, message: m.EngineMessage) -> None:
-        if isinstance(message, m.Status) and (message.game or 0) <= 1:
+        if isinstance(message, m.Status):
+            is_emptied = (message.pieces or 0) < (self.status.pieces or 0)
+            if self.winner is not None and (is_emptied or (message.game or 0) > 1):
+                return
             if message.pieces != self.status.pieces:
                 self.moved_at = time.monotonic()
             self.status = message

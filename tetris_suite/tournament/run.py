@@ -74,6 +74,8 @@ class Tournament:
             runner.run(map(self._job, by_folder, by_folder.values()), on_end, on_tick)
         finally:
             self.report.write(out)
+        if any(game.detail for game in self._games.values()):
+            say("To play a fixed bot's games again, touch a file that its command names.")
 
     def _job(self, folder: Path, fixture: Fixture) -> Job:
         player, *rival = map(self._entrant, fixture.teams)

@@ -22,7 +22,7 @@ from tetris_suite.bots.skills import (
 )
 from tetris_suite.bots.strategy import Strategy
 from tetris_suite.bots.styles import Attack, Survive
-from tetris_suite.bots.tbp import TbpBot, check_grid
+from tetris_suite.bots.tbp import TbpBot, check_view
 from tetris_suite.bots.tbp_process import TbpProcess
 from tetris_suite.cli import options
 from tetris_suite.cli.advice import advice_on_errors
@@ -102,7 +102,7 @@ def command(
             Chooser(second, skill, seed).run_in_background()
         strategy: Strategy
         if outside:
-            check_grid(view)
+            check_view(view)
             strategy = TbpBot(outside, given.get("think", USUAL_THINK), paced.wait)
         elif given.get("style", ATTACK if _has_garbage(view) else SURVIVE) == ATTACK:
             strategy = Attack(skill)

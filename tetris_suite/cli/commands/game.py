@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import click
 
 from tetris_suite.launcher.supervisor import exit_on_signals
@@ -7,8 +5,7 @@ from tetris_suite.match import game_jobs
 
 
 @click.command("game", hidden=True)
-@click.argument("folder", type=click.Path(path_type=Path))
 @click.argument("config")
-def command(folder: Path, config: str) -> None:
+def command(config: str) -> None:
     exit_on_signals()
-    game_jobs.play(folder, config)
+    game_jobs.play(config)

@@ -12,6 +12,7 @@ from tetris_suite.base.setting_types import Choice, Number
 from tetris_suite.batch.jobs import JobRunner, files_named
 from tetris_suite.batch.team import Team
 from tetris_suite.bots.skills import USUAL_THINK
+from tetris_suite.bots.tbp import check_grid
 from tetris_suite.cli import options, series
 from tetris_suite.cli.bot_options import THINK
 from tetris_suite.cli.output import print_error, say
@@ -75,6 +76,8 @@ def command(
     duel = (duel or Duel.LIVE) if game == DUEL else NO_DUEL
     teams, settings = _entered(roster, game), series.load_game().settings
     _check_mode(game, duel, settings.mode)
+    if any(team.tbp for team in teams):
+        check_grid(settings.width, settings.height)
     if game != SOLO and games % 2:
         print_error("warning: with an odd --games, the last seed is played from one board only.")
     config = GameConfig(Entrant(), None, max_pieces, _engine_options(game, duel))
@@ -132,7 +135,9 @@ def _check_mode(game: str, duel: str, mode: str) -> None:
 def _engine_options(game: str, duel: str) -> list[str]:
     if game == SOLO:
         return [*series.engine_options(series.AMONG_OUR_BOTS), "--boards=1"]
-    own = series.engine_options({"max-pps": _MAX_PPS})
+    # Without a time limit, a good bot's turn would never end.
+    timed = {"mode": "ultra"} if duel == Duel.TURNS else {}
+    own = series.engine_options({"max-pps": _MAX_PPS, **timed})
     return [
         *own,
         *options.forwarded(_IN_A_ROUND),
