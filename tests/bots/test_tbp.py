@@ -91,7 +91,7 @@ def test_the_next_suggestion_is_taken_if_one_cannot_be_reached_and_a_t_spins_wha
     assert game.place() == 4
     moves[:] = [move(8, 9, "south")]
     game.place()
-    assert game.game.board.rows[:2] == ("OOO.....T.", ".......TTT")
+    assert game.game.board.rows[:2] == ("OOO....TTT", "........T.")
     assert sent[:4] == ["start", "play", "stop", "start"]
 
 

@@ -159,12 +159,13 @@ def _reachable(situation: Situation, shape: str, cells: list[Cell], swap: str) -
 
 
 def _nearest(situation: Situation, cells: Sequence[Cell]) -> int:
-    """Of the places that keys can reach, the one with the most of these cells, or else over them."""
+    """The reachable place with the most of these cells, or else the lowest in their columns."""
     grid = situation.grid
     bits = grid.board((x, y) for x, y in cells if x >= 0)
+    columns = grid.board({(x, y) for x, _ in cells if x >= 0 for y in range(grid.rows)})
     return max(
         situation.placements(),
-        key=lambda p: ((p.cells & bits).bit_count(), (p.beneath & bits).bit_count(), -p.cells),
+        key=lambda p: ((p.cells & bits).bit_count(), (p.cells & columns).bit_count(), -p.cells),
     ).cells
 
 
