@@ -11,7 +11,10 @@ def solo(name, scores):
 
 
 def rounds(teams, winners):
-    return [Game(teams, 1, winner, "", "", [0, 0], [0, 0], [0, 0], None) for winner in winners]
+    zeros = [0, 0]
+    return [
+        Game(teams, seed, w, "", "", zeros, zeros, zeros, None) for seed, w in enumerate(winners)
+    ]
 
 
 def test_each_seed_is_played_from_both_boards_by_every_pair():
@@ -59,6 +62,12 @@ def test_a_share_of_wins_has_wilsons_interval(winners, low, high, is_tied):
         pytest.approx(high, abs=0.001),
     )
     assert (a.tied_with, b.losses) == (["b"] * is_tied, winners.count("a"))
+
+
+def test_a_seed_played_from_both_boards_counts_once_in_the_interval():
+    games = rounds(["a", "b"], ["a"] * 2) + rounds(["b", "a"], ["a"] * 2)
+    a, _ = round_robin_standings("ab", games)
+    assert (a.wins, a.low, a.tied_with) == (4, pytest.approx(0.342, abs=0.001), ["b"])
 
 
 def test_names_stay_text_in_the_report(tmp_path):

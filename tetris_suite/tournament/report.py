@@ -119,7 +119,8 @@ def _game_cells(game: Game) -> list[str]:
     counts = (" : ".join(map(str, values)) for values in (game.scores, game.rows))
     ending = tag("span", game.reason, tag("small", f" {game.detail}"))
     replay = tag("a", "file", href=quote(game.replay)) if game.replay else ""
-    return [" v ".join(game.teams), str(game.seed), game.winner or "", *counts, ending, replay]
+    winner = "draw" * (len(game.teams) > 1) if game.winner is None else game.winner
+    return [" v ".join(game.teams), str(game.seed), winner, *counts, ending, replay]
 
 
 def _table(kind: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Html:

@@ -64,12 +64,13 @@ def round_robin_standings(names: Sequence[str], games: Sequence[Game]) -> list[S
     """Two teams are told apart if their intervals do not overlap."""
 
     def standing(name: str) -> Standing:
-        winners = [game.winner for game in games if name in game.teams]
+        own = [game for game in games if name in game.teams]
+        winners = [game.winner for game in own]
         count, wins, draws = len(winners), winners.count(name), winners.count(None)
         share = (wins + draws / 2) / count if count else 0
-        return Standing(
-            name, count, wins, draws, count - wins - draws, share, *_wilson(share, count)
-        )
+        # Bots that use no chance play the same round from both boards, so a seed counts once.
+        ends = _wilson(share, len({(game.seed, *sorted(game.teams)) for game in own}))
+        return Standing(name, count, wins, draws, count - wins - draws, share, *ends)
 
     def are_tied(one: Standing, other: Standing) -> bool:
         return max(one.low or 0, other.low or 0) <= min(one.high or 0, other.high or 0)
