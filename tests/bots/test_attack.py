@@ -80,8 +80,9 @@ def test_under_classic_rules_it_plays_for_four_lines():
 
 def test_it_digs_out_of_garbage():
     bot = BotGame(Attack("normal"), 2)
-    while bot.game.garbage_rows < 9:
+    for _ in range(5):
         bot.place(garbage=3)
+    assert bot.game.garbage_rows >= 9
     game = bot.play(60).game
     assert (game.ending, game.garbage_rows <= 3) == (None, True)
 
