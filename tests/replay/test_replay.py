@@ -17,6 +17,7 @@ from tetris_suite.protocol.enums import Pause
 from tetris_suite.replay import timeline
 from tetris_suite.replay.playback import Playback
 from tetris_suite.replay.timeline import Playhead, Timeline, verify
+from tetris_suite.room.person import Person
 from tetris_suite.room.playfield import Playfield
 from tetris_suite.rules.settings import Settings
 from tetris_suite.storage.recorder import Recorder
@@ -66,7 +67,7 @@ def test_any_game_replays_to_the_same_board_and_score(tmp_path_factory, settings
         "main", settings, lambda *game: recorder.open_journal("main", *game, print)
     )
     now = 5
-    playfield.start(now, seed, "ann")
+    playfield.start(now, seed, Person.called("ann"))
     playfield.advance(now, Action.LEFT)
     for wait, step in steps:
         now += wait
@@ -206,7 +207,7 @@ def test_a_name_in_another_encoding_spoils_only_itself(tmp_path):
     [
         (QUIZ_GAME.replace("score=3", "score=300"), "plays to score 3, lines 0, pieces 2, but"),
         (QUIZ_GAME.replace("20000000 LEFT\n", ""), "plays to score 4"),
-        (QUIZ_GAME.replace("replay 1", "replay 3"), "newer version"),
+        (QUIZ_GAME.replace("replay 1", "replay 4"), "newer version"),
         (QUIZ_GAME.replace("LEFT", "SIDEWAYS"), "damaged at line 7"),
         (QUIZ_GAME.replace("3600", "0"), "damaged in its header: gravity"),
         ("\x00\x1b[2Jhello", "is not a Tetris replay"),

@@ -112,5 +112,6 @@ def test_a_spin_without_rows_neither_starts_nor_earns_back_to_back():
     assert modern_points(SPIN, FOUR, SPIN) == [400, 800, 400]
 
 
-def test_back_to_back_multiplies_neither_combo_nor_perfect_clear():
-    assert modern_points(SPIN_DOUBLE, "iLLL iLLL iLLL iLLL") == [1200, 1200 + 50 + 2000]
+def test_a_back_to_back_tetris_that_empties_the_board_has_a_bonus_of_its_own():
+    assert modern_points(SPIN_DOUBLE, "iLLL iLLL iLLL iLLL") == [1200, 1200 + 50 + 3200]
+    assert modern_points(FOUR, NO_LINE, "iLLL iLLL iLLL iLLL", level=2)[-1] == 2 * (1200 + 3200)

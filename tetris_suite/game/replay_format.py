@@ -5,6 +5,7 @@ docs/files.md has the format.
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from tetris_suite.base.setting_types import spell
@@ -13,10 +14,11 @@ from tetris_suite.game.garbage import Garbage
 from tetris_suite.protocol.enums import Ending
 from tetris_suite.rules.match_settings import SOLO, MatchSettings
 from tetris_suite.rules.rule_sets import RULE_SETS
+from tetris_suite.rules.scoring import modern_award
 from tetris_suite.rules.settings import SECOND, SEED, Settings
 
 SIGNATURE = "tetris-replay"
-FORMAT = 2
+FORMAT = 3
 LARGEST = 16 * 2**20
 """In bytes. A recording stops before this, and a larger file is not read."""
 _LONGEST_HOURS = 100
@@ -71,6 +73,8 @@ class Replay(NamedTuple):
         rules = RULE_SETS[self.header.settings.rules]
         if self.version == 1:
             rules = rules._replace(lock_timer_stops_in_air=False)
+        if self.version <= 2 and rules.award is modern_award:
+            rules = rules._replace(award=partial(modern_award, back_to_back_perfect=2000))
         return Game(self.header.settings, self.header.seed, self.header.match, rules)
 
 

@@ -120,6 +120,7 @@ class Playback:
             pieces=tuple(game.pieces if game else 0 for game in games),
             times=tuple(game.now // 1000 if game else 0 for game in games),
             winner=replay.winner,
+            forfeited=tuple(board for board in boards if board not in replay.players) or None,
         )
 
     def _attacks_since(self, time: int) -> list[m.Attack]:

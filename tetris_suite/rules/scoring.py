@@ -48,12 +48,16 @@ _LINE_POINTS = {
     "full": (400, 800, 1200, 1600),
 }
 _PERFECT_POINTS = (0, 800, 1200, 1800, 2000)
+_BACK_TO_BACK_PERFECT_TETRIS = 3200
 _COMBO_POINTS = 50
 # Clockwise from the top left, so that a T at rotation n points between corners n and n + 1.
 T_CORNERS = ((0, 2), (2, 2), (2, 0), (0, 0))
 
 
-def modern_award(landing: Landing, previous: Award) -> Award:
+def modern_award(
+    landing: Landing, previous: Award, back_to_back_perfect: int = _BACK_TO_BACK_PERFECT_TETRIS
+) -> Award:
+    """`back_to_back_perfect` is the bonus for a back-to-back tetris that empties the board."""
     spin = _t_spin(landing)
     points = _LINE_POINTS[spin][landing.lines]
     if not landing.lines:
@@ -65,7 +69,9 @@ def modern_award(landing: Landing, previous: Award) -> Award:
     if back_to_back:
         points += points // 2
     points += _COMBO_POINTS * previous.streak
-    if perfect:
+    if perfect and back_to_back and landing.lines == 4:
+        points += back_to_back_perfect
+    elif perfect:
         points += _PERFECT_POINTS[landing.lines]
     return Award(points * landing.level, spin, previous.streak + 1, back_to_back, perfect, hard)
 
