@@ -18,7 +18,7 @@ from tetris_suite.game.replay_format import parse
 from tetris_suite.replay.timeline import verify, verify_round
 from tetris_suite.web.config import GATEWAY_SETTINGS, GatewayLimits
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def page(name):

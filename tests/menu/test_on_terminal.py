@@ -13,6 +13,7 @@ from tests.support.scores import play_to_the_end
 from tests.support.terminal import DOWN, RIGHT, Terminal, is_running
 from tests.support.wire import Wire
 from tetris_suite.base.paths import config_file
+from tetris_suite.base.user_key import Purpose, key_for
 
 ENTER, ESCAPE = "\r", "\x1b"
 HOME = "Play.*Settings.*Q quit"
@@ -82,7 +83,8 @@ def test_the_mouse_starts_a_match(menu):
 )
 def test_scores_and_replays_play_a_replay(menu, start_engine, steps, screen):
     engine = start_engine("--pieces", "O", *STILL)
-    player = Wire.hello(engine.port, "role=player name=ann")
+    own_key = key_for(Purpose.PERSON, "localhost", engine.port)
+    player = Wire.hello(engine.port, f"role=player name=ann person={own_key}")
     player.send("DROP\n" * 10)
     player.until(b"RANK")
     menu.press(DOWN * steps + ENTER)

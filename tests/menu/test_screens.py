@@ -18,7 +18,8 @@ from tetris_suite.menu.home import Home
 from tetris_suite.menu.lobby import Lobby
 from tetris_suite.menu.screen import Menu
 from tetris_suite.rules.settings import Settings
-from tetris_suite.storage.scores import ScoreStore, ScoreTable
+from tetris_suite.storage.games import ScoreTable
+from tetris_suite.storage.scores import ScoreStore
 from tetris_suite.ui.style import Style
 
 ROOMS = [

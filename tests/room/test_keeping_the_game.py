@@ -125,7 +125,7 @@ def test_rooms_with_no_client_and_no_move_give_way():
         assert visitor.role == "player"
         visitor.vanish()
     assert "played" in server.lobby.rooms
-    assert len(server.lobby.rooms) == 500
+    assert len(server.lobby.rooms) == 201
 
 
 def test_a_game_that_a_slow_spectator_started_begins_afresh_for_the_player():

@@ -121,14 +121,15 @@ def test_a_stall_pauses_until_the_player_is_heard_again_or_forfeits():
     assert stages(server) == ["over won", "over quit"]
 
 
-def test_nobody_waits_for_a_lost_player_who_is_out_of_the_round():
+def test_a_lost_player_who_is_out_of_the_round_is_waited_for_only_in_the_next():
     server, ann, bob, _ = start_match(boards=3)
     ann.say(TOP_OUT).vanish()
-    server.wait(10)
-    assert stages(server)[1:] == PLAYING
+    server.wait(100)
+    assert stages(server) == ["waiting knocked-out", *PLAYING]
     bob.say(TOP_OUT)
+    server.wait(29.9)
     assert stages(server) == ["paused no-player"] * 3
-    server.wait(20)
+    server.wait(0.1)
     assert stages(server) == ["waiting forfeited", *PLAYING]
 
 
@@ -152,6 +153,77 @@ def test_if_all_vanish_together_nobody_wins():
     server, ann, bob = start_match()
     watcher = server.hello("spectator")
     ann.vanish()
+    server.wait(5)
+    bob.vanish()
+    server.wait(299)
+    assert stages(server) == ["paused no-player"] * 2
+    server.wait(1)
+    assert watcher.heard("ROUND") == ["ROUND n=1 winner=0 wins=0,0 final=1"]
+
+
+@pytest.mark.parametrize("returns", [1, 2])
+@pytest.mark.parametrize("after", [1, 26, 200])
+def test_of_two_lost_players_the_one_who_returns_wins(returns, after):
+    server, ann, bob = start_match(gravity=0.5)
+    ann.vanish()
+    server.wait(5)
+    bob.vanish()
+    server.wait(after)
+    back = server.hello("player", token=f"token{returns}")
+    server.wait(30)
+    assert back.last("STATUS")["reason"] == "won"
+
+
+def test_nobody_plays_on_while_all_are_away_even_when_their_waits_are_used_up():
+    server, *players = start_match()
+    for board in (1, 2, 1, 2):
+        players[board - 1].vanish()
+        server.wait(20)
+        players[board - 1] = server.hello("player", token=f"token{board}").say("RESUME\n")
+    players[0].vanish()
+    assert stages(server) == PLAYING
+    players[1].vanish()
+    assert stages(server) == ["paused no-player"] * 2
+
+
+def test_a_player_who_is_out_waits_30_seconds_for_the_rest_and_none_of_those_wins():
+    server, ann, bob, cat = start_match(boards=3, first_to=1)
+    cat.say(TOP_OUT)
+    ann.vanish()
+    server.wait(5)
     bob.vanish()
     server.wait(30)
-    assert watcher.heard("ROUND") == ["ROUND n=1 winner=0 wins=0,0 final=1"]
+    assert stages(server) == ["over quit", "over quit", "over won"]
+
+
+def test_a_player_who_is_out_and_away_does_not_win_when_the_rest_never_return():
+    server, *players = start_match(boards=3)
+    watcher = server.hello("spectator")
+    players[2].say(TOP_OUT)
+    for player in players:
+        player.vanish()
+    server.wait(300)
+    assert watcher.heard("ROUND") == ["ROUND n=1 winner=0 wins=0,0,0 final=1"]
+
+
+@pytest.mark.parametrize(("returns", "winner"), [(True, "1"), (False, "0")])
+def test_a_lost_player_whose_rival_quits_wins_only_by_returning(returns, winner):
+    server, ann, bob = start_match()
+    watcher = server.hello("spectator")
+    ann.vanish()
+    bob.say("BYE\n")
+    server.wait(29)
+    assert watcher.heard("ROUND") == []
+    if returns:
+        server.hello("player", token="token1")
+    server.wait(1)
+    assert watcher.last("ROUND")["winner"] == winner
+
+
+def test_a_reload_in_the_first_countdown_does_not_turn_leaving_into_a_forfeit():
+    server, ann, bob = start_match(countdown=3)
+    bob.vanish()
+    server.wait(5)
+    server.hello("player", token="token2").vanish()
+    server.wait(60)
+    assert (ann.heard("ROUND"), stages(server)) == ([], ["waiting players"] * 2)

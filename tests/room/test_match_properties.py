@@ -86,7 +86,7 @@ def test_garbage_is_conserved(values, kind, seed):
 def test_every_board_of_every_round_replays_to_the_same_cells(values, kind, seed):
     rounds = []
 
-    def open_round(room, header):
+    def open_round(room, header, people):
         text, games = [], {}
         journal = RoundJournal(round_header_lines(header), text.append, lambda *result: None)
         rounds.append((text, games))

@@ -62,7 +62,7 @@ def test_a_lost_players_seat_opens_only_to_that_player():
     players = server.hello("player", name="ann", reserve=1), server.hello("player", name="bob")
     for player in players:
         player.vanish()
-    assert "ann lost the connection, and has 30 s" in server.hello("player", name="eve").refusal()
+    assert "ann lost the connection, and has 300 s" in server.hello("player", name="eve").refusal()
     assert server.hello("player", name="ann").closed
     assert server.connect("LEFT").role == "spectator"
     assert server.hello("player", name="bob").last("WELCOME")["board"] == "2"

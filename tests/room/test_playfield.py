@@ -4,6 +4,9 @@ import pytest
 
 from tests.support.rooms import FakeServer
 from tetris_suite.room.participants import Participants
+from tetris_suite.room.person import Person
+
+ANN, BOB = Person.called("ann"), Person.called("bob")
 
 
 @pytest.fixture
@@ -34,7 +37,7 @@ def test_inputs_and_the_choosers_coming_and_going_are_noted_in_game_time(server,
         (1_500_000, "CHOOSER-OUT"),
         (1_500_000, "QUIT"),
     ]
-    journal.close.assert_called_once_with(Participants("ann", None, "bob", "bot hard"))
+    journal.close.assert_called_once_with(Participants(ANN, None, BOB, "bot hard"))
 
 
 def test_a_checkpoint_comes_every_second_of_play_and_at_a_pause(server, journal):
@@ -48,7 +51,7 @@ def test_a_checkpoint_comes_every_second_of_play_and_at_a_pause(server, journal)
 def test_a_game_that_a_bot_played_part_of_is_a_bots(server, journal):
     server.hello("player", bot="easy").say("LEFT\n").vanish()
     server.hello("player", name="ann").say("LEFT\nBYE\n")
-    journal.close.assert_called_once_with(Participants("ann", "easy"))
+    journal.close.assert_called_once_with(Participants(ANN, "easy"))
 
 
 def test_a_game_that_nobody_has_moved_in_is_not_recorded(server, journal):
@@ -61,7 +64,7 @@ def test_a_game_that_nobody_has_moved_in_is_not_recorded(server, journal):
 def test_the_score_goes_to_the_last_player_who_moved(server, journal):
     server.hello("player", name="ann").say("DROP\n").vanish()
     server.hello("player", name="bob").say("BYE\n")
-    journal.close.assert_called_once_with(Participants("ann"))
+    journal.close.assert_called_once_with(Participants(ANN))
 
 
 @pytest.mark.parametrize(

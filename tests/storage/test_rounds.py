@@ -7,7 +7,7 @@ import sqlite3
 
 import pytest
 
-from tests.support.matches import DOUBLE, TOP_OUT, match_server, start_match
+from tests.support.matches import DOUBLE, TOP_OUT, match_server, stages, start_match
 from tests.support.processes import ROOT, error_line, tetris
 from tetris_suite.base.paths import data_folder
 from tetris_suite.game.replay_format import ReplayError, parse
@@ -22,7 +22,7 @@ ROUND = (ROOT / "tests/fixtures/format-2/round.replay").read_text()
 def standings(recorder):
     recorder.finish()
     found = json.loads(tetris("scores", "--json").stdout)
-    return {row.pop("name"): list(row.values())[1:] for row in found["versus"]}, found["tables"]
+    return {row["label"]: list(row.values())[2:-1] for row in found["versus"]}, found["tables"]
 
 
 def replays():
@@ -66,10 +66,46 @@ def test_the_list_of_replays_names_the_kind_of_round(recorder, values, listed):
     assert listed in tetris("replay", "--list").stdout
 
 
-def test_a_forfeit_is_one_lost_match_even_before_any_game(recorder):
-    server, ann, bob, _ = start_match(recorder=recorder, boards=3, countdown=1)
-    bob.say("BYE\n")
+@pytest.mark.parametrize("how", ["bye", "lost", "stalled"])
+def test_leaving_in_the_first_countdown_is_no_loss_and_frees_the_seat(recorder, how):
+    server = match_server(recorder=recorder, boards=3, countdown=3)
+    server.hello("player", name="ann")
+    bob = server.hello("player", name="bob", **{"pause-after": int(how == "stalled")})
+    server.hello("player", name="cat")
+    if how == "bye":
+        bob.say("BYE\n")
+    elif how == "lost":
+        bob.vanish()
+    server.wait(0 if how == "bye" else 32)
+    assert (stages(server), bob.closed) == (["waiting players"] * 3, True)
+    server.hello("player", name="dan")
+    assert server.room.match.summary.names == ("ann", "dan", "cat")
+    server.room.close()
+    assert (standings(recorder), replays()) == (({}, []), [])
+
+
+@pytest.mark.parametrize("ending", ["the engine stops", "an idle draw", "between rounds"])
+def test_a_forfeit_is_stored_even_if_its_round_counts_for_nobody_else(recorder, ending):
+    server, ann, bob, cat = start_match(recorder=recorder, boards=3, gravity=0.1, countdown=1)
     server.wait(1)
+    if ending == "between rounds":
+        bob.say(TOP_OUT)
+        cat.say(TOP_OUT)
+    bob.say("BYE\n")
+    if ending == "an idle draw":
+        server.wait(10)
+        assert "winner=0" in ann.heard("ROUND")[0]
+    server.room.close()
+    found = standings(recorder)[0]
+    assert {name: counts[:2] for name, counts in found.items() if any(counts[:2])} == {
+        "bob": [0, 1]
+    }
+
+
+def test_a_forfeit_is_one_lost_match(recorder):
+    server, ann, bob, _ = start_match(recorder=recorder, boards=3, countdown=1)
+    server.wait(1)
+    bob.say("BYE\n")
     ann.say(TOP_OUT + "BYE\n")
     expected = {"cat": [1, 0, 2, 0, 0], "ann": [0, 1, 0, 2, 0], "bob": [0, 1, 0, 1, 0]}
     assert standings(recorder)[0] == expected

@@ -2,13 +2,15 @@
 
 import json
 import resource
+import sqlite3
+from contextlib import closing
 from unittest import mock
 
 import pytest
 
 from tests.support.processes import STILL, error_line, tetris
 from tests.support.rooms import FakeServer
-from tests.support.scores import PLAIN, SHORT_GAME, add, locked, play_to_the_end, result
+from tests.support.scores import PLAIN, SHORT_GAME, add, best, locked, play_to_the_end, result
 from tests.support.wire import Wire
 from tetris_suite.base.paths import data_folder
 from tetris_suite.storage.scores import ScoreStore
@@ -72,7 +74,7 @@ def test_a_game_that_was_both_set_aside_and_saved_is_stored_once(tmp_path):
     store.set_aside([*entries, (PLAIN, result(5, replay="b.replay"))])
     store.add_all(entries)
     store.add_unsaved()
-    assert [game.replay for game in store.best(10)[0][1]] == ["a.replay", "b.replay"]
+    assert [game.replay for game in best(store, 10)[0][1]] == ["a.replay", "b.replay"]
 
 
 def test_a_score_that_can_be_kept_nowhere_fails_the_engine(start_engine):
@@ -114,3 +116,22 @@ def test_no_record_stores_nothing(start_engine, home, monkeypatch, how):
     play_to_the_end(engine.port)
     engine.stop()
     assert list(home.iterdir()) == []
+
+
+def test_an_engine_that_is_stopped_in_a_long_search_saves_its_games_first(start_engine):
+    store = ScoreStore(data_folder())
+    add(store, PLAIN, result(1))
+    with closing(sqlite3.connect(store.path, isolation_level=None)) as db:
+        endless = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n"
+        db.execute("DROP TABLE removals")
+        db.execute(
+            f"CREATE VIEW removals AS SELECT i AS person, i AS time FROM ({endless}) WHERE i < 0"
+        )
+    engine = start_engine(*STILL, "--pieces", "O")
+    Wire.to(engine.port).send("HELLO 1 role=spectator listing=1\nSCORES\n")
+    player = Wire.hello(engine.port)
+    player.send("DROP\n" * 10)
+    assert b"place=1" in player.until(b"RANK")
+    player.sync("RESTART\nDROP")
+    engine.stop()
+    assert (engine.process.returncode, len(stored_scores())) == (0, 3)

@@ -3,20 +3,23 @@
 import csv
 import io
 import json
+import subprocess
 import time
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
-from tests.support.processes import error_line, tetris
+from tests.support.processes import TETRIS, error_line, tetris
 from tests.support.scores import PLAIN, result
 from tests.support.wire import Wire
 from tetris_suite.base.paths import data_folder
 from tetris_suite.cli.since import Since
 from tetris_suite.rules.settings import Settings
+from tetris_suite.storage.games import ScoreTable
 from tetris_suite.storage.rounds import StoredBoard
 from tetris_suite.storage.score_list import ScoreList
-from tetris_suite.storage.scores import ScoreStore, ScoreTable
+from tetris_suite.storage.score_reader import Selection
+from tetris_suite.storage.scores import ScoreStore
 
 NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)
 FORMULA = '=SUM(A1), "x"'
@@ -58,7 +61,8 @@ def store():
     ],
 )
 def test_since_and_best(store, since, best, scores, winners):
-    tables, standings = ScoreList.read(store, 10, since and since.timestamp(), best)
+    with store.reading(Selection(since and since.timestamp(), one_each=best)) as reader:
+        tables, standings = ScoreList.read(reader, 10)
     assert [[game.score for game in games] for _, games in tables] == scores
     assert [standing.name for standing in standings] == winners
 
@@ -76,9 +80,18 @@ def test_csv_has_every_game_and_no_formula(store):
     ]
 
 
+def test_csv_has_a_byte_order_mark_only_at_the_start_of_a_file(store, tmp_path):
+    piped = subprocess.check_output([*TETRIS, "scores", "--csv"])
+    for mode in ("wb", "ab"):
+        with (tmp_path / "lesson.csv").open(mode) as file:
+            subprocess.run([*TETRIS, "scores", "--csv"], stdout=file, check=True)
+    assert (piped[:6], "Zoë".encode() in piped) == (b"table,", True)
+    assert (tmp_path / "lesson.csv").read_bytes() == b"\xef\xbb\xbf" + piped + piped
+
+
 def test_an_engine_lists_what_its_machine_would(store, start_engine):
     store.add_all([(PLAIN, result(n, "é" * 60)) for n in range(300)])  # Far over the backlog.
-    port = start_engine("--password", "lemon", "--max-backlog", 16384).port
+    port = start_engine("--password", "lemon", "--max-backlog", 16384, "--public-scores").port
     remote = "--port", port, "--password", "lemon"
     here, there = (tetris("scores", "--json", "--top", 400, *more).stdout for more in ((), remote))
     assert (there, len(json.loads(here)["tables"][0]["games"])) == (here, 306)

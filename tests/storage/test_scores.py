@@ -1,5 +1,6 @@
 import json
 import re
+import resource
 import sqlite3
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -13,13 +14,17 @@ from hypothesis import strategies as st
 from wcwidth import wcswidth
 
 from tests.support.processes import ROOT, tetris
-from tests.support.scores import PLAIN, SHORT_GAME, add, play_to_the_end, result
+from tests.support.scores import PLAIN, SHORT_GAME, add, best, play_to_the_end, result
 from tetris_suite.base.paths import data_folder
 from tetris_suite.protocol.messages import Rank
+from tetris_suite.room.person import Person
 from tetris_suite.rules.settings import Settings
+from tetris_suite.storage.games import ScoreTable
 from tetris_suite.storage.ranking import Group
 from tetris_suite.storage.rounds import StoredBoard
-from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoreError
+from tetris_suite.storage.score_list import ScoreList
+from tetris_suite.storage.score_reader import Selection
+from tetris_suite.storage.scores import ScoreStore, StoreError
 
 
 def test_rank_and_personal_best(tmp_path):
@@ -35,7 +40,7 @@ def test_bots_and_games_quit_early_take_no_places(tmp_path):
     assert add(store, PLAIN, result(60, reason="quit", pieces=9)) is None
     assert add(store, PLAIN, result(50, reason="quit")) == Rank(1, 1, 50, new_best=True)
     assert add(store, PLAIN, result(40, pieces=2)) == Rank(2, 2, 50, new_best=False)
-    scores = [[game.score for game in store.best(10, group)[0][1]] for group in Group]
+    scores = [[game.score for game in best(store, 10, group)[0][1]] for group in Group]
     assert scores == [[50, 40], [70], [60]]
 
 
@@ -52,12 +57,19 @@ def test_a_rank_has_the_splits_of_the_best_game_before(tmp_path):
 
 
 def test_progress_is_one_persons_latest_ranked_games(tmp_path):
+    def progress():
+        with store.reading() as reader:
+            return [game.score for game in reader.progress(PLAIN, Person.host("ann"), 3)]
+
     store = ScoreStore(tmp_path)
-    assert store.progress(PLAIN, "ann", 3) == []
+    assert progress() == []
     others = [result(7, "bob"), result(8, bot="hard"), result(9, reason="quit", pieces=1)]
     store.add_all([(PLAIN, game) for game in (*map(result, (5, 1, 4, 2)), *others)])
     add(store, SPRINT, result(3))
-    assert [game.score for game in store.progress(PLAIN, "ann", 3)] == [1, 4, 2]
+    assert progress() == [1, 4, 2]
+    add(store, PLAIN, result(6)._replace(person=Person.host("ann").id))
+    add(store, PLAIN, result(7)._replace(person=Person.called("ann", "another key").id))
+    assert progress() == [4, 2, 6]
 
 
 def test_a_sprint_ranks_by_time_and_unfinished_ones_last(tmp_path):
@@ -66,7 +78,7 @@ def test_a_sprint_ranks_by_time_and_unfinished_ones_last(tmp_path):
     add(store, sprint, result(500, time_ms=80, reason="finished"))
     fastest = result(400, time_ms=70, reason="finished")
     assert add(store, sprint, fastest) == Rank(1, 3, 400, 70, True)
-    assert [game.score for game in store.best(10)[0][1]] == [400, 500, 900]
+    assert [game.score for game in best(store, 10)[0][1]] == [400, 500, 900]
 
 
 def test_unlike_games_never_compete():
@@ -216,7 +228,53 @@ def test_the_work_of_ranking_does_not_grow_with_the_store(tmp_path):
 
         with mock.patch.object(sqlite3, "connect", counting):
             add(store, PLAIN, result(7))
-            store.best(10)
+            best(store, 10)
         return len(steps)
 
     assert steps_to_rank(6000) == steps_to_rank(1500)
+
+
+@pytest.mark.parametrize("removed", [frozenset(), frozenset(["someone"])])
+def test_the_work_of_listing_a_hosting_does_not_grow_with_the_store(tmp_path, removed):
+    def steps_to_list(older):
+        store, steps = ScoreStore(tmp_path / str(older)), []
+        board = StoredBoard("r", 1, "", "versus", "", "", "ann", None, None, "won", *[0] * 7)
+        for hosting, count in (("before", older), (None, older), ("now", 5)):
+            games = [(PLAIN, result(n)._replace(hosting=hosting)) for n in range(count)]
+            boards = [
+                board._replace(round_id=f"{hosting}{n}", hosting=hosting) for n in range(count)
+            ]
+            store.add_all([*games, *boards])
+        wall = Selection(since=0, one_each=True, hosting="now", removed=removed)
+        with store.reading(wall) as reader:
+            reader._db.set_progress_handler(lambda: steps.append(1), 1)
+            tables, standings = ScoreList.read(reader, 10)
+        assert (tables[0][1][0].score, standings[0].rounds_won) == (4, 5)
+        return len(steps)
+
+    assert steps_to_list(1000) == steps_to_list(100)
+
+
+def test_a_question_holds_up_no_game_and_stops_when_it_is_unwanted(tmp_path):
+    store, ranks = ScoreStore(tmp_path, lock_wait=0), []
+    store.add_all([(PLAIN, result(score)) for score in range(2000)])
+
+    def save_in_mid_question():
+        ranks.append(add(store, PLAIN, result(5000)))
+        return True
+
+    with (
+        pytest.raises(StoreError, match="interrupted"),
+        store.reading(Selection(one_each=True), save_in_mid_question) as reader,
+    ):
+        reader.best(10)
+    assert [rank.place for rank in ranks] == [1]
+
+
+def test_scores_are_listed_when_nothing_can_be_written():
+    add(ScoreStore(data_folder()), PLAIN, result(77))
+
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+    assert " 77 " in tetris("scores", preexec_fn=fill_the_disk).stdout

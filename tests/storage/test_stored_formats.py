@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from tests.support.processes import ROOT, tetris
+from tests.support.scores import best
 from tetris_suite.base.paths import data_folder
 from tetris_suite.config.dialect_file import read_dialect
 from tetris_suite.config.settings_file import load
@@ -14,11 +15,13 @@ from tetris_suite.protocol.dialect import TEXT_LINES, Dialect
 from tetris_suite.protocol.messages import Rank
 from tetris_suite.replay.timeline import verify
 from tetris_suite.rules.settings import Settings
+from tetris_suite.storage.games import ScoreTable
 from tetris_suite.storage.ranking import Group
 from tetris_suite.storage.replay_reader import read_replay
-from tetris_suite.storage.scores import ScoreStore, ScoreTable
+from tetris_suite.storage.scores import ScoreStore
 
 FORMAT_1 = ROOT / "tests/fixtures/format-1"
+FORMAT_2 = ROOT / "tests/fixtures/format-2"
 
 
 def test_the_config():
@@ -80,12 +83,12 @@ def test_the_replays(name, outcome):
 
 
 def test_a_replay_of_format_2():
-    game, mismatch = verify(read_replay(ROOT / "tests/fixtures/format-2/modern.replay"))
+    game, mismatch = verify(read_replay(FORMAT_2 / "modern.replay"))
     assert (game.score, game.pieces, game.ending, mismatch) == (90, 3, "quit", None)
 
 
 def test_a_replay_with_half_turns():
-    game, mismatch = verify(read_replay(ROOT / "tests/fixtures/format-2/flip.replay"))
+    game, mismatch = verify(read_replay(FORMAT_2 / "flip.replay"))
     assert (game.pieces, game.ending, mismatch) == (12, "quit", None)
 
 
@@ -94,7 +97,7 @@ def test_a_game_that_an_older_version_set_aside_is_saved(tmp_path):
     store.unsaved_folder.mkdir()
     shutil.copy(FORMAT_1 / "unsaved.json", store.unsaved_folder)
     store.add_unsaved()
-    ((_, (game,)),) = store.best(10)
+    ((_, (game,)),) = best(store, 10)
     assert (game.name, game.score, game.clears) == ("ann", 50, None)
 
 
@@ -103,6 +106,15 @@ def test_a_piece_that_a_kick_lifted_locks_as_it_did_when_recorded(version, piece
     keys = "0 ROTATE\n" + "0 DOWN\n" * 19 + "0 CCW\n1200000 QUIT\n"
     text = f"tetris-replay {version}\nrules=modern\npieces=T\nseed=1\n0 START\n{keys}"
     assert verify(parse(text)).game.pieces == pieces
+
+
+@pytest.mark.parametrize(("version", "bonus"), [(1, 2000), (2, 2000), (3, 3200)])
+def test_a_back_to_back_perfect_tetris_scores_as_it_did_when_recorded(version, bonus):
+    shifts = (["LEFT"] * 2, ["LEFT"], [], ["RIGHT"])
+    tetris_keys = "".join(f"0 {word}\n" for each in shifts for word in ("ROTATE", *each, "DROP"))
+    text = f"tetris-replay {version}\nrules=modern\nwidth=4\npieces=I\nseed=1\n0 START\n"
+    award = verify(parse(text + tetris_keys * 2)).game.last_clear.award
+    assert (award.back_to_back, award.points) == (True, 1200 + bonus)
 
 
 def test_the_scores_are_listed_and_new_games_join_their_tables():
@@ -116,6 +128,16 @@ def test_the_scores_are_listed_and_new_games_join_their_tables():
     ]
 
     store = ScoreStore(data_folder())
-    slower = store.best(1, Group.BOTS)[1][1][0]._replace(time_ms=60_000)
+    slower = best(store, 1, Group.BOTS)[1][1][0]._replace(time_ms=60_000)
     sprint = ScoreTable.of(Settings.of({"rules": "modern", "mode": "sprint", "level": 5}), "none")
     assert store.add_all([(sprint, slower)]) == [Rank(2, 2, 36400, 9952, False)]
+
+
+def test_games_and_rounds_are_listed_as_release_1_0_0_listed_them():
+    data_folder().mkdir(parents=True)
+    shutil.copy(FORMAT_2 / "scores.sqlite3", data_folder())
+    expected = json.loads((FORMAT_2 / "scores.json").read_text())
+    games = [game for table in expected["tables"] for game in table["games"]]
+    for line in games + expected["versus"]:
+        line["label"] = line["name"]
+    assert json.loads(tetris("scores", "--json").stdout) == expected

@@ -82,7 +82,7 @@ class DistantPlayer:
         """The engine's, at this moment."""
         return self._watcher.view
 
-    def send(self, *words, piece=None):
+    def send(self, *words, piece=None, flush=True):
         for word in words:
             self.core.send(Command(word, piece), self.now)
             self._wake()

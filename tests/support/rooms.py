@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 from tests.support.pictures import SECOND, settings_of
 from tetris_suite.engine.connection import Connection
+from tetris_suite.engine.identity import Ends
 from tetris_suite.engine.limits import Limits
 from tetris_suite.engine.lobby import Lobby
 from tetris_suite.protocol.dialect import Dialect
@@ -14,6 +15,8 @@ from tetris_suite.room.config import RoomConfig
 from tetris_suite.rules.match_settings import SOLO
 
 MARKER = "C10 A10 F10 E10 "
+HOME = "127.0.0.1"
+"""The engine's own address."""
 
 
 class FakeLoop:
@@ -49,7 +52,16 @@ class FakeLoop:
 
 
 class FakeServer:
-    def __init__(self, players=1, dialect=None, seed=1, open_journal=None, recorder=None, **values):
+    def __init__(
+        self,
+        players=1,
+        dialect=None,
+        seed=1,
+        open_journal=None,
+        recorder=None,
+        limits=None,
+        **values,
+    ):
         values = {name.replace("_", "-"): value for name, value in values.items()}
         match = SOLO.updated(values)
         settings = {name: value for name, value in values.items() if name not in match.values()}
@@ -61,7 +73,7 @@ class FakeServer:
         )
         if open_journal:
             recorder = SimpleNamespace(open_journal=open_journal, is_behind=False)
-        self.lobby = Lobby(FakeLoop(), config, Limits(), recorder)
+        self.lobby = Lobby(FakeLoop(), config, limits or Limits(), recorder)
         self._live = self.lobby.room("main")
         self.room = self._live.room
 
@@ -85,8 +97,8 @@ class FakeServer:
     def check(self):
         assert self.lobby.rooms.get("main") is self._live, "the room raised an exception"
 
-    def connect(self, first_words=""):
-        return FakeClient(self).say(first_words)
+    def connect(self, first_words="", host="192.0.2.1"):
+        return FakeClient(self, host).say(first_words)
 
     def silent(self, count):
         """This many silent connections, once they have been seated."""
@@ -94,20 +106,20 @@ class FakeServer:
         self.wait(0.5)
         return clients
 
-    def hello(self, role, **fields):
+    def hello(self, role, host="192.0.2.1", **fields):
         pairs = "".join(f" {key}={value}" for key, value in fields.items())
-        return self.connect().forget().say(f"HELLO 1 role={role}{pairs}\n")
+        return self.connect(host=host).forget().say(f"HELLO 1 role={role}{pairs}\n")
 
 
 class FakeClient(asyncio.Transport):
     """A client, in the form of the transport under one of the engine's connections."""
 
-    def __init__(self, server):
+    def __init__(self, server, host="192.0.2.1"):
         self.closed = False
         self.is_read = True
         self._server = server
         self._received = b""
-        self._connection = Connection("192.0.2.1", 5000, server.lobby, lambda: None)
+        self._connection = Connection(Ends(host, 5000, HOME, 7023), server.lobby, lambda: None)
         self._connection.connection_made(self)
 
     def write(self, data):

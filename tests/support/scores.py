@@ -6,7 +6,8 @@ from contextlib import closing, contextmanager
 from tests.support.processes import STILL
 from tests.support.wire import Wire
 from tetris_suite.rules.settings import Settings
-from tetris_suite.storage.scores import ScoreTable, StoredGame
+from tetris_suite.storage.games import ScoreTable, StoredGame
+from tetris_suite.storage.ranking import Group
 
 PLAIN = ScoreTable.of(Settings(), "none")
 SHORT_GAME = ("--height", 4, "--pieces", "O", *STILL)
@@ -19,6 +20,11 @@ def result(score, name="ann", bot=None, time_ms=1000, reason="top-out", replay=N
 
 def add(store, table, game):
     return store.add_all([(table, game)])[0]
+
+
+def best(store, count, group=Group.PEOPLE):
+    with store.reading() as reader:
+        return reader.best(count, group)
 
 
 def play_to_the_end(port, fields="name=ann"):

@@ -1,6 +1,7 @@
 """`tetris tournament`, with real programs."""
 
 import json
+import os
 import re
 import shlex
 import shutil
@@ -83,12 +84,15 @@ def test_a_round_robin_on_the_wall_is_interrupted_and_goes_on(words, tmp_path):
     )
     with subprocess.Popen(
         [*TETRIS, *command, "--web", "--listen=127.0.0.1", "--web-port=0"],
+        env=os.environ | {"TETRIS_PASSWORD": "lemon"},
         stdout=subprocess.PIPE,
         text=True,
     ) as process:
         try:
             port = re.search(r":(\d+)/wall", process.stdout.readline())[1]
-            with closing(Visitor(port, type="wall").open()) as wall:
+            with closing(Visitor(port, type="wall").open()) as stranger:
+                assert stranger.refusal().startswith("bad-password")
+            with closing(Visitor(port, type="wall", password="lemon").open()) as wall:
                 title, room = wall.until(lambda f: f.get("rooms") and f["rooms"][0][1])["rooms"][0]
             assert (title.endswith(", seed 1"), len(room["boards"])) == (True, 2)
             assert process.stdout.readline().startswith("[1/2] drops v ours, seed 1: ours won")

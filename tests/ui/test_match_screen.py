@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from prompt_toolkit.data_structures import Size
 
-from tests.support.matches import DOUBLE, Picture, match_server, start_match
-from tests.support.screens import FULL, Screen, client_with
+from tests.support.matches import DOUBLE, TOP_OUT, Picture, match_server, start_match
+from tests.support.screens import FULL, HUGE, Screen, client_with
 from tetris_suite.client import Attack, Match, Rival, Seats, Status, View
 
 
@@ -90,16 +90,20 @@ def test_the_screens_of_a_match_from_the_first_seat_to_the_rematch():
     )
     bob = server.hello("player", name="ann")
     server.wait(1)
-    assert re.search("ann 1 .* ann 2 .*ROUND 1.*Starts in 2", screen.words())
+    assert re.search(r"ann ─.* ann \(2\) .*ROUND 1.*Starts in 2", screen.words())
     server.wait(2)
     bob.say("PAUSE\n")
-    assert re.search("ann 2 paused.*Resumes in 30 s.*You have 2 pauses.*P resume", screen.words())
+    assert re.search(
+        r"ann \(2\) paused.*Resumes in 30 s.*You have 2 pauses.*P resume", screen.words()
+    )
     bob.say("RESUME\n")
     server.wait(13)
     ann.client.say("DROP\n" * 5)
     bob.say("DROP\n" * 20 + "RESTART\n")
-    expected = "YOU WIN!.*won the match 1-0.*Ready for a rematch: ann 2.*Wins Lines Attack Pieces/s"
-    assert re.search(f"{expected}.*ann 1 1 0 0 0.50.*ann 2 0 0 0 2.00.*R rematch", screen.words())
+    expected = r"YOU WIN!.*won the match 1-0.*a rematch: ann \(2\).*Wins Lines Attack Pieces/s"
+    assert re.search(
+        rf"{expected}.*ann 1 0 0 0.50.*ann \(2\) 0 0 0 2.00.*R rematch", screen.words()
+    )
 
 
 @pytest.mark.parametrize("size", [FULL, Size(23, 78)])
@@ -121,6 +125,19 @@ def test_a_race_shows_who_leads_and_its_result_has_times_and_no_attack(mode, fig
     bob.say("DROP\n" * 20)
     assert re.search("Wins Lines Time Pieces/s ann 1 0 0:07", screen.words())
     assert ("Scores: ann 0, bob" in screen.words()) == (mode == "ultra")
+
+
+def test_the_result_is_in_order_of_wins_then_of_who_lasted_with_forfeits_last():
+    server = match_server(boards=5, first_to=2)
+    names = "ann", "bob", "cat", "dan", "eve"
+    ann, bob, cat, dan, eve = (server.hello("player", name=name) for name in names)
+    screen = Screen(Picture(ann))
+    for losers in ([bob, cat, dan, eve], [bob, cat, dan, ann], [bob, cat, dan, eve]):
+        for loser in losers:
+            server.wait(1)
+            loser.say("BYE\n" if loser is eve and server.room.match.summary.round == 3 else TOP_OUT)
+    table = screen.words(HUGE).partition("Attack Pieces/s")[2]
+    assert re.findall("bob|cat|dan|eve", table)[:4] == ["dan", "cat", "bob", "eve"]
 
 
 def test_a_player_who_comes_back_too_late_is_told_so():

@@ -1,6 +1,7 @@
 """Matches between consoles on ptys."""
 
 import json
+import re
 
 import pytest
 
@@ -18,6 +19,17 @@ def drop_until(console, pattern, key=" "):
     for _ in range(6):
         console.press(f"{key}\\")
     console.wait_for(pattern)
+
+
+def wait_for_round(console, number):
+    """The heading changes before the round's pieces spawn, and a key until then is for no piece."""
+    console.wait_until(
+        lambda: (
+            re.search(f"round {number}.*Score 0 .* Score 0", console.words)
+            and console.text.count("::::") == 4
+        ),
+        f"both ghost pieces of round {number}",
+    )
 
 
 def test_two_friends_play_a_best_of_three_through_a_cut_link_and_ask_for_a_rematch(
@@ -54,9 +66,10 @@ def test_two_friends_play_a_best_of_three_through_a_cut_link_and_ask_for_a_remat
             console.wait_until(lambda console=console: "PAUSED" not in console.text)
 
         bob.press(" \\" * 5)
-        ann.wait_for("round 2.*Wins 1")
+        wait_for_round(ann, 2)
+        ann.wait_for("Wins 1")
         drop_until(ann, "round 3")
-        bob.wait_for("round 3")
+        wait_for_round(bob, 3)
         drop_until(bob, "ann WINS.*won the match 2-1.*R rematch")
         ann.wait_for("YOU WIN.*Attack Pieces/s.* ann 2 2 1 .*R rematch")
 
@@ -91,14 +104,14 @@ def test_help_says_that_a_match_goes_on_and_a_host_who_closes_the_terminal_loses
 
 def test_a_match_against_bots_and_its_replay(on_terminal):
     game = on_terminal("play", "--boards", 3, "--skill", "easy", "--first-to", 1, *GAME)
-    game.wait_for("round 1.*easy-bot 2.*easy-bot 3.*█")
+    game.wait_for(r"round 1.*easy-bot─.*easy-bot \(2\).*█")
     drop_until(game, "KNOCKED OUT")
     game.press("q")
     assert game.wait_for_exit() == 0
     replay = on_terminal("replay")
-    replay.wait_for("ann.*easy-bot 2.*easy-bot 3.*help")
+    replay.wait_for(r"ann.*easy-bot─.*easy-bot \(2\).*help")
     replay.press("\t")
-    replay.wait_for("Next ╭ easy-bot 2")
+    replay.wait_for("Next ╭─ easy-bot ─╮")
 
 
 def test_two_people_duel_on_one_keyboard_with_a_rebound_key(on_terminal):

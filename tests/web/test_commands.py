@@ -29,17 +29,18 @@ def test_host_runs_both_and_no_child_outlives_it(tmp_path, visit, ending, status
         output = ""
         while "--kick" not in output:
             output += host.process.stdout.readline()
-        url, port, admin = re.search(r"(http://127.0.0.1:(\d+)/)wall#admin=(\w+)", output).groups()
+        url, port, ticket = re.search(r"(http://127.0.0.1:(\d+)/)wall#admin=(\w+)", output).groups()
+        admin = re.search(r"TETRIS_ADMIN_PASSWORD=(\w+)", output)[1]
         assert ("\n".join(qr_lines(url)) in output, "lemon" in output) == (True, False)
         assert f"join 127.0.0.1:{host.port}\n" in output
         assert b"width=6" in Wire.hello(host.port, "role=player name=ann password=lemon").state
         host.wait_for_log("ann joined")
-        wall = visit(SimpleNamespace(port=port), type="wall", admin=admin)
+        wall = visit(SimpleNamespace(port=port), type="wall", ticket=ticket)
         code = wall.send(type="invite").has("invitation")["code"]
         assert tuple(code) == qr_code(f"{url}#password=lemon")
         children = psutil.Process(host.process.pid).children(recursive=True)
         assert not any(
-            secret in " ".join(c.cmdline()) for c in children for secret in (admin, "lemon")
+            secret in " ".join(c.cmdline()) for c in children for secret in (admin, ticket, "lemon")
         )
         host.process.send_signal(ending)
         assert host.process.wait() == status
@@ -64,6 +65,13 @@ def test_play_shows_the_code_while_it_waits_and_in_its_help(on_terminal, visit):
     children = console.descendants()
     console.press("\x03")
     assert (console.wait_for_exit(), any(map(is_running, children))) == (0, False)
+
+
+def test_play_takes_a_public_address(on_terminal):
+    port, url = unused_port(), "https://games.example.org/t/"
+    local = "--listen", "127.0.0.1:0", "--web-port", port
+    on_terminal("play", "--web", "--chooser", "remote", "--url", url, *local).wait_for_text(url)
+    assert fetch(port, Host="games.example.org")[0] == 200
 
 
 def test_a_code_in_a_terminal_has_the_same_modules():

@@ -10,11 +10,12 @@ import pytest
 from tests.support import examples
 from tests.support.browser import DESKTOP, PHONE, Tab
 from tests.support.matches import Picture
-from tests.support.processes import STILL, eventually
+from tests.support.processes import STILL, Server, eventually
 from tests.support.relay import Relay
 from tests.support.rooms import FakeServer
 from tests.support.terminal import DOWN, LEFT, RIGHT
-from tests.support.wire import Wire, unused_port
+from tests.support.web import PATIENT
+from tests.support.wire import MARKER, FakeEngine, Wire, unused_port
 from tetris_suite.protocol.extended_codec import decode_engine_line
 from tetris_suite.scene.actions import MOVE_ACTIONS
 from tetris_suite.scene.scene import Scene
@@ -28,6 +29,23 @@ pytestmark = pytest.mark.skipif(
 )
 SMALL = ("--width", 4, "--height", 8, "--pieces", "O", "--countdown", 0, "--speedup", 1, *STILL)
 MARKUP = "<img src=x onerror=alert(1)>"
+# With its clock stopped the page draws nothing, so this reads what it is sent.
+WATCH_FRAMES = """() => {
+  const parse = JSON.parse;
+  JSON.parse = (text) => {
+    const message = parse(text);
+    window.lastPiece = message?.piece?.n ?? window.lastPiece;
+    return message;
+  };
+}"""
+MASH_AT_THE_RESULT = """() => new MutationObserver((_, observer) => {
+  const buttons = document.querySelectorAll(".notice button");
+  if (!buttons.length) return;
+  observer.disconnect();
+  for (const each of buttons) each.click();
+  for (const code of ["KeyR", "KeyQ"]) dispatchEvent(new KeyboardEvent("keydown", { code }));
+  window.hasMashed = true;
+}).observe(document.body, { childList: true, subtree: true })"""
 
 
 @pytest.fixture(scope="module")
@@ -72,6 +90,7 @@ def test_a_browser_plays_a_match_against_a_console(
     console.press("' " * 4)
     tab.wait_for_text("YOU WIN!")
     console.wait_for("bob WINS")
+    tab.page.locator(".notice button:enabled", has_text="rematch").wait_for()
     tab.press("KeyR")
     console.wait_for("Ready for a rematch: bob")
 
@@ -150,6 +169,7 @@ def test_a_reload_a_locked_phone_and_a_dropped_link_pause_and_keep_the_game(
             tab.wait_for_top(".OO.")
             tab.page.evaluate("sessionStorage.clear()")
             tab.page.goto(lobby)
+            tab.page.get_by_label("Your name").fill("Ann")
             tab.tap("Play in room red")
 
         tab.wait_for_top(".OO.", ".OO.")
@@ -246,11 +266,121 @@ def test_a_class_behind_a_proxy_with_a_password_a_wall_and_an_admin(
         lobby = open_tab(proxy.port, "/class/#password=a%2Bb%20%26c", PHONE)
         lobby.button(f"Watch in room {MARKUP}").tap()
         lobby.wait_for_floor(".OO.", ".OO.")
-        wall = open_tab(proxy.port, "/class/wall#admin=key")
+        wall = open_tab(proxy.port, "/class/wall#admin")
+        wall.page.get_by_role("textbox", name="Admin password").fill("key")
+        wall.press("Enter")
         wall.wait_for_floor(".OO.", ".OO.")
         wall.page.get_by_label("A QR code").wait_for()
         assert ["#" in each.page.url for each in (tab, lobby, wall)] == [False] * 3
         wall.button(f"Manage room {MARKUP}").click()
-        wall.button(f"Remove {MARKUP}").click()
+        wall.button(f"Remove {MARKUP}, playing").click()
         tab.wait_for_text("The host has removed you.")
-        wall.wait_for_text(f"Removed {MARKUP}.")
+        wall.wait_for_text("Removed.")
+        for each, secret in ((tab, "a+b"), (lobby, "a+b"), (wall, "key")):
+            assert secret not in each.page.evaluate("JSON.stringify(localStorage)")
+        assert "key" not in wall.page.evaluate("JSON.stringify(sessionStorage)")
+
+
+def test_the_admins_link_works_once_and_removes_one_of_two_sams(tmp_path, open_tab, request):
+    local = "--host", "127.0.0.1", "--web-port", 0
+    host = Server(tmp_path / "log", "host", *local, *PATIENT, *SMALL)
+    request.addfinalizer(host.stop)
+    while not (link := re.search(r":(\d+)(/wall#admin=\w+)", host.process.stdout.readline())):
+        pass
+    port, path = link.groups()
+    wall = open_tab(port, path)
+    wall.button("Stop moderating").wait_for()
+
+    sams = []
+    for label in ("Sam", "Sam (2)"):
+        sams.append(sam := open_tab(port, "/"))
+        sam.page.get_by_label("Your name").fill("Sam")
+        sam.button("Make a room").click()
+        sam.button("Start").click()
+        sam.page.get_by_label(f"{label}'s board").wait_for()
+        assert "Sam" not in sam.page.url
+        sam.press(*["Space"] * 4)
+        sam.wait_for_text("Rank")
+    sams[1].button("leave").click()
+
+    wall.page.reload()
+    lines = ["Manage Sam", "Manage Sam", "Manage Sam (2)"]  # On the boards now, and today.
+    read_labels = "(buttons) => buttons.map((each) => each.ariaLabel)"
+    buttons = wall.page.locator("#scores button")
+    eventually(lambda: buttons.evaluate_all(read_labels) == lines, "the leaderboard")
+    wall.button("Manage Sam (2)").hover()
+    wall.page.mouse.down()
+    sams[0].button("play again").click()  # That changes the leaderboard under the finger.
+    sams[0].page.get_by_text("Rank").wait_for(state="hidden")
+    sams[0].press("Space")
+    sams[0].wait_for_floor(".OO.", ".OO.")
+    wall.next_frame()
+    wall.page.mouse.up()
+    wall.button("Remove Sam (2)").click()
+    wall.button("Manage Sam (2)").first.wait_for(state="detached")
+    wall.page.locator("#scores h2", has_text="Today").wait_for()
+    sams[1].button("Play in room main").click()
+    sams[1].wait_for_text("You cannot join these games again.")
+    assert sams[0].page.locator("dialog[open]").count() == 0
+
+    open_tab(port, path).wait_for_text("works only once")
+    host.wait_for_log("A new one")
+    again = open_tab(port, re.search(r"/wall#admin=\w+", host.log)[0])
+    again.button("Stop moderating").click()
+    again.page.reload()
+    again.page.get_by_label("A QR code").wait_for()
+    assert not again.button("Stop moderating").is_visible()
+
+
+def test_late_keys_and_second_taps_do_nothing(start_engine, start_gateway, open_tab):
+    engine = start_engine(*SMALL, "--lock-delay", 0.05)
+    tab = open_tab(start_gateway(engine.port).port, "/?role=player&name=ann", has_fake_clock=True)
+    tab.wait_for_top(".OO.", ".OO.")
+    assert "ann" not in tab.page.url
+    watcher = Wire.hello(engine.port, "role=spectator")
+    tab.page.clock.pause_at(tab.page.evaluate("Date.now()") / 1000 + 60)
+
+    def show(text):
+        def is_shown():
+            tab.page.clock.run_for(16)
+            return tab.page.get_by_text(text).locator("visible=true").count()
+
+        eventually(is_shown, text)
+
+    tab.page.evaluate(WATCH_FRAMES)
+    tab.press(*["ArrowDown"] * 6)
+    eventually(lambda: tab.page.evaluate("window.lastPiece") == 2, "the next piece")
+    tab.page.clock.run_for(110)
+    tab.press("Space", "KeyZ")
+    assert b"pieces=2" not in watcher.until(b"PIECE n=2 shape=O cells=A")
+    tab.page.clock.run_for(50)
+    tab.press("Space")
+    watcher.until(b"pieces=2")
+
+    chooser = Wire.hello(engine.port, "role=chooser name=bob")
+    tab.press("Escape")
+    show("Remove the chooser")
+    box = tab.button("Remove the chooser").bounding_box()
+    tab.page.mouse.click(box["x"] + 20, box["y"] + 20)
+    show("Open the chooser's seat")
+    tab.page.mouse.click(box["x"] + 20, box["y"] + 20)
+    tab.press("Escape")
+    assert b"ERROR removed" in chooser.rest()
+    watcher.until(b"chooser-closed=1")
+    watcher.until(b"phase=playing")
+    assert b"chooser-closed=1" in watcher.sync("ROOMS").splitlines()[-1]
+
+
+def test_a_new_result_outlasts_the_keys_and_taps_of_the_game(start_gateway, open_tab):
+    with FakeEngine() as engine:
+        tab = open_tab(start_gateway(engine.port).port, "/?role=player")
+        wire = engine.accept()
+    wire.send(MARKER + b"WELCOME 1 role=player token=t\nSTATUS phase=playing score=7\n")
+    tab.page.locator("dd", has_text="7").wait_for()
+    tab.page.evaluate(MASH_AT_THE_RESULT)
+    wire.send("STATUS phase=over score=7\n")
+    eventually(lambda: tab.page.evaluate("window.hasMashed"), "the result")
+    tab.button("play again").click()
+    wire.until(b"RESTART")
+    tab.button("leave").click()
+    assert b"RESTART" not in wire.until(b"BYE")

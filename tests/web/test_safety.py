@@ -3,6 +3,8 @@
 import os
 import socket
 from types import SimpleNamespace
+from unittest import mock
+from urllib.parse import quote
 
 import aiohttp
 import pytest
@@ -11,6 +13,8 @@ from aiohttp.test_utils import make_mocked_request
 from tests.support.processes import STILL
 from tests.support.web import fetch
 from tests.support.wire import MARKER, FakeEngine, Wire, unused_port
+from tetris_suite.web import hosts, limits
+from tetris_suite.web.config import GatewayLimits
 from tetris_suite.web.hosts import Hosts
 
 PLAYER = {"type": "join", "role": "player"}
@@ -45,6 +49,12 @@ def test_it_serves_its_own_files_to_its_own_pages(start_gateway, visit):
         ("[2001:db8::1]:7080", "http://[2001:db8::1]:7080", True),
         ("LOCALHOST:7080", None, True),
         (f"{socket.gethostname()}:7080", None, True),
+        ("laptop.lan:7080", "http://laptop.lan:7080", True),
+        ("Anns-MacBook.local.:7080", None, True),
+        ("laptop.home.arpa", None, True),
+        ("laptop", None, True),
+        (f"{socket.gethostname()}.example.com", None, False),
+        ("laptop.lan.example.com", None, False),
         ("games.example.org", "https://games.example.org", True),
         ("127.0.0.1:7080", "https://games.example.org:443", True),
         ("192.0.2.7:7080", "http://192.0.2.7:8000", False),
@@ -61,6 +71,15 @@ def test_hosts_and_origins(host, origin, is_allowed):
     )
     hosts = Hosts("0.0.0.0", PUBLIC)
     assert (hosts.is_ours(request) and hosts.is_same_origin(request)) == is_allowed
+
+
+def test_the_machines_name_in_its_networks_domain_is_ours(tmp_path, monkeypatch):
+    (tmp_path / "resolv.conf").write_text("nameserver 192.0.2.1\nsearch fritz.box school.example\n")
+    monkeypatch.setattr(hosts, "_RESOLVER_SETTINGS", tmp_path / "resolv.conf")
+    monkeypatch.setattr(socket, "gethostname", lambda: "Laptop")
+    names = "laptop.fritz.box", "laptop.school.example", "other.school.example"
+    requests = [make_mocked_request("GET", "/", {"Host": name}) for name in names]
+    assert [Hosts("0.0.0.0", None).is_ours(each) for each in requests] == [True, True, False]
 
 
 @pytest.mark.parametrize(
@@ -133,8 +152,8 @@ def test_wrong_guesses_slow_only_the_guesser(start_engine, start_gateway, visit,
     assert (codes[:5], "too-many-guesses" in codes) == (["bad-password"] * 5, True)
     assert "needs a password" in visit(gateway, type="wall").refusal()
     assert join("bob", "lemon").has("seat")
-    engine.wait_for_log("bob: guest joined")
-    assert engine.log.count("password is wrong") == (0 if is_told else 1)
+    engine.wait_for_log("bob: guest (2) joined")
+    assert engine.log.count("password is wrong") == (0 if is_told else 5)
 
 
 def test_forged_browsers_meet_their_addresss_limit_which_spares_those_who_have_joined(
@@ -167,5 +186,75 @@ def test_only_the_admin_moderates(start_engine, start_gateway, visit):
     assert visit(gateway, type="wall", admin="guess").refusal().startswith("bad-admin")
     visit(gateway, type="wall").send(type="close", room="red").send(type="invite").has("invitation")
     admin = visit(gateway, type="wall", admin="key").send(type="close", room="red")
-    assert admin.has("done") == "Closed room red."
+    assert admin.has("done") == "Closed the room."
     assert ann.refusal().startswith("removed The host has closed the room.")
+
+
+def test_one_browser_cannot_keep_many_rooms_and_browsers_do_not_share_an_address(
+    start_engine, start_gateway, visit
+):
+    engine = start_engine(*STILL, "--max-rooms", 12, "--max-per-address", 2)
+    gateway = start_gateway(engine.port, "--url", PUBLIC)
+    for number in range(20):
+        eve = visit(gateway, headers=browser("eve"), **PLAYER, room=f"r{number}").press("drop")
+        eve.synced()
+        eve.close()
+        engine.wait_for_log(f"r{number}: guest (player) left")
+    for number in range(3):
+        headers = browser(number) | {"X-Forwarded-For": f"192.0.2.{number}"}
+        assert visit(gateway, headers=headers, **PLAYER, room=f"own{number}").has("seat")
+    engine.wait_for_log("own2: guest (4) joined as player from 192.0.2.2")
+
+
+def test_an_address_that_hoards_connections_loses_its_oldest(start_engine, start_gateway, visit):
+    gateway = start_gateway(start_engine().port, "--max-visitors-per-address", 20)
+    lobby = visit(gateway, type="lobby")
+    lobby.has("rooms")
+    hoard = [Wire.to(gateway.port) for _ in range(200)]
+    assert fetch(gateway.port)[0] == 200
+    assert hoard[100].rest() == b""
+    hoard[-1].send("GET / HTTP/1.1\r\nHost: localhost\r\n\r\n")
+    assert b"200 OK" in hoard[-1].until(b"HTTP")
+    assert lobby.send(type="nothing").send("[]").refusal().startswith("bad-message")
+
+
+def test_new_qr_codes_are_rationed_and_the_usual_one_is_always_there(
+    start_engine, start_gateway, visit
+):
+    gateway = start_gateway(start_engine().port)
+
+    def code(who, url):
+        wall = visit(gateway, headers=browser(who), type="wall").send(type="invite", url=url)
+        return wall.has("invitation")["code"]
+
+    codes = [code("eve", f"http://192.0.2.7/{number}") for number in range(5)]
+    assert [bool(each) for each in codes] == [True, True, True, False, False]
+    assert code("eve", "http://192.0.2.7/0") == codes[0]
+    assert code("ann", "")
+    assert code("ann", "http://laptop.lan/")
+
+
+def test_a_browsers_pages_share_a_rate_and_a_class_stays_within_its_addresss():
+    rates, eve = limits.MessageRates(GatewayLimits()), limits.Visitor("192.0.2.1", "eve")
+    with mock.patch("time.monotonic", return_value=1000.0):
+        assert [rates.cost_to_page(eve, 1) for _ in range(1100)][::1099] == [1, 4]
+        pupils = [limits.Visitor("192.0.2.1", str(number)) for number in range(200)]
+        assert {rates.cost_to_page(pupil, 1) for pupil in pupils * 30} == {1}
+        files = limits.file_requests(GatewayLimits())
+        for pupil in pupils * 30:
+            files.take(pupil)
+        assert files.wait_for(eve) == 0
+        files.take(eve, 1100)
+        assert (files.wait_for(eve) > 1, files.wait_for(pupils[0])) == (True, 0)
+
+
+def test_the_lobby_lists_every_room_however_long_the_list(start_gateway, visit):
+    with FakeEngine() as engine:
+        lobby = visit(start_gateway(engine.port), type="lobby")
+        wire = engine.accept()
+    wire.send(MARKER + b"WELCOME 1 role=spectator features=listing\nSTATUS phase=waiting\n")
+    ping = wire.until(b"ROOMS") and wire.until(b"PING")[4:]
+    name = quote("Ж" * 60)
+    wire.send("".join(f"ROOM name={name}{n} player={name}\n" for n in range(1500)))
+    wire.send(b"PONG" + ping)
+    assert len(lobby.has("rooms")) == 1500

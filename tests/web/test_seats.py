@@ -47,7 +47,7 @@ def test_a_lost_page_pauses_the_game_and_only_its_token_gets_it_back(
     room = visit(gateway, type="lobby").has("rooms")[0]
     assert (room["freeBoards"], "waiting for ann" in room["about"]) == (0, True)
     wall = visit(gateway, type="wall").until(lambda frame: frame.get("rooms"))
-    assert wall["rooms"][0][1]["people"] == ["ann"]
+    assert wall["rooms"][0][1]["boards"][0]["name"] == "ann"
     again = visit(gateway, **PLAYER, **seat)
     assert again.has("board1")["rows"] == ["....OO...."] * 2
     assert again.frame["notice"]["buttons"] == {"pause": "resume", "quit": "quit"}
@@ -111,7 +111,8 @@ def test_an_extended_engine_without_rooms(start_gateway, visit):
         assert [room["name"] for room in visit(gateway, type="lobby").has("rooms")] == ["main"]
         assert visit(gateway, **PLAYER).press("drop").synced()["board1"]["rows"]
         wall = visit(gateway, type="wall")
-        assert wall.until(lambda frame: frame.get("rooms"))["rooms"][0][1]["people"] == ["ann"]
+        room = wall.until(lambda frame: frame.get("rooms"))["rooms"][0][1]
+        assert room["boards"][0]["name"] == "ann"
 
 
 def test_without_an_engine_a_visitor_is_told_so(start_gateway, visit):
@@ -142,7 +143,7 @@ def test_the_wall_costs_one_connection_a_room_and_keeps_none_alive(
     for wall in walls:
         wall.until(lambda frame, wall=wall: len(rooms_on(wall)) == 2 and frame["tables"])
     assert [board["name"] for board in rooms_on(wall)["blue"]["boards"]] == ["x", "y"]
-    assert (rooms_on(wall)["red"]["notice"], wall.frame["tables"][0]["rows"][0][0]) == (
+    assert (rooms_on(wall)["red"]["notice"], wall.frame["tables"][0]["rows"][0]["label"]) == (
         "GAME OVER",
         "ann",
     )

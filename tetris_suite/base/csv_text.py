@@ -6,6 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from tetris_suite.base.text import printable_lines
 
+FILE_ENCODING = "utf-8-sig"
+"""Without the byte order mark, Excel reads a file in the system's old code page."""
+
 
 def csv_text(rows: Iterable[Sequence[object]]) -> str:
     table = io.StringIO()

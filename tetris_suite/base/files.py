@@ -45,8 +45,8 @@ def replace_text(path: Path, text: str) -> None:
         raise TetrisError(f"cannot write {path}: {error.strerror}. {advice}") from None
 
 
-def write_text(path: Path, text: str) -> None:
+def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
     try:
-        path.write_text(text, encoding="utf-8")
+        path.write_text(text, encoding=encoding)
     except OSError as error:
         raise TetrisError(f"cannot write {path}: {error.strerror}. Name another file.") from None

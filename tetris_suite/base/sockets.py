@@ -8,6 +8,7 @@ import socket
 import sys
 
 from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.interfaces import own_addresses
 
 DEFAULT_PORT = 7023
 DEFAULT_WEB_PORT = 7080
@@ -15,6 +16,8 @@ LOOPBACK = "127.0.0.1"
 ALL_INTERFACES = "0.0.0.0"
 PASSWORD_VARIABLE = "TETRIS_PASSWORD"
 ADMIN_PASSWORD_VARIABLE = "TETRIS_ADMIN_PASSWORD"
+ADMIN_TICKET_VARIABLE = "TETRIS_ADMIN_TICKET"
+"""By this, `tetris host` gives its gateway the token in the first link for the admin."""
 
 
 class PortBusyError(TetrisError):
@@ -46,6 +49,20 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+def is_this_machine(peer: str, own: str) -> bool:
+    """Tell from the addresses of a connection's two ends whether both are on this machine."""
+    return peer.removeprefix("::ffff:") in (own.removeprefix("::ffff:"), LOOPBACK)
+
+
+def network_of(address: str) -> str:
+    """Name what counts as one address in a limit. One IPv6 user has a whole /64."""
+    address = address.removeprefix("::ffff:")
+    try:
+        return str(ipaddress.IPv6Network(f"{address}/64", strict=False))
+    except ValueError:
+        return address
+
+
 def local_host(host: str) -> str:
     """Where this machine reaches a server that listens on `host`."""
     return {ALL_INTERFACES: LOOPBACK, "::": "::1"}.get(host, host)
@@ -55,22 +72,15 @@ def public_host(host: str) -> str | None:
     """Where other machines reach a server that listens on `host`, if they can."""
     if not is_wildcard(host):
         return None if is_loopback(host) else host
-    return next(iter(_own_addresses()), None) or socket.gethostname()
+    return next(iter(own_addresses()), None) or socket.gethostname()
 
 
-def _own_addresses() -> list[str]:
-    """This machine's IPv4 addresses that others may reach, those of real interfaces first."""
-    import psutil
-
-    up = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
-    found = [
-        (name.startswith(("docker", "br-", "virbr", "veth", "bridge", "vmnet")), entry.address)
-        for name, entries in psutil.net_if_addrs().items()
-        for entry in entries
-        if name in up and entry.family == socket.AF_INET
-        if not entry.address.startswith(("127.", "169.254."))
-    ]
-    return [address for _, address in sorted(found, key=lambda entry: entry[0])]
+def other_hosts_note(host: str) -> list[str]:
+    """Give the line, if any, that names the addresses which `public_host` passed over."""
+    others = own_addresses()[1:] if is_wildcard(host) else []
+    if not others:
+        return []
+    return [f"If that address fails, this machine also has: {', '.join(others)}"]
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -117,7 +127,7 @@ def _refuse_overlap(host: str, port: int) -> None:
     Binding to the other address finds that out. A trial connection would take a seat.
     """
     if is_wildcard(host):
-        others = [LOOPBACK, ALL_INTERFACES, *_own_addresses(), *["::1"] * (host == "::")]
+        others = [LOOPBACK, ALL_INTERFACES, *own_addresses(), *["::1"] * (host == "::")]
     else:
         others = [] if sys.platform == "linux" or ":" in host else [ALL_INTERFACES]
     for other in others if port else ():

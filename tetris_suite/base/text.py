@@ -1,6 +1,7 @@
 """Replaces control characters, so that text from others cannot drive a terminal or a log."""
 
 import re
+from unicodedata import category
 
 # The joiners of emoji and of scripts such as Persian, the tags of a flag such as Scotland's, and
 # emoji that are newer than Python's tables.
@@ -16,9 +17,13 @@ def printable(text: str) -> str:
         return text
     spelling = {at for match in _SPELLING.finditer(text) for at in range(*match.span())}
     return "".join(
-        c if c.isprintable() or at in spelling else " " if c in "\t\xa0\u3000" else "?"
-        for at, c in enumerate(text)
+        c if c.isprintable() or at in spelling else _stand_in(c) for at, c in enumerate(text)
     )
+
+
+def _stand_in(character: str) -> str:
+    is_space = character == "\t" or category(character) == "Zs"
+    return " " if is_space else "?"
 
 
 def printable_bytes(data: bytes) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from pathlib import Path
 
-from tetris_suite.base.csv_text import csv_text
+from tetris_suite.base.csv_text import FILE_ENCODING, csv_text
 from tetris_suite.base.files import write_text
 from tetris_suite.batch.markup import Html, tag
 
@@ -24,5 +24,5 @@ def write_reports(
     style = Html(files("tetris_suite.batch").joinpath("page.css").read_text("utf-8"))
     parts = [tag("title", title), tag("style", style), tag("main", tag("h1", title), *body)]
     write_text(out / "index.html", _HEAD + "\n".join(parts) + "\n</html>\n")
-    write_text(out / "results.csv", csv_text(rows))
+    write_text(out / "results.csv", csv_text(rows), encoding=FILE_ENCODING)
     write_text(out / "results.json", json.dumps(content, indent=2) + "\n")

@@ -14,6 +14,8 @@ _LIMIT_DEFAULTS = {s.name: getattr(Limits(), s.attribute) for s in LIMIT_SETTING
 
 def engine_options(function: options.F) -> options.F:
     function = options.shared(LIMIT_SETTINGS, defaults=_LIMIT_DEFAULTS)(function)
+    about = "Let everyone list all of this machine's scores, not only those of this hosting."
+    function = click.option("--public-scores", is_flag=True, help=about)(function)
     function = options.record_options(options.password_option(function))
     function = options.shared(options.GAME, options.DIALECT)(function)
     about = "With 2, a game waits for the chooser too."

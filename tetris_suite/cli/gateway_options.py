@@ -1,10 +1,6 @@
 """What `tetris web` and `tetris host` share: the gateway's options, and how to reach it."""
 
 import os
-import re
-from urllib.parse import urlsplit
-
-import click
 
 from tetris_suite.cli import options
 from tetris_suite.cli.output import say
@@ -17,8 +13,7 @@ _DEFAULTS = {s.name: getattr(GatewayLimits(), s.attribute) for s in GATEWAY_SETT
 
 def gateway_options(function: options.F) -> options.F:
     function = options.shared(GATEWAY_SETTINGS, defaults=_DEFAULTS)(function)
-    about = "The page's address behind a reverse proxy, such as https://example.org/tetris/"
-    return click.option("--url", callback=_checked_url, metavar="URL", help=about)(function)
+    return options.url_option(function)
 
 
 def say_qr_code(url: str, password: str | None) -> None:
@@ -28,19 +23,3 @@ def say_qr_code(url: str, password: str | None) -> None:
         return
     for line in qr_lines(invitation_link(url, password if is_terminal else None)):
         say(line, white_on_black=colour_bits() > 1)
-
-
-def _checked_url(ctx: click.Context, param: click.Parameter, url: str | None) -> str | None:
-    if url is None:
-        return None
-    try:
-        if (
-            re.fullmatch(r"(?i)https?://[^\s?#@]+", url)
-            and url.isascii()
-            and urlsplit(url).hostname
-        ):
-            urlsplit(url).port  # noqa: B018 (it raises ValueError)
-            return url.removesuffix("/") + "/"
-    except ValueError:
-        pass
-    raise click.BadParameter(f"{url!r} is not an address such as https://example.org/tetris/")

@@ -90,6 +90,9 @@ def tetris(ctx: click.Context) -> None:
 
 
 def main() -> NoReturn:
+    if sys.getfilesystemencoding() == "ascii":
+        # No name or path with an accent could be read from a command line, or put on one.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     gc_tuning.defer_collection()
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

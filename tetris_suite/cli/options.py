@@ -5,9 +5,11 @@ out again for a child process.
 """
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import urlsplit
 
 import click
 
@@ -196,6 +198,27 @@ def web_port_option(function: F) -> F:
     return checked("--web-port", _OWN_PORTS, None, about)(function)
 
 
+def url_option(function: F) -> F:
+    about = "The page's address for others, if not an IP address: https://example.org/tetris/"
+    return click.option("--url", callback=_checked_url, metavar="URL", help=about)(function)
+
+
+def _checked_url(ctx: click.Context, param: click.Parameter, url: str | None) -> str | None:
+    if url is None:
+        return None
+    try:
+        if (
+            re.fullmatch(r"(?i)https?://[^\s?#@]+", url)
+            and url.isascii()
+            and urlsplit(url).hostname
+        ):
+            urlsplit(url).port  # noqa: B018 (it raises ValueError)
+            return url.removesuffix("/") + "/"
+    except ValueError:
+        pass
+    raise click.BadParameter(f"{url!r} is not an address such as https://example.org/tetris/")
+
+
 def _host_option(function: F, default: str, about: str) -> F:
     return click.option(
         "--host",
@@ -262,6 +285,10 @@ def record_options(function: F) -> F:
         help=f"Store neither replay nor score, as {NO_RECORD_VARIABLE}=1 does.",
     )(function)
     return output_option("--record", "Save the replay here too.")(function)
+
+
+def environment_says_no_record() -> bool:
+    return os.environ.get(NO_RECORD_VARIABLE, "").lower() not in ("", "0", "false")
 
 
 def check_one_occupant(role: str, ours: str | None, command: str | None) -> None:

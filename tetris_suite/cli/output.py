@@ -2,7 +2,8 @@
 
 import os
 import socket
-from collections.abc import Iterable
+import stat
+from collections.abc import Iterable, Sequence
 
 import click
 
@@ -20,6 +21,15 @@ def say(*lines: str, white_on_black: bool = False) -> None:
             click.echo(click.style(text, "bright_white", "black") if white_on_black else text)
     except OSError:
         abandon_stdout()
+
+
+def print_csv(rows: Iterable[Sequence[object]]) -> None:
+    """Print CSV for a spreadsheet if it starts a file, and as plain UTF-8 for a pipe or `>>`."""
+    from tetris_suite.base.csv_text import FILE_ENCODING, csv_text
+
+    target = os.fstat(1)
+    starts_file = stat.S_ISREG(target.st_mode) and not target.st_size
+    click.echo(csv_text(rows).encode(FILE_ENCODING if starts_file else "utf-8"), nl=False)
 
 
 def abandon_stdout() -> None:

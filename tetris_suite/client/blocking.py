@@ -42,6 +42,7 @@ def connect(
     board: int | None = None,
     settings: Mapping[str, Any] | None = None,
     predict: bool = False,
+    person: str | None = None,
 ) -> "Client":
     """Take a seat. Returns once the engine has sent the game, or has been silent for a second.
 
@@ -56,7 +57,7 @@ def connect(
     )
     if unknown := set(settings or ()) - set(ROOM_SETTINGS):
         raise ValueError(f"settings has {min(unknown)!r}, not one of {', '.join(ROOM_SETTINGS)}")
-    hello = replace(hello, board=board).with_room_settings(settings or {})
+    hello = replace(hello, board=board, person=person).with_room_settings(settings or {})
     what = Predict.KEYS if predict else Predict.NOTHING
     return Client(Transport(host, port), hello, dialect or Dialect(), reconnect, predict=what)
 
@@ -80,6 +81,7 @@ class Client:
         self._dialect, self._reconnects = dialect, reconnect
         self._on_message = on_message
         self._rooms: list[m.RoomInfo | m.Error] | None = None
+        self._answer_lines = 0
         self._await_first_view(_FIRST_BYTES_TIME)
 
     @property
@@ -129,11 +131,14 @@ class Client:
         core.ping(time.monotonic())
         self._transport.flush(core.outgoing)
         ours = core.heartbeat.pings
-        end = time.monotonic() + (_PONG_TIME if core.heartbeat.pongs else _FIRST_PONG_TIME)
+        patience = _PONG_TIME if core.heartbeat.pongs else _FIRST_PONG_TIME
+        end, self._answer_lines = time.monotonic() + patience, 0
         while core.heartbeat.pongs < ours and self.view.link == Link.CONNECTED:
-            is_last_look = time.monotonic() >= end
+            is_last_look, lines_before = time.monotonic() >= end, self._answer_lines
             self._step(end)
-            if is_last_look and core.heartbeat.pongs < ours:
+            if lines_before < self._answer_lines <= _MAX_ROOMS:  # A long answer, on a slow link.
+                end = time.monotonic() + patience
+            elif is_last_look and core.heartbeat.pongs < ours:
                 self._transport.close()
                 core.fail_without_pong()
         return self.view
@@ -224,6 +229,8 @@ class Client:
             for message in core.receive(data, now) if data else ():
                 if isinstance(message, (m.RoomInfo, m.Error)) and self._rooms is not None:
                     self._rooms += [message] * (len(self._rooms) <= _MAX_ROOMS)
+                if isinstance(message, (m.RoomInfo, m.Score, m.Standing)):
+                    self._answer_lines += 1
                 if self._on_message:
                     self._on_message(message)
             core.wake(now)

@@ -9,6 +9,7 @@ from dataclasses import replace
 from math import inf
 from typing import Any, NoReturn
 
+from tetris_suite.base.names import folded
 from tetris_suite.client.errors import ClientError, ConnectionLostError, RefusedError, no_game
 from tetris_suite.client.extended_model import ExtendedModel
 from tetris_suite.client.liveness import CONNECT_TIME, Backoff, Heartbeat
@@ -21,7 +22,7 @@ from tetris_suite.client.word_queue import WordQueue
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.dialect import Dialect
 from tetris_suite.protocol.engine_decoder import EVERY_LINE
-from tetris_suite.protocol.enums import SEATS, Role
+from tetris_suite.protocol.enums import ROOM_SETTINGS, SEATS, Role
 from tetris_suite.protocol.extended_codec import encode
 from tetris_suite.rules.match_settings import NO_DUEL
 
@@ -70,9 +71,10 @@ class ClientCore:
     @property
     def duel_chooser_hello(self) -> m.Hello:
         """What takes this player's second seat in a duel: its token is the proof."""
-        own = self._hello
-        facts = own.name, own.room, own.password, own.token, own.keepalive, own.bot
-        return m.Hello(Role.CHOOSER, m.VERSION, *facts)
+        hello = self._hello.with_room_settings(dict.fromkeys(ROOM_SETTINGS))
+        return replace(
+            hello, role=Role.CHOOSER, board=None, console=None, reserve=None, pause_after=None
+        )
 
     @property
     def has_queued_words(self) -> bool:
@@ -296,7 +298,7 @@ class ClientCore:
         wants_versus = is_duel or max(hello.board or 1, hello.boards or 1) > 1
         if wants_versus and not (welcome and welcome.boards):
             self._fail(RefusedError("no-versus", "It has no versus play, only one board."))
-        if not welcome and self._hello.room not in (None, m.MAIN_ROOM):
+        if not welcome and folded(hello.room or m.MAIN_ROOM) != m.MAIN_ROOM:
             self._fail(RefusedError("no-rooms", "It has no rooms, only one game."))
         self._on(event)
         if self.welcome:

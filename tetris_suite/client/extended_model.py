@@ -34,6 +34,7 @@ class ExtendedModel:
             mode=welcome.mode,
             preview=welcome.preview,
             kicks=welcome.kicks,
+            lock_delay=welcome.lock_delay,
             can_flip=Feature.FLIP in (welcome.features or ()),
             can_pause_bots=Feature.BOT_PAUSE in (welcome.features or ()),
             can_close_chooser=Feature.CLOSE_CHOOSER in (welcome.features or ()),
@@ -77,6 +78,8 @@ class ExtendedModel:
                 continue
             elif name := _FIELD_OF.get(type(message)):
                 changes[name] = message
+                if isinstance(message, m.Seats) and message.room:
+                    changes["room"] = message.room
                 if isinstance(message, m.Offer) and message.pick is None:
                     piece = changes.get("piece", view.piece)
                     changes["at_offer"] = self._board_without(piece), piece

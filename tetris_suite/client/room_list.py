@@ -45,6 +45,7 @@ class RoomList(Client):
 
     def ask(self, request: m.Request) -> tuple[list[m.Answer], int]:
         """The lines of the answer, and the count with which it ends."""
+        self.sync()  # An engine that has answered once is given the time for a long search.
         self._answer.clear()
         self._core.request(request)
         self.sync()

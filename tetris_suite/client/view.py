@@ -33,6 +33,8 @@ class View:
     mode: str | None = None
     preview: int | None = None
     kicks: bool | None = None
+    lock_delay: float | None = None
+    """In seconds, if the engine has said."""
     can_flip: bool = False
     """The engine takes FLIP."""
     can_pause_bots: bool = False

@@ -7,13 +7,14 @@ import logging
 import os
 import resource
 import socket
-from collections import Counter
 
 from tetris_suite.engine.connection import Connection
+from tetris_suite.engine.identity import Ends
 from tetris_suite.engine.lobby import Lobby
 from tetris_suite.protocol.diffs import MARKER
 from tetris_suite.protocol.extended_codec import encode
 from tetris_suite.protocol.messages import Error
+from tetris_suite.room.member import RefusalError
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +22,7 @@ _ACCEPTS_AT_ONCE = 16
 # The kernel would otherwise hold megabytes for a client that never reads.
 _SEND_BUFFER = 32 * 1024
 _DESCRIPTORS_FOR_SAVING = 8
-_NO_DESCRIPTORS = "This engine is out of file descriptors."
+_NO_DESCRIPTORS = "This engine is out of file descriptors. Try again later."
 
 
 class Acceptor:
@@ -31,7 +32,6 @@ class Acceptor:
         self._listener = listener
         self._lobby = lobby
         self._loop = lobby.loop
-        self._from_host: Counter[str] = Counter()
         self._count = 0
         self._starting: set[asyncio.Task[object]] = set()
         self._spare: int | None = os.open(os.devnull, os.O_RDONLY)
@@ -56,37 +56,38 @@ class Acceptor:
                     self._refuse_with_spare()
                 return
             if address:
-                self._admit(client, address[0].removeprefix("::ffff:"), address[1])
+                self._admit(client, *address[:2])
             else:  # On macOS, if the client has gone already.
                 client.close()
 
     def _admit(self, client: socket.socket, host: str, port: int) -> None:
-        limits = self._lobby.limits
-        if self._count >= limits.max_connections:
-            _refuse(client, f"This engine has its limit of {self._count} connections.")
-            return
-        if self._from_host[host] >= limits.max_per_address:
-            count = limits.max_per_address
-            _refuse(client, f"This engine has its limit of {count} connections from {host}.")
+        if self._count >= self._lobby.limits.max_connections:
+            why = f"This engine has its limit of {self._count} connections. Try again later."
+            _refuse(client, why)
             return
         if _is_needed_for_saving(client):
             _refuse(client, _NO_DESCRIPTORS)
             return
-        with contextlib.suppress(OSError):  # It may have gone already.
+        try:
+            own_host, own_port = client.getsockname()[:2]
+            ends = Ends(_plain(host), port, _plain(own_host), own_port)
+            connection = Connection(ends, self._lobby, self._forget)
+        except RefusalError as refusal:
+            _refuse(client, str(refusal))
+            return
+        except OSError:  # It has gone already.
+            client.close()
+            return
+        with contextlib.suppress(OSError):
             client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             client.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER)
         self._count += 1
-        self._from_host[host] += 1
-        connection = Connection(host, port, self._lobby, lambda: self._forget(host))
         task = asyncio.create_task(self._loop.connect_accepted_socket(lambda: connection, client))
         self._starting.add(task)
         task.add_done_callback(self._starting.discard)
 
-    def _forget(self, host: str) -> None:
+    def _forget(self) -> None:
         self._count -= 1
-        self._from_host[host] -= 1
-        if not self._from_host[host]:
-            del self._from_host[host]
 
     def _refuse_with_spare(self) -> None:
         """Give up a descriptor that was kept for this, just long enough to refuse."""
@@ -102,6 +103,11 @@ class Acceptor:
             self._loop.call_later(0.1, self._open)
 
 
+def _plain(host: str) -> str:
+    """Give an IPv4 address in its own form, though it came to an IPv6 socket."""
+    return host.removeprefix("::ffff:")
+
+
 def _is_needed_for_saving(client: socket.socket) -> bool:
     """Descriptors are handed out lowest first, so the highest few can be kept for files."""
     limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
@@ -112,6 +118,6 @@ def _refuse(client: socket.socket, why: str) -> None:
     log.warning("refused a connection: %s", why)
     with client, contextlib.suppress(OSError):
         client.setblocking(False)
-        client.send(MARKER + b"\n" + encode([Error("full", f"{why} Try again later.")]))
+        client.send(MARKER + b"\n" + encode([Error("full", why)]))
         client.shutdown(socket.SHUT_WR)
         client.recv(4096)

@@ -4,11 +4,14 @@ import asyncio
 import contextlib
 import logging
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from tetris_suite.base.sockets import format_address
-from tetris_suite.engine import requests
-from tetris_suite.engine.lobby import LiveRoom, Lobby
+from tetris_suite.engine import identity, moderation, score_requests
+from tetris_suite.engine.addresses import BURST, Route
+from tetris_suite.engine.identity import Ends
+from tetris_suite.engine.live_room import LiveRoom
+from tetris_suite.engine.lobby import Lobby
 from tetris_suite.engine.password import PENALTY
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.client_decoder import ClientDecoder
@@ -16,32 +19,39 @@ from tetris_suite.protocol.diffs import MARKER
 from tetris_suite.protocol.enums import Role
 from tetris_suite.protocol.extended_codec import encode
 from tetris_suite.room.member import Member, RefusalError, wrong_seat
+from tetris_suite.room.person import QUIZ_CLIENT
 
 log = logging.getLogger(__name__)
 
 # Small reads keep a flooding client from delaying the others.
 _READ_SIZE = 256
-_BURST = 1.0
-"""Seconds' worth of commands that a client may send at once."""
 _COST_OF = {"RESTART": 100, "ROOMS": 500, "SCORES": 2500}
+"""In commands, for a connection's own rate. Its address pays by what an answer really takes."""
+_BYTES_A_COMMAND = 2048
 _RESTART_WHEN_BEHIND = 0.1
 """Seconds that a RESTART costs while games are ending faster than they are saved."""
 _SHORTEST_PAUSE_AFTER = 0.1
 # Closing with input unread resets the connection, which can discard what we last sent.
 _LINGER = 2.0
-_HOLDS_INBOX = frozenset(("password", "scores"))
-_SCORES_TIME = 30
+_HOLDS_INBOX = frozenset(("password", "scores", "answer"))
+_ANSWER_WRITE_SIZE = 4096
+_LONGEST_ANSWER_STALL = 10
+_SIGN_OF_LIFE_EVERY = 2
 
 
 class Connection(asyncio.BufferedProtocol):
-    def __init__(self, host: str, port: int, lobby: Lobby, on_gone: Callable[[], None]) -> None:
-        self._host = host
+    """Making one raises RefusalError if its address is at a limit."""
+
+    def __init__(self, ends: Ends, lobby: Lobby, on_gone: Callable[[], None]) -> None:
+        self._ends = ends
+        self._address = lobby.addresses.enter(*ends.address)
         self._lobby = lobby
         self._limits = lobby.limits
         self._password = lobby.password
         self._on_gone = on_gone
         self._loop = lobby.loop
-        self._member = Member(self, format_address(host, port))
+        self._member = Member(self, format_address(ends.host, ends.port), next(lobby.member_ids))
+        self._member.person = QUIZ_CLIENT._replace(origin=identity.origin_of(self._address))
         self._room: LiveRoom | None = None
         self._decoder = ClientDecoder(lobby.config.dialect)
         self._buffer = bytearray(_READ_SIZE)
@@ -52,6 +62,9 @@ class Connection(asyncio.BufferedProtocol):
         self._pause_after: float | None = None
         self._is_listing = self._is_admin = self._closing = False
         self._sending_scores: asyncio.Task[None] | None = None
+        self._answer: deque[bytes] = deque()
+        """The lines of a long answer that the client is not yet ready for."""
+        self._answered = asyncio.Event()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         assert isinstance(transport, asyncio.Transport)
@@ -81,6 +94,9 @@ class Connection(asyncio.BufferedProtocol):
 
     def resume_writing(self) -> None:
         self._release("backlog")
+        if self._answer:
+            self._heard_at = self._loop.time()  # We are not reading, but it is.
+            self._go_on_answering()
 
     def eof_received(self) -> None:
         self._leave_room()
@@ -93,6 +109,7 @@ class Connection(asyncio.BufferedProtocol):
         if self._sending_scores:
             self._sending_scores.cancel()
         self._leave_room()
+        self._lobby.addresses.leave(self._address)
         self._on_gone()
 
     def send(self, data: bytes) -> None:
@@ -100,8 +117,7 @@ class Connection(asyncio.BufferedProtocol):
             return
         self._transport.write(data)
         if self._transport.get_write_buffer_size() > self._limits.max_backlog:
-            log.info("dropped %s: it is not reading", self._member.address)
-            self._transport.abort()
+            self._drop_for_not_reading()
 
     def close(self) -> None:
         if not self._closing:
@@ -124,12 +140,14 @@ class Connection(asyncio.BufferedProtocol):
             case m.Error(code, text):
                 raise RefusalError(code, text)
             case m.Hello() if not member.extended:
+                self._follow_gateway(message)
                 if self._password_is_right(message):
                     self._join(message)
             case _ if self._is_listing:
                 self._answer_without_room(message)
             case m.Command("ROOMS") if live:
-                live.run(lambda room: room.reply(member, self._lobby.listing()))
+                live.run(lambda room: room.reply(member, []))  # What it was owed comes first.
+                self._send_answer(self._lobby.listing())
             case m.Command() if live:
                 live.run(lambda room: room.command(member, message))
             case m.Ping(text) if live:
@@ -142,7 +160,7 @@ class Connection(asyncio.BufferedProtocol):
     def _answer_without_room(self, message: m.ClientMessage) -> None:
         match message:
             case m.Command("ROOMS"):
-                self.send(encode(self._lobby.listing()))
+                self._send_answer(self._lobby.listing())
             case m.Command("BYE"):
                 self.close()
             case m.Command(word):
@@ -151,22 +169,62 @@ class Connection(asyncio.BufferedProtocol):
                 self.send(encode([m.Pong(text)]))
             case m.Request("SCORES"):
                 self._hold("scores")
+                self._set_timer("searching", _SIGN_OF_LIFE_EVERY, self._send_sign_of_life)
                 self._sending_scores = self._loop.create_task(self._send_scores(message))
             case m.Request():
-                self.send(encode([requests.moderate(self._lobby, message, self._is_admin)]))
+                lines = moderation.moderate(self._lobby, message, self._is_admin)
+                self._send_answer(encode([line]) for line in lines)
 
     async def _send_scores(self, request: m.Request) -> None:
-        """A line at a time, so that games go on, and a long list is not taken for a backlog."""
-        try:
-            async with asyncio.timeout(_SCORES_TIME), self._lobby.score_lists:
-                for message in await requests.scores(self._lobby, request):
-                    self.send(encode([message]))
-                    await asyncio.sleep(0)
-                    while "backlog" in self._holds:
-                        await asyncio.sleep(0.01)
-        except TimeoutError:
-            self._refuse("full", f"The scores could not be sent in {_SCORES_TIME} s. Try again.")
+        """An address gets one list at a time, as each takes a thread and then memory."""
+        async with self._address.listing_scores:
+            async with self._lobby.addresses.searching(self._address):
+                lines = await score_requests.scores(self._lobby, request, self._is_admin)
+            self._timers.pop("searching").cancel()
+            self._send_answer(lines)
+            await self._answered.wait()
         self._release("scores")
+
+    def _send_sign_of_life(self) -> None:
+        """A PONG has to wait for the scores, and a client takes a long silence for a dead link."""
+        self.send(b"\n")
+        self._set_timer("searching", _SIGN_OF_LIFE_EVERY, self._send_sign_of_life)
+
+    def _send_answer(self, lines: Iterable[bytes]) -> None:
+        """Send it only as fast as the client reads, so that no answer is taken for a backlog."""
+        self._answer.extend(lines)
+        self._answered.clear()
+        self._charge_address(sum(map(len, self._answer)) / _BYTES_A_COMMAND)
+        self._go_on_answering()
+
+    def _go_on_answering(self) -> None:
+        while self._answer and "backlog" not in self._holds:
+            data = bytearray()
+            while self._answer and len(data) < _ANSWER_WRITE_SIZE:
+                data += self._answer.popleft()
+            if not (self._closing or self._transport.is_closing()):
+                self._transport.write(data)
+        if self._answer:
+            self._hold("answer")
+            self._set_timer("answer", _LONGEST_ANSWER_STALL, self._drop_for_not_reading)
+            return
+        self._answered.set()
+        if timer := self._timers.pop("answer", None):
+            timer.cancel()
+            self._release("answer")
+
+    def _drop_for_not_reading(self) -> None:
+        log.info("dropped %s: it is not reading", self._member.address)
+        self._transport.abort()
+
+    def _follow_gateway(self, hello: m.Hello) -> None:
+        """Count a connection from our own gateway at the address of the visitor whom it is for."""
+        if self._address.route is not Route.LOCAL:
+            return
+        if behind := identity.address_behind_gateway(hello, self._ends):
+            before, self._address = self._address, self._lobby.addresses.enter(*behind)
+            self._lobby.addresses.leave(before)
+            self._member.address = self._address.name
 
     def _password_is_right(self, hello: m.Hello) -> bool:
         """The admin password stands in for the other."""
@@ -186,9 +244,9 @@ class Connection(asyncio.BufferedProtocol):
         if not guess:
             raise RefusalError(code, "This engine needs a password.")
         now = self._loop.time()
-        if wait := check.wait_for(self._host, guess, now):
+        if wait := check.wait_for(self._address.name, guess, now):
             self._inbox.appendleft(hello)
-        elif check.admits(self._host, guess, now):
+        elif check.admits(self._address.name, guess, now):
             return True
         else:
             wait = PENALTY
@@ -197,20 +255,16 @@ class Connection(asyncio.BufferedProtocol):
         return False
 
     def _join(self, hello: m.Hello) -> None:
-        longest = self._limits.max_name
-        if any(len(name or "") > longest for name in (hello.name, hello.room, hello.bot)):
-            raise RefusalError("bad-hello", f"A name may be {longest} characters at most.")
+        identity.check_names(hello, self._limits.max_name)
         self._leave_room(is_moving=True)
         if hello.listing and hello.role is Role.SPECTATOR:
             self._is_admin = _asks_for_admin(hello)
             self._send_on_fresh_line(self._lobby.listing_welcome(self._is_admin))
             self._is_listing = self._member.extended = True
         else:
-            live = self._lobby.room_for(hello)
-            live.run(lambda room: room.join(self._member, hello))
+            self._join_room(hello)
             if self._closing:
                 return
-            self._room = live
         if timer := self._timers.pop("password", None):
             timer.cancel()
         if hello.keepalive:
@@ -218,6 +272,23 @@ class Connection(asyncio.BufferedProtocol):
         if hello.pause_after:
             self._pause_after = max(hello.pause_after, _SHORTEST_PAUSE_AFTER)
             self._watch_for_silence("pause", self._pause_after)
+
+    def _join_room(self, hello: m.Hello) -> None:
+        lobby, member = self._lobby, self._member
+        person = identity.person_of(hello, self._ends, self._address)
+        if lobby.hosting.keeps_out(person):
+            raise RefusalError("removed", moderation.KEPT_OUT)
+        member.is_gateway = self._address.route is Route.GATEWAY
+        member.person = person if member.is_gateway else lobby.hosting.with_number(person)
+        visitor = identity.visitor_of(hello, self._address)
+        live = lobby.room_for(hello, member.person, visitor)
+        live.run(lambda room: room.join(member, hello))
+        if not self._closing:
+            self._room = live
+            if not member.is_gateway:
+                lobby.admit(member.person)
+            if hello.role is Role.PLAYER:
+                live.visitor = visitor
 
     def _leave_room(self, is_moving: bool = False) -> None:
         live, self._room = self._room, None
@@ -238,7 +309,7 @@ class Connection(asyncio.BufferedProtocol):
         if self._closing:
             return
         if self._inbox and isinstance(self._inbox[0], m.Hello):
-            why = f"Too many wrong passwords are coming from {self._host}."
+            why = f"Too many wrong passwords are coming from {self._address.name}."
             self._refuse("full", f"{why} Try again later.")
         elif not self._inbox:
             self._refuse("bad-password", "The password did not come in time.")
@@ -246,8 +317,10 @@ class Connection(asyncio.BufferedProtocol):
     def _watch_for_silence(self, why: str, limit: float, looked_again: bool = False) -> None:
         if self._closing:
             return
+        if "scores" in self._holds:  # It is waiting for us, and is not read meanwhile.
+            self._heard_at = self._loop.time()
         # A throttled client is not read, so its silence does not count against keepalive.
-        left = max(self._heard_at, self._paid_until - _BURST) + limit - self._loop.time()
+        left = max(self._heard_at, self._paid_until - BURST) + limit - self._loop.time()
         if left > 0:
             self._set_timer(why, left, lambda: self._watch_for_silence(why, limit))
         elif not looked_again:
@@ -263,20 +336,30 @@ class Connection(asyncio.BufferedProtocol):
 
     def _charge(self, messages: list[m.ClientMessage]) -> None:
         """Allow a burst, which any one command fits in, and then read less often."""
-        now, rate, recorder = self._heard_at, self._limits.max_rate, self._lobby.recorder
+        rate, recorder = self._limits.max_rate, self._lobby.recorder
         words = [getattr(message, "word", "") for message in messages] or [""]
-        cost = sum([min(_BURST, _COST_OF.get(word, 1) / rate) for word in words])
-        if "RESTART" in words and recorder and recorder.is_behind:
-            cost = max(cost, words.count("RESTART") * _RESTART_WHEN_BEHIND)
-        self._paid_until = max(self._paid_until, now) + cost
-        if self._paid_until > now + _BURST:
-            self._hold("rate", self._paid_until - now - _BURST)
+        restarts = words.count("RESTART")
+        cost = sum([min(BURST, _COST_OF.get(word, 1) / rate) for word in words])
+        if restarts and recorder and recorder.is_behind:
+            cost = max(cost, restarts * _RESTART_WHEN_BEHIND)
+        work = len(words) + restarts * _COST_OF["RESTART"]
+        self._pay(max(cost, self._lobby.addresses.charge(self._address, work)))
+
+    def _charge_address(self, work: float) -> None:
+        if seconds := self._lobby.addresses.charge(self._address, work):
+            self._pay(seconds)
+
+    def _pay(self, seconds: float) -> None:
+        now = self._loop.time()
+        self._paid_until = max(self._paid_until, now) + seconds
+        if self._paid_until > now + BURST:
+            self._hold("rate", self._paid_until - now - BURST)
 
     def _hold(self, reason: str, seconds: float | None = None) -> None:
         self._holds.add(reason)
         self._transport.pause_reading()
         if seconds is not None:
-            self._loop.call_later(seconds, self._release, reason)
+            self._set_timer(f"{reason} hold", seconds, lambda: self._release(reason))
 
     def _release(self, reason: str) -> None:
         self._holds.discard(reason)

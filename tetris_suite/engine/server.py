@@ -6,13 +6,15 @@ import secrets
 import signal
 import socket
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 from tetris_suite.base import gc_tuning
 from tetris_suite.base.log import logging_to_stderr
 from tetris_suite.base.signals import STOP_SIGNALS, stop_event
-from tetris_suite.base.sockets import raise_descriptor_limit
+from tetris_suite.base.sockets import address_of, raise_descriptor_limit
 from tetris_suite.engine.acceptor import Acceptor
+from tetris_suite.engine.hosting_file import HostingFile
 from tetris_suite.engine.limits import Limits
 from tetris_suite.engine.lobby import Lobby
 from tetris_suite.engine.password import PasswordCheck
@@ -34,16 +36,27 @@ class ServerConfig(NamedTuple):
     limits: Limits
     password: str | None
     admin_password: str | None
-    recorder: Recorder | None
+    folder: Path | None
+    """Where scores and automatic replays are saved, if they are."""
+    record: Path | None
+    has_public_scores: bool
 
 
 def serve(listener: socket.socket, config: ServerConfig, on_ready: Callable[[], None]) -> None:
     raise_descriptor_limit(config.limits.max_connections + 64)
     with logging_to_stderr(timestamps=True):
         _warn_of_limits(config)
-        asyncio.run(_serve(listener, config, on_ready))
-        if config.recorder:
-            config.recorder.finish()
+        port = address_of(listener)[1]
+        kept = HostingFile(port, records=bool(config.folder))
+        recorder = None
+        if config.folder or config.record:
+            recorder = Recorder(config.folder, config.record, kept.hosting.id)
+        asyncio.run(_serve(listener, config, kept, recorder, on_ready))
+        try:
+            if recorder:
+                recorder.finish()
+        finally:
+            kept.finish()
 
 
 def _warn_of_limits(config: ServerConfig) -> None:
@@ -56,7 +69,11 @@ def _warn_of_limits(config: ServerConfig) -> None:
 
 
 async def _serve(
-    listener: socket.socket, config: ServerConfig, on_ready: Callable[[], None]
+    listener: socket.socket,
+    config: ServerConfig,
+    kept: HostingFile,
+    recorder: Recorder | None,
+    on_ready: Callable[[], None],
 ) -> None:
     stop = stop_event()
     rooms = RoomConfig(
@@ -68,8 +85,17 @@ async def _serve(
         dialect=config.dialect,
         match=config.match,
     )
-    checks = (PasswordCheck(p) if p else None for p in (config.password, config.admin_password))
-    lobby = Lobby(asyncio.get_running_loop(), rooms, config.limits, config.recorder, *checks)
+    lobby = Lobby(
+        asyncio.get_running_loop(),
+        rooms,
+        config.limits,
+        recorder,
+        password=PasswordCheck(config.password) if config.password else None,
+        admin_password=PasswordCheck(config.admin_password) if config.admin_password else None,
+        hosting=kept.hosting,
+        has_public_scores=config.has_public_scores,
+    )
+    kept.start()
     acceptor = Acceptor(listener, lobby)
     on_ready()
     gc_tuning.resume_collection()

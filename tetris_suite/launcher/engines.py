@@ -12,8 +12,8 @@ from tetris_suite.launcher.child import Child
 from tetris_suite.launcher.readiness import await_listening
 from tetris_suite.launcher.supervisor import Env, Supervisor
 
-TEST_ENV = {"TETRIS_NO_RECORD": "1", "TETRIS_PASSWORD": ""}
-"""The environment of a game that is only a test: nothing is stored, and no one is shut out."""
+TEST_ENV = {"TETRIS_NO_RECORD": "1"}
+"""The environment of a game that is only a test, and so is not stored."""
 # Below those that the system hands out, on Linux and on macOS.
 _SPARE_PORTS = range(20000, 32000)
 
@@ -21,7 +21,7 @@ _SPARE_PORTS = range(20000, 32000)
 def start_ours(
     supervisor: Supervisor, listener: socket.socket, options: Sequence[str], env: Env
 ) -> Child:
-    return _start_server(supervisor, "engine", listener, ["engine", *options], env)
+    return _start_server(supervisor, "engine", listener, ["engine", *options], env, saves=True)
 
 
 def start_gateway(
@@ -33,16 +33,23 @@ def start_gateway(
 ) -> Child:
     """`engine` is the address on which that listens."""
     to = f"--to={format_address(local_host(engine[0]), engine[1])}"
-    return _start_server(supervisor, "web gateway", listener, ["web", to, *options], env)
+    words = ["web", to, *options]
+    return _start_server(supervisor, "web gateway", listener, words, env, saves=False)
 
 
 def _start_server(
-    supervisor: Supervisor, name: str, listener: socket.socket, words: Sequence[str], env: Env
+    supervisor: Supervisor,
+    name: str,
+    listener: socket.socket,
+    words: Sequence[str],
+    env: Env,
+    saves: bool,
 ) -> Child:
     """It takes the listener over, so clients can connect at once, while it starts."""
     with listener:
         fd = listener.fileno()
-        return supervisor.start(name, commands.own(*words, f"--listen-fd={fd}"), env, [fd])
+        command = commands.own(*words, f"--listen-fd={fd}")
+        return supervisor.start_server(name, command, env, listener=fd, saves=saves)
 
 
 def start_foreign(

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from tetris_suite.base.errors import LaunchError
 from tetris_suite.launcher.child import Child, plain_lines
-from tetris_suite.launcher.supervisor import Env, Supervisor
+from tetris_suite.launcher.supervisor import Env, Supervisor, environment_for_child
 
 _SET_UP = (
     ("set-option", "-g", "status", "off"),
@@ -105,7 +105,7 @@ class Panes:
             [*self._tmux, *words[1:]],
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            env={**os.environ, **self._env},
+            env=environment_for_child(self._env),
         )
         if result.returncode:
             raise tmux_failure(result.returncode, plain_lines(result.stderr))

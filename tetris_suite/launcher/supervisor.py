@@ -4,20 +4,29 @@ import contextlib
 import os
 import signal
 import subprocess
+import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from queue import Empty, SimpleQueue
 from typing import NoReturn
 
-from tetris_suite.base.errors import LaunchError
+from tetris_suite.base.errors import LaunchError, TetrisError
+from tetris_suite.base.sockets import ADMIN_PASSWORD_VARIABLE, PASSWORD_VARIABLE
 from tetris_suite.launcher import watchdog
-from tetris_suite.launcher.child import Child
+from tetris_suite.launcher.child import Child, failure
 from tetris_suite.launcher.foreground import Foreground
 
 Env = Mapping[str, str]
 """Variables to add to a child's environment."""
 
 _GRACE = 1.5
+_SECRETS = (PASSWORD_VARIABLE, ADMIN_PASSWORD_VARIABLE)
+
+
+def environment_for_child(env: Env) -> dict[str, str]:
+    """Return our environment with `env` added. A child gets no password that `env` lacks."""
+    inherited = {name: value for name, value in os.environ.items() if name not in _SECRETS}
+    return {**inherited, **env}
 
 
 def exit_on_signals() -> None:
@@ -33,12 +42,15 @@ def exit_on_signals() -> None:
 class Supervisor:
     """A context manager. On leaving it, every child's whole process group is ended.
 
+    Leaving it raises LaunchError if a child from `start_server` has failed, even as it stopped.
     With `shows_logs`, the stderr of a child that is away from our terminal is our own.
     """
 
     def __init__(self, shows_logs: bool = False) -> None:
         self._log_stream = {"stderr": None} if shows_logs else {}
         self._children: list[Child] = []
+        self._servers: list[Child] = []
+        self._savers: list[Child] = []
         self._adopted: list[int] = []
         self._changes: SimpleQueue[Child] = SimpleQueue()
         self._foreground: tuple[Foreground, Child] | None = None
@@ -51,15 +63,43 @@ class Supervisor:
     def __enter__(self) -> "Supervisor":
         return self
 
-    def __exit__(self, *error: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        was_running = [server for server in self._servers if server.status is None]
         self.close()
+        if isinstance(error, TetrisError):
+            for later in self._failures(was_running):
+                error.output = [*error.output, str(later), *later.output]
+        elif not isinstance(error, Exception) and (failures := self._failures(self._servers)):
+            raise failures[0]
+
+    def start_server(
+        self, name: str, command: Sequence[str], env: Env, listener: int, saves: bool
+    ) -> Child:
+        """Start one of our own servers, which takes over the descriptor `listener`.
+
+        One that `saves` is given the time to do so when it is stopped.
+        """
+        child = self._spawn(
+            name,
+            command,
+            env,
+            stdin=subprocess.PIPE,
+            pass_fds=[listener],
+            start_new_session=True,
+            preexec_fn=lambda: watchdog.register(self._watchdog_pipe, os.getpid(), saves),
+            **self._log_stream,
+        )
+        self._children.append(child)
+        self._servers.append(child)
+        if saves:
+            self._savers.append(child)
+        return child
 
     def start(
         self,
         name: str,
         command: Sequence[str],
         env: Env,
-        pass_fds: Sequence[int] = (),
         pty: int | None = None,
         cwd: os.PathLike[str] | None = None,
         pipes: tuple[int, int] | None = None,
@@ -81,7 +121,7 @@ class Supervisor:
 
         ends = pipes if pty is None else (pty, pty)
         streams = {"stdin": ends[0], "stdout": ends[1]} if ends else {"stdin": subprocess.PIPE}
-        options = {"pass_fds": pass_fds, "start_new_session": True, "preexec_fn": prepare}
+        options = {"start_new_session": True, "preexec_fn": prepare}
         child = self._spawn(name, command, env, cwd=cwd, **options, **streams, **self._log_stream)
         self._children.append(child)
         return child
@@ -130,6 +170,16 @@ class Supervisor:
                 self._foreground[0].keep_up_with(child.pid, stopped_by)
 
     def close(self) -> None:
+        with _uninterrupted():
+            self._end_children()
+        self._watchdog.signal(signal.SIGKILL)
+        self._watchdog.wait(1)
+        os.close(self._watchdog_pipe)
+        if self._foreground:
+            foreground, child = self._foreground
+            foreground.take_back(child.pid, reset_screen=(child.status or 0) < 0)
+
+    def _end_children(self) -> None:
         # Last in, first out: clients then see no engine vanish.
         for child in reversed(self._children):
             child.signal(signal.SIGTERM)
@@ -138,16 +188,22 @@ class Supervisor:
         self._signal_adopted(signal.SIGTERM)
         end = time.monotonic() + _GRACE
         for child in self._children:
-            child.wait(max(0, end - time.monotonic()))
+            has_ended = child.wait(max(0, end - time.monotonic()))
+            if not has_ended and child in self._savers:
+                with contextlib.suppress(OSError):  # The terminal may have gone.
+                    os.write(1, f"Waiting for the {child.name} to save its games...\n".encode())
+                child.wait(watchdog.SAVING_TIME)
             child.signal(signal.SIGKILL)
             child.wait(1)
         self._signal_adopted(signal.SIGKILL)
-        self._watchdog.signal(signal.SIGKILL)
-        self._watchdog.wait(1)
-        os.close(self._watchdog_pipe)
-        if self._foreground:
-            foreground, child = self._foreground
-            foreground.take_back(child.pid, reset_screen=(child.status or 0) < 0)
+
+    def _failures(self, servers: Sequence[Child]) -> list[LaunchError]:
+        """A server that is stopped before it has set up its signal handlers has not failed."""
+        return [
+            failure(server.name, server.status, None if self._log_stream else server.output())
+            for server in servers
+            if server.status and server.status != -signal.SIGTERM
+        ]
 
     def _signal_adopted(self, number: int) -> None:
         for group in self._adopted:
@@ -159,7 +215,7 @@ class Supervisor:
         try:
             process = subprocess.Popen(  # type: ignore[call-overload]
                 command,
-                env={**os.environ, **env},
+                env=environment_for_child(env),
                 **{"stdout": sink, "stderr": sink, **options},
             )
         except (OSError, ValueError) as error:
@@ -171,3 +227,18 @@ class Supervisor:
         finally:
             os.close(sink)
         return Child(name, process, output, self._changes.put)
+
+
+@contextlib.contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Ignore a second Ctrl-C, which would leave the children's failures unreported."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    numbers = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

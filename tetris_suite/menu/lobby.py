@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from functools import partial
 
 from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.names import find_name, folded
 from tetris_suite.base.setting_types import did_you_mean, nearest
 from tetris_suite.base.sockets import PASSWORD_VARIABLE, format_address
 from tetris_suite.client import RoomInfo
@@ -113,10 +114,13 @@ class Lobby(Screen):
         self.menu.env[PASSWORD_VARIABLE] = self.watcher.password or ""
         self._refresh()
         names = [room.name for room in self._rooms]
-        if self._wanted and self._wanted not in names:
+        if not self._wanted:
+            return
+        name = find_name(self._wanted, names)
+        if name is None:
             hint = did_you_mean(self._wanted, names) or "."
             self.menu.message = f"There is no room {self._wanted}{hint}"
-        if self._wanted and (name := nearest(self._wanted, names)):
+        if name := name or nearest(self._wanted, names):
             self.cursor = names.index(name)
 
 
@@ -162,13 +166,13 @@ class NewRoom(GameForm):
 
     @property
     def _room_name(self) -> str:
-        taken = {room.name for room in self._lobby.watcher.rooms}
+        taken = {folded(room.name) for room in self._lobby.watcher.rooms}
         spare = (f"room{number}" for number in range(1, len(taken) + 2))
         return self._name.text.strip() or next(name for name in spare if name not in taken)
 
     def _create(self) -> None:
-        if self._room_name in (room.name for room in self._lobby.watcher.rooms):
-            raise TetrisError(f"There is a room {self._room_name} already. Give another name.")
+        if name := find_name(self._room_name, [room.name for room in self._lobby.watcher.rooms]):
+            raise TetrisError(f"There is a room {name} already. Give another name.")
         self.menu.run(self.command())
         self.menu.back()
 

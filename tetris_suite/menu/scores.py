@@ -8,10 +8,15 @@ from tetris_suite.base.login import login_name
 from tetris_suite.base.paths import data_folder
 from tetris_suite.menu.screen import Menu, Panel, Row, Screen, Shortcut
 from tetris_suite.protocol.enums import Ending
+from tetris_suite.room.person import Person
 from tetris_suite.scene.durations import format_duration
+from tetris_suite.storage.games import ScoreTable, StoredGame
+from tetris_suite.storage.ranking import Group
 from tetris_suite.storage.replay_folder import ReplayFolder
+from tetris_suite.storage.rounds import Standing
+from tetris_suite.storage.score_list import ScoreList
 from tetris_suite.storage.score_text import title, who
-from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoredGame
+from tetris_suite.storage.scores import ScoreStore
 from tetris_suite.ui.canvas import Line
 from tetris_suite.ui.style import Style
 
@@ -27,10 +32,16 @@ class Scores(Screen):
         super().__init__(menu)
         store = ScoreStore(data_folder())
         store.add_unsaved()
-        self._tables, self._standings = store.best(_TOP), store.standings()
+        with store.reading() as reader:
+            self._tables, self._standings = ScoreList.read(reader, _TOP, groups=[Group.PEOPLE])
         self._count = len(self._tables) + bool(self._standings)
-        name = menu.config.preferences.name or login_name() or ""
-        self._progress = cache(lambda at: store.progress(self._tables[at][0], name, _CHART_GAMES))
+        user = Person.host(menu.config.preferences.name or login_name() or "")
+
+        def progress(index: int) -> list[StoredGame]:
+            with store.reading() as reader:
+                return reader.progress(self._tables[index][0], user, _CHART_GAMES)
+
+        self._progress = cache(progress)
         self._show(0)
 
     def _show(self, index: int) -> None:
@@ -47,10 +58,7 @@ class Scores(Screen):
 
     def rows(self) -> list[Row]:
         if self._index == len(self._tables):
-            return [
-                Row([who(name, bot), str(wins), str(losses), "-".join(map(str, rounds))])
-                for name, bot, wins, losses, *rounds in self._standings
-            ]
+            return [_standing_row(standing) for standing in self._standings]
         table, games = self._tables[self._index]
         return [_row(table, place, game) for place, game in enumerate(games, 1)]
 
@@ -85,11 +93,16 @@ def _has_result(is_race: bool, game: StoredGame) -> bool:
     return not is_race or game.reason == Ending.FINISHED
 
 
+def _standing_row(standing: Standing) -> Row:
+    wins, losses, *rounds = map(str, standing.counts)
+    return Row([who(standing.label, standing.bot), wins, losses, "-".join(rounds)])
+
+
 def _row(table: ScoreTable, place: int, game: StoredGame) -> Row:
     time = format_duration(game.time_ms, exact=table.is_race)
     time = time if _has_result(table.is_race, game) else "unfinished"
     first, second = (time, str(game.score)) if table.is_race else (str(game.score), time)
-    cells = [str(place), who(game.name, game.bot), first, str(game.rows), game.date[:10], second]
+    cells = [str(place), who(game.label, game.bot), first, str(game.rows), game.date[:10], second]
     if game.replay and (ReplayFolder(data_folder()).folder / game.replay).is_file():
         return Row(cells, command=["replay", game.replay])
     return Row(cells, enter=_no_replay)

@@ -146,8 +146,16 @@ def _list_of(form: _FieldFormat) -> _FieldFormat:
     )
 
 
+_UNSEEN_MARKS = str.maketrans("", "", "\u200b\u200e\u200f\ufeff")
+"""A phone puts these around a name that is pasted, or typed from right to left."""
+
+
 def _quote(text: str) -> str:
     return quote(text, safe="", errors="replace")
+
+
+def _read_text(text: str) -> str:
+    return printable(unquote(text).translate(_UNSEEN_MARKS))
 
 
 def _if_decimal(text: str) -> float | None:
@@ -158,7 +166,7 @@ _ANY = re.compile(".*", re.DOTALL)
 _WHOLE = _FieldFormat(re.compile("[0-9]{1,18}"), int)
 _DECIMAL = _FieldFormat(re.compile(r"[0-9]{1,9}(\.[0-9]+)?"), float, lambda n: f"{n:.10g}")
 _FLAG = _FieldFormat(re.compile("[01]"), lambda text: text == "1", lambda flag: str(int(flag)))
-_TEXT = _FieldFormat(_ANY, lambda text: printable(unquote(text)), _quote)
+_TEXT = _FieldFormat(_ANY, _read_text, _quote)
 _SHAPE = _FieldFormat(re.compile(f"[{''.join(m.GLYPHS)}]"), str)
 _CELL = _FieldFormat(
     re.compile("[A-Z][0-9]{2,3}"), lambda t: (ord(t[0]) - 65, int(t[1:]) - 1), cell_name

@@ -21,7 +21,7 @@ WORDS_OF_ROLE: dict[str, tuple[str, ...]] = {
     Role.SPECTATOR: ("BYE", "ROOMS"),
 }
 WORDS = frozenset(word for words in WORDS_OF_ROLE.values() for word in words)
-REQUESTS = ("SCORES", "KICK", "CLOSE")
+REQUESTS = ("SCORES", "WHO", "KICK", "CLOSE")
 MAX_TOP = 1000
 """The most games that SCORES lists in one table."""
 
@@ -55,6 +55,9 @@ class Hello:
     first_to: int | None = None
     listing: bool | None = None
     admin: str | None = None
+    person: str | None = None
+    gateway: str | None = None
+    address: str | None = None
 
     @property
     def room_settings(self) -> dict[str, object]:
@@ -90,6 +93,9 @@ class Request:
     top: int | None = None
     since: int | None = None
     best: bool | None = None
+    hosting: bool | None = None
+    label: str | None = None
+    id: int | None = None
 
 
 @dataclass(frozen=True)
@@ -224,6 +230,8 @@ class Seats:
     player_bot: str | None = None
     chooser_bot: str | None = None
     chooser_closed: bool | None = None
+    room: str | None = None
+    """The room's new name, in the one line that announces it."""
 
 
 @dataclass(frozen=True)
@@ -302,6 +310,7 @@ class Score:
     clears: tuple[int, ...] | None = None
     spins: int | None = None
     splits: tuple[int, ...] | None = None
+    label: str | None = None
 
 
 @dataclass(frozen=True)
@@ -315,6 +324,18 @@ class Standing:
     rounds_drawn: int
     name: str = ""
     bot: str | None = None
+    label: str | None = None
+
+
+@dataclass(frozen=True)
+class Occupant:
+    """Someone in a room, as the admin sees them. `away`: their seat is being kept for them."""
+
+    id: int
+    role: Role
+    label: str = ""
+    board: int = 1
+    away: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -363,6 +384,8 @@ class Match:
     """Of the last finished round."""
     rematch: tuple[int, ...] | None = None
     """The boards whose players agree to one."""
+    forfeited: tuple[int, ...] | None = None
+    """The boards whose players had forfeited by the end of the last finished round."""
 
 
 @dataclass(frozen=True)
@@ -398,6 +421,6 @@ ClientMessage = Hello | Greeting | Command | Request | Ping | Error
 MatchMessage = Garbage | Incoming | Attack | Round | Match | Rival
 GameMessage = Piece | Next | Offer | Held | Clear | Result | Status | Seats | Rank | MatchMessage
 """Each is sent under its class's name in capitals."""
-Answer = Table | Score | Standing | Done
+Answer = Table | Score | Standing | Occupant | Done
 """To a Request. These too go under their names."""
 EngineMessage = Marker | Diff | TextLine | Welcome | GameMessage | Answer | RoomInfo | Pong | Error

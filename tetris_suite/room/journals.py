@@ -1,6 +1,6 @@
 """What a room needs of storage. No method here may block."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from tetris_suite.game.game import Game, Input
@@ -34,7 +34,8 @@ class BoardResult(NamedTuple):
 
 
 class RoundResult(NamedTuple):
-    winner: int
+    winner: int | None
+    """None if the round was not played out. `boards` then has only those that forfeited in it."""
     players: Sequence[int]
     """The boards that have not forfeited."""
     boards: Mapping[int, BoardResult]
@@ -43,8 +44,7 @@ class RoundResult(NamedTuple):
 class RoundJournal(Protocol):
     def add_board(self, board: int, game: Game) -> Journal: ...
 
-    def close(self, result: RoundResult | None) -> None:
-        """With None, the round was not played out."""
+    def close(self, result: RoundResult) -> None: ...
 
 
-OpenRound = Callable[[RoundHeader], RoundJournal]
+OpenRound = Callable[[RoundHeader, Collection[Participants]], RoundJournal]

@@ -39,8 +39,13 @@ class Match:
         self.events: list[m.EngineMessage] = []
         """For everyone in the room. The caller empties it."""
         self.is_over = False
+        self.no_shows: list[int] = []
+        """The boards whose players stayed away before it began. The caller then abandons it."""
         self.deadline: int | None = None
-        names, zeros = tuple(who(board).player for board in playfields), (0,) * len(playfields)
+        names, zeros = (
+            tuple(who(board).player.label for board in playfields),
+            (0,) * len(playfields),
+        )
         self.summary = m.Match(1, names, zeros, zeros, zeros, zeros, zeros)
         self._name = name
         self._config = config
@@ -52,6 +57,7 @@ class Match:
         self._turn = 1
         self._starts_at: int | None = None
         """The end of the countdown, while there is one."""
+        self._journal: RoundJournal | None = None
         self._prepare_round()
 
     @property
@@ -98,12 +104,21 @@ class Match:
             self._playfields[board].advance(now, Action.QUIT)
 
     def abandon(self, now: int) -> None:
-        """End it without a result, and empty the boards."""
+        """End it without a winner, and empty the boards. A forfeit in this round still counts."""
         for playfield in self._playfields.values():
             playfield.reset(now)
+        forfeits = [board for board in self._entrants if board not in self.players]
+        if forfeits and not self.is_over:
+            self._journal = self._round_journal()
         if self._journal:
-            self._journal.close(None)
+            boards = {board: self._result(board, DRAW) for board in forfeits}
+            self._journal.close(RoundResult(None, self.players, boards))
         self.is_over = True
+
+    def hide_name(self, board: int) -> None:
+        names = list(self.summary.names)
+        names[board - 1] = ""
+        self.summary = replace(self.summary, names=tuple(names))
 
     def step(self, now: int) -> bool:
         """Returns whether another step is due, once this one's changes have been sent."""
@@ -115,10 +130,17 @@ class Match:
         return has_more
 
     def _step(self, now: int) -> bool:
-        for board in self.pauses.overdue(now):
+        overdue = self.pauses.overdue(now)
+        if overdue and not self.has_started:
+            self.no_shows = overdue
+            return False
+        for board in overdue:
             self.forfeit(now, board)
         self._deliver_attacks()
-        if (winner := winner_of(self._config.match, self._games, self.players)) is not None:
+        winner = winner_of(self._config.match, self._games, self.players)
+        # The last player left has to be here to win by the others' forfeits.
+        is_unclaimed = len(self.players) == 1 and self.pauses.is_away(self.players[0])
+        if winner is not None and not is_unclaimed:
             self._end_round(winner)
             return not self.is_over
         if self._has_turns and self._turn == 1 and self._games and self._games[1].ending:
@@ -150,13 +172,14 @@ class Match:
         self._last_target = {board: board for board in self.players}
         self._turn = 1
         self._seed = self._config.new_seed()
-        self._journal: RoundJournal | None = None
+        self._journal = None
         self._starts_at = self._now + self._config.match.countdown_time
         self.pauses.new_round()
 
     def _follow_pauses(self) -> None:
         was_paused = self.pauses.current is not None
-        self.pauses.update(self._now, [board for board in self.players if self.is_standing(board)])
+        standing = [board for board in self.players if self.is_standing(board)]
+        self.pauses.update(self._now, self.players, standing, self.has_started)
         if self.pauses.current:
             self._starts_at = None
             for board in self._games:
@@ -180,16 +203,14 @@ class Match:
 
     def _round_journal(self) -> RoundJournal | None:
         if self._open_round and not self._journal:
-            config, who = self._config, self._who
+            common = Header(self._config.settings, self._seed, match=self._config.match)
+            people = {board: self._who(board) for board in self._entrants}
             boards = {
-                b: Header(
-                    config.settings, self._seed, "", who(b).player, who(b).chooser, config.match
-                )
-                for b in self._entrants
+                board: common._replace(player=who.player.label, chooser=who.chooser_label)
+                for board, who in people.items()
             }
-            self._journal = self._open_round(
-                RoundHeader(self.summary.round, self.summary.wins, boards)
-            )
+            header = RoundHeader(self.summary.round, self.summary.wins, boards)
+            self._journal = self._open_round(header, people.values())
         return self._journal
 
     def _deliver_attacks(self) -> None:
@@ -228,6 +249,7 @@ class Match:
             pieces=self._added(before.pieces, lambda game: game.pieces),
             times=self._added(before.times, lambda game: game.now // 1000),
             winner=winner,
+            forfeited=tuple(b for b in self._playfields if b not in self.players) or None,
         )
         result = f"{before.names[winner - 1]} won" if winner else "a draw"
         log.info(

@@ -1,5 +1,6 @@
 """A room with several boards: who may sit at them, and when a match starts."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from tetris_suite.protocol import messages as m
@@ -11,6 +12,7 @@ from tetris_suite.room.match import Match
 from tetris_suite.room.match_pauses import PAUSES_A_ROUND
 from tetris_suite.room.member import Member
 from tetris_suite.room.participants import Participants
+from tetris_suite.room.person import Person
 from tetris_suite.room.rivals import RIVAL_INTERVAL, RivalChanges, rival
 from tetris_suite.room.room import Room
 from tetris_suite.room.seating import Seat, why_reserved
@@ -45,8 +47,8 @@ class MatchRoom(Room):
         return self._running is not None
 
     @property
-    def is_unused(self) -> bool:
-        return self.seating.is_empty and not self.match
+    def has_game(self) -> bool:
+        return self.match is not None
 
     def info(self) -> m.RoomInfo:
         settings, match = self._config.match, self._running
@@ -80,6 +82,11 @@ class MatchRoom(Room):
         lines = {rival.board: encode([rival]) for rival in changed}
         for board, broadcast in self.broadcasts.items():
             broadcast.send_extended(b"".join([line for b, line in lines.items() if b != board]))
+
+    def hide_names(self, person_ids: Collection[str]) -> None:
+        for board, entrant in self._entrants.items():
+            if self.match and entrant.person.id in person_ids:
+                self.match.hide_name(board)
 
     def close(self) -> None:
         self._gather()
@@ -128,12 +135,12 @@ class MatchRoom(Room):
         none_waiting = [m.Incoming(0)] * (not any(isinstance(line, m.Incoming) for line in own))
         return [*own[:-1], *none_waiting, self._summary_sent, own[-1], *rivals, seats]
 
-    def _is_opened_by(self, seat: Seat, token: str | None) -> bool:
+    def _is_opened_by(self, seat: Seat, token: str | None, person: Person) -> bool:
         if seat.role is Role.CHOOSER and self._config.match.is_duel:
             seat = Seat(Role.PLAYER, _other(seat.board))
-        return super()._is_opened_by(seat, token)
+        return super()._is_opened_by(seat, token, person)
 
-    def _why_kept(self, seat: Seat, hello: m.Hello | None) -> str | None:
+    def _why_kept(self, seat: Seat, person: Person | None) -> str | None:
         if seat.role is Role.CHOOSER and self._config.match.is_duel:
             return "In a duel, the players choose each other's pieces."
         match, board = self._running, seat.board
@@ -143,19 +150,17 @@ class MatchRoom(Room):
         if seat in self.seating.holders:
             is_open = match.summary.winner is None
         else:
-            # A client that keeps no token has no other way back.
-            is_same = hello and not entrant.reserves and entrant.name == (hello.name or "guest")
-            is_open = board in match.players and bool(is_same or not entrant.extended)
+            is_open = board in match.players and _may_return_without_token(entrant, person)
         if is_open:
             return None
         if seconds := seconds_until(match.pauses.forfeits_at(board), self._now):
-            return why_reserved(entrant.name, seconds)
+            return why_reserved(entrant.label, seconds)
         return "A match is being played here. Seats are free again when it ends."
 
     @property
-    def _lost_players(self) -> dict[int, str]:
+    def _lost_players(self) -> dict[int, Member]:
         boards = sorted(self._running.players) if self._running else []
-        return {b: self._entrants[b].name for b in boards if not self.seating.player(b)}
+        return {b: self._entrants[b] for b in boards if not self.seating.player(b)}
 
     def _free_kept_seat(self, board: int) -> None:
         self._quit(self._entrants[board])
@@ -188,7 +193,7 @@ class MatchRoom(Room):
         match, board, word = self._running, member.board, command.word
         self._hear(member)
         if word in m.MOVES:
-            self.playfields[board].move(self._now, command, member.name, member.bot)
+            self.playfields[board].move(self._now, command, member.person, member.bot)
         elif word == "RESTART" and self.match and not match:
             self._rematch.add(board if member.role is Role.PLAYER else 1)
         elif not match or member.role is not Role.PLAYER or board not in match.players:
@@ -202,17 +207,21 @@ class MatchRoom(Room):
 
     def _quit(self, player: Member) -> None:
         self._dismiss_duel_chooser(player.board)
-        if self.match:
+        if self._running and not self._running.has_started:
+            # Nothing has been played, so nobody has lost. The others wait for a new player.
+            self._gather()
+            self._unseat(player)
+        elif self.match:
             self.match.forfeit(self._now, player.board)
 
     def _lose(self, board: int, reason: Pause) -> None:
         if (match := self._running) and board in match.players:
-            match.pauses.lose(self._now, board, reason)
+            match.pauses.lose(board, reason)
 
     def _hear(self, member: Member) -> bool:
         """Returns whether that ended a stall."""
         match = self._running
-        if match and member.role is Role.PLAYER and match.pauses.forfeits_at(member.board):
+        if match and member.role is Role.PLAYER and match.pauses.is_away(member.board):
             match.pauses.regain(self._now, member.board)
             return True
         return False
@@ -226,6 +235,14 @@ class MatchRoom(Room):
         if self.match:
             self.match.abandon(self._now)
         self.match, self._rematch = None, set()
+
+    def _call_off(self, match: Match) -> None:
+        """Free the seats of players who went away before anything was played."""
+        self._gather()
+        for board in match.no_shows:
+            if stalled := self.seating.player(board):
+                self._disconnect(stalled)
+        self._seats_changed()
 
     def _agreed_to_rematch(self) -> list[int]:
         players = {board: self.seating.player(board) for board in self._boards}
@@ -245,8 +262,8 @@ class MatchRoom(Room):
 
     def _who(self, board: int) -> Participants:
         player, chooser = self._entrants[board], self.seating.chooser(board)
-        name = chooser.name if chooser and chooser.is_choosing else ""
-        return Participants(player.name, player.bot, name)
+        active = chooser.person if chooser and chooser.is_choosing else None
+        return Participants(player.person, player.bot, active)
 
     def _stage(self, board: int) -> Stage:
         if not self.match:
@@ -267,8 +284,10 @@ class MatchRoom(Room):
         match = self._running
         while match and match.step(self._now):
             self._send_changes()
+        if match and match.no_shows:
+            self._call_off(match)
         self._send_changes()
-        if match and match.is_over:
+        if match and match.is_over and match is self.match:
             self._send_batch()  # Now, as some clients leave at once.
             self._disconnect_quiz_clients()
         has_tokens = any(seat.role is Role.PLAYER for seat in self.seating.tokens)
@@ -309,6 +328,14 @@ class MatchRoom(Room):
 
 def _other(board: int) -> int:
     return 3 - board
+
+
+def _may_return_without_token(entrant: Member, person: Person | None) -> bool:
+    """A name is proof enough only for a client that has nothing better to offer."""
+    if not entrant.extended:
+        return True
+    is_same = person is not None and person.id == entrant.person.id
+    return is_same and (entrant.person.has_key or not entrant.reserves)
 
 
 def _keeps_others_waiting(player: Member, players: dict[int, Member]) -> bool:

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from tetris_suite.protocol.enums import Role
 from tetris_suite.protocol.messages import Error
+from tetris_suite.room.person import QUIZ_CLIENT, Person
 
 
 class Peer(Protocol):
@@ -21,12 +22,14 @@ class Peer(Protocol):
 class Member:
     peer: Peer
     address: str = ""
+    id: int = 0
+    """The number by which the admin picks it out."""
     role: Role | None = None
     """None until it is known what kind of client this is."""
     board: int = 1
     """The one whose lines it is sent."""
     extended: bool = False
-    name: str = "classic"
+    person: Person = QUIZ_CLIENT
     bot: str | None = None
     token: str | None = None
     console: str | None = None
@@ -39,6 +42,12 @@ class Member:
     """It has sent a word of its seat, or asked for the seat by name."""
     is_choosing: bool = False
     """It is an active chooser: it has picked, or said HELLO for that seat."""
+    is_gateway: bool = False
+    """It watches for our own gateway's wall, and is nobody whom the admin could remove."""
+
+    @property
+    def label(self) -> str:
+        return self.person.label
 
 
 class RefusalError(Exception):

@@ -3,18 +3,24 @@
 from collections.abc import Set
 from typing import NamedTuple
 
+from tetris_suite.room.person import QUIZ_CLIENT, Person
+
 NO_CHOOSER = "none"
 # The easy bot picks the best piece, so it makes the game easier than no chooser does.
 _EASIEST_FIRST = ("bot easy", NO_CHOOSER, "bot normal", "bot hard")
 
 
 class Participants(NamedTuple):
-    """A bot is known by its skill. `chooser` is the name of the last active one, if any."""
+    """A bot is known by its skill. `chooser` is the last active one, if any."""
 
-    player: str = ""
+    player: Person = QUIZ_CLIENT
     player_bot: str | None = None
-    chooser: str = ""
+    chooser: Person | None = None
     chooser_kind: str = NO_CHOOSER
+
+    @property
+    def chooser_label(self) -> str:
+        return self.chooser.label if self.chooser else ""
 
 
 def chooser_kind(bot: str | None) -> str:

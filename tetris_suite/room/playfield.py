@@ -9,6 +9,7 @@ from tetris_suite.protocol.enums import Pause, Phase
 from tetris_suite.room.game_messages import GameMessages
 from tetris_suite.room.journals import Journal, OpenJournal
 from tetris_suite.room.participants import NO_CHOOSER, Participants, chooser_kind, easiest_kind
+from tetris_suite.room.person import Person
 from tetris_suite.room.stage import Stage
 from tetris_suite.rules.match_settings import SOLO, MatchSettings
 from tetris_suite.rules.settings import Settings
@@ -75,6 +76,12 @@ class Playfield:
         return self.game is not None and self._early_inputs is None
 
     @property
+    def owner(self) -> Person | None:
+        """The person with a key who has played the game on the board. Nobody else may play on."""
+        player = self._participants.player
+        return player if self.has_moves and player.has_key else None
+
+    @property
     def status(self) -> m.Status:
         return self._messages.status
 
@@ -101,7 +108,7 @@ class Playfield:
         self._reported = self.game, stage
         return self._messages.changes(self.game, self.number, stage)
 
-    def start(self, now: int, seed: int, player: str) -> Game:
+    def start(self, now: int, seed: int, player: Person) -> Game:
         self.game = Game(self._settings, seed, self._match)
         self.number += not self._reuses_number
         self._reuses_number = False
@@ -143,7 +150,7 @@ class Playfield:
             self._journal.checkpoint()
             self._checkpoint_at = game.now + _CHECKPOINT_TIME
 
-    def move(self, now: int, command: m.Command, player: str, bot: str | None) -> None:
+    def move(self, now: int, command: m.Command, player: Person, bot: str | None) -> None:
         game, who = self.game, self._participants
         if game and self.phase is Phase.PLAYING and command.n in (None, game.piece_number):
             # A game that a bot has played any part of is a bot's game.
@@ -176,9 +183,9 @@ class Playfield:
         self._lifted_pauses += Pause.CHOOSER in self._pauses
         self.resume(now, *Pause)
 
-    def add_chooser(self, now: int, name: str, bot: str | None) -> None:
+    def add_chooser(self, now: int, chooser: Person, bot: str | None) -> None:
         if self.game and not self.game.chooser_active:
-            self._participants = Participants(*self._participants[:2], name, chooser_kind(bot))
+            self._participants = Participants(*self._participants[:2], chooser, chooser_kind(bot))
             self.advance(now, Action.CHOOSER_IN)
 
     def remove_chooser(self, now: int) -> None:
@@ -191,7 +198,7 @@ class Playfield:
         """If nobody has picked, every piece was random, so the game goes back to its table."""
         if not self._has_picks:
             self._chooser_kinds = {NO_CHOOSER} if self._chooser_kinds else set()
-            self._participants = self._participants._replace(chooser="")
+            self._participants = self._participants._replace(chooser=None)
 
     def _note(self, game: Game, action: Input) -> None:
         inputs = [(game.now, action)]
@@ -209,7 +216,7 @@ class Playfield:
     def _finish(self, game: Game) -> None:
         log.info(
             "%s: game over (%s): %s scored %d, lines %d, level %d, pieces %d",
-            *(self._name, game.ending, self._participants.player),
+            *(self._name, game.ending, self._participants.player.label),
             *(game.score, game.lines, game.level, game.pieces),
         )
         if self._journal:

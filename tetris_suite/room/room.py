@@ -2,7 +2,7 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from tetris_suite.protocol import messages as m
@@ -12,6 +12,7 @@ from tetris_suite.room.broadcast import Broadcast
 from tetris_suite.room.config import RoomConfig
 from tetris_suite.room.journals import OpenJournal
 from tetris_suite.room.member import Member, RefusalError, wrong_seat
+from tetris_suite.room.person import Person
 from tetris_suite.room.playfield import Playfield
 from tetris_suite.room.seating import DECISION_TIME, Seat, Seating
 from tetris_suite.room.stage import earliest
@@ -53,9 +54,26 @@ class Room(ABC):
         return earliest(self._game_deadline, self.seating.next_decision, self._seats_due)
 
     @property
+    def has_game(self) -> bool:
+        """Something has been played here that its players may come back to."""
+        return any(playfield.has_moves for playfield in self.playfields.values())
+
+    @property
     def is_unused(self) -> bool:
         """Nobody is here, and there is no game to come back to."""
-        return self.seating.is_empty and not any(p.has_moves for p in self.playfields.values())
+        return self.seating.is_empty and not self.has_game
+
+    @property
+    def is_deserted(self) -> bool:
+        """Nobody has a seat, but someone has left a game or a kept seat behind."""
+        return not self.seating.holders and (self.has_game or self.expects_return)
+
+    @property
+    def occupants(self) -> list[Member]:
+        """Everyone who has a seat or watches, and the lost players whose seats are kept."""
+        present = [member for member in self.seating.members if member.role]
+        everyone = [*present, *self._lost_players.values()]
+        return [member for member in everyone if not member.is_gateway]
 
     @property
     @abstractmethod
@@ -70,7 +88,7 @@ class Room(ABC):
             rules=self._config.settings.rules,
             mode=self._config.settings.mode,
             chooser_closed=seats.chooser_closed,
-            reserved=tuple(self._lost_players.values()) or None,
+            reserved=tuple(member.label for member in self._lost_players.values()) or None,
         )
 
     def advance(self, now: int) -> None:
@@ -103,19 +121,24 @@ class Room(ABC):
             self._claim(member, Seat(role, member.board))
 
     def join(self, member: Member, hello: m.Hello) -> None:
-        """Seat a client that has sent HELLO, and is in no room."""
+        """Seat a client that has sent HELLO, and is in no room. Its `person` is already known."""
+        person = member.person
         self._config.check_board(hello.board)
         seats = [Seat(hello.role, b) for b in self._boards if hello.board in (None, b)]
-        own = next((seat for seat in seats if self._is_opened_by(seat, hello.token)), None)
-        if not (seat := own or self._first_open(seats, hello)):
-            raise RefusalError("seat-taken", self._why_none_open(seats, hello))
+        own = next((seat for seat in seats if self._is_opened_by(seat, hello.token, person)), None)
+        if not (seat := own or self._first_open(seats, person)):
+            raise RefusalError("seat-taken", self._why_none_open(seats, person))
         if self.seating.is_claimed(seat):
             self._disconnect(self.seating.holders[seat])
+        if own and not person.has_key and self.seating.owns(own, hello.token):
+            holder = self.seating.token_holders[own]
+            if holder.has_key:  # The token is enough to return with, and the game stays theirs.
+                person = member.person = holder
         token = hello.token if own and hello.token else self._config.new_token()
         if seat.role in SEATS:
             self.seating.tokens[seat] = token
+            self.seating.token_holders[seat] = person
         member.extended = True
-        member.name = (hello.name or "").strip() or "guest"
         member.bot, member.console, member.token = hello.bot, hello.console, token
         member.keeps_alive = bool(hello.keepalive)
         member.reserves = bool(hello.reserve)
@@ -170,19 +193,26 @@ class Room(ABC):
             if had_seat:
                 self._seats_changed()
 
-    def kick(self, name: str, why: str) -> int:
-        """Remove everyone of this name, and free any seat kept for them. Returns how many."""
-        found = [member for member in self.seating.members if member.role and member.name == name]
+    def remove(self, occupants: Collection[Member], why: str) -> None:
+        """Send these occupants away, and free any seats that are kept for them."""
         # A duel's chooser goes first, or it would go with its player, and not be told why.
-        for member in sorted(found, key=lambda member: member.role is Role.PLAYER):
+        for member in sorted(occupants, key=lambda member: member.role is Role.PLAYER):
             self._dismiss(member, why)
-        kept = [board for board, lost in self._lost_players.items() if lost == name]
-        for board in kept:
-            self.seating.tokens.pop(Seat(Role.PLAYER, board), None)
-            self._free_kept_seat(board)
+        for board, member in self._lost_players.items():
+            if member in occupants:
+                self.seating.tokens.pop(Seat(Role.PLAYER, board), None)
+                self._free_kept_seat(board)
         self._publish()
         self._seats_changed()
-        return len({member.token or member for member in found}) + len(kept)
+
+    def rename(self, name: str) -> None:
+        self.name = name
+        for board, broadcast in self.broadcasts.items():
+            broadcast.send([replace(self.seating.summary(board), room=name)])
+
+    @abstractmethod
+    def hide_names(self, person_ids: Collection[str]) -> None:
+        """Stop showing these people's names, where they outlast their seats."""
 
     def tell_removed(self, member: Member, why: str | None) -> None:
         if why and member.extended:
@@ -230,13 +260,13 @@ class Room(ABC):
     def _advance_game(self, due: int) -> None: ...
 
     @abstractmethod
-    def _why_kept(self, seat: Seat, hello: m.Hello | None) -> str | None:
+    def _why_kept(self, seat: Seat, person: Person | None) -> str | None:
         """Why a client without its token may not have this seat. None: a quiz-protocol client."""
 
     @property
     @abstractmethod
-    def _lost_players(self) -> dict[int, str]:
-        """For each board whose seat is kept, the name of its player."""
+    def _lost_players(self) -> dict[int, Member]:
+        """For each board whose seat is kept, its player."""
 
     @abstractmethod
     def _free_kept_seat(self, board: int) -> None:
@@ -273,25 +303,26 @@ class Room(ABC):
         """All but the cells, for a client that has just joined."""
         return [*self.playfields[board].state(), self.seating.summary(board)]
 
-    def _is_opened_by(self, seat: Seat, token: str | None) -> bool:
-        return self.seating.owns(seat, token)
+    def _is_opened_by(self, seat: Seat, token: str | None, person: Person) -> bool:
+        return self.seating.opens(seat, token, person)
 
-    def _why_not_open(self, seat: Seat, hello: m.Hello | None) -> str | None:
-        return _SEAT_IS_CLOSED if self.seating.is_closed(seat) else self._why_kept(seat, hello)
+    def _why_not_open(self, seat: Seat, person: Person | None) -> str | None:
+        return _SEAT_IS_CLOSED if self.seating.is_closed(seat) else self._why_kept(seat, person)
 
-    def _first_open(self, seats: Sequence[Seat], hello: m.Hello | None) -> Seat | None:
+    def _first_open(self, seats: Sequence[Seat], person: Person | None) -> Seat | None:
         """An empty one, or else one whose holder has never used it."""
         seating = self.seating
-        found = [s for s in seats if not (seating.is_claimed(s) or self._why_not_open(s, hello))]
+        found = [s for s in seats if not (seating.is_claimed(s) or self._why_not_open(s, person))]
         return min(found, key=lambda seat: seat in seating.holders, default=None)
 
-    def _why_none_open(self, seats: Sequence[Seat], hello: m.Hello) -> str:
-        if why := next(filter(None, (self._why_not_open(seat, hello) for seat in seats)), None):
+    def _why_none_open(self, seats: Sequence[Seat], person: Person) -> str:
+        if why := next(filter(None, (self._why_not_open(seat, person) for seat in seats)), None):
             return why
+        role = seats[0].role
         if len(seats) > 1:
-            return f"The room is full: all {len(seats)} {hello.role}s' seats are taken."
+            return f"The room is full: all {len(seats)} {role}s' seats are taken."
         where = f" at board {seats[0].board}" * (len(self._boards) > 1)
-        return f"The {hello.role}'s seat{where} is taken."
+        return f"The {role}'s seat{where} is taken."
 
     def _claim(self, member: Member, seat: Seat) -> None:
         """A quiz-protocol client has used its seat, which cancels the last holder's token."""
@@ -314,13 +345,13 @@ class Room(ABC):
         where = f" at board {seat.board}" * (len(self._boards) > 1)
         log.info(
             "%s: %s joined as %s%s from %s",
-            *(self.name, member.name, seat.role, where, member.address),
+            *(self.name, member.label, seat.role, where, member.address),
         )
         if seat.role is Role.PLAYER and not member.bot:
             self._end_spectator_pause()
         self._on_seated(member, returning)
         if member.is_choosing:
-            self.playfields[seat.board].add_chooser(self._now, member.name, member.bot)
+            self.playfields[seat.board].add_chooser(self._now, member.person, member.bot)
         self._publish()
         self._seats_changed()
         self._send_state(member, first or m.Welcome(seat.role))
@@ -348,7 +379,7 @@ class Room(ABC):
 
     def _activate_quiz_chooser(self, chooser: Member) -> None:
         chooser.is_choosing = True
-        self.playfields[chooser.board].add_chooser(self._now, chooser.name, chooser.bot)
+        self.playfields[chooser.board].add_chooser(self._now, chooser.person, chooser.bot)
         if "offer" not in self._config.dialect.lines:
             log.info(
                 "%s: a quiz-protocol chooser is picking without seeing the offers; "
@@ -360,7 +391,7 @@ class Room(ABC):
         was_silent = not member.has_claimed
         if not (seat := self.seating.unseat(member)):
             return
-        log.info("%s: %s (%s) left", self.name, member.name, seat.role)
+        log.info("%s: %s (%s) left", self.name, member.label, seat.role)
         if seat.role is Role.PLAYER:
             self._on_player_gone(member, was_silent, is_moving)
         elif seat.role is Role.CHOOSER:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.enums import Role
 from tetris_suite.room.member import Member
+from tetris_suite.room.person import Person
 
 DECISION_TIME = 500_000
 """A connection that has sent no HELLO for this many microseconds uses the quiz protocol."""
@@ -33,6 +34,8 @@ class Seating:
         self.undecided: dict[Member, int] = {}
         """Connections that may yet send HELLO, oldest first, with the time to stop waiting."""
         self.tokens: dict[Seat, str] = {}
+        self.token_holders: dict[Seat, Person] = {}
+        """To whom each seat's latest token was given."""
         self.closed_by: dict[int, str] = {}
         """For each board, the token of the player who closed its chooser's seat."""
 
@@ -68,8 +71,8 @@ class Seating:
     def summary(self, board: int) -> m.Seats:
         player, chooser = self.player(board), self.chooser(board)
         return m.Seats(
-            player=player.name if player else "",
-            chooser=chooser.name if chooser else "",
+            player=player.label if player else "",
+            chooser=chooser.label if chooser else "",
             spectators=len(self.spectators),
             player_bot=player.bot if player else None,
             chooser_bot=chooser.bot if chooser else None,
@@ -89,6 +92,10 @@ class Seating:
     def owns(self, seat: Seat, token: str | None) -> bool:
         issued = self.tokens.get(seat)
         return bool(token and issued and hmac.compare_digest(token.encode(), issued.encode()))
+
+    def opens(self, seat: Seat, token: str | None, person: Person) -> bool:
+        """A token is no good to another person, such as the next child to use a tablet."""
+        return self.owns(seat, token) and not person.is_proved_not_to_be(self.token_holders[seat])
 
     def seat(self, member: Member, seat: Seat) -> None:
         self.undecided.pop(member, None)

@@ -1,11 +1,14 @@
 """A room with one board: the quiz's own game."""
 
+from collections.abc import Collection
+
 from tetris_suite.game.game import Action
 from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.enums import SEATS, Pause, Phase, Role, Wait
 from tetris_suite.room.config import RoomConfig
 from tetris_suite.room.journals import OpenJournal
 from tetris_suite.room.member import Member
+from tetris_suite.room.person import Person
 from tetris_suite.room.room import Room
 from tetris_suite.room.seating import HOLD_TIME, Seat, why_reserved
 from tetris_suite.room.stage import Stage, earliest, next_tick, seconds_until
@@ -21,8 +24,8 @@ class SoloRoom(Room):
         self._rank: m.Rank | None = None
         self._held_until: int | None = None
         """Until then, a silent connection in the player's seat may be the player on a bad link."""
-        self._reserved_for: str | None = None
-        """While the game is held, only this player's token gets the seat."""
+        self._reserved_for: Member | None = None
+        """While the game is held, only this player's token or key gets the seat."""
         self._starts_at: int | None = None
         self._tick_at: int | None = None
 
@@ -39,6 +42,9 @@ class SoloRoom(Room):
         if game_number == self.playfield.number and self.playfield.phase is Phase.OVER:
             self._rank = rank
             self.broadcasts[1].send([rank])
+
+    def hide_names(self, person_ids: Collection[str]) -> None:
+        """A solo room names only those who have a seat, or one kept."""
 
     def close(self) -> None:
         self._reset()
@@ -73,14 +79,16 @@ class SoloRoom(Room):
     def _state(self, board: int) -> list[m.EngineMessage]:
         return [*super()._state(board), *([self._rank] if self._rank else [])]
 
-    def _why_kept(self, seat: Seat, hello: m.Hello | None) -> str | None:
+    def _why_kept(self, seat: Seat, person: Person | None) -> str | None:
         if seat != _PLAYER or self._reserved_for is None:
             return None
+        if person and person.is_proved_to_be(self._reserved_for.person):
+            return None
         seconds = ((self._held_until or 0) - self._now) // SECOND + 1
-        return why_reserved(self._reserved_for, seconds)
+        return why_reserved(self._reserved_for.label, seconds)
 
     @property
-    def _lost_players(self) -> dict[int, str]:
+    def _lost_players(self) -> dict[int, Member]:
         return {} if self._reserved_for is None else {1: self._reserved_for}
 
     def _free_kept_seat(self, board: int) -> None:
@@ -90,7 +98,7 @@ class SoloRoom(Room):
     def _on_seated(self, member: Member, returning: bool) -> None:
         if member.role is Role.PLAYER and (member.extended or not self._held_until):
             self._held_until = self._reserved_for = None
-            self._hand_over_game(returning)
+            self._hand_over_game(member.person, returning)
         self._start_if_ready()
 
     def _on_player_gone(self, member: Member, was_silent: bool, is_moving: bool) -> None:
@@ -98,16 +106,18 @@ class SoloRoom(Room):
         self.playfield.pause(self._now, Pause.NO_PLAYER)
         if was_silent and not self._held_until:
             self.playfield.discard_if_unplayed()
-        if (member.keeps_alive or member.reserves) and self.playfield.phase is Phase.PAUSED:
+        may_return = member.keeps_alive or member.reserves
+        may_return = may_return or member.person.is_proved_to_be(self.playfield.owner)
+        if may_return and self.playfield.phase is Phase.PAUSED:
             self._held_until = self._now + HOLD_TIME
-            self._reserved_for = member.name if member.reserves else None
+            self._reserved_for = member if member.reserves else None
 
     def _run(self, member: Member, command: m.Command) -> None:
         playfield, word = self.playfield, command.word
         if word in m.MOVES:
             if not member.extended and playfield.reason == Pause.CHOOSER:
                 playfield.resume_for_player(self._now)  # The quiz protocol has no RESUME.
-            playfield.move(self._now, command, member.name, member.bot)
+            playfield.move(self._now, command, member.person, member.bot)
         elif word == "PAUSE":
             playfield.pause(self._now, Pause(str(member.role)))
         elif word == "RESUME" and member.role is Role.PLAYER:
@@ -129,20 +139,23 @@ class SoloRoom(Room):
 
     def _end_hold(self) -> None:
         self._held_until = self._reserved_for = None
-        if self.seating.player(1):
-            self._hand_over_game(returning=False)
+        if player := self.seating.player(1):
+            self._hand_over_game(player.person, returning=False)
             self._start_if_ready()
             self._publish()
 
-    def _hand_over_game(self, returning: bool) -> None:
+    def _hand_over_game(self, person: Person, returning: bool) -> None:
+        """Settle what the new holder of the player's seat plays. `returning`: it had the token."""
         playfield = self.playfield
         if playfield.phase is Phase.OVER:
             if not returning:
                 self._reset()
             return
-        if returning:
+        if returning or person.is_proved_to_be(playfield.owner):
             playfield.pause(self._now, Pause.RECONNECTED)
             playfield.resume(self._now, Pause.NO_PLAYER)
+        elif playfield.owner:
+            self._reset()  # This stores the owner's game, and the stranger gets a new one.
         else:
             playfield.discard_if_unplayed()
             playfield.resume(self._now, *(set(Pause) - {Pause.CHOOSER}))
@@ -158,9 +171,9 @@ class SoloRoom(Room):
             self._tick_at = next_tick(self._starts_at, self._now)
             return
         self._starts_at = self._tick_at = None
-        self.playfield.start(self._now, self._config.new_seed(), player.name)
+        self.playfield.start(self._now, self._config.new_seed(), player.person)
         if chooser and chooser.is_choosing:
-            self.playfield.add_chooser(self._now, chooser.name, chooser.bot)
+            self.playfield.add_chooser(self._now, chooser.person, chooser.bot)
 
     def _reset(self) -> None:
         self.playfield.reset(self._now)

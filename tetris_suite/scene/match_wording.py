@@ -1,7 +1,9 @@
 """What a console says about a match. Another team's engine may leave any part of one out."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
+from tetris_suite.base.names import distinct_labels
 from tetris_suite.client import Match, View
 from tetris_suite.protocol.enums import Duel, Ending, Pause, Phase, Role, Wait
 from tetris_suite.scene.durations import format_duration
@@ -26,11 +28,16 @@ def seated(view: View) -> dict[int, str]:
 
 
 def names_of(view: View) -> dict[int, str]:
-    """Of those who have left too. Equal names get their boards' numbers."""
+    """Of those who have left too. Our engine labels namesakes, but another may not."""
     entered = dict(enumerate(view.match.names, 1)) if view.match else {}
     names = {b: name or entered.get(b) or f"board {b}" for b, name in seated(view).items()}
-    values = [*names.values()]
-    return {b: f"{name} {b}" if values.count(name) > 1 else name for b, name in names.items()}
+    return dict(zip(names, _labels(tuple(names.values())), strict=True))
+
+
+@lru_cache(maxsize=1024)
+def _labels(names: tuple[str, ...]) -> list[str]:
+    """Every frame of a match asks for these."""
+    return distinct_labels([(name, name) for name in names])
 
 
 def wins_of(view: View, board: int) -> int:
@@ -124,7 +131,7 @@ def result_notice(view: View, hints: tuple[Hint, ...], is_alone: bool) -> Notice
     title = f"{names[match.winner]} WINS" if match.winner in names else "NO WINNER"
     has_garbage = view.duel != Duel.TURNS and view.mode not in _RACES
     rows = [("", "Wins", "Lines", "Attack" if has_garbage else "Time", "Pieces/s")]
-    for board in sorted(names, key=lambda b: (b != match.winner, -_at(match.wins, b))):
+    for board in _by_place(view, match):
         pace = _at(match.pieces, board) * 1000 / max(1000, _at(match.times, board))
         wins, cleared, attack = (str(_at(n, board)) for n in (match.wins, match.rows, match.attack))
         time = format_duration(_at(match.times, board))
@@ -153,6 +160,21 @@ def result_line(view: View) -> str:
     is_walkover = max(match.wins, default=0) < (view.first_to or 0)
     how = " by forfeit" if is_walkover else f" {_score_line(sorted(match.wins)[::-1])}".rstrip()
     return f"{names[match.winner or 0]} won the match{how}."
+
+
+def _by_place(view: View, match: Match) -> list[int]:
+    """Order the boards by wins, and then by how long they lasted. Those that forfeited are last."""
+    scores = {board: rival.score for board, rival in view.rivals.items()}
+    scores[view.board_number] = view.status.score or 0
+
+    def merit(board: int) -> tuple[int, ...]:
+        has_stayed = board not in (match.forfeited or ())
+        # In a race, all who are standing at the end have lasted equally long.
+        progress = scores.get(board, 0) if view.mode == "ultra" else _at(match.rows, board)
+        wins, time = _at(match.wins, board), _at(match.times, board)
+        return board == match.winner, has_stayed, wins, time, progress
+
+    return sorted(range(1, view.boards + 1), key=merit, reverse=True)
 
 
 def _choosers(view: View) -> list[str]:

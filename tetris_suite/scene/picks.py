@@ -79,7 +79,9 @@ class Picks:
             return PickTime(0, "", False), None
         period = view.status.period / 1000 if view.status.period else _QUIZ_PERIOD
         rows = view.cells[0][1] - view.shadow[0][1] if view.cells else 0
-        to_lock = _MODERN_LOCK_DELAY if view.rules == "modern" and view.cells else period
+        usual_lock_delay = _MODERN_LOCK_DELAY if view.rules == "modern" else period
+        # After a hard drop, the next piece waits one period for the pick.
+        to_lock = (view.lock_delay or usual_lock_delay) if view.cells else period
         is_running = view.status.phase in (Phase.PLAYING, None)
         if (height := (view.offer.id, rows, bool(view.cells), is_running)) != self._height:
             self._height, self._height_since = height, now

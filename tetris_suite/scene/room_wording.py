@@ -43,9 +43,3 @@ def about(room: RoomInfo) -> str:
     parts += [f"waiting for {name} to return" for name in room.reserved or ()]
     parts += [f"{room.chooser} choosing"] * bool(room.chooser)
     return f"{', '.join(parts)}, {room.spectators} watching."
-
-
-def moderated(name: str | None, room: str | None, count: int) -> str:
-    """What KICK has done; or, without a `name`, CLOSE."""
-    many = f" ({count} people of that name)" * (count > 1)
-    return f"Removed {name}{many}." if name else f"Closed room {room}."

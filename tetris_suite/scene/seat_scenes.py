@@ -6,6 +6,7 @@ from tetris_suite.protocol.enums import Duel, Phase, Role, Wait
 from tetris_suite.protocol.messages import MAIN_ROOM
 from tetris_suite.scene.actions import PICK_ACTIONS
 from tetris_suite.scene.effects import Effects
+from tetris_suite.scene.guards import ResultGuard
 from tetris_suite.scene.key_count import KeyCount
 from tetris_suite.scene.picks import Picks
 from tetris_suite.scene.scene import Scene
@@ -17,12 +18,14 @@ class SeatScenes:
         self.wording = wording
         self.key_count = KeyCount()
         self.picks = Picks()
+        self.result_guard = ResultGuard()
         self._effects = Effects()
 
     @property
     def deadline(self) -> float | None:
         """When the scene last given will change by itself."""
-        return min(filter(None, (self._effects.deadline, self.picks.deadline)), default=None)
+        times = self._effects.deadline, self.picks.deadline, self.result_guard.deadline
+        return min(filter(None, times), default=None)
 
     def scene(
         self, view: View, chooser: View | None, actions: frozenset[str], now: float, is_alone: bool

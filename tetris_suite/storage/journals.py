@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from tetris_suite.game.game import Game, Input
 from tetris_suite.game.replay_format import input_line, result_line, tally_line
+from tetris_suite.game.rounds import DRAW
 from tetris_suite.protocol.messages import MOVES
 from tetris_suite.room.journals import RoundResult
 from tetris_suite.room.participants import Participants
@@ -36,11 +37,11 @@ class GameJournal:
 class RoundJournal:
     """A draw in which nobody moved is not written: idle clients would make them for ever.
 
-    `on_end` is told whether there is a replay.
+    `on_end` is given the boards that count, and is told whether there is a replay.
     """
 
     def __init__(
-        self, header: str, write: Write, on_end: Callable[[RoundResult | None, bool], None]
+        self, header: str, write: Write, on_end: Callable[[RoundResult, bool], None]
     ) -> None:
         self.lines = [header]
         self.is_worth_writing = False
@@ -60,13 +61,15 @@ class RoundJournal:
             self._write("".join(self.lines))
             self.lines.clear()
 
-    def close(self, result: RoundResult | None) -> None:
-        counts = bool(result and (result.winner or self.is_worth_writing))
-        if result and counts and self._has_games:
+    def close(self, result: RoundResult) -> None:
+        if result.winner == DRAW and not self.is_worth_writing:
+            forfeits = {b: own for b, own in result.boards.items() if b not in result.players}
+            result = result._replace(boards=forfeits)
+        elif result.winner is not None and self._has_games:
             self.lines.append(result_line(result.winner, result.players))
             self.is_worth_writing = True
         self.flush()
-        self._on_end(result if counts else None, self.is_worth_writing)
+        self._on_end(result, self.is_worth_writing)
 
 
 class _BoardJournal:

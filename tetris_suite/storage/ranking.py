@@ -45,7 +45,8 @@ def _count(row: str, change: int) -> str:
 MERIT, GROUP = _merit(), _group()
 BEST_FIRST = f"{MERIT} DESC, score DESC, id"
 IN_GROUP = f"contest = :contest AND {GROUP} = :group"
-OF_PLAYER = f"{IN_GROUP} AND name = :name AND bot IS :bot"
+OF_NAME = f"{IN_GROUP} AND name = :name AND bot IS :bot"
+OF_PERSON = f"{IN_GROUP} AND person = :person AND bot IS :bot"
 
 SET_UP = (
     """CREATE TABLE rank_counts (

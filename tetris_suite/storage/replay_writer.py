@@ -1,17 +1,33 @@
 """Appends to one replay file. Every method may block."""
 
-import itertools
 from collections.abc import Callable
 from pathlib import Path
 
 from tetris_suite.game.replay_format import LARGEST
 
 
+class FreePaths:
+    """Hands out game.replay, then game-2.replay, and so on: no game overwrites another."""
+
+    def __init__(self, first: Path) -> None:
+        self.first = self._latest = first
+        self._number = 1
+
+    def next(self) -> Path:
+        """It goes on from the last answer, so the thousandth game costs what the second did."""
+        self.first.parent.mkdir(parents=True, exist_ok=True)
+        while self._latest.exists() and self._latest.stat().st_size:
+            self._number += 1
+            self._latest = self.first.with_stem(f"{self.first.stem}-{self._number}")
+        return self._latest
+
+
 class ReplayFile:
     """Opened for each write, so that hundreds of rooms hold no descriptors."""
 
-    def __init__(self, path: Path, warn: Callable[[str], None]) -> None:
-        self.path = path
+    def __init__(self, paths: FreePaths, warn: Callable[[str], None]) -> None:
+        self.path = paths.first
+        self._paths = paths
         self._warn = warn
         self._size = 0
         self._unwritten = b""
@@ -25,7 +41,7 @@ class ReplayFile:
         self._unwritten += data
         try:
             if not self._size:
-                self._choose_free_path()
+                self.path = self._paths.next()
             with self.path.open("ab", buffering=0) as file:
                 while self._unwritten:
                     written = file.write(self._unwritten)
@@ -36,12 +52,3 @@ class ReplayFile:
                 f"cannot save the replay {self.path}: {error.strerror}. Play goes on; "
                 "check the disk and its permissions, or use --no-record.",
             )
-
-    def _choose_free_path(self) -> None:
-        """game.replay, then game-2.replay, and so on: no game overwrites another."""
-        first = self.path
-        first.parent.mkdir(parents=True, exist_ok=True)
-        for number in itertools.count(2):
-            if not self.path.exists() or not self.path.stat().st_size:
-                return
-            self.path = first.with_stem(f"{first.stem}-{number}")

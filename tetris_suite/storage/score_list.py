@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tetris_suite.protocol import messages as m
+from tetris_suite.storage.games import ScoreTable, StoredGame
 from tetris_suite.storage.ranking import Group
 from tetris_suite.storage.rounds import Standing
+from tetris_suite.storage.score_reader import ScoreReader
 from tetris_suite.storage.score_text import title
-from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoredGame
 
 
 class ScoreList(NamedTuple):
@@ -19,18 +20,28 @@ class ScoreList(NamedTuple):
     standings: list[Standing]
 
     @classmethod
-    def read(cls, store: ScoreStore, top: int, since: int | None, one_each: bool) -> "ScoreList":
+    def read(
+        cls, reader: ScoreReader, top: int, groups: Iterable[Group] = tuple(Group)
+    ) -> "ScoreList":
         found: dict[tuple[bool, str], tuple[ScoreTable, list[StoredGame]]] = {}
         listed = set()
-        for group in Group:
-            for table, games in store.best(top, group, since, one_each):
+        for group in groups:
+            for table, games in reader.best(top, group):
                 key = table.key
                 for game in games:
-                    if not (one_each and (key, game.name, game.bot) in listed):
+                    if not (reader.selection.one_each and (key, game.person, game.bot) in listed):
                         found.setdefault((bool(game.bot), key), (table, []))[1].append(game)
-                    listed.add((key, game.name, game.bot))
+                    listed.add((key, game.person, game.bot))
         in_order = sorted(found.values(), key=lambda entry: bool(entry[1][0].bot))
-        return cls([(table, games[:top]) for table, games in in_order], store.standings(since))
+        tables = [(table, games[:top]) for table, games in in_order]
+        standings = reader.standings()
+
+        names = {game.person: game.name for _, games in tables for game in games}
+        labels = reader.labels(names | {standing.person: standing.name for standing in standings})
+        return cls(
+            [(t, [g._replace(label=labels[g.person]) for g in games]) for t, games in tables],
+            [standing._replace(label=labels[standing.person]) for standing in standings],
+        )
 
     @classmethod
     def of_messages(cls, messages: Iterable[m.EngineMessage]) -> "ScoreList":
@@ -42,11 +53,12 @@ class ScoreList(NamedTuple):
                 case m.Table(_, rules, mode, chooser, settings):
                     tables.append((ScoreTable(rules, mode, chooser, _settings(settings)), []))
                 case m.Score() if tables:
-                    tables[-1][1].append(
-                        StoredGame(**vars(message))._replace(seed=int(message.seed))
-                    )
+                    game = StoredGame(**vars(message))
+                    label = message.label or message.name
+                    tables[-1][1].append(game._replace(seed=int(message.seed), label=label))
                 case m.Standing():
-                    standings.append(Standing(**vars(message)))
+                    label = message.label or message.name
+                    standings.append(Standing(**vars(message))._replace(label=label))
         return cls([(table, games) for table, games in tables if games], standings)
 
     def messages(self) -> list[m.Answer]:
@@ -55,8 +67,8 @@ class ScoreList(NamedTuple):
             settings = json.dumps(table.settings)
             lines.append(m.Table(title(table), table.rules, table.mode, table.chooser, settings))
             for game in games:
-                lines.append(replace(m.Score(**game._asdict()), seed=str(game.seed)))
-        return lines + [m.Standing(**standing._asdict()) for standing in self.standings]
+                lines.append(replace(m.Score(**game.public_fields()), seed=str(game.seed)))
+        return lines + [m.Standing(**standing.public_fields()) for standing in self.standings]
 
 
 def _settings(text: str) -> dict[str, object]:

@@ -7,19 +7,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tetris_suite.protocol.messages import Rank
-from tetris_suite.storage.ranking import Group
 from tetris_suite.storage.replay_folder import ReplayFolder
-from tetris_suite.storage.rounds import StoredBoard
-from tetris_suite.storage.scores import (
-    Entry,
-    ScoreStore,
-    StoreBusyError,
-    StoredGame,
-    StoreError,
-)
-
-BEST_KEPT = 10
-"""The replays of this many best games of each table, and as many of bots, are never deleted."""
+from tetris_suite.storage.replay_pools import WrittenReplay
+from tetris_suite.storage.scores import Entry, ScoreStore, StoreError
 
 _RETRY_EVERY = 0.5
 _SET_ASIDE_FROM = 1000
@@ -33,7 +23,7 @@ class Finished(NamedTuple):
 
 
 class ScoreSaver:
-    """It also prunes the replays, as only it knows which belong to the best games."""
+    """It also prunes the replays, as the list of them is in the store."""
 
     def __init__(
         self, store: ScoreStore, replays: ReplayFolder, warn: Callable[[str], None]
@@ -43,8 +33,7 @@ class ScoreSaver:
         self.store = store
         self._replays = replays
         self._warn = warn
-        self._best: set[str | None] = set()
-        self._unsaved_best: dict[tuple[str, Group], list[StoredGame]] = {}
+        self._written: deque[WrittenReplay] = deque()
         self._is_failing = self._is_stopping = self._is_set_aside = self._is_finishing = False
         self._all_saved = threading.Event()
         self._due = threading.Event()
@@ -56,9 +45,12 @@ class ScoreSaver:
             self.waiting.append(finished)
         else:
             self.lost += 1
-        self.wake()
+        self._due.set()
 
-    def wake(self) -> None:
+    def add_replay(self, replay: WrittenReplay) -> None:
+        """Note a replay whose last line has been written. One that is never noted is kept."""
+        if len(self._written) < _MAX_WAITING:
+            self._written.append(replay)
         self._due.set()
 
     def secure(self) -> bool:
@@ -74,7 +66,7 @@ class ScoreSaver:
     def finish(self, seconds: float) -> int:
         """Try once more, and return how many games are still not in the store."""
         self._is_finishing = True
-        self.wake()
+        self._due.set()
         self._thread.join(seconds)
         return len(self.waiting)
 
@@ -90,24 +82,19 @@ class ScoreSaver:
                 time.sleep(_RETRY_EVERY / 5)
 
     def _save_and_prune(self) -> None:
-        # A game is queued here before its replay ends, so each of these is about to be saved.
-        ended = self._replays.take_ended()
         try:
             self._save()
-            self._is_failing, self._unsaved_best = False, {}
+            self._prune()
+            self._is_failing = False
         except StoreError as error:
             self._is_failing = True
             self._on_failure(error)
-        is_locked = is_broken = False
-        try:
-            tables = self.store.best(BEST_KEPT) + self.store.best(BEST_KEPT, Group.BOTS)
-            self._best = {game.replay for _, games in tables for game in games}
-        except StoreBusyError:
-            is_locked = True
-        except StoreError:
-            is_broken = True
-        keep = self._best | {game.replay for best in self._unsaved_best.values() for game in best}
-        self._replays.prune(ended, keep, only_ours=is_locked, highest=BEST_KEPT * is_broken)
+
+    def _prune(self) -> None:
+        if written := self._written.copy():
+            self._replays.delete(self.store.add_replays(written))
+            for _ in written:
+                self._written.popleft()
 
     def _save(self) -> None:
         if self.waiting and not self._is_set_aside:
@@ -124,11 +111,6 @@ class ScoreSaver:
     def _on_failure(self, error: StoreError) -> None:
         self._warn(f"{error} Play goes on, and scores are saved once it works.")
         unsaved = list(self.waiting.copy())
-        for table, game in (f.entry for f in unsaved if not isinstance(f.entry, StoredBoard)):
-            if game.group is not Group.UNRANKED:
-                key = table.key, game.group
-                best = {*self._unsaved_best.get(key, ()), game}
-                self._unsaved_best[key] = sorted(best, key=lambda g: -g.merit)[:BEST_KEPT]
         if len(unsaved) >= _SET_ASIDE_FROM and not self._is_stopping and self._set_aside(unsaved):
             for _ in unsaved:
                 self.waiting.popleft()

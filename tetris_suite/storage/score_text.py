@@ -1,7 +1,7 @@
 """How scores are put into words."""
 
 from tetris_suite.base.setting_types import spell
-from tetris_suite.storage.scores import ScoreTable
+from tetris_suite.storage.games import ScoreTable
 
 
 def title(table: ScoreTable) -> str:
@@ -10,5 +10,5 @@ def title(table: ScoreTable) -> str:
     return ", ".join([f"{table.rules} {table.mode}", chooser, *changed])
 
 
-def who(name: object, bot: object) -> str:
-    return f"{name} (bot: {bot})" if bot else str(name)
+def who(label: str, bot: str | None) -> str:
+    return f"{label} (bot: {bot})" if bot else label

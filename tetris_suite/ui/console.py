@@ -80,6 +80,8 @@ class Console:
                 self._closes_at = self._closes_at or now + _EXIT_DELAY
                 if now >= self._closes_at:
                     return
+            for person in self._people:
+                person.moves.drop_guard.follow(person.main.view, time.monotonic())
             self._draw(terminal)
             for key in self._wait(terminal):
                 self._on_key(key, terminal)
@@ -138,7 +140,9 @@ class Console:
         return terminal.wait(min(waits, default=None), readers, writers)
 
     def _scene(self, now: float) -> Scene:
-        self._offered = {person: person.actions(self._is_side_pane) for person in self._people}
+        self._offered = {
+            person: person.actions_at(now, self._is_side_pane) for person in self._people
+        }
         scene, *others = (
             person.scene(actions, now, len(self._people) == 1)
             for person, actions in self._offered.items()

@@ -59,6 +59,12 @@ class Controls:
         switches_rooms = self.rooms and view.extended and view.link == Link.CONNECTED
         return actions | {"room"} if switches_rooms else actions
 
+    def actions_at(self, now: float, is_side_pane: bool) -> frozenset[str]:
+        """A new result cannot be replaced at once. Quitting leaves it in the scrollback."""
+        actions = self.actions(is_side_pane)
+        is_new_result = self._scenes.result_guard.holds(self.main.view, now)
+        return actions - {"restart"} if is_new_result else actions
+
     def pick(self, word: str) -> None:
         """The pick names its offer, so that a late one cannot pick from shapes not yet seen."""
         chooser = self.clients[-1]

@@ -40,11 +40,12 @@ class Invitations:
             link=invitation_link(self._web, self._password) if self._web else "",
         )
 
-    @property
+    @cached_property
     def _notes(self) -> tuple[str, ...]:
         notes = []
         if self._listening and sockets.is_wildcard(self._listening):
             notes.append("Listening on all interfaces: other machines can join.")
+            notes += sockets.other_hosts_note(self._listening)
         if self._password:
             notes.append(f"Joining needs the password, in {sockets.PASSWORD_VARIABLE}.")
         return tuple(notes)

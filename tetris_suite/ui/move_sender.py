@@ -2,6 +2,7 @@
 
 from tetris_suite.client import Client
 from tetris_suite.client.prediction import HELD_KEY
+from tetris_suite.scene.guards import DropGuard
 from tetris_suite.ui.keyboard import REPEAT, Key
 from tetris_suite.ui.preferences import Preferences
 from tetris_suite.ui.repeat import Repeater
@@ -18,7 +19,9 @@ class MoveSender:
         self._rows_a_second = None if isinstance(speed, str) else speed
         down_interval = 0 if self._is_instant else self._rows_a_second and 1 / self._rows_a_second
         self.repeater = Repeater(preferences.das / 1000, preferences.arr / 1000, down_interval)
+        self.drop_guard = DropGuard()
         self._client = client
+        self._predicts = preferences.predict
         self._pressed_for: dict[str, int] = {}
         self._down_at = 0.0
         self._rows_since_down = 0
@@ -29,14 +32,18 @@ class MoveSender:
         if is_repeat:
             self._repeat(action, now)
             return
+        if action == "drop" and not self.drop_guard.allows_drop(now):
+            return
         piece = self._client.predicted.piece
+        ended = self.drop_guard.note(action, self._client.view)
         self._pressed_for[action] = piece.n if piece else _NO_PIECE
         if action == "down":
             self._down_at, self._rows_since_down = now, 0
         if action == "down" and self._is_instant and self._client.predicted.cells:
             self._drop_to_floor()
         else:
-            self._client.send(action.upper(), flush=False)
+            # Prediction numbers every move. Without it, a drop could still cross with a lock.
+            self._client.send(action.upper(), piece=None if self._predicts else ended, flush=False)
         if key.physical:
             self.repeater.press(key.physical, action, now)
 

@@ -27,7 +27,8 @@ def cost_of_quitting(client: Client, is_host: bool) -> str | None:
         Wait.PLAYERS,
         Wait.FORFEITED,
     )
-    if view.role != Role.PLAYER or not is_in_game:
+    is_first_countdown = view.match and view.match.winner is None and status.wait == Wait.COUNTDOWN
+    if view.role != Role.PLAYER or not is_in_game or is_first_countdown:
         return None
     return "You will lose the match." if view.boards > 1 else "The chooser's game will end too."
 

@@ -6,6 +6,7 @@ import hashlib
 import os
 import time
 
+from tetris_suite.base.names import folded
 from tetris_suite.base.paths import state_folder
 from tetris_suite.base.sockets import is_loopback
 from tetris_suite.protocol import messages as m
@@ -24,7 +25,7 @@ class SavedSeat:
         key = (
             "localhost" if is_loopback(host) else host.lower(),
             port,
-            room or m.MAIN_ROOM,
+            folded(room or m.MAIN_ROOM),
             str(role),
         )
         path = state_folder() / "seats" / hashlib.sha256(ascii(key).encode()).hexdigest()[:32]

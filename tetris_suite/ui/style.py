@@ -143,10 +143,11 @@ class Style:
         return text if self.utf8 else text.encode("ascii", "replace").decode()
 
     def fitted(self, text: str, width: int) -> str:
-        """The same, cut to this width. A board's number at its end is kept."""
+        """The same, cut to this width. A number at its end is kept, as in `Sam (2)`."""
         text = self.text(text)
         if width_of([("", text)]) <= width:
             return text
-        number = match[0] if (match := re.search(r" \d$", text)) else ""
+        match = re.search(r" \d$|\(\d+\)$", text)
+        number = match[0] if match and len(match[0]) < width else ""
         start = clipped([("", text)], width - 1 - len(number))
         return "".join(part for _, part in start) + ("~" if self.ascii else "…") + number

@@ -8,8 +8,8 @@ from tetris_suite.protocol.dialect import Dialect
 
 class GatewayLimits(NamedTuple):
     max_visitors: int = 1000
-    # A class behind one router is a single address.
-    max_visitors_per_address: int = 200
+    # A class of 200 behind one router is a single address, and may have a second tab each.
+    max_visitors_per_address: int = 400
     pause_after: int = 2
 
 
@@ -29,3 +29,4 @@ class GatewayConfig(NamedTuple):
     public_url: str | None
     """Where a reverse proxy serves the page."""
     limits: GatewayLimits
+    admin_ticket: str | None = None

@@ -15,7 +15,6 @@ from tetris_suite.web.frames import Json
 from tetris_suite.web.page_socket import PageSocket, to_json
 
 _EVERY = 0.7
-_MAX_ROOMS = 1000
 _GONE = RefusalError("unreachable", "The game server has gone. Ask the host whether it is running.")
 
 
@@ -36,8 +35,9 @@ class Directory:
         self.rooms: list[RoomInfo] = []
         self.on_rooms: Callable[[], None] = lambda: None
         self._engine = engine
-        self._pages: dict[PageSocket, bool] = {}
-        """Whether each is a lobby, which is sent the list."""
+        self._pages: set[PageSocket] = set()
+        self._lobbies: dict[PageSocket, str] = {}
+        """The pages that are sent the list, with the one that each was last sent."""
         self._listing = ""
         self._polling: asyncio.Task[None] | None = None
 
@@ -45,19 +45,28 @@ class Directory:
         """Raises ClientError, also for a wrong password."""
         is_known = self.link and self.link.password in (None, password)
         if not is_known and await self._engine.is_extended():
-            link = await self._engine.join(listing_hello(password))
-            if self.link or not link.view.extended:
-                link.close()
+            # A guess is the visitor's own, but the connection that lists the rooms is everyone's.
+            if password or self.link:
+                (await self._engine.join(listing_hello(password), page.visitor)).close()
+            if not self.link:
+                self._start_polling(await self._engine.join(listing_hello(password), None))
+        self._pages.add(page)
+        if is_lobby:
+            self._lobbies[page] = ""
+            if self.link:
+                self._send_listing(page)
             else:
-                self.link, self._polling = link, asyncio.create_task(self._poll(link))
-        self._pages[page] = is_lobby
-        if is_lobby and not self.link:
-            page.send({"rooms": [], "kind": "quiz"})
-        elif is_lobby and self._listing:
-            page.send_json(self._listing)
+                page.send({"rooms": [], "kind": "quiz"})
 
     def remove(self, page: PageSocket) -> None:
-        self._pages.pop(page, None)
+        self._pages.discard(page)
+        self._lobbies.pop(page, None)
+
+    def _start_polling(self, link: EngineLink) -> None:
+        if self.link or not link.view.extended:  # Another page may have been quicker.
+            link.close()
+        else:
+            self.link, self._polling = link, asyncio.create_task(self._poll(link))
 
     async def _poll(self, link: EngineLink) -> None:
         try:
@@ -72,22 +81,24 @@ class Directory:
             self.link, self.rooms, self._listing = None, [], ""
 
     def _note(self, link: EngineLink, answer: list[m.EngineMessage]) -> None:
-        rooms = [line for line in answer if isinstance(line, RoomInfo)][:_MAX_ROOMS]
+        rooms = [line for line in answer if isinstance(line, RoomInfo)]
         self.rooms = rooms or [_only_room(link)]
         if not has_feature(link, Feature.LISTING):  # It counts us as a spectator.
             self.rooms[0] = replace(self.rooms[0], spectators=max(0, self.rooms[0].spectators - 1))
         self.on_rooms()
-        if any(self._pages.values()):
-            kind = "rooms" if rooms else "one-room"
-            listing = to_json(
-                {"rooms": [*map(_room_data, filter(_is_in_use, self.rooms))], "kind": kind}
-            )
-            for page, is_lobby in self._pages.items() if listing != self._listing else ():
-                if is_lobby:
-                    page.send_json(listing)
-            self._listing = listing
-        else:
+        if not self._lobbies:
             self._listing = ""
+            return
+        in_use = [*map(_room_data, filter(_is_in_use, self.rooms))]
+        self._listing = to_json({"rooms": in_use, "kind": "rooms" if rooms else "one-room"})
+        for page in self._lobbies:
+            self._send_listing(page)
+
+    def _send_listing(self, page: PageSocket) -> None:
+        """A page that is still receiving one list skips the next."""
+        if self._listing and self._lobbies[page] != self._listing and not page.is_behind:
+            self._lobbies[page] = self._listing
+            page.send_json(self._listing)
 
 
 def _only_room(link: EngineLink) -> RoomInfo:

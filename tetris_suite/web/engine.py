@@ -3,9 +3,9 @@
 import asyncio
 import contextlib
 from dataclasses import replace
-from weakref import WeakSet
 
 from tetris_suite.base.sockets import format_address
+from tetris_suite.base.user_key import Purpose, key_for
 from tetris_suite.client import UnreachableError
 from tetris_suite.client.connection import ClientCore
 from tetris_suite.client.liveness import CONNECT_TIME, KEEPALIVE
@@ -15,6 +15,7 @@ from tetris_suite.protocol import messages as m
 from tetris_suite.protocol.diffs import MARKER
 from tetris_suite.web.config import GatewayConfig
 from tetris_suite.web.engine_link import EngineLink, EngineSocket
+from tetris_suite.web.limits import Visitor
 
 _FIRST_BYTES_TIME = 1.5
 _SPARE_TIME = 60
@@ -26,14 +27,9 @@ class Engine:
     def __init__(self, config: GatewayConfig) -> None:
         self._config = config
         self._address = format_address(config.engine_host, config.engine_port)
-        self._links: WeakSet[EngineLink] = WeakSet()
         self._is_extended: bool | None = None
         self._spare: EngineSocket | None = None
         self._looking = asyncio.Lock()
-
-    @property
-    def welcomed(self) -> list[EngineLink]:
-        return [link for link in self._links if link.core.state is State.EXTENDED]
 
     async def is_extended(self) -> bool:
         """A quiz-protocol engine seats by order of arrival, so it is dialled only once for this.
@@ -51,13 +47,20 @@ class Engine:
                 self._is_extended = early.startswith(MARKER)
         return self._is_extended or bool(self._spare and self._spare.early.startswith(MARKER))
 
-    async def join(self, hello: m.Hello, reconnects: bool = False) -> EngineLink:
-        """Returns once the engine has sent the game, or has been silent for a while."""
+    async def join(
+        self, hello: m.Hello, visitor: Visitor | None, reconnects: bool = False
+    ) -> EngineLink:
+        """Join for a visitor, or for the gateway itself.
+
+        This returns once the engine has sent the game, or has been silent for a while.
+        """
         socket, now = await self._open(), asyncio.get_running_loop().time()
         hello = replace(hello, keepalive=KEEPALIVE)
+        if socket.is_local:  # An engine elsewhere would not believe us, so it is not told.
+            key = key_for(Purpose.GATEWAY, *socket.peer)
+            hello = replace(hello, gateway=key, address=visitor.address if visitor else None)
         core = ClientCore(self._address, hello, self._config.dialect, reconnects, now)
         link = EngineLink(core, socket, self._dial, hello.password)
-        self._links.add(link)
         try:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_FIRST_BYTES_TIME):

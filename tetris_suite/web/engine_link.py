@@ -4,13 +4,15 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 
+from tetris_suite.base.sockets import is_this_machine
 from tetris_suite.client import ClientError, ConnectionLostError, View
 from tetris_suite.client.connection import ClientCore
 from tetris_suite.client.view import Link
 from tetris_suite.protocol import messages as m
 
 _MAX_EARLY_BYTES = 2**20
-_LONGEST_ANSWER = 100_000
+_LONGEST_ANSWER = 200_000
+"""In lines. That is twice the most rooms that an engine can be given."""
 _GOODBYE_TIME = 1
 _READ_BUFFER = bytearray(4096)
 """Small, so that a long answer does not hold up other visitors' keys."""
@@ -26,6 +28,8 @@ class EngineSocket(asyncio.BufferedProtocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         assert isinstance(transport, asyncio.Transport)
         self.transport = transport
+        self.peer: tuple[str, int] = (transport.get_extra_info("peername") or ("", 0))[:2]
+        self.is_local = is_this_machine(self.peer[0], transport.get_extra_info("sockname")[0])
 
     def get_buffer(self, sizehint: int) -> bytearray:
         return _READ_BUFFER

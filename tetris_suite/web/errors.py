@@ -5,12 +5,11 @@ from tetris_suite.client import ClientError, RefusedError
 _ADVICE = {
     "seat-taken": "Choose another seat or room, or watch.",
     "bad-password": "Ask the host for it.",
-    "bad-admin": "Open the link that the host's terminal shows.",
+    "bad-admin": "Open the newest link in the host's terminal, or give the admin password.",
     "bad-hello": "Go back to the rooms, and change that.",
     "too-long": "Shorten your name or the room's.",
     "no-versus": "Make a solo room.",
     "no-rooms": "Go back to the rooms, and join that one.",
-    "removed": "You can join another game.",
 }
 _GONE = "The game server does not answer. Ask the host whether it is running."
 

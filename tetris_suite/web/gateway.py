@@ -3,28 +3,24 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator
-from urllib.parse import urlsplit
 
-from tetris_suite.base.sockets import is_loopback
-from tetris_suite.client import ClientError, RefusedError, View
+from tetris_suite.client import ClientError, View
 from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.enums import ROLES, Feature, Role
-from tetris_suite.scene.room_wording import moderated
+from tetris_suite.protocol.enums import ROLES, Role
+from tetris_suite.web import admin
 from tetris_suite.web.config import GatewayConfig
-from tetris_suite.web.directory import Directory, has_feature, listing_hello
+from tetris_suite.web.directory import Directory
 from tetris_suite.web.engine import Engine
-from tetris_suite.web.engine_link import EngineLink
 from tetris_suite.web.errors import RefusalError, for_visitor
-from tetris_suite.web.limits import Connections
-from tetris_suite.web.links import invitation_link, qr_code
+from tetris_suite.web.invitations import Invitations
+from tetris_suite.web.limits import Connections, Visitor
 from tetris_suite.web.page_socket import Message, PageSocket, bad_message
-from tetris_suite.web.passwords import EnginePassword, Password
+from tetris_suite.web.passwords import Password
 from tetris_suite.web.seat import Seat
 from tetris_suite.web.wall import Wall
 
 _KEPT_WITHOUT_TOKEN = 20
 """Seconds for which a quiz-protocol connection waits for its page to come back."""
-_LONGEST_URL = 200
 _REPLACED = RefusalError("replaced", "This seat is now open in another tab. Go on there.")
 
 Messages = AsyncIterator[Message]
@@ -34,11 +30,12 @@ class Gateway:
     """`url` is where others reach it."""
 
     def __init__(self, config: GatewayConfig, url: str) -> None:
-        self._config, self._url = config, url
+        self._config = config
         self._engine = Engine(config)
         self._connections = Connections(config.limits)
-        self._password = EnginePassword(config.password, self._engine)
-        self._admin_password = Password(config.admin_password, "bad-admin", "admin password")
+        self._password = Password(config.password, "bad-password", "password")
+        self._admin = admin.Admin(config, self._engine, url)
+        self._invitations = Invitations(config, url)
         self._directory = Directory(self._engine)
         self._wall = Wall(self._engine, self._directory, self._visitors_view)
         self._seats: dict[str | None, Seat] = {}
@@ -61,7 +58,7 @@ class Gateway:
             page.refuse(refusal)
 
     async def _serve_lobby(self, page: PageSocket, first: Message, messages: Messages) -> None:
-        async with self._password.trying(page.visitor, password := first.secret("password")):
+        with self._password.trying(page.visitor, password := first.secret("password")):
             await self._directory.add(page, password, is_lobby=True)
         try:
             async for _ in messages:
@@ -70,28 +67,31 @@ class Gateway:
             self._directory.remove(page)
 
     async def _serve_wall(self, page: PageSocket, first: Message, messages: Messages) -> None:
-        password, admin = first.secret("password"), first.secret("admin")
-        if admin:
-            async with self._admin_password.trying(page.visitor, admin):
-                (await self._join_as_admin(admin)).close()
+        self._connections.note_wall(page.visitor)
+        password = first.secret("password")
+        if visit := await self._admin.visit_of(first, page.visitor):
+            page.send({"visit": visit})  # At once, as a ticket cannot be tried again.
             password = self._config.password or password
-        async with self._password.trying(page.visitor, password):
+        with self._password.trying(page.visitor, password):
             await self._directory.add(page, password, is_lobby=False)
         try:
-            page.send({"isAdmin": bool(admin)})
             self._wall.add(page)
             async for message in messages:
                 if message.type == "invite":
-                    self._invite(page, message, password)
-                elif admin and message.type in ("kick", "close"):
-                    page.send({"done": await self._moderate(admin, message)})
+                    await self._invite(page, message, password)
+                elif visit and message.type == "end-visit":
+                    self._admin.end_visit(visit)
+                    visit = None
+                elif visit and message.type in admin.REQUESTS:
+                    page.send(await self._admin.answer(visit, message))
+                    self._wall.refresh_scores()
         finally:
             self._wall.remove(page)
             self._directory.remove(page)
 
     async def _serve_seat(self, page: PageSocket, first: Message, messages: Messages) -> None:
-        hello = self._hello(first)
-        async with self._password.trying(page.visitor, hello.password):
+        hello = self._hello(first, page.visitor)
+        with self._password.trying(page.visitor, hello.password):
             seat = self._seats.get(first.secret("ticket"))
             if seat and seat.page:
                 seat.page.refuse(_REPLACED)
@@ -99,14 +99,14 @@ class Gateway:
             if seat and not seat.has_no_token:
                 self._end_if_left(seat)
             if not (seat and seat.has_no_token):
-                seat = await Seat.take(self._engine, hello)
+                seat = await Seat.take(self._engine, hello, page.visitor)
         self._seats[seat.ticket] = seat
         self._pause_on_silence(page, seat)
         try:
             seat.show_on(page)
             async for message in messages:
                 if message.type == "invite":
-                    self._invite(page, message, hello.password)
+                    await self._invite(page, message, hello.password)
                 elif message.type == "key":
                     seat.on_key(message)
         finally:
@@ -130,7 +130,7 @@ class Gateway:
 
         page.on_silence, page.patience = on_silence, max(page.patience, limit)
 
-    def _hello(self, join: Message) -> m.Hello:
+    def _hello(self, join: Message, visitor: Visitor) -> m.Hello:
         if (role := join.secret("role")) not in ROLES:
             raise bad_message("The role is not player, chooser or spectator.")
         is_player = role == Role.PLAYER
@@ -146,35 +146,16 @@ class Gateway:
             first_to=join.number("first-to"),
             password=join.secret("password"),
             token=join.text("token"),
+            person=visitor.person_key,
             reserve=is_player or None,
             pause_after=self._config.limits.pause_after if is_player else None,
         )
 
-    def _invite(self, page: PageSocket, request: Message, password: str | None) -> None:
-        """Behind a proxy that we were not told of, the page knows its address better."""
-        url, own = self._url, request.text("url") or ""
-        with contextlib.suppress(ValueError):
-            is_public = (host := urlsplit(own).hostname) and not is_loopback(host)
-            if is_public and len(own) <= _LONGEST_URL and not self._config.public_url:
-                url = own
-        page.send({"invitation": {"url": url, "code": qr_code(invitation_link(url, password))}})
-
-    async def _join_as_admin(self, admin: str) -> EngineLink:
-        if await self._engine.is_extended():
-            link = await self._engine.join(listing_hello(self._config.password, admin))
-            if has_feature(link, Feature.ADMIN):
-                return link
-            link.close()
-        raise RefusedError("no-admin", "This engine cannot be moderated.")
-
-    async def _moderate(self, admin: str, message: Message) -> str:
-        """Returns what happened."""
-        is_kick, name, room = message.type == "kick", message.text("name"), message.text("room")
-        with contextlib.closing(await self._join_as_admin(admin)) as link:
-            answer = await link.ask(m.Request("KICK" if is_kick else "CLOSE", name, room))
-        if not (count := sum(line.count for line in answer if isinstance(line, m.Done))):
-            return f"{name} had left already." if is_kick else f"Room {room} had gone already."
-        return moderated(name if is_kick else None, room, count)
+    async def _invite(self, page: PageSocket, request: Message, password: str | None) -> None:
+        page_url = request.text("url") or ""
+        page.send(
+            {"invitation": await self._invitations.for_page(page.visitor, page_url, password)}
+        )
 
     def _visitors_view(self) -> View | None:
         return next((seat.view for seat in self._seats.values() if seat.has_no_token), None)

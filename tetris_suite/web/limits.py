@@ -1,5 +1,6 @@
-"""How much one visitor may take. The engine cannot tell them apart, as they share our address."""
+"""How much one browser, and one address, may take. An address may be a class of 200."""
 
+import hashlib
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -11,6 +12,9 @@ from tetris_suite.web.errors import RefusalError
 
 _PAGES_A_BROWSER = 32
 _KEYS_KEPT = 10_000
+_WALL_COST = 10
+"""In openings of a page. The first wall makes the gateway join every room."""
+_COST_WHEN_CROWDED = 4
 
 
 class Visitor(NamedTuple):
@@ -18,7 +22,14 @@ class Visitor(NamedTuple):
 
     address: str
     browser: str | None
-    """From a cookie."""
+    """From a cookie, which is the browser's own random key."""
+
+    @property
+    def person_key(self) -> str | None:
+        """The engine is sent a hash, as the cookie itself would let it pass for this browser."""
+        if not self.browser:
+            return None
+        return hashlib.sha256(self.browser.encode(errors="replace")).hexdigest()[:24]
 
 
 class Allowance:
@@ -40,12 +51,64 @@ class Allowance:
             del paid[next(iter(paid))]
 
 
+class SharedAllowance:
+    """An allowance for each browser, within a wider one for its address."""
+
+    def __init__(self, browser: Allowance, address: Allowance) -> None:
+        self._browser, self._address = browser, address
+
+    def wait_for(self, visitor: Visitor) -> float:
+        own = self._browser.wait_for(visitor) if visitor.browser else 0
+        return max(own, self._address.wait_for(visitor.address))
+
+    def take(self, visitor: Visitor, tokens: float = 1) -> None:
+        if visitor.browser:
+            self._browser.take(visitor, tokens)
+        self._address.take(visitor.address, tokens)
+
+
+class MessageRates:
+    """The messages of all the pages of a browser, and of an address."""
+
+    def __init__(self, limits: GatewayLimits) -> None:
+        per_second = max(1000, 15 * limits.max_visitors_per_address)
+        self._shared = SharedAllowance(
+            browser=Allowance(burst=1000, per_second=200),
+            address=Allowance(burst=2 * per_second, per_second=per_second),
+        )
+
+    def cost_to_page(self, visitor: Visitor, cost: int) -> int:
+        """Beyond their shared rate, a message uses up more of its own page's.
+
+        That soon stops the pages that flood, and spares those on which someone is only playing.
+        """
+        if self._shared.wait_for(visitor):
+            return cost * _COST_WHEN_CROWDED
+        self._shared.take(visitor, cost)
+        return cost
+
+
+def file_requests(limits: GatewayLimits) -> SharedAllowance:
+    """A page is about 25 files, and every page that an address may have can load at once."""
+    pages = max(100, limits.max_visitors_per_address)
+    return SharedAllowance(
+        browser=Allowance(burst=1000, per_second=50),
+        address=Allowance(burst=25 * pages, per_second=pages),
+    )
+
+
 class Connections:
     def __init__(self, limits: GatewayLimits) -> None:
         self._limits = limits
         self._open: Counter[object] = Counter()
         per_address = limits.max_visitors_per_address
-        self._new = Allowance(max(100, 2 * per_address), max(10, per_address / 10))
+        self._new = SharedAllowance(
+            browser=Allowance(burst=2 * _PAGES_A_BROWSER, per_second=2),
+            address=Allowance(max(100, 2 * per_address), max(10, per_address / 10)),
+        )
+
+    def note_wall(self, visitor: Visitor) -> None:
+        self._new.take(visitor, _WALL_COST - 1)
 
     @contextmanager
     def counting(self, visitor: Visitor) -> Iterator[None]:
@@ -60,9 +123,10 @@ class Connections:
             if self._open[key] >= most:
                 advice = "Close another tab, or try again later."
                 raise RefusalError("full", f"The host's limit is {most} {what}. {advice}")
-        if self._new.wait_for(visitor.address):
-            raise RefusalError("full", "Your address connects too often. Try again in a moment.")
-        self._new.take(visitor.address)
+        if self._new.wait_for(visitor):
+            why = "Your browser or your address connects too often."
+            raise RefusalError("full", f"{why} Try again in a moment.")
+        self._new.take(visitor)
         self._open.update([*limits])
         try:
             yield

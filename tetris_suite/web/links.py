@@ -19,6 +19,10 @@ def invitation_link(url: str, password: str | None) -> str:
     return f"{url}#password={quote(password, safe='', errors='replace')}" if password else url
 
 
+def admin_link(url: str, ticket: str) -> str:
+    return f"{url}wall#admin={ticket}"
+
+
 @lru_cache(maxsize=64)
 def qr_code(link: str) -> tuple[str, ...]:
     """Rows in which `1` is a dark module. There are none if the link is too long."""

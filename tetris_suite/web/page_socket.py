@@ -11,14 +11,14 @@ from aiohttp import WSMsgType, web
 
 from tetris_suite.base.text import printable
 from tetris_suite.web.errors import RefusalError
-from tetris_suite.web.limits import Allowance, Visitor
+from tetris_suite.web.limits import Allowance, MessageRates, Visitor
 
 _LONGEST_MESSAGE = 4096
 _LONGEST_TEXT = 1000
 _MAX_BACKLOG = 2**20
 _GIVES_UP_AFTER = 8
 """Seconds without an answer to a ping."""
-_COST_OF = {"invite": 50, "kick": 20, "close": 20}
+_COST_OF = {"invite": 50, "who": 20, "kick": 20, "close": 20}
 _CLOSING_TIME = 2
 
 to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -55,8 +55,9 @@ def bad_message(why: str) -> RefusalError:
 class PageSocket:
     """A context manager, which closes the connection."""
 
-    def __init__(self, request: web.Request, visitor: Visitor) -> None:
+    def __init__(self, request: web.Request, visitor: Visitor, rates: MessageRates) -> None:
         self.visitor = visitor
+        self._shared_rates = rates
         self.socket = web.WebSocketResponse(
             timeout=_CLOSING_TIME, compress=False, max_msg_size=16 * _LONGEST_MESSAGE
         )
@@ -67,7 +68,7 @@ class PageSocket:
         self._request = request
         self._loop = asyncio.get_running_loop()
         self._unsent: asyncio.Queue[str | None] = asyncio.Queue()
-        self._backlog = self._silence = 0
+        self._backlog = self._longest_unsent = self._silence = 0
         self._is_closing = False
         self._ping: str | None = None
         self._rate = Allowance(burst=500, per_second=100)
@@ -85,14 +86,21 @@ class PageSocket:
         await self._writer
         self._timer.cancel()
 
+    @property
+    def is_behind(self) -> bool:
+        """Something is waiting to be sent to it."""
+        return self._backlog > 0
+
     def send(self, message: Mapping[str, object]) -> None:
         self.send_json(to_json(message))
 
     def send_json(self, text: str) -> None:
-        self._backlog += len(text)
-        if self._backlog > _MAX_BACKLOG:
+        """One message, such as a list of rooms, may be of any size without being a backlog."""
+        if self._backlog - self._longest_unsent > _MAX_BACKLOG:
             self.abort()
         elif not self._is_closing:
+            self._backlog += len(text)
+            self._longest_unsent = max(self._longest_unsent, len(text))
             self._unsent.put_nowait(text)
 
     def refuse(self, refusal: RefusalError) -> None:
@@ -119,8 +127,9 @@ class PageSocket:
                 raise bad_message(f"A message may be {_LONGEST_MESSAGE} characters at most.")
             message = _parse(frame.data)
             if self._rate.wait_for(None):
-                raise RefusalError("too-fast", "The page sent over 100 keys a second. Join again.")
-            self._rate.take(None, _COST_OF.get(message.type or "", 1))
+                raise RefusalError("too-fast", "The page sent too many keys a second. Join again.")
+            cost = _COST_OF.get(message.type or "", 1)
+            self._rate.take(None, self._shared_rates.cost_to_page(self.visitor, cost))
             if message.type != "pong":
                 yield message
             elif self.has_opened and message.secret("ping") == self._ping:
@@ -143,6 +152,7 @@ class PageSocket:
             while (text := await self._unsent.get()) is not None:
                 await self.socket.send_str(text)
                 self._backlog -= len(text)
+                self._longest_unsent = min(self._longest_unsent, self._backlog)
             await self.socket.close()
 
 

@@ -23,6 +23,7 @@ from tetris_suite.web import frames
 from tetris_suite.web.engine import Engine
 from tetris_suite.web.engine_link import EngineLink
 from tetris_suite.web.errors import for_visitor
+from tetris_suite.web.limits import Visitor
 from tetris_suite.web.page_socket import Message, PageSocket, bad_message
 
 _WORD_OF = {action: action.upper() for action in ("pause", "resume", "restart")} | CHOOSER_SEAT_WORD
@@ -52,12 +53,14 @@ class Seat:
             link.on_change = self._on_change
 
     @classmethod
-    async def take(cls, engine: Engine, hello: m.Hello) -> "Seat":
+    async def take(cls, engine: Engine, hello: m.Hello, visitor: Visitor) -> "Seat":
         """Raises ClientError."""
-        links = [main := await engine.join(hello, reconnects=True)]
+        links = [main := await engine.join(hello, visitor, reconnects=True)]
         if main.view.duel and main.view.role == Role.PLAYER:
             try:
-                links.append(await engine.join(main.core.duel_chooser_hello, reconnects=True))
+                links.append(
+                    await engine.join(main.core.duel_chooser_hello, visitor, reconnects=True)
+                )
             except ClientError:
                 main.close()
                 raise
@@ -174,6 +177,8 @@ class Seat:
                 "isRivalsTurn": view.status.wait == Wait.TURN,
                 "pauses": view.status.pauses,
                 "mayResume": may_resume(view),
+                "isNewResult": self._scenes.result_guard.holds(view, now),
+                "game": view.status.game,
             },
             "actions": sorted(actions),
             "heading": scene.heading,

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import secrets
 import time
 from collections.abc import Callable
 from datetime import date
@@ -41,9 +42,6 @@ class _Room:
         page = frames.WORDING.waiting_page(view, _NO_ACTIONS)
         notice = page or frames.WORDING.notice(view, _NO_ACTIONS)
         boards = self._boards.of(self._match.apply(Scene(view, ""), {}, time.monotonic()))
-        seats = view.seats or m.Seats()
-        people: list[str | None] = [seats.player, *self.lost, seats.chooser]
-        people += [name for rival in view.rivals.values() for name in (rival.name, rival.chooser)]
         if self.lost and view.boards == 1:
             boards[1]["name"] = self.lost[0]
         self.shown = view
@@ -51,7 +49,6 @@ class _Room:
             "width": view.width,
             "height": view.height,
             "notice": notice and notice.title,
-            "people": [*dict.fromkeys(filter(None, people))],
             "boards": [boards[number] for number in sorted(boards)],
         }
 
@@ -79,6 +76,9 @@ class Wall:
         self._tables: list[frames.Json] = []
         self._tasks: list[asyncio.Task[None]] = []
         self._joins = asyncio.Semaphore(_JOINS_AT_ONCE)
+        self._key = secrets.token_hex(12)
+        """Without a key, removing a guest who is called `wall` would keep us out."""
+        self._scores_are_stale = asyncio.Event()
         directory.on_rooms = self._follow_rooms
 
     def add(self, page: PageSocket) -> None:
@@ -99,6 +99,9 @@ class Wall:
                 room.close()
             self._rooms, self._changed, self._tables = {}, {}, []
 
+    def refresh_scores(self) -> None:
+        self._scores_are_stale.set()
+
     def _follow_rooms(self) -> None:
         """Only on a fresh list, as joining a room that has gone would make it again."""
         if not (self._pages and (lister := self._directory.link)):
@@ -116,10 +119,10 @@ class Wall:
                 room.lost, room.shown, self._changed[name] = lost, None, None
 
     async def _join(self, name: str, room: _Room, password: str | None) -> None:
-        hello = m.Hello(Role.SPECTATOR, name="wall", room=name, password=password)
+        hello = m.Hello(Role.SPECTATOR, name="wall", room=name, password=password, person=self._key)
         with contextlib.suppress(ClientError):  # The next list tries again.
             async with self._joins:
-                room.link = await self._engine.join(hello)
+                room.link = await self._engine.join(hello, None)
             room.link.on_change = partial(self._changed.__setitem__, name, None)
             self._changed[name] = None
         room.joining = None
@@ -149,14 +152,18 @@ class Wall:
 
     async def _poll_scores(self) -> None:
         while True:
+            self._scores_are_stale.clear()
             if (link := self._directory.link) and has_feature(link, Feature.SCORES):
                 midnight = int(time.mktime(date.today().timetuple()))
+                request = m.Request("SCORES", top=_TOP, since=midnight, best=True, hosting=True)
                 with contextlib.suppress(ClientError):  # The directory tells the pages.
-                    answer = await link.ask(m.Request("SCORES", None, None, _TOP, midnight, True))
+                    answer = await link.ask(request)
                     if (tables := _tables(answer)) != self._tables:
                         self._tables = tables
                         self._send({"tables": tables})
-            await asyncio.sleep(_SCORES_EVERY)
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_SCORES_EVERY):
+                    await self._scores_are_stale.wait()
 
     def _send(self, message: frames.Json) -> None:
         text = to_json(message)
@@ -165,7 +172,7 @@ class Wall:
 
 
 def _tables(answer: list[m.EngineMessage]) -> list[frames.Json]:
-    tables: list[tuple[str, list[tuple[str, str]]]] = []
+    tables: list[tuple[str, list[frames.Json]]] = []
     wins = []
     for line in answer:
         match line:
@@ -174,12 +181,12 @@ def _tables(answer: list[m.EngineMessage]) -> list[frames.Json]:
             case m.Score() if tables:
                 is_timed = line.reason == Ending.FINISHED
                 figure = format_duration(line.time_ms, exact=True) if is_timed else str(line.score)
-                tables[-1][1].append((_who(line), figure))
+                tables[-1][1].append(_row(line, figure))
             case m.Standing() if line.wins or line.losses:
-                wins.append((_who(line), f"{line.wins}-{line.losses}"))
+                wins.append(_row(line, f"{line.wins}-{line.losses}"))
     tables = [("matches won and lost", wins[:_TOP])] * bool(wins) + tables
     return [{"title": title, "rows": rows} for title, rows in tables]
 
 
-def _who(line: m.Score | m.Standing) -> str:
-    return f"{line.name} (bot)" if line.bot else line.name
+def _row(line: m.Score | m.Standing, figure: str) -> frames.Json:
+    return {"label": line.label or line.name, "isBot": bool(line.bot), "figure": figure}

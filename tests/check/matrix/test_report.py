@@ -24,7 +24,7 @@ def test_names_and_output_stay_text(tmp_path):
     assert not re.search("<img|<script|<i>|\x1b", page)
     assert f"<th>{SHOWN}</th>" in unescape(page)
     assert unescape(page).count(OUTPUT) == 3
-    with (tmp_path / "results.csv").open(newline="") as file:
+    with (tmp_path / "results.csv").open(newline="", encoding="utf-8-sig") as file:
         assert list(csv.reader(file)) == [
             ["engine", "client", "verdict", "detail"],
             [f"'{SHOWN}", "b", "fail", f"'{OUTPUT}"],

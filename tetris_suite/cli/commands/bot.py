@@ -6,6 +6,7 @@ import click
 
 from tetris_suite.base.setting_types import Choice
 from tetris_suite.base.text import printable
+from tetris_suite.base.user_key import Purpose, key_for
 from tetris_suite.bots.chooser import Chooser
 from tetris_suite.bots.paced_client import PacedClient
 from tetris_suite.bots.player import Player
@@ -85,6 +86,7 @@ def command(
             dialect=dialect,
             board=board,
             settings=settings,
+            person=_own_key(host, port),
         )
         view = stack.enter_context(client).view
         source = click.get_current_context().get_parameter_source("pace")
@@ -112,6 +114,11 @@ def command(
             click.echo(_described(result))
             if not stay:
                 return
+
+
+def _own_key(host: str, port: int) -> str | None:
+    """A game that is only a test uses nothing of the user's."""
+    return None if options.environment_says_no_record() else key_for(Purpose.PERSON, host, port)
 
 
 def _start_outside_bot(stack: ExitStack, template: str, host: str, port: int) -> TbpProcess:

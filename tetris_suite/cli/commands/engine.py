@@ -12,7 +12,6 @@ from tetris_suite.cli.engine_options import checked_config, engine_options
 from tetris_suite.cli.output import say, say_listening
 from tetris_suite.engine.limits import LIMIT_SETTINGS, Limits
 from tetris_suite.engine.server import ServerConfig, serve
-from tetris_suite.storage.recorder import Recorder
 
 
 @click.command("engine")
@@ -26,12 +25,12 @@ def command(
     players: int,
     record: Path | None,
     no_record: bool,
+    public_scores: bool,
     password: str | None,
     listen_fd: int | None,
 ) -> None:
     loaded, dialect = checked_config(players, record, no_record), options.load_dialect()
-    no_record |= os.environ.get(options.NO_RECORD_VARIABLE, "").lower() not in ("", "0", "false")
-    folder = None if no_record else data_folder()
+    no_record = no_record or options.environment_says_no_record()
     config = ServerConfig(
         loaded.settings,
         loaded.match,
@@ -41,7 +40,9 @@ def command(
         Limits(**options.as_keywords(LIMIT_SETTINGS)),
         password,
         os.environ.get(sockets.ADMIN_PASSWORD_VARIABLE),
-        Recorder(folder, record) if folder or record else None,
+        folder=None if no_record else data_folder(),
+        record=record,
+        has_public_scores=public_scores,
     )
     listener = sockets.listen(host, port) if listen_fd is None else socket.socket(fileno=listen_fd)
 
@@ -57,6 +58,7 @@ def _how_to_join(host: str, port: int, has_password: bool, boards: int) -> list[
     lines = [f"To join from this machine: {join_command(sockets.local_host(host), port)}"]
     if public := sockets.public_host(host):
         lines.append(f"To join from another machine: {join_command(public, port, elsewhere=True)}")
+        lines += sockets.other_hosts_note(host)
     else:
         lines.append("Only this machine can connect. --host 0.0.0.0 lets others in.")
     if boards > 1:

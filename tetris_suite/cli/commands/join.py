@@ -13,6 +13,7 @@ from tetris_suite.cli import options
 from tetris_suite.client import ClientError
 from tetris_suite.client.transport import Transport
 from tetris_suite.launcher import commands
+from tetris_suite.launcher.supervisor import environment_for_child
 from tetris_suite.menu import app, memory
 from tetris_suite.menu.lobby import Lobby
 from tetris_suite.menu.room_watcher import RoomWatcher
@@ -78,4 +79,4 @@ def _sends_marker(connection: socket.socket) -> bool:
 
 def _become(arguments: list[str], password: str | None) -> NoReturn:
     words = commands.own(*arguments, *["--ascii"] * (not has_utf8()))
-    os.execve(words[0], words, os.environ | {PASSWORD_VARIABLE: password or ""})
+    os.execve(words[0], words, environment_for_child({PASSWORD_VARIABLE: password or ""}))

@@ -33,7 +33,7 @@ _SECTIONS = {
     "The game": [setting.name for setting in (*GAME_SETTINGS, SEED)],
     "Matches": [setting.name for setting in MATCH_SETTINGS],
     "Screen and keys": [*(setting.name for setting in CONSOLE_SETTINGS), "panes"],
-    "Friends on other machines": ("web", "web-port", "listen", "password"),
+    "Friends on other machines": ("web", "web-port", "url", "listen", "password"),
     "Other teams' programs": [
         *(f"{part}-cmd" for part in ("engine", *ROLES)),
         *(setting.name for setting in options.DIALECT),
@@ -105,6 +105,7 @@ def _checked_pace(ctx: click.Context, param: click.Parameter, pace: str | None) 
 )
 @click.option("--web", is_flag=True, help="Let browsers and phones join too, by a QR code.")
 @options.web_port_option
+@options.url_option
 @options.shared(options.GAME, options.CONSOLE, options.DIALECT)
 @options.record_options
 @options.password_option
@@ -119,6 +120,7 @@ def command(
     listen: tuple[str, int | None] | None,
     web: bool,
     web_port: int | None,
+    url: str | None,
     record: Path | None,
     no_record: bool,
     password: str | None,
@@ -142,8 +144,8 @@ def command(
     check_bot_options(BOT in (player, versus), "add --player bot or --versus bot")
     if panes and not shutil.which("tmux"):
         raise TetrisError(_without_tmux())
-    if web_port is not None and not web:
-        raise click.UsageError("--web-port is for the page; add --web.")
+    if (web_port is not None or url) and not web:
+        raise click.UsageError(f"{'--url' if url else '--web-port'} is for the page; add --web.")
     listener = _listen(listen, has_friend := REMOTE in (player, chooser, versus))
     host, port = sockets.address_of(listener)
     require_terminal(", or use `match` for a game between programs")
@@ -164,7 +166,7 @@ def command(
         [
             *options.forwarded(options.CONSOLE),
             *invite,
-            *(_web_options(page) if page else ()),
+            *(_web_options(page, url) if page else ()),
             *for_clients,
             *["--ascii"] * (not has_utf8()),
         ],
@@ -174,6 +176,8 @@ def command(
         options.forwarded(BOT_SETTINGS),
     )
     env = {sockets.PASSWORD_VARIABLE: password or ""}
+    admin_password = os.environ.get(sockets.ADMIN_PASSWORD_VARIABLE, "")
+    env_of_servers = env | {sockets.ADMIN_PASSWORD_VARIABLE: admin_password}
 
     if password and foreign and engine_template is None:
         print_error(f"{_WARNING}quiz-protocol programs cannot send a password; unset it for them.")
@@ -185,16 +189,20 @@ def command(
             for_engine += [f"--boards={boards}"]
             for_engine += ["--players=2"] if seating.has_chooser else []
             for_engine += [f"--record={record}"] if record else []
-            engine = engines.start_ours(supervisor, listener, for_engine, env)
+            engine = engines.start_ours(supervisor, listener, for_engine, env_of_servers)
         else:
             _warn_of_unused(
                 [*options.given(GAME_SETTINGS, MATCH_SETTINGS), *["record"] * bool(record)]
             )
-            engine, host = engines.start_foreign(supervisor, listener, engine_template, {})
+            engine, host = engines.start_foreign(supervisor, listener, engine_template, env)
         game = LocalGame(supervisor, engine, engine_template is not None, port, env)
         if page:
             for_gateway = [f"--host={web_host}", *for_clients]
-            game.gateway = engines.start_gateway(supervisor, page, (host, port), for_gateway, env)
+            if url:
+                for_gateway.append(f"--url={url}")
+            game.gateway = engines.start_gateway(
+                supervisor, page, (host, port), for_gateway, env_of_servers
+            )
         last_output = game.run(seating.seats(host, port), panes)
     say(*last_output)
     for line in engine.output(lines=None):
@@ -231,10 +239,10 @@ def _listen(address: tuple[str, int | None] | None, for_friend: bool) -> socket.
     return sockets.listen_by_default(host, port, sockets.DEFAULT_PORT)
 
 
-def _web_options(listener: socket.socket) -> list[str]:
+def _web_options(listener: socket.socket, url: str | None) -> list[str]:
     from tetris_suite.web.links import url_of
 
-    return [f"--web-url={url_of(*sockets.address_of(listener))}"]
+    return [f"--web-url={url or url_of(*sockets.address_of(listener))}"]
 
 
 def _panes_that_fit(grid_width: int) -> int:

@@ -5,6 +5,7 @@ import os
 import click
 
 from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.names import find_name
 from tetris_suite.base.setting_types import did_you_mean
 from tetris_suite.base.sockets import ADMIN_PASSWORD_VARIABLE, format_address
 from tetris_suite.base.tables import table
@@ -16,7 +17,6 @@ from tetris_suite.client.room_list import RoomList
 from tetris_suite.client.transport import Transport
 from tetris_suite.protocol.enums import Feature
 from tetris_suite.protocol.messages import Request
-from tetris_suite.scene.room_wording import moderated
 
 _SEE_LIST = ". `tetris rooms` lists the names."
 
@@ -25,8 +25,13 @@ _SEE_LIST = ". `tetris rooms` lists the names."
 @options.address_options
 @options.password_option
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@click.option("--kick", metavar="NAME", help=f"Remove someone. It needs {ADMIN_PASSWORD_VARIABLE}.")
-@click.option("--room", metavar="ROOM", help="With --kick: only from this room.")
+@click.option(
+    "--kick",
+    metavar="NAME",
+    help="Remove everyone of this name for good, or only 'Sam (1)' or 'Sam (2)'. "
+    f"It needs {ADMIN_PASSWORD_VARIABLE}.",
+)
+@click.option("--room", metavar="ROOM", help="With --kick: only those in this room.")
 @click.option("--close", metavar="ROOM", help="End a room's games, and remove everyone in it.")
 def command(
     host: str,
@@ -64,9 +69,11 @@ def _moderate(host: str, port: int, password: str | None, request: Request) -> N
             )
         count, rooms = engine.ask(request)[1], engine.fetch()
     name, room = request.name, request.room or ""
-    if count:
-        say(moderated(name, room, count))
-    elif room and room not in (names := [each.name for each in rooms]):
+    if count > 1:
+        say(f"Removed {name} ({count} people of that name).")
+    elif count:
+        say(f"Removed {name}." if name else f"Closed room {room}.")
+    elif room and not find_name(room, names := [each.name for each in rooms]):
         raise TetrisError(f"there is no room {room}{did_you_mean(room, names) or _SEE_LIST}")
     else:
         people = [n for r in rooms for n in (r.player, r.chooser, *(r.players or ())) if n != name]

@@ -1,33 +1,44 @@
 import contextlib
 import json
+import os
 import textwrap
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
 from tetris_suite.base.command_hints import program
-from tetris_suite.base.csv_text import csv_text
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.paths import data_folder
 from tetris_suite.base.setting_types import Number
-from tetris_suite.base.sockets import DEFAULT_PORT, LOOPBACK, format_address
+from tetris_suite.base.sockets import (
+    ADMIN_PASSWORD_VARIABLE,
+    DEFAULT_PORT,
+    LOOPBACK,
+    format_address,
+    is_loopback,
+)
 from tetris_suite.base.text import printable
 from tetris_suite.cli import options
 from tetris_suite.cli.fitted_table import fitted_table, line_width
-from tetris_suite.cli.output import print_error
+from tetris_suite.cli.output import print_csv, print_error
 from tetris_suite.cli.since import Since
 from tetris_suite.protocol.enums import Ending, Feature
 from tetris_suite.protocol.messages import MAX_TOP, Request
 from tetris_suite.scene.durations import format_duration
+from tetris_suite.storage.games import ScoreTable, StoredGame
 from tetris_suite.storage.ranking import Group
 from tetris_suite.storage.replay_folder import ReplayFolder
 from tetris_suite.storage.rounds import Standing
 from tetris_suite.storage.score_list import ScoreList
+from tetris_suite.storage.score_reader import Selection
 from tetris_suite.storage.score_text import title, who
-from tetris_suite.storage.scores import ScoreStore, ScoreTable, StoredGame
+from tetris_suite.storage.scores import ScoreStore
+
+if TYPE_CHECKING:
+    from tetris_suite.client.room_list import RoomList
 
 _ALL = 1_000_000
 _VERSUS = "versus and duels"
@@ -54,11 +65,18 @@ _CSV_HEADINGS = (
     "Only games since then: today, 09:30, 45m, 2h, 7d, 2026-12-24 or '2026-12-24 09:30'.",
     metavar="TIME",
 )
-@click.option("--host", type=options.Address("HOST[:PORT]"), help="Ask the engine there.")
+@click.option(
+    "--host", type=options.Address("HOST[:PORT]"), help="Ask the engine there for its games."
+)
 @options.checked(
     "--port", Number(1, 65535, whole=True), None, f"That engine's port.  [default: {DEFAULT_PORT}]"
 )
 @options.password_option
+@click.option(
+    "--admin",
+    is_flag=True,
+    help=f"Send {ADMIN_PASSWORD_VARIABLE} to that engine, for all of its machine's games.",
+)
 def command(
     as_json: bool,
     as_csv: bool,
@@ -68,10 +86,11 @@ def command(
     host: tuple[str, int | None] | None,
     port: int | None,
     password: str | None,
+    admin: bool,
 ) -> None:
     if as_json and as_csv:
         raise click.UsageError("--json and --csv are two formats; give one.")
-    is_remote = bool(host or port)
+    is_remote = bool(host or port or admin)
     if is_remote and top > MAX_TOP:
         raise click.UsageError(f"an engine lists {MAX_TOP} games a table at most; lower --top.")
     is_default = click.get_current_context().get_parameter_source("top") is ParameterSource.DEFAULT
@@ -79,19 +98,20 @@ def command(
     if is_remote:
         request = Request("SCORES", top=most, since=since, best=best)
         name, own_port = host or (LOOPBACK, None)
-        scores = _fetch(name, port or own_port or DEFAULT_PORT, password, request)
+        scores = _fetch(name, port or own_port or DEFAULT_PORT, password, admin, request)
         if is_default and any(len(games) == MAX_TOP for _, games in scores.tables):
             print_error(f"warning: only a table's best {MAX_TOP} games are listed. Try --since.")
     else:
         store = ScoreStore(data_folder())
         store.add_unsaved()
-        scores = ScoreList.read(store, most, since, best)
+        with store.reading(Selection(since=since, one_each=best)) as reader:
+            scores = ScoreList.read(reader, most)
     tables, standings = scores
     if as_json:
-        versus = [standing._asdict() for standing in standings]
+        versus = [standing.public_fields() for standing in standings]
         click.echo(json.dumps({"tables": _json_tables(tables, most), "versus": versus}, indent=2))
     elif as_csv:
-        click.echo(csv_text([_CSV_HEADINGS, *_csv_rows(scores)]).encode(), nl=False)
+        print_csv([_CSV_HEADINGS, *_csv_rows(scores)])
     elif tables or standings:
         replays = [] if is_remote else ReplayFolder(data_folder()).newest_first()
         numbers = None if is_remote else {path.name: n for n, path in enumerate(replays, 1)}
@@ -101,19 +121,43 @@ def command(
         click.echo("\n\n".join(parts))
     elif since is not None:
         click.echo(f"No games since {datetime.fromtimestamp(since):%Y-%m-%d %H:%M}.")
+    elif is_remote:
+        click.echo("No scores yet. An engine lists its earlier games only for --admin.")
     else:
-        click.echo("No scores yet." + f" Play a game: {program()} play" * (not is_remote))
-        if not is_remote:
-            click.echo("A game that you join is stored on its host's machine: try --host.")
+        click.echo(f"No scores yet. Play a game: {program()} play")
+        click.echo("A game that you join is stored on its host's machine: try --host.")
 
 
-def _fetch(host: str, port: int, password: str | None, request: Request) -> ScoreList:
-    from tetris_suite.cli.advice import advice_on_errors
+def _connect(host: str, port: int, password: str | None, as_admin: bool) -> "RoomList":
+    """Unless the user asks, the admin password goes only to an engine of their own.
+
+    Any other port on loopback may be a tunnel to someone else's.
+    """
+    from tetris_suite.client import RefusedError
     from tetris_suite.client.room_list import RoomList
     from tetris_suite.client.transport import Transport
+    from tetris_suite.engine.hosting_file import is_own_engines_port
+
+    admin_password = os.environ.get(ADMIN_PASSWORD_VARIABLE)
+    if as_admin and not admin_password:
+        raise click.UsageError(f"--admin needs the admin password in {ADMIN_PASSWORD_VARIABLE}.")
+    if admin_password and (as_admin or (is_loopback(host) and is_own_engines_port(port))):
+        try:
+            return RoomList(Transport(host, port), password, admin_password)
+        except RefusedError as error:
+            if as_admin or error.code != "bad-admin":
+                raise
+            print_error(f"warning: {error.text} These are the games that a guest sees.")
+    return RoomList(Transport(host, port), password)
+
+
+def _fetch(
+    host: str, port: int, password: str | None, as_admin: bool, request: Request
+) -> ScoreList:
+    from tetris_suite.cli.advice import advice_on_errors
 
     engine_at = f"the engine at {format_address(host, port)}"
-    with advice_on_errors(host, port), RoomList(Transport(host, port), password) as engine:
+    with advice_on_errors(host, port), _connect(host, port, password, as_admin) as engine:
         if not engine.has(Feature.SCORES):
             raise TetrisError(
                 f"{engine_at} lists no scores: it has --no-record, or is an older release or "
@@ -132,11 +176,11 @@ def _csv_rows(scores: ScoreList) -> Iterator[tuple[object, ...]]:
             yield (
                 _heading(table, games),
                 None if game.group is Group.UNRANKED else rank,
-                *(game.name, game.bot, game.chooser, game.score, game.rows, game.level),
+                *(game.label, game.bot, game.chooser, game.score, game.rows, game.level),
                 *(game.pieces, game.time_ms / 1000, game.reason, game.date, *[None] * 5),
             )
-    for rank, (name, bot, *counts) in enumerate(scores.standings, 1):
-        yield _VERSUS, rank, name, bot, *[None] * 8, *counts
+    for rank, standing in enumerate(scores.standings, 1):
+        yield _VERSUS, rank, standing.label, standing.bot, *[None] * 8, *standing.counts
 
 
 def _json_tables(
@@ -147,7 +191,9 @@ def _json_tables(
     for contest, games in tables:
         listed = found.setdefault(contest.key, {**contest._asdict(), "games": []})["games"]
         for rank, game in enumerate(games[: top - len(listed)], len(listed) + 1):
-            listed.append({"rank": rank, "ranked": game.group is Group.PEOPLE, **game._asdict()})
+            listed.append(
+                {"rank": rank, "ranked": game.group is Group.PEOPLE, **game.public_fields()}
+            )
     return list(found.values())
 
 
@@ -161,7 +207,7 @@ def _table(contest: ScoreTable, games: list[StoredGame], replays: dict[str, int]
     rows = [
         (
             f"{'-' if game.group is Group.UNRANKED else rank:>4}",
-            who(game.name, game.bot),
+            who(game.label, game.bot),
             *[game.chooser or ""] * has_choosers,
             *(game.score, game.rows, game.level),
             "unfinished"
@@ -180,6 +226,6 @@ def _table(contest: ScoreTable, games: list[StoredGame], replays: dict[str, int]
 
 
 def _versus(standings: list[Standing]) -> str:
-    rows = [(who(name, bot), *counts) for name, bot, *counts in standings]
+    rows = [(who(standing.label, standing.bot), *standing.counts) for standing in standings]
     headings = ("Name", "Wins", "Losses", "Rounds won", "Rounds lost", "Rounds drawn")
     return f"{_VERSUS}\n{fitted_table(headings, rows, ['Name'])}"

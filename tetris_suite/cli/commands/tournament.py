@@ -52,6 +52,8 @@ _DEFAULTS_IN_HELP = {"max-pps": f"{_MAX_PPS} in versus and duels", "config": "no
 @click.option("--web", is_flag=True, help="Show the running games on a wall, in a browser.")
 @click.option("--listen", metavar="HOST", help="The wall's address.  [default: all interfaces]")
 @options.web_port_option
+@options.url_option
+@options.password_option
 @options.shared(
     GAME_SETTINGS, _IN_A_ROUND, [options.CONFIG], options.DIALECT, defaults=_DEFAULTS_IN_HELP
 )
@@ -68,11 +70,13 @@ def command(
     web: bool,
     listen: str | None,
     web_port: int | None,
+    url: str | None,
+    password: str | None,
 ) -> None:
     if duel and game != DUEL:
         raise click.UsageError("--duel is for --game duel.")
-    if not web and (listen or web_port is not None):
-        raise click.UsageError("--listen and --web-port are for the wall; add --web.")
+    if not web and (listen or url or web_port is not None):
+        raise click.UsageError("--listen, --url and --web-port are for the wall; add --web.")
     duel = (duel or Duel.LIVE) if game == DUEL else NO_DUEL
     teams, settings = _entered(roster, game), series.load_game().settings
     _check_mode(game, duel, settings.mode)
@@ -88,19 +92,17 @@ def command(
     given = {"game": game, "duel": duel, "seed": seed, "max-pieces": max_pieces, "think": think}
     given |= settings.values() | options.given(_IN_A_ROUND, options.DIALECT)
     at_once = jobs or max(1, (os.cpu_count() or 1) // (1 if game == SOLO else 2))
+    wall = _wall(listen or sockets.ALL_INTERFACES, web_port, url, password) if web else None
     exit_on_signals()
     try:
-        with (
-            closing(JobRunner(out, at_once, math.inf)) as runner,
-            _wall(listen or sockets.ALL_INTERFACES, web_port) if web else nullcontext() as relay,
-        ):
+        with closing(JobRunner(out, at_once, math.inf)) as runner, wall or nullcontext() as relay:
             say(*note_setup(runner.root, given, {t.name: _identity(t) for t in teams}, games))
             tournament.play(runner, _say_over_progress, _progress_shower(tournament, relay))
+            say("", *tournament.report.lines(), f"See {out / 'index.html'}")
     except KeyboardInterrupt:
         series.show_progress("")
         print_error("interrupted. The same command goes on from here.")
         raise
-    say("", *tournament.report.lines(), f"See {out / 'index.html'}")
     if tournament.failures:
         raise TetrisError(f"games that were not played: {tournament.failures}. Run it again.")
 
@@ -153,13 +155,21 @@ def _identity(team: Team) -> list[object]:
 
 
 @contextmanager
-def _wall(host: str, port: int | None) -> Iterator[SpectatorRelay]:
+def _wall(
+    host: str, port: int | None, url: str | None, password: str | None
+) -> Iterator[SpectatorRelay]:
     page = sockets.listen_by_default(host, port, sockets.DEFAULT_WEB_PORT)
-    say(f"The running games: {url_of(*sockets.address_of(page))}wall")
+    say(f"The running games: {url or url_of(*sockets.address_of(page))}wall")
+    for_gateway = [f"--host={host}"]
+    if url:
+        for_gateway.append(f"--url={url}")
+    else:
+        say(*sockets.other_hosts_note(host))
+    env = {sockets.PASSWORD_VARIABLE: password or ""}
     listener = sockets.listen(sockets.LOOPBACK, 0)
     with Supervisor() as supervisor:
         address = sockets.address_of(listener)
-        engines.start_gateway(supervisor, page, address, [f"--host={host}"], engines.TEST_ENV)
+        engines.start_gateway(supervisor, page, address, for_gateway, env)
         yield SpectatorRelay(listener)
 
 

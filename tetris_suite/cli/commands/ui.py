@@ -7,6 +7,7 @@ import click
 
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.login import login_name
+from tetris_suite.base.user_key import Purpose, key_for
 from tetris_suite.cli import options
 from tetris_suite.cli.advice import advice_on_errors
 from tetris_suite.cli.output import say
@@ -69,8 +70,9 @@ def command(
     handed_over = [_socket_at(descriptor)] if descriptor else []
 
     name = preferences.name or login_name()
-    hello = Hello(Role.SPECTATOR, name=name, room=room, password=password, keepalive=KEEPALIVE)
-    hello = replace(hello, board=board).with_room_settings(settings)
+    key = key_for(Purpose.PERSON, host, port)
+    own = Hello(Role.SPECTATOR, name=name, password=password, keepalive=KEEPALIVE, person=key)
+    hello = replace(own, room=room, board=board).with_room_settings(settings)
     hellos, bindings = [hello], [preferences.bindings]
     if two_players:
         first = replace(hello, console=os.urandom(8).hex())
@@ -97,7 +99,6 @@ def command(
             return [first, join(replace(hello, board=own_board), Role.CHOOSER)]
 
         def watch(other_room: str) -> Client:
-            own = Hello(Role.SPECTATOR, name=name, password=password, keepalive=KEEPALIVE)
             return join(replace(own, room=other_room), Role.SPECTATOR)
 
         def console_for(room: str | None) -> Console:

@@ -35,8 +35,11 @@ def command(
     from tetris_suite.web.server import serve
 
     admin_password = os.environ.get(sockets.ADMIN_PASSWORD_VARIABLE) or None
+    ticket = os.environ.get(sockets.ADMIN_TICKET_VARIABLE)
     limits = GatewayLimits(**options.as_keywords(GATEWAY_SETTINGS))
-    config = GatewayConfig(*to, options.load_dialect(), password, admin_password, url, limits)
+    config = GatewayConfig(
+        *to, options.load_dialect(), password, admin_password, url, limits, ticket
+    )
     listener = sockets.listen(host, port) if listen_fd is None else socket.socket(fileno=listen_fd)
     address = sockets.address_of(listener)
     sockets.check_destination(*to, *address, "gateway")
@@ -47,6 +50,8 @@ def command(
         if listen_fd is not None:
             return
         say(f"From a phone or a browser: {own_url}", f"For a projector: {own_url}wall")
+        if not url:
+            say(*sockets.other_hosts_note(address[0]))
         if url or sockets.public_host(address[0]):
             say_qr_code(own_url, password)
         else:

@@ -1,7 +1,7 @@
 // One board: its name, its well, and the panels beside it.
 
 import { drawShape, drawWell } from "./canvas.js";
-import { element, isNew, setText } from "./dom.js";
+import { element, isNew, setLabel, setText } from "./dom.js";
 
 /** @import { Board, Game } from "./types.js" */
 
@@ -29,7 +29,7 @@ export class SmallBoard {
     setText(this.#standing, standing);
     if (this.#drawn?.[0] === board && this.#drawn[1] === cell) return;
     this.#drawn = [board, cell];
-    setText(this.#name, board.name);
+    setLabel(this.#name, board.name);
     this.#canvas.ariaLabel = `${board.name || "The player"}'s board, ${board.rows.length} rows high`;
     this.root.classList.toggle("hit", board.isHit);
     this.root.classList.toggle("out", board.isOut);

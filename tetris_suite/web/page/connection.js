@@ -1,7 +1,7 @@
 // The WebSocket to the gateway. It connects again by itself, unless it was refused.
 
 import { askForPassword, showProblem } from "./problems.js";
-import { AREA_OF, recall } from "./store.js";
+import { recall, remember } from "./store.js";
 
 /** @import { Problem } from "./types.js" */
 
@@ -15,6 +15,7 @@ const LOST = "No connection to the host. Check your network, and that the game i
  * @property {(message: any, isFirst: boolean) => void} onMessage
  * @property {() => void} [onLost]
  * @property {(problem: Problem) => boolean} [triesAgain] Whether it has a way round a refusal.
+ * @property {(problem: Problem) => boolean} [onRefused] Whether it has told the visitor itself.
  */
 
 export class Connection {
@@ -44,7 +45,7 @@ export class Connection {
     let isFirst = true;
     [this.#socket, this.#silence] = [socket, 0];
     socket.onopen = () => {
-      this.send({ password: recall(AREA_OF.password, "password"), ...this.#handlers.opening() });
+      this.send({ password: recall("sessionStorage", "password"), ...this.#handlers.opening() });
     };
     socket.onclose = () => this.#lose(LOST);
     socket.onmessage = (event) => {
@@ -89,8 +90,16 @@ export class Connection {
     this.close();
     if (problem.code === "unreachable") this.#lose(problem.text);
     else if (this.#handlers.triesAgain?.(problem)) this.open();
-    else if (problem.code === "bad-password") askForPassword("password", problem.text, this);
-    else if (problem.code === "bad-admin") askForPassword("admin", problem.text, this);
-    else showProblem(problem, this);
+    else if (problem.code === "bad-password") this.#askForPassword(problem.text);
+    else if (!this.#handlers.onRefused?.(problem)) showProblem(problem, this);
+  }
+
+  /** It is kept for this tab alone, as the next person may use the same browser. @param {string} why */
+  #askForPassword(why) {
+    remember("sessionStorage", "password", null);
+    askForPassword("Password", why, (password) => {
+      remember("sessionStorage", "password", password);
+      this.open();
+    });
   }
 }

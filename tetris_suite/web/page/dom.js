@@ -32,9 +32,31 @@ export function button(label, onClick, className = "") {
   return made;
 }
 
+const DOUBLE_TAP_TIME = 600;
+
+/** For buttons that have just come under a finger. @param {Iterable<HTMLButtonElement>} buttons */
+export function ignoreSecondTap(buttons) {
+  for (const each of buttons) {
+    each.disabled = true;
+    setTimeout(() => {
+      each.disabled = false;
+    }, DOUBLE_TAP_TIME);
+  }
+}
+
 /** A screen reader would repeat text that is set again. @param {Node} node @param {string} text */
 export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
+}
+
+/**
+ * A name that is too long is cut, but not the number that tells `Sam (2)` from `Sam`.
+ * @param {HTMLElement} node @param {string} label
+ */
+export function setLabel(node, label) {
+  if (node.textContent === label) return;
+  const [, name, number] = /^(.*?)( \(\d+\))?$/s.exec(label) ?? [];
+  node.replaceChildren(element("span", "", name), number ?? "");
 }
 
 /** @type {WeakMap<Element, string>} */

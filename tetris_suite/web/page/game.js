@@ -2,6 +2,7 @@
 
 import { Connection } from "./connection.js";
 import { byId, element, isNew, onceAFrame, setText } from "./dom.js";
+import { DropGuard } from "./drop_guard.js";
 import { listenToKeyboard } from "./keyboard.js";
 import { Menu } from "./menu.js";
 import { invitationOf, noticeParts } from "./notice.js";
@@ -11,6 +12,7 @@ import { goToLobby } from "./problems.js";
 import { Repeater } from "./repeat.js";
 import { SavedSeat } from "./saved_seat.js";
 import { Stage } from "./stage.js";
+import { showRoomInAddress } from "./store.js";
 import { listenToButtons, listenToSwipes } from "./touch.js";
 
 /** @import { Frame, Invitation, Key } from "./types.js" */
@@ -38,6 +40,7 @@ export class Game {
   #offers = new Offers((action) => this.#act(action));
   #menu = new Menu((action) => (action === "quit" ? this.#leave() : this.#send(action)));
   #repeater = new Repeater((action, isRepeat) => this.#act(action, isRepeat));
+  #dropGuard = new DropGuard();
   #connection;
   #seat;
 
@@ -50,9 +53,9 @@ export class Game {
       onLost: () => {
         this.#isConnected = false;
       },
-      triesAgain: ({ code, text }) => {
+      triesAgain: ({ code }) => {
         if (code === "removed") this.#seat.forget();
-        return code === "seat-taken" && this.#seat.takeFromOtherTab(text.includes("reserved"));
+        return code === "seat-taken" && this.#seat.takeFromOtherTab();
       },
     });
     this.#notice.role = "status";
@@ -77,6 +80,8 @@ export class Game {
     } else {
       const frame = /** @type {Frame} */ ({ ...(isFirst ? {} : this.#frame), ...message });
       this.#frame = frame;
+      this.#dropGuard.follow(frame);
+      if (message.game?.room) showRoomInAddress(message.game.room);
       const answered = this.#keys.find((key) => key.seq === frame.ack);
       if (answered) this.#roundTrip = performance.now() - answered.at;
       this.#keys = isFirst ? [] : this.#keys.filter((key) => key.seq > frame.ack);
@@ -104,6 +109,7 @@ export class Game {
   #takesKey(action) {
     if (this.#menu.isOpen) return ["pause", "menu", "help"].includes(action);
     if (!this.#frame || document.querySelector("dialog[open]")) return false;
+    if (this.#frame.state.isNewResult) return true;
     // Space presses a button that has the focus, unless a piece is falling.
     const isOnButton = document.activeElement instanceof HTMLButtonElement;
     const isPlaying = this.#frame.game.role === "player" && this.#frame.state.phase !== "over";
@@ -117,6 +123,8 @@ export class Game {
     const { actions, state, game } = frame;
     if (this.#menu.isOpen) {
       if (OPEN_MENU.includes(action)) this.#menu.close();
+    } else if (state.isNewResult) {
+      return;
     } else if (MOVES.includes(action) && actions.includes(action)) {
       this.#move(frame, action, isRepeat);
     } else if (PICKS.includes(action) && actions.includes(action)) {
@@ -145,12 +153,14 @@ export class Game {
    * @param {Frame} frame @param {string} action @param {boolean} isRepeat
    */
   #move(frame, action, isRepeat) {
-    if (!this.#isConnected) return;
-    let { n } = this.#predicted(frame);
+    if (!this.#isConnected || (action === "drop" && !this.#dropGuard.allowsDrop)) return;
+    const before = this.#predicted(frame).n;
+    let n = before;
     if (action === "down" && !isRepeat) this.#softDropped = n;
     if (isRepeat) n = action === "down" ? this.#softDropped : null;
     const key = { action, n, seq: ++this.#seq };
     this.#keys.push({ ...key, at: performance.now() });
+    if (before !== null && this.#predicted(frame).n !== before) this.#dropGuard.noteEnded(before);
     this.#connection.send({ type: "key", ...key, repeat: Number(isRepeat) });
   }
 
@@ -228,6 +238,7 @@ export class Game {
         action === "quit" && notice.invites ? this.#leave() : this.#act(action);
       this.#notice.replaceChildren(...noticeParts(notice, this.#invitation, labels, act));
     }
+    for (const each of this.#notice.querySelectorAll("button")) each.disabled = state.isNewResult;
     return [];
   }
 }

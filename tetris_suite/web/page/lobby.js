@@ -3,11 +3,13 @@
 import { Connection } from "./connection.js";
 import { button, byId, element, setText } from "./dom.js";
 import { hasSavedSeat } from "./saved_seat.js";
-import { recall } from "./store.js";
+import { folded, ownName, rememberName } from "./store.js";
 
 /** @import { ListedRoom } from "./types.js" */
 
 const VERBS = { player: "Play", chooser: "Choose", spectator: "Watch" };
+// Without vowels, no code is a word.
+const CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ";
 /** @type {ListedRoom} */
 const ONLY_GAME = {
   name: "main",
@@ -28,7 +30,8 @@ export class Lobby {
   #rows = new Map();
 
   constructor() {
-    this.#name.value = recall("localStorage", "name") ?? "";
+    this.#name.value = ownName();
+    this.#name.addEventListener("input", () => this.#showRooms());
     this.#name.placeholder = `guest${100 + Math.floor(Math.random() * 900)}`;
     byId("lobby").hidden = false;
     byId("make-room").addEventListener("click", () => this.#openForm());
@@ -59,10 +62,19 @@ export class Lobby {
     for (const [name, row] of this.#rows) {
       if (!names.has(name) && this.#rows.delete(name)) row.root.remove();
     }
-    for (const room of rooms) {
+    this.#showRooms();
+  }
+
+  #showRooms() {
+    for (const room of this.#rooms) {
       const row = this.#rows.get(room.name) ?? this.#addRow(room.name);
-      row.show(room);
+      row.show(room, this.#ownName);
     }
+  }
+
+  /** @param {string} room */
+  #isTaken(room) {
+    return this.#rooms.some(({ name }) => folded(name) === folded(room));
   }
 
   /** @param {string} room */
@@ -75,7 +87,8 @@ export class Lobby {
 
   /** @param {Record<string, string>} fields */
   #join(fields) {
-    location.assign(`?${new URLSearchParams({ ...fields, name: this.#ownName })}`);
+    rememberName(this.#ownName);
+    location.assign(`?${new URLSearchParams(fields)}`);
   }
 
   /** @param {string} name */
@@ -86,8 +99,8 @@ export class Lobby {
   /** It starts with the host's own settings, which are those of the first room. */
   #openForm() {
     const { boards, duel, rules, mode } = this.#rooms[0]?.settings ?? {};
-    let room = this.#ownName;
-    for (let number = 2; this.#rows.has(room); number++) room = `${this.#ownName} ${number}`;
+    let room = randomCode();
+    while (this.#isTaken(room)) room = randomCode();
     const game = duel ?? (Number(boards) > 1 ? "none" : "solo");
     const values = { room, game, rules, mode, boards: Number(boards) > 1 ? boards : null };
     for (const [name, value] of Object.entries(values)) {
@@ -111,7 +124,7 @@ export class Lobby {
       select.querySelector(`[value="${value}"]`)?.toggleAttribute("disabled", isOff);
       if (isOff && select.value === value) select.value = name === "mode" ? "marathon" : "player";
     }
-    const isTaken = this.#rows.has(this.#field("room").value.trim());
+    const isTaken = this.#isTaken(this.#field("room").value);
     this.#field("room").setCustomValidity(
       isTaken ? "There is such a room. Give another name." : "",
     );
@@ -122,6 +135,12 @@ export class Lobby {
     const { game, ...fields } = Object.fromEntries(entries.filter(([, value]) => value));
     this.#join({ ...fields, ...(game === "solo" ? { boards: "1" } : { duel: game }) });
   }
+}
+
+/** A room's name is in its address, so it is not the visitor's own unless they type that. */
+function randomCode() {
+  const letter = () => CODE_LETTERS[Math.floor(Math.random() * CODE_LETTERS.length)];
+  return Array.from({ length: 5 }, letter).join("");
 }
 
 class RoomRow {
@@ -144,12 +163,12 @@ class RoomRow {
     );
   }
 
-  /** A seat that looks taken may be kept for this very visitor. @param {ListedRoom} room */
-  show(room) {
+  /** A seat that looks taken may be kept for this very visitor. @param {ListedRoom} room @param {string} name */
+  show(room, name) {
     setText(this.#about, room.about);
     for (const { role, made } of this.#buttons) {
       const isFree = role === "player" ? room.freeBoards > 0 : room.needsChooser;
-      made.hidden = !(role === "spectator" || isFree || hasSavedSeat(room.name, role));
+      made.hidden = !(role === "spectator" || isFree || hasSavedSeat(room.name, role, name));
       made.classList.toggle("primary", role === room.role && role !== "spectator");
     }
   }

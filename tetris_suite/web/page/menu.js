@@ -1,6 +1,6 @@
 // The menu over a game. It pauses the game while it is open, if that is this visitor's own.
 
-import { byId, setText } from "./dom.js";
+import { byId, ignoreSecondTap, setText } from "./dom.js";
 
 /** @import { Frame } from "./types.js" */
 
@@ -19,7 +19,11 @@ export class Menu {
       if (!action) return;
       if (action !== "back") send(action);
       if (action === "restart") this.#resumes = false;
-      if (!action.endsWith("-chooser")) this.close();
+      if (!action.endsWith("-chooser")) return this.close();
+      // The button for the opposite is about to take this one's place.
+      byId("menu-back").focus();
+      const all = [...this.#dialog.querySelectorAll("button")];
+      ignoreSecondTap(all.filter((each) => each.dataset.action?.endsWith("-chooser")));
     });
   }
 

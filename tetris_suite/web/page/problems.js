@@ -1,7 +1,6 @@
 // What went wrong, and what to do: a line while it may pass, and a dialog when it will not.
 
 import { button, element, setText } from "./dom.js";
-import { AREA_OF, remember } from "./store.js";
 
 /** @import { Problem } from "./types.js" */
 /** @typedef {{open(): void}} Reopens */
@@ -29,18 +28,15 @@ export function showProblem(problem, connection) {
   show(TITLES[problem.code] ?? "Cannot join", problem.text, buttons);
 }
 
-/** @param {"password" | "admin"} name @param {string} why @param {Reopens} connection */
-export function askForPassword(name, why, connection) {
-  remember(AREA_OF[name], name, null);
-  const title = name === "admin" ? "Admin password" : "Password";
+/** @param {string} title @param {string} why @param {(password: string) => void} onGiven */
+export function askForPassword(title, why, onGiven) {
   const input = element("input");
-  Object.assign(input, { type: "password", ariaLabel: title, required: name !== "admin" });
+  Object.assign(input, { type: "password", ariaLabel: title });
   const form = element("form", "buttons", input, element("button", "primary", "Go on"));
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    remember(AREA_OF[name], name, input.value);
     dialog.close("again");
-    connection.open();
+    onGiven(input.value);
   });
   show(title, why, form);
 }

@@ -1,33 +1,31 @@
 // What takes a seat back after a reload, or after the tab was closed.
 
-import { recall, remember } from "./store.js";
+import { folded, recall, remember } from "./store.js";
 
 /** @import { Area } from "./store.js" */
 /** @typedef {{ticket?: string, token?: string | null}} Proof */
-/** @typedef {{place: string, name: unknown, proof: Proof}} Saved */
+/** @typedef {{place: string, proof: Proof}} Saved */
 
 const SEATS_KEPT = 8;
 
-/** @param {unknown} room @param {unknown} role */
-const placeOf = (room, role) => `${role} ${room ?? "main"}`;
+/** A seat is one person's, though several may share this browser. @param {unknown[]} parts */
+const placeOf = (...parts) => JSON.stringify(parts.map((part) => folded(part ?? "main")));
 /** @param {Area} area @returns {Saved[]} */
 const savedIn = (area) => JSON.parse(recall(area, "seats") ?? "[]");
 
-/** @param {string} room @param {string} role */
-export function hasSavedSeat(room, role) {
-  return savedIn("localStorage").some(({ place }) => place === placeOf(room, role));
+/** @param {string} room @param {string} role @param {string} name */
+export function hasSavedSeat(room, role, name) {
+  return savedIn("localStorage").some(({ place }) => place === placeOf(room, role, name));
 }
 
 export class SavedSeat {
   #place;
-  #name;
   /** @type {Proof} */
   proof;
 
   /** @param {Record<string, string | number>} wanted */
   constructor({ room, role, name }) {
-    this.#place = placeOf(room, role);
-    this.#name = name;
+    this.#place = placeOf(room, role, name);
     this.proof = this.#find("sessionStorage")?.proof ?? {};
   }
 
@@ -35,18 +33,14 @@ export class SavedSeat {
   save(proof) {
     const isSame = !this.proof.token || this.proof.token === proof.token;
     this.proof = proof;
-    this.#write([{ place: this.#place, name: this.#name, proof }]);
+    this.#write([{ place: this.#place, proof }]);
     return isSame;
   }
 
-  /**
-   * Only for a seat that is taken, so that a second tab can have a free one of its own.
-   * @param {boolean} isReserved Nobody is in it, so it may be ours under another name.
-   */
-  takeFromOtherTab(isReserved) {
+  /** Only for a seat that is taken, so that a second tab can have a free one of its own. */
+  takeFromOtherTab() {
     const saved = this.#find("localStorage");
-    const isOurs = saved?.proof.token && (isReserved || saved.name === this.#name);
-    if (!isOurs || saved.proof.token === this.proof.token) return false;
+    if (!saved?.proof.token || saved.proof.token === this.proof.token) return false;
     this.proof = saved.proof;
     return true;
   }

@@ -27,16 +27,50 @@ export function remember(area, name, value) {
   }
 }
 
-/** @type {Record<"password" | "admin", Area>} */
-export const AREA_OF = { password: "localStorage", admin: "sessionStorage" };
+/** This tab's own name comes first, as two people may have a tab each. */
+export function ownName() {
+  return recall("sessionStorage", "name") ?? recall("localStorage", "name") ?? "";
+}
 
-/** Moves passwords out of the address bar, which may be on a projector. Returns the fragment. */
-export function takeFragment() {
-  const fields = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
-  for (const [name, area] of Object.entries(AREA_OF)) {
-    if (fields.get(name)) remember(area, name, fields.get(name));
-  }
-  if (location.hash) history.replaceState(null, "", location.pathname + location.search);
+/** @param {string} name */
+export function rememberName(name) {
+  remember("sessionStorage", "name", name);
+  remember("localStorage", "name", name);
+}
+
+/** A form that is the same however a device spelled a name. The engine has the last word. @param {unknown} name */
+export function folded(name) {
+  const plain = `${name}`
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\u2018\u2019]/g, "'");
+  return plain.replace(/\s+/g, " ").trim();
+}
+
+/**
+ * Takes all that is personal or secret out of the address, which may be on a projector or be sent
+ * to a friend. The name and the password are remembered. Returns the fields of the fragment.
+ */
+export function tidyAddress() {
+  const fragment = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
+  const password = fragment.get("password");
+  if (password) remember("sessionStorage", "password", password);
+  remember("localStorage", "password", null); // The browser may have one from a release that kept it.
+  const url = new URL(location.href);
+  const name = url.searchParams.get("name")?.trim();
+  if (name) rememberName(name);
+  url.searchParams.delete("name");
+  url.hash = "";
+  history.replaceState(null, "", url);
   addEventListener("hashchange", () => location.reload());
-  return fields;
+  return fragment;
+}
+
+/** The host may have renamed the room, to hide a name. @param {string} room */
+export function showRoomInAddress(room) {
+  const url = new URL(location.href);
+  const shown = url.searchParams.get("room");
+  if (!shown || folded(shown) === folded(room)) return;
+  url.searchParams.set("room", room);
+  history.replaceState(null, "", url);
 }

@@ -73,6 +73,8 @@
  * @property {boolean} isRivalsTurn
  * @property {number | null} pauses
  * @property {boolean} mayResume
+ * @property {boolean} isNewResult The game has only just ended, so no key may dismiss its result.
+ * @property {number | null} game Counts the room's games.
  */
 
 /**
@@ -113,8 +115,9 @@
  * @property {number} width
  * @property {number} height
  * @property {string | null} notice
- * @property {string[]} people
  * @property {Board[]} boards
  */
+
+/** @typedef {{id: number, role: string, label: string, away: boolean | null}} Occupant */
 
 export {};

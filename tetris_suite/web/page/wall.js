@@ -1,14 +1,15 @@
 // For a projector: every room's boards, the best scores and the QR code.
 
+import { Admin } from "./admin.js";
 import { SmallBoard } from "./board.js";
 import { Connection } from "./connection.js";
-import { button, byId, element, fitCells, isNew, onceAFrame, setText } from "./dom.js";
+import { button, byId, element, fitCells, isNew, onceAFrame, setLabel, setText } from "./dom.js";
 import { invitationOf } from "./notice.js";
-import { askForPassword } from "./problems.js";
-import { AREA_OF, recall, takeFragment } from "./store.js";
+import { tidyAddress } from "./store.js";
 
 /** @import { WallRoom } from "./types.js" */
-/** @typedef {{title: string, rows: [string, string][]}} Table */
+/** @typedef {{label: string, isBot: boolean, figure: string}} Row */
+/** @typedef {{title: string, rows: Row[]}} Table */
 
 const LEADERS = 5;
 
@@ -21,7 +22,7 @@ class RoomCard {
     this.#boards = room.boards.map(() => new SmallBoard(room));
     const boards = element("div", "boards", ...this.#boards.map((board) => board.root));
     boards.style.setProperty("--across", `${Math.min(room.boards.length, across)}`);
-    const moderate = button("Manage", () => manage(name), "manage");
+    const moderate = button("Manage", () => admin.askWhoIsIn(name), "manage");
     moderate.ariaLabel = `Manage room ${name}`;
     this.root = element("article", "room", element("h2", "", name), boards);
     this.root.append(this.#notice, moderate);
@@ -46,12 +47,17 @@ let tables = [];
 let cell = 1;
 const redraw = onceAFrame(draw);
 
+/** @type {Connection} */
 const connection = new Connection({
-  opening: () => ({ type: "wall", admin: recall(AREA_OF.admin, "admin") }),
+  opening: () => ({ type: "wall", ...admin.proof }),
+  onRefused({ code, text }) {
+    if (code === "bad-admin") admin.onRefused(text);
+    return code === "bad-admin";
+  },
   onMessage(message, isFirst) {
     if (isFirst) {
       rooms.clear();
-      document.body.classList.toggle("admin", message.isAdmin);
+      admin.noteVisit(message.visit ?? null);
       connection.send({ type: "invite", url: new URL(".", location.href).href });
     }
     for (const [name, room] of message.rooms ?? []) {
@@ -60,12 +66,17 @@ const connection = new Connection({
     }
     tables = message.tables ?? tables;
     if (message.invitation) byId("invite").replaceChildren(invitationOf(message.invitation));
+    if (message.who) admin.offerRoom(message.who);
     if (message.done) setText(byId("done"), message.done);
     redraw();
   },
 });
+const ticket = tidyAddress().get("admin");
+const admin = new Admin(connection, ticket);
 
 function draw() {
+  // A click is lost if its button is replaced between the press and the release.
+  if (document.querySelector(".manage:active")) return;
   const all = byId("wall");
   const inOrder = [...rooms].sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true }));
   const shapes = inOrder.map(([name, room]) => [name, room.width, room.height, room.boards.length]);
@@ -87,38 +98,26 @@ function leaders() {
   const scoring = boards.filter((board) => board.name && Number(board.stats.Score) > 0);
   scoring.sort((a, b) => Number(b.stats.Score) - Number(a.stats.Score));
   const rows = scoring.slice(0, LEADERS);
-  return { title: "", rows: rows.map((board) => [board.name, board.stats.Score]) };
+  return {
+    title: "",
+    rows: rows.map((board) => ({ label: board.name, isBot: false, figure: board.stats.Score })),
+  };
 }
 
 /** @param {Table} table */
 function tableOf({ title, rows }) {
-  const items = rows.map(([name, figure]) =>
-    element("li", "", element("span", "name", name), element("b", "", figure)),
-  );
+  const items = rows.map(({ label, isBot, figure }) => {
+    const name = element("span", "name");
+    setLabel(name, isBot ? `${label} (bot)` : label);
+    const moderate = button("", () => admin.offerPerson(label), "manage");
+    moderate.ariaLabel = `Manage ${label}`;
+    return element("li", "", name, element("b", "", figure), moderate);
+  });
   const heading = title ? `Today: ${title}` : "On the boards now";
   return [element("h2", "", heading), element("ol", "", ...items)];
 }
 
-/** @param {string} room */
-function manage(room) {
-  const dialog = byId("manage", HTMLDialogElement);
-  /** @param {string} label @param {object | null} request */
-  const choice = (label, request) =>
-    button(label, () => {
-      if (request) connection.send({ ...request, room });
-      dialog.close();
-    });
-  const people = rooms.get(room)?.people ?? [];
-  dialog.replaceChildren(
-    element("h2", "", `Room ${room}`),
-    choice("Cancel", null),
-    ...people.map((name) => choice(`Remove ${name}`, { type: "kick", name })),
-    choice("Close the room", { type: "close" }),
-  );
-  dialog.showModal();
-}
-
 addEventListener("resize", redraw);
-if (takeFragment().get("admin") === "")
-  askForPassword("admin", "Leave it empty to watch.", connection);
+addEventListener("pointerup", redraw);
+if (ticket === "") admin.askForPassword("");
 else connection.open();
