@@ -5,10 +5,10 @@ from collections import Counter
 
 from tetris_suite.bots.key_planner import KeyPlanner
 from tetris_suite.client import Clear, Held, Piece, Status, View
-from tetris_suite.game.game import Action, Game
-from tetris_suite.game.garbage import Garbage
-from tetris_suite.rules.match_settings import MatchSettings
-from tetris_suite.rules.settings import SECOND, Settings
+from tetris_suite.core.game.game import Action, Game
+from tetris_suite.core.game.garbage import Garbage
+from tetris_suite.core.rules.match_settings import MatchSettings
+from tetris_suite.core.rules.settings import SECOND, Settings
 
 _STILL = {"gravity": 3600, "speedup": 1, "lock-delay": 3600}
 _VERSUS = MatchSettings(boards=2)

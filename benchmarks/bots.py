@@ -32,9 +32,9 @@ from tetris_suite.bots.styles import Attack, Survive
 from tetris_suite.bots.tbp import TbpBot
 from tetris_suite.bots.tbp_process import TbpProcess
 from tetris_suite.client import View
+from tetris_suite.core.rules.shapes import SHAPES
 from tetris_suite.launcher.commands import foreign, own
 from tetris_suite.launcher.supervisor import Supervisor
-from tetris_suite.rules.shapes import SHAPES
 
 TIMED_PIECES = 200_000
 ATTACK_SEEDS, ATTACK_PIECES = range(1, 11), 300

@@ -12,10 +12,10 @@ import tetris_suite.client
 from tests.support.processes import ROOT, STILL
 from tetris_suite.base.setting_types import spell
 from tetris_suite.cli.main import tetris
-from tetris_suite.config.settings_file import SETTINGS, load
-from tetris_suite.engine.limits import LIMIT_SETTINGS, Limits
-from tetris_suite.game.replay_format import parse
-from tetris_suite.replay.timeline import verify, verify_round
+from tetris_suite.core.game.replay_format import parse
+from tetris_suite.server.engine.limits import LIMIT_SETTINGS, Limits
+from tetris_suite.terminal.config.settings_file import SETTINGS, load
+from tetris_suite.terminal.replay.timeline import verify, verify_round
 from tetris_suite.web.config import GATEWAY_SETTINGS, GatewayLimits
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]

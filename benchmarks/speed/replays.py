@@ -7,13 +7,13 @@ from pathlib import Path
 from time import perf_counter
 
 from benchmarks.speed.common import TETRIS, spread
-from tetris_suite.game import replay_format
-from tetris_suite.game.game import Action, Game
-from tetris_suite.replay.viewer import Viewer
-from tetris_suite.rules.settings import SECOND, Settings
-from tetris_suite.storage.replay_reader import read_replay
-from tetris_suite.ui.preferences import Preferences
-from tetris_suite.ui.style import Style
+from tetris_suite.core.game import replay_format
+from tetris_suite.core.game.game import Action, Game
+from tetris_suite.core.rules.settings import SECOND, Settings
+from tetris_suite.records.replay_reader import read_replay
+from tetris_suite.terminal.console.preferences import Preferences
+from tetris_suite.terminal.console.style import Style
+from tetris_suite.terminal.replay.viewer import Viewer
 
 _HOUR = 3600 * SECOND
 _KEY_GAP = SECOND // 10

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from random import Random
 
 from tests.support.processes import PATIENCE
-from tetris_suite.protocol.diffs import diff_between, encode_diff
-from tetris_suite.rules.shapes import ROTATIONS, SHAPES, outline
+from tetris_suite.core.protocol.diffs import diff_between, encode_diff
+from tetris_suite.core.rules.shapes import ROTATIONS, SHAPES, outline
 
 
 @dataclass

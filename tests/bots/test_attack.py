@@ -15,8 +15,8 @@ from tetris_suite.bots.situation import situation_in
 from tetris_suite.bots.styles import Attack
 from tetris_suite.client import Status
 from tetris_suite.client.view import changed
-from tetris_suite.game.game import Action
-from tetris_suite.rules.board import Board
+from tetris_suite.core.game.game import Action
+from tetris_suite.core.rules.board import Board
 
 GRID = grid_of(10, 26, 20)
 

@@ -7,7 +7,7 @@ import pytest
 from tests.bots.boards import cells_in, rough_cells
 from tetris_suite.bots.bitboard import grid_of
 from tetris_suite.bots.rating import DT_10, LOSS, Rater, Weights, best_outcomes
-from tetris_suite.rules.shapes import SHAPES
+from tetris_suite.core.rules.shapes import SHAPES
 
 SIZES = [(10, 20), (10, 10), (4, 4), (5, 9), (26, 6)]
 FEATURES = [field.name for field in fields(Weights)]

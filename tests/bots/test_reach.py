@@ -6,10 +6,10 @@ from tests.bots.boards import cells_in, rough_cells
 from tests.support.pictures import cells_of, piece_of
 from tetris_suite.bots.bitboard import grid_of
 from tetris_suite.bots.reach import RotationRule, reachable, route
-from tetris_suite.rules.board import Board
-from tetris_suite.rules.rotation import rotated
-from tetris_suite.rules.rule_sets import RULE_SETS
-from tetris_suite.rules.shapes import SHAPES
+from tetris_suite.core.rules.board import Board
+from tetris_suite.core.rules.rotation import rotated
+from tetris_suite.core.rules.rule_sets import RULE_SETS
+from tetris_suite.core.rules.shapes import SHAPES
 
 SHIFTS = {"LEFT": (-1, 0), "RIGHT": (1, 0), "DOWN": (0, -1)}
 ROTATIONS = {"ROTATE": 1, "CCW": -1}

@@ -8,7 +8,7 @@ from tetris_suite.bots.key_planner import KeyPlanner
 from tetris_suite.bots.situation import situation_in
 from tetris_suite.bots.strategies import choose_placement, choose_shape, random_for
 from tetris_suite.bots.styles import Survive
-from tetris_suite.protocol.messages import PICKS
+from tetris_suite.core.protocol.messages import PICKS
 
 WELL = "OOOOOOOOO. " * 4
 OVERHANG = "OOOOO..... OOO....... OOO....OOO"

@@ -18,8 +18,8 @@ from tests.support.wire import Wire
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.bots import tbp_process
 from tetris_suite.bots.tbp import TbpBot
+from tetris_suite.core.rules.board import Board
 from tetris_suite.launcher.supervisor import Supervisor
-from tetris_suite.rules.board import Board
 
 
 class Toy:

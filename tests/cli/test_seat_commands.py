@@ -2,7 +2,7 @@ import pytest
 
 from tetris_suite.cli.seat_commands import SeatCommands
 from tetris_suite.cli.versus_options import opponents
-from tetris_suite.rules.match_settings import SOLO
+from tetris_suite.core.rules.match_settings import SOLO
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from tests.support.connections import connection_after, view_after
 from tests.support.pictures import names
 from tests.support.streams import cut, cuts, one_by_one, streams_of
 from tetris_suite.client import ClientError, ConnectionLostError, RefusedError
-from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.dialect import TEXT_LINES, Dialect
+from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.dialect import TEXT_LINES, Dialect
 
 MARKER = b"C10 A10 F10 E10 \n"
 PIECE = b"E20#F20#E19#F19#"

@@ -10,7 +10,7 @@ from tests.support.processes import PATIENCE, TETRIS
 from tests.support.wire import MARKER, FakeEngine
 from tetris_suite.client import ConnectionLostError, Dialect, blocking, connect
 from tetris_suite.client.connection import ClientCore
-from tetris_suite.protocol import messages as m
+from tetris_suite.core.protocol import messages as m
 
 WELCOME = MARKER + b"WELCOME 1 role=player\n"
 JOINED = WELCOME + b"STATUS phase=playing\n"

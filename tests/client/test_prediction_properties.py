@@ -9,7 +9,7 @@ from tests.support.distance import DistantPlayer
 from tests.support.games import seeds
 from tests.support.rooms import FakeServer
 from tetris_suite.client.prediction import Predict
-from tetris_suite.protocol.messages import MOVES
+from tetris_suite.core.protocol.messages import MOVES
 
 WORDS = [*MOVES, "LEFT", "RIGHT", "DROP"]
 games = st.fixed_dictionaries(

@@ -9,8 +9,8 @@ from tests.support.foreign import Style, frames, lines
 from tests.support.games import seeds
 from tests.support.pictures import names
 from tests.support.streams import one_by_one
-from tetris_suite.protocol.dialect import TEXT_LINES, Dialect
-from tetris_suite.protocol.messages import Offer, Status
+from tetris_suite.core.protocol.dialect import TEXT_LINES, Dialect
+from tetris_suite.core.protocol.messages import Offer, Status
 
 CHATTER = ("SCORE 10", "cell A01# is nice", "A01# is nice", "LEVEL01 ", "S10 L01 R00")
 STYLES = {

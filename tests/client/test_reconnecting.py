@@ -5,7 +5,7 @@ import pytest
 from tests.support.connections import connection_after
 from tetris_suite.client import ConnectionLostError, RefusedError
 from tetris_suite.client.states import LINK_IN, State
-from tetris_suite.protocol.messages import Command
+from tetris_suite.core.protocol.messages import Command
 
 MARKER = b"C10 A10 F10 E10 \n"
 WELCOME = b"WELCOME 1 role=player token=t1 engine=e1\n"

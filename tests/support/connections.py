@@ -1,8 +1,8 @@
 """A client's connection, driven with bytes."""
 
 from tetris_suite.client.connection import ClientCore
-from tetris_suite.protocol.dialect import Dialect
-from tetris_suite.protocol.messages import Hello
+from tetris_suite.core.protocol.dialect import Dialect
+from tetris_suite.core.protocol.messages import Hello
 
 
 def connection_after(*chunks, role="player", dialect=None):

@@ -6,9 +6,9 @@ from tests.support.matches import Picture
 from tests.support.rooms import FakeClient
 from tetris_suite.client.connection import ClientCore
 from tetris_suite.client.prediction import Predict
-from tetris_suite.protocol.dialect import Dialect
-from tetris_suite.protocol.enums import Role
-from tetris_suite.protocol.messages import Command, Hello
+from tetris_suite.core.protocol.dialect import Dialect
+from tetris_suite.core.protocol.enums import Role
+from tetris_suite.core.protocol.messages import Command, Hello
 
 _TICK = 1e-6
 

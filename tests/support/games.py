@@ -5,7 +5,7 @@ from random import Random
 from hypothesis import strategies as st
 
 from tests.support.pictures import settings_of
-from tetris_suite.game.game import Action
+from tetris_suite.core.game.game import Action
 
 KEYS = [Action(word) for word in ("LEFT", "RIGHT", "DOWN", "ROTATE", "CCW", "FLIP", "HOLD")]
 ACTIONS = [*KEYS, *[Action.DROP] * 2, Action.TWO, Action.CHOOSER_IN, Action.CHOOSER_OUT, None]

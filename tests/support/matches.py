@@ -3,8 +3,8 @@
 from tests.support.rooms import FakeServer
 from tetris_suite.client import View
 from tetris_suite.client.extended_model import ExtendedModel
-from tetris_suite.protocol.extended_codec import decode_engine_line
-from tetris_suite.protocol.messages import Welcome
+from tetris_suite.core.protocol.extended_codec import decode_engine_line
+from tetris_suite.core.protocol.messages import Welcome
 
 NAMES = ("ann", "bob", "cat", "dan", "eve", "fay", "gus", "hal")
 DOUBLE = "LEFT\nDROP\nRIGHT\nDROP\n"

@@ -2,10 +2,10 @@
 
 from unittest import mock
 
-from tetris_suite.game.game import Action, Game
-from tetris_suite.rules.board import Board
-from tetris_suite.rules.settings import Settings
-from tetris_suite.rules.shapes import ROTATIONS, SHAPES, Tetromino
+from tetris_suite.core.game.game import Action, Game
+from tetris_suite.core.rules.board import Board
+from tetris_suite.core.rules.settings import Settings
+from tetris_suite.core.rules.shapes import ROTATIONS, SHAPES, Tetromino
 
 SECOND = 1_000_000
 

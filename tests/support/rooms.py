@@ -6,13 +6,13 @@ import itertools
 from types import SimpleNamespace
 
 from tests.support.pictures import SECOND, settings_of
-from tetris_suite.engine.connection import Connection
-from tetris_suite.engine.identity import Ends
-from tetris_suite.engine.limits import Limits
-from tetris_suite.engine.lobby import Lobby
-from tetris_suite.protocol.dialect import Dialect
-from tetris_suite.room.config import RoomConfig
-from tetris_suite.rules.match_settings import SOLO
+from tetris_suite.core.protocol.dialect import Dialect
+from tetris_suite.core.rules.match_settings import SOLO
+from tetris_suite.server.engine.connection import Connection
+from tetris_suite.server.engine.identity import Ends
+from tetris_suite.server.engine.limits import Limits
+from tetris_suite.server.engine.lobby import Lobby
+from tetris_suite.server.room.config import RoomConfig
 
 MARKER = "C10 A10 F10 E10 "
 HOME = "127.0.0.1"

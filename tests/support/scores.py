@@ -5,9 +5,9 @@ from contextlib import closing, contextmanager
 
 from tests.support.processes import STILL
 from tests.support.wire import Wire
-from tetris_suite.rules.settings import Settings
-from tetris_suite.storage.games import ScoreTable, StoredGame
-from tetris_suite.storage.ranking import Group
+from tetris_suite.core.rules.settings import Settings
+from tetris_suite.records.games import ScoreTable, StoredGame
+from tetris_suite.records.ranking import Group
 
 PLAIN = ScoreTable.of(Settings(), "none")
 SHORT_GAME = ("--height", 4, "--pieces", "O", *STILL)

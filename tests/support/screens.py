@@ -5,12 +5,12 @@ from types import SimpleNamespace
 
 from prompt_toolkit.data_structures import Size
 
-from tetris_suite.scene.match_scene import MatchScenes
-from tetris_suite.ui.controls import Controls
-from tetris_suite.ui.invitations import Invitations
-from tetris_suite.ui.layout import Layout
-from tetris_suite.ui.preferences import Preferences
-from tetris_suite.ui.style import Style
+from tetris_suite.screens.match_scene import MatchScenes
+from tetris_suite.terminal.console.controls import Controls
+from tetris_suite.terminal.console.invitations import Invitations
+from tetris_suite.terminal.console.layout import Layout
+from tetris_suite.terminal.console.preferences import Preferences
+from tetris_suite.terminal.console.style import Style
 
 HALF, FULL, HUGE = Size(23, 39), Size(24, 80), Size(60, 200)
 

@@ -16,7 +16,7 @@ from tests.support.processes import ROOT, STILL, Server, error_line, eventually,
 from tests.support.terminal import is_running
 from tests.support.web import PATIENT, fetch
 from tests.support.wire import Wire, unused_port
-from tetris_suite.web.links import qr_code, qr_lines
+from tetris_suite.screens.links import qr_code, qr_lines
 
 LOCAL = ("--host", "127.0.0.1", "--web-port", 0)
 

@@ -16,9 +16,9 @@ from tests.support.rooms import FakeServer
 from tests.support.terminal import DOWN, LEFT, RIGHT
 from tests.support.web import PATIENT
 from tests.support.wire import MARKER, FakeEngine, Wire, unused_port
-from tetris_suite.protocol.extended_codec import decode_engine_line
-from tetris_suite.scene.actions import MOVE_ACTIONS
-from tetris_suite.scene.scene import Scene
+from tetris_suite.core.protocol.extended_codec import decode_engine_line
+from tetris_suite.screens.actions import MOVE_ACTIONS
+from tetris_suite.screens.scene import Scene
 from tetris_suite.web import frames
 from tetris_suite.web.page_socket import to_json
 

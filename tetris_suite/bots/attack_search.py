@@ -11,9 +11,9 @@ from tetris_suite.bots.rating import LOSS
 from tetris_suite.bots.reach import RotationRule, reachable, t_spins
 from tetris_suite.bots.situation import Situation
 from tetris_suite.bots.strategy import Streaks, Target
-from tetris_suite.rules.attack import attack_of
-from tetris_suite.rules.scoring import Award
-from tetris_suite.rules.shapes import SHAPES, Tetromino
+from tetris_suite.core.rules.attack import attack_of
+from tetris_suite.core.rules.scoring import Award
+from tetris_suite.core.rules.shapes import SHAPES, Tetromino
 
 _ROW_OF_ATTACK = 100
 _SHORT_QUEUE, _COST_OF_A_GUESS = 2, 300

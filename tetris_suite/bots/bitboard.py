@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 
-from tetris_suite.rules.shapes import ROTATIONS, Cell, outline
+from tetris_suite.core.rules.shapes import ROTATIONS, Cell, outline
 
 _COLUMNS_A_BAND = 3
 _BANDS_KEPT = 4096

@@ -10,8 +10,8 @@ from tetris_suite.bots.situation import situation_in
 from tetris_suite.bots.strategies import choose_shape, random_for
 from tetris_suite.client import Offer, View
 from tetris_suite.client.view import Link
-from tetris_suite.protocol.enums import Duel, Phase
-from tetris_suite.protocol.messages import PICKS
+from tetris_suite.core.protocol.enums import Duel, Phase
+from tetris_suite.core.protocol.messages import PICKS
 
 _OFFER_TIME = 1.0
 """An engine that has shown a piece for this long, and no offer, sends none."""

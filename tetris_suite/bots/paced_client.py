@@ -6,7 +6,7 @@ from collections.abc import Callable
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.client import Client, View
 from tetris_suite.client.view import Link
-from tetris_suite.protocol.enums import Pause, Phase, Role
+from tetris_suite.core.protocol.enums import Pause, Phase, Role
 
 _USUAL_ANSWER = 0.5
 

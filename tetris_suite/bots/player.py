@@ -10,8 +10,8 @@ from tetris_suite.bots.paced_client import PacedClient
 from tetris_suite.bots.strategy import Strategy, seconds_to_think
 from tetris_suite.client import Clear, Status, View
 from tetris_suite.client.view import Link
-from tetris_suite.protocol.enums import Phase
-from tetris_suite.rules.shapes import outline
+from tetris_suite.core.protocol.enums import Phase
+from tetris_suite.core.rules.shapes import outline
 
 _STILL_PERIOD = 60_000
 """From this many ms a row, gravity cannot spoil a route, and the drop is sent with it."""

@@ -5,9 +5,9 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from tetris_suite.bots.bitboard import Form, Grid, Placement
-from tetris_suite.rules.rotation import CLOCKWISE, COUNTER_CLOCKWISE, kick_offsets
-from tetris_suite.rules.scoring import T_CORNERS
-from tetris_suite.rules.shapes import ROTATIONS, Cell, Tetromino
+from tetris_suite.core.rules.rotation import CLOCKWISE, COUNTER_CLOCKWISE, kick_offsets
+from tetris_suite.core.rules.scoring import T_CORNERS
+from tetris_suite.core.rules.shapes import ROTATIONS, Cell, Tetromino
 
 Route = tuple[str, ...]
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from tetris_suite import client
 from tetris_suite.bots.bitboard import Grid, Placement, grid_of
 from tetris_suite.bots.reach import RotationRule, Route, reachable, route, spin_route
-from tetris_suite.rules.board import Board
-from tetris_suite.rules.rule_sets import RULE_SETS
-from tetris_suite.rules.shapes import SHAPES, Tetromino, placed
+from tetris_suite.core.rules.board import Board
+from tetris_suite.core.rules.rule_sets import RULE_SETS
+from tetris_suite.core.rules.shapes import SHAPES, Tetromino, placed
 
 _SMALLEST_SIDE = 4
 

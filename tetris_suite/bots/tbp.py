@@ -11,7 +11,7 @@ from tetris_suite.bots.situation import Situation
 from tetris_suite.bots.strategy import Strategy, Streaks, Target, seconds_to_think
 from tetris_suite.bots.tbp_process import TbpProcess, fault
 from tetris_suite.client import View
-from tetris_suite.rules.shapes import ROTATIONS, SHAPES, Cell
+from tetris_suite.core.rules.shapes import ROTATIONS, SHAPES, Cell
 
 _WIDTH, _ROWS = 10, 40
 _ORIENTATIONS = ("north", "east", "south", "west")

@@ -6,8 +6,8 @@ import click
 
 from tetris_suite.base.setting_types import Number
 from tetris_suite.cli import options
-from tetris_suite.config.settings_file import Config
-from tetris_suite.engine.limits import LIMIT_SETTINGS, Limits
+from tetris_suite.server.engine.limits import LIMIT_SETTINGS, Limits
+from tetris_suite.terminal.config.settings_file import Config
 
 _LIMIT_DEFAULTS = {s.name: getattr(Limits(), s.attribute) for s in LIMIT_SETTINGS}
 

@@ -4,9 +4,9 @@ import os
 
 from tetris_suite.cli import options
 from tetris_suite.cli.output import say
-from tetris_suite.ui.capabilities import colour_bits, has_utf8
+from tetris_suite.screens.links import invitation_link, qr_lines
+from tetris_suite.terminal.console.capabilities import colour_bits, has_utf8
 from tetris_suite.web.config import GATEWAY_SETTINGS, GatewayLimits
-from tetris_suite.web.links import invitation_link, qr_lines
 
 _DEFAULTS = {s.name: getattr(GatewayLimits(), s.attribute) for s in GATEWAY_SETTINGS}
 

@@ -75,16 +75,16 @@ def tetris(ctx: click.Context) -> None:
     """
     if ctx.invoked_subcommand:
         return
-    from tetris_suite.ui.capabilities import require_terminal
+    from tetris_suite.terminal.console.capabilities import require_terminal
 
     try:
         require_terminal()
     except TetrisError:
         click.echo(ctx.get_help())
         return
-    from tetris_suite.menu.app import run
-    from tetris_suite.menu.home import Home
-    from tetris_suite.menu.screen import Menu
+    from tetris_suite.terminal.menu.app import run
+    from tetris_suite.terminal.menu.home import Home
+    from tetris_suite.terminal.menu.screen import Menu
 
     run(Home(Menu()))
 

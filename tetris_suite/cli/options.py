@@ -17,17 +17,17 @@ from tetris_suite.base import sockets
 from tetris_suite.base.setting_types import Choice, Kind, Number, Setting, Switch, Text, spell
 from tetris_suite.base.sockets import DEFAULT_PORT, DEFAULT_WEB_PORT, LOOPBACK, PASSWORD_VARIABLE
 from tetris_suite.cli.output import print_error
-from tetris_suite.protocol.enums import ROOM_SETTINGS
-from tetris_suite.rules.match_settings import MATCH_SETTINGS, MAX_BOARDS, SOLO
-from tetris_suite.rules.settings import GAME_SETTINGS, SEED, Settings
-from tetris_suite.ui.preferences import (
+from tetris_suite.core.protocol.enums import ROOM_SETTINGS
+from tetris_suite.core.rules.match_settings import MATCH_SETTINGS, MAX_BOARDS, SOLO
+from tetris_suite.core.rules.settings import GAME_SETTINGS, SEED, Settings
+from tetris_suite.terminal.console.preferences import (
     CONSOLE_SETTINGS,
     Preferences,
 )
 
 if TYPE_CHECKING:
-    from tetris_suite.config.settings_file import Config
-    from tetris_suite.protocol.dialect import Dialect
+    from tetris_suite.core.protocol.dialect import Dialect
+    from tetris_suite.terminal.config.settings_file import Config
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -136,7 +136,7 @@ def forwarded(*tables: Iterable[Setting]) -> list[str]:
 
 
 def load_config() -> "Config":
-    from tetris_suite.config.settings_file import load
+    from tetris_suite.terminal.config.settings_file import load
 
     _check_match_options()
     options = given(GAME_SETTINGS, MATCH_SETTINGS, CONSOLE)
@@ -164,12 +164,12 @@ def _check_match_options() -> None:
 def load_dialect() -> "Dialect":
     from dataclasses import replace
 
-    from tetris_suite.protocol.dialect import Dialect
+    from tetris_suite.core.protocol.dialect import Dialect
 
     options = given(DIALECT)
     dialect = Dialect()
     if "dialect" in options:
-        from tetris_suite.config.dialect_file import read_dialect
+        from tetris_suite.cli.dialect_file import read_dialect
 
         dialect = read_dialect(options.pop("dialect"))
     return replace(dialect, **{name.replace("-", "_"): v for name, v in options.items()})

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from tetris_suite.base.sockets import local_host
+from tetris_suite.core.protocol.enums import SEATS, Role
 from tetris_suite.launcher import commands
 from tetris_suite.launcher.local_game import Seat
-from tetris_suite.protocol.enums import SEATS, Role
 
 KEYBOARD, BOT, REMOTE, NOBODY = "keyboard", "bot", "remote", "none"
 

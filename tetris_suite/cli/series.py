@@ -10,10 +10,10 @@ import click
 from tetris_suite.base.setting_types import Number
 from tetris_suite.base.text import printable
 from tetris_suite.cli import options
+from tetris_suite.cli.dialect_file import BUILT_IN
 from tetris_suite.cli.fitted_table import line_width
-from tetris_suite.config.dialect_file import BUILT_IN
-from tetris_suite.config.settings_file import Config, load
-from tetris_suite.rules.settings import GAME_SETTINGS
+from tetris_suite.core.rules.settings import GAME_SETTINGS
+from tetris_suite.terminal.config.settings_file import Config, load
 
 SEEDS = Number(-(10**18), 10**18, whole=True)
 AMONG_OUR_BOTS = {"gravity": 3600, "speedup": 1, "lock-delay": 3600}

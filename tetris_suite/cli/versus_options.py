@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import click
 
 from tetris_suite.cli.seat_commands import BOT, KEYBOARD, NOBODY, REMOTE
-from tetris_suite.protocol.enums import Role
-from tetris_suite.rules.match_settings import NO_DUEL, MatchSettings
+from tetris_suite.core.protocol.enums import Role
+from tetris_suite.core.rules.match_settings import NO_DUEL, MatchSettings
 
 _ONLY_IN_A_MATCH = ("first-to", "garbage-delay")
 

@@ -11,8 +11,8 @@ from tetris_suite.client.errors import (
     UnreachableError,
 )
 from tetris_suite.client.view import View
-from tetris_suite.protocol.dialect import Dialect
-from tetris_suite.protocol.messages import (
+from tetris_suite.core.protocol.dialect import Dialect
+from tetris_suite.core.protocol.messages import (
     Attack,
     Clear,
     Held,

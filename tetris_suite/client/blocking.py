@@ -15,10 +15,10 @@ from tetris_suite.client.prediction import Predict
 from tetris_suite.client.states import State
 from tetris_suite.client.transport import Transport
 from tetris_suite.client.view import Link, View
-from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.dialect import Dialect
-from tetris_suite.protocol.engine_decoder import EVERY_LINE
-from tetris_suite.protocol.enums import ROLES, ROOM_SETTINGS, Role
+from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.dialect import Dialect
+from tetris_suite.core.protocol.engine_decoder import EVERY_LINE
+from tetris_suite.core.protocol.enums import ROLES, ROOM_SETTINGS, Role
 
 _FIRST_BYTES_TIME = 1
 _ROOMS_TIME = 5

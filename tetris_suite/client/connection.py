@@ -19,12 +19,12 @@ from tetris_suite.client.quiz_stream import QuizStream
 from tetris_suite.client.states import LINK_IN, TRANSITIONS, Event, State
 from tetris_suite.client.view import Link, View, changed
 from tetris_suite.client.word_queue import WordQueue
-from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.dialect import Dialect
-from tetris_suite.protocol.engine_decoder import EVERY_LINE
-from tetris_suite.protocol.enums import ROOM_SETTINGS, SEATS, Role
-from tetris_suite.protocol.extended_codec import encode
-from tetris_suite.rules.match_settings import NO_DUEL
+from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.dialect import Dialect
+from tetris_suite.core.protocol.engine_decoder import EVERY_LINE
+from tetris_suite.core.protocol.enums import ROOM_SETTINGS, SEATS, Role
+from tetris_suite.core.protocol.extended_codec import encode
+from tetris_suite.core.rules.match_settings import NO_DUEL
 
 _WELCOME_TIME = 15
 """Seconds from the marker to the whole state. A password may be kept waiting for ten."""

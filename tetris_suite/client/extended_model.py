@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from tetris_suite.client.view import Link, View, changed
-from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.enums import Feature, Phase
+from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.enums import Feature, Phase
 
 _MAX_PREVIEW = 32
 _ATTACKS_KEPT = 8

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from tetris_suite.client.simulation import RULE_OF, Key, Rule, Simulation
 from tetris_suite.client.view import View
-from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.enums import Phase
+from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.enums import Phase
 
 # Two errors end a rule's use. A right prediction forgives a little, as a chooser who joins can
 # change the next piece; and more for gravity, as any jitter can make a fall look late.

@@ -7,8 +7,8 @@ parts. While the cells are not a stack plus one piece, it reports no piece and k
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from tetris_suite.protocol.messages import Cell
-from tetris_suite.rules.shapes import shape_of
+from tetris_suite.core.protocol.messages import Cell
+from tetris_suite.core.rules.shapes import shape_of
 
 Cells = frozenset[Cell]
 _SPAWN_DEPTH = 3

@@ -15,9 +15,9 @@ from math import inf
 from tetris_suite.client.follower import Follower
 from tetris_suite.client.simulation import Key, Rule, Simulation
 from tetris_suite.client.view import Link, View, changed
-from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.enums import Phase
-from tetris_suite.rules.settings import SECOND
+from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.enums import Phase
+from tetris_suite.core.rules.settings import SECOND
 
 PREDICTED_WORDS = frozenset((*m.MOVES, "PAUSE", "RESUME", "RESTART"))
 """The moves, and the commands that change what a later move does."""

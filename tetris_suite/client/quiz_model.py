@@ -6,10 +6,10 @@ from typing import Any
 from tetris_suite.client.piece_tracker import PieceTracker
 from tetris_suite.client.quiz_stream import facts_in
 from tetris_suite.client.view import View, changed
-from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.dialect import Dialect
-from tetris_suite.protocol.enums import Phase
-from tetris_suite.rules.shapes import shape_of
+from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.dialect import Dialect
+from tetris_suite.core.protocol.enums import Phase
+from tetris_suite.core.rules.shapes import shape_of
 
 _MESSAGES_KEPT = 3
 _USUAL_WIDTH, _USUAL_HEIGHT = 10, 20

@@ -6,10 +6,10 @@ The client library and the proxy share this. It has no socket and no clock.
 from typing import Any, NamedTuple
 
 from tetris_suite.client.word_queue import WordQueue
-from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.dialect import COUNT_FIELDS, OFFER_FIELDS, Dialect
-from tetris_suite.protocol.engine_decoder import EVERY_LINE, EngineDecoder
-from tetris_suite.protocol.enums import Phase, Role
+from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.dialect import COUNT_FIELDS, OFFER_FIELDS, Dialect
+from tetris_suite.core.protocol.engine_decoder import EVERY_LINE, EngineDecoder
+from tetris_suite.core.protocol.enums import Phase, Role
 
 _LINE_ENDING_WAIT = 0.4
 """Records that stay this many seconds without a line ending come from an engine that sends none."""

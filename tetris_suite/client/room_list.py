@@ -6,9 +6,9 @@ from tetris_suite.client.blocking import Client
 from tetris_suite.client.errors import ConnectionLostError, RefusedError
 from tetris_suite.client.transport import Transport
 from tetris_suite.client.view import Link
-from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.dialect import Dialect
-from tetris_suite.protocol.enums import Feature, Role
+from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.dialect import Dialect
+from tetris_suite.core.protocol.enums import Feature, Role
 
 _LONGEST_ANSWER = 1_000_000
 

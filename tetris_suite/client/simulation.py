@@ -5,15 +5,15 @@ from copy import copy
 from typing import NamedTuple
 
 from tetris_suite.client.view import View
-from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.enums import Phase, PlainEnum
-from tetris_suite.rules.board import Board
-from tetris_suite.rules.falling_piece import FallingPiece
-from tetris_suite.rules.rotation import TURNS
-from tetris_suite.rules.rule_sets import MODES, RULE_SETS, Mode
-from tetris_suite.rules.scoring import Landing
-from tetris_suite.rules.settings import SECOND, Settings
-from tetris_suite.rules.shapes import placed
+from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.enums import Phase, PlainEnum
+from tetris_suite.core.rules.board import Board
+from tetris_suite.core.rules.falling_piece import FallingPiece
+from tetris_suite.core.rules.rotation import TURNS
+from tetris_suite.core.rules.rule_sets import MODES, RULE_SETS, Mode
+from tetris_suite.core.rules.scoring import Landing
+from tetris_suite.core.rules.settings import SECOND, Settings
+from tetris_suite.core.rules.shapes import placed
 
 
 class Rule(PlainEnum):

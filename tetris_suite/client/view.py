@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.enums import PlainEnum
+from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.enums import PlainEnum
 
 
 class Link(PlainEnum):

@@ -1,6 +1,6 @@
 """Words on their way to a quiz-protocol engine, whose line ending may not be known yet."""
 
-from tetris_suite.protocol.dialect import LINE_ENDINGS
+from tetris_suite.core.protocol.dialect import LINE_ENDINGS
 
 _MAX_AWAITING_EOL, _MAX_AWAITING_GAP = 32, 1000
 # Some engines take each read for one word. With no line ending, only time can separate two.

@@ -9,15 +9,15 @@ import logging
 import secrets
 
 from tetris_suite.client import RefusedError
-from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.enums import Feature
+from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.enums import Feature
+from tetris_suite.screens.links import admin_link
 from tetris_suite.web.config import GatewayConfig
 from tetris_suite.web.directory import has_feature, listing_hello
 from tetris_suite.web.engine import Engine
 from tetris_suite.web.engine_link import EngineLink
 from tetris_suite.web.frames import Json
 from tetris_suite.web.limits import Visitor
-from tetris_suite.web.links import admin_link
 from tetris_suite.web.page_socket import Message
 from tetris_suite.web.passwords import Password, is_same_secret
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tetris_suite.base.setting_types import Number, Setting
-from tetris_suite.protocol.dialect import Dialect
+from tetris_suite.core.protocol.dialect import Dialect
 
 
 class GatewayLimits(NamedTuple):

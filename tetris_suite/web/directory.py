@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from tetris_suite.client import ClientError, RoomInfo
-from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.enums import Feature, Phase, Role
-from tetris_suite.scene import room_wording
+from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.enums import Feature, Phase, Role
+from tetris_suite.screens import room_wording
 from tetris_suite.web.engine import Engine
 from tetris_suite.web.engine_link import EngineLink
 from tetris_suite.web.errors import RefusalError, for_visitor

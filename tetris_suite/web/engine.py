@@ -11,8 +11,8 @@ from tetris_suite.client.connection import ClientCore
 from tetris_suite.client.liveness import CONNECT_TIME, KEEPALIVE
 from tetris_suite.client.states import State
 from tetris_suite.client.view import Link
-from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.diffs import MARKER
+from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.diffs import MARKER
 from tetris_suite.web.config import GatewayConfig
 from tetris_suite.web.engine_link import EngineLink, EngineSocket
 from tetris_suite.web.limits import Visitor

@@ -8,7 +8,7 @@ from tetris_suite.base.sockets import is_this_machine
 from tetris_suite.client import ClientError, ConnectionLostError, View
 from tetris_suite.client.connection import ClientCore
 from tetris_suite.client.view import Link
-from tetris_suite.protocol import messages as m
+from tetris_suite.core.protocol import messages as m
 
 _MAX_EARLY_BYTES = 2**20
 _LONGEST_ANSWER = 200_000

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from tetris_suite.client import View
-from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.enums import Wait
-from tetris_suite.rules.board import EMPTY, Board
-from tetris_suite.rules.rotation import TURNS, kick_offsets
-from tetris_suite.rules.rule_sets import RULE_SETS, spawn_outline
-from tetris_suite.rules.settings import Settings
-from tetris_suite.rules.shapes import ROTATIONS, SHAPES, Tetromino, placed
-from tetris_suite.scene.actions import PICK_ACTIONS
-from tetris_suite.scene.scene import Notice, Scene
-from tetris_suite.scene.stats import game_name, stats_of
-from tetris_suite.scene.wording import Wording
+from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.enums import Wait
+from tetris_suite.core.rules.board import EMPTY, Board
+from tetris_suite.core.rules.rotation import TURNS, kick_offsets
+from tetris_suite.core.rules.rule_sets import RULE_SETS, spawn_outline
+from tetris_suite.core.rules.settings import Settings
+from tetris_suite.core.rules.shapes import ROTATIONS, SHAPES, Tetromino, placed
+from tetris_suite.screens.actions import PICK_ACTIONS
+from tetris_suite.screens.scene import Notice, Scene
+from tetris_suite.screens.stats import game_name, stats_of
+from tetris_suite.screens.wording import Wording
 
 Json = dict[str, object]
 

@@ -5,8 +5,8 @@ import contextlib
 from collections.abc import AsyncIterator
 
 from tetris_suite.client import ClientError, View
-from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.enums import ROLES, Role
+from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.enums import ROLES, Role
 from tetris_suite.web import admin
 from tetris_suite.web.config import GatewayConfig
 from tetris_suite.web.directory import Directory

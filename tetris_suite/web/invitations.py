@@ -5,10 +5,10 @@ import contextlib
 from urllib.parse import urlsplit
 
 from tetris_suite.base.sockets import is_loopback
+from tetris_suite.screens.links import invitation_link, qr_code
 from tetris_suite.web.config import GatewayConfig
 from tetris_suite.web.frames import Json
 from tetris_suite.web.limits import Allowance, Visitor
-from tetris_suite.web.links import invitation_link, qr_code
 
 _LONGEST_URL = 200
 _LONGEST_LINK = 400

@@ -7,18 +7,18 @@ from operator import is_not
 
 from tetris_suite.client import ClientError, View
 from tetris_suite.client.view import Link
-from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.enums import Phase, Role, Wait
-from tetris_suite.scene.actions import (
+from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.enums import Phase, Role, Wait
+from tetris_suite.screens.actions import (
     CHOOSER_SEAT_WORD,
     MOVE_ACTIONS,
     PICK_ACTIONS,
     actions_in,
     may_resume,
 )
-from tetris_suite.scene.match_scene import MatchScenes
-from tetris_suite.scene.scene import Scene
-from tetris_suite.scene.seat_scenes import SeatScenes
+from tetris_suite.screens.match_scene import MatchScenes
+from tetris_suite.screens.scene import Scene
+from tetris_suite.screens.seat_scenes import SeatScenes
 from tetris_suite.web import frames
 from tetris_suite.web.engine import Engine
 from tetris_suite.web.engine_link import EngineLink

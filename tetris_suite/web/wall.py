@@ -10,12 +10,12 @@ from functools import partial
 from itertools import islice
 
 from tetris_suite.client import ClientError, View
-from tetris_suite.protocol import messages as m
-from tetris_suite.protocol.enums import Ending, Feature, Role
-from tetris_suite.scene.durations import format_duration
-from tetris_suite.scene.match_scene import MatchScenes
-from tetris_suite.scene.room_wording import is_occupied
-from tetris_suite.scene.scene import Scene
+from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.enums import Ending, Feature, Role
+from tetris_suite.screens.durations import format_duration
+from tetris_suite.screens.match_scene import MatchScenes
+from tetris_suite.screens.room_wording import is_occupied
+from tetris_suite.screens.scene import Scene
 from tetris_suite.web import frames
 from tetris_suite.web.directory import Directory, has_feature
 from tetris_suite.web.engine import Engine

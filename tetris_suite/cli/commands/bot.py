@@ -29,10 +29,10 @@ from tetris_suite.cli import options
 from tetris_suite.cli.advice import advice_on_errors
 from tetris_suite.cli.bot_options import BOT_SETTINGS, bot_options, check_bot_options
 from tetris_suite.client import Status, View, connect
+from tetris_suite.core.protocol.enums import SEATS, Duel, Role
+from tetris_suite.core.rules.settings import SEED
 from tetris_suite.launcher import commands
 from tetris_suite.launcher.supervisor import Supervisor, exit_on_signals
-from tetris_suite.protocol.enums import SEATS, Duel, Role
-from tetris_suite.rules.settings import SEED
 
 _LONGEST_NAME = 32
 

@@ -11,19 +11,19 @@ from tetris_suite.base import sockets
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.files import write_text
 from tetris_suite.base.text import printable
-from tetris_suite.check import report
-from tetris_suite.check.case import FAIL, SKIP, Case, CaseResult, H, Rule, run_cases, select
-from tetris_suite.check.engine.cases import CASES as ENGINE_CASES
-from tetris_suite.check.engine.dialect_inference import learnt_dialect, unexplained_lines
-from tetris_suite.check.engine.findings import Findings
-from tetris_suite.check.engine.harness import EngineHarness
-from tetris_suite.check.engine.rules import RULES as ENGINE_RULES
-from tetris_suite.check.engine.run import run as run_engine_cases
-from tetris_suite.check.engine.target import RunningEngine, SpawnedEngine
 from tetris_suite.cli import options
 from tetris_suite.cli.commands import check_matrix
+from tetris_suite.cli.dialect_file import dialect_text
 from tetris_suite.cli.output import print_error, say_listening
-from tetris_suite.config.dialect_file import dialect_text
+from tetris_suite.interop.check import report
+from tetris_suite.interop.check.case import FAIL, SKIP, Case, CaseResult, H, Rule, run_cases, select
+from tetris_suite.interop.check.engine.cases import CASES as ENGINE_CASES
+from tetris_suite.interop.check.engine.dialect_inference import learnt_dialect, unexplained_lines
+from tetris_suite.interop.check.engine.findings import Findings
+from tetris_suite.interop.check.engine.harness import EngineHarness
+from tetris_suite.interop.check.engine.rules import RULES as ENGINE_RULES
+from tetris_suite.interop.check.engine.run import run as run_engine_cases
+from tetris_suite.interop.check.engine.target import RunningEngine, SpawnedEngine
 from tetris_suite.launcher.supervisor import exit_on_signals
 
 _FAILED, _COULD_NOT_RUN = 1, 2
@@ -102,10 +102,10 @@ def _engine_dialect_text(harness: EngineHarness) -> str:
 def client(cmd: str | None, listen: tuple[str, int] | None, **common: Any) -> None:
     """Test a client, by acting as its engine."""
     # These bring in the terminal emulator.
-    from tetris_suite.check.client.cases import CASES as CLIENT_CASES
-    from tetris_suite.check.client.harness import ClientHarness
-    from tetris_suite.check.client.rules import RULES as CLIENT_RULES
-    from tetris_suite.check.client.target import ManualClient, SpawnedClient
+    from tetris_suite.interop.check.client.cases import CASES as CLIENT_CASES
+    from tetris_suite.interop.check.client.harness import ClientHarness
+    from tetris_suite.interop.check.client.rules import RULES as CLIENT_RULES
+    from tetris_suite.interop.check.client.target import ManualClient, SpawnedClient
 
     with _running(CLIENT_CASES, common) as cases, ExitStack() as stack:
         if (listen is None) == (cmd is None):

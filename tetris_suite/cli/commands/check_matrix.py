@@ -35,10 +35,10 @@ def matrix(
     ROSTER is a TOML file with a table such as [teams.red] for each team. Its keys are folder,
     engine, client and dialect. The same command resumes a run; delete DIR/jobs to start afresh.
     """
-    from tetris_suite.batch.jobs import JobRunner
-    from tetris_suite.check.matrix import report
-    from tetris_suite.check.matrix.run import run_matrix, with_ours
-    from tetris_suite.config.roster_file import read_roster
+    from tetris_suite.cli.roster_file import read_roster
+    from tetris_suite.interop.matrix import report
+    from tetris_suite.interop.matrix.run import run_matrix, with_ours
+    from tetris_suite.launcher.jobs import JobRunner
 
     exit_on_signals()
     common = [f"--only={ids}" for ids in only]
@@ -75,10 +75,10 @@ def pair(result: Path, **given: Any) -> None:
     import json
 
     from tetris_suite.base.files import write_text
-    from tetris_suite.check.matrix.pair import judge_pair
-    from tetris_suite.check.matrix.running_pair import Program
-    from tetris_suite.config.dialect_file import read_dialect
-    from tetris_suite.protocol.dialect import Dialect
+    from tetris_suite.cli.dialect_file import read_dialect
+    from tetris_suite.core.protocol.dialect import Dialect
+    from tetris_suite.interop.matrix.pair import judge_pair
+    from tetris_suite.interop.matrix.running_pair import Program
 
     exit_on_signals()
     programs, proxy_options = [], []

@@ -4,12 +4,12 @@ import click
 
 from tetris_suite.base.paths import config_file
 from tetris_suite.base.tables import table
+from tetris_suite.base.toml_file import literal
 from tetris_suite.cli import options
-from tetris_suite.config.settings_file import SETTINGS, key_in_file
-from tetris_suite.config.template import write_template
-from tetris_suite.config.toml_file import literal
-from tetris_suite.rules.match_settings import MATCH_SETTINGS
-from tetris_suite.rules.settings import GAME_SETTINGS
+from tetris_suite.core.rules.match_settings import MATCH_SETTINGS
+from tetris_suite.core.rules.settings import GAME_SETTINGS
+from tetris_suite.terminal.config.settings_file import SETTINGS, key_in_file
+from tetris_suite.terminal.config.template import write_template
 
 _UNSET = {"lock-delay": "(one period)", "speedup": "(modern curve)", "name": "(your login)"}
 _UNSET |= {"first-to": "(2, or 1 in turns)", "countdown": "(3 in a match)"}

@@ -10,8 +10,8 @@ from tetris_suite.base.paths import data_folder
 from tetris_suite.cli import options
 from tetris_suite.cli.engine_options import checked_config, engine_options
 from tetris_suite.cli.output import say, say_listening
-from tetris_suite.engine.limits import LIMIT_SETTINGS, Limits
-from tetris_suite.engine.server import ServerConfig, serve
+from tetris_suite.server.engine.limits import LIMIT_SETTINGS, Limits
+from tetris_suite.server.engine.server import ServerConfig, serve
 
 
 @click.command("engine")

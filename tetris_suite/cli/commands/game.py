@@ -1,7 +1,7 @@
 import click
 
+from tetris_suite.arena import game_jobs
 from tetris_suite.launcher.supervisor import exit_on_signals
-from tetris_suite.match import game_jobs
 
 
 @click.command("game", hidden=True)

@@ -17,12 +17,12 @@ from tetris_suite.cli import options
 from tetris_suite.cli.engine_options import checked_config, engine_options
 from tetris_suite.cli.gateway_options import gateway_options, say_qr_code
 from tetris_suite.cli.output import say
-from tetris_suite.engine.limits import LIMIT_SETTINGS
 from tetris_suite.launcher import engines
 from tetris_suite.launcher.child import failure
 from tetris_suite.launcher.supervisor import Supervisor
+from tetris_suite.screens.links import admin_link, url_of
+from tetris_suite.server.engine.limits import LIMIT_SETTINGS
 from tetris_suite.web.config import GATEWAY_SETTINGS
-from tetris_suite.web.links import admin_link, url_of
 
 
 @click.command("host")

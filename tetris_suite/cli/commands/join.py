@@ -12,15 +12,15 @@ from tetris_suite.base.sockets import DEFAULT_PORT, PASSWORD_VARIABLE
 from tetris_suite.cli import options
 from tetris_suite.client import ClientError
 from tetris_suite.client.transport import Transport
+from tetris_suite.core.protocol.diffs import MARKER
+from tetris_suite.core.protocol.enums import ROLES
 from tetris_suite.launcher import commands
 from tetris_suite.launcher.supervisor import environment_for_child
-from tetris_suite.menu import app, memory
-from tetris_suite.menu.lobby import Lobby
-from tetris_suite.menu.room_watcher import RoomWatcher
-from tetris_suite.menu.screen import Menu
-from tetris_suite.protocol.diffs import MARKER
-from tetris_suite.protocol.enums import ROLES
-from tetris_suite.ui.capabilities import has_utf8, require_terminal
+from tetris_suite.terminal.console.capabilities import has_utf8, require_terminal
+from tetris_suite.terminal.menu import app, memory
+from tetris_suite.terminal.menu.lobby import Lobby
+from tetris_suite.terminal.menu.room_watcher import RoomWatcher
+from tetris_suite.terminal.menu.screen import Menu
 
 _MARKER_WAIT = 1.5
 

@@ -8,21 +8,21 @@ from pathlib import Path
 
 import click
 
+from tetris_suite.arena import game_jobs, results
+from tetris_suite.arena.entrant import Entrant
+from tetris_suite.arena.game_runner import NOT_STARTED, GameConfig
+from tetris_suite.arena.results import GameResult
 from tetris_suite.base.errors import LaunchError, TetrisError
 from tetris_suite.base.files import write_text
 from tetris_suite.base.setting_types import Choice, Number
 from tetris_suite.base.text import printable
-from tetris_suite.batch.jobs import Job, JobRunner, Outcome
 from tetris_suite.bots.skills import NORMAL, SKILLS
 from tetris_suite.cli import options, series
 from tetris_suite.cli.bot_options import BOT_SETTINGS, THINK, bot_options, check_bot_options
+from tetris_suite.core.protocol.enums import Role
+from tetris_suite.core.rules.settings import GAME_SETTINGS
+from tetris_suite.launcher.jobs import Job, JobRunner, Outcome
 from tetris_suite.launcher.supervisor import exit_on_signals
-from tetris_suite.match import game_jobs, results
-from tetris_suite.match.entrant import Entrant
-from tetris_suite.match.game_runner import NOT_STARTED, GameConfig
-from tetris_suite.match.results import GameResult
-from tetris_suite.protocol.enums import Role
-from tetris_suite.rules.settings import GAME_SETTINGS
 
 _DEFAULTS_IN_HELP = {
     "gravity": "3600 among our bots, else 1",

@@ -15,16 +15,16 @@ from tetris_suite.cli.bot_options import BOT_SETTINGS, bot_options, check_bot_op
 from tetris_suite.cli.output import print_error, say
 from tetris_suite.cli.seat_commands import BOT, KEYBOARD, NOBODY, REMOTE, SeatCommands
 from tetris_suite.cli.versus_options import opponents, solo_options
-from tetris_suite.config.settings_file import Config
+from tetris_suite.core.protocol.enums import ROLES, SEATS, Role
+from tetris_suite.core.rules.match_settings import MATCH_SETTINGS
+from tetris_suite.core.rules.settings import GAME_SETTINGS, SEED
 from tetris_suite.launcher import engines
 from tetris_suite.launcher.local_game import LocalGame
 from tetris_suite.launcher.supervisor import Supervisor, exit_on_signals
-from tetris_suite.protocol.enums import ROLES, SEATS, Role
-from tetris_suite.rules.match_settings import MATCH_SETTINGS
-from tetris_suite.rules.settings import GAME_SETTINGS, SEED
-from tetris_suite.ui.bindings import bind_two_players
-from tetris_suite.ui.capabilities import has_utf8, require_terminal
-from tetris_suite.ui.preferences import CONSOLE_SETTINGS
+from tetris_suite.terminal.config.settings_file import Config
+from tetris_suite.terminal.console.bindings import bind_two_players
+from tetris_suite.terminal.console.capabilities import has_utf8, require_terminal
+from tetris_suite.terminal.console.preferences import CONSOLE_SETTINGS
 
 _WARNING = "warning: "
 _BESIDE_WELL = 19
@@ -240,7 +240,7 @@ def _listen(address: tuple[str, int | None] | None, for_friend: bool) -> socket.
 
 
 def _web_options(listener: socket.socket, url: str | None) -> list[str]:
-    from tetris_suite.web.links import url_of
+    from tetris_suite.screens.links import url_of
 
     return [f"--web-url={url or url_of(*sockets.address_of(listener))}"]
 

@@ -2,11 +2,11 @@ import click
 
 from tetris_suite.base import sockets
 from tetris_suite.cli import options
+from tetris_suite.cli.dialect_file import read_dialect
 from tetris_suite.cli.output import say_listening
-from tetris_suite.config.dialect_file import read_dialect
-from tetris_suite.protocol.dialect import Dialect
-from tetris_suite.proxy.router import ProxyConfig
-from tetris_suite.proxy.server import serve
+from tetris_suite.core.protocol.dialect import Dialect
+from tetris_suite.interop.proxy.router import ProxyConfig
+from tetris_suite.interop.proxy.server import serve
 
 
 @click.command("proxy")

@@ -11,14 +11,14 @@ from tetris_suite.base.text import printable
 from tetris_suite.cli import options
 from tetris_suite.cli.fitted_table import fitted_table
 from tetris_suite.cli.output import say
-from tetris_suite.game.game import Game
-from tetris_suite.game.replay_format import ReplayError, RoundReplay
-from tetris_suite.replay.timeline import verify, verify_round
-from tetris_suite.storage.replay_folder import ReplayFolder
-from tetris_suite.storage.replay_reader import read_replay
-from tetris_suite.storage.replay_summary import ReplaySummary, round_result, summarize
-from tetris_suite.ui.capabilities import require_terminal
-from tetris_suite.ui.preferences import STYLE_SETTINGS
+from tetris_suite.core.game.game import Game
+from tetris_suite.core.game.replay_format import ReplayError, RoundReplay
+from tetris_suite.records.replay_folder import ReplayFolder
+from tetris_suite.records.replay_reader import read_replay
+from tetris_suite.records.replay_summary import ReplaySummary, round_result, summarize
+from tetris_suite.terminal.console.capabilities import require_terminal
+from tetris_suite.terminal.console.preferences import STYLE_SETTINGS
+from tetris_suite.terminal.replay.timeline import verify, verify_round
 
 
 @click.command("replay")
@@ -110,9 +110,9 @@ def _watch(file: Path) -> None:
     preferences, replay = options.load_config().preferences, read_replay(file)
     require_terminal(", or use --verify")
 
-    from tetris_suite.replay.viewer import Viewer
-    from tetris_suite.scene.wording import exit_summary
-    from tetris_suite.ui.terminal import Terminal
+    from tetris_suite.screens.wording import exit_summary
+    from tetris_suite.terminal.console.terminal import Terminal
+    from tetris_suite.terminal.replay.viewer import Viewer
 
     terminal = Terminal(preferences)
     viewer = Viewer(replay, terminal.style, preferences.bindings)

@@ -15,8 +15,8 @@ from tetris_suite.cli.output import say
 from tetris_suite.client import RoomInfo
 from tetris_suite.client.room_list import RoomList
 from tetris_suite.client.transport import Transport
-from tetris_suite.protocol.enums import Feature
-from tetris_suite.protocol.messages import Request
+from tetris_suite.core.protocol.enums import Feature
+from tetris_suite.core.protocol.messages import Request
 
 _SEE_LIST = ". `tetris rooms` lists the names."
 

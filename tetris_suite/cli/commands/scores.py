@@ -25,17 +25,17 @@ from tetris_suite.cli import options
 from tetris_suite.cli.fitted_table import fitted_table, line_width
 from tetris_suite.cli.output import print_csv, print_error
 from tetris_suite.cli.since import Since
-from tetris_suite.protocol.enums import Ending, Feature
-from tetris_suite.protocol.messages import MAX_TOP, Request
-from tetris_suite.scene.durations import format_duration
-from tetris_suite.storage.games import ScoreTable, StoredGame
-from tetris_suite.storage.ranking import Group
-from tetris_suite.storage.replay_folder import ReplayFolder
-from tetris_suite.storage.rounds import Standing
-from tetris_suite.storage.score_list import ScoreList
-from tetris_suite.storage.score_reader import Selection
-from tetris_suite.storage.score_text import title, who
-from tetris_suite.storage.scores import ScoreStore
+from tetris_suite.core.protocol.enums import Ending, Feature
+from tetris_suite.core.protocol.messages import MAX_TOP, Request
+from tetris_suite.records.games import ScoreTable, StoredGame
+from tetris_suite.records.ranking import Group
+from tetris_suite.records.replay_folder import ReplayFolder
+from tetris_suite.records.rounds import Standing
+from tetris_suite.records.score_list import ScoreList
+from tetris_suite.records.score_reader import Selection
+from tetris_suite.records.score_text import title, who
+from tetris_suite.records.scores import ScoreStore
+from tetris_suite.screens.durations import format_duration
 
 if TYPE_CHECKING:
     from tetris_suite.client.room_list import RoomList
@@ -136,7 +136,7 @@ def _connect(host: str, port: int, password: str | None, as_admin: bool) -> "Roo
     from tetris_suite.client import RefusedError
     from tetris_suite.client.room_list import RoomList
     from tetris_suite.client.transport import Transport
-    from tetris_suite.engine.hosting_file import is_own_engines_port
+    from tetris_suite.server.engine.hosting_file import is_own_engines_port
 
     admin_password = os.environ.get(ADMIN_PASSWORD_VARIABLE)
     if as_admin and not admin_password:

@@ -6,30 +6,30 @@ from pathlib import Path
 
 import click
 
+from tetris_suite.arena.entrant import Entrant
+from tetris_suite.arena.game_jobs import Progress
+from tetris_suite.arena.game_runner import GameConfig
+from tetris_suite.arena.tournament.changes import note_setup
+from tetris_suite.arena.tournament.run import Tournament
+from tetris_suite.arena.tournament.schedule import DUEL, KINDS, SOLO, VERSUS, fixtures
+from tetris_suite.arena.tournament.spectator_relay import SpectatorRelay
 from tetris_suite.base import sockets
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.setting_types import Choice, Number
-from tetris_suite.batch.jobs import JobRunner, files_named
-from tetris_suite.batch.team import Team
 from tetris_suite.bots.skills import USUAL_THINK
 from tetris_suite.bots.tbp import check_grid
 from tetris_suite.cli import options, series
 from tetris_suite.cli.bot_options import THINK
 from tetris_suite.cli.output import print_error, say
-from tetris_suite.config.roster_file import read_roster
+from tetris_suite.cli.roster_file import read_roster
+from tetris_suite.core.protocol.enums import Duel
+from tetris_suite.core.rules.match_settings import MATCH_SETTINGS, NO_DUEL, MatchSettings
+from tetris_suite.core.rules.settings import GAME_SETTINGS
 from tetris_suite.launcher import engines
+from tetris_suite.launcher.jobs import JobRunner, files_named
 from tetris_suite.launcher.supervisor import Supervisor, exit_on_signals
-from tetris_suite.match.entrant import Entrant
-from tetris_suite.match.game_jobs import Progress
-from tetris_suite.match.game_runner import GameConfig
-from tetris_suite.protocol.enums import Duel
-from tetris_suite.rules.match_settings import MATCH_SETTINGS, NO_DUEL, MatchSettings
-from tetris_suite.rules.settings import GAME_SETTINGS
-from tetris_suite.tournament.changes import note_setup
-from tetris_suite.tournament.run import Tournament
-from tetris_suite.tournament.schedule import DUEL, KINDS, SOLO, VERSUS, fixtures
-from tetris_suite.tournament.spectator_relay import SpectatorRelay
-from tetris_suite.web.links import url_of
+from tetris_suite.launcher.team import Team
+from tetris_suite.screens.links import url_of
 
 _PATH = click.Path(path_type=Path)
 _MAX_PPS = 3

@@ -16,17 +16,17 @@ from tetris_suite.client.liveness import KEEPALIVE, PAUSE_AFTER
 from tetris_suite.client.prediction import Predict
 from tetris_suite.client.transport import Transport
 from tetris_suite.client.view import Link
-from tetris_suite.protocol.enums import ROLES, SEATS, Phase, Role
-from tetris_suite.protocol.messages import MAIN_ROOM, Hello
-from tetris_suite.scene.wording import exit_summary
-from tetris_suite.ui.bindings import bind_two_players
-from tetris_suite.ui.capabilities import require_terminal
-from tetris_suite.ui.console import Console, Launch
-from tetris_suite.ui.controls import Controls
-from tetris_suite.ui.invitations import Invitations
-from tetris_suite.ui.room_switcher import RoomSwitcher
-from tetris_suite.ui.saved_seat import SavedSeat
-from tetris_suite.ui.terminal import Terminal
+from tetris_suite.core.protocol.enums import ROLES, SEATS, Phase, Role
+from tetris_suite.core.protocol.messages import MAIN_ROOM, Hello
+from tetris_suite.screens.wording import exit_summary
+from tetris_suite.terminal.console.bindings import bind_two_players
+from tetris_suite.terminal.console.capabilities import require_terminal
+from tetris_suite.terminal.console.console import Console, Launch
+from tetris_suite.terminal.console.controls import Controls
+from tetris_suite.terminal.console.invitations import Invitations
+from tetris_suite.terminal.console.room_switcher import RoomSwitcher
+from tetris_suite.terminal.console.saved_seat import SavedSeat
+from tetris_suite.terminal.console.terminal import Terminal
 
 
 @click.command("ui")

@@ -7,8 +7,8 @@ from tetris_suite.base import sockets
 from tetris_suite.cli import options
 from tetris_suite.cli.gateway_options import gateway_options, say_qr_code
 from tetris_suite.cli.output import say, say_listening
+from tetris_suite.screens.links import url_of
 from tetris_suite.web.config import GATEWAY_SETTINGS, GatewayConfig, GatewayLimits
-from tetris_suite.web.links import url_of
 
 
 @click.command("web")

@@ -1,0 +1,84 @@
+"""Running `tetris check`, and reading its report."""
+
+import json
+import shlex
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+from tests.support.processes import ROOT, TETRIS, tetris
+
+PERIOD = 0.15
+AT_ONCE = 6
+
+
+class Report:
+    def __init__(self, result, path):
+        assert result.stderr == ""
+        self.status, self.text = result.returncode, result.stdout
+        saved = json.loads(path.read_text())
+        self.cases = {case["id"]: case for case in saved["cases"]}
+        self.rules = {rule["id"]: rule["status"] for rule in saved["rules"]}
+
+    def having(self, verdict):
+        return {name for name, case in self.cases.items() if case["verdict"] == verdict}
+
+    def assert_no_failure(self):
+        assert (self.status, self.having("fail")) == (0, set()), self.text
+
+    def assert_judged_all_but(self, *starts):
+        """Nothing fails, and only cases whose ids start like this may be skipped."""
+        self.assert_no_failure()
+        assert {name for name in self.having("skip") if not name.startswith(starts)} == set(), (
+            self.text
+        )
+
+
+def check(folder, *arguments):
+    path = folder / "report.json"
+    return Report(tetris("check", *arguments, "--json", path, cwd=ROOT, timeout=150), path)
+
+
+def command(*words):
+    return shlex.join(map(str, words))
+
+
+def ours(*words):
+    return command(*TETRIS, *words)
+
+
+def toy(module, *arguments):
+    """-S, as the toys need nothing that is installed, and so start sooner."""
+    return [sys.executable, "-S", "-m", f"tests.interop.check.{module}", *map(str, arguments)]
+
+
+def toy_engine(variants, period=PERIOD):
+    return command(*toy("faulty_engines", "{port}", period, *variants.split()))
+
+
+def toy_client(variants):
+    return command(*toy("toy_clients", "{host}", "{port}", *variants.split()))
+
+
+@contextmanager
+def listening_toy(variants):
+    """Yields the address of an engine that the checker cannot restart."""
+    words = toy("honest_engines", 0, PERIOD, *variants.split())
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, cwd=ROOT) as engine:
+        try:
+            yield f"127.0.0.1:{int(engine.stdout.readline())}"
+        finally:
+            engine.kill()
+
+
+def at_once(folder, test, subjects):
+    """A check mostly waits, so several run together, each with a folder of its own."""
+
+    def run(subject):
+        test(Path(tempfile.mkdtemp(dir=folder)), subject)
+
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        list(pool.map(run, subjects))

@@ -1,0 +1,77 @@
+"""Small points that docs/protocol.md and docs/rules.md settle for the authors of other engines."""
+
+import re
+
+from tests.support.processes import ROOT
+from tests.support.rooms import FakeServer
+from tetris_suite.core.rules.shapes import ROTATIONS, SHAPES
+
+
+def test_the_pictures_of_rotation_0():
+    picture = re.findall(r"(?s)```text\n(O .*?)```", (ROOT / "docs/rules.md").read_text())[1]
+    heading, *rows = picture.splitlines()
+    for shape in SHAPES:
+        left = heading.index(shape)
+        box = [cells for row in rows if (cells := row[left:].split(" ")[0])][::-1]
+        cells = {(x, y) for y, row in enumerate(box) for x, c in enumerate(row) if c != "."}
+        assert cells == set(ROTATIONS[shape][0])
+
+
+def test_rotating_an_o_sends_piece_and_no_diff():
+    player = FakeServer().hello("player").forget()
+    assert player.say("rotate\n").heard() == ["PIECE n=1 shape=O cells=E20,F20,E19,F19 turn=1"]
+
+
+def test_a_piece_that_waits_for_the_pick_comes_even_in_a_pause():
+    for word in ("ONE", "BYE"):
+        server = FakeServer()
+        player, chooser = server.hello("player"), server.hello("chooser")
+        assert player.say("DROP\nPAUSE\n").last("PIECE") == {"n": "1"}
+        chooser.say(f"{word}\n")
+        assert (player.last("PIECE")["n"], server.phase) == ("2", ("paused", "player"))
+
+
+def test_a_piece_with_no_room_is_counted():
+    server = FakeServer(rules="modern", height=5)
+    assert server.hello("player").say("DROP\n" * 3).last("PIECE") == {"n": "4"}
+    assert server.phase == ("over", "blocked")
+
+
+def test_quitting_erases_the_piece_and_leaves_the_preview_and_the_offer():
+    server = FakeServer()
+    player, watcher = server.hello("player"), server.hello("spectator").forget()
+    player.say("BYE\n")
+    assert watcher.verbs() == "diff PIECE RESULT STATUS SEATS"
+
+
+def test_a_second_hello_and_a_pause_before_the_game_do_nothing():
+    server = FakeServer(players=2)
+    player = server.hello("player").forget()
+    assert player.say("HELLO 1 role=chooser\nPAUSE\n").heard() == []
+    server.hello("chooser")
+    assert (player.role, server.phase) == ("player", ("playing", None))
+
+
+def test_a_new_player_inherits_only_the_choosers_pause():
+    server = FakeServer()
+    server.hello("player").say("LEFT\nPAUSE\n").vanish()
+    server.hello("chooser").say("PAUSE\n")
+    assert server.phase == ("paused", "no-player")
+    server.hello("player")
+    assert server.phase == ("paused", "chooser")
+
+
+def test_a_displaced_chooser_moves_to_a_free_players_seat():
+    server = FakeServer()
+    player, chooser = server.silent(2)
+    player.vanish()
+    server.hello("chooser")
+    assert chooser.role == "player"
+
+
+def test_restart_waits_for_the_chooser_again():
+    server = FakeServer(players=2)
+    player = server.hello("player")
+    server.hello("chooser").vanish()
+    assert player.say("RESTART\n").last("PIECE") == {"n": "0"}
+    assert server.phase == ("waiting", None)

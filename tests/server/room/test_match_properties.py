@@ -1,0 +1,136 @@
+"""What holds for any match, however it is played."""
+
+from collections import Counter
+from random import Random
+from types import SimpleNamespace
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.games import seeds
+from tests.support.matches import DOUBLE, Picture, match_server
+from tetris_suite.core.game.replay_format import parse, round_header_lines
+from tetris_suite.records.journals import RoundJournal
+from tetris_suite.terminal.replay.playback import Playback
+from tetris_suite.terminal.replay.timeline import verify_round
+
+matches = st.fixed_dictionaries(
+    {
+        "rules": st.sampled_from(["classic", "modern"]),
+        "pieces": st.sampled_from(["O", "I", "OOI", "OTJ"]),
+        "height": st.sampled_from([6, 12]),
+        "gravity": st.sampled_from([0.05, 1]),
+        "countdown": st.sampled_from([0, 0.3]),
+        "garbage_delay": st.sampled_from([0, 0.5]),
+        "mode": st.sampled_from(["marathon", "marathon", "ultra"]),
+        "max_pps": st.sampled_from([1000, 8]),
+    }
+)
+kinds = st.sampled_from(
+    [{"boards": 2}, {"boards": 3}, {"boards": 8}, {"duel": "live"}, {"duel": "turns"}]
+)
+KEYS = [DOUBLE] * 8 + [
+    f"{w}\n" for w in ("LEFT", "RIGHT", "ROTATE", "DOWN", "HOLD", "DROP", "DROP")
+]
+
+
+def play(values, seed, recorder=None):
+    """After each event, yields the server, its clients' pictures, and new attacks and results."""
+    server, random = match_server(**values, first_to=3, seed=seed, recorder=recorder), Random(seed)
+    boards = range(1, len(server.room.playfields) + 1)
+    players = {board: Picture(server.hello("player", name=f"p{board}")) for board in boards}
+    choosers = [server.hello("chooser", token=f"token{b}") for b in boards if "duel" in values]
+    watchers, referee = [], server.hello("spectator")
+    for _ in range(120):
+        board, luck = random.choice(boards), random.random()
+        client = players[board].client
+        if luck < 0.2:
+            server.wait(random.choice([0.01, 0.06, 0.5, 1]))
+        elif luck < 0.23:
+            watchers.append(Picture(server.hello("spectator", board=board)))
+        elif luck < 0.25 and not client.closed:
+            client.vanish()
+            players[board] = Picture(server.hello("player", token=f"token{board}").say("RESUME\n"))
+        elif luck < 0.3 and choosers:
+            random.choice(choosers).say("TWO\n")
+        elif luck > 0.995:
+            client.say("BYE\n")
+        else:
+            client.say(random.choice(["PAUSE\n", "RESUME\n", "RESUME\n"] if luck < 0.35 else KEYS))
+        pictures = [p for p in (*players.values(), *watchers) if not p.client.closed]
+        yield server, pictures, referee.heard(("ATTACK", "ROUND"))
+
+
+@given(matches, kinds, seeds)
+def test_garbage_is_conserved(values, kind, seed):
+    sent, finished = Counter(), 0
+    for server, _, news in play(values | kind, seed):
+        for line in news:
+            fields = dict(pair.split("=") for pair in line.split()[1:])
+            if line.startswith("ROUND"):
+                finished = int(fields["n"])
+            else:
+                sent[finished + 1, int(fields["to"])] += int(fields["rows"])
+        for board, playfield in server.room.playfields.items():
+            if game := playfield.game:
+                queue = game.garbage
+                assert (
+                    sent[playfield.number, board] == queue.cancelled + queue.entered + queue.waiting
+                )
+                assert queue.attack == queue.cancelled + sum(rows for _, rows in queue.sent)
+                cells = sum(4 - row.count(".") for row in game.board.rows)
+                assert game.ending or cells == 4 * (game.pieces - game.lines) + 3 * queue.entered
+
+
+@given(matches, kinds, seeds)
+def test_every_board_of_every_round_replays_to_the_same_cells(values, kind, seed):
+    rounds = []
+
+    def open_round(room, header, people):
+        text, games = [], {}
+        journal = RoundJournal(round_header_lines(header), text.append, lambda *result: None)
+        rounds.append((text, games))
+        return SimpleNamespace(
+            add_board=lambda board, game: journal.add_board(board, games.setdefault(board, game)),
+            close=journal.close,
+        )
+
+    *_, (server, _, _) = play(
+        values | kind, seed, SimpleNamespace(open_round=open_round, is_behind=False)
+    )
+    server.room.close()
+    for text, games in (each for each in rounds if each[0]):
+        replay = parse("".join(text))
+        played, mismatch = verify_round(replay)
+        assert mismatch is None
+        assert {b: g.board for b, g in played.items()} == {b: g.board for b, g in games.items()}
+        playback = Playback(replay)
+        playback.play_to(playback.length)
+        shown = {b: r.locked for b, r in playback.view.rivals.items() if b in games}
+        shown[playback.view.board_number] = playback.view.board
+        assert shown == {board: game.board.visible_cells() for board, game in games.items()}
+
+
+@given(matches, kinds, seeds)
+def test_each_clients_picture_of_every_board_ends_equal_to_the_engines(values, kind, seed):
+    *_, (server, pictures, _) = play(values | kind | {"gravity": 3600, "lock_delay": 3600}, seed)
+    server.wait(40)
+    truth = {}
+    for board, playfield in server.room.playfields.items():
+        game = playfield.game
+        piece = tuple(game.piece.cells) if game and game.piece else ()
+        counts = (game.score, game.garbage.waiting, game.garbage_rows) if game else (0, 0, 0)
+        truth[board] = game.board.visible_cells() if game else {}, piece, *counts
+    for view in (picture.view for picture in pictures):
+        seen = {
+            b: (r.locked, r.cells or (), r.score, r.incoming, r.garbage)
+            for b, r in view.rivals.items()
+        }
+        seen[view.board_number] = (
+            view.board,
+            view.cells,
+            view.status.score,
+            view.incoming,
+            view.garbage,
+        )
+        assert seen == truth

@@ -1,0 +1,103 @@
+from unittest import mock
+
+import pytest
+
+from tests.support.rooms import FakeServer
+from tetris_suite.core.game.participants import Participants
+from tetris_suite.core.game.person import Person
+
+ANN, BOB = Person.called("ann"), Person.called("bob")
+
+
+@pytest.fixture
+def journal():
+    return mock.Mock(spec=["note", "checkpoint", "close"])
+
+
+@pytest.fixture
+def server(journal):
+    return FakeServer(gravity=3600, open_journal=lambda *game: journal)
+
+
+def test_inputs_and_the_choosers_coming_and_going_are_noted_in_game_time(server, journal):
+    player = server.hello("player", name="ann")
+    server.wait(1)
+    chooser = server.hello("chooser", name="bob", bot="hard")
+    player.say("LEFT\nPAUSE\nRIGHT\n")
+    server.wait(60)
+    chooser.say("ONE\nTWO\n")
+    player.say("RESUME\n")
+    server.wait(0.5)
+    chooser.vanish()
+    server.room.close()
+    assert [call.args for call in journal.note.mock_calls] == [
+        (1_000_000, "CHOOSER-IN"),
+        (1_000_000, "LEFT"),
+        (1_000_000, "ONE"),
+        (1_500_000, "CHOOSER-OUT"),
+        (1_500_000, "QUIT"),
+    ]
+    journal.close.assert_called_once_with(Participants(ANN, None, BOB, "bot hard"))
+
+
+def test_a_checkpoint_comes_every_second_of_play_and_at_a_pause(server, journal):
+    player = server.hello("player").say("LEFT\n")
+    for step in [*[lambda: server.wait(1)] * 5, lambda: player.say("LEFT\nPAUSE\n")]:
+        journal.reset_mock()
+        step()
+        assert journal.checkpoint.called
+
+
+def test_a_game_that_a_bot_played_part_of_is_a_bots(server, journal):
+    server.hello("player", bot="easy").say("LEFT\n").vanish()
+    server.hello("player", name="ann").say("LEFT\nBYE\n")
+    journal.close.assert_called_once_with(Participants(ANN, "easy"))
+
+
+def test_a_game_that_nobody_has_moved_in_is_not_recorded(server, journal):
+    player = server.hello("player")
+    server.hello("chooser").say("ONE\n")
+    player.say("PAUSE\nRESUME\nRESTART\nBYE\n")
+    assert journal.mock_calls == []
+
+
+def test_the_score_goes_to_the_last_player_who_moved(server, journal):
+    server.hello("player", name="ann").say("DROP\n").vanish()
+    server.hello("player", name="bob").say("BYE\n")
+    journal.close.assert_called_once_with(Participants(ANN))
+
+
+@pytest.mark.parametrize(
+    ("choosers", "table"),
+    [
+        ("hard hard", "bot hard"),
+        ("easy hard", "bot easy"),
+        ("hard normal hard", "bot normal"),
+        ("nobody hard", "none"),
+        ("hard nobody", "none"),
+        ("person easy", "bot easy"),
+        ("person hard", "mixed"),
+        ("nobody person", "mixed"),
+        ("person person", "human"),
+        ("r2 d2", "bot other"),
+    ],
+)
+def test_a_game_is_filed_under_the_easiest_chooser_that_it_had(server, journal, choosers, table):
+    player = server.hello("player")
+    for who in choosers.split():
+        if who == "nobody":
+            player.say("DROP\n")
+            continue
+        chooser = server.hello("chooser", **({} if who == "person" else {"bot": who}))
+        chooser.say("ONE\n")
+        player.say("DROP\n")
+        chooser.vanish()
+    player.say("BYE\n")
+    assert journal.close.call_args.args[0].chooser_kind == table
+
+
+def test_a_chooser_who_comes_after_the_last_piece_changes_no_table(server, journal):
+    player = server.hello("player").say("DROP\n")
+    server.hello("chooser", bot="hard")
+    player.say("BYE\n")
+    assert journal.close.call_args.args[0].chooser_kind == "none"

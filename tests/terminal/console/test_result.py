@@ -1,0 +1,114 @@
+"""The screen after a solo game."""
+
+import re
+from dataclasses import replace
+
+import pytest
+
+from tests.support.screens import FULL, HALF, HUGE, Screen, client_with
+from tests.support.terminal import DOWN, LEFT, UP
+from tetris_suite.client import Rank, Result, Seats, Status, View
+from tetris_suite.screens.key_count import KeyCount
+
+SPRINT = View(
+    role="player",
+    link="connected",
+    extended=True,
+    rules="modern",
+    mode="sprint",
+    status=Status("over", "finished", 12345, 41, 5, 104, 100, 62_330, 1),
+    seats=Seats("ann"),
+    result=Result((3, 2, 2, 7), 1, (15_200, 31_000, 47_550, 62_330)),
+    rank=Rank(1, 12, 12345, 62_330, True, (16_000, 30_500, 47_550, 64_000)),
+)
+
+
+def screen_of(view, **preferences):
+    return Screen(client_with(view), **preferences)
+
+
+def test_a_sprints_result_in_the_least_window_as_a_picture():
+    screen = screen_of(replace(SPRINT, status=Status("playing", pieces=0, game=1)), ascii=True)
+    screen.text()
+    for _ in range(312):
+        screen.controls.key_count.count(is_repeat=False, has_releases=False)
+    screen.controls.main.view = screen.controls.main.predicted = SPRINT
+    assert screen.text(HALF) == (
+        """
+.- Modern sprint ---------------------.
+|              FINISHED               |
+|              New best!              |
+|        The goal is reached.         |
+|            Rank 1 of 12             |
+|        Personal best 1:02.33        |
+|                                     |
+| Score        12345    Singles     3 |
+| Lines           41    Doubles     2 |
+| Time       1:02.33    Triples     2 |
+| Pieces/s      1.67    Tetrises    7 |
+| Keys/piece    3.00    T-spins     1 |
+|                                     |
+|   Lines     Time  Best run    +/-   |
+|   10     0:15.20   0:16.00  -0.80   |
+|   20     0:31.00   0:30.50  +0.50   |
+|   30     0:47.55   0:47.55  +0.00   |
+|   40     1:02.33   1:04.00  -1.67   |
+|                                     |
+|        R play again  Q quit         |
+'-------------------------------------'
+            ? help  Q quit"""
+    )
+
+
+@pytest.mark.parametrize("size", [HALF, FULL, HUGE])
+def test_no_text_touches_the_frame_and_the_board_is_beside_it_if_it_fits(size):
+    shown = screen_of(replace(SPRINT, board={(0, 0): "I"}), grid=False).text(size)
+    assert not re.search(r"│\w|[\w.!]│", shown)
+    assert ("│██" in shown or "│▀▀" in shown) == (size != HALF)
+    assert "R play again  Q quit" in shown
+
+
+def test_a_first_sprint_has_splits_alone_and_a_slower_one_is_no_best():
+    words = screen_of(replace(SPRINT, rank=Rank(2, 2, 9, 50_000, False))).words()
+    assert "Lines Time 10 0:15.20 20 0:31.00" in words
+    assert "best!" not in words
+
+
+def test_what_the_engine_did_not_send_is_left_out():
+    older = replace(SPRINT, result=None, rank=Rank(3, 12, 12345, 60_000))
+    words = screen_of(older).words(HALF)
+    assert re.search("Rank 3 of 12 Personal best 1:00.00 Score 12345.*Pieces/s 1.67", words)
+    assert not re.search("best!|Singles|Best run|Keys", words)
+    bare = View(role="player", link="connected", status=Status("over"))
+    assert re.search("GAME OVER.*The engine ended", screen_of(bare).words())
+
+
+def test_a_chooser_is_not_praised_for_the_players_best():
+    words = screen_of(replace(SPRINT, role="chooser")).words()
+    assert ("As chooser" in words, "best" in words) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("physical", "repeats", "presses"),
+    [(None, [False, False, True, True, False], 2), ("1D", [False, True, True, False], 2)],
+)
+def test_repeats_are_not_counted_as_keys(physical, repeats, presses):
+    keys = KeyCount()
+    keys.follow(Status("playing", pieces=7, game=1))
+    for is_repeat in repeats:
+        keys.count(is_repeat, bool(physical))
+    keys.follow(Status("over", pieces=8, game=1))
+    keys.count(is_repeat=False, has_releases=False)
+    assert keys.per_piece == presses
+    keys.follow(Status("playing", pieces=2, game=2))
+    assert keys.per_piece == 0
+
+
+def test_keys_that_were_meant_for_a_piece_leave_the_result_on_the_screen(game):
+    _, console = game("--height", 4)
+    console.press(" x ")
+    console.wait_for("GAME OVER.*Singles 0.*Keys/piece 1.50")
+    console.press(f" \rzc{UP}{DOWN}{LEFT}p?")
+    console.wait_for("Help")
+    console.press("?")
+    console.wait_for("GAME OVER.*Keys/piece 1.50")

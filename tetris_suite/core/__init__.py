@@ -1,0 +1,1 @@
+"""The protocol, the rules and the game, without I/O."""

@@ -1,0 +1,426 @@
+"""What the two ends say to each other. docs/protocol.md gives the meaning of each field."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from tetris_suite.core.protocol.enums import ROOM_SETTINGS, Phase, Role
+
+VERSION = 1
+MAIN_ROOM = "main"
+
+QUIZ_MOVES = ("LEFT", "RIGHT", "DOWN", "ROTATE")
+MOVES = (*QUIZ_MOVES, "CCW", "FLIP", "DROP", "HOLD")
+PICKS = ("ONE", "TWO", "THREE")
+QUIZ_WORDS = QUIZ_MOVES + PICKS
+CHOOSER_SEAT_WORDS = ("CLOSE-CHOOSER", "OPEN-CHOOSER")
+WORDS_OF_ROLE: dict[str, tuple[str, ...]] = {
+    Role.PLAYER: (*MOVES, "PAUSE", "RESUME", "RESTART", *CHOOSER_SEAT_WORDS, "BYE", "ROOMS"),
+    Role.CHOOSER: (*PICKS, "PAUSE", "RESUME", "BYE", "ROOMS"),
+    Role.SPECTATOR: ("BYE", "ROOMS"),
+}
+WORDS = frozenset(word for words in WORDS_OF_ROLE.values() for word in words)
+REQUESTS = ("SCORES", "WHO", "KICK", "CLOSE")
+MAX_TOP = 1000
+"""The most games that SCORES lists in one table."""
+
+GLYPHS = {"O": "#", "S": "@", "Z": "%", "L": "*", "J": "&", "I": "+", "T": "$"}
+BLANK = " "
+
+Cell = tuple[int, int]
+"""Column and row, both from 0: A01 is (0, 0)."""
+Shape = str
+"""One of the letters OSZLJIT."""
+
+
+@dataclass(frozen=True)
+class Hello:
+    role: Role
+    version: int = VERSION
+    name: str | None = None
+    room: str | None = None
+    password: str | None = None
+    token: str | None = None
+    keepalive: float | None = None
+    bot: str | None = None
+    reserve: bool | None = None
+    pause_after: float | None = None
+    board: int | None = None
+    console: str | None = None
+    boards: int | None = None
+    duel: str | None = None
+    rules: str | None = None
+    mode: str | None = None
+    first_to: int | None = None
+    listing: bool | None = None
+    admin: str | None = None
+    person: str | None = None
+    gateway: str | None = None
+    address: str | None = None
+
+    @property
+    def room_settings(self) -> dict[str, object]:
+        """Those that are given, by their names on the wire."""
+        values = {name: getattr(self, name.replace("-", "_")) for name in ROOM_SETTINGS}
+        return {name: value for name, value in values.items() if value is not None}
+
+    def with_room_settings(self, values: Mapping[str, Any]) -> "Hello":
+        return replace(self, **{name.replace("-", "_"): value for name, value in values.items()})
+
+
+@dataclass(frozen=True)
+class Greeting:
+    """A dialect's first words. `role` is None where they name none."""
+
+    role: Role | None
+
+
+@dataclass(frozen=True)
+class Command:
+    word: str
+    n: int | None = None
+    offer: int | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    """From a listing connection. Its answer ends with Done or an Error."""
+
+    word: str
+    name: str | None = None
+    room: str | None = None
+    top: int | None = None
+    since: int | None = None
+    best: bool | None = None
+    hosting: bool | None = None
+    label: str | None = None
+    id: int | None = None
+
+
+@dataclass(frozen=True)
+class Done:
+    count: int = 0
+
+
+@dataclass(frozen=True)
+class Ping:
+    text: str
+
+
+@dataclass(frozen=True)
+class Pong:
+    text: str
+
+
+@dataclass(frozen=True)
+class Error:
+    """An ERROR line. A decoder also yields one for a stream that it cannot go on with."""
+
+    code: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Marker:
+    """The capability marker: this engine has the extended protocol."""
+
+
+@dataclass(frozen=True)
+class Diff:
+    """Cells and their new glyphs, in the order of the wire."""
+
+    records: tuple[tuple[Cell, str], ...]
+
+
+@dataclass(frozen=True)
+class TextLine:
+    """A line of a quiz-protocol engine's own, among its diffs."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Welcome:
+    role: Role
+    width: int = 10
+    height: int = 20
+    version: int = VERSION
+    room: str = MAIN_ROOM
+    rules: str = "classic"
+    token: str | None = None
+    mode: str | None = None
+    preview: int | None = None
+    kicks: bool | None = None
+    engine: str | None = None
+    board: int | None = None
+    boards: int | None = None
+    duel: str | None = None
+    first_to: int | None = None
+    features: tuple[str, ...] | None = None
+    lock_delay: float | None = None
+    max_pps: float | None = None
+
+
+@dataclass(frozen=True)
+class Piece:
+    """The falling piece: its number in the game, its shape, its cells, and its rotation."""
+
+    n: int = 0
+    shape: Shape | None = None
+    cells: tuple[Cell, ...] | None = None
+    turn: int | None = None
+
+
+@dataclass(frozen=True)
+class Next:
+    shapes: tuple[Shape, ...] = ()
+
+
+@dataclass(frozen=True)
+class Offer:
+    """The chooser's three shapes, and which of them (1 to 3) it has picked."""
+
+    id: int
+    shapes: tuple[Shape, ...]
+    pick: int | None = None
+
+
+@dataclass(frozen=True)
+class Held:
+    shape: Shape | None = None
+    ready: bool = True
+
+
+@dataclass(frozen=True)
+class Clear:
+    n: int
+    rows: tuple[int, ...] = ()
+    points: int | None = None
+    spin: str | None = None
+    combo: int | None = None
+    b2b: bool | None = None
+    perfect: bool | None = None
+
+
+@dataclass(frozen=True)
+class Status:
+    """The state of the game. Whatever the engine has not sent is None."""
+
+    phase: str | None = None
+    reason: str | None = None
+    score: int | None = None
+    rows: int | None = None
+    level: int | None = None
+    pieces: int | None = None
+    period: float | None = None
+    time: int | None = None
+    game: int | None = None
+    wait: str | None = None
+    countdown: int | None = None
+    paused_by: int | None = None
+    pauses: int | None = None
+
+
+@dataclass(frozen=True)
+class Seats:
+    player: str = ""
+    chooser: str = ""
+    spectators: int = 0
+    player_bot: str | None = None
+    chooser_bot: str | None = None
+    chooser_closed: bool | None = None
+    room: str | None = None
+    """The room's new name, in the one line that announces it."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """The counts of a solo game that has ended."""
+
+    clears: tuple[int, ...] = (0, 0, 0, 0)
+    """Singles, doubles, triples and tetrises."""
+    spins: int = 0
+    splits: tuple[int, ...] = ()
+    """The game time in ms at each ten lines."""
+
+
+@dataclass(frozen=True)
+class Rank:
+    """A finished game's place in its score table, and its player's best there."""
+
+    place: int
+    of: int
+    best: int
+    best_time: int | None = None
+    new_best: bool | None = None
+    best_splits: tuple[int, ...] | None = None
+    """Those of the player's best game before this one."""
+
+
+@dataclass(frozen=True)
+class RoomInfo:
+    name: str
+    player: str = ""
+    chooser: str = ""
+    spectators: int = 0
+    phase: str = Phase.WAITING
+    score: int = 0
+    rows: int = 0
+    level: int = 1
+    boards: int | None = None
+    duel: str | None = None
+    first_to: int | None = None
+    free: int | None = None
+    players: tuple[str, ...] | None = None
+    rules: str | None = None
+    mode: str | None = None
+    chooser_closed: bool | None = None
+    reserved: tuple[str, ...] | None = None
+    """The lost players whose seats are kept."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """The start of a score table. `settings` is a JSON object."""
+
+    title: str
+    rules: str
+    mode: str
+    chooser: str
+    settings: str = "{}"
+
+
+@dataclass(frozen=True)
+class Score:
+    """A stored game. `seed` is text, as it may be negative."""
+
+    date: str
+    score: int
+    rows: int
+    level: int
+    pieces: int
+    time_ms: int
+    reason: str
+    seed: str
+    name: str = ""
+    bot: str | None = None
+    replay: str | None = None
+    chooser: str | None = None
+    clears: tuple[int, ...] | None = None
+    spins: int | None = None
+    splits: tuple[int, ...] | None = None
+    label: str | None = None
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One player's matches and rounds."""
+
+    wins: int
+    losses: int
+    rounds_won: int
+    rounds_lost: int
+    rounds_drawn: int
+    name: str = ""
+    bot: str | None = None
+    label: str | None = None
+
+
+@dataclass(frozen=True)
+class Occupant:
+    """Someone in a room, as the admin sees them. `away`: their seat is being kept for them."""
+
+    id: int
+    role: Role
+    label: str = ""
+    board: int = 1
+    away: bool | None = None
+
+
+@dataclass(frozen=True)
+class Garbage:
+    """This many rows at the bottom of the board are garbage."""
+
+    rows: int
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """This many garbage rows are waiting to enter the board."""
+
+    rows: int
+
+
+@dataclass(frozen=True)
+class Attack:
+    from_: int
+    to: int
+    rows: int
+
+
+@dataclass(frozen=True)
+class Round:
+    """A round has ended. `winner` is a board, or 0 for a draw."""
+
+    n: int
+    winner: int
+    wins: tuple[int, ...]
+    final: bool = False
+
+
+@dataclass(frozen=True)
+class Match:
+    """The match so far. Each tuple has one value for each board, over the finished rounds."""
+
+    round: int = 0
+    names: tuple[str, ...] = ()
+    wins: tuple[int, ...] = ()
+    rows: tuple[int, ...] = ()
+    attack: tuple[int, ...] = ()
+    pieces: tuple[int, ...] = ()
+    times: tuple[int, ...] = ()
+    winner: int | None = None
+    """Of the last finished round."""
+    rematch: tuple[int, ...] | None = None
+    """The boards whose players agree to one."""
+    forfeited: tuple[int, ...] | None = None
+    """The boards whose players had forfeited by the end of the last finished round."""
+
+
+@dataclass(frozen=True)
+class Rival:
+    """Another board in the room. `shape` and `cells` are its falling piece."""
+
+    board: int
+    name: str = ""
+    bot: str | None = None
+    chooser: str | None = None
+    phase: str | None = None
+    wait: str | None = None
+    score: int = 0
+    rows: int = 0
+    level: int = 1
+    wins: int = 0
+    incoming: int = 0
+    garbage: int = 0
+    shape: Shape | None = None
+    cells: tuple[Cell, ...] | None = None
+    next: tuple[Shape, ...] | None = None
+    held: Shape | None = None
+    stack: tuple[str, ...] | None = None
+    """The rows of locked cells, bottom first. None on the wire means that they are unchanged."""
+
+    @cached_property
+    def locked(self) -> Mapping[Cell, Shape]:
+        rows = enumerate(self.stack or ())
+        return {(x, y): shape for y, row in rows for x, shape in enumerate(row) if shape != "."}
+
+
+ClientMessage = Hello | Greeting | Command | Request | Ping | Error
+MatchMessage = Garbage | Incoming | Attack | Round | Match | Rival
+GameMessage = Piece | Next | Offer | Held | Clear | Result | Status | Seats | Rank | MatchMessage
+"""Each is sent under its class's name in capitals."""
+Answer = Table | Score | Standing | Occupant | Done
+"""To a Request. These too go under their names."""
+EngineMessage = Marker | Diff | TextLine | Welcome | GameMessage | Answer | RoomInfo | Pong | Error

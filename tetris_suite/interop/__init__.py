@@ -1,0 +1,1 @@
+"""Tools for other teams' programs: the checker, the proxy and the matrix."""

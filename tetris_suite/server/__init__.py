@@ -1,0 +1,1 @@
+"""The engine and its rooms."""

@@ -1,0 +1,1 @@
+"""The console, the menu and the replay viewer."""
