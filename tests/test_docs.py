@@ -13,6 +13,11 @@ from tests.support.processes import ROOT, STILL
 from tetris_suite.base.setting_types import spell
 from tetris_suite.cli.main import tetris
 from tetris_suite.core.game.replay_format import parse
+from tetris_suite.core.rules.shapes import ROTATIONS, SHAPES
+from tetris_suite.interop.check.client.cases import CASES as CLIENT_CASES
+from tetris_suite.interop.check.client.rules import RULES as CLIENT_RULES
+from tetris_suite.interop.check.engine.cases import CASES as ENGINE_CASES
+from tetris_suite.interop.check.engine.rules import RULES as ENGINE_RULES
 from tetris_suite.server.engine.limits import LIMIT_SETTINGS, Limits
 from tetris_suite.terminal.config.settings_file import SETTINGS, load
 from tetris_suite.terminal.replay.timeline import verify, verify_round
@@ -103,3 +108,34 @@ def test_the_shared_keyboard_example_loads(tmp_path):
 def test_a_page_that_names_the_capability_marker_links_to_its_definition(source):
     text = source.read_text()
     assert "capability marker" not in text or "#the-capability-marker" in text
+
+
+def test_the_pictures_of_rotation_0():
+    picture = re.findall(r"(?s)```text\n(O .*?)```", (ROOT / "docs/rules.md").read_text())[1]
+    heading, *rows = picture.splitlines()
+    for shape in SHAPES:
+        left = heading.index(shape)
+        box = [cells for row in rows if (cells := row[left:].split(" ")[0])][::-1]
+        cells = {(x, y) for y, row in enumerate(box) for x, c in enumerate(row) if c != "."}
+        assert cells == set(ROTATIONS[shape][0])
+
+
+def test_the_manual_shows_the_example_bot():
+    assert (ROOT / "examples" / "bot.py").read_text() in page("bots.md")
+
+
+def test_each_case_and_rule_of_the_checker_is_in_the_manual():
+    for cases, name in ((ENGINE_CASES, "interop.md"), (CLIENT_CASES, "check-client.md")):
+        for case in cases:
+            assert f"| `{case.id}` | {case.title} |" in page(name)
+    for rule in ENGINE_RULES:
+        assert f"| `{rule.id}` |" in page("interop.md")
+    for rule in CLIENT_RULES:
+        row = f"| `{rule.id}` | {rule.text} | `{'`, `'.join(rule.cases)}` |"
+        assert row in page("check-client.md")
+
+
+def test_each_rule_of_the_quiz_is_judged():
+    ids = [rule.id for rule in ENGINE_RULES + CLIENT_RULES if rule.id.startswith("quiz-")]
+    numbers = re.findall(r"(?m)^\| (\d+) \|", page("quiz.md"))
+    assert set(re.findall(r"\d+", " ".join(ids))) == set(numbers)

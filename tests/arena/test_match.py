@@ -75,10 +75,6 @@ def test_the_example_bot_clears_lines(match):
     assert game["rows"] >= 15
 
 
-def test_the_manual_shows_the_example_bot():
-    assert EXAMPLE.read_text() in (ROOT / "docs" / "bots.md").read_text()
-
-
 def test_a_program_that_crashes_loses_and_the_match_goes_on(match):
     games, output = match("--games=2", "--player-cmd", python("-c", "exit('\\a\\x1b[2Jouch')"))
     assert [game["reason"] for game in games] == ["player-crashed"] * 2

@@ -8,7 +8,6 @@ from tests.support.processes import ROOT, TETRIS
 from tetris_suite.cli.dialect_file import read_dialect
 from tetris_suite.core.protocol.dialect import Dialect
 from tetris_suite.interop.check.client.cases import CASES
-from tetris_suite.interop.check.client.rules import RULES
 
 CONSOLE = ours("ui", "--host", "{host}", "--port", "{port}")
 EXAMPLE = command(sys.executable, ROOT / "examples" / "client.py", "{host}", "{port}")
@@ -83,13 +82,6 @@ def test_a_verdict_says_what_was_seen_and_what_was_not(tmp_path):
         (toy_client("ShowsNoCounts"), "ext-status", "skip", "shows no score"),
     ]
     at_once(tmp_path, test, rows)
-
-
-def test_every_case_judges_a_rule_and_the_manual_lists_them():
-    assert {case for rule in RULES for case in rule.cases} == {case.id for case in CASES}
-    manual = (ROOT / "docs" / "check-client.md").read_text()
-    for rule in RULES:
-        assert f"| `{rule.id}` | {rule.text} | `{'`, `'.join(rule.cases)}` |" in manual
 
 
 def test_a_person_is_told_which_keys_to_press():

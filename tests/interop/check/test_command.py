@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.interop.check.checking import PERIOD, check, command, ours, toy_engine
-from tests.support.processes import ROOT, error_line, tetris
+from tests.support.processes import error_line, tetris
 from tetris_suite.interop.check.client.cases import CASES as CLIENT_CASES
 from tetris_suite.interop.check.client.rules import RULES as CLIENT_RULES
 from tetris_suite.interop.check.engine.cases import CASES as ENGINE_CASES
@@ -65,28 +65,17 @@ def test_reports_agree_and_hold_no_raw_bytes(tmp_path):
     assert suite.findtext("testcase[@name='obeys']/skipped") == obeys["detail"]
 
 
-@pytest.mark.parametrize(
-    ("cases", "page"),
-    [(ENGINE_CASES, "interop.md"), (CLIENT_CASES, "check-client.md")],
-    ids=["engine", "client"],
-)
-def test_each_case_is_in_the_manual_and_follows_those_that_it_needs(cases, page):
-    manual = (ROOT / "docs" / page).read_text()
+@pytest.mark.parametrize("cases", [ENGINE_CASES, CLIENT_CASES], ids=["engine", "client"])
+def test_each_case_follows_those_that_it_needs(cases):
     earlier = set()
     for case in cases:
-        assert f"| `{case.id}` | {case.title} |" in manual
         assert earlier >= set(case.needs), case.id
         earlier.add(case.id)
 
 
-def test_each_case_judges_a_rule_and_each_rule_of_the_quiz_has_a_case():
+def test_each_case_judges_a_rule():
     for cases, rules in ((ENGINE_CASES, ENGINE_RULES), (CLIENT_CASES, CLIENT_RULES)):
         assert {name for rule in rules for name in rule.cases} == {case.id for case in cases}
-    ids = [rule.id for rule in ENGINE_RULES + CLIENT_RULES if rule.id.startswith("quiz-")]
-    numbers = re.findall(r"^\| (\d+) \|", (ROOT / "docs" / "quiz.md").read_text(), re.M)
-    assert set(re.findall(r"\d+", " ".join(ids))) == set(numbers)
-    manual = (ROOT / "docs" / "interop.md").read_text()
-    assert [rule.id for rule in ENGINE_RULES if f"| `{rule.id}` |" not in manual] == []
 
 
 def test_strict_fails_a_rule_that_was_not_judged(tmp_path):

@@ -1,20 +1,6 @@
 """Small points that docs/protocol.md and docs/rules.md settle for the authors of other engines."""
 
-import re
-
-from tests.support.processes import ROOT
 from tests.support.rooms import FakeServer
-from tetris_suite.core.rules.shapes import ROTATIONS, SHAPES
-
-
-def test_the_pictures_of_rotation_0():
-    picture = re.findall(r"(?s)```text\n(O .*?)```", (ROOT / "docs/rules.md").read_text())[1]
-    heading, *rows = picture.splitlines()
-    for shape in SHAPES:
-        left = heading.index(shape)
-        box = [cells for row in rows if (cells := row[left:].split(" ")[0])][::-1]
-        cells = {(x, y) for y, row in enumerate(box) for x, c in enumerate(row) if c != "."}
-        assert cells == set(ROTATIONS[shape][0])
 
 
 def test_rotating_an_o_sends_piece_and_no_diff():
