@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import click
 
 from tetris_suite.cli.seat_commands import BOT, KEYBOARD, NOBODY, REMOTE
-from tetris_suite.core.protocol.enums import Role
-from tetris_suite.core.rules.match_settings import NO_DUEL, MatchSettings
+from tetris_suite.core.protocol.enums import Duel, Role
+from tetris_suite.core.rules.match_settings import MatchSettings
 
 _ONLY_IN_A_MATCH = ("first-to", "garbage-delay")
 
@@ -19,7 +19,7 @@ def opponents(
     `given` are the match options on the command line, and `solo` those that need one board.
     """
     asked = [f"--versus {versus}"] * bool(versus)
-    asked += [f"--duel {given.get('duel')}"] * (given.get("duel", NO_DUEL) != NO_DUEL)
+    asked += [f"--duel {given.get('duel')}"] * (given.get("duel", Duel.NONE) != Duel.NONE)
     asked += [f"--boards {given.get('boards')}"] * (given.get("boards", 1) != 1)
     if asked and solo:
         raise click.UsageError(f"{solo[0]} is for a game with one board, not {asked[0]}; drop one.")

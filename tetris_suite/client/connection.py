@@ -22,9 +22,8 @@ from tetris_suite.client.word_queue import WordQueue
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.dialect import Dialect
 from tetris_suite.core.protocol.engine_decoder import EVERY_LINE
-from tetris_suite.core.protocol.enums import ROOM_SETTINGS, SEATS, Role
+from tetris_suite.core.protocol.enums import ROOM_SETTINGS, SEATS, Duel, Role
 from tetris_suite.core.protocol.extended_codec import encode
-from tetris_suite.core.rules.match_settings import NO_DUEL
 
 _WELCOME_TIME = 15
 """Seconds from the marker to the whole state. A password may be kept waiting for ten."""
@@ -294,7 +293,7 @@ class ClientCore:
 
     def _on_joined(self, event: Event, welcome: m.Welcome | None) -> None:
         hello = self._hello
-        is_duel = hello.duel not in (None, NO_DUEL)
+        is_duel = hello.duel not in (None, Duel.NONE)
         wants_versus = is_duel or max(hello.board or 1, hello.boards or 1) > 1
         if wants_versus and not (welcome and welcome.boards):
             self._fail(RefusedError("no-versus", "It has no versus play, only one board."))
@@ -325,7 +324,7 @@ def _suits_quiz_engine(command: m.Command, view: View) -> bool:
 
 
 def _ignored_settings(hello: m.Hello, welcome: m.Welcome) -> str:
-    actual = vars(welcome) | {"duel": welcome.duel or NO_DUEL, "boards": welcome.boards or 1}
+    actual = vars(welcome) | {"duel": welcome.duel or Duel.NONE, "boards": welcome.boards or 1}
     asked = hello.room_settings.items()
     return ", ".join(name for name, value in asked if actual[name.replace("-", "_")] != value)
 

@@ -2,21 +2,23 @@
 
 from collections.abc import Collection, Mapping
 from copy import copy
+from enum import StrEnum
 from typing import NamedTuple
 
 from tetris_suite.client.view import View
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import Phase, PlainEnum
+from tetris_suite.core.protocol.enums import Phase
 from tetris_suite.core.rules.board import Board
 from tetris_suite.core.rules.falling_piece import FallingPiece
+from tetris_suite.core.rules.modes import mode_named
 from tetris_suite.core.rules.rotation import TURNS
-from tetris_suite.core.rules.rule_sets import MODES, RULE_SETS, Mode
+from tetris_suite.core.rules.rule_sets import RULE_SETS
 from tetris_suite.core.rules.scoring import Landing
 from tetris_suite.core.rules.settings import SECOND, Settings
 from tetris_suite.core.rules.shapes import placed
 
 
-class Rule(PlainEnum):
+class Rule(StrEnum):
     """A part of the rules that another engine may do in its own way."""
 
     SHIFT = "shift"
@@ -62,7 +64,7 @@ class Simulation:
         self.fell_at: int | None = None
         self._kicks = usual.kicks if welcome.kicks is None else welcome.kicks
         self._lock_delay = welcome.lock_delay or usual.lock_delay
-        self._goal = MODES.get(welcome.mode or "", Mode()).goal_lines
+        self._goal = mode_named(welcome.mode).goal_lines
         self._lines = 0
         self._is_playing = self._is_blind = self._hold_is_empty = False
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import PlainEnum
 
 
-class Link(PlainEnum):
+class Link(StrEnum):
     """The state of the connection, as far as a user needs to know it."""
 
     CONNECTING = "connecting"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from tetris_suite.core.rules.rule_sets import MODES
+from tetris_suite.core.rules.modes import MODES
 from tetris_suite.core.rules.settings import Settings
 from tetris_suite.records import ranking
 from tetris_suite.records.ranking import Group

@@ -2,7 +2,7 @@
 
 from tetris_suite.client import View
 from tetris_suite.core.protocol.enums import Ending
-from tetris_suite.core.rules.rule_sets import MODES, Mode
+from tetris_suite.core.rules.modes import Mode, mode_named
 from tetris_suite.screens.durations import format_duration
 from tetris_suite.screens.scene import Scene
 
@@ -18,7 +18,7 @@ def game_name(view: View) -> str:
 
 
 def mode_of(view: View) -> Mode:
-    return MODES.get(view.mode or "", Mode())
+    return mode_named(view.mode)
 
 
 def stats_of(scene: Scene) -> dict[str, str]:

@@ -56,15 +56,16 @@ class Admin:
         """Carry out one of REQUESTS, and return what to tell the page."""
         room, label = message.text("room"), message.text("label")
         if message.type == "who":
-            lines = await self._ask(visit, m.Request("WHO", room=room))
+            lines = await self._ask(visit, m.WhoRequest(room=room))
             people = [vars(line) for line in lines if isinstance(line, m.Occupant)]
             return {"who": {"room": room, "people": people}}
         if message.type == "close":
-            request, in_vain = m.Request("CLOSE", room=room), "That room had gone already."
+            request: m.AdminRequest = m.CloseRequest(room=room)
+            in_vain = "That room had gone already."
         elif seat := message.number("id"):
-            request, in_vain = m.Request("KICK", id=seat), "They had left already."
+            request, in_vain = m.KickRequest(id=seat), "They had left already."
         else:
-            request, in_vain = m.Request("KICK", label=label), "They had been removed already."
+            request, in_vain = m.KickRequest(label=label), "They had been removed already."
         lines = await self._ask(visit, request)
         if not sum(line.count for line in lines if isinstance(line, m.Done)):
             return {"done": in_vain}

@@ -155,7 +155,7 @@ class Wall:
             self._scores_are_stale.clear()
             if (link := self._directory.link) and has_feature(link, Feature.SCORES):
                 midnight = int(time.mktime(date.today().timetuple()))
-                request = m.Request("SCORES", top=_TOP, since=midnight, best=True, hosting=True)
+                request = m.ScoresRequest(top=_TOP, since=midnight, best=True, hosting=True)
                 with contextlib.suppress(ClientError):  # The directory tells the pages.
                     answer = await link.ask(request)
                     if (tables := _tables(answer)) != self._tables:

@@ -72,7 +72,8 @@ def test_each_fault_of_an_extended_engine_is_caught_by_its_case(tmp_path, batch)
     ],
 )
 def test_a_fault_in_our_own_engine_is_caught(tmp_path, change, case, said):
-    code = f"from tetris_suite.core.game import game; from tetris_suite.core.rules import rotation; {change}"
+    code = "from tetris_suite.core.game import game; from tetris_suite.core.rules import rotation"
+    code += f"; {change}"
     code += "; from tetris_suite.cli.main import main; main()"
     engine = command(sys.executable, "-c", code, "engine", "--port", "{port}", "--countdown", 0)
     assert said in assert_caught(tmp_path, engine, case)

@@ -46,7 +46,7 @@ class SpectatorRelay:
                         return client.sendall(encode([_NO_SEAT]))
                     case m.Command("ROOMS"):
                         client.sendall(encode(map(_room, self.ports)))
-                    case m.Request("SCORES"):
+                    case m.ScoresRequest():
                         client.sendall(encode([*self.scores, m.Done(len(self.scores))]))
                     case m.Ping(text):
                         client.sendall(encode([m.Pong(text)]))

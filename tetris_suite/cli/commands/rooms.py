@@ -16,7 +16,7 @@ from tetris_suite.client import RoomInfo
 from tetris_suite.client.room_list import RoomList
 from tetris_suite.client.transport import Transport
 from tetris_suite.core.protocol.enums import Feature
-from tetris_suite.core.protocol.messages import Request
+from tetris_suite.core.protocol.messages import AdminRequest, CloseRequest, KickRequest
 
 _SEE_LIST = ". `tetris rooms` lists the names."
 
@@ -49,13 +49,13 @@ def command(
     if "" in (kick, room, close):
         raise click.UsageError("the name is empty; give one that `tetris rooms` lists.")
     if kick or close:
-        request = Request("KICK", kick, room) if kick else Request("CLOSE", room=close)
+        request = KickRequest(name=kick, room=room) if kick else CloseRequest(room=close)
         _moderate(host, port, password, request)
     else:
         _list(host, port, password, as_json)
 
 
-def _moderate(host: str, port: int, password: str | None, request: Request) -> None:
+def _moderate(host: str, port: int, password: str | None, request: AdminRequest) -> None:
     if not (admin := os.environ.get(ADMIN_PASSWORD_VARIABLE)):
         raise TetrisError(
             f"this needs the admin password. Set {ADMIN_PASSWORD_VARIABLE} to the engine's, "
@@ -68,7 +68,8 @@ def _moderate(host: str, port: int, password: str | None, request: Request) -> N
                 "release, or another team's."
             )
         count, rooms = engine.ask(request)[1], engine.fetch()
-    name, room = request.name, request.room or ""
+    name = request.name if isinstance(request, KickRequest) else None
+    room = request.room or ""
     if count > 1:
         say(f"Removed {name} ({count} people of that name).")
     elif count:

@@ -26,7 +26,7 @@ from tetris_suite.cli.fitted_table import fitted_table, line_width
 from tetris_suite.cli.output import print_csv, print_error
 from tetris_suite.cli.since import Since
 from tetris_suite.core.protocol.enums import Ending, Feature
-from tetris_suite.core.protocol.messages import MAX_TOP, Request
+from tetris_suite.core.protocol.messages import MAX_TOP, ScoresRequest
 from tetris_suite.records.games import ScoreTable, StoredGame
 from tetris_suite.records.ranking import Group
 from tetris_suite.records.replay_folder import ReplayFolder
@@ -96,7 +96,7 @@ def command(
     is_default = click.get_current_context().get_parameter_source("top") is ParameterSource.DEFAULT
     most = (MAX_TOP if is_remote else _ALL) if is_default and (best or as_csv) else top
     if is_remote:
-        request = Request("SCORES", top=most, since=since, best=best)
+        request = ScoresRequest(top=most, since=since, best=best)
         name, own_port = host or (LOOPBACK, None)
         scores = _fetch(name, port or own_port or DEFAULT_PORT, password, admin, request)
         if is_default and any(len(games) == MAX_TOP for _, games in scores.tables):
@@ -152,7 +152,7 @@ def _connect(host: str, port: int, password: str | None, as_admin: bool) -> "Roo
 
 
 def _fetch(
-    host: str, port: int, password: str | None, as_admin: bool, request: Request
+    host: str, port: int, password: str | None, as_admin: bool, request: ScoresRequest
 ) -> ScoreList:
     from tetris_suite.cli.advice import advice_on_errors
 

@@ -23,7 +23,7 @@ from tetris_suite.cli.bot_options import THINK
 from tetris_suite.cli.output import print_error, say
 from tetris_suite.cli.roster_file import read_roster
 from tetris_suite.core.protocol.enums import Duel
-from tetris_suite.core.rules.match_settings import MATCH_SETTINGS, NO_DUEL, MatchSettings
+from tetris_suite.core.rules.match_settings import MATCH_SETTINGS, MatchSettings
 from tetris_suite.core.rules.settings import GAME_SETTINGS
 from tetris_suite.launcher import engines
 from tetris_suite.launcher.jobs import JobRunner, files_named
@@ -77,7 +77,7 @@ def command(
         raise click.UsageError("--duel is for --game duel.")
     if not web and (listen or url or web_port is not None):
         raise click.UsageError("--listen, --url and --web-port are for the wall; add --web.")
-    duel = (duel or Duel.LIVE) if game == DUEL else NO_DUEL
+    duel = (duel or Duel.LIVE) if game == DUEL else Duel.NONE
     teams, settings = _entered(roster, game), series.load_game().settings
     _check_mode(game, duel, settings.mode)
     if any(team.tbp for team in teams):

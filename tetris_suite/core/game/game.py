@@ -12,7 +12,8 @@ from tetris_suite.core.rules.attack import attack_of
 from tetris_suite.core.rules.board import Board
 from tetris_suite.core.rules.falling_piece import FallingPiece
 from tetris_suite.core.rules.match_settings import SOLO, MatchSettings
-from tetris_suite.core.rules.rule_sets import MODES, RULE_SETS, RuleSet
+from tetris_suite.core.rules.modes import MODES
+from tetris_suite.core.rules.rule_sets import RULE_SETS, RuleSet
 from tetris_suite.core.rules.scoring import Award, Landing
 from tetris_suite.core.rules.settings import SECOND, Settings
 from tetris_suite.core.rules.shapes import Tetromino

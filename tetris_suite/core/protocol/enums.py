@@ -1,34 +1,69 @@
-"""The fixed sets of names on the wire. Another engine may send others, so compare with `==`."""
+"""The fixed sets of names on the wire.
+
+Each member is a string, and equals its name on the wire. Another team's engine may send a name that
+is not listed here, so a message's field holds a plain string: compare it with `==`, not `is`.
+
+This module imports nothing of the suite. Commands need these names as they start, and importing
+the message classes would delay them.
+"""
 
 from enum import StrEnum
 
-ROOM_SETTINGS = ("boards", "duel", "rules", "mode", "first-to")
-"""What a HELLO can set in a room that it creates. It is here, as the launcher needs it, and
-importing the messages would delay every start."""
 
+class Role(StrEnum):
+    """A role is what a client does in a room."""
 
-class PlainEnum(StrEnum):
-    """Equals its string and prints like it, as the public library promises strings."""
-
-    def __repr__(self) -> str:
-        return repr(self.value)
-
-
-class Role(PlainEnum):
     PLAYER = "player"
     CHOOSER = "chooser"
     SPECTATOR = "spectator"
 
 
-class Phase(PlainEnum):
+ROLES = tuple(Role)
+SEATS = (Role.PLAYER, Role.CHOOSER)
+"""These are the roles of which a board has only one."""
+
+
+class Word(StrEnum):
+    """A word is a command that a client can send. The first seven are the quiz protocol's."""
+
+    LEFT = "LEFT"
+    RIGHT = "RIGHT"
+    DOWN = "DOWN"
+    ROTATE = "ROTATE"
+    ONE = "ONE"
+    TWO = "TWO"
+    THREE = "THREE"
+    CCW = "CCW"
+    FLIP = "FLIP"
+    DROP = "DROP"
+    HOLD = "HOLD"
+    PAUSE = "PAUSE"
+    RESUME = "RESUME"
+    RESTART = "RESTART"
+    CLOSE_CHOOSER = "CLOSE-CHOOSER"
+    OPEN_CHOOSER = "OPEN-CHOOSER"
+    BYE = "BYE"
+    ROOMS = "ROOMS"
+
+
+class Rules(StrEnum):
+    """These are the names of the rule sets. `core.rules.rule_sets` has what each one means."""
+
+    CLASSIC = "classic"
+    MODERN = "modern"
+
+
+class Phase(StrEnum):
+    """A board's game is always in one of these phases."""
+
     WAITING = "waiting"
     PLAYING = "playing"
     PAUSED = "paused"
     OVER = "over"
 
 
-class Pause(PlainEnum):
-    """Why a game is paused. Where several hold, STATUS gives the first."""
+class Pause(StrEnum):
+    """These are the reasons for a pause. Where several hold, STATUS gives the first."""
 
     NO_PLAYER = "no-player"
     RECONNECTED = "reconnected"
@@ -38,8 +73,8 @@ class Pause(PlainEnum):
     SPECTATOR = "spectator"
 
 
-class Ending(PlainEnum):
-    """Why a game is over."""
+class Ending(StrEnum):
+    """These are the reasons for which a game is over."""
 
     TOP_OUT = "top-out"
     BLOCKED = "blocked"
@@ -50,16 +85,16 @@ class Ending(PlainEnum):
     """The round was decided while this board still stood."""
 
 
-class Outcome(PlainEnum):
-    """How a round or a match ended for one player."""
+class Outcome(StrEnum):
+    """An outcome is how a round or a match ended for one player."""
 
     WON = "won"
     LOST = "lost"
     DRAW = "draw"
 
 
-class Wait(PlainEnum):
-    """Why a board is waiting."""
+class Wait(StrEnum):
+    """These are the reasons for which a board waits."""
 
     PLAYERS = "players"
     COUNTDOWN = "countdown"
@@ -69,13 +104,17 @@ class Wait(PlainEnum):
     FORFEITED = "forfeited"
 
 
-class Duel(PlainEnum):
+class Duel(StrEnum):
+    """In a duel, each of two players picks the other's pieces."""
+
     TURNS = "turns"
     LIVE = "live"
+    NONE = "none"
+    """A setting or a HELLO says this for a room without a duel. The engine's lines leave it out."""
 
 
-class Feature(PlainEnum):
-    """An optional part of the protocol, which an engine that has it names in WELCOME."""
+class Feature(StrEnum):
+    """A feature is an optional part of the protocol. An engine names its own in WELCOME."""
 
     FLIP = "flip"
     LISTING = "listing"
@@ -85,5 +124,25 @@ class Feature(PlainEnum):
     ADMIN = "admin"
 
 
-ROLES = tuple(Role)
-SEATS = (Role.PLAYER, Role.CHOOSER)
+class ErrorCode(StrEnum):
+    """An ERROR line starts with one of these codes. docs/protocol.md gives each one's cause."""
+
+    SEAT_TAKEN = "seat-taken"
+    BAD_HELLO = "bad-hello"
+    BAD_PASSWORD = "bad-password"
+    BAD_ADMIN = "bad-admin"
+    REMOVED = "removed"
+    FULL = "full"
+    TOO_LONG = "too-long"
+    NOT_HTTP = "not-http"
+    WRONG_SEAT = "wrong-seat"
+    NO_PAUSES = "no-pauses"
+    NOT_ADMIN = "not-admin"
+    BAD_REQUEST = "bad-request"
+    NO_SCORES = "no-scores"
+    BAD_ROOM = "bad-room"
+    """No engine sends this. Our decoder gives it in place of a ROOM line that it cannot read."""
+
+
+ROOM_SETTINGS = ("boards", "duel", "rules", "mode", "first-to")
+"""A HELLO can give these settings for a room that it creates."""

@@ -17,7 +17,13 @@ T = TypeVar("T")
 _ENGINE_VERBS: dict[str, type[m.EngineMessage]] = {
     kind.__name__.upper(): kind for kind in (m.Welcome, *get_args(m.GameMessage | m.Answer))
 } | {"ROOM": m.RoomInfo}
-_VERB_OF: dict[type, str] = {kind: verb for verb, kind in _ENGINE_VERBS.items()}
+_REQUEST_VERBS: dict[str, type[m.Request]] = {
+    "SCORES": m.ScoresRequest,
+    "WHO": m.WhoRequest,
+    "KICK": m.KickRequest,
+    "CLOSE": m.CloseRequest,
+}
+_VERB_OF: dict[type, str] = {kind: verb for verb, kind in (_ENGINE_VERBS | _REQUEST_VERBS).items()}
 _VERB_OF[m.Hello] = "HELLO"
 _BARE_COMMANDS = {word.encode(): m.Command(word) for word in m.WORDS}
 
@@ -36,8 +42,8 @@ def decode_client_line(line: bytes) -> m.ClientMessage | None:
     if verb == "HELLO":
         return _decode_hello(rest)
     try:
-        if verb in m.REQUESTS:
-            return _decode_fields(m.Request, rest, word=verb)
+        if verb in _REQUEST_VERBS:
+            return _decode_fields(_REQUEST_VERBS[verb], rest)
         return _decode_fields(m.Command, rest, word=verb) if verb in m.WORDS else None
     except ValueError:
         return None
@@ -71,7 +77,7 @@ def _encode(message: m.ClientMessage | m.EngineMessage) -> bytes:
     match message:
         case m.Diff():
             return encode_diff(message)
-        case m.Command() | m.Request():
+        case m.Command():
             words = [message.word]
         case m.Hello() | m.Welcome():
             words = [_VERB_OF[type(message)], str(message.version)]

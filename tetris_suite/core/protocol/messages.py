@@ -5,23 +5,30 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from tetris_suite.core.protocol.enums import ROOM_SETTINGS, Phase, Role
+from tetris_suite.core.protocol.enums import ROOM_SETTINGS, Phase, Role, Word
 
 VERSION = 1
 MAIN_ROOM = "main"
 
-QUIZ_MOVES = ("LEFT", "RIGHT", "DOWN", "ROTATE")
-MOVES = (*QUIZ_MOVES, "CCW", "FLIP", "DROP", "HOLD")
-PICKS = ("ONE", "TWO", "THREE")
+QUIZ_MOVES: tuple[str, ...] = (Word.LEFT, Word.RIGHT, Word.DOWN, Word.ROTATE)
+MOVES = (*QUIZ_MOVES, Word.CCW, Word.FLIP, Word.DROP, Word.HOLD)
+PICKS: tuple[str, ...] = (Word.ONE, Word.TWO, Word.THREE)
 QUIZ_WORDS = QUIZ_MOVES + PICKS
-CHOOSER_SEAT_WORDS = ("CLOSE-CHOOSER", "OPEN-CHOOSER")
+CHOOSER_SEAT_WORDS = (Word.CLOSE_CHOOSER, Word.OPEN_CHOOSER)
 WORDS_OF_ROLE: dict[str, tuple[str, ...]] = {
-    Role.PLAYER: (*MOVES, "PAUSE", "RESUME", "RESTART", *CHOOSER_SEAT_WORDS, "BYE", "ROOMS"),
-    Role.CHOOSER: (*PICKS, "PAUSE", "RESUME", "BYE", "ROOMS"),
-    Role.SPECTATOR: ("BYE", "ROOMS"),
+    Role.PLAYER: (
+        *MOVES,
+        Word.PAUSE,
+        Word.RESUME,
+        Word.RESTART,
+        *CHOOSER_SEAT_WORDS,
+        Word.BYE,
+        Word.ROOMS,
+    ),
+    Role.CHOOSER: (*PICKS, Word.PAUSE, Word.RESUME, Word.BYE, Word.ROOMS),
+    Role.SPECTATOR: (Word.BYE, Word.ROOMS),
 }
-WORDS = frozenset(word for words in WORDS_OF_ROLE.values() for word in words)
-REQUESTS = ("SCORES", "WHO", "KICK", "CLOSE")
+WORDS = frozenset(Word)
 MAX_TOP = 1000
 """The most games that SCORES lists in one table."""
 
@@ -83,19 +90,47 @@ class Command:
     offer: int | None = None
 
 
-@dataclass(frozen=True)
-class Request:
-    """From a listing connection. Its answer ends with Done or an Error."""
+@dataclass(frozen=True, kw_only=True)
+class ScoresRequest:
+    """SCORES asks for the stored games."""
 
-    word: str
+    top: int | None = None
+    """Each table lists at most this many."""
+    since: int | None = None
+    """Only games that were started from this Unix time are wanted."""
+    best: bool | None = None
+    """Only each person's best game is wanted."""
+    hosting: bool | None = None
+    """Only this hosting's games are wanted, even if the client may see more."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class WhoRequest:
+    """WHO asks who is in a room. Only the admin may ask."""
+
+    room: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class KickRequest:
+    """KICK asks to remove an occupant by id, a person by label, or everyone who has a name."""
+
     name: str | None = None
     room: str | None = None
-    top: int | None = None
-    since: int | None = None
-    best: bool | None = None
-    hosting: bool | None = None
     label: str | None = None
     id: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CloseRequest:
+    """CLOSE asks to end a room's games, and to remove everyone in it."""
+
+    room: str | None = None
+
+
+AdminRequest = WhoRequest | KickRequest | CloseRequest
+Request = ScoresRequest | AdminRequest
+"""A listing connection sends a request, and the answer ends with Done or an Error."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from tetris_suite.base.setting_types import Choice, Number, Setting, Switch
-from tetris_suite.core.rules.rule_sets import MODES, RULE_SETS
+from tetris_suite.core.rules.modes import MODES
+from tetris_suite.core.rules.rule_sets import RULE_SETS
 from tetris_suite.core.rules.shapes import SHAPES
 
 SECOND = 1_000_000

@@ -167,15 +167,15 @@ class Connection(asyncio.BufferedProtocol):
                 self.send(encode([wrong_seat(Role.SPECTATOR, word)]))
             case m.Ping(text):
                 self.send(encode([m.Pong(text)]))
-            case m.Request("SCORES"):
+            case m.ScoresRequest():
                 self._hold("scores")
                 self._set_timer("searching", _SIGN_OF_LIFE_EVERY, self._send_sign_of_life)
                 self._sending_scores = self._loop.create_task(self._send_scores(message))
-            case m.Request():
+            case m.WhoRequest() | m.KickRequest() | m.CloseRequest():
                 lines = moderation.moderate(self._lobby, message, self._is_admin)
                 self._send_answer(encode([line]) for line in lines)
 
-    async def _send_scores(self, request: m.Request) -> None:
+    async def _send_scores(self, request: m.ScoresRequest) -> None:
         """An address gets one list at a time, as each takes a thread and then memory."""
         async with self._address.listing_scores:
             async with self._lobby.addresses.searching(self._address):

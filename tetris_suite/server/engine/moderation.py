@@ -24,23 +24,23 @@ _SHORTEST_NAME_WITHIN = 3
 _EXAMPLES = "Send, for example: WHO room=red, KICK id=7, KICK name=ann, or CLOSE room=red"
 
 
-def moderate(lobby: Lobby, request: m.Request, is_admin: bool) -> list[m.Answer | m.Error]:
+def moderate(lobby: Lobby, request: m.AdminRequest, is_admin: bool) -> list[m.Answer | m.Error]:
     if not is_admin:
-        why = f"{request.word} needs the admin password, in HELLO's admin field."
+        why = "That request needs the admin password, in HELLO's admin field."
         return [m.Error("not-admin", why)]
     rooms = list(lobby.rooms.values())
     if request.room:
         rooms = [live] if (live := lobby.find(request.room)) else []
     match request:
-        case m.Request("WHO") if request.room:
+        case m.WhoRequest() if request.room:
             lines = [line for live in rooms for line in _occupants(live)]
             return [*lines, m.Done(len(lines))]
-        case m.Request("CLOSE") if request.room:
+        case m.CloseRequest() if request.room:
             for live in rooms:
                 log.info("the admin closed room %s", live.room.name)
                 lobby.close_room(live)
             return [m.Done(len(rooms))]
-        case m.Request("KICK") if request.id or request.label or request.name:
+        case m.KickRequest() if request.id or request.label or request.name:
             return [m.Done(_kick(lobby, request, rooms))]
     return [m.Error("bad-request", _EXAMPLES)]
 
@@ -56,7 +56,7 @@ def _occupants(live: LiveRoom) -> list[m.Occupant]:
     return sorted(found.values(), key=lambda line: (list(Role).index(line.role), line.id))
 
 
-def _kick(lobby: Lobby, request: m.Request, rooms: list[LiveRoom]) -> int:
+def _kick(lobby: Lobby, request: m.KickRequest, rooms: list[LiveRoom]) -> int:
     """Returns how many were removed, counting those who had left."""
     present = [member for live in rooms for member in live.room.occupants]
     if request.id:
@@ -91,7 +91,7 @@ def _who_holds(member: Member) -> object:
     return member.person.id if member.person.has_key else member.token or member
 
 
-def _named(lobby: Lobby, request: m.Request) -> list[Person]:
+def _named(lobby: Lobby, request: m.KickRequest) -> list[Person]:
     """A name is everyone's who has it, unless it is a label with a number, such as `Sam (2)`."""
     hosting = lobby.hosting
     if request.label:

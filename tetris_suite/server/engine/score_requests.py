@@ -16,7 +16,7 @@ _USUAL_TOP = 10
 _LONGEST_SEARCH = 30
 
 
-async def scores(lobby: Lobby, request: m.Request, is_admin: bool) -> list[bytes]:
+async def scores(lobby: Lobby, request: m.ScoresRequest, is_admin: bool) -> list[bytes]:
     """Return the lines of the answer. Cancelling this stops the search."""
     from tetris_suite.records.score_list import ScoreList
 
@@ -44,7 +44,7 @@ async def scores(lobby: Lobby, request: m.Request, is_admin: bool) -> list[bytes
         is_unwanted.set()
 
 
-def _selection(lobby: Lobby, request: m.Request, is_admin: bool) -> Selection:
+def _selection(lobby: Lobby, request: m.ScoresRequest, is_admin: bool) -> Selection:
     hosting = lobby.hosting
     sees_history = (is_admin or lobby.has_public_scores) and not request.hosting
     return Selection(

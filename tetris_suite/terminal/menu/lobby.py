@@ -9,9 +9,9 @@ from tetris_suite.base.names import find_name, folded
 from tetris_suite.base.setting_types import did_you_mean, nearest
 from tetris_suite.base.sockets import PASSWORD_VARIABLE, format_address
 from tetris_suite.client import RoomInfo
-from tetris_suite.core.protocol.enums import Role
+from tetris_suite.core.protocol.enums import Duel, Role
 from tetris_suite.core.protocol.messages import MAIN_ROOM
-from tetris_suite.core.rules.match_settings import MAX_BOARDS, NO_DUEL
+from tetris_suite.core.rules.match_settings import MAX_BOARDS
 from tetris_suite.screens import room_wording
 from tetris_suite.terminal.menu.game_form import (
     MATCHES,
@@ -144,7 +144,7 @@ class NewRoom(GameForm):
         first_to = numbers("first-to", "First to", "Rounds needed to win.", range(1, 8), rounds)
         return [
             _GAME,
-            *[boards] * (game == NO_DUEL),
+            *[boards] * (game == Duel.NONE),
             RULES,
             mode_for(game),
             *[first_to] * (not is_solo),
@@ -154,7 +154,7 @@ class NewRoom(GameForm):
     def command(self) -> list[str]:
         values = self.values()
         if values["duel"] == "solo":
-            values |= {"duel": NO_DUEL, "boards": "1"}
+            values |= {"duel": Duel.NONE, "boards": "1"}
         join = self._lobby.join(self._room_name, values.pop("role"), values["rules"])
         return [*join, *(word for name, value in values.items() for word in (f"--{name}", value))]
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from tetris_suite.core.rules.match_settings import MAX_BOARDS, NO_DUEL
+from tetris_suite.core.protocol.enums import Duel
+from tetris_suite.core.rules.match_settings import MAX_BOARDS
 from tetris_suite.terminal.config.settings_file import Config
 from tetris_suite.terminal.menu.game_form import (
     MATCHES,
@@ -55,7 +56,7 @@ class Play(GameForm):
         about_level = "The level at the start. Each is faster than the last."
         return [
             RULES._replace(default=settings.rules),
-            mode_for(NO_DUEL, settings.mode),
+            mode_for(Duel.NONE, settings.mode),
             numbers("level", "Level", about_level, range(1, 21), settings.level),
             _CHOOSER,
             *[_skill(_CHOOSER_SKILL)] * (self.value(_CHOOSER) == "bot"),
@@ -82,7 +83,7 @@ class Versus(GameForm):
             _OPPONENT,
             *[_skill(_PLAYER_SKILL)] * (opponent == "bot"),
             game,
-            *[boards] * (duel == NO_DUEL and opponent != "keyboard"),
+            *[boards] * (duel == Duel.NONE and opponent != "keyboard"),
             RULES._replace(default=settings.rules),
             mode_for(duel, settings.mode),
             numbers("first-to", "First to", "Rounds needed to win.", range(1, 8), rounds),
