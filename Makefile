@@ -1,7 +1,7 @@
 # Keep to what GNU make 3.81 knows: macOS ships nothing newer.
 BIN = .venv/bin
 
-.PHONY: play test lint bench bench-bots bench-checker clean
+.PHONY: play test test-quick lint bench bench-bots bench-checker clean
 
 play:
 	@bin/tetris play $(ARGS)
@@ -9,6 +9,10 @@ play:
 test:
 	@bin/setup test
 	$(BIN)/python -m pytest -q -rfEs -n 6 --dist worksteal $(ARGS)
+
+test-quick:
+	@bin/setup test
+	$(BIN)/python -m pytest -q -rfEs -n 2 -m "not slow" $(ARGS)
 
 lint:
 	@bin/setup lint

@@ -20,6 +20,12 @@ settings.register_profile(
 settings.load_profile(os.environ.get("FUZZ", "quick"))
 
 
+def pytest_itemcollected(item):
+    """A test that asks for a real engine or a terminal is slow without saying so."""
+    if {"start_engine", "on_terminal"} & set(item.fixturenames):
+        item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """An empty home folder for each test and all that it starts."""
