@@ -47,7 +47,9 @@ def signature_facts(name, function):
     yield f"{name} requires {[p.name for p in parameters if p.default is p.empty]}"
     for place, p in enumerate(parameters):
         where = "by name" if p.kind is p.KEYWORD_ONLY else f"at {place} as {p.kind.description}"
-        default = "" if p.default is p.empty else f", default {p.default!r}"
+        # A member of an enum of strings counts as its string.
+        value = str(p.default) if isinstance(p.default, str) else p.default
+        default = "" if value is p.empty else f", default {value!r}"
         yield f"{name} takes {p.name} {where}{default}"
 
 
