@@ -23,11 +23,11 @@ from tetris_suite.terminal.config.settings_file import SETTINGS, load
 from tetris_suite.terminal.replay.timeline import verify, verify_round
 from tetris_suite.web.config import GATEWAY_SETTINGS, GatewayLimits
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def page(name):
-    return (ROOT / "docs" / name).read_text()
+    return (ROOT / "docs/reference" / name).read_text()
 
 
 def block(name, language):
@@ -89,9 +89,9 @@ def test_every_setting_and_limit_is_documented(tmp_path):
 
 
 def test_the_replay_example_verifies():
-    game, mismatch = verify(parse(block("files.md", "text")))
+    game, mismatch = verify(parse(block("scores.md", "text")))
     assert (game.score, mismatch) == (2, None)
-    games, mismatch = verify_round(parse(re.findall("(?s)```text\n(.*?)```", page("files.md"))[1]))
+    games, mismatch = verify_round(parse(re.findall("(?s)```text\n(.*?)```", page("scores.md"))[1]))
     assert ([game.score for game in games.values()], mismatch) == ([2, 0], None)
 
 
@@ -111,7 +111,9 @@ def test_a_page_that_names_the_capability_marker_links_to_its_definition(source)
 
 
 def test_the_pictures_of_rotation_0():
-    picture = re.findall(r"(?s)```text\n(O .*?)```", (ROOT / "docs/rules.md").read_text())[1]
+    picture = re.findall(
+        r"(?s)```text\n(O .*?)```", (ROOT / "docs/reference/rules.md").read_text()
+    )[1]
     heading, *rows = picture.splitlines()
     for shape in SHAPES:
         left = heading.index(shape)
@@ -125,11 +127,11 @@ def test_the_manual_shows_the_example_bot():
 
 
 def test_each_case_and_rule_of_the_checker_is_in_the_manual():
-    for cases, name in ((ENGINE_CASES, "interop.md"), (CLIENT_CASES, "check-client.md")):
+    for cases, name in ((ENGINE_CASES, "check-engine.md"), (CLIENT_CASES, "check-client.md")):
         for case in cases:
             assert f"| `{case.id}` | {case.title} |" in page(name)
     for rule in ENGINE_RULES:
-        assert f"| `{rule.id}` |" in page("interop.md")
+        assert f"| `{rule.id}` |" in page("check-engine.md")
     for rule in CLIENT_RULES:
         row = f"| `{rule.id}` | {rule.text} | `{'`, `'.join(rule.cases)}` |"
         assert row in page("check-client.md")
