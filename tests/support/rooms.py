@@ -85,6 +85,10 @@ class FakeServer:
     def game(self):
         return self.room.playfield.game
 
+    @property
+    def match(self):
+        return self.room.match
+
     def wait(self, seconds):
         self.lobby.loop.run_for(seconds)
         self.check()
