@@ -47,7 +47,7 @@ def serve(listener: socket.socket, config: ServerConfig, on_ready: Callable[[], 
     with logging_to_stderr(timestamps=True):
         _warn_of_limits(config)
         port = address_of(listener)[1]
-        kept = HostingFile(port, records=bool(config.folder))
+        kept = HostingFile(port, records_games=bool(config.folder))
         recorder = None
         if config.folder or config.record:
             recorder = Recorder(config.folder, config.record, kept.hosting.id)
