@@ -10,7 +10,8 @@ import click
 
 from tetris_suite.base import gc_tuning
 from tetris_suite.base.errors import TetrisError
-from tetris_suite.cli.output import abandon_stdout, print_error
+from tetris_suite.cli.output import abandon_stdout, print_error, report_to_parent
+from tetris_suite.launcher import reports
 
 _GROUPS = {
     "Playing": {
@@ -67,12 +68,15 @@ class _LazyGroup(click.Group):
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="tetris-suite")
+@click.option(reports.OPTION, "has_parent", is_flag=True, hidden=True)
 @click.pass_context
-def tetris(ctx: click.Context) -> None:
+def tetris(ctx: click.Context, has_parent: bool) -> None:
     """Terminal Tetris for players, a piece chooser and spectators. Alone, it opens the menu.
 
     "The quiz" is Perl Quiz of the Week #23, whose rules and protocol are the default.
     """
+    if has_parent:
+        report_to_parent()
     if ctx.invoked_subcommand:
         return
     from tetris_suite.terminal.console.capabilities import require_terminal

@@ -16,7 +16,7 @@ import click
 from tetris_suite.base import sockets
 from tetris_suite.base.setting_types import Choice, Kind, Number, Setting, Switch, Text, spell
 from tetris_suite.base.sockets import DEFAULT_PORT, DEFAULT_WEB_PORT, LOOPBACK, PASSWORD_VARIABLE
-from tetris_suite.cli.output import print_error
+from tetris_suite.cli.output import print_warning
 from tetris_suite.core.protocol.enums import ROOM_SETTINGS
 from tetris_suite.core.rules.match_settings import MATCH_SETTINGS, MAX_BOARDS, SOLO
 from tetris_suite.core.rules.settings import GAME_SETTINGS, SEED, Settings
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from tetris_suite.terminal.config.settings_file import Config
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 NO_RECORD_VARIABLE = "TETRIS_NO_RECORD"
 
@@ -93,6 +95,17 @@ class Address(click.ParamType[tuple[str, int | None]]):
             case "HOST[:PORT]" if not value.isdigit():
                 return host or sockets.ALL_INTERFACES, port
         raise click.BadParameter(f"{value!r} is not {self.name}, such as 127.0.0.1:7023")
+
+
+def combined(*decorators: Decorator) -> Decorator:
+    """Make one decorator of several, as if they were written above a command in this order."""
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
 
 
 def shared(*tables: Iterable[Setting], defaults: dict[str, Any] | None = None) -> Callable[[F], F]:
@@ -252,7 +265,7 @@ def program_option(name: str, about: str, metavar: str = "CMD") -> Callable[[F],
 
     def last(ctx: click.Context, param: click.Parameter, commands: tuple[str, ...]) -> str | None:
         if len(commands) > 1:
-            print_error(f"warning: {name} takes one program, so only the last one given is used.")
+            print_warning(f"{name} takes one program, so only the last one given is used.")
         return commands[-1] if commands else None
 
     return click.option(name, multiple=True, callback=last, metavar=metavar, help=about)

@@ -9,8 +9,22 @@ import click
 
 from tetris_suite.base.sockets import address_of, format_address
 from tetris_suite.base.text import printable
+from tetris_suite.launcher import reports
 
 _LONGEST_LINE = 1000
+
+_reports_to_parent = False
+
+
+def report_to_parent() -> None:
+    """Follow each error and warning from now on with a report for the process that started us."""
+    global _reports_to_parent
+    _reports_to_parent = True
+
+
+def is_reporting_to_parent() -> bool:
+    """Say whether the process that started us has asked for reports."""
+    return _reports_to_parent
 
 
 def say(*lines: str, white_on_black: bool = False) -> None:
@@ -41,8 +55,26 @@ def say_listening(listener: socket.socket) -> None:
     say(f"listening on {format_address(*address_of(listener))}")
 
 
-def print_error(message: str, last_output: Iterable[str] = ()) -> None:
-    for line in (f"tetris: {message}", *(f"  {line}" for line in last_output)):
-        if len(line) > _LONGEST_LINE:  # It quotes a long value. The advice is at its end.
-            line = f"{line[: _LONGEST_LINE // 2]} ... {line[-_LONGEST_LINE // 2 :]}"
-        click.echo(printable(line), err=True)
+def print_error(message: str, last_output: Sequence[str] = ()) -> None:
+    """Print the error that ends this command, and below it a failed program's last output."""
+    click.echo(_one_line(f"tetris: {message}"), err=True)
+    for line in last_output:
+        click.echo(_one_line(f"  {line}"), err=True)
+    if _reports_to_parent:
+        shown_output = [_one_line(line) for line in last_output]
+        click.echo(reports.error_report(_one_line(message), shown_output), err=True)
+
+
+def print_warning(message: str) -> None:
+    """Print a problem that does not end this command."""
+    click.echo(_one_line(f"tetris: warning: {message}"), err=True)
+    if _reports_to_parent:
+        click.echo(reports.warning_report(_one_line(message)), err=True)
+
+
+def _one_line(text: str) -> str:
+    """Make text safe to print. A long message loses its middle, as the advice is at its end."""
+    if len(text) > _LONGEST_LINE:
+        half = _LONGEST_LINE // 2
+        text = f"{text[:half]} ... {text[-half:]}"
+    return printable(text)

@@ -1,4 +1,9 @@
-"""One child process: how it ended, and the last that it wrote."""
+"""One child process: how it ended, what it reported, and the last that it wrote.
+
+Each child has two threads. One reads its output, so that a full pipe never stops the child. The
+other waits for it to stop or to end, and tells the Supervisor. Both are daemon threads, not a pool:
+a child's own children can hold its pipe open for ever, and that must not keep us from exiting.
+"""
 
 import contextlib
 import os
@@ -9,92 +14,160 @@ import threading
 from collections.abc import Callable
 
 from tetris_suite.base.errors import LaunchError
+from tetris_suite.launcher.reports import Reports
+
+TAIL_LINES = 12
+"""An error shows this many of a child's last lines."""
 
 _TAIL_BYTES = 16384
-_TAIL_LINES = 12
+_READ_SIZE = 65536
+_LONGEST_REPORT = 1 << 20
+_TIME_FOR_LAST_OUTPUT = 0.2
+_SIGNAL_STATUS_BASE = 128
+"""A program that catches a signal exits with this plus the signal's number."""
 _ENDING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
-_ESCAPES = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*\x07?|[ -/]*[0-~])")
+_ESCAPE_SEQUENCE = re.compile(
+    r"\x1b\[[0-?]*[ -/]*[@-~]"  # A control sequence, such as a colour.
+    r"|\x1b\][^\x07\x1b]*\x07?"  # An operating system command, such as a window's title.
+    r"|\x1b[ -/]*[0-~]"  # Any other.
+)
 
 
 class Child:
-    """It leads a process group of its own, which is ended with it."""
+    """A child is a process that leads a group of its own. Signals go to the whole group."""
 
     def __init__(
         self,
         name: str,
         process: subprocess.Popen[bytes],
-        output: int,
+        output_pipe: int,
         on_change: Callable[["Child"], None],
+        sends_reports: bool = False,
     ) -> None:
+        """Start to follow a process. Another thread calls `on_change` when it stops or ends."""
         self.name = name
         self.pid = process.pid
         self.status: int | None = None
-        """The exit status, or minus the signal that killed it. None while it runs."""
+        """This is the exit status, or minus the signal that killed it, or None while it runs."""
         self.stopped_by: int | None = None
-        """The signal of its last stop."""
+        """This signal last stopped it."""
         self._process = process
+        self._on_change = on_change
+        self._sends_reports = sends_reports
+        self._reports = Reports()
         self._tail = b""
-        self._reader = threading.Thread(target=self._read, args=(output,), daemon=True)
-        self._waiter = threading.Thread(target=self._wait, args=(on_change,), daemon=True)
-        # The threads inherit this mask. A signal that one of them took, as any may after a stop,
-        # would not wake the main thread to run its handler.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
-        try:
-            self._reader.start()
-            self._waiter.start()
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        self._reader = threading.Thread(target=self._read, args=[output_pipe], daemon=True)
+        self._waiter = threading.Thread(target=self._follow, daemon=True)
+        _start_deaf_to_signals(self._reader, self._waiter)
 
-    def output(self, lines: int | None = _TAIL_LINES) -> list[str]:
-        if self.status is not None:
-            self._reader.join(0.2)
-        return plain_lines(self._tail)[-lines if lines else None :]
+    @property
+    def has_ended(self) -> bool:
+        return self.status is not None
+
+    @property
+    def reports(self) -> Reports:
+        """Return what it has reported, if its command is from `commands.own(reports=True)`."""
+        self._await_last_output()
+        return self._reports
+
+    def output(self, lines: int | None = TAIL_LINES) -> list[str]:
+        """Return the last lines that it wrote, as plain text. None gives all that were kept."""
+        self._await_last_output()
+        kept = plain_lines(self._tail)
+        if lines is None:
+            return kept
+        return kept[-lines:]
 
     def failure(self, when: str = "") -> LaunchError:
-        """For a child that has ended when it should not have."""
+        """Return the error for a child that has ended when it should not have."""
         return failure(self.name, self.status or 0, self.output(), when)
 
     def wait(self, seconds: float) -> bool:
-        """Returns whether it has ended."""
+        """Wait this long at most for it to end, and say whether it has."""
         self._waiter.join(seconds)
-        return self.status is not None
+        return self.has_ended
 
     def signal(self, number: int) -> None:
-        with contextlib.suppress(OSError):
-            os.killpg(self.pid, number)
+        """Send a signal to whatever is left of its process group."""
+        signal_group(self.pid, number)
 
-    def _read(self, pipe: int) -> None:
-        while data := os.read(pipe, 65536):
-            self._tail = (self._tail + data)[-_TAIL_BYTES:]
-        os.close(pipe)
+    def _await_last_output(self) -> None:
+        if self.has_ended:
+            self._reader.join(_TIME_FOR_LAST_OUTPUT)
 
-    def _wait(self, on_change: Callable[["Child"], None]) -> None:
-        while os.WIFSTOPPED(status := os.waitpid(self.pid, os.WUNTRACED)[1]):
-            self.stopped_by = os.WSTOPSIG(status)
-            on_change(self)
-        self.status = self._process.returncode = os.waitstatus_to_exitcode(status)
-        on_change(self)
+    def _read(self, descriptor: int) -> None:
+        with open(descriptor, "rb") as pipe:
+            if self._sends_reports:
+                while line := pipe.readline(_LONGEST_REPORT):
+                    self._keep(self._reports.take_from(line))
+            else:
+                # Another team's program may never end a line, so take whatever has come.
+                while data := pipe.read1(_READ_SIZE):
+                    self._keep(data)
+
+    def _keep(self, data: bytes) -> None:
+        self._tail = (self._tail + data)[-_TAIL_BYTES:]
+
+    def _follow(self) -> None:
+        while True:
+            _, wait_status = os.waitpid(self.pid, os.WUNTRACED)
+            if not os.WIFSTOPPED(wait_status):
+                break
+            self.stopped_by = os.WSTOPSIG(wait_status)
+            self._on_change(self)
+        # Without its returncode, Popen would wait for this process id again.
+        self._process.returncode = os.waitstatus_to_exitcode(wait_status)
+        self.status = self._process.returncode
+        self._on_change(self)
+
+
+def _start_deaf_to_signals(*threads: threading.Thread) -> None:
+    """Start threads with all signals blocked, so that each signal goes to the main thread.
+
+    After a stop, the system may give a signal to any thread. Python runs handlers only on the main
+    one, which would sleep on.
+    """
+    usual_mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+    try:
+        for thread in threads:
+            thread.start()
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual_mask)
+
+
+def signal_group(group: int, number: int) -> None:
+    """Send a signal to a process group, unless the group has gone."""
+    with contextlib.suppress(OSError):
+        os.killpg(group, number)
 
 
 def plain_lines(output: bytes) -> list[str]:
-    text = _ESCAPES.sub("", output.decode(errors="replace"))
+    """Return the lines of a program's output, without blank ones and escape sequences."""
+    text = _ESCAPE_SEQUENCE.sub("", output.decode(errors="replace"))
     return [line.rstrip() for line in text.splitlines() if line.strip()]
 
 
 def failure(name: str, status: int, output: list[str] | None, when: str = "") -> LaunchError:
-    """`output` is None for a child that wrote straight to the terminal."""
-    if status - 128 in _ENDING_SIGNALS:  # It caught the signal, and exited.
-        status = 128 - status
+    """Return the error for a program that has ended when it should not have.
+
+    `output` is None for one that wrote straight to the terminal. `when` is a phrase such as
+    "before it listened".
+    """
+    caught_signal = status - _SIGNAL_STATUS_BASE
+    if caught_signal in _ENDING_SIGNALS:
+        status = -caught_signal
+
     if status < 0:
-        how = f"was killed by signal {-status} ({signal.strsignal(-status)})"
+        event = f"the {name} was killed by signal {-status} ({signal.strsignal(-status)})"
     else:
-        how = f"exited with status {status}"
+        event = f"the {name} exited with status {status}"
+    if when:
+        event += f" {when}"
+
     if output:
-        what = "Its last output:"
-    elif status < 0:
-        what = "Start again to go on."
-    elif output is None:
-        what = "Anything that it wrote is above."
-    else:
-        what = "It wrote nothing; try it by itself."
-    return LaunchError(" ".join(filter(None, ["the", name, how, when])) + f". {what}", output or ())
+        return LaunchError(f"{event}. Its last output:", output)
+    if status < 0:
+        return LaunchError(f"{event}. Start again to go on.")
+    if output is None:
+        return LaunchError(f"{event}. Anything that it wrote is above.")
+    return LaunchError(f"{event}. It wrote nothing; try it by itself.")

@@ -10,12 +10,35 @@ from tetris_suite.base.sockets import LOOPBACK, address_of, format_address, loca
 from tetris_suite.launcher import commands
 from tetris_suite.launcher.child import Child
 from tetris_suite.launcher.readiness import await_listening
+from tetris_suite.launcher.specs import EngineSpec, GatewaySpec
 from tetris_suite.launcher.supervisor import Env, Supervisor
 
-TEST_ENV = {"TETRIS_NO_RECORD": "1"}
+NO_RECORD_VARIABLE = "TETRIS_NO_RECORD"
+TEST_ENV = {NO_RECORD_VARIABLE: "1"}
 """The environment of a game that is only a test, and so is not stored."""
 # Below those that the system hands out, on Linux and on macOS.
 _SPARE_PORTS = range(20000, 32000)
+
+
+def start_engine(
+    supervisor: Supervisor, listener: socket.socket, spec: EngineSpec, env: Env
+) -> Child:
+    """Start our engine, and hand the listener over to it. Clients can connect at once."""
+    with listener:
+        fd = listener.fileno()
+        argv = spec._replace(listen_fd=fd).argv()
+        command = commands.own(*argv, reports=not supervisor.shows_logs)
+        return supervisor.start_server("engine", command, env, listener=fd, saves=True)
+
+
+def start_web_gateway(
+    supervisor: Supervisor, listener: socket.socket, spec: GatewaySpec, env: Env
+) -> Child:
+    """Start the gateway, and hand the listener over to it. Browsers can connect at once."""
+    with listener:
+        fd = listener.fileno()
+        command = commands.own(*spec._replace(listen_fd=fd).argv())
+        return supervisor.start_server("web gateway", command, env, listener=fd, saves=False)
 
 
 def start_ours(

@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from tetris_suite.base.errors import LaunchError, TetrisError
 from tetris_suite.base.sockets import ADMIN_PASSWORD_VARIABLE, PASSWORD_VARIABLE
-from tetris_suite.launcher import watchdog
+from tetris_suite.launcher import reports, watchdog
 from tetris_suite.launcher.child import Child, failure
 from tetris_suite.launcher.foreground import Foreground
 
@@ -47,6 +47,7 @@ class Supervisor:
     """
 
     def __init__(self, shows_logs: bool = False) -> None:
+        self.shows_logs = shows_logs
         self._log_stream = {"stderr": None} if shows_logs else {}
         self._children: list[Child] = []
         self._servers: list[Child] = []
@@ -226,7 +227,9 @@ class Supervisor:
             ) from None
         finally:
             os.close(sink)
-        return Child(name, process, output, self._changes.put)
+        return Child(
+            name, process, output, self._changes.put, sends_reports=reports.OPTION in command
+        )
 
 
 @contextlib.contextmanager

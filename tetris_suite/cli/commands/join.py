@@ -10,6 +10,7 @@ from tetris_suite.base.command_hints import short_address
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.sockets import DEFAULT_PORT, PASSWORD_VARIABLE
 from tetris_suite.cli import options
+from tetris_suite.cli.output import is_reporting_to_parent
 from tetris_suite.client import ClientError
 from tetris_suite.client.transport import Transport
 from tetris_suite.core.protocol.diffs import MARKER
@@ -78,5 +79,7 @@ def _sends_marker(connection: socket.socket) -> bool:
 
 
 def _become(arguments: list[str], password: str | None) -> NoReturn:
-    words = commands.own(*arguments, *["--ascii"] * (not has_utf8()))
+    words = commands.own(
+        *arguments, *["--ascii"] * (not has_utf8()), reports=is_reporting_to_parent()
+    )
     os.execve(words[0], words, environment_for_child({PASSWORD_VARIABLE: password or ""}))

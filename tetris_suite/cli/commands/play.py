@@ -12,7 +12,7 @@ from tetris_suite.base.errors import TetrisError
 from tetris_suite.bots.skills import SKILLS, Pace
 from tetris_suite.cli import options
 from tetris_suite.cli.bot_options import BOT_SETTINGS, bot_options, check_bot_options
-from tetris_suite.cli.output import print_error, say
+from tetris_suite.cli.output import print_warning, say
 from tetris_suite.cli.seat_commands import BOT, KEYBOARD, NOBODY, REMOTE, SeatCommands
 from tetris_suite.cli.versus_options import opponents, solo_options
 from tetris_suite.core.protocol.enums import ROLES, SEATS, Role
@@ -180,7 +180,7 @@ def command(
     env_of_servers = env | {sockets.ADMIN_PASSWORD_VARIABLE: admin_password}
 
     if password and foreign and engine_template is None:
-        print_error(f"{_WARNING}quiz-protocol programs cannot send a password; unset it for them.")
+        print_warning("quiz-protocol programs cannot send a password; unset it for them.")
 
     exit_on_signals()
     with Supervisor() as supervisor:
@@ -207,7 +207,7 @@ def command(
     say(*last_output)
     for line in engine.output(lines=None):
         if _WARNING in line:
-            print_error(line[line.index(_WARNING) :])
+            print_warning(line.partition(_WARNING)[2])
 
 
 def _check_seats(
@@ -253,7 +253,7 @@ def _panes_that_fit(grid_width: int) -> int:
 def _warn_of_unused(names: Sequence[str]) -> None:
     if names:
         unused = ", ".join(f"--{name}" for name in names)
-        print_error(f"{_WARNING}{unused} cannot reach an --engine-cmd engine.")
+        print_warning(f"{unused} cannot reach an --engine-cmd engine.")
 
 
 def _without_tmux() -> str:
