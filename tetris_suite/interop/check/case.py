@@ -1,8 +1,18 @@
-"""What a case is, the ways in which it can end, and how it is run."""
+"""What a case is, the ways in which it can end, and how it is run.
+
+A case is a function that tries one rule on the program under test. It passes by returning, and has
+an exception for each other ending:
+
+    BrokenRuleError     The program broke the rule, so the case fails.
+    SkipError           The rule cannot be judged on this program, so the case is skipped.
+    InconclusiveError   This attempt showed nothing, so the case is run again.
+    CannotRunError      Nothing can be checked at all, so the whole check stops.
+"""
 
 import inspect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from fnmatch import fnmatchcase
 from time import monotonic
 from typing import Generic, NamedTuple, Protocol, TypeVar
@@ -10,25 +20,46 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.setting_types import did_you_mean, plain_name
 
-PASS, FAIL, DIALECT, SKIP = VERDICTS = ("pass", "fail", "dialect", "skip")
-_MAX_INCONCLUSIVE = 8
+_MOST_INCONCLUSIVE_ATTEMPTS = 8
+
+
+class CaseVerdict(StrEnum):
+    """A verdict is how a case ended."""
+
+    PASS = "pass"
+    FAIL = "fail"
+    DIALECT = "dialect"
+    """The program differs from ours in a way that the quiz allows."""
+    SKIP = "skip"
+
+
+PASS, FAIL, DIALECT, SKIP = (
+    CaseVerdict.PASS,
+    CaseVerdict.FAIL,
+    CaseVerdict.DIALECT,
+    CaseVerdict.SKIP,
+)
 
 
 class CannotRunError(TetrisError):
-    """There is nothing to check."""
+    """The check cannot run at all, for example because the program does not start."""
 
 
 class BrokenRuleError(Exception):
-    """The case failed. `boards` is a picture. A `certain` fault is not tried again.
+    """The program broke the rule of a case.
 
-    `traffic` is for a fault that is reported long after its bytes were the last.
+    `boards` is a picture of the board beside the one that was expected. A `certain` fault is one
+    that no busy machine could fake, so the case is not tried again. `traffic` holds the bytes that
+    led to a fault which is reported much later.
     """
 
     def __init__(
         self, what: str, boards: str = "", certain: bool = False, traffic: str = ""
     ) -> None:
         super().__init__(what)
-        self.boards, self.certain, self.traffic = boards, certain, traffic
+        self.boards = boards
+        self.certain = certain
+        self.traffic = traffic
 
 
 class SkipError(Exception):
@@ -40,42 +71,49 @@ class NotOfferedError(SkipError):
 
 
 class InconclusiveError(Exception):
-    """This attempt showed nothing, as when the piece landed first. Another may."""
+    """This attempt showed nothing, as when the piece landed first. Another attempt may."""
 
 
 class Finding(NamedTuple):
-    """What a case returns. One that returns None has passed, with nothing to add."""
+    """A finding is what a case returns. A case that returns None passes with nothing to add."""
 
     detail: str = ""
-    verdict: str = PASS
+    verdict: CaseVerdict = CaseVerdict.PASS
 
     @classmethod
     def dialect(cls, detail: str) -> "Finding":
-        return cls(detail, DIALECT)
+        """Return the finding that the program differs from ours in a way that is allowed."""
+        return cls(detail, CaseVerdict.DIALECT)
 
 
 class CaseResult(NamedTuple):
+    """A result is a case's entry in the report."""
+
     id: str
     title: str
-    verdict: str
+    verdict: CaseVerdict
     detail: str
     seconds: float
     offered: bool = True
+    """This is false if the case is about a feature that the program does not claim to have."""
 
 
-class Rule(NamedTuple):
-    """A requirement of docs/quiz.md or docs/protocol.md, and the ids of the cases that judge it."""
+class CheckedRule(NamedTuple):
+    """A rule is a requirement of docs/quiz.md or docs/protocol.md, which some cases judge."""
 
     id: str
     text: str
     cases: Sequence[str]
 
 
+Rule = CheckedRule
+
+
 class Harness(Protocol):
-    """The program under test, and what is known about it so far."""
+    """A harness gives a case the program under test, and all that is known about it so far."""
 
     def traffic(self) -> str:
-        """The last bytes sent and received."""
+        """Return the last bytes that were sent and received, as a failure shows them."""
 
 
 H = TypeVar("H", bound=Harness)
@@ -83,6 +121,8 @@ H = TypeVar("H", bound=Harness)
 
 @dataclass(frozen=True)
 class Case(Generic[H]):
+    """A case tries one rule on a program. `Cases.add` explains the fields."""
+
     id: str
     title: str
     rule: str
@@ -92,89 +132,138 @@ class Case(Generic[H]):
 
 
 class Cases(list[Case[H]]):
-    """The cases of one module, in the order of their definition."""
+    """This list collects the cases of one module, in the order of their definition."""
 
     def add(
         self, title: str, needs: Sequence[str] = (), tries: int = 1
     ) -> Callable[[Callable[[H], Finding | None]], None]:
-        """Make a function a case. Its name gives the id, and its docstring is the rule.
+        """Make a function a case. Its name gives the id, and a failure quotes its docstring.
 
-        The case is skipped if one that it `needs` has failed. Give more `tries` only where a busy
-        machine can fake a fault: it then fails at that many, and passes once passes outnumber them.
+        The case is skipped if one that it `needs` has failed. Give it more `tries` only where a
+        busy machine can fake a fault. It then fails once it has seen that many faults, and passes
+        once its passes outnumber its faults.
         """
 
         def register(run: Callable[[H], Finding | None]) -> None:
-            rule = " ".join((inspect.getdoc(run) or title).split())
-            self.append(Case(plain_name(run.__name__), title, rule, run, needs, tries))
+            docstring = inspect.getdoc(run) or title
+            case = Case(
+                id=plain_name(run.__name__),
+                title=title,
+                rule=" ".join(docstring.split()),
+                run=run,
+                needs=needs,
+                tries=tries,
+            )
+            self.append(case)
 
         return register
 
 
-def select(cases: Sequence[Case[H]], only: Sequence[str]) -> list[Case[H]]:
-    """Each of `only` is a comma-separated list of ids, their beginnings, or shell patterns."""
-    ids = [case.id for case in cases]
-    wanted: set[str] = set()
-    for name in (plain_name(name) for names in only for name in names.split(",")):
-        found = [name] if name in ids else [i for i in ids if fnmatchcase(i, f"{name}*")]
-        if not name or not found:
-            hint = did_you_mean(name, ids) or "."
-            raise CannotRunError(f"--only: no case is called {name!r}{hint} --list names them.")
-        wanted.update(found)
-    return [case for case in cases if case.id in wanted or not only]
-
-
-def run_cases(
-    cases: Sequence[Case[H]], harness: H, blocked_by: dict[str, str] | None = None
-) -> Iterator[CaseResult]:
-    """`blocked_by` gives, for each case that failed or rests on one that did, that one's id."""
-    blocked_by = {} if blocked_by is None else blocked_by
-    for case in cases:
-        start, offered = monotonic(), True
-        try:
-            if cause := next((blocked_by[need] for need in case.needs if need in blocked_by), None):
-                blocked_by[case.id] = cause
-                raise blocked(cause)
-            detail, verdict = _judge(case, harness)
-        except SkipError as reason:
-            detail, verdict, offered = str(reason), SKIP, not isinstance(reason, NotOfferedError)
-        if verdict == FAIL:
-            blocked_by[case.id] = case.id
-        yield CaseResult(case.id, case.title, verdict, detail, monotonic() - start, offered)
+def require(condition: object, otherwise: str) -> None:
+    """Fail the case with this message, unless the condition holds."""
+    if not condition:
+        raise BrokenRuleError(otherwise)
 
 
 def blocked(cause: str) -> SkipError:
+    """Return the error that skips a case because the case with this id fails."""
     return SkipError(f"It cannot be judged while {cause} fails.")
 
 
-def failure(case: Case[H], fault: BrokenRuleError, traffic: str = "") -> str:
-    parts = (str(fault), f"Rule: {case.rule}", fault.traffic or traffic, fault.boards)
-    return "\n".join(filter(None, parts))
+def select(cases: Sequence[Case[H]], only: Sequence[str]) -> list[Case[H]]:
+    """Return the cases that `--only` asks for, or all of them if it was not given.
+
+    Each item of `only` is a comma-separated list of ids, beginnings of ids, or shell patterns.
+    """
+    if not only:
+        return list(cases)
+    ids = [case.id for case in cases]
+    wanted: set[str] = set()
+    for name in ",".join(only).split(","):
+        wanted.update(_ids_matching(plain_name(name), ids))
+    return [case for case in cases if case.id in wanted]
 
 
-def _judge(case: Case[H], harness: H) -> Finding:
-    faults: list[str] = []
-    passes = inconclusive = 0
+def _ids_matching(name: str, ids: Sequence[str]) -> list[str]:
+    if name in ids:
+        return [name]
+    found = [case_id for case_id in ids if fnmatchcase(case_id, f"{name}*")]
+    if not name or not found:
+        hint = did_you_mean(name, ids) or "."
+        raise CannotRunError(f"--only: no case is called {name!r}{hint} --list names them.")
+    return found
+
+
+def run_cases(cases: Sequence[Case[H]], harness: H) -> Iterator[CaseResult]:
+    """Run the cases one after another, and yield each result as it comes."""
+    blocked_by: dict[str, str] = {}
+    for case in cases:
+        yield run_case(case, harness, blocked_by)
+
+
+def run_case(case: Case[H], harness: H, blocked_by: dict[str, str]) -> CaseResult:
+    """Run one case, unless it needs one that has failed.
+
+    `blocked_by` is kept from case to case. It maps each case that failed, or that rests on one
+    that failed, to the id of the one that failed.
+    """
+    start = monotonic()
+    offered = True
+    try:
+        for need in case.needs:
+            if need in blocked_by:
+                blocked_by[case.id] = blocked_by[need]
+                raise blocked(blocked_by[need])
+        finding = _try_until_settled(case, harness)
+    except SkipError as reason:
+        finding = Finding(str(reason), CaseVerdict.SKIP)
+        offered = not isinstance(reason, NotOfferedError)
+    if finding.verdict == CaseVerdict.FAIL:
+        blocked_by[case.id] = case.id
+    return CaseResult(
+        id=case.id,
+        title=case.title,
+        verdict=finding.verdict,
+        detail=finding.detail,
+        seconds=monotonic() - start,
+        offered=offered,
+    )
+
+
+def _try_until_settled(case: Case[H], harness: H) -> Finding:
+    """Run a case as often as its verdict takes. Raise SkipError if it cannot have one."""
+    failures: list[str] = []
+    passes = 0
+    inconclusive = 0
     while True:
         try:
             finding = case.run(harness) or Finding()
         except BrokenRuleError as fault:
-            faults.append(failure(case, fault, harness.traffic()))
-            if fault.certain or len(faults) == case.tries:
-                return Finding(faults[0], FAIL)
+            failures.append(describe_failure(case, fault, harness.traffic()))
+            if fault.certain or len(failures) == case.tries:
+                return Finding(failures[0], CaseVerdict.FAIL)
         except SkipError as reason:
-            raise type(reason)(_with_earlier(str(reason), faults)) from None
+            raise type(reason)(with_earlier_faults(str(reason), failures)) from None
         except InconclusiveError as reason:
             inconclusive += 1
-            if inconclusive < _MAX_INCONCLUSIVE:
-                continue
-            why = f"No attempt could be judged. In the last, {reason}."
-            raise SkipError(_with_earlier(why, faults)) from None
+            if inconclusive == _MOST_INCONCLUSIVE_ATTEMPTS:
+                why = f"No attempt could be judged. In the last, {reason}."
+                raise SkipError(with_earlier_faults(why, failures)) from None
         else:
             passes += 1
-            if passes > len(faults):
-                return finding._replace(detail=_with_earlier(finding.detail, faults))
+            if passes > len(failures):
+                return Finding(with_earlier_faults(finding.detail, failures), finding.verdict)
 
 
-def _with_earlier(detail: str, faults: Sequence[str]) -> str:
-    earlier = (f"Seen on an earlier try: {fault.splitlines()[0]}" for fault in faults)
-    return "\n".join(filter(None, [detail, *earlier]))
+def describe_failure(case: Case[H], fault: BrokenRuleError, traffic: str = "") -> str:
+    """Return what a failure shows: what went wrong, the rule, the last bytes and the boards."""
+    parts = [str(fault), f"Rule: {case.rule}", fault.traffic or traffic, fault.boards]
+    return "\n".join(part for part in parts if part)
+
+
+def with_earlier_faults(detail: str, faults: Sequence[str]) -> str:
+    """Return the detail, with a line for each fault that was seen too seldom to fail the case."""
+    lines = [detail] if detail else []
+    for fault in faults:
+        lines.append(f"Seen on an earlier try: {fault.splitlines()[0]}")
+    return "\n".join(lines)

@@ -1,72 +1,109 @@
-"""Results as text, as JSON and as JUnit XML."""
+"""The results of a check, as text, as JSON and as JUnit XML.
+
+A report has two levels. Each case has a verdict, and each rule has a status that follows from the
+verdicts of its cases.
+"""
 
 import json
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from tetris_suite.interop.check.case import DIALECT, FAIL, SKIP, VERDICTS, CaseResult, Rule
+from tetris_suite.interop.check.case import CaseResult, CaseVerdict, CheckedRule
 
-HELD, BROKEN, NOT_JUDGED = "held", "broken", "not judged"
 _NOT_RUN = "Its cases were not all run. Leave out --only."
+_DETAIL_INDENT = " " * 16
+
+
+class RuleStatus(StrEnum):
+    """A rule is broken if one of its cases failed, and not judged if one was skipped or not run."""
+
+    HELD = "held"
+    BROKEN = "broken"
+    NOT_JUDGED = "not judged"
+
+
+HELD: str = RuleStatus.HELD
+BROKEN: str = RuleStatus.BROKEN
+NOT_JUDGED: str = RuleStatus.NOT_JUDGED
 
 
 class RuleResult(NamedTuple):
+    """A rule's result is its entry in the JSON report, field for field."""
+
     id: str
     text: str
     cases: Sequence[str]
-    status: str
+    status: RuleStatus
     why: str
-    """The first line of its first failure, or what would let it be judged."""
+    """This is the first line of the rule's first failure, or what would let it be judged."""
     applies: bool
-    """False if it is about a feature that the program does not offer, or --only left it out."""
+    """This is false for a feature that the program does not offer, or that --only left out."""
 
 
 @dataclass(frozen=True)
-class Report:
+class CheckReport:
+    """A report holds all that one check found."""
+
     command: str
-    """Or the address, for a program that the checker did not start."""
+    """For a program that the checker did not start, this is its address."""
     results: Sequence[CaseResult]
-    all_rules: Sequence[Rule]
+    all_rules: Sequence[CheckedRule]
     seconds: float
     error: str | None = None
-    """Why the check could not run to its end."""
+    """An error says why the check could not run to its end."""
 
     @property
     def rules(self) -> list[RuleResult]:
+        """Return the result of each rule."""
         return [_judge_rule(rule, self.results) for rule in self.all_rules]
 
     @property
     def not_judged(self) -> list[RuleResult]:
-        return [rule for rule in self.rules if rule.status == NOT_JUDGED and rule.applies]
+        """Return the rules that apply to the program, but could not be judged."""
+        applying = [rule for rule in self.rules if rule.applies]
+        return [rule for rule in applying if rule.status == RuleStatus.NOT_JUDGED]
 
-    def having(self, verdict: str) -> list[str]:
+    def having(self, verdict: CaseVerdict) -> list[str]:
+        """Return the ids of the cases with this verdict."""
         return [result.id for result in self.results if result.verdict == verdict]
 
 
-def _judge_rule(rule: Rule, results: Sequence[CaseResult]) -> RuleResult:
+Report = CheckReport
+
+
+def _judge_rule(rule: CheckedRule, results: Sequence[CaseResult]) -> RuleResult:
+    def judged(status: RuleStatus, why: str, applies: bool) -> RuleResult:
+        return RuleResult(rule.id, rule.text, rule.cases, status=status, why=why, applies=applies)
+
     own = [result for result in results if result.id in rule.cases]
     offered = [result for result in own if result.offered]
-    for verdict, status in ((FAIL, BROKEN), (SKIP, NOT_JUDGED)):
-        for result in offered or own:
-            if result.verdict == verdict:
-                return RuleResult(*rule, status, _headline(result.detail), bool(offered))
+    # A case about a feature that is not offered counts only if the rule has no other case.
+    counted = offered or own
+    failed = [result for result in counted if result.verdict == CaseVerdict.FAIL]
+    skipped = [result for result in counted if result.verdict == CaseVerdict.SKIP]
+    if failed:
+        return judged(RuleStatus.BROKEN, _headline(failed[0].detail), applies=bool(offered))
+    if skipped:
+        return judged(RuleStatus.NOT_JUDGED, _headline(skipped[0].detail), applies=bool(offered))
     if len(own) < len(rule.cases):
-        return RuleResult(*rule, NOT_JUDGED, _NOT_RUN, applies=False)
-    return RuleResult(*rule, HELD, "", applies=True)
+        return judged(RuleStatus.NOT_JUDGED, _NOT_RUN, applies=False)
+    return judged(RuleStatus.HELD, why="", applies=True)
 
 
 def case_lines(results: Iterable[CaseResult], total: int) -> Iterator[str]:
-    """Each result as it comes, except that a run of like skips waits to become one line."""
+    """Yield the text of each result as it comes. Skips in a row with one reason share a line."""
     skips: list[CaseResult] = []
     number = 0
-    for number, result in enumerate(results, 1):
-        if skips and (result.verdict, result.detail) != (SKIP, skips[0].detail):
+    for number, result in enumerate(results, start=1):
+        is_skip = result.verdict == CaseVerdict.SKIP
+        if skips and not (is_skip and result.detail == skips[0].detail):
             yield _as_text(skips, number - 1, total)
             skips = []
-        if result.verdict == SKIP:
+        if is_skip:
             skips.append(result)
         else:
             yield _as_text([result], number, total)
@@ -75,60 +112,89 @@ def case_lines(results: Iterable[CaseResult], total: int) -> Iterator[str]:
 
 
 def _as_text(alike: Sequence[CaseResult], number: int, total: int) -> str:
-    first, head = alike[0], f"[{number:2}/{total}] {alike[0].verdict:<7}"
+    first = alike[0]
+    head = f"[{number:2}/{total}] {first.verdict:<7}"
     if len(alike) > 1:
         return f"{head} {first.id} to {alike[-1].id}, {len(alike)} cases: {first.detail}"
-    detail = textwrap.indent(first.detail, " " * 16)
-    return f"{head} {first.id:<17} {first.title}" + (detail and f"\n{detail}")
+    text = f"{head} {first.id:<17} {first.title}"
+    if first.detail:
+        text += "\n" + textwrap.indent(first.detail, _DETAIL_INDENT)
+    return text
 
 
-def summary(report: Report) -> str:
-    lines = ["", "Rules that were not judged:"] if report.not_judged else []
-    for why in dict.fromkeys(rule.why for rule in report.not_judged):
-        lines += [f"  {rule.id:<17} {rule.text}" for rule in report.not_judged if rule.why == why]
+def summary(report: CheckReport) -> str:
+    """Return the end of the text report: the rules that were not judged, and the totals."""
+    return "\n".join([*_not_judged_lines(report.not_judged), _totals(report)])
+
+
+def _not_judged_lines(rules: Sequence[RuleResult]) -> list[str]:
+    if not rules:
+        return []
+    by_reason: dict[str, list[RuleResult]] = {}
+    for rule in rules:
+        by_reason.setdefault(rule.why, []).append(rule)
+    lines = ["", "Rules that were not judged:"]
+    for why, alike in by_reason.items():
+        lines += [f"  {rule.id:<17} {rule.text}" for rule in alike]
         lines.append(f"    {why}")
-    counts = ", ".join(f"{len(report.having(verdict))} {verdict}" for verdict in VERDICTS)
-    failed = ", ".join(report.having(FAIL))
-    cases = f"{len(report.results)} case{'s' * (len(report.results) != 1)}"
-    last = f"{cases} in {report.seconds:.1f} s: {counts}." + (failed and f" Failed: {failed}.")
-    return "\n".join([*lines, last])
+    return lines
 
 
-def as_json(report: Report) -> str:
-    fields = ("id", "title", "verdict", "detail")
+def _totals(report: CheckReport) -> str:
+    noun = "case" if len(report.results) == 1 else "cases"
+    counts = ", ".join(f"{len(report.having(verdict))} {verdict}" for verdict in CaseVerdict)
+    line = f"{len(report.results)} {noun} in {report.seconds:.1f} s: {counts}."
+    if failed := report.having(CaseVerdict.FAIL):
+        line += f" Failed: {', '.join(failed)}."
+    return line
+
+
+def as_json(report: CheckReport) -> str:
+    """Return the text of the file that --json asks for."""
+    cases = [
+        {"id": result.id, "title": result.title, "verdict": result.verdict, "detail": result.detail}
+        for result in report.results
+    ]
     content = {
         "command": report.command,
         "error": report.error,
-        "cases": [{field: getattr(result, field) for field in fields} for result in report.results],
+        "cases": cases,
         "rules": [rule._asdict() for rule in report.rules],
     }
     return json.dumps(content, indent=2) + "\n"
 
 
-def as_junit(report: Report, suite_name: str) -> str:
-    errors = int(report.error is not None)
+def as_junit(report: CheckReport, suite_name: str) -> str:
+    """Return the text of the file that --junit asks for. An error counts as one more test."""
+    errors = 0 if report.error is None else 1
     suite = ElementTree.Element(
         "testsuite",
         name=suite_name,
         tests=str(len(report.results) + errors),
-        failures=str(len(report.having(FAIL))),
+        failures=str(len(report.having(CaseVerdict.FAIL))),
         errors=str(errors),
-        skipped=str(len(report.having(SKIP))),
+        skipped=str(len(report.having(CaseVerdict.SKIP))),
         time=f"{report.seconds:.3f}",
     )
     if report.error:
-        case = ElementTree.SubElement(suite, "testcase", classname=suite_name, name="runs")
-        ElementTree.SubElement(case, "error", message=_headline(report.error)).text = report.error
+        test = ElementTree.SubElement(suite, "testcase", classname=suite_name, name="runs")
+        _add_message(test, "error", report.error)
     for result in report.results:
-        case = ElementTree.SubElement(
+        test = ElementTree.SubElement(
             suite, "testcase", classname=suite_name, name=result.id, time=f"{result.seconds:.3f}"
         )
-        if tag := {FAIL: "failure", SKIP: "skipped"}.get(result.verdict):
-            ElementTree.SubElement(case, tag, message=_headline(result.detail)).text = result.detail
-        elif result.verdict == DIALECT:
-            ElementTree.SubElement(case, "system-out").text = f"dialect: {result.detail}"
+        if result.verdict == CaseVerdict.FAIL:
+            _add_message(test, "failure", result.detail)
+        elif result.verdict == CaseVerdict.SKIP:
+            _add_message(test, "skipped", result.detail)
+        elif result.verdict == CaseVerdict.DIALECT:
+            ElementTree.SubElement(test, "system-out").text = f"dialect: {result.detail}"
     ElementTree.indent(suite)
     return ElementTree.tostring(suite, encoding="unicode", xml_declaration=True) + "\n"
+
+
+def _add_message(test: ElementTree.Element, tag: str, detail: str) -> None:
+    ElementTree.SubElement(test, tag, message=_headline(detail)).text = detail
 
 
 def _headline(detail: str) -> str:

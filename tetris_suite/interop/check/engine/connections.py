@@ -18,7 +18,7 @@ class EngineConnection(logged_socket.LoggedSocket):
 
     def __init__(self, target: RunningEngine, who: str) -> None:
         self.stream = BoardDecoder()
-        super().__init__(target.connect(), who, self.stream.feed)
+        super().__init__(target.connect(), who, self.stream.feed, target.clock)
 
 
 class Connections:
@@ -31,11 +31,14 @@ class Connections:
         self.all.append(EngineConnection(self._target, who))
         return self.all[-1]
 
+    def now(self) -> float:
+        return self._target.clock.now()
+
     def find(self, who: str) -> EngineConnection | None:
         return next((link for link in self.all if link.who == who and not link.closed), None)
 
     def wait(self, seconds: float, until: Callable[[], object] = bool) -> bool:
-        return logged_socket.wait(self.all, seconds, until)
+        return logged_socket.wait(self.all, seconds, until, self._target.clock)
 
     def traffic(self, *roles: str) -> str:
         links = [link for link in self.all if link.who in roles or not roles]

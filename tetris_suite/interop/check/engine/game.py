@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from statistics import median
-from time import monotonic
 from typing import NoReturn
 
 from tetris_suite.core.protocol.dialect import LINE_ENDINGS
@@ -92,16 +91,16 @@ class Game:
         return word.encode() + LINE_ENDINGS[self.findings.eol or "lf"]
 
     def _await_pace(self) -> None:
-        self.wait(self._sent_at + self.findings.pace - monotonic())
+        self.wait(self._sent_at + self.findings.pace - self.links.now())
 
     def send(self, word: str) -> None:
         self._await_pace()
         # An engine that takes each read for one word may get two in one.
-        is_soon = bool(self.model.unread) and monotonic() < self._sent_at + TIMEOUT
+        is_soon = bool(self.model.unread) and self.links.now() < self._sent_at + TIMEOUT
         self._was_hasty = is_soon and not self.findings.reads_joined_lines
         self.model.words.append(word)
         self.player.send(self.word(word))
-        self._sent_at = monotonic()
+        self._sent_at = self.links.now()
 
     def press(self, word: str) -> bool:
         """Send a word to the piece that was taken, and return whether it moved that way."""
@@ -120,7 +119,7 @@ class Game:
         def is_overdue() -> bool:
             """Gravity has shown, several times, that the engine is running."""
             heights.add(top(self.piece))
-            return len(heights) > 5 and monotonic() - self._sent_at > 2 * SHORT_WAIT
+            return len(heights) > 5 and self.links.now() - self._sent_at > 2 * SHORT_WAIT
 
         usual = median(self.findings.answers["LEFT"][-9:] or [0])
         seconds = TIMEOUT if is_due else min(max(_SAFE_PACE, 2 * usual), SHORT_WAIT)
@@ -128,7 +127,7 @@ class Game:
         if not (moved := has_moved()) and is_due:
             self._judge_silence(word)
         if self.held() and moved and word in STEPS:
-            self.findings.answers[word].append(seconds := monotonic() - self._sent_at)
+            self.findings.answers[word].append(seconds := self.links.now() - self._sent_at)
             if word != "DOWN":
                 self._judge_sideways(word, before, is_quick=seconds < self.period / 4)
         return moved
@@ -186,7 +185,7 @@ class Game:
     def _judge_silence(self, word: str) -> None:
         if self.model.see(self.player.stream.cells, all_read=True):
             return
-        if self.findings.period and monotonic() > self._seen_at + max(2.2 * self.period, 2):
+        if self.findings.period and self.links.now() > self._seen_at + max(2.2 * self.period, 2):
             if not self.wait(TIMEOUT, changes(lambda: self._board)):
                 self.lose(blame.for_standstill(self.model, "The game stood still."))
             raise InconclusiveError("the engine stalled")
@@ -206,7 +205,7 @@ class Game:
         self._facts = self.read_facts()
         if self.player.closed or "over" in self._facts:
             what = "It closed the connection." if self.player.closed else "It said: game over."
-            is_sudden = self._was_hasty and monotonic() < self._sent_at + SHORT_WAIT
+            is_sudden = self._was_hasty and self.links.now() < self._sent_at + SHORT_WAIT
             self.lose(blame.for_standstill(self.model, what), times=1 + is_sudden)
 
     def _may_have_missed_piece(self, now: float) -> bool:
@@ -233,7 +232,7 @@ class Game:
                 self.grid.furthest = max(self.grid.furthest, *(x for x, _ in stream.cells), 0)
                 now = self.player.read_at
                 if self._may_have_missed_piece(now):
-                    self._stalled_at = monotonic()
+                    self._stalled_at = self.links.now()
                 all_read = now > self._sent_at + _SURELY_READ and not thorough
                 if self.model.see(stream.cells, thorough, all_read):
                     self._board, self._seen_at = stream.cells, now

@@ -1,7 +1,5 @@
 """Joining a game: waiting for the first board, and finding the line ending that words need."""
 
-from time import monotonic
-
 from tetris_suite.core.protocol.dialect import LINE_ENDINGS
 from tetris_suite.interop.check.case import BrokenRuleError, InconclusiveError
 from tetris_suite.interop.check.engine.connections import (
@@ -86,7 +84,7 @@ class Handshake:
         return airborne(self._cells) or part
 
     def _moves(self, word: str, eol: str) -> bool | None:
-        before, start, heights = self._await_airborne(), monotonic(), set()
+        before, start, heights = self._await_airborne(), self._links.now(), set()
 
         def has_moved() -> bool:
             now = airborne(self._cells)
@@ -98,7 +96,7 @@ class Handshake:
 
         def is_overdue() -> bool:
             heights.add(top(self._cells))
-            return len(heights) > 5 and monotonic() - start > 2 * SHORT_WAIT
+            return len(heights) > 5 and self._links.now() - start > 2 * SHORT_WAIT
 
         self.player.send(word.encode() + LINE_ENDINGS[eol])
         self._links.wait(TIMEOUT, lambda: has_moved() or is_overdue() or self.player.closed)

@@ -1,7 +1,5 @@
 """The engine under test, with a game on it whenever a case wants one."""
 
-from time import monotonic
-
 from tetris_suite.core.protocol.dialect import LINE_ENDINGS, Dialect
 from tetris_suite.core.protocol.enums import Role
 from tetris_suite.interop.check.case import (
@@ -53,7 +51,9 @@ class EngineHarness:
     def has_time(self) -> bool:
         period = self.findings.period or 1
         limit = _QUICK_SECONDS if self.is_quick else _FULL_SECONDS * max(round(period), 1)
-        return monotonic() < self.findings.started_at + limit - self.periods_kept * period
+        return (
+            self.target.clock.now() < self.findings.started_at + limit - self.periods_kept * period
+        )
 
     def require_time(self) -> None:
         if not self.has_time:

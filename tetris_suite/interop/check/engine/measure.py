@@ -2,7 +2,6 @@
 
 from itertools import pairwise
 from statistics import median
-from time import monotonic
 
 from tetris_suite.interop.check.case import InconclusiveError, SkipError
 from tetris_suite.interop.check.engine import play
@@ -74,7 +73,7 @@ def _time_falls(game: Game) -> tuple[int, float] | None:
     while game.clearance > 1:
         if not await_fall(game):
             return None
-        marks.append((bottom(game.piece), monotonic()))
+        marks.append((bottom(game.piece), game.links.now()))
         falls = [(high - low, end - start) for (high, start), (low, end) in pairwise(marks)]
         times = [seconds / rows for rows, seconds in falls]
         if len(times) >= 4 or (len(times) >= 2 and (min(times) > 0.4 or game.clearance <= 1)):

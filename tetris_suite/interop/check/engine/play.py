@@ -1,7 +1,5 @@
 """Steering whole pieces. The model judges all that happens; this notes what was put to the test."""
 
-from time import monotonic
-
 from tetris_suite.core.protocol.enums import Role
 from tetris_suite.core.protocol.messages import PICKS
 from tetris_suite.core.rules.shapes import outline, shape_of
@@ -137,7 +135,7 @@ def aim(game: Game, cost: planner.Cost) -> None:
 def land(game: Game) -> None:
     """Once it rests, it is pushed against the stack and the ground, which must hold it."""
     lower(game, 0)
-    landed_at, period = monotonic(), game.period
+    landed_at, period = game.links.now(), game.period
     for word in ("LEFT", "RIGHT") if game.findings.seen["on stack"] else ():
         place = moved(game.held(), *STEPS[word])
         is_by_stack = game.grid.fits(place) and not place.isdisjoint(game.stack)
@@ -147,4 +145,4 @@ def land(game: Game) -> None:
     game.send("DOWN")
     await_next(game)
     if game.referee.cleared:
-        game.findings.seen["cleared late", monotonic() > landed_at + 1.7 * period] += 1
+        game.findings.seen["cleared late", game.links.now() > landed_at + 1.7 * period] += 1

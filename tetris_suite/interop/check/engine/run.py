@@ -13,8 +13,8 @@ from tetris_suite.interop.check.case import (
     Case,
     CaseResult,
     blocked,
-    failure,
-    run_cases,
+    describe_failure,
+    run_case,
 )
 from tetris_suite.interop.check.engine.cases import EXTENDED, FIRST, LANES, LAST, LONG
 from tetris_suite.interop.check.engine.harness import EngineHarness
@@ -39,7 +39,7 @@ def run(
             blocked_by.update(zip(faults, faults, strict=True))
             harness.periods_kept = _PERIODS_KEPT * (is_alone and case in LONG)
             if case.id not in faults:
-                results[case.id] = next(run_cases([case], harness, blocked_by))
+                results[case.id] = run_case(case, harness, blocked_by)
                 if results[case.id].verdict == FAIL and case in EXTENDED:
                     harness.target.close()  # The fault may have left it unfit for the next case.
             on_progress(len(results))
@@ -105,7 +105,7 @@ def _with_faults(
         if (own := findings.faults.get(case.id)) and reporters[own] != case.id:
             result = result._replace(verdict=SKIP, detail=str(blocked(reporters[own])))
         elif own:
-            result = result._replace(verdict=FAIL, detail=failure(case, own), offered=True)
+            result = result._replace(verdict=FAIL, detail=describe_failure(case, own), offered=True)
         elif result.verdict != FAIL:
             doubts = (f"Seen on an earlier try: {what}" for what in findings.doubts[case.id])
             result = result._replace(detail="\n".join(filter(None, [result.detail, *doubts])))

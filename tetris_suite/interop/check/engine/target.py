@@ -5,6 +5,7 @@ import socket
 from tetris_suite.base import sockets
 from tetris_suite.base.errors import LaunchError
 from tetris_suite.interop.check.case import CannotRunError, SkipError
+from tetris_suite.interop.check.logged_socket import REAL_TIME
 from tetris_suite.launcher.child import Child
 from tetris_suite.launcher.engines import start_for_test
 from tetris_suite.launcher.supervisor import Supervisor
@@ -14,6 +15,7 @@ class RunningEngine:
     """An engine at an address. All that we can do for a new game is to connect again."""
 
     is_spawned = False
+    clock = REAL_TIME
 
     def __init__(self, host: str, port: int) -> None:
         self._address = host, port

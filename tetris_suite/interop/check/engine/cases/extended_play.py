@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from time import monotonic
 
 from tetris_suite.core.protocol.enums import Role
 from tetris_suite.interop.check.case import BrokenRuleError, Cases, InconclusiveError, SkipError
@@ -40,14 +39,14 @@ def ext_drop(harness: EngineHarness) -> None:
     room.drop()
     require(room.player.number("STATUS", "pieces") >= 1, "STATUS counts no locked piece.")
     require(room.player.number("PIECE", "n") >= 2, "No second piece came.")
-    sent = monotonic()
+    sent = room.links.now()
     room.player.do("DROP")
     period = room.player.number("STATUS", "period") / 1000
     comes = period > 5 or room.player.wait(
         lambda: room.player.number("PIECE", "n") > 2, TIMEOUT + period
     )
     require(comes, "With no pick, the next piece did not come within a period.")
-    if room.player.number("PIECE", "n") > 2 and monotonic() < sent + period / 2:
+    if room.player.number("PIECE", "n") > 2 and room.links.now() < sent + period / 2:
         raise BrokenRuleError("After DROP, the next piece did not wait for the chooser's pick.")
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from time import monotonic
 
 from tetris_suite.interop.check.case import Cases, Finding, InconclusiveError, SkipError
 from tetris_suite.interop.check.engine import measure, planner, play
@@ -27,9 +26,9 @@ _ON_TIME = 0.2
 def gravity_steady(harness: EngineHarness) -> None:
     """Gravity pulls the piece down one row in each period, whatever else the player does."""
     game = fresh(harness)
-    start, began = game.piece, monotonic()
+    start, began = game.piece, game.links.now()
     while bottom(game.held()) == bottom(start):
-        if monotonic() > began + 2 * game.findings.require_gravity() + SHORT_WAIT:
+        if game.links.now() > began + 2 * game.findings.require_gravity() + SHORT_WAIT:
             what = "Moved from side to side, the piece did not fall in two periods."
             raise game.fault(what, game.stack | moved(game.piece, 0, -1))
         wiggle(game)
@@ -66,8 +65,8 @@ def cement_period(harness: EngineHarness) -> Finding:
 def _land_between_ticks(harness: EngineHarness) -> tuple[Game, float, float]:
     """With the periods from DOWN until the piece was seen to land, and to lock."""
     game, resting, tick = _hover(harness, _slides)
-    game.wait(tick + 0.4 * game.period - monotonic())
-    sent = monotonic()
+    game.wait(tick + 0.4 * game.period - game.links.now())
+    sent = game.links.now()
     game.send("DOWN")
     landed, locked = _landing_times(game, resting, sent)
     if (sent - tick) / game.period + landed > 1 - _ON_TIME:
@@ -83,7 +82,7 @@ def cement_slide(harness: EngineHarness) -> None:
     expected = game.stack | moved(resting, *STEPS[word])
     game.send(word)
     game.model.make_optional()
-    was_prompt = monotonic() - tick < game.period / 2
+    was_prompt = game.links.now() - tick < game.period / 2
     game.wait(TIMEOUT, lambda: game.piece != resting)
     if game.turn is turn and game.piece and left(game.piece) != left(resting):
         if not game.clearance:
@@ -133,7 +132,7 @@ def _land_to_slide(harness: EngineHarness, slides: Slides) -> tuple[Game, str, f
     turn = game.turn
     game.send("DOWN")
     game.wait(TIMEOUT, lambda: game.piece == resting or game.turn is not turn or not game.piece)
-    if game.piece != resting and monotonic() < tick + game.period / 2:
+    if game.piece != resting and game.links.now() < tick + game.period / 2:
         raise game.fault("The piece was locked as it landed.", game.stack)
     game.held()
     return game, words[0], tick
@@ -176,5 +175,5 @@ def _landing_times(game: Game, resting: Cells, start: float) -> tuple[float, flo
     game.wait(TIMEOUT + period, lambda: resting <= player.stream.cells)
     landed = player.read_at
     has_locked = game.wait(4 * period, lambda: game.piece != resting)
-    locked = player.read_at if has_locked else monotonic()
+    locked = player.read_at if has_locked else game.links.now()
     return (landed - start) / period, (locked - start) / period

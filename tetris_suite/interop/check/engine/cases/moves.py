@@ -1,7 +1,5 @@
 """The player's words in open air, the walls and the floor."""
 
-from time import monotonic
-
 from tetris_suite.interop.check.case import Cases, Finding, InconclusiveError
 from tetris_suite.interop.check.engine import measure, play
 from tetris_suite.interop.check.engine.game import Game
@@ -51,24 +49,24 @@ def move_down(harness: EngineHarness) -> None:
     """The player can move the dropping block one space down."""
     game = fresh(harness, 2 * _PRESSES + 2)
     period = float("inf") if game.findings.too_slow else game.period
-    start, began = game.piece, monotonic()
+    start, began = game.piece, game.links.now()
     steps: list[int] = []
     while len(steps) < _PRESSES and game.clearance > 0:
-        before, sent_at = game.piece, monotonic()
+        before, sent_at = game.piece, game.links.now()
         game.press("DOWN")
         steps.append(bottom(before) - bottom(game.piece))
-        if steps[-1] > 3 + (monotonic() - sent_at) / period:
+        if steps[-1] > 3 + (game.links.now() - sent_at) / period:
             what = f"One DOWN moved the piece {steps[-1]} rows."
             raise game.fault(what, game.stack | moved(before, 0, -1))
     if len(steps) < 3:
         raise InconclusiveError("the piece had too little room to tell DOWN from gravity")
-    elapsed, expected = monotonic() - began, game.stack | moved(start, 0, -len(steps))
+    elapsed, expected = game.links.now() - began, game.stack | moved(start, 0, -len(steps))
     if min(steps) > 1 and elapsed < period:
         raise game.fault(f"Each DOWN moved the piece {min(steps)} rows.", expected)
     if sum(steps) < elapsed / period + 1.2:
-        fault, began = game.fault("DOWN made the piece fall no faster.", expected), monotonic()
+        fault, began = game.fault("DOWN made the piece fall no faster.", expected), game.links.now()
         wiggle(game)
-        if monotonic() - began > period / 4:
+        if game.links.now() - began > period / 4:
             raise InconclusiveError("the engine answered too slowly to tell DOWN from gravity")
         raise fault
 
