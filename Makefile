@@ -1,7 +1,7 @@
 # Keep to what GNU make 3.81 knows: macOS ships nothing newer.
 BIN = .venv/bin
 
-.PHONY: play test test-quick lint bench bench-bots bench-checker clean
+.PHONY: play test test-quick lint bench bench-bots bench-checker picture clean
 
 play:
 	@bin/tetris play $(ARGS)
@@ -38,6 +38,10 @@ bench-bots:
 bench-checker:
 	@bin/setup test
 	$(BIN)/python -m benchmarks.checker $(ARGS)
+
+picture:
+	@bin/setup
+	$(BIN)/python docs/pictures/record.py
 
 # The prerequisite keeps `make -f` from cleaning some other folder.
 clean: tetris_suite/py.typed

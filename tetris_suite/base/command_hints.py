@@ -15,7 +15,7 @@ COMMAND_VARIABLE = "TETRIS_COMMAND"
 
 @cache
 def program() -> str:
-    """What runs this copy of the suite, from any folder of this machine."""
+    """Return the command that runs this copy of the suite from any folder of this machine."""
     script = os.environ.get(COMMAND_VARIABLE) or f"{os.path.dirname(sys.executable)}/tetris"
     on_path = shutil.which("tetris")
     if on_path and os.path.realpath(on_path) == os.path.realpath(script):
@@ -26,16 +26,25 @@ def program() -> str:
 
 
 def join_command(host: str, port: int, options: Sequence[str] = (), elsewhere: bool = False) -> str:
-    """`elsewhere` is for another machine, where the suite is installed as plain `tetris`."""
+    """Return the command that joins this engine.
+
+    With `elsewhere` it is for another machine, where the suite is installed as plain `tetris`.
+    """
     words = shlex.join(["join", short_address(host, port), *options])
-    return f"{'tetris' if elsewhere else program()} {words}"
+    if elsewhere:
+        return f"tetris {words}"
+    return f"{program()} {words}"
 
 
 def short_address(host: str, port: int) -> str:
-    return host if port == DEFAULT_PORT else format_address(host, port)
+    """Write an address as one would type it, which is without the port if that is the default."""
+    if port == DEFAULT_PORT:
+        return host
+    return format_address(host, port)
 
 
 def _short(path: str) -> str:
+    """Quote a path for a shell, with `~` for the home folder."""
     home = os.path.expanduser("~/")
     if home != "/" and path.startswith(home):
         return "~/" + shlex.quote(path.removeprefix(home))

@@ -1,13 +1,13 @@
-"""The root of the errors that are shown to users."""
+"""The root of the errors that are shown to users, who never see a traceback for one."""
 
 from collections.abc import Sequence
 
 
 class TetrisError(Exception):
-    """Something the user can fix. The message is one line: the cause, then what to do."""
+    """Something is wrong that the user can fix. The message gives the cause, then what to do."""
 
     output: Sequence[str] = ()
-    """Lines to show below the message, such as the last output of a child process."""
+    """These lines are shown below the message, such as the last output of a child process."""
 
 
 class LaunchError(TetrisError):

@@ -1,4 +1,4 @@
-"""Reading the text files that users keep, and writing reports."""
+"""Reading the text files that users keep, and writing files for them."""
 
 import json
 import os
@@ -6,38 +6,48 @@ from pathlib import Path
 
 from tetris_suite.base.errors import TetrisError
 
+MEBIBYTE = 1024 * 1024
+
 
 def read_text(path: Path, kind: str, mebibytes: int, errors: str = "strict") -> str:
-    """UTF-8, UTF-16 or UTF-32, with or without a BOM. Every line ending comes back as LF."""
+    """Read a file in UTF-8, UTF-16 or UTF-32, with every line ending made LF.
+
+    A file of more than `mebibytes` is refused, in a message that calls it `kind`, as in "a replay".
+    """
+    largest = mebibytes * MEBIBYTE
     try:
         with path.open("rb") as file:
-            data = file.read((mebibytes << 20) + 1)
-        if len(data) <= mebibytes << 20:
-            text = data.decode(json.detect_encoding(data), errors)
-            return text.replace("\r\n", "\n").replace("\r", "\n")
-        problem = f"it is larger than {kind} can be ({mebibytes} MiB). Check the path."
+            data = file.read(largest + 1)
     except OSError as error:
-        problem = f"cannot read it: {error.strerror}. Check the path."
+        raise TetrisError(f"{path}: cannot read it: {error.strerror}. Check the path.") from None
+    if len(data) > largest:
+        problem = f"it is larger than {kind} can be ({mebibytes} MiB)"
+        raise TetrisError(f"{path}: {problem}. Check the path.")
+    try:
+        text = data.decode(json.detect_encoding(data), errors)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        problem = f"line {line} is not {error.encoding}. Save the file as UTF-8."
-    raise TetrisError(f"{path}: {problem}")
+        problem = f"line {line} is not {error.encoding}"
+        raise TetrisError(f"{path}: {problem}. Save the file as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def replace_text(path: Path, text: str) -> None:
-    """All of it is written, or none. A link stays a link, and permissions are kept."""
+    """Write all of a file or none of it. A link stays a link, and permissions are kept."""
     import tempfile
 
     target = Path(os.path.realpath(path))
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".draft-", dir=target.parent) as folder:
-            with (draft := Path(folder, target.name)).open("w", encoding="utf-8") as file:
+            draft = Path(folder, target.name)
+            with draft.open("w", encoding="utf-8") as file:
                 file.write(text)
                 file.flush()
                 os.fsync(file.fileno())
             if target.exists():
-                target.open("a").close()  # Renaming would replace even a read-only file.
+                # Renaming would replace even a read-only file, so first see that it can be written.
+                target.open("a").close()
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)
     except OSError as error:
@@ -46,6 +56,7 @@ def replace_text(path: Path, text: str) -> None:
 
 
 def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
+    """Write a file that the user has named for output, which may be a device such as stdout."""
     try:
         path.write_text(text, encoding=encoding)
     except OSError as error:

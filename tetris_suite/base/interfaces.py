@@ -2,13 +2,22 @@
 
 import ipaddress
 import socket
+from typing import NamedTuple
 
 _VIRTUAL_MACHINES = ("docker", "br-", "virbr", "veth", "bridge", "vmnet", "vboxnet", "vnic")
 _CONTAINERS = ("lxcbr", "lxdbr", "incusbr", "podman", "cni", "flannel", "cali")
 _TUNNELS = ("tun", "tap", "utun", "wg", "ppp", "ipsec", "tailscale", "zt", "cscotun", "gpd")
 _VIRTUAL = (*_VIRTUAL_MACHINES, *_CONTAINERS, *_TUNNELS)
 _ANYWHERE_ELSE = ("192.0.2.1", 9)
-"""An address that is set aside for examples, so only the default route leads to it."""
+"""This address is set aside for examples, so only the default route leads to it."""
+
+
+class _Candidate(NamedTuple):
+    """The fields are in the order by which addresses are sorted, and False comes first."""
+
+    is_virtual: bool
+    is_off_route: bool
+    address: str
 
 
 def own_addresses() -> list[str]:
@@ -19,7 +28,8 @@ def own_addresses() -> list[str]:
     """
     import psutil
 
-    stats, routed = psutil.net_if_stats(), _default_route_address()
+    stats = psutil.net_if_stats()
+    routed = _default_route_address()
     found = []
     for name, entries in psutil.net_if_addrs().items():
         if name not in stats or not stats[name].isup:
@@ -32,12 +42,13 @@ def own_addresses() -> list[str]:
                 continue
             has_no_neighbours = "pointopoint" in flags or entry.netmask == "255.255.255.255"
             is_virtual = has_no_neighbours or name.startswith(_VIRTUAL)
-            found.append((is_virtual, entry.address != routed, entry.address))
-    return [address for *_, address in sorted(found)]
+            is_off_route = entry.address != routed
+            found.append(_Candidate(is_virtual, is_off_route, entry.address))
+    return [candidate.address for candidate in sorted(found)]
 
 
 def _default_route_address() -> str | None:
-    """Ask the routing table. Connecting a UDP socket sends nothing."""
+    """Find our address on the default route. Connecting a UDP socket sends nothing."""
     try:
         with socket.socket(type=socket.SOCK_DGRAM) as probe:
             probe.connect(_ANYWHERE_ELSE)

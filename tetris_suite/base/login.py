@@ -1,10 +1,5 @@
-"""The name to use for a player who has set none."""
+"""Moved."""
 
-import getpass
+from tetris_suite.base.names import login_name
 
-
-def login_name() -> str | None:
-    try:
-        return getpass.getuser()[:32]
-    except (KeyError, OSError):
-        return None
+__all__ = ["login_name"]

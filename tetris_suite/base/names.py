@@ -14,6 +14,17 @@ _PLAIN_FORMS = str.maketrans(
     }
 )
 _LOWERED_TURKISH_DOTTED_I = "i\u0307"
+_LONGEST_LOGIN_NAME = 32
+
+
+def login_name() -> str | None:
+    """Return the name to use for a player who has set none, if the system has one."""
+    import getpass
+
+    try:
+        return getpass.getuser()[:_LONGEST_LOGIN_NAME]
+    except (KeyError, OSError):
+        return None
 
 
 def folded(name: str) -> str:
@@ -22,7 +33,9 @@ def folded(name: str) -> str:
     Letter case, composed or separate accents, full-width letters and spacing make no difference.
     The accents themselves do: `Zoe` is not `Zoë`.
     """
-    text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
+    # Folding the case can leave an accent uncomposed, so the text is normalized again after it.
+    text = unicodedata.normalize("NFKC", name).casefold()
+    text = unicodedata.normalize("NFKC", text)
     text = text.replace(_LOWERED_TURKISH_DOTTED_I, "i").translate(_PLAIN_FORMS)
     return " ".join(text.split())
 
@@ -30,12 +43,17 @@ def folded(name: str) -> str:
 def find_name(typed: str, names: Iterable[str]) -> str | None:
     """Find the one of these names that was meant, in its own spelling."""
     wanted = folded(typed)
-    return next((name for name in names if folded(name) == wanted), None)
+    for name in names:
+        if folded(name) == wanted:
+            return name
+    return None
 
 
 def numbered(name: str, number: int) -> str:
     """Label the first, second or later holder of a name: `Sam`, `Sam (2)`, and so on."""
-    return name if number == 1 else f"{name} ({number})"
+    if number == 1:
+        return name
+    return f"{name} ({number})"
 
 
 def distinct_labels(people: Sequence[tuple[str, str]]) -> list[str]:
@@ -50,8 +68,9 @@ def distinct_labels(people: Sequence[tuple[str, str]]) -> list[str]:
     taken = set(first_to_ask)
     tried: Counter[str] = Counter()
     labels = []
-    for index, (name, label) in enumerate(people):
-        if first_to_ask[folded(label)] != index:
+    for index, (name, wish) in enumerate(people):
+        label = wish
+        if first_to_ask[folded(wish)] != index:
             while folded(label) in taken:
                 tried[folded(name)] += 1
                 label = numbered(name, tried[folded(name)])

@@ -18,6 +18,7 @@ _DATA = ("scores.sqlite3", "unsaved-scores", "replays")
 
 
 def config_file() -> Path:
+    """Return the path of the user's config.toml, which need not exist."""
     if sys.platform != "darwin":
         return platformdirs.user_config_path(_NAME) / _CONFIG
     path = _macos_folder() / _CONFIG
@@ -29,12 +30,14 @@ def config_file() -> Path:
 
 
 def state_folder() -> Path:
+    """Return the folder for what the suite remembers between runs, such as a saved seat."""
     if sys.platform != "darwin":
         return platformdirs.user_state_path(_NAME)
     return _macos_folder()
 
 
 def data_folder() -> Path:
+    """Return the folder of the scores and the replays."""
     if sys.platform != "darwin":
         return platformdirs.user_data_path(_NAME)
     folder = _macos_folder()

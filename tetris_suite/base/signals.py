@@ -1,14 +1,5 @@
-"""How a server is told to stop."""
+"""Moved."""
 
-import asyncio
-import signal
+from tetris_suite.base.process import STOP_SIGNALS, stop_event
 
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-
-
-def stop_event() -> asyncio.Event:
-    stop = asyncio.Event()
-    for number in STOP_SIGNALS:
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # For nohup.
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    return stop
+__all__ = ["STOP_SIGNALS", "stop_event"]

@@ -1,9 +1,11 @@
-"""Addresses, and opening a port."""
+"""Addresses, and opening a port.
 
-import contextlib
+Nothing here tries a port by connecting to it. An engine seats clients in the order in which they
+connect, so a trial connection would take a seat.
+"""
+
 import errno
 import ipaddress
-import resource
 import socket
 import sys
 
@@ -17,32 +19,45 @@ ALL_INTERFACES = "0.0.0.0"
 PASSWORD_VARIABLE = "TETRIS_PASSWORD"
 ADMIN_PASSWORD_VARIABLE = "TETRIS_ADMIN_PASSWORD"
 ADMIN_TICKET_VARIABLE = "TETRIS_ADMIN_TICKET"
-"""By this, `tetris host` gives its gateway the token in the first link for the admin."""
+"""`tetris host` gives its gateway the token of the admin's first link in this variable."""
+
+_IPV6_LOOPBACK = "::1"
+_ALL_IPV6_INTERFACES = "::"
+_IPV4_AS_IPV6 = "::ffff:"
+"""A socket that takes both families shows an IPv4 address with this prefix."""
+_HIGHEST_PORT = 65535
+_BACKLOG = 4096
 
 
 class PortBusyError(TetrisError):
-    pass
+    """Another program is listening on the port."""
 
 
 def format_address(host: str, port: int) -> str:
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+    """Write HOST:PORT, with brackets around an IPv6 address."""
+    if ":" in host:
+        return f"[{host}]:{port}"
+    return f"{host}:{port}"
 
 
 def parse_address(text: str) -> tuple[str, int | None]:
-    """HOST, HOST:PORT or [IPV6]:PORT. Raises ValueError."""
+    """Read HOST, HOST:PORT or [IPV6]:PORT. Raise ValueError for a port that is wrong."""
     host, colon, port = text.rpartition(":")
-    if not colon or (":" in host and not host.endswith("]")) or text.endswith("]"):
+    is_only_ipv6 = text.endswith("]") or (":" in host and not host.endswith("]"))
+    if not colon or is_only_ipv6:
         return text.strip("[]"), None
-    if not (port.isascii() and port.isdigit() and int(port) <= 65535):
-        raise ValueError(f"{port!r} is not a port from 0 to 65535")
+    if not (port.isascii() and port.isdigit() and int(port) <= _HIGHEST_PORT):
+        raise ValueError(f"{port!r} is not a port from 0 to {_HIGHEST_PORT}")
     return host.strip("[]"), int(port)
 
 
 def is_wildcard(host: str) -> bool:
-    return host in (ALL_INTERFACES, "::")
+    """Tell whether listening on `host` means listening on every address of this machine."""
+    return host in (ALL_INTERFACES, _ALL_IPV6_INTERFACES)
 
 
 def is_loopback(host: str) -> bool:
+    """Tell whether only this machine can reach `host`."""
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
@@ -51,12 +66,12 @@ def is_loopback(host: str) -> bool:
 
 def is_this_machine(peer: str, own: str) -> bool:
     """Tell from the addresses of a connection's two ends whether both are on this machine."""
-    return peer.removeprefix("::ffff:") in (own.removeprefix("::ffff:"), LOOPBACK)
+    return peer.removeprefix(_IPV4_AS_IPV6) in (own.removeprefix(_IPV4_AS_IPV6), LOOPBACK)
 
 
 def network_of(address: str) -> str:
     """Name what counts as one address in a limit. One IPv6 user has a whole /64."""
-    address = address.removeprefix("::ffff:")
+    address = address.removeprefix(_IPV4_AS_IPV6)
     try:
         return str(ipaddress.IPv6Network(f"{address}/64", strict=False))
     except ValueError:
@@ -64,33 +79,39 @@ def network_of(address: str) -> str:
 
 
 def local_host(host: str) -> str:
-    """Where this machine reaches a server that listens on `host`."""
-    return {ALL_INTERFACES: LOOPBACK, "::": "::1"}.get(host, host)
+    """Return the address at which this machine reaches a server that listens on `host`."""
+    if host == ALL_INTERFACES:
+        return LOOPBACK
+    if host == _ALL_IPV6_INTERFACES:
+        return _IPV6_LOOPBACK
+    return host
 
 
 def public_host(host: str) -> str | None:
-    """Where other machines reach a server that listens on `host`, if they can."""
+    """Return the address at which others reach a server that listens on `host`, if they can."""
+    if is_loopback(host):
+        return None
     if not is_wildcard(host):
-        return None if is_loopback(host) else host
-    return next(iter(own_addresses()), None) or socket.gethostname()
+        return host
+    addresses = own_addresses()
+    return addresses[0] if addresses else socket.gethostname()
 
 
 def other_hosts_note(host: str) -> list[str]:
     """Give the line, if any, that names the addresses which `public_host` passed over."""
-    others = own_addresses()[1:] if is_wildcard(host) else []
+    if not is_wildcard(host):
+        return []
+    others = own_addresses()[1:]
     if not others:
         return []
     return [f"If that address fails, this machine also has: {', '.join(others)}"]
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """Open a port, where 0 is any free one. Raise a TetrisError if that fails."""
     where = format_address(host, port)
     try:
-        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
-        family, _, _, _, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
-        _refuse_overlap(str(address[0]), port)
-        both = host == "::" and socket.has_dualstack_ipv6()
-        return socket.create_server(address, family=family, backlog=4096, dualstack_ipv6=both)
+        return _open_port(host, port)
     except (socket.gaierror, UnicodeError):
         raise TetrisError(
             f"cannot listen on {where}: no such host. Use 127.0.0.1 for this machine alone, "
@@ -112,25 +133,43 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def listen_by_default(host: str, port: int | None, usual: int) -> socket.socket:
-    """Without a `port`: on the usual one, or on a free one if that is busy."""
+    """Open `port`. If none was given, open the usual one, or a free one if that is busy."""
+    if port is not None:
+        return listen(host, port)
     try:
-        return listen(host, usual if port is None else port)
+        return listen(host, usual)
     except PortBusyError:
-        if port is None:
-            return listen(host, 0)
-        raise
+        return listen(host, 0)
+
+
+def _open_port(host: str, port: int) -> socket.socket:
+    found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
+    # A name such as `localhost` may have both families, and every client can reach IPv4.
+    ipv4 = [entry for entry in found if entry[0] == socket.AF_INET]
+    family, _, _, _, address = (ipv4 or found)[0]
+    if port:
+        _refuse_overlap(str(address[0]), port)
+    takes_both = host == _ALL_IPV6_INTERFACES and socket.has_dualstack_ipv6()
+    return socket.create_server(address, family=family, backlog=_BACKLOG, dualstack_ipv6=takes_both)
+
+
+def _overlapping_hosts(host: str) -> list[str]:
+    """List the addresses whose clients a server on `host` could also get."""
+    if host == ALL_INTERFACES:
+        return [LOOPBACK, ALL_INTERFACES, *own_addresses()]
+    if host == _ALL_IPV6_INTERFACES:
+        return [LOOPBACK, ALL_INTERFACES, *own_addresses(), _IPV6_LOOPBACK]
+    if sys.platform == "linux" or ":" in host:
+        return []
+    return [ALL_INTERFACES]
 
 
 def _refuse_overlap(host: str, port: int) -> None:
-    """macOS lets 0.0.0.0 and one address share a port, which would split clients between them.
+    """Raise EADDRINUSE if another server has this port on an address that overlaps ours.
 
-    Binding to the other address finds that out. A trial connection would take a seat.
+    macOS lets 0.0.0.0 and one address share a port, which would split the clients between them.
     """
-    if is_wildcard(host):
-        others = [LOOPBACK, ALL_INTERFACES, *own_addresses(), *["::1"] * (host == "::")]
-    else:
-        others = [] if sys.platform == "linux" or ":" in host else [ALL_INTERFACES]
-    for other in others if port else ():
+    for other in _overlapping_hosts(host):
         try:
             family = socket.AF_INET6 if ":" in other else socket.AF_INET
             with socket.socket(family) as probe:
@@ -142,22 +181,20 @@ def _refuse_overlap(host: str, port: int) -> None:
 
 
 def address_of(listener: socket.socket) -> tuple[str, int]:
+    """Return the host and the port on which a socket listens."""
     host, port, *_ = listener.getsockname()
     return host, port
 
 
 def raise_descriptor_limit(wanted: int) -> None:
-    """Shells start with as few as 256."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if hard != resource.RLIM_INFINITY:
-        wanted = min(wanted, hard)
-    if soft != resource.RLIM_INFINITY and soft < wanted:
-        with contextlib.suppress(OSError, ValueError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+    """Moved."""
+    from tetris_suite.base import process
+
+    process.raise_descriptor_limit(wanted)
 
 
 def check_destination(to_host: str, to_port: int, own_host: str, own_port: int, name: str) -> None:
-    """For --to. A trial connection would use up a seat, so this only looks at the address."""
+    """Refuse a --to that cannot be found, or that leads back to the server called `name`."""
     try:
         found = socket.getaddrinfo(to_host, to_port, type=socket.SOCK_STREAM)
     except (socket.gaierror, UnicodeError):
@@ -166,8 +203,10 @@ def check_destination(to_host: str, to_port: int, own_host: str, own_port: int, 
         return
     for family, _, _, _, (address, *_) in found:
         host = local_host(str(address))
-        covered = own_host == "::" or (is_wildcard(own_host) and family == socket.AF_INET)
-        if host == own_host or (covered and _is_ours(family, host)):
+        takes_all_of_family = own_host == _ALL_IPV6_INTERFACES or (
+            own_host == ALL_INTERFACES and family == socket.AF_INET
+        )
+        if host == own_host or (takes_all_of_family and _is_ours(family, host)):
             raise TetrisError(
                 f"--to {format_address(to_host, to_port)} is the {name} itself. "
                 f"Give the {name} a --port other than the engine's."
@@ -175,6 +214,7 @@ def check_destination(to_host: str, to_port: int, own_host: str, own_port: int, 
 
 
 def _is_ours(family: socket.AddressFamily, host: str) -> bool:
+    """Tell whether an address is this machine's. Only such an address can be bound."""
     try:
         with socket.socket(family) as probe:
             probe.bind((host, 0))

@@ -1,4 +1,8 @@
-"""Reads a TOML file as people save it, and checks its keys and values."""
+"""Reading a TOML file as people save it, and checking its keys and values.
+
+A caller describes its file with two mappings. `kinds` gives the kind of each dotted key, such as
+`keys.left`. `aliases` gives other names that a key may be written under.
+"""
 
 import json
 import re
@@ -13,29 +17,58 @@ from tetris_suite.base.setting_types import Kind, did_you_mean, plain_name
 
 # `kicks = On` and `theme = mono` are not TOML, but can mean only one thing.
 _BARE_WORD = re.compile(
-    r"^([ \t]*[\w.-]+[ \t]*=[ \t]*)([^\W\d][\w-]*|#[0-9A-Fa-f]{6})([ \t]*(?:#.*)?)$", re.M
+    r"^(?P<key>[ \t]*[\w.-]+[ \t]*=[ \t]*)"
+    r"(?P<word>[^\W\d][\w-]*|#[0-9A-Fa-f]{6})"
+    r"(?P<comment>[ \t]*(?:#.*)?)$",
+    re.MULTILINE,
+)
+_STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*+"?|'[^'\n]*'?|#.*""")
+_MAX_DOTS = 100
+_HOW_TO_WRITE = (
+    'Write each line as key = value, with text in "straight quotes", or as [name], with any '
+    'blanks or accents in "straight quotes"; and see that nothing is there twice'
 )
 
 
-_STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*+"?|'[^'\n]*'?|#.*""")
-_MAX_DOTS = 100
-
-
 class ConfigError(TetrisError):
+    """A file of settings has a fault, at `where`."""
+
     def __init__(self, where: Path | str, problem: str) -> None:
         super().__init__(f"{where}: {problem}")
 
 
 def read(path: Path, kinds: Mapping[str, Kind], aliases: Mapping[str, str]) -> dict[str, Any]:
-    """The file's values by their dotted keys, each of which has to be in `kinds`."""
+    """Read a file, and return its checked values by their dotted keys."""
     return checked(path, parse(path, aliases), kinds, aliases)
 
 
+def parse(path: Path, aliases: Mapping[str, str]) -> dict[str, object]:
+    """Read a file's tables as they are, without checking their keys."""
+    text = strict_text(path)
+    # tomllib's time and memory grow with the square of a dotted key's length.
+    for number, line in enumerate(_STRING_OR_COMMENT.sub("", text).split("\n"), start=1):
+        if line.count(".") > _MAX_DOTS:
+            raise ConfigError(path, f"line {number} has over {_MAX_DOTS} dots; no key is so deep")
+    try:
+        # With its line ending, a fault on the last line is reported with its number.
+        return tomllib.loads(text + "\n")
+    except (ValueError, RecursionError) as error:
+        advice = _advice_for_clash(text, aliases) or _HOW_TO_WRITE
+        raise ConfigError(path, f"not valid TOML: {error}. {advice}") from None
+
+
 def strict_text(path: Path, unquoted: Container[str] = ()) -> str:
-    """The file's text, with what is not TOML but can mean only one thing put right."""
-    # Pasted text brings no-break spaces, and can bring a second BOM.
-    text = read_text(path, "a settings file", 1).lstrip("\ufeff").replace("\xa0", " ")
-    return _BARE_WORD.sub(lambda m: m[0] if m[2] in unquoted else f'{m[1]}"{m[2]}"{m[3]}', text)
+    """Return a file's text, with quotes around each bare word that is not in `unquoted`."""
+
+    def quoted(line: re.Match[str]) -> str:
+        if line["word"] in unquoted:
+            return line.group()
+        return f'{line["key"]}"{line["word"]}"{line["comment"]}'
+
+    text = read_text(path, "a settings file", mebibytes=1)
+    # Pasted text brings no-break spaces, and can bring a second byte order mark.
+    text = text.lstrip("\ufeff").replace("\xa0", " ")
+    return _BARE_WORD.sub(quoted, text)
 
 
 def checked(
@@ -44,16 +77,18 @@ def checked(
     kinds: Mapping[str, Kind],
     aliases: Mapping[str, str],
 ) -> dict[str, Any]:
-    """The same for one table. Errors begin with `where`."""
-    known = {plain_name(key): key for key in kinds} | dict(aliases)
+    """Check one table, and return its values by their dotted keys. Errors begin with `where`."""
+    key_of_name = {plain_name(key): key for key in kinds} | dict(aliases)
     values: dict[str, Any] = {}
     for written, value in _flatten(table):
-        key = known.get(plain_name(written))
-        if value == {} and any(k.startswith(f"{plain_name(written)}.") for k in known):
-            continue  # A table whose lines are all commented out.
+        name = plain_name(written)
+        is_empty_table = value == {}
+        if is_empty_table and any(known.startswith(f"{name}.") for known in key_of_name):
+            continue  # All of its lines are commented out.
+        key = key_of_name.get(name)
         if key is None:
-            raise ConfigError(where, f"unknown key {written}{_advice(plain_name(written), kinds)}")
-        if value == {}:
+            raise ConfigError(where, f"unknown key {written}{_advice_for_key(name, kinds)}")
+        if is_empty_table:
             raise ConfigError(where, f"{written} is not a table; write {key} = ...")
         if key in values:
             raise ConfigError(where, f"{key} is set twice, once as {written}; remove one")
@@ -65,63 +100,50 @@ def checked(
 
 
 def literal(value: object) -> str:
-    """A value as it is written in TOML."""
+    """Write a value as it stands in a TOML file."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return json.dumps(value, ensure_ascii=False)
 
 
-def _advice(key: str, kinds: Mapping[str, Kind]) -> str:
-    table, _, last = key.rpartition(".")
-    if last in kinds and table:
+def _flatten(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
+    """Yield each value with its dotted key. An empty table counts as a value."""
+    for key, value in table.items():
+        dotted = prefix + key.strip()
+        if isinstance(value, dict) and value and prefix.count(".") < _MAX_DOTS:
+            yield from _flatten(value, f"{dotted}.")
+        else:
+            yield dotted, value
+
+
+def _advice_for_key(name: str, kinds: Mapping[str, Kind]) -> str:
+    """Guess what was meant by an unknown key, in words that end the error's message."""
+    table, _, last = name.rpartition(".")
+    if table and last in kinds:
         return f"; did you mean {last}? It belongs above the first [table]"
-    if inside := [k for k in kinds if plain_name(k).startswith(f"{key}.")]:
+    inside = [key for key in kinds if plain_name(key).startswith(f"{name}.")]
+    if inside:
         return f"; it is a table, for keys such as {inside[0]}"
     if last == "seed":
         return "; a seed is given only as the option --seed"
-    siblings = [k for k in kinds if plain_name(k.rpartition(".")[0]) == table]
-    misplaced = [k for k in kinds if plain_name(k).endswith(f".{last}")]
-    ends = {plain_name(k).rpartition(".")[2] for k in siblings}
-    return (
-        did_you_mean(last, ends)
-        or did_you_mean(key, kinds)
-        or (f"; did you mean {misplaced[0]}?" if misplaced else "")
-        or f"; the keys here are {', '.join(siblings or {k.split('.')[0]: 0 for k in kinds})}"
-    )
+
+    siblings = [key for key in kinds if plain_name(key.rpartition(".")[0]) == table]
+    ends_of_siblings = {plain_name(key).rpartition(".")[2] for key in siblings}
+    misspelling = did_you_mean(last, ends_of_siblings) or did_you_mean(name, kinds)
+    if misspelling:
+        return misspelling
+    in_other_tables = [key for key in kinds if plain_name(key).endswith(f".{last}")]
+    if in_other_tables:
+        return f"; did you mean {in_other_tables[0]}?"
+    top_level = dict.fromkeys(key.partition(".")[0] for key in kinds)
+    return f"; the keys here are {', '.join(siblings or top_level)}"
 
 
-def _flatten(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
-    for key, value in table.items():
-        if isinstance(value, dict) and value and prefix.count(".") < _MAX_DOTS:
-            yield from _flatten(value, f"{prefix}{key.strip()}.")
-        else:
-            yield prefix + key.strip(), value
-
-
-def parse(path: Path, aliases: Mapping[str, str]) -> dict[str, object]:
-    text = strict_text(path)
-    # tomllib's time and memory grow with the square of a dotted key's length.
-    for number, line in enumerate(_STRING_OR_COMMENT.sub("", text).split("\n"), 1):
-        if line.count(".") > _MAX_DOTS:
-            raise ConfigError(path, f"line {number} has over {_MAX_DOTS} dots; no key is so deep")
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        last_line = text.rstrip().count("\n") + 1
-        problem = str(error).replace("at end of document", f"at line {last_line}")
-        if "overwrite" in problem or "twice" in problem:
-            advice = _clash(text, aliases) or "A key or table is there twice; remove one"
-        elif "table declaration" in problem or "key part" in problem:
-            advice = 'Write a table as [name], with any blanks or accents in "straight quotes"'
-        else:
-            advice = 'Write each line as key = value, with text in "straight quotes"'
-        raise ConfigError(path, f"not valid TOML: {problem}. {advice}") from None
-
-
-def _clash(text: str, aliases: Mapping[str, str]) -> str | None:
-    """TOML lets no table have the name of a key, though an alias may."""
+def _advice_for_clash(text: str, aliases: Mapping[str, str]) -> str | None:
+    """Advise on a file with both `keys = ...` and `[keys]`. We take either, but TOML not both."""
     for alias, key in aliases.items():
-        name = re.escape(alias)
-        if all(re.search(rf"(?m)^[ \t]*+{form}", text) for form in (rf"{name} *=", rf"\[{name}\]")):
+        as_key = re.search(rf"(?m)^[ \t]*+{re.escape(alias)} *=", text)
+        as_table = re.search(rf"(?m)^[ \t]*+\[{re.escape(alias)}\]", text)
+        if as_key and as_table:
             return f"Move {alias} = ... into [{alias}], as {key.rpartition('.')[2]} = ..."
     return None

@@ -14,8 +14,12 @@ from pathlib import Path
 from tetris_suite.base.paths import state_folder
 from tetris_suite.base.sockets import is_loopback
 
+_DERIVED_BYTES = 12
+
 
 class Purpose(StrEnum):
+    """A key is derived for one purpose, and is no use for the other."""
+
     PERSON = "person"
     GATEWAY = "gateway"
 
@@ -30,8 +34,10 @@ def key_for(purpose: Purpose, host: str, port: int) -> str | None:
 
 def is_own_key(key: str | None, purpose: Purpose, host: str, port: int) -> bool:
     """Tell whether this user's programs send this key to the engine at that address."""
-    own = _derived(purpose, host, port) if key else None
-    return bool(key and own and hmac.compare_digest(key.encode(), own.encode()))
+    if not key:
+        return False
+    own = _derived(purpose, host, port)
+    return own is not None and hmac.compare_digest(key.encode(), own.encode())
 
 
 def _derived(purpose: Purpose, host: str, port: int) -> str | None:
@@ -39,15 +45,20 @@ def _derived(purpose: Purpose, host: str, port: int) -> str | None:
         secret = _file().read_bytes()
     except OSError:
         return None
-    # A machine's engines share its scores, so they get one key. But a port on loopback may be a
-    # tunnel to anywhere.
-    engine = f"localhost:{port}" if is_loopback(host) else host.lower().removesuffix(".")
+    if not secret:
+        return None
+    if is_loopback(host):
+        # A port on loopback may be a tunnel to anywhere, so each one gets a key of its own.
+        engine = f"localhost:{port}"
+    else:
+        # The engines of one machine share its scores, so they all get the same key.
+        engine = host.lower().removesuffix(".")
     message = f"{purpose} {engine}".encode(errors="replace")
-    return hmac.digest(secret, message, "sha256")[:12].hex() if secret else None
+    return hmac.digest(secret, message, "sha256")[:_DERIVED_BYTES].hex()
 
 
 def _create() -> None:
-    """Linking a finished file makes one key win, when two consoles start at once."""
+    """Make the key. It is linked into place, which fails if another console has just made one."""
     path = _file()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_suffix(f".{os.getpid()}")
