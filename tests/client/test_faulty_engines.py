@@ -8,7 +8,8 @@ import pytest
 from tests.support.connections import connection_after
 from tests.support.processes import PATIENCE, TETRIS
 from tests.support.wire import MARKER, FakeEngine
-from tetris_suite.client import ConnectionLostError, Dialect, blocking, connect
+from tetris_suite.client import ConnectionLostError, Dialect, connect
+from tetris_suite.client import connection as connection_module
 from tetris_suite.client.connection import ClientCore
 from tetris_suite.core.protocol import messages as m
 
@@ -72,7 +73,7 @@ def test_a_stall_shows_within_two_seconds_and_ends_with_the_next_byte():
 
 @pytest.mark.parametrize("call", ["sync", "rooms"])
 def test_an_engine_that_never_answers_ping(monkeypatch, call):
-    monkeypatch.setattr(blocking, "_FIRST_PONG_TIME", 0.1)
+    monkeypatch.setattr(connection_module, "_FIRST_PONG_TIME", 0.1)
     with FakeEngine() as engine:
         client = connect(port=engine.port)
         wire = engine.accept()

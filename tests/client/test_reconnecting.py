@@ -95,7 +95,7 @@ def test_a_quiz_protocol_engine_in_its_place_shows_nothing_of_the_old_game():
 
 def test_the_enums_print_as_the_released_strings():
     view = connection_after(MARKER, WELCOME, STATUS).view
-    assert f"{view.link} {[view.link, view.role]}" == "connected ['connected', 'player']"
+    assert f"{view.link} {view.role}" == "connected player"
 
 
 @pytest.mark.parametrize(

@@ -1,35 +1,55 @@
-"""What can go wrong for a client. Each message is one line, and names no command-line option."""
+"""The errors of the client library.
+
+Each message is one line. None names a command-line option, since a caller may be any program: our
+commands add their own advice, which they choose by the error's `code`.
+"""
 
 from tetris_suite.base.errors import TetrisError
+from tetris_suite.core.protocol.enums import ErrorCode
 
 
 class ClientError(TetrisError):
-    """The root of the client library's errors."""
+    """The base class of the client library's errors.
+
+    Attributes:
+        code: A short name for the cause, or an empty string.
+    """
 
     code = ""
-    """A name for the cause, from which the commands choose their advice."""
 
 
 class UnreachableError(ClientError):
-    """No connection could be made."""
+    """No connection could be made: the host is unknown, or nothing answers on that port."""
 
     code = "unreachable"
 
 
 class RefusedError(ClientError):
-    """The engine said no. `code` is that of its ERROR line, such as `seat-taken`."""
+    """The engine refused this client, or removed it.
+
+    >>> error = RefusedError("seat-taken", "The room has a player.")
+    >>> error.code, str(error)
+    ('seat-taken', 'the engine refused: The room has a player.')
+
+    Attributes:
+        code: The code in the engine's ERROR line, such as `seat-taken` or `bad-password`. It is
+            `no-rooms` or `no-versus` if the engine lacks what `connect` asked for.
+        text: The engine's own explanation.
+    """
 
     def __init__(self, code: str, text: str) -> None:
-        super().__init__(f"the engine {'says' if code == 'removed' else 'refused'}: {text or code}")
         self.code = code
         self.text = text or code
+        verb = "says" if code == ErrorCode.REMOVED else "refused"
+        super().__init__(f"the engine {verb}: {self.text}")
 
 
 class ConnectionLostError(ClientError):
     """The connection broke and could not be made again, or the engine sent nonsense."""
 
 
-def no_game(message: str) -> ConnectionLostError:
+def no_game_error(message: str) -> ConnectionLostError:
+    """Make the error for a peer that accepted the connection, but never sent a game."""
     error = ConnectionLostError(message)
     error.code = "no-game"
     return error

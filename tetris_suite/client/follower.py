@@ -5,7 +5,7 @@ Times are microseconds, and say when a key would have had to be sent to meet tha
 
 from typing import NamedTuple
 
-from tetris_suite.client.simulation import RULE_OF, Key, Rule, Simulation
+from tetris_suite.client.simulation import RULE_OF, RulePart, Simulation, TimedKey
 from tetris_suite.client.view import View
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import Phase
@@ -13,7 +13,7 @@ from tetris_suite.core.protocol.enums import Phase
 # Two errors end a rule's use. A right prediction forgives a little, as a chooser who joins can
 # change the next piece; and more for gravity, as any jitter can make a fall look late.
 _TOO_MANY_ERRORS, _MOST_ERRORS = 1.5, 3
-_FORGIVEN = dict.fromkeys(Rule, 0.01) | {Rule.GRAVITY: 0.125}
+_FORGIVEN = dict.fromkeys(RulePart, 0.01) | {RulePart.GRAVITY: 0.125}
 
 
 class _Line(NamedTuple):
@@ -29,9 +29,9 @@ class Follower:
         """The engine's state at the last `settle`."""
         self.is_whole = True
         """The stream has not stopped among the lines of one change."""
-        self.unsure = {Rule.SPAWN} if welcome.max_pps else set()
+        self.unsure = {RulePart.SPAWN} if welcome.max_pps else set()
         self._always_unsure = self.unsure.copy()
-        self._errors = dict.fromkeys(Rule, 0.0)
+        self._errors = dict.fromkeys(RulePart, 0.0)
         self._last = _Line(m.Piece(), 0)
         self._lines: list[_Line] = []
         self._game: int | None = None
@@ -50,9 +50,9 @@ class Follower:
             self.is_whole = isinstance(message, m.Status)
             self._status_at = at if self.is_whole else self._status_at
 
-    def settle(self, view: View, margin: int, key: Key | None = None) -> None:
+    def settle(self, view: View, key: TimedKey | None, *, tolerance: int) -> None:
         """`key` is the one that the engine has handled since the last call, if any."""
-        base, lines, self._lines, self._margin = self.base, self._lines, [], margin
+        base, lines, self._lines, self._margin = self.base, self._lines, [], tolerance
         word = key.command.word if key and base.falling and base.takes(key.command) else None
         if key and (word == "DROP" or (word == "HOLD" and view.held != base.held)):
             self._follow_change_of_piece(key, lines, view)
@@ -73,24 +73,24 @@ class Follower:
         base = self.base
         if base.is_timed and base.falling and base.falling.deadline + self._margin < at:
             if not base.falling.resting:
-                self._judge(Rule.GRAVITY, False)
+                self._judge(RulePart.GRAVITY, False)
             base.is_timed = False
 
-    def _follow_change_of_piece(self, key: Key, lines: list[_Line], view: View) -> None:
+    def _follow_change_of_piece(self, key: TimedKey, lines: list[_Line], view: View) -> None:
         # Otherwise another piece has locked too, or a new round has begun.
         locked = (view.status.pieces or 0) - (self._pieces or 0)
         is_alone = view.status.pieces is None or locked == (key.command.word == "DROP")
         base, is_judged = self.base, is_alone and self._is_all_known(view)
         base.press(key)
         if is_judged and key.command.word == "DROP" and base.garbage == view.garbage:
-            self._judge(Rule.DROP, base.cells == view.board)
+            self._judge(RulePart.DROP, base.cells == view.board)
         if is_judged and base.piece:
             told = [view.piece, *(line.piece for line in lines)]
-            self._judge(Rule.SPAWN, any(_is_same(base.piece, piece) for piece in told))
+            self._judge(RulePart.SPAWN, any(_is_same(base.piece, piece) for piece in told))
         for line in lines[-1:]:
             self._follow_time(line)
 
-    def _follow_move(self, key: Key | None, lines: list[_Line], view: View) -> None:
+    def _follow_move(self, key: TimedKey | None, lines: list[_Line], view: View) -> None:
         """A key and its PING are sent together, so any line that the key caused is the last."""
         base = self.base
         for line in lines[:-1]:
@@ -115,7 +115,9 @@ class Follower:
         if self._is_fall(line):
             is_on_time = due is not None and abs(line.at - due) <= self._margin
             if due is not None:
-                self._judge(Rule.GRAVITY, is_on_time or line.at < due)  # Early moves nothing back.
+                self._judge(
+                    RulePart.GRAVITY, is_on_time or line.at < due
+                )  # Early moves nothing back.
             if due is not None and is_on_time:
                 base.fall_until(due)
             else:
@@ -137,7 +139,7 @@ class Follower:
         is_high = any((x, top) in board for board in boards for x in range(view.width))
         return view.status.phase == Phase.PLAYING and not is_high
 
-    def _judge(self, rule: Rule, is_right: bool) -> None:
+    def _judge(self, rule: RulePart, is_right: bool) -> None:
         errors = self._errors[rule] + (-_FORGIVEN[rule] if is_right else 1)
         self._errors[rule] = min(max(errors, 0), _MOST_ERRORS)
         if errors >= _TOO_MANY_ERRORS:

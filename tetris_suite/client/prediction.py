@@ -1,10 +1,25 @@
-"""What a player's view will be once the engine has answered the keys on their way to it.
+"""Show a player's keys at once, however far away the engine is.
 
-Each key is followed by a PING, whose PONG says that the view includes the key. The unanswered keys
-are applied to the view as it was at the last such point. It has no socket and no clock.
+The engine decides everything, so the effect of a key arrives one round trip after it is pressed.
+At 150 ms that is too slow to play. So the client applies the keys that are still unanswered to the
+engine's last view, by its own copy of the rules. When the answer comes, it starts again from the
+new view. A wrong prediction therefore lasts for one round trip, and never builds up.
 
-All times here are on one scale: when a key has to be sent to meet an event at the engine. That is
-one round trip before the event's lines arrive.
+Three modules share the work. `simulation` applies keys and gravity to a board. `follower` keeps one
+simulation, the base, equal to the engine's state, and learns which of our rules the engine does not
+share. This module keeps the unanswered keys, and applies them to a copy of the base. `key_pings`
+tells it which keys a view includes.
+
+Gravity is the hard part. A key reaches the engine half a round trip after it is sent, and by then
+the piece may have fallen. To compare keys with falls, all times here are on one scale: an event's
+time is when a key would have to be sent to meet it at the engine. That is one round trip before the
+event's lines arrive. A screen draws the piece in the row where a key pressed now will find it.
+
+A trip is never exactly as long as the last, so a key sent just at a fall might come before it or
+after. The margin settles that: a fall is shown that much early, and a key pressed after it was
+shown is held back until that much after the fall.
+
+The methods take the time in seconds. Inside, it is whole microseconds, as in the rules.
 """
 
 from collections import deque
@@ -13,183 +28,255 @@ from enum import Enum, auto
 from math import inf
 
 from tetris_suite.client.follower import Follower
-from tetris_suite.client.simulation import Key, Rule, Simulation
+from tetris_suite.client.key_pings import KeyPings
+from tetris_suite.client.simulation import RulePart, Simulation, TimedKey
 from tetris_suite.client.view import Link, View, changed
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import Phase
+from tetris_suite.core.protocol.enums import Phase, Word
 from tetris_suite.core.rules.settings import SECOND
 
-PREDICTED_WORDS = frozenset((*m.MOVES, "PAUSE", "RESUME", "RESTART"))
-"""The moves, and the commands that change what a later move does."""
+PREDICTED_WORDS = frozenset((*m.MOVES, Word.PAUSE, Word.RESUME, Word.RESTART))
+"""These are the moves, and the commands that change what a later move does."""
 HELD_KEY = -1
-"""As a move's piece number: the key is held down, so it carries over to the next piece."""
+"""As a move's piece number, this says that the key is held, and carries over to the next piece."""
 
 _LONGEST_WAIT = SECOND
 """Prediction stops when an answer is this much later than usual."""
 _SHORT_ROUND_TRIP = 20_000
 """Below this, gravity is left to the engine: nobody could tell, and a timer costs idle CPU."""
 _ROUND_TRIPS_KEPT = 16
-_LEAST_MARGIN, _GREATEST_MARGIN = 5000, 50_000
-_KEY_PING = "k"
-_ANY_ROW = ("DROP", "HOLD")
-"""These have the same result before a fall as after it."""
+_LEAST_JITTER = 5000
+_GREATEST_MARGIN = 50_000
+_SAME_IN_ANY_ROW = (Word.DROP, Word.HOLD)
+"""These moves have the same result before a fall as after it."""
 
 
 class Predict(Enum):
+    """A client predicts this much."""
+
     NOTHING = auto()
     KEYS = auto()
-    """With the gravity that comes before each."""
+    """Each key is applied, after the falls that come before it."""
     KEYS_AND_FALLS = auto()
-    """For a screen: the piece is always in the row where a key would find it."""
+    """The piece also falls between keys. This is for a screen."""
+
+
+class _RoundTrips:
+    """The latest round trips, and how much they vary."""
+
+    def __init__(self) -> None:
+        self.usual = 0
+        self.jitter = SECOND
+        self._samples: deque[int] = deque(maxlen=_ROUND_TRIPS_KEPT)
+        self._sampled_at = 0
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self._samples)
+
+    def add(self, *, asked_at: int, heard_at: int) -> None:
+        # Trips that overlap are left out, or one delay would count for each key that it held up.
+        if asked_at < self._sampled_at:
+            return
+        self._sampled_at = heard_at
+        self._samples.append(heard_at - asked_at)
+        ordered = sorted(self._samples)
+        self.usual = ordered[(len(ordered) - 1) // 2]
+        shortest = ordered[0]
+        second_longest = ordered[max(0, len(ordered) - 2)]  # The longest may be an accident.
+        spread = max(self.usual // 10, self.usual - shortest, second_longest - self.usual)
+        self.jitter = _LEAST_JITTER + spread
 
 
 class Prediction:
-    """For one connection, from its WELCOME on. Its methods take the time in seconds."""
+    """The prediction for one socket, from its WELCOME on."""
 
     def __init__(self, welcome: m.Welcome, predict: Predict) -> None:
+        self._predict = predict
         self._follower = Follower(welcome)
-        self._leads = predict is Predict.KEYS_AND_FALLS
-        self._keys: deque[Key] = deque()
-        """The unanswered ones. As many have been sent as there are times in `_sent_at`."""
-        self._sent_at: deque[int] = deque()
-        self._answered = 0
-        self._round_trips: deque[int] = deque(maxlen=_ROUND_TRIPS_KEPT)
-        self._round_trip, self._jitter = 0, SECOND
-        self._now = self._heard_at = self._sampled_at = self._shown_until = 0
-        self._has_gravity = self._shows_falls = False
-        self._margin = 0
-        """How much sooner than expected a fall is shown, and how much later a key may follow it."""
+        self._round_trips = _RoundTrips()
+        self._keys: deque[TimedKey] = deque()
+        """The unanswered keys. The first `len(self._pings)` of them have been sent."""
+        self._pings = KeyPings()
+
+        self._now = 0
+        self._heard_at = 0
         self._stalls_at = inf
-        self._ahead, self._is_current = self._follower.base.copy(), False
-        self._shown: tuple[View, View] | None = None
+        """Nothing is predicted past this time, by which an answer is long overdue."""
+        self._has_gravity = False
+        self._shows_falls = False
+        self._shown_until = 0
+        """The falls up to this time have been shown."""
+        self._margin = 0
+
+        self._ahead = self._follower.base.copy()
+        """The base with the unanswered keys applied. Use it through `_simulation`."""
+        self._ahead_is_current = False
+        self._view: View | None = None
+        self._view_is_for: View | None = None
+        """`_view` was made from this view of the engine's. None says that it is out of date."""
 
     @property
     def deadline(self) -> float:
-        """When to call `wake`."""
-        times = [self._stalls_at if self._now < self._stalls_at else inf]
-        if len(self._keys) > len(self._sent_at):
-            times.append(self._keys[len(self._sent_at)].at)
+        """When to call `wake`: to send a key that was held back, or to show a fall or a stall."""
+        due = inf
+        if self._now < self._stalls_at:
+            due = self._stalls_at
+        if unsent := self._first_unsent_key():
+            due = min(due, unsent.at)
         if self._shows_falls:
-            fall = self._simulation().falls_at
-            times.append(fall - self._margin if fall and fall < self._stalls_at else inf)
-        return min(times) / SECOND
+            falls_at = self._simulation().falls_at
+            if falls_at and falls_at < self._stalls_at:
+                due = min(due, falls_at - self._margin)
+        return due / SECOND
 
     def view(self, latest: View) -> View:
-        """`latest` is the engine's, and has all that is never predicted."""
-        if not self._shown or self._shown[0] is not latest:
-            self._shown = latest, self._view(latest)
-        return self._shown[1]
+        """Return the predicted view. All that is never predicted comes from `latest`."""
+        if self._view is None or self._view_is_for is not latest:
+            self._view = self._make_view(latest)
+            self._view_is_for = latest
+        return self._view
 
     def press(self, command: m.Command, now: float) -> None:
-        """A move with no piece number gets that of the piece shown. `wake` sends it."""
-        at = self._now = round(now * SECOND)
-        ahead, margin, self._shown = self._simulation(), self._margin, None
-        if self._has_gravity and command.word not in _ANY_ROW:
-            ahead.fall_until(min(at + margin, self._stalls_at))
+        """Apply a key to the prediction, and queue it for `wake` to send."""
+        self._set_time(now)
+        ahead = self._simulation()
+        send_at = self._now
+        if self._has_gravity and command.word not in _SAME_IN_ANY_ROW:
+            ahead.fall_until(min(self._now + self._margin, self._stalls_at))
             # The piece is shown after that fall, so the key must not overtake it on the way.
-            at = max(at, (ahead.fell_at or 0) + margin)
-        if command.n in (None, HELD_KEY) and command.word in m.MOVES:
-            is_for_any = self._is_ignored or (command.n == HELD_KEY and self._may_lock_unseen)
-            command = m.Command(command.word, None if is_for_any else ahead.number)
-        self._keys.append(Key(command, max(at, self._keys[-1].at if self._keys else 0), margin))
-        self._stalls_at = min(self._stalls_at, self._stall_after(self._keys[0].at))
-        self._apply(ahead, self._keys[-1])
+            send_at = max(send_at, (ahead.fell_at or 0) + self._margin)
+        if self._keys:
+            send_at = max(send_at, self._keys[-1].at)
+        key = TimedKey(self._numbered(command), at=send_at, margin=self._margin)
+        self._keys.append(key)
+        self._stalls_at = min(self._stalls_at, self._overdue_at(self._keys[0].at))
+        self._apply(ahead, key)
 
-    def wake(self, now: float, sends_all: bool = False) -> list[m.ClientMessage]:
-        """Returns what to send. `sends_all`: even keys that were to wait for a fall."""
-        self._now, self._shown = round(now * SECOND), None
+    def wake(self, now: float, *, sends_all: bool = False) -> list[m.ClientMessage]:
+        """Show the falls that are due, and return the keys to send, each with its PING.
+
+        With `sends_all`, that includes the keys that were to wait for a fall.
+        """
+        self._set_time(now)
         if self._shows_falls:
             until = min(self._now + self._margin, self._stalls_at)
             self._shown_until = max(self._shown_until, round(until))
             self._simulation().fall_until(self._shown_until)
         messages: list[m.ClientMessage] = []
-        while len(self._keys) > (sent := len(self._sent_at)):
-            if self._keys[sent].at > self._now and not sends_all:
+        while key := self._first_unsent_key():
+            if key.at > self._now and not sends_all:
                 break
-            self._sent_at.append(self._now)
-            messages += self._keys[sent].command, m.Ping(f"{_KEY_PING}{self._answered + sent}")
+            messages.append(key.command)
+            messages.append(self._pings.ping(now))
         return messages
 
     def note(self, messages: Iterable[m.EngineMessage], now: float) -> None:
-        """All but PONG, in order."""
-        self._heard_at, self._shown = round(now * SECOND), None
+        """Take in the engine's messages, other than PONG."""
+        self._heard_at = _microseconds(now)
+        self._view_is_for = None
         for message in messages:
-            self._follower.note(message, self._heard_at - self._round_trip)
+            self._follower.note(message, at=self._heard_at - self._round_trips.usual)
 
     def pong(self, text: str, view: View, now: float, round_trip: float | None) -> None:
-        """`view` has all that came before it. `round_trip` is given if the PING was not a key's."""
-        heard_at, key = round(now * SECOND), None
+        """Take in a PONG. `view` has every line that came before it.
+
+        `round_trip` is given if the PONG is the heartbeat's, and not a key's.
+        """
+        heard_at = _microseconds(now)
+        sent_at = self._pings.pong(text, now, round_trip)
+        answered = [self._keys.popleft() for _ in sent_at]
         if round_trip is not None:
-            asked_at = heard_at - round(round_trip * SECOND)
-            # An engine that limits PINGs has left these unanswered.
-            while self._sent_at and self._sent_at[0] + _LEAST_MARGIN < asked_at:
-                self._take_key()
-        elif self._sent_at and text == f"{_KEY_PING}{self._answered}":
-            asked_at, key = self._take_key()
-            if (arrived := heard_at - self._round_trip) > asked_at + 2 * self._jitter:
-                key = key._replace(at=arrived)  # It was held up on the way.
+            asked_at = heard_at - _microseconds(round_trip)
+        elif answered:
+            asked_at = _microseconds(sent_at[-1])
         else:
             return
+
+        # The rules can be judged only where the change is known to be one key's alone.
+        key = None
+        if round_trip is None and len(answered) == 1:
+            key = self._as_it_arrived(answered[0], asked_at=asked_at, heard_at=heard_at)
         self._settle(view, key)
-        # One at a time, or a single hiccup would count once for each key that it held up.
-        if asked_at >= self._sampled_at:
-            self._sampled_at = heard_at
-            self._add_round_trip(heard_at - asked_at)
+        if not self._round_trips.is_known:
+            self._follower.base.is_timed = False  # Its times were noted without a round trip.
+        self._round_trips.add(asked_at=asked_at, heard_at=heard_at)
         self._follower.check_clock(asked_at)
-        self._start_afresh()
+        self._start_from_base()
 
     def end_of_read(self, view: View) -> None:
-        """While a key is on its way, only its PONG can tell whether these lines include it."""
-        if self._follower.is_whole and not self._sent_at:
-            self._settle(view, None)
-            self._start_afresh()
+        """Start again from this view, if it is sure to include no unanswered key."""
+        if self._follower.is_whole and not self._pings:
+            self._settle(view, key=None)
+            self._start_from_base()
+
+    def _set_time(self, now: float) -> None:
+        self._now = _microseconds(now)
+        self._view_is_for = None
+
+    def _first_unsent_key(self) -> TimedKey | None:
+        sent = len(self._pings)
+        if sent < len(self._keys):
+            return self._keys[sent]
+        return None
+
+    def _numbered(self, command: m.Command) -> m.Command:
+        """Give a move the number of the piece shown, so that it cannot move a later piece."""
+        if command.word not in m.MOVES or command.n not in (None, HELD_KEY):
+            return command
+        if self._is_ignored or (command.n == HELD_KEY and self._may_lock_unseen):
+            return m.Command(command.word)
+        return m.Command(command.word, self._simulation().number)
+
+    def _as_it_arrived(self, key: TimedKey, *, asked_at: int, heard_at: int) -> TimedKey:
+        """Correct the time of a key that was held up on its way."""
+        arrived_at = heard_at - self._round_trips.usual
+        if arrived_at > asked_at + 2 * self._round_trips.jitter:
+            return key._replace(at=arrived_at)
+        return key
 
     @property
     def _is_ignored(self) -> bool:
-        """The engine goes on sending, but has never answered a PING."""
-        return not self._round_trips and self._heard_at > self._stalls_at
+        """Whether the engine goes on sending, but has never answered a PING."""
+        return not self._round_trips.is_known and self._heard_at > self._stalls_at
 
     @property
     def _may_lock_unseen(self) -> bool:
+        """Whether the engine may have gone on to the next piece by the time a key arrives."""
         falling = self._simulation().falling
-        return not falling or falling.resting or Rule.GRAVITY in self._follower.unsure
+        return not falling or falling.resting or RulePart.GRAVITY in self._follower.unsure
 
-    def _take_key(self) -> tuple[int, Key]:
-        self._answered += 1
-        return self._sent_at.popleft(), self._keys.popleft()
+    def _overdue_at(self, sent_at: float) -> float:
+        return sent_at + self._round_trips.usual + _LONGEST_WAIT
 
-    def _add_round_trip(self, sample: int) -> None:
-        # Until the first, no time could be put on our scale.
-        self._follower.base.is_timed &= bool(self._round_trips)
-        self._round_trips.append(sample)
-        ordered = sorted(self._round_trips)
-        usual = self._round_trip = ordered[(len(ordered) - 1) // 2]
-        long = ordered[max(0, len(ordered) - 2)]  # The longest may have been a hiccup.
-        self._jitter = _LEAST_MARGIN + max(usual // 10, usual - ordered[0], long - usual)
+    def _settle(self, view: View, key: TimedKey | None) -> None:
+        # The tolerance is generous, as a fall that counts as late moves the piece back up.
+        self._follower.settle(view, key, tolerance=2 * self._round_trips.jitter)
 
-    def _settle(self, view: View, key: Key | None) -> None:
-        # Twice the jitter so far, as a fall that counts as late moves the piece back up.
-        self._follower.settle(view, 2 * self._jitter, key)
+    def _start_from_base(self) -> None:
+        """Drop the prediction so far, as the follower has a new base."""
+        base = self._follower.base
+        self._ahead_is_current = False
+        self._view_is_for = None
+        is_far = self._round_trips.usual >= _SHORT_ROUND_TRIP
+        self._has_gravity = is_far and RulePart.GRAVITY not in self._follower.unsure
+        self._shows_falls = self._has_gravity and self._predict is Predict.KEYS_AND_FALLS
+        self._margin = min(self._round_trips.jitter, base.period // 4, _GREATEST_MARGIN)
 
-    def _start_afresh(self) -> None:
-        """From the follower's new state."""
-        base, is_far = self._follower.base, self._round_trip >= _SHORT_ROUND_TRIP
-        self._is_current, self._shown = False, None
-        self._has_gravity = is_far and Rule.GRAVITY not in self._follower.unsure
-        self._shows_falls = self._leads and self._has_gravity
-        self._margin = min(self._jitter, base.period // 4, _GREATEST_MARGIN)
-        fall = base.falls_at if self._shows_falls else None
-        oldest = min(self._keys[0].at if self._keys else inf, fall or inf)
-        self._stalls_at = self._stall_after(oldest)
+        # The engine owes us an answer to the oldest key, and a line for the next fall.
+        oldest = self._keys[0].at if self._keys else inf
+        if self._shows_falls and base.falls_at:
+            oldest = min(oldest, base.falls_at)
+        self._stalls_at = self._overdue_at(oldest)
 
-    def _stall_after(self, unanswered: float) -> float:
-        return unanswered + self._round_trip + _LONGEST_WAIT
-
-    def _view(self, latest: View) -> View:
+    def _make_view(self, latest: View) -> View:
         if latest.link != Link.CONNECTED or latest.status.phase != Phase.PLAYING:
             return latest
+        if not self._keys and not self._shows_falls and not self._ahead_is_current:
+            return latest  # Nothing can be ahead, so no simulation need be made.
         ahead = self._simulation()
-        if (not self._keys and ahead.fell_at is None) or self._is_ignored:
+        is_ahead = bool(self._keys) or ahead.fell_at is not None
+        if not is_ahead or self._is_ignored:
             return latest
         return changed(
             latest,
@@ -203,27 +290,43 @@ class Prediction:
         )
 
     def _simulation(self) -> Simulation:
-        """It is made only when asked for, as one read may answer many keys."""
-        if self._is_current:
+        """Return the base with the unanswered keys applied.
+
+        This is worked out only when asked for, since one read may answer many keys.
+        """
+        if self._ahead_is_current:
             return self._ahead
-        last, ahead = self._ahead, self._follower.base.copy()
-        self._ahead, self._is_current = ahead, True
+        before = self._ahead
+        ahead = self._follower.base.copy()
         for key in self._keys:
             self._apply(ahead, key)
         if self._shows_falls:
             ahead.fall_until(self._shown_until)
-            # A fall that was shown stays shown, if it is now expected only a little later.
-            due = ahead.falls_at if ahead.is_above(last) else None
-            if due and due <= self._now + self._margin + _GREATEST_MARGIN:
-                self._shown_until = due
-                ahead.fall_until(due)
+            self._keep_shown_fall(ahead, before)
+        self._ahead = ahead
+        self._ahead_is_current = True
         return ahead
 
-    def _apply(self, ahead: Simulation, key: Key) -> None:
+    def _keep_shown_fall(self, ahead: Simulation, before: Simulation) -> None:
+        """Do not move the piece back up for a fall that is now expected only a little later."""
+        falls_at = ahead.falls_at
+        if not falls_at or not ahead.is_above(before):
+            return
+        if falls_at <= self._now + self._margin + _GREATEST_MARGIN:
+            self._shown_until = falls_at
+            ahead.fall_until(falls_at)
+
+    def _apply(self, ahead: Simulation, key: TimedKey) -> None:
         if key.at > self._stalls_at:
             return
         if self._has_gravity:
             ahead.fall_until(key.at)
-        # A late hard drop has the result that the lock had.
-        is_late = key.command.word != "DROP" and ahead.may_have_locked(key.at + key.margin)
-        ahead.press(key, set(Rule) if is_late else self._follower.unsure)
+        # A hard drop is safe to predict even then, as it has the result that the lock had.
+        if key.command.word != Word.DROP and ahead.may_have_locked(key.at + key.margin):
+            ahead.press(key, unsure=set(RulePart))
+        else:
+            ahead.press(key, unsure=self._follower.unsure)
+
+
+def _microseconds(seconds: float) -> int:
+    return round(seconds * SECOND)

@@ -18,7 +18,7 @@ from tetris_suite.core.rules.settings import SECOND, Settings
 from tetris_suite.core.rules.shapes import placed
 
 
-class Rule(StrEnum):
+class RulePart(StrEnum):
     """A part of the rules that another engine may do in its own way."""
 
     SHIFT = "shift"
@@ -28,11 +28,11 @@ class Rule(StrEnum):
     GRAVITY = "gravity"
 
 
-RULE_OF = dict.fromkeys(m.MOVES, Rule.SHIFT) | dict.fromkeys(TURNS, Rule.ROTATION)
-RULE_OF |= {"DROP": Rule.DROP, "HOLD": Rule.SPAWN}
+RULE_OF = dict.fromkeys(m.MOVES, RulePart.SHIFT) | dict.fromkeys(TURNS, RulePart.ROTATION)
+RULE_OF |= {"DROP": RulePart.DROP, "HOLD": RulePart.SPAWN}
 
 
-class Key(NamedTuple):
+class TimedKey(NamedTuple):
     """`at` is when it is sent. Its trip may be up to `margin` shorter or longer than usual."""
 
     command: m.Command
@@ -99,7 +99,7 @@ class Simulation:
             self.fell_at = due
             self._show_piece()
 
-    def press(self, key: Key, unsure: Collection[Rule] = ()) -> None:
+    def press(self, key: TimedKey, unsure: Collection[RulePart] = ()) -> None:
         word, falling = key.command.word, self.falling
         if word not in m.MOVES:
             self._is_blind, self._is_playing = True, word == "RESUME"
@@ -112,7 +112,7 @@ class Simulation:
         if self._is_blind or not falling or RULE_OF[word] in unsure:
             self._is_blind = True
         elif word == "DROP":
-            if self.lock() and Rule.SPAWN not in unsure:
+            if self.lock() and RulePart.SPAWN not in unsure:
                 self._spawn_next(key.at)
         elif word == "HOLD":
             self._hold(falling.piece.shape, key.at)

@@ -1,4 +1,13 @@
-"""The states of a client's connection, and the events that lead from one to the next."""
+"""The states of a client's connection, and the triggers that lead from one to the next.
+
+    OPENING --> HELLO_SENT --> WELCOMED --> EXTENDED <-- REJOINING
+       |                                       |            ^
+       v                                       v            |
+      QUIZ                                BACKING_OFF --> REOPENING
+
+The first socket and the later ones have states of their own, because a failure means something else
+in each: on the first it is an error, and on a later one it is a reason to try again.
+"""
 
 from enum import Enum, auto
 
@@ -6,48 +15,56 @@ from tetris_suite.client.view import Link
 
 
 class State(Enum):
-    """What the client is waiting for."""
+    """A state says what the client is waiting for."""
 
     OPENING = auto()  # The engine's first bytes, which show its protocol.
     QUIZ = auto()  # More diffs.
     HELLO_SENT = auto()  # WELCOME.
-    WELCOMED = auto()  # The rest of the game's state, up to STATUS.
+    WELCOMED = auto()  # The rest of the game, up to STATUS.
     EXTENDED = auto()  # More lines, or the time to ping.
     BACKING_OFF = auto()  # The time to connect again. There is no socket.
     REOPENING = auto()  # The first bytes on a new socket.
-    REJOINING = auto()  # WELCOME and the state, on a new socket.
-    CLOSED = auto()
+    REJOINING = auto()  # WELCOME and the game, on a new socket.
+    CLOSED = auto()  # Nothing.
 
 
-class Event(Enum):
-    QUIZ_DATA = auto()
+class Trigger(Enum):
+    """A trigger is something that has happened to the connection."""
+
+    QUIZ_DATA = auto()  # The first bytes were not the marker.
     MARKER = auto()
     WELCOME = auto()
-    STATUS = auto()
-    LOST = auto()  # And worth another try. Any other end is CLOSE.
+    STATUS = auto()  # The game has come, whole.
+    LOST = auto()  # The socket has ended, and another is worth a try.
     RETRY = auto()
     CLOSE = auto()
 
 
 TRANSITIONS = {
-    (State.OPENING, Event.QUIZ_DATA): State.QUIZ,
-    (State.OPENING, Event.MARKER): State.HELLO_SENT,
-    (State.HELLO_SENT, Event.WELCOME): State.WELCOMED,
-    (State.WELCOMED, Event.STATUS): State.EXTENDED,
-    (State.EXTENDED, Event.LOST): State.BACKING_OFF,
-    (State.BACKING_OFF, Event.RETRY): State.REOPENING,
-    (State.REOPENING, Event.QUIZ_DATA): State.QUIZ,
-    (State.REOPENING, Event.MARKER): State.REJOINING,
-    (State.REOPENING, Event.LOST): State.BACKING_OFF,
-    (State.REJOINING, Event.STATUS): State.EXTENDED,
-    (State.REJOINING, Event.LOST): State.BACKING_OFF,
-    **{(state, Event.CLOSE): State.CLOSED for state in State},
+    (State.OPENING, Trigger.QUIZ_DATA): State.QUIZ,
+    (State.OPENING, Trigger.MARKER): State.HELLO_SENT,
+    (State.HELLO_SENT, Trigger.WELCOME): State.WELCOMED,
+    (State.WELCOMED, Trigger.STATUS): State.EXTENDED,
+    (State.EXTENDED, Trigger.LOST): State.BACKING_OFF,
+    (State.BACKING_OFF, Trigger.RETRY): State.REOPENING,
+    (State.REOPENING, Trigger.QUIZ_DATA): State.QUIZ,
+    (State.REOPENING, Trigger.MARKER): State.REJOINING,
+    (State.REOPENING, Trigger.LOST): State.BACKING_OFF,
+    (State.REJOINING, Trigger.STATUS): State.EXTENDED,
+    (State.REJOINING, Trigger.LOST): State.BACKING_OFF,
+    **{(state, Trigger.CLOSE): State.CLOSED for state in State},
 }
-"""An event that is not listed for a state leaves it as it is."""
+"""A trigger that is not listed for a state leaves that state as it is."""
 
 LINK_IN = {
-    **dict.fromkeys((State.OPENING, State.HELLO_SENT, State.WELCOMED), Link.CONNECTING),
-    **dict.fromkeys((State.QUIZ, State.EXTENDED), Link.CONNECTED),
-    **dict.fromkeys((State.BACKING_OFF, State.REOPENING, State.REJOINING), Link.RECONNECTING),
+    State.OPENING: Link.CONNECTING,
+    State.HELLO_SENT: Link.CONNECTING,
+    State.WELCOMED: Link.CONNECTING,
+    State.QUIZ: Link.CONNECTED,
+    State.EXTENDED: Link.CONNECTED,
+    State.BACKING_OFF: Link.RECONNECTING,
+    State.REOPENING: Link.RECONNECTING,
+    State.REJOINING: Link.RECONNECTING,
     State.CLOSED: Link.CLOSED,
 }
+"""A view shows each state as one of these."""
