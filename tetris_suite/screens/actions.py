@@ -1,64 +1,152 @@
-"""What a person can do at present, by the names that keys are bound to."""
+"""Decides what a person can do at present.
+
+The console and the page both ask `actions_in` for a set of actions. They show keys or buttons
+for those, and ignore the rest.
+"""
+
+from enum import StrEnum
 
 from tetris_suite.client import View
 from tetris_suite.client.view import Link
-from tetris_suite.core.protocol.enums import Pause, Phase, Role, Wait
+from tetris_suite.core.protocol.enums import Pause, Phase, Role, Wait, Word
+from tetris_suite.core.rules.rule_sets import rule_set_named
 
-MOVE_ACTIONS = ("left", "right", "down", "rotate", "ccw", "flip", "drop", "hold")
-PICK_ACTIONS = ("one", "two", "three")
-CHOOSER_SEAT_WORD = {
-    "remove-chooser": "CLOSE-CHOOSER",
-    "close-chooser": "CLOSE-CHOOSER",
-    "open-chooser": "OPEN-CHOOSER",
+
+class KeyAction(StrEnum):
+    """An action is what a key or a button does. config.toml and the page use these names."""
+
+    LEFT = "left"
+    RIGHT = "right"
+    DOWN = "down"
+    ROTATE = "rotate"
+    CCW = "ccw"
+    FLIP = "flip"
+    DROP = "drop"
+    HOLD = "hold"
+    ONE = "one"
+    TWO = "two"
+    THREE = "three"
+    PAUSE = "pause"
+    RESUME = "resume"
+    RESTART = "restart"
+    REMOVE_CHOOSER = "remove-chooser"
+    CLOSE_CHOOSER = "close-chooser"
+    OPEN_CHOOSER = "open-chooser"
+    BOARD = "board"
+    """A spectator sees the next board of a match large."""
+    ROOM = "room"
+    """A spectator goes to another room."""
+    MENU = "menu"
+    HELP = "help"
+    QUIT = "quit"
+
+
+_QUIZ_MOVES: tuple[str, ...] = (KeyAction.LEFT, KeyAction.RIGHT, KeyAction.DOWN, KeyAction.ROTATE)
+MOVE_ACTIONS: tuple[str, ...] = (
+    *_QUIZ_MOVES,
+    KeyAction.CCW,
+    KeyAction.FLIP,
+    KeyAction.DROP,
+    KeyAction.HOLD,
+)
+PICK_ACTIONS: tuple[str, ...] = (KeyAction.ONE, KeyAction.TWO, KeyAction.THREE)
+CHOOSER_SEAT_WORD: dict[str, str] = {
+    KeyAction.REMOVE_CHOOSER: Word.CLOSE_CHOOSER,
+    KeyAction.CLOSE_CHOOSER: Word.CLOSE_CHOOSER,
+    KeyAction.OPEN_CHOOSER: Word.OPEN_CHOOSER,
 }
-RESUME = "resume"
-_IN_MENU = ("restart", "remove-chooser", "open-chooser", "help", "quit")
+"""Each action on the chooser's seat sends this word. Closing the seat removes whoever is in it."""
+RESUME = KeyAction.RESUME
+_IN_MENU = (
+    KeyAction.RESTART,
+    KeyAction.REMOVE_CHOOSER,
+    KeyAction.OPEN_CHOOSER,
+    KeyAction.HELP,
+    KeyAction.QUIT,
+)
+_WITHOUT_ENGINE = frozenset({KeyAction.HELP, KeyAction.QUIT})
 
 
 def actions_in(view: View, chooses: bool, is_side_pane: bool = False) -> frozenset[str]:
-    """`chooses`: this person has a chooser's seat, perhaps as a second one."""
-    is_match, is_player = view.boards > 1, view.role == Role.PLAYER
-    actions = set(PICK_ACTIONS) if chooses else set()
-    if is_player:
-        actions |= {"left", "right", "down", "rotate"}
-        actions |= {"ccw", "drop"} if view.extended else set()
-        actions |= {"flip"} if view.can_flip else set()
-        actions |= {"hold"} if view.held or (is_match and view.rules == "modern") else set()
-        actions |= {"restart"} if view.extended and not is_match else set()
-    elif is_match and view.role == Role.SPECTATOR:
-        actions.add("board")
-    if view.can_close_chooser and (seats := view.seats) and not chooses:
-        verb = "remove" if seats.chooser else "open" if seats.chooser_closed else "close"
-        actions.add(f"{verb}-chooser")
+    """Return the actions that the person with this view can take now.
+
+    `chooses` says that they have a chooser's seat, perhaps as a second one. A side pane shares a
+    window with the main console, which has the keys for pausing, help and quitting.
+    """
+    actions: set[str] = set()
+    if view.role == Role.PLAYER:
+        actions |= _moves(view)
+    if view.role == Role.SPECTATOR and view.boards > 1:
+        actions.add(KeyAction.BOARD)
+
+    is_over = view.status.phase == Phase.OVER
+    if chooses and not is_over:
+        actions.update(PICK_ACTIONS)
+    if not chooses:
+        actions |= _chooser_seat_actions(view)
+    if _may_restart(view, is_side_pane):
+        actions.add(KeyAction.RESTART)
+
     if not is_side_pane:
-        actions |= {"help", "quit", *["pause"] * _may_pause(view), *["menu"] * _has_game(view)}
-    if view.status.phase == Phase.OVER:
-        actions -= {*PICK_ACTIONS, "pause"}
-        if (is_match and is_player) or (_has_only_bots(view) and not is_side_pane):
-            actions.add("restart")
+        actions |= _WITHOUT_ENGINE
+        if not is_over and _may_pause(view):
+            actions.add(KeyAction.PAUSE)
+        if _has_game(view):
+            actions.add(KeyAction.MENU)
+
     if view.link in (Link.RECONNECTING, Link.CLOSED):
-        actions &= {"help", "quit"}
+        actions &= _WITHOUT_ENGINE
     return frozenset(actions)
 
 
 def menu_entries(actions: frozenset[str]) -> tuple[str, ...]:
-    """Of a console's pause menu."""
-    return RESUME, *(action for action in _IN_MENU if action in actions)
+    """Return the entries of a console's pause menu, from the top. The first closes the menu."""
+    possible = [action for action in _IN_MENU if action in actions]
+    return KeyAction.RESUME, *possible
 
 
 def may_resume(view: View) -> bool:
-    """Whether this role can lift the present pause."""
+    """Say whether the person with this view can end the present pause."""
     reason = view.status.reason
     if view.role != Role.PLAYER:
+        # A pause that someone asked for has their role as its reason.
         return reason == view.role
     return view.boards == 1 or reason in (Pause.PLAYER, Pause.RECONNECTED)
 
 
-def _has_game(view: View) -> bool:
-    """It is running, paused or about to start."""
-    status = view.status
-    lacks_people = status.phase == Phase.WAITING and status.wait in (None, Wait.PLAYERS)
-    return view.link == Link.CONNECTED and status.phase != Phase.OVER and not lacks_people
+def _moves(view: View) -> set[str]:
+    """Return the moves that this engine takes from a player."""
+    moves = set(_QUIZ_MOVES)
+    if view.extended:
+        moves |= {KeyAction.CCW, KeyAction.DROP}
+    if view.can_flip:
+        moves.add(KeyAction.FLIP)
+    # A match lists its keys during the first countdown, before the engine has sent any HELD.
+    will_have_hold = view.boards > 1 and rule_set_named(view.rules).hold
+    if view.held or will_have_hold:
+        moves.add(KeyAction.HOLD)
+    return moves
+
+
+def _chooser_seat_actions(view: View) -> set[str]:
+    if not (view.can_close_chooser and view.seats):
+        return set()
+    if view.seats.chooser:
+        return {KeyAction.REMOVE_CHOOSER}
+    if view.seats.chooser_closed:
+        return {KeyAction.OPEN_CHOOSER}
+    return {KeyAction.CLOSE_CHOOSER}
+
+
+def _may_restart(view: View, is_side_pane: bool) -> bool:
+    is_player = view.role == Role.PLAYER
+    if is_player and view.extended and view.boards == 1:
+        return True
+    if view.status.phase != Phase.OVER:
+        return False
+    if is_player and view.boards > 1:
+        return True
+    return _has_only_bots(view) and not is_side_pane
 
 
 def _may_pause(view: View) -> bool:
@@ -67,5 +155,14 @@ def _may_pause(view: View) -> bool:
     return view.extended and (view.role == Role.PLAYER or view.boards == 1)
 
 
+def _has_game(view: View) -> bool:
+    """Say whether a game is running, paused or about to start."""
+    status = view.status
+    lacks_people = status.phase == Phase.WAITING and status.wait in (None, Wait.PLAYERS)
+    return view.link == Link.CONNECTED and status.phase != Phase.OVER and not lacks_people
+
+
 def _has_only_bots(view: View) -> bool:
-    return all([view.seats and view.seats.player_bot, *(r.bot for r in view.rivals.values())])
+    if not (view.seats and view.seats.player_bot):
+        return False
+    return all(rival.bot for rival in view.rivals.values())

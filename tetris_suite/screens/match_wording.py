@@ -7,7 +7,7 @@ from tetris_suite.base.names import distinct_labels
 from tetris_suite.client import Match, View
 from tetris_suite.core.protocol.enums import Duel, Ending, Pause, Phase, Role, Wait
 from tetris_suite.screens.durations import format_duration
-from tetris_suite.screens.scene import Hint, Notice
+from tetris_suite.screens.scene import Hint, Notice, NoticeKind
 
 _RACES = {"sprint": "Race to 40 lines", "ultra": "Race for score"}
 _DUELS: dict[str, str] = {Duel.TURNS: "Duel in turns", Duel.LIVE: "Live duel"}
@@ -75,9 +75,9 @@ def gathering(view: View) -> tuple[str, tuple[str, ...]]:
 
 def out_notice(view: View) -> Notice | None:
     if view.status.wait == Wait.KNOCKED_OUT:
-        return Notice("KNOCKED OUT", ("Out until the next round.",))
+        return Notice("KNOCKED OUT", ("Out until the next round.",), kind=NoticeKind.OUT)
     if view.status.wait == Wait.FORFEITED:
-        return Notice("FORFEITED", ("Out of this match.",))
+        return Notice("FORFEITED", ("Out of this match.",), kind=NoticeKind.OUT)
     return None
 
 
@@ -90,16 +90,27 @@ def waiting_notice(view: View, keys: tuple[Hint, ...]) -> Notice | None:
         return out_notice(view)
     starts = f"Starts in {status.countdown}" if status.countdown else ""
     if view.boards == 1 or status.wait == Wait.RESUME:
-        return Notice("GET READY", (starts,), number=status.countdown)
+        return Notice("GET READY", (starts,), number=status.countdown, kind=NoticeKind.COUNTDOWN)
     names, first = names_of(view), view.rivals.get(1)
     if view.duel == Duel.TURNS and first and first.wait == Wait.TURN:
         lines = f"{names[1]} scored {first.score}.", "Beat it to win.", starts
-        return Notice(f"{names[view.board_number]}'s turn", lines, number=status.countdown)
+        return Notice(
+            f"{names[view.board_number]}'s turn",
+            lines,
+            number=status.countdown,
+            kind=NoticeKind.COUNTDOWN,
+        )
     if match.winner is None:
         order = (f"{names[1]} plays first.",) * (view.duel == Duel.TURNS)
-        return Notice(f"ROUND {match.round or 1}", (*order, starts), keys, status.countdown)
+        return Notice(
+            f"ROUND {match.round or 1}",
+            (*order, starts),
+            keys,
+            status.countdown,
+            kind=NoticeKind.COUNTDOWN,
+        )
     lines = round_line(view), _score_line(match.wins), starts
-    return Notice(f"ROUND {match.round}", lines, number=status.countdown)
+    return Notice(f"ROUND {match.round}", lines, number=status.countdown, kind=NoticeKind.COUNTDOWN)
 
 
 def round_line(view: View) -> str:
@@ -148,7 +159,13 @@ def result_notice(view: View, hints: tuple[Hint, ...], is_alone: bool) -> Notice
         lines.append(f"Ready for a rematch: {', '.join(ready)}")
     if gone := [names[board] for board, name in seated(view).items() if not name]:
         lines.append(f"Left: {', '.join(gone)}")
-    return Notice("YOU WIN!" if is_ours else title, tuple(lines), hints, table=tuple(rows))
+    return Notice(
+        "YOU WIN!" if is_ours else title,
+        tuple(lines),
+        hints,
+        table=tuple(rows),
+        kind=NoticeKind.RESULT,
+    )
 
 
 def result_line(view: View) -> str:
@@ -191,7 +208,7 @@ def _turn_notice(view: View) -> Notice:
     lines = [f"Score to beat: {view.status.score}" * has_played]
     lines += [f"Pick the worst pieces for {other}." * (view.role == Role.PLAYER)]
     lines += [f"Starts in {view.status.countdown}" * bool(view.status.countdown)]
-    return Notice(f"{other}'s turn", tuple(lines))
+    return Notice(f"{other}'s turn", tuple(lines), kind=NoticeKind.RIVALS_TURN)
 
 
 def _score_line(wins: Sequence[int]) -> str:

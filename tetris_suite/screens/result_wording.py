@@ -4,7 +4,7 @@ from tetris_suite.client import View
 from tetris_suite.core.protocol.enums import Ending, Role
 from tetris_suite.screens import match_wording
 from tetris_suite.screens.durations import format_duration
-from tetris_suite.screens.scene import Figures, Hint, Notice
+from tetris_suite.screens.scene import Figures, Hint, Notice, NoticeKind
 from tetris_suite.screens.stats import game_name, mode_of
 
 _ENDINGS: dict[str, str] = {
@@ -42,6 +42,7 @@ def ending_notice(
         banner="New best!" * bool(rank and rank.new_best and not is_chooser),
         headline=dict(totals).get("Time" if is_finished else "Score", ""),
         figures=tuple(filter(None, (totals, _clears(view)))),
+        kind=NoticeKind.RESULT,
     )
 
 

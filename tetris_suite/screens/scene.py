@@ -1,94 +1,137 @@
-"""All that one frame shows."""
+"""A scene is all that one frame shows, as plain data.
 
+The rest of this package makes scenes. The console draws them in a terminal, and the gateway sends
+them to the page. Neither should decide anything by a scene's words, which may change: where they
+need to know what a text means, the scene has a fact beside it, such as a notice's `kind`.
+"""
+
+from enum import StrEnum
 from typing import NamedTuple
 
 from tetris_suite.client import View
 
 
 class Hint(NamedTuple):
-    """Keys, and what they do."""
+    """A hint names some keys, and says what they do."""
 
     keys: tuple[str, ...]
     meaning: str
 
 
 def abbreviated(hints: tuple[Hint, ...]) -> tuple[Hint, ...]:
+    """Return the hints in shorter words, for a narrow panel."""
     return tuple(Hint(keys, text.replace("counter-clockwise", "CCW")) for keys, text in hints)
 
 
 Figures = tuple[tuple[str, str], ...]
-"""Labels and their values."""
+"""A group of figures has a label and a value for each."""
+TextTable = tuple[tuple[str, ...], ...]
+"""A table has a tuple of cells for each row. The first row holds the headings."""
+
+
+class NoticeKind(StrEnum):
+    """A notice's kind says why it is shown, for code that must not depend on its words."""
+
+    PLAIN = "plain"
+    WAITING = "waiting"
+    """The game cannot start until someone joins. A console shows this as a `Page`."""
+    COUNTDOWN = "countdown"
+    RIVALS_TURN = "rivals-turn"
+    OUT = "out"
+    """This board is out of the round or the match, and the others play on."""
+    PAUSED = "paused"
+    RESULT = "result"
+    RECONNECTING = "reconnecting"
+    STALLED = "stalled"
+    CLOSED = "closed"
+    """The engine closed the connection before the game was over."""
 
 
 class Notice(NamedTuple):
-    """A box over the well: what has happened, why, and what to press."""
+    """A notice is a box over the well that says what has happened, why, and what to press."""
 
     title: str
     lines: tuple[str, ...] = ()
     hints: tuple[Hint, ...] = ()
     number: int | None = None
-    """Drawn large."""
-    table: tuple[tuple[str, ...], ...] = ()
+    """The seconds of a countdown are drawn large."""
+    table: TextTable = ()
     selected: int | None = None
-    """The hints are a menu, and this one is chosen."""
+    """If this is set, the hints are a menu, and the one at this index is chosen."""
     caption: str = ""
+    """A result names its rules and mode here."""
     banner: str = ""
+    """A result announces a new best here."""
     headline: str = ""
-    """A figure that is repeated large, where there is room."""
+    """A result's main figure is repeated large, where there is room."""
     figures: tuple[Figures, ...] = ()
+    kind: NoticeKind = NoticeKind.PLAIN
 
     @property
     def is_result(self) -> bool:
-        """It is too wide for one well."""
+        """The notice has a result's table or figures, which are too wide for one well."""
         return bool(self.table or self.figures)
 
 
 class PickTime(NamedTuple):
-    """The time left to pick: as a share of what there was, and in words. No words: picked."""
+    """A chooser has this much time left to pick."""
 
     share: float
+    """The bar is filled this far, from 0 to 1."""
     text: str
+    """The seconds are given in words. The text is empty once the pick is made."""
     is_short: bool
 
 
 class Invitation(NamedTuple):
+    """An invitation tells someone else how to join."""
+
     heading: str
     command: str
 
 
 class Page(NamedTuple):
-    """Text in place of the game, with nothing beside it, so that its commands can be copied."""
+    """A page is text in place of the game. Nothing is beside it, so its commands can be copied."""
 
     title: str
     lines: tuple[str, ...] = ()
     keys: tuple[Hint, ...] = ()
+    """The page lists these keys, as help does."""
     invitations: tuple[Invitation, ...] = ()
     hints: tuple[Hint, ...] = ()
+    """These keys work on the page itself."""
     link: str = ""
-    """For a QR code."""
+    """The page shows this address as a QR code."""
 
 
 class Scene(NamedTuple):
+    """A scene is one board's view, with all the words and effects that go round it."""
+
     view: View
     label: str
-    """Whose console this is; in a match, whose board."""
+    """The label says whose console this is or, in a match, whose board."""
     keys: tuple[Hint, ...] = ()
+    """The panel beside the well lists these keys."""
     hints: tuple[Hint, ...] = ()
-    """The few keys that the bottom line shows when it has nothing else to say."""
+    """The bottom line shows these few keys when it has nothing else to say."""
     pick_keys: tuple[str, ...] | None = None
-    """None if the offers are not shown."""
+    """Each offered shape is labelled with its key. With None, the offer is not shown."""
     milliseconds: int | None = None
+    """The game's clock shows this time."""
     flash: tuple[int, ...] = ()
+    """The lines in these rows have just been cleared."""
     notes: tuple[str, ...] = ()
+    """The most important note comes last, as a narrow window drops the first."""
     round_trip: str = ""
     notice: Notice | None = None
     page: Page | None = None
     heading: str = ""
+    """The heading gives the kind of match and its round, or a chooser's goal."""
     pick_time: PickTime | None = None
     wins: int = 0
     is_hit: bool = False
     """An attack has just been sent to this board."""
     others: tuple["Scene", ...] = ()
-    """The other boards of a match."""
+    """A match has a scene for each of its other boards."""
     needs_two_boards: bool = False
-    """At full size."""
+    """Two boards must be drawn at full size, as the people at this screen act on both."""

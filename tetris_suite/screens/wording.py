@@ -10,7 +10,7 @@ from tetris_suite.screens import match_wording
 from tetris_suite.screens.actions import PICK_ACTIONS, may_resume, menu_entries
 from tetris_suite.screens.durations import format_duration
 from tetris_suite.screens.result_wording import chooser_result, ending_notice
-from tetris_suite.screens.scene import Hint, Notice, Page, abbreviated
+from tetris_suite.screens.scene import Hint, Notice, NoticeKind, Page, abbreviated
 
 # In this order the most needed keys fit the compact layout.
 _MEANINGS = {
@@ -169,18 +169,30 @@ class Wording:
             return notice._replace(lines=notice.lines + picks + gone)
         if view.link == Link.RECONNECTING:
             lines = "Reconnecting to the engine...", "Its host may have quit."
-            return Notice("CONNECTION LOST", lines, leave)
+            return Notice("CONNECTION LOST", lines, leave, kind=NoticeKind.RECONNECTING)
         if view.link == Link.CLOSED:
-            return Notice("GAME OVER", ("The engine closed the connection.",), leave)
+            return Notice(
+                "GAME OVER", ("The engine closed the connection.",), leave, kind=NoticeKind.CLOSED
+            )
         if view.stalled:
-            return Notice("NO ANSWER", ("The connection has stalled. Waiting...",), leave)
+            return Notice(
+                "NO ANSWER",
+                ("The connection has stalled. Waiting...",),
+                leave,
+                kind=NoticeKind.STALLED,
+            )
         if status.phase == Phase.WAITING:
             keys = self._hints(actions, *_BEFORE_A_MATCH) + self._pick_hints(actions)
             return match_wording.waiting_notice(view, keys)
         if status.phase != Phase.PAUSED:
             return None
         resume = (self._hint("pause", "resume"),) * ("pause" in actions and may_resume(view))
-        return Notice("PAUSED", _pause_lines(view), resume + self._hints(actions, "menu", "quit"))
+        return Notice(
+            "PAUSED",
+            _pause_lines(view),
+            resume + self._hints(actions, "menu", "quit"),
+            kind=NoticeKind.PAUSED,
+        )
 
     def menu(
         self, view: View, actions: frozenset[str], selected: int, is_paused: bool, resumes: bool
