@@ -10,8 +10,7 @@ from tests.support.scores import SHORT_GAME, play_to_the_end
 from tetris_suite.base.paths import data_folder
 from tetris_suite.base.user_key import Purpose, key_for
 from tetris_suite.records.recorder import Recorder
-from tetris_suite.records.replay_folder import ReplayFolder
-from tetris_suite.records.replay_pools import BEST_KEPT, KEPT
+from tetris_suite.records.replay_folder import BEST_KEPT, KEPT, ReplayFolder
 from tetris_suite.records.replay_writer import FreePaths
 from tetris_suite.records.scores import ScoreStore
 

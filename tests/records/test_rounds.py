@@ -79,7 +79,7 @@ def test_leaving_in_the_first_countdown_is_no_loss_and_frees_the_seat(recorder, 
     server.wait(0 if how == "bye" else 32)
     assert (stages(server), bob.closed) == (["waiting players"] * 3, True)
     server.hello("player", name="dan")
-    assert server.room.match.summary.names == ("ann", "dan", "cat")
+    assert server.match.summary.names == ("ann", "dan", "cat")
     server.room.close()
     assert (standings(recorder), replays()) == (({}, []), [])
 

@@ -1,18 +1,25 @@
 """An engine saves every finished game, whatever state the store is in."""
 
 import json
+import os
+import queue
 import resource
 import sqlite3
+import threading
 from contextlib import closing
 from unittest import mock
 
 import pytest
 
-from tests.support.processes import STILL, error_line, tetris
+from tests.support.processes import PATIENCE, STILL, error_line, eventually, tetris
 from tests.support.rooms import FakeServer
 from tests.support.scores import PLAIN, SHORT_GAME, add, best, locked, play_to_the_end, result
 from tests.support.wire import Wire
 from tetris_suite.base.paths import data_folder
+from tetris_suite.records.replay_folder import ReplayFolder
+from tetris_suite.records.replay_writer import FreePaths, ReplayFile
+from tetris_suite.records.score_reader import ScoreReader
+from tetris_suite.records.score_saver import ScoreSaver
 from tetris_suite.records.scores import ScoreStore
 
 
@@ -67,6 +74,33 @@ def test_a_score_outlives_an_engine_that_stops_while_the_store_is_locked(start_e
     assert "scores not saved yet: 1" in engine.log
     assert stored_scores() == stored_scores() == [6, 1]
     assert list(store.unsaved_folder.iterdir()) == []
+
+
+def test_games_are_saved_while_an_earlier_one_is_still_being_ranked(tmp_path, monkeypatch):
+    is_ranking, may_finish, ranks = threading.Event(), threading.Event(), queue.SimpleQueue()
+
+    def slow_rank(reader, game_id, rank=ScoreReader.rank):
+        is_ranking.set()
+        may_finish.wait(PATIENCE)
+        return rank(reader, game_id)
+
+    monkeypatch.setattr(ScoreReader, "rank", slow_rank)
+    saver = ScoreSaver(tmp_path, ReplayFolder(tmp_path), warn=pytest.fail)
+    saver.add((PLAIN, result(10)), ranks.put)
+    assert is_ranking.wait(PATIENCE)
+    saver.add((PLAIN, result(20)), ranks.put)
+    eventually(lambda: saver.waiting == 0)
+    assert ranks.empty()
+    may_finish.set()
+    assert [ranks.get(timeout=PATIENCE).of for _ in range(2)] == [1, 2]
+    saver.finish(PATIENCE)
+
+
+def test_a_recording_to_a_pipe_that_nobody_reads_does_not_block(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    warnings = []
+    ReplayFile(FreePaths(tmp_path / "pipe"), warnings.append).append("0 START\n")
+    assert "cannot save the replay" in warnings[0]
 
 
 def test_a_game_that_was_both_set_aside_and_saved_is_stored_once(tmp_path):

@@ -15,8 +15,7 @@ from tests.support.wire import Wire
 from tetris_suite.base.paths import data_folder
 from tetris_suite.cli.since import Since
 from tetris_suite.core.rules.settings import Settings
-from tetris_suite.records.games import ScoreTable
-from tetris_suite.records.rounds import StoredBoard
+from tetris_suite.records.games import ScoreTable, StoredBoard
 from tetris_suite.records.score_list import ScoreList
 from tetris_suite.records.score_reader import Selection
 from tetris_suite.records.scores import ScoreStore

@@ -2,19 +2,20 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from tests.support.processes import ROOT, tetris
-from tests.support.scores import best
+from tests.support.scores import PLAIN, add, best, result
 from tetris_suite.base.paths import data_folder
 from tetris_suite.cli.dialect_file import read_dialect
 from tetris_suite.core.game.replay_format import parse
 from tetris_suite.core.protocol.dialect import TEXT_LINES, Dialect
 from tetris_suite.core.protocol.messages import Rank
 from tetris_suite.core.rules.settings import Settings
-from tetris_suite.records.games import ScoreTable
-from tetris_suite.records.ranking import Group
+from tetris_suite.records.games import Group, ScoreTable
 from tetris_suite.records.replay_reader import read_replay
 from tetris_suite.records.scores import ScoreStore
 from tetris_suite.terminal.config.settings_file import load
@@ -92,7 +93,7 @@ def test_a_replay_with_half_turns():
     assert (game.pieces, game.ending, mismatch) == (12, "quit", None)
 
 
-def test_a_game_that_an_older_version_set_aside_is_saved(tmp_path):
+def test_a_game_that_was_set_aside_in_format_1_is_saved(tmp_path):
     store = ScoreStore(tmp_path)
     store.unsaved_folder.mkdir()
     shutil.copy(FORMAT_1 / "unsaved.json", store.unsaved_folder)
@@ -130,10 +131,10 @@ def test_the_scores_are_listed_and_new_games_join_their_tables():
     store = ScoreStore(data_folder())
     slower = best(store, 1, Group.BOTS)[1][1][0]._replace(time_ms=60_000)
     sprint = ScoreTable.of(Settings.of({"rules": "modern", "mode": "sprint", "level": 5}), "none")
-    assert store.add_all([(sprint, slower)]) == [Rank(2, 2, 36400, 9952, False)]
+    assert add(store, sprint, slower) == Rank(2, 2, 36400, 9952, False)
 
 
-def test_games_and_rounds_are_listed_as_release_1_0_0_listed_them():
+def test_games_and_rounds_are_listed_as_they_were_when_stored():
     data_folder().mkdir(parents=True)
     shutil.copy(FORMAT_2 / "scores.sqlite3", data_folder())
     expected = json.loads((FORMAT_2 / "scores.json").read_text())
@@ -141,3 +142,33 @@ def test_games_and_rounds_are_listed_as_release_1_0_0_listed_them():
     for line in games + expected["versus"]:
         line["label"] = line["name"]
     assert json.loads(tetris("scores", "--json").stdout) == expected
+
+
+@pytest.mark.parametrize("script", [None, FORMAT_1 / "add-game.sql"], ids=["one", "both"])
+def test_migration_drops_the_triggers_and_their_counts_and_keeps_every_row(tmp_path, script):
+    def query(sql):
+        with closing(sqlite3.connect(store.path)) as db:
+            return db.execute(sql).fetchall()
+
+    def stored_rows():
+        return [query(f"SELECT {names} FROM {table}") for table, names in columns.items()]
+
+    store = ScoreStore(tmp_path)
+    shutil.copy(FORMAT_2 / "scores.sqlite3", tmp_path)
+    if script:
+        with closing(sqlite3.connect(store.path, isolation_level=None)) as db:
+            db.executescript(script.read_text())
+    columns = {
+        table: ", ".join(column[1] for column in query(f"PRAGMA table_info({table})"))
+        for table in ("games", "rounds")
+    }
+    counts = "SELECT name FROM sqlite_master WHERE type = 'trigger' OR name LIKE '%_counts'"
+    assert ("rank_counts",) in query(counts)
+    before = stored_rows()
+    assert all(before)
+
+    store.upgrade()
+    assert query(counts) == []
+    assert stored_rows() == before
+    assert query("PRAGMA integrity_check") == [("ok",)]
+    assert add(store, PLAIN, result(10**6)).place == 1

@@ -6,20 +6,33 @@ from contextlib import closing, contextmanager
 from tests.support.processes import STILL
 from tests.support.wire import Wire
 from tetris_suite.core.rules.settings import Settings
-from tetris_suite.records.games import ScoreTable, StoredGame
-from tetris_suite.records.ranking import Group
+from tetris_suite.records.games import Group, ScoreTable, StoredGame
 
 PLAIN = ScoreTable.of(Settings(), "none")
 SHORT_GAME = ("--height", 4, "--pieces", "O", *STILL)
 
 
 def result(score, name="ann", bot=None, time_ms=1000, reason="top-out", replay=None, pieces=10):
-    counts = score, 0, 1, pieces, time_ms
-    return StoredGame("2026-01-01T00:00:00", name, bot, *counts, reason, 1, replay)
+    return StoredGame(
+        date="2026-01-01T00:00:00",
+        name=name,
+        bot=bot,
+        score=score,
+        rows=0,
+        level=1,
+        pieces=pieces,
+        time_ms=time_ms,
+        reason=reason,
+        seed=1,
+        replay=replay,
+    )
 
 
 def add(store, table, game):
-    return store.add_all([(table, game)])[0]
+    """Store a game, and return its rank."""
+    (game_id,) = store.add_all([(table, game)])
+    with store.reading() as reader:
+        return reader.rank(game_id)
 
 
 def best(store, count, group=Group.PEOPLE):

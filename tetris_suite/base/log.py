@@ -11,9 +11,17 @@ from queue import SimpleQueue
 
 from tetris_suite.base.text import printable, printable_lines
 
+user_log = logging.getLogger("tetris_suite.user")
+"""This logger has the warnings that a user must see, even if the rest of the log is not shown."""
+
 _BURST = 30
 _MAX_WAITING = 2000
 _LONGEST_CLOSE = 0.2
+
+
+def warn_user(problem: str) -> None:
+    """Log a warning for the user. A handler on `user_log` finds its text in `record.problem`."""
+    user_log.warning("warning: %s", problem, extra={"problem": problem})
 
 
 class LineWriter:

@@ -1,4 +1,8 @@
-"""Turns a game's or a round's inputs into the lines of its replay, gathered between checkpoints."""
+"""The journals that turn a game's or a round's inputs into the lines of its replay.
+
+A room notes every input in a journal, and calls for a checkpoint as each piece locks. The lines are
+gathered until then, so a key costs no write, and a replay that is cut off loses one piece at most.
+"""
 
 from collections.abc import Callable
 
@@ -10,10 +14,14 @@ from tetris_suite.core.game.rounds import DRAW
 from tetris_suite.core.protocol.messages import MOVES
 
 Write = Callable[[str], None]
+"""This function appends text to a replay, without blocking."""
+
 _MAX_UNWRITTEN = 1000
 
 
-class GameJournal:
+class GameReplayJournal:
+    """This journal writes the replay of a game on one board."""
+
     def __init__(
         self, game: Game, header: str, write: Write, on_end: Callable[[Participants], None]
     ) -> None:
@@ -34,57 +42,76 @@ class GameJournal:
         self._on_end(participants)
 
 
-class RoundJournal:
-    """A draw in which nobody moved is not written: idle clients would make them for ever.
+class RoundReplayJournal:
+    """This journal writes one replay for all the boards of a round.
 
-    `on_end` is given the boards that count, and is told whether there is a replay.
+    Clients that sit idle would play one drawn round after another for ever. So nothing is written
+    until somebody moves or wins, and a draw in which nobody moved is not stored.
+
+    `on_end` is given the result with only the boards that count, and whether there is a replay.
     """
 
     def __init__(
         self, header: str, write: Write, on_end: Callable[[RoundResult, bool], None]
     ) -> None:
-        self.lines = [header]
-        self.is_worth_writing = False
+        self._lines = [header]
         self._write = write
         self._on_end = on_end
         self._has_games = False
+        self._is_worth_writing = False
 
     def add_board(self, board: int, game: Game) -> "_BoardJournal":
         self._has_games = True
-        journal = _BoardJournal(self, board, game)
-        self.lines.append(f"{board} {tally_line(game)}")
-        return journal
+        self.add_line(board, tally_line(game))
+        return _BoardJournal(self, board, game)
+
+    def add_line(self, board: int, line: str, is_move: bool = False) -> None:
+        """Add a line of one board's game."""
+        self._lines.append(f"{board} {line}")
+        if is_move:
+            self._is_worth_writing = True
 
     def flush(self) -> None:
-        self.is_worth_writing |= len(self.lines) > _MAX_UNWRITTEN
-        if self.is_worth_writing:
-            self._write("".join(self.lines))
-            self.lines.clear()
+        """Write the lines so far, if the round is worth it or they are too many to keep."""
+        if len(self._lines) > _MAX_UNWRITTEN:
+            self._is_worth_writing = True
+        if self._is_worth_writing:
+            self._write("".join(self._lines))
+            self._lines.clear()
 
     def close(self, result: RoundResult) -> None:
-        if result.winner == DRAW and not self.is_worth_writing:
-            forfeits = {b: own for b, own in result.boards.items() if b not in result.players}
+        if result.winner == DRAW and not self._is_worth_writing:
+            # A forfeit still counts, and its board is no longer among the round's players.
+            forfeits = {
+                board: outcome
+                for board, outcome in result.boards.items()
+                if board not in result.players
+            }
             result = result._replace(boards=forfeits)
         elif result.winner is not None and self._has_games:
-            self.lines.append(result_line(result.winner, result.players))
-            self.is_worth_writing = True
+            self._lines.append(result_line(result.winner, result.players))
+            self._is_worth_writing = True
         self.flush()
-        self._on_end(result, self.is_worth_writing)
+        self._on_end(result, self._is_worth_writing)
+
+
+RoundJournal = RoundReplayJournal
 
 
 class _BoardJournal:
-    def __init__(self, whole: RoundJournal, board: int, game: Game) -> None:
-        self._whole = whole
+    """A board's journal adds its lines to the round's."""
+
+    def __init__(self, whole_round: RoundReplayJournal, board: int, game: Game) -> None:
+        self._round = whole_round
         self._board = board
         self._game = game
 
     def note(self, time: int, action: Input) -> None:
-        self._whole.lines.append(f"{self._board} {input_line(time, action)}")
-        self._whole.is_worth_writing |= action in MOVES
+        self._round.add_line(self._board, input_line(time, action), is_move=action in MOVES)
 
     def checkpoint(self) -> None:
-        self._whole.lines.append(f"{self._board} {tally_line(self._game)}")
-        self._whole.flush()
+        self._round.add_line(self._board, tally_line(self._game))
+        self._round.flush()
 
     def close(self, participants: Participants) -> None:
         self.checkpoint()

@@ -1,17 +1,22 @@
-"""Saves replays and scores from threads, so that no disk can delay a game."""
+"""The recorder, through which an engine keeps its games. None of its methods waits for a disk.
+
+A room asks it for a journal when a game or a round starts. The journal's lines go to the replay
+writer as the game goes on. When the journal is closed, the result goes to the score saver. The two
+have a thread each, so a lock on the scores does not delay the replays.
+"""
 
 import logging
 import secrets
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 
 from tetris_suite.base.errors import TetrisError
-from tetris_suite.base.worker import Worker
+from tetris_suite.base.log import warn_user
 from tetris_suite.core.game.game import Game
-from tetris_suite.core.game.journals import RoundResult
+from tetris_suite.core.game.journals import BoardResult, RoundResult
 from tetris_suite.core.game.participants import Participants
 from tetris_suite.core.game.person import Origin, Person
 from tetris_suite.core.game.replay_format import (
@@ -20,16 +25,13 @@ from tetris_suite.core.game.replay_format import (
     header_lines,
     round_header_lines,
 )
-from tetris_suite.core.protocol.messages import MAIN_ROOM, Rank
-from tetris_suite.records.games import ScoreTable, StoredGame
-from tetris_suite.records.journals import GameJournal, RoundJournal, Write
-from tetris_suite.records.ranking import Group
-from tetris_suite.records.replay_folder import ReplayFolder
-from tetris_suite.records.replay_pools import WrittenReplay
-from tetris_suite.records.replay_writer import FreePaths, ReplayFile
-from tetris_suite.records.rounds import StoredBoard
-from tetris_suite.records.score_saver import Finished, ScoreSaver
-from tetris_suite.records.scores import Removal, ScoreStore
+from tetris_suite.core.protocol.messages import MAIN_ROOM
+from tetris_suite.records.games import Group, Removal, ScoreTable, StoredBoard, StoredGame
+from tetris_suite.records.journals import GameReplayJournal, RoundReplayJournal, Write
+from tetris_suite.records.replay_folder import ReplayFolder, WrittenReplay
+from tetris_suite.records.replay_writer import FreePaths, ReplayFile, ReplayWriter
+from tetris_suite.records.score_saver import OnRank, ScoreSaver
+from tetris_suite.records.scores import ScoreStore
 
 log = logging.getLogger(__name__)
 
@@ -40,97 +42,125 @@ _LONGEST_FINISH = 10
 
 
 class Recorder:
-    """`folder` takes scores and automatic replays; `named` takes the games of room main.
+    """A recorder keeps scores and automatic replays in `folder`, unless that is None.
 
-    Each game is stored with `hosting`, the id of this run of the engine.
+    If there is a `named` file, the games of the main room are written there too. Each game is
+    stored with `hosting`, the id of this run of the engine.
     """
 
     def __init__(self, folder: Path | None, named: Path | None, hosting: str | None = None) -> None:
         self._named = FreePaths(named) if named else None
         self._hosting = hosting
         self._warned_at: float | None = None
-        # Replays have their own thread, so that a lock on the scores does not delay them.
-        self._writer = Worker()
-        self._replays = ReplayFolder(folder) if folder else None
-        self.store = ScoreStore(folder, lock_wait=1) if folder else None
-        """For reading, from any thread."""
-        self._saver = None
-        if folder and self._replays:
-            self._saver = ScoreSaver(ScoreStore(folder, lock_wait=0.25), self._replays, self._warn)
+        self._writer = ReplayWriter()
+        self.store: ScoreStore | None = None
+        """Any thread may read this store."""
+        self._replays: ReplayFolder | None = None
+        self._saver: ScoreSaver | None = None
+        if folder:
+            self.store = ScoreStore(folder, lock_wait=1)
+            self._replays = ReplayFolder(folder)
+            self._saver = ScoreSaver(folder, self._replays, self._warn)
 
     @property
     def is_behind(self) -> bool:
         """Games are ending faster than they are saved."""
-        return self._writer.waiting + len(self._saver.waiting if self._saver else ()) > _BEHIND
+        waiting = self._writer.waiting
+        if self._saver:
+            waiting += self._saver.waiting
+        return waiting > _BEHIND
 
     def open_journal(
-        self, room: str, game: Game, seed: int, who: Participants, on_rank: Callable[[Rank], None]
-    ) -> GameJournal:
-        """`on_rank` is called from another thread."""
-        header = Header(game.settings, seed, _now(), who.player.label, who.chooser_label)
-        automatic, write = self._open_replay(room)
+        self, room: str, game: Game, seed: int, who: Participants, on_rank: OnRank
+    ) -> GameReplayJournal:
+        """Start to record a game on one board. `on_rank` is called from another thread."""
+        header = Header(
+            settings=game.settings,
+            seed=seed,
+            date=_now(),
+            player=who.player.label,
+            chooser=who.chooser_label,
+        )
+        path, write = self._open_replay(room)
 
         def on_end(who: Participants) -> None:
-            if not (automatic and self._saver):
+            if not (path and self._saver):
                 return
-            replay = WrittenReplay(automatic.name, pool=_pool([who]))
+            replay = WrittenReplay(path.name, pool=_pool([who]))
             if game.pieces:
                 table = ScoreTable.of(game.settings, who.chooser_kind)
-                stored = self._stored_game(header, game, who, automatic.name)
-                self._saver.add(Finished((table, stored), on_rank))
+                stored = self._stored_game(header, game, who, path.name)
+                self._saver.add((table, stored), on_rank)
                 if stored.group is not Group.UNRANKED:
                     replay = replay._replace(
-                        contest=table.key, grp=stored.group, merit=stored.merit, score=stored.score
+                        contest=table.key,
+                        group=stored.group,
+                        merit=stored.merit,
+                        score=stored.score,
                     )
-            self._writer.submit(partial(self._note_end, replay))
+            self._writer.submit(partial(self._list_replay, replay))
 
-        return GameJournal(game, header_lines(header), write, on_end)
+        return GameReplayJournal(game, header_lines(header), write, on_end)
 
     def open_round(
         self, room: str, header: RoundHeader, people: Collection[Participants]
-    ) -> RoundJournal:
-        date, (automatic, write) = _now(), self._open_replay(room)
+    ) -> RoundReplayJournal:
+        """Start to record one round of a match."""
+        date = _now()
         boards = {board: own._replace(date=date) for board, own in header.boards.items()}
+        header = header._replace(boards=boards)
+        first_board = boards[min(boards)]
+        path, write = self._open_replay(room)
 
         def on_end(result: RoundResult, has_replay: bool) -> None:
-            if not (automatic and self._saver):
+            if not (path and self._saver):
                 return
-            name = automatic.name if has_replay else None
-            for entry in self._stored_boards(boards[min(boards)], result, name):
-                self._saver.add(Finished(entry))
-            if name:
-                replay = WrittenReplay(name, pool=_pool(people))
-                self._writer.submit(partial(self._note_end, replay))
+            replay = path.name if has_replay else None
+            round_id = secrets.token_hex(8)
+            for board, outcome in result.boards.items():
+                self._saver.add(self._stored_board(round_id, board, first_board, outcome, replay))
+            if replay:
+                written = WrittenReplay(replay, pool=_pool(people))
+                self._writer.submit(partial(self._list_replay, written))
 
-        return RoundJournal(round_header_lines(header._replace(boards=boards)), write, on_end)
+        return RoundReplayJournal(round_header_lines(header), write, on_end)
 
     def note_removal(self, person: Person) -> None:
         """Keep what this person has played so far out of the public lists of later hostings."""
         if self._saver:
-            self._saver.add(Finished(Removal(person.id, int(time.time()))))
+            self._saver.add(Removal(person.id, int(time.time())))
 
     def finish(self) -> None:
-        """Wait for all that is still to be saved. Raises TetrisError if a score is lost."""
+        """Wait for all that is still to be saved. Raise TetrisError if a score is lost."""
         saver = self._saver
-        # This comes before any long wait, in case the engine is killed in the meantime.
-        is_safe = not saver or saver.secure()
-        if not self._writer.finish(_LONGEST_FINISH):
-            self._warn("the disk is not keeping up, so the last replays are cut off.", always=True)
-        if not saver:
+        if saver is None:
+            self._finish_replays()
             return
-        unsaved = saver.finish(_LONGEST_FINISH)
-        if unsaved and is_safe:
-            where = f"the folder {saver.store.unsaved_folder}"
-            self._warn(f"scores not saved yet: {unsaved}. They wait in {where}.", always=True)
-        if lost := saver.lost + unsaved * (not is_safe):
+        # This comes before any long wait, in case the engine is killed in the meantime.
+        is_safe = saver.secure()
+        self._finish_replays()
+        saver.finish(_LONGEST_FINISH)
+
+        lost = saver.lost
+        if not is_safe:
+            lost += saver.waiting
+        elif saver.waiting:
+            where = f"They wait in the folder {saver.store.unsaved_folder}."
+            self._warn(f"scores not saved yet: {saver.waiting}. {where}", always=True)
+        if lost:
             advice = "Check the disk and its permissions, or use --no-record."
             raise TetrisError(f"scores that could not be saved: {lost}. {advice}")
 
+    def _finish_replays(self) -> None:
+        if not self._writer.finish(_LONGEST_FINISH):
+            self._warn("the disk is not keeping up, so the last replays are cut off.", always=True)
+
     def _open_replay(self, room: str) -> tuple[Path | None, Write]:
-        """The automatic replay's path, and what writes to it and to any named one."""
-        automatic = self._replays.new_path() if self._replays else None
+        """Return the automatic replay's path, and a function that writes to each of the files."""
+        automatic = None
         files = []
-        if automatic:
+        if self._replays:
+            automatic = self._replays.new_path()
             files.append(ReplayFile(FreePaths(automatic), self._warn))
         if self._named and room == MAIN_ROOM:
             files.append(ReplayFile(self._named, self._warn))
@@ -144,7 +174,8 @@ class Recorder:
 
         return automatic, write
 
-    def _note_end(self, replay: WrittenReplay) -> None:
+    def _list_replay(self, replay: WrittenReplay) -> None:
+        """Let a replay be pruned. This is a job of the writer's, so it follows the last write."""
         assert self._replays
         assert self._saver
         self._replays.make_newest(self._replays.folder / replay.name)
@@ -175,42 +206,48 @@ class Recorder:
             label=who.player.label,
         )
 
-    def _stored_boards(
-        self, header: Header, result: RoundResult, replay: str | None
-    ) -> list[StoredBoard]:
-        round_id = secrets.token_hex(8)
-        return [
-            StoredBoard(
-                round_id=round_id,
-                board=board,
-                date=header.date,
-                game=f"duel {header.match.duel}" if header.match.is_duel else "versus",
-                rules=header.settings.rules,
-                mode=header.settings.mode,
-                name=who.player.name,
-                bot=who.player_bot,
-                chooser=who.chooser_label or None,
-                round_result=in_round,
-                match_result=in_match,
-                score=game.score if game else 0,
-                rows=game.lines if game else 0,
-                attack=game.garbage.attack if game else 0,
-                pieces=game.pieces if game else 0,
-                time_ms=game.now // 1000 if game else 0,
-                replay=replay,
-                person=who.player.id,
-                hosting=self._hosting,
-                label=who.player.label,
-            )
-            for board, (who, game, in_round, in_match) in result.boards.items()
-        ]
+    def _stored_board(
+        self, round_id: str, board: int, header: Header, outcome: BoardResult, replay: str | None
+    ) -> StoredBoard:
+        who, game, round_result, match_result = outcome
+        stored = StoredBoard(
+            round_id=round_id,
+            board=board,
+            date=header.date,
+            game=f"duel {header.match.duel}" if header.match.is_duel else "versus",
+            rules=header.settings.rules,
+            mode=header.settings.mode,
+            name=who.player.name,
+            bot=who.player_bot,
+            chooser=who.chooser_label or None,
+            round_result=round_result,
+            match_result=match_result,
+            score=0,
+            rows=0,
+            attack=0,
+            pieces=0,
+            time_ms=0,
+            replay=replay,
+            person=who.player.id,
+            hosting=self._hosting,
+            label=who.player.label,
+        )
+        if game is None:
+            return stored
+        return stored._replace(
+            score=game.score,
+            rows=game.lines,
+            attack=game.garbage.attack,
+            pieces=game.pieces,
+            time_ms=game.now // 1000,
+        )
 
     def _warn(self, problem: str, always: bool = False) -> None:
-        """A fault that lasts is reported once in a while, and when the engine stops."""
+        """Log a problem. One that lasts is logged only once in a while, unless `always`."""
         now = time.monotonic()
         if self._warned_at is None or now > self._warned_at + _WARN_EVERY:
             self._warned_at = now
-            log.warning("warning: %s", problem)
+            warn_user(problem)
         elif always:
             log.warning("%s", problem)
 
@@ -220,10 +257,15 @@ def _now() -> str:
 
 
 def _pool(boards: Collection[Participants]) -> Origin:
-    """A game is the host's if they played it, and otherwise its most distant participant's.
+    """Choose a replay's pool: the host's if they played, or else the most distant participant's.
 
     So a guest cannot fill the host's pool by playing with the host's bot.
     """
-    if any(who.player.origin is Origin.HOST and not who.player_bot for who in boards):
-        return Origin.HOST
-    return min(person.origin for who in boards for person in (who.player, who.chooser) if person)
+    origins = []
+    for who in boards:
+        if who.player.origin is Origin.HOST and not who.player_bot:
+            return Origin.HOST
+        origins.append(who.player.origin)
+        if who.chooser:
+            origins.append(who.chooser.origin)
+    return min(origins)

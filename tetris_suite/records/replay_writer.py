@@ -1,20 +1,26 @@
-"""Appends to one replay file. Every method may block."""
+"""Writing replay files from a thread, so that no disk can delay a game."""
 
+import os
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
 from tetris_suite.core.game.replay_format import LARGEST
 
+# The user may name a pipe, and Python would wait for a blocked thread as it exits.
+_APPEND_WITHOUT_BLOCKING = os.O_WRONLY | os.O_CREAT | os.O_APPEND | os.O_NONBLOCK
+
 
 class FreePaths:
-    """Hands out game.replay, then game-2.replay, and so on: no game overwrites another."""
+    """Free paths are game.replay, then game-2.replay, and so on. No game overwrites another."""
 
     def __init__(self, first: Path) -> None:
-        self.first = self._latest = first
+        self.first = first
+        self._latest = first
         self._number = 1
 
     def next(self) -> Path:
-        """It goes on from the last answer, so the thousandth game costs what the second did."""
+        """Find a path with nothing in it. The search goes on from the last, and so stays quick."""
         self.first.parent.mkdir(parents=True, exist_ok=True)
         while self._latest.exists() and self._latest.stat().st_size:
             self._number += 1
@@ -23,32 +29,66 @@ class FreePaths:
 
 
 class ReplayFile:
-    """Opened for each write, so that hundreds of rooms hold no descriptors."""
+    """A replay file is opened for each write, so that hundreds of rooms hold no descriptors."""
 
     def __init__(self, paths: FreePaths, warn: Callable[[str], None]) -> None:
-        self.path = paths.first
         self._paths = paths
+        self._path = paths.first
         self._warn = warn
         self._size = 0
+        self._is_full = False
         self._unwritten = b""
+        """What a failed write leaves is kept for the next, as a gap would spoil the replay."""
 
     def append(self, text: str) -> None:
+        """Write more of the replay, unless it would then be too large to read back."""
         data = text.encode(errors="replace")
         if self._size + len(self._unwritten) + len(data) > LARGEST:
-            self._size = LARGEST
+            self._is_full = True
+        if self._is_full:
             return
-        # What a failed write leaves is kept for the next, as a gap would spoil the replay.
         self._unwritten += data
         try:
-            if not self._size:
-                self.path = self._paths.next()
-            with self.path.open("ab", buffering=0) as file:
-                while self._unwritten:
-                    written = file.write(self._unwritten)
-                    self._size += written
-                    self._unwritten = self._unwritten[written:]
+            self._write()
         except OSError as error:
             self._warn(
-                f"cannot save the replay {self.path}: {error.strerror}. Play goes on; "
+                f"cannot save the replay {self._path}: {error.strerror}. Play goes on; "
                 "check the disk and its permissions, or use --no-record.",
             )
+
+    def _write(self) -> None:
+        if self._size == 0:
+            self._path = self._paths.next()
+        descriptor = os.open(self._path, _APPEND_WITHOUT_BLOCKING, 0o666)
+        try:
+            while self._unwritten:
+                written = os.write(descriptor, self._unwritten)
+                self._size += written
+                self._unwritten = self._unwritten[written:]
+        finally:
+            os.close(descriptor)
+
+
+class ReplayWriter:
+    """The replay writer runs its jobs in order, on one thread, and knows how far behind it is."""
+
+    def __init__(self) -> None:
+        self._executor = ThreadPoolExecutor(max_workers=1)
+        self._unfinished: set[Future[None]] = set()
+
+    @property
+    def waiting(self) -> int:
+        """The number of jobs that are not done yet."""
+        return len(self._unfinished)
+
+    def submit(self, job: Callable[[], None]) -> None:
+        """Run a job after all those before it."""
+        future = self._executor.submit(job)
+        self._unfinished.add(future)
+        future.add_done_callback(self._unfinished.discard)
+
+    def finish(self, seconds: float) -> bool:
+        """Wait this long for the jobs, and drop any that are left. Return whether all were done."""
+        _, not_done = wait(self._unfinished.copy(), timeout=seconds)
+        self._executor.shutdown(wait=False, cancel_futures=True)
+        return not not_done

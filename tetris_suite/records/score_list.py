@@ -2,73 +2,98 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.records.games import ScoreTable, StoredGame
-from tetris_suite.records.ranking import Group
-from tetris_suite.records.rounds import Standing
+from tetris_suite.records.games import Group, MatchRecord, ScoreTable, StoredGame, title
 from tetris_suite.records.score_reader import ScoreReader
-from tetris_suite.records.score_text import title
+
+
+class ListedTable(NamedTuple):
+    """A listed table has the best games of people, or else those of bots."""
+
+    table: ScoreTable
+    games: list[StoredGame]
 
 
 class ScoreList(NamedTuple):
-    """People's tables, and then bots'. Games that have no rank fill any rows that are left."""
+    """A score list has people's tables, then bots' tables, and the records of matches."""
 
-    tables: list[tuple[ScoreTable, list[StoredGame]]]
-    standings: list[Standing]
+    tables: list[Any]
+    standings: list[MatchRecord]
 
     @classmethod
     def read(
         cls, reader: ScoreReader, top: int, groups: Iterable[Group] = tuple(Group)
     ) -> "ScoreList":
-        found: dict[tuple[bool, str], tuple[ScoreTable, list[StoredGame]]] = {}
-        listed = set()
-        for group in groups:
-            for table, games in reader.best(top, group):
-                key = table.key
-                for game in games:
-                    if not (reader.selection.one_each and (key, game.person, game.bot) in listed):
-                        found.setdefault((bool(game.bot), key), (table, []))[1].append(game)
-                    listed.add((key, game.person, game.bot))
-        in_order = sorted(found.values(), key=lambda entry: bool(entry[1][0].bot))
-        tables = [(table, games[:top]) for table, games in in_order]
+        """Read the `top` games of each table, and label everyone so that namesakes differ."""
+        tables = _best_tables(reader, top, groups)
         standings = reader.standings()
 
-        names = {game.person: game.name for _, games in tables for game in games}
-        labels = reader.labels(names | {standing.person: standing.name for standing in standings})
-        return cls(
-            [(t, [g._replace(label=labels[g.person]) for g in games]) for t, games in tables],
-            [standing._replace(label=labels[standing.person]) for standing in standings],
-        )
+        names = {}
+        for listed in tables:
+            for game in listed.games:
+                names[game.person] = game.name
+        for record in standings:
+            names[record.person] = record.name
+        labels = reader.labels(names)
+
+        for listed in tables:
+            listed.games[:] = [game._replace(label=labels[game.person]) for game in listed.games]
+        return cls(tables, [record._replace(label=labels[record.person]) for record in standings])
 
     @classmethod
     def of_messages(cls, messages: Iterable[m.EngineMessage]) -> "ScoreList":
-        """Raises ValueError."""
-        tables: list[tuple[ScoreTable, list[StoredGame]]] = []
+        """Read an engine's answer. Raise ValueError if a table's settings or a seed is wrong."""
+        tables: list[ListedTable] = []
         standings = []
         for message in messages:
             match message:
-                case m.Table(_, rules, mode, chooser, settings):
-                    tables.append((ScoreTable(rules, mode, chooser, _settings(settings)), []))
+                case m.Table(rules=rules, mode=mode, chooser=chooser, settings=settings):
+                    table = ScoreTable(rules, mode, chooser, _settings(settings))
+                    tables.append(ListedTable(table, games=[]))
                 case m.Score() if tables:
                     game = StoredGame(**vars(message))
                     label = message.label or message.name
-                    tables[-1][1].append(game._replace(seed=int(message.seed), label=label))
+                    tables[-1].games.append(game._replace(seed=int(message.seed), label=label))
                 case m.Standing():
-                    label = message.label or message.name
-                    standings.append(Standing(**vars(message))._replace(label=label))
-        return cls([(table, games) for table, games in tables if games], standings)
+                    record = MatchRecord(**vars(message))
+                    standings.append(record._replace(label=message.label or message.name))
+        return cls([listed for listed in tables if listed.games], standings)
 
     def messages(self) -> list[m.Answer]:
+        """Give the list as the lines of an answer to SCORES."""
         lines: list[m.Answer] = []
         for table, games in self.tables:
             settings = json.dumps(table.settings)
             lines.append(m.Table(title(table), table.rules, table.mode, table.chooser, settings))
             for game in games:
-                lines.append(replace(m.Score(**game.public_fields()), seed=str(game.seed)))
-        return lines + [m.Standing(**standing.public_fields()) for standing in self.standings]
+                fields = game.public_fields()
+                fields["seed"] = str(game.seed)
+                lines.append(m.Score(**fields))
+        for record in self.standings:
+            lines.append(m.Standing(**record.public_fields()))
+        return lines
+
+
+def _best_tables(reader: ScoreReader, top: int, groups: Iterable[Group]) -> list[ListedTable]:
+    """List people's tables and then bots'. Games without a rank fill any rows that are left."""
+    of_people: dict[str, ListedTable] = {}
+    of_bots: dict[str, ListedTable] = {}
+    seen = set()
+    for group in groups:
+        for table, games in reader.best(top, group):
+            key = table.key
+            for game in games:
+                player = (key, game.person, game.bot)
+                if reader.selection.one_each and player in seen:
+                    continue
+                seen.add(player)
+                tables = of_bots if game.bot else of_people
+                listed = tables.setdefault(key, ListedTable(table, games=[]))
+                if len(listed.games) < top:
+                    listed.games.append(game)
+    return [*of_people.values(), *of_bots.values()]
 
 
 def _settings(text: str) -> dict[str, object]:

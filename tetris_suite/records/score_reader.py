@@ -1,4 +1,9 @@
-"""The questions that are asked of the score store, which may lack the later tables and columns."""
+"""The questions that are asked of the score store: the best games, a rank, and match records.
+
+Reading never migrates a store, so a query is put together to suit the tables and columns that this
+one has. A game that was stored without a person belongs to whoever its name stands for; two
+functions that SQL can call decide that, and whether the admin has hidden a game.
+"""
 
 import json
 import math
@@ -6,36 +11,57 @@ import sqlite3
 from collections.abc import Mapping
 from functools import cache
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tetris_suite.base.names import distinct_labels
 from tetris_suite.core.game.person import Person
-from tetris_suite.records import ranking
-from tetris_suite.records.games import COLUMNS, ScoreTable, StoredGame, game_of_row
-from tetris_suite.records.ranking import Group
-from tetris_suite.records.rounds import Standing
-from tetris_suite.records.schema import has_table, missing_columns
+from tetris_suite.core.protocol.enums import Ending
+from tetris_suite.core.protocol.messages import Rank
+from tetris_suite.records.games import (
+    GAME_COLUMNS,
+    Group,
+    MatchRecord,
+    ScoreTable,
+    StoredGame,
+    game_of_row,
+)
+from tetris_suite.records.schema import (
+    BEST_FIRST,
+    IN_GROUP,
+    MERIT,
+    OF_NAME,
+    OF_PERSON,
+    has_table,
+    missing_columns,
+)
 
 
 class Selection(NamedTuple):
-    """Which of the stored games and rounds are wanted. By default, all."""
+    """A selection says which of the stored games and rounds are wanted. By default, all are."""
 
     since: int | None = None
-    """A Unix time."""
+    """Only games that were started from this Unix time are wanted."""
     one_each: bool = False
-    """Only each person's best game in each table."""
+    """Only each person's best game in each table is wanted."""
     hosting: str | None = None
+    """Only the games of the hosting with this id are wanted."""
     removed: frozenset[str] | None = None
-    """For a list that guests see: the people whom this hosting's admin has removed. They are left
-    out, and so is what anyone played before an earlier removal."""
+    """A list for guests has here the people whom this hosting's admin has removed. They are left
+    out, and so is what anyone played before a removal in an earlier hosting."""
     labels: Mapping[str, str] = MappingProxyType({})
-    """The labels that people have in this hosting, which come before any that are stored."""
+    """People have these labels in this hosting, which come before any that are stored."""
+
+
+class _LastLabel(NamedTuple):
+    label: str
+    recency: float
+    """This number is higher the later the person played."""
 
 
 _PERSON = "coalesce(person, person_called(name))"
 # Each date has its own offset from UTC, so they cannot be compared as text.
 _TIME = "coalesce(CAST(strftime('%s', date) AS INTEGER), 0)"
-_BEST_FIRST = f"ORDER BY {ranking.BEST_FIRST}"
+
 # GROUP BY would read every game. This jumps through the index from one table to the next.
 _TABLES_NEWEST_FIRST = """WITH RECURSIVE tables (key) AS (
     SELECT min(contest) FROM games UNION ALL
@@ -45,66 +71,127 @@ ORDER BY (SELECT max(id) FROM games WHERE contest = key) DESC"""
 _HOSTINGS_TABLES_NEWEST_FIRST = """SELECT contest FROM games INDEXED BY games_by_hosting
     WHERE hosting = :hosting GROUP BY contest ORDER BY max(id) DESC"""
 
+_COLUMNS = ", ".join(GAME_COLUMNS)
+_COUNT_EARLIER = f"SELECT count(*) FROM games INDEXED BY best_games WHERE {IN_GROUP} AND id < :id"
+_BEST_OF_PERSON = f"""SELECT {_COLUMNS} FROM games INDEXED BY best_games_by_person
+    WHERE {OF_PERSON} AND id < :id ORDER BY {BEST_FIRST} LIMIT 1"""
+_BEST_OF_NAME_ALONE = f"""SELECT {_COLUMNS} FROM games INDEXED BY best_games_by_name
+    WHERE {OF_NAME} AND person IS NULL AND id < :id ORDER BY {BEST_FIRST} LIMIT 1"""
+
 
 class ScoreReader:
-    """Answers questions about one selection. What it returns has a `person`, but no `label`."""
+    """A reader answers questions about one selection. Its answers have no labels: see `labels`."""
 
     def __init__(self, db: sqlite3.Connection, selection: Selection) -> None:
-        self._db = db
         self.selection = selection
+        self._db = db
         self._values = {"since": selection.since, "hosting": selection.hosting}
         self._has_people = has_table(db, "people")
         self._hidden_until: dict[str, float] = {}
+        """What each of these people played up to this Unix time is not shown."""
         if selection.removed is not None:
             if has_table(db, "removals"):
-                self._hidden_until |= db.execute("SELECT person, time FROM removals")
-            self._hidden_until |= dict.fromkeys(selection.removed, math.inf)
-        db.create_function("person_called", 1, cache(self._person_called))
-        db.create_function("is_shown", 2, self._is_shown)
+                self._hidden_until.update(db.execute("SELECT person, time FROM removals"))
+            for person in selection.removed:
+                self._hidden_until[person] = math.inf
+        db.create_function("person_called", narg=1, func=cache(self._person_called))
+        db.create_function("is_shown", narg=2, func=self._is_shown)
 
     def best(
         self, count: int, group: Group = Group.PEOPLE
     ) -> list[tuple[ScoreTable, list[StoredGame]]]:
         """List the group's best games in each table that has any, the latest played first."""
-        if not (games := self._source("games")):
+        source = self._source("games")
+        if source is None:
             return []
-        wanted = f"{games} WHERE {ranking.IN_GROUP} AND {self._condition}"
+        wanted = f"{source} WHERE {IN_GROUP} AND {self._condition()}"
         if self.selection.one_each:
-            place = f"row_number() OVER (PARTITION BY {_PERSON}, bot {_BEST_FIRST})"
+            place = f"row_number() OVER (PARTITION BY {_PERSON}, bot ORDER BY {BEST_FIRST})"
             wanted = f"(SELECT *, {place} AS place FROM {wanted}) WHERE place = 1"
-        query = f"SELECT {self._game_columns} FROM {wanted} {_BEST_FIRST} LIMIT :count"
-        keys = _HOSTINGS_TABLES_NEWEST_FIRST if self.selection.hosting else _TABLES_NEWEST_FIRST
+        query = f"SELECT {_shown_columns()} FROM {wanted} ORDER BY {BEST_FIRST} LIMIT :count"
         tables = []
-        for (key,) in self._db.execute(keys, self._values).fetchall():
+        for key in self._table_keys():
             values = self._values | {"contest": key, "group": group, "count": count}
-            if found := [*map(game_of_row, self._db.execute(query, values))]:
-                tables.append((ScoreTable(**json.loads(key)), found))
+            games = self._games(query, values)
+            if games:
+                tables.append((ScoreTable(**json.loads(key)), games))
         return tables
 
-    def progress(self, table: ScoreTable, person: Person, count: int) -> list[StoredGame]:
-        """List this person's latest ranked games, oldest first, with any from before keys."""
-        if not (games := self._source("games")):
-            return []
-        own = f"SELECT * FROM {games} WHERE {ranking.OF_PERSON}"
-        older = f"SELECT * FROM {games} WHERE {ranking.OF_NAME} AND person IS NULL"
-        # With a bare `id`, SQLite would read back through everyone's games in the table.
-        query = f"""SELECT {self._game_columns} FROM ({own} UNION ALL {older})
-            ORDER BY +id DESC LIMIT :count"""
-        values = {"contest": table.key, "group": Group.PEOPLE, "bot": None, "count": count}
-        rows = self._db.execute(query, values | {"person": person.id, "name": person.name})
-        return [*map(game_of_row, rows)][::-1]
+    def rank(self, game_id: int) -> Rank | None:
+        """Rank a game that has just been added, among all those that were stored before it.
 
-    def standings(self) -> list[Standing]:
+        It comes last among equals. There is no rank for a game that was quit in its first pieces,
+        or that another program has deleted.
+        """
+        query = f"SELECT contest, {_COLUMNS} FROM games WHERE id = ?"
+        row = self._db.execute(query, (game_id,)).fetchone()
+        if row is None:
+            return None
+        key, *columns = row
+        game = game_of_row(columns)
+        if game.group is Group.UNRANKED:
+            return None
+        values = {"id": game_id, "contest": key, "group": game.group, "merit": game.merit}
+        values.update(game._asdict())
+
+        def count(condition: str) -> int:
+            (games,) = self._db.execute(f"{_COUNT_EARLIER} AND {condition}", values).fetchone()
+            return int(games)
+
+        # Each of these is one range of the index, which a condition with OR would not be.
+        ahead = count(f"{MERIT} > :merit") + count(f"{MERIT} = :merit AND score >= :score")
+        behind = count(f"{MERIT} < :merit") + count(f"{MERIT} = :merit AND score < :score")
+
+        earlier_best = self._earlier_best(game, values)
+        best = game
+        if earlier_best and _order(earlier_best) >= _order(game):
+            best = earlier_best
+        has_time = best.reason == Ending.FINISHED
+        is_unfinished_race = ScoreTable(**json.loads(key)).is_race and not has_time
+        best_splits = None
+        if earlier_best and earlier_best.splits:
+            best_splits = earlier_best.splits
+        return Rank(
+            place=ahead + 1,
+            of=ahead + 1 + behind,
+            best=best.score,
+            best_time=best.time_ms if has_time else None,
+            new_best=best is game and not is_unfinished_race,
+            best_splits=best_splits,
+        )
+
+    def progress(self, table: ScoreTable, person: Person, count: int) -> list[StoredGame]:
+        """List this person's latest ranked games, oldest first, with any that have only a name."""
+        source = self._source("games")
+        if source is None:
+            return []
+        own = f"SELECT * FROM {source} WHERE {OF_PERSON}"
+        by_name = f"SELECT * FROM {source} WHERE {OF_NAME} AND person IS NULL"
+        # With a bare `id`, SQLite would read back through everyone's games in the table.
+        query = f"""SELECT {_shown_columns()} FROM ({own} UNION ALL {by_name})
+            ORDER BY +id DESC LIMIT :count"""
+        values = {
+            "contest": table.key,
+            "group": Group.PEOPLE,
+            "person": person.id,
+            "name": person.name,
+            "bot": None,
+            "count": count,
+        }
+        return list(reversed(self._games(query, values)))
+
+    def standings(self) -> list[MatchRecord]:
         """List everyone who has played a round, the most wins first."""
-        if not (rounds := self._source("rounds")):
+        source = self._source("rounds")
+        if source is None:
             return []
         query = f"""SELECT name, bot,
             sum(match_result IS 'won') AS wins, sum(match_result IS 'lost') AS losses,
-            sum(round_result = 'won') AS rounds_won, sum(round_result = 'lost'),
-            sum(round_result = 'draw'), '', {_PERSON} AS who
-            FROM {rounds} WHERE {self._condition}
+            sum(round_result = 'won') AS rounds_won, sum(round_result = 'lost') AS rounds_lost,
+            sum(round_result = 'draw') AS rounds_drawn, '' AS label, {_PERSON} AS who
+            FROM {source} WHERE {self._condition()}
             GROUP BY who, bot ORDER BY wins DESC, losses, rounds_won DESC, name"""
-        return [*map(Standing._make, self._db.execute(query, self._values))]
+        return [MatchRecord(*row) for row in self._db.execute(query, self._values)]
 
     def labels(self, names: Mapping[str | None, str]) -> dict[str | None, str]:
         """Give a label to each of these people, whose names are given.
@@ -112,24 +199,49 @@ class ScoreReader:
         Everyone keeps the label of their last hosting, so that the lists of a lesson agree with
         its wall. Where people of different hostings have the same one, the latest to play keeps it.
         """
-        wishes = {person: self._last_label(person) or (name, 0) for person, name in names.items()}
-        in_order = sorted(names, key=lambda person: wishes[person][1], reverse=True)
-        labels = distinct_labels([(names[person], wishes[person][0]) for person in in_order])
+        wishes = {}
+        for person, name in names.items():
+            wishes[person] = self._last_label(person) or _LastLabel(name, recency=0)
+        in_order = sorted(names, key=lambda person: wishes[person].recency, reverse=True)
+        labels = distinct_labels([(names[person], wishes[person].label) for person in in_order])
         return dict(zip(in_order, labels, strict=True))
+
+    def _games(self, query: str, values: Mapping[str, Any]) -> list[StoredGame]:
+        return [game_of_row(row) for row in self._db.execute(query, values)]
+
+    def _table_keys(self) -> list[str]:
+        if self.selection.hosting:
+            rows = self._db.execute(_HOSTINGS_TABLES_NEWEST_FIRST, self._values)
+        else:
+            rows = self._db.execute(_TABLES_NEWEST_FIRST)
+        return [key for (key,) in rows]
+
+    def _earlier_best(self, game: StoredGame, values: Mapping[str, Any]) -> StoredGame | None:
+        """Find the player's best game before this one.
+
+        Games that have only a name count for the host, and for a player who has no key.
+        """
+        games = []
+        if game.person in (None, Person.host(game.name).id, Person.called(game.name).id):
+            games += self._games(_BEST_OF_NAME_ALONE, values)
+        games += self._games(_BEST_OF_PERSON, values)
+        return max(games, key=_order, default=None)
 
     def _source(self, table: str) -> str | None:
         """Give what follows FROM, or None if that table cannot have any of the selection."""
         if not has_table(self._db, table):
             return None
         missing = missing_columns(self._db, table)
-        if self.selection.hosting:
-            # Left to itself, SQLite may prefer the index that has all the store's games in order.
-            return None if missing else f"{table} INDEXED BY {table}_by_hosting"
-        nulls = "".join(f", NULL AS {name}" for name in missing)
-        return f"(SELECT *{nulls} FROM {table})"
+        if not self.selection.hosting:
+            nulls = "".join(f", NULL AS {name}" for name in missing)
+            return f"(SELECT *{nulls} FROM {table})"
+        if missing:
+            return None  # This hosting has stored nothing, or it would have migrated the store.
+        # Left to itself, SQLite may prefer the index that has all the store's games in order.
+        return f"{table} INDEXED BY {table}_by_hosting"
 
-    @property
     def _condition(self) -> str:
+        """Give the selection as a condition on a row of either table."""
         conditions = ["TRUE"]
         if self.selection.hosting:
             conditions.append("hosting = :hosting")
@@ -139,26 +251,35 @@ class ScoreReader:
             conditions.append(f"is_shown({_PERSON}, {_TIME})")
         return " AND ".join(conditions)
 
-    @property
-    def _game_columns(self) -> str:
-        chooser = f"CASE WHEN is_shown(chooser_person, {_TIME}) THEN chooser END"
-        worked_out = {"person": _PERSON, "chooser": chooser}
-        return ", ".join(worked_out.get(name, name) for name in COLUMNS)
-
     def _is_shown(self, person: str, time: int) -> bool:
         return time > self._hidden_until.get(person, -math.inf)
 
     def _person_called(self, name: str) -> str:
-        """Say whose a game from before keys is: the host's, if they have played under its name."""
+        """Say whose a game with only a name is: the host's, if they have played under that name."""
         host = Person.host(name)
-        return host.id if self._last_label(host.id) else Person.called(name).id
+        if self._last_label(host.id):
+            return host.id
+        return Person.called(name).id
 
-    def _last_label(self, person: str | None) -> tuple[str, float] | None:
-        """Find a person's latest label, and a number that is higher the later they played."""
+    def _last_label(self, person: str | None) -> _LastLabel | None:
         if person and person in self.selection.labels:
-            return self.selection.labels[person], math.inf
+            return _LastLabel(self.selection.labels[person], recency=math.inf)
         if not self._has_people:
             return None
         query = "SELECT label, id FROM people WHERE person = ?"
-        found: tuple[str, float] | None = self._db.execute(query, (person,)).fetchone()
-        return found
+        row = self._db.execute(query, (person,)).fetchone()
+        return _LastLabel(*row) if row else None
+
+
+def _shown_columns() -> str:
+    """Give a game's columns, with a person for each game and without a chooser who is hidden."""
+    worked_out = {
+        "person": _PERSON,
+        "chooser": f"CASE WHEN is_shown(chooser_person, {_TIME}) THEN chooser END",
+    }
+    return ", ".join(worked_out.get(name, name) for name in GAME_COLUMNS)
+
+
+def _order(game: StoredGame) -> tuple[int, int]:
+    """Give a key by which a better game is greater."""
+    return game.merit, game.score

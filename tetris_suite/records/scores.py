@@ -1,65 +1,75 @@
-"""The store of finished games and rounds, in SQLite: opening it, and adding to it."""
+"""The store of finished games and rounds, in SQLite: opening it, and adding to it.
+
+Several engines and `tetris scores` may use one store at once. So each use opens it afresh, and each
+write is one transaction. `score_reader` has the questions that can be asked of it.
+"""
 
 import json
 import secrets
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from enum import StrEnum
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from tetris_suite.base.errors import TetrisError
-from tetris_suite.core.game.person import Person
-from tetris_suite.core.protocol.enums import Ending
-from tetris_suite.core.protocol.messages import Rank
-from tetris_suite.records import ranking, replay_pools, schema
-from tetris_suite.records.games import COLUMNS, LIST_FIELDS, ScoreTable, StoredGame, game_of_row
-from tetris_suite.records.ranking import Group
-from tetris_suite.records.replay_pools import WrittenReplay
-from tetris_suite.records.rounds import StoredBoard
+from tetris_suite.records import schema
+from tetris_suite.records.games import (
+    BOARD_COLUMNS,
+    GAME_COLUMNS,
+    LIST_FIELDS,
+    Group,
+    Removal,
+    ScoreTable,
+    StoredBoard,
+    StoredGame,
+)
+from tetris_suite.records.replay_folder import WrittenReplay, add_to_pools
 from tetris_suite.records.score_reader import ScoreReader, Selection
 
-
-class Removal(NamedTuple):
-    """The admin removed this person at this Unix time. Guests see nothing that they had played."""
-
-    person: str
-    time: int
-
-
 Entry = tuple[ScoreTable, StoredGame] | StoredBoard | Removal
+"""An entry is anything that can be added to the store. A game comes with its table."""
 
 _EVERYTHING = Selection()
 _STEPS_BETWEEN_LOOKS = 20_000
+"""A reader looks whether it is still wanted after this many of SQLite's steps."""
 _CANNOT_WRITE = ("SQLITE_IOERR", "SQLITE_FULL", "SQLITE_CANTOPEN", "SQLITE_READONLY")
+_BAD_CONTENTS = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
+"""Reading a row raises one of these if another program has put nonsense in it."""
 
 
-def _insert(table: str, columns: Sequence[str]) -> str:
-    return f"INTO {table} ({', '.join(columns)}) SELECT {', '.join(f':{n}' for n in columns)}"
+def _into(table: str, columns: Sequence[str]) -> str:
+    """Write the end of an INSERT. It has SELECT in place of VALUES, so that WHERE can follow."""
+    parameters = [f":{column}" for column in columns]
+    return f"INTO {table} ({', '.join(columns)}) SELECT {', '.join(parameters)}"
 
 
-_INSERT_GAME = "INSERT " + _insert("games", ["contest", *COLUMNS])
-_INSERT_BOARD = "INSERT OR IGNORE " + _insert(
-    "rounds", [name for name in StoredBoard._fields if name != "label"]
-)
-_INSERT_REMOVAL = "INSERT OR REPLACE " + _insert("removals", Removal._fields)
-_NOTE_LABEL = "INSERT OR REPLACE " + _insert("people", ["person", "label"])
-# An engine that sets games aside as it stops may yet manage to save them.
-_UNLESS_STORED = f""" WHERE NOT EXISTS (
-    SELECT 1 FROM games INDEXED BY games_by_name WHERE {ranking.OF_NAME}
-    AND {ranking.MERIT} = :merit AND score = :score AND replay = :replay)"""
-_BEST_OF_PERSON = f"""SELECT {", ".join(COLUMNS)} FROM games INDEXED BY games_by_person
-    WHERE {ranking.OF_PERSON} ORDER BY {ranking.BEST_FIRST} LIMIT 1"""
-_BEST_FROM_BEFORE_KEYS = f"""SELECT {", ".join(COLUMNS)} FROM games INDEXED BY games_by_name
-    WHERE {ranking.OF_NAME} AND person IS NULL ORDER BY {ranking.BEST_FIRST} LIMIT 1"""
+_INSERT_GAME = "INSERT " + _into("games", ["contest", *GAME_COLUMNS])
+_INSERT_GAME_UNLESS_STORED = f"""{_INSERT_GAME} WHERE NOT EXISTS (
+    SELECT 1 FROM games INDEXED BY best_games_by_name WHERE {schema.OF_NAME}
+    AND {schema.MERIT} = :merit AND score = :score AND replay = :replay)"""
+_INSERT_BOARD = "INSERT OR IGNORE " + _into("rounds", BOARD_COLUMNS)
+_INSERT_REMOVAL = "INSERT OR REPLACE " + _into("removals", Removal._fields)
+_NOTE_LABEL = "INSERT OR REPLACE " + _into("people", ["person", "label"])
 
 
 class StoreError(TetrisError):
-    pass
+    """The store cannot be used now: it is locked or damaged, or the disk has failed."""
+
+
+class _OpenAs(StrEnum):
+    """These are the ways to open the store, as the parameters of an SQLite URI."""
+
+    WRITER = "mode=rwc"
+    READER = "mode=rw"
+    """Even a reader may have to write. After a crash, the first one finishes the last write."""
+    FROZEN = "immutable=1"
+    EMPTY = "mode=memory"
 
 
 class ScoreStore:
-    """Each method waits `lock_wait` seconds for another process, and raises StoreError."""
+    """A store's methods wait `lock_wait` seconds for another process, and raise StoreError."""
 
     def __init__(self, folder: Path, lock_wait: float = 10) -> None:
         self.path = folder / "scores.sqlite3"
@@ -67,31 +77,24 @@ class ScoreStore:
         self._lock_wait = lock_wait
 
     def upgrade(self) -> None:
-        """Index an older store now if possible, as for a large one that takes seconds."""
+        """Migrate the store now if possible, as for a large one that takes seconds."""
         with suppress(StoreError, OSError):
             if self.path.exists():
                 self.add_all([])
             self.add_unsaved()
 
-    def add_all(self, entries: Sequence[Entry]) -> list[Rank | None]:
-        """Only a game has a rank, unless it was quit in its first pieces."""
-        ranks: list[Rank | None] = []
+    def add_all(self, entries: Sequence[Entry]) -> list[int | None]:
+        """Add all of these or none. Return each game's id, with None for any other entry."""
         with self._transaction() as db:
-            for entry in entries:
-                if isinstance(entry, StoredBoard | Removal):
-                    _add(db, _values(entry))
-                    ranks.append(None)
-                else:
-                    ranks.append(_add_and_rank(db, *entry))
-        return ranks
+            return [_add(db, _values(entry), _INSERT_GAME) for entry in entries]
 
     def add_replays(self, replays: Iterable[WrittenReplay]) -> list[str]:
         """List these in their pools, and return the names of the files that are to go."""
         with self._transaction() as db:
-            return replay_pools.add(db, replays)
+            return add_to_pools(db, replays)
 
     def set_aside(self, entries: Sequence[Entry]) -> bool:
-        """Keep games in a file for `add_unsaved`. Returns whether that worked."""
+        """Keep entries in a file, for `add_unsaved`. Return whether that worked."""
         draft = self.unsaved_folder / f"{secrets.token_hex(8)}.draft"
         try:
             self.unsaved_folder.mkdir(parents=True, exist_ok=True)
@@ -104,13 +107,15 @@ class ScoreStore:
         return True
 
     def add_unsaved(self) -> None:
+        """Add the entries that any engine has set aside, and delete their files."""
         for path in self.unsaved_folder.glob("*.json"):
-            # Another engine may have taken it. One that is damaged is left for a person to see.
+            # Another engine may have taken the file. A damaged one is left for a person to see.
             with suppress(OSError, ValueError):
                 entries = json.loads(path.read_bytes())
                 with self._transaction() as db:
-                    for entry in entries:
-                        _add(db, _completed(entry), may_be_stored=True)
+                    for values in entries:
+                        # An engine that sets games aside as it stops may yet manage to save them.
+                        _add(db, _with_later_fields(values), _INSERT_GAME_UNLESS_STORED)
                 path.unlink()
 
     @contextmanager
@@ -119,17 +124,17 @@ class ScoreStore:
     ) -> Iterator[ScoreReader]:
         """Give a reader, which holds up no writer. It gives up once `is_unwanted` is true."""
         if not self.path.exists():
-            mode = "mode=memory"
+            how = _OpenAs.EMPTY
         elif self._cannot_start_log():
-            mode = "immutable=1"
+            how = _OpenAs.FROZEN
         else:
-            mode = "mode=rw"  # After a crash, the first reader has to finish the last write.
-        with self._open(mode) as db:
+            how = _OpenAs.READER
+        with self._open(how) as db:
             db.set_progress_handler(is_unwanted, _STEPS_BETWEEN_LOOKS)
             yield ScoreReader(db, selection)
 
     def _cannot_start_log(self) -> bool:
-        """Even a reader makes files beside the store, which a full or read-only disk prevents."""
+        """Tell whether a full or read-only disk keeps SQLite from making its write-ahead log."""
         log = Path(f"{self.path}-wal")
         with suppress(OSError):
             if log.stat().st_size:
@@ -143,98 +148,73 @@ class ScoreStore:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        """On a store that has its tables and indexes, which are made now if need be."""
-        with self._open("mode=rwc") as db:
+        """Open the store for one write, after making or migrating it if need be."""
+        with self._open(_OpenAs.WRITER) as db:
             # With a write-ahead log, no reader can keep a game from being saved. Changing to it
             # fails while another process has the store open, and is then left for the next time.
             with suppress(sqlite3.OperationalError):
                 db.execute("PRAGMA journal_mode = WAL")
             db.execute("BEGIN IMMEDIATE")
-            schema.complete(db)
+            schema.migrate(db)
             yield db
             db.execute("COMMIT")
 
     @contextmanager
-    def _open(self, mode: str) -> Iterator[sqlite3.Connection]:
+    def _open(self, how: _OpenAs) -> Iterator[sqlite3.Connection]:
+        """Open the store, and turn whatever goes wrong while it is open into a StoreError."""
         try:
-            if mode == "mode=rwc":
+            if how is _OpenAs.WRITER:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
-            uri = f"{self.path.absolute().as_uri()}?{mode}"
+            uri = f"{self.path.absolute().as_uri()}?{how}"
             db = sqlite3.connect(uri, timeout=self._lock_wait, isolation_level=None, uri=True)
             with closing(db):
-                if db.execute("PRAGMA user_version").fetchone()[0] > schema.FORMAT:
+                (version,) = db.execute("PRAGMA user_version").fetchone()
+                if version > schema.FORMAT:
                     advice = "Upgrade to use its scores."
                     raise StoreError(f"{self.path} is from a newer version. {advice}")
                 yield db
-        except (
-            sqlite3.Error,
-            OSError,
-            ValueError,
-            TypeError,
-            KeyError,
-            OverflowError,
-            RecursionError,
-        ) as error:
-            if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
-                raise StoreError(f"another program has locked {self.path}.") from None
-            cause = error.strerror if isinstance(error, OSError) else error
-            raise StoreError(
-                f"cannot use the scores in {self.path}: {cause}. Nothing in it was changed; "
-                "check the disk and its permissions, or move the file aside to start afresh."
-            ) from None
+        except (sqlite3.Error, OSError, *_BAD_CONTENTS) as error:
+            raise self._failure(error) from None
+
+    def _failure(self, error: Exception) -> StoreError:
+        if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+            return StoreError(f"another program has locked {self.path}.")
+        cause = error.strerror if isinstance(error, OSError) else error
+        return StoreError(
+            f"cannot use the scores in {self.path}: {cause}. Nothing in it was changed; "
+            "check the disk and its permissions, or move the file aside to start afresh."
+        )
 
 
-def _add(db: sqlite3.Connection, values: dict[str, Any], may_be_stored: bool = False) -> None:
-    """Add any kind of entry, in the form that `_values` gives."""
+def _values(entry: Entry) -> dict[str, Any]:
+    """Give an entry as the parameters of its SQL. A file that is set aside has these as JSON."""
+    if isinstance(entry, StoredBoard | Removal):
+        return entry._asdict()
+    table, game = entry
+    values = {"contest": table.key, "merit": game.merit, "group": game.group, **game._asdict()}
+    for name in LIST_FIELDS:
+        if values[name] is not None:
+            values[name] = json.dumps(values[name])
+    return values
+
+
+def _with_later_fields(values: dict[str, Any]) -> dict[str, Any]:
+    """Complete an entry that was set aside before the format had all of its fields."""
+    values = dict.fromkeys(schema.LATER_COLUMNS["games"]) | values
     if "contest" in values:
-        db.execute(_INSERT_GAME + _UNLESS_STORED if may_be_stored else _INSERT_GAME, values)
+        values["group"] = Group.of(values["reason"], values["pieces"], values["bot"])
+    return values
+
+
+def _add(db: sqlite3.Connection, values: dict[str, Any], insert_game: str) -> int | None:
+    """Add any kind of entry, which its fields tell apart. Return its id if it is a game."""
+    game_id = None
+    if "contest" in values:
+        game_id = db.execute(insert_game, values).lastrowid
     elif "round_id" in values:
         db.execute(_INSERT_BOARD, values)
     else:
         db.execute(_INSERT_REMOVAL, values)
     if values.get("label"):
         db.execute(_NOTE_LABEL, values)
-
-
-def _add_and_rank(db: sqlite3.Connection, table: ScoreTable, game: StoredGame) -> Rank | None:
-    values = _values((table, game))
-    before = _personal_best(db, game, values)
-    _add(db, values)
-    if game.group is Group.UNRANKED:
-        return None
-    place, size = db.execute(ranking.PLACE_OF_NEWEST, values).fetchone()
-    best = before if before and (before.merit, before.score) >= (game.merit, game.score) else game
-    has_time = best.reason == Ending.FINISHED
-    return Rank(
-        *(place, size, best.score),
-        best_time=best.time_ms if has_time else None,
-        new_best=best is game and (has_time or not table.is_race),
-        best_splits=(before and before.splits) or None,
-    )
-
-
-def _personal_best(
-    db: sqlite3.Connection, game: StoredGame, values: dict[str, Any]
-) -> StoredGame | None:
-    """Games from before keys count for the host, and for a player who has no key, by their name."""
-    rows: list[Sequence[Any]] = []
-    if game.person in (None, Person.host(game.name).id, Person.called(game.name).id):
-        rows += db.execute(_BEST_FROM_BEFORE_KEYS, values)
-    rows += db.execute(_BEST_OF_PERSON, values)
-    return max(map(game_of_row, rows), key=lambda best: (best.merit, best.score), default=None)
-
-
-def _values(entry: Entry) -> dict[str, Any]:
-    if isinstance(entry, StoredBoard | Removal):
-        return entry._asdict()
-    table, game = entry
-    values = {"contest": table.key, "merit": game.merit, "group": game.group, **game._asdict()}
-    return values | {n: json.dumps(values[n]) for n in LIST_FIELDS if values[n] is not None}
-
-
-def _completed(values: dict[str, Any]) -> dict[str, Any]:
-    """For an entry that an older release set aside."""
-    values = dict.fromkeys(schema.LATER_COLUMNS["games"]) | values
-    if "contest" in values:
-        values["group"] = ranking.group(values["reason"], values["pieces"], values["bot"])
-    return values
+    return game_id
