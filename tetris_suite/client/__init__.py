@@ -1,6 +1,23 @@
-"""A connection to any Tetris engine, as a stream of views. See docs/client.md.
+"""Connect to any Tetris engine, and get its game as a series of views.
 
-The names in `__all__` are the suite's whole public Python surface; the submodules are private.
+    from tetris_suite.client import connect
+
+    with connect("127.0.0.1", 7023, name="ann") as game:
+        game.send("LEFT", "DROP")
+        print(game.sync().status.score)
+
+The names in `__all__` are the suite's whole public Python surface, which docs/reference/client.md
+describes. The submodules are private.
+
+Start reading at `blocking`, for the API, and then `connection`, which is the state machine under
+it and under the gateway. Only `blocking`, `room_list` and `transport` touch a socket or a clock.
+
+    Protocol     connection, states, quiz_stream, liveness, listing, key_pings
+    Views        view, extended_model, quiz_model, piece_tracker
+    Prediction   prediction, follower, simulation
+
+This package may import `core.protocol`, `core.rules` and `base`. A class's bots may run on Windows,
+so it must use nothing that only POSIX has.
 """
 
 from tetris_suite.client.blocking import Client, connect

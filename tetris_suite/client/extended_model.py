@@ -1,4 +1,8 @@
-"""Builds a view from an extended engine's messages."""
+"""Build views from an extended engine's messages.
+
+Most messages just replace one field of the view. Diffs are the exception: they describe the filled
+cells with the falling piece among them, so the board is those cells less the ones in PIECE.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,43 +12,26 @@ from tetris_suite.client.view import Link, View, changed
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import Feature, Phase
 
+_CELLS_IN_PIECE = 4
 _MAX_PREVIEW = 32
 _ATTACKS_KEPT = 8
 _SHAPE_OF_GLYPH = {glyph: shape for shape, glyph in m.GLYPHS.items()}
-_FIELD_OF = {m.Offer: "offer", m.Held: "held", m.Seats: "seats", m.Clear: "clear", m.Rank: "rank"}
-_FIELD_OF |= {m.Round: "round", m.Result: "result"}
+
+_Changes = dict[str, Any]
+"""New values for fields of a view. They are gathered, so that many messages make one new view."""
 
 
 class ExtendedModel:
-    """Shows nothing after WELCOME until the whole state has come, which STATUS is the sign of."""
+    """The model for one WELCOME. It shows nothing until the whole game has come, up to STATUS."""
 
     def __init__(self, welcome: m.Welcome) -> None:
         self.welcome = welcome
         self.is_complete = False
         self._filled: dict[m.Cell, str] = {}
-        self._partial = View(
-            role=welcome.role,
-            link=Link.CONNECTED,
-            extended=True,
-            width=welcome.width,
-            height=welcome.height,
-            width_known=True,
-            room=welcome.room,
-            rules=welcome.rules,
-            mode=welcome.mode,
-            preview=welcome.preview,
-            kicks=welcome.kicks,
-            lock_delay=welcome.lock_delay,
-            can_flip=Feature.FLIP in (welcome.features or ()),
-            can_pause_bots=Feature.BOT_PAUSE in (welcome.features or ()),
-            can_close_chooser=Feature.CLOSE_CHOOSER in (welcome.features or ()),
-            boards=max(welcome.boards or 1, welcome.board or 1),
-            board_number=welcome.board or 1,
-            duel=welcome.duel,
-            first_to=welcome.first_to,
-        )
+        self._partial = _view_of(welcome)
 
     def update(self, view: View, messages: list[m.EngineMessage]) -> View:
+        """Return the view after these messages."""
         if self.is_complete:
             return self._updated(view, messages)
         self._partial = self._updated(changed(self._partial, messages=view.messages), messages)
@@ -52,71 +39,127 @@ class ExtendedModel:
         return self._partial if self.is_complete else view
 
     def _updated(self, view: View, messages: list[m.EngineMessage]) -> View:
-        changes: dict[str, Any] = {}
+        changes: _Changes = {}
         for message in messages:
-            if isinstance(message, m.Diff):
-                self._apply(message, view)
-            elif isinstance(message, m.Piece):
-                size = len(message.cells or ())
-                changes["piece"] = message if message.shape and 0 < size <= 4 else None
-            elif isinstance(message, m.Next):
-                changes["next"] = message.shapes[:_MAX_PREVIEW]
-            elif isinstance(message, m.Status):
-                changes |= self._status_changes(message)
-            elif isinstance(message, m.Rival):
-                changes["rivals"] = _with_rival(view, changes.get("rivals", view.rivals), message)
-            elif isinstance(message, m.Attack):
-                attacks = changes.get("attacks", view.attacks)
-                changes["attacks"] = (*attacks, message)[-_ATTACKS_KEPT:]
-            elif isinstance(message, m.Incoming):
-                changes["incoming"] = message.rows
-            elif isinstance(message, m.Garbage):
-                changes["garbage"] = message.rows
-            elif isinstance(message, m.Match):
-                changes |= {"match": message} | ({"round": None} if message.winner is None else {})
-            elif isinstance(message, m.Offer) and len(message.shapes) != 3:
-                continue
-            elif name := _FIELD_OF.get(type(message)):
-                changes[name] = message
-                if isinstance(message, m.Seats) and message.room:
-                    changes["room"] = message.room
-                if isinstance(message, m.Offer) and message.pick is None:
-                    piece = changes.get("piece", view.piece)
-                    changes["at_offer"] = self._board_without(piece), piece
-
+            self._read(message, view, changes)
         board = self._board_without(changes.get("piece", view.piece))
         if board != view.board:  # Otherwise keep the same object, which is quick to compare.
             changes["board"] = board
-        return changed(view, **changes) if changes else view
+        if not changes:
+            return view
+        return changed(view, **changes)
 
-    def _board_without(self, piece: m.Piece | None) -> dict[m.Cell, str]:
-        board = self._filled.copy()
-        for cell in (piece and piece.cells) or ():
-            board.pop(cell, None)
-        return board
+    def _read(self, message: m.EngineMessage, view: View, changes: _Changes) -> None:
+        """Add the effect of one message to `changes`. The commonest kinds come first."""
+        match message:
+            case m.Diff():
+                self._apply(message, view)
+            case m.Piece():
+                changes["piece"] = message if _is_falling(message) else None
+            case m.Status():
+                changes |= _status_changes(message)
+            case m.Next():
+                changes["next"] = message.shapes[:_MAX_PREVIEW]
+            case m.Rival():
+                changes["rivals"] = _with_rival(changes.get("rivals", view.rivals), message, view)
+            case m.Offer() if len(message.shapes) == len(m.PICKS):
+                changes["offer"] = message
+                if message.pick is None:
+                    piece = changes.get("piece", view.piece)
+                    changes["at_offer"] = (self._board_without(piece), piece)
+            case m.Held():
+                changes["held"] = message
+            case m.Clear():
+                changes["clear"] = message
+            case m.Seats():
+                changes["seats"] = message
+                if message.room:
+                    changes["room"] = message.room
+            case m.Result():
+                changes["result"] = message
+            case m.Rank():
+                changes["rank"] = message
+            case m.Incoming():
+                changes["incoming"] = message.rows
+            case m.Garbage():
+                changes["garbage"] = message.rows
+            case m.Attack():
+                attacks = (*changes.get("attacks", view.attacks), message)
+                changes["attacks"] = attacks[-_ATTACKS_KEPT:]
+            case m.Round():
+                changes["round"] = message
+            case m.Match():
+                changes["match"] = message
+                if message.winner is None:  # No round has ended, so this is a new match.
+                    changes["round"] = None
 
     def _apply(self, diff: m.Diff, view: View) -> None:
         for (x, y), glyph in diff.records:
-            if (shape := _SHAPE_OF_GLYPH.get(glyph)) and x < view.width and 0 <= y < view.height:
+            shape = _SHAPE_OF_GLYPH.get(glyph)
+            if shape and x < view.width and 0 <= y < view.height:
                 self._filled[x, y] = shape
             else:
                 self._filled.pop((x, y), None)
 
-    def _status_changes(self, status: m.Status) -> dict[str, object]:
-        changes: dict[str, object] = {"status": status}
-        if status.phase in (Phase.WAITING, Phase.OVER):
-            changes["offer"] = None
-        if status.phase != Phase.OVER:
-            changes["result"] = changes["rank"] = None
-        if status.pieces == 0:
-            changes["clear"] = None
-        if status.phase == Phase.WAITING and not status.time:
-            changes["held"] = None
-        return changes
+    def _board_without(self, piece: m.Piece | None) -> dict[m.Cell, str]:
+        board = self._filled.copy()
+        if piece and piece.cells:
+            for cell in piece.cells:
+                board.pop(cell, None)
+        return board
 
 
-def _with_rival(view: View, rivals: Mapping[int, m.Rival], new: m.Rival) -> Mapping[int, m.Rival]:
+def _view_of(welcome: m.Welcome) -> View:
+    features = welcome.features or ()
+    board_number = welcome.board or 1
+    return View(
+        role=welcome.role,
+        link=Link.CONNECTED,
+        extended=True,
+        width=welcome.width,
+        height=welcome.height,
+        width_known=True,
+        room=welcome.room,
+        rules=welcome.rules,
+        mode=welcome.mode,
+        preview=welcome.preview,
+        kicks=welcome.kicks,
+        lock_delay=welcome.lock_delay,
+        can_flip=Feature.FLIP in features,
+        can_pause_bots=Feature.BOT_PAUSE in features,
+        can_close_chooser=Feature.CLOSE_CHOOSER in features,
+        boards=max(welcome.boards or 1, board_number),
+        board_number=board_number,
+        duel=welcome.duel,
+        first_to=welcome.first_to,
+    )
+
+
+def _is_falling(piece: m.Piece) -> bool:
+    return bool(piece.shape) and 0 < len(piece.cells or ()) <= _CELLS_IN_PIECE
+
+
+def _status_changes(status: m.Status) -> _Changes:
+    """Set the status, and clear what it shows to be out of date, as no line takes those back."""
+    changes: _Changes = {"status": status}
+    if status.phase in (Phase.WAITING, Phase.OVER):
+        changes["offer"] = None
+    if status.phase != Phase.OVER:
+        changes["result"] = None
+        changes["rank"] = None
+    if status.pieces == 0:
+        changes["clear"] = None
+    if status.phase == Phase.WAITING and not status.time:
+        changes["held"] = None
+    return changes
+
+
+def _with_rival(rivals: Mapping[int, m.Rival], new: m.Rival, view: View) -> Mapping[int, m.Rival]:
     if new.board > view.boards or new.board == view.board_number:
         return rivals
-    stack = rivals[new.board].stack if new.stack is None and new.board in rivals else new.stack
-    return {**rivals, new.board: replace(new, stack=stack and stack[: view.height])}
+    stack = new.stack
+    if stack is None and new.board in rivals:  # The line leaves out a stack that is unchanged.
+        stack = rivals[new.board].stack
+    if stack:
+        stack = stack[: view.height]
+    return {**rivals, new.board: replace(new, stack=stack)}

@@ -1,173 +1,242 @@
-"""A player's board as keys and gravity will change it, by our own rules. Time is microseconds."""
+"""Apply keys and gravity to a player's board, by our own rules. Times are microseconds.
+
+A simulation uses the same `core.rules` as our engine, but it knows only what a client is told. So
+it can come to a key whose result it cannot know: the rule may be one that this engine does in its
+own way, or the next shape may not be in the preview. From there on it is blind. It changes nothing
+more, and only goes on counting pieces, so that later keys still get the right piece number.
+"""
 
 from collections.abc import Collection, Mapping
 from copy import copy
-from enum import StrEnum
+from enum import Enum, auto
 from typing import NamedTuple
 
 from tetris_suite.client.view import View
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import Phase
+from tetris_suite.core.protocol.enums import Phase, Word
 from tetris_suite.core.rules.board import Board
 from tetris_suite.core.rules.falling_piece import FallingPiece
 from tetris_suite.core.rules.modes import mode_named
-from tetris_suite.core.rules.rotation import TURNS
-from tetris_suite.core.rules.rule_sets import RULE_SETS
+from tetris_suite.core.rules.rule_sets import rule_set_named
 from tetris_suite.core.rules.scoring import Landing
 from tetris_suite.core.rules.settings import SECOND, Settings
-from tetris_suite.core.rules.shapes import placed
+from tetris_suite.core.rules.shapes import Tetromino, placed
+
+_MILLISECOND = SECOND // 1000
 
 
-class RulePart(StrEnum):
+class RulePart(Enum):
     """A part of the rules that another engine may do in its own way."""
 
-    SHIFT = "shift"
-    ROTATION = "rotation"
-    DROP = "drop"
-    SPAWN = "spawn"
-    GRAVITY = "gravity"
+    SHIFT = auto()
+    ROTATION = auto()
+    DROP = auto()
+    SPAWN = auto()
+    GRAVITY = auto()
 
 
-RULE_OF = dict.fromkeys(m.MOVES, RulePart.SHIFT) | dict.fromkeys(TURNS, RulePart.ROTATION)
-RULE_OF |= {"DROP": RulePart.DROP, "HOLD": RulePart.SPAWN}
+RULE_OF: dict[str, RulePart] = {
+    Word.LEFT: RulePart.SHIFT,
+    Word.RIGHT: RulePart.SHIFT,
+    Word.DOWN: RulePart.SHIFT,
+    Word.ROTATE: RulePart.ROTATION,
+    Word.CCW: RulePart.ROTATION,
+    Word.FLIP: RulePart.ROTATION,
+    Word.DROP: RulePart.DROP,
+    Word.HOLD: RulePart.SPAWN,
+}
 
 
 class TimedKey(NamedTuple):
-    """`at` is when it is sent. Its trip may be up to `margin` shorter or longer than usual."""
+    """A command and when it is sent. Its trip may be up to `margin` off the usual one."""
 
     command: m.Command
     at: int
     margin: int = 0
 
 
-class Simulation:
-    """Where it cannot know what a key does, it goes on counting pieces, and changes nothing else.
+def number_in_play(piece: m.Piece) -> int:
+    """Return the number of the falling piece, or of the one to come if none is falling."""
+    return piece.n if piece.cells else piece.n + 1
 
-    `unsure` are the rules that it must not use.
-    """
+
+class Simulation:
+    """One board. `cells`, `piece`, `next`, `held`, `clear` and `garbage` are as in a view."""
 
     def __init__(self, welcome: m.Welcome) -> None:
-        usual = Settings.of({"rules": welcome.rules} if welcome.rules in RULE_SETS else {})
-        self.rules = RULE_SETS[usual.rules]
-        self.board = Board.empty(welcome.width, welcome.height, self.rules.hidden_rows)
+        self._rules = rule_set_named(welcome.rules)
+        usual = Settings.of({"rules": self._rules.name})
+        self._kicks = usual.kicks if welcome.kicks is None else welcome.kicks
+        self._lock_delay = welcome.lock_delay or usual.lock_delay
+        self._goal_lines = mode_named(welcome.mode).goal_lines
+
         self.cells: Mapping[m.Cell, str] = {}
         self.piece: m.Piece | None = None
         self.next: tuple[str, ...] | None = None
         self.held: m.Held | None = None
         self.clear: m.Clear | None = None
-        self.garbage = self.period = 0
+        self.garbage = 0
+
         self.number: int | None = None
-        """Of the falling piece, or else of the one to come. None while a new game is asked for."""
+        """The number of the piece in play. It is None once a new game has been asked for."""
         self.falling: FallingPiece | None = None
+        """The piece with its timers. It is None if the engine's piece does not fit our rules."""
+        self.period = 0
+        """The time to fall one row, or 0 if the engine has not said."""
         self.is_timed = False
-        """It is known when the piece next falls or locks."""
+        """Whether it is known when the piece next falls or locks."""
         self.fell_at: int | None = None
-        self._kicks = usual.kicks if welcome.kicks is None else welcome.kicks
-        self._lock_delay = welcome.lock_delay or usual.lock_delay
-        self._goal = mode_named(welcome.mode).goal_lines
+        """The time of the last fall that was simulated since `adopt`."""
+        self._board = Board.empty(welcome.width, welcome.height, self._rules.hidden_rows)
         self._lines = 0
-        self._is_playing = self._is_blind = self._hold_is_empty = False
+        self._is_playing = False
+        self._is_blind = False
+        self._hold_is_empty = False
 
     def copy(self) -> "Simulation":
+        """Return a simulation that can go on without changing this one."""
         twin = copy(self)
-        twin.falling = copy(self.falling)
+        twin.falling = copy(self.falling)  # All else is immutable.
         return twin
 
     @property
     def falls_at(self) -> int | None:
-        falling = self.falling
-        is_known = falling and self.is_timed and not self._is_blind and not falling.resting
-        return falling.deadline if falling and is_known else None
+        """When the piece next falls, if it will and that is known."""
+        if self.falling and self.is_timed and not self._is_blind and not self.falling.resting:
+            return self.falling.deadline
+        return None
 
     def takes(self, command: m.Command) -> bool:
-        """Whether the engine will give this move to the falling piece, or to the one to come."""
+        """Tell whether the engine will give this command to the piece in play, as a move."""
         return self._is_playing and command.word in m.MOVES and command.n in (None, self.number)
 
     def is_above(self, other: "Simulation") -> bool:
-        """Its piece is the other's, one row higher."""
-        ours, theirs = self.falling, other.falling
-        is_same = ours and theirs and ours.piece.moved(0, -1) == theirs.piece
-        return bool(is_same) and self.number == other.number
+        """Tell whether this piece is the other simulation's, one row higher."""
+        if not self.falling or not other.falling or self.number != other.number:
+            return False
+        return self.falling.piece.moved(0, -1) == other.falling.piece
 
     def may_have_locked(self, now: int) -> bool:
-        falling = self.falling
-        return bool(self.is_timed and falling and falling.resting and falling.deadline <= now)
+        """Tell whether the piece has landed, and its lock delay is over by this time."""
+        if not self.is_timed or not self.falling:
+            return False
+        return self.falling.resting and self.falling.deadline <= now
 
     def fall_until(self, now: float) -> None:
-        while self.falling and (due := self.falls_at) is not None and due <= now:
+        """Apply the falls that are due by this time. A piece is never locked by this."""
+        due = self.falls_at
+        while self.falling and due is not None and due <= now:
             self.falling.pull(due)
             self.fell_at = due
-            self._show_piece()
+            self._show(self.falling.piece)
+            due = self.falls_at
 
     def press(self, key: TimedKey, unsure: Collection[RulePart] = ()) -> None:
-        word, falling = key.command.word, self.falling
+        """Apply a key, or go blind if that needs one of the `unsure` rules."""
+        word = key.command.word
         if word not in m.MOVES:
-            self._is_blind, self._is_playing = True, word == "RESUME"
-            self.number = None if word == "RESTART" else self.number
+            self._interrupt(word)
+            return
         if not self.takes(key.command):
             return
-        if self.number and (word == "DROP" or (word == "HOLD" and self._hold_is_empty)):
-            self.number += 1
-        self._hold_is_empty &= word != "HOLD"
+        self._count_piece(word)
+        falling = self.falling
         if self._is_blind or not falling or RULE_OF[word] in unsure:
             self._is_blind = True
-        elif word == "DROP":
-            if self.lock() and RulePart.SPAWN not in unsure:
+        elif word == Word.DROP:
+            goes_on = self.lock()
+            if goes_on and RulePart.SPAWN not in unsure:
                 self._spawn_next(key.at)
-        elif word == "HOLD":
+        elif word == Word.HOLD:
             self._hold(falling.piece.shape, key.at)
         elif falling.move(word, self._kicks, key.at):
-            self._show_piece()
+            self._show(falling.piece)
 
     def lock(self) -> bool:
-        """Where the piece would land. Returns whether the game goes on."""
+        """Lock the piece where it would land, and return whether the game goes on."""
         assert self.falling
-        number = self.piece.n if self.piece else 0
-        before, piece = self.board, self.board.dropped(self.falling.piece)
-        self.board, rows = before.locked(piece)
-        self.cells = self.board.visible_cells()
-        self.clear = m.Clear(number, tuple(y + 1 for y in rows)) if rows else self.clear
-        self.held = self.held and m.Held(self.held.shape)
-        self.garbage -= sum(y < self.garbage for y in rows)
-        self.falling = self.piece = None
-        self._lines += len(rows)
-        is_finished = self._goal and self._lines >= self._goal
-        return not (is_finished or self.rules.tops_out(Landing(before, self.board, piece, 0, 1, 0)))
+        before = self._board
+        piece = before.dropped(self.falling.piece)
+        self._board, cleared_rows = before.locked(piece)
+        self.cells = self._board.visible_cells()
+        if cleared_rows:
+            number = self.piece.n if self.piece else 0
+            self.clear = m.Clear(number, tuple(y + 1 for y in cleared_rows))
+            self.garbage -= len([y for y in cleared_rows if y < self.garbage])
+            self._lines += len(cleared_rows)
+        if self.held:
+            self.held = m.Held(self.held.shape, ready=True)
+        self.falling = None
+        self.piece = None
 
-    def put(self, piece: m.Piece, now: int, is_timed: bool) -> None:
-        """As the engine has it. `is_timed`: it has just spawned or fallen."""
-        last, self.falling = self.falling, None
+        if self._goal_lines and self._lines >= self._goal_lines:
+            return False
+        # The last three fields matter only for scoring.
+        landing = Landing(before, self._board, piece, lines=0, level=1, kick=None)
+        return not self._rules.tops_out(landing)
+
+    def put(self, piece: m.Piece, now: int, *, is_timed: bool) -> None:
+        """Put the piece where the engine has it. `is_timed`: it has just spawned or fallen."""
+        # Two rotations of a shape can cover the same cells, and an engine need not say which it is.
+        likely_rotation = piece.turn
+        if likely_rotation is None and self.falling:
+            likely_rotation = self.falling.piece.rotation
+        self.falling = None
         self.piece = piece if piece.cells else None
-        self.number, self.is_timed = piece.n + (not piece.cells), is_timed
-        likely = piece.turn if piece.turn is not None else last and last.piece.rotation
-        found = piece.shape and piece.cells and placed(piece.shape, piece.cells, likely or 0)
-        if found and self.board.fits(found):
-            self.falling = FallingPiece(self.board, found, now, *self._timing, self.rules)
+        self.number = number_in_play(piece)
+        self.is_timed = is_timed
+        if piece.shape and piece.cells:
+            found = placed(piece.shape, piece.cells, likely_rotation or 0)
+            if found and self._board.fits(found):
+                self._start_falling(found, now)
 
     def adopt(self, view: View, status_at: int) -> None:
-        """All but the piece, from a view in which no key is unanswered."""
-        if self.cells != view.board:  # Otherwise ours is better, as it has the hidden rows.
-            self.board, self.falling = self.board.with_cells(view.board), None
-        self.cells, self.next, self.held = view.board, view.next, view.held
-        self.clear, self.garbage, self._lines = view.clear, view.garbage, view.status.rows or 0
-        self._is_playing, self._is_blind = view.status.phase == Phase.PLAYING, False
-        self._hold_is_empty = bool(view.held and not view.held.shape)
-        period = round((view.status.period or 0) * 1000)
-        self.is_timed &= self._is_playing and 0 < period <= self.period
+        """Take all but the piece from a view. `status_at` is the time of its STATUS line."""
+        # While the two agree, our board is the better one, as it has the hidden rows.
+        if self.cells != view.board:
+            self._board = self._board.with_cells(view.board)
+            self.falling = None
+        self.cells = view.board
+        self.next = view.next
+        self.held = view.held
+        self.clear = view.clear
+        self.garbage = view.garbage
+        self.fell_at = None
+        self._lines = view.status.rows or 0
+        self._is_playing = view.status.phase == Phase.PLAYING
+        self._is_blind = False
+        self._hold_is_empty = view.held is not None and not view.held.shape
+
+        period = round((view.status.period or 0) * _MILLISECOND)
+        # The timer runs on through a rise in speed, but not through a pause or a new game.
+        if not self._is_playing or not 0 < period <= self.period:
+            self.is_timed = False
         if self.falling and 0 < period < self.period:
             self.falling.speed_up(period, status_at)
-        self.period, self.fell_at = period, None
+        self.period = period
 
-    @property
-    def _timing(self) -> tuple[int, int]:
-        period = self.period or SECOND
-        return period, round(self._lock_delay * SECOND) if self._lock_delay else period
+    def _interrupt(self, word: str) -> None:
+        """Apply PAUSE, RESUME or RESTART. The engine may refuse each, so the result is unknown."""
+        self._is_blind = True
+        self._is_playing = word == Word.RESUME
+        if word == Word.RESTART:
+            self.number = None
+
+    def _count_piece(self, word: str) -> None:
+        """Go on to the next number, if this move takes a piece from the preview."""
+        is_first_hold = word == Word.HOLD and self._hold_is_empty
+        if is_first_hold:
+            self._hold_is_empty = False
+        if self.number and (word == Word.DROP or is_first_hold):
+            self.number += 1
 
     def _hold(self, shape: str, now: int) -> None:
-        if not (self.held and self.held.ready):
+        if not self.held or not self.held.ready:
             return
-        released, self.held = self.held.shape, m.Held(shape, ready=False)
-        self.falling = self.piece = None
+        released = self.held.shape
+        self.held = m.Held(shape, ready=False)
+        self.falling = None
+        self.piece = None
         if released:
             self._spawn(released, now)
         else:
@@ -175,16 +244,22 @@ class Simulation:
 
     def _spawn_next(self, now: int) -> None:
         if self.next:
-            shape, self.next = self.next[0], self.next[1:]
+            shape = self.next[0]
+            self.next = self.next[1:]
             self._spawn(shape, now)
 
     def _spawn(self, shape: str, now: int) -> None:
-        if piece := self.rules.spawn(self.board, shape):
-            self.falling = FallingPiece(self.board, piece, now, *self._timing, self.rules)
+        if piece := self._rules.spawn(self._board, shape):
+            self._start_falling(piece, now)
             self.is_timed = self.period > 0
-            self._show_piece()
+            self._show(piece)
 
-    def _show_piece(self) -> None:
-        assert self.falling
-        piece = self.falling.piece
+    def _start_falling(self, piece: Tetromino, now: int) -> None:
+        period = self.period or SECOND
+        lock_delay = round(self._lock_delay * SECOND) if self._lock_delay else period
+        self.falling = FallingPiece(
+            self._board, piece, now=now, period=period, lock_delay=lock_delay, rules=self._rules
+        )
+
+    def _show(self, piece: Tetromino) -> None:
         self.piece = m.Piece(self.number or 0, piece.shape, tuple(piece.cells), piece.rotation)

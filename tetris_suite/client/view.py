@@ -1,4 +1,4 @@
-"""All that a client knows at one moment."""
+"""A view is all that a client knows at one moment."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -18,61 +18,91 @@ class Link(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class View:
-    """Cells are (column, row), from (0, 0) at the bottom left. What was never sent is None."""
+    """A view is a snapshot of the game. It never changes: each change makes a new one.
+
+    A cell is `(column, row)`, from `(0, 0)` at the bottom left, whatever the engine's dialect. A
+    shape is one of the letters `OSZLJIT`. What the engine has never sent is None. Some strings,
+    such as `link` and `role`, are members of a `StrEnum`: compare them with `==`.
+
+    >>> from tetris_suite.client import Piece
+    >>> square = Piece(n=2, shape="O", cells=((0, 9), (1, 9), (0, 8), (1, 8)))
+    >>> view = View(role="player", board={(0, 0): "I"}, piece=square)
+    >>> view.shadow
+    ((0, 2), (1, 2), (0, 1), (1, 1))
+
+    In a match, `boards` and the fields after it are about the whole room, and the others are about
+    one board. `status.phase` is `"over"` only when the whole match is.
+    """
 
     role: str
+    """`"player"`, `"chooser"` or `"spectator"`."""
     link: str = Link.CONNECTING
+    """`"connecting"`, `"connected"`, `"reconnecting"` or `"closed"`."""
     extended: bool = False
     """False on a quiz-protocol engine, which takes only the quiz's seven words."""
     width: int = 10
     height: int = 20
     width_known: bool = False
-    """In the quiz protocol `width` is a guess, until a line clears or a whole board is sent."""
+    """In the quiz protocol the size is a guess, until a line clears or a whole board is sent."""
     room: str | None = None
     rules: str | None = None
+    """The name of the rule set."""
     mode: str | None = None
     preview: int | None = None
+    """How many coming pieces the engine shows."""
     kicks: bool | None = None
+    """Whether a rotation that does not fit is tried again nearby."""
     lock_delay: float | None = None
-    """In seconds, if the engine has said."""
+    """The seconds for which a piece that has landed can still move."""
     can_flip: bool = False
-    """The engine takes FLIP."""
+    """Whether the engine takes FLIP."""
     can_pause_bots: bool = False
-    """The engine takes a spectator's PAUSE and RESUME while every player is a bot."""
+    """Whether the engine takes a spectator's PAUSE and RESUME while every player is a bot."""
     can_close_chooser: bool = False
-    """The engine takes this player's CLOSE-CHOOSER and OPEN-CHOOSER."""
+    """Whether the engine takes this player's CLOSE-CHOOSER and OPEN-CHOOSER."""
 
     board: Mapping[m.Cell, str] = field(default_factory=dict)
-    """The shape letter in each filled cell, without the falling piece."""
+    """The shape in each locked cell. The falling piece is not in it."""
     piece: m.Piece | None = None
+    """The falling piece, or None while there is none."""
     next: tuple[str, ...] | None = None
+    """The shapes of the coming pieces."""
     offer: m.Offer | None = None
+    """The three shapes from which the chooser picks."""
     at_offer: tuple[Mapping[m.Cell, str], m.Piece | None] | None = None
     """The board and the piece as they were when an extended engine made the latest offer."""
     held: m.Held | None = None
+    """The held shape. This is None under rules that have no hold."""
     status: m.Status = field(default_factory=m.Status)
+    """The phase, the score and the other counts. `status.rows` is the lines cleared."""
     seats: m.Seats | None = None
+    """Who plays, chooses and watches."""
     clear: m.Clear | None = None
     """The latest line clear. Its rows count from 1."""
     result: m.Result | None = None
+    """The counts of a game on one board, once it is over."""
     rank: m.Rank | None = None
+    """That game's place in its score table, once it is saved."""
 
     glyphs: Mapping[str, str] = field(default_factory=lambda: m.GLYPHS)
     """The engine's glyph for each shape."""
     guessed: frozenset[str] = frozenset()
     """Shapes in `next` or `offer` that are guesses, as no piece with their glyph has fallen yet."""
     messages: tuple[str, ...] = ()
-    """The latest lines of text from the engine, and notes about the connection."""
+    """The latest lines of text from the engine, or a note about the connection. Safe to print."""
     round_trip: float | None = None
-    """In seconds."""
+    """The seconds that the engine takes to answer, to the nearest hundredth."""
     stalled: bool = False
-    """The engine's answer is overdue. Only a player's console and prediction watch for this."""
+    """Whether the engine's answer is overdue. Only a console and prediction watch for this."""
 
     boards: int = 1
+    """How many boards the room has."""
     board_number: int = 1
     """Which of the room's boards this view shows, from 1."""
     duel: str | None = None
+    """`"turns"` or `"live"`, if the two players pick each other's pieces."""
     first_to: int | None = None
+    """How many rounds win the match."""
     rivals: Mapping[int, m.Rival] = field(default_factory=dict)
     """The other boards, by number."""
     incoming: int = 0
@@ -80,36 +110,45 @@ class View:
     garbage: int = 0
     """This many rows at the bottom of `board` are garbage."""
     attacks: tuple[m.Attack, ...] = ()
-    """The latest few in the room, oldest first."""
+    """The latest few attacks in the room, oldest first."""
     round: m.Round | None = None
     """The latest round of this match that ended while we were connected."""
     match: m.Match | None = None
+    """The match so far."""
 
     @property
     def cells(self) -> tuple[m.Cell, ...]:
-        """The falling piece's cells; empty if none is falling."""
-        return (self.piece and self.piece.cells) or ()
+        """The falling piece's cells. The tuple is empty while none is falling."""
+        if self.piece and self.piece.cells:
+            return self.piece.cells
+        return ()
 
     @property
     def shadow(self) -> tuple[m.Cell, ...]:
-        """The ghost piece: where the falling piece would land."""
+        """The ghost piece's cells: where the falling piece would land."""
         return landed(self.cells, self.board)
 
 
 def landed(cells: tuple[m.Cell, ...], board: Mapping[m.Cell, str]) -> tuple[m.Cell, ...]:
-    fall = min([y for _, y in cells], default=0)
+    """Return these cells as they would be after a hard drop on this board."""
+    distance = min([y for _, y in cells], default=0)  # To the floor.
     for x, y in cells:
-        for step in range(fall):
-            if (x, y - step - 1) in board:
-                fall = step
+        for free_rows in range(distance):
+            if (x, y - free_rows - 1) in board:
+                distance = free_rows
                 break
-    return tuple([(x, y - fall) for x, y in cells])
+    return tuple([(x, y - distance) for x, y in cells])
 
 
 def changed(view: View, **changes: object) -> View:
-    """As `dataclasses.replace`, in under a tenth of the time: every key waits for this."""
-    twin, values = object.__new__(View), vars(view) | changes
+    """Return a copy of the view with these fields changed.
+
+    This does what `dataclasses.replace` does in under a tenth of the time, by skipping `__init__`.
+    Every key waits for it.
+    """
+    values = vars(view) | changes
     if len(values) > len(vars(view)):
         raise TypeError(f"a View has no {min(changes.keys() - vars(view).keys())}")
+    twin = object.__new__(View)
     object.__setattr__(twin, "__dict__", values)
     return twin
