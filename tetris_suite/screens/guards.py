@@ -1,6 +1,9 @@
-"""Keys that come a moment too late, when what they were meant for has just gone.
+"""Stops keys that come a moment too late, when what they were meant for has just gone.
 
-`page/drop_guard.js` does for the page what DropGuard does for the console.
+A player who presses hard drop just after the timer has locked their piece would drop the next one
+unseen. A player who is still pressing keys as the game ends would dismiss the result unread.
+
+`web/page/drop_guard.js` does for the page what `DropGuard` does for the console.
 """
 
 import math
@@ -8,49 +11,69 @@ import math
 from tetris_suite.client import View
 from tetris_suite.client.view import Link
 from tetris_suite.core.protocol.enums import Phase
+from tetris_suite.screens.actions import KeyAction
 
 _DROP_GUARD_TIME = 0.15
-"""Nobody sees a new piece and decides to drop it sooner than this."""
+"""Nobody sees a new piece and decides to drop it in fewer seconds than this."""
 _RESULT_GUARD_TIME = 1.0
 
 
 class DropGuard:
     """Stops a hard drop that was meant for a piece which the timer has just locked.
 
-    A piece that the player ended, by a drop or a hold, guards nothing, so quick play is not slowed.
+    A piece that the player ended, by a drop or a hold, starts no guard, so quick play is not
+    slowed. The two are told apart by number: the guard counts the pieces that keys have ended, and
+    any piece beyond that count must have been locked by the timer.
     """
 
     def __init__(self) -> None:
         self._game: int | None = None
         self._falling: int | None = None
+        """This is the number of the falling piece in the latest view."""
         self._ended_by_keys = 0
-        """The number of the last piece that the player's keys have ended, or soon will."""
-        self._locked_at = -math.inf
+        """This is the number of the last piece that the player's keys have ended, or soon will."""
+        self._locked_by_timer_at = -math.inf
 
     def follow(self, view: View, now: float) -> None:
-        """Give it each of the engine's views, as it is shown."""
-        before, falling = self._falling, view.piece.n if view.piece else None
-        is_running = view.status.phase == Phase.PLAYING and view.link == Link.CONNECTED
-        if view.status.game != self._game or not is_running:
-            self._game, self._ended_by_keys = view.status.game, 0
-        elif before and falling != before:
-            last_gone = falling - 1 if falling else before
-            if last_gone > self._ended_by_keys:
-                self._locked_at = now
-            if not falling or falling < before:  # The engine ignores keys for a piece to come.
-                self._ended_by_keys = last_gone
+        """Note one of the engine's views. Call this for each, as it is shown."""
+        before = self._falling
+        falling = view.piece.n if view.piece else None
         self._falling = falling
 
+        is_running = view.status.phase == Phase.PLAYING and view.link == Link.CONNECTED
+        if view.status.game != self._game or not is_running:
+            self._game = view.status.game
+            self._ended_by_keys = 0
+            return
+        if not before or falling == before:
+            return
+
+        last_ended = falling - 1 if falling else before
+        if last_ended > self._ended_by_keys:
+            self._locked_by_timer_at = now
+        # The engine ignores keys for a piece that has yet to come, so those will end nothing.
+        if not falling or falling < before:
+            self._ended_by_keys = last_ended
+
     def allows_drop(self, now: float) -> bool:
-        return now >= self._locked_at + _DROP_GUARD_TIME
+        """Say whether a hard drop at this time can have been meant for the falling piece."""
+        return now >= self._locked_by_timer_at + _DROP_GUARD_TIME
 
     def note(self, action: str, view: View) -> int | None:
-        """Note a move. If it ends the engine's present piece, not a later one, give its number."""
-        takes_next = action == "hold" and view.held and view.held.ready and not view.held.shape
-        if not (view.piece and (action == "drop" or takes_next)):
+        """Note a move. Return the present piece's number if the move ends that very piece."""
+        if not (view.piece and _brings_next_piece(action, view)):
             return None
         self._ended_by_keys = max(view.piece.n, self._ended_by_keys + 1)
-        return view.piece.n if view.piece.n == self._ended_by_keys else None
+        if view.piece.n != self._ended_by_keys:
+            return None
+        return view.piece.n
+
+
+def _brings_next_piece(action: str, view: View) -> bool:
+    """Say whether this move is a hard drop, or a hold with no piece to swap in."""
+    if action == KeyAction.HOLD and view.held:
+        return view.held.ready and not view.held.shape
+    return action == KeyAction.DROP
 
 
 class ResultGuard:
@@ -58,10 +81,11 @@ class ResultGuard:
 
     def __init__(self) -> None:
         self.deadline: float | None = None
-        """When the result may be dismissed, if that is still to come."""
+        """The result may be dismissed from this time. It is None once that has passed."""
         self._was_running = False
 
     def holds(self, view: View, now: float) -> bool:
+        """Note this view, and say whether it has a result that is too new to dismiss."""
         is_over = view.status.phase == Phase.OVER or view.link == Link.CLOSED
         if is_over and self._was_running:
             self.deadline = now + _RESULT_GUARD_TIME

@@ -1,4 +1,4 @@
-"""The gateway's address, as a link and as a QR code."""
+"""Writes the gateway's address as a link, and as a QR code."""
 
 from functools import lru_cache
 from urllib.parse import quote
@@ -6,26 +6,44 @@ from urllib.parse import quote
 from tetris_suite.base import sockets
 
 QUIET_ZONE = 2
-"""Light modules around a code. The standard's four would not fit a terminal of 24 rows."""
+"""A code has this many light squares round it. The standard's four would not fit 24 rows."""
+_DARK = "1"
+_LIGHT = "0"
+# A terminal draws light on dark, so the blocks are the light squares.
+_CHARACTER_FOR_UPPER_AND_LOWER = {
+    (_LIGHT, _LIGHT): "█",
+    (_LIGHT, _DARK): "▀",
+    (_DARK, _LIGHT): "▄",
+    (_DARK, _DARK): " ",
+}
 
 
 def url_of(host: str, port: int) -> str:
-    """Where others reach a gateway that listens there; or only this machine, if they cannot."""
-    return f"http://{sockets.format_address(sockets.public_host(host) or host, port)}/"
+    """Return the address at which others reach a gateway that listens on this host and port.
+
+    If no other machine can reach it, the address works on this one alone.
+    """
+    reachable_host = sockets.public_host(host) or host
+    return f"http://{sockets.format_address(reachable_host, port)}/"
 
 
 def invitation_link(url: str, password: str | None) -> str:
-    """A browser sends no fragment to a server, so the password reaches no log."""
-    return f"{url}#password={quote(password, safe='', errors='replace')}" if password else url
+    """Return a link that lets a guest in, with the password if there is one."""
+    if not password:
+        return url
+    # A browser sends no fragment to a server, so the password reaches no log.
+    escaped = quote(password, safe="", errors="replace")
+    return f"{url}#password={escaped}"
 
 
 def admin_link(url: str, ticket: str) -> str:
+    """Return the link that opens the wall with the host's controls."""
     return f"{url}wall#admin={ticket}"
 
 
 @lru_cache(maxsize=64)
 def qr_code(link: str) -> tuple[str, ...]:
-    """Rows in which `1` is a dark module. There are none if the link is too long."""
+    """Return a QR code as rows in which `1` is dark. A link that is too long gives no rows."""
     import segno
 
     try:
@@ -36,7 +54,12 @@ def qr_code(link: str) -> tuple[str, ...]:
 
 
 def qr_lines(link: str) -> list[str]:
-    """For a terminal, two rows to a line. The blocks are the light modules."""
-    rows = qr_code(link)
-    pairs = zip(rows[::2], (*rows[1::2], "0" * len(rows)), strict=False)
-    return ["".join("█▀▄ "[int(a + b, 2)] for a, b in zip(*pair, strict=True)) for pair in pairs]
+    """Return a QR code for a terminal, with two of its rows on each line."""
+    rows = list(qr_code(link))
+    if len(rows) % 2:
+        rows.append(_LIGHT * len(rows[0]))
+    lines = []
+    for upper, lower in zip(rows[::2], rows[1::2], strict=True):
+        pairs = zip(upper, lower, strict=True)
+        lines.append("".join(_CHARACTER_FOR_UPPER_AND_LOWER[pair] for pair in pairs))
+    return lines

@@ -1,219 +1,205 @@
-"""What a console says about a match. Another team's engine may leave any part of one out."""
+"""Says who is in a match and how it stands, from the gathering until the last round.
+
+`result_wording` takes over when the match has ended. Another team's engine may leave out any part
+of what it says about a match, so every function here copes with names and counts that are missing.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
 
 from tetris_suite.base.names import distinct_labels
 from tetris_suite.client import Match, View
-from tetris_suite.core.protocol.enums import Duel, Ending, Pause, Phase, Role, Wait
-from tetris_suite.screens.durations import format_duration
-from tetris_suite.screens.scene import Hint, Notice, NoticeKind
+from tetris_suite.core.protocol.enums import Duel, Pause, Phase, Role, Wait
+from tetris_suite.screens.scene import Hint, Notice, NoticeKind, Page
+from tetris_suite.screens.stats import counted, mode_of
 
-_RACES = {"sprint": "Race to 40 lines", "ultra": "Race for score"}
-_DUELS: dict[str, str] = {Duel.TURNS: "Duel in turns", Duel.LIVE: "Live duel"}
 _PAUSES: dict[str, str] = {
-    Pause.PLAYER: "{} paused.",
+    Pause.PLAYER: "{name} paused.",
     Pause.SPECTATOR: "A spectator paused.",
-    Pause.NO_PLAYER: "{} lost the connection.",
-    Pause.STALLED: "{} does not answer.",
-    Pause.RECONNECTED: "{} is back.",
+    Pause.NO_PLAYER: "{name} lost the connection.",
+    Pause.STALLED: "{name} does not answer.",
+    Pause.RECONNECTED: "{name} is back.",
 }
+_KNOCKED_OUT = Notice("KNOCKED OUT", ("Out until the next round.",), kind=NoticeKind.OUT)
+_FORFEITED = Notice("FORFEITED", ("Out of this match.",), kind=NoticeKind.OUT)
+# In a duel in turns, the boards play in this order.
+_FIRST_TO_PLAY = 1
+_SECOND_TO_PLAY = 2
 
 
 def seated(view: View) -> dict[int, str]:
-    """The name in each player's seat; empty if it is free."""
+    """Return the name in each player's seat, by board. A free seat has an empty name."""
     names = {board: rival.name for board, rival in view.rivals.items()}
     names[view.board_number] = view.seats.player if view.seats else ""
     return {board: names.get(board, "") for board in range(1, view.boards + 1)}
 
 
 def names_of(view: View) -> dict[int, str]:
-    """Of those who have left too. Our engine labels namesakes, but another may not."""
-    entered = dict(enumerate(view.match.names, 1)) if view.match else {}
-    names = {b: name or entered.get(b) or f"board {b}" for b, name in seated(view).items()}
-    return dict(zip(names, _labels(tuple(names.values())), strict=True))
+    """Return a different name for each board. A player who has left is still named."""
+    at_start = dict(enumerate(view.match.names, start=1)) if view.match else {}
+    names = []
+    for board, name in seated(view).items():
+        names.append(name or at_start.get(board) or f"board {board}")
+    return dict(enumerate(_told_apart(tuple(names)), start=1))
 
 
-@lru_cache(maxsize=1024)
-def _labels(names: tuple[str, ...]) -> list[str]:
-    """Every frame of a match asks for these."""
+@lru_cache(maxsize=1024)  # Every frame of a match asks.
+def _told_apart(names: tuple[str, ...]) -> list[str]:
+    """Number any namesakes. Our engine has done so already, but another may not."""
     return distinct_labels([(name, name) for name in names])
 
 
+def count_at(counts: Sequence[int], board: int) -> int:
+    """Return one board's count from a MATCH line's list, or 0 if the list is too short."""
+    return counts[board - 1] if board <= len(counts) else 0
+
+
 def wins_of(view: View, board: int) -> int:
-    return _at(view.match.wins, board) if view.match else 0
+    """Return the number of rounds that a board has won in this match."""
+    return count_at(view.match.wins, board) if view.match else 0
+
+
+def wins_text(wins: Sequence[int]) -> str:
+    """Return two boards' wins as `2-1`. For more boards, the text is empty."""
+    if len(wins) != 2:
+        return ""
+    return f"{wins[0]}-{wins[1]}"
 
 
 def kind_of(view: View) -> str:
-    return _DUELS.get(view.duel or "") or _RACES.get(view.mode or "", "Versus")
+    """Return the name of this kind of match, such as `Live duel` or `Race to 40 lines`."""
+    if view.duel == Duel.TURNS:
+        return "Duel in turns"
+    if view.duel == Duel.LIVE:
+        return "Live duel"
+    mode = mode_of(view)
+    if mode.is_won_by_time:
+        return f"Race to {mode.goal_lines} lines"
+    if mode.is_won_by_score:
+        return "Race for score"
+    return "Versus"
 
 
 def heading(view: View) -> str:
+    """Return the line above a match: its kind, its round, and who picks pieces for whom."""
+    text = kind_of(view)
     if view.status.phase == Phase.OVER:
-        return kind_of(view)
-    number = view.match and view.match.round
-    text = f"{kind_of(view)}, round {number}" if number else kind_of(view)
-    return ". ".join([text, *_choosers(view)])
+        return text
+    if view.match and view.match.round:
+        text += f", round {view.match.round}"
+    return ". ".join([text, *_chooser_lines(view)])
 
 
 def standing(view: View, wins: int) -> str:
-    """For a small board, which has room for one figure."""
-    races = {"sprint": f"{view.status.rows} lines", "ultra": f"{view.status.score} pts"}
-    return races.get(view.mode or "", f"Wins {wins}")
+    """Return the one figure that a small board has room for, which is the one that decides."""
+    mode = mode_of(view)
+    if mode.is_won_by_time:
+        return f"{view.status.rows} lines"
+    if mode.is_won_by_score:
+        return f"{view.status.score} pts"
+    return f"Wins {wins}"
 
 
-def gathering(view: View) -> tuple[str, tuple[str, ...]]:
-    """The title and the lines of the page before a match."""
-    names = seated(view)
-    missing = [*names.values()].count("")
-    title = f"Waiting for {missing} more player{'s' * (missing != 1)}"
-    first_to = f", first to {view.first_to}" if view.first_to else ""
-    joined = ", ".join(filter(None, names.values())) or "nobody"
-    game = f"{kind_of(view)}, {view.rules} rules{first_to}."
-    return title, (game, f"Joined so far: {joined}", *_choosers(view))
+def gathering_page(view: View) -> Page:
+    """Return the page that is shown while a match waits for its players."""
+    seats = seated(view)
+    joined = [name for name in seats.values() if name]
+    missing = counted(len(seats) - len(joined), "more player")
+    game = f"{kind_of(view)}, {view.rules} rules"
+    if view.first_to:
+        game += f", first to {view.first_to}"
+    who = ", ".join(joined) or "nobody"
+    lines = (f"{game}.", f"Joined so far: {who}", *_chooser_lines(view), *view.messages)
+    return Page(f"Waiting for {missing}", lines)
+
+
+def _chooser_lines(view: View) -> list[str]:
+    """Name each board's chooser, as that board does not get the same pieces as the others."""
+    choosers = {board: rival.chooser for board, rival in view.rivals.items()}
+    choosers[view.board_number] = view.seats.chooser if view.seats else None
+    # In a duel, it goes without saying that each player picks for the other.
+    if view.duel or not any(choosers.values()):
+        return []
+    names = names_of(view)
+    return [f"{choosers[board]} picks for {names[board]}" for board in names if choosers.get(board)]
 
 
 def out_notice(view: View) -> Notice | None:
+    """Return the notice for a board that is out while others play on, or None if it is not."""
     if view.status.wait == Wait.KNOCKED_OUT:
-        return Notice("KNOCKED OUT", ("Out until the next round.",), kind=NoticeKind.OUT)
+        return _KNOCKED_OUT
     if view.status.wait == Wait.FORFEITED:
-        return Notice("FORFEITED", ("Out of this match.",), kind=NoticeKind.OUT)
+        return _FORFEITED
     return None
 
 
 def waiting_notice(view: View, keys: tuple[Hint, ...]) -> Notice | None:
-    """`keys` are shown before the first round."""
-    status, match = view.status, view.match or Match()
-    if status.wait == Wait.TURN:
-        return _turn_notice(view)
-    if status.wait not in (Wait.COUNTDOWN, Wait.RESUME):
-        return out_notice(view)
-    starts = f"Starts in {status.countdown}" if status.countdown else ""
-    if view.boards == 1 or status.wait == Wait.RESUME:
-        return Notice("GET READY", (starts,), number=status.countdown, kind=NoticeKind.COUNTDOWN)
-    names, first = names_of(view), view.rivals.get(1)
-    if view.duel == Duel.TURNS and first and first.wait == Wait.TURN:
-        lines = f"{names[1]} scored {first.score}.", "Beat it to win.", starts
-        return Notice(
-            f"{names[view.board_number]}'s turn",
-            lines,
-            number=status.countdown,
-            kind=NoticeKind.COUNTDOWN,
-        )
-    if match.winner is None:
-        order = (f"{names[1]} plays first.",) * (view.duel == Duel.TURNS)
-        return Notice(
-            f"ROUND {match.round or 1}",
-            (*order, starts),
-            keys,
-            status.countdown,
-            kind=NoticeKind.COUNTDOWN,
-        )
-    lines = round_line(view), _score_line(match.wins), starts
-    return Notice(f"ROUND {match.round}", lines, number=status.countdown, kind=NoticeKind.COUNTDOWN)
+    """Return the notice that says why a board waits. `keys` are listed before the first round."""
+    if view.status.wait == Wait.TURN:
+        return _rivals_turn_notice(view)
+    if view.status.wait in (Wait.COUNTDOWN, Wait.RESUME):
+        return _countdown_notice(view, keys)
+    return out_notice(view)
+
+
+def _countdown_notice(view: View, keys: tuple[Hint, ...]) -> Notice:
+    match = view.match or Match()
+    names = names_of(view)
+    first = view.rivals.get(_FIRST_TO_PLAY)
+    lines = []
+    hints: tuple[Hint, ...] = ()
+    if view.boards == 1 or view.status.wait == Wait.RESUME:
+        title = "GET READY"
+    elif view.duel == Duel.TURNS and first and first.wait == Wait.TURN:
+        title = f"{names[view.board_number]}'s turn"
+        lines = [f"{names[_FIRST_TO_PLAY]} scored {first.score}.", "Beat it to win."]
+    elif match.winner is None:  # No round has ended yet.
+        title = f"ROUND {match.round or 1}"
+        hints = keys
+        if view.duel == Duel.TURNS:
+            lines = [f"{names[_FIRST_TO_PLAY]} plays first."]
+    else:
+        title = f"ROUND {match.round}"
+        lines = [round_line(view), wins_text(match.wins)]
+    lines.append(_starts_in(view))
+    seconds = view.status.countdown
+    return Notice(title, tuple(lines), hints, number=seconds, kind=NoticeKind.COUNTDOWN)
+
+
+def _rivals_turn_notice(view: View) -> Notice:
+    has_played = view.board_number == _FIRST_TO_PLAY
+    rivals_board = _SECOND_TO_PLAY if has_played else _FIRST_TO_PLAY
+    rival = names_of(view).get(rivals_board, "")
+    score_to_beat = f"Score to beat: {view.status.score}" if has_played else ""
+    task = f"Pick the worst pieces for {rival}." if view.role == Role.PLAYER else ""
+    lines = (score_to_beat, task, _starts_in(view))
+    return Notice(f"{rival}'s turn", lines, kind=NoticeKind.RIVALS_TURN)
+
+
+def _starts_in(view: View) -> str:
+    return f"Starts in {view.status.countdown}" if view.status.countdown else ""
 
 
 def round_line(view: View) -> str:
-    """Of the last round that has ended."""
-    match, names = view.match or Match(), names_of(view)
-    number = match.round - (view.status.phase != Phase.OVER)
-    winner = names.get(match.winner or 0)
-    return f"Round {number}: {winner} won" if winner else f"Round {number}: a draw"
+    """Return the result of the last round that has ended."""
+    match = view.match or Match()
+    # Until the match is over, its round is already the next one.
+    number = match.round if view.status.phase == Phase.OVER else match.round - 1
+    winner = names_of(view).get(match.winner or 0)
+    if winner:
+        return f"Round {number}: {winner} won"
+    return f"Round {number}: a draw"
 
 
 def pause_lines(view: View) -> tuple[str, ...]:
+    """Return who has paused a match, and for how long."""
     status = view.status
     name = names_of(view).get(status.paused_by or 0, "A player")
-    lines = [_PAUSES.get(status.reason or "", "").format(name)]
-    if status.countdown:
-        is_away = status.reason in (Pause.NO_PLAYER, Pause.STALLED)
-        lines.append(
-            ("Waiting {} s more." if is_away else "Resumes in {} s.").format(status.countdown)
-        )
+    lines = [_PAUSES.get(status.reason or "", "").format(name=name)]
+    if status.countdown and status.reason in (Pause.NO_PLAYER, Pause.STALLED):
+        lines.append(f"Waiting {status.countdown} s more.")
+    elif status.countdown:
+        lines.append(f"Resumes in {status.countdown} s.")
     if status.pauses is not None and status.reason == Pause.PLAYER and view.role == Role.PLAYER:
-        lines.append(f"You have {status.pauses} pause{'s' * (status.pauses != 1)}")
+        lines.append("You have " + counted(status.pauses, "pause"))
     return tuple(lines)
-
-
-def result_notice(view: View, hints: tuple[Hint, ...], is_alone: bool) -> Notice:
-    """`is_alone`: this console has one player at most, who can be called "you"."""
-    match, names = view.match or Match(), names_of(view)
-    is_ours = is_alone and view.role == Role.PLAYER and match.winner == view.board_number
-    title = f"{names[match.winner]} WINS" if match.winner in names else "NO WINNER"
-    has_garbage = view.duel != Duel.TURNS and view.mode not in _RACES
-    rows = [("", "Wins", "Lines", "Attack" if has_garbage else "Time", "Pieces/s")]
-    for board in _by_place(view, match):
-        pace = _at(match.pieces, board) * 1000 / max(1000, _at(match.times, board))
-        wins, cleared, attack = (str(_at(n, board)) for n in (match.wins, match.rows, match.attack))
-        time = format_duration(_at(match.times, board))
-        rows.append((names[board], wins, cleared, attack if has_garbage else time, f"{pace:.2f}"))
-    lines = [result_line(view)]
-    if view.role == Role.PLAYER and view.status.reason == Ending.QUIT:
-        lines.append("You were away too long, and forfeited.")
-    if view.duel == Duel.TURNS or view.mode == "ultra":
-        scores = {b: r.score for b, r in view.rivals.items()} | {
-            view.board_number: view.status.score
-        }
-        lines.append("Scores: " + ", ".join(f"{names[b]} {scores.get(b)}" for b in names))
-    if ready := [names[board] for board in match.rematch or () if board in names]:
-        lines.append(f"Ready for a rematch: {', '.join(ready)}")
-    if gone := [names[board] for board, name in seated(view).items() if not name]:
-        lines.append(f"Left: {', '.join(gone)}")
-    return Notice(
-        "YOU WIN!" if is_ours else title,
-        tuple(lines),
-        hints,
-        table=tuple(rows),
-        kind=NoticeKind.RESULT,
-    )
-
-
-def result_line(view: View) -> str:
-    match, names = view.match or Match(), names_of(view)
-    if view.status.phase != Phase.OVER:
-        return f"Wins so far: {', '.join(f'{names[b]} {_at(match.wins, b)}' for b in names)}."
-    if match.winner not in names:
-        return "The match ended without a winner."
-    is_walkover = max(match.wins, default=0) < (view.first_to or 0)
-    how = " by forfeit" if is_walkover else f" {_score_line(sorted(match.wins)[::-1])}".rstrip()
-    return f"{names[match.winner or 0]} won the match{how}."
-
-
-def _by_place(view: View, match: Match) -> list[int]:
-    """Order the boards by wins, and then by how long they lasted. Those that forfeited are last."""
-    scores = {board: rival.score for board, rival in view.rivals.items()}
-    scores[view.board_number] = view.status.score or 0
-
-    def merit(board: int) -> tuple[int, ...]:
-        has_stayed = board not in (match.forfeited or ())
-        # In a race, all who are standing at the end have lasted equally long.
-        progress = scores.get(board, 0) if view.mode == "ultra" else _at(match.rows, board)
-        wins, time = _at(match.wins, board), _at(match.times, board)
-        return board == match.winner, has_stayed, wins, time, progress
-
-    return sorted(range(1, view.boards + 1), key=merit, reverse=True)
-
-
-def _choosers(view: View) -> list[str]:
-    """Outside a duel, a board with a chooser does not get the same pieces as the others."""
-    choosers = {board: rival.chooser for board, rival in view.rivals.items()}
-    choosers[view.board_number] = view.seats.chooser if view.seats else None
-    names = names_of(view) if any(choosers.values()) and not view.duel else {}
-    return [f"{choosers[b]} picks for {name}" for b, name in names.items() if choosers.get(b)]
-
-
-def _turn_notice(view: View) -> Notice:
-    other = names_of(view).get(3 - view.board_number, "")
-    has_played = view.board_number == 1
-    lines = [f"Score to beat: {view.status.score}" * has_played]
-    lines += [f"Pick the worst pieces for {other}." * (view.role == Role.PLAYER)]
-    lines += [f"Starts in {view.status.countdown}" * bool(view.status.countdown)]
-    return Notice(f"{other}'s turn", tuple(lines), kind=NoticeKind.RIVALS_TURN)
-
-
-def _score_line(wins: Sequence[int]) -> str:
-    return "-".join(map(str, wins)) if len(wins) == 2 else ""
-
-
-def _at(values: Sequence[int], board: int) -> int:
-    return values[board - 1] if board <= len(values) else 0

@@ -1,110 +1,222 @@
-"""The chooser's side of a game: its goal, its time left, its late picks and its result."""
+"""Shows a chooser their side of a game: their goal, their time left, and their late picks.
+
+The engine offers three shapes for the next piece, and takes a pick until that piece spawns. It
+tells a chooser neither how long that will be, nor that a pick came too late, so both are worked
+out here.
+
+The time left is how long the falling piece needs to land and lock if the player leaves it alone.
+Whether a pick was in time is known once the next offer comes: either the engine had marked the old
+offer as picked, or the piece that came is the one that was wanted.
+"""
 
 import math
+from typing import NamedTuple
 
 from tetris_suite.client import Offer, View
 from tetris_suite.core.protocol.enums import Duel, Phase
 from tetris_suite.core.protocol.messages import PICKS
+from tetris_suite.core.rules.rule_sets import rule_set_named
+from tetris_suite.screens.effects import earliest
 from tetris_suite.screens.scene import PickTime, Scene
+from tetris_suite.screens.stats import mode_of
 
+# Each of these times is in seconds.
 _NOTE_TIME = 2.0
-_QUIZ_PERIOD, _MODERN_LOCK_DELAY = 1.0, 0.5
-_TENTHS_BELOW, _LONGEST_SHOWN = 3, 99
-_GOALS = {
-    "sprint": "Goal: slow the player down",
-    "ultra": "Goal: keep the player's score low",
-    Duel.TURNS: "Goal: score more than your rival, whose pieces you pick",
-    Duel.LIVE: "Goal: make your rival top out first",
-}
-_USUAL_GOAL = "Goal: make the player top out early"
+_QUIZ_PERIOD = 1.0
+_SHORT_TIME = 3
+"""Less time than this is shown in tenths of a second, and as a warning."""
+_LONGEST_SHOWN = 99
+_SHORTEST_FRAME = 0.01
+
+_NOTHING_TO_PICK = PickTime(share=0, text="", is_short=False)
 
 
 class Picks:
-    """Each `view` is that of a chooser's seat."""
+    """Adds a chooser's side to each scene. Every `view` here is that of the chooser's seat."""
 
     def __init__(self) -> None:
         self.deadline: float | None = None
-        """When the scene last given will change by itself."""
+        """The scene that was last returned will change by itself at this time."""
+        self._timer = _PickTimer()
         self._game: int | None = None
         self._offer: Offer | None = None
         self._wanted: str | None = None
-        self._in_time = self._offered = 0
-        self._note, self._note_ends = "", 0.0
-        self._height: object = None
-        self._height_since = self._whole_time = 0.0
+        """This shape was the first to be picked from the present offer."""
+        self._offers_ended = 0
+        self._picked_in_time = 0
+        self._note = ""
+        self._note_ends: float | None = 0.0
+        """This is None for a note that has yet to be shown."""
 
     @property
     def result(self) -> tuple[str, ...]:
-        return (f"Picked {self._in_time} of {self._offered}",) * bool(self._offered)
+        """A chooser's result gets this line, once an offer has ended."""
+        if not self._offers_ended:
+            return ()
+        return (f"Picked {self._picked_in_time} of {self._offers_ended}",)
 
     def note(self, view: View, word: str) -> None:
-        """This pick has been sent for the view's offer."""
+        """Note that this pick has been sent for the view's offer."""
         self._follow(view)
-        if view.offer:
-            self._wanted = self._wanted or view.offer.shapes[PICKS.index(word)]
+        if view.offer and not self._wanted:
+            self._wanted = view.offer.shapes[PICKS.index(word)]
 
     def apply(self, scene: Scene, view: View, now: float) -> Scene:
+        """Return the scene with the chooser's goal, their time left, and any note."""
         self._follow(view)
-        if self._note_ends == math.inf:
+        pick_time = self._timer.read(view, now)
+        self.deadline = self._timer.deadline
+
+        if self._note_ends is None:
             self._note_ends = now + _NOTE_TIME
-        time, changes_at = self._time_left(view, now)
-        has_note = now < self._note_ends and view.status.phase != Phase.OVER
-        times = [changes_at, self._note_ends if has_note else None]
-        self.deadline = min(filter(None, times), default=None)
-        goal = _GOALS.get(view.duel or view.mode or "", _USUAL_GOAL)
-        notes = scene.notes + (self._note,) * has_note
-        return scene._replace(heading=goal, pick_time=time, notes=notes)
+        notes = scene.notes
+        if now < self._note_ends and view.status.phase != Phase.OVER:
+            notes = (*notes, self._note)
+            self.deadline = earliest(self.deadline, self._note_ends)
+        return scene._replace(heading=_goal(view), pick_time=pick_time, notes=notes)
 
     def _follow(self, view: View) -> None:
         if view.status.game != self._game:
-            self._game, self._offer, self._wanted = view.status.game, None, None
-            self._in_time = self._offered = 0
-        last, offer = self._offer, view.offer
-        if last and offer and offer.id > last.id:
-            is_in_time = bool(
-                last.pick or (self._wanted and _came(view, last) in (self._wanted, None))
-            )
-            self._in_time += is_in_time
-            self._offered += offer.id - last.id
-            # In a live duel most offers pass while both hands are busy.
-            if not is_in_time and (self._wanted or view.duel != Duel.LIVE):
-                what = "your pick missed its piece" if self._wanted else "a piece came unpicked"
-                self._note, self._note_ends = f"Too late: {what}", math.inf
-            self._wanted, self._whole_time = None, 0
-        self._offer = offer or last
+            self._game = view.status.game
+            self._offer = None
+            self._wanted = None
+            self._offers_ended = 0
+            self._picked_in_time = 0
+        if not view.offer:
+            return
+        if self._offer and view.offer.id > self._offer.id:
+            self._offers_ended += view.offer.id - self._offer.id
+            self._judge(self._offer, view)
+            self._wanted = None
+            self._timer.restart()
+        self._offer = view.offer
 
-    def _time_left(self, view: View, now: float) -> tuple[PickTime, float | None]:
-        """Until the next piece spawns, unless the player hurries; and when that text changes."""
-        if not view.offer or view.offer.pick:
-            return PickTime(0, "", False), None
-        period = view.status.period / 1000 if view.status.period else _QUIZ_PERIOD
-        rows = view.cells[0][1] - view.shadow[0][1] if view.cells else 0
-        usual_lock_delay = _MODERN_LOCK_DELAY if view.rules == "modern" else period
-        # After a hard drop, the next piece waits one period for the pick.
-        to_lock = (view.lock_delay or usual_lock_delay) if view.cells else period
-        is_running = view.status.phase in (Phase.PLAYING, None)
-        if (height := (view.offer.id, rows, bool(view.cells), is_running)) != self._height:
-            self._height, self._height_since = height, now
-        passed = min(now - self._height_since, period if rows else to_lock) * is_running
-        left = rows * period + to_lock - passed
-        self._whole_time = max(self._whole_time, left)
-        step = 0.1 if left < _TENTHS_BELOW else 1
-        shown = math.ceil(round(left / step, 6)) * step
-        text = f"{_LONGEST_SHOWN}+" if left > _LONGEST_SHOWN else f"{shown:.{int(step < 1)}f}"
-        is_changing = is_running and 0 < left <= _LONGEST_SHOWN
-        # The root leaves room on the bar for the one period that follows a hard drop.
-        share = math.sqrt(min(1, shown / self._whole_time)) if self._whole_time else 0
-        changes_at = now + max(0.01, left - shown + step) if is_changing else None
-        return PickTime(round(share, 2), f"{text} s", left < _TENTHS_BELOW), changes_at
+    def _judge(self, ended: Offer, view: View) -> None:
+        """Count an offer that has ended as picked in time, or else say that it was not."""
+        # If the piece that came can no longer be seen, the pick is taken to have worked.
+        got_wanted = self._wanted and _shape_dealt(ended, view) in (self._wanted, None)
+        if ended.pick or got_wanted:
+            self._picked_in_time += 1
+        elif self._wanted:
+            self._say("Too late: your pick missed its piece")
+        elif view.duel != Duel.LIVE:  # There, most offers pass while both hands are busy.
+            self._say("Too late: a piece came unpicked")
+
+    def _say(self, note: str) -> None:
+        self._note = note
+        self._note_ends = None
 
 
-def _came(view: View, offer: Offer) -> str | None:
-    """The shape that this offer ended in, if it is still to be seen.
+def _goal(view: View) -> str:
+    if view.duel == Duel.TURNS:
+        return "Goal: score more than your rival, whose pieces you pick"
+    if view.duel == Duel.LIVE:
+        return "Goal: make your rival top out first"
+    mode = mode_of(view)
+    if mode.is_won_by_time:
+        return "Goal: slow the player down"
+    if mode.is_won_by_score:
+        return "Goal: keep the player's score low"
+    return "Goal: make the player top out early"
 
-    A pick for which the next piece was waiting is not acknowledged in any other way.
+
+def _shape_dealt(offer: Offer, view: View) -> str | None:
+    """Return the shape that an offer ended in, if the view still shows it.
+
+    A pick for which the next piece was already waiting is acknowledged in no other way.
     """
     if not (view.piece and view.piece.n == offer.id + 1):
         return None
+    # In a live duel, a pick goes into the preview, and not straight onto the board.
     if view.duel == Duel.LIVE:
         return view.next[0] if view.next else None
     return view.piece.shape
+
+
+class _Fall(NamedTuple):
+    """A fall is how far a piece has come. Any change in it starts the engine's timer afresh."""
+
+    offer_id: int
+    rows_to_land: int
+    has_piece: bool
+    is_running: bool
+
+
+class _PickTimer:
+    """Counts down to the next piece's spawn, supposing that the player does not hurry it."""
+
+    def __init__(self) -> None:
+        self.deadline: float | None = None
+        """The text that was last returned will change at this time."""
+        self._fall: _Fall | None = None
+        self._fall_since = 0.0
+        self._whole_time = 0.0
+        """The bar is full at the most time that this offer has had."""
+
+    def restart(self) -> None:
+        """Start on a new offer."""
+        self._whole_time = 0.0
+
+    def read(self, view: View, now: float) -> PickTime:
+        """Return the time that is left to pick from the view's offer."""
+        self.deadline = None
+        if not view.offer or view.offer.pick:
+            return _NOTHING_TO_PICK
+        fall = _fall_of(view, view.offer)
+        if fall != self._fall:
+            self._fall = fall
+            self._fall_since = now
+        waited = now - self._fall_since if fall.is_running else 0.0
+        left = _seconds_to_spawn(view, fall, waited)
+        self._whole_time = max(self._whole_time, left)
+
+        is_short = left < _SHORT_TIME
+        step = 0.1 if is_short else 1.0
+        # Rounding first keeps a float such as 2.0000001 from being shown as 2.1.
+        shown = math.ceil(round(left / step, 6)) * step
+        if fall.is_running and 0 < left <= _LONGEST_SHOWN:
+            next_shown = shown - step
+            self.deadline = now + max(_SHORTEST_FRAME, left - next_shown)
+
+        if left > _LONGEST_SHOWN:
+            text = f"{_LONGEST_SHOWN}+ s"
+        elif is_short:
+            text = f"{shown:.1f} s"
+        else:
+            text = f"{shown:.0f} s"
+        return PickTime(share=self._share_of_bar(shown), text=text, is_short=is_short)
+
+    def _share_of_bar(self, seconds: float) -> float:
+        if not self._whole_time:
+            return 0
+        # The square root stretches the bar's end, so the one period after a hard drop still shows.
+        share = math.sqrt(min(1, seconds / self._whole_time))
+        return round(share, 2)
+
+
+def _fall_of(view: View, offer: Offer) -> _Fall:
+    rows_to_land = 0
+    if view.cells:
+        _, row = view.cells[0]
+        _, ghost_row = view.shadow[0]
+        rows_to_land = row - ghost_row
+    # A quiz-protocol engine sends no phase, and never pauses.
+    is_running = view.status.phase in (Phase.PLAYING, None)
+    return _Fall(offer.id, rows_to_land, has_piece=bool(view.cells), is_running=is_running)
+
+
+def _seconds_to_spawn(view: View, fall: _Fall, waited: float) -> float:
+    """Return the time until the next piece, given that the fall last changed `waited` ago."""
+    period = view.status.period / 1000 if view.status.period else _QUIZ_PERIOD
+    # After a hard drop there is no piece, and the next one waits one period for the pick.
+    last_wait = _lock_delay(view, period) if fall.has_piece else period
+    present_wait = period if fall.rows_to_land else last_wait
+    return fall.rows_to_land * period + last_wait - min(waited, present_wait)
+
+
+def _lock_delay(view: View, period: float) -> float:
+    """Return the engine's lock delay or, if it has not said, the usual one of its rules."""
+    if view.lock_delay:
+        return view.lock_delay
+    usual = rule_set_named(view.rules).defaults.get("lock_delay")
+    return usual if isinstance(usual, float) else period

@@ -1,19 +1,26 @@
-"""Makes the scenes of one person's own board."""
+"""Makes the scenes of one person's own board.
+
+`SeatScenes.scene` is where the parts of this package meet. It starts from a view and the keys on
+offer, and then adds the passing effects, the chooser's side, and the notice. In a match,
+`match_scene` goes on to add the other boards.
+"""
 
 from tetris_suite.client import View
 from tetris_suite.client.view import changed
 from tetris_suite.core.protocol.enums import Duel, Phase, Role, Wait
 from tetris_suite.core.protocol.messages import MAIN_ROOM
-from tetris_suite.screens.actions import PICK_ACTIONS
-from tetris_suite.screens.effects import Effects
+from tetris_suite.screens.actions import PICK_ACTIONS, KeyAction
+from tetris_suite.screens.effects import Effects, earliest
 from tetris_suite.screens.guards import ResultGuard
-from tetris_suite.screens.key_count import KeyCount
 from tetris_suite.screens.picks import Picks
-from tetris_suite.screens.scene import Scene
+from tetris_suite.screens.scene import Notice, Scene
+from tetris_suite.screens.stats import KeyCount
 from tetris_suite.screens.wording import Wording
 
 
 class SeatScenes:
+    """Makes one person's scenes, and keeps what has to be remembered from one to the next."""
+
     def __init__(self, wording: Wording) -> None:
         self.wording = wording
         self.key_count = KeyCount()
@@ -23,34 +30,70 @@ class SeatScenes:
 
     @property
     def deadline(self) -> float | None:
-        """When the scene last given will change by itself."""
-        times = self._effects.deadline, self.picks.deadline, self.result_guard.deadline
-        return min(filter(None, times), default=None)
+        """The scene that was last returned will change by itself at this time."""
+        return earliest(self._effects.deadline, self.picks.deadline, self.result_guard.deadline)
 
     def scene(
         self, view: View, chooser: View | None, actions: frozenset[str], now: float, is_alone: bool
     ) -> Scene:
-        """`chooser` is the view of their chooser's seat. `is_alone`: no rival is at this screen."""
-        wording, has_two_seats = self.wording, chooser and view.role == Role.PLAYER
-        if chooser and has_two_seats:
+        """Return what this person's screen shows at this time.
+
+        `chooser` is the view from their chooser's seat, if they have one. A player can have one
+        too, as in a duel. `is_alone` says that no rival is at the same screen.
+        """
+        if chooser and view.role == Role.PLAYER:
             view = changed(view, offer=chooser.offer, guessed=view.guessed | chooser.guessed)
-        watches_chooser = view.role == Role.SPECTATOR and view.seats and view.seats.chooser
-        is_moving = view.duel == Duel.TURNS and view.status.phase == Phase.PLAYING
-        role = "Player and chooser" if has_two_seats else view.role.capitalize()
-        scene = Scene(
-            view,
-            role if view.room in (None, MAIN_ROOM) else f"Room {view.room}",
-            () if view.boards > 1 and view.status.phase == Phase.OVER else wording.keys(actions),
-            wording.hints(actions.difference(PICK_ACTIONS) if is_moving else actions),
-            wording.pick_keys() if chooser or watches_chooser else None,
-            page=wording.waiting_page(view, actions),
-            needs_two_boards=bool(view.duel and chooser) or not is_alone,
-        )
-        scene = self._effects.apply(scene, now, "remove-chooser" in actions and view.boards == 1)
+        scene = self._bare_scene(view, actions, chooses=chooser is not None, is_alone=is_alone)
+
+        may_remove_chooser = KeyAction.REMOVE_CHOOSER in actions and view.boards == 1
+        scene = self._effects.apply(scene, now, may_remove_chooser=may_remove_chooser)
         if chooser and view.status.wait != Wait.PLAYERS:
             scene = self.picks.apply(scene, chooser, now)
-        picked = self.picks.result if view.role == Role.CHOOSER else ()
+
         self.key_count.follow(view.status)
+        notice = self._notice(view, actions, is_alone)
+        if notice:
+            scene = scene._replace(notice=notice)
+        return scene
+
+    def _bare_scene(
+        self, view: View, actions: frozenset[str], *, chooses: bool, is_alone: bool
+    ) -> Scene:
+        """Return the parts of the scene that do not depend on time."""
+        wording = self.wording
+        is_match_over = view.boards > 1 and view.status.phase == Phase.OVER
+        keys = () if is_match_over else wording.keys(actions)
+
+        # In a duel in turns, whoever is playing has nothing to pick.
+        if view.duel == Duel.TURNS and view.status.phase == Phase.PLAYING:
+            hints = wording.hints(actions.difference(PICK_ACTIONS))
+        else:
+            hints = wording.hints(actions)
+
+        watches_chooser = view.role == Role.SPECTATOR and view.seats and view.seats.chooser
+        pick_keys = wording.pick_keys() if chooses or watches_chooser else None
+        picks_for_rival = bool(view.duel) and chooses
+        return Scene(
+            view,
+            label=_label(view, chooses),
+            keys=keys,
+            hints=hints,
+            pick_keys=pick_keys,
+            page=wording.waiting_page(view, actions),
+            needs_two_boards=picks_for_rival or not is_alone,
+        )
+
+    def _notice(self, view: View, actions: frozenset[str], is_alone: bool) -> Notice | None:
+        picks = self.picks.result if view.role == Role.CHOOSER else ()
         keys_a_piece = self.key_count.per_piece if view.role == Role.PLAYER else None
-        notice = wording.notice(view, actions, picked, is_alone, keys_a_piece)
-        return scene._replace(notice=notice) if notice else scene
+        return self.wording.notice(
+            view, actions, picks=picks, is_alone=is_alone, keys_a_piece=keys_a_piece
+        )
+
+
+def _label(view: View, chooses: bool) -> str:
+    if view.room not in (None, MAIN_ROOM):
+        return f"Room {view.room}"
+    if chooses and view.role == Role.PLAYER:
+        return "Player and chooser"
+    return view.role.capitalize()

@@ -1,34 +1,116 @@
-"""The name of a game, and the figures beside its board."""
+"""Works out the name of a game, and the figures that are shown beside its board."""
 
-from tetris_suite.client import View
-from tetris_suite.core.protocol.enums import Ending
-from tetris_suite.core.rules.modes import Mode, mode_named
+from tetris_suite.client import Status, View
+from tetris_suite.core.protocol.enums import Ending, Phase
+from tetris_suite.core.rules.modes import DEFAULT_MODE, Mode, mode_named
 from tetris_suite.screens.durations import format_duration
 from tetris_suite.screens.scene import Scene
 
 UNKNOWN = "?"
-
-
-def game_name(view: View) -> str:
-    """The rules and the mode, as far as the engine has told them."""
-    mode = view.mode
-    if view.boards > 1 and mode in (None, "marathon"):
-        mode = "duel" if view.duel else "versus"
-    return " ".join(filter(None, (view.rules, mode))).capitalize()
+"""This stands for a figure that the engine has not sent."""
+_SECOND_IN_MS = 1000
 
 
 def mode_of(view: View) -> Mode:
+    """Return the mode of the game in this view."""
     return mode_named(view.mode)
 
 
+def game_name(view: View) -> str:
+    """Return a name such as `Modern sprint`, as far as the engine has told the rules and mode."""
+    kind = view.mode
+    if view.boards > 1 and mode_of(view) == DEFAULT_MODE:
+        kind = "duel" if view.duel else "versus"
+    known = [word for word in (view.rules, kind) if word]
+    return " ".join(known).capitalize()
+
+
 def stats_of(scene: Scene) -> dict[str, str]:
-    status, time, mode = scene.view.status, scene.milliseconds, mode_of(scene.view)
-    counts = {"Score": status.score, "Lines": status.rows, "Level": status.level}
-    stats = {label: UNKNOWN if value is None else str(value) for label, value in counts.items()}
+    """Return the figures beside a board, by their labels, from the top."""
+    status = scene.view.status
+    mode = mode_of(scene.view)
+    stats = {
+        "Score": _figure(status.score),
+        "Lines": _figure(status.rows),
+        "Level": _figure(status.level),
+    }
     if mode.goal_lines:
         stats["Lines"] += f"/{mode.goal_lines}"
-    if time is not None:
-        shown = max(0, mode.seconds * 1000 - time + 999) if mode.seconds else time
-        stats["Time"] = format_duration(shown, exact=status.reason == Ending.FINISHED)
-        stats["Pieces/s"] = f"{(status.pieces or 0) * 1000 / max(1000, time, status.time or 0):.2f}"
+    if scene.milliseconds is not None:
+        stats["Time"] = _clock(scene.milliseconds, mode, status)
+        # The scene's time is rounded down to a second, so the engine's may be later.
+        played = max(scene.milliseconds, status.time or 0)
+        stats["Pieces/s"] = pace(pieces=status.pieces or 0, milliseconds=played)
     return stats
+
+
+def pace(*, pieces: int, milliseconds: int) -> str:
+    """Return the pieces placed in a second. The first second counts as a whole one."""
+    per_second = pieces * _SECOND_IN_MS / max(milliseconds, _SECOND_IN_MS)
+    return f"{per_second:.2f}"
+
+
+def counted(count: int, noun: str) -> str:
+    """Return the count with its noun, such as `1 line` or `2 lines`."""
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count} {noun}s"
+
+
+def _figure(value: int | None) -> str:
+    return UNKNOWN if value is None else str(value)
+
+
+def _clock(milliseconds: int, mode: Mode, status: Status) -> str:
+    """Return the time played or, in a mode with a time limit, the time left."""
+    if status.reason == Ending.FINISHED:
+        return format_duration(milliseconds, exact=True)
+    if not mode.seconds:
+        return format_duration(milliseconds)
+    # Counting whole seconds makes the clock show 0:00 only when the time is up.
+    seconds_left = max(0, mode.seconds - milliseconds // _SECOND_IN_MS)
+    return format_duration(seconds_left * _SECOND_IN_MS)
+
+
+class KeyCount:
+    """Counts a player's key presses, for the result. A key that is held counts once.
+
+    A client that joins in mid-game counts keys and pieces from there.
+    """
+
+    def __init__(self) -> None:
+        self._status: Status | None = None
+        self._presses = 0
+        self._pieces_before_joining = 0
+        self._last_was_counted = False
+
+    @property
+    def per_piece(self) -> float | None:
+        """This is the mean number of presses for a piece, or None before the first has locked."""
+        if self._status is None:
+            return None
+        pieces = (self._status.pieces or 0) - self._pieces_before_joining
+        if pieces <= 0:
+            return None
+        return self._presses / pieces
+
+    def follow(self, status: Status) -> None:
+        """Note the game's latest status. A new game or round starts the count again."""
+        last = self._status
+        self._status = status
+        pieces = status.pieces or 0
+        if last is None:
+            self._pieces_before_joining = pieces
+        elif status.game != last.game or pieces < (last.pieces or 0):
+            self._presses = 0
+            self._pieces_before_joining = 0
+
+    def count(self, is_repeat: bool, has_releases: bool) -> None:
+        """Count one move. `has_releases` says that the keyboard reports when a key is let go."""
+        # Without releases, a held key's first repeat looked like a press until the second came.
+        if is_repeat and self._last_was_counted and not has_releases:
+            self._presses -= 1
+        is_playing = self._status is not None and self._status.phase == Phase.PLAYING
+        self._last_was_counted = is_playing and not is_repeat
+        if self._last_was_counted:
+            self._presses += 1

@@ -1,44 +1,60 @@
-"""What a screen says in each state of the game, and which keys it offers."""
+"""Says what a screen shows in each state of a game, and names the keys that it offers.
 
-from collections.abc import Mapping, Sequence
+`Wording` is given the keys that are bound to each action, so the same sentences serve any keyboard
+and the page's buttons too. It leaves matches to `match_wording`, and results to `result_wording`.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 from tetris_suite.client import View
 from tetris_suite.client.view import Link
-from tetris_suite.core.protocol.enums import Ending, Pause, Phase, Role, Wait
+from tetris_suite.core.protocol.enums import Pause, Phase, Role, Wait
 from tetris_suite.screens import match_wording
-from tetris_suite.screens.actions import PICK_ACTIONS, may_resume, menu_entries
-from tetris_suite.screens.durations import format_duration
-from tetris_suite.screens.result_wording import chooser_result, ending_notice
+from tetris_suite.screens.actions import PICK_ACTIONS, KeyAction, may_resume, menu_entries
+from tetris_suite.screens.result_wording import ending_notice
+from tetris_suite.screens.result_wording import exit_summary as exit_summary
 from tetris_suite.screens.scene import Hint, Notice, NoticeKind, Page, abbreviated
 
-# In this order the most needed keys fit the compact layout.
-_MEANINGS = {
-    "one": "pick 1",
-    "two": "pick 2",
-    "three": "pick 3",
-    "left": "left",
-    "right": "right",
-    "rotate": "rotate",
-    "hold": "hold",
-    "down": "soft drop",
-    "drop": "hard drop",
-    "board": "next board",
-    "pause": "pause",
-    "ccw": "rotate counter-clockwise",
-    "flip": "half turn",
-    "restart": "restart",
-    "room": "room",
-    "menu": "menu",
-    "help": "help",
-    "quit": "quit",
-}
 LEAVING_HELP = "or any other key goes back"
 CYRILLIC_HINT = "Switch layout, or use --keys cyrillic"
-_WITHOUT_KEYS = {"remove-chooser": "remove chooser", "open-chooser": "allow a chooser"}
 NEXT_BOARD_KEY = "tab"
-_ALWAYS_SHOWN = ("room", "menu", "help", "quit")
-_BEFORE_A_MATCH = ("left", "right", "rotate", "down", "drop", "hold")
+
+# Keys are listed in this order, so that the most needed ones fit a small window.
+_MEANINGS: dict[str, str] = {
+    KeyAction.ONE: "pick 1",
+    KeyAction.TWO: "pick 2",
+    KeyAction.THREE: "pick 3",
+    KeyAction.LEFT: "left",
+    KeyAction.RIGHT: "right",
+    KeyAction.ROTATE: "rotate",
+    KeyAction.HOLD: "hold",
+    KeyAction.DOWN: "soft drop",
+    KeyAction.DROP: "hard drop",
+    KeyAction.BOARD: "next board",
+    KeyAction.PAUSE: "pause",
+    KeyAction.CCW: "rotate counter-clockwise",
+    KeyAction.FLIP: "half turn",
+    KeyAction.RESTART: "restart",
+    KeyAction.ROOM: "room",
+    KeyAction.MENU: "menu",
+    KeyAction.HELP: "help",
+    KeyAction.QUIT: "quit",
+}
+_MENU_ENTRIES_WITHOUT_KEYS: dict[str, str] = {
+    KeyAction.REMOVE_CHOOSER: "remove chooser",
+    KeyAction.OPEN_CHOOSER: "allow a chooser",
+}
+_ON_BOTTOM_LINE = (KeyAction.ROOM, KeyAction.MENU, KeyAction.HELP, KeyAction.QUIT)
+_IN_PANEL = [action for action in _MEANINGS if action not in (*PICK_ACTIONS, *_ON_BOTTOM_LINE)]
+_BEFORE_A_MATCH = (
+    KeyAction.LEFT,
+    KeyAction.RIGHT,
+    KeyAction.ROTATE,
+    KeyAction.DOWN,
+    KeyAction.DROP,
+    KeyAction.HOLD,
+)
 
 _PAUSES: dict[str, str] = {
     Pause.PLAYER: "The player paused.",
@@ -52,173 +68,203 @@ _GOES_ON = "The game goes on!"
 _BY_ARRIVAL = "The first to connect is the player, and the second the chooser."
 
 
+class Wording:
+    """Words one person's screens, naming their own keys.
+
+    Each method's `actions` are those that the person can take at present, from `actions_in`.
+    """
+
+    def __init__(self, bindings: Mapping[str, Sequence[str]]) -> None:
+        self._bindings = dict(bindings)
+        # The keys for these two cannot be changed.
+        self._bindings[KeyAction.BOARD] = (NEXT_BOARD_KEY,)
+        self._bindings[KeyAction.ROOM] = ("up down",)
+
+        # Every frame asks for these, and its actions seldom differ from the last one's.
+        self.keys = cache(self._panel_hints)
+        """Return the hints for the panel beside the well."""
+        self.hints = cache(self._bottom_hints)
+        """Return the hints for the bottom line."""
+
+    def pick_keys(self) -> tuple[str, ...]:
+        """Return one key for each of the three picks."""
+        return tuple(self._bindings[action][0] for action in PICK_ACTIONS)
+
+    def help_page(self, view: View, actions: frozenset[str]) -> Page:
+        """Return the page that lists every key."""
+        lines = while_hidden(view)
+        if not view.extended:
+            lines = (*lines, _BY_ARRIVAL)
+        keys = self._hints_for(_MEANINGS, actions)
+        leave = self._hint(KeyAction.HELP, LEAVING_HELP)
+        return Page("Help", lines, keys=keys, hints=(leave,))
+
+    def waiting_page(self, view: View, actions: frozenset[str]) -> Page | None:
+        """Return the page that is shown until there is a game, or None if there is one."""
+        page = _waiting_page(view)
+        if page is None:
+            return None
+        return page._replace(hints=self._hints_for(_ON_BOTTOM_LINE, actions))
+
+    def notice(
+        self,
+        view: View,
+        actions: frozenset[str],
+        *,
+        picks: tuple[str, ...] = (),
+        is_alone: bool = True,
+        keys_a_piece: float | None = None,
+    ) -> Notice | None:
+        """Return the notice over the well, or None if the game is simply running.
+
+        The keywords are for a result. `picks` has a chooser's own lines, and `is_alone` says that
+        no rival shares the screen.
+        """
+        phase = view.status.phase
+        if phase == Phase.OVER:
+            hints = self._result_hints(view, actions)
+            result = ending_notice(view, hints, is_alone=is_alone, keys_a_piece=keys_a_piece)
+            lines = [*result.lines, *picks]
+            if view.link == Link.RECONNECTING:
+                lines.append("The engine has gone.")
+            return result._replace(lines=tuple(lines))
+
+        trouble = _connection_notice(view)
+        if trouble:
+            return trouble._replace(hints=self._hints_for([KeyAction.QUIT], actions))
+        if phase == Phase.WAITING:
+            keys = self._hints_for(_BEFORE_A_MATCH, actions) + self._pick_hints(actions)
+            return match_wording.waiting_notice(view, keys)
+        if phase == Phase.PAUSED:
+            hints = self._pause_hints(view, actions)
+            return Notice("PAUSED", _pause_lines(view), hints, kind=NoticeKind.PAUSED)
+        return None
+
+    def menu(
+        self, view: View, actions: frozenset[str], selected: int, is_paused: bool, resumes: bool
+    ) -> Notice:
+        """Return the pause menu. `resumes` says that closing it will end the pause.
+
+        The caller says whether the game `is_paused`, as it knows of a pause that it has asked for
+        before the view does.
+        """
+        entries = [self._closing_hint(actions, resumes)]
+        for action in menu_entries(actions)[1:]:
+            if action in _MENU_ENTRIES_WITHOUT_KEYS:
+                entries.append(Hint(("",), _MENU_ENTRIES_WITHOUT_KEYS[action]))
+            else:
+                entries.append(self._hint(action, _MEANINGS[action]))
+        hints = tuple(entries)
+        selected %= len(hints)
+        if is_paused:
+            lines = _pause_lines(view)
+            return Notice("PAUSED", lines, hints, selected=selected, kind=NoticeKind.PAUSED)
+        return Notice("MENU", _why_not_paused(view), hints, selected=selected)
+
+    def _panel_hints(self, actions: frozenset[str]) -> tuple[Hint, ...]:
+        return abbreviated(self._hints_for(_IN_PANEL, actions))
+
+    def _bottom_hints(self, actions: frozenset[str]) -> tuple[Hint, ...]:
+        return self._pick_hints(actions) + self._hints_for(_ON_BOTTOM_LINE, actions)
+
+    def _pick_hints(self, actions: frozenset[str]) -> tuple[Hint, ...]:
+        """Return one hint for all three picks, if the person can pick."""
+        if KeyAction.ONE not in actions:
+            return ()
+        all_three = " ".join(self.pick_keys())
+        return (Hint((all_three,), "pick"),)
+
+    def _result_hints(self, view: View, actions: frozenset[str]) -> tuple[Hint, ...]:
+        leave = self._hints_for([KeyAction.QUIT], actions)
+        if KeyAction.RESTART not in actions:
+            return leave
+        meaning = "rematch" if view.boards > 1 else "play again"
+        return self._hint(KeyAction.RESTART, meaning), *leave
+
+    def _pause_hints(self, view: View, actions: frozenset[str]) -> tuple[Hint, ...]:
+        others = self._hints_for([KeyAction.MENU, KeyAction.QUIT], actions)
+        if KeyAction.PAUSE in actions and may_resume(view):
+            return self._hint(KeyAction.PAUSE, "resume"), *others
+        return others
+
+    def _closing_hint(self, actions: frozenset[str], resumes: bool) -> Hint:
+        """Return the pause menu's first entry."""
+        if KeyAction.PAUSE in actions and resumes:
+            return self._hint(KeyAction.PAUSE, "resume")
+        if self._bindings[KeyAction.MENU]:
+            return self._hint(KeyAction.MENU, "back")
+        return self._hint(KeyAction.PAUSE, "back")
+
+    def _hints_for(self, wanted: Iterable[str], actions: frozenset[str]) -> tuple[Hint, ...]:
+        """Return a hint for each wanted action that can be taken now, and has a key."""
+        return tuple(
+            self._hint(action, _MEANINGS[action])
+            for action in wanted
+            if action in actions and self._bindings.get(action)
+        )
+
+    def _hint(self, action: str, meaning: str) -> Hint:
+        return Hint(tuple(self._bindings[action]), meaning)
+
+
 def question(title: str, *lines: str) -> Notice:
-    return Notice(title, lines, (Hint(("y",), "yes"), Hint(("n",), "no, play on")))
+    """Return a notice that asks for yes or no."""
+    return Notice(title, lines, hints=(Hint(("y",), "yes"), Hint(("n",), "no, play on")))
 
 
 def while_hidden(view: View) -> tuple[str, ...]:
-    """What the game does while something covers the well."""
+    """Return what the game is doing while something covers the well."""
     if view.status.phase == Phase.PAUSED:
-        return "The game is paused.", *(match_wording.pause_lines(view) if view.boards > 1 else ())
-    return (_GOES_ON,) * (view.status.pauses is not None)
+        details = match_wording.pause_lines(view) if view.boards > 1 else ()
+        return "The game is paused.", *details
+    # Where pauses are counted, covering the well does not use one up, so the game runs.
+    if view.status.pauses is not None:
+        return (_GOES_ON,)
+    return ()
 
 
-def exit_summary(view: View) -> list[str]:
-    """What stays in the scrollback. A quiz-protocol engine's own lines may hold the score."""
-    status = view.status
-    if view.boards > 1:
-        return [match_wording.result_line(view)] * (status.wait != Wait.PLAYERS)
-    if status.phase == Phase.WAITING:
-        return []
-    stats = {"score": status.score, "lines": status.rows, "level": status.level}
-    told = [f"{name} {'unknown' if n is None else n}" for name, n in stats.items()]
-    if status.reason == Ending.FINISHED and status.time is not None:
-        told.append(f"time {format_duration(status.time, exact=True)}")
-    rank = f" Rank {view.rank.place} of {view.rank.of}." if view.rank else ""
-    opening = "Game over" if status.phase == Phase.OVER else "The game so far"
-    last_lines = [f"The engine said: {line}" for line in view.messages if not view.extended]
-    if view.role == Role.CHOOSER and status.phase == Phase.OVER:
-        rank = f" As chooser: {', '.join(chooser_result(view)).lower()}."
-    return [*last_lines, f"{opening}: {', '.join(told)}.{rank}"]
+def _waiting_page(view: View) -> Page | None:
+    if view.link == Link.CONNECTING:
+        why = f"It has sent nothing yet, and may be waiting for a second client. {_BY_ARRIVAL}"
+        return Page("Waiting for the engine", (why,))
+    if view.link != Link.CONNECTED or view.status.phase != Phase.WAITING:
+        return None
+    if view.status.wait == Wait.PLAYERS:
+        return match_wording.gathering_page(view)
+    if view.status.wait is None:
+        has_player = view.seats and view.seats.player
+        missing = Role.CHOOSER if has_player else Role.PLAYER
+        return Page(f"Waiting for a {missing}", (f"The game starts when a {missing} joins.",))
+    return None
+
+
+def _connection_notice(view: View) -> Notice | None:
+    if view.link == Link.RECONNECTING:
+        lines = ("Reconnecting to the engine...", "Its host may have quit.")
+        return Notice("CONNECTION LOST", lines, kind=NoticeKind.RECONNECTING)
+    if view.link == Link.CLOSED:
+        return Notice("GAME OVER", ("The engine closed the connection.",), kind=NoticeKind.CLOSED)
+    if view.stalled:
+        why = "The connection has stalled. Waiting..."
+        return Notice("NO ANSWER", (why,), kind=NoticeKind.STALLED)
+    return None
 
 
 def _pause_lines(view: View) -> tuple[str, ...]:
-    reason = view.status.reason or ""
     if view.boards > 1:
         return match_wording.pause_lines(view)
+    reason = view.status.reason or ""
     if reason == Pause.RECONNECTED and view.role == Role.PLAYER:
         return ("Reconnected. Resume when you are ready.",)
     return (_PAUSES.get(reason, reason),)
 
 
 def _why_not_paused(view: View) -> tuple[str, ...]:
+    """Return the lines of a menu that has not paused the game."""
     if view.status.wait == Wait.COUNTDOWN and view.boards == 1:
         return ()
     if not view.extended:
         return "This engine has no pause.", _GOES_ON
-    has_none_left = view.role == Role.PLAYER and view.status.pauses == 0
-    return *["You have no pauses left."] * has_none_left, _GOES_ON
-
-
-class Wording:
-    """`actions` are those that the person can take at present."""
-
-    def __init__(self, bindings: Mapping[str, Sequence[str]]) -> None:
-        self._bindings = {**bindings, "board": (NEXT_BOARD_KEY,), "room": ("up down",)}
-        # Asked for at every key, and seldom different.
-        self.keys = cache(self._keys)
-        self.hints = cache(self._bottom_hints)
-
-    def _keys(self, actions: frozenset[str]) -> tuple[Hint, ...]:
-        """For the panel: those that the bottom line lacks."""
-        others = [a for a in _MEANINGS if a not in (*PICK_ACTIONS, *_ALWAYS_SHOWN)]
-        return abbreviated(self._hints(actions, *others))
-
-    def _common_hints(self, actions: frozenset[str]) -> tuple[Hint, ...]:
-        return self._hints(actions, *_ALWAYS_SHOWN)
-
-    def _bottom_hints(self, actions: frozenset[str]) -> tuple[Hint, ...]:
-        return self._pick_hints(actions) + self._common_hints(actions)
-
-    def _pick_hints(self, actions: frozenset[str]) -> tuple[Hint, ...]:
-        return (Hint((" ".join(self.pick_keys()),), "pick"),) * ("one" in actions)
-
-    def pick_keys(self) -> tuple[str, ...]:
-        return tuple(self._bindings[action][0] for action in PICK_ACTIONS)
-
-    def help_page(self, view: View, actions: frozenset[str]) -> Page:
-        lines = while_hidden(view) + (_BY_ARRIVAL,) * (not view.extended)
-        keys = self._hints(actions, *_MEANINGS)
-        return Page("Help", lines, keys, hints=(self._hint("help", LEAVING_HELP),))
-
-    def waiting_page(self, view: View, actions: frozenset[str]) -> Page | None:
-        notes: tuple[str, ...]
-        if view.link == Link.CONNECTING:
-            title = "Waiting for the engine"
-            notes = (
-                f"It has sent nothing yet, and may be waiting for a second client. {_BY_ARRIVAL}",
-            )
-        elif view.link != Link.CONNECTED or view.status.phase != Phase.WAITING:
-            return None
-        elif view.status.wait == Wait.PLAYERS:
-            title, lines = match_wording.gathering(view)
-            notes = (*lines, *view.messages)
-        elif view.status.wait is None:
-            missing = Role.CHOOSER if view.seats and view.seats.player else Role.PLAYER
-            title = f"Waiting for a {missing}"
-            notes = (f"The game starts when a {missing} joins.",)
-        else:
-            return None
-        return Page(title, notes, hints=self._common_hints(actions))
-
-    def notice(
-        self,
-        view: View,
-        actions: frozenset[str],
-        picks: tuple[str, ...] = (),
-        is_alone: bool = True,
-        keys_a_piece: float | None = None,
-    ) -> Notice | None:
-        """`picks` is a chooser's own count. `is_alone`: no rival shares the keyboard."""
-        status, leave = view.status, self._hints(actions, "quit")
-        if status.phase == Phase.OVER:
-            again = self._hint("restart", "rematch" if view.boards > 1 else "play again")
-            hints = (again,) * ("restart" in actions) + leave
-            notice = ending_notice(view, hints, is_alone, keys_a_piece)
-            gone = ("The engine has gone.",) * (view.link == Link.RECONNECTING)
-            return notice._replace(lines=notice.lines + picks + gone)
-        if view.link == Link.RECONNECTING:
-            lines = "Reconnecting to the engine...", "Its host may have quit."
-            return Notice("CONNECTION LOST", lines, leave, kind=NoticeKind.RECONNECTING)
-        if view.link == Link.CLOSED:
-            return Notice(
-                "GAME OVER", ("The engine closed the connection.",), leave, kind=NoticeKind.CLOSED
-            )
-        if view.stalled:
-            return Notice(
-                "NO ANSWER",
-                ("The connection has stalled. Waiting...",),
-                leave,
-                kind=NoticeKind.STALLED,
-            )
-        if status.phase == Phase.WAITING:
-            keys = self._hints(actions, *_BEFORE_A_MATCH) + self._pick_hints(actions)
-            return match_wording.waiting_notice(view, keys)
-        if status.phase != Phase.PAUSED:
-            return None
-        resume = (self._hint("pause", "resume"),) * ("pause" in actions and may_resume(view))
-        return Notice(
-            "PAUSED",
-            _pause_lines(view),
-            resume + self._hints(actions, "menu", "quit"),
-            kind=NoticeKind.PAUSED,
-        )
-
-    def menu(
-        self, view: View, actions: frozenset[str], selected: int, is_paused: bool, resumes: bool
-    ) -> Notice:
-        """`is_paused` and `resumes` may be ahead of the view."""
-        if "pause" in actions and resumes:
-            first = self._hint("pause", "resume")
-        else:
-            first = self._hint("menu" if self._bindings["menu"] else "pause", "back")
-        hints = (
-            first,
-            *(
-                Hint(("",), _WITHOUT_KEYS[a]) if a in _WITHOUT_KEYS else self._hint(a, _MEANINGS[a])
-                for a in menu_entries(actions)[1:]
-            ),
-        )
-        if is_paused:
-            title, lines = "PAUSED", _pause_lines(view)
-        else:
-            title, lines = "MENU", _why_not_paused(view)
-        return Notice(title, lines, hints, selected=selected % len(hints))
-
-    def _hints(self, actions: frozenset[str], *wanted: str) -> tuple[Hint, ...]:
-        """An action may have no key."""
-        keyed = (action for action in wanted if action in actions and self._bindings.get(action))
-        return tuple(self._hint(action, _MEANINGS[action]) for action in keyed)
-
-    def _hint(self, action: str, meaning: str) -> Hint:
-        return Hint(tuple(self._bindings[action]), meaning)
+    if view.role == Role.PLAYER and view.status.pauses == 0:
+        return "You have no pauses left.", _GOES_ON
+    return (_GOES_ON,)
