@@ -5,6 +5,8 @@ import time
 from pathlib import Path
 from unittest import mock
 
+import pytest
+
 from tests.support.rooms import HOME, FakeServer
 from tests.support.scores import SHORT_GAME, play_to_the_end
 from tetris_suite.base.paths import data_folder
@@ -39,6 +41,7 @@ def numbered(name, count):
     return [f"{name}{number}" for number in range(count)]
 
 
+@pytest.mark.slow
 def test_each_pool_keeps_its_newest_and_its_best():
     hosts, guests = numbered("host", KEPT + 5), numbered("guest", KEPT + 30)
     hosting(("host-record", LOW), *((name, UNRANKED) for name in hosts))
@@ -46,6 +49,7 @@ def test_each_pool_keeps_its_newest_and_its_best():
     assert kept() == ["host-record", *hosts[5:], *guests[:BEST_KEPT], *guests[-KEPT:]]
 
 
+@pytest.mark.slow
 def test_guests_matches_in_which_nobody_moved_push_out_nothing_of_the_hosts():
     hosting(("host", UNRANKED))
     recorder = Recorder(data_folder(), None)
@@ -57,6 +61,7 @@ def test_guests_matches_in_which_nobody_moved_push_out_nothing_of_the_hosts():
     assert (kept()[0], len(kept())) == ("host", 1 + KEPT)
 
 
+@pytest.mark.slow
 def test_guests_who_play_with_the_hosts_bot_push_out_no_game_of_this_machines():
     hosting(("host", UNRANKED), ("script", UNRANKED))
     recorder = Recorder(data_folder(), None)
@@ -71,6 +76,7 @@ def test_guests_who_play_with_the_hosts_bot_push_out_no_game_of_this_machines():
     assert kept() == ["host", "script", *["guest"] * KEPT]
 
 
+@pytest.mark.slow
 def test_no_file_is_deleted_that_this_store_did_not_see_written():
     hosting(("host-record", HIGH), ("guest-record", HIGH))
     folder, store = ReplayFolder(data_folder()).folder, ScoreStore(data_folder())

@@ -8,7 +8,7 @@ import sqlite3
 import pytest
 
 from tests.support.matches import DOUBLE, TOP_OUT, match_server, stages, start_match
-from tests.support.processes import ROOT, error_line, tetris
+from tests.support.processes import ROOT, error_line, tetris_in_process
 from tetris_suite.base.paths import data_folder
 from tetris_suite.core.game.replay_format import ReplayError, parse
 from tetris_suite.records.recorder import Recorder
@@ -21,7 +21,7 @@ ROUND = (ROOT / "tests/fixtures/format-2/round.replay").read_text()
 
 def standings(recorder):
     recorder.finish()
-    found = json.loads(tetris("scores", "--json").stdout)
+    found = json.loads(tetris_in_process("scores", "--json").stdout)
     return {row["label"]: list(row.values())[2:-1] for row in found["versus"]}, found["tables"]
 
 
@@ -40,10 +40,10 @@ def test_a_match_is_stored_apart_from_the_solo_tables(recorder):
         ann.say(DOUBLE)
         loser.say(TOP_OUT)
     assert standings(recorder) == ({"ann": [1, 0, 2, 1, 0], "bob": [0, 1, 1, 2, 0]}, [])
-    assert re.search(r"\nann +1 +0 +2 +1 +0\nbob +0 +1", tetris("scores").stdout)
+    assert re.search(r"\nann +1 +0 +2 +1 +0\nbob +0 +1", tetris_in_process("scores").stdout)
     assert len(replays()) == 3
-    assert "ann v bob  classic versus" in tetris("replay", "--list").stdout
-    assert tetris("replay", "--verify").stdout.splitlines() == [
+    assert "ann v bob  classic versus" in tetris_in_process("replay", "--list").stdout
+    assert tetris_in_process("replay", "--verify").stdout.splitlines() == [
         "board 1, ann: score 26, lines 2, level 1, pieces 2, attack 1",
         "board 2, bob: score 10, lines 0, level 1, pieces 4, attack 0",
         "This is the result that was recorded: ann won.",
@@ -63,7 +63,7 @@ def test_the_list_of_replays_names_the_kind_of_round(recorder, values, listed):
     for loser in others:
         loser.say("BYE\n")
     recorder.finish()
-    assert listed in tetris("replay", "--list").stdout
+    assert listed in tetris_in_process("replay", "--list").stdout
 
 
 @pytest.mark.parametrize("how", ["bye", "lost", "stalled"])
@@ -120,7 +120,7 @@ def test_idle_draws_and_a_round_that_is_cut_short_count_for_nobody(recorder):
     server.room.close()
     assert standings(recorder) == ({}, [])
     assert len(replays()) == 1
-    assert "cut off after" in tetris("replay", "--verify").stdout
+    assert "cut off after" in tetris_in_process("replay", "--verify").stdout
 
 
 def test_the_choosers_name_is_stored_with_the_game_even_if_it_came_late(recorder):
@@ -130,13 +130,13 @@ def test_the_choosers_name_is_stored_with_the_game_even_if_it_came_late(recorder
     ann.say("BYE\n")
     server.lobby.loop.call_soon_threadsafe = lambda *call: None
     assert standings(recorder)[1][0]["games"][0]["chooser"] == "bob"
-    assert re.search(r"Name +Chooser.*\n.* ann +bob", tetris("scores").stdout)
+    assert re.search(r"Name +Chooser.*\n.* ann +bob", tetris_in_process("scores").stdout)
 
 
 def test_a_store_of_format_1_gains_rounds_and_loses_nothing():
     data_folder().mkdir(parents=True)
     path = shutil.copy(ROOT / "tests/fixtures/format-1/scores.sqlite3", data_folder())
-    before = json.loads(tetris("scores", "--json").stdout)
+    before = json.loads(tetris_in_process("scores", "--json").stdout)
     recorder = Recorder(data_folder(), None)
     start_match(recorder=recorder, first_to=1)[1].say(TOP_OUT)
     assert before["versus"] == []
@@ -148,6 +148,7 @@ def test_a_store_of_format_1_gains_rounds_and_loses_nothing():
         assert db.execute("PRAGMA user_version").fetchone() == (1,)
 
 
+@pytest.mark.slow
 def test_results_wait_for_a_store_that_is_locked():
     data_folder().mkdir(parents=True)
     lock = sqlite3.connect(data_folder() / "scores.sqlite3", isolation_level=None)
@@ -156,7 +157,7 @@ def test_results_wait_for_a_store_that_is_locked():
     start_match(recorder=recorder, first_to=1)[1].say(TOP_OUT)
     recorder.finish()
     lock.close()
-    assert json.loads(tetris("scores", "--json").stdout)["versus"][0]["name"] == "bob"
+    assert json.loads(tetris_in_process("scores", "--json").stdout)["versus"][0]["name"] == "bob"
 
 
 def test_the_stored_round_still_verifies_and_plays():
@@ -192,9 +193,10 @@ def test_the_stored_round_still_verifies_and_plays():
 )
 def test_a_round_that_was_changed_does_not_verify(tmp_path, pattern, forged, words):
     (tmp_path / "round").write_text(re.sub(pattern, forged, ROUND))
-    assert words in error_line(tetris("replay", "--verify", tmp_path / "round"))
+    assert words in error_line(tetris_in_process("replay", "--verify", tmp_path / "round"))
 
 
+@pytest.mark.slow
 def test_a_round_cut_off_anywhere_is_right_so_far():
     for end in range(0, len(ROUND), 97):
         try:

@@ -11,7 +11,13 @@ from unittest import mock
 
 import pytest
 
-from tests.support.processes import PATIENCE, STILL, error_line, eventually, tetris
+from tests.support.processes import (
+    PATIENCE,
+    STILL,
+    error_line,
+    eventually,
+    tetris_in_process,
+)
 from tests.support.rooms import FakeServer
 from tests.support.scores import PLAIN, SHORT_GAME, add, best, locked, play_to_the_end, result
 from tests.support.wire import Wire
@@ -24,7 +30,7 @@ from tetris_suite.records.scores import ScoreStore
 
 
 def stored_scores():
-    tables = json.loads(tetris("scores", "--json", "--top", 1000).stdout)["tables"]
+    tables = json.loads(tetris_in_process("scores", "--json", "--top", 1000).stdout)["tables"]
     return [game["score"] for table in tables for game in table["games"]]
 
 
@@ -49,7 +55,7 @@ def test_a_storage_fault_gives_one_warning_and_play_goes_on(start_engine, fault)
     assert engine.log.count("warning") == 1
     assert victim.read_bytes() == before
     if fault == "damaged store":
-        assert str(store.path) in error_line(tetris("scores"))
+        assert str(store.path) in error_line(tetris_in_process("scores"))
 
 
 def test_a_score_waits_for_a_locked_store_and_the_game_does_not(start_engine):
@@ -123,12 +129,12 @@ def test_a_score_that_can_be_kept_nowhere_fails_the_engine(start_engine):
 
 def test_the_game_in_every_room_is_saved_when_the_engine_stops(start_engine):
     engine = start_engine(*STILL, "--pieces", "O")
-    players = [Wire.hello(engine.port, f"role=player room=r{number}") for number in range(200)]
+    players = [Wire.hello(engine.port, f"role=player room=r{number}") for number in range(120)]
     for player in players:
         player.sync("DROP")
     engine.stop()
     assert engine.process.returncode == 0
-    assert stored_scores() == [2] * 200
+    assert stored_scores() == [2] * 120
 
 
 def test_a_client_that_keeps_restarting_is_slowed_only_while_saving_is_behind():

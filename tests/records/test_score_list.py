@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
-from tests.support.processes import TETRIS, error_line, tetris
+from tests.support.processes import TETRIS, error_line, tetris_in_process
 from tests.support.scores import PLAIN, result
 from tests.support.wire import Wire
 from tetris_suite.base.paths import data_folder
@@ -68,7 +68,7 @@ def test_since_and_best(store, since, best, scores, winners):
 
 def test_csv_has_every_game_and_no_formula(store):
     store.add_all([(PLAIN, result(100 + n, f"p{n}")._replace(date=at(3))) for n in range(24)])
-    output = tetris("scores", "--csv", "--best", "--since", NOON.isoformat()).stdout
+    output = tetris_in_process("scores", "--csv", "--best", "--since", NOON.isoformat()).stdout
     rows = list(csv.DictReader(io.StringIO(output)))
     assert [(row["rank"], row["name"], row["score"], row["wins"]) for row in rows[23:]] == [
         ("24", "p0", "100", ""),
@@ -79,6 +79,7 @@ def test_csv_has_every_game_and_no_formula(store):
     ]
 
 
+@pytest.mark.slow
 def test_csv_has_a_byte_order_mark_only_at_the_start_of_a_file(store, tmp_path):
     piped = subprocess.check_output([*TETRIS, "scores", "--csv"])
     for mode in ("wb", "ab"):
@@ -92,9 +93,11 @@ def test_an_engine_lists_what_its_machine_would(store, start_engine):
     store.add_all([(PLAIN, result(n, "é" * 60)) for n in range(300)])  # Far over the backlog.
     port = start_engine("--password", "lemon", "--max-backlog", 16384, "--public-scores").port
     remote = "--port", port, "--password", "lemon"
-    here, there = (tetris("scores", "--json", "--top", 400, *more).stdout for more in ((), remote))
+    here, there = (
+        tetris_in_process("scores", "--json", "--top", 400, *more).stdout for more in ((), remote)
+    )
     assert (there, len(json.loads(here)["tables"][0]["games"])) == (here, 306)
-    text = tetris("scores", "--best", "--since", "2026-02-01", *remote).stdout
+    text = tetris_in_process("scores", "--best", "--since", "2026-02-01", *remote).stdout
     assert ("90" in text, "Zoë" in text, "Replay" in text) == (True, False, False)
     wire = Wire.to(port)
     wire.send("HELLO 1 role=spectator listing=1 password=lemon\n")
@@ -103,7 +106,7 @@ def test_an_engine_lists_what_its_machine_would(store, start_engine):
 
 def test_an_engine_that_stores_nothing_says_so(start_engine):
     port = start_engine("--no-record").port
-    assert "lists no scores" in error_line(tetris("scores", "--port", port))
+    assert "lists no scores" in error_line(tetris_in_process("scores", "--port", port))
 
 
 def test_the_ways_to_write_a_time():

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from wcwidth import wcswidth
 
-from tests.support.processes import tetris
+from tests.support.processes import tetris, tetris_in_process
 from tests.support.scores import PLAIN, SHORT_GAME, add, best, play_to_the_end, result
 from tetris_suite.base.paths import data_folder
 from tetris_suite.core.game.person import Person
@@ -112,7 +112,7 @@ def test_a_newer_store_is_left_alone(tmp_path):
 
 
 def test_games_are_listed_and_bots_marked(start_engine):
-    assert "No scores yet" in tetris("scores").stdout
+    assert "No scores yet" in tetris_in_process("scores").stdout
     engine = start_engine(*SHORT_GAME)
     for fields in ("name=r2 bot=hard", "name=ann"):
         player = play_to_the_end(engine.port, fields)
@@ -120,21 +120,21 @@ def test_games_are_listed_and_bots_marked(start_engine):
         player.send("BYE\n")
         player.rest()
 
-    (table,) = json.loads(tetris("scores", "--json").stdout)["tables"]
+    (table,) = json.loads(tetris_in_process("scores", "--json").stdout)["tables"]
     assert (table["rules"], table["mode"], table["chooser"]) == ("classic", "marathon", "none")
     assert table["settings"] == {"gravity": 3600, "height": 4, "pieces": "O"}
     assert [(g["rank"], g["name"], g["bot"], g["clears"]) for g in table["games"]] == [
         (1, "ann", None, [0, 0, 0, 0]),
         (2, "r2", "hard", [0, 0, 0, 0]),
     ]
-    listing = tetris("scores").stdout
+    listing = tetris_in_process("scores").stdout
     assert re.search(r"(?s)1  ann .* 1\n\nbots: classic .*1  r2 \(bot: hard\) .* 2\n", listing)
 
 
 def test_games_quit_early_are_listed_last_without_a_rank():
     early = [result(score, reason="quit", pieces=1) for score in (8, 9)]
     ScoreStore(data_folder()).add_all([(PLAIN, game) for game in (*early, result(5))])
-    (table,) = json.loads(tetris("scores", "--json", "--top", 2).stdout)["tables"]
+    (table,) = json.loads(tetris_in_process("scores", "--json", "--top", 2).stdout)["tables"]
     assert [(g["rank"], g["ranked"], g["score"]) for g in table["games"]] == [
         (1, True, 5),
         (2, False, 9),
@@ -147,7 +147,7 @@ def test_the_list_fits_80_columns():
     game = result(123_456_789, "漢" * 64)._replace(chooser="w" * 64)
     board = StoredBoard("r", 1, "", "versus", "", "", "漢" * 64, None, None, "won", *[0] * 7)
     ScoreStore(data_folder()).add_all([(table, game), (table, game._replace(bot="b" * 64)), board])
-    lines = tetris("scores").stdout.splitlines()
+    lines = tetris_in_process("scores").stdout.splitlines()
     assert max(map(wcswidth, lines)) <= 80
     assert sum("漢…" in line for line in lines) == 3
 
@@ -229,6 +229,7 @@ def test_the_work_of_saving_and_listing_does_not_grow_with_the_store(tmp_path):
 
 
 @pytest.mark.parametrize("removed", [frozenset(), frozenset(["someone"])])
+@pytest.mark.slow
 def test_the_work_of_listing_a_hosting_does_not_grow_with_the_store(tmp_path, removed):
     def steps_to_list(older):
         store, steps = ScoreStore(tmp_path / str(older)), []
@@ -265,6 +266,7 @@ def test_a_question_holds_up_no_game_and_stops_when_it_is_unwanted(tmp_path):
     assert [rank.place for rank in ranks] == [1]
 
 
+@pytest.mark.slow
 def test_scores_are_listed_when_nothing_can_be_written():
     add(ScoreStore(data_folder()), PLAIN, result(77))
 

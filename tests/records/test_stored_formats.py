@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.processes import ROOT, tetris
+from tests.support.processes import ROOT, tetris_in_process
 from tests.support.scores import PLAIN, add, best, result
 from tetris_suite.base.paths import data_folder
 from tetris_suite.cli.dialect_file import read_dialect
@@ -121,7 +121,7 @@ def test_a_back_to_back_perfect_tetris_scores_as_it_did_when_recorded(version, b
 def test_the_scores_are_listed_and_new_games_join_their_tables():
     data_folder().mkdir(parents=True)
     shutil.copy(FORMAT_1 / "scores.sqlite3", data_folder())
-    tables = json.loads(tetris("scores", "--json").stdout)["tables"]
+    tables = json.loads(tetris_in_process("scores", "--json").stdout)["tables"]
     assert [(t["rules"], t["chooser"], t["games"][0]["score"]) for t in tables] == [
         ("modern", "bot hard", 1858),
         ("modern", "none", 36400),
@@ -141,7 +141,7 @@ def test_games_and_rounds_are_listed_as_they_were_when_stored():
     games = [game for table in expected["tables"] for game in table["games"]]
     for line in games + expected["versus"]:
         line["label"] = line["name"]
-    assert json.loads(tetris("scores", "--json").stdout) == expected
+    assert json.loads(tetris_in_process("scores", "--json").stdout) == expected
 
 
 @pytest.mark.parametrize("script", [None, FORMAT_1 / "add-game.sql"], ids=["one", "both"])

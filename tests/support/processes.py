@@ -4,6 +4,12 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
+
+import pytest
+from click.testing import CliRunner
+
+from tetris_suite.cli.main import main
 
 ROOT = Path(__file__).parents[2]
 TETRIS = [sys.executable, "-m", "tetris_suite"]
@@ -18,6 +24,22 @@ def tetris(*arguments, **keywords):
     return subprocess.run(
         [*TETRIS, *map(str, arguments)], capture_output=True, text=True, **keywords
     )
+
+
+def tetris_in_process(*arguments):
+    """The same, but far quicker. It suits a command that only reads, prints and ends."""
+    argv = ["tetris", *map(str, arguments)]
+    with (
+        CliRunner().isolation() as (stdout, stderr, _),
+        mock.patch.object(sys, "argv", argv),
+        mock.patch("gc.set_threshold"),
+    ):
+        with pytest.raises(SystemExit) as ending:
+            main()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        output = stdout.getvalue().decode(), stderr.getvalue().decode()
+    return subprocess.CompletedProcess(argv, ending.value.code, *output)
 
 
 def error_line(result):
