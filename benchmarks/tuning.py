@@ -1,9 +1,12 @@
-"""Tunes the attacking bot's weights by self-play: `python -m benchmarks.tuning modern`.
+"""Tune the attacking bot's weights by self-play: `python -m benchmarks.tuning modern`.
 
-It is the cross-entropy method, from the weights that the bot has now. In each generation every
-candidate plays the same seeds: some alone, and the others under the attacks that the present mean
-made in games of its own. Its fitness is its attack per piece, and pieces that it did not live to
-place count too. The seeds start at a million, and the benchmarks use small ones.
+This is the cross-entropy method, starting from the weights that the bot has now. Each generation
+draws candidates around the mean, and the best few of them give the next mean.
+
+All the candidates of a generation play the same seeds: some alone, and the others under the attacks
+that the mean made in games of its own. A candidate's fitness is its attack per piece, where pieces
+that it did not live to place count too. The seeds start at a million, so that none is among the
+small ones that the benchmarks use.
 """
 
 import os
@@ -11,70 +14,142 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from random import Random
 from statistics import fmean, pstdev
+from typing import NamedTuple
 
 import click
 
 from benchmarks.bot_games import BotGame
-from tetris_suite.bots import attack_weights
-from tetris_suite.bots.attack_rating import Weights
-from tetris_suite.bots.styles import Attack
+from tetris_suite.bots.attack_rating import CLASSIC_WEIGHTS, MODERN_WEIGHTS, AttackWeights
+from tetris_suite.bots.skills import Skill
+from tetris_suite.bots.styles import AttackStyle
+from tetris_suite.core.protocol.enums import Rules
 
 _FIRST_SEED = 1_000_000
-_CANDIDATES, _KEPT = 20, 6
-_GAMES = {"modern": (1, 2), "classic": (3, 1)}
-"""Alone, and under attack."""
-_EFFORT = 500
-_PIECES = {"modern": 170, "classic": 450}
+_CANDIDATES = 20
+_CANDIDATES_KEPT = 6
+_POSITIONS = 500
 _COST_OF_A_LOSS = 0.1
-_FOR_FOUR_LINES = {"modern": 0, "classic": 0.03}
-"""Added for four lines at once in every hundred pieces."""
+_SPREAD_KEPT = 0.8
+"""Each generation keeps this much of the old spread, as so few candidates would narrow it fast."""
 
 
-def _game(weights, rules, seed):
-    return BotGame(Attack("hard", weights, _EFFORT), seed, rules)
+class Course(NamedTuple):
+    """A course is the weights to start from under one rule set, and the games to judge them by."""
+
+    rules: str
+    weights: AttackWeights
+    games_alone: int
+    games_under_attack: int
+    pieces: int
+    for_four_lines: float
+    """One four-line clear in every hundred pieces adds this to the fitness."""
 
 
-def _attacks(weights, rules, seed):
-    game = _game(weights, rules, seed)
-    return [0 if game.game.ending else game.place() for _ in range(_PIECES[rules])]
+_COURSES = {
+    Rules.MODERN.value: Course(
+        Rules.MODERN,
+        MODERN_WEIGHTS,
+        games_alone=1,
+        games_under_attack=2,
+        pieces=170,
+        for_four_lines=0,
+    ),
+    Rules.CLASSIC.value: Course(
+        Rules.CLASSIC,
+        CLASSIC_WEIGHTS,
+        games_alone=3,
+        games_under_attack=1,
+        pieces=450,
+        for_four_lines=0.03,
+    ),
+}
 
-
-def _fitness(rules, rivals, weights):
-    results = []
-    for seed, attacks in rivals.items():
-        game = _game(weights, rules, seed)
-        for rows in attacks:
-            if not game.game.ending:
-                game.place(rows)
-        lost = _COST_OF_A_LOSS * bool(game.game.ending)
-        fours = 100 * _FOR_FOUR_LINES[rules] * game.game.result.clears[3]
-        results.append((game.game.garbage.attack + fours) / len(attacks) - lost)
-    return fmean(results)
+Trials = dict[int, list[int]]
+"""For each seed to be played, this has the garbage rows that come before each piece."""
 
 
 @click.command(help=__doc__)
-@click.argument("rules", type=click.Choice(list(_PIECES)))
+@click.argument("rules", type=click.Choice(list(_COURSES)))
 @click.option("--generations", default=16, show_default=True)
 @click.option("--seed", default=1, show_default=True)
 @click.option("--jobs", default=os.cpu_count())
-def main(rules, generations, seed, jobs):
-    random, mean = Random(seed), getattr(attack_weights, rules.upper())
-    spread = [0.35 * abs(weight) + 2 * bool(weight) for weight in mean]
+def main(rules: str, generations: int, seed: int, jobs: int) -> None:
+    """Print the mean weights after each generation, in the form that `attack_rating` has them."""
+    course = _COURSES[rules]
+    random = Random(seed)
+    mean = course.weights
+    spread = [_first_spread(weight) for weight in mean]
     with ProcessPoolExecutor(jobs) as pool:
         for generation in range(1, generations + 1):
-            alone, attacked = (
-                [_FIRST_SEED + random.randrange(10**9) for _ in range(n)] for n in _GAMES[rules]
-            )
-            rivals = {each: _attacks(mean, rules, each + 1) for each in attacked}
-            rivals |= {each: [0] * _PIECES[rules] for each in alone}
-            candidates = [Weights(*map(random.gauss, mean, spread)) for _ in range(_CANDIDATES)]
-            scores = list(pool.map(partial(_fitness, rules, rivals), candidates))
-            best = [each for _, each in sorted(zip(scores, candidates, strict=True))[-_KEPT:]]
-            by_weight = list(zip(*best, strict=True))
-            mean = Weights(*(round(fmean(values), 1) for values in by_weight))
-            # So few candidates would narrow it too soon.
-            spread = [0.8 * old + 0.2 * pstdev(v) for old, v in zip(spread, by_weight, strict=True)]
-            click.echo(f"{generation}: mean fitness {fmean(scores):.3f}\n{rules.upper()} = {mean}")
+            trials = _trials(course, mean, random)
+            candidates = [_drawn(mean, spread, random) for _ in range(_CANDIDATES)]
+            fitnesses = list(pool.map(partial(_fitness, course, trials), candidates))
+            ranked = sorted(zip(fitnesses, candidates, strict=True))
+            best = [candidate for _, candidate in ranked[-_CANDIDATES_KEPT:]]
+
+            values_by_weight = list(zip(*best, strict=True))
+            mean = AttackWeights._make(round(fmean(values), 1) for values in values_by_weight)
+            spread = [
+                _SPREAD_KEPT * old + (1 - _SPREAD_KEPT) * pstdev(values)
+                for old, values in zip(spread, values_by_weight, strict=True)
+            ]
+            click.echo(f"{generation}: mean fitness {fmean(fitnesses):.3f}")
+            click.echo(f"{rules.upper()}_WEIGHTS = {mean}")
+
+
+def _first_spread(weight: float) -> float:
+    """Return how widely to try a weight at first. A feature that is not used stays at 0."""
+    if weight == 0:
+        return 0
+    return 0.35 * abs(weight) + 2
+
+
+def _drawn(mean: AttackWeights, spread: list[float], random: Random) -> AttackWeights:
+    return AttackWeights._make(map(random.gauss, mean, spread))
+
+
+def _trials(course: Course, rival: AttackWeights, random: Random) -> Trials:
+    alone = [_new_seed(random) for _ in range(course.games_alone)]
+    under_attack = [_new_seed(random) for _ in range(course.games_under_attack)]
+    trials = {seed: _attacks(course, rival, seed + 1) for seed in under_attack}
+    for seed in alone:
+        trials[seed] = [0] * course.pieces
+    return trials
+
+
+def _new_seed(random: Random) -> int:
+    return _FIRST_SEED + random.randrange(10**9)
+
+
+def _new_game(course: Course, weights: AttackWeights, seed: int) -> BotGame:
+    return BotGame(AttackStyle(Skill.HARD, weights, _POSITIONS), seed, course.rules)
+
+
+def _attacks(course: Course, weights: AttackWeights, seed: int) -> list[int]:
+    """Return the rows that each piece sends when these weights play alone."""
+    bot = _new_game(course, weights, seed)
+    attacks = [0] * course.pieces
+    for number in range(course.pieces):
+        if bot.game.ending:
+            break
+        attacks[number] = bot.place()
+    return attacks
+
+
+def _fitness(course: Course, trials: Trials, weights: AttackWeights) -> float:
+    fitnesses = []
+    for seed, attacks in trials.items():
+        bot = _new_game(course, weights, seed)
+        for rows in attacks:
+            if not bot.game.ending:
+                bot.place(garbage=rows)
+        *_, fours = bot.game.result.clears
+        earned = bot.game.garbage.attack + 100 * course.for_four_lines * fours
+        fitness = earned / len(attacks)
+        if bot.game.ending:
+            fitness -= _COST_OF_A_LOSS
+        fitnesses.append(fitness)
+    return fmean(fitnesses)
 
 
 if __name__ == "__main__":

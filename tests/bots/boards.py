@@ -1,8 +1,15 @@
-"""Random boards and situations for the bots' tests."""
+"""Boards, situations and games for the bots' tests."""
 
-from tests.support.pictures import cells_of
+from tests.support.pictures import cells_of, new_game, press
+from tetris_suite.bots.chooser import choose_shape
+from tetris_suite.bots.key_planner import KeyPlanner
 from tetris_suite.bots.situation import situation_in
+from tetris_suite.bots.styles import SurviveStyle, random_for
 from tetris_suite.client import Piece, View
+from tetris_suite.core.protocol.messages import PICKS
+
+AN_O = b"E20#F20#E19#F19#\n"
+"""A quiz-protocol engine shows its first piece."""
 
 
 def rough_cells(random, width, height):
@@ -41,3 +48,23 @@ def view_of(game):
 
 def between_pieces(picture):
     return situation_in(View(role="chooser", board=cells_of(picture)))
+
+
+def until(client, condition):
+    return next(view for view in client if condition(view))
+
+
+def play(player, chooser=None, pieces=200, seed=1, **settings):
+    """A game between two of our bots, by their skills."""
+    game, planner = new_game(seed=seed, **settings), KeyPlanner(SurviveStyle(player, seed))
+    while not game.ending and game.pieces < pieces:
+        if chooser:
+            random = random_for(seed, game.piece_number)
+            pick = choose_shape(chooser, situation_in(view_of(game)), game.offer, random)
+            press(game, PICKS[pick])
+        press(game, " ".join(planner.keys(view_of(game))))
+    return game
+
+
+def total_lines(*skills, **settings):
+    return sum(play(*skills, seed=seed, **settings).lines for seed in range(3))

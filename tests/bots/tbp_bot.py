@@ -52,7 +52,8 @@ class Bot:
 
     def dropped(self, shape, way, x):
         location = None
-        for y in range(22, -1, -1):
+        top = max((y for _, y in self.board), default=0)
+        for y in range(top + 3, -1, -1):
             lower = {"type": shape, "orientation": way, "x": x, "y": y}
             cells = cells_of(lower)
             if cells & self.board or not all(0 <= x < 10 and y >= 0 for x, y in cells):

@@ -5,14 +5,14 @@ import pytest
 from tests.bots.boards import view_of
 from tests.support.pictures import new_game, press
 from tetris_suite.bots.key_planner import KeyPlanner
-from tetris_suite.bots.styles import Survive
+from tetris_suite.bots.styles import SurviveStyle
 from tetris_suite.client import Piece
 
 DEEP_WELL = "OOOOOOOOO. " * 4
 
 
 def test_it_keeps_to_its_place_while_gravity_pulls():
-    game, planner = new_game("I", on=DEEP_WELL), KeyPlanner(Survive("normal", 1))
+    game, planner = new_game("I", on=DEEP_WELL), KeyPlanner(SurviveStyle("normal", 1))
     while not game.pieces:
         press(game, planner.keys(view_of(game))[0] + " DOWN")
     assert game.lines == 4
@@ -21,7 +21,7 @@ def test_it_keeps_to_its_place_while_gravity_pulls():
 def test_it_chooses_again_when_its_place_is_out_of_reach():
     game, planner = (
         new_game("O", on="......I... ......I... OOOOOOOO.. OOOOOOOO.."),
-        KeyPlanner(Survive("normal", 1)),
+        KeyPlanner(SurviveStyle("normal", 1)),
     )
     assert planner.keys(view_of(game)) == ["RIGHT"] * 4 + ["DROP"]
     press(game, "DOWN*16")
@@ -29,7 +29,7 @@ def test_it_chooses_again_when_its_place_is_out_of_reach():
 
 
 def test_a_key_that_does_nothing_is_tried_again_lower_and_then_given_up():
-    game, planner = new_game("I", on=DEEP_WELL), KeyPlanner(Survive("normal", 1))
+    game, planner = new_game("I", on=DEEP_WELL), KeyPlanner(SurviveStyle("normal", 1))
     pressed = []
     while not game.pieces:
         view = view_of(game)
@@ -44,7 +44,7 @@ def test_a_key_that_does_nothing_is_tried_again_lower_and_then_given_up():
 
 def test_it_stops_sliding_on_a_quiz_engine_that_gave_it_no_time_to():
     view = view_of(new_game("O", on="OOOOO..... OOO....... OOO....OOO"))
-    planner = KeyPlanner(Survive("normal", 1))
+    planner = KeyPlanner(SurviveStyle("normal", 1))
 
     def keys(number):
         piece = replace(view.piece, n=number, turn=None)
@@ -66,4 +66,4 @@ def test_it_stops_sliding_on_a_quiz_engine_that_gave_it_no_time_to():
 )
 def test_it_waits_out_a_piece_that_cannot_be(cells):
     view = replace(view_of(new_game("I", on=DEEP_WELL)), piece=Piece(1, "I", cells, 0))
-    assert KeyPlanner(Survive("normal", 1)).keys(view) == []
+    assert KeyPlanner(SurviveStyle("normal", 1)).keys(view) == []

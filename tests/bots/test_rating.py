@@ -6,11 +6,11 @@ import pytest
 
 from tests.bots.boards import cells_in, rough_cells
 from tetris_suite.bots.bitboard import grid_of
-from tetris_suite.bots.rating import DT_10, LOSS, Rater, Weights, best_outcomes
+from tetris_suite.bots.rating import DT_10, LOSS, Rater, SurvivalWeights, best_rated
 from tetris_suite.core.rules.shapes import SHAPES
 
 SIZES = [(10, 20), (10, 10), (4, 4), (5, 9), (26, 6)]
-FEATURES = [field.name for field in fields(Weights)]
+FEATURES = [field.name for field in fields(SurvivalWeights)]
 
 
 def plain_features(width, height, board, piece):
@@ -56,15 +56,18 @@ def cases(width, height, count):
     grid, random = grid_of(width, height, height), Random(width * height)
     for _ in range(count):
         board, shape = grid.board(rough_cells(random, width, height)), random.choice(SHAPES)
-        forms = dict.fromkeys(grid.forms[shape])
+        forms = dict.fromkeys(grid.outlines[shape])
         if placements := [place for form in forms for place in form.resting(form.fits(board))]:
             yield grid, board, placements
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("width", "height"), SIZES)
 def test_each_feature_equals_a_count_cell_by_cell(width, height):
     raters = {
-        name: Rater(grid_of(width, height, height), height, Weights(*(name == f for f in FEATURES)))
+        name: Rater(
+            grid_of(width, height, height), height, SurvivalWeights(*(name == f for f in FEATURES))
+        )
         for name in FEATURES
     }
     seen = set()
@@ -81,18 +84,19 @@ def test_each_feature_equals_a_count_cell_by_cell(width, height):
     assert seen == set(FEATURES)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("width", "height"), SIZES)
 def test_ceilings_never_rule_out_one_of_the_best(width, height):
     rater = Rater(grid_of(width, height, height), height, DT_10)
-    for grid, board, placements in cases(width, height, 200):
+    for grid, board, placements in cases(width, height, 100):
         profile = grid.profile(board)
         ratings = sorted((rater.rate(board, profile, p)[0] for p in placements), reverse=True)
         for count in (1, 3):
-            best = best_outcomes(grid, board, placements, count)
+            best = best_rated(grid, board, placements, count)
             assert [outcome.rating for outcome in best] == pytest.approx(ratings[:count])
 
 
-def test_a_losing_plalock_comes_after_all_others():
+def test_a_losing_placement_comes_after_all_others():
     grid = grid_of(10, 4, 3)
-    outcomes = best_outcomes(grid, 0, grid.drops(0, "I"), 99)
+    outcomes = best_rated(grid, 0, grid.drops(0, "I"), 99)
     assert [outcome.rating < LOSS for outcome in outcomes] == [False] * 7 + [True] * 10

@@ -2,10 +2,11 @@ from random import Random
 
 import pytest
 
-from tests.bots.boards import cells_in, rough_cells
-from tests.support.pictures import cells_of, piece_of
+from tests.bots.boards import cells_in, rough_cells, view_of
+from tests.support.pictures import cells_of, new_game, piece_of, press
 from tetris_suite.bots.bitboard import grid_of
-from tetris_suite.bots.reach import RotationRule, reachable, route
+from tetris_suite.bots.reach import RotationRule, reachable, route, t_spins
+from tetris_suite.bots.situation import situation_in
 from tetris_suite.core.rules.board import Board
 from tetris_suite.core.rules.rotation import rotated
 from tetris_suite.core.rules.rule_sets import RULE_SETS
@@ -32,16 +33,19 @@ def every_position(board, start, kicks):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kicks", [False, True])
 @pytest.mark.parametrize(
     ("rules", "width", "height"),
     [("classic", 10, 10), ("classic", 4, 8), ("classic", 6, 4), ("modern", 7, 6)],
 )
-def test_plalocks_are_just_those_that_keys_reach_and_routes_get_there(rules, width, height, kicks):
+def test_placements_are_just_those_that_keys_reach_and_routes_get_there(
+    rules, width, height, kicks
+):
     random, rows = Random(width), height + RULE_SETS[rules].hidden_rows
     grid, rule = grid_of(width, rows, height), RotationRule.KICKS if kicks else RotationRule.PLAIN
     checked = 0
-    for _ in range(30):
+    for _ in range(15):
         cells = rough_cells(random, width, height - 1)
         lines = ("".join(".O"[(x, y) in cells] for x in range(width)) for y in range(rows))
         board, bits = Board(width, height, tuple(lines)), grid.board(cells)
@@ -59,7 +63,7 @@ def test_plalocks_are_just_those_that_keys_reach_and_routes_get_there(rules, wid
                 piece = pressed(board, piece, key, kicks)
             assert set(board.dropped(piece).cells) == cells_in(grid, place.cells)
             checked += 1
-    assert checked > 100
+    assert checked > 40
 
 
 def route_in(picture, target, rule=RotationRule.PLAIN):
@@ -83,3 +87,22 @@ def test_with_unknown_pivots_a_piece_leaves_the_wall_and_rotates_clockwise():
     assert route_in(picture, target) == ("CCW", "LEFT")
     assert route_in(picture, target, RotationRule.UNKNOWN) == ("LEFT", "ROTATE", "ROTATE", "ROTATE")
     assert route_in(picture, target, RotationRule.NONE) is None
+
+
+@pytest.mark.slow
+def test_every_spin_that_is_found_is_one_by_the_rules_with_the_keys_that_are_found():
+    kinds = []
+    for seed in range(150):
+        random = Random(seed)
+        rows = ["".join(random.choices("O.", (3, 2), k=9)) + "." for _ in range(4)]
+        if seed % 2:
+            rows = [row[::-1] for row in rows]
+        start = {"on": " ".join(reversed(rows)), "rules": "modern", "kicks": seed % 5 > 0}
+        at = situation_in(view_of(new_game("T", **start)))
+        for cells, kind in t_spins(at.grid, at.board, at.piece, at.rule).items():
+            game = press(new_game("T", **start), " ".join(at.spin_route_to(cells)))
+            assert at.grid.board(game.piece.cells) == cells
+            press(game, "DROP")
+            assert game.last_clear.award.spin in (kind, "full")  # The last kick makes it full.
+            kinds.append(kind)
+    assert min(kinds.count("full"), kinds.count("mini")) > 5

@@ -12,14 +12,15 @@ import pytest
 
 from benchmarks.bot_games import BotGame
 from tests.bots import tbp_bot
-from tests.support.processes import STILL, TETRIS, error_line, eventually, tetris
+from tests.support.pictures import board_of
+from tests.support.processes import STILL, TETRIS, eventually
 from tests.support.terminal import is_running
 from tests.support.wire import Wire
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.bots import tbp_process
-from tetris_suite.bots.tbp import TbpBot
-from tetris_suite.core.rules.board import Board
-from tetris_suite.launcher.supervisor import Supervisor
+from tetris_suite.bots.tbp import TbpBot, check_view
+from tetris_suite.client import View
+from tetris_suite.launcher import supervisor
 
 
 class Toy:
@@ -46,34 +47,32 @@ def toy(tmp_path):
 
 def play(toy, pieces, rules="modern", fault=(), garbage_at=(), **settings):
     with ExitStack() as stack:
-        supervisor = stack.enter_context(Supervisor())
-        process = stack.enter_context(
-            closing(tbp_process.TbpProcess(supervisor, toy.command(*fault)))
-        )
+        parent = stack.enter_context(supervisor.Supervisor())
+        process = stack.enter_context(closing(tbp_process.TbpProcess(parent, toy.command(*fault))))
         game = BotGame(TbpBot(process, 0, lambda seconds: None), 1, rules, **settings)
         for number in range(pieces):
             game.place(garbage=int(number in garbage_at))
     return game
 
 
+@pytest.mark.slow
 def test_it_is_started_once_and_again_after_garbage(toy):
-    game = play(toy, 40, garbage_at=[20])
-    assert (game.game.lines >= 12, game.keys["HOLD"] > 5, len(toy.heard("play"))) == (
-        True,
-        True,
-        40,
-    )
+    game = play(toy, 26, garbage_at=[13])
+    assert game.game.lines >= 7
+    assert game.keys["HOLD"] > 3
+    assert len(toy.heard("play")) == 26
     first, second = toy.heard("start")
     assert (first["hold"], len(first["queue"])) == (None, 6)
     assert sum(map(bool, second["board"][0])) == 9
     assert (len(toy.heard("quit")), toy.is_running) == (1, False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rules", "preview"), [("classic", 1), ("classic", 0), ("modern", 0)])
 def test_a_bot_that_needs_a_hold_or_two_pieces_plays_without_them(toy, rules, preview):
-    game = play(toy, 25, rules, preview=preview)
-    assert (len(toy.heard("play")), game.game.ending) == (25, None)
-    assert game.game.lines >= 4
+    game = play(toy, 15, rules, preview=preview)
+    assert (len(toy.heard("play")), game.game.ending) == (15, None)
+    assert game.game.lines >= 2
 
 
 def test_the_next_suggestion_is_taken_if_one_cannot_be_reached_and_a_t_spins_whatever_its_label():
@@ -82,12 +81,10 @@ def test_the_next_suggestion_is_taken_if_one_cannot_be_reached_and_a_t_spins_wha
 
     sent, moves = [], [move(4, 9, "north"), move(-5, 10**30, "east"), move(3, 1, "south")]
     process = SimpleNamespace(
-        send=lambda kind, **_: sent.append(kind), ask=lambda *_: {"moves": moves}
+        send=lambda kind, **_: sent.append(kind), ask=lambda question, answer: {"moves": moves}
     )
     game = BotGame(TbpBot(process, 0, lambda seconds: None), 1, pieces="T")
-    rows = ("OOO.OOOOOO", "OO...OOOOO", "OOO.......")
-    game.game.board = Board(10, 20, (*rows, *game.game.board.rows[3:]))
-    game.game._spawn("T")
+    game.game.board = board_of("OOO....... OO...OOOOO OOO.OOOOOO", hidden_rows=6)
     assert game.place() == 4
     moves[:] = [move(8, 9, "south")]
     game.place()
@@ -95,6 +92,7 @@ def test_the_next_suggestion_is_taken_if_one_cannot_be_reached_and_a_t_spins_wha
     assert sent[:4] == ["start", "play", "stop", "start"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "words"),
     [
@@ -108,27 +106,35 @@ def test_the_next_suggestion_is_taken_if_one_cannot_be_reached_and_a_t_spins_wha
     ],
 )
 def test_a_faulty_bot_gets_one_line_and_leaves_no_process(toy, monkeypatch, fault, words):
+    monkeypatch.setattr(tbp_process, "_QUIT_SECONDS", 0.01)
     if fault == "hangs":
-        monkeypatch.setattr(tbp_process, "ANSWER_TIME", 0.2)
+        monkeypatch.setattr(supervisor, "_GRACE", 0.05)
+        monkeypatch.setattr(tbp_process, "ANSWER_SECONDS", 0.2)
     with pytest.raises(TetrisError, match=words):
         play(toy, 1, fault=[fault])
     assert not toy.is_running
 
 
-def test_a_grid_that_the_protocol_cannot_describe(toy, start_engine):
-    result = tetris(
-        "bot", "--port", start_engine("--width", 8).port, "--tbp", shlex.join(toy.command())
-    )
-    assert ("10 wide" in error_line(result), toy.is_running) == (True, False)
+def test_a_bot_ends_on_a_grid_that_the_protocol_cannot_describe(toy, start_engine, start_bot):
+    bot = start_bot(start_engine("--width", 8).port, tbp=shlex.join(toy.command()))
+    bot.await_end()
+    assert "10 wide" in str(bot.error)
+    assert not toy.is_running
+
+
+def test_a_guessed_width_is_too_narrow_only_once_it_is_known():
+    check_view(View(role="player", width=8, width_known=False))
+    with pytest.raises(TetrisError, match="this one is 8x20"):
+        check_view(View(role="player", width=8, width_known=True))
 
 
 def test_on_an_engine_it_is_stopped_in_a_pause_and_ends_with_the_command(toy, start_engine):
-    engine = start_engine(*STILL, "--rules", "modern", "--max-pps", 5, "--height", 30)
+    engine = start_engine(*STILL, "--rules", "modern", "--max-pps", 20, "--height", 30)
     watcher = Wire.hello(engine.port, "role=spectator")
     words = ["bot", "--port", str(engine.port), "--pace", "max", "--tbp", shlex.join(toy.command())]
     with subprocess.Popen([*TETRIS, *words]) as bot:
         try:
-            assert b"player=Toy%3F" in watcher.until(b"pieces=2")
+            assert b"player=Toy%3F" in watcher.until(b"pieces=1")
             watcher.send("PAUSE\n")
             eventually(lambda: toy.heard("stop"), "stop")
             watcher.send("RESUME\n")

@@ -1,1 +1,12 @@
-"""Computer opponents for both seats: pure strategies, and the clients that play them."""
+"""The bots are computer players and choosers. Each is an ordinary client of an engine.
+
+Start reading at `run`, which puts a bot together, and `player`, which presses its keys. The keys
+come from `key_planner`, which asks a `strategy` where the piece should go, and `reach` how to get
+it there. Our own two strategies are in `styles`, and `tbp` lets an outside bot be the strategy.
+`chooser` is the bot in the other seat.
+
+The strategies search on `bitboard`s. Read that module before `reach`, `rating` and `attack_rating`.
+
+This package may import `client`, `launcher`, `core.rules`, `core.protocol` and `base`. It never
+imports `core.game`: a bot knows only what its engine has sent it.
+"""

@@ -1,198 +1,423 @@
-"""A beam search over the preview and the hold. Its effort is a count of positions, not a time."""
+"""Search through the preview and the hold for the line of play that attacks best.
+
+This is a beam search. A *position* is the board after some pieces, with all else that bears on what
+can follow. The search makes every position that the first piece can lead to. Then, for each further
+piece that it knows, it takes the best positions so far, and makes all that can follow from those.
+The first move on the way to the best final position is the one to play.
+
+A position's rating has two parts. Its *reward* is for what happened on the way, above all for the
+rows of attack that were sent. The rest is for how it stands now: `attack_rating` rates the board,
+and a held T or I and a back-to-back streak add to that.
+
+The search stops after a number of positions, and not after a time, so that it finds the same move
+on any machine. If it knows only one or two pieces and has effort left, it guesses one more: it
+rates its best few positions by the mean over the seven shapes that may come.
+"""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
-from operator import itemgetter
+from operator import attrgetter
 from typing import NamedTuple
 
-from tetris_suite.bots.attack_rating import Weights, board_rater
-from tetris_suite.bots.bitboard import Placement, without_rows
+from tetris_suite.bots.attack_rating import AttackWeights, board_rater
+from tetris_suite.bots.bitboard import Placement
 from tetris_suite.bots.rating import LOSS
-from tetris_suite.bots.reach import RotationRule, reachable, t_spins
+from tetris_suite.bots.reach import KNOWN_RULES, MINI_SPIN, is_above_stack, t_spins
 from tetris_suite.bots.situation import Situation
-from tetris_suite.bots.strategy import Streaks, Target
+from tetris_suite.bots.strategy import FOUR_LINES, Destination, Streaks
 from tetris_suite.core.rules.attack import attack_of
 from tetris_suite.core.rules.scoring import Award
 from tetris_suite.core.rules.shapes import SHAPES, Tetromino
 
-_ROW_OF_ATTACK = 100
-_SHORT_QUEUE, _COST_OF_A_GUESS = 2, 300
-"""With so few pieces known, the effort that is left goes on guessing one more."""
-_LATER = 0.98
-"""Each piece's reward counts this much of the one before, or a clear could be put off for ever."""
+_PER_ROW_OF_ATTACK = 100
+_DISCOUNT = 0.98
+"""A piece's reward counts this much of the one before, or a clear could be put off for ever."""
+_SHORT_QUEUE = 2
+_POSITIONS_A_GUESS = 300
+"""Trying all seven shapes after one position makes about this many more."""
+_MOST_LINES_OF_A_MINI_SPIN = 2
+
+_by_rating = attrgetter("rating")
 
 
-class Pieces(NamedTuple):
+class KnownPieces(NamedTuple):
+    """These are the shapes that a search can plan with."""
+
     queue: tuple[str, ...]
-    """The falling shape, and then the preview."""
+    """The queue is the falling shape, and then the preview."""
     held: str | None
     has_hold: bool
     may_hold_now: bool
 
 
-# A position: its rating, the rewards so far, the board, its profile, the held shape, the place in
-# the queue, the combo, back to back, the garbage that waits or has entered, and the first move.
-# It is a plain tuple, as thousands are made for each piece.
-_Position = tuple[float, float, int, int, str | None, int, int, bool, int, Target | None]
+# The next three classes are made by the thousand. They have slots, are not frozen, and take their
+# arguments by position in the inner loop, because that is quickest.
+
+
+@dataclass(slots=True)
+class _PieceChoice:
+    """A choice is which piece to place next: the one that falls, or the one that HOLD gives."""
+
+    shape: str
+    holds: bool
+    held_after: str | None
+    taken_after: int
+
+
+@dataclass(slots=True)
+class _PlayState:
+    """A state is what a position has besides its board. Many positions share one."""
+
+    reward: float
+    held: str | None
+    taken: int
+    """This many shapes have been taken from the queue."""
+    combo: int
+    back_to_back: bool
+    garbage: int
+    """This many rows are waiting to enter the board, and no attack has cancelled them."""
+
+
+@dataclass(slots=True)
+class _SearchPosition:
+    """A position is where one line of play leads."""
+
+    rating: float
+    board: int
+    profile: int
+    state: _PlayState
+    first_move: Destination | None
+    """This is None only at the start, before any move."""
+
+    @property
+    def is_lost(self) -> bool:
+        return self.rating < LOSS / 2
+
+    @property
+    def identity(self) -> object:
+        """The same moves can follow from positions that agree in this."""
+        return self.board, self.state.held, self.state.taken
+
+
+class _ClearValue(NamedTuple):
+    """This is what a line clear sends, and what it is worth besides."""
+
+    attack: int
+    bonus: float
+    is_difficult: bool
+    """The clear is four lines or a T-spin, and so keeps a back-to-back streak going."""
 
 
 class AttackSearch:
-    def __init__(self, situation: Situation, weights: Weights, is_modern: bool) -> None:
-        self._situation, self._weights, self._is_modern = situation, weights, is_modern
-        self._grid = grid = situation.grid
-        self._has_spins = is_modern and situation.rule in (RotationRule.KICKS, RotationRule.PLAIN)
-        self._rate = board_rater(grid, weights, self._has_spins)
-        self._left = grid.area(range(1), range(grid.rows))
-        spawns = [cell for piece in situation.spawns.values() for cell in piece.cells]
-        self._fatal = grid.fatal | grid.board(spawns)
+    """A search finds the best move in one situation.
 
-    def best(self, pieces: Pieces, streaks: Streaks, incoming: int, effort: int) -> Target:
-        """It rates about `effort` positions."""
-        board, garbage = self._situation.board, min(incoming, self._grid.rows)
-        start: _Position = (
-            *(0.0, 0.0, board, self._grid.profile(board), pieces.held, 0),
-            *(streaks.combo, streaks.back_to_back, garbage, None),
-        )
-        beam = self._after(start, pieces, 1)
+    `has_bonuses` says whether T-spins, streaks and perfect clears add to an attack.
+    """
+
+    def __init__(self, situation: Situation, weights: AttackWeights, has_bonuses: bool) -> None:
+        self._situation = situation
+        self._grid = situation.grid
+        self._weights = weights
+        self._has_bonuses = has_bonuses
+        self._has_spins = has_bonuses and situation.rule in KNOWN_RULES
+        self._rate = board_rater(self._grid, weights, self._has_spins)
+        self._fatal = self._grid.fatal
+        for piece in situation.spawns.values():
+            self._fatal |= self._grid.board(piece.cells)
+
+    def best(
+        self, pieces: KnownPieces, streaks: Streaks, incoming: int, effort: int
+    ) -> Destination:
+        """Return the best first move that is found by rating about `effort` positions."""
+        beam = self._following(self._start(pieces, streaks, incoming), pieces, discount=1)
         effort -= len(beam)
         for depth in range(1, len(pieces.queue)):
-            beam.sort(key=itemgetter(0), reverse=True)
-            following: list[_Position] = []
-            seen = set()
             share = effort // (len(pieces.queue) - depth)
-            for position in beam:
-                if len(following) >= share or position[0] < LOSS / 2:
-                    break
-                if (same := position[2:6]) not in seen:
-                    seen.add(same)
-                    following += self._after(position, pieces, _LATER**depth)
+            following = self._deepen(beam, pieces, share, discount=_DISCOUNT**depth)
             effort -= len(following)
-            beam = following or beam
-        beam.sort(key=itemgetter(0), reverse=True)
-        best = beam[0]
-        if len(pieces.queue) <= _SHORT_QUEUE and effort >= 2 * _COST_OF_A_GUESS:
-            distinct = {position[2:6]: position for position in reversed(beam)}.values()
-            few = sorted(distinct, key=itemgetter(0), reverse=True)[: effort // _COST_OF_A_GUESS]
-            best = max(few, key=lambda position: self._on_average(position, pieces))
-        assert best[-1]
-        return best[-1]
+            if following:
+                beam = following
 
-    def _on_average(self, position: _Position, pieces: Pieces) -> float:
-        """Over the seven shapes that may come next."""
-        if position[0] < LOSS / 2:
-            return position[0]
-        known, worth = pieces.queue[: position[5]], _LATER ** len(pieces.queue)
-        with_a_hole = position[0] + self._weights.holes + self._weights.rows_with_holes
+        guesses = effort // _POSITIONS_A_GUESS
+        if len(pieces.queue) <= _SHORT_QUEUE and guesses > 1:
+            best = self._best_on_average(beam, pieces, guesses)
+        else:
+            best = max(beam, key=_by_rating)
+        assert best.first_move
+        return best.first_move
+
+    def _start(self, pieces: KnownPieces, streaks: Streaks, incoming: int) -> _SearchPosition:
+        state = _PlayState(
+            reward=0.0,
+            held=pieces.held,
+            taken=0,
+            combo=streaks.combo,
+            back_to_back=streaks.back_to_back,
+            garbage=min(incoming, self._grid.rows),
+        )
+        board = self._situation.board
+        profile = self._grid.profile(board)
+        return _SearchPosition(
+            rating=0.0, board=board, profile=profile, state=state, first_move=None
+        )
+
+    def _deepen(
+        self, beam: list[_SearchPosition], pieces: KnownPieces, effort: int, discount: float
+    ) -> list[_SearchPosition]:
+        """Return about `effort` positions that one more piece makes from the best of the beam."""
+        following: list[_SearchPosition] = []
+        seen = set()
+        for position in sorted(beam, key=_by_rating, reverse=True):
+            if len(following) >= effort or position.is_lost:
+                break
+            identity = position.identity
+            if identity not in seen:
+                seen.add(identity)
+                following += self._following(position, pieces, discount)
+        return following
+
+    def _best_on_average(
+        self, beam: list[_SearchPosition], pieces: KnownPieces, count: int
+    ) -> _SearchPosition:
+        """Of the best `count` positions, return the one that is best after an unknown piece."""
+        best_first = sorted(beam, key=_by_rating, reverse=True)
+        # Of positions that are the same, a better one comes later here, and replaces a worse one.
+        best_of_each = {position.identity: position for position in reversed(best_first)}
+        candidates = sorted(best_of_each.values(), key=_by_rating, reverse=True)[:count]
+        return max(candidates, key=lambda position: self._mean_after_one_more(position, pieces))
+
+    def _mean_after_one_more(self, position: _SearchPosition, pieces: KnownPieces) -> float:
+        if position.is_lost:
+            return position.rating
+        taken = pieces.queue[: position.state.taken]
+        discount = _DISCOUNT ** len(pieces.queue)
+        # The search leaves out moves that make a hole, but any shape could be placed that way.
+        with_a_hole = position.rating + self._weights.holes + self._weights.rows_with_holes
         total = 0.0
         for shape in SHAPES:
-            following = self._after(position, pieces._replace(queue=(*known, shape)), worth)
-            total += max([with_a_hole, *(each[0] for each in following)])
+            guessed = pieces._replace(queue=(*taken, shape))
+            ratings = map(_by_rating, self._following(position, guessed, discount))
+            total += max([with_a_hole, *ratings])
         return total / len(SHAPES)
 
-    def _after(self, position: _Position, pieces: Pieces, worth: float) -> list[_Position]:
-        """The positions that one more piece can make."""
-        _, before, board, profile, held, at, combo, back_to_back, garbage, first = position
-        grid, weights, rate, left = self._grid, self._weights, self._rate, self._left
-        stride, spare = grid.stride, grid.spare_bits
-        fatal = self._fatal
-        for _ in range(garbage):
-            fatal |= fatal >> stride
+    def _following(
+        self, position: _SearchPosition, pieces: KnownPieces, discount: float
+    ) -> list[_SearchPosition]:
+        """Return the positions that one more piece can make, with or without a hold."""
+        following = []
+        for choice in _choices(position, pieces):
+            following += self._after_placing(position, choice, discount)
+        return following
+
+    def _after_placing(
+        self, position: _SearchPosition, choice: _PieceChoice, discount: float
+    ) -> list[_SearchPosition]:
+        """Return the positions that this piece can make. The loop here is the bot's hottest."""
+        state = self._state_without_clear(position.state, choice, discount)
+        for_state = self._rating_of_state(state)
+        fatal = self._fatal_under(state.garbage)
+        places, spins = self._places(position, choice)
+
+        board = position.board
+        profile = position.profile
         holes = profile ^ board
-        found: list[_Position] = []
-        for shape, new_held, new_at, holds in _choices(pieces, held, at, first is None):
-            in_hand = weights.held_t * (new_held == "T") + weights.held_i * (new_held == "I")
-            wasted = weights.wasted_t * (shape == "T")
-            quiet = before + worth * wasted
-            base = quiet + in_hand + weights.back_to_back * back_to_back
-            piece = None if first or holds else self._situation.piece
-            places, spins = self._places(board, profile, shape, piece, first is None)
-            for place in places:
-                cells = place.cells
-                after = board | cells
-                spin = spins.get(cells) if spins else None
-                move = first or Target(shape, cells, holds, bool(spin))
-                if not (complete := (after + left) & spare):
-                    new_profile = profile | place.beneath
-                    # Past the first piece, a new hole is tried only for the sake of a T-slot.
-                    makes_hole = bool(first) and new_profile ^ after > holes
-                    if (rating := rate(after, new_profile, garbage, makes_hole)) is not None:
-                        rating += base + LOSS if after & fatal else base
-                        state = new_held, new_at, 0, back_to_back, garbage, move
-                        found.append((rating, quiet, after, new_profile, *state))
-                    continue
-                after = without_rows(after, complete, stride)
-                new_profile = grid.profile(after)
-                attack, bonus, is_difficult = _clear(
-                    weights,
-                    self._is_modern,
-                    complete.bit_count(),
-                    spin,
-                    combo,
-                    back_to_back,
-                    not after,
-                )
-                reward = before + worth * (_ROW_OF_ATTACK * attack + bonus + wasted * (not spin))
-                left_over = max(0, garbage - attack)
-                rating = reward + in_hand + weights.back_to_back * is_difficult
-                rating += (rate(after, new_profile, left_over, False) or 0) + LOSS * bool(
-                    after & self._fatal
-                )
-                state = new_held, new_at, combo + 1, is_difficult, left_over, move
-                found.append((rating, reward, after, new_profile, *state))
+        move = position.first_move
+        is_first_move = move is None
+        left_column = self._grid.left_column
+        spare_bits = self._grid.spare_bits
+        rate = self._rate
+
+        found = []
+        for place in places:
+            if is_first_move:
+                move = Destination(choice.shape, place.cells, choice.holds, place.cells in spins)
+            after = board | place.cells
+            if (after + left_column) & spare_bits:
+                spin = spins.get(place.cells)
+                found.append(self._after_clear(position, choice, discount, after, spin, move))
+                continue
+            new_profile = profile | place.beneath
+            # Past the first move, a new hole is tried only if it is part of a T-slot.
+            needs_slot = not is_first_move and (new_profile ^ after) > holes
+            rating = rate(after, new_profile, state.garbage, needs_slot)
+            if rating is None:
+                continue
+            if after & fatal:
+                rating += for_state + LOSS
+            else:
+                rating += for_state
+            found.append(_SearchPosition(rating, after, new_profile, state, move))
         return found
 
+    def _state_without_clear(
+        self, before: _PlayState, choice: _PieceChoice, discount: float
+    ) -> _PlayState:
+        reward = before.reward
+        if choice.shape == "T":
+            reward += discount * self._weights.wasted_t
+        return _PlayState(
+            reward=reward,
+            held=choice.held_after,
+            taken=choice.taken_after,
+            combo=0,
+            back_to_back=before.back_to_back,
+            garbage=before.garbage,
+        )
+
+    def _after_clear(
+        self,
+        position: _SearchPosition,
+        choice: _PieceChoice,
+        discount: float,
+        locked: int,
+        spin: str | None,
+        first_move: Destination | None,
+    ) -> _SearchPosition:
+        """Return the position after a piece that clears lines. `locked` still has those lines."""
+        grid = self._grid
+        before = position.state
+        full_rows = grid.full_rows(locked)
+        board = grid.without_rows(locked, full_rows)
+        profile = grid.profile(board)
+        clear = _clear_value(
+            self._weights,
+            self._has_bonuses,
+            full_rows.bit_count(),
+            spin,
+            before.combo,
+            before.back_to_back,
+            is_perfect=not board,
+        )
+        earned = _PER_ROW_OF_ATTACK * clear.attack + clear.bonus
+        if choice.shape == "T" and not spin:
+            earned += self._weights.wasted_t
+        state = _PlayState(
+            reward=before.reward + discount * earned,
+            held=choice.held_after,
+            taken=choice.taken_after,
+            combo=before.combo + 1,
+            back_to_back=clear.is_difficult,
+            garbage=max(0, before.garbage - clear.attack),
+        )
+
+        needs_slot = False
+        for_board = self._rate(board, profile, state.garbage, needs_slot)
+        assert for_board is not None
+        # No garbage enters after a clear, so none can push this board up.
+        if board & self._fatal:
+            for_board += LOSS
+        rating = self._rating_of_state(state) + for_board
+        return _SearchPosition(rating, board, profile, state, first_move)
+
+    def _rating_of_state(self, state: _PlayState) -> float:
+        """Return the part of a position's rating that does not depend on its board."""
+        rating = state.reward
+        if state.held == "T":
+            rating += self._weights.held_t
+        elif state.held == "I":
+            rating += self._weights.held_i
+        if state.back_to_back:
+            rating += self._weights.back_to_back
+        return rating
+
+    def _fatal_under(self, garbage: int) -> int:
+        """Return the cells that lose the game once this many rows of garbage push them up."""
+        fatal = self._fatal
+        for _ in range(garbage):
+            fatal |= fatal >> self._grid.stride
+        return fatal
+
     def _places(
-        self, board: int, profile: int, shape: str, piece: Tetromino | None, is_first: bool
+        self, position: _SearchPosition, choice: _PieceChoice
     ) -> tuple[Sequence[Placement], dict[int, str]]:
-        """With the kind of each T-spin, by its cells. `piece` is given if it is falling already."""
-        grid, situation = self._grid, self._situation
-        if piece:
-            places = situation.placements()
-        else:
-            piece, holes = situation.spawns[shape], profile ^ board
-            has_overhang = holes and holes & ((sky := ~(profile | grid.spare_bits)) << 1 | sky >> 1)
-            is_low = grid.stack_height(board) <= min(piece.y, grid.rows - 4)
-            if not is_first and is_low and not (has_overhang and situation.may_slide):
-                return grid.drops_on(profile, shape), {}
-            if grid.board(piece.cells) & board:
-                return [], {}
-            places = reachable(grid, board, piece, situation.rule)
-        spins = self._has_spins and shape == "T" and profile != board
-        return places, t_spins(grid, board, piece, situation.rule) if spins else {}
+        """Return where the piece can go, and the kind of each T-spin by its cells."""
+        grid = self._grid
+        situation = self._situation
+        is_first_move = position.first_move is None
+        if is_first_move and not choice.holds:
+            assert situation.piece
+            return situation.placements(), self._spins(position, situation.piece)
+
+        piece = situation.spawns[choice.shape]
+        if not is_first_move and self._can_only_drop(position, piece):
+            return grid.drops_on_profile(position.profile, choice.shape), {}
+        places = situation.placements_from_spawn(position.board, choice.shape)
+        if not places:
+            return [], {}
+        return places, self._spins(position, piece)
+
+    def _can_only_drop(self, position: _SearchPosition, piece: Tetromino) -> bool:
+        """Say whether straight drops are all there is, which saves a search through the keys."""
+        if not is_above_stack(self._grid, position.board, piece):
+            return False
+        holes = position.profile ^ position.board
+        if not holes or not self._situation.may_slide:
+            return True
+        sky = ~(position.profile | self._grid.spare_bits)
+        return not holes & ((sky << 1) | (sky >> 1))
+
+    def _spins(self, position: _SearchPosition, piece: Tetromino) -> dict[int, str]:
+        has_holes = position.profile != position.board
+        if self._has_spins and piece.shape == "T" and has_holes:
+            return t_spins(self._grid, position.board, piece, self._situation.rule)
+        return {}
 
 
-def _choices(
-    pieces: Pieces, held: str | None, at: int, is_first: bool
-) -> Iterator[tuple[str, str | None, int, bool]]:
-    """The shape to place, what is held then, the next place in the queue, and whether it holds."""
+def _choices(position: _SearchPosition, pieces: KnownPieces) -> Iterator[_PieceChoice]:
+    """Yield the one or two pieces that can be placed next."""
     queue = pieces.queue
-    if at == len(queue):  # A first hold took one more from the queue.
+    held = position.state.held
+    taken = position.state.taken
+    if taken == len(queue):
+        # The first hold took an extra shape from the queue, so only the held one is left.
         if held:
-            yield held, None, at, True
+            yield _PieceChoice(held, holds=True, held_after=None, taken_after=taken)
         return
-    yield queue[at], held, at + 1, False
-    if not (pieces.may_hold_now if is_first else pieces.has_hold):
+
+    falling = queue[taken]
+    yield _PieceChoice(falling, holds=False, held_after=held, taken_after=taken + 1)
+
+    may_hold = pieces.has_hold if position.first_move else pieces.may_hold_now
+    if not may_hold or held == falling:
         return
-    if held and held != queue[at]:
-        yield held, queue[at], at + 1, True
-    elif not held and at + 1 < len(queue):
-        yield queue[at + 1], queue[at], at + 2, True
+    if held:
+        yield _PieceChoice(held, holds=True, held_after=falling, taken_after=taken + 1)
+    elif taken + 1 < len(queue):
+        yield _PieceChoice(queue[taken + 1], holds=True, held_after=falling, taken_after=taken + 2)
 
 
 @cache
-def _clear(
-    weights: Weights,
-    is_modern: bool,
+def _clear_value(
+    weights: AttackWeights,
+    has_bonuses: bool,
     lines: int,
     spin: str | None,
     combo: int,
     back_to_back: bool,
     is_perfect: bool,
-) -> tuple[int, float, bool]:
-    """Its attack, what it is worth besides, and whether it keeps back to back."""
-    is_difficult = lines == 4 or bool(spin)
-    award = Award(0, spin, combo + 1, is_difficult and back_to_back, is_perfect)
-    attack = attack_of(min(lines, 2) if spin == "mini" else lines, award if is_modern else Award())
+) -> _ClearValue:
+    """Return the value of a clear. `combo` and `back_to_back` are the streaks before it."""
+    is_difficult = lines == FOUR_LINES or bool(spin)
+    award = Award()
+    if has_bonuses:
+        award = Award(
+            spin=spin,
+            streak=combo + 1,
+            back_to_back=is_difficult and back_to_back,
+            perfect=is_perfect,
+        )
+    if spin == MINI_SPIN:
+        attack = attack_of(min(lines, _MOST_LINES_OF_A_MINI_SPIN), award)
+    else:
+        attack = attack_of(lines, award)
+
     if not is_difficult:
-        return attack, weights.plain_clear + weights.plain_lines * lines, False
-    return attack, weights.four_lines * (lines == 4) + weights.spin_single * (lines == 1), True
+        bonus = weights.plain_clear + weights.plain_lines * lines
+    elif lines == FOUR_LINES:
+        bonus = weights.four_lines
+    elif lines == 1:
+        bonus = weights.spin_single
+    else:
+        bonus = 0.0
+    return _ClearValue(attack, bonus, is_difficult)

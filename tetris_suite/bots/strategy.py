@@ -1,64 +1,88 @@
-"""What decides where each piece goes: one of our two styles, or an outside bot."""
+"""A strategy decides where each piece goes. This module has what all strategies share."""
 
+from abc import ABC, abstractmethod
 from typing import NamedTuple
 
-from tetris_suite.bots.situation import Situation
+from tetris_suite.bots.situation import Situation, clearance
 from tetris_suite.client import View
 
-_UNHURRIED = 3600.0
-_QUIZ_PERIOD = 1000
+FOUR_LINES = 4
+"""No piece can clear more lines than this."""
+
+_MOST_SECONDS_TO_THINK = 3600.0
+_QUIZ_PERIOD_MS = 1000
+_FEWEST_ROWS_TO_FALL = 0.5
 
 
-class Target(NamedTuple):
+class Destination(NamedTuple):
+    """A destination is where a strategy wants a piece to lock."""
+
     shape: str
     cells: int
     holds: bool = False
-    """The shape comes from a hold."""
+    """The shape is not the falling one, so HOLD has to come first."""
     spins: bool = False
-    """The last key has to be a rotation."""
+    """The last key before the drop has to be a rotation."""
 
 
-class Strategy:
+class Strategy(ABC):
+    """A strategy is one of our own two styles, or an outside bot. It knows nothing of keys."""
+
     holds_down_key = True
-    """A run of soft drops counts as one key."""
+    """A run of soft drops counts as one key against the bot's pace."""
     awaits_pick = True
-    """It waits a little for a chooser's pick to show in the preview."""
+    """The bot waits a little for a chooser's pick to show in the preview."""
 
-    def choose(self, view: View, situation: Situation) -> Target:
-        """A place that keys can reach."""
-        raise NotImplementedError
+    @abstractmethod
+    def choose(self, view: View, situation: Situation) -> Destination:
+        """Return a destination that keys can reach."""
 
     def depends_on(self, view: View) -> object:
-        """It is asked again for the same piece if this changes, or the board does."""
+        """Return what, besides the board, makes the strategy choose again if it changes."""
         return None
 
-    def rest(self) -> None:
-        """The game is paused or over."""
+    def rest(self) -> None:  # noqa: B027
+        """Stop any thinking, because the game is paused or over."""
 
 
 class Streaks(NamedTuple):
-    """No line carries these, so they are followed from piece to piece."""
+    """The streaks that add to an attack are not on the wire, so a strategy counts them itself."""
 
     combo: int = 0
+    """This many pieces in a row have cleared lines."""
     back_to_back: bool = False
+    """The last clear was four lines or a T-spin."""
+    # The engine's counts at the last update show what has happened since.
     game: int | None = None
     pieces: int = 0
     lines: int = 0
 
     def updated(self, view: View) -> "Streaks":
-        status, clear = view.status, view.clear
-        now = status.game, status.pieces or 0, status.rows or 0
-        if now[:2] == (self.game, self.pieces):
+        """Return the streaks as they stand in this view, which is at most one piece later."""
+        status = view.status
+        fresh = Streaks(game=status.game, pieces=status.pieces or 0, lines=status.rows or 0)
+        if fresh.game == self.game and fresh.pieces == self.pieces:
             return self
-        if status.game != self.game or not clear:
-            return Streaks(0, False, *now)
-        if now[2] == self.lines:
-            return Streaks(0, self.back_to_back, *now)
-        return Streaks(self.combo + 1, len(clear.rows) == 4 or bool(clear.spin), *now)
+        if fresh.game != self.game or not view.clear:
+            return fresh
+        if fresh.lines == self.lines:
+            return fresh._replace(back_to_back=self.back_to_back)
+        is_difficult = len(view.clear.rows) == FOUR_LINES or bool(view.clear.spin)
+        return fresh._replace(combo=self.combo + 1, back_to_back=is_difficult)
+
+
+def known_preview(view: View) -> tuple[str, ...]:
+    """Return the next shapes, or none if the client has had to guess any of them."""
+    if not view.next or view.guessed.intersection(view.next):
+        return ()
+    return view.next
 
 
 def seconds_to_think(view: View) -> float:
-    """A third of the piece's fall to the top of the stack, which leaves time to move it."""
-    top = max((y + 1 for _, y in view.board), default=0)
-    rows = max(0.5, min(y for _, y in view.cells) - top)
-    return min(_UNHURRIED, rows * (view.status.period or _QUIZ_PERIOD) / 3000)
+    """Return a third of the time that the piece takes to fall to the stack.
+
+    The other two thirds are left for moving it.
+    """
+    rows = max(_FEWEST_ROWS_TO_FALL, clearance(view))
+    milliseconds = rows * (view.status.period or _QUIZ_PERIOD_MS)
+    return min(_MOST_SECONDS_TO_THINK, milliseconds / (3 * 1000))

@@ -1,4 +1,9 @@
-"""An outside bot's process, and the JSON lines of the Tetris Bot Protocol on its pipes."""
+"""Run an outside bot's process, and exchange the Tetris Bot Protocol's messages with it.
+
+Each message is one JSON object on one line, on the bot's standard input or output. The bot is
+somebody else's program, and may hang, crash, flood its output or write anything. So every read and
+write has a time limit, and every fault becomes a TetrisError that says what the bot did.
+"""
 
 import contextlib
 import json
@@ -11,97 +16,138 @@ from typing import Any
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.launcher.supervisor import Supervisor
 
-START_TIME, ANSWER_TIME = 8, 5
-"""Seconds. An engine drops a client that is silent for eight."""
-_QUIT_TIME = 0.5
-_MAX_BYTES, _MAX_LINES = 2**20, 1000
-"""Of all that it writes between two answers."""
-_QUOTED = 60
+START_SECONDS = 8
+ANSWER_SECONDS = 5
+"""Our own process is silent while it waits, and an engine drops a client after eight seconds."""
+_QUIT_SECONDS = 0.5
+_EXIT_SECONDS = 1
+
+# A bot that writes more than this between two answers is flooding its output.
+_MOST_BYTES = 2**20
+_MOST_LINES = 1000
+
+_READ_SIZE = 65536
+_CHARACTERS_QUOTED = 60
+_DEFAULT_NAME = "tbp-bot"
 
 
 def fault(what: str) -> TetrisError:
+    """Return the error for an outside bot that has done this, such as "floods its output"."""
     return TetrisError(f"the TBP bot {what}. Check its command, and try it by itself.")
 
 
 class TbpProcess:
-    """It has a process group of its own, as some bots signal theirs. Methods raise TetrisError."""
+    """This is a running outside bot, which has accepted the rules and is ready to play.
+
+    It is in a process group of its own, because some bots signal their whole group as they quit.
+    """
 
     def __init__(self, supervisor: Supervisor, command: Sequence[str]) -> None:
-        (its_input, self._input), (self._output, its_output) = os.pipe(), os.pipe()
+        its_input, self._to_bot = os.pipe()
+        self._from_bot, its_output = os.pipe()
         try:
             self._child = supervisor.start("TBP bot", command, {}, pipes=(its_input, its_output))
         finally:
             os.close(its_input)
             os.close(its_output)
-        os.set_blocking(self._input, False)
+        os.set_blocking(self._to_bot, False)
         self._unread = b""
-        self._bytes = self._lines = 0
-        name = self.receive("info", START_TIME).get("name")
-        self.name = name if isinstance(name, str) and name.strip() else "tbp-bot"
+        self._bytes_since_answer = 0
+        self._lines_since_answer = 0
+
+        self.name = _name_in(self._receive("info", START_SECONDS))
         self.send("rules", randomizer="unknown")
-        self.receive("ready", START_TIME)
+        self._receive("ready", START_SECONDS)
 
     def send(self, kind: str, **fields: object) -> None:
-        data = json.dumps({"type": kind, **fields}).encode() + b"\n"
-        while data:
-            if not select.select([], [self._input], [], ANSWER_TIME)[1]:
-                raise fault(f"has read nothing for {ANSWER_TIME} s")
+        """Send the bot a message of this type."""
+        unsent = json.dumps({"type": kind, **fields}).encode() + b"\n"
+        while unsent:
+            _, writable, _ = select.select([], [self._to_bot], [], ANSWER_SECONDS)
+            if not writable:
+                raise fault(f"has read nothing for {ANSWER_SECONDS} s")
             try:
-                data = data[os.write(self._input, data) :]
+                written = os.write(self._to_bot, unsent)
             except BrokenPipeError:
-                raise self._ended() from None
+                raise self._error_for_closed_pipe() from None
+            unsent = unsent[written:]
 
     def ask(self, question: str, answer: str) -> dict[str, Any]:
-        """What it wrote before the question cannot be the answer."""
-        while self._next_message(0) is not None:
+        """Send a message of the type `question`, and return the next one of the type `answer`."""
+        # Whatever the bot wrote before the question cannot be the answer.
+        while self._next_message(deadline=time.monotonic()) is not None:
             pass
         self.send(question)
-        return self.receive(answer, ANSWER_TIME)
-
-    def receive(self, kind: str, seconds: float) -> dict[str, Any]:
-        """Other types are ignored, as the protocol says."""
-        end = time.monotonic() + seconds
-        while (message := self._next_message(max(0, end - time.monotonic()))) is not None:
-            if message.get("type") == "error":
-                raise fault(f"cannot play: {str(message.get('reason'))[:_QUOTED]}")
-            if message.get("type") == kind:
-                self._bytes = self._lines = 0
-                return message
-        raise fault(f"sent no {kind} in {seconds:g} s")
+        return self._receive(answer, ANSWER_SECONDS)
 
     def close(self) -> None:
-        """Some bots take the end of their input, without `quit`, for a failure."""
+        """Tell the bot to quit, because some take the end of their input for a failure."""
         with contextlib.suppress(OSError):
-            os.write(self._input, b'{"type": "quit"}\n')
-        self._child.wait(_QUIT_TIME)
-        os.close(self._input)
-        os.close(self._output)
+            os.write(self._to_bot, b'{"type": "quit"}\n')
+        self._child.wait(_QUIT_SECONDS)
+        os.close(self._to_bot)
+        os.close(self._from_bot)
 
-    def _next_message(self, seconds: float) -> dict[str, Any] | None:
-        end = time.monotonic() + seconds
+    def _receive(self, kind: str, seconds: float) -> dict[str, Any]:
+        """Return the next message of this type. The protocol says to ignore unknown types."""
+        deadline = time.monotonic() + seconds
         while True:
-            if self._bytes > _MAX_BYTES or self._lines > _MAX_LINES:
+            message = self._next_message(deadline)
+            if message is None:
+                raise fault(f"sent no {kind} in {seconds:g} s")
+            if message.get("type") == "error":
+                reason = str(message.get("reason"))
+                raise fault(f"cannot play: {reason[:_CHARACTERS_QUOTED]}")
+            if message.get("type") == kind:
+                self._bytes_since_answer = 0
+                self._lines_since_answer = 0
+                return message
+
+    def _next_message(self, deadline: float) -> dict[str, Any] | None:
+        """Return the next message, or None if no whole one has come by the deadline."""
+        while True:
+            if self._bytes_since_answer > _MOST_BYTES or self._lines_since_answer > _MOST_LINES:
                 raise fault("floods its output")
             if b"\n" in self._unread:
                 line, _, self._unread = self._unread.partition(b"\n")
-                self._lines += 1
+                self._lines_since_answer += 1
                 if line.strip():
-                    return self._parsed(line)
-            elif not select.select([self._output], [], [], max(0, end - time.monotonic()))[0]:
+                    return _parse_line(line)
+            elif not self._read_more(deadline):
                 return None
-            elif data := os.read(self._output, 65536):
-                self._unread += data
-                self._bytes += len(data)
-            else:
-                raise self._ended()
 
-    def _parsed(self, line: bytes) -> dict[str, Any]:
-        with contextlib.suppress(ValueError, RecursionError):
-            if isinstance(message := json.loads(line), dict):
-                return message
-        raise fault(f"wrote {line[:_QUOTED].decode(errors='replace')!r}, which is no JSON object")
+    def _read_more(self, deadline: float) -> bool:
+        """Wait for more of the bot's output, and return whether any came by the deadline."""
+        seconds = max(0, deadline - time.monotonic())
+        readable, _, _ = select.select([self._from_bot], [], [], seconds)
+        if not readable:
+            return False
+        data = os.read(self._from_bot, _READ_SIZE)
+        if not data:
+            raise self._error_for_closed_pipe()
+        self._unread += data
+        self._bytes_since_answer += len(data)
+        return True
 
-    def _ended(self) -> TetrisError:
-        if not self._child.wait(1):
+    def _error_for_closed_pipe(self) -> TetrisError:
+        if not self._child.wait(_EXIT_SECONDS):
             return fault("has closed its input or output")
         return TetrisError(" ".join([str(self._child.failure()), *self._child.output(lines=1)]))
+
+
+def _name_in(info: dict[str, Any]) -> str:
+    name = info.get("name")
+    if isinstance(name, str) and name.strip():
+        return name
+    return _DEFAULT_NAME
+
+
+def _parse_line(line: bytes) -> dict[str, Any]:
+    try:
+        message = json.loads(line)
+    except (ValueError, RecursionError):
+        message = None
+    if not isinstance(message, dict):
+        quoted = line[:_CHARACTERS_QUOTED].decode(errors="replace")
+        raise fault(f"wrote {quoted!r}, which is no JSON object")
+    return message
