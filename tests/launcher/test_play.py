@@ -306,5 +306,5 @@ def test_a_killed_pane_is_a_failure_on_a_tmux_that_names_no_signal():
 
 
 def ending_of_pane(facts):
-    panes = mock.Mock(_ids={"player": "%1"}, _run=lambda command: facts)
-    return Panes.ending(panes, "player")
+    panes = mock.Mock(_pane_ids={"player": "%1"}, _run=lambda command: facts)
+    return Panes._status_of(panes, "player"), []

@@ -8,12 +8,12 @@ from typing import NoReturn
 
 import click
 
-from tetris_suite.base import gc_tuning
 from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.process import defer_collection
 from tetris_suite.cli.output import abandon_stdout, print_error, report_to_parent
 from tetris_suite.launcher import reports
 
-_GROUPS = {
+_SECTIONS = {
     "Playing": {
         "play": "Play a game: starts an engine (the server) and joins it.",
         "join": "See the games on another machine, and play, choose or watch.",
@@ -36,30 +36,35 @@ _GROUPS = {
         "proxy": "Translate between an engine and clients of another dialect.",
     },
 }
-_COMMANDS = {name: about for group in _GROUPS.values() for name, about in group.items()}
-_JOB_COMMAND = "game"
-_USAGE_STATUS = 2
+_SUMMARIES = {**_SECTIONS["Playing"], **_SECTIONS["Hosting"], **_SECTIONS["Testing"]}
+_HIDDEN_COMMANDS = ("game",)
+
+_SUCCESS = 0
+_FAILURE = 1
+_WRONG_USAGE = 2
+_INTERRUPTED = 130
 
 
 class _LazyGroup(click.Group):
-    """Imports only the command that runs, to keep start-up quick."""
+    """A lazy group imports only the command that runs, to keep start-up quick."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        return list(_SUMMARIES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in (*_COMMANDS, _JOB_COMMAND):
+        if cmd_name not in _SUMMARIES and cmd_name not in _HIDDEN_COMMANDS:
             return None
         module = importlib.import_module(f"{__package__}.commands.{cmd_name}")
         command: click.Command = module.command
-        command.help = _COMMANDS.get(cmd_name)
+        command.help = _SUMMARIES.get(cmd_name)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, _COMMANDS))
-        for title, group in _GROUPS.items():
+        width = max(len(name) for name in _SUMMARIES)
+        for title, summaries in _SECTIONS.items():
+            rows = [(name.ljust(width), summary) for name, summary in summaries.items()]
             with formatter.section(title):
-                formatter.write_dl([(name.ljust(width), about) for name, about in group.items()])
+                formatter.write_dl(rows)
 
 
 @click.group(
@@ -79,61 +84,86 @@ def tetris(ctx: click.Context, has_parent: bool) -> None:
         report_to_parent()
     if ctx.invoked_subcommand:
         return
+    if _has_terminal():
+        _open_menu()
+    else:
+        click.echo(ctx.get_help())
+
+
+def _has_terminal() -> bool:
     from tetris_suite.terminal.console.capabilities import require_terminal
 
     try:
         require_terminal()
     except TetrisError:
-        click.echo(ctx.get_help())
-        return
-    from tetris_suite.terminal.menu.app import run
+        return False
+    return True
+
+
+def _open_menu() -> None:
+    from tetris_suite.terminal.menu import app
     from tetris_suite.terminal.menu.home import Home
     from tetris_suite.terminal.menu.screen import Menu
 
-    run(Home(Menu()))
+    app.run(Home(Menu()))
 
 
 def main() -> NoReturn:
+    """Set this process up, run its command line, and exit."""
     if sys.getfilesystemencoding() == "ascii":
         # No name or path with an accent could be read from a command line, or put on one.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-    gc_tuning.defer_collection()
+    defer_collection()
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run `tetris ARGUMENTS`, print its error if it fails, and return its exit status."""
     try:
-        status = tetris.main(prog_name="tetris", standalone_mode=False)
+        status = tetris.main(arguments, prog_name="tetris", standalone_mode=False)
         if sys.stdout:
-            sys.stdout.flush()
+            sys.stdout.flush()  # A full disk must show here, and not as Python exits.
+        return status or _SUCCESS
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
-        status = 0
+        return _SUCCESS
     except click.UsageError as error:
-        _fail(_usage_message(error), _USAGE_STATUS)
+        print_error(_usage_message(error))
+        return _WRONG_USAGE
     except click.ClickException as error:
-        _fail(error.format_message(), error.exit_code)
+        print_error(error.format_message())
+        return error.exit_code
     except TetrisError as error:
-        _fail(str(error), 1, error.output)
+        print_error(str(error), error.output)
+        return _FAILURE
     except (click.Abort, KeyboardInterrupt):
-        status = 130
+        return _INTERRUPTED
     except BrokenPipeError:
-        os._exit(1)
+        os._exit(_FAILURE)  # The reader has gone, and an ordinary exit would write once more.
     except OSError as error:
         abandon_stdout()
-        cause = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
-        _fail(f"{cause}. Check the disk, its permissions and the system's limits.", 1)
-    sys.exit(status or 0)
+        print_error(_system_message(error))
+        return _FAILURE
 
 
 def _usage_message(error: click.UsageError) -> str:
+    """Put Click's complaint on one line, with the command that gives help."""
     from tetris_suite.base.command_hints import program
 
-    path = error.ctx.command_path.split()[1:] if error.ctx else []
     message = " ".join(error.format_message().split())
-    stop = "" if message.endswith((".", "?", ")")) else "."
-    return f"{message}{stop} See: {' '.join([program(), *path])} --help"
+    if not message.endswith((".", "?", ")")):
+        message += "."
+    command = program()
+    if error.ctx:
+        command += error.ctx.command_path.removeprefix("tetris")
+    return f"{message} See: {command} --help"
 
 
-def _fail(message: str, status: int, output: Sequence[str] = ()) -> NoReturn:
-    print_error(message, output)
-    sys.exit(status)
+def _system_message(error: OSError) -> str:
+    cause = str(error.strerror or error)
+    if error.filename:
+        cause = f"{error.filename}: {cause}"
+    return f"{cause}. Check the disk, its permissions and the system's limits."

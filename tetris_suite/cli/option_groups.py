@@ -26,10 +26,10 @@ from tetris_suite.bots.skills import STYLES, USUAL_THINK
 from tetris_suite.cli.options import Checked, Decorator, checked, combined, output_option
 from tetris_suite.core.protocol.enums import ROOM_SETTINGS
 from tetris_suite.core.rules.match_settings import MATCH_SETTINGS, MAX_BOARDS, SOLO
+from tetris_suite.core.rules.modes import MODES
 from tetris_suite.core.rules.settings import GAME_SETTINGS, SEED, Settings
-from tetris_suite.launcher.engines import NO_RECORD_VARIABLE
-from tetris_suite.launcher.specs import SettingValues
-from tetris_suite.terminal.console.preferences import Preferences
+from tetris_suite.launcher.specs import NO_RECORD_VARIABLE, SettingValues
+from tetris_suite.terminal.console.preferences import CONSOLE_SETTINGS, Preferences
 
 if TYPE_CHECKING:
     from tetris_suite.core.protocol.dialect import Dialect
@@ -108,6 +108,17 @@ def setting_options(
     return combined(_options_for(settings, defaults), gathered(argument, given, names))
 
 
+def limit_options(argument: str, settings: Sequence[Setting], usual: object) -> Decorator:
+    """Add `setting_options` for a server's limits, whose defaults are the fields of `usual`."""
+    defaults = {setting.name: getattr(usual, setting.attribute) for setting in settings}
+    return setting_options(argument, settings, defaults)
+
+
+def as_keywords(given: SettingValues) -> dict[str, Any]:
+    """Return these settings by their names in Python, such as `max_rate` for `max-rate`."""
+    return {name.replace("-", "_"): value for name, value in given.items()}
+
+
 def _options_for(
     settings: Sequence[Setting], defaults: Mapping[str, object] | None = None
 ) -> Decorator:
@@ -142,14 +153,18 @@ def _option_for(setting: Setting, default: object) -> Decorator:
 
 
 def _help_for(setting: Setting, default: object) -> str:
+    about = f"{setting.help}."
+    if setting.name == "mode":
+        for mode in MODES.values():
+            about += f" {mode.name}: {mode.about}"
     notes = []
     if isinstance(setting.kind, Number) and setting is not SEED:
         notes.append(f"{spell(setting.kind.low)} to {spell(setting.kind.high)}")
     if default is not None:
         notes.append(f"default: {spell(default)}")
     if not notes:
-        return f"{setting.help}."
-    return f"{setting.help}.  [{'; '.join(notes)}]"
+        return about
+    return f"{about}  [{'; '.join(notes)}]"
 
 
 # config.toml
@@ -184,6 +199,21 @@ def _check_match(given: SettingValues) -> None:
         raise click.UsageError(str(error)) from None
 
 
+# The console
+
+console_options = combined(setting_options("console", CONSOLE_SETTINGS), config_option())
+
+
+def forced_ascii() -> SettingValues:
+    """Return the setting that a console needs if our terminal lacks UTF-8.
+
+    Under the C locale, Python has changed the environment that would tell a child so.
+    """
+    from tetris_suite.terminal.console.capabilities import has_utf8
+
+    return {} if has_utf8() else {"ascii": True}
+
+
 # The dialect
 
 dialect_options = setting_options("dialect", DIALECT_SETTINGS)
@@ -195,16 +225,13 @@ def load_dialect(given: SettingValues) -> "Dialect":
 
     from tetris_suite.core.protocol.dialect import Dialect
 
+    changes = as_keywords(given)
     dialect = Dialect()
-    if "dialect" in given:
+    if "dialect" in changes:
         from tetris_suite.cli.dialect_file import read_dialect
 
-        dialect = read_dialect(given["dialect"])
-    return replace(
-        dialect,
-        eol=given.get("eol", dialect.eol),
-        bottom_row=given.get("bottom-row", dialect.bottom_row),
-    )
+        dialect = read_dialect(changes.pop("dialect"))
+    return replace(dialect, **changes)
 
 
 # The room to join

@@ -1,19 +1,80 @@
-"""What several commands print. Other people's text stays text."""
+"""What commands print: lines, CSV, errors and warnings.
+
+Much of it holds other people's text, such as a name or a program's output. All of it goes through
+`printable`, so that such text cannot control the terminal.
+"""
 
 import os
 import socket
 import stat
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import click
 
-from tetris_suite.base.sockets import address_of, format_address
+from tetris_suite.base import sockets
+from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.text import printable
+from tetris_suite.core.protocol.enums import ErrorCode
 from tetris_suite.launcher import reports
 
+_STDOUT = 1
 _LONGEST_LINE = 1000
+_ADVICE = {
+    ErrorCode.SEAT_TAKEN: "Choose another --role, or another --room.",
+    ErrorCode.BAD_PASSWORD: f"Give the right one with --password or {sockets.PASSWORD_VARIABLE}.",
+    ErrorCode.BAD_ADMIN: (
+        f"Set {sockets.ADMIN_PASSWORD_VARIABLE} to the same value here and for the engine."
+    ),
+    ErrorCode.BAD_HELLO: "Check --name, --room and --board.",
+    ErrorCode.TOO_LONG: "Shorten --name, --room or the password.",
+    # The client library gives these codes by itself.
+    "no-versus": "Join it without --board, --boards and --duel.",
+    "no-rooms": "Join it without --room.",
+    "no-game": "Check --host and --port. A greeting goes in a --dialect file.",
+    "unreachable": "Check --host and --port, and that the engine has --host 0.0.0.0.",
+}
 
 _reports_to_parent = False
+
+
+# Ordinary output
+
+
+def say(*lines: str, white_on_black: bool = False) -> None:
+    """Print lines that are not worth failing over, if the terminal or the pipe has gone."""
+    try:
+        for line in lines:
+            text = printable(line)
+            if white_on_black:
+                text = click.style(text, fg="bright_white", bg="black")
+            click.echo(text)
+    except OSError:
+        abandon_stdout()
+
+
+def say_listening(listener: socket.socket) -> None:
+    """Print a server's first line, from which a script can read the port."""
+    host, port = sockets.address_of(listener)
+    say(f"listening on {sockets.format_address(host, port)}")
+
+
+def print_csv(rows: Iterable[Sequence[object]]) -> None:
+    """Print CSV for a spreadsheet if it starts a file, and as plain UTF-8 for a pipe or `>>`."""
+    from tetris_suite.base.tables import FILE_ENCODING, csv_text
+
+    target = os.fstat(_STDOUT)
+    starts_file = stat.S_ISREG(target.st_mode) and target.st_size == 0
+    encoding = FILE_ENCODING if starts_file else "utf-8"
+    click.echo(csv_text(rows).encode(encoding), nl=False)
+
+
+def abandon_stdout() -> None:
+    """Send stdout nowhere after a failed write, which Python would try again as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), _STDOUT)
+
+
+# Errors and warnings
 
 
 def report_to_parent() -> None:
@@ -25,34 +86,6 @@ def report_to_parent() -> None:
 def is_reporting_to_parent() -> bool:
     """Say whether the process that started us has asked for reports."""
     return _reports_to_parent
-
-
-def say(*lines: str, white_on_black: bool = False) -> None:
-    """For lines that are not worth failing over, if the terminal or the pipe has gone."""
-    try:
-        for line in lines:
-            text = printable(line)
-            click.echo(click.style(text, "bright_white", "black") if white_on_black else text)
-    except OSError:
-        abandon_stdout()
-
-
-def print_csv(rows: Iterable[Sequence[object]]) -> None:
-    """Print CSV for a spreadsheet if it starts a file, and as plain UTF-8 for a pipe or `>>`."""
-    from tetris_suite.base.csv_text import FILE_ENCODING, csv_text
-
-    target = os.fstat(1)
-    starts_file = stat.S_ISREG(target.st_mode) and not target.st_size
-    click.echo(csv_text(rows).encode(FILE_ENCODING if starts_file else "utf-8"), nl=False)
-
-
-def abandon_stdout() -> None:
-    """After a failed write, which Python would otherwise try again as it exits."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-
-
-def say_listening(listener: socket.socket) -> None:
-    say(f"listening on {format_address(*address_of(listener))}")
 
 
 def print_error(message: str, last_output: Sequence[str] = ()) -> None:
@@ -78,3 +111,18 @@ def _one_line(text: str) -> str:
         half = _LONGEST_LINE // 2
         text = f"{text[:half]} ... {text[-half:]}"
     return printable(text)
+
+
+@contextmanager
+def advice_on_errors(host: str, port: int) -> Iterator[None]:
+    """Add the options to check to any error of the client library, which knows no options."""
+    from tetris_suite.base.command_hints import program
+    from tetris_suite.client.errors import ClientError, UnreachableError
+
+    try:
+        yield
+    except ClientError as error:
+        advice = _ADVICE.get(error.code, "")
+        if isinstance(error, UnreachableError) and sockets.is_loopback(host):
+            advice = f"Check --host and --port, or start one: {program()} engine --port {port}"
+        raise TetrisError(f"{error} {advice}".strip()) from None

@@ -1,1 +1,16 @@
-"""Starting other processes, and ending them."""
+"""The launcher starts other processes, and makes sure that they end.
+
+Start reading at `specs`, which says what to start, and at `supervisor`, which starts it. Then:
+
+    commands    whole command lines, for our programs and for other teams'
+    child       one running process, and `reports` for what it tells its parent
+    watchdog    ends the children if the launcher itself is killed
+    foreground  lends the terminal to one child
+    engines     starts an engine or a gateway on a port
+    readiness   tells when another team's program has listened or connected
+    local_game  runs all the parts of `tetris play`, as `lineup` seats them, perhaps in `panes`
+    jobs        runs many commands, a few at a time
+
+This package may import `core` and `base`. Every `tetris play` waits for it to load, so a slow
+module is imported only inside the function that needs it.
+"""

@@ -23,7 +23,7 @@ _TAIL_BYTES = 16384
 _READ_SIZE = 65536
 _LONGEST_REPORT = 1 << 20
 _TIME_FOR_LAST_OUTPUT = 0.2
-_SIGNAL_STATUS_BASE = 128
+SIGNAL_STATUS_BASE = 128
 """A program that catches a signal exits with this plus the signal's number."""
 _ENDING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
 _ESCAPE_SEQUENCE = re.compile(
@@ -153,7 +153,7 @@ def failure(name: str, status: int, output: list[str] | None, when: str = "") ->
     `output` is None for one that wrote straight to the terminal. `when` is a phrase such as
     "before it listened".
     """
-    caught_signal = status - _SIGNAL_STATUS_BASE
+    caught_signal = status - SIGNAL_STATUS_BASE
     if caught_signal in _ENDING_SIGNALS:
         status = -caught_signal
 

@@ -1,128 +1,257 @@
-"""Starts the clients of one game in seat order, and stays until the one on the screen is done."""
+"""Runs a game on this machine: its engine, perhaps a gateway, and its clients.
+
+All the parts start side by side, as the ports are open before any of them runs. Only another team's
+program makes them take turns: it gets its seat by order of arrival, so each client must have
+connected before the next one starts.
+
+The first client that is shown is the main one. When it ends, the game is over, and everything else
+is ended. If any other part fails first, so does the whole game. An engine that crashes takes its
+clients with it, so the engine is always checked before a client is blamed.
+"""
 
 import contextlib
-import shutil
+import os
+import socket
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tetris_suite.base.errors import LaunchError
+from tetris_suite.base.sockets import ADMIN_PASSWORD_VARIABLE, PASSWORD_VARIABLE, address_of
+from tetris_suite.core.protocol.enums import SEATS
+from tetris_suite.launcher import engines
 from tetris_suite.launcher.child import Child, failure
-from tetris_suite.launcher.panes import Panes, tmux_failure
+from tetris_suite.launcher.lineup import Lineup, SeatedProgram
+from tetris_suite.launcher.panes import Panes, ProgramExit, tmux_failure
 from tetris_suite.launcher.readiness import await_connected
+from tetris_suite.launcher.specs import NO_SETTINGS, EngineSpec, GatewaySpec, SettingValues
 from tetris_suite.launcher.supervisor import Env, Supervisor
 
-_OUR_PREFIX = "tetris: "
 _NUDGE_EVERY = 0.5
+_TIME_FOR_ENGINE_TO_EXIT = 0.1
 
 
-class Seat(NamedTuple):
-    """A client to start. It is `shown` on the terminal or in a pane, or else runs unseen."""
+class WebPage(NamedTuple):
+    """A WebPage is the place where a game's gateway is to serve browsers."""
 
-    name: str
-    command: Sequence[str]
-    shown: bool = False
-    foreign: bool = False
-    connections: int = 1
+    listener: socket.socket
+    host: str
+    """The user asked for the listener on this host."""
+    given_url: str | None
+    link: str
+    """Friends are invited to this address."""
 
 
-class LocalGame:
-    """The first seat that is shown is the main one: when it ends, everything does."""
+class LastWords(NamedTuple):
+    """LastWords are what the user could not see while the game had the screen."""
+
+    output: list[str]
+    """The main client wrote these lines."""
+    engine_warnings: list[str]
+
+
+class LocalGame(NamedTuple):
+    """A LocalGame describes all that `tetris play` starts."""
+
+    engine: EngineSpec
+    lineup: Lineup
+    dialect: SettingValues = NO_SETTINGS
+    """This is for whichever of our programs talk to another team's."""
+    foreign_engine: str | None = None
+    """This command starts another team's engine, in place of ours."""
+    password: str | None = None
+
+    def play(self, listener: socket.socket, page: WebPage | None = None) -> LastWords:
+        """Start every part, and return when the main client has ended. Raises LaunchError."""
+        _, port = address_of(listener)
+        with Supervisor() as supervisor:
+            engine, host = self._start_engine(supervisor, listener)
+            running = _RunningGame(supervisor, engine, self._has_foreign_engine, port, self._env)
+            if page:
+                gateway = GatewaySpec(
+                    host, port, host=page.host, url=page.given_url, dialect=self._client_dialect
+                )
+                running.gateway = engines.start_web_gateway(
+                    supervisor, page.listener, gateway, self._server_env
+                )
+            programs = self._full_lineup(page).programs(host, port)
+            if self.lineup.panes:
+                output = running.run_in_panes(programs)
+            else:
+                output = running.run_on_terminal(programs)
+        return LastWords(output, engine.reports.warnings)
+
+    def _start_engine(self, supervisor: Supervisor, listener: socket.socket) -> tuple[Child, str]:
+        """Start the engine, and return it with the address on which it listens."""
+        if self.foreign_engine is not None:
+            return engines.start_foreign(supervisor, listener, self.foreign_engine, self._env)
+        host, _ = address_of(listener)
+        spec = self.engine._replace(dialect=self.dialect)
+        if self.lineup.has_chooser:
+            spec = spec._replace(players=len(SEATS))
+        return engines.start_engine(supervisor, listener, spec, self._server_env), host
+
+    def _full_lineup(self, page: WebPage | None) -> Lineup:
+        """Return the lineup, with what its clients have to know of the engine and the page."""
+        console = self.lineup.console._replace(
+            dialect=self._client_dialect,
+            # Another team's engine may start at once, with no waiting screen to invite friends.
+            open_help=self._has_foreign_engine and self.lineup.has_friend,
+        )
+        if page:
+            console = console._replace(web_url=page.link)
+        bot = self.lineup.bot._replace(dialect=self._client_dialect)
+        return self.lineup._replace(console=console, bot=bot)
+
+    @property
+    def _has_foreign_engine(self) -> bool:
+        return self.foreign_engine is not None
+
+    @property
+    def _client_dialect(self) -> SettingValues:
+        return self.dialect if self._has_foreign_engine else NO_SETTINGS
+
+    @property
+    def _env(self) -> Env:
+        return {PASSWORD_VARIABLE: self.password or ""}
+
+    @property
+    def _server_env(self) -> Env:
+        """Add the admin password, with which only our own servers are trusted."""
+        return {**self._env, ADMIN_PASSWORD_VARIABLE: os.environ.get(ADMIN_PASSWORD_VARIABLE, "")}
+
+
+class _RunningGame:
+    """A running game has an engine already. It starts the clients, and watches over every part."""
 
     def __init__(
-        self, supervisor: Supervisor, engine: Child, is_foreign: bool, port: int, env: Env
+        self, supervisor: Supervisor, engine: Child, has_foreign_engine: bool, port: int, env: Env
     ) -> None:
         self.gateway: Child | None = None
         self._supervisor = supervisor
         self._engine = engine
-        self._foreign_engine = is_foreign
+        self._has_foreign_engine = has_foreign_engine
         self._port = port
         self._env = env
-        self._children: dict[Child, Seat] = {}
+        self._clients: dict[Child, SeatedProgram] = {}
+        """These are the clients that are our own children, which those in panes are not."""
         self._panes: Panes | None = None
 
-    def run(self, seats: Sequence[Seat], in_panes: bool) -> list[str]:
-        """Returns the main program's last output, if that is not on screen. Raises LaunchError."""
-        with contextlib.ExitStack() as stack:
-            if in_panes:
-                self._panes = Panes(self._supervisor, self._env)
-                stack.callback(self._panes.close)
-            # Our own programs ask for their seats by name, so they can start together.
-            by_arrival = self._foreign_engine or any(seat.foreign for seat in seats)
-            for seat in seats:
-                self._start(seat, must_connect=by_arrival and seat is not seats[-1])
-            if self._panes:
-                return self._wait_in_panes(self._panes, [seat for seat in seats if seat.shown])
-            main = next(child for child, seat in self._children.items() if seat.shown)
-            self._wait_for(main)
-            return self._check_exit(self._children[main], main.status or 0, main.output())
+    def run_on_terminal(self, programs: Sequence[SeatedProgram]) -> list[str]:
+        """Run these clients, and return what the main one wrote other than on the screen."""
+        self._start_all(programs)
+        main = next(child for child, program in self._clients.items() if program.is_shown)
+        self._wait_for_any(main)
+        self._check_client(self._clients[main], _exit_of(main))
+        return main.output()
 
-    def _start(self, seat: Seat, must_connect: bool) -> None:
-        if seat.shown and (panes := self._panes):
-            if not shutil.which(seat.command[0]):
-                raise LaunchError(
-                    f"cannot start the {seat.name}: {seat.command[0]} is no program. "
-                    "Check its command."
-                )
-            pid = panes.open(seat.name, seat.command)
-            has_ended = lambda: panes.ending(seat.name) is not None  # noqa: E731
-        else:
-            if seat.shown:
-                child = self._supervisor.start_on_terminal(
-                    seat.name, seat.command, self._env, keep_stderr=not seat.foreign
-                )
+    def run_in_panes(self, programs: Sequence[SeatedProgram]) -> list[str]:
+        """Run these clients, and return the main one's summary, which goes with its pane."""
+        self._panes = Panes(self._supervisor, self._env)
+        with contextlib.closing(self._panes) as panes:
+            self._start_all(programs)
+            main, *others = [program for program in programs if program.is_shown]
+            screen = panes.show()
+            while True:
+                self._wait_for_any(screen, panes.watch())
+                if screen.status:
+                    raise tmux_failure(screen.status, screen.output())
+                if screen.has_ended:
+                    return []
+                if main_exit := _exit_in_pane(panes, main):
+                    self._check_client(main, main_exit)
+                    return [] if main.is_foreign else main_exit.output[-1:]
+                for program in others:
+                    other_exit = _exit_in_pane(panes, program)
+                    if other_exit and not self._engine.has_ended:
+                        self._check_client(program, other_exit)
+
+    def _start_all(self, programs: Sequence[SeatedProgram]) -> None:
+        # Our own programs ask for their seats by name, so they can start together.
+        has_foreign_client = any(program.is_foreign for program in programs)
+        seats_go_by_arrival = self._has_foreign_engine or has_foreign_client
+        for program in programs:
+            must_connect = seats_go_by_arrival and program is not programs[-1]
+            if program.is_shown and self._panes:
+                self._start_in_pane(self._panes, program, must_connect)
             else:
-                child = self._supervisor.start(seat.name, seat.command, self._env)
-            self._children[child] = seat
-            pid = child.pid
-            has_ended = lambda: child.status is not None  # noqa: E731
-        if must_connect:
-            await_connected(seat.name, pid, self._port, has_ended, connections=seat.connections)
+                self._start_as_child(program, must_connect)
 
-    def _wait_for(self, *mains: Child) -> None:
-        while (
-            child := self._supervisor.next_exit(_NUDGE_EVERY if self._panes else None)
-        ) not in mains:
+    def _start_in_pane(self, panes: Panes, program: SeatedProgram, must_connect: bool) -> None:
+        pid = panes.open(program.name, program.command)
+        if must_connect:
+            await_connected(
+                program.name,
+                pid,
+                self._port,
+                has_ended=lambda: panes.exit_of(program.name) is not None,
+                connections=program.connections,
+            )
+
+    def _start_as_child(self, program: SeatedProgram, must_connect: bool) -> None:
+        if program.is_shown:
+            child = self._supervisor.start_on_terminal(
+                program.name, program.command, self._env, keep_stderr=not program.is_foreign
+            )
+        else:
+            child = self._supervisor.start(program.name, program.command, self._env)
+        self._clients[child] = program
+        if must_connect:
+            await_connected(
+                program.name,
+                child.pid,
+                self._port,
+                has_ended=lambda: child.has_ended,
+                connections=program.connections,
+            )
+
+    def _wait_for_any(self, *awaited: Child) -> None:
+        """Wait until one of these children ends. Raise LaunchError if another part fails first."""
+        timeout = _NUDGE_EVERY if self._panes else None
+        while True:
+            ended = self._supervisor.next_exit(timeout)
+            if ended in awaited:
+                self._check_engine()
+                return
             if self._panes:
                 self._panes.nudge()
-            if child and child is self.gateway:
-                raise child.failure()
-            # Other teams' programs exit at game over. Ours stays, to show the last board.
-            if child and (child is self._engine or (child.status and self._engine.status is None)):
-                self._check_engine()
-                if child is not self._engine:
-                    self._check_exit(self._children[child], child.status or 0, child.output())
-        self._check_engine()
+            if ended:
+                self._check_early_exit(ended)
 
-    def _wait_in_panes(self, panes: Panes, seats: Sequence[Seat]) -> list[str]:
-        screen = panes.show()
-        while True:
-            self._wait_for(screen, panes.watch())
-            if screen.status:
-                raise tmux_failure(screen.status, screen.output())
-            if screen.status is not None:
-                return []
-            for seat in seats:
-                ending = panes.ending(seat.name)
-                if ending and ending[0] < 0 and not seat.foreign:
-                    ending = ending[0], []  # All that its pane holds is the board.
-                if ending and seat is seats[0]:
-                    return self._check_exit(seat, *ending)[-1:] * (not seat.foreign)
-                if ending and self._engine.status is None:
-                    self._check_exit(seat, *ending)
+    def _check_early_exit(self, child: Child) -> None:
+        """Raise LaunchError if the game cannot go on without this child."""
+        if child is self.gateway:
+            raise child.failure()
+        if child is self._engine:
+            self._check_engine()
+        elif child in self._clients and not self._engine.has_ended:
+            # Once the engine has ended, it does not matter how a client takes that.
+            self._check_client(self._clients[child], _exit_of(child))
 
     def _check_engine(self) -> None:
-        status = self._engine.status
-        if status or (status == 0 and not self._foreign_engine):
+        """Raise LaunchError if the engine has ended. Another team's may do so at game over."""
+        if not self._engine.has_ended:
+            return
+        if self._engine.status != 0 or not self._has_foreign_engine:
             raise self._engine.failure()
 
-    def _check_exit(self, seat: Seat, status: int, output: list[str]) -> list[str]:
-        """Raises LaunchError unless the program exited with 0."""
-        if status == 0:
-            return output
-        # A crashing engine takes its clients with it, and is the one to report.
-        self._engine.wait(0.1)
+    def _check_client(self, program: SeatedProgram, ending: ProgramExit) -> None:
+        """Raise LaunchError unless this client has exited with status 0."""
+        if ending.status == 0:
+            return
+        self._engine.wait(_TIME_FOR_ENGINE_TO_EXIT)
         self._check_engine()
-        if not seat.foreign and output and output[-1].startswith(_OUR_PREFIX):
-            raise LaunchError(output[-1].removeprefix(_OUR_PREFIX))
-        had_terminal = seat.foreign and seat.shown and not self._panes
-        raise failure(seat.name, status, None if had_terminal else output)
+        if ending.error and not program.is_foreign:
+            raise ending.error
+        wrote_to_terminal = program.is_foreign and program.is_shown and not self._panes
+        output = None if wrote_to_terminal else ending.output
+        raise failure(program.name, ending.status, output)
+
+
+def _exit_of(child: Child) -> ProgramExit:
+    return ProgramExit(child.status or 0, child.output(), child.reports.error)
+
+
+def _exit_in_pane(panes: Panes, program: SeatedProgram) -> ProgramExit | None:
+    ending = panes.exit_of(program.name)
+    if ending and ending.status < 0 and not program.is_foreign:
+        return ending._replace(output=[])  # A console that was killed has left only its board.
+    return ending

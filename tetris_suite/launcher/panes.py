@@ -1,14 +1,27 @@
-"""Programs side by side in a tmux of their own, which leaves the user's sessions and keys alone."""
+"""Programs side by side, in a tmux of their own.
+
+We start a private tmux server, even inside the user's tmux, so that their sessions, options and
+keys are left alone. Each program runs in a pane of its one window, and a tmux client on our
+terminal shows that window.
+
+A pane's program is a child of the tmux server, so we cannot wait for it as for our own. Instead,
+tmux keeps a pane whose program has ended, and signals a channel named `died`. A second tmux client
+waits on that channel, and so ends whenever a pane's program does. We then ask tmux for each pane's
+exit status and text.
+"""
 
 import contextlib
 import os
+import shutil
 import signal
 import subprocess
 import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from tetris_suite.base.errors import LaunchError
-from tetris_suite.launcher.child import Child, plain_lines
+from tetris_suite.launcher.child import TAIL_LINES, Child, plain_lines
+from tetris_suite.launcher.reports import Reports
 from tetris_suite.launcher.supervisor import Env, Supervisor, environment_for_child
 
 _SET_UP = (
@@ -23,86 +36,125 @@ _SET_UP = (
     ("set-option", "-wg", "pane-border-style", "fg=colour244"),
     ("set-option", "-wg", "pane-active-border-style", "fg=colour244"),
 )
+_NEW_PANE_FACTS = "#{pane_id} #{pane_pid} #{pid} #{socket_path}"
+_DEATH_FACTS = "#{pane_dead},#{pane_dead_status},#{pane_dead_signal}"
+_LOOKS_FOR_STATUS = 10
+_TIME_BETWEEN_LOOKS = 0.05
+_STDOUT = 1
+_USUAL_SIZE = os.terminal_size((80, 24))
+_COLUMNS_BESIDE_WELL = 19
+
+
+def panes_that_fit(grid_width: int) -> int:
+    """Return how many consoles fit side by side on our terminal, which is one at least."""
+    console_width = 2 * grid_width + _COLUMNS_BESIDE_WELL
+    # Each pane but the last has a border of one column.
+    return max(1, (_terminal_size().columns + 1) // (console_width + 1))
+
+
+class ProgramExit(NamedTuple):
+    """A ProgramExit says how a program ended."""
+
+    status: int
+    """This is its exit status, or minus the signal that killed it."""
+    output: list[str]
+    error: LaunchError | None
+    """One of our own programs reported this."""
 
 
 class Panes:
+    """Panes are the programs in one private tmux server, each known by a name."""
+
     def __init__(self, supervisor: Supervisor, env: Env) -> None:
         self._supervisor = supervisor
         self._tmux = ["tmux", "-2", "-f", os.devnull, "-L", f"tetris-{os.getpid()}"]
         self._env = {**env, "TMUX": ""}  # tmux declines to run inside itself otherwise.
-        self._ids: dict[str, str] = {}
-        self._socket = ""
-        self._server: int | None = None
+        self._pane_ids: dict[str, str] = {}
+        self._socket_path = ""
+        self._server_pid: int | None = None
 
     def open(self, name: str, command: Sequence[str]) -> int:
-        """Start a program in a new pane, and return its process id."""
+        """Start a program in a new pane on the right, and return its process id."""
+        if not shutil.which(command[0]):
+            raise LaunchError(
+                f"cannot start the {name}: {command[0]} is no program. Check its command."
+            )
         # With one word, tmux would use a shell; `env` makes sure of two.
-        start = ["-P", "-F", "#{pane_id} #{pane_pid} #{pid} #{socket_path}", "env", *command]
-        if self._ids:
-            last = list(self._ids.values())[-1]
-            split = ["split-window", "-d", "-h", "-t", last, *start]
-            answer = self._run(split, ["select-layout", "even-horizontal"])
+        new_pane = ["-P", "-F", _NEW_PANE_FACTS, "env", *command]
+        if self._pane_ids:
+            rightmost = list(self._pane_ids.values())[-1]
+            split = ["split-window", "-d", "-h", "-t", rightmost, *new_pane]
+            facts = self._run(split, ["select-layout", "even-horizontal"])
         else:
-            columns, rows = os.get_terminal_size(1)
-            size = ["-x", str(columns or 80), "-y", str(rows or 24)]
-            answer = self._run(["start-server"], *_SET_UP, ["new-session", "-d", *size, *start])
-        self._ids[name], pid, server, self._socket = answer.strip().split(" ", 3)
-        self._server = int(server)
-        self._supervisor.adopt(self._server)
+            size = _terminal_size()
+            session = ["new-session", "-d", "-x", str(size.columns), "-y", str(size.lines)]
+            facts = self._run(["start-server"], *_SET_UP, [*session, *new_pane])
+
+        pane_id, pid, server_pid, self._socket_path = facts.strip().split(" ", maxsplit=3)
+        self._pane_ids[name] = pane_id
+        self._server_pid = int(server_pid)
+        self._supervisor.adopt(self._server_pid)
         self._supervisor.adopt(int(pid))
         return int(pid)
 
     def show(self) -> Child:
+        """Start the tmux client that shows the panes on our terminal."""
         return self._supervisor.start_on_terminal("tmux", [*self._tmux, "attach"], self._env)
 
     def watch(self) -> Child:
-        """A child that ends when any pane's does."""
+        """Start a child that ends when any pane's program does."""
         return self._supervisor.start("tmux watcher", [*self._tmux, "wait-for", "died"], self._env)
 
     def nudge(self) -> None:
-        """tmux 3.3 can miss a pane's SIGCHLD, and then never learns that it ended."""
-        if self._server:
+        """Make tmux look for programs that have ended. Version 3.3 can miss their SIGCHLD."""
+        if self._server_pid:
             with contextlib.suppress(OSError):
-                os.kill(self._server, signal.SIGCHLD)
+                os.kill(self._server_pid, signal.SIGCHLD)
 
-    def ending(self, name: str) -> tuple[int, list[str]] | None:
-        """The exit status and the last lines of this pane's program, if it has ended."""
-        pane = self._ids[name]
-        facts = "#{pane_dead},#{pane_dead_status},#{pane_dead_signal}"
-        # A pane can be dead a moment before its status is known.
-        for _ in range(10):
-            self.nudge()
-            dead, status, killer = (
-                self._run(["display", "-p", "-t", pane, facts]).strip().split(",")
-            )
-            if dead != "1":
-                return None
-            if status or killer:
-                break
-            time.sleep(0.05)
-        else:  # Before 3.3, tmux does not say which signal.
-            raise LaunchError(f"the {name} was killed by a signal. Start again to go on.")
-        text = self._run(["capture-pane", "-p", "-J", "-S", "-50", "-t", pane])
-        lines = [line for line in plain_lines(text.encode()) if "Pane is dead" not in line]
-        # Where the C library has names for signals, as on macOS, tmux gives one.
-        number = int(killer) if killer.isdigit() else getattr(signal, f"SIG{killer.upper()}", 9)
-        return int(status) if status else -number, lines[-12:]
+    def exit_of(self, name: str) -> ProgramExit | None:
+        """Return how this pane's program has ended, or None while it runs."""
+        status = self._status_of(name)
+        if status is None:
+            return None
+        # -J joins the lines that were wrapped, and -S adds some that have scrolled away.
+        text = self._run(["capture-pane", "-p", "-J", "-S", "-50", "-t", self._pane_ids[name]])
+        reports = Reports()
+        lines = plain_lines(reports.take_from(text.encode()))
+        own_lines = [line for line in lines if "Pane is dead" not in line]
+        return ProgramExit(status, own_lines[-TAIL_LINES:], reports.error)
 
     def close(self) -> None:
-        with contextlib.suppress(LaunchError):  # With -E, tmux does not announce it.
+        """Give the terminal back. The supervisor ends the server and the programs."""
+        with contextlib.suppress(LaunchError):  # With -E, tmux does not print "[detached]".
             self._run(["detach-client", "-s", "0", "-E", "true"])
         with contextlib.suppress(OSError):
-            os.unlink(self._socket)
+            os.unlink(self._socket_path)
+
+    def _status_of(self, name: str) -> int | None:
+        # A pane can be dead a moment before its status is known.
+        for _ in range(_LOOKS_FOR_STATUS):
+            self.nudge()
+            facts = self._run(["display", "-p", "-t", self._pane_ids[name], _DEATH_FACTS])
+            is_dead, status, killer = facts.strip().split(",")
+            if is_dead != "1":
+                return None
+            if status:
+                return int(status)
+            if killer:
+                return -_signal_number(killer)
+            time.sleep(_TIME_BETWEEN_LOOKS)
+        # Before 3.3, tmux does not say which signal.
+        raise LaunchError(f"the {name} was killed by a signal. Start again to go on.")
 
     def _run(self, *commands: Sequence[str]) -> str:
-        # tmux takes a word that ends in a semicolon for the end of a command.
-        words = [
-            word
-            for command in commands
-            for word in (";", *(w[:-1] + r"\;" if w.endswith(";") else w for w in command))
-        ]
+        """Have our tmux run these commands, and return what they print."""
+        words: list[str] = []
+        for command in commands:
+            if words:
+                words.append(";")
+            words += map(_escaped, command)
         result = subprocess.run(
-            [*self._tmux, *words[1:]],
+            [*self._tmux, *words],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             env=environment_for_child(self._env),
@@ -113,7 +165,30 @@ class Panes:
 
 
 def tmux_failure(status: int, output: list[str]) -> LaunchError:
+    """Return the error for a tmux that has failed, with a remedy that fits what it said."""
     cause = " ".join(output) or f"status {status}"
-    blames_term = "terminal" in cause or "terminfo" in cause
-    remedy = "set TERM=xterm-256color" if blames_term else "upgrade tmux"
+    if "terminal" in cause or "terminfo" in cause:
+        remedy = "set TERM=xterm-256color"
+    else:
+        remedy = "upgrade tmux"
     return LaunchError(f"tmux failed: {cause}. Play without --panes, or {remedy}.")
+
+
+def _escaped(word: str) -> str:
+    """Keep tmux from taking a word that ends in a semicolon for the end of a command."""
+    if word.endswith(";"):
+        return word.removesuffix(";") + r"\;"
+    return word
+
+
+def _signal_number(text: str) -> int:
+    """Read a signal from tmux, which gives a name where the C library has one, as on macOS."""
+    if text.isdigit():
+        return int(text)
+    return getattr(signal, f"SIG{text.upper()}", signal.SIGKILL)
+
+
+def _terminal_size() -> os.terminal_size:
+    """Return the size of our terminal. Some give 0 for what they do not know."""
+    columns, lines = os.get_terminal_size(_STDOUT)
+    return os.terminal_size((columns or _USUAL_SIZE.columns, lines or _USUAL_SIZE.lines))

@@ -1,4 +1,9 @@
-"""Learns from a child's own sockets that it is ready. A trial connection would take a seat."""
+"""Tells when another team's program has begun to listen, or has connected.
+
+The usual way to test a server is to connect to it. But a quiz-protocol engine seats its clients in
+order of arrival, so a trial connection would take the player's seat. These functions ask the system
+which sockets the program has open instead.
+"""
 
 import contextlib
 import time
@@ -9,15 +14,18 @@ from tetris_suite.base.errors import LaunchError
 from tetris_suite.launcher.child import Child
 
 PATIENCE = 20.0
+"""A program has this many seconds to listen or to connect."""
+
+_LOOK_EVERY = 0.01
 
 
 def await_listening(engine: Child, port: int, seconds: float = PATIENCE) -> str:
-    """Returns the address that it listens on, which may be a wildcard."""
-    for _ in _polling(seconds):
-        for entry in _sockets(engine.pid):
+    """Wait until an engine listens on this port, and return its address, perhaps a wildcard."""
+    for _ in _looks_during(seconds):
+        for entry in _sockets_of(engine.pid):
             if entry.status == "LISTEN" and entry.laddr.port == port:
                 return str(entry.laddr.ip)
-        if engine.status is not None:
+        if engine.has_ended:
             raise engine.failure("before it listened")
     raise LaunchError(
         f"the {engine.name} did not listen on port {port} within {seconds:g} s. "
@@ -34,10 +42,9 @@ def await_connected(
     seconds: float = PATIENCE,
     connections: int = 1,
 ) -> None:
-    """Returns once the process has connected to the port, or has ended."""
-    for _ in _polling(seconds):
-        made = {e.laddr for e in _sockets(pid) if e.raddr and e.raddr.port == port}
-        if has_ended() or len(made) >= connections:
+    """Wait until a client has made this many connections to the port, or has ended."""
+    for _ in _looks_during(seconds):
+        if _count_connections(pid, port) >= connections or has_ended():
             return
     raise LaunchError(
         f"the {name} did not connect to port {port} within {seconds:g} s. "
@@ -45,20 +52,30 @@ def await_connected(
     )
 
 
-def _polling(seconds: float) -> Iterator[None]:
+def _count_connections(pid: int, port: int) -> int:
+    # A process and its children can share one connection, so count the addresses of their ends.
+    own_ends = set()
+    for entry in _sockets_of(pid):
+        if entry.raddr and entry.raddr.port == port:
+            own_ends.add(entry.laddr)
+    return len(own_ends)
+
+
+def _looks_during(seconds: float) -> Iterator[None]:
     end = time.monotonic() + seconds
     while time.monotonic() < end:
         yield
-        time.sleep(0.01)
+        time.sleep(_LOOK_EVERY)
 
 
-def _sockets(pid: int) -> list[Any]:
+def _sockets_of(pid: int) -> list[Any]:
+    """Return the TCP sockets of a process and of its descendants, as it may be only a script."""
     import psutil
 
     found: list[Any] = []
     with contextlib.suppress(psutil.Error):
         root = psutil.Process(pid)
-        for process in (root, *root.children(recursive=True)):
-            with contextlib.suppress(psutil.Error):
+        for process in [root, *root.children(recursive=True)]:
+            with contextlib.suppress(psutil.Error):  # It has just ended.
                 found += process.net_connections("tcp")
     return found

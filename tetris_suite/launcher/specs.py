@@ -28,6 +28,9 @@ NO_SETTINGS: SettingValues = {}
 Port = int | str
 """A port is a number, or "{port}" in a command that is filled in later."""
 
+NO_RECORD_VARIABLE = "TETRIS_NO_RECORD"
+"""A process that has this variable is only a test, and leaves nothing in the user's folders."""
+
 BOTH_ROLES = "both"
 """A console with this role is the player and the chooser at one keyboard."""
 

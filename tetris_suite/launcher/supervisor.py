@@ -1,4 +1,16 @@
-"""Child processes that never outlive their parent."""
+"""Child processes that never outlive their parent.
+
+Every child leads a process group of its own, so that whatever it starts can be ended with it. There
+are three ways in which we ourselves can end, and each ends the children:
+
+- Leaving the Supervisor's `with` block, by an exception too, calls `close`.
+- SIGTERM and SIGHUP raise SystemExit, once `exit_on_signals` is called, and so leave that block.
+- SIGKILL lets us do nothing, so the `watchdog` process does it. A child names itself to the
+  watchdog between fork and exec. If we did so afterwards, we could be killed in between.
+
+A child is first asked to stop, with SIGTERM, and is killed if it has not done so in time. The
+engine gets much longer than the others, as it has games to save.
+"""
 
 import contextlib
 import os
@@ -8,19 +20,23 @@ import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from queue import Empty, SimpleQueue
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from tetris_suite.base.errors import LaunchError, TetrisError
 from tetris_suite.base.sockets import ADMIN_PASSWORD_VARIABLE, PASSWORD_VARIABLE
 from tetris_suite.launcher import reports, watchdog
-from tetris_suite.launcher.child import Child, failure
+from tetris_suite.launcher.child import SIGNAL_STATUS_BASE, Child, failure, signal_group
 from tetris_suite.launcher.foreground import Foreground
 
 Env = Mapping[str, str]
-"""Variables to add to a child's environment."""
+"""These are variables to add to a child's environment."""
 
-_GRACE = 1.5
 _SECRETS = (PASSWORD_VARIABLE, ADMIN_PASSWORD_VARIABLE)
+_STDIN = 0
+_STDOUT = 1
+_HEAD_START = 0.1
+"""Each child has this many seconds to end before the next one is told to."""
+_TIME_TO_DIE = 1.0
 
 
 def environment_for_child(env: Env) -> dict[str, str]:
@@ -33,68 +49,51 @@ def exit_on_signals() -> None:
     """Make SIGTERM and SIGHUP unwind the stack, so that each Supervisor ends its children."""
 
     def leave(number: int, frame: object) -> NoReturn:
-        raise SystemExit(128 + number)
+        raise SystemExit(SIGNAL_STATUS_BASE + number)
 
     signal.signal(signal.SIGTERM, leave)
     signal.signal(signal.SIGHUP, leave)
 
 
 class Supervisor:
-    """A context manager. On leaving it, every child's whole process group is ended.
+    """A supervisor starts children, and ends them all when its `with` block is left.
 
-    Leaving it raises LaunchError if a child from `start_server` has failed, even as it stopped.
-    With `shows_logs`, the stderr of a child that is away from our terminal is our own.
+    Leaving raises LaunchError if a child from `start_server` has failed, even as it stopped.
     """
 
     def __init__(self, shows_logs: bool = False) -> None:
         self.shows_logs = shows_logs
-        self._log_stream = {"stderr": None} if shows_logs else {}
+        """The children write to our own stderr. Otherwise what they write there is kept."""
         self._children: list[Child] = []
         self._servers: list[Child] = []
         self._savers: list[Child] = []
-        self._adopted: list[int] = []
+        self._adopted_groups: list[int] = []
         self._changes: SimpleQueue[Child] = SimpleQueue()
-        self._foreground: tuple[Foreground, Child] | None = None
-        orders, self._watchdog_pipe = os.pipe()
+        self._foreground: Foreground | None = None
+        self._on_terminal: Child | None = None
+
+        reading_end, self._watchdog_pipe = os.pipe()
         self._watchdog = self._spawn(
-            "watchdog", watchdog.COMMAND, {}, stdin=orders, start_new_session=True
+            "watchdog", watchdog.COMMAND, env={}, stdin=reading_end, start_new_session=True
         )
-        os.close(orders)
+        os.close(reading_end)
 
     def __enter__(self) -> "Supervisor":
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        was_running = [server for server in self._servers if server.status is None]
+        still_running = [server for server in self._servers if not server.has_ended]
         self.close()
         if isinstance(error, TetrisError):
-            for later in self._failures(was_running):
+            # That error stays the main one, but the user must also learn of scores that were lost.
+            for later in self._failures_of(still_running):
                 error.output = [*error.output, str(later), *later.output]
-        elif not isinstance(error, Exception) and (failures := self._failures(self._servers)):
-            raise failures[0]
+        elif not isinstance(error, Exception):  # There was no error, or only a signal.
+            failures = self._failures_of(self._servers)
+            if failures:
+                raise failures[0]
 
-    def start_server(
-        self, name: str, command: Sequence[str], env: Env, listener: int, saves: bool
-    ) -> Child:
-        """Start one of our own servers, which takes over the descriptor `listener`.
-
-        One that `saves` is given the time to do so when it is stopped.
-        """
-        child = self._spawn(
-            name,
-            command,
-            env,
-            stdin=subprocess.PIPE,
-            pass_fds=[listener],
-            start_new_session=True,
-            preexec_fn=lambda: watchdog.register(self._watchdog_pipe, os.getpid(), saves),
-            **self._log_stream,
-        )
-        self._children.append(child)
-        self._servers.append(child)
-        if saves:
-            self._savers.append(child)
-        return child
+    # Starting
 
     def start(
         self,
@@ -105,32 +104,62 @@ class Supervisor:
         cwd: os.PathLike[str] | None = None,
         pipes: tuple[int, int] | None = None,
     ) -> Child:
-        """Start a child away from our terminal.
+        """Start a child away from our terminal. Raises LaunchError.
 
-        With `pty`, the slave end of one, that is its terminal; `pipes` are its input and output.
-        Otherwise its input stays open and silent, as some programs quit at the end of input, and
-        its output is kept.
+        With `pty`, the slave end of one, that is its terminal. With `pipes`, those are its input
+        and its output. With neither, its output is kept, and its input stays open and silent, as
+        some programs quit at the end of input.
         """
 
         def prepare() -> None:
             watchdog.register(self._watchdog_pipe, os.getpid())
             if pty is not None:
-                import fcntl
-                import termios
+                _make_stdin_the_controlling_terminal()
 
-                fcntl.ioctl(0, termios.TIOCSCTTY, 0)
-
-        ends = pipes if pty is None else (pty, pty)
-        streams = {"stdin": ends[0], "stdout": ends[1]} if ends else {"stdin": subprocess.PIPE}
-        options = {"start_new_session": True, "preexec_fn": prepare}
-        child = self._spawn(name, command, env, cwd=cwd, **options, **streams, **self._log_stream)
+        streams = self._background_streams()
+        if pty is not None:
+            streams.update(stdin=pty, stdout=pty)
+        elif pipes is not None:
+            streams["stdin"], streams["stdout"] = pipes
+        child = self._spawn(
+            name, command, env, cwd=cwd, start_new_session=True, preexec_fn=prepare, **streams
+        )
         self._children.append(child)
+        return child
+
+    def start_server(
+        self, name: str, command: Sequence[str], env: Env, listener: int, saves: bool
+    ) -> Child:
+        """Start one of our own servers, which takes over the descriptor `listener`.
+
+        One that `saves` is given the time to do so when it is stopped.
+        """
+
+        def prepare() -> None:
+            watchdog.register(self._watchdog_pipe, os.getpid(), saves)
+
+        child = self._spawn(
+            name,
+            command,
+            env,
+            pass_fds=[listener],
+            start_new_session=True,
+            preexec_fn=prepare,
+            **self._background_streams(),
+        )
+        self._children.append(child)
+        self._servers.append(child)
+        if saves:
+            self._savers.append(child)
         return child
 
     def start_on_terminal(
         self, name: str, command: Sequence[str], env: Env, keep_stderr: bool = True
     ) -> Child:
-        """Start the one child that has our terminal. Its stderr is kept, unless it draws there."""
+        """Start the one child that has our terminal.
+
+        Without `keep_stderr`, its stderr is the terminal too, as some programs draw there.
+        """
         foreground = Foreground()
 
         def prepare() -> None:
@@ -138,110 +167,151 @@ class Supervisor:
             foreground.give_to(os.getpgrp())
             signal.signal(signal.SIGTTOU, signal.SIG_DFL)
 
-        streams = {"stdout": None} if keep_stderr else {"stdout": None, "stderr": None}
+        streams: dict[str, int | None] = {"stdout": None}
+        if not keep_stderr:
+            streams["stderr"] = None
         try:
             child = self._spawn(name, command, env, process_group=0, preexec_fn=prepare, **streams)
         except LaunchError:
-            foreground.take_back(None, reset_screen=False)
+            foreground.take_back(child_group=None, reset_screen=False)
             raise
-        self._foreground = foreground, child
         foreground.on_continue = lambda: self._changes.put(child)
+        self._foreground = foreground
+        self._on_terminal = child
         self._children.append(child)
         return child
 
     def adopt(self, group: int) -> None:
-        """Also end this process group, which someone else started for us."""
+        """Also end this process group, which someone else has started for us."""
         watchdog.register(self._watchdog_pipe, group)
-        self._adopted.append(group)
+        self._adopted_groups.append(group)
 
-    def next_exit(self, seconds: float | None = None) -> Child | None:
-        """The next child to end, each one once; None if none does in time."""
-        end = None if seconds is None else time.monotonic() + seconds
-        while True:
-            try:
-                child = self._changes.get(timeout=end and max(0, end - time.monotonic()))
-            except Empty:
-                return None
-            if child is self._watchdog and child.status is not None:
-                raise child.failure()
-            if child.status is not None:
-                return child
-            if self._foreground and child is self._foreground[1]:
-                stopped_by, child.stopped_by = child.stopped_by, None
-                self._foreground[0].keep_up_with(child.pid, stopped_by)
+    def _background_streams(self) -> dict[str, int | None]:
+        streams: dict[str, int | None] = {"stdin": subprocess.PIPE}
+        if self.shows_logs:
+            streams["stderr"] = None
+        return streams
 
-    def close(self) -> None:
-        with _uninterrupted():
-            self._end_children()
-        self._watchdog.signal(signal.SIGKILL)
-        self._watchdog.wait(1)
-        os.close(self._watchdog_pipe)
-        if self._foreground:
-            foreground, child = self._foreground
-            foreground.take_back(child.pid, reset_screen=(child.status or 0) < 0)
-
-    def _end_children(self) -> None:
-        # Last in, first out: clients then see no engine vanish.
-        for child in reversed(self._children):
-            child.signal(signal.SIGTERM)
-            child.signal(signal.SIGCONT)
-            child.wait(0.1)
-        self._signal_adopted(signal.SIGTERM)
-        end = time.monotonic() + _GRACE
-        for child in self._children:
-            has_ended = child.wait(max(0, end - time.monotonic()))
-            if not has_ended and child in self._savers:
-                with contextlib.suppress(OSError):  # The terminal may have gone.
-                    os.write(1, f"Waiting for the {child.name} to save its games...\n".encode())
-                child.wait(watchdog.SAVING_TIME)
-            child.signal(signal.SIGKILL)
-            child.wait(1)
-        self._signal_adopted(signal.SIGKILL)
-
-    def _failures(self, servers: Sequence[Child]) -> list[LaunchError]:
-        """A server that is stopped before it has set up its signal handlers has not failed."""
-        return [
-            failure(server.name, server.status, None if self._log_stream else server.output())
-            for server in servers
-            if server.status and server.status != -signal.SIGTERM
-        ]
-
-    def _signal_adopted(self, number: int) -> None:
-        for group in self._adopted:
-            with contextlib.suppress(OSError):
-                os.killpg(group, number)
-
-    def _spawn(self, name: str, command: Sequence[str], env: Env, **options: object) -> Child:
-        output, sink = os.pipe()
+    def _spawn(self, name: str, command: Sequence[str], env: Env, **popen_options: Any) -> Child:
+        """Start a process. Its Child keeps whichever of stdout and stderr the options leave out."""
+        reading_end, writing_end = os.pipe()
+        popen_options.setdefault("stdout", writing_end)
+        popen_options.setdefault("stderr", writing_end)
         try:
-            process = subprocess.Popen(  # type: ignore[call-overload]
-                command,
-                env=environment_for_child(env),
-                **{"stdout": sink, "stderr": sink, **options},
-            )
+            process = subprocess.Popen(command, env=environment_for_child(env), **popen_options)
         except (OSError, ValueError) as error:
-            os.close(output)
+            os.close(reading_end)
             cause = getattr(error, "strerror", error)
             raise LaunchError(
                 f"cannot start the {name}: {command[0]}: {cause}. Check its command."
             ) from None
         finally:
-            os.close(sink)
+            os.close(writing_end)
         return Child(
-            name, process, output, self._changes.put, sends_reports=reports.OPTION in command
+            name,
+            process,
+            output_pipe=reading_end,
+            on_change=self._changes.put,
+            sends_reports=reports.OPTION in command,
         )
+
+    # Waiting
+
+    def next_exit(self, seconds: float | None = None) -> Child | None:
+        """Return the next child to end, or None if none does in time.
+
+        While it waits, this also passes Ctrl-Z and `fg` between the shell and the child that has
+        the terminal.
+        """
+        deadline = None if seconds is None else time.monotonic() + seconds
+        while True:
+            try:
+                child = self._changes.get(timeout=_seconds_until(deadline))
+            except Empty:
+                return None
+            if child.has_ended:
+                if child is self._watchdog:
+                    raise child.failure()
+                return child
+            if self._foreground and child is self._on_terminal:
+                stopped_by = child.stopped_by
+                child.stopped_by = None
+                self._foreground.keep_up_with(child.pid, stopped_by)
+
+    # Ending
+
+    def close(self) -> None:
+        """End every child's whole process group, and take the terminal back."""
+        with _uninterrupted():
+            self._ask_children_to_stop()
+            self._kill_children_that_stay()
+        self._watchdog.signal(signal.SIGKILL)
+        self._watchdog.wait(_TIME_TO_DIE)
+        os.close(self._watchdog_pipe)
+        if self._foreground and self._on_terminal:
+            # A child that was killed has had no chance to tidy the screen.
+            was_killed = (self._on_terminal.status or 0) < 0
+            self._foreground.take_back(self._on_terminal.pid, reset_screen=was_killed)
+
+    def _ask_children_to_stop(self) -> None:
+        # The last to start is the first to go, so that no client sees its engine vanish.
+        for child in reversed(self._children):
+            child.signal(signal.SIGTERM)
+            child.signal(signal.SIGCONT)
+            child.wait(_HEAD_START)
+        for group in self._adopted_groups:
+            signal_group(group, signal.SIGTERM)
+
+    def _kill_children_that_stay(self) -> None:
+        deadline = time.monotonic() + watchdog.GRACE
+        for child in self._children:
+            has_ended = child.wait(max(0, deadline - time.monotonic()))
+            if not has_ended and child in self._savers:
+                notice = f"Waiting for the {child.name} to save its games...\n"
+                with contextlib.suppress(OSError):  # The terminal may have gone.
+                    os.write(_STDOUT, notice.encode())
+                child.wait(watchdog.SAVING_TIME)
+            # Even a child that has ended may have left others in its group.
+            child.signal(signal.SIGKILL)
+            child.wait(_TIME_TO_DIE)
+        for group in self._adopted_groups:
+            signal_group(group, signal.SIGKILL)
+
+    def _failures_of(self, servers: Sequence[Child]) -> list[LaunchError]:
+        failures = []
+        for server in servers:
+            # SIGTERM kills a server that has not yet set up its handlers, which is no failure.
+            if not server.status or server.status == -signal.SIGTERM:
+                continue
+            output = None if self.shows_logs else server.output()
+            failures.append(failure(server.name, server.status, output))
+        return failures
+
+
+def _make_stdin_the_controlling_terminal() -> None:
+    import fcntl
+    import termios
+
+    fcntl.ioctl(_STDIN, termios.TIOCSCTTY, 0)
+
+
+def _seconds_until(deadline: float | None) -> float | None:
+    if deadline is None:
+        return None
+    return max(0, deadline - time.monotonic())
 
 
 @contextlib.contextmanager
 def _uninterrupted() -> Iterator[None]:
     """Ignore a second Ctrl-C, which would leave the children's failures unreported."""
-    if threading.current_thread() is not threading.main_thread():
+    if threading.current_thread() is not threading.main_thread():  # Only that may set handlers.
         yield
         return
-    numbers = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
-    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in numbers}
+    usual_handlers = {}
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        usual_handlers[number] = signal.signal(number, signal.SIG_IGN)
     try:
         yield
     finally:
-        for number, handler in handlers.items():
+        for number, handler in usual_handlers.items():
             signal.signal(number, handler)

@@ -1,1 +1,4 @@
-"""One module for each command of `tetris`, holding it as `command`."""
+"""Each module here holds one command of `tetris`, under the name `command`.
+
+`cli.main` lists the commands with their one-line help, and imports only the one that runs.
+"""

@@ -26,12 +26,21 @@ from tetris_suite.bots.styles import Attack, Survive
 from tetris_suite.bots.tbp import TbpBot, check_view
 from tetris_suite.bots.tbp_process import TbpProcess
 from tetris_suite.cli import options
-from tetris_suite.cli.advice import advice_on_errors
-from tetris_suite.cli.bot_options import BOT_SETTINGS, bot_options, check_bot_options
+from tetris_suite.cli.option_groups import (
+    BotOptions,
+    RoomOptions,
+    bot_options,
+    dialect_options,
+    environment_says_no_record,
+    load_dialect,
+    room_options,
+)
+from tetris_suite.cli.output import advice_on_errors
 from tetris_suite.client import Status, View, connect
 from tetris_suite.core.protocol.enums import SEATS, Duel, Role
 from tetris_suite.core.rules.settings import SEED
 from tetris_suite.launcher import commands
+from tetris_suite.launcher.specs import SettingValues
 from tetris_suite.launcher.supervisor import Supervisor, exit_on_signals
 
 _LONGEST_NAME = 32
@@ -51,9 +60,9 @@ _LONGEST_NAME = 32
 @click.option("--name", help="Its name, as the others see it.")
 @options.checked("--seed", SEED.kind, None, "Make the same choices every time.")
 @options.address_options
-@options.room_options
+@room_options()
 @options.password_option
-@options.shared(options.DIALECT)
+@dialect_options
 @click.option("--stay", is_flag=True, help="Keep the seat after game over, for a rematch.")
 def command(
     role: str,
@@ -63,14 +72,16 @@ def command(
     seed: int | None,
     host: str,
     port: int,
-    room: str | None,
-    board: int | None,
+    room: RoomOptions,
+    bot: BotOptions,
+    dialect: SettingValues,
     password: str | None,
     stay: bool,
 ) -> None:
-    dialect, settings = options.load_dialect(), options.new_room_settings(room)
-    check_bot_options(role == Role.PLAYER, "drop it, or --role chooser")
-    given = options.given(BOT_SETTINGS)
+    loaded_dialect, settings = load_dialect(dialect), dict(room.settings)
+    room.check()
+    bot.check(role == Role.PLAYER, remedy="drop it, or --role chooser")
+    given = {key: value for key, value in bot._asdict().items() if value is not None}
     seed = random.getrandbits(48) if seed is None else seed
     with advice_on_errors(host, port), ExitStack() as stack:
         # It starts first, so that one that fails takes no seat.
@@ -80,11 +91,11 @@ def command(
             port,
             role,
             name=name or (printable(outside.name)[:_LONGEST_NAME] if outside else f"{skill}-bot"),
-            room=room,
+            room=room.name,
             password=password,
             bot="tbp" if outside else skill,
-            dialect=dialect,
-            board=board,
+            dialect=loaded_dialect,
+            board=room.board,
             settings=settings,
             person=_own_key(host, port),
         )
@@ -118,7 +129,7 @@ def command(
 
 def _own_key(host: str, port: int) -> str | None:
     """A game that is only a test uses nothing of the user's."""
-    return None if options.environment_says_no_record() else key_for(Purpose.PERSON, host, port)
+    return None if environment_says_no_record() else key_for(Purpose.PERSON, host, port)
 
 
 def _start_outside_bot(stack: ExitStack, template: str, host: str, port: int) -> TbpProcess:

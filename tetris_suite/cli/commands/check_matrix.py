@@ -1,32 +1,53 @@
-from contextlib import closing
+"""`tetris check matrix` tests a whole class's programs, with `tetris check pair` as its job."""
+
+import json
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
 
 import click
 
 from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.files import write_text
 from tetris_suite.base.setting_types import Number
 from tetris_suite.cli import options
+from tetris_suite.cli.dialect_file import read_dialect
 from tetris_suite.cli.output import print_error, say
+from tetris_suite.launcher.specs import option_words
 from tetris_suite.launcher.supervisor import exit_on_signals
 
-_FAILED, _COULD_NOT_RUN = 1, 2
+FAILED = 1
+"""Every `tetris check` keeps this exit status for a program that fails a case."""
+_COULD_NOT_RUN = 2
 _PATH = click.Path(path_type=Path)
+
+
+@contextmanager
+def could_not_run_on_errors() -> Iterator[None]:
+    """Give an error its own exit status, so that it is not taken for a program's failure."""
+    try:
+        yield
+    except TetrisError as error:
+        print_error(str(error), error.output)
+        raise click.exceptions.Exit(_COULD_NOT_RUN) from None
 
 
 @click.command("matrix")
 @click.argument("roster", type=_PATH)
 @click.option("--out", type=_PATH, required=True, metavar="DIR", help="Write the report here.")
 @click.option("--quick", is_flag=True, help="Check the engines with --quick.")
-@options.checked("--jobs", Number(1, 64, whole=True), 8, "How many checks or pairs run at once.")
+@options.checked(
+    "--jobs", Number(1, 64, whole=True), default=8, about="How many checks or pairs run at once."
+)
 @options.checked(
     "--time-limit",
     Number(1, 86400),
-    300,
-    "Fail a check or pair after this long.",
+    default=300,
+    about="Fail a check or pair after this long.",
     metavar="SECONDS",
 )
 @click.option("--only", multiple=True, hidden=True)  # Cases that engines and clients both have.
+@could_not_run_on_errors()
 def matrix(
     roster: Path, out: Path, quick: bool, jobs: int, time_limit: float, only: tuple[str, ...]
 ) -> None:
@@ -47,21 +68,21 @@ def matrix(
         teams = read_roster(roster)
         if not any(team.engine or team.client for team in teams):
             say(f"{roster} has no engine and no client, so only our own are checked.")
-        with closing(JobRunner(out, jobs, time_limit)) as runner:
+        with closing(JobRunner(out, at_once=jobs, time_limit=time_limit)) as runner:
             found = run_matrix(with_ours(teams, out.resolve()), runner, check_options, say)
             report.write(found, out)
     except KeyboardInterrupt:
         print_error("interrupted. The same command goes on from here.")
         raise
-    except TetrisError as error:
-        print_error(str(error), error.output)
-        raise click.exceptions.Exit(_COULD_NOT_RUN) from None
     except OSError as error:
-        print_error(f"{error}. Check the disk, its permissions and the system's limits.")
-        raise click.exceptions.Exit(_COULD_NOT_RUN) from None
-    say("", *report.as_table(found).split("\n"), "", found.summary, f"See {out / 'index.html'}")
+        raise TetrisError(
+            f"{error}. Check the disk, its permissions and the system's limits."
+        ) from None
+
+    table = report.as_table(found).split("\n")
+    say("", *table, "", found.summary, f"See {out / 'index.html'}")
     if found.has_failure:
-        raise click.exceptions.Exit(_FAILED)
+        raise click.exceptions.Exit(FAILED)
 
 
 @click.command("pair", hidden=True)
@@ -70,24 +91,21 @@ def matrix(
 @click.option("--engine-dialect")
 @click.option("--client-dialect")
 @click.option("--json", "result", type=_PATH, required=True)
-def pair(result: Path, **given: Any) -> None:
+def pair(
+    engine: tuple[str, Path],
+    client: tuple[str, Path],
+    engine_dialect: str | None,
+    client_dialect: str | None,
+    result: Path,
+) -> None:
     """One job of the matrix, in a process of its own so that it can harm no other."""
-    import json
-
-    from tetris_suite.base.files import write_text
-    from tetris_suite.cli.dialect_file import read_dialect
-    from tetris_suite.core.protocol.dialect import Dialect
     from tetris_suite.interop.matrix.pair import judge_pair
     from tetris_suite.interop.matrix.running_pair import Program
 
     exit_on_signals()
-    programs, proxy_options = [], []
-    for side in ("engine", "client"):
-        (command, folder), dialect = given[side], given[f"{side}_dialect"]
-        programs.append(Program(command, folder, read_dialect(dialect) if dialect else Dialect()))
-        proxy_options += [f"--{side}-dialect", dialect] if dialect else []
-    verdict = judge_pair(programs[0], programs[1], proxy_options)
+    verdict = judge_pair(
+        Program(*engine, read_dialect(engine_dialect)),
+        Program(*client, read_dialect(client_dialect)),
+        option_words({"engine-dialect": engine_dialect, "client-dialect": client_dialect}),
+    )
     write_text(result, json.dumps(verdict._asdict()))
-
-
-COMMANDS = {"matrix": matrix, "pair": pair}

@@ -1,68 +1,139 @@
+"""`tetris engine` runs the server. `tetris host` has its options too, and starts one."""
+
 import os
 import socket
-from pathlib import Path
+from typing import NamedTuple
 
 import click
 
 from tetris_suite.base import sockets
 from tetris_suite.base.command_hints import join_command
 from tetris_suite.base.paths import data_folder
+from tetris_suite.base.setting_types import Number
 from tetris_suite.cli import options
-from tetris_suite.cli.engine_options import checked_config, engine_options
+from tetris_suite.cli.option_groups import (
+    GAME,
+    RecordOptions,
+    as_keywords,
+    config_option,
+    dialect_options,
+    environment_says_no_record,
+    gathered,
+    limit_options,
+    load_config,
+    load_dialect,
+    record_options,
+    setting_options,
+)
 from tetris_suite.cli.output import say, say_listening
+from tetris_suite.launcher.specs import EngineSpec, SettingValues
 from tetris_suite.server.engine.limits import LIMIT_SETTINGS, Limits
-from tetris_suite.server.engine.server import ServerConfig, serve
+from tetris_suite.terminal.config.settings_file import Config
+
+
+class EngineOptions(NamedTuple):
+    """EngineOptions are all that decides how an engine behaves, apart from its address."""
+
+    players: int
+    game: SettingValues
+    config_file: str | None
+    dialect: SettingValues
+    recording: RecordOptions
+    password: str | None
+    public_scores: bool
+    limits: SettingValues
+
+    def checked_config(self) -> Config:
+        """Return config.toml with these options laid over it, once they are seen to agree."""
+        config = load_config(self.config_file, self.game)
+        if self.players == 2 and config.match.boards > 1:
+            raise click.UsageError(
+                "--players 2 waits for one board's chooser, but a match waits for its players; "
+                "drop it, or add --boards 1."
+            )
+        self.recording.check()
+        return config
+
+    def spec(self) -> EngineSpec:
+        """Return the spec of a child with these options."""
+        return EngineSpec(
+            config=self.config_file,
+            settings=self.game,
+            limits=self.limits,
+            dialect=self.dialect,
+            players=self.players,
+            record=self.recording.file_name,
+            no_record=self.recording.no_record,
+            public_scores=self.public_scores,
+        )
+
+
+engine_options = options.combined(
+    options.checked(
+        "--players",
+        Number(1, 2, whole=True),
+        default=1,
+        about="With 2, a game waits for the chooser too.",
+        metavar="[1|2]",
+    ),
+    setting_options("game", GAME),
+    config_option(),
+    dialect_options,
+    record_options,
+    options.password_option,
+    click.option(
+        "--public-scores",
+        is_flag=True,
+        help="Let everyone list all of this machine's scores, not only those of this hosting.",
+    ),
+    limit_options("limits", LIMIT_SETTINGS, usual=Limits()),
+    gathered("engine", EngineOptions, EngineOptions._fields),
+)
 
 
 @click.command("engine")
 @options.listen_options()
 @engine_options
-# The launcher opens the port itself, so that the engine and the console can start side by side.
-@click.option("--listen-fd", type=int, hidden=True)
-def command(
-    host: str,
-    port: int,
-    players: int,
-    record: Path | None,
-    no_record: bool,
-    public_scores: bool,
-    password: str | None,
-    listen_fd: int | None,
-) -> None:
-    loaded, dialect = checked_config(players, record, no_record), options.load_dialect()
-    no_record = no_record or options.environment_says_no_record()
-    config = ServerConfig(
-        loaded.settings,
-        loaded.match,
-        options.given(options.GAME).get("seed"),
-        players,
-        dialect,
-        Limits(**options.as_keywords(LIMIT_SETTINGS)),
-        password,
-        os.environ.get(sockets.ADMIN_PASSWORD_VARIABLE),
-        folder=None if no_record else data_folder(),
-        record=record,
-        has_public_scores=public_scores,
+@click.option("--listen-fd", type=int, hidden=True)  # See EngineSpec.
+def command(host: str, port: int, engine: EngineOptions, listen_fd: int | None) -> None:
+    """Serve games until a signal stops us."""
+    from tetris_suite.server.engine.server import ServerConfig, serve
+
+    config = engine.checked_config()
+    stores_nothing = engine.recording.no_record or environment_says_no_record()
+    folder = None if stores_nothing else data_folder()
+    server_config = ServerConfig(
+        settings=config.settings,
+        match=config.match,
+        seed=engine.game.get("seed"),
+        players=engine.players,
+        dialect=load_dialect(engine.dialect),
+        limits=Limits(**as_keywords(engine.limits)),
+        password=engine.password,
+        admin_password=os.environ.get(sockets.ADMIN_PASSWORD_VARIABLE),
+        folder=folder,
+        record=engine.recording.record,
+        has_public_scores=engine.public_scores,
     )
-    listener = sockets.listen(host, port) if listen_fd is None else socket.socket(fileno=listen_fd)
+    listener = options.open_listener(host, port, listen_fd)
 
     def announce() -> None:
         say_listening(listener)
-        if listen_fd is None:
-            say(*_how_to_join(*sockets.address_of(listener), bool(password), loaded.match.boards))
+        if listen_fd is None:  # Otherwise the launcher does this.
+            _say_how_to_join(listener, config.match.boards, has_password=bool(engine.password))
 
-    serve(listener, config, announce)
+    serve(listener, server_config, on_ready=announce)
 
 
-def _how_to_join(host: str, port: int, has_password: bool, boards: int) -> list[str]:
-    lines = [f"To join from this machine: {join_command(sockets.local_host(host), port)}"]
-    if public := sockets.public_host(host):
-        lines.append(f"To join from another machine: {join_command(public, port, elsewhere=True)}")
-        lines += sockets.other_hosts_note(host)
+def _say_how_to_join(listener: socket.socket, boards: int, has_password: bool) -> None:
+    host, port = sockets.address_of(listener)
+    say(f"To join from this machine: {join_command(sockets.local_host(host), port)}")
+    if public_host := sockets.public_host(host):
+        say(f"To join from another machine: {join_command(public_host, port, elsewhere=True)}")
+        say(*sockets.other_hosts_note(host))
     else:
-        lines.append("Only this machine can connect. --host 0.0.0.0 lets others in.")
+        say("Only this machine can connect. --host 0.0.0.0 lets others in.")
     if boards > 1:
-        lines.append(f"A match starts when {boards} players have joined.")
+        say(f"A match starts when {boards} players have joined.")
     if has_password:
-        lines.append(f"Each needs the password: --password, or {sockets.PASSWORD_VARIABLE}.")
-    return lines
+        say(f"Each needs the password: --password, or {sockets.PASSWORD_VARIABLE}.")

@@ -1,8 +1,9 @@
+"""`tetris host` starts an engine and its gateway, for a group."""
+
 import contextlib
 import os
 import secrets
 import signal
-from pathlib import Path
 
 import click
 
@@ -14,15 +15,17 @@ from tetris_suite.base.sockets import (
     PASSWORD_VARIABLE,
 )
 from tetris_suite.cli import options
-from tetris_suite.cli.engine_options import checked_config, engine_options
-from tetris_suite.cli.gateway_options import gateway_options, say_qr_code
+from tetris_suite.cli.commands.engine import EngineOptions, engine_options
+from tetris_suite.cli.commands.web import gateway_options, say_qr_code
+from tetris_suite.cli.option_groups import load_dialect
 from tetris_suite.cli.output import say
-from tetris_suite.launcher import engines
 from tetris_suite.launcher.child import failure
+from tetris_suite.launcher.engines import start_engine, start_web_gateway
+from tetris_suite.launcher.specs import GatewaySpec, SettingValues
 from tetris_suite.launcher.supervisor import Supervisor
 from tetris_suite.screens.links import admin_link, url_of
-from tetris_suite.server.engine.limits import LIMIT_SETTINGS
-from tetris_suite.web.config import GATEWAY_SETTINGS
+
+_SECRET_BYTES = 8
 
 
 @click.command("host")
@@ -35,65 +38,74 @@ def command(
     port: int,
     web_port: int | None,
     url: str | None,
-    players: int,
-    record: Path | None,
-    no_record: bool,
-    public_scores: bool,
-    password: str | None,
+    gateway_limits: SettingValues,
+    engine: EngineOptions,
 ) -> None:
-    checked_config(players, record, no_record)
-    options.load_dialect()
-    given_admin = os.environ.get(ADMIN_PASSWORD_VARIABLE)
-    admin = given_admin or secrets.token_hex(8)
-    # Where the admin password is the user's own, this output may be a log, and so gets no link.
-    ticket = "" if given_admin else secrets.token_hex(8)
-    env = {PASSWORD_VARIABLE: password or "", ADMIN_PASSWORD_VARIABLE: admin}
-    for_engine = options.forwarded(options.GAME, options.DIALECT, LIMIT_SETTINGS)
-    for_engine += [f"--players={players}", *["--no-record"] * no_record]
-    for_engine += [f"--record={record}"] if record else []
-    if public_scores:
-        for_engine.append("--public-scores")
-    for_gateway = [f"--host={host}", *options.forwarded(GATEWAY_SETTINGS, options.DIALECT)]
-    for_gateway += [f"--url={url}"] if url else []
+    """Start both servers, say how to reach them, and wait until we are stopped or one fails."""
+    # A mistake in either file is reported once, and not by each child.
+    engine.checked_config()
+    load_dialect(engine.dialect)
+
+    admin_password, ticket = _admin_secrets()
+    engine_env = {PASSWORD_VARIABLE: engine.password or "", ADMIN_PASSWORD_VARIABLE: admin_password}
+    gateway_env = {**engine_env, ADMIN_TICKET_VARIABLE: ticket}
 
     listener = sockets.listen(host, port)
-    page = sockets.listen_by_default(host, web_port, sockets.DEFAULT_WEB_PORT)
-    address, url = sockets.address_of(listener), url or url_of(*sockets.address_of(page))
-    # Like the engine, it runs until it is stopped, so that is success.
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN:  # For nohup.
-            signal.signal(number, signal.default_int_handler)
+    page_listener = sockets.listen_by_default(host, web_port, sockets.DEFAULT_WEB_PORT)
+    engine_host, engine_port = sockets.address_of(listener)
+    link = url or url_of(*sockets.address_of(page_listener))
+    gateway = GatewaySpec(
+        engine_host, engine_port, host=host, url=url, limits=gateway_limits, dialect=engine.dialect
+    )
+
+    # Like the engine, we run until we are stopped, so that is success.
+    _take_signals_for_ctrl_c()
     with contextlib.suppress(KeyboardInterrupt), Supervisor(shows_logs=True) as supervisor:
-        engines.start_ours(supervisor, listener, for_engine, env)
-        engines.start_gateway(
-            supervisor, page, address, for_gateway, env | {ADMIN_TICKET_VARIABLE: ticket}
-        )
-        say(f"listening on {sockets.format_address(*address)}")
-        say_qr_code(url, password)
-        say(
-            *_how_to_join(url, *address, bool(password)),
-            *_how_to_moderate(url, address[1], admin, ticket),
-        )
-        if child := supervisor.next_exit():
-            raise failure(child.name, child.status or 0, None)
+        start_engine(supervisor, listener, engine.spec(), engine_env)
+        start_web_gateway(supervisor, page_listener, gateway, gateway_env)
+        say(f"listening on {sockets.format_address(engine_host, engine_port)}")
+        say_qr_code(link, engine.password)
+        _say_how_to_join(link, engine_host, engine_port, has_password=bool(engine.password))
+        _say_how_to_moderate(link, engine_port, admin_password, ticket)
+        if ended := supervisor.next_exit():
+            raise failure(ended.name, ended.status or 0, output=None)
 
 
-def _how_to_join(url: str, host: str, port: int, has_password: bool) -> list[str]:
-    public = sockets.public_host(host)
-    join = join_command(public or host, port, elsewhere=bool(public))
-    lines = [f"From a phone or a browser: {url}", f"From a terminal: {join}"]
-    lines += sockets.other_hosts_note(host)
+def _admin_secrets() -> tuple[str, str]:
+    """Return the admin password, and the ticket in the admin's first link.
+
+    A user who sets their own password may be sending our output to a log, and so gets no ticket.
+    """
+    if own_password := os.environ.get(ADMIN_PASSWORD_VARIABLE):
+        return own_password, ""
+    return secrets.token_hex(_SECRET_BYTES), secrets.token_hex(_SECRET_BYTES)
+
+
+def _take_signals_for_ctrl_c() -> None:
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:  # Under nohup, SIGHUP stays ignored.
+            signal.signal(number, signal.default_int_handler)
+
+
+def _say_how_to_join(url: str, host: str, port: int, has_password: bool) -> None:
+    public_host = sockets.public_host(host)
+    join = join_command(public_host or host, port, elsewhere=bool(public_host))
+    say(f"From a phone or a browser: {url}", f"From a terminal: {join}")
+    say(*sockets.other_hosts_note(host))
     if has_password:
-        lines.append("Each needs the password.")
-    return [*lines, f"For a projector: {url}wall"]
+        say("Each needs the password.")
+    say(f"For a projector: {url}wall")
 
 
-def _how_to_moderate(url: str, port: int, admin: str, ticket: str) -> list[str]:
+def _say_how_to_moderate(url: str, port: int, admin_password: str, ticket: str) -> None:
     if not ticket:
-        return [f"To moderate: {url}wall#admin, with {ADMIN_PASSWORD_VARIABLE}"]
-    rooms = "tetris rooms" + f" --port {port}" * (port != sockets.DEFAULT_PORT)
-    return [
+        say(f"To moderate: {url}wall#admin, with {ADMIN_PASSWORD_VARIABLE}")
+        return
+    rooms_command = "tetris rooms"
+    if port != sockets.DEFAULT_PORT:
+        rooms_command += f" --port {port}"
+    say(
         f"To moderate, for you alone: {admin_link(url, ticket)}",
         "That link works once. Each time that one is used, a new one is printed here.",
-        f"Or, with {ADMIN_PASSWORD_VARIABLE}={admin} set: {rooms} --kick NAME",
-    ]
+        f"Or, with {ADMIN_PASSWORD_VARIABLE}={admin_password} set: {rooms_command} --kick NAME",
+    )

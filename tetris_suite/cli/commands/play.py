@@ -1,8 +1,9 @@
-import os
+"""`tetris play` starts an engine and the clients of one game, all on this machine."""
+
 import shutil
 import socket
 from collections.abc import Sequence
-from pathlib import Path
+from typing import NamedTuple
 
 import click
 
@@ -11,254 +12,368 @@ from tetris_suite.base.command_hints import program
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.bots.skills import SKILLS, Pace
 from tetris_suite.cli import options
-from tetris_suite.cli.bot_options import BOT_SETTINGS, bot_options, check_bot_options
+from tetris_suite.cli.option_groups import (
+    GAME,
+    BotOptions,
+    RecordOptions,
+    bot_options,
+    console_options,
+    dialect_options,
+    forced_ascii,
+    gathered,
+    load_config,
+    load_dialect,
+    record_options,
+    setting_options,
+)
 from tetris_suite.cli.output import print_warning, say
-from tetris_suite.cli.seat_commands import BOT, KEYBOARD, NOBODY, REMOTE, SeatCommands
-from tetris_suite.cli.versus_options import opponents, solo_options
-from tetris_suite.core.protocol.enums import ROLES, SEATS, Role
-from tetris_suite.core.rules.match_settings import MATCH_SETTINGS
+from tetris_suite.core.protocol.enums import Duel, Role
+from tetris_suite.core.rules.match_settings import MATCH_SETTINGS, MatchSettings
 from tetris_suite.core.rules.settings import GAME_SETTINGS, SEED
-from tetris_suite.launcher import engines
-from tetris_suite.launcher.local_game import LocalGame
-from tetris_suite.launcher.supervisor import Supervisor, exit_on_signals
+from tetris_suite.launcher.lineup import Lineup, Occupant
+from tetris_suite.launcher.local_game import LocalGame, WebPage
+from tetris_suite.launcher.panes import panes_that_fit
+from tetris_suite.launcher.specs import BotSpec, ConsoleSpec, EngineSpec, SettingValues
+from tetris_suite.launcher.supervisor import exit_on_signals
 from tetris_suite.terminal.config.settings_file import Config
 from tetris_suite.terminal.console.bindings import bind_two_players
-from tetris_suite.terminal.console.capabilities import has_utf8, require_terminal
+from tetris_suite.terminal.console.capabilities import require_terminal
 from tetris_suite.terminal.console.preferences import CONSOLE_SETTINGS
 
-_WARNING = "warning: "
-_BESIDE_WELL = 19
-_SECTIONS = {
-    "Who plays": ("versus", "player", "chooser", "skill", "pace", "style", "tbp", "think"),
+_HELP_SECTIONS = {
+    "Who plays": ["versus", "player", "chooser", "skill", "pace", "style", "tbp", "think"],
     "The game": [setting.name for setting in (*GAME_SETTINGS, SEED)],
     "Matches": [setting.name for setting in MATCH_SETTINGS],
-    "Screen and keys": [*(setting.name for setting in CONSOLE_SETTINGS), "panes"],
-    "Friends on other machines": ("web", "web-port", "url", "listen", "password"),
+    "Screen and keys": [setting.name for setting in CONSOLE_SETTINGS] + ["panes"],
+    "Friends on other machines": ["web", "web-port", "url", "listen", "password"],
     "Other teams' programs": [
-        *(f"{part}-cmd" for part in ("engine", *ROLES)),
-        *(setting.name for setting in options.DIALECT),
+        "engine-cmd",
+        "player-cmd",
+        "chooser-cmd",
+        "spectator-cmd",
+        "dialect",
+        "eol",
+        "bottom-row",
     ],
-    "Files": ("config", "record", "no-record"),
+    "Files": ["config", "record", "no-record"],
 }
+_ONLY_IN_A_MATCH = ("first-to", "garbage-delay")
 
 
-class _InSections(click.Command):
+class _CommandInSections(click.Command):
+    """This command has so many options that its help sorts them into sections."""
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        records = {
-            param.opts[-1].lstrip("-"): record
-            for param in self.get_params(ctx)
-            if (record := param.get_help_record(ctx))
-        }
-        sections = {title: list(map(records.pop, names)) for title, names in _SECTIONS.items()}
-        for title, section in (sections | {"Other": list(records.values())}).items():
+        entries = {}
+        for param in self.get_params(ctx):
+            if entry := param.get_help_record(ctx):
+                entries[param.opts[-1].lstrip("-")] = entry
+        for title, names in _HELP_SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl(section)
+                formatter.write_dl([entries.pop(name) for name in names])
+        with formatter.section("Other"):
+            formatter.write_dl(list(entries.values()))
 
 
-def _program_options(function: options.F) -> options.F:
-    for part in reversed(("engine", *ROLES)):
-        text = f"Another team's {part}, with {{host}} and {{port}} filled in."
-        function = options.program_option(f"--{part}-cmd", text)(function)
-    return function
+# Who plays
+
+
+class SeatOptions(NamedTuple):
+    """SeatOptions say who is to fill each seat. Each is None if the user did not say."""
+
+    versus: Occupant | None = None
+    player: Occupant | None = None
+    chooser: Occupant | None = None
+    player_cmd: str | None = None
+    chooser_cmd: str | None = None
+    spectator_cmd: str | None = None
+    skill: str | None = None
+    pace: str | None = None
+    panes: bool = False
+
+    def lineup(self, game: SettingValues, bot: BotOptions, config: Config) -> Lineup:
+        """Check these options against each other and the rest, and return whom they seat."""
+        self._check_seats()
+        lineup = Lineup(
+            player=self.player or Occupant.KEYBOARD,
+            chooser=self.chooser,
+            foreign=self._foreign_commands(),
+            bot=BotSpec(skill=self.skill, pace=self.pace, seed=game.get("seed"), **bot._asdict()),
+        )
+        if self._is_match(game, config.match):
+            boards = self._boards_in_match(game, config.match)
+            lineup = lineup._replace(rivals=self.versus or Occupant.BOT, boards=boards)
+        if lineup.rivals == Occupant.KEYBOARD:
+            self._check_shared_keyboard(config)
+        self._check_bots(bot, lineup.rivals)
+        if self.panes:
+            _require_tmux()
+        return lineup
+
+    def _foreign_commands(self) -> dict[str, str]:
+        by_role = {
+            Role.PLAYER: self.player_cmd,
+            Role.CHOOSER: self.chooser_cmd,
+            Role.SPECTATOR: self.spectator_cmd,
+        }
+        return {role: command for role, command in by_role.items() if command is not None}
+
+    def _check_seats(self) -> None:
+        options.check_one_occupant(Role.PLAYER, self.player, self.player_cmd)
+        options.check_one_occupant(Role.CHOOSER, self.chooser, self.chooser_cmd)
+        if self.player_cmd is not None and self.chooser == Occupant.KEYBOARD and not self.panes:
+            raise click.UsageError(
+                "--player-cmd takes the whole terminal; "
+                "add --panes to choose from the same keyboard."
+            )
+
+    def _is_match(self, game: SettingValues, match: MatchSettings) -> bool:
+        """Say whether there are several boards. config.toml decides if no option does."""
+        for_match = self._option_for_match(game)
+        for_one_board = self._option_for_one_board()
+        if for_match and for_one_board:
+            raise click.UsageError(
+                f"{for_one_board} is for a game with one board, not {for_match}; drop one."
+            )
+        if for_match or (match.boards > 1 and not for_one_board):
+            return True
+        for name in _ONLY_IN_A_MATCH:
+            if name in game:
+                raise click.UsageError(f"--{name} needs a match; add --versus bot or remote.")
+        return False
+
+    def _option_for_match(self, game: SettingValues) -> str | None:
+        """Return an option that asks for several boards, if one was given."""
+        if self.versus:
+            return f"--versus {self.versus}"
+        if game.get("duel", Duel.NONE) != Duel.NONE:
+            return f"--duel {game['duel']}"
+        if game.get("boards", 1) != 1:
+            return f"--boards {game['boards']}"
+        return None
+
+    def _option_for_one_board(self) -> str | None:
+        """Return an option that makes sense only with one board, if one was given."""
+        if self.player == Occupant.REMOTE:
+            return f"--player {self.player}"
+        if self.chooser not in (None, Occupant.NONE):
+            return f"--chooser {self.chooser}"
+        if self.chooser_cmd is not None:
+            return "--chooser-cmd"
+        if self.panes:
+            return "--panes"
+        return None
+
+    def _boards_in_match(self, game: SettingValues, match: MatchSettings) -> int:
+        if self.versus and game.get("boards") == 1:
+            raise click.UsageError("--versus needs 2 boards or more, not --boards 1.")
+        if self.versus != Occupant.KEYBOARD:
+            return max(2, match.boards)
+        if game.get("boards", 2) != 2:
+            raise click.UsageError("--versus keyboard is for 2 boards; drop --boards.")
+        return 2
+
+    def _check_shared_keyboard(self, config: Config) -> None:
+        if self.player == Occupant.BOT or self.player_cmd is not None:
+            raise click.UsageError(
+                "--versus keyboard is for two people; to play a bot, use --versus bot."
+            )
+        try:
+            bind_two_players(config.preferences.bindings, config.preferences.shared_keyboard)
+        except ValueError as error:
+            raise TetrisError(f"{config.path}: {error}, under [keys].") from None
+
+    def _check_bots(self, bot: BotOptions, rivals: Occupant | None) -> None:
+        has_player_bot = Occupant.BOT in (self.player, rivals)
+        has_any_bot = has_player_bot or self.chooser == Occupant.BOT
+        if (self.skill or self.pace) and not has_any_bot:
+            raise click.UsageError(
+                "--skill and --pace need a bot; add --chooser bot, --player bot or --versus bot."
+            )
+        bot.check(has_player_bot, remedy="add --player bot or --versus bot")
+
+
+def _require_tmux() -> None:
+    if not shutil.which("tmux"):
+        raise TetrisError(
+            "--panes needs tmux. Install it (brew install tmux, sudo dnf install tmux, or sudo apt "
+            f"install tmux), or type these in three terminals: `{program()} engine --players 2`, "
+            f"`{program()} ui`, `{program()} ui --role chooser`"
+        )
+
+
+def _occupant_option(name: str, choices: Sequence[Occupant], about: str) -> options.Decorator:
+    return click.option(name, type=click.Choice(choices, case_sensitive=False), help=about)
+
+
+def _foreign_option(part: str) -> options.Decorator:
+    about = f"Another team's {part}, with {{host}} and {{port}} filled in."
+    return options.program_option(f"--{part}-cmd", about)
 
 
 def _checked_pace(ctx: click.Context, param: click.Parameter, pace: str | None) -> str | None:
-    """It goes on to the bots as it was typed."""
+    """Check the pace, but keep it as it was typed, to be passed on to the bots."""
     if pace is not None:
         options.Checked(Pace()).convert(pace, param, ctx)
     return pace
 
 
-@click.command("play", cls=_InSections)
-@click.option(
-    "--versus",
-    type=click.Choice([BOT, KEYBOARD, REMOTE], case_sensitive=False),
-    help="Play a match against bots, someone at this keyboard, or friends on other machines.",
+_seat_options = options.combined(
+    _occupant_option(
+        "--versus",
+        [Occupant.BOT, Occupant.KEYBOARD, Occupant.REMOTE],
+        "Play a match against bots, someone at this keyboard, or friends on other machines.",
+    ),
+    _occupant_option(
+        "--player",
+        [Occupant.KEYBOARD, Occupant.BOT, Occupant.REMOTE],
+        "Who moves the pieces: you, a bot, or a friend while you choose.  [default: keyboard]",
+    ),
+    _occupant_option(
+        "--chooser",
+        [Occupant.NONE, Occupant.KEYBOARD, Occupant.REMOTE, Occupant.BOT],
+        "Who picks each next piece: nobody, someone at this keyboard, a friend, or a bot.",
+    ),
+    _foreign_option(Role.PLAYER),
+    _foreign_option(Role.CHOOSER),
+    _foreign_option(Role.SPECTATOR),
+    click.option(
+        "--skill",
+        type=click.Choice(SKILLS, case_sensitive=False),
+        help="The bots' skill.  [default: normal]",
+    ),
+    click.option(
+        "--pace",
+        metavar="N|max",
+        callback=_checked_pace,
+        help="Keys a second.  [default: 8; in a match, by skill]",
+    ),
+    click.option("--panes", is_flag=True, help="Show the consoles side by side, in tmux."),
+    gathered("seats", SeatOptions, SeatOptions._fields),
 )
-@click.option(
-    "--player",
-    type=click.Choice([KEYBOARD, BOT, REMOTE], case_sensitive=False),
-    help="Who moves the pieces: you, a bot, or a friend while you choose.  [default: keyboard]",
+
+
+# Friends on other machines
+
+
+class FriendOptions(NamedTuple):
+    """FriendOptions say how people on other machines can join."""
+
+    listen: options.HostAndPort | None
+    web: bool
+    web_port: int | None
+    url: str | None
+    password: str | None
+
+    def check(self) -> None:
+        """Raise UsageError for an option of the page, if there is no page."""
+        if self.web:
+            return
+        if self.url:
+            raise click.UsageError("--url is for the page; add --web.")
+        if self.web_port is not None:
+            raise click.UsageError("--web-port is for the page; add --web.")
+
+    def open_engine_port(self, expects_friend: bool) -> socket.socket:
+        """Listen for the engine. Only this machine can connect, unless others are wanted."""
+        if self.listen:
+            return sockets.listen_by_default(*self.listen, usual=sockets.DEFAULT_PORT)
+        if expects_friend:
+            return sockets.listen_by_default(
+                sockets.ALL_INTERFACES, port=None, usual=sockets.DEFAULT_PORT
+            )
+        return sockets.listen(sockets.LOOPBACK, port=0)
+
+    def open_page(self) -> WebPage | None:
+        """Listen for the gateway, if the user wants the page."""
+        if not self.web:
+            return None
+        from tetris_suite.screens.links import url_of
+
+        host = self.listen.host if self.listen else sockets.ALL_INTERFACES
+        listener = sockets.listen_by_default(host, self.web_port, sockets.DEFAULT_WEB_PORT)
+        link = self.url or url_of(*sockets.address_of(listener))
+        return WebPage(listener, host, given_url=self.url, link=link)
+
+
+_friend_options = options.combined(
+    click.option(
+        "--listen",
+        type=options.Address("HOST[:PORT]"),
+        help="Let other machines join, on this address.",
+    ),
+    click.option("--web", is_flag=True, help="Let browsers and phones join too, by a QR code."),
+    options.web_port_option,
+    options.url_option,
+    options.password_option,
+    gathered("friends", FriendOptions, FriendOptions._fields),
 )
-@click.option(
-    "--chooser",
-    type=click.Choice([NOBODY, KEYBOARD, REMOTE, BOT], case_sensitive=False),
-    help="Who picks each next piece: nobody, someone at this keyboard, a friend, or a bot.",
-)
-@click.option(
-    "--skill",
-    type=click.Choice(SKILLS, case_sensitive=False),
-    help="The bots' skill.  [default: normal]",
-)
-@click.option(
-    "--pace",
-    metavar="N|max",
-    callback=_checked_pace,
-    help="Keys a second.  [default: 8; in a match, by skill]",
-)
+
+
+# The command
+
+
+@click.command("play", cls=_CommandInSections)
+@_seat_options
 @bot_options
-@click.option("--panes", is_flag=True, help="Show the consoles side by side, in tmux.")
-@click.option(
-    "--listen",
-    type=options.Address("HOST[:PORT]"),
-    help="Let other machines join, on this address.",
-)
-@click.option("--web", is_flag=True, help="Let browsers and phones join too, by a QR code.")
-@options.web_port_option
-@options.url_option
-@options.shared(options.GAME, options.CONSOLE, options.DIALECT)
-@options.record_options
-@options.password_option
-@_program_options
+@_friend_options
+@setting_options("game", GAME)
+@console_options
+@dialect_options
+@record_options
+@_foreign_option("engine")
 def command(
-    versus: str | None,
-    player: str | None,
-    chooser: str | None,
-    skill: str | None,
-    pace: str | None,
-    panes: bool,
-    listen: tuple[str, int | None] | None,
-    web: bool,
-    web_port: int | None,
-    url: str | None,
-    record: Path | None,
-    no_record: bool,
-    password: str | None,
-    **templates: str | None,
+    seats: SeatOptions,
+    bot: BotOptions,
+    friends: FriendOptions,
+    game: SettingValues,
+    console: SettingValues,
+    config_file: str | None,
+    dialect: SettingValues,
+    recording: RecordOptions,
+    engine_cmd: str | None,
 ) -> None:
-    foreign = {name.removesuffix("_cmd"): t for name, t in templates.items() if t is not None}
-    engine_template = foreign.pop("engine", None)
-    config = options.load_config()
-    if options.given(options.DIALECT):
-        options.load_dialect()
-    options.check_record_options(record, no_record)
-    _check_seats(player, chooser, foreign, panes)
-    solo = solo_options(player, chooser, foreign, panes)
-    versus, boards = opponents(versus, options.given(MATCH_SETTINGS), config.match, solo)
-    if versus == KEYBOARD:
-        _check_shared_keyboard(player, foreign, config)
-    if (skill or pace) and BOT not in (player, chooser, versus):
-        raise click.UsageError(
-            "--skill and --pace need a bot; add --chooser bot, --player bot or --versus bot."
-        )
-    check_bot_options(BOT in (player, versus), "add --player bot or --versus bot")
-    if panes and not shutil.which("tmux"):
-        raise TetrisError(_without_tmux())
-    if (web_port is not None or url) and not web:
-        raise click.UsageError(f"{'--url' if url else '--web-port'} is for the page; add --web.")
-    listener = _listen(listen, has_friend := REMOTE in (player, chooser, versus))
-    host, port = sockets.address_of(listener)
+    """Check the options, open the ports, play, and show what the game's screen was hiding."""
+    config = load_config(config_file, game, console)
+    if dialect:
+        load_dialect(dialect)  # A mistake in it is reported once, and not by each child.
+    recording.check()
+    lineup = seats.lineup(game, bot, config)
+    friends.check()
+
+    listener = friends.open_engine_port(lineup.has_friend)
     require_terminal(", or use `match` for a game between programs")
-    web_host = listen[0] if listen else sockets.ALL_INTERFACES
-    page = web and sockets.listen_by_default(web_host, web_port, sockets.DEFAULT_WEB_PORT)
+    page = friends.open_page()
 
-    # The dialect is for whichever of our programs talks to another team's.
-    dialect = options.forwarded(options.DIALECT)
-    for_clients = dialect if engine_template is not None else []
-    for_bots = [f"--{name}={value}" for name, value in (("skill", skill), ("pace", pace)) if value]
-    # Another team's engine may start at once, with no waiting screen to show the invitation on.
-    invite = ["--open-help"] * (has_friend and engine_template is not None)
-    seating = SeatCommands(
-        player or KEYBOARD,
-        chooser,
-        foreign,
-        _panes_that_fit(config.settings.width) if panes else 0,
-        [
-            *options.forwarded(options.CONSOLE),
-            *invite,
-            *(_web_options(page, url) if page else ()),
-            *for_clients,
-            *["--ascii"] * (not has_utf8()),
-        ],
-        [*for_bots, *options.forwarded([SEED]), *for_clients],
-        versus,
-        boards,
-        options.forwarded(BOT_SETTINGS),
+    engine = EngineSpec(
+        config=config_file,
+        settings={**game, "boards": lineup.boards},
+        record=recording.file_name,
+        no_record=recording.no_record,
     )
-    env = {sockets.PASSWORD_VARIABLE: password or ""}
-    admin_password = os.environ.get(sockets.ADMIN_PASSWORD_VARIABLE, "")
-    env_of_servers = env | {sockets.ADMIN_PASSWORD_VARIABLE: admin_password}
-
-    if password and foreign and engine_template is None:
+    own_console = ConsoleSpec(config=config_file, settings={**console, **forced_ascii()})
+    lineup = lineup._replace(console=own_console)
+    if seats.panes:
+        lineup = lineup._replace(panes=panes_that_fit(config.settings.width))
+    if engine_cmd is not None:
+        _warn_of_unused_options(game, recording)
+    elif friends.password and lineup.foreign:
         print_warning("quiz-protocol programs cannot send a password; unset it for them.")
 
     exit_on_signals()
-    with Supervisor() as supervisor:
-        if engine_template is None:
-            for_engine = [*options.forwarded(options.GAME), *dialect, *["--no-record"] * no_record]
-            for_engine += [f"--boards={boards}"]
-            for_engine += ["--players=2"] if seating.has_chooser else []
-            for_engine += [f"--record={record}"] if record else []
-            engine = engines.start_ours(supervisor, listener, for_engine, env_of_servers)
-        else:
-            _warn_of_unused(
-                [*options.given(GAME_SETTINGS, MATCH_SETTINGS), *["record"] * bool(record)]
-            )
-            engine, host = engines.start_foreign(supervisor, listener, engine_template, env)
-        game = LocalGame(supervisor, engine, engine_template is not None, port, env)
-        if page:
-            for_gateway = [f"--host={web_host}", *for_clients]
-            if url:
-                for_gateway.append(f"--url={url}")
-            game.gateway = engines.start_gateway(
-                supervisor, page, (host, port), for_gateway, env_of_servers
-            )
-        last_output = game.run(seating.seats(host, port), panes)
-    say(*last_output)
-    for line in engine.output(lines=None):
-        if _WARNING in line:
-            print_warning(line.partition(_WARNING)[2])
-
-
-def _check_seats(
-    player: str | None, chooser: str | None, foreign: dict[str, str], panes: bool
-) -> None:
-    for role, who in zip(SEATS, (player, chooser), strict=True):
-        options.check_one_occupant(role, who, foreign.get(role))
-    if Role.PLAYER in foreign and chooser == KEYBOARD and not panes:
-        raise click.UsageError(
-            "--player-cmd takes the whole terminal; add --panes to choose from the same keyboard."
-        )
-
-
-def _check_shared_keyboard(player: str | None, foreign: dict[str, str], config: Config) -> None:
-    if player == BOT or Role.PLAYER in foreign:
-        raise click.UsageError(
-            "--versus keyboard is for two people; to play a bot, use --versus bot."
-        )
-    try:
-        bind_two_players(config.preferences.bindings, config.preferences.shared_keyboard)
-    except ValueError as error:
-        raise TetrisError(f"{config.path}: {error}, under [keys].") from None
-
-
-def _listen(address: tuple[str, int | None] | None, for_friend: bool) -> socket.socket:
-    if address is None and not for_friend:
-        return sockets.listen(sockets.LOOPBACK, 0)
-    host, port = address or (sockets.ALL_INTERFACES, None)
-    return sockets.listen_by_default(host, port, sockets.DEFAULT_PORT)
-
-
-def _web_options(listener: socket.socket, url: str | None) -> list[str]:
-    from tetris_suite.screens.links import url_of
-
-    return [f"--web-url={url or url_of(*sockets.address_of(listener))}"]
-
-
-def _panes_that_fit(grid_width: int) -> int:
-    columns = os.get_terminal_size(1).columns or 80
-    return max(1, (columns + 1) // (2 * grid_width + _BESIDE_WELL + 1))
-
-
-def _warn_of_unused(names: Sequence[str]) -> None:
-    if names:
-        unused = ", ".join(f"--{name}" for name in names)
-        print_warning(f"{unused} cannot reach an --engine-cmd engine.")
-
-
-def _without_tmux() -> str:
-    return (
-        "--panes needs tmux. Install it (brew install tmux, sudo dnf install tmux, or sudo apt "
-        f"install tmux), or type these in three terminals: `{program()} engine --players 2`, "
-        f"`{program()} ui`, `{program()} ui --role chooser`"
+    local_game = LocalGame(
+        engine, lineup, dialect, foreign_engine=engine_cmd, password=friends.password
     )
+    last_words = local_game.play(listener, page)
+    say(*last_words.output)
+    for warning in last_words.engine_warnings:
+        print_warning(warning)
+
+
+def _warn_of_unused_options(game: SettingValues, recording: RecordOptions) -> None:
+    """Name the options that only our own engine could obey. The seed still serves our bots."""
+    unused = [f"--{name}" for name in game if name != SEED.name]
+    if recording.record:
+        unused.append("--record")
+    if unused:
+        print_warning(f"{', '.join(unused)} cannot reach an --engine-cmd engine.")

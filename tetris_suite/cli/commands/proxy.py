@@ -1,10 +1,11 @@
+"""`tetris proxy` translates between an engine and clients that speak another dialect."""
+
 import click
 
 from tetris_suite.base import sockets
 from tetris_suite.cli import options
 from tetris_suite.cli.dialect_file import read_dialect
 from tetris_suite.cli.output import say_listening
-from tetris_suite.core.protocol.dialect import Dialect
 from tetris_suite.interop.proxy.router import ProxyConfig
 from tetris_suite.interop.proxy.server import serve
 
@@ -15,8 +16,21 @@ from tetris_suite.interop.proxy.server import serve
 @click.option("--engine-dialect", metavar="FILE", help="The engine's dialect: a file, or `text`.")
 @click.option("--client-dialect", metavar="FILE", help="The clients' dialect: a file, or `text`.")
 @click.option("--trace", is_flag=True, help="Print all that passes, in both directions.")
-def command(host: str, port: int, to: tuple[str, int], trace: bool, **names: str | None) -> None:
-    engine, client = (names[f"{side}_dialect"] for side in ("engine", "client"))
-    dialects = [Dialect() if name is None else read_dialect(name) for name in (engine, client)]
+def command(
+    host: str,
+    port: int,
+    to: tuple[str, int],
+    engine_dialect: str | None,
+    client_dialect: str | None,
+    trace: bool,
+) -> None:
+    """Translate until a signal stops us."""
+    engine_host, engine_port = to
+    config = ProxyConfig(
+        host=engine_host,
+        port=engine_port,
+        engine_dialect=read_dialect(engine_dialect),
+        client_dialect=read_dialect(client_dialect),
+    )
     with sockets.listen(host, port) as listener:
-        serve(listener, ProxyConfig(*to, *dialects), trace, lambda: say_listening(listener))
+        serve(listener, config, trace=trace, on_ready=lambda: say_listening(listener))

@@ -1,3 +1,5 @@
+"""`tetris replay` lists recorded games, shows one, or checks one."""
+
 import os
 import re
 from pathlib import Path
@@ -8,40 +10,58 @@ from tetris_suite.base.command_hints import program
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.paths import data_folder
 from tetris_suite.base.text import printable
-from tetris_suite.cli import options
 from tetris_suite.cli.fitted_table import fitted_table
+from tetris_suite.cli.option_groups import config_option, load_config, setting_options
 from tetris_suite.cli.output import say
 from tetris_suite.core.game.game import Game
-from tetris_suite.core.game.replay_format import ReplayError, RoundReplay
+from tetris_suite.core.game.replay_format import Replay, ReplayError, RoundReplay
+from tetris_suite.core.rules.settings import SECOND
+from tetris_suite.launcher.specs import SettingValues
 from tetris_suite.records.replay_folder import ReplayFolder
 from tetris_suite.records.replay_reader import read_replay
 from tetris_suite.records.replay_summary import ReplaySummary, round_result, summarize
 from tetris_suite.terminal.console.capabilities import require_terminal
-from tetris_suite.terminal.console.preferences import STYLE_SETTINGS
-from tetris_suite.terminal.replay.timeline import verify, verify_round
+from tetris_suite.terminal.console.preferences import STYLE_SETTINGS, Preferences
+from tetris_suite.terminal.replay import timeline
+
+_HEADINGS = ("#", "Date", "Player", "Game", "Score", "Lines", "Ending", "File")
+_UNREADABLE = ReplaySummary(date="", players="", game="", score=0, lines=0, result="unreadable")
 
 
 @click.command("replay")
 @click.argument("file", required=False, metavar="[NUMBER|FILE]")
-@click.option("--list", "listing", is_flag=True, help="List the saved replays, newest first.")
+@click.option("--list", "lists", is_flag=True, help="List the saved replays, newest first.")
 @click.option("--verify", is_flag=True, help="Play it without a terminal, and check its score.")
-@options.shared(STYLE_SETTINGS, [options.CONFIG])
-def command(file: str | None, listing: bool, verify: bool) -> None:
+@setting_options("style", STYLE_SETTINGS)
+@config_option()
+def command(
+    file: str | None, lists: bool, verify: bool, style: SettingValues, config_file: str | None
+) -> None:
+    """List the replays, or find one and show or verify it."""
     replays = ReplayFolder(data_folder())
-    if listing:
+    if lists:
         if file or verify:
             raise click.UsageError("--list takes no NUMBER, no FILE and no --verify.")
-        click.echo(_listing(replays))
+        _print_list(replays)
         return
-    path = _numbered(1, replays) if file is None else _find(file, replays)
+    path = _find(file, replays)
     try:
-        (_verify if verify else _watch)(path)
+        if verify:
+            _verify(path)
+        else:
+            _watch(path, load_config(config_file, style).preferences)
     except ReplayError as error:
         raise TetrisError(f"{path} {error}.") from None
 
 
-def _find(name: str, replays: ReplayFolder) -> Path:
-    # Unlike Path's methods, these raise no error for a name that is too long.
+# Finding and listing
+
+
+def _find(name: str | None, replays: ReplayFolder) -> Path:
+    """Return the replay with this path, name or number, or else the latest."""
+    if name is None:
+        return _numbered(1, replays)
+    # Unlike Path's methods, those of os.path raise no error for a name that is too long.
     if not os.path.exists(name) and os.path.exists(replays.folder / name):
         return replays.folder / name
     if re.fullmatch("[0-9]{1,99}", name) and not os.path.isfile(name):
@@ -50,8 +70,9 @@ def _find(name: str, replays: ReplayFolder) -> Path:
 
 
 def _numbered(number: int, replays: ReplayFolder) -> Path:
-    if not (paths := replays.newest_first()):
-        raise TetrisError(f"no {_none_yet(replays)}")
+    paths = replays.newest_first()
+    if not paths:
+        raise TetrisError(f"no replays yet in {replays.folder}. {_play_first()}")
     if not 1 <= number <= len(paths):
         raise TetrisError(
             f"there is no replay {number}: the latest is 1, and the oldest is {len(paths)}. "
@@ -60,54 +81,92 @@ def _numbered(number: int, replays: ReplayFolder) -> Path:
     return paths[number - 1]
 
 
-def _none_yet(replays: ReplayFolder) -> str:
-    return f"replays yet in {replays.folder}. Play a game first: {program()} play"
+def _play_first() -> str:
+    return f"Play a game first: {program()} play"
 
 
-def _listing(replays: ReplayFolder) -> str:
-    rows: list[tuple[object, ...]] = []
-    for number, path in enumerate(replays.newest_first(), 1):
-        try:
-            summary = summarize(path)
-        except TetrisError:
-            summary = ReplaySummary("", "", "", 0, 0, "unreadable")
-        rows.append((number, *summary, path.name))
+def _print_list(replays: ReplayFolder) -> None:
+    rows = []
+    for number, path in enumerate(replays.newest_first(), start=1):
+        rows.append(_row(number, path))
     if not rows:
-        return f"No {_none_yet(replays)}"
-    headings = ("#", "Date", "Player", "Game", "Score", "Lines", "Ending", "File")
-    listing = fitted_table(headings, rows, ("Player", "Game", "Ending"), optional="File")
-    return (
-        f"{listing}\n\nTo watch one: {program()} replay NUMBER\nThe files are in {replays.folder}"
+        click.echo(f"No replays yet in {replays.folder}. {_play_first()}")
+        return
+    click.echo(
+        fitted_table(_HEADINGS, rows, shortened=["Player", "Game", "Ending"], optional="File")
     )
+    click.echo(f"\nTo watch one: {program()} replay NUMBER\nThe files are in {replays.folder}")
 
 
-def _verify(file: Path) -> None:
-    replay = read_replay(file)
+def _row(number: int, path: Path) -> list[object]:
+    try:
+        summary = summarize(path)
+    except TetrisError:
+        summary = _UNREADABLE
+    return [
+        number,
+        summary.date,
+        summary.players,
+        summary.game,
+        summary.score,
+        summary.lines,
+        summary.result,
+        path.name,
+    ]
+
+
+# Verifying
+
+
+def _verify(path: Path) -> None:
+    replay = read_replay(path)
     if isinstance(replay, RoundReplay):
-        games, mismatch = verify_round(replay)
-        for board, game in games.items():
-            name = replay.header.boards[board].player
-            say(f"board {board}, {name}: {_counts(game)}, attack {game.garbage.attack}")
-        is_whole, length = replay.winner is not None, max(game.now for game in games.values())
-        verdict = f"This is the result that was recorded: {round_result(replay)}."
+        verdict = _verify_round(replay, path)
     else:
-        game, mismatch = verify(replay)
-        click.echo(_counts(game))
-        is_whole, length = bool(replay.ending), replay.length
-        verdict = "This is the score that was recorded."
-    if mismatch:
-        raise TetrisError(f"{file} does not verify: {mismatch}. It has been changed or damaged.")
-    if not is_whole:
-        verdict = f"The replay is cut off after {length / 1e6:.1f} s; it is right so far."
+        verdict = _verify_game(replay, path)
     click.echo(printable(verdict))
+
+
+def _verify_game(replay: Replay, path: Path) -> str:
+    """Play a game again, print its counts, and return the verdict."""
+    game, mismatch = timeline.verify(replay)
+    click.echo(_counts(game))
+    _refuse_mismatch(mismatch, path)
+    if not replay.ending:
+        return _right_so_far(replay.length)
+    return "This is the score that was recorded."
+
+
+def _verify_round(replay: RoundReplay, path: Path) -> str:
+    """Play a round again, print each board's counts, and return the verdict."""
+    games, mismatch = timeline.verify_round(replay)
+    for board, game in games.items():
+        name = replay.header.boards[board].player
+        say(f"board {board}, {name}: {_counts(game)}, attack {game.garbage.attack}")
+    _refuse_mismatch(mismatch, path)
+    if replay.winner is None:
+        return _right_so_far(max(game.now for game in games.values()))
+    return f"This is the result that was recorded: {round_result(replay)}."
 
 
 def _counts(game: Game) -> str:
     return f"score {game.score}, lines {game.lines}, level {game.level}, pieces {game.pieces}"
 
 
-def _watch(file: Path) -> None:
-    preferences, replay = options.load_config().preferences, read_replay(file)
+def _refuse_mismatch(mismatch: str | None, path: Path) -> None:
+    if mismatch:
+        raise TetrisError(f"{path} does not verify: {mismatch}. It has been changed or damaged.")
+
+
+def _right_so_far(game_time: int) -> str:
+    return f"The replay is cut off after {game_time / SECOND:.1f} s; it is right so far."
+
+
+# Watching
+
+
+def _watch(path: Path, preferences: Preferences) -> None:
+    replay = read_replay(path)
     require_terminal(", or use --verify")
 
     from tetris_suite.screens.wording import exit_summary
@@ -118,7 +177,10 @@ def _watch(file: Path) -> None:
     viewer = Viewer(replay, terminal.style, preferences.bindings)
     with terminal:
         viewer.run(terminal)
+
     if isinstance(replay, RoundReplay):
         say(f"Round {replay.header.number}: {round_result(replay)}.")
-    else:
-        say(*exit_summary(viewer.playback.view), *["The replay is cut off."] * (not replay.ending))
+        return
+    say(*exit_summary(viewer.playback.view))
+    if not replay.ending:
+        say("The replay is cut off.")

@@ -1,6 +1,10 @@
+"""`tetris rooms` lists an engine's rooms, and lets its admin close one or remove someone."""
+
 import dataclasses
 import json
 import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import click
 
@@ -10,15 +14,15 @@ from tetris_suite.base.setting_types import did_you_mean
 from tetris_suite.base.sockets import ADMIN_PASSWORD_VARIABLE, format_address
 from tetris_suite.base.tables import table
 from tetris_suite.cli import options
-from tetris_suite.cli.advice import advice_on_errors
-from tetris_suite.cli.output import say
+from tetris_suite.cli.output import advice_on_errors, say
 from tetris_suite.client import RoomInfo
 from tetris_suite.client.room_list import RoomList
 from tetris_suite.client.transport import Transport
 from tetris_suite.core.protocol.enums import Feature
-from tetris_suite.core.protocol.messages import AdminRequest, CloseRequest, KickRequest
+from tetris_suite.core.protocol.messages import CloseRequest, KickRequest
+from tetris_suite.core.rules.modes import DEFAULT_MODE
 
-_SEE_LIST = ". `tetris rooms` lists the names."
+_HEADINGS = ("Room", "Player", "Chooser", "Watching", "Phase", "Score", "Lines", "Level")
 
 
 @click.command("rooms")
@@ -42,80 +46,144 @@ def command(
     room: str | None,
     close: str | None,
 ) -> None:
-    if (kick is not None) + (close is not None) + as_json > 1:
+    """Do the one thing that the options ask, which by default is to print the rooms."""
+    actions = [kick is not None, close is not None, as_json]
+    if actions.count(True) > 1:
         raise click.UsageError("--kick, --close and --json cannot be combined; give one.")
     if room is not None and kick is None:
         raise click.UsageError("--room is for --kick. To close a room, use --close ROOM.")
     if "" in (kick, room, close):
         raise click.UsageError("the name is empty; give one that `tetris rooms` lists.")
-    if kick or close:
-        request = KickRequest(name=kick, room=room) if kick else CloseRequest(room=close)
-        _moderate(host, port, password, request)
+
+    if kick:
+        with _as_admin(host, port, password) as engine:
+            _kick(engine, kick, room)
+    elif close:
+        with _as_admin(host, port, password) as engine:
+            _close(engine, close)
+    elif as_json:
+        rooms = [dataclasses.asdict(info) for info in _fetch(host, port, password)]
+        click.echo(json.dumps({"rooms": rooms}, indent=2))
     else:
-        _list(host, port, password, as_json)
+        click.echo(_table(_fetch(host, port, password)))
 
 
-def _moderate(host: str, port: int, password: str | None, request: AdminRequest) -> None:
-    if not (admin := os.environ.get(ADMIN_PASSWORD_VARIABLE)):
+# Moderating
+
+
+@contextmanager
+def _as_admin(host: str, port: int, password: str | None) -> Iterator[RoomList]:
+    admin_password = os.environ.get(ADMIN_PASSWORD_VARIABLE)
+    if not admin_password:
         raise TetrisError(
             f"this needs the admin password. Set {ADMIN_PASSWORD_VARIABLE} to the engine's, "
             "which `tetris host` prints."
         )
-    with advice_on_errors(host, port), RoomList(Transport(host, port), password, admin) as engine:
+    with (
+        advice_on_errors(host, port),
+        RoomList(Transport(host, port), password, admin_password) as engine,
+    ):
         if not engine.has(Feature.ADMIN):
             raise TetrisError(
-                f"the engine at {format_address(host, port)} cannot be moderated: it is an older "
-                "release, or another team's."
+                f"the engine at {format_address(host, port)} cannot be moderated: it lacks that "
+                "feature, as another team's may."
             )
-        count, rooms = engine.ask(request)[1], engine.fetch()
-    name = request.name if isinstance(request, KickRequest) else None
-    room = request.room or ""
-    if count > 1:
-        say(f"Removed {name} ({count} people of that name).")
-    elif count:
-        say(f"Removed {name}." if name else f"Closed room {room}.")
-    elif room and not find_name(room, names := [each.name for each in rooms]):
-        raise TetrisError(f"there is no room {room}{did_you_mean(room, names) or _SEE_LIST}")
+        yield engine
+
+
+def _kick(engine: RoomList, name: str, room: str | None) -> None:
+    removed = engine.ask(KickRequest(name=name, room=room)).total
+    if removed > 1:
+        say(f"Removed {name} ({removed} people of that name).")
+    elif removed:
+        say(f"Removed {name}.")
     else:
-        people = [n for r in rooms for n in (r.player, r.chooser, *(r.players or ())) if n != name]
-        hint = did_you_mean(name or "", [*filter(None, people)]) or _SEE_LIST
-        raise TetrisError(f"nobody {f'in room {room}' if room else 'here'} is called {name}{hint}")
+        raise _nobody_called(name, room, engine.fetch())
 
 
-def _list(host: str, port: int, password: str | None, as_json: bool) -> None:
-    where = format_address(host, port)
-    with advice_on_errors(host, port), RoomList(Transport(host, port), password) as room_list:
-        rooms = room_list.fetch()
-        if not room_list.has_answered:
+def _close(engine: RoomList, room: str) -> None:
+    if not engine.ask(CloseRequest(room=room)).total:
+        raise _no_room_called(room, engine.fetch())
+    say(f"Closed room {room}.")
+
+
+def _nobody_called(name: str, room: str | None, rooms: Sequence[RoomInfo]) -> TetrisError:
+    if room and not find_name(room, [info.name for info in rooms]):
+        return _no_room_called(room, rooms)
+    seated = []
+    for info in rooms:
+        seated += [info.player, info.chooser, *(info.players or ())]
+    others = [person for person in seated if person and person != name]
+    place = f"in room {room}" if room else "here"
+    return TetrisError(f"nobody {place} is called {name}{_hint(name, others)}")
+
+
+def _no_room_called(room: str, rooms: Sequence[RoomInfo]) -> TetrisError:
+    names = [info.name for info in rooms]
+    return TetrisError(f"there is no room {room}{_hint(room, names)}")
+
+
+def _hint(wrong_name: str, names: Iterable[str]) -> str:
+    return did_you_mean(wrong_name, names) or ". `tetris rooms` lists the names."
+
+
+# Listing
+
+
+def _fetch(host: str, port: int, password: str | None) -> list[RoomInfo]:
+    address = format_address(host, port)
+    with advice_on_errors(host, port), RoomList(Transport(host, port), password) as engine:
+        rooms = engine.fetch()
+        if not engine.has_answered:
             raise TetrisError(
-                f"the engine at {where} has sent nothing. The link may be stalled, or the engine "
+                f"the engine at {address} has sent nothing. The link may be stalled, or the engine "
                 "another team's, with one game: join that without --room."
             )
     if not rooms:
         raise TetrisError(
-            f"the engine at {where} lists no rooms: it is another team's, with one game. "
+            f"the engine at {address} lists no rooms: it is another team's, with one game. "
             "Join it without --room."
         )
-    if as_json:
-        click.echo(json.dumps({"rooms": [dataclasses.asdict(room) for room in rooms]}, indent=2))
-    else:
-        headings = ("Room", "Player", "Chooser", "Watching", "Phase", "Score", "Lines", "Level")
-        if any(room.boards or room.rules for room in rooms):
-            click.echo(table((*headings, "Game"), [(*_row(room), _game(room)) for room in rooms]))
-        else:
-            click.echo(table(headings, [_row(room) for room in rooms]))
+    return rooms
 
 
-def _row(room: RoomInfo) -> tuple[object, ...]:
-    lost = [f"{name} (away)" for name in room.reserved or ()]
-    players = ", ".join(filter(None, [*(room.players or [room.player]), *lost]))
-    names = players or "-", room.chooser or "-"
-    return room.name, *names, room.spectators, room.phase, room.score, room.rows, room.level
+def _table(rooms: Sequence[RoomInfo]) -> str:
+    if any(room.boards or room.rules for room in rooms):
+        return table([*_HEADINGS, "Game"], [[*_row(room), _game(room)] for room in rooms])
+    return table(_HEADINGS, [_row(room) for room in rooms])
+
+
+def _row(room: RoomInfo) -> list[object]:
+    players = [name for name in room.players or [room.player] if name]
+    players += [f"{name} (away)" for name in room.reserved or ()]
+    return [
+        room.name,
+        ", ".join(players) or "-",
+        room.chooser or "-",
+        room.spectators,
+        room.phase,
+        room.score,
+        room.rows,
+        room.level,
+    ]
 
 
 def _game(room: RoomInfo) -> str:
-    setup = " ".join(filter(None, (room.rules, None if room.mode == "marathon" else room.mode)))
+    """Describe what a room plays, as in "modern, 4 boards, 1 free"."""
+    setup = []
+    if room.rules:
+        setup.append(room.rules)
+    if room.mode and room.mode != DEFAULT_MODE.name:
+        setup.append(room.mode)
     if not room.boards:
-        return setup or "solo"
-    kind = f"duel {room.duel}" if room.duel else f"{room.boards} boards"
-    return ", ".join(filter(None, (setup, kind, f"{room.free or 0} free")))
+        return " ".join(setup) or "solo"
+
+    parts = []
+    if setup:
+        parts.append(" ".join(setup))
+    if room.duel:
+        parts.append(f"duel {room.duel}")
+    else:
+        parts.append(f"{room.boards} boards")
+    parts.append(f"{room.free or 0} free")
+    return ", ".join(parts)

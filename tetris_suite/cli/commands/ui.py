@@ -9,8 +9,15 @@ from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.login import login_name
 from tetris_suite.base.user_key import Purpose, key_for
 from tetris_suite.cli import options
-from tetris_suite.cli.advice import advice_on_errors
-from tetris_suite.cli.output import say
+from tetris_suite.cli.option_groups import (
+    RoomOptions,
+    console_options,
+    dialect_options,
+    load_config,
+    load_dialect,
+    room_options,
+)
+from tetris_suite.cli.output import advice_on_errors, say
 from tetris_suite.client import Client, ConnectionLostError, Dialect, RefusedError
 from tetris_suite.client.liveness import KEEPALIVE, PAUSE_AFTER
 from tetris_suite.client.prediction import Predict
@@ -18,6 +25,7 @@ from tetris_suite.client.transport import Transport
 from tetris_suite.client.view import Link
 from tetris_suite.core.protocol.enums import ROLES, SEATS, Phase, Role
 from tetris_suite.core.protocol.messages import MAIN_ROOM, Hello
+from tetris_suite.launcher.specs import SettingValues
 from tetris_suite.screens.wording import exit_summary
 from tetris_suite.terminal.console.bindings import bind_two_players
 from tetris_suite.terminal.console.capabilities import require_terminal
@@ -38,9 +46,10 @@ from tetris_suite.terminal.console.terminal import Terminal
     help="`both` is the player and the chooser at one keyboard.",
 )
 @options.address_options
-@options.room_options
+@room_options()
 @options.password_option
-@options.shared(options.CONSOLE, options.DIALECT)
+@console_options
+@dialect_options
 # These are for the launcher. The first is the address on which its engine listens.
 @click.option("--listening", hidden=True)
 @click.option("--web-url", hidden=True)
@@ -53,8 +62,10 @@ def command(
     role: str,
     host: str,
     port: int,
-    room: str | None,
-    board: int | None,
+    room: RoomOptions,
+    console: SettingValues,
+    config_file: str | None,
+    dialect: SettingValues,
     password: str | None,
     listening: str | None,
     web_url: str | None,
@@ -64,15 +75,17 @@ def command(
     two_players: bool,
     descriptor: int | None,
 ) -> None:
-    preferences, dialect = options.load_config().preferences, options.load_dialect()
-    settings = options.new_room_settings(room)
+    preferences = load_config(config_file, room.settings, console).preferences
+    loaded_dialect = load_dialect(dialect)
+    room.check()
+    settings, room_name = room.settings, room.name
     require_terminal()
     handed_over = [_socket_at(descriptor)] if descriptor else []
 
     name = preferences.name or login_name()
     key = key_for(Purpose.PERSON, host, port)
     own = Hello(Role.SPECTATOR, name=name, password=password, keepalive=KEEPALIVE, person=key)
-    hello = replace(own, room=room, board=board).with_room_settings(settings)
+    hello = replace(own, room=room_name, board=room.board).with_room_settings(settings)
     hellos, bindings = [hello], [preferences.bindings]
     if two_players:
         first = replace(hello, console=os.urandom(8).hex())
@@ -84,9 +97,11 @@ def command(
 
         def join(hello: Hello, seat: Role) -> Client:
             # The launcher's engine ends with its console, so there is nothing to come back to.
-            saved = SavedSeat(host, port, room, seat) if seat in SEATS and not listening else None
+            saved = (
+                SavedSeat(host, port, room_name, seat) if seat in SEATS and not listening else None
+            )
             transport = Transport(host, port, handed_over.pop() if handed_over else None)
-            client = _join(transport, hello, seat, dialect, saved, preferences.predict)
+            client = _join(transport, hello, seat, loaded_dialect, saved, preferences.predict)
             return stack.enter_context(contextlib.closing(client))
 
         def take_seats(hello: Hello) -> list[Client]:
@@ -102,7 +117,10 @@ def command(
             return join(replace(own, room=other_room), Role.SPECTATOR)
 
         def console_for(room: str | None) -> Console:
-            same_game = [*([f"--room={room}"] if room else []), *options.forwarded(options.DIALECT)]
+            same_game = [
+                *([f"--room={room}"] if room else []),
+                *(f"--{k}={v}" for k, v in dialect.items()),
+            ]
             invitations = Invitations(host, port, same_game, listening, password, web_url)
             people = [
                 Controls(clients, keys, preferences, terminal.style, invitations, rooms)
@@ -117,10 +135,10 @@ def command(
         rooms = RoomSwitcher(main, watch) if role == Role.SPECTATOR and not listening else None
         if rooms and not settings:
             rooms.check_name()
-        console = console_for(room)
+        shown = console_for(room_name)
         stack.callback(lambda: say(*exit_summary(main.view)))
         if open_help:
-            console.open_help()
+            shown.open_help()
 
         def leave() -> None:
             # On a shared keyboard both have quit, so neither forfeits to the other.
@@ -129,11 +147,11 @@ def command(
 
         try:
             with terminal:
-                console.run(terminal)
+                shown.run(terminal)
                 while rooms and rooms.client is not main:
                     main = seats[0][0] = rooms.client
-                    room = None if main.view.room == MAIN_ROOM else main.view.room
-                    console_for(room).run(terminal)
+                    room_name = None if main.view.room == MAIN_ROOM else main.view.room
+                    console_for(room_name).run(terminal)
         except SystemExit:
             if listening:  # A host cannot come back: the engine ends with this console.
                 leave()
