@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from tetris_suite.core.game.game import Game, Input
 from tetris_suite.core.game.journals import RoundResult
-from tetris_suite.core.game.participants import Participants
+from tetris_suite.core.game.person import Participants
 from tetris_suite.core.game.replay_format import input_line, result_line, tally_line
 from tetris_suite.core.game.rounds import DRAW
 from tetris_suite.core.protocol.messages import MOVES

@@ -17,8 +17,7 @@ from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.log import warn_user
 from tetris_suite.core.game.game import Game
 from tetris_suite.core.game.journals import BoardResult, RoundResult
-from tetris_suite.core.game.participants import Participants
-from tetris_suite.core.game.person import Origin, Person
+from tetris_suite.core.game.person import Origin, Participants, Person
 from tetris_suite.core.game.replay_format import (
     Header,
     RoundHeader,

@@ -16,9 +16,8 @@ from tests.support.clears import (
     TRIPLE,
 )
 from tests.support.pictures import board_of, piece_of
-from tetris_suite.core.rules.attack import attack_of
 from tetris_suite.core.rules.rule_sets import RULE_SETS
-from tetris_suite.core.rules.scoring import Award, Landing
+from tetris_suite.core.rules.scoring import Award, Landing, attack_of
 
 PERFECT = """ooLL
              ooLL"""

@@ -6,41 +6,50 @@ just a seed, so any change to the order of draws here breaks the replays that us
 
 from collections import deque
 from collections.abc import Mapping
+from itertools import cycle, islice
 from random import Random
 from typing import NamedTuple, Protocol
 
 from tetris_suite.core.rules.rule_sets import RULE_SETS
 from tetris_suite.core.rules.settings import Settings
 
-# Always past the longest preview, so that the length of the preview changes no piece.
 _AHEAD = 7
+"""Dealing always runs past the longest preview, so the length of the preview changes no piece."""
+_OFFERED = 3
 
 
 class Deal(NamedTuple):
-    """The three shapes offered for one piece, and the one that falls if nobody picks."""
+    """A deal is the three shapes offered for one piece, and the one that falls if nobody picks."""
 
     offer: tuple[str, ...]
     fallback: str
 
 
 class Dealer(Protocol):
+    """A dealer decides which shapes come."""
+
     def deal(self, level: int) -> Deal:
-        """The deal for the next piece. Call `take` before dealing again."""
+        """Return the deal for the next piece. Call `take` before dealing again."""
 
     def take(self, shape: str) -> None:
-        """This shape of the last deal is the one that falls."""
+        """Note which shape of the last deal is the one that falls."""
 
     def upcoming(self) -> list[str]:
-        """What will fall if nobody picks, from the last deal's fallback on."""
+        """List what will fall if nobody picks, from the last deal's fallback on."""
 
 
 def dealer_for(settings: Settings, seed: int) -> Dealer:
-    use_bags = RULE_SETS[settings.rules].bags and not settings.pieces
-    return (_BagDealer if use_bags else _FreeDealer)(settings, Random(seed))
+    """Make the dealer for a game. A fixed sequence of pieces comes before the rules' bags."""
+    if RULE_SETS[settings.rules].bags and not settings.pieces:
+        return _BagDealer(settings, Random(seed))
+    return _FreeDealer(settings, Random(seed))
 
 
 class Holes:
-    """Call it for the column of each attack's hole."""
+    """Each call of this gives the column of the hole in the next attack's rows.
+
+    It has a random generator of its own, so that being attacked changes no board's pieces.
+    """
 
     def __init__(self, width: int, seed: int) -> None:
         self._width = width
@@ -51,7 +60,7 @@ class Holes:
 
 
 class _FreeDealer:
-    """Each deal is drawn afresh, by weight."""
+    """This dealer draws each deal afresh, by the shapes' weights."""
 
     def __init__(self, settings: Settings, random: Random) -> None:
         self._settings = settings
@@ -72,12 +81,16 @@ class _FreeDealer:
 
     def _draw_deal(self, weights: Mapping[str, float]) -> Deal:
         fixed = self._settings.pieces
-        shapes = [fixed[self._dealt % len(fixed)] if fixed else self._draw(weights)]
+        if fixed:
+            fallback = fixed[self._dealt % len(fixed)]
+        else:
+            fallback = self._draw(weights)
         self._dealt += 1
-        while len(shapes) < 3:
+        shapes = [fallback]
+        while len(shapes) < _OFFERED:
             unused = {shape: weight for shape, weight in weights.items() if shape not in shapes}
             shapes.append(self._draw(unused or weights))
-        return Deal(tuple(_shuffled(shapes, self._random)), shapes[0])
+        return Deal(offer=tuple(_shuffled(shapes, self._random)), fallback=fallback)
 
     def _draw(self, weights: Mapping[str, float]) -> str:
         point = self._random.random() * sum(weights.values())
@@ -89,7 +102,7 @@ class _FreeDealer:
 
 
 class _BagDealer:
-    """Shuffled bags. A shape that the chooser passes over stays in its bag."""
+    """This dealer deals from shuffled bags. A shape that is passed over stays in its bag."""
 
     def __init__(self, settings: Settings, random: Random) -> None:
         self._settings = settings
@@ -100,10 +113,12 @@ class _BagDealer:
         weights = self._settings.weights(level)
         while len(self._queue) < _AHEAD:
             self._queue += self._bag(weights)
-        if len(set(self._queue)) < min(3, len(weights)):
+        if len(set(self._queue)) < min(_OFFERED, len(weights)):
             self._queue += self._bag(weights)
-        shapes = (list(dict.fromkeys(self._queue)) * 3)[:3]
-        return Deal(tuple(_shuffled(shapes, self._random)), shapes[0])
+        # Offer the next three different shapes, with repeats only if there are not that many.
+        different = dict.fromkeys(self._queue)
+        shapes = list(islice(cycle(different), _OFFERED))
+        return Deal(offer=tuple(_shuffled(shapes, self._random)), fallback=shapes[0])
 
     def take(self, shape: str) -> None:
         self._queue.remove(shape)
@@ -112,12 +127,15 @@ class _BagDealer:
         return self._queue[:_AHEAD]
 
     def _bag(self, weights: Mapping[str, float]) -> list[str]:
-        """A weight is a number of copies; its fraction is the chance of one more."""
-        unit = min(1.0, max(weights.values()))  # So that no bag is empty.
+        """Fill a bag. A weight is a number of copies, and its fraction is the chance of another."""
+        # If every weight is below 1, they are scaled up, so that no bag is empty.
+        unit = min(1.0, max(weights.values()))
         bag = []
         for shape, weight in weights.items():
             copies, chance = divmod(weight / unit, 1)
-            bag += [shape] * (int(copies) + (self._random.random() < chance))
+            if self._random.random() < chance:
+                copies += 1
+            bag += [shape] * int(copies)
         return _shuffled(bag, self._random)
 
 

@@ -1,26 +1,37 @@
-"""One game, first piece to last. The same settings, seed and inputs give the same game."""
+"""One board's game, from its first piece to its last.
+
+A game has no clock. Its owner calls `advance` with the game time, in whole microseconds, and with
+any input. The game first plays out all that was due by then, each step at its own exact time, and
+only then takes the input. `deadline` tells the owner when to call again if no input comes.
+
+So it does not matter how often `advance` is called, or how late. The same settings, seed and timed
+inputs always give the same game, and a replay needs to hold nothing else. That is why a chooser's
+arrival and a rival's attack are inputs too.
+
+Each piece goes through three steps. It *spawns*, which closes the chooser's offer for it and opens
+the next. It *falls*, as `FallingPiece` decides. It *locks*, which scores it, clears lines or lets
+garbage in, and sets the time of the next spawn.
+"""
 
 from enum import StrEnum
 from typing import NamedTuple
 
 from tetris_suite.core.game.dealing import Holes, dealer_for
 from tetris_suite.core.game.garbage import Garbage, GarbageQueue
-from tetris_suite.core.game.results import with_clear
 from tetris_suite.core.protocol.enums import Duel, Ending
 from tetris_suite.core.protocol.messages import Result
-from tetris_suite.core.rules.attack import attack_of
 from tetris_suite.core.rules.board import Board
 from tetris_suite.core.rules.falling_piece import FallingPiece
 from tetris_suite.core.rules.match_settings import SOLO, MatchSettings
 from tetris_suite.core.rules.modes import MODES
 from tetris_suite.core.rules.rule_sets import RULE_SETS, RuleSet
-from tetris_suite.core.rules.scoring import Award, Landing
+from tetris_suite.core.rules.scoring import Award, Landing, attack_of
 from tetris_suite.core.rules.settings import SECOND, Settings
 from tetris_suite.core.rules.shapes import Tetromino
 
 
 class Action(StrEnum):
-    """An input to the game. The values are the words in replay files."""
+    """An action is an input to the game. The values are the words in replay files."""
 
     LEFT = "LEFT"
     RIGHT = "RIGHT"
@@ -37,18 +48,23 @@ class Action(StrEnum):
     CHOOSER_OUT = "CHOOSER-OUT"
     QUIT = "QUIT"
     STOP = "STOP"
+    """The round is decided, so this board's game ends too."""
 
 
 Input = Action | Garbage
 _PICKS = {Action.ONE: 0, Action.TWO: 1, Action.THREE: 2}
 _LEVEL_TIME = 30 * SECOND
-"""Where boards play at once, the clock raises the level."""
+"""When boards play at once, the level rises this often, and not with the lines cleared."""
 _PIECES_A_LEVEL = 30
-"""There, shapes with a first-level come in by this count, so that all get the same pieces."""
+"""When boards play at once, all must get the same pieces, however fast each one plays. So for
+dealing, which can depend on the level, a level is this many pieces."""
+_LINES_A_SPLIT = 10
+_MAX_SPLITS = 100
+"""A bot's game may never end, and its RESULT has to fit in a line."""
 
 
 class ClearEvent(NamedTuple):
-    """A piece that cleared lines or scored a T-spin."""
+    """A clear event is a piece that cleared lines or scored a T-spin."""
 
     piece_number: int
     rows: tuple[int, ...]
@@ -56,7 +72,7 @@ class ClearEvent(NamedTuple):
 
 
 class Game:
-    """`rules` replaces the rule set that the settings name, to play an old replay."""
+    """A game is one board's state. `rules` replaces the settings' rule set, for a stored replay."""
 
     def __init__(
         self,
@@ -70,69 +86,84 @@ class Game:
         self.now = 0
         self.board = Board.empty(settings.width, settings.height, self.rules.hidden_rows)
         self.piece_number = 0
+        """This many pieces have been dealt. `pieces` counts those that have locked."""
         self.score = 0
         self.lines = 0
         self.pieces = 0
         self.steps = 0
-        """Falls, locks and spawns so far: the work that time has caused."""
+        """Time has caused this many falls, locks and spawns, which measures the work done."""
         self.held: str | None = None
         self.may_hold = self.rules.hold
         self.pick: int | None = None
+        """This is the index in `offer` of the shape that the chooser has picked."""
         self.chooser_active = False
         self.last_clear: ClearEvent | None = None
         self.result = Result()
         self.ending: Ending | None = None
-        """Why the game is over, once it is."""
+        """Once the game is over, this says why."""
         self.level = settings.level
         delay = round(match.garbage_delay * SECOND)
         self.garbage = GarbageQueue(delay, Holes(settings.width, seed))
         self.garbage_rows = 0
-        """The bottom rows that are garbage. Filling a hole clears its row, so none is mixed."""
+        """This many of the bottom rows are garbage."""
 
         self._mode = MODES[settings.mode]
-        self._attacks = match.is_simultaneous and settings.mode == "marathon"
+        self._time_up_at = self._mode.seconds * SECOND if self._mode.seconds else None
+        self._sends_garbage = match.is_simultaneous and self._mode.is_endless
         self._level_rises_at = _LEVEL_TIME if match.is_simultaneous else None
         self._dealer = dealer_for(settings, seed)
         self._deal = self._dealer.deal(self.level)
-        self._next = self._take() if match.duel == Duel.LIVE else None
+        self._settled_next: str | None = None
         """In a live duel the next shape is settled, and the offer is for the one after it."""
+        if match.duel == Duel.LIVE:
+            self._settled_next = self._close_offer()
         self._award = Award()
         self._falling: FallingPiece | None = None
         self._spawns_at = 0
-        self._piece_time = round(SECOND / settings.max_pps) if settings.max_pps else 0
+        self._least_time_a_piece = round(SECOND / settings.max_pps) if settings.max_pps else 0
         self._earliest_spawn = 0
         self._spawn_next()
 
     @property
     def period(self) -> int:
+        """The game time in which a piece now falls one row."""
         return self.settings.period(self.level)
 
     @property
     def piece(self) -> Tetromino | None:
+        """The falling piece. There is none between pieces, or once the game is over."""
         return self._falling.piece if self._falling else None
 
     @property
     def offer(self) -> tuple[str, ...]:
+        """The three shapes from which the chooser picks."""
         return self._deal.offer
 
     @property
     def preview(self) -> tuple[str, ...]:
-        if self._next:
-            shapes = [self._next]
+        """The next shapes, as far as they are settled and the settings show them."""
+        if self._settled_next:
+            shapes = [self._settled_next]
         elif self.pick is not None:
             shapes = [self.offer[self.pick]]
+        elif self.chooser_active:
+            shapes = []
         else:
-            shapes = [] if self.chooser_active else self._dealer.upcoming()
+            shapes = self._dealer.upcoming()
         return tuple(shapes[: self.settings.preview])
 
     @property
     def deadline(self) -> int | None:
-        """When something next happens without an input."""
+        """The time at which something next happens without an input."""
         if self.ending:
             return None
-        due = max(self.now, self._falling.deadline if self._falling else self._spawns_at)
-        due = min(due, self._level_rises_at or due)
-        return min(due, self._mode.seconds * SECOND) if self._mode.seconds else due
+        due = self._falling.deadline if self._falling else self._spawns_at
+        due = max(self.now, due)
+        if self._level_rises_at:
+            due = min(due, self._level_rises_at)
+        if self._time_up_at:
+            due = min(due, self._time_up_at)
+        return due
 
     def advance(self, now: int, action: Input | None = None) -> None:
         """Let all that is due by `now` happen, and then the action."""
@@ -145,7 +176,7 @@ class Game:
         while (due := self.deadline) is not None and due <= now:
             self.now = due
             self.steps += 1
-            if self._mode.seconds and due == self._mode.seconds * SECOND:
+            if due == self._time_up_at:
                 self._end(Ending.TIME_UP)
             elif due == self._level_rises_at:
                 self._raise_level()
@@ -170,6 +201,7 @@ class Game:
         elif action in _PICKS:
             if self.pick is None:
                 self.pick = _PICKS[action]
+                # If the next piece was waiting for this pick, it need wait no longer.
                 self._spawns_at = self._earliest_spawn
         elif action is Action.CHOOSER_IN:
             self.chooser_active = True
@@ -190,11 +222,15 @@ class Game:
         elif action is Action.HOLD:
             if self.may_hold:
                 self._hold(falling.piece.shape)
-        elif falling.move(action, self.settings.kicks, self.now) and action is Action.DOWN:
-            self.score += self.rules.soft_drop_points
+        else:
+            has_moved = falling.move(action, self.settings.kicks, self.now)
+            if has_moved and action is Action.DOWN:
+                self.score += self.rules.soft_drop_points
 
     def _hold(self, shape: str) -> None:
-        released, self.held, self.may_hold = self.held, shape, False
+        released = self.held
+        self.held = shape
+        self.may_hold = False
         if released:
             self._spawn(released)
         else:
@@ -202,59 +238,85 @@ class Game:
 
     def _lock(self, falling: FallingPiece, by_player: bool) -> None:
         board, cleared = self.board.locked(falling.piece)
-        landing = Landing(self.board, board, falling.piece, len(cleared), self.level, falling.kick)
-        award = self._award = self.rules.award(landing, self._award)
-        points = round(award.points * self.settings.shapes[falling.piece.shape].score_factor)
+        landing = Landing(
+            before=self.board,
+            after=board,
+            piece=falling.piece,
+            lines=len(cleared),
+            level=self.level,
+            kick=falling.kick,
+        )
         self.board = board
+        self.may_hold = self.rules.hold
+        self._count(landing, cleared)
+
+        if self._mode.goal_lines and self.lines >= self._mode.goal_lines:
+            self._end(Ending.FINISHED)
+            return
+        tops_out = self.rules.tops_out(landing)
+        if not tops_out and not cleared:
+            tops_out = self._let_in_garbage(landing)
+        if tops_out:
+            self._end(Ending.TOP_OUT)
+        else:
+            self._schedule_spawn(by_player)
+
+    def _count(self, landing: Landing, cleared: tuple[int, ...]) -> None:
+        """Add a locked piece to the score, the lines, the level and the attacks."""
+        award = self.rules.award(landing, self._award)
+        self._award = award
+        points = round(award.points * self.settings.shapes[landing.piece.shape].score_factor)
         self.score += points
         self.lines += len(cleared)
         self.pieces += 1
-        self.may_hold = self.rules.hold
-        self.garbage_rows -= sum(y < self.garbage_rows for y in cleared)
         if not self._level_rises_at:
             self.level = self.settings.level + self.lines // self.settings.rows_per_level
         if cleared or award.spin:
             self.last_clear = ClearEvent(self.piece_number, cleared, award._replace(points=points))
             self.result = with_clear(self.result, len(cleared), award, self.lines, self.now)
-        if cleared and self._attacks:
-            self.garbage.send(self.now, attack_of(len(cleared), award))
+        if cleared:
+            self.garbage_rows -= len([y for y in cleared if y < self.garbage_rows])
+            if self._sends_garbage:
+                self.garbage.send(self.now, attack_of(len(cleared), award))
 
-        if self._mode.goal_lines and self.lines >= self._mode.goal_lines:
-            self._end(Ending.FINISHED)
-        elif self.rules.tops_out(landing) or not (cleared or self._survives_garbage(landing)):
-            self._end(Ending.TOP_OUT)
-        else:
-            self._schedule_spawn(by_player)
-
-    def _survives_garbage(self, landing: Landing) -> bool:
-        """Let in the garbage that is due."""
-        if not (holes := self.garbage.take(self.now)):
-            return True
+    def _let_in_garbage(self, landing: Landing) -> bool:
+        """Raise the stack by the garbage that is due. Return whether that tops the board out."""
+        holes = self.garbage.take(self.now)
+        if not holes:
+            return False
         self.board, overflows = self.board.raised(holes)
         self.garbage_rows += len(holes)
-        return not (overflows or self.rules.tops_out(landing._replace(after=self.board)))
+        return overflows or self.rules.tops_out(landing._replace(after=self.board))
 
     def _schedule_spawn(self, by_player: bool) -> None:
-        # A hard drop or a hold must not cut short the chooser's time to pick.
-        wait_for_pick = by_player and self.chooser_active and self.pick is None and not self._next
         self._falling = None
-        wait = self.period if wait_for_pick else 0
-        self._spawns_at = max(self.now + wait, self._earliest_spawn)
+        spawns_at = self.now
+        is_pick_awaited = self.chooser_active and self.pick is None and not self._settled_next
+        if by_player and is_pick_awaited:
+            # A hard drop or a hold must not cut short the chooser's time to pick.
+            spawns_at += self.period
+        self._spawns_at = max(spawns_at, self._earliest_spawn)
 
     def _spawn_next(self) -> None:
         self.piece_number += 1
-        self._earliest_spawn = self.now + self._piece_time
-        shape = self._take()
-        if self._next:
-            shape, self._next = self._next, shape
+        self._earliest_spawn = self.now + self._least_time_a_piece
+        shape = self._close_offer()
+        if self._settled_next:
+            shape, self._settled_next = self._settled_next, shape
         self._spawn(shape)
 
-    def _take(self) -> str:
-        """Close the offer, and open the next."""
-        shape = self._deal.fallback if self.pick is None else self.offer[self.pick]
+    def _close_offer(self) -> str:
+        """Return the shape that the offer has come to, and open the next offer."""
+        if self.pick is None:
+            shape = self._deal.fallback
+        else:
+            shape = self.offer[self.pick]
         self._dealer.take(shape)
-        by_count = self.settings.level + self.piece_number // _PIECES_A_LEVEL
-        self._deal = self._dealer.deal(by_count if self._level_rises_at else self.level)
+        if self._level_rises_at:
+            level = self.settings.level + self.piece_number // _PIECES_A_LEVEL
+        else:
+            level = self.level
+        self._deal = self._dealer.deal(level)
         self.pick = None
         return shape
 
@@ -262,10 +324,30 @@ class Game:
         piece = self.rules.spawn(self.board, shape)
         if piece is None:
             self._end(Ending.BLOCKED)
-        else:
-            timing = self.now, self.period, self.settings.time_to_lock(self.level)
-            self._falling = FallingPiece(self.board, piece, *timing, self.rules)
+            return
+        self._falling = FallingPiece(
+            self.board,
+            piece,
+            now=self.now,
+            period=self.period,
+            lock_delay=self.settings.time_to_lock(self.level),
+            rules=self.rules,
+        )
 
     def _end(self, reason: Ending) -> None:
         self.ending = reason
         self._falling = None
+
+
+def with_clear(result: Result, cleared: int, award: Award, total_lines: int, now: int) -> Result:
+    """Add a clear or a T-spin to a game's counts, with a split if it passes another ten lines."""
+    clears = list(result.clears)
+    if cleared:
+        clears[cleared - 1] += 1
+    spins = result.spins
+    if award.spin:
+        spins += 1
+    splits = result.splits
+    if len(splits) < min(total_lines // _LINES_A_SPLIT, _MAX_SPLITS):
+        splits = (*splits, now // 1000)
+    return Result(clears=tuple(clears), spins=spins, splits=splits)

@@ -1,4 +1,12 @@
-"""Turns the changes of a game into the protocol's messages."""
+"""Turning the changes of a game into the protocol's messages.
+
+A game does not announce what happens in it. After each step, `GameMessages` compares the game with
+what it last reported, and gives a message for each topic that differs. So the code of the rules has
+nothing of the protocol in it, and no change can be forgotten.
+
+This runs after every key. To keep it quick, each topic is compared by a few plain values, and its
+message is only built if they differ.
+"""
 
 from dataclasses import replace
 
@@ -12,130 +20,200 @@ from tetris_suite.core.rules.match_settings import MatchSettings
 from tetris_suite.core.rules.rule_sets import RULE_SETS
 from tetris_suite.core.rules.settings import Settings
 
+_FOR_A_NEWCOMER = (m.Piece, m.Held, m.Next, m.Offer, m.Result)
+
 
 class GameMessages:
-    """Remembers the last state that it reported, so that it reports only changes."""
+    """This remembers what it has reported of one board, so that it reports only changes."""
 
     def __init__(self, settings: Settings, is_solo: bool) -> None:
-        self._is_solo = is_solo
         self._settings = settings
+        self._is_solo = is_solo
         self._has_hold = RULE_SETS[settings.rules].hold
-        self._empty = self._board = Board.empty(settings.width, settings.height)
+        self._empty_board = Board.empty(settings.width, settings.height)
+        self._board = self._empty_board
         self._locked: dict[m.Cell, str] = {}
         self._falling: dict[m.Cell, str] = {}
+        self._garbage = m.Garbage(rows=0)
+        self._incoming = m.Incoming(rows=0)
         self._game: Game | None = None
         self._clear: ClearEvent | None = None
-        self._facts: dict[str, object] = {}
-        self._sent: dict[str, m.EngineMessage] = {}
-        self._garbage, self._incoming = m.Garbage(0), m.Incoming(0)
-        self.changes(None, 0, Stage(Phase.WAITING))
+        self._was_waiting = False
+        self._values: dict[type, object] = {}
+        """For each kind of message, these are the values from which the last one was built."""
+        self._sent: dict[type, m.EngineMessage] = {}
+        """This has the last message of each kind."""
+        self.changes(game=None, number=0, stage=Stage(Phase.WAITING))
 
     @property
     def status(self) -> m.Status:
-        status = self._sent["status"]
+        """The STATUS that was last reported."""
+        status = self._sent[m.Status]
         assert isinstance(status, m.Status)
         return status
 
     @property
     def cells(self) -> dict[m.Cell, str]:
+        """The shape in each cell, as it was last reported, with the falling piece."""
         return self._locked | self._falling
 
     def state(self) -> list[m.EngineMessage]:
-        """All but the board, for a newcomer."""
+        """Give a newcomer all that has been reported, apart from the cells."""
+        messages = [self._sent[kind] for kind in _FOR_A_NEWCOMER if kind in self._sent]
+        if self._garbage.rows:
+            messages.append(self._garbage)
+        if self._incoming.rows:
+            messages.append(self._incoming)
         now = self._game.now // 1000 if self._game else 0
-        topics = "piece", "held", "next", "offer", "result"
-        lines = [self._sent[topic] for topic in topics if topic in self._sent]
-        lines += [line for line in (self._garbage, self._incoming) if line.rows]
-        return [*lines, replace(self.status, time=now)]
+        return [*messages, replace(self.status, time=now)]
 
     def changes(self, game: Game | None, number: int, stage: Stage) -> list[m.EngineMessage]:
+        """Report what has changed since the last call. `number` counts the board's games."""
         if game is not self._game:
-            self._game, self._clear, self._facts, self._sent = game, None, {}, {}
-        if (
-            self._is_new("waiting", stage.phase is Phase.WAITING)
-            and stage.phase is not Phase.WAITING
-        ):
-            # Clients forget these while they wait.
-            self._facts |= {"held": None, "offer": None}
-        messages = self._board_changes(game)
-        if game is None:
-            if not self._sent:
-                self._add(messages, "piece", m.Piece())
-                self._add(messages, "next", m.Next())
-            messages += self._garbage_changes(0, 0)
-            if self._is_new("status", stage):
-                level = self._settings.level
-                period = _milliseconds(self._settings.period(level))
-                status = m.Status(None, None, 0, 0, level, 0, period, 0, number)
-                self._add(messages, "status", replace(status, **stage._asdict()))
-            return messages
+            self._game = game
+            self._clear = None
+            self._values = {}
+            self._sent = {}
+        is_waiting = stage.phase is Phase.WAITING
+        if self._was_waiting and not is_waiting:
+            # Clients forget these while they wait, so they are sent again.
+            self._values.pop(m.Held, None)
+            self._values.pop(m.Offer, None)
+        self._was_waiting = is_waiting
 
-        if game.last_clear and game.last_clear is not self._clear:
-            self._clear = game.last_clear
-            messages.append(_clear(game.last_clear))
-        piece = game.piece
-        if self._is_new("piece", (game.piece_number, piece)):
-            fields = (piece.shape, tuple(piece.cells), piece.rotation) if piece else ()
-            self._add(messages, "piece", m.Piece(game.piece_number, *fields))
-        if self._has_hold and self._is_new("held", (game.held, game.may_hold)):
-            self._add(messages, "held", m.Held(game.held, game.may_hold))
-        if self._is_new("next", preview := game.preview):
-            self._add(messages, "next", m.Next(preview))
-        if not game.ending and self._is_new("offer", (game.piece_number, game.pick)):
-            pick = None if game.pick is None else game.pick + 1
-            self._add(messages, "offer", m.Offer(game.piece_number, game.offer, pick))
-        messages += self._garbage_changes(game.garbage_rows, game.garbage.waiting)
-        if game.ending and self._is_solo and "result" not in self._sent:
-            self._add(messages, "result", game.result)
-        totals = game.score, game.lines, game.level, game.pieces
-        if self._is_new("status", (stage, totals)):
-            status = m.Status(
-                None, None, *totals, _milliseconds(game.period), game.now // 1000, number
-            )
-            self._add(messages, "status", replace(status, **stage._asdict()))
+        messages = self._cell_changes(game)
+        if game is None:
+            self._add_before_game(messages, number, stage)
+        else:
+            self._add_piece_changes(messages, game)
+            self._add_garbage_changes(messages, game.garbage_rows, game.garbage.waiting)
+            self._add_status_changes(messages, game, number, stage)
         return messages
 
-    def _garbage_changes(self, entered: int, waiting: int) -> list[m.EngineMessage]:
-        messages: list[m.EngineMessage] = []
+    def _cell_changes(self, game: Game | None) -> list[m.EngineMessage]:
+        board = game.board if game else self._empty_board
+        piece = game.piece if game else None
+        before = self._falling
+        after = {}
+        if piece:
+            after = {(x, y): piece.shape for x, y in piece.cells if y < board.height}
+        self._falling = after
+        # Most changes move just the piece, and need not look at the rest.
+        if board is not self._board:
+            before = self._locked | before
+            self._board = board
+            self._locked = board.visible_cells()
+            after = self._locked | after
+        if before == after:
+            return []
+        return [diff_between(before, after)]
+
+    def _add_before_game(self, messages: list[m.EngineMessage], number: int, stage: Stage) -> None:
+        if not self._sent:
+            self._add(messages, m.Piece())
+            self._add(messages, m.Next())
+        self._add_garbage_changes(messages, entered=0, waiting=0)
+        if self._is_new(m.Status, stage):
+            level = self._settings.level
+            status = m.Status(
+                score=0,
+                rows=0,
+                level=level,
+                pieces=0,
+                period=_milliseconds(self._settings.period(level)),
+                time=0,
+                game=number,
+                **stage._asdict(),
+            )
+            self._add(messages, status)
+
+    def _add_piece_changes(self, messages: list[m.EngineMessage], game: Game) -> None:
+        if game.last_clear and game.last_clear is not self._clear:
+            self._clear = game.last_clear
+            messages.append(_clear_message(game.last_clear))
+        if self._is_new(m.Piece, (game.piece_number, game.piece)):
+            self._add(messages, _piece_message(game))
+        if self._has_hold and self._is_new(m.Held, (game.held, game.may_hold)):
+            self._add(messages, m.Held(shape=game.held, ready=game.may_hold))
+        preview = game.preview
+        if self._is_new(m.Next, preview):
+            self._add(messages, m.Next(preview))
+        if not game.ending and self._is_new(m.Offer, (game.piece_number, game.pick)):
+            pick = None if game.pick is None else game.pick + 1
+            self._add(messages, m.Offer(id=game.piece_number, shapes=game.offer, pick=pick))
+
+    def _add_garbage_changes(
+        self, messages: list[m.EngineMessage], entered: int, waiting: int
+    ) -> None:
         if entered != self._garbage.rows:
             self._garbage = m.Garbage(entered)
             messages.append(self._garbage)
         if waiting != self._incoming.rows:
             self._incoming = m.Incoming(waiting)
             messages.append(self._incoming)
-        return messages
 
-    def _board_changes(self, game: Game | None) -> list[m.EngineMessage]:
-        board, piece = (game.board, game.piece) if game else (self._empty, None)
-        before = self._falling
-        after = self._falling = (
-            {cell: piece.shape for cell in piece.cells if cell[1] < board.height} if piece else {}
-        )
-        # Most changes move just the piece, and need not look at the rest.
-        if board is not self._board:
-            before = self._locked | before
-            self._board, self._locked = board, board.visible_cells()
-            after = self._locked | after
-        return [] if before == after else [diff_between(before, after)]
+    def _add_status_changes(
+        self, messages: list[m.EngineMessage], game: Game, number: int, stage: Stage
+    ) -> None:
+        if game.ending and self._is_solo and m.Result not in self._sent:
+            self._add(messages, game.result)
+        if self._is_new(m.Status, (stage, game.score, game.lines, game.level, game.pieces)):
+            status = m.Status(
+                score=game.score,
+                rows=game.lines,
+                level=game.level,
+                pieces=game.pieces,
+                period=_milliseconds(game.period),
+                time=game.now // 1000,
+                game=number,
+                **stage._asdict(),
+            )
+            self._add(messages, status)
 
-    def _is_new(self, topic: str, facts: object) -> bool:
-        is_new = self._facts.get(topic) != facts
-        self._facts[topic] = facts
+    def _is_new(self, kind: type, values: object) -> bool:
+        """Tell whether these values call for a new message of this kind, and remember them."""
+        is_new = self._values.get(kind) != values
+        self._values[kind] = values
         return is_new
 
-    def _add(self, messages: list[m.EngineMessage], topic: str, message: m.EngineMessage) -> None:
-        self._sent[topic] = message
+    def _add(self, messages: list[m.EngineMessage], message: m.EngineMessage) -> None:
+        self._sent[type(message)] = message
         messages.append(message)
 
 
-def _milliseconds(microseconds: int) -> int:
-    return round(microseconds / 1000)
+def welcome(settings: Settings, role: Role, match: MatchSettings, board: int | None) -> m.Welcome:
+    """Describe a game in a WELCOME. Without a `board`, it does not mention boards."""
+    return m.Welcome(
+        role=role,
+        width=settings.width,
+        height=settings.height,
+        rules=settings.rules,
+        mode=settings.mode,
+        preview=settings.preview,
+        kicks=settings.kicks,
+        board=board,
+        boards=match.boards if board else None,
+        duel=match.duel if match.is_duel else None,
+        first_to=match.wins_needed if match.boards > 1 else None,
+        lock_delay=settings.lock_delay,
+        max_pps=settings.max_pps,
+    )
 
 
-def _clear(event: ClearEvent) -> m.Clear:
+def _piece_message(game: Game) -> m.Piece:
+    piece = game.piece
+    if piece is None:
+        return m.Piece(n=game.piece_number)
+    return m.Piece(
+        n=game.piece_number, shape=piece.shape, cells=tuple(piece.cells), turn=piece.rotation
+    )
+
+
+def _clear_message(event: ClearEvent) -> m.Clear:
+    """Describe a clear. A field that is None is left off the wire."""
     award = event.award
     return m.Clear(
-        event.piece_number,
+        n=event.piece_number,
         rows=tuple(y + 1 for y in event.rows),
         points=award.points,
         spin=award.spin,
@@ -145,21 +223,5 @@ def _clear(event: ClearEvent) -> m.Clear:
     )
 
 
-def welcome(settings: Settings, role: Role, match: MatchSettings, board: int | None) -> m.Welcome:
-    """What it says of the game. Without a `board`, it says nothing of versus."""
-    is_match = match.boards > 1
-    return m.Welcome(
-        role,
-        settings.width,
-        settings.height,
-        rules=settings.rules,
-        mode=settings.mode,
-        preview=settings.preview,
-        kicks=settings.kicks,
-        board=board,
-        boards=board and match.boards,
-        duel=match.duel if match.is_duel else None,
-        first_to=match.wins_needed if is_match else None,
-        lock_delay=settings.lock_delay,
-        max_pps=settings.max_pps,
-    )
+def _milliseconds(microseconds: int) -> int:
+    return round(microseconds / 1000)

@@ -1,50 +1,64 @@
-"""What a room needs of storage. No method here may block."""
+"""What a room needs in order to have its games kept, which the `records` package provides.
+
+A room does no I/O, so it only writes in journals that it is given. No method here may block.
+"""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from tetris_suite.core.game.game import Game, Input
-from tetris_suite.core.game.participants import Participants
+from tetris_suite.core.game.person import Participants
 from tetris_suite.core.game.replay_format import RoundHeader
 from tetris_suite.core.protocol.enums import Outcome
 
 
 class Journal(Protocol):
-    """Where one game's inputs are written down."""
+    """A journal is where the inputs of one board's game are written down."""
 
-    def note(self, time: int, action: Input) -> None: ...
+    def note(self, time: int, action: Input) -> None:
+        """Write down an input, with the game time at which the game took it."""
 
     def checkpoint(self) -> None:
         """Make all that is noted so far survive a crash."""
 
-    def close(self, participants: Participants) -> None: ...
+    def close(self, participants: Participants) -> None:
+        """Note that the game has ended, and who had played it by then."""
 
 
 OpenJournal = Callable[[Game, int, Participants], Journal]
-"""Called at the player's first move, with the game, its seed and who plays it."""
+"""A room calls this at the player's first move, with the game, its seed and who plays it."""
 
 
 class BoardResult(NamedTuple):
+    """A board's result is how one round ended for it."""
+
     who: Participants
     game: Game | None
-    """None if the round was decided before it started."""
+    """This is None if the round was decided before it started."""
     round: Outcome
     match: Outcome | None
-    """None while this player is still in the match."""
+    """This is None while the player is still in the match."""
 
 
 class RoundResult(NamedTuple):
+    """A round's result is how it ended for all of its boards."""
+
     winner: int | None
-    """None if the round was not played out. `boards` then has only those that forfeited in it."""
+    """This is None if the round was not played out. `boards` then has only its forfeits."""
     players: Sequence[int]
-    """The boards that have not forfeited."""
+    """These boards have not forfeited."""
     boards: Mapping[int, BoardResult]
 
 
 class RoundJournal(Protocol):
-    def add_board(self, board: int, game: Game) -> Journal: ...
+    """A round's journal has a journal for each board."""
 
-    def close(self, result: RoundResult) -> None: ...
+    def add_board(self, board: int, game: Game) -> Journal:
+        """Open the journal of a board whose game is starting."""
+
+    def close(self, result: RoundResult) -> None:
+        """Note that the round has ended, after each board's journal has been closed."""
 
 
 OpenRound = Callable[[RoundHeader, Collection[Participants]], RoundJournal]
+"""A room calls this as a round starts, with everyone who is in it."""

@@ -1,6 +1,12 @@
-"""The text of a replay: the settings, seed and timed inputs of a game or a round.
+"""The text of a replay, which is the settings, the seed and the timed inputs of a game or a round.
 
-docs/files.md has the format.
+A replay starts with a header of `name=value` lines, which ends at `0 START`. Each later line is a
+game time and an input, or a tally of the score so far, by which the replay can be verified. In a
+round's replay each such line starts with its board's number. docs/reference/replays.md has the
+whole format.
+
+A replay is written while the game goes on, so a crash can cut it off anywhere. Only whole lines are
+read, and what is there plays as far as it goes.
 """
 
 import re
@@ -11,6 +17,7 @@ from typing import NamedTuple
 from tetris_suite.base.setting_types import spell
 from tetris_suite.core.game.game import Action, Game, Input
 from tetris_suite.core.game.garbage import Garbage
+from tetris_suite.core.game.rounds import DRAW
 from tetris_suite.core.protocol.enums import Ending
 from tetris_suite.core.rules.match_settings import SOLO, MatchSettings
 from tetris_suite.core.rules.rule_sets import RULE_SETS
@@ -20,17 +27,24 @@ from tetris_suite.core.rules.settings import SECOND, SEED, Settings
 SIGNATURE = "tetris-replay"
 FORMAT = 3
 LARGEST = 16 * 2**20
-"""In bytes. A recording stops before this, and a larger file is not read."""
+"""A recording stops before it has this many bytes, and a larger file is not read."""
+
+_START = "0 START"
 _LONGEST_HOURS = 100
 """An engine fills the largest file sooner than this."""
+_MOST_GARBAGE = 50_000
+"""No board gets more rows. Clearing that many lines takes more keys than the largest file holds."""
 _WHOLE_ENDINGS = tuple(f"={ending}" for ending in Ending)
 _ACTIONS = {action.value: action for action in Action}
-_MOST_GARBAGE = 50_000
-"""Rows for one board. Clearing that many lines takes more keys than the largest file holds."""
-_RESULT = re.compile(r"RESULT players=([0-9,]*) winner=([0-9])")
+_RESULT = re.compile(r"RESULT players=(?P<players>[0-9,]*) winner=(?P<winner>[0-9])")
+_COUNT = re.compile("[0-9]{1,9}")
+
+_NumberedLines = Iterable[tuple[int, str]]
 
 
 class Header(NamedTuple):
+    """A header has all that is needed to start one board's game again, and who played it."""
+
     settings: Settings
     seed: int
     date: str = ""
@@ -40,7 +54,7 @@ class Header(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """The engine's counts at one moment, against which a replay is verified."""
+    """A tally is the engine's counts at one moment, against which a replay is verified."""
 
     score: int = 0
     rows: int = 0
@@ -48,28 +62,30 @@ class Tally(NamedTuple):
 
     @classmethod
     def of(cls, game: Game) -> "Tally":
-        return cls(game.score, game.lines, game.pieces)
+        """Take a game's counts as they stand."""
+        return cls(score=game.score, rows=game.lines, pieces=game.pieces)
 
 
 class Replay(NamedTuple):
-    """One board's game."""
+    """A replay is one board's game."""
 
     header: Header
     inputs: list[tuple[int, Input]]
+    """Each input comes after its game time."""
     length: int
-    """The time of the last whole line."""
+    """This is the game time of the last whole line."""
     tally: Tally | None
-    """What the engine had counted at its last note of it."""
+    """This is the last tally."""
     tally_after: tuple[int, int]
-    """When that was: the time, and how many inputs came before."""
+    """The last tally was taken at this time, and after this many inputs."""
     ending: str | None
-    """None if the replay is cut off."""
+    """This is None if the replay is cut off."""
     version: int = FORMAT
     progress: Sequence[tuple[int, int]] = ()
-    """The time and the pieces of each tally."""
+    """This has the time and the number of pieces of each tally."""
 
     def new_game(self) -> Game:
-        """Under the rules as they were when this format was written."""
+        """Start the game again, under the rules as they were in this version of the format."""
         rules = RULE_SETS[self.header.settings.rules]
         if self.version == 1:
             rules = rules._replace(lock_timer_stops_in_air=False)
@@ -79,93 +95,122 @@ class Replay(NamedTuple):
 
 
 class RoundHeader(NamedTuple):
+    """A round's header says where its match stood, and has a header for each board."""
+
     number: int
     wins: Sequence[int]
-    """Of each board, before this round."""
+    """Each board had won this many rounds before this one."""
     boards: Mapping[int, Header]
-    """Those that had not forfeited. They differ only in their names."""
+    """These boards had not forfeited. Their headers differ only in the names."""
 
 
 class RoundReplay(NamedTuple):
+    """A round's replay is a replay for each board, and the result."""
+
     header: RoundHeader
     boards: Mapping[int, Replay]
-    """Those whose games started."""
+    """Only the boards whose games started are here."""
     winner: int | None
-    """None if the round was not played out."""
+    """This is None if the round was not played out."""
     players: Sequence[int]
-    """The boards that had not forfeited by its end."""
+    """These boards had not forfeited by the end of the round."""
 
 
 class ReplayError(ValueError):
-    """The message completes "FILE ..."."""
+    """A text is not a replay that can be played. The message is to follow the file's name."""
 
 
 def header_lines(header: Header) -> str:
+    """Write the start of a replay of one board."""
     return _header_lines(header, {"player": header.player, "chooser": header.chooser})
 
 
 def round_header_lines(header: RoundHeader) -> str:
-    """Each later line is one of a board's own, after that board's number and a blank."""
+    """Write the start of a round's replay."""
     common = header.boards[min(header.boards)]
-    facts = {**common.match.values(), "round": header.number, "wins": _list(header.wins)}
+    values = common.match.values()
+    values["round"] = header.number
+    values["wins"] = _with_commas(header.wins)
     for board, own in header.boards.items():
-        facts |= {f"player.{board}": own.player, f"chooser.{board}": own.chooser}
-    return _header_lines(common, facts)
-
-
-def _header_lines(header: Header, facts: Mapping[str, object]) -> str:
-    values = {**header.settings.values(), "seed": header.seed, "date": header.date, **facts}
-    lines = [f"{name}={spell(value)}\n" for name, value in values.items()]
-    return f"{SIGNATURE} {FORMAT}\n{''.join(lines)}0 START\n"
-
-
-def result_line(winner: int, players: Iterable[int]) -> str:
-    return f"RESULT players={_list(players)} winner={winner}\n"
-
-
-def _list(numbers: Iterable[int]) -> str:
-    return ",".join(map(str, numbers))
+        values[f"player.{board}"] = own.player
+        values[f"chooser.{board}"] = own.chooser
+    return _header_lines(common, values)
 
 
 def input_line(time: int, action: Input) -> str:
-    return (
-        f"{time} GARBAGE {action.rows}\n" if isinstance(action, Garbage) else f"{time} {action}\n"
-    )
+    """Write one input."""
+    if isinstance(action, Garbage):
+        return f"{time} GARBAGE {action.rows}\n"
+    return f"{time} {action}\n"
 
 
 def tally_line(game: Game) -> str:
-    counts = " ".join(f"{name}={value}" for name, value in Tally.of(game)._asdict().items())
+    """Write a game's counts, and its ending if it is over."""
+    counts = f"score={game.score} rows={game.lines} pieces={game.pieces}"
     if game.ending:
         return f"{game.now} END {counts} reason={game.ending}\n"
     return f"{game.now} TALLY {counts}\n"
 
 
+def result_line(winner: int, players: Iterable[int]) -> str:
+    """Write the last line of a round's replay."""
+    return f"RESULT players={_with_commas(players)} winner={winner}\n"
+
+
+def _header_lines(header: Header, more: Mapping[str, object]) -> str:
+    values = {**header.settings.values(), "seed": header.seed, "date": header.date, **more}
+    lines = [f"{SIGNATURE} {FORMAT}"]
+    lines += [f"{name}={spell(value)}" for name, value in values.items()]
+    lines.append(_START)
+    return "\n".join(lines) + "\n"
+
+
+def _with_commas(numbers: Iterable[int]) -> str:
+    return ",".join(str(number) for number in numbers)
+
+
 def parse(text: str) -> Replay | RoundReplay:
-    *lines, unended = map(str.strip, text.split("\n"))
-    if (" END " in unended and unended.endswith(_WHOLE_ENDINGS)) or _RESULT.fullmatch(unended):
-        lines.append(unended)  # An editor dropped the last newline.
+    """Read a replay of any version. Raise ReplayError if it is damaged, or is no replay."""
+    *lines, unended = [line.strip() for line in text.split("\n")]
+    if _is_whole_last_line(unended):
+        lines.append(unended)  # An editor has dropped the last line ending.
     version = _parse_signature(lines[0] if lines else unended)
+    if _START not in lines:
+        raise ReplayError("is cut off before its game starts")
+    start = lines.index(_START)
+
+    values = {}
+    for line in lines[1:start]:
+        name, _, value = line.partition("=")
+        if name:
+            values[name] = value
+    header: Header | RoundHeader
     try:
-        start = lines.index("0 START")
-    except ValueError:
-        raise ReplayError("is cut off before its game starts") from None
-    body = enumerate(lines[start + 1 :], start + 2)
-    pairs = (line.partition("=") for line in lines[1:start])
-    values = {name: value for name, _, value in pairs if name}
-    try:
-        header = _parse_round_header(values) if "boards" in values else _parse_header(values)
+        if "boards" in values:
+            header = _parse_round_header(values)
+        else:
+            header = _parse_header(values)
     except ValueError as error:
         raise ReplayError(f"is damaged in its header: {error}") from None
+
+    body = enumerate(lines[start + 1 :], start=start + 2)  # People count lines from 1.
     if isinstance(header, RoundHeader):
         return _parse_round(header, body, version)
-    return _parse_body(header, body, version)
+    return _parse_board(header, body, version)
+
+
+def _is_whole_last_line(line: str) -> bool:
+    if " END " in line:
+        return line.endswith(_WHOLE_ENDINGS)
+    return _RESULT.fullmatch(line) is not None
 
 
 def _parse_signature(line: str) -> int:
     signature, _, version = line.partition(" ")
     if signature != SIGNATURE or not (version.isascii() and version.isdigit()):
         raise ReplayError("is not a Tetris replay")
-    if version not in map(str, range(1, FORMAT + 1)):
+    known_versions = [str(number) for number in range(1, FORMAT + 1)]
+    if version not in known_versions:
         raise ReplayError(
             f"is from a newer version (replay format {version[:9]}; this reads up to {FORMAT}). "
             "Upgrade to play it"
@@ -174,85 +219,121 @@ def _parse_signature(line: str) -> int:
 
 
 def _parse_header(values: dict[str, str]) -> Header:
-    date, player, chooser = (values.pop(name, "") for name in ("date", "player", "chooser"))
+    """Take the header's own values out of `values`. All that is left must be settings."""
+    date = values.pop("date", "")
+    player = values.pop("player", "")
+    chooser = values.pop("chooser", "")
     if "seed" not in values:
         raise ValueError("it has no seed")
     seed = SEED.kind.parse(values.pop("seed"))
     assert isinstance(seed, int)
-    return Header(Settings.of(values), seed, date, player, chooser)
+    return Header(Settings.of(values), seed, date=date, player=player, chooser=chooser)
 
 
 def _parse_round_header(values: dict[str, str]) -> RoundHeader:
     match = SOLO.updated(values)
     for name in match.values():
         values.pop(name, None)
-    names = {
-        board: (values.pop(f"player.{board}"), values.pop(f"chooser.{board}", ""))
-        for board in range(1, match.boards + 1)
-        if f"player.{board}" in values
-    }
-    counts = [values.pop("round", ""), *values.pop("wins", "").split(",")]
-    if len(counts) != 1 + match.boards or not all(re.fullmatch("[0-9]{1,9}", n) for n in counts):
+    players = {}
+    choosers = {}
+    for board in range(1, match.boards + 1):
+        if f"player.{board}" in values:
+            players[board] = values.pop(f"player.{board}")
+            choosers[board] = values.pop(f"chooser.{board}", "")
+    number = values.pop("round", "")
+    wins = values.pop("wins", "").split(",")
+    if len(wins) != match.boards or not all(_COUNT.fullmatch(count) for count in [number, *wins]):
         raise ValueError("it needs a round, and wins for each board")
-    if len(names) < 2:
+    if len(players) < 2:
         raise ValueError("it names fewer than two players")
+
     common = _parse_header(values)._replace(match=match)
-    boards = {b: common._replace(player=p, chooser=c) for b, (p, c) in names.items()}
-    return RoundHeader(int(counts[0]), [*map(int, counts[1:])], boards)
+    boards = {}
+    for board, player in players.items():
+        boards[board] = common._replace(player=player, chooser=choosers[board])
+    return RoundHeader(int(number), wins=[int(count) for count in wins], boards=boards)
 
 
-def _parse_round(
-    header: RoundHeader, lines: Iterable[tuple[int, str]], version: int
-) -> RoundReplay:
-    own: dict[str, list[tuple[int, str]]] = {str(board): [] for board in header.boards}
-    winner, players = None, [*own]
+def _parse_round(header: RoundHeader, lines: _NumberedLines, version: int) -> RoundReplay:
+    """Sort the lines by board, and read each board's as a replay of its own."""
+    lines_of: dict[str, list[tuple[int, str]]] = {str(board): [] for board in header.boards}
+    winner = None
+    players = list(header.boards)
     for number, line in lines:
         if not line:
             continue
+        if winner is not None:
+            raise _damage_at(number)  # Nothing may follow the result.
         board, _, rest = line.partition(" ")
-        result = None if board in own else _RESULT.fullmatch(line)
-        if winner is None and board in own:
-            own[board].append((number, rest))
-        elif winner is None and result and {result[2], *result[1].split(",")} <= {*own, "0", ""}:
-            winner, players = int(result[2]), result[1].split(",")
-        else:
-            raise ReplayError(f"is damaged at line {number}")
-    boards = {int(b): _parse_body(header.boards[int(b)], own[b], version) for b in own if own[b]}
-    if not boards:
+        if board in lines_of:
+            lines_of[board].append((number, rest))
+            continue
+        result = _RESULT.fullmatch(line)
+        if not result:
+            raise _damage_at(number)
+        listed = result["players"].split(",")
+        if not {result["winner"], *listed} <= {*lines_of, str(DRAW), ""}:
+            raise _damage_at(number)
+        winner = int(result["winner"])
+        players = [board for board in header.boards if str(board) in listed]
+
+    replays = {}
+    for board_number, own_header in header.boards.items():
+        own_lines = lines_of[str(board_number)]
+        if own_lines:
+            replays[board_number] = _parse_board(own_header, own_lines, version)
+    if not replays:
         raise ReplayError("is cut off before its game starts")
-    return RoundReplay(header, boards, winner, [int(board) for board in own if board in players])
+    return RoundReplay(header, boards=replays, winner=winner, players=players)
 
 
-def _parse_body(header: Header, lines: Iterable[tuple[int, str]], version: int) -> Replay:
+def _parse_board(header: Header, lines: _NumberedLines, version: int) -> Replay:
     inputs: list[tuple[int, Input]] = []
-    garbage = 0
-    progress: list[tuple[int, int]] = []
-    latest, tally, tally_after, ending = 0, None, (0, 0), None
+    progress = []
+    length = 0
+    tally = None
+    tally_after = (0, 0)
+    ending = None
+    garbage_allowed = _MOST_GARBAGE if header.match.is_simultaneous else 0
     for number, line in lines:
         if not line:
             continue
         try:
             stamp, word, *fields = line.split()
             time = int(stamp)
-            if ending or time < latest:
-                raise ValueError
-            latest = time
+            if ending or time < length:
+                raise ValueError("it is out of order")
+            length = time
             if word in ("TALLY", "END"):
                 values = dict(field.split("=") for field in fields)
-                tally = Tally(*(int(values[name]) for name in Tally._fields))
-                tally_after = time, len(inputs)
+                tally = Tally(int(values["score"]), int(values["rows"]), int(values["pieces"]))
+                tally_after = (time, len(inputs))
                 progress.append((time, tally.pieces))
-                ending = values["reason"] if word == "END" else None
+                if word == "END":
+                    ending = values["reason"]
             elif word == "GARBAGE":
-                (rows,) = map(int, fields)
-                if not (header.match.is_simultaneous and 0 < rows <= _MOST_GARBAGE - garbage):
-                    raise ValueError
-                garbage += rows
+                (rows,) = [int(field) for field in fields]
+                if not 0 < rows <= garbage_allowed:
+                    raise ValueError("no game has that garbage")
+                garbage_allowed -= rows
                 inputs.append((time, Garbage(rows)))
             else:
                 inputs.append((time, _ACTIONS[word]))
         except (ValueError, KeyError):
-            raise ReplayError(f"is damaged at line {number}") from None
-    if latest > _LONGEST_HOURS * 3600 * SECOND:
+            raise _damage_at(number) from None
+    if length > _LONGEST_HOURS * 3600 * SECOND:
         raise ReplayError(f"is longer than a replay can be ({_LONGEST_HOURS} hours)")
-    return Replay(header, inputs, latest, tally, tally_after, ending, version, progress)
+    return Replay(
+        header=header,
+        inputs=inputs,
+        length=length,
+        tally=tally,
+        tally_after=tally_after,
+        ending=ending,
+        version=version,
+        progress=progress,
+    )
+
+
+def _damage_at(line_number: int) -> ReplayError:
+    return ReplayError(f"is damaged at line {line_number}")

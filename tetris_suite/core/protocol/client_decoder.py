@@ -1,10 +1,17 @@
-"""Reads what a client sends: the quiz's words as a stream, and lines once it has said HELLO."""
+"""Reading what a client sends, in either protocol.
+
+The quiz does not say what separates words, so they are picked out of the stream as they come:
+`LEFT\\nLEFT`, `left left` and `LEFTLEFT` are all two moves. Any other run of letters is skipped.
+If the dialect has a greeting, that is looked for first.
+
+Once a client says HELLO, it has the extended protocol, and all that follows is lines.
+"""
 
 import re
 
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.dialect import Dialect
-from tetris_suite.core.protocol.enums import ROLES, Role
+from tetris_suite.core.protocol.enums import ROLES, ErrorCode, Role
 from tetris_suite.core.protocol.extended_codec import decode_client_line
 
 LONGEST_LINE = 1024
@@ -13,6 +20,7 @@ _WORD = re.compile("|".join(m.QUIZ_WORDS).encode(), re.IGNORECASE)
 # A chatty quiz-protocol client's "hello there" is just two unknown words.
 _HELLO = re.compile(rb"HELLO[ \r\n]|(?i:hello) [0-9]")
 _OPENINGS = [word.encode() for word in (*m.QUIZ_WORDS, "HELLO ")]
+_LONGEST_OPENING = max(len(opening) for opening in _OPENINGS)
 _LETTERS = re.compile(rb"[A-Za-z]*")
 _NON_LETTERS = re.compile(rb"[^A-Za-z]*")
 _COMMANDS = {word.encode(): m.Command(word) for word in m.QUIZ_WORDS}
@@ -22,30 +30,29 @@ _WEB_REQUEST = re.compile(
     rb"|(?:CONNECT|GET|HEAD|POST) \S+ HTTP/|\x16\x03"
 )
 _LONGEST_REQUEST_LINE = 200
-_NOT_THE_WEB = m.Error("not-http", "This is a Tetris engine, not a web server. Use: tetris ui")
-_TOO_LONG = m.Error("too-long", f"A line may be {LONGEST_LINE} bytes at most.")
+_NOT_THE_WEB = m.Error(
+    ErrorCode.NOT_HTTP, "This is a Tetris engine, not a web server. Use: tetris ui"
+)
+_TOO_LONG = m.Error(ErrorCode.TOO_LONG, f"A line may be {LONGEST_LINE} bytes at most.")
 
 
 class ClientDecoder:
-    """Any split of the bytes gives the same messages. After an Error it yields nothing more."""
+    """A decoder gives the same messages however the bytes are split, and none after an Error."""
 
     def __init__(self, dialect: Dialect, quiz_only: bool = False) -> None:
         self._quiz_only = quiz_only
         self._buffer = b""
         self._first_bytes = b""
         self._skipping = False
+        """The last bytes ended within a run of letters that is no word."""
         self._extended = False
         self._failed = False
         self._unended_greeting = not dialect.line_ending
-        self._greetings: dict[bytes, Role | None] = {
-            dialect.greeting_for(role).strip().upper(): role
-            if dialect.greeting_names_role
-            else None
-            for role in ROLES
-            if dialect.greeting
-        }
+        self._greetings = _greetings_of(dialect)
+        """This is emptied once the greeting has been read, or can no longer come."""
 
     def feed(self, data: bytes) -> list[m.ClientMessage]:
+        """Take more bytes, and return the messages that they complete."""
         if self._failed:
             return []
         if len(self._first_bytes) < _LONGEST_REQUEST_LINE:
@@ -73,13 +80,15 @@ class ClientDecoder:
         # With no line ending, waiting to see whether PLAYER becomes PLAYER2 could be for ever.
         if may_grow and not (whole and self._unended_greeting):
             return
-        if (greeting := max(whole, key=len, default=b"")) in self._greetings:
+        greeting = max(whole, key=len, default=b"")
+        if greeting in self._greetings:
             messages.append(m.Greeting(self._greetings[greeting]))
             self._buffer = self._buffer[len(greeting) :]
         self._greetings = {}
 
     def _read_words(self, messages: list[m.ClientMessage]) -> None:
-        buffer, at = self._buffer, 0
+        buffer = self._buffer
+        at = 0
         while at < len(buffer):
             if self._skipping:
                 at = _end_of(_LETTERS, buffer, at)
@@ -91,7 +100,7 @@ class ClientDecoder:
             elif not self._quiz_only and _HELLO.match(buffer, at):
                 self._extended = True
                 break
-            elif _may_become_a_word(buffer[at : at + 7]):
+            elif _may_become_a_word(buffer[at : at + _LONGEST_OPENING + 1]):
                 break
             else:
                 self._skipping = True
@@ -100,7 +109,7 @@ class ClientDecoder:
     def _read_lines(self, messages: list[m.ClientMessage]) -> None:
         *lines, self._buffer = self._buffer.split(b"\n")
         if _is_too_long(self._buffer):
-            lines.append(self._buffer)
+            lines.append(self._buffer)  # It is refused without waiting for its end.
         for line in lines:
             message = _TOO_LONG if _is_too_long(line) else decode_client_line(line)
             if message:
@@ -108,6 +117,16 @@ class ClientDecoder:
             if isinstance(message, m.Error):
                 self._failed = True
                 return
+
+
+def _greetings_of(dialect: Dialect) -> dict[bytes, Role | None]:
+    """Map each of a dialect's greetings, in capitals, to the role that it names."""
+    greetings: dict[bytes, Role | None] = {}
+    if dialect.greeting:
+        for role in ROLES:
+            greeting = dialect.greeting_for(role).strip().upper()
+            greetings[greeting] = role if dialect.greeting_names_role else None
+    return greetings
 
 
 def _is_too_long(line: bytes) -> bool:

@@ -1,4 +1,9 @@
-"""The quiz's diffs: runs of four-byte records such as `B03#`."""
+"""The quiz's diffs, which are runs of four-byte records such as `B03#`.
+
+A record is a column's letter, a row's two digits, and the cell's new glyph, which is a blank for an
+empty cell. We write exactly that. We read more loosely, as other engines strip the last blank of a
+line, put blanks between records, or write `.` for empty.
+"""
 
 import re
 from collections.abc import Mapping
@@ -7,45 +12,60 @@ from functools import cache
 from tetris_suite.core.protocol.messages import BLANK, GLYPHS, Cell, Diff
 
 MARKER = b"C10 A10 F10 E10 "
-"""The capability marker: an engine's first bytes, if it has the extended protocol."""
+"""The capability marker is an engine's first bytes, if it has the extended protocol. To a client of
+the quiz protocol it is a diff that erases four empty cells."""
 
-# Other engines strip a last blank, put blanks between records, or write `.` for empty.
+_FIRST_COLUMN = ord("A")
 _GLYPH = rb"[!-/:-@\[-`{-~ ]"
+"""A glyph is a blank, or any printable ASCII character that is not a letter or a digit."""
 _RECORD = re.compile(rb"([A-Z])(\d\d)(%s?)" % _GLYPH)
 _LINE_OF_RECORDS = re.compile(rb"(?:[ \t]*+[A-Z]\d\d(?:%s|(?=[A-Z]|\Z)))++[ \t]*+" % _GLYPH)
 WHOLE_RECORDS = re.compile(rb"(?:[ \t]*+[A-Z]\d\d(?:%s|(?=[A-Z])))++" % _GLYPH)
-"""The records at the start of a stream that no later byte can change."""
+"""This matches the records at the start of a stream that no later byte can change."""
 BARE_CELL = re.compile(rb"[ \t]*[A-Z]\d\d")
+"""This matches a record that has no glyph yet."""
 RECORD_AFTER_TEXT = re.compile(rb"(?<![A-Za-z])[A-Z]\d\d |[A-Z]\d\d[#@%*&+$]")
-"""Where records begin again in a stream without line endings. `LEVEL01 ` is still text."""
+"""This finds where records begin again in a stream without line endings. `LEVEL01 ` is text."""
 
 
 @cache
 def cell_name(cell: Cell) -> str:
-    return f"{chr(65 + cell[0])}{cell[1] + 1:02}"
+    """Name a cell as the wire does, so that (1, 2) is `B03`."""
+    x, y = cell
+    return f"{chr(_FIRST_COLUMN + x)}{y + 1:02}"
+
+
+def cell_named(name: str) -> Cell:
+    """Find the cell that has a name such as `B03`."""
+    return ord(name[0]) - _FIRST_COLUMN, int(name[1:]) - 1
 
 
 def diff_between(before: Mapping[Cell, str], after: Mapping[Cell, str]) -> Diff:
-    """The diff between two maps of cells to shapes: erasures first, each top down."""
+    """Compare two maps of cells to shapes. Erasures come first, and each part goes top down."""
     erased = [(cell, BLANK) for cell in before if cell not in after]
     filled = [(cell, GLYPHS[shape]) for cell, shape in after.items() if before.get(cell) != shape]
-    return Diff((*sorted(erased, key=_reading_order), *sorted(filled, key=_reading_order)))
+    erased.sort(key=_reading_order)
+    filled.sort(key=_reading_order)
+    return Diff(tuple(erased + filled))
 
 
 def encode_diff(diff: Diff) -> bytes:
+    """Write a diff, without a line ending."""
     return "".join([cell_name(cell) + glyph for cell, glyph in diff.records]).encode()
 
 
 def decode_diff(line: bytes) -> Diff | None:
-    """The diff that this line is, or None if any of it is not records."""
+    """Read a line as a diff. Return None if any of it is not records."""
     if not _LINE_OF_RECORDS.fullmatch(line):
         return None
-    return Diff(
-        tuple(
-            ((column[0] - 65, int(row) - 1), BLANK if glyph in b" ." else glyph.decode())
-            for column, row, glyph in _RECORD.findall(line)
-        )
-    )
+    records = []
+    for column, row, glyph in _RECORD.findall(line):
+        cell = (ord(column) - _FIRST_COLUMN, int(row) - 1)
+        if glyph in (b"", b" ", b"."):
+            records.append((cell, BLANK))
+        else:
+            records.append((cell, glyph.decode()))
+    return Diff(tuple(records))
 
 
 def _reading_order(record: tuple[Cell, str]) -> tuple[int, int]:

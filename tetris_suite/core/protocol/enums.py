@@ -104,6 +104,13 @@ class Wait(StrEnum):
     FORFEITED = "forfeited"
 
 
+class Spin(StrEnum):
+    """These are the kinds of T-spin."""
+
+    MINI = "mini"
+    FULL = "full"
+
+
 class Duel(StrEnum):
     """In a duel, each of two players picks the other's pieces."""
 
@@ -141,7 +148,8 @@ class ErrorCode(StrEnum):
     BAD_REQUEST = "bad-request"
     NO_SCORES = "no-scores"
     BAD_ROOM = "bad-room"
-    """No engine sends this. Our decoder gives it in place of a ROOM line that it cannot read."""
+    """No engine sends this or the next. Our decoder gives them for a line that it cannot read."""
+    BAD_WELCOME = "bad-welcome"
 
 
 ROOM_SETTINGS = ("boards", "duel", "rules", "mode", "first-to")

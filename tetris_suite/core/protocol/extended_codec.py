@@ -1,22 +1,33 @@
-"""The extended protocol's lines: a verb, then `key=value` fields. One codec serves both ends."""
+"""The extended protocol's lines: a verb, then `key=value` fields. One codec serves both ends.
+
+No message has code of its own here. A line is written and read by going through the fields of its
+dataclass. Each field has a format, found by its name or else by its type, which is a pattern that
+the value must match and a function for each direction.
+
+So that the protocol can grow, an unknown verb or key is ignored, and so is a line with a value that
+does not match. HELLO, WELCOME and ROOM are the exceptions: a fault in one of them is reported.
+"""
 
 import dataclasses
 import re
 from collections.abc import Callable, Iterable
 from functools import cache
+from types import UnionType
 from typing import Any, NamedTuple, TypeVar, get_args
 from urllib.parse import quote, unquote
 
 from tetris_suite.base.text import printable
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.diffs import cell_name, decode_diff, encode_diff
-from tetris_suite.core.protocol.enums import ROLES, Role
+from tetris_suite.core.protocol.diffs import cell_name, cell_named, decode_diff, encode_diff
+from tetris_suite.core.protocol.enums import ROLES, ErrorCode, Role
 
 T = TypeVar("T")
 
+_NAMED_AFTER_CLASS = (m.Welcome, *get_args(m.GameMessage | m.Answer))
 _ENGINE_VERBS: dict[str, type[m.EngineMessage]] = {
-    kind.__name__.upper(): kind for kind in (m.Welcome, *get_args(m.GameMessage | m.Answer))
-} | {"ROOM": m.RoomInfo}
+    kind.__name__.upper(): kind for kind in _NAMED_AFTER_CLASS
+}
+_ENGINE_VERBS["ROOM"] = m.RoomInfo
 _REQUEST_VERBS: dict[str, type[m.Request]] = {
     "SCORES": m.ScoresRequest,
     "WHO": m.WhoRequest,
@@ -29,13 +40,15 @@ _BARE_COMMANDS = {word.encode(): m.Command(word) for word in m.WORDS}
 
 
 def encode(messages: Iterable[m.ClientMessage | m.EngineMessage]) -> bytes:
+    """Write messages as lines."""
     return b"".join([_encode(message) + b"\n" for message in messages])
 
 
 def decode_client_line(line: bytes) -> m.ClientMessage | None:
-    """None for a line that is to be ignored."""
-    if command := _BARE_COMMANDS.get(line):
-        return command
+    """Read a line from a client. Return None for one that is to be ignored."""
+    # Nearly every line is a bare word, which needs no parsing.
+    if line in _BARE_COMMANDS:
+        return _BARE_COMMANDS[line]
     verb, rest = _split(line)
     if verb == "PING":
         return m.Ping(printable(rest))
@@ -44,14 +57,17 @@ def decode_client_line(line: bytes) -> m.ClientMessage | None:
     try:
         if verb in _REQUEST_VERBS:
             return _decode_fields(_REQUEST_VERBS[verb], rest)
-        return _decode_fields(m.Command, rest, word=verb) if verb in m.WORDS else None
+        if verb in m.WORDS:
+            return _decode_fields(m.Command, rest, word=verb)
     except ValueError:
         return None
+    return None
 
 
 def decode_engine_line(line: bytes) -> m.EngineMessage | None:
-    """None for a line that is to be ignored."""
-    if diff := decode_diff(line):
+    """Read a line from an engine. Return None for one that is to be ignored."""
+    diff = decode_diff(line)
+    if diff:
         return diff
     verb, rest = _split(line)
     if verb == "PONG":
@@ -59,18 +75,23 @@ def decode_engine_line(line: bytes) -> m.EngineMessage | None:
     if verb == "ERROR":
         code, _, text = printable(rest).partition(" ")
         return m.Error(code, text)
+    if verb not in _ENGINE_VERBS:
+        return None
     try:
         if verb == "WELCOME":
             return decode_welcome(line)
-        return _decode_fields(_ENGINE_VERBS[verb], rest) if verb in _ENGINE_VERBS else None
+        return _decode_fields(_ENGINE_VERBS[verb], rest)
     except ValueError as error:
-        # Ignoring a room would make the list look whole.
-        return m.Error("bad-room", f"A ROOM line has {error}.") if verb == "ROOM" else None
+        if verb == "ROOM":
+            # With this room ignored, the list would look whole.
+            return m.Error(ErrorCode.BAD_ROOM, f"A ROOM line has {error}.")
+        return None
 
 
 def decode_welcome(line: bytes) -> m.Welcome:
-    """Raises ValueError, with words that follow "it has"."""
-    return _decode_versioned(m.Welcome, _split(line)[1])
+    """Read a WELCOME line, or raise a ValueError whose message can follow "it has"."""
+    _, rest = _split(line)
+    return _decode_versioned(m.Welcome, rest)
 
 
 def _encode(message: m.ClientMessage | m.EngineMessage) -> bytes:
@@ -91,12 +112,14 @@ def _encode(message: m.ClientMessage | m.EngineMessage) -> bytes:
             words = [_VERB_OF[type(message)]]
     kind: type = type(message)
     for key, field in _fields_of(kind).items():
-        if (value := getattr(message, field.attribute)) is not None:
-            words.append(f"{key}={field.form.write(value)}")
+        value = getattr(message, field.attribute)
+        if value is not None:
+            words.append(f"{key}={field.format.write(value)}")
     return " ".join(words).encode()
 
 
 def _split(line: bytes) -> tuple[str, str]:
+    """Split a line into its verb, in capitals, and the rest."""
     verb, _, rest = line.decode(errors="replace").strip().partition(" ")
     return verb.upper(), rest.strip()
 
@@ -105,7 +128,8 @@ def _decode_hello(rest: str) -> m.Hello | m.Error:
     try:
         return _decode_versioned(m.Hello, rest)
     except ValueError as error:
-        return m.Error("bad-hello", f"HELLO has {error}. Send, for example: HELLO 1 role=player")
+        advice = "Send, for example: HELLO 1 role=player"
+        return m.Error(ErrorCode.BAD_HELLO, f"HELLO has {error}. {advice}")
 
 
 def _decode_versioned(kind: type[T], rest: str) -> T:
@@ -116,40 +140,53 @@ def _decode_versioned(kind: type[T], rest: str) -> T:
 
 
 def _decode_fields(kind: type[T], text: str, **values: Any) -> T:
+    """Build a message from the `key=value` pairs in `text`, and any values that are known."""
     fields = _fields_of(kind)  # type: ignore[arg-type]
     for pair in text.split(" "):
         key, _, value = pair.partition("=")
-        if value and (field := fields.get(key)):
-            if not field.form.pattern.fullmatch(value):
-                raise ValueError(f"a wrong {key}")
-            values[field.attribute] = field.form.read(value)
+        field = fields.get(key)
+        if not value or not field:
+            continue
+        if not field.format.pattern.fullmatch(value):
+            raise ValueError(f"a wrong {key}")
+        values[field.attribute] = field.format.read(value)
     for key, field in fields.items():
-        if field.required and field.attribute not in values:
+        if field.is_required and field.attribute not in values:
             raise ValueError(f"no {key}")
     return kind(**values)
 
 
-class _FieldFormat(NamedTuple):
-    """How one type of value is written."""
+class _ValueFormat(NamedTuple):
+    """A format is how one type of value is written on the wire."""
 
     pattern: re.Pattern[str]
     read: Callable[[str], Any]
-    write: Callable[[Any], str] = str
+    write: Callable[[Any], str]
 
 
-class _Field(NamedTuple):
+class _WireField(NamedTuple):
     attribute: str
-    form: _FieldFormat
-    required: bool
+    format: _ValueFormat
+    is_required: bool
 
 
-def _list_of(form: _FieldFormat) -> _FieldFormat:
-    one = f"(?:{form.pattern.pattern})"
-    return _FieldFormat(
-        re.compile(f"{one}(?:,{one})*"),
-        lambda text: tuple(map(form.read, text.split(","))),
-        lambda values: ",".join(map(form.write, values)),
-    )
+def _format(
+    pattern: str, read: Callable[[str], Any], write: Callable[[Any], str] = str
+) -> _ValueFormat:
+    return _ValueFormat(re.compile(pattern, re.DOTALL), read, write)
+
+
+def _list_of(item: _ValueFormat, more: str = "*") -> _ValueFormat:
+    """Make the format of values with commas between. `more` is how many follow the first."""
+
+    def read(text: str) -> tuple[Any, ...]:
+        return tuple(map(item.read, text.split(",")))
+
+    def write(values: Iterable[Any]) -> str:
+        return ",".join(map(item.write, values))
+
+    one = f"(?:{item.pattern.pattern})"
+    return _format(f"{one}(?:,{one}){more}", read, write)
 
 
 _UNSEEN_MARKS = str.maketrans("", "", "\u200b\u200e\u200f\ufeff")
@@ -164,60 +201,61 @@ def _read_text(text: str) -> str:
     return printable(unquote(text).translate(_UNSEEN_MARKS))
 
 
-def _if_decimal(text: str) -> float | None:
-    return float(text) if _DECIMAL.pattern.fullmatch(text) else None
+_SHAPE_LETTERS = "".join(m.GLYPHS)
+_WHOLE = _format("[0-9]{1,18}", read=int)
+_DECIMAL = _format(r"[0-9]{1,9}(\.[0-9]+)?", read=float, write=lambda number: f"{number:.10g}")
+_FLAG = _format("[01]", read=lambda text: text == "1", write=lambda flag: str(int(flag)))
+_TEXT = _format(".*", read=_read_text, write=_quote)
+_PASSWORD = _format(".*", read=unquote, write=_quote)
+_SHAPE = _format(f"[{_SHAPE_LETTERS}]", read=str)
+_BOARD = _format("[1-9][0-9]?", read=int)
 
-
-_ANY = re.compile(".*", re.DOTALL)
-_WHOLE = _FieldFormat(re.compile("[0-9]{1,18}"), int)
-_DECIMAL = _FieldFormat(re.compile(r"[0-9]{1,9}(\.[0-9]+)?"), float, lambda n: f"{n:.10g}")
-_FLAG = _FieldFormat(re.compile("[01]"), lambda text: text == "1", lambda flag: str(int(flag)))
-_TEXT = _FieldFormat(_ANY, _read_text, _quote)
-_SHAPE = _FieldFormat(re.compile(f"[{''.join(m.GLYPHS)}]"), str)
-_CELL = _FieldFormat(
-    re.compile("[A-Z][0-9]{2,3}"), lambda t: (ord(t[0]) - 65, int(t[1:]) - 1), cell_name
-)
-
-_FORM_OF_TYPE: dict[object, _FieldFormat] = {
-    annotation: form
-    for kind, form in [
-        (int, _WHOLE),
-        (float, _DECIMAL),
-        (bool, _FLAG),
-        (str, _TEXT),
-        (tuple[int, ...], _list_of(_WHOLE)),
-        (tuple[str, ...], _list_of(_TEXT)),
-    ]
-    for annotation in (kind, kind | None)
+_FORMAT_OF_TYPE: dict[object, _ValueFormat] = {
+    int: _WHOLE,
+    float: _DECIMAL,
+    bool: _FLAG,
+    str: _TEXT,
+    tuple[int, ...]: _list_of(_WHOLE),
+    tuple[str, ...]: _list_of(_TEXT),
 }
-_FORM_OF_NAME = {
-    "role": _FieldFormat(
-        re.compile("|".join(ROLES), re.IGNORECASE | re.ASCII), lambda t: Role(t.lower())
-    ),
-    **dict.fromkeys(("password", "admin"), _FieldFormat(_ANY, unquote, _quote)),
-    "width": _FieldFormat(re.compile("[1-9]|1[0-9]|2[0-6]"), int),
-    "height": _FieldFormat(re.compile("[1-9][0-9]?"), int),
-    "turn": _FieldFormat(re.compile("[0-3]"), int),
-    # An older engine may have its own use for these names, which must not spoil its WELCOME.
-    **dict.fromkeys(("lock_delay", "max_pps"), _DECIMAL._replace(pattern=_ANY, read=_if_decimal)),
-    "pick": _FieldFormat(re.compile("[1-3]"), int),
-    **dict.fromkeys(("board", "boards"), _FieldFormat(re.compile("[1-9][0-9]?"), int)),
-    **dict.fromkeys(("shape", "held"), _SHAPE),
-    **dict.fromkeys(("shapes", "next"), _list_of(_SHAPE)),
-    "stack": _list_of(_FieldFormat(re.compile(f"[.{''.join(m.GLYPHS)}]{{1,26}}"), str)),
-    "cells": _list_of(_CELL),
-    "clears": _list_of(_WHOLE)._replace(pattern=re.compile("[0-9]{1,18}(,[0-9]{1,18}){3}")),
+_FORMAT_OF_NAME = {
+    "role": _format(f"(?ai:{'|'.join(ROLES)})", read=lambda text: Role(text.lower())),
+    "password": _PASSWORD,
+    "admin": _PASSWORD,
+    "width": _format("[1-9]|1[0-9]|2[0-6]", read=int),
+    "height": _format("[1-9][0-9]?", read=int),
+    "turn": _format("[0-3]", read=int),
+    "pick": _format("[1-3]", read=int),
+    "board": _BOARD,
+    "boards": _BOARD,
+    "shape": _SHAPE,
+    "held": _SHAPE,
+    "shapes": _list_of(_SHAPE),
+    "next": _list_of(_SHAPE),
+    "stack": _list_of(_format(f"[.{_SHAPE_LETTERS}]{{1,26}}", read=str)),
+    "cells": _list_of(_format("[A-Z][0-9]{2,3}", read=cell_named, write=cell_name)),
+    "clears": _list_of(_WHOLE, more="{3}"),
 }
 
 
 @cache
-def _fields_of(kind: type) -> dict[str, _Field]:
-    return {
-        field.name.rstrip("_").replace("_", "-"): _Field(
-            field.name,
-            _FORM_OF_NAME.get(field.name) or _FORM_OF_TYPE[field.type],
-            field.default is dataclasses.MISSING,
+def _fields_of(kind: type) -> dict[str, _WireField]:
+    """Describe the fields of a kind of message, by their keys on the wire."""
+    fields = {}
+    for field in dataclasses.fields(kind):
+        if field.name in ("word", "version"):
+            continue  # These come first in their lines, without a key.
+        key = field.name.rstrip("_").replace("_", "-")
+        fields[key] = _WireField(
+            attribute=field.name,
+            format=_FORMAT_OF_NAME.get(field.name) or _FORMAT_OF_TYPE[_without_none(field.type)],
+            is_required=field.default is dataclasses.MISSING,
         )
-        for field in dataclasses.fields(kind)
-        if field.name not in ("word", "version")
-    }
+    return fields
+
+
+def _without_none(annotation: object) -> object:
+    """Turn `int | None` into `int`, and leave any other type as it is."""
+    if isinstance(annotation, UnionType):
+        return get_args(annotation)[0]
+    return annotation

@@ -1,4 +1,9 @@
-"""What the two ends say to each other. docs/protocol.md gives the meaning of each field."""
+"""What the two ends say to each other. docs/protocol.md gives the meaning of each field.
+
+Each message is a frozen dataclass, and `extended_codec` derives its line from the class: the verb
+is the class's name, and each field that is not None becomes `key=value`. So a new field here is a
+new field on the wire. A field without a default is one that the line must have.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -30,19 +35,22 @@ WORDS_OF_ROLE: dict[str, tuple[str, ...]] = {
 }
 WORDS = frozenset(Word)
 MAX_TOP = 1000
-"""The most games that SCORES lists in one table."""
+"""SCORES lists at most this many games in one table."""
 
+# The quiz draws each shape with a glyph of its own, and an empty cell with a blank.
 GLYPHS = {"O": "#", "S": "@", "Z": "%", "L": "*", "J": "&", "I": "+", "T": "$"}
 BLANK = " "
 
 Cell = tuple[int, int]
-"""Column and row, both from 0: A01 is (0, 0)."""
+"""A cell is a column and a row, both from 0, so A01 is (0, 0)."""
 Shape = str
-"""One of the letters OSZLJIT."""
+"""A shape is one of the letters OSZLJIT."""
 
 
 @dataclass(frozen=True)
 class Hello:
+    """HELLO is a client's first line. It asks for a role, and may give a new room's settings."""
+
     role: Role
     version: int = VERSION
     name: str | None = None
@@ -68,23 +76,27 @@ class Hello:
 
     @property
     def room_settings(self) -> dict[str, object]:
-        """Those that are given, by their names on the wire."""
+        """The settings that it gives for a new room, by their names on the wire."""
         values = {name: getattr(self, name.replace("-", "_")) for name in ROOM_SETTINGS}
         return {name: value for name, value in values.items() if value is not None}
 
     def with_room_settings(self, values: Mapping[str, Any]) -> "Hello":
-        return replace(self, **{name.replace("-", "_"): value for name, value in values.items()})
+        """Return it with these settings for a new room, which have their names on the wire."""
+        fields = {name.replace("-", "_"): value for name, value in values.items()}
+        return replace(self, **fields)
 
 
 @dataclass(frozen=True)
 class Greeting:
-    """A dialect's first words. `role` is None where they name none."""
+    """A greeting is a dialect's first words. `role` is None if they name none."""
 
     role: Role | None
 
 
 @dataclass(frozen=True)
 class Command:
+    """A command is one word. `n` and `offer` say which piece or which offer it is meant for."""
+
     word: str
     n: int | None = None
     offer: int | None = None
@@ -135,22 +147,28 @@ Request = ScoresRequest | AdminRequest
 
 @dataclass(frozen=True)
 class Done:
+    """DONE ends the answer to a request, with a count of what it listed or changed."""
+
     count: int = 0
 
 
 @dataclass(frozen=True)
 class Ping:
+    """PING asks for a PONG with the same text, after the answers to all that was sent before."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Pong:
+    """PONG answers a PING."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Error:
-    """An ERROR line. A decoder also yields one for a stream that it cannot go on with."""
+    """ERROR refuses something. A decoder also gives one for a stream that it cannot go on with."""
 
     code: str
     text: str
@@ -158,25 +176,27 @@ class Error:
 
 @dataclass(frozen=True)
 class Marker:
-    """The capability marker: this engine has the extended protocol."""
+    """The capability marker says that an engine has the extended protocol."""
 
 
 @dataclass(frozen=True)
 class Diff:
-    """Cells and their new glyphs, in the order of the wire."""
+    """A diff is cells and their new glyphs, in the order in which they were sent."""
 
     records: tuple[tuple[Cell, str], ...]
 
 
 @dataclass(frozen=True)
 class TextLine:
-    """A line of a quiz-protocol engine's own, among its diffs."""
+    """A text line is a line of a quiz-protocol engine's own, among its diffs."""
 
     text: str
 
 
 @dataclass(frozen=True)
 class Welcome:
+    """WELCOME answers HELLO, with the role that was given and the settings of the game."""
+
     role: Role
     width: int = 10
     height: int = 20
@@ -199,7 +219,7 @@ class Welcome:
 
 @dataclass(frozen=True)
 class Piece:
-    """The falling piece: its number in the game, its shape, its cells, and its rotation."""
+    """PIECE is the falling piece: its number in the game, its shape, its cells and its rotation."""
 
     n: int = 0
     shape: Shape | None = None
@@ -209,12 +229,14 @@ class Piece:
 
 @dataclass(frozen=True)
 class Next:
+    """NEXT is the preview: the shapes that will come, soonest first."""
+
     shapes: tuple[Shape, ...] = ()
 
 
 @dataclass(frozen=True)
 class Offer:
-    """The chooser's three shapes, and which of them (1 to 3) it has picked."""
+    """OFFER is the chooser's three shapes, and which of them (1 to 3) has been picked."""
 
     id: int
     shapes: tuple[Shape, ...]
@@ -223,12 +245,16 @@ class Offer:
 
 @dataclass(frozen=True)
 class Held:
+    """HELD is the shape in the hold, and whether this piece may still be swapped for it."""
+
     shape: Shape | None = None
     ready: bool = True
 
 
 @dataclass(frozen=True)
 class Clear:
+    """CLEAR says that piece `n` cleared lines, or scored a T-spin. Rows count from 1."""
+
     n: int
     rows: tuple[int, ...] = ()
     points: int | None = None
@@ -240,7 +266,7 @@ class Clear:
 
 @dataclass(frozen=True)
 class Status:
-    """The state of the game. Whatever the engine has not sent is None."""
+    """STATUS is the state of the game. Whatever the engine has not sent is None."""
 
     phase: str | None = None
     reason: str | None = None
@@ -259,6 +285,8 @@ class Status:
 
 @dataclass(frozen=True)
 class Seats:
+    """SEATS says who sits at this board, and how many are watching."""
+
     player: str = ""
     chooser: str = ""
     spectators: int = 0
@@ -266,23 +294,23 @@ class Seats:
     chooser_bot: str | None = None
     chooser_closed: bool | None = None
     room: str | None = None
-    """The room's new name, in the one line that announces it."""
+    """Only the line that announces a room's new name has this."""
 
 
 @dataclass(frozen=True)
 class Result:
-    """The counts of a solo game that has ended."""
+    """RESULT has the counts of a solo game that has ended."""
 
     clears: tuple[int, ...] = (0, 0, 0, 0)
-    """Singles, doubles, triples and tetrises."""
+    """These count the singles, doubles, triples and tetrises."""
     spins: int = 0
     splits: tuple[int, ...] = ()
-    """The game time in ms at each ten lines."""
+    """A split is the game time in milliseconds at which another ten lines were cleared."""
 
 
 @dataclass(frozen=True)
 class Rank:
-    """A finished game's place in its score table, and its player's best there."""
+    """RANK is a finished game's place in its score table, and its player's best there."""
 
     place: int
     of: int
@@ -290,11 +318,13 @@ class Rank:
     best_time: int | None = None
     new_best: bool | None = None
     best_splits: tuple[int, ...] | None = None
-    """Those of the player's best game before this one."""
+    """These are the splits of the player's best game before this one."""
 
 
 @dataclass(frozen=True)
 class RoomInfo:
+    """ROOM describes one room, in the answer to ROOMS."""
+
     name: str
     player: str = ""
     chooser: str = ""
@@ -312,12 +342,12 @@ class RoomInfo:
     mode: str | None = None
     chooser_closed: bool | None = None
     reserved: tuple[str, ...] | None = None
-    """The lost players whose seats are kept."""
+    """These players have lost their connections, and their seats are kept for them."""
 
 
 @dataclass(frozen=True)
 class Table:
-    """The start of a score table. `settings` is a JSON object."""
+    """TABLE starts a score table, in the answer to SCORES. `settings` is a JSON object."""
 
     title: str
     rules: str
@@ -328,7 +358,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Score:
-    """A stored game. `seed` is text, as it may be negative."""
+    """SCORE is a stored game of the last TABLE. `seed` is text, as it may be negative."""
 
     date: str
     score: int
@@ -350,7 +380,7 @@ class Score:
 
 @dataclass(frozen=True)
 class Standing:
-    """One player's matches and rounds."""
+    """STANDING counts one player's matches and rounds, in the answer to SCORES."""
 
     wins: int
     losses: int
@@ -364,7 +394,7 @@ class Standing:
 
 @dataclass(frozen=True)
 class Occupant:
-    """Someone in a room, as the admin sees them. `away`: their seat is being kept for them."""
+    """OCCUPANT is someone in a room, in the answer to WHO. `away` means that the seat is kept."""
 
     id: int
     role: Role
@@ -375,20 +405,22 @@ class Occupant:
 
 @dataclass(frozen=True)
 class Garbage:
-    """This many rows at the bottom of the board are garbage."""
+    """GARBAGE says that this many rows at the bottom of the board are garbage."""
 
     rows: int
 
 
 @dataclass(frozen=True)
 class Incoming:
-    """This many garbage rows are waiting to enter the board."""
+    """INCOMING says that this many rows of garbage are waiting to enter the board."""
 
     rows: int
 
 
 @dataclass(frozen=True)
 class Attack:
+    """ATTACK says that one board has sent rows of garbage to another."""
+
     from_: int
     to: int
     rows: int
@@ -396,7 +428,7 @@ class Attack:
 
 @dataclass(frozen=True)
 class Round:
-    """A round has ended. `winner` is a board, or 0 for a draw."""
+    """ROUND says that a round has ended. `winner` is a board, or 0 for a draw."""
 
     n: int
     winner: int
@@ -406,7 +438,7 @@ class Round:
 
 @dataclass(frozen=True)
 class Match:
-    """The match so far. Each tuple has one value for each board, over the finished rounds."""
+    """MATCH is the match so far. A tuple has a value for each board, over the finished rounds."""
 
     round: int = 0
     names: tuple[str, ...] = ()
@@ -416,16 +448,16 @@ class Match:
     pieces: tuple[int, ...] = ()
     times: tuple[int, ...] = ()
     winner: int | None = None
-    """Of the last finished round."""
+    """This board won the last finished round."""
     rematch: tuple[int, ...] | None = None
-    """The boards whose players agree to one."""
+    """The players of these boards have agreed to a rematch."""
     forfeited: tuple[int, ...] | None = None
-    """The boards whose players had forfeited by the end of the last finished round."""
+    """The players of these boards had forfeited by the end of the last finished round."""
 
 
 @dataclass(frozen=True)
 class Rival:
-    """Another board in the room. `shape` and `cells` are its falling piece."""
+    """RIVAL is another board in the room. `shape` and `cells` are its falling piece."""
 
     board: int
     name: str = ""
@@ -444,18 +476,22 @@ class Rival:
     next: tuple[Shape, ...] | None = None
     held: Shape | None = None
     stack: tuple[str, ...] | None = None
-    """The rows of locked cells, bottom first. None on the wire means that they are unchanged."""
+    """These are the rows of locked cells, bottom first. On the wire, None means unchanged."""
 
     @cached_property
     def locked(self) -> Mapping[Cell, Shape]:
-        rows = enumerate(self.stack or ())
-        return {(x, y): shape for y, row in rows for x, shape in enumerate(row) if shape != "."}
+        """The shape in each of its locked cells."""
+        cells = {}
+        for y, row in enumerate(self.stack or ()):
+            for x, shape in enumerate(row):
+                if shape != ".":
+                    cells[x, y] = shape
+        return cells
 
 
 ClientMessage = Hello | Greeting | Command | Request | Ping | Error
 MatchMessage = Garbage | Incoming | Attack | Round | Match | Rival
 GameMessage = Piece | Next | Offer | Held | Clear | Result | Status | Seats | Rank | MatchMessage
-"""Each is sent under its class's name in capitals."""
 Answer = Table | Score | Standing | Occupant | Done
-"""To a Request. These too go under their names."""
+"""An answer is one line of what an engine replies to a Request."""
 EngineMessage = Marker | Diff | TextLine | Welcome | GameMessage | Answer | RoomInfo | Pong | Error

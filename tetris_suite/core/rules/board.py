@@ -1,4 +1,4 @@
-"""The locked cells."""
+"""The board, which holds the locked cells. It is immutable: each change gives a new one."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -11,72 +11,91 @@ _GARBAGE = "O"
 
 
 class Board(NamedTuple):
-    """`rows` holds shape letters, bottom row first. Rows from `height` up are hidden."""
+    """A board is a stack of rows, each a string with a shape's letter or EMPTY for every cell."""
 
     width: int
     height: int
     rows: tuple[str, ...]
+    """The bottom row comes first. Any rows from `height` up are hidden."""
 
     @classmethod
     def empty(cls, width: int, height: int, hidden_rows: int = 0) -> "Board":
+        """Make a board with nothing on it."""
         return cls(width, height, (EMPTY * width,) * (height + hidden_rows))
 
     @property
+    def stack_height(self) -> int:
+        """The number of rows that have anything in them. Empty rows are always the top ones."""
+        return len(self.rows) - self.rows.count(EMPTY * self.width)
+
+    @property
     def is_empty(self) -> bool:
-        return self.rows.count(EMPTY * self.width) == len(self.rows)
+        return self.stack_height == 0
 
     def visible_cells(self) -> dict[Cell, str]:
-        blank = EMPTY * self.width
-        return {
-            (x, y): shape
-            for y, row in enumerate(self.rows[: self.height])
-            if row != blank
-            for x, shape in enumerate(row)
-            if shape != EMPTY
-        }
+        """Map each locked cell that is not hidden to its shape."""
+        empty_row = EMPTY * self.width
+        cells = {}
+        for y, row in enumerate(self.rows[: self.height]):
+            if row == empty_row:
+                continue
+            for x, shape in enumerate(row):
+                if shape != EMPTY:
+                    cells[x, y] = shape
+        return cells
 
     def with_cells(self, cells: Mapping[Cell, str]) -> "Board":
-        """These and no others."""
-        columns, rows = range(self.width), range(len(self.rows))
-        return self._replace(
-            rows=tuple("".join([cells.get((x, y), EMPTY) for x in columns]) for y in rows)
-        )
+        """Return a board of this size that has these cells locked, and no others."""
+        rows = []
+        for y in range(len(self.rows)):
+            rows.append("".join([cells.get((x, y), EMPTY) for x in range(self.width)]))
+        return self._replace(rows=tuple(rows))
 
     def is_solid(self, x: int, y: int) -> bool:
-        """Locked, or past any edge."""
-        return not (0 <= x < self.width and 0 <= y < len(self.rows)) or self.rows[y][x] != EMPTY
+        """Tell whether a cell is locked, or is past any edge."""
+        is_inside = 0 <= x < self.width and 0 <= y < len(self.rows)
+        return not is_inside or self.rows[y][x] != EMPTY
 
     def fits(self, piece: Tetromino) -> bool:
-        # Spelled out, without is_solid: every move of every game comes through here.
+        """Tell whether none of a piece's cells is solid."""
+        # Every move of every game comes through here, so it does not call is_solid.
         width, _, rows = self
         shape, rotation, left, bottom = piece
         for dx, dy in ROTATIONS[shape][rotation]:
-            x, y = left + dx, bottom + dy
+            x = left + dx
+            y = bottom + dy
             if not (0 <= x < width and 0 <= y < len(rows)) or rows[y][x] != EMPTY:
                 return False
         return True
 
     def dropped(self, piece: Tetromino) -> Tetromino:
-        # Empty rows are always the top ones, and need no testing.
-        stack_height = len(self.rows) - self.rows.count(EMPTY * self.width)
-        piece = piece.moved(0, min(0, stack_height - piece.bottom))
+        """Return a piece where a hard drop would land it."""
+        rows_of_air = piece.bottom - self.stack_height
+        if rows_of_air > 0:
+            piece = piece.moved(0, -rows_of_air)
         while self.fits(lower := piece.moved(0, -1)):
             piece = lower
         return piece
 
     def locked(self, piece: Tetromino) -> tuple["Board", tuple[int, ...]]:
-        """The board with the piece in it and its lines cleared, and which rows those were."""
+        """Lock a piece and clear its lines. Return the new board, and the rows that were full."""
         rows = list(self.rows)
         for x, y in piece.cells:
             rows[y] = rows[y][:x] + piece.shape + rows[y][x + 1 :]
-        complete = tuple(y for y in range(piece.bottom, piece.top + 1) if EMPTY not in rows[y])
-        for y in reversed(complete):
+        full = tuple(y for y in range(piece.bottom, piece.top + 1) if EMPTY not in rows[y])
+        for y in reversed(full):
             del rows[y]
             rows.append(EMPTY * self.width)
-        return Board(self.width, self.height, tuple(rows)), complete
+        return Board(self.width, self.height, tuple(rows)), full
 
     def raised(self, holes: Sequence[int]) -> tuple["Board", bool]:
-        """With garbage rows pushed in from below, and whether that pushed cells off the top."""
-        garbage = (_GARBAGE * x + EMPTY + _GARBAGE * (self.width - x - 1) for x in reversed(holes))
-        rows, size = (*garbage, *self.rows), len(self.rows)
-        return self._replace(rows=rows[:size]), rows[size] != EMPTY * self.width
+        """Push in a row of garbage from below for each hole, in order.
+
+        Return the new board, and whether any cells were pushed off its top.
+        """
+        rows = list(self.rows)
+        for hole in holes:
+            rows.insert(0, _GARBAGE * hole + EMPTY + _GARBAGE * (self.width - hole - 1))
+        size = len(self.rows)
+        overflows = rows[size] != EMPTY * self.width
+        return self._replace(rows=tuple(rows[:size])), overflows

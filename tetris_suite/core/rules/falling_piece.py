@@ -1,5 +1,18 @@
-"""One piece on its way down: gravity, and the time left before it locks."""
+"""One piece on its way down: gravity, and the time that is left before it locks.
 
+A piece has two timers. Gravity ticks once a period, counted from the moment that the piece
+appeared, and each tick moves it down a row. The lock timer starts when the piece first rests on
+something, and the piece locks if it is resting when that runs out.
+
+A player could put off locking for ever by sliding a piece off a ledge and back, so leaving the
+ground does not clear the lock timer. Only reaching a lower row than before does. Modern rules also
+let a few sideways moves and rotations restart it, and stop it while the piece is in the air.
+
+The piece never acts by itself. Its owner asks for its `deadline`, and at that time either locks it
+or calls `pull`.
+"""
+
+from tetris_suite.core.protocol.enums import Word
 from tetris_suite.core.rules.board import Board
 from tetris_suite.core.rules.rotation import HALF_TURN, TURNS, rotated
 from tetris_suite.core.rules.rule_sets import RuleSet
@@ -7,16 +20,19 @@ from tetris_suite.core.rules.shapes import Tetromino
 
 # Without a limit, kicks could keep a piece in the air for ever.
 _MAX_LIFTS = 32
-_SHIFTS = {"LEFT": (-1, 0), "RIGHT": (1, 0), "DOWN": (0, -1)}
+_SHIFTS: dict[str, tuple[int, int]] = {Word.LEFT: (-1, 0), Word.RIGHT: (1, 0), Word.DOWN: (0, -1)}
 
 
 class FallingPiece:
+    """A falling piece moves over a board that does not change. All times are game time."""
+
     def __init__(
         self, board: Board, piece: Tetromino, now: int, period: int, lock_delay: int, rules: RuleSet
     ) -> None:
         self.piece = piece
         self.resting = False
         self.kick: int | None = None
+        """If its last move was a rotation, this is the kick that it took, with 0 for none."""
         self._board = board
         self._period = period
         self._lock_delay = lock_delay
@@ -31,26 +47,30 @@ class FallingPiece:
 
     @property
     def deadline(self) -> int:
-        """When it locks if it is resting, else when it next falls. This may be in the past."""
-        return self._locks_at if self.resting and self._locks_at else self._falls_at
+        """The time at which it locks if it is resting, or else falls. This may be in the past."""
+        if self.resting and self._locks_at:
+            return self._locks_at
+        return self._falls_at
 
     def pull(self, now: int) -> None:
-        """Gravity's own step."""
+        """Let gravity move it down one row."""
         self._falls_at += self._period
         self._shift(0, -1, now)
 
     def speed_up(self, period: int, now: int) -> None:
+        """Change to the period of a new level, without delaying the next tick."""
         self._period = period
         self._falls_at = min(self._falls_at, now + period)
 
     def move(self, word: str, kicks: bool, now: int) -> bool:
-        """A shift or a rotation, by its word in the protocol. Returns whether it fitted."""
+        """Shift or rotate it, by the move's word in the protocol. Return whether it fitted."""
         if word in TURNS:
             return self._rotate(TURNS[word], kicks, now)
-        return self._shift(*_SHIFTS[word], now)
+        dx, dy = _SHIFTS[word]
+        return self._shift(dx, dy, now)
 
     def drop(self, now: int) -> int:
-        """Land at once. Returns the rows fallen."""
+        """Land it at once, and return how many rows it fell."""
         target = self._board.dropped(self.piece)
         distance = self.piece.y - target.y
         if distance:
@@ -79,22 +99,30 @@ class FallingPiece:
         return True
 
     def _place(self, piece: Tetromino, now: int, resets_lock: bool = False) -> None:
+        """Put the piece where it has been found to fit, and bring both timers up to date."""
         self.piece = piece
         self.kick = None
-        if self._locks_at and not self.resting and self._rules.lock_timer_stops_in_air:
-            self._locks_at += now - self._placed_at
+        self._update_lock_timer(now, resets_lock)
         self._placed_at = now
-        if piece.bottom < self._lowest:
-            self._lowest = piece.bottom
-            self._resets_used = 0
-            self._locks_at = None
-        elif resets_lock and self._locks_at and self._resets_used < self._rules.lock_resets:
-            self._resets_used += 1
-            self._locks_at = now + self._lock_delay
-
         if self._falls_at <= now:
-            # Gravity's ticks went on while the piece rested.
-            self._falls_at += ((now - self._falls_at) // self._period + 1) * self._period
+            # Gravity went on ticking while the piece rested, so skip to its next tick.
+            missed_ticks = (now - self._falls_at) // self._period + 1
+            self._falls_at += missed_ticks * self._period
         self.resting = not self._board.fits(piece.moved(0, -1))
         if self.resting and not self._locks_at:
             self._locks_at = now + self._lock_delay
+
+    def _update_lock_timer(self, now: int, resets_lock: bool) -> None:
+        """Allow for a move that has just been made. `resting` is still as it was before it."""
+        if self.piece.bottom < self._lowest:
+            self._lowest = self.piece.bottom
+            self._resets_used = 0
+            self._locks_at = None
+        elif not self._locks_at:
+            return
+        elif resets_lock and self._resets_used < self._rules.lock_resets:
+            self._resets_used += 1
+            self._locks_at = now + self._lock_delay
+        elif self._rules.lock_timer_stops_in_air and not self.resting:
+            time_in_air = now - self._placed_at
+            self._locks_at += time_in_air

@@ -1,14 +1,16 @@
 """How many boards a room has, and how they play each other."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tetris_suite.base.setting_types import Choice, Number, Setting
 from tetris_suite.core.protocol.enums import Duel
 from tetris_suite.core.rules.modes import Mode, mode_named
-from tetris_suite.core.rules.settings import SECOND, parsed
+from tetris_suite.core.rules.settings import SECOND, checked_values, named_values
 
 MAX_BOARDS = 8
+_DUEL_BOARDS = 2
+_MATCH_COUNTDOWN = 3
 
 MATCH_SETTINGS = (
     Setting("boards", Number(1, MAX_BOARDS, whole=True), "Boards that play each other"),
@@ -20,6 +22,8 @@ MATCH_SETTINGS = (
 
 
 class MatchSettings(NamedTuple):
+    """These are the values of MATCH_SETTINGS. None is a default that depends on the rest."""
+
     boards: int = 1
     duel: str = Duel.NONE
     first_to: int | None = None
@@ -27,16 +31,17 @@ class MatchSettings(NamedTuple):
     garbage_delay: float = 0.5
 
     def updated(self, values: Mapping[str, object]) -> "MatchSettings":
-        """With those of these values that are match settings. Raises ValueError."""
-        given: dict[str, Any] = {
-            s.attribute: parsed(s, s.name, values[s.name])
-            for s in MATCH_SETTINGS
-            if s.name in values
-        }
+        """Return these settings with any match settings among `values`. Raise ValueError.
+
+        A duel implies two boards, and any other number of boards implies no duel.
+        """
+        given = checked_values(MATCH_SETTINGS, values)
+        boards = given.get("boards", _DUEL_BOARDS)
         if given.get("duel", Duel.NONE) != Duel.NONE:
-            if given.setdefault("boards", 2) != 2:
-                raise ValueError(f"a duel has 2 boards, not {given['boards']}; drop one of the two")
-        elif given.get("boards", 2) != 2:
+            if boards != _DUEL_BOARDS:
+                raise ValueError(f"a duel has 2 boards, not {boards}; drop one of the two")
+            given["boards"] = _DUEL_BOARDS
+        elif boards != _DUEL_BOARDS:
             given["duel"] = Duel.NONE
         return self._replace(**given)
 
@@ -50,9 +55,8 @@ class MatchSettings(NamedTuple):
             raise ValueError(f"a duel in turns is won by score, and a {name} by time; change one")
 
     def values(self) -> dict[str, object]:
-        """The inverse of `updated`. It leaves out what is unset."""
-        values = {s.name: getattr(self, s.attribute) for s in MATCH_SETTINGS}
-        return {name: value for name, value in values.items() if value is not None}
+        """Give the values that are set, by the names that `updated` takes."""
+        return named_values(MATCH_SETTINGS, self)
 
     @property
     def is_duel(self) -> bool:
@@ -65,12 +69,17 @@ class MatchSettings(NamedTuple):
 
     @property
     def wins_needed(self) -> int:
-        return self.first_to or (1 if self.duel == Duel.TURNS else 2)
+        """The number of rounds that wins the match."""
+        if self.first_to:
+            return self.first_to
+        return 1 if self.duel == Duel.TURNS else 2
 
     @property
     def countdown_time(self) -> int:
-        usual = 3 if self.boards > 1 else 0
-        return round((usual if self.countdown is None else self.countdown) * SECOND)
+        """The game time before each round or game."""
+        if self.countdown is not None:
+            return round(self.countdown * SECOND)
+        return _MATCH_COUNTDOWN * SECOND if self.boards > 1 else 0
 
 
 SOLO = MatchSettings()

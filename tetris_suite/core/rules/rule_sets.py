@@ -9,7 +9,7 @@ from tetris_suite.core.rules.scoring import Award, Landing, classic_award, moder
 from tetris_suite.core.rules.shapes import BOX_SIDE, ROTATIONS, Cell, Tetromino, outline
 
 QUIZ_ROTATION = {"O": 0, "S": 0, "Z": 0, "L": 2, "J": 2, "I": 0, "T": 2}
-"""The rotation at which each shape looks as the quiz draws it."""
+"""At this rotation, each shape looks as the quiz draws it."""
 
 
 class RuleSet(NamedTuple):
@@ -40,7 +40,7 @@ class RuleSet(NamedTuple):
 
 
 def _centred(board: Board, shape: str, rotation: int) -> Tetromino:
-    return Tetromino(shape, rotation, (board.width - BOX_SIDE[shape]) // 2, 0)
+    return Tetromino(shape, rotation, x=(board.width - BOX_SIDE[shape]) // 2, y=0)
 
 
 def _spawn_in_top_rows(board: Board, shape: str) -> Tetromino | None:
@@ -50,7 +50,8 @@ def _spawn_in_top_rows(board: Board, shape: str) -> Tetromino | None:
 
 
 def _spawn_above_grid(board: Board, shape: str) -> Tetromino | None:
-    piece = _centred(board, shape, 0)
+    """Place a piece just above the grid, and let it down one row at once if there is room."""
+    piece = _centred(board, shape, rotation=0)
     piece = piece.moved(0, board.height - piece.bottom)
     if not board.fits(piece):
         return None

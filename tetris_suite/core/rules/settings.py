@@ -1,11 +1,17 @@
-"""The numbers of a game, with their defaults and ranges."""
+"""The settings of a game, with their defaults and ranges.
+
+The tables of `Setting` say what users may give, as an option, in a config file or in a replay's
+header. `Settings` holds the checked values.
+"""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import product
 from typing import Any, NamedTuple
 
 from tetris_suite.base.setting_types import Choice, Number, Setting, Switch
-from tetris_suite.core.rules.modes import MODES
+from tetris_suite.core.protocol.enums import Rules
+from tetris_suite.core.rules.modes import DEFAULT_MODE, MODES
 from tetris_suite.core.rules.rule_sets import RULE_SETS
 from tetris_suite.core.rules.shapes import SHAPES
 
@@ -16,6 +22,8 @@ _FASTEST_CURVE_LEVEL = 20
 
 
 class _Letters:
+    """This kind of setting is a sequence of shapes."""
+
     allowed = f"a run of the letters {''.join(SHAPES)}, such as JTO"
 
     def parse(self, value: object) -> str:
@@ -27,7 +35,7 @@ class _Letters:
 
 GAME_SETTINGS = (
     Setting("rules", Choice(tuple(RULE_SETS)), "The rule set"),
-    Setting("mode", Choice(tuple(MODES)), "Endless, 40 lines against the clock, or two minutes"),
+    Setting("mode", Choice(tuple(MODES)), "What the game is played for"),
     Setting("width", Number(4, 26, whole=True), "Columns in the grid"),
     Setting("height", Number(4, 99, whole=True), "Rows in the grid"),
     Setting("gravity", Number(0.001, 3600), "Seconds to fall one row, at level 1"),
@@ -46,24 +54,31 @@ SHAPE_SETTINGS = (
     Setting("score-factor", Number(0, 100), "Multiplies what it scores as it locks"),
     Setting("first-level", Number(1, 99, whole=True), "The level from which it is dealt"),
 )
+_NAMES = {setting.name for setting in GAME_SETTINGS} | {
+    f"{shape}.{setting.name}" for shape, setting in product(SHAPES, SHAPE_SETTINGS)
+}
 
 
 class ShapeSettings(NamedTuple):
+    """These are the values of SHAPE_SETTINGS for one shape."""
+
     weight: float = 1.0
     score_factor: float = 1.0
     first_level: int = 1
 
 
 class Settings(NamedTuple):
-    rules: str = "classic"
-    mode: str = "marathon"
+    """These are the values of GAME_SETTINGS for one game. The defaults are the quiz's."""
+
+    rules: str = Rules.CLASSIC.value
+    mode: str = DEFAULT_MODE.name
     width: int = 10
     height: int = 20
     gravity: float = 1.0
     lock_delay: float | None = None
-    """None is one period."""
+    """None means the time to fall one row."""
     speedup: float | None = 1.3
-    """None is the modern curve."""
+    """None means the modern rules' own curve."""
     level: int = 1
     rows_per_level: int = 10
     preview: int = 1
@@ -74,24 +89,18 @@ class Settings(NamedTuple):
 
     @classmethod
     def of(cls, values: Mapping[str, object]) -> "Settings":
-        """Settings from names such as `width` and `T.weight`, over the rule set's defaults.
+        """Check values that have names such as `width` and `T.weight`.
 
-        Raises ValueError for a name or a value that is wrong.
+        What is not given has the rule set's default. Raise ValueError for a wrong name or value.
         """
-        left = dict(values)
-
-        def take(table: tuple[Setting, ...], prefix: str = "") -> dict[str, Any]:
-            return {
-                setting.attribute: parsed(setting, name, left.pop(name))
-                for setting in table
-                if (name := prefix + setting.name) in left
-            }
-
-        given = take(GAME_SETTINGS)
-        shapes = {shape: ShapeSettings(**take(SHAPE_SETTINGS, f"{shape}.")) for shape in SHAPES}
-        if left:
-            raise ValueError(f"{next(iter(left))} is not a setting")
-        defaults = RULE_SETS[given.get("rules", "classic")].defaults
+        given = checked_values(GAME_SETTINGS, values)
+        shapes = {}
+        for shape in SHAPES:
+            shapes[shape] = ShapeSettings(**checked_values(SHAPE_SETTINGS, values, f"{shape}."))
+        for name in values:
+            if name not in _NAMES:
+                raise ValueError(f"{name} is not a setting")
+        defaults = RULE_SETS[given.get("rules", Rules.CLASSIC)].defaults
         settings = cls(**{**defaults, **given, "shapes": shapes})
         if not settings.weights(settings.level):
             raise ValueError(
@@ -101,19 +110,19 @@ class Settings(NamedTuple):
         return settings
 
     def values(self) -> dict[str, object]:
-        """The inverse of `of`. It leaves out what is unset."""
-        values = {setting.name: getattr(self, setting.attribute) for setting in GAME_SETTINGS}
+        """Give the values that are set, by the names that `of` takes."""
+        values = named_values(GAME_SETTINGS, self)
         for shape, own in self.shapes.items():
-            values |= {f"{shape}.{s.name}": getattr(own, s.attribute) for s in SHAPE_SETTINGS}
-        return {name: value for name, value in values.items() if value is not None}
+            values |= named_values(SHAPE_SETTINGS, own, f"{shape}.")
+        return values
 
     def changes(self) -> dict[str, object]:
-        """The values that are not the default of this rule set and mode."""
+        """Give the values that are not the default of this rule set and mode."""
         usual = Settings.of({"rules": self.rules, "mode": self.mode}).values()
         return {name: value for name, value in self.values().items() if usual.get(name) != value}
 
     def weights(self, level: int) -> dict[str, float]:
-        """The shapes that can be dealt at this level."""
+        """Give the weight of each shape that can be dealt at this level."""
         return {
             shape: own.weight
             for shape, own in self.shapes.items()
@@ -121,6 +130,7 @@ class Settings(NamedTuple):
         }
 
     def period(self, level: int) -> int:
+        """Return the game time in which a piece falls one row at this level."""
         if self.speedup is None:
             steps = min(level, _FASTEST_CURVE_LEVEL) - 1
             factor = (0.8 - 0.007 * steps) ** steps
@@ -129,11 +139,32 @@ class Settings(NamedTuple):
         return max(_SHORTEST_PERIOD, round(self.gravity * factor * SECOND))
 
     def time_to_lock(self, level: int) -> int:
-        return self.period(level) if self.lock_delay is None else round(self.lock_delay * SECOND)
+        """Return the game time from a piece's landing to its locking, at this level."""
+        if self.lock_delay is None:
+            return self.period(level)
+        return round(self.lock_delay * SECOND)
 
 
-def parsed(setting: Setting, name: str, value: object) -> object:
-    try:
-        return setting.kind.parse(value)
-    except ValueError as error:
-        raise ValueError(f"{name}: {error}") from None
+def checked_values(
+    table: Iterable[Setting], values: Mapping[str, object], prefix: str = ""
+) -> dict[str, Any]:
+    """Check those of `values` that the table names, and give them by their names in Python."""
+    checked = {}
+    for setting in table:
+        name = prefix + setting.name
+        if name in values:
+            try:
+                checked[setting.attribute] = setting.kind.parse(values[name])
+            except ValueError as error:
+                raise ValueError(f"{name}: {error}") from None
+    return checked
+
+
+def named_values(table: Iterable[Setting], holder: object, prefix: str = "") -> dict[str, object]:
+    """Give each of the table's settings that `holder` has set, by the name that users know."""
+    values = {}
+    for setting in table:
+        value = getattr(holder, setting.attribute)
+        if value is not None:
+            values[prefix + setting.name] = value
+    return values

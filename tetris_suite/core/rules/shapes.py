@@ -1,12 +1,12 @@
-"""The seven shapes, and a tetromino: a shape with a position and a rotation."""
+"""The seven shapes, and a tetromino, which is a shape with a position and a rotation."""
 
 from collections.abc import Collection
 from typing import NamedTuple
 
 Cell = tuple[int, int]
-"""Column and row, from 0 at the bottom left."""
+"""A cell is a column and a row, each from 0 at the bottom left."""
 
-# Each shape in its square box, flat side down. This is rotation 0.
+# Each shape rotates within a square box. This is rotation 0, with the flat side down.
 _BOXES = {
     "O": ("##", "##"),
     "S": (".##", "##.", "..."),
@@ -20,22 +20,30 @@ SHAPES = tuple(_BOXES)
 BOX_SIDE = {shape: len(box) for shape, box in _BOXES.items()}
 
 
-def _turns(box: tuple[str, ...]) -> tuple[tuple[Cell, ...], ...]:
+def _reading_order(cell: Cell) -> tuple[int, int]:
+    """Give a key that sorts cells from the top down, and then from left to right."""
+    x, y = cell
+    return -y, x
+
+
+def _rotations(box: tuple[str, ...]) -> tuple[tuple[Cell, ...], ...]:
     last = len(box) - 1
-    cells = [(x, last - y) for y, row in enumerate(box) for x, c in enumerate(row) if c == "#"]
+    cells = []
+    for y, row in enumerate(reversed(box)):
+        cells += [(x, y) for x, mark in enumerate(row) if mark == "#"]
     rotations = []
     for _ in range(4):
-        rotations.append(tuple(sorted(cells, key=lambda cell: (-cell[1], cell[0]))))
+        rotations.append(tuple(sorted(cells, key=_reading_order)))
         cells = [(y, last - x) for x, y in cells]
     return tuple(rotations)
 
 
-ROTATIONS = {shape: _turns(box) for shape, box in _BOXES.items()}
-"""Each shape's cells in its box after 0 to 3 clockwise rotations, top down and left to right."""
+ROTATIONS = {shape: _rotations(box) for shape, box in _BOXES.items()}
+"""These are each shape's cells in its box after 0 to 3 clockwise rotations, in reading order."""
 
 
 class Tetromino(NamedTuple):
-    """`x` and `y` are the bottom left corner of the shape's box."""
+    """A tetromino is a shape on the board. `x` and `y` are the bottom left corner of its box."""
 
     shape: str
     rotation: int
@@ -44,45 +52,59 @@ class Tetromino(NamedTuple):
 
     @property
     def cells(self) -> list[Cell]:
+        """The four cells that it covers, in reading order."""
         shape, rotation, x, y = self
         return [(x + dx, y + dy) for dx, dy in ROTATIONS[shape][rotation]]
 
     @property
     def top(self) -> int:
-        return self.y + ROTATIONS[self.shape][self.rotation][0][1]
+        """The row of its highest cell."""
+        _, dy = ROTATIONS[self.shape][self.rotation][0]
+        return self.y + dy
 
     @property
     def bottom(self) -> int:
-        return self.y + ROTATIONS[self.shape][self.rotation][-1][1]
+        """The row of its lowest cell."""
+        _, dy = ROTATIONS[self.shape][self.rotation][-1]
+        return self.y + dy
 
     def moved(self, dx: int, dy: int) -> "Tetromino":
+        """Return it moved right by `dx` and up by `dy`, whether it fits there or not."""
         return Tetromino(self.shape, self.rotation, self.x + dx, self.y + dy)
 
 
 def outline(cells: Collection[Cell]) -> frozenset[Cell]:
-    """The cells, pushed into the bottom left corner."""
+    """Push cells into the bottom left corner, so that the same figure compares equal anywhere."""
     left = min(x for x, _ in cells)
     bottom = min(y for _, y in cells)
     return frozenset((x - left, y - bottom) for x, y in cells)
 
 
-_SHAPE_OF_OUTLINE = {outline(cells): shape for shape in SHAPES for cells in ROTATIONS[shape]}
-_BOX_CELLS = {
-    (shape, rotation, outline(cells)): cells
-    for shape, rotations in ROTATIONS.items()
-    for rotation, cells in enumerate(rotations)
-}
+_OUTLINES = {shape: [outline(cells) for cells in ROTATIONS[shape]] for shape in SHAPES}
 
 
 def placed(shape: str, cells: Collection[Cell], likely_rotation: int) -> Tetromino | None:
-    """The piece of this shape that covers these cells. For O, S, Z and I there are several."""
-    looks = outline(cells)
-    for rotation in (likely_rotation, *range(4)):
-        if in_box := _BOX_CELLS.get((shape, rotation, looks)):
-            (x, y), (dx, dy) = min(cells), min(in_box)
+    """Find the tetromino of this shape that covers these cells, if there is one.
+
+    O, S, Z and I look the same in several rotations. Of those, `likely_rotation` is preferred.
+    """
+    if shape not in _OUTLINES:
+        return None
+    figure = outline(cells)
+    for rotation in (likely_rotation % 4, 0, 1, 2, 3):
+        if _OUTLINES[shape][rotation] == figure:
+            x, y = min(cells)
+            dx, dy = min(ROTATIONS[shape][rotation])
             return Tetromino(shape, rotation, x - dx, y - dy)
     return None
 
 
 def shape_of(cells: Collection[Cell]) -> str | None:
-    return _SHAPE_OF_OUTLINE.get(outline(cells)) if len(cells) == 4 else None
+    """Name the shape that these cells form, in any rotation, if they form one."""
+    if len(cells) != 4:
+        return None
+    figure = outline(cells)
+    for shape, outlines in _OUTLINES.items():
+        if figure in outlines:
+            return shape
+    return None
