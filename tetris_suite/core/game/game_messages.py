@@ -76,8 +76,7 @@ class GameMessages:
             self._sent = {}
         is_waiting = stage.phase is Phase.WAITING
         if self._was_waiting and not is_waiting:
-            # Clients forget these while they wait, so they are sent again.
-            self._values.pop(m.Held, None)
+            # In the protocol, a wait withdraws the offer, so it has to be made again.
             self._values.pop(m.Offer, None)
         self._was_waiting = is_waiting
 
