@@ -8,10 +8,10 @@ from types import SimpleNamespace
 from tests.support.pictures import SECOND, settings_of
 from tetris_suite.core.protocol.dialect import Dialect
 from tetris_suite.core.rules.match_settings import SOLO
-from tetris_suite.server.engine.connection import Connection
 from tetris_suite.server.engine.identity import Ends
 from tetris_suite.server.engine.limits import Limits
 from tetris_suite.server.engine.lobby import Lobby
+from tetris_suite.server.engine.session import ClientSession
 from tetris_suite.server.room.config import RoomConfig
 
 MARKER = "C10 A10 F10 E10 "
@@ -79,15 +79,16 @@ class FakeServer:
 
     @property
     def phase(self):
-        return self.room.playfield.phase, self.room.playfield.reason
+        status = self.room.playfields[1].status
+        return status.phase, status.reason
 
     @property
     def game(self):
-        return self.room.playfield.game
+        return self.room.playfields[1].game
 
     @property
     def match(self):
-        return self.room.match
+        return self.room.contest.match
 
     def wait(self, seconds):
         self.lobby.loop.run_for(seconds)
@@ -123,7 +124,8 @@ class FakeClient(asyncio.Transport):
         self.is_read = True
         self._server = server
         self._received = b""
-        self._connection = Connection(Ends(host, 5000, HOME, 7023), server.lobby, lambda: None)
+        self._session = ClientSession(Ends(host, 5000, HOME, 7023), server.lobby, lambda: None)
+        self._connection = self._session.connection
         self._connection.connection_made(self)
 
     def write(self, data):
@@ -153,7 +155,7 @@ class FakeClient(asyncio.Transport):
 
     @property
     def role(self):
-        return self._connection._member.role
+        return self._session.member.role
 
     def say(self, text):
         data, buffer = text.encode(), self._connection.get_buffer(-1)
@@ -171,9 +173,9 @@ class FakeClient(asyncio.Transport):
 
     def text(self):
         """All that it has been sent since it was last asked."""
-        for broadcast in self._server.room.broadcasts.values():
-            while broadcast.is_behind:
-                broadcast.serve_spectators(2)
+        audience = self._server.room.audience
+        while audience.has_spectators_behind:
+            audience.serve_spectators(2)
         received, self._received = self._received, b""
         return received.decode()
 

@@ -116,7 +116,7 @@ def test_others_may_restart_only_a_bots_game_that_is_over(bot, is_over, role, ga
     other = server.hello(role)
     assert other.last("SEATS").get("player-bot", "") == bot
     assert len(other.say("RESTART\n").heard("ERROR wrong-seat")) == 2 - games
-    assert server.room.playfield.number == games
+    assert server.room.playfields[1].number == games
 
 
 def test_bye_from_the_player_ends_the_game_and_the_next_gets_a_new_one(server):

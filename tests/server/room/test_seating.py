@@ -46,7 +46,7 @@ def test_a_vacated_seat_goes_to_the_next_arrival_and_never_to_a_spectator():
     player.vanish()
     server.wait(5)
     assert roles(chooser.say("LEFT"), spectator.say("LEFT")) == ["chooser", "spectator"]
-    assert (server.connect("DOWN").role, server.room.playfield.number) == ("player", 1)
+    assert (server.connect("DOWN").role, server.room.playfields[1].number) == ("player", 1)
 
 
 def test_with_two_players_the_game_waits_for_both_but_goes_on_without_the_chooser():

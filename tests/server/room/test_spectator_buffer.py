@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tetris_suite.server.room.spectator_buffer import SpectatorBuffer
+from tetris_suite.server.room.broadcast import SpectatorBuffer
 
 
 class Link:

@@ -1,377 +1,331 @@
-"""One client's socket: rate-limited reads, non-blocking writes, and closing."""
+"""One client's socket: it turns bytes into messages, and sees that no client can harm the others.
+
+All clients share one event loop, so a connection never waits. Whenever it cannot go on, it *stops
+reading* instead, for one of the reasons in `StopReason`. The kernel's buffers then fill up, and TCP
+itself makes the client wait. No command is lost, and no memory is used.
+
+Writing never waits either. What the client has not read yet is its *backlog*. A client whose
+backlog passes the limit is dropped, as a game cannot be slowed down for it. A long answer, such as
+the list of rooms, is different: it is written only as fast as the client reads.
+
+A connection does not know what messages mean. It hands them to its `ConnectionHandler`.
+"""
 
 import asyncio
 import contextlib
 import logging
 from collections import deque
 from collections.abc import Callable, Iterable
+from enum import Enum, auto
+from functools import partial
+from typing import Protocol
 
 from tetris_suite.base.sockets import format_address
-from tetris_suite.core.game.person import QUIZ_CLIENT
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.client_decoder import ClientDecoder
-from tetris_suite.core.protocol.diffs import MARKER
-from tetris_suite.core.protocol.enums import Role
-from tetris_suite.core.protocol.extended_codec import encode
-from tetris_suite.server.engine import identity, moderation, score_requests
-from tetris_suite.server.engine.addresses import BURST, Route
+from tetris_suite.core.protocol.enums import Word
+from tetris_suite.server.engine.addresses import BURST, Address
 from tetris_suite.server.engine.identity import Ends
-from tetris_suite.server.engine.live_room import LiveRoom
 from tetris_suite.server.engine.lobby import Lobby
-from tetris_suite.server.engine.password import PENALTY
-from tetris_suite.server.room.member import Member, RefusalError, wrong_seat
 
 log = logging.getLogger(__name__)
 
-# Small reads keep a flooding client from delaying the others.
 _READ_SIZE = 256
-_COST_OF = {"RESTART": 100, "ROOMS": 500, "SCORES": 2500}
-"""In commands, for a connection's own rate. Its address pays by what an answer really takes."""
-_BYTES_A_COMMAND = 2048
-_RESTART_WHEN_BEHIND = 0.1
-"""Seconds that a RESTART costs while games are ending faster than they are saved."""
-_SHORTEST_PAUSE_AFTER = 0.1
-# Closing with input unread resets the connection, which can discard what we last sent.
-_LINGER = 2.0
-_HOLDS_INBOX = frozenset(("password", "scores", "answer"))
+"""Small reads keep a flooding client from delaying the others."""
 _ANSWER_WRITE_SIZE = 4096
+
+# What is charged against a rate, in ordinary commands.
+_COST_OF_RESTART = 100
+_COST_OF_ROOMS = 500
+_COST_OF_SCORES = 2500
+_ANSWER_BYTES_A_COMMAND = 2048
+"""An address pays for an answer by its real size, and not by the fixed costs above."""
+
+# Times, in seconds.
+_RESTART_WHEN_BEHIND = 0.1
+"""A RESTART costs this much while games are ending faster than they are saved."""
+_LINGER = 2.0
+"""Closing with input unread resets the connection, which can discard what we last sent."""
 _LONGEST_ANSWER_STALL = 10
-_SIGN_OF_LIFE_EVERY = 2
+_SECOND_LOOK_DELAY = 0.05
+
+
+class StopReason(Enum):
+    """These are the reasons for which a connection stops reading."""
+
+    RATE = auto()
+    """The client has sent more than its rate allows."""
+    BACKLOG = auto()
+    """The client is behind with reading what we send."""
+    PASSWORD = auto()
+    """A guess at the password has to wait."""
+    SCORES = auto()
+    """A search for scores is running."""
+    ANSWER = auto()
+    """A long answer is being written."""
+
+
+_STOPS_INBOX = frozenset((StopReason.PASSWORD, StopReason.SCORES, StopReason.ANSWER))
+"""For these, messages that have been read already wait too, so that answers stay in order."""
+
+
+class Alarm(Enum):
+    """These are the things that a connection sets timers for. Each has at most one running."""
+
+    LINGER = auto()
+    ANSWER_STALLED = auto()
+    PASSWORD_LATE = auto()
+    SIGN_OF_LIFE = auto()
+    KEEPALIVE = auto()
+    PAUSE_AFTER = auto()
+
+
+class ConnectionHandler(Protocol):
+    """A handler is told what happens on a connection."""
+
+    def on_open(self) -> None:
+        """Greet the client, who can now be written to."""
+
+    def on_message(self, message: m.ClientMessage) -> None:
+        """Act on the client's next message."""
+
+    def on_end_of_input(self) -> None:
+        """React to the client's having closed its side."""
+
+    def on_lost(self) -> None:
+        """Clean up, as the socket has closed."""
 
 
 class Connection(asyncio.BufferedProtocol):
-    """Making one raises RefusalError if its address is at a limit."""
+    """One client's socket. Making one raises RefusalError if its address is at a limit."""
 
-    def __init__(self, ends: Ends, lobby: Lobby, on_gone: Callable[[], None]) -> None:
-        self._ends = ends
-        self._address = lobby.addresses.enter(*ends.address)
+    def __init__(self, ends: Ends, lobby: Lobby, handler: ConnectionHandler) -> None:
+        self.account = lobby.accounts.enter(ends.address)
+        self.name = format_address(ends.host, ends.port)
+        """The log calls the client by this name."""
+        self.inbox: deque[m.ClientMessage] = deque()
+        """The messages that have been read, and not yet handled."""
+        self.is_closing = False
         self._lobby = lobby
-        self._limits = lobby.limits
-        self._password = lobby.password
-        self._on_gone = on_gone
         self._loop = lobby.loop
-        self._member = Member(self, format_address(ends.host, ends.port), next(lobby.member_ids))
-        self._member.person = QUIZ_CLIENT._replace(origin=identity.origin_of(self._address))
-        self._room: LiveRoom | None = None
+        self._limits = lobby.limits
+        self._handler = handler
         self._decoder = ClientDecoder(lobby.config.dialect)
         self._buffer = bytearray(_READ_SIZE)
-        self._inbox: deque[m.ClientMessage] = deque()
-        self._holds: set[str] = set()
-        self._timers: dict[str, asyncio.TimerHandle] = {}
-        self._heard_at = self._paid_until = self._loop.time()
-        self._pause_after: float | None = None
-        self._is_listing = self._is_admin = self._closing = False
-        self._sending_scores: asyncio.Task[None] | None = None
-        self._answer: deque[bytes] = deque()
-        """The lines of a long answer that the client is not yet ready for."""
-        self._answered = asyncio.Event()
+        self._stop_reasons: set[StopReason] = set()
+        self._timers: dict[Alarm | StopReason, asyncio.TimerHandle] = {}
+        self._heard_at = self._loop.time()
+        self._paid_until = self._loop.time()
+        self._unsent_answer: deque[bytes] = deque()
+        self._answer_sent = asyncio.Event()
+
+    # What asyncio calls
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         assert isinstance(transport, asyncio.Transport)
         self._transport = transport
-        transport.set_write_buffer_limits(self._limits.max_backlog // 4)
-        if self._password:
-            self.send(MARKER + self._lobby.config.dialect.line_ending)
-            self._set_timer("password", self._limits.password_timeout, self._password_is_late)
-        else:
-            self._room = self._lobby.room(m.MAIN_ROOM)
-            self._room.run(lambda room: room.arrive(self._member))
+        # Past this mark, asyncio calls `pause_writing`.
+        transport.set_write_buffer_limits(high=self._limits.max_backlog // 4)
+        self._handler.on_open()
 
     def get_buffer(self, sizehint: int) -> bytearray:
         return self._buffer
 
     def buffer_updated(self, nbytes: int) -> None:
-        if self._closing:
+        if self.is_closing:
             return
         self._heard_at = self._loop.time()
         messages = self._decoder.feed(bytes(self._buffer[:nbytes]))
-        self._inbox.extend(messages)
-        self._read_inbox()
-        self._charge(messages)
+        self.inbox.extend(messages)
+        self._handle_inbox()
+        self._charge_for(messages)
 
     def pause_writing(self) -> None:
-        self._hold("backlog")
+        self.stop_reading(StopReason.BACKLOG)
 
     def resume_writing(self) -> None:
-        self._release("backlog")
-        if self._answer:
-            self._heard_at = self._loop.time()  # We are not reading, but it is.
-            self._go_on_answering()
+        self.resume_reading(StopReason.BACKLOG)
+        if self._unsent_answer:
+            self._heard_at = self._loop.time()  # The client is reading, so it is alive.
+            self._write_answer()
 
     def eof_received(self) -> None:
-        self._leave_room()
-        self._set_timer("linger", _LINGER, self._transport.abort)
+        self._handler.on_end_of_input()
+        self.set_timer(Alarm.LINGER, _LINGER, self._transport.abort)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._closing = True
+        self.is_closing = True
         for timer in self._timers.values():
             timer.cancel()
-        if self._sending_scores:
-            self._sending_scores.cancel()
-        self._leave_room()
-        self._lobby.addresses.leave(self._address)
-        self._on_gone()
+        self._lobby.accounts.leave(self.account)
+        self._handler.on_lost()
+
+    # Reading
+
+    def stop_reading(self, reason: StopReason, seconds: float | None = None) -> None:
+        """Stop reading for this long, or else until `resume_reading` is called with this reason."""
+        self._stop_reasons.add(reason)
+        self._transport.pause_reading()
+        if seconds is not None:
+            self.set_timer(reason, seconds, partial(self.resume_reading, reason))
+
+    def resume_reading(self, reason: StopReason) -> None:
+        """Take away one reason for not reading, and read on if that was the last."""
+        self._stop_reasons.discard(reason)
+        self._handle_inbox()
+        if not self._stop_reasons:
+            self._transport.resume_reading()
+
+    def _handle_inbox(self) -> None:
+        while self.inbox and not self.is_closing and _STOPS_INBOX.isdisjoint(self._stop_reasons):
+            self._handler.on_message(self.inbox.popleft())
+
+    # Writing
 
     def send(self, data: bytes) -> None:
-        if self._closing or self._transport.is_closing():
+        """Send these bytes without waiting, and drop a client that has left too many unread."""
+        if self.is_closing or self._transport.is_closing():
             return
         self._transport.write(data)
         if self._transport.get_write_buffer_size() > self._limits.max_backlog:
             self._drop_for_not_reading()
 
-    def close(self) -> None:
-        if not self._closing:
-            self._closing = True
-            self._room = None
-            with contextlib.suppress(OSError):
-                self._transport.write_eof()
-            self._set_timer("linger", _LINGER, self._transport.abort)
+    def send_answer(self, lines: Iterable[bytes]) -> None:
+        """Send an answer of any length. No further message is handled until it has all gone."""
+        self._unsent_answer.extend(lines)
+        self._answer_sent.clear()
+        size = sum(len(line) for line in self._unsent_answer)
+        if seconds := self._lobby.accounts.charge(self.account, size / _ANSWER_BYTES_A_COMMAND):
+            self._pay(seconds)
+        self._write_answer()
 
-    def _read_inbox(self) -> None:
-        while self._inbox and not self._closing and _HOLDS_INBOX.isdisjoint(self._holds):
-            try:
-                self._handle(self._inbox.popleft())
-            except RefusalError as refusal:
-                self._refuse(refusal.code, str(refusal))
+    async def wait_until_answered(self) -> None:
+        """Wait until all that was given to `send_answer` has been written."""
+        await self._answer_sent.wait()
 
-    def _handle(self, message: m.ClientMessage) -> None:
-        member, live = self._member, self._room
-        match message:
-            case m.Error(code, text):
-                raise RefusalError(code, text)
-            case m.Hello() if not member.extended:
-                self._follow_gateway(message)
-                if self._password_is_right(message):
-                    self._join(message)
-            case _ if self._is_listing:
-                self._answer_without_room(message)
-            case m.Command("ROOMS") if live:
-                live.run(lambda room: room.reply(member, []))  # What it was owed comes first.
-                self._send_answer(self._lobby.listing())
-            case m.Command() if live:
-                live.run(lambda room: room.command(member, message))
-            case m.Ping(text) if live:
-                live.run(lambda room: room.ping(member, text))
-                if self._pause_after:  # Moving the timer now saves waking up for it.
-                    self._watch_for_silence("pause", self._pause_after)
-            case m.Greeting(role) if live:
-                live.run(lambda room: room.greet(member, role))
-
-    def _answer_without_room(self, message: m.ClientMessage) -> None:
-        match message:
-            case m.Command("ROOMS"):
-                self._send_answer(self._lobby.listing())
-            case m.Command("BYE"):
-                self.close()
-            case m.Command(word):
-                self.send(encode([wrong_seat(Role.SPECTATOR, word)]))
-            case m.Ping(text):
-                self.send(encode([m.Pong(text)]))
-            case m.ScoresRequest():
-                self._hold("scores")
-                self._set_timer("searching", _SIGN_OF_LIFE_EVERY, self._send_sign_of_life)
-                self._sending_scores = self._loop.create_task(self._send_scores(message))
-            case m.WhoRequest() | m.KickRequest() | m.CloseRequest():
-                lines = moderation.moderate(self._lobby, message, self._is_admin)
-                self._send_answer(encode([line]) for line in lines)
-
-    async def _send_scores(self, request: m.ScoresRequest) -> None:
-        """An address gets one list at a time, as each takes a thread and then memory."""
-        async with self._address.listing_scores:
-            async with self._lobby.addresses.searching(self._address):
-                lines = await score_requests.scores(self._lobby, request, self._is_admin)
-            self._timers.pop("searching").cancel()
-            self._send_answer(lines)
-            await self._answered.wait()
-        self._release("scores")
-
-    def _send_sign_of_life(self) -> None:
-        """A PONG has to wait for the scores, and a client takes a long silence for a dead link."""
-        self.send(b"\n")
-        self._set_timer("searching", _SIGN_OF_LIFE_EVERY, self._send_sign_of_life)
-
-    def _send_answer(self, lines: Iterable[bytes]) -> None:
-        """Send it only as fast as the client reads, so that no answer is taken for a backlog."""
-        self._answer.extend(lines)
-        self._answered.clear()
-        self._charge_address(sum(map(len, self._answer)) / _BYTES_A_COMMAND)
-        self._go_on_answering()
-
-    def _go_on_answering(self) -> None:
-        while self._answer and "backlog" not in self._holds:
+    def _write_answer(self) -> None:
+        """Write as much of the answer as the client is ready for."""
+        lines = self._unsent_answer
+        while lines and StopReason.BACKLOG not in self._stop_reasons:
             data = bytearray()
-            while self._answer and len(data) < _ANSWER_WRITE_SIZE:
-                data += self._answer.popleft()
-            if not (self._closing or self._transport.is_closing()):
+            while lines and len(data) < _ANSWER_WRITE_SIZE:
+                data += lines.popleft()
+            if not (self.is_closing or self._transport.is_closing()):
                 self._transport.write(data)
-        if self._answer:
-            self._hold("answer")
-            self._set_timer("answer", _LONGEST_ANSWER_STALL, self._drop_for_not_reading)
-            return
-        self._answered.set()
-        if timer := self._timers.pop("answer", None):
-            timer.cancel()
-            self._release("answer")
 
-    def _drop_for_not_reading(self) -> None:
-        log.info("dropped %s: it is not reading", self._member.address)
+        if lines:
+            self.stop_reading(StopReason.ANSWER)
+            self.set_timer(Alarm.ANSWER_STALLED, _LONGEST_ANSWER_STALL, self._drop_for_not_reading)
+            return
+        self._answer_sent.set()
+        if StopReason.ANSWER in self._stop_reasons:
+            self.cancel_timer(Alarm.ANSWER_STALLED)
+            self.resume_reading(StopReason.ANSWER)
+
+    # Closing
+
+    def close(self) -> None:
+        """End the stream after all that has been sent, and give the client a moment to read it."""
+        if self.is_closing:
+            return
+        self.is_closing = True
+        with contextlib.suppress(OSError):
+            self._transport.write_eof()
+        self.set_timer(Alarm.LINGER, _LINGER, self._transport.abort)
+
+    def drop(self, why: str) -> None:
+        """Close the socket at once, and say why in the log."""
+        log.info("dropped %s: %s", self.name, why)
         self._transport.abort()
 
-    def _follow_gateway(self, hello: m.Hello) -> None:
-        """Count a connection from our own gateway at the address of the visitor whom it is for."""
-        if self._address.route is not Route.LOCAL:
-            return
-        if behind := identity.address_behind_gateway(hello, self._ends):
-            before, self._address = self._address, self._lobby.addresses.enter(*behind)
-            self._lobby.addresses.leave(before)
-            self._member.address = self._address.name
+    def _drop_for_not_reading(self) -> None:
+        self.drop("it is not reading")
 
-    def _password_is_right(self, hello: m.Hello) -> bool:
-        """The admin password stands in for the other."""
-        if _asks_for_admin(hello):
-            check, guess, code, what = (
-                self._lobby.admin_password,
-                hello.admin,
-                "bad-admin",
-                "admin ",
-            )
-            if not check:
-                raise RefusalError(code, "This engine has no admin password.")
-        else:
-            check, guess, code, what = self._password, hello.password, "bad-password", ""
-        if not check:
-            return True
-        if not guess:
-            raise RefusalError(code, "This engine needs a password.")
-        now = self._loop.time()
-        if wait := check.wait_for(self._address.name, guess, now):
-            self._inbox.appendleft(hello)
-        elif check.admits(self._address.name, guess, now):
-            return True
-        else:
-            wait = PENALTY
-            self._inbox.appendleft(m.Error(code, f"The {what}password is wrong."))
-        self._hold("password", wait)
-        return False
+    # The rate. `addresses` explains the accounting.
 
-    def _join(self, hello: m.Hello) -> None:
-        identity.check_names(hello, self._limits.max_name)
-        self._leave_room(is_moving=True)
-        if hello.listing and hello.role is Role.SPECTATOR:
-            self._is_admin = _asks_for_admin(hello)
-            self._send_on_fresh_line(self._lobby.listing_welcome(self._is_admin))
-            self._is_listing = self._member.extended = True
-        else:
-            self._join_room(hello)
-            if self._closing:
-                return
-        if timer := self._timers.pop("password", None):
-            timer.cancel()
-        if hello.keepalive:
-            self._watch_for_silence("keepalive", 2 * hello.keepalive)
-        if hello.pause_after:
-            self._pause_after = max(hello.pause_after, _SHORTEST_PAUSE_AFTER)
-            self._watch_for_silence("pause", self._pause_after)
+    def move_to(self, address: Address) -> None:
+        """Count the connection at another address from now on, or raise RefusalError."""
+        new_account = self._lobby.accounts.enter(address)
+        self._lobby.accounts.leave(self.account)
+        self.account = new_account
+        self.name = address.name
 
-    def _join_room(self, hello: m.Hello) -> None:
-        lobby, member = self._lobby, self._member
-        person = identity.person_of(hello, self._ends, self._address)
-        if lobby.hosting.keeps_out(person):
-            raise RefusalError("removed", moderation.KEPT_OUT)
-        member.is_gateway = self._address.route is Route.GATEWAY
-        member.person = person if member.is_gateway else lobby.hosting.with_number(person)
-        visitor = identity.visitor_of(hello, self._address)
-        live = lobby.room_for(hello, member.person, visitor)
-        live.run(lambda room: room.join(member, hello))
-        if not self._closing:
-            self._room = live
-            if not member.is_gateway:
-                lobby.admit(member.person)
-            if hello.role is Role.PLAYER:
-                live.visitor = visitor
+    def _charge_for(self, messages: list[m.ClientMessage]) -> None:
+        """Charge for one read, to both the connection's own rate and its address's."""
+        rate = self._limits.max_rate
+        own_seconds = 0 if messages else 1 / rate  # Junk is not free either.
+        restarts = 0
+        for message in messages:
+            # Any one command fits in a burst, however low the rate.
+            own_seconds += min(BURST, _cost_of(message) / rate)
+            if isinstance(message, m.Command) and message.word == Word.RESTART:
+                restarts += 1
 
-    def _leave_room(self, is_moving: bool = False) -> None:
-        live, self._room = self._room, None
-        if live:
-            live.run(lambda room: room.leave(self._member, is_moving))
-
-    def _refuse(self, code: str, text: str) -> None:
-        log.info("refused %s: %s", self._member.address, text)
-        self._leave_room()
-        self._send_on_fresh_line([m.Error(code, text)])
-        self.close()
-
-    def _send_on_fresh_line(self, messages: list[m.EngineMessage]) -> None:
-        is_fresh = self._member.extended or self._lobby.config.dialect.line_ending
-        self.send((b"" if is_fresh else b"\n") + encode(messages))
-
-    def _password_is_late(self) -> None:
-        if self._closing:
-            return
-        if self._inbox and isinstance(self._inbox[0], m.Hello):
-            why = f"Too many wrong passwords are coming from {self._address.name}."
-            self._refuse("full", f"{why} Try again later.")
-        elif not self._inbox:
-            self._refuse("bad-password", "The password did not come in time.")
-
-    def _watch_for_silence(self, why: str, limit: float, looked_again: bool = False) -> None:
-        if self._closing:
-            return
-        if "scores" in self._holds:  # It is waiting for us, and is not read meanwhile.
-            self._heard_at = self._loop.time()
-        # A throttled client is not read, so its silence does not count against keepalive.
-        left = max(self._heard_at, self._paid_until - BURST) + limit - self._loop.time()
-        if left > 0:
-            self._set_timer(why, left, lambda: self._watch_for_silence(why, limit))
-        elif not looked_again:
-            # If this process was suspended, the client's bytes are still waiting to be read.
-            self._set_timer(why, 0.05, lambda: self._watch_for_silence(why, limit, True))
-        elif why == "pause":
-            if self._room:
-                self._room.run(lambda room: room.stall(self._member))
-                self._set_timer(why, limit, lambda: self._watch_for_silence(why, limit))
-        else:
-            log.info("dropped %s: silent for %g s", self._member.address, limit)
-            self._transport.abort()
-
-    def _charge(self, messages: list[m.ClientMessage]) -> None:
-        """Allow a burst, which any one command fits in, and then read less often."""
-        rate, recorder = self._limits.max_rate, self._lobby.recorder
-        words = [getattr(message, "word", "") for message in messages] or [""]
-        restarts = words.count("RESTART")
-        cost = sum([min(BURST, _COST_OF.get(word, 1) / rate) for word in words])
+        recorder = self._lobby.recorder
         if restarts and recorder and recorder.is_behind:
-            cost = max(cost, restarts * _RESTART_WHEN_BEHIND)
-        work = len(words) + restarts * _COST_OF["RESTART"]
-        self._pay(max(cost, self._lobby.addresses.charge(self._address, work)))
+            own_seconds = max(own_seconds, restarts * _RESTART_WHEN_BEHIND)
 
-    def _charge_address(self, work: float) -> None:
-        if seconds := self._lobby.addresses.charge(self._address, work):
-            self._pay(seconds)
+        work = max(len(messages), 1) + restarts * _COST_OF_RESTART
+        shared_seconds = self._lobby.accounts.charge(self.account, work)
+        self._pay(max(own_seconds, shared_seconds))
 
     def _pay(self, seconds: float) -> None:
         now = self._loop.time()
         self._paid_until = max(self._paid_until, now) + seconds
         if self._paid_until > now + BURST:
-            self._hold("rate", self._paid_until - now - BURST)
+            self.stop_reading(StopReason.RATE, seconds=self._paid_until - now - BURST)
 
-    def _hold(self, reason: str, seconds: float | None = None) -> None:
-        self._holds.add(reason)
-        self._transport.pause_reading()
-        if seconds is not None:
-            self._set_timer(f"{reason} hold", seconds, lambda: self._release(reason))
+    # Timers
 
-    def _release(self, reason: str) -> None:
-        self._holds.discard(reason)
-        self._read_inbox()
-        if not self._holds:
-            self._transport.resume_reading()
-
-    def _set_timer(self, name: str, seconds: float, callback: Callable[[], object]) -> None:
+    def set_timer(
+        self, name: Alarm | StopReason, seconds: float, callback: Callable[[], object]
+    ) -> None:
+        """Call back after this long, unless the connection is lost or this timer is set again."""
         if timer := self._timers.get(name):
             timer.cancel()
         self._timers[name] = self._loop.call_later(seconds, callback)
 
+    def cancel_timer(self, name: Alarm) -> None:
+        """Cancel the timer, if it is running."""
+        if timer := self._timers.pop(name, None):
+            timer.cancel()
 
-def _asks_for_admin(hello: m.Hello) -> bool:
-    return bool(hello.admin and hello.listing and hello.role is Role.SPECTATOR)
+    def watch_for_silence(
+        self,
+        alarm: Alarm,
+        seconds: float,
+        on_silence: Callable[[], None],
+        *,
+        is_second_look: bool = False,
+    ) -> None:
+        """Call `on_silence` once, when the client has sent nothing for this long."""
+        if self.is_closing:
+            return
+        look_again = partial(self.watch_for_silence, alarm, seconds, on_silence)
+        time_left = self._silent_since() + seconds - self._loop.time()
+        if time_left > 0:
+            self.set_timer(alarm, time_left, look_again)
+        elif not is_second_look:
+            # If this process was suspended, the client's bytes are still waiting to be read.
+            self.set_timer(alarm, _SECOND_LOOK_DELAY, partial(look_again, is_second_look=True))
+        else:
+            on_silence()
+
+    def _silent_since(self) -> float:
+        """Return when the silence began. A time in which we were not reading does not count."""
+        if StopReason.SCORES in self._stop_reasons:
+            self._heard_at = self._loop.time()
+        slowed_until = self._paid_until - BURST
+        return max(self._heard_at, slowed_until)
+
+
+def _cost_of(message: m.ClientMessage) -> int:
+    """Return how many ordinary commands this message counts as, in a connection's own rate."""
+    if isinstance(message, m.Command):
+        if message.word == Word.RESTART:
+            return _COST_OF_RESTART
+        if message.word == Word.ROOMS:
+            return _COST_OF_ROOMS
+    elif isinstance(message, m.ScoresRequest):
+        return _COST_OF_SCORES
+    return 1

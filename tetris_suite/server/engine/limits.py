@@ -1,4 +1,8 @@
-"""How much one engine lets its clients take."""
+"""How much one engine lets its clients take.
+
+Each limit is an option of `tetris engine`. The commands import this module as they start, so it
+must stay free of the engine's heavier imports.
+"""
 
 from typing import NamedTuple
 
@@ -6,6 +10,8 @@ from tetris_suite.base.setting_types import Number, Setting
 
 
 class Limits(NamedTuple):
+    """The limits of one engine, with their defaults. `LIMIT_SETTINGS` says what each one means."""
+
     max_connections: int = 5000
     # A class behind one router, or one ssh tunnel, is a single address.
     max_per_address: int = 2000
@@ -19,21 +25,21 @@ class Limits(NamedTuple):
     room_timeout: float = 300
 
 
+_CONNECTIONS = Number(1, 1_000_000, whole=True)
+_ROOMS = Number(1, 100_000, whole=True)
+_CHARACTERS = Number(1, 256, whole=True)
+_BYTES = Number(16384, 2**30, whole=True)
+_RATE = Number(10, 10_000_000, whole=True)
+
 LIMIT_SETTINGS = (
-    Setting("max-connections", Number(1, 1_000_000, whole=True), "Connections at once"),
-    Setting("max-per-address", Number(1, 1_000_000, whole=True), "Connections from one address"),
-    Setting("max-rooms", Number(1, 100_000, whole=True), "Rooms at once, counting main"),
-    Setting("max-rooms-per-address", Number(1, 100_000, whole=True), "Rooms of one address"),
-    Setting(
-        "max-name", Number(1, 256, whole=True), "Characters in a name, a room or a bot's skill"
-    ),
-    Setting("max-backlog", Number(16384, 2**30, whole=True), "Bytes waiting for one client"),
-    Setting("max-rate", Number(10, 10_000_000, whole=True), "Commands a second from one client"),
-    Setting(
-        "max-rate-per-address",
-        Number(10, 10_000_000, whole=True),
-        "Commands a second from one address",
-    ),
+    Setting("max-connections", _CONNECTIONS, "Connections at once"),
+    Setting("max-per-address", _CONNECTIONS, "Connections from one address"),
+    Setting("max-rooms", _ROOMS, "Rooms at once, counting main"),
+    Setting("max-rooms-per-address", _ROOMS, "Rooms of one address"),
+    Setting("max-name", _CHARACTERS, "Characters in a name, a room or a bot's skill"),
+    Setting("max-backlog", _BYTES, "Bytes waiting for one client"),
+    Setting("max-rate", _RATE, "Commands a second from one client"),
+    Setting("max-rate-per-address", _RATE, "Commands a second from one address"),
     Setting("password-timeout", Number(0.1, 3600), "Seconds in which to give the password"),
     Setting("room-timeout", Number(0.1, 86400), "Seconds for which an empty room is kept"),
 )

@@ -1,11 +1,18 @@
-"""One room, run against the event loop's clock."""
+"""Runs one room on the event loop, by giving it the time and waking it when something is due.
+
+Everything that touches a room goes through `LiveRoom.run`. That first brings the room up to the
+present, and afterwards sets the timers for whatever the room has become due to do.
+
+The room's time is the event loop's, with one exception. If a timer fires very late, the process was
+suspended or starved, and nobody could play. That stretch is left out of the room's time, so the
+players do not come back to a board that has filled up by itself.
+"""
 
 import asyncio
 import contextlib
 import logging
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 from tetris_suite.core.game.game import Game
 from tetris_suite.core.game.journals import Journal
@@ -16,76 +23,67 @@ from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.extended_codec import encode
 from tetris_suite.core.rules.settings import SECOND
 from tetris_suite.records.recorder import Recorder
+from tetris_suite.server.engine.identity import Tenant
 from tetris_suite.server.room.config import RoomConfig
-from tetris_suite.server.room.match_room import MatchRoom
 from tetris_suite.server.room.member import RefusalError
 from tetris_suite.server.room.room import Room
-from tetris_suite.server.room.solo_room import SoloRoom
+from tetris_suite.server.room.solo import SoloContest
+from tetris_suite.server.room.versus import VersusContest
 
 log = logging.getLogger(__name__)
 
-# Spectators are written to after the player's round trip, in batches so that keys get in between.
 _SPECTATOR_DELAY = 0.004
-_SPECTATOR_BATCH = 4
-# A timer this late means that the process was stopped, or starved, and nobody could play.
-_LATE = SECOND // 4
+"""Spectators are written to this many seconds late, which is after the player's round trip."""
+_SPECTATORS_AT_ONCE = 4
+"""After this many, the event loop gets a turn, so that players' keys can get in between."""
+_TOO_LATE = SECOND // 4
+"""A timer that fires later than this shows that the process was not running."""
 _LONGEST_TIMER = SECOND
-
-
-class Visitor(NamedTuple):
-    """Whom a room is counted against."""
-
-    address: str
-    is_trusted: bool
-    key: str | None
-    """A hash of their key, which is the same whatever name they give."""
+"""Only a late timer reveals a suspension, so a room with anything due wakes at least this often."""
 
 
 class LiveRoom:
-    """Runs a room on the event loop. An exception in it closes that room alone.
+    """A room with its timers. An exception in a room closes that room alone.
 
-    The room closes when it has been empty for `timeout` seconds, and `on_closed` is then called.
+    The room also closes when it has been empty for `timeout` seconds. Either way, `on_closed` is
+    called.
     """
 
     def __init__(
         self,
         name: str,
         config: RoomConfig,
+        *,
         loop: asyncio.AbstractEventLoop,
         recorder: Recorder | None,
         timeout: float,
         on_closed: Callable[[], None],
     ) -> None:
-        self.room: Room = (
-            MatchRoom(name, config, partial(recorder.open_round, name) if recorder else None)
-            if config.match.boards > 1
-            else SoloRoom(name, config, self._open_journal if recorder else None)
-        )
+        self.room = self._make_room(name, config, recorder)
         self.maker: Person | None = None
-        self.visitor: Visitor | None = None
-        """Whoever made it, or last took a player's seat in it."""
+        self.tenant: Tenant | None = None
+        """Whoever made the room, or last took a player's seat in it."""
         self._loop = loop
-        self._recorder = recorder
         self._timeout = timeout
         self._on_closed = on_closed
         self._listing: bytes | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._timer_due: int | None = None
-        self._expiry: asyncio.TimerHandle | None = None
-        self._skipped = 0
-        self._serving = False
-        self._closed = False
+        self._expiry_timer: asyncio.TimerHandle | None = None
+        self._skipped_time = 0
+        self._is_serving_spectators = False
+        self._is_closed = False
 
     @property
     def listing(self) -> bytes:
-        """Its ROOM line. That is kept until the next step, as a whole class may be asking."""
+        """The room's ROOM line. It is kept until the next step, as a whole class may be asking."""
         if self._listing is None:
             self._listing = encode([self.room.info()])
         return self._listing
 
-    def run(self, step: Callable[[Room], object] = lambda room: None) -> None:
-        """Bring the room up to now, and take one step in it. Passes on only a RefusalError."""
-        if self._closed:
+    def run(self, step: Callable[[Room], object]) -> None:
+        """Bring the room up to now, and take one step in it. Only a RefusalError is passed on."""
+        if self._is_closed:
             return
         now = self._read_clock()
         try:
@@ -95,80 +93,101 @@ class LiveRoom:
             raise
         except Exception:
             log.exception("%s: closed after a fault; the other rooms play on", self.room.name)
-            self._remove()
+            self._shut_down()
         finally:
             self._listing = None
-            if not self._closed:
-                self._set_timers(now)
+            if not self._is_closed:
+                self._set_timer(now)
+                self._schedule_spectators()
+                self._schedule_expiry()
 
     def close(self, why: str | None = None) -> None:
+        """End the room's games, so that they are stored, and disconnect everyone in it."""
         self.run(lambda room: room.close())
-        self._remove(why)
+        self._shut_down(why)
 
-    def _remove(self, why: str | None = None) -> None:
-        if self._closed:
+    def _shut_down(self, why: str | None = None) -> None:
+        if self._is_closed:
             return
-        self._closed = True
+        self._is_closed = True
         self._on_closed()
-        for timer in (self._timer, self._expiry):
+        for timer in (self._timer, self._expiry_timer):
             if timer:
                 timer.cancel()
         for member in self.room.seating.members:
             self.room.tell_removed(member, why)
             member.peer.close()
 
+    # Making the room, and recording its games
+
+    def _make_room(self, name: str, config: RoomConfig, recorder: Recorder | None) -> Room:
+        if config.is_versus:
+            open_round = partial(recorder.open_round, name) if recorder else None
+            return Room(name, config, partial(VersusContest, open_round=open_round))
+        open_journal = partial(self._open_solo_journal, recorder) if recorder else None
+        return Room(name, config, SoloContest, open_journal)
+
+    def _open_solo_journal(
+        self, recorder: Recorder, game: Game, seed: int, participants: Participants
+    ) -> Journal:
+        game_number = self.room.playfields[1].number
+
+        def on_rank(rank: m.Rank) -> None:
+            """Hand the rank over from the recorder's thread to the event loop's."""
+            with contextlib.suppress(RuntimeError):  # The event loop has closed.
+                self._loop.call_soon_threadsafe(
+                    self.run, lambda room: room.announce_rank(game_number, rank)
+                )
+
+        return recorder.open_journal(self.room.name, game, seed, participants, on_rank)
+
+    # Timers
+
     def _read_clock(self) -> int:
-        """The room's time, which leaves out any stretch in which the engine did not run."""
-        now = round(self._loop.time() * SECOND) - self._skipped
-        if self._timer_due is not None and now > self._timer_due + _LATE:
-            self._skipped += now - self._timer_due
+        """Return the room's time, which leaves out any stretch in which the engine did not run."""
+        now = round(self._loop.time() * SECOND) - self._skipped_time
+        if self._timer_due is not None and now > self._timer_due + _TOO_LATE:
+            self._skipped_time += now - self._timer_due
             return self._timer_due
         return now
 
-    def _set_timers(self, now: int) -> None:
-        room = self.room
-        due = earliest(room.deadline, room.batch_due)
-        due = due and min(due, now + _LONGEST_TIMER)
+    def _set_timer(self, now: int) -> None:
+        due = earliest(self.room.deadline, self.room.audience.rivals_due)
+        if due is None:
+            return
+        due = min(due, now + _LONGEST_TIMER)
         # A timer that fires early is harmless, and cheaper than moving it at every key.
-        if due is not None and (self._timer_due is None or due < self._timer_due):
-            if self._timer:
-                self._timer.cancel()
-            self._timer_due = due
-            self._timer = self._loop.call_at((due + self._skipped) / SECOND, self._on_timer)
-
-        if not self._serving and any(b.is_behind for b in room.broadcasts.values()):
-            self._serving = True
-            self._loop.call_later(_SPECTATOR_DELAY, self._serve_spectators)
-
-        if room.seating.is_empty and not room.expects_return and room.name != m.MAIN_ROOM:
-            if not self._expiry:
-                self._expiry = self._loop.call_later(self._timeout, self.close)
-        elif self._expiry:
-            self._expiry.cancel()
-            self._expiry = None
+        if self._timer_due is not None and self._timer_due <= due:
+            return
+        if self._timer:
+            self._timer.cancel()
+        self._timer_due = due
+        self._timer = self._loop.call_at((due + self._skipped_time) / SECOND, self._on_timer)
 
     def _on_timer(self) -> None:
-        self._read_clock()
-        self._timer = self._timer_due = None
-        self.run(lambda room: room.send_batched())
+        self._read_clock()  # This notices a late timer, so it has to come before forgetting it.
+        self._timer = None
+        self._timer_due = None
+        self.run(lambda room: room.send_rivals_if_due())
+
+    def _schedule_spectators(self) -> None:
+        if not self._is_serving_spectators and self.room.audience.has_spectators_behind:
+            self._is_serving_spectators = True
+            self._loop.call_later(_SPECTATOR_DELAY, self._serve_spectators)
 
     def _serve_spectators(self) -> None:
-        if sum(b.serve_spectators(_SPECTATOR_BATCH) for b in self.room.broadcasts.values()):
+        has_more = self.room.audience.serve_spectators(_SPECTATORS_AT_ONCE)
+        if has_more:
             self._loop.call_soon(self._serve_spectators)
         else:
-            self._serving = False
-            self.run()
+            self._is_serving_spectators = False
+            self.run(lambda room: None)  # This schedules another pass, if more has been posted.
 
-    def _open_journal(self, game: Game, seed: int, participants: Participants) -> Journal:
-        assert self._recorder
+    def _schedule_expiry(self) -> None:
         room = self.room
-        assert isinstance(room, SoloRoom)
-        number = room.playfield.number
-
-        def on_rank(rank: m.Rank) -> None:
-            with contextlib.suppress(RuntimeError):  # The event loop has closed.
-                self._loop.call_soon_threadsafe(
-                    self.run, lambda _: room.announce_rank(number, rank)
-                )
-
-        return self._recorder.open_journal(self.room.name, game, seed, participants, on_rank)
+        is_idle = room.seating.is_empty and not room.expects_return and room.name != m.MAIN_ROOM
+        if is_idle and not self._expiry_timer:
+            self._expiry_timer = self._loop.call_later(self._timeout, self.close)
+        elif not is_idle and self._expiry_timer:
+            self._expiry_timer.cancel()
+            self._expiry_timer = None

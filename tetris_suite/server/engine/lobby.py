@@ -1,175 +1,245 @@
-"""An engine's rooms: finding them by name, making them within the limits, and closing them."""
+"""An engine's rooms: finding them by name, making them within the limits, and closing them.
+
+Any client can make a room, just by naming it in HELLO, and a room outlives its clients so that they
+can come back. So one client could fill the engine with rooms. There are three limits against that:
+on all the rooms, on the rooms of one address, and on the deserted rooms of one key. At the first
+two, a room in which nothing has been played is closed to make way, and only if there is none is the
+client refused. At the third, the client's own oldest deserted room is closed.
+"""
 
 import asyncio
 import itertools
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import partial
 
 from tetris_suite.base.names import folded
 from tetris_suite.core.game.person import Person
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import Feature, Role
+from tetris_suite.core.protocol.enums import ErrorCode, Feature, Role
 from tetris_suite.records.recorder import Recorder
-from tetris_suite.server.engine.addresses import Addresses
+from tetris_suite.server.engine.addresses import Accounts
 from tetris_suite.server.engine.hosting import Hosting
+from tetris_suite.server.engine.identity import Tenant
 from tetris_suite.server.engine.limits import Limits
-from tetris_suite.server.engine.live_room import LiveRoom, Visitor
+from tetris_suite.server.engine.live_room import LiveRoom
 from tetris_suite.server.engine.password import PasswordCheck
 from tetris_suite.server.room.config import RoomConfig
 from tetris_suite.server.room.member import Member, RefusalError
 
-_SCORE_LISTS_AT_ONCE = 4
+_SCORE_SEARCHES_AT_ONCE = 4
 _TOKEN_REFUSED_FOR = 10
-"""Seconds for which a removed client's token is refused, or it would just reconnect."""
+"""A removed client's token is refused for this many seconds, or it would just reconnect."""
 _DESERTED_ROOMS_OF_A_KEY = 8
 _DESERTED_ROOMS_WITHOUT_KEYS = 200
-"""Clients without keys count as one visitor at their address, and may be a whole class."""
+"""Clients without keys count as one tenant at their address, and may be a whole class."""
 
 
-@dataclass
 class Lobby:
-    """All the rooms of one engine, and what their connections share."""
+    """The lobby has all the rooms of one engine, and whatever else its connections share."""
 
-    loop: asyncio.AbstractEventLoop
-    config: RoomConfig
-    limits: Limits
-    recorder: Recorder | None
-    password: PasswordCheck | None = None
-    admin_password: PasswordCheck | None = None
-    hosting: Hosting = field(default_factory=Hosting)
-    has_public_scores: bool = False
-
-    def __post_init__(self) -> None:
-        self.rooms: dict[str, LiveRoom] = {}
-        """By the folded names under which they were made, oldest first."""
-        self.addresses = Addresses(self.loop, self.limits)
+    def __init__(
+        self,
+        loop: asyncio.AbstractEventLoop,
+        config: RoomConfig,
+        limits: Limits,
+        recorder: Recorder | None,
+        *,
+        password: PasswordCheck | None = None,
+        admin_password: PasswordCheck | None = None,
+        hosting: Hosting | None = None,
+        has_public_scores: bool = False,
+    ) -> None:
+        self.loop = loop
+        self.config = config
+        """The config of `main`. Every other room starts from it."""
+        self.limits = limits
+        self.recorder = recorder
+        self.password = password
+        self.admin_password = admin_password
+        self.hosting = hosting or Hosting()
+        self.has_public_scores = has_public_scores
+        self.accounts = Accounts(loop, limits)
         self.member_ids = itertools.count(1)
-        self.score_lists = asyncio.Semaphore(_SCORE_LISTS_AT_ONCE)
+        self.score_searches = asyncio.Semaphore(_SCORE_SEARCHES_AT_ONCE)
+        self.rooms: dict[str, LiveRoom] = {}
+        """The rooms by the folded names under which they were made, oldest first."""
         self._renamed: dict[str, LiveRoom] = {}
+        """The rooms that have been renamed, by their new names."""
         self._refused_tokens: dict[str, str] = {}
-        """Why the holder of each was removed."""
+        """For each token that is refused, why its holder was removed."""
         self.room(m.MAIN_ROOM)
 
+    # Finding and making rooms
+
     def find(self, name: str) -> LiveRoom | None:
+        """Return the room that has this name, or had it before it was renamed."""
         key = folded(name)
         return self.rooms.get(key) or self._renamed.get(key)
 
     def room(self, name: str, config: RoomConfig | None = None) -> LiveRoom:
-        """Find the room of this name, or make it whatever the limits."""
+        """Return the room of this name. If there is none, make it, whatever the limits."""
         if live := self.find(name):
             return live
-        key, timeout = folded(name), self.limits.room_timeout
-        self.rooms[key] = LiveRoom(
-            m.MAIN_ROOM if key == m.MAIN_ROOM else name.strip(),
+        key = folded(name)
+        shown_name = m.MAIN_ROOM if key == m.MAIN_ROOM else name.strip()
+        live = LiveRoom(
+            shown_name,
             config or self.config,
-            self.loop,
-            self.recorder,
-            timeout,
+            loop=self.loop,
+            recorder=self.recorder,
+            timeout=self.limits.room_timeout,
             on_closed=partial(self._forget, key),
         )
+        self.rooms[key] = live
         if key in self.hosting.hidden_rooms:
-            self.rename(self.rooms[key])
-        return self.rooms[key]
+            self.rename(live)
+        return live
+
+    def room_for(self, hello: m.Hello, person: Person, tenant: Tenant) -> LiveRoom:
+        """Return the room that a HELLO names, making it if need be, or raise RefusalError."""
+        if why := self._refused_tokens.get(hello.token or ""):
+            raise RefusalError(ErrorCode.REMOVED, why)
+        name = hello.room or ""
+        if folded(name) in ("", m.MAIN_ROOM):
+            return self.room(m.MAIN_ROOM)
+
+        existing = self.find(name)
+        if existing and not _gives_way_to(existing, hello):
+            if _is_fresh(existing) and hello.role is Role.PLAYER:
+                # The room is about to become this tenant's, who may then desert it too.
+                self._close_deserted_rooms_of(tenant)
+            return existing
+
+        # Wrong settings are refused before any room is closed for their sake.
+        config = self.config.updated(hello.room_settings)
+        config.check_board(hello.board)
+        if existing:
+            existing.close()
+        self._make_way_for(tenant)
+        live = self.room(name, config)
+        live.maker = person
+        live.tenant = tenant
+        return live
 
     def admit(self, person: Person) -> None:
         """Note that this person has joined a room."""
         self.hosting.admit(person)
         if self.hosting.is_crowded:
-            rooms = [live.room for live in self.rooms.values()]
-            self.hosting.forget_oldest({each.person.id for r in rooms for each in r.occupants})
+            present_ids: set[str] = set()
+            for live in self.rooms.values():
+                present_ids.update(member.person.id for member in live.room.occupants)
+            self.hosting.forget_oldest(present_ids)
 
-    def room_for(self, hello: m.Hello, person: Person, visitor: Visitor) -> LiveRoom:
-        """The room that it names. If there is none, it is made with the HELLO's settings."""
-        if why := self._refused_tokens.get(hello.token or ""):
-            raise RefusalError("removed", why)
-        name = hello.room or ""
-        if folded(name) in ("", m.MAIN_ROOM):
-            return self.room(m.MAIN_ROOM)
-        if live := self.find(name):
-            is_fresh = not (live.room.has_game or live.room.expects_return)
-            gives_way = is_fresh and live.room.seating.is_empty and hello.room_settings
-            if not gives_way:
-                if is_fresh and hello.role is Role.PLAYER:
-                    self._close_deserted_rooms_of(visitor)  # This one may soon be another.
-                return live
-        config = self.config.updated(hello.room_settings)
-        config.check_board(hello.board)
-        if live:
-            live.close()
-        self._make_way_for(visitor)
-        live = self.room(name, config)
-        live.maker, live.visitor = person, visitor
-        return live
+    # Clients that only list the rooms
 
     def listing(self) -> list[bytes]:
+        """Return the ROOM line of each room."""
         return [live.listing for live in self.rooms.values()]
 
-    def listing_welcome(self, is_admin: bool) -> list[m.EngineMessage]:
-        """For a client that joins no room. STATUS tells a client that no more state follows."""
-        more = [Feature.SCORES] * bool(self.recorder and self.recorder.store)
-        more += [Feature.ADMIN] * is_admin
-        first = self.config.welcome(Role.SPECTATOR, None, self.config.new_token(), *more)
-        return [first, self.room(m.MAIN_ROOM).room.playfields[1].status]
+    def listing_welcome(self, *, is_admin: bool) -> list[m.EngineMessage]:
+        """Return the first lines for a client that joins no room."""
+        features = []
+        if self.recorder and self.recorder.store:
+            features.append(Feature.SCORES)
+        if is_admin:
+            features.append(Feature.ADMIN)
+        token = self.config.new_token()
+        welcome = self.config.welcome(Role.SPECTATOR, token, more_features=features)
+        # A client reads up to the first STATUS, so it needs one even without a room.
+        status = self.room(m.MAIN_ROOM).room.playfields[1].status
+        return [welcome, status]
+
+    # Renaming and closing rooms
 
     def rename(self, live: LiveRoom) -> None:
-        """List a room under a number. Those in it can still reconnect by its old name."""
-        names = (f"room {number}" for number in itertools.count(1))
-        name = next(name for name in names if not self.find(name))
+        """List a room under a number. Its members can still reconnect by its old name."""
+        number = 1
+        while self.find(f"room {number}"):
+            number += 1
+        name = f"room {number}"
         self._renamed[name] = live
         live.run(lambda room: room.rename(name))
 
     def close_room(self, live: LiveRoom) -> None:
-        """Close it for the admin. There is always a `main`, so that starts afresh."""
+        """Close a room for the admin. If it is `main`, which always exists, that starts afresh."""
         why = "The host has closed the room."
         self.refuse_tokens(live.room.seating.members, why)
         live.close(why)
         self.room(m.MAIN_ROOM)
 
     def close(self) -> None:
+        """Close every room, as the engine is stopping."""
         for live in list(self.rooms.values()):
             live.close()
 
     def refuse_tokens(self, members: Iterable[Member], why: str) -> None:
-        for token in filter(None, (member.token for member in members)):
-            self._refused_tokens[token] = why
-            self.loop.call_later(_TOKEN_REFUSED_FOR, self._refused_tokens.pop, token, None)
+        """Refuse these members for a few seconds, so that their clients stop reconnecting."""
+        for member in members:
+            if member.token:
+                self._refused_tokens[member.token] = why
+                self.loop.call_later(_TOKEN_REFUSED_FOR, self._stop_refusing, member.token)
+
+    def _stop_refusing(self, token: str) -> None:
+        self._refused_tokens.pop(token, None)
 
     def _forget(self, key: str) -> None:
-        gone = self.rooms.pop(key)
-        self._renamed = {name: live for name, live in self._renamed.items() if live is not gone}
+        closed = self.rooms.pop(key)
+        self._renamed = {name: live for name, live in self._renamed.items() if live is not closed}
 
-    def _close_deserted_rooms_of(self, visitor: Visitor) -> None:
-        """Close as many as it takes for this visitor to be able to leave one more waiting."""
-        if visitor.is_trusted and not visitor.key:
-            return
-        most = _DESERTED_ROOMS_OF_A_KEY if visitor.key else _DESERTED_ROOMS_WITHOUT_KEYS
-        deserted = [r for r in self._others if r.visitor == visitor and r.room.is_deserted]
-        deserted.sort(key=lambda live: live.room.has_game)  # Those without one go first.
-        for live in deserted[: max(0, len(deserted) + 1 - most)]:
-            live.close("Its player has left too many rooms waiting, so this one was closed.")
+    # The limits on rooms
 
     @property
-    def _others(self) -> list[LiveRoom]:
-        """Every room but `main`."""
+    def _rooms_but_main(self) -> list[LiveRoom]:
         return [live for key, live in self.rooms.items() if key != m.MAIN_ROOM]
 
-    def _make_way_for(self, visitor: Visitor) -> None:
-        """See that this visitor may have one more room, or raise RefusalError."""
-        self._close_deserted_rooms_of(visitor)
-        if not visitor.is_trusted:
+    def _make_way_for(self, tenant: Tenant) -> None:
+        """See that this tenant may have one more room, or raise RefusalError."""
+        self._close_deserted_rooms_of(tenant)
+        if not tenant.is_trusted:
             most = self.limits.max_rooms_per_address
-            near = [r for r in self._others if r.visitor and r.visitor.address == visitor.address]
-            if len(near) >= most:
-                _close_an_unused_room(near, limit=f"{most} rooms from {visitor.address}")
+            same_address = [
+                live
+                for live in self._rooms_but_main
+                if live.tenant and live.tenant.address_name == tenant.address_name
+            ]
+            if len(same_address) >= most:
+                _close_unused_room(same_address, limit=f"{most} rooms from {tenant.address_name}")
         if len(self.rooms) >= self.limits.max_rooms:
-            _close_an_unused_room(self._others, limit=f"{self.limits.max_rooms} rooms")
+            _close_unused_room(self._rooms_but_main, limit=f"{self.limits.max_rooms} rooms")
+
+    def _close_deserted_rooms_of(self, tenant: Tenant) -> None:
+        """Close as many as it takes for this tenant to be able to desert one more."""
+        if tenant.key_hash:
+            most = _DESERTED_ROOMS_OF_A_KEY
+        elif tenant.is_trusted:
+            return
+        else:
+            most = _DESERTED_ROOMS_WITHOUT_KEYS
+        deserted = [
+            live for live in self._rooms_but_main if live.tenant == tenant and live.room.is_deserted
+        ]
+        # Rooms without a game go first, and otherwise the oldest.
+        deserted.sort(key=lambda live: live.room.contest.has_game)
+        excess = max(0, len(deserted) + 1 - most)
+        for live in deserted[:excess]:
+            live.close("Its player has left too many rooms waiting, so this one was closed.")
 
 
-def _close_an_unused_room(rooms: Iterable[LiveRoom], limit: str) -> None:
+def _is_fresh(live: LiveRoom) -> bool:
+    """Say whether the room holds nothing that anyone could come back for."""
+    return not live.room.contest.has_game and not live.room.expects_return
+
+
+def _gives_way_to(live: LiveRoom, hello: m.Hello) -> bool:
+    """Say whether to make the room again: the HELLO has settings, and nobody would miss it."""
+    return _is_fresh(live) and live.room.seating.is_empty and bool(hello.room_settings)
+
+
+def _close_unused_room(rooms: Iterable[LiveRoom], limit: str) -> None:
+    """Close the first of these rooms that is unused. If none is, refuse because of this limit."""
     for live in rooms:
         if live.room.is_unused:
             live.close()
             return
     advice = "Join one of them, or try again later."
-    raise RefusalError("full", f"This engine has its limit of {limit}. {advice}")
+    raise RefusalError(ErrorCode.FULL, f"This engine has its limit of {limit}. {advice}")

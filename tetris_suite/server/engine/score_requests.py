@@ -1,50 +1,51 @@
-"""Answers SCORES, from a thread, so that games go on and are saved meanwhile."""
+"""Answers SCORES. The search runs in a thread, so that games go on and are saved meanwhile."""
 
 import asyncio
 import logging
 import threading
 
 from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.enums import ErrorCode
 from tetris_suite.core.protocol.extended_codec import encode
 from tetris_suite.records.score_reader import Selection
-from tetris_suite.records.scores import StoreError
+from tetris_suite.records.scores import ScoreStore, StoreError
 from tetris_suite.server.engine.lobby import Lobby
 
 log = logging.getLogger(__name__)
 
 _USUAL_TOP = 10
 _LONGEST_SEARCH = 30
+"""A search is given up after this many seconds."""
 
 
-async def scores(lobby: Lobby, request: m.ScoresRequest, is_admin: bool) -> list[bytes]:
+async def answer(lobby: Lobby, request: m.ScoresRequest, *, is_admin: bool) -> list[bytes]:
     """Return the lines of the answer. Cancelling this stops the search."""
-    from tetris_suite.records.score_list import ScoreList
-
+    store = lobby.recorder.store if lobby.recorder else None
+    if not store:
+        return _error(ErrorCode.NO_SCORES, "This engine stores no scores.")
     top = _USUAL_TOP if request.top is None else request.top
-    if not (store := lobby.recorder and lobby.recorder.store):
-        return _error("no-scores", "This engine stores no scores.")
     if not 1 <= top <= m.MAX_TOP:
-        return _error("bad-request", f"SCORES takes a top from 1 to {m.MAX_TOP}.")
+        return _error(ErrorCode.BAD_REQUEST, f"SCORES takes a top from 1 to {m.MAX_TOP}.")
+
+    # A thread cannot be cancelled, so the search is told when to give up.
     is_unwanted = threading.Event()
-
-    def read(selection: Selection) -> list[bytes]:
-        with store.reading(selection, is_unwanted.is_set) as reader:
-            lines = ScoreList.read(reader, top).messages()
-        return [encode([line]) for line in (*lines, m.Done(len(lines)))]
-
     try:
-        async with asyncio.timeout(_LONGEST_SEARCH), lobby.score_lists:
-            return await asyncio.to_thread(read, _selection(lobby, request, is_admin))
+        async with asyncio.timeout(_LONGEST_SEARCH), lobby.score_searches:
+            selection = _selection(lobby, request, is_admin=is_admin)
+            return await asyncio.to_thread(_search, store, selection, top, is_unwanted)
     except TimeoutError:
-        return _error("no-scores", f"The scores were not found in {_LONGEST_SEARCH} s. Try again.")
+        why = f"The scores were not found in {_LONGEST_SEARCH} s. Try again."
+        return _error(ErrorCode.NO_SCORES, why)
     except StoreError as error:
         log.warning("cannot list the scores: %s", error)
-        return _error("no-scores", "The scores cannot be read now. The engine's log says why.")
+        why = "The scores cannot be read now. The engine's log says why."
+        return _error(ErrorCode.NO_SCORES, why)
     finally:
         is_unwanted.set()
 
 
-def _selection(lobby: Lobby, request: m.ScoresRequest, is_admin: bool) -> Selection:
+def _selection(lobby: Lobby, request: m.ScoresRequest, *, is_admin: bool) -> Selection:
+    """Return which games this client may see. A guest sees only this hosting's."""
     hosting = lobby.hosting
     sees_history = (is_admin or lobby.has_public_scores) and not request.hosting
     return Selection(
@@ -56,5 +57,16 @@ def _selection(lobby: Lobby, request: m.ScoresRequest, is_admin: bool) -> Select
     )
 
 
-def _error(code: str, text: str) -> list[bytes]:
+def _search(
+    store: ScoreStore, selection: Selection, top: int, is_unwanted: threading.Event
+) -> list[bytes]:
+    # Few engines are ever asked for scores, so this import is kept out of their start.
+    from tetris_suite.records.score_list import ScoreList
+
+    with store.reading(selection, is_unwanted.is_set) as reader:
+        lines = ScoreList.read(reader, top).messages()
+    return [encode([line]) for line in (*lines, m.Done(len(lines)))]
+
+
+def _error(code: ErrorCode, text: str) -> list[bytes]:
     return [encode([m.Error(code, text)])]

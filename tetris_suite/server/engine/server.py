@@ -1,4 +1,4 @@
-"""Runs an engine until it is told to stop."""
+"""Puts an engine together, runs it until it is told to stop, and then saves what is unsaved."""
 
 import asyncio
 import logging
@@ -27,81 +27,113 @@ from tetris_suite.server.room.config import RoomConfig
 log = logging.getLogger(__name__)
 
 
+_DESCRIPTORS_FOR_FILES = 64
+_QUIZ_COLUMNS = 10
+_HIGHEST_QUIZ_ROW = 99
+
+
 class ServerConfig(NamedTuple):
+    """All that an engine is started with."""
+
     settings: Settings
     match: MatchSettings
     seed: int | None
+    """Every game gets this seed. With None, each gets a random one."""
     players: int
     dialect: Dialect
     limits: Limits
     password: str | None
     admin_password: str | None
     folder: Path | None
-    """Where scores and automatic replays are saved, if they are."""
+    """Scores and automatic replays are saved here. With None, they are not saved."""
     record: Path | None
+    """The user has asked for a replay in this file."""
     has_public_scores: bool
+    """Guests may see the scores of earlier hostings too."""
 
 
 def serve(listener: socket.socket, config: ServerConfig, on_ready: Callable[[], None]) -> None:
-    raise_descriptor_limit(config.limits.max_connections + 64)
+    """Run an engine on this socket until a signal stops it. Call `on_ready` once it is up."""
+    raise_descriptor_limit(config.limits.max_connections + _DESCRIPTORS_FOR_FILES)
     with logging_to_stderr(timestamps=True):
-        _warn_of_limits(config)
-        port = address_of(listener)[1]
-        kept = HostingFile(port, records_games=bool(config.folder))
+        _warn_of_what_quiz_clients_miss(config)
+        _, port = address_of(listener)
+        hosting_file = HostingFile(port, records_games=config.folder is not None)
         recorder = None
         if config.folder or config.record:
-            recorder = Recorder(config.folder, config.record, kept.hosting.id)
-        asyncio.run(_serve(listener, config, kept, recorder, on_ready))
+            recorder = Recorder(config.folder, config.record, hosting_file.hosting.id)
+
+        asyncio.run(_serve_until_stopped(listener, config, hosting_file, recorder, on_ready))
+
         try:
             if recorder:
                 recorder.finish()
         finally:
-            kept.finish()
+            hosting_file.finish()
 
 
-def _warn_of_limits(config: ServerConfig) -> None:
-    if config.settings.width > 10:
+def _warn_of_what_quiz_clients_miss(config: ServerConfig) -> None:
+    bottom_row = config.dialect.bottom_row or 1
+    top_row = bottom_row + config.settings.height - 1
+    if config.settings.width > _QUIZ_COLUMNS:
         log.warning("warning: columns past J are outside the quiz; other clients may miss them")
-    if config.settings.height == 99 and config.dialect.bottom_row == 2:
+    if top_row > _HIGHEST_QUIZ_ROW:
         log.warning("warning: the top row would be row 100, which the quiz protocol cannot send")
     if config.dialect.lines and not config.dialect.line_ending:
         log.warning("warning: the dialect's lines are not sent, as it has no line ending")
 
 
-async def _serve(
+async def _serve_until_stopped(
     listener: socket.socket,
     config: ServerConfig,
-    kept: HostingFile,
+    hosting_file: HostingFile,
     recorder: Recorder | None,
     on_ready: Callable[[], None],
 ) -> None:
     stop = stop_event()
-    rooms = RoomConfig(
+    lobby = Lobby(
+        asyncio.get_running_loop(),
+        _room_config(config),
+        config.limits,
+        recorder,
+        password=_check_for(config.password),
+        admin_password=_check_for(config.admin_password),
+        hosting=hosting_file.hosting,
+        has_public_scores=config.has_public_scores,
+    )
+    hosting_file.start()
+    acceptor = Acceptor(listener, lobby)
+    on_ready()
+    gc_tuning.resume_collection()
+
+    await stop.wait()
+
+    acceptor.close()
+    lobby.close()
+    _ignore_stop_signals()
+
+
+def _room_config(config: ServerConfig) -> RoomConfig:
+    def new_seed() -> int:
+        return secrets.randbits(48) if config.seed is None else config.seed
+
+    return RoomConfig(
         config.settings,
-        new_seed=lambda: secrets.randbits(48) if config.seed is None else config.seed,
+        new_seed=new_seed,
         new_token=lambda: secrets.token_hex(16),
         engine_id=secrets.token_hex(4),
         players=config.players,
         dialect=config.dialect,
         match=config.match,
     )
-    lobby = Lobby(
-        asyncio.get_running_loop(),
-        rooms,
-        config.limits,
-        recorder,
-        password=PasswordCheck(config.password) if config.password else None,
-        admin_password=PasswordCheck(config.admin_password) if config.admin_password else None,
-        hosting=kept.hosting,
-        has_public_scores=config.has_public_scores,
-    )
-    kept.start()
-    acceptor = Acceptor(listener, lobby)
-    on_ready()
-    gc_tuning.resume_collection()
-    await stop.wait()
-    acceptor.close()
-    lobby.close()
-    for number in STOP_SIGNALS:  # A second Ctrl-C must not cut the saving short.
+
+
+def _check_for(password: str | None) -> PasswordCheck | None:
+    return PasswordCheck(password) if password else None
+
+
+def _ignore_stop_signals() -> None:
+    """See that a second Ctrl-C cannot cut the saving short."""
+    for number in STOP_SIGNALS:
         asyncio.get_running_loop().remove_signal_handler(number)
         signal.signal(number, signal.SIG_IGN)

@@ -1,52 +1,84 @@
-"""What a room is made from."""
+"""The settings that a room is made from, and what they mean for a client that joins it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from tetris_suite.core.game.game_messages import welcome
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.dialect import Dialect
-from tetris_suite.core.protocol.enums import Feature, Role
+from tetris_suite.core.protocol.enums import ErrorCode, Feature, Role
 from tetris_suite.core.rules.match_settings import SOLO, MatchSettings
 from tetris_suite.core.rules.settings import Settings
 from tetris_suite.server.room.member import RefusalError
 
 
 class RoomConfig(NamedTuple):
+    """A room's settings. Seeds and tokens come from outside, as a room has no randomness."""
+
     settings: Settings
     new_seed: Callable[[], int]
     new_token: Callable[[], str]
     engine_id: str
     players: int = 1
+    """With 2, a game on one board does not start until it has a chooser as well as a player."""
     dialect: Dialect = Dialect()
     match: MatchSettings = SOLO
 
-    def updated(self, values: Mapping[str, object]) -> "RoomConfig":
-        """With the room settings of a HELLO."""
-        if not values:
-            return self
-        own = {name: values.get(name, getattr(self.settings, name)) for name in ("rules", "mode")}
-        try:
-            settings, match = Settings.of(self.settings.changes() | own), self.match.updated(values)
-            match.check_mode(settings.mode)
-        except ValueError as error:
-            raise RefusalError("bad-hello", f"The room's settings are wrong: {error}.") from None
-        return self._replace(settings=settings, match=match)
+    @property
+    def boards(self) -> range:
+        """The numbers of the room's boards, from 1."""
+        return range(1, self.match.boards + 1)
 
-    def check_board(self, board: int | None) -> None:
-        if board and board > (count := self.match.boards):
-            has = "only one" if count == 1 else f"{count} boards"
-            raise RefusalError("bad-hello", f"There is no board {board}: this room has {has}.")
+    @property
+    def is_versus(self) -> bool:
+        """The room has several boards, which play matches."""
+        return self.match.boards > 1
 
     @property
     def needs_chooser(self) -> bool:
         """The chooser is part of the game, so a player cannot close that seat."""
-        return self.match.is_duel or (self.players == 2 and self.match.boards == 1)
+        if self.is_versus:
+            return self.match.is_duel
+        return self.players == 2
 
-    def welcome(self, role: Role, board: int | None, token: str, *more: Feature) -> m.Welcome:
-        """`more` are features that only this connection has."""
-        features = [Feature.FLIP, Feature.LISTING, Feature.BOT_PAUSE, *more]
-        features += [Feature.CLOSE_CHOOSER] * (role is Role.PLAYER and not self.needs_chooser)
-        first = welcome(self.settings, role, self.match, board)
-        return replace(first, token=token, engine=self.engine_id, features=tuple(features))
+    def updated(self, room_settings: Mapping[str, object]) -> "RoomConfig":
+        """Return this config with the room settings of a HELLO, or raise RefusalError."""
+        if not room_settings:
+            return self
+        game_settings = {
+            "rules": room_settings.get("rules", self.settings.rules),
+            "mode": room_settings.get("mode", self.settings.mode),
+        }
+        try:
+            settings = Settings.of(self.settings.changes() | game_settings)
+            match = self.match.updated(room_settings)
+            match.check_mode(settings.mode)
+        except ValueError as error:
+            why = f"The room's settings are wrong: {error}."
+            raise RefusalError(ErrorCode.BAD_HELLO, why) from None
+        return self._replace(settings=settings, match=match)
+
+    def check_board(self, board: int | None) -> None:
+        """Raise RefusalError if a HELLO asks for a board that such a room does not have."""
+        if board is None or board <= self.match.boards:
+            return
+        count = f"{self.match.boards} boards" if self.is_versus else "only one"
+        raise RefusalError(
+            ErrorCode.BAD_HELLO, f"There is no board {board}: this room has {count}."
+        )
+
+    def welcome(
+        self,
+        role: Role,
+        token: str,
+        *,
+        board: int | None = None,
+        more_features: Sequence[Feature] = (),
+    ) -> m.Welcome:
+        """Return the WELCOME for one client. Without a `board`, it says nothing of boards."""
+        features = [Feature.FLIP, Feature.LISTING, Feature.BOT_PAUSE, *more_features]
+        if role is Role.PLAYER and not self.needs_chooser:
+            features.append(Feature.CLOSE_CHOOSER)
+        about_game = welcome(self.settings, role, self.match, board)
+        return replace(about_game, token=token, engine=self.engine_id, features=tuple(features))

@@ -1,8 +1,15 @@
-"""One match: its rounds, on one clock, and the attacks between its boards. It knows no client."""
+"""One match: its rounds, the attacks between its boards, and its result.
+
+In each round, every board plays a game with the same seed. The round ends when `winner_of` names a
+winner, and the match ends when a board has won enough rounds, or all the others have forfeited.
+
+A board is a *contender* until it forfeits. A contender is *standing* until its game in the present
+round ends. A match knows only these boards, and nothing of the clients who sit at them.
+"""
 
 import logging
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from tetris_suite.core.game.game import Action, Game
 from tetris_suite.core.game.garbage import Garbage
@@ -10,271 +17,391 @@ from tetris_suite.core.game.journals import BoardResult, OpenRound, RoundJournal
 from tetris_suite.core.game.participants import Participants
 from tetris_suite.core.game.replay_format import Header, RoundHeader
 from tetris_suite.core.game.rounds import DRAW, winner_of
-from tetris_suite.core.game.stage import Stage, earliest, next_tick, seconds_until
+from tetris_suite.core.game.stage import Stage, earliest
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import Duel, Ending, Outcome, Pause, Phase, Wait
+from tetris_suite.core.protocol.enums import Duel, Ending, Outcome, Phase, Wait
 from tetris_suite.core.rules.settings import SECOND
 from tetris_suite.server.room.config import RoomConfig
-from tetris_suite.server.room.match_pauses import MatchPauses
+from tetris_suite.server.room.match_clock import MatchClock
+from tetris_suite.server.room.pauses import Pauses
 from tetris_suite.server.room.playfield import Playfield
 
 log = logging.getLogger(__name__)
 
+_MILLISECOND = SECOND // 1000
 
-class Match:
-    """Call `step` after any input, and at `deadline`, until it returns False."""
+
+@dataclass
+class _RoundState:
+    """All that starts afresh with each round."""
+
+    seed: int
+    entrants: list[int]
+    """The boards that were contenders when the round began."""
+    games: dict[int, Game] = field(default_factory=dict)
+    """The games that have started, by board."""
+    turn: int = 1
+    """In a duel in turns, the board that is playing."""
+    attacks_delivered: dict[int, int] = field(default_factory=dict)
+    last_target: dict[int, int] = field(default_factory=dict)
+    journal: RoundJournal | None = None
+
+
+class MatchInPlay:
+    """A match. Call `step` after any input, and at `deadline`, until it returns False."""
 
     def __init__(
         self,
-        name: str,
+        *,
+        room_name: str,
         config: RoomConfig,
         playfields: Mapping[int, Playfield],
-        who: Callable[[int], Participants],
+        pauses: Pauses,
+        participants_at: Callable[[int], Participants],
         open_round: OpenRound | None,
         now: int,
     ) -> None:
-        self.players = list(playfields)
-        """The boards that have not forfeited."""
-        self.pauses = MatchPauses(playfields, config.match.countdown_time)
-        self.events: list[m.EngineMessage] = []
-        """For everyone in the room. The caller empties it."""
+        self.contenders = list(playfields)
+        self.clock = MatchClock(playfields, pauses, config.match.countdown_time)
+        self.summary = _first_summary([participants_at(board) for board in playfields])
+        self.deadline: int | None = None
         self.is_over = False
         self.no_shows: list[int] = []
-        """The boards whose players stayed away before it began. The caller then abandons it."""
-        self.deadline: int | None = None
-        names, zeros = (
-            tuple(who(board).player.label for board in playfields),
-            (0,) * len(playfields),
-        )
-        self.summary = m.Match(1, names, zeros, zeros, zeros, zeros, zeros)
-        self._name = name
+        """The boards whose players stayed away from the start. The caller then abandons it."""
+        self._room_name = room_name
         self._config = config
         self._playfields = playfields
-        self._who = who
+        self._pauses = pauses
+        self._participants_at = participants_at
         self._open_round = open_round
-        self._has_turns = config.match.duel == Duel.TURNS
+        self._is_in_turns = config.match.duel == Duel.TURNS
         self._now = now
-        self._turn = 1
-        self._starts_at: int | None = None
-        """The end of the countdown, while there is one."""
-        self._journal: RoundJournal | None = None
+        self._events: list[m.EngineMessage] = []
         self._prepare_round()
+
+    # Where the match stands
+
+    @property
+    def phase(self) -> Phase:
+        if self.is_over:
+            return Phase.OVER
+        return Phase.PAUSED if self.clock.pause else Phase.PLAYING
+
+    @property
+    def has_result(self) -> bool:
+        """A round has been decided."""
+        return self.summary.winner is not None
 
     @property
     def has_started(self) -> bool:
-        """Its first countdown has ended."""
-        return bool(self._games) or self.summary.winner is not None
+        """The first countdown has ended."""
+        return bool(self._round.games) or self.has_result
 
     def is_standing(self, board: int) -> bool:
-        """In a duel in turns, the player who is not moving pieces is picking them."""
-        is_out = board in self._games and self._games[board].ending and not self._has_turns
-        return board in self.players and not is_out
+        """Say whether this board's player is still needed in the present round."""
+        if board not in self.contenders:
+            return False
+        if self._is_in_turns:  # The player who is not moving pieces is picking them.
+            return True
+        game = self._round.games.get(board)
+        return game is None or not game.ending
 
     def stage(self, board: int) -> Stage:
+        """Return where this board stands, as its STATUS is to tell it."""
         if self.is_over:
-            return Stage(Phase.OVER, self._ending(board))
+            return Stage(Phase.OVER, reason=self._final_reason(board))
+        pauses = self._pauses.pauses_left.get(board)
         if not self.is_standing(board):
-            return Stage(
-                Phase.WAITING, None, Wait.KNOCKED_OUT if board in self.players else Wait.FORFEITED
-            )
-        seconds = seconds_until(self._counts_down_to, self._now)
-        if hold := self.pauses.current:
-            return Stage(Phase.PAUSED, hold.reason, None, seconds, hold.board or None)
-        if self._has_turns and self._games and board != self._turn:
-            return Stage(Phase.WAITING, None, Wait.TURN, seconds)
-        if self._starts_at is not None:
-            return Stage(
-                Phase.WAITING,
-                None,
-                Wait.RESUME if board in self._games else Wait.COUNTDOWN,
-                seconds,
-            )
-        return Stage(Phase.PLAYING)
+            wait = Wait.KNOCKED_OUT if board in self.contenders else Wait.FORFEITED
+            return Stage(Phase.WAITING, wait=wait, pauses=pauses)
 
-    def advance(self, due: int) -> None:
-        """All that happens at one instant comes before any of it is judged."""
-        for playfield in self._playfields.values():
-            if playfield.deadline == due:
-                playfield.advance(due)
+        seconds = self.clock.seconds_left(self._now)
+        if pause := self.clock.pause:
+            return Stage(
+                Phase.PAUSED,
+                reason=pause.reason,
+                countdown=seconds,
+                paused_by=pause.board,
+                pauses=pauses,
+            )
+        if self._is_in_turns and self._round.games and board != self._round.turn:
+            return Stage(Phase.WAITING, wait=Wait.TURN, countdown=seconds, pauses=pauses)
+        if self.clock.countdown_ends_at is not None:
+            wait = Wait.RESUME if board in self._round.games else Wait.COUNTDOWN
+            return Stage(Phase.WAITING, wait=wait, countdown=seconds, pauses=pauses)
+        return Stage(Phase.PLAYING, pauses=pauses)
+
+    def _final_reason(self, board: int) -> str:
+        """Return the game's own ending, unless that would not tell the player who won."""
+        game = self._round.games.get(board)
+        ending = game.ending if game else None
+        if board == self.summary.winner:
+            return Ending.FINISHED if ending is Ending.FINISHED else Outcome.WON
+        if board not in self.contenders:
+            return Ending.QUIT
+        if ending is None or ending is Ending.STOPPED:
+            return Outcome.LOST
+        return ending
+
+    def take_events(self) -> list[m.EngineMessage]:
+        """Return the ATTACK and ROUND lines since the last call. They are for the whole room."""
+        events = self._events
+        self._events = []
+        return events
+
+    # What the room does to a match
 
     def forfeit(self, now: int, board: int) -> None:
-        if board in self.players and not self.is_over:
-            self.players.remove(board)
-            self.pauses.remove(board)
+        """Take a board out of the match for good, and end its game."""
+        if board in self.contenders and not self.is_over:
+            self.contenders.remove(board)
+            self._pauses.forget_player(board)
             self._playfields[board].advance(now, Action.QUIT)
 
     def abandon(self, now: int) -> None:
-        """End it without a winner, and empty the boards. A forfeit in this round still counts."""
+        """End the match without a winner, and empty the boards. A forfeit is still stored."""
         for playfield in self._playfields.values():
             playfield.reset(now)
-        forfeits = [board for board in self._entrants if board not in self.players]
-        if forfeits and not self.is_over:
-            self._journal = self._round_journal()
-        if self._journal:
-            boards = {board: self._result(board, DRAW) for board in forfeits}
-            self._journal.close(RoundResult(None, self.players, boards))
+        if self.is_over:
+            return
+        forfeited = [board for board in self._round.entrants if board not in self.contenders]
+        if forfeited:
+            self._open_journal()
+        if self._round.journal:
+            results = {board: self._result(board, winner=DRAW) for board in forfeited}
+            self._round.journal.close(
+                RoundResult(winner=None, players=self.contenders, boards=results)
+            )
         self.is_over = True
 
     def hide_name(self, board: int) -> None:
+        """Take this board's player's name out of the MATCH line."""
         names = list(self.summary.names)
         names[board - 1] = ""
         self.summary = replace(self.summary, names=tuple(names))
 
+    # Running
+
     def step(self, now: int) -> bool:
-        """Returns whether another step is due, once this one's changes have been sent."""
+        """Do what is due. Return whether more is due once this step's changes have been sent."""
         self._now = now
-        has_more = not self.is_over and self._step(now)
-        times = [playfield.deadline for playfield in self._playfields.values()]
-        times += self.pauses.deadline, next_tick(self._counts_down_to, now)
-        self.deadline = None if self.is_over else earliest(*times)
+        has_more = self._step()
+        if self.is_over:
+            self.deadline = None
+        else:
+            boards_due = [playfield.deadline for playfield in self._playfields.values()]
+            self.deadline = earliest(self.clock.deadline(now), *boards_due)
         return has_more
 
-    def _step(self, now: int) -> bool:
-        overdue = self.pauses.overdue(now)
+    def _step(self) -> bool:
+        overdue = self.clock.overdue(self._now)
         if overdue and not self.has_started:
             self.no_shows = overdue
             return False
         for board in overdue:
-            self.forfeit(now, board)
+            self.forfeit(self._now, board)
+
         self._deliver_attacks()
-        winner = winner_of(self._config.match, self._games, self.players)
-        # The last player left has to be here to win by the others' forfeits.
-        is_unclaimed = len(self.players) == 1 and self.pauses.is_away(self.players[0])
-        if winner is not None and not is_unclaimed:
+        winner = self._round_winner()
+        if winner is not None:
             self._end_round(winner)
             return not self.is_over
-        if self._has_turns and self._turn == 1 and self._games and self._games[1].ending:
-            self._turn, self._starts_at = 2, now + self._config.match.countdown_time
-        self._follow_pauses()
-        if self._starts_at is None or self._starts_at > now + SECOND:
+
+        if self._is_in_turns:
+            self._pass_turn_if_over()
+        self._follow_clock()
+        return self._follow_countdown()
+
+    def _round_winner(self) -> int | None:
+        """Return the board that has won the round, or DRAW, or None while it goes on."""
+        # The last contender has to be here to win by the others' forfeits.
+        if len(self.contenders) == 1 and self.contenders[0] in self._pauses.away:
+            return None
+        return winner_of(self._config.match, self._round.games, self.contenders)
+
+    def _pass_turn_if_over(self) -> None:
+        first_game = self._round.games.get(1)
+        if self._round.turn == 1 and first_game and first_game.ending:
+            self._round.turn = 2
+            self.clock.start_countdown(self._now)
+
+    def _follow_clock(self) -> None:
+        """Stop every board if the match is paused. They start again when a countdown ends."""
+        self.clock.update(
+            self._now,
+            contenders=self.contenders,
+            standing=[board for board in self.contenders if self.is_standing(board)],
+            has_started=self.has_started,
+        )
+        if self.clock.pause:
+            for board in self._round.games:
+                self._playfields[board].pause(self._now)
+
+    def _follow_countdown(self) -> bool:
+        """Act on the countdown's last second, and on its end. Return whether more is due."""
+        ends_at = self.clock.countdown_ends_at
+        if ends_at is None or ends_at > self._now + SECOND:
             return False
-        # The last round's boards stay on show until the countdown's last second.
-        if not self._games and any(playfield.game for playfield in self._playfields.values()):
-            for playfield in self._playfields.values():
-                playfield.reset(now)
+        # The last round's boards have stayed on show until now. Clients have to be sent the empty
+        # boards before the new games, so emptying them is a step of its own.
+        playfields = self._playfields.values()
+        if not self._round.games and any(playfield.game for playfield in playfields):
+            for playfield in playfields:
+                playfield.reset(self._now)
             return True
-        if self._starts_at <= now:
+        if ends_at <= self._now:
+            self.clock.countdown_ends_at = None
             self._play()
         return False
 
-    @property
-    def _counts_down_to(self) -> int | None:
-        return self.pauses.current.until if self.pauses.current else self._starts_at
-
-    @property
-    def _turn_or_all(self) -> list[int]:
-        return [self._turn] if self._has_turns else self.players
-
-    def _prepare_round(self) -> None:
-        self._entrants = self.players.copy()
-        self._games: dict[int, Game] = {}
-        self._delivered = dict.fromkeys(self.players, 0)
-        self._last_target = {board: board for board in self.players}
-        self._turn = 1
-        self._seed = self._config.new_seed()
-        self._journal = None
-        self._starts_at = self._now + self._config.match.countdown_time
-        self.pauses.new_round()
-
-    def _follow_pauses(self) -> None:
-        was_paused = self.pauses.current is not None
-        standing = [board for board in self.players if self.is_standing(board)]
-        self.pauses.update(self._now, self.players, standing, self.has_started)
-        if self.pauses.current:
-            self._starts_at = None
-            for board in self._games:
-                self._playfields[board].pause(self._now, Pause.PLAYER)
-        elif was_paused:
-            self._starts_at = self._now + self._config.match.countdown_time
-
     def _play(self) -> None:
-        """The countdown has ended: start the games, or go on with them."""
-        self._starts_at, journal = None, self._round_journal()
-        for board in self._turn_or_all:
-            playfield = self._playfields[board]
-            if board in self._games:
-                playfield.resume(self._now, Pause.PLAYER)
-                continue
-            who = self._who(board)
-            game = self._games[board] = playfield.start(self._now, self._seed, who.player)
-            playfield.record(journal.add_board(board, game) if journal else None)
-            if who.chooser:
-                playfield.add_chooser(self._now, who.chooser, None)
+        """Start the games whose turn it is, or let them go on after a pause."""
+        self._open_journal()
+        boards = [self._round.turn] if self._is_in_turns else self.contenders
+        for board in boards:
+            if board in self._round.games:
+                self._playfields[board].resume(self._now)
+            else:
+                self._start_game(board)
 
-    def _round_journal(self) -> RoundJournal | None:
-        if self._open_round and not self._journal:
-            common = Header(self._config.settings, self._seed, match=self._config.match)
-            people = {board: self._who(board) for board in self._entrants}
-            boards = {
-                board: common._replace(player=who.player.label, chooser=who.chooser_label)
-                for board, who in people.items()
-            }
-            header = RoundHeader(self.summary.round, self.summary.wins, boards)
-            self._journal = self._open_round(header, people.values())
-        return self._journal
+    def _start_game(self, board: int) -> None:
+        playfield = self._playfields[board]
+        participants = self._participants_at(board)
+        game = playfield.start(self._now, self._round.seed, participants.player)
+        self._round.games[board] = game
+
+        journal = None
+        if self._round.journal:
+            journal = self._round.journal.add_board(board, game)
+        playfield.record_from_start(journal)
+        if participants.chooser:
+            playfield.add_chooser(self._now, participants.chooser, bot=None)
+
+    # Attacks
 
     def _deliver_attacks(self) -> None:
-        for board, game in self._games.items():
-            for _, rows in game.garbage.sent[self._delivered[board] :]:
-                self._delivered[board] += 1
+        """Pass the garbage that each game has sent since the last step on to a rival."""
+        delivered = self._round.attacks_delivered
+        for board, game in self._round.games.items():
+            new_attacks = game.garbage.sent[delivered.get(board, 0) :]
+            delivered[board] = len(game.garbage.sent)
+            for _, rows in new_attacks:
                 if target := self._next_target(board):
                     self._playfields[target].advance(self._now, Garbage(rows))
-                    self.events.append(m.Attack(board, target, rows))
+                    self._events.append(m.Attack(from_=board, to=target, rows=rows))
 
-    def _next_target(self, board: int) -> int | None:
-        """Each board attacks its rivals in turn."""
-        rivals = [b for b in self.players if b != board and self.is_standing(b)]
-        later = [b for b in rivals if b > self._last_target[board]]
+    def _next_target(self, attacker: int) -> int | None:
+        """Return whom a board attacks next. It goes round its standing rivals in order."""
+        rivals = [
+            board for board in self.contenders if board != attacker and self.is_standing(board)
+        ]
         if not rivals:
             return None
-        self._last_target[board] = (later or rivals)[0]
-        return self._last_target[board]
+        last_target = self._round.last_target.get(attacker, attacker)
+        later_rivals = [board for board in rivals if board > last_target]
+        target = later_rivals[0] if later_rivals else rivals[0]
+        self._round.last_target[attacker] = target
+        return target
+
+    # Beginning and ending rounds
+
+    def _prepare_round(self) -> None:
+        self._round = _RoundState(seed=self._config.new_seed(), entrants=self.contenders.copy())
+        self._pauses.new_round()
+        self.clock.start_countdown(self._now)
+
+    def _open_journal(self) -> None:
+        """Open the round's journal, unless it is open already or nothing is being recorded."""
+        if self._round.journal or not self._open_round:
+            return
+        everyone = {board: self._participants_at(board) for board in self._round.entrants}
+        boards = {
+            board: Header(
+                self._config.settings,
+                self._round.seed,
+                player=participants.player.label,
+                chooser=participants.chooser_label,
+                match=self._config.match,
+            )
+            for board, participants in everyone.items()
+        }
+        header = RoundHeader(self.summary.round, self.summary.wins, boards)
+        self._round.journal = self._open_round(header, everyone.values())
 
     def _end_round(self, winner: int) -> None:
-        for board in self._games:
+        for board in self._round.games:
             self._playfields[board].advance(self._now, Action.STOP)
-        wins = tuple(n + (board == winner) for board, n in enumerate(self.summary.wins, 1))
-        self.is_over = len(self.players) < 2 or max(wins) >= self._config.match.wins_needed
-        if journal := self._round_journal():
-            boards = {board: self._result(board, winner) for board in self._entrants}
-            journal.close(RoundResult(winner, self.players.copy(), boards))
-        self._journal, before = None, self.summary
-        self.events.append(m.Round(before.round, winner, wins, self.is_over))
-        self.summary = replace(
-            before,
-            round=before.round + (not self.is_over),
-            wins=wins,
-            rows=self._added(before.rows, lambda game: game.lines),
-            attack=self._added(before.attack, lambda game: game.garbage.attack),
-            pieces=self._added(before.pieces, lambda game: game.pieces),
-            times=self._added(before.times, lambda game: game.now // 1000),
-            winner=winner,
-            forfeited=tuple(b for b in self._playfields if b not in self.players) or None,
-        )
-        result = f"{before.names[winner - 1]} won" if winner else "a draw"
-        log.info(
-            "%s: round %d: %s%s", self._name, before.round, result, ", match over" * self.is_over
-        )
+
+        wins = list(self.summary.wins)
+        if winner != DRAW:
+            wins[winner - 1] += 1
+        self.is_over = len(self.contenders) < 2 or max(wins) >= self._config.match.wins_needed
+
+        self._store_round(winner)
+        self._log_round(winner)
+        self._events.append(m.Round(self.summary.round, winner, tuple(wins), final=self.is_over))
+        self.summary = self._summary_after_round(winner, tuple(wins))
         if not self.is_over:
             self._prepare_round()
 
-    def _added(self, totals: tuple[int, ...], count: Callable[[Game], int]) -> tuple[int, ...]:
-        games = self._games
-        return tuple(n + (count(games[b]) if b in games else 0) for b, n in enumerate(totals, 1))
+    def _store_round(self, winner: int) -> None:
+        self._open_journal()  # Forfeits can decide a round before its games have started.
+        if self._round.journal:
+            results = {board: self._result(board, winner) for board in self._round.entrants}
+            self._round.journal.close(
+                RoundResult(winner=winner, players=self.contenders.copy(), boards=results)
+            )
 
     def _result(self, board: int, winner: int) -> BoardResult:
-        has_forfeited = board not in self.players
-        outcome = Outcome.WON if board == winner else Outcome.LOST
-        if winner == DRAW and not has_forfeited:
+        has_forfeited = board not in self.contenders
+        if board == winner:
+            outcome = Outcome.WON
+        elif winner == DRAW and not has_forfeited:
             outcome = Outcome.DRAW
-        in_match = outcome if self.is_over or has_forfeited else None
-        return BoardResult(self._who(board), self._games.get(board), outcome, in_match)
+        else:
+            outcome = Outcome.LOST
+        is_last_round = self.is_over or has_forfeited
+        return BoardResult(
+            who=self._participants_at(board),
+            game=self._round.games.get(board),
+            round=outcome,
+            match=outcome if is_last_round else None,
+        )
 
-    def _ending(self, board: int) -> str:
-        """The game's own ending, unless that would not tell who won."""
-        ending = self._games[board].ending if board in self._games else None
-        if board == self.summary.winner:
-            return ending if ending is Ending.FINISHED else Outcome.WON
-        if board not in self.players:
-            return Ending.QUIT
-        return ending if ending and ending is not Ending.STOPPED else Outcome.LOST
+    def _log_round(self, winner: int) -> None:
+        result = "a draw"
+        if winner != DRAW:
+            result = f"{self.summary.names[winner - 1]} won"
+        if self.is_over:
+            result += ", match over"
+        log.info("%s: round %d: %s", self._room_name, self.summary.round, result)
+
+    def _summary_after_round(self, winner: int, wins: tuple[int, ...]) -> m.Match:
+        before = self.summary
+        forfeited = tuple(board for board in self._playfields if board not in self.contenders)
+        return replace(
+            before,
+            round=before.round if self.is_over else before.round + 1,
+            wins=wins,
+            rows=self._add_round(before.rows, lambda game: game.lines),
+            attack=self._add_round(before.attack, lambda game: game.garbage.attack),
+            pieces=self._add_round(before.pieces, lambda game: game.pieces),
+            times=self._add_round(before.times, lambda game: game.now // _MILLISECOND),
+            winner=winner,
+            forfeited=forfeited or None,
+        )
+
+    def _add_round(self, totals: tuple[int, ...], count: Callable[[Game], int]) -> tuple[int, ...]:
+        """Return each board's total, with the count from its game in this round added."""
+        added = list(totals)
+        for board, game in self._round.games.items():
+            added[board - 1] += count(game)
+        return tuple(added)
+
+
+def _first_summary(everyone: list[Participants]) -> m.Match:
+    names = tuple(participants.player.label for participants in everyone)
+    zeros = (0,) * len(everyone)
+    return m.Match(
+        round=1, names=names, wins=zeros, rows=zeros, attack=zeros, pieces=zeros, times=zeros
+    )

@@ -1,62 +1,79 @@
-"""A connection, as a room sees it."""
+"""A member is a connection as a room sees it: who it is, where it sits, and how to write to it."""
 
 from dataclasses import dataclass
 from typing import Protocol
 
 from tetris_suite.core.game.person import QUIZ_CLIENT, Person
-from tetris_suite.core.protocol.enums import Role
-from tetris_suite.core.protocol.messages import Error
+from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.enums import ErrorCode, Role
 
 
 class Peer(Protocol):
-    """The socket of a member."""
+    """A peer is the socket of a member."""
 
     def send(self, data: bytes) -> None:
-        """Never waits."""
+        """Send these bytes without ever waiting."""
 
     def close(self) -> None:
-        """After what has been sent."""
+        """Close the socket, after all that has been sent."""
 
 
 @dataclass(eq=False)
 class Member:
+    """A member starts as a quiz-protocol client without a seat. A HELLO fills in the rest."""
+
     peer: Peer
     address: str = ""
     id: int = 0
-    """The number by which the admin picks it out."""
-    role: Role | None = None
-    """None until it is known what kind of client this is."""
-    board: int = 1
-    """The one whose lines it is sent."""
-    extended: bool = False
+    """The admin picks a member out by this number."""
     person: Person = QUIZ_CLIENT
-    bot: str | None = None
-    token: str | None = None
-    console: str | None = None
-    """The same for players who share a keyboard."""
-    keeps_alive: bool = False
-    """It asked for keepalive, so it will try to come back if its connection is lost."""
-    reserves: bool = False
-    """It asked for its seat to be kept if its connection is lost."""
-    has_claimed: bool = False
-    """It has sent a word of its seat, or asked for the seat by name."""
-    is_choosing: bool = False
-    """It is an active chooser: it has picked, or said HELLO for that seat."""
     is_gateway: bool = False
-    """It watches for our own gateway's wall, and is nobody whom the admin could remove."""
+    """The member watches for our own gateway's wall, and is nobody whom the admin could remove."""
+
+    role: Role | None = None
+    """The role is None until the member is seated, and again once it has left."""
+    board: int = 1
+    """The member is sent the lines of this board."""
+    has_claimed: bool = False
+    """The member has sent a command of its seat, or has asked for the seat by name."""
+    is_choosing: bool = False
+    """The member is an active chooser: it has picked, or has sent HELLO for that seat."""
+
+    extended: bool = False
+    """The member has sent HELLO, and so speaks the extended protocol."""
+    token: str | None = None
+    bot: str | None = None
+    """A bot gives its skill here."""
+    console: str | None = None
+    """Players who share a keyboard give the same value here."""
+    keeps_alive: bool = False
+    """The member asked for keepalive, so it will try to come back if its connection is lost."""
+    reserves: bool = False
+    """The member asked for its seat to be reserved if its connection is lost."""
 
     @property
     def label(self) -> str:
         return self.person.label
 
+    def accept_hello(self, hello: m.Hello, token: str) -> None:
+        """Note what a client says of itself in its HELLO, and the token that it is given."""
+        self.extended = True
+        self.token = token
+        self.bot = hello.bot
+        self.console = hello.console
+        self.keeps_alive = bool(hello.keepalive)
+        self.reserves = bool(hello.reserve)
+        self.is_choosing = hello.role is Role.CHOOSER
+
 
 class RefusalError(Exception):
-    """To be sent as an ERROR line, before the connection is closed."""
+    """A client is refused: it is sent this as an ERROR line, and its connection is closed."""
 
     def __init__(self, code: str, text: str) -> None:
         super().__init__(text)
         self.code = code
 
 
-def wrong_seat(role: Role, word: str) -> Error:
-    return Error("wrong-seat", f"A {role} may not send {word}.")
+def wrong_seat(role: Role, word: str) -> m.Error:
+    """Return the answer to a command that this role may not send. The connection stays open."""
+    return m.Error(ErrorCode.WRONG_SEAT, f"A {role} may not send {word}.")

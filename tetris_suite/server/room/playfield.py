@@ -1,4 +1,9 @@
-"""One board of a room: its games, their clock and pauses, their messages and their journals."""
+"""One board of a room: the game on it, that game's clock, and the record of how it was played.
+
+There are two kinds of time here, both in microseconds. `now` is the room's time, which never stops.
+A `Game` has its own time, which starts at 0 and stands still during a pause. A playfield converts
+between them, so that a game, and its replay, know nothing of pauses.
+"""
 
 import logging
 
@@ -10,216 +15,309 @@ from tetris_suite.core.game.person import Person
 from tetris_suite.core.game.stage import Stage
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.diffs import diff_between
-from tetris_suite.core.protocol.enums import Pause, Phase
+from tetris_suite.core.protocol.enums import Phase
 from tetris_suite.core.rules.match_settings import SOLO, MatchSettings
 from tetris_suite.core.rules.settings import Settings
 
 log = logging.getLogger(__name__)
 
-_CHECKPOINT_TIME = 800_000
-_CHOOSER_PAUSES = 3
-"""Once the player has lifted this many in a game, the chooser can pause it no more."""
-_MAX_EARLY_INPUTS = 1000
+_CHECKPOINT_INTERVAL = 800_000
+"""A journal is saved after this much game time, so that a crash loses less than a second."""
+_MOST_HELD_BACK_INPUTS = 1000
 
 
 class Playfield:
-    """Runs one game at a time. `now` is the server's clock in microseconds.
+    """A playfield runs one game at a time.
 
     The room supplies the time and the seed, so that several boards can share both.
     """
 
     def __init__(
         self,
-        name: str,
+        room_name: str,
         settings: Settings,
         open_journal: OpenJournal | None,
         match: MatchSettings = SOLO,
     ) -> None:
         self.game: Game | None = None
         self.number = 0
-        """Counts the games from 1."""
-        self._name = name
+        """The games on this board are numbered from 1."""
+        self.rank: m.Rank | None = None
+        """A finished game has a rank, once the score store has worked it out."""
+        self.stage = Stage(Phase.WAITING)
+        """The stage that `changes` last reported."""
+        self._room_name = room_name
         self._settings = settings
         self._match = match
         self._open_journal = open_journal
-        self._journal: Journal | None = None
+        self._record = _GameRecord(Participants(), seed=0, open_journal=None)
         self._messages = GameMessages(settings, is_solo=match.boards == 1)
-        self._reported: tuple[Game | None, Stage] | None = None
-        """What `changes` last saw, or None if the game has run since."""
-        self._participants = Participants()
-        self._chooser_kinds: set[str] = set()
-        self._has_picks = False
-        self._early_inputs: list[tuple[int, Input]] | None = []
-        """Those before the player's first move. From then on, None."""
-        self._seed = self._lifted_pauses = 0
+        self._may_have_changed = True
         self._reuses_number = False
-        self._pauses: set[Pause] = set()
-        self._origin = 0
-        self._checkpoint_at = 0
+        self._is_paused = False
+        self._time_zero = 0
+        """The room's time minus the game's. Each pause adds its length to this."""
 
     @property
     def phase(self) -> Phase:
         if self.game is None:
             return Phase.WAITING
-        return Phase.OVER if self.game.ending else Phase.PAUSED if self._pauses else Phase.PLAYING
-
-    @property
-    def reason(self) -> str | None:
-        """Why the game is paused or over."""
-        if self.phase is Phase.PAUSED:
-            return next(reason for reason in Pause if reason in self._pauses)
-        return self.game.ending if self.game else None
+        if self.game.ending:
+            return Phase.OVER
+        if self._is_paused:
+            return Phase.PAUSED
+        return Phase.PLAYING
 
     @property
     def has_moves(self) -> bool:
-        """The player has moved in the game on the board. Until then it is nobody's."""
-        return self.game is not None and self._early_inputs is None
+        """The player has moved in the game on the board. Until then, the game is nobody's."""
+        return self.game is not None and self._record.counts
 
     @property
     def owner(self) -> Person | None:
         """The person with a key who has played the game on the board. Nobody else may play on."""
-        player = self._participants.player
-        return player if self.has_moves and player.has_key else None
-
-    @property
-    def status(self) -> m.Status:
-        return self._messages.status
+        player = self._record.participants.player
+        if self.has_moves and player.has_key:
+            return player
+        return None
 
     @property
     def deadline(self) -> int | None:
-        due = self.game.deadline if self.game and not self._pauses else None
+        """The room's time at which to call `advance`."""
+        if self.game is None or self._is_paused:
+            return None
+        due = self.game.deadline
         if due is None:
             return None
-        return self._origin + (min(due, self._checkpoint_at) if self._journal else due)
+        if self._record.journal:
+            due = min(due, self._record.checkpoint_due)
+        return self._time_zero + due
+
+    # What clients are told
+
+    @property
+    def status(self) -> m.Status:
+        """The last STATUS that `changes` reported."""
+        return self._messages.status
 
     def board(self, shown: "Playfield | None" = None) -> list[m.EngineMessage]:
-        """The diff for a client whose board is empty, or has the cells of `shown`."""
-        before, after = shown._messages.cells if shown else {}, self._messages.cells
-        return [] if before == after else [diff_between(before, after)]
+        """Return the diff for a client whose board is empty, or has the cells of `shown`."""
+        before = shown._messages.cells if shown else {}
+        after = self._messages.cells
+        if before == after:
+            return []
+        return [diff_between(before, after)]
 
     def state(self) -> list[m.EngineMessage]:
-        """All but the board, for a client that has just joined. STATUS is last."""
+        """Return all but the cells, for a client that has just joined. STATUS is last."""
         return self._messages.state()
 
     def changes(self, stage: Stage) -> list[m.EngineMessage]:
-        """The messages for all that has changed since the last call."""
-        if self._reported == (self.game, stage):
+        """Return the messages for all that has changed since the last call."""
+        if not self._may_have_changed and stage == self.stage:
             return []
-        self._reported = self.game, stage
+        self._may_have_changed = False
+        self.stage = stage
         return self._messages.changes(self.game, self.number, stage)
 
+    # Starting and ending games
+
     def start(self, now: int, seed: int, player: Person) -> Game:
-        self.game = Game(self._settings, seed, self._match)
-        self.number += not self._reuses_number
+        """Start a new game on the empty board."""
+        if not self._reuses_number:
+            self.number += 1
         self._reuses_number = False
-        self._seed, self._participants = seed, Participants(player)
-        self._chooser_kinds, self._early_inputs, self._pauses = set(), [], set()
-        self._has_picks = False
-        self._origin = now
-        self._checkpoint_at = self._lifted_pauses = 0
+        self.game = Game(self._settings, seed, self._match)
+        self._record = _GameRecord(Participants(player), seed, self._open_journal)
+        self._may_have_changed = True
+        self._is_paused = False
+        self._time_zero = now
         return self.game
 
-    def record(self, journal: Journal | None) -> None:
-        """For a game that has just started, and counts whether its player moves or not."""
-        self._journal, self._early_inputs = journal, None
+    def record_from_start(self, journal: Journal | None) -> None:
+        """Make the game that has just started count, whether its player moves or not."""
+        self._record.counts = True
+        self._record.journal = journal
 
     def discard_if_unplayed(self) -> None:
+        """Take a game that nobody has moved in off the board, as if it had never started."""
         if self.game and not self.game.ending and not self.has_moves:
-            self.game, self._reuses_number = None, True
+            self.game = None
+            self._may_have_changed = True
+            self._reuses_number = True
 
     def reset(self, now: int) -> None:
         """End the game if it is running, and empty the board."""
         self.advance(now, Action.QUIT)
         self.game = None
+        self.rank = None
+        self._may_have_changed = True
+
+    # The game's clock
+
+    def pause(self, now: int, _: object = None) -> None:
+        """Stop the game's clock, if it is running."""
+        if self.game and not self._is_paused:
+            self.advance(now)
+            self._is_paused = True
+            if self._record.journal:
+                self._record.journal.checkpoint()
+
+    def resume(self, now: int, _: object = None) -> None:
+        """Start the game's clock again, if it is stopped."""
+        if self.game and self._is_paused:
+            self._is_paused = False
+            self._time_zero = now - self.game.now
 
     def advance(self, now: int, action: Input | None = None) -> None:
+        """Let all that is due by `now` happen in the game, and then the action."""
         game = self.game
         if game is None or game.ending:
             return
-        self._reported = None
-        number, has_pick = game.piece_number, game.pick is not None or action in m.PICKS
-        game.advance(game.now if self._pauses else now - self._origin, action)
-        # A piece is the work of whoever picked it, or else of whoever could have.
-        if action in m.PICKS or game.piece_number - number > has_pick:
-            self._chooser_kinds.add(self._participants.chooser_kind)
+        self._may_have_changed = True
+        record = self._record
+
+        game_time = game.now if self._is_paused else now - self._time_zero
+        piece_number = game.piece_number
+        picked_pieces = 0 if game.pick is None else 1
+        game.advance(game_time, action)
+
+        # A piece is the work of whoever picked it. If nobody did, it is of whoever could have.
+        new_pieces = game.piece_number - piece_number
+        if action in m.PICKS or new_pieces > picked_pieces:
+            record.credit_chooser()
         if action:
-            self._note(game, action)
+            record.note(game, action)
         if game.ending:
-            self._finish(game)
-        elif self._journal and (self._pauses or game.now >= self._checkpoint_at):
-            self._journal.checkpoint()
-            self._checkpoint_at = game.now + _CHECKPOINT_TIME
+            self._log_ending(game)
+            record.close()
+        elif self._is_paused or game.now >= record.checkpoint_due:
+            record.checkpoint(game)
+
+    def _log_ending(self, game: Game) -> None:
+        log.info(
+            "%s: game over (%s): %s scored %d, lines %d, level %d, pieces %d",
+            self._room_name,
+            game.ending,
+            self._record.participants.player.label,
+            game.score,
+            game.lines,
+            game.level,
+            game.pieces,
+        )
+
+    # The player and the chooser
 
     def move(self, now: int, command: m.Command, player: Person, bot: str | None) -> None:
-        game, who = self.game, self._participants
+        """Carry out a move, unless the game is stopped or the move names an earlier piece."""
+        game = self.game
         if game and self.phase is Phase.PLAYING and command.n in (None, game.piece_number):
-            # A game that a bot has played any part of is a bot's game.
-            self._participants = Participants(player, bot or who.player_bot, *who[2:])
+            self._record.note_player(player, bot)
             self.advance(now, Action(command.word))
 
     def pick(self, now: int, command: m.Command) -> None:
+        """Carry out a pick, unless one has been made or this one names an earlier offer."""
         game = self.game
         if game and game.pick is None and command.offer in (None, game.piece_number):
-            self._has_picks = True
+            self._record.has_picks = True
             self.advance(now, Action(command.word))
 
-    def pause(self, now: int, reason: Pause) -> bool:
-        """Returns whether that added a reason."""
-        is_allowed = reason is not Pause.CHOOSER or self._lifted_pauses < _CHOOSER_PAUSES
-        if not (self.game and is_allowed) or reason in self._pauses:
-            return False
-        self.advance(now)
-        self._pauses.add(reason)
-        if self._journal:
-            self._journal.checkpoint()
-        return True
-
-    def resume(self, now: int, *reasons: Pause) -> None:
-        if self.game and self._pauses:
-            self._pauses.difference_update(reasons)
-            self._origin = now - self.game.now
-
-    def resume_for_player(self, now: int) -> None:
-        self._lifted_pauses += Pause.CHOOSER in self._pauses
-        self.resume(now, *Pause)
-
     def add_chooser(self, now: int, chooser: Person, bot: str | None) -> None:
+        """Make the game wait for this chooser's picks."""
         if self.game and not self.game.chooser_active:
-            self._participants = Participants(*self._participants[:2], chooser, chooser_kind(bot))
+            self._record.note_chooser(chooser, bot)
             self.advance(now, Action.CHOOSER_IN)
 
     def remove_chooser(self, now: int) -> None:
+        """Go back to random pieces."""
         if self.game and self.game.chooser_active:
-            self._participants = self._participants._replace(chooser_kind=NO_CHOOSER)
+            self._record.note_chooser_gone()
             self.advance(now, Action.CHOOSER_OUT)
-        self.resume(now, Pause.CHOOSER)
 
     def forget_idle_choosers(self) -> None:
-        """If nobody has picked, every piece was random, so the game goes back to its table."""
-        if not self._has_picks:
-            self._chooser_kinds = {NO_CHOOSER} if self._chooser_kinds else set()
-            self._participants = self._participants._replace(chooser=None)
+        """If nobody has picked, every piece was random: file the game as having no chooser."""
+        self._record.forget_idle_choosers()
 
-    def _note(self, game: Game, action: Input) -> None:
-        inputs = [(game.now, action)]
-        if (early := self._early_inputs) is not None:
-            early += inputs
-            if action not in m.MOVES and len(early) < _MAX_EARLY_INPUTS:
-                return
-            inputs, self._early_inputs = early, None
-            if self._open_journal:
-                self._journal = self._open_journal(game, self._seed, self._participants)
-        if self._journal:
-            for entry in inputs:
-                self._journal.note(*entry)
 
-    def _finish(self, game: Game) -> None:
-        log.info(
-            "%s: game over (%s): %s scored %d, lines %d, level %d, pieces %d",
-            *(self._name, game.ending, self._participants.player.label),
-            *(game.score, game.lines, game.level, game.pieces),
-        )
-        if self._journal:
-            kind = easiest_kind(self._chooser_kinds or {self._participants.chooser_kind})
-            self._journal.close(self._participants._replace(chooser_kind=kind))
-            self._journal = None
+class _GameRecord:
+    """The record of one game: who took part, which decides its score table, and its journal.
+
+    A solo game starts as soon as a player is seated, even if that is only a port scan. So the game
+    does not count, and gets no journal, until the player's first move. Inputs that come before that
+    move, such as a chooser's picks, are held back and written when the journal is opened.
+    """
+
+    def __init__(
+        self, participants: Participants, seed: int, open_journal: OpenJournal | None
+    ) -> None:
+        self.participants = participants
+        self.counts = False
+        self.has_picks = False
+        self.journal: Journal | None = None
+        self.checkpoint_due = 0
+        """The game time at which the journal is next to be saved."""
+        self._seed = seed
+        self._open_journal = open_journal
+        self._held_back: list[tuple[int, Input]] = []
+        self._chooser_kinds: set[str] = set()
+        """The kinds of chooser that the game's pieces have come from."""
+
+    def note_player(self, player: Person, bot: str | None) -> None:
+        """Give the game to whoever moved last. If a bot has played any part, it stays a bot's."""
+        if player is not self.participants.player:
+            self.participants = self.participants._replace(player=player)
+        if bot and bot != self.participants.player_bot:
+            self.participants = self.participants._replace(player_bot=bot)
+
+    def note_chooser(self, chooser: Person, bot: str | None) -> None:
+        """Note who picks the pieces from now on."""
+        kind = chooser_kind(bot)
+        self.participants = self.participants._replace(chooser=chooser, chooser_kind=kind)
+
+    def note_chooser_gone(self) -> None:
+        """Note that pieces are random from now on. The last chooser's name stays on the game."""
+        self.participants = self.participants._replace(chooser_kind=NO_CHOOSER)
+
+    def credit_chooser(self) -> None:
+        """Note that a piece has come from the present chooser, or from there being none."""
+        self._chooser_kinds.add(self.participants.chooser_kind)
+
+    def forget_idle_choosers(self) -> None:
+        """Strike all choosers from the record, unless one of them has picked."""
+        if self.has_picks:
+            return
+        if self._chooser_kinds:
+            self._chooser_kinds = {NO_CHOOSER}
+        self.participants = self.participants._replace(chooser=None)
+
+    def note(self, game: Game, action: Input) -> None:
+        """Write down an input that the game has just had."""
+        if self.counts:
+            if self.journal:
+                self.journal.note(game.now, action)
+            return
+        self._held_back.append((game.now, action))
+        # A chooser who kept coming and going could otherwise fill the memory.
+        if action in m.MOVES or len(self._held_back) >= _MOST_HELD_BACK_INPUTS:
+            self._start_counting(game)
+
+    def _start_counting(self, game: Game) -> None:
+        self.counts = True
+        if self._open_journal:
+            self.journal = self._open_journal(game, self._seed, self.participants)
+            for time, action in self._held_back:
+                self.journal.note(time, action)
+        self._held_back.clear()
+
+    def checkpoint(self, game: Game) -> None:
+        """Make all that has been written down so far survive a crash."""
+        if self.journal:
+            self.journal.checkpoint()
+            self.checkpoint_due = game.now + _CHECKPOINT_INTERVAL
+
+    def close(self) -> None:
+        """Finish the journal of a game that has ended, which stores its score."""
+        if self.journal:
+            kinds = self._chooser_kinds or {self.participants.chooser_kind}
+            self.journal.close(self.participants._replace(chooser_kind=easiest_kind(kinds)))
+            self.journal = None

@@ -1,454 +1,551 @@
-"""Seats clients at a room's boards, and passes on their commands. Time is an argument."""
+"""A room: it seats clients, carries out their commands, and runs a contest on its boards.
+
+Every room does the same things with its clients, and those are here. What differs is the *contest*:
+when a game starts, and what becomes of it when a player leaves. A room is given its contest, and
+knows it only by the `Contest` interface. `solo` and `versus` have the two that there are.
+
+A room has no clock. Whoever runs it calls `advance` with the time, and only then passes on an
+input, so gravity that is due always comes before a key. It also calls `advance` at `deadline`.
+
+Each input is handled in two steps. The room first changes its seats, its pauses or a game. It then
+calls the contest's `update`, which draws the consequences and tells the clients.
+"""
 
 import logging
-from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
+from typing import Protocol
 
 from tetris_suite.core.game.journals import OpenJournal
-from tetris_suite.core.game.person import Person
 from tetris_suite.core.game.stage import earliest
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.diffs import MARKER
-from tetris_suite.core.protocol.enums import SEATS, Role
-from tetris_suite.server.room.broadcast import Broadcast
+from tetris_suite.core.protocol.enums import ErrorCode, Pause, Phase, Role, Word
+from tetris_suite.server.room.audience import Audience
 from tetris_suite.server.room.config import RoomConfig
 from tetris_suite.server.room.member import Member, RefusalError, wrong_seat
+from tetris_suite.server.room.pauses import PAUSES_A_ROUND, Pauses
 from tetris_suite.server.room.playfield import Playfield
-from tetris_suite.server.room.seating import DECISION_TIME, Seat, Seating
+from tetris_suite.server.room.seating import CHOOSER_SEAT_IS_CLOSED, DECISION_TIME, Seat, Seating
 
 log = logging.getLogger(__name__)
 
-_SPECTATOR_COUNT_DELAY = 100_000
-_SEAT_IS_CLOSED = "The player has closed the chooser's seat."
-_NEEDS_CHOOSER = m.Error("wrong-seat", "This game needs its chooser.")
+_NEEDS_CHOOSER = m.Error(ErrorCode.WRONG_SEAT, "This game needs its chooser.")
+_NO_PAUSES_LEFT = m.Error(
+    ErrorCode.NO_PAUSES, f"You have used your {PAUSES_A_ROUND} pauses for this round."
+)
 
 
-class Room(ABC):
-    """What solo rooms and match rooms share. They differ in when games start, pause and end.
+class Contest(Protocol):
+    """A contest is what a room runs on its boards. It decides when games start, stop and end."""
 
-    Call `advance` before any other method, so that what is due comes before any input.
-    """
-
-    batch_due: int | None = None
-    """When to call `send_batched`. That is not part of `advance`, so that it delays no input."""
-
-    def __init__(self, name: str, config: RoomConfig, open_journal: OpenJournal | None) -> None:
-        self.name = name
-        self.seating = Seating()
-        self._boards = range(1, config.match.boards + 1)
-        self.playfields = {
-            board: Playfield(name, config.settings, open_journal, config.match)
-            for board in self._boards
-        }
-        self.broadcasts = {board: Broadcast(config.dialect) for board in self._boards}
-        self._config = config
-        self._now = 0
-        self._seats_sent = dict.fromkeys(self._boards, m.Seats())
-        self._seats_due: int | None = None
-        self._paused_by: Member | None = None
-        """The spectator who last paused the bots."""
+    # What the room asks
 
     @property
     def deadline(self) -> int | None:
-        return earliest(self._game_deadline, self.seating.next_decision, self._seats_due)
+        """When something next happens without an input, on any board."""
+
+    @property
+    def phase(self) -> Phase:
+        """The phase of the contest as a whole."""
 
     @property
     def has_game(self) -> bool:
         """Something has been played here that its players may come back to."""
-        return any(playfield.has_moves for playfield in self.playfields.values())
+
+    @property
+    def players(self) -> Mapping[int, Member]:
+        """The players of the present game or match, by board."""
+
+    def admits_newcomer(self, board: int) -> bool:
+        """Say whether a new player may sit at this board, which is empty or unclaimed."""
+
+    def accepts(self, member: Member, word: Word) -> bool:
+        """Say whether this member's PAUSE or RESUME has any effect at present."""
+
+    # What the room reports
+
+    def member_seated(self, member: Member, *, is_returning: bool) -> None:
+        """React to a member's taking a seat. One who is returning had the seat's token."""
+
+    def player_left(self, player: Member, *, was_silent: bool, is_moving: bool) -> None:
+        """React to a player's leaving, and keep the seat if the player may come back.
+
+        A player who was silent never claimed the seat. One who is moving is still connected.
+        """
+
+    def quit(self, board: int) -> None:
+        """End this board's game, as its player is leaving for good."""
+
+    def restart(self, member: Member) -> None:
+        """Carry out a RESTART."""
+
+    def hide_names(self, person_ids: Collection[str]) -> None:
+        """Stop showing these people's names wherever they outlast their seats."""
+
+    def update(self) -> None:
+        """Start, pause, resume and end games as the room's state requires, and send the changes."""
+
+    def close(self) -> None:
+        """End all running games, so that they are stored."""
+
+
+class Room:
+    """A room has boards, seats at them, and one contest. Call `advance` before any other method."""
+
+    def __init__(
+        self,
+        name: str,
+        config: RoomConfig,
+        make_contest: Callable[["Room"], Contest],
+        open_journal: OpenJournal | None = None,
+    ) -> None:
+        self.name = name
+        self.config = config
+        self.now = 0
+        self.playfields = {
+            board: Playfield(name, config.settings, open_journal, config.match)
+            for board in config.boards
+        }
+        self.seating = Seating(config, lambda board: self.contest.admits_newcomer(board))
+        self.pauses = Pauses()
+        self.audience = Audience(config, self.seating, self.playfields)
+        self.contest: Contest = make_contest(self)
+        # Nobody is here yet, but this settles the state that the first client will be told.
+        self.contest.update()
+        self.audience.send_rivals(self.now)
+
+    # What the engine asks of a room
+
+    @property
+    def expects_return(self) -> bool:
+        """A seat is reserved for a player who has lost the connection."""
+        return bool(self.seating.lost_players)
 
     @property
     def is_unused(self) -> bool:
         """Nobody is here, and there is no game to come back to."""
-        return self.seating.is_empty and not self.has_game
+        return self.seating.is_empty and not self.contest.has_game
 
     @property
     def is_deserted(self) -> bool:
-        """Nobody has a seat, but someone has left a game or a kept seat behind."""
-        return not self.seating.holders and (self.has_game or self.expects_return)
+        """Nobody has a seat, but someone has left a game or a reserved seat behind."""
+        return not self.seating.holders and (self.contest.has_game or self.expects_return)
 
     @property
     def occupants(self) -> list[Member]:
-        """Everyone who has a seat or watches, and the lost players whose seats are kept."""
-        present = [member for member in self.seating.members if member.role]
-        everyone = [*present, *self._lost_players.values()]
+        """Everyone who has a seat or watches, and the lost players whose seats are reserved."""
+        everyone = [member for member in self.seating.members if member.role]
+        everyone += self.seating.lost_players.values()
         return [member for member in everyone if not member.is_gateway]
 
-    @property
-    @abstractmethod
-    def expects_return(self) -> bool:
-        """A seat is being kept for a player who has lost the connection."""
-
     def info(self) -> m.RoomInfo:
-        seats, status = self.seating.summary(1), self.playfields[1].status
-        return m.RoomInfo(
-            *(self.name, seats.player, seats.chooser, seats.spectators, str(status.phase)),
-            *(status.score or 0, status.rows or 0, status.level or 1),
-            rules=self._config.settings.rules,
-            mode=self._config.settings.mode,
+        """Return the room's line in the list of rooms. Its names and figures are board 1's."""
+        seats = self.seating.summary(1)
+        status = self.playfields[1].status
+        lost_players = self.seating.lost_players.values()
+        info = m.RoomInfo(
+            name=self.name,
+            player=seats.player,
+            chooser=seats.chooser,
+            spectators=seats.spectators,
+            phase=self.contest.phase,
+            score=status.score or 0,
+            rows=status.rows or 0,
+            level=status.level or 1,
+            rules=self.config.settings.rules,
+            mode=self.config.settings.mode,
             chooser_closed=seats.chooser_closed,
-            reserved=tuple(member.label for member in self._lost_players.values()) or None,
+            reserved=tuple(player.label for player in lost_players) or None,
         )
+        if self.config.is_versus:
+            return self._with_all_boards(info)
+        return info
+
+    def _with_all_boards(self, info: m.RoomInfo) -> m.RoomInfo:
+        match = self.config.match
+        names = tuple(self.seating.summary(board).player for board in self.config.boards)
+        is_under_way = info.phase in (Phase.PLAYING, Phase.PAUSED)
+        return replace(
+            info,
+            boards=match.boards,
+            duel=match.duel if match.is_duel else None,
+            first_to=match.wins_needed,
+            free=0 if is_under_way else names.count(""),
+            players=names,
+        )
+
+    # Time
+
+    @property
+    def deadline(self) -> int | None:
+        """When to call `advance`, if no input comes first."""
+        return earliest(self.contest.deadline, self.seating.next_decision, self.audience.seats_due)
 
     def advance(self, now: int) -> None:
-        while (due := self.deadline) is not None and due <= now:
-            self._now = max(self._now, due)
-            if due == self._game_deadline:
-                self._advance_game(due)
+        """Let all that is due by `now` happen, each thing at its own time."""
+        while True:
+            due = self.deadline
+            if due is None or due > now:
+                break
+            self.now = max(self.now, due)
+            if due == self.contest.deadline:
+                self._advance_boards(due)
             elif due == self.seating.next_decision:
-                self._seat_by_arrival(next(iter(self.seating.undecided)))
+                oldest = next(iter(self.seating.undecided))
+                self._seat_by_arrival(oldest)
             else:
-                self._send_seats()
-            self._publish()
-        self._now = max(self._now, now)
+                self.audience.send_seats(self.now)
+            self.contest.update()
+        self.now = max(self.now, now)
+
+    def _advance_boards(self, due: int) -> None:
+        """Move every board that is due before any is judged, so that two can top out together."""
+        for playfield in self.playfields.values():
+            if playfield.deadline == due:
+                playfield.advance(due)
+
+    def send_rivals_if_due(self) -> None:
+        """Send the RIVAL lines. That is not part of `advance`, so that it delays no input."""
+        due = self.audience.rivals_due
+        if due is not None and due <= self.now:
+            self.audience.send_rivals(self.now)
+
+    # Arriving
 
     def arrive(self, member: Member) -> None:
-        """A new connection, which has yet to show which protocol it speaks."""
-        self.seating.undecided[member] = self._now + DECISION_TIME
-        marker = MARKER + self._config.dialect.line_ending
-        self.broadcasts[1].add(member, self.playfields[1].board(), marker)
+        """Let in a new connection, which has yet to show which protocol it speaks."""
+        self.seating.undecided[member] = self.now + DECISION_TIME
+        self.audience.add_undecided(member)
 
     def greet(self, member: Member, role: Role | None) -> None:
-        """A quiz-protocol client's greeting, in the engine's dialect."""
-        if role and role != member.role:
-            self._unseat(member, is_moving=True)
-            seats = [Seat(role, board) for board in self._boards]
-            self._seat(member, self._first_open(seats, None) or Seat(Role.SPECTATOR))
-        elif member.role is None:
-            self._seat_by_arrival(member)
-        if role and role == member.role:
-            self._claim(member, Seat(role, member.board))
+        """Seat a quiz-protocol client by its dialect's greeting, which may name a role."""
+        if role is None:
+            if member.role is None:
+                self._seat_by_arrival(member)
+            return
+        if role != member.role:
+            self.unseat(member, is_moving=True)
+            seat = self.seating.first_open(self.seating.seats_for(role), person=None, now=self.now)
+            self._seat(member, seat or Seat(Role.SPECTATOR))
+        if role == member.role:
+            self._claim(member, role)
 
     def join(self, member: Member, hello: m.Hello) -> None:
-        """Seat a client that has sent HELLO, and is in no room. Its `person` is already known."""
-        person = member.person
-        self._config.check_board(hello.board)
-        seats = [Seat(hello.role, b) for b in self._boards if hello.board in (None, b)]
-        own = next((seat for seat in seats if self._is_opened_by(seat, hello.token, person)), None)
-        if not (seat := own or self._first_open(seats, person)):
-            raise RefusalError("seat-taken", self._why_none_open(seats, person))
-        if self.seating.is_claimed(seat):
-            self._disconnect(self.seating.holders[seat])
-        if own and not person.has_key and self.seating.owns(own, hello.token):
-            holder = self.seating.token_holders[own]
-            if holder.has_key:  # The token is enough to return with, and the game stays theirs.
-                person = member.person = holder
-        token = hello.token if own and hello.token else self._config.new_token()
-        if seat.role in SEATS:
-            self.seating.tokens[seat] = token
-            self.seating.token_holders[seat] = person
-        member.extended = True
-        member.bot, member.console, member.token = hello.bot, hello.console, token
-        member.keeps_alive = bool(hello.keepalive)
-        member.reserves = bool(hello.reserve)
-        member.is_choosing = seat.role is Role.CHOOSER
-        tells_board = len(self._boards) > 1 or hello.board or hello.room_settings
-        first = self._config.welcome(seat.role, seat.board if tells_board else None, token)
-        self._seat(member, seat, replace(first, room=self.name), returning=bool(own))
+        """Seat a client that has sent HELLO and is in no room, or raise RefusalError."""
+        self.config.check_board(hello.board)
+        seating = self.seating
+        wanted = seating.seats_for(hello.role, hello.board)
+
+        token = hello.token or ""
+        seat = seating.seat_opened_by(token, wanted, member.person)
+        is_returning = seat is not None
+        if seat:
+            member.person = seating.returning_person(token, seat, member.person)
+            if seating.is_claimed(seat):  # This is the client's own old connection.
+                self.disconnect(seating.holders[seat])
+        else:
+            seat = seating.first_open(wanted, member.person, self.now)
+            if not seat:
+                why = seating.why_none_open(wanted, member.person, self.now)
+                raise RefusalError(ErrorCode.SEAT_TAKEN, why)
+            token = self.config.new_token()
+
+        seating.issue_token(seat, token, member.person)
+        member.accept_hello(hello, token)
+        self._seat(member, seat, self._welcome(hello, seat, token), is_returning=is_returning)
         member.has_claimed = True
 
-    def command(self, member: Member, command: m.Command) -> None:
-        if member.role is None:
-            self._seat_by_arrival(member)
-        word, role = command.word, member.role
-        if role is None:
-            return
-        if not self._may_send(role, word):
-            if member.extended:
-                self.reply(member, [wrong_seat(role, word)])
-            return
-        seat, playfield = Seat(role, member.board), self.playfields[member.board]
-        self._claim(member, seat)
-        if role is Role.CHOOSER and not member.is_choosing:
-            self._activate_quiz_chooser(member)
-        if word in m.PICKS:
-            playfield.pick(self._now, command)
-        elif word == "BYE":
-            self._dismiss(member)
-        elif word in m.CHOOSER_SEAT_WORDS:
-            self._set_chooser_seat(member, is_closed=word == "CLOSE-CHOOSER")
-        elif role is Role.SPECTATOR and word == "PAUSE":
-            if self._pause_for_spectator():
-                self._paused_by = member
-        elif role is Role.SPECTATOR and word == "RESUME":
-            self._end_spectator_pause()
-        else:
-            self._run(member, command)
-        self._publish()
-
-    def ping(self, member: Member, text: str) -> None:
-        self.reply(member, [m.Pong(text)])
-
-    def reply(self, member: Member, messages: Sequence[m.EngineMessage]) -> None:
-        self.broadcasts[member.board].reply(member, messages)
-
-    def leave(self, member: Member, is_moving: bool = False) -> None:
-        """With `is_moving`, the connection stays open and is about to ask for another seat."""
-        if member in self.seating:
-            had_seat = member.role is not None
-            self.broadcasts[member.board].remove(member)
-            self._unseat(member, is_moving)
-            self._publish()
-            if had_seat:
-                self._seats_changed()
-
-    def remove(self, occupants: Collection[Member], why: str) -> None:
-        """Send these occupants away, and free any seats that are kept for them."""
-        # A duel's chooser goes first, or it would go with its player, and not be told why.
-        for member in sorted(occupants, key=lambda member: member.role is Role.PLAYER):
-            self._dismiss(member, why)
-        for board, member in self._lost_players.items():
-            if member in occupants:
-                self.seating.tokens.pop(Seat(Role.PLAYER, board), None)
-                self._free_kept_seat(board)
-        self._publish()
-        self._seats_changed()
-
-    def rename(self, name: str) -> None:
-        self.name = name
-        for board, broadcast in self.broadcasts.items():
-            broadcast.send([replace(self.seating.summary(board), room=name)])
-
-    @abstractmethod
-    def hide_names(self, person_ids: Collection[str]) -> None:
-        """Stop showing these people's names, where they outlast their seats."""
-
-    def tell_removed(self, member: Member, why: str | None) -> None:
-        if why and member.extended:
-            self.reply(member, [m.Error("removed", why)])
-
-    def send_batched(self) -> None:
-        if self.batch_due is not None and self.batch_due <= self._now:
-            self._send_batch()
-
-    @abstractmethod
-    def stall(self, member: Member) -> None:
-        """It asked for a pause if it ever fell silent, and it has."""
-
-    @abstractmethod
-    def close(self) -> None:
-        """End all running games, so that they are stored. The room is not used again."""
-
-    @property
-    @abstractmethod
-    def _game_deadline(self) -> int | None: ...
-
-    @property
-    @abstractmethod
-    def _arrival_order(self) -> list[Seat]:
-        """The seats that quiz-protocol clients fill."""
-
-    @property
-    @abstractmethod
-    def _bots_have_ended(self) -> bool:
-        """A bot never asks for a new game, so once only bots have played anyone may."""
-
-    @property
-    def _has_only_bots(self) -> bool:
-        players = [player for board in self._boards if (player := self.seating.player(board))]
-        return bool(players) and all(player.bot for player in players)
-
-    @abstractmethod
-    def _pause_for_spectator(self) -> bool:
-        """Returns False if there is no game, or a spectator has paused it already."""
-
-    @abstractmethod
-    def _end_spectator_pause(self) -> None: ...
-
-    @abstractmethod
-    def _advance_game(self, due: int) -> None: ...
-
-    @abstractmethod
-    def _why_kept(self, seat: Seat, person: Person | None) -> str | None:
-        """Why a client without its token may not have this seat. None: a quiz-protocol client."""
-
-    @property
-    @abstractmethod
-    def _lost_players(self) -> dict[int, Member]:
-        """For each board whose seat is kept, its player."""
-
-    @abstractmethod
-    def _free_kept_seat(self, board: int) -> None:
-        """It ends that player's game."""
-
-    @abstractmethod
-    def _on_seated(self, member: Member, returning: bool) -> None: ...
-
-    @abstractmethod
-    def _on_player_gone(self, member: Member, was_silent: bool, is_moving: bool) -> None: ...
-
-    @abstractmethod
-    def _run(self, member: Member, command: m.Command) -> None:
-        """A move, PAUSE, RESUME or RESTART."""
-
-    @abstractmethod
-    def _quit(self, player: Member) -> None: ...
-
-    @abstractmethod
-    def _publish(self) -> None:
-        """Send all that has changed."""
-
-    def _may_send(self, role: Role, word: str) -> bool:
-        if word in m.WORDS_OF_ROLE[role]:
-            return True
-        if word in ("PAUSE", "RESUME"):
-            return self._has_only_bots
-        return word == "RESTART" and self._bots_have_ended
-
-    def _send_batch(self) -> None:
-        self.batch_due = None
-
-    def _state(self, board: int) -> list[m.EngineMessage]:
-        """All but the cells, for a client that has just joined."""
-        return [*self.playfields[board].state(), self.seating.summary(board)]
-
-    def _is_opened_by(self, seat: Seat, token: str | None, person: Person) -> bool:
-        return self.seating.opens(seat, token, person)
-
-    def _why_not_open(self, seat: Seat, person: Person | None) -> str | None:
-        return _SEAT_IS_CLOSED if self.seating.is_closed(seat) else self._why_kept(seat, person)
-
-    def _first_open(self, seats: Sequence[Seat], person: Person | None) -> Seat | None:
-        """An empty one, or else one whose holder has never used it."""
-        seating = self.seating
-        found = [s for s in seats if not (seating.is_claimed(s) or self._why_not_open(s, person))]
-        return min(found, key=lambda seat: seat in seating.holders, default=None)
-
-    def _why_none_open(self, seats: Sequence[Seat], person: Person) -> str:
-        if why := next(filter(None, (self._why_not_open(seat, person) for seat in seats)), None):
-            return why
-        role = seats[0].role
-        if len(seats) > 1:
-            return f"The room is full: all {len(seats)} {role}s' seats are taken."
-        where = f" at board {seats[0].board}" * (len(self._boards) > 1)
-        return f"The {role}'s seat{where} is taken."
-
-    def _claim(self, member: Member, seat: Seat) -> None:
-        """A quiz-protocol client has used its seat, which cancels the last holder's token."""
-        if not member.has_claimed:
-            member.has_claimed = True
-            self.seating.tokens.pop(seat, None)
+    def _welcome(self, hello: m.Hello, seat: Seat, token: str) -> m.Welcome:
+        mentions_boards = self.config.is_versus or hello.board or hello.room_settings
+        board = seat.board if mentions_boards else None
+        return replace(self.config.welcome(seat.role, token, board=board), room=self.name)
 
     def _seat_by_arrival(self, member: Member) -> None:
-        seats = [seat for seat in self._arrival_order if not self._why_not_open(seat, None)]
-        self._seat(member, self.seating.seat_by_arrival(member, seats))
+        self._seat(member, self.seating.next_by_arrival(member, self.now))
 
     def _seat(
-        self, member: Member, seat: Seat, first: m.Welcome | None = None, returning: bool = False
+        self,
+        member: Member,
+        seat: Seat,
+        welcome: m.Welcome | None = None,
+        *,
+        is_returning: bool = False,
     ) -> None:
-        if displaced := self.seating.holders.get(seat):
+        """Put a member in a seat. A silent connection that is in that seat is moved to another."""
+        displaced = self.seating.holders.get(seat)
+        if displaced:
             self._displace(displaced)
         if not member.extended and member.board != seat.board:
-            self._show_another_board(member, seat.board)
+            self.audience.switch_board(member, seat.board)
         self.seating.seat(member, seat)
-        where = f" at board {seat.board}" * (len(self._boards) > 1)
-        log.info(
-            "%s: %s joined as %s%s from %s",
-            *(self.name, member.label, seat.role, where, member.address),
-        )
-        if seat.role is Role.PLAYER and not member.bot:
-            self._end_spectator_pause()
-        self._on_seated(member, returning)
+        self._log_joining(member, seat)
+
+        if seat.role is Role.PLAYER:
+            self._on_player_seated(member)
+        self.contest.member_seated(member, is_returning=is_returning)
+        playfield = self.playfields[seat.board]
         if member.is_choosing:
-            self.playfields[seat.board].add_chooser(self._now, member.person, member.bot)
-        self._publish()
-        self._seats_changed()
-        self._send_state(member, first or m.Welcome(seat.role))
+            playfield.add_chooser(self.now, member.person, member.bot)
+        self.contest.update()
+        self.audience.seats_changed(self.now)
+
+        playfield.advance(self.now)  # The newcomer's STATUS then has the present game time.
+        self.audience.welcome(member, welcome or m.Welcome(seat.role))
         if displaced:
             self._seat_by_arrival(displaced)
 
     def _displace(self, member: Member) -> None:
-        self.seating.unseat(member)
+        if self.config.is_versus:
+            self.unseat(member, is_moving=True)  # A match with that connection in it is called off.
+        else:
+            self.seating.unseat(member)  # The newcomer simply takes over, countdown and all.
 
-    def _show_another_board(self, member: Member, board: int) -> None:
-        """The quiz protocol cannot tell a client to clear its board."""
-        self.broadcasts[member.board].remove(member)
-        change = self.playfields[board].board(shown=self.playfields[member.board])
-        self.broadcasts[board].add(member, change)
+    def _on_player_seated(self, player: Member) -> None:
+        if not player.bot:  # A spectator may pause only bots.
+            self.pauses.lift(Pause.SPECTATOR)
+        # A reserved seat has opened only to its player. In another kept seat, a silent connection
+        # may be anyone, so that seat stays kept until the connection claims it.
+        kept = self.seating.kept.get(player.board)
+        if kept and (kept.is_reserved or player.extended):
+            del self.seating.kept[player.board]
 
-    def _send_state(self, member: Member, first: m.Welcome) -> None:
-        playfield, broadcast = self.playfields[member.board], self.broadcasts[member.board]
-        playfield.advance(self._now)  # So that STATUS has the present game time.
-        state = self._state(member.board)
-        if member.extended:
-            fresh_line = b"" if self._config.dialect.line_ending else b"\n"
-            broadcast.add(member, [first, *playfield.board(), *state], fresh_line)
-        elif member in self.seating:
-            broadcast.add(member, [first, *state])
+    def _log_joining(self, member: Member, seat: Seat) -> None:
+        where = f" at board {seat.board}" if self.config.is_versus else ""
+        log.info(
+            "%s: %s joined as %s%s from %s",
+            self.name,
+            member.label,
+            seat.role,
+            where,
+            member.address,
+        )
+
+    def _claim(self, member: Member, role: Role) -> None:
+        """Make the seat a quiz-protocol client's own, so that its last holder cannot come back."""
+        if member.has_claimed:
+            return
+        member.has_claimed = True
+        self.seating.cancel_token(Seat(role, member.board))
+        if role is Role.PLAYER and member.board in self.seating.kept:
+            self.stop_keeping(member.board)
+            self.contest.update()
+
+    def stop_keeping(self, board: int) -> None:
+        """Stop keeping a player's seat. A connection that is waiting in it becomes the player."""
+        self.seating.kept.pop(board, None)
+        if player := self.seating.player(board):
+            self.contest.member_seated(player, is_returning=False)
+
+    # Commands
+
+    def command(self, member: Member, command: m.Command) -> None:
+        """Carry out a command, if the member's role may send it."""
+        if member.role is None:
+            self._seat_by_arrival(member)
+        role = member.role
+        if role is None:  # Seating it ended the game, and so disconnected it.
+            return
+        if not self._may_send(role, command.word):
+            if member.extended:
+                self.audience.reply(member, [wrong_seat(role, command.word)])
+            return
+        self._claim(member, role)
+        if role is Role.CHOOSER and not member.is_choosing:
+            self._activate_quiz_chooser(member)
+        self._carry_out(member, command)
+        self.contest.update()
+
+    def ping(self, member: Member, text: str) -> None:
+        """Answer a PING, after all that the member is still owed."""
+        if self._end_stall(member):
+            self.contest.update()
+        self.audience.reply(member, [m.Pong(text)])
+
+    def pause_for_silence(self, member: Member) -> None:
+        """Pause the game of a player who has sent nothing for its `pause-after` time."""
+        if member.role is Role.PLAYER:
+            self.pauses.player_went_away(member.board, Pause.STALLED)
+            self.contest.update()
+
+    def _may_send(self, role: Role, word: str) -> bool:
+        """Apply the table of roles. Bots never pause or restart, so anyone may do it for them."""
+        if word in m.WORDS_OF_ROLE[role]:
+            return True
+        if word in (Word.PAUSE, Word.RESUME):
+            seated = self.seating.players.values()
+            lost = self.seating.lost_players.values()
+            return bool(seated) and _are_all_bots([*seated, *lost])
+        if word == Word.RESTART:
+            return self.contest.phase is Phase.OVER and _are_all_bots(self.contest.players.values())
+        return False
+
+    def _carry_out(self, member: Member, command: m.Command) -> None:
+        word = command.word
+        if word in m.MOVES:
+            self._move(member, command)
+        elif word in m.PICKS:
+            self.playfields[member.board].pick(self.now, command)
+        elif word == Word.PAUSE:
+            self._pause(member)
+        elif word == Word.RESUME:
+            self._resume(member)
+        elif word == Word.RESTART:
+            self._end_stall(member)
+            self.contest.restart(member)
+        elif word in m.CHOOSER_SEAT_WORDS:
+            self._set_chooser_seat(member, is_closed=word == Word.CLOSE_CHOOSER)
+        elif word == Word.BYE:
+            self._dismiss(member)
+
+    def _move(self, player: Member, command: m.Command) -> None:
+        self._end_stall(player)
+        playfield = self.playfields[player.board]
+        if not player.extended and self.pauses.reason is Pause.CHOOSER:
+            # The quiz protocol has no RESUME, so a move stands for one.
+            self.pauses.resume(player)
+            playfield.resume(self.now)
+        playfield.move(self.now, command, player.person, player.bot)
+
+    def _pause(self, member: Member) -> None:
+        self._end_stall(member)
+        if not self.contest.accepts(member, Word.PAUSE):
+            return
+        if self.pauses.has_used_all_pauses(member):
+            self.audience.reply(member, [_NO_PAUSES_LEFT])
+        else:
+            self.pauses.pause(member, self.now)
+
+    def _resume(self, member: Member) -> None:
+        self._end_stall(member)
+        if self.contest.accepts(member, Word.RESUME):
+            self.pauses.resume(member)
+
+    def _end_stall(self, member: Member) -> bool:
+        """Take a sign of life from a match's stalled player as its return. Say whether it was one.
+
+        A player who is alone keeps nobody waiting, and so stays paused until they send RESUME.
+        """
+        is_stalled = member.board in self.pauses.away and member.role is Role.PLAYER
+        if is_stalled and self.config.is_versus:
+            self.pauses.player_returned(member.board, self.now)
+            return True
+        return False
 
     def _activate_quiz_chooser(self, chooser: Member) -> None:
+        """Start waiting for a quiz-protocol chooser's picks, now that it has made one."""
         chooser.is_choosing = True
-        self.playfields[chooser.board].add_chooser(self._now, chooser.person, chooser.bot)
-        if "offer" not in self._config.dialect.lines:
+        self.playfields[chooser.board].add_chooser(self.now, chooser.person, chooser.bot)
+        if "offer" not in self.config.dialect.lines:
             log.info(
                 "%s: a quiz-protocol chooser is picking without seeing the offers; "
                 "start the engine with --dialect text to send them",
                 self.name,
             )
 
-    def _unseat(self, member: Member, is_moving: bool = False) -> None:
-        was_silent = not member.has_claimed
-        if not (seat := self.seating.unseat(member)):
-            return
-        log.info("%s: %s (%s) left", self.name, member.label, seat.role)
-        if seat.role is Role.PLAYER:
-            self._on_player_gone(member, was_silent, is_moving)
-        elif seat.role is Role.CHOOSER:
-            self.playfields[seat.board].remove_chooser(self._now)
-        elif member is self._paused_by:
-            self._end_spectator_pause()
-
-    def _set_chooser_seat(self, player: Member, is_closed: bool) -> None:
+    def _set_chooser_seat(self, player: Member, *, is_closed: bool) -> None:
         board = player.board
-        if self._config.needs_chooser:
-            self.reply(player, [_NEEDS_CHOOSER])
+        if self.config.needs_chooser:
+            self.audience.reply(player, [_NEEDS_CHOOSER])
         elif is_closed and player.token:
-            self.seating.closed_by[board] = player.token
-            self.seating.tokens.pop(Seat(Role.CHOOSER, board), None)
+            self.seating.close_chooser_seat(board, player.token)
             if chooser := self.seating.chooser(board):
-                self._dismiss(chooser, _SEAT_IS_CLOSED)
+                self._dismiss(chooser, CHOOSER_SEAT_IS_CLOSED)
             self.playfields[board].forget_idle_choosers()
         else:
-            self.seating.closed_by.pop(board, None)
-        self._seats_changed()
+            self.seating.open_chooser_seat(board)
+        self.audience.seats_changed(self.now)
 
-    def _dismiss(self, member: Member, why: str | None = None) -> None:
-        """It leaves for good: its token ends, and so does a player's game."""
-        if member.role is None:
+    # Leaving
+
+    def leave(self, member: Member, *, is_moving: bool = False) -> None:
+        """Let a member go. One that is moving stays connected, and will ask for another seat."""
+        if member not in self.seating:
             return
-        self.seating.tokens.pop(Seat(member.role, member.board), None)
-        if member.role is Role.PLAYER:
-            self._quit(member)
-            self._publish()
-        self.tell_removed(member, why)
-        self._disconnect(member)
-        self._seats_changed()
+        had_seat = member.role is not None
+        self.audience.remove(member)
+        self.unseat(member, is_moving=is_moving)
+        self.contest.update()
+        if had_seat:
+            self.audience.seats_changed(self.now)
 
-    def _disconnect(self, member: Member) -> None:
-        self.broadcasts[member.board].remove(member)
-        self._unseat(member)
+    def unseat(self, member: Member, *, is_moving: bool = False) -> None:
+        """Take a member out of its seat, and let the pauses and the contest know."""
+        role = member.role
+        was_silent = not member.has_claimed
+        self.seating.unseat(member)
+        if role is None:
+            return
+        log.info("%s: %s (%s) left", self.name, member.label, role)
+        if role is Role.PLAYER:
+            self.pauses.player_went_away(member.board, Pause.NO_PLAYER)
+            self.contest.player_left(member, was_silent=was_silent, is_moving=is_moving)
+        elif role is Role.CHOOSER:
+            self.playfields[member.board].remove_chooser(self.now)
+            self.pauses.lift(Pause.CHOOSER)
+        else:
+            self.pauses.spectator_left(member)
+
+    def disconnect(self, member: Member) -> None:
+        """Close a member's connection. Its token stays good."""
+        self.audience.remove(member)
+        self.unseat(member)
         member.peer.close()
 
-    def _disconnect_quiz_clients(self) -> None:
-        """The end of the stream is the quiz protocol's only sign of game over."""
+    def disconnect_quiz_clients(self) -> None:
+        """Signal game over in the quiz protocol, which has only the end of the stream for that."""
         for member in self.seating.members:
             if member.role and not member.extended:
-                self._disconnect(member)
-        self._seats_changed()
+                self.disconnect(member)
+        self.audience.seats_changed(self.now)
 
-    def _seats_changed(self) -> None:
-        """A change of player or chooser is sent at once. Spectator counts are batched."""
-        if any(
-            replace(self.seating.summary(board), spectators=sent.spectators) != sent
-            for board, sent in self._seats_sent.items()
-        ):
-            self._send_seats()
-        elif self._seats_due is None:
-            self._seats_due = self._now + _SPECTATOR_COUNT_DELAY
+    def _dismiss(self, member: Member, why: str | None = None) -> None:
+        """Send a member away for good: its token ends, and so does a player's game."""
+        if member.role is None:
+            return
+        self.seating.cancel_token(Seat(member.role, member.board))
+        if member.role is Role.PLAYER:
+            self.contest.quit(member.board)
+            self.contest.update()
+        self.tell_removed(member, why)
+        self.disconnect(member)
+        self.audience.seats_changed(self.now)
 
-    def _send_seats(self) -> None:
-        self._seats_due = None
-        for board, broadcast in self.broadcasts.items():
-            self._seats_sent[board] = self.seating.summary(board)
-            broadcast.send([self._seats_sent[board]])
+    # What the engine does to a room
+
+    def remove(self, occupants: Collection[Member], why: str) -> None:
+        """Send these occupants away for good, and free any seats that are reserved for them."""
+        # Players go last. A duel's player takes its chooser along, who would not be told why.
+        for member in sorted(occupants, key=lambda member: member.role is Role.PLAYER):
+            self._dismiss(member, why)
+        for board, player in self.seating.lost_players.items():
+            if player in occupants:
+                self.seating.cancel_token(Seat(Role.PLAYER, board))
+                self.contest.quit(board)
+                self.stop_keeping(board)
+        self.contest.update()
+        self.audience.seats_changed(self.now)
+
+    def tell_removed(self, member: Member, why: str | None) -> None:
+        """Tell a member why it is about to be disconnected, if its protocol has a way to."""
+        if why and member.extended:
+            self.audience.reply(member, [m.Error(ErrorCode.REMOVED, why)])
+
+    def rename(self, name: str) -> None:
+        """Give the room a new name, and tell everyone in it."""
+        self.name = name
+        self.audience.send_room_name(name)
+
+    def announce_rank(self, game_number: int, rank: m.Rank) -> None:
+        """Send a solo game's rank, unless the next game has replaced it in the meantime."""
+        playfield = self.playfields[1]
+        if game_number == playfield.number and playfield.phase is Phase.OVER:
+            playfield.rank = rank
+            self.audience.send(1, [rank])
+
+    def close(self) -> None:
+        """End all running games, so that they are stored. The room is not used again."""
+        self.contest.close()
+
+
+def _are_all_bots(players: Collection[Member]) -> bool:
+    return bool(players) and all(player.bot for player in players)

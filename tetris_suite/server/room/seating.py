@@ -1,46 +1,106 @@
-"""Who sits where in one room."""
+"""Who sits where in one room, and who may take a seat.
+
+Each board has one seat for a player and one for a chooser. Any number of spectators may watch.
+
+The two protocols ask for seats in different ways. An extended client names its role in HELLO. A
+quiz-protocol client says nothing at all, and is seated by order of arrival. A new connection could
+be either, so it stays *undecided* until it sends something or `DECISION_TIME` has passed.
+
+A connection that stays silent may just as well be a port scan, or an extended client on a slow
+link. So its seat is not safe until it has *claimed* it by sending a command. Until then, a client
+that asks for the seat by name displaces it.
+
+With its seat, an extended client gets a secret *token*. The token always opens that seat again,
+even while the old connection is still in it, as the engine may not have noticed that the link is
+dead. The token ends when its holder says BYE, is removed, or someone else takes the seat.
+
+When a player is lost in the middle of a game, the seat is *kept* for a while. A kept seat that is
+*reserved* is refused to everyone else. One that is not reserved goes to anyone who asks, but not to
+a silent connection, which may be the player coming back. The room's contest decides which seats are
+kept, and for how long.
+"""
 
 import hmac
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from tetris_suite.core.game.person import Person
+from tetris_suite.core.game.stage import seconds_until
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import Role
+from tetris_suite.core.rules.settings import SECOND
+from tetris_suite.server.room.config import RoomConfig
 from tetris_suite.server.room.member import Member
 
-DECISION_TIME = 500_000
-"""A connection that has sent no HELLO for this many microseconds uses the quiz protocol."""
-HOLD_TIME = 300_000_000
-"""As long as our clients go on trying to reconnect."""
+DECISION_TIME = SECOND // 2
+"""A connection that has sent no HELLO for this long is taken to use the quiz protocol."""
+RETURN_TIME = 300 * SECOND
+"""No seat is kept for longer than this, which is how long our clients try to reconnect."""
+
+CHOOSER_SEAT_IS_CLOSED = "The player has closed the chooser's seat."
 
 
 class Seat(NamedTuple):
-    """For a spectator, the board that it follows."""
+    """A seat is a role at a board. A spectator's board is the one that it follows."""
 
     role: Role
     board: int = 1
 
 
-def why_reserved(name: str, seconds: int) -> str:
-    why = f"{name} lost the connection, and has {seconds} s to return"
-    return f"The player's seat is reserved: {why}."
+@dataclass
+class KeptSeat:
+    """A player's seat that is waiting for that player to come back."""
+
+    player: Member
+    is_reserved: bool
+    until: int | None = None
+    """The time is None while a match can go on without this player."""
+
+    def opens_without_token(self, person: Person | None) -> bool:
+        """Say whether this may be the lost player. None stands for a quiz-protocol client.
+
+        The proof has to be as good as the player could give: a key if it had one, or else its name.
+        """
+        lost = self.player
+        if not lost.extended:
+            return True
+        if person is None or person.id != lost.person.id:
+            return False
+        # A client that asked for a reservation is promised that its name alone is not enough.
+        return lost.person.has_key or not lost.reserves
+
+
+class _IssuedToken(NamedTuple):
+    token: str
+    person: Person
 
 
 class Seating:
-    def __init__(self) -> None:
+    """The seats of one room. This class keeps the record and the rules, and sends nothing.
+
+    `admits_newcomer` says whether a board can take a new player now.
+    """
+
+    def __init__(self, config: RoomConfig, admits_newcomer: Callable[[int], bool]) -> None:
         self.holders: dict[Seat, Member] = {}
         self.spectators: set[Member] = set()
         self.undecided: dict[Member, int] = {}
-        """Connections that may yet send HELLO, oldest first, with the time to stop waiting."""
-        self.tokens: dict[Seat, str] = {}
-        self.token_holders: dict[Seat, Person] = {}
-        """To whom each seat's latest token was given."""
-        self.closed_by: dict[int, str] = {}
+        """The connections that may yet send HELLO, oldest first, with the time to stop waiting."""
+        self.kept: dict[int, KeptSeat] = {}
+        """The players' seats that are kept, by board."""
+        self._config = config
+        self._admits_newcomer = admits_newcomer
+        self._tokens: dict[Seat, _IssuedToken] = {}
+        self._closed_with: dict[int, str] = {}
         """For each board, the token of the player who closed its chooser's seat."""
 
+    # Who is here
+
     def __contains__(self, member: Member) -> bool:
-        return any(member in g for g in (self.holders.values(), self.spectators, self.undecided))
+        return (
+            member in self.holders.values() or member in self.spectators or member in self.undecided
+        )
 
     @property
     def members(self) -> list[Member]:
@@ -51,67 +111,205 @@ class Seating:
         return not (self.holders or self.spectators or self.undecided)
 
     @property
+    def is_abandoned(self) -> bool:
+        """Nobody is here, and no player has a token to come back with."""
+        return self.is_empty and not any(seat.role is Role.PLAYER for seat in self._tokens)
+
+    @property
     def next_decision(self) -> int | None:
+        """The time at which the oldest undecided connection is to be seated."""
         return next(iter(self.undecided.values()), None)
 
+    @property
+    def players(self) -> dict[int, Member]:
+        """The players who are seated, in the order of their boards."""
+        players = {}
+        for board in self._config.boards:
+            if player := self.player(board):
+                players[board] = player
+        return players
+
+    @property
+    def lost_players(self) -> dict[int, Member]:
+        """The players whose seats are reserved, in the order of their boards."""
+        return {board: kept.player for board, kept in sorted(self.kept.items()) if kept.is_reserved}
+
     def player(self, board: int) -> Member | None:
+        """Return whoever sits in this board's player's seat."""
         return self.holders.get(Seat(Role.PLAYER, board))
 
     def chooser(self, board: int) -> Member | None:
+        """Return whoever sits in this board's chooser's seat."""
         return self.holders.get(Seat(Role.CHOOSER, board))
 
     def is_claimed(self, seat: Seat) -> bool:
+        """Say whether the seat has a holder who cannot be displaced."""
         return seat in self.holders and self.holders[seat].has_claimed
 
-    def is_closed(self, seat: Seat) -> bool:
-        """It stays so for as long as that player can come back."""
-        closer = self.closed_by.get(seat.board) if seat.role is Role.CHOOSER else None
-        return self.owns(Seat(Role.PLAYER, seat.board), closer)
-
     def summary(self, board: int) -> m.Seats:
-        player, chooser = self.player(board), self.chooser(board)
+        """Return the SEATS line of one board."""
+        player = self.player(board)
+        chooser = self.chooser(board)
         return m.Seats(
             player=player.label if player else "",
             chooser=chooser.label if chooser else "",
             spectators=len(self.spectators),
             player_bot=player.bot if player else None,
             chooser_bot=chooser.bot if chooser else None,
-            chooser_closed=self.is_closed(Seat(Role.CHOOSER, board)) or None,
+            chooser_closed=self._is_chooser_seat_closed(board) or None,
         )
 
-    def seat_by_arrival(self, member: Member, seats: Sequence[Seat]) -> Seat:
-        """The first of these that is free. Earlier arrivals that are undecided count ahead."""
-        free = [seat for seat in seats if seat not in self.holders]
-        if member in self.undecided:
-            for earlier in self.undecided:
-                if earlier is member or not free:
-                    break
-                del free[0]
-        return free[0] if free else Seat(Role.SPECTATOR)
-
-    def owns(self, seat: Seat, token: str | None) -> bool:
-        issued = self.tokens.get(seat)
-        return bool(token and issued and hmac.compare_digest(token.encode(), issued.encode()))
-
-    def opens(self, seat: Seat, token: str | None, person: Person) -> bool:
-        """A token is no good to another person, such as the next child to use a tablet."""
-        return self.owns(seat, token) and not person.is_proved_not_to_be(self.token_holders[seat])
+    # Sitting down and leaving
 
     def seat(self, member: Member, seat: Seat) -> None:
+        """Put a member in a seat that is empty."""
         self.undecided.pop(member, None)
-        member.role, member.board = seat
+        member.role = seat.role
+        member.board = seat.board
         if seat.role is Role.SPECTATOR:
             self.spectators.add(member)
         else:
             self.holders[seat] = member
 
-    def unseat(self, member: Member) -> Seat | None:
-        """Returns the seat that it had."""
-        seat = Seat(member.role, member.board) if member.role else None
-        member.role = None
-        member.has_claimed = member.is_choosing = False
+    def unseat(self, member: Member) -> None:
+        """Take a member out of the room, whether it was seated or undecided."""
+        if member.role:
+            self.holders.pop(Seat(member.role, member.board), None)
         self.undecided.pop(member, None)
         self.spectators.discard(member)
-        if seat:
-            self.holders.pop(seat, None)
-        return seat
+        member.role = None
+        member.has_claimed = False
+        member.is_choosing = False
+
+    def close_chooser_seat(self, board: int, players_token: str) -> None:
+        """Refuse choosers at this board, for as long as its player can come back."""
+        self._closed_with[board] = players_token
+        self.cancel_token(Seat(Role.CHOOSER, board))
+
+    def open_chooser_seat(self, board: int) -> None:
+        """Let choosers in at this board again."""
+        self._closed_with.pop(board, None)
+
+    def _is_chooser_seat_closed(self, board: int) -> bool:
+        return self._holder_of(self._closed_with.get(board), Seat(Role.PLAYER, board)) is not None
+
+    # Tokens
+
+    def issue_token(self, seat: Seat, token: str, person: Person) -> None:
+        """Make this the one token that opens the seat. A spectator's token opens nothing."""
+        if seat.role is not Role.SPECTATOR:
+            self._tokens[seat] = _IssuedToken(token, person)
+
+    def cancel_token(self, seat: Seat) -> None:
+        """Stop the seat's token from opening it."""
+        self._tokens.pop(seat, None)
+
+    def seat_opened_by(self, token: str, seats: Sequence[Seat], person: Person) -> Seat | None:
+        """Return the one of these seats that this person's token opens, if any."""
+        for seat in seats:
+            issued_for = seat
+            if seat.role is Role.CHOOSER and self._config.match.is_duel:
+                issued_for = Seat(Role.PLAYER, other_duel_board(seat.board))
+            holder = self._holder_of(token, issued_for)
+            # A token is no good to another person, such as the next child to use a tablet.
+            if holder and not person.is_proved_not_to_be(holder):
+                return seat
+        return None
+
+    def returning_person(self, token: str, seat: Seat, person: Person) -> Person:
+        """Return who a returning client is. With their token, a person needs no key to prove it."""
+        holder = self._holder_of(token, seat)
+        if holder and holder.has_key and not person.has_key:
+            return holder
+        return person
+
+    def _holder_of(self, token: str | None, seat: Seat) -> Person | None:
+        """Return the person who was given this token, if it is the seat's."""
+        issued = self._tokens.get(seat)
+        if token and issued and hmac.compare_digest(token.encode(), issued.token.encode()):
+            return issued.person
+        return None
+
+    # Finding a seat for a client without a token. A `person` of None is a quiz-protocol client.
+
+    def seats_for(self, role: Role, board: int | None = None) -> list[Seat]:
+        """Return the seats of this role: at one board if that is given, or else at them all."""
+        if board is not None:
+            return [Seat(role, board)]
+        return [Seat(role, each) for each in self._config.boards]
+
+    def first_open(self, seats: Sequence[Seat], person: Person | None, now: int) -> Seat | None:
+        """Return the first of these seats that is empty, or else the first that is unclaimed."""
+        open_seats = [
+            seat
+            for seat in seats
+            if not self.is_claimed(seat) and not self._why_refused(seat, person, now)
+        ]
+        empty_seats = [seat for seat in open_seats if seat not in self.holders]
+        return next(iter(empty_seats or open_seats), None)
+
+    def why_none_open(self, seats: Sequence[Seat], person: Person, now: int) -> str:
+        """Explain to a client why `first_open` has found it none of these seats."""
+        for seat in seats:
+            if why := self._why_refused(seat, person, now):
+                return why
+        role, board = seats[0]
+        if len(seats) > 1:
+            return f"The room is full: all {len(seats)} {role}s' seats are taken."
+        if self._config.is_versus:
+            return f"The {role}'s seat at board {board} is taken."
+        return f"The {role}'s seat is taken."
+
+    def next_by_arrival(self, member: Member, now: int) -> Seat:
+        """Return the seat that falls to a quiz-protocol client by the order of its arrival."""
+        if self._config.is_versus:
+            in_order = self.seats_for(Role.PLAYER)
+        else:
+            in_order = [Seat(Role.PLAYER), Seat(Role.CHOOSER)]
+        free = [
+            seat
+            for seat in in_order
+            if seat not in self.holders and not self._why_refused(seat, person=None, now=now)
+        ]
+        # Connections that came earlier and are still undecided have the first right to a seat.
+        ahead = 0
+        if member in self.undecided:
+            ahead = list(self.undecided).index(member)
+        if ahead < len(free):
+            return free[ahead]
+        return Seat(Role.SPECTATOR)
+
+    def _why_refused(self, seat: Seat, person: Person | None, now: int) -> str | None:
+        """Return why this person may not have the seat, for any reason but that it is taken."""
+        if seat.role is Role.CHOOSER:
+            if self._is_chooser_seat_closed(seat.board):
+                return CHOOSER_SEAT_IS_CLOSED
+            if self._config.match.is_duel:
+                return "In a duel, the players choose each other's pieces."
+        if seat.role is not Role.PLAYER or self.is_claimed(seat):
+            return None
+
+        kept = self.kept.get(seat.board)
+        if kept and kept.is_reserved:
+            if kept.opens_without_token(person):
+                return None
+            if kept.until is not None:
+                return self._why_reserved(kept.player, kept.until, now)
+        if not self._admits_newcomer(seat.board):
+            return "A match is being played here. Seats are free again when it ends."
+        return None
+
+    def _why_reserved(self, player: Member, until: int, now: int) -> str:
+        if self._config.is_versus:
+            seconds = seconds_until(until, now)  # The other players see this same countdown.
+        else:
+            seconds = (until - now) // SECOND + 1
+        return (
+            "The player's seat is reserved: "
+            f"{player.label} lost the connection, and has {seconds} s to return."
+        )
+
+
+def other_duel_board(board: int) -> int:
+    """Return the other one of a duel's two boards."""
+    return 2 if board == 1 else 1
