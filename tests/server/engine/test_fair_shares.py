@@ -127,7 +127,7 @@ def test_no_name_makes_a_line_too_long_for_a_client():
 
 def test_a_long_search_for_scores_looks_alive_and_keeps_nobody_out(monkeypatch):
     server, searches = FakeServer(), []
-    monkeypatch.setattr("tetris_suite.server.engine.score_requests.scores", long_search)
+    monkeypatch.setattr("tetris_suite.server.engine.score_requests.answer", long_search)
     server.lobby.loop.create_task = lambda search: searches.append(asyncio.Task(search))
 
     async def ask():

@@ -11,18 +11,16 @@ ran, even if that engine was killed. All writing is done by a thread, so no disk
 import asyncio
 import contextlib
 import json
-import logging
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.files import replace_text
+from tetris_suite.base.log import warn_user
 from tetris_suite.base.paths import state_folder
 from tetris_suite.core.game.person import Person
 from tetris_suite.server.engine.hosting import Hosting
-
-log = logging.getLogger(__name__)
 
 # All times here are in seconds.
 _LONGEST_BREAK = 3600
@@ -93,7 +91,7 @@ class HostingFile:
             replace_text(self._path, json.dumps(content))
         except TetrisError as error:
             if self.hosting.removed:
-                log.warning("warning: a restart will let removed people back in: %s", error)
+                warn_user(f"a restart will let removed people back in: {error}")
 
     def _keep_touching(self) -> None:
         self._writer.submit(self._touch)

@@ -1,7 +1,6 @@
 """Puts an engine together, runs it until it is told to stop, and then saves what is unsaved."""
 
 import asyncio
-import logging
 import secrets
 import signal
 import socket
@@ -9,10 +8,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from tetris_suite.base import gc_tuning
-from tetris_suite.base.log import logging_to_stderr
-from tetris_suite.base.signals import STOP_SIGNALS, stop_event
-from tetris_suite.base.sockets import address_of, raise_descriptor_limit
+from tetris_suite.base.log import logging_to_stderr, warn_user
+from tetris_suite.base.process import (
+    STOP_SIGNALS,
+    raise_descriptor_limit,
+    resume_collection,
+    stop_event,
+)
+from tetris_suite.base.sockets import address_of
 from tetris_suite.core.protocol.dialect import Dialect
 from tetris_suite.core.rules.match_settings import MatchSettings
 from tetris_suite.core.rules.settings import Settings
@@ -23,9 +26,6 @@ from tetris_suite.server.engine.limits import Limits
 from tetris_suite.server.engine.lobby import Lobby
 from tetris_suite.server.engine.password import PasswordCheck
 from tetris_suite.server.room.config import RoomConfig
-
-log = logging.getLogger(__name__)
-
 
 _DESCRIPTORS_FOR_FILES = 64
 _QUIZ_COLUMNS = 10
@@ -76,11 +76,11 @@ def _warn_of_what_quiz_clients_miss(config: ServerConfig) -> None:
     bottom_row = config.dialect.bottom_row or 1
     top_row = bottom_row + config.settings.height - 1
     if config.settings.width > _QUIZ_COLUMNS:
-        log.warning("warning: columns past J are outside the quiz; other clients may miss them")
+        warn_user("columns past J are outside the quiz; other clients may miss them")
     if top_row > _HIGHEST_QUIZ_ROW:
-        log.warning("warning: the top row would be row 100, which the quiz protocol cannot send")
+        warn_user("the top row would be row 100, which the quiz protocol cannot send")
     if config.dialect.lines and not config.dialect.line_ending:
-        log.warning("warning: the dialect's lines are not sent, as it has no line ending")
+        warn_user("the dialect's lines are not sent, as it has no line ending")
 
 
 async def _serve_until_stopped(
@@ -104,7 +104,7 @@ async def _serve_until_stopped(
     hosting_file.start()
     acceptor = Acceptor(listener, lobby)
     on_ready()
-    gc_tuning.resume_collection()
+    resume_collection()
 
     await stop.wait()
 
