@@ -1,12 +1,35 @@
 """The page in a real Chromium, read from its text and from the pixels of its wells."""
 
+import os
 import re
+import shutil
 
 from tests.support.processes import PATIENCE, eventually
 
+CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
 DESKTOP = {"viewport": {"width": 1000, "height": 600}}
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
-# Top row first. Each cell is read beside its mark, and a ghost piece is too faint to count.
+
+_UNWANTED_FEATURES = (
+    # Even without a screen, each window would load its address bar's popups as web pages. They
+    # take four times the CPU of all the rest of a new tab.
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    "PreloadTopChromeWebUI",
+    # This list replaces Playwright's own, from which these are kept.
+    "PaintHolding",
+    "MediaRouter",
+    "OptimizationHints",
+    "NetworkTimeServiceQuerying",
+    "PreconnectToSearch",
+    "AimEnabled",
+    "LensOverlay",
+)
+_ARGUMENTS = [
+    f"--disable-features={','.join(_UNWANTED_FEATURES)}",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+# The top row comes first. Each cell is read beside its mark. A ghost piece is too faint to count.
 _READ_WELL = """(canvas) => {
   const columns = Number(getComputedStyle(canvas).getPropertyValue("--columns"));
   if (!columns || !canvas.ariaLabel) return []; // It is being replaced, or is yet to be drawn.
@@ -23,7 +46,15 @@ _READ_WELL = """(canvas) => {
 }"""
 
 
+def launch_chromium(playwright, home):
+    """Start a browser that can reach nothing but 127.0.0.1."""
+    env = {"HOME": str(home), "PATH": os.environ["PATH"]}
+    return playwright.chromium.launch(executable_path=CHROMIUM, env=env, args=_ARGUMENTS)
+
+
 class Tab:
+    """A tab has cookies and storage of its own, as another person's browser would."""
+
     def __init__(self, browser, url, device, has_fake_clock=False):
         self.context = browser.new_context(**device)
         self.context.set_default_timeout(PATIENCE * 1000)
@@ -46,38 +77,37 @@ class Tab:
     def button(self, label):
         return self.page.get_by_role("button", name=label, exact=True)
 
-    def swipe(self, dx, dy, seconds):
-        """From the middle of the well. The events carry their own times."""
-        box, devtools = (
-            self.page.locator(".well").first.bounding_box(),
-            self.context.new_cdp_session(self.page),
-        )
-        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    def swipe(self, *, dx=0, dy=0, seconds):
+        """Swipe from the middle of the well. The events carry their own times."""
+        box = self.page.locator(".well").first.bounding_box()
+        devtools = self.context.new_cdp_session(self.page)
+        x = box["x"] + box["width"] / 2
+        y = box["y"] + box["height"] / 2
         start = self.page.evaluate("Date.now() / 1000")
         for kind, share in (("Start", 0), ("Move", 0.5), ("Move", 1), ("End", 1)):
-            points = [{"x": x + dx * share, "y": y + dy * share}] * (kind != "End")
-            event = {"type": f"touch{kind}", "touchPoints": points}
-            devtools.send(
-                "Input.dispatchTouchEvent", event | {"timestamp": start + seconds * share}
-            )
+            points = [] if kind == "End" else [{"x": x + dx * share, "y": y + dy * share}]
+            at = start + seconds * share
+            event = {"type": f"touch{kind}", "touchPoints": points, "timestamp": at}
+            devtools.send("Input.dispatchTouchEvent", event)
+
+    def stop_clock(self):
+        """Stop a fake clock. The page then draws only when a test runs the clock on."""
+        self.page.clock.pause_at(self.page.evaluate("Date.now()") / 1000 + 60)
 
     def wait_for_text(self, text):
         self.page.get_by_text(text).locator("visible=true").first.wait_for()
 
-    def well(self, which=0):
-        return self.page.locator(".well > canvas").nth(which).evaluate(_READ_WELL)
+    def well(self):
+        return self.page.locator(".well > canvas").first.evaluate(_READ_WELL)
 
-    def wait_for_top(self, *rows, which=0):
-        self._wait_for_rows(slice(len(rows)), rows, which)
+    def wait_for_top(self, *rows):
+        eventually(lambda: self.well()[: len(rows)] == list(rows), rows)
 
-    def wait_for_floor(self, *rows, which=0):
-        self._wait_for_rows(slice(-len(rows), None), rows, which)
+    def wait_for_floor(self, *rows):
+        eventually(lambda: self.well()[-len(rows) :] == list(rows), rows)
 
     def next_frame(self):
         self.page.evaluate("new Promise(requestAnimationFrame)")
-
-    def _wait_for_rows(self, part, rows, which):
-        eventually(lambda: self.well(which)[part] == list(rows), rows)
 
     def _note(self, message):
         if message.type == "error" and not re.search("WebSocket connection|net::", message.text):

@@ -1,20 +1,34 @@
-"""A real gateway, and visitors who speak its WebSocket's JSON."""
+"""A gateway in the test's own process, and visitors who speak its WebSocket's JSON."""
 
 import asyncio
+import contextlib
 import json
+import socket
+import threading
 import urllib.request
+from concurrent.futures import Future
 from urllib.error import HTTPError
 
 import aiohttp
 
 from tests.support.processes import PATIENCE
+from tetris_suite.core.protocol.dialect import Dialect
+from tetris_suite.web.config import GatewayConfig, GatewayLimits
+from tetris_suite.web.server import Website
 
 PATIENT = ("--pause-after", 600)
 """Gateway options under which a busy test machine is not taken for a dropped link."""
+PLAYER = {"type": "join", "role": "player"}
+PUBLIC_URL = "https://games.example.org/tetris/"
+
+
+def cookie(browser):
+    """Return the headers of a request from the browser with this key."""
+    return {"Cookie": f"tetris-browser={browser}"}
 
 
 def fetch(port, path="/", **headers):
-    """The status, the headers and the body."""
+    """Return the status, the headers and the body."""
     request = urllib.request.Request(f"http://127.0.0.1:{port}{path}", headers=headers)
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
@@ -25,20 +39,88 @@ def fetch(port, path="/", **headers):
         return response.status, response.headers, response.read()
 
 
+class _SkippingLoop(asyncio.SelectorEventLoop):
+    skipped = 0
+
+    def time(self):
+        return super().time() + self.skipped
+
+
+class LocalGateway:
+    """A real gateway on a free port. It runs on a thread, with a clock that a test can advance."""
+
+    def __init__(
+        self,
+        engine_port,
+        *,
+        dialect=None,
+        password=None,
+        admin_password=None,
+        admin_ticket=None,
+        public_url=None,
+        pause_after=600,
+        **limits,
+    ):
+        config = GatewayConfig(
+            engine_host="127.0.0.1",
+            engine_port=engine_port,
+            dialect=dialect or Dialect(),
+            password=password,
+            admin_password=admin_password,
+            admin_ticket=admin_ticket,
+            public_url=public_url,
+            limits=GatewayLimits(pause_after=pause_after, **limits),
+        )
+        listener = socket.create_server(("127.0.0.1", 0))
+        self.port = listener.getsockname()[1]
+        website = Website(config, host="127.0.0.1", url=f"http://127.0.0.1:{self.port}/")
+        self._loop = _SkippingLoop()
+        self._stop = Future()
+        self._thread = threading.Thread(target=self._run, args=(website, listener), daemon=True)
+        self._thread.start()
+
+    def skip(self, seconds):
+        """Advance the gateway's clock, and wait until the timers that are then due have run."""
+
+        async def advance():
+            self._loop.skipped += seconds
+            await asyncio.sleep(0.001)
+
+        asyncio.run_coroutine_threadsafe(advance(), self._loop).result(PATIENCE)
+
+    def stop(self):
+        self._stop.set_result(None)
+        self._thread.join(PATIENCE)
+        assert not self._thread.is_alive()
+
+    def _run(self, website, listener):
+        async def serve():
+            async with website.serving(listener):
+                await asyncio.wrap_future(self._stop)
+
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(serve())
+
+
 class Visitor:
-    """`frame` gathers all that it has read. It answers pings only while it waits for something."""
+    """A visitor gathers all that it reads in `frame`. It answers pings only while it waits."""
 
     def __init__(self, port, headers=None, **opening):
-        self.frame, self.messages, self._keys = {}, [], 0
+        self.frame = {}
+        self.messages = []
+        self._keys = 0
         self._runner = asyncio.Runner()
         self._session = self._runner.run(_new_session())
         self._socket = None
         self._address = f"http://127.0.0.1:{port}/ws"
-        self._headers, self._opening = headers, opening
+        self._headers = headers
+        self._opening = opening
 
     def open(self):
         self._socket = self._run(self._session.ws_connect(self._address, headers=self._headers))
-        return self.send(**self._opening) if self._opening else self
+        if self._opening:
+            self.send(**self._opening)
+        return self
 
     def send(self, text=None, **fields):
         self._run(self._socket.send_str(text or json.dumps(fields)))
@@ -51,6 +133,7 @@ class Visitor:
         return self
 
     def synced(self):
+        """Return the frame, once it has the effect of every key."""
         return self.until(lambda frame: frame.get("ack") == self._keys)
 
     def until(self, holds):
@@ -59,10 +142,11 @@ class Visitor:
         return self.frame
 
     def has(self, name):
+        """Return this part of the frame, once it has come."""
         return self.until(lambda frame: name in frame)[name]
 
     def refusal(self):
-        """The code and the text with which it was closed, if any."""
+        """Wait to be closed, and return the refusal's code and text, if there was one."""
         while self._read():
             pass
         return " ".join(self.frame.get("error", {}).values())
@@ -78,7 +162,8 @@ class Visitor:
             return False
         message = received.json()
         if "ping" in message:
-            self.send(type="pong", ping=message["ping"])
+            with contextlib.suppress(ConnectionError):  # The next read finds that it was dropped.
+                self.send(type="pong", ping=message["ping"])
         else:
             self.messages.append(message)
             self.frame |= message

@@ -1,27 +1,33 @@
+import logging
+
 import pytest
 
-from tests.support.processes import Server
-from tests.support.web import PATIENT, Visitor
+from tests.support.web import LocalGateway, Visitor
+from tests.support.wire import FakeEngine
+from tetris_suite.web import directory, wall
 
 
 @pytest.fixture
-def start_gateway(tmp_path):
-    """Starts `tetris web` for the engine on that port, and ends it after the test."""
+def start_gateway(caplog, monkeypatch):
+    """Start a gateway for the engine on a port. The test fails if the gateway logs a fault."""
+    monkeypatch.setattr(directory, "_POLL_INTERVAL", 0.1)
+    monkeypatch.setattr(wall, "_SCORES_INTERVAL", 0.2)
     gateways = []
 
-    def start(engine_port, *options, **keywords):
-        log, to = tmp_path / f"web-{len(gateways)}.log", f"127.0.0.1:{engine_port}"
-        gateways.append(Server(log, "web", "--to", to, *PATIENT, *options, **keywords))
+    def start(engine_port, **settings):
+        gateways.append(LocalGateway(engine_port, **settings))
         return gateways[-1]
 
     yield start
     for gateway in gateways:
         gateway.stop()
-        assert (gateway.process.returncode, gateway.log) == (0, "")
+    records = caplog.get_records("call") + caplog.get_records("teardown")
+    assert [record.getMessage() for record in records if record.levelno >= logging.WARNING] == []
 
 
 @pytest.fixture
 def visit():
+    """Open a WebSocket to a gateway, and send it the keywords as the first message."""
     visitors = []
 
     def start(gateway, **opening):
@@ -31,3 +37,16 @@ def visit():
     yield start
     for visitor in visitors:
         visitor.close()
+
+
+@pytest.fixture
+def visit_fake_engine(start_gateway, visit):
+    """Return a gateway, a visitor to it, and the connection that the gateway then makes."""
+
+    def start(opening, **settings):
+        with FakeEngine() as engine:
+            gateway = start_gateway(engine.port, **settings)
+            visitor = visit(gateway, **opening)
+            return gateway, visitor, engine.accept()
+
+    return start

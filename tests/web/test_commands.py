@@ -1,4 +1,4 @@
-"""`tetris host`, `tetris play --web`, and the installed package."""
+"""`tetris web`, `tetris host`, `tetris play --web`, and the installed package."""
 
 import os
 import re
@@ -14,10 +14,13 @@ from hatchling.builders.wheel import WheelBuilder
 
 from tests.support.processes import ROOT, STILL, Server, error_line, eventually, tetris
 from tests.support.terminal import is_running
-from tests.support.web import PATIENT, fetch
-from tests.support.wire import Wire, unused_port
+from tests.support.web import PATIENT, PLAYER, fetch
+from tests.support.wire import FakeEngine, Wire, unused_port
 from tetris_suite.screens.links import qr_code, qr_lines
 
+pytestmark = pytest.mark.slow
+
+PAGE = ROOT / "tetris_suite/web/page"
 LOCAL = ("--host", "127.0.0.1", "--web-port", 0)
 
 
@@ -102,14 +105,39 @@ def test_no_other_command_loads_the_web_libraries():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
-def test_the_wheel_serves_the_page(tmp_path, start_gateway):
+def test_the_wheel_serves_the_page(tmp_path):
+    installed = tmp_path / "installed"
     with zipfile.ZipFile(next(WheelBuilder(str(ROOT)).build(directory=str(tmp_path)))) as wheel:
-        wheel.extractall(installed := tmp_path / "installed")
+        wheel.extractall(installed)
+    # Only the wheel's copy has this file, so serving it shows which copy is running.
     (installed / "tetris_suite/web/page/only-here.css").touch()
-    port = start_gateway(unused_port(), cwd=installed).port
-    assert fetch(port, "/page/only-here.css")[0] == 200
-    paths, sizes = {"index.html": "/", "wall.html": "/wall"}, []
-    for file in (ROOT / "tetris_suite/web/page").iterdir():
-        sizes.append(len(body := fetch(port, paths.get(file.name, f"/page/{file.name}"))[2]))
-        assert body == file.read_bytes()
-    assert sum(sizes) < 100_000
+    gateway = Server(tmp_path / "log", "web", "--to", f"127.0.0.1:{unused_port()}", cwd=installed)
+    try:
+        assert fetch(gateway.port, "/page/only-here.css")[0] == 200
+        paths = {"index.html": "/", "wall.html": "/wall"}
+        for file in PAGE.iterdir():
+            _, _, body = fetch(gateway.port, paths.get(file.name, f"/page/{file.name}"))
+            assert body == file.read_bytes()
+    finally:
+        gateway.stop()
+    assert (gateway.process.returncode, gateway.log) == (0, "")
+
+
+def test_the_page_is_under_100_kb():
+    assert sum(file.stat().st_size for file in PAGE.iterdir()) < 100_000
+
+
+def test_the_web_commands_options_reach_the_gateway(tmp_path, visit):
+    options = "--password", "lemon", "--bottom-row", 2, "--max-visitors-per-address", 1
+    with FakeEngine() as engine:
+        gateway = Server(tmp_path / "log", "web", "--to", f"127.0.0.1:{engine.port}", *options)
+        try:
+            assert visit(gateway, **PLAYER, password="lime").refusal().startswith("bad-password")
+            ann = visit(gateway, **PLAYER, password="lemon")
+            wire = engine.accept()
+            wire.send("D21$E21$F21$E20$\n")
+            assert min(ann.has("piece")["cells"]) == [3, 19]
+            assert "limit is 1 pages" in visit(gateway).refusal()
+        finally:
+            gateway.stop()
+    assert (gateway.process.returncode, gateway.log) == (0, "")

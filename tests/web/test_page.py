@@ -3,12 +3,12 @@
 import os
 import random
 import re
-import shutil
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
 from tests.support import examples
-from tests.support.browser import DESKTOP, PHONE, Tab
+from tests.support.browser import CHROMIUM, DESKTOP, PHONE, Tab, launch_chromium
 from tests.support.matches import Picture
 from tests.support.processes import STILL, Server, eventually
 from tests.support.relay import Relay
@@ -18,15 +18,19 @@ from tests.support.web import PATIENT
 from tests.support.wire import MARKER, FakeEngine, Wire, unused_port
 from tetris_suite.core.protocol.extended_codec import decode_engine_line
 from tetris_suite.screens.actions import MOVE_ACTIONS
+from tetris_suite.screens.room_form import room_form
 from tetris_suite.screens.scene import Scene
 from tetris_suite.web import frames
-from tetris_suite.web.page_socket import to_json
+from tetris_suite.web.messages import to_json
 
-CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-pytestmark = pytest.mark.skipif(
-    not CHROMIUM,
-    reason="needs a browser: sudo apt install chromium, or set CHROMIUM to the path of Chrome",
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.xdist_group("chromium"),
+    pytest.mark.skipif(
+        not CHROMIUM,
+        reason="needs a browser: sudo apt install chromium, or set CHROMIUM to the path of Chrome",
+    ),
+]
 SMALL = ("--width", 4, "--height", 8, "--pieces", "O", "--countdown", 0, "--speedup", 1, *STILL)
 MARKUP = "<img src=x onerror=alert(1)>"
 # With its clock stopped the page draws nothing, so this reads what it is sent.
@@ -38,6 +42,18 @@ WATCH_FRAMES = """() => {
     return message;
   };
 }"""
+PREDICT_ALL = """async (cases) => {
+  const { Prediction } = await import("./page/predict.js");
+  const parts = ({ rows, piece, held }) => JSON.stringify([rows, piece, held]);
+  return JSON.parse(cases).map(({ before, actions, moves, after }) => {
+    const prediction = new Prediction(before, moves);
+    for (const action of actions) prediction.apply({ action, n: null });
+    return { predicted: parts(prediction.board), real: parts(after) };
+  });
+}"""
+READ_CONTROLS = """(controls) => controls.map(
+  ({ name, options = [] }) => [name, [...options].map((option) => option.value)]
+)"""
 MASH_AT_THE_RESULT = """() => new MutationObserver((_, observer) => {
   const buttons = document.querySelectorAll(".notice button");
   if (!buttons.length) return;
@@ -50,11 +66,11 @@ MASH_AT_THE_RESULT = """() => new MutationObserver((_, observer) => {
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
+    """Playwright keeps an event loop running on this thread, so it must end with this module."""
     from playwright.sync_api import sync_playwright
 
-    env = {"HOME": str(tmp_path_factory.mktemp("browser")), "PATH": os.environ["PATH"]}
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, env=env)
+        yield launch_chromium(playwright, home=tmp_path_factory.mktemp("browser"))
 
 
 @pytest.fixture
@@ -127,11 +143,11 @@ def test_a_phone_plays_by_buttons_and_swipes_in_portrait_and_landscape(
     tab.tap("Left", "Half turn", "Hard drop")
     tab.wait_for_floor("...T......", "..TTT.....")
     cell = tab.page.locator(".well").bounding_box()["width"] / 10
-    tab.swipe(4.5 * cell, 0, seconds=0.5)
+    tab.swipe(dx=4.5 * cell, seconds=0.5)
     tab.wait_for_top(".......TTT", "........T.")
-    tab.swipe(0, 3 * cell, seconds=0.1)
+    tab.swipe(dy=3 * cell, seconds=0.1)
     tab.wait_for_floor("...T...TTT", "..TTT...T.")
-    tab.swipe(0, 0, seconds=0.05)
+    tab.swipe(seconds=0.05)
     tab.wait_for_top("....T.....", "...TT.....", "....T.....")
     for width, height in ((360, 640), (640, 360)):
         tab.page.set_viewport_size({"width": width, "height": height})
@@ -189,7 +205,7 @@ def test_keys_show_in_the_next_frame_without_an_answer_and_repeat_until_the_focu
     with Relay(start_gateway(engine.port).port) as relay:
         tab = open_tab(relay.port, "/?role=player", has_fake_clock=True)
         tab.wait_for_top("...TTT....")
-        tab.page.clock.pause_at(tab.page.evaluate("Date.now()") / 1000 + 60)
+        tab.stop_clock()
         relay.stall()
         tab.press("ArrowRight", "KeyL", "Space", "KeyZ")
         tab.page.clock.run_for(17)
@@ -205,33 +221,71 @@ def test_keys_show_in_the_next_frame_without_an_answer_and_repeat_until_the_focu
         watcher.until(b"PIECE n=2 shape=T cells=F20,G20,H20,G19")
 
 
+def moves_and_their_effects(seed):
+    """Play random moves on our engine, and yield each batch with the board before and after."""
+    pick = random.Random(seed).choices
+    rules = ("classic", "modern")[seed % 2]
+    server = FakeServer(seed=seed, rules=rules, pieces="OSZLJIT", width=5, kicks=seed % 4 > 0)
+    player = server.hello("player")
+    moves = frames.moves_data(decode_engine_line(player._received.splitlines()[0]))
+    picture = Picture(player)
+    encoder = frames.BoardEncoder()
+
+    def board():
+        return encoder.boards_in(Scene(picture.view, label=""))[1]
+
+    while picture.view.status.phase == "playing" and len(picture.view.board) < 50:
+        before = board()
+        actions = pick([*MOVE_ACTIONS[:6], "down", "hold"], k=14) + pick(["drop", "left"])
+        player.say("".join(f"{action.upper()}\n" for action in actions))
+        after = board()
+        if picture.view.status.phase == "playing" and len(after["rows"]) < 18:
+            yield {"before": before, "actions": actions, "moves": moves, "after": after}
+
+
 def test_what_the_page_predicts_is_what_the_engine_does(start_gateway, open_tab):
-    cases = []
-    for seed in range(24):
-        rules, pick = ("classic", "modern")[seed % 2], random.Random(seed).choices
-        server = FakeServer(seed=seed, rules=rules, pieces="OSZLJIT", width=5, kicks=seed % 4 > 0)
-        player = server.hello("player")
-        welcome = decode_engine_line(player._received.splitlines()[0])
-        picture, boards = Picture(player), frames.Boards()
-        while (view := picture.view).status.phase == "playing" and len(view.board) < 50:
-            actions = [*pick([*MOVE_ACTIONS[:6], "down", "hold"], k=14), *pick(["drop", "left"])]
-            player.say("".join(f"{action.upper()}\n" for action in actions))
-            before, after = (boards.of(Scene(each, ""))[1] for each in (view, picture.view))
-            if picture.view.status.phase == "playing" and len(after["rows"]) < 18:
-                cases.append([before, actions, frames.moves_data(welcome), after])
-    predicted = open_tab(start_gateway(unused_port()).port, "/wall").page.evaluate(
-        """async (text) => {
-          const { predict } = await import("./page/predict.js");
-          const parts = ({ rows, piece, held }) => JSON.stringify([rows, piece, held]);
-          return JSON.parse(text).map(([before, actions, moves, after]) => {
-            const keys = actions.map((action) => ({ action, n: null }));
-            return [parts(predict(before, keys, moves).board), parts(after)];
-          });
-        }""",
-        to_json(cases),
-    )
-    assert len(predicted) > 300
-    assert [pair for pair in predicted if pair[0] != pair[1]] == []
+    cases = [case for seed in range(24) for case in moves_and_their_effects(seed)]
+    tab = open_tab(start_gateway(unused_port()).port, "/wall")
+    results = tab.page.evaluate(PREDICT_ALL, to_json(cases))
+    assert len(results) > 300
+    assert [each for each in results if each["predicted"] != each["real"]] == []
+
+
+def test_the_form_offers_what_the_gateway_describes_and_no_more(
+    start_engine, start_gateway, open_tab
+):
+    tab = open_tab(start_gateway(start_engine(*STILL).port).port, "/")
+    tab.button("Make a room").click()
+
+    def control(label):
+        return tab.page.locator("#new-room label", has_text=re.compile(f"^{label}")).locator("> *")
+
+    for value, kind in room_form().kinds.items():
+        control("Game").select_option(value)
+        offered = tab.page.locator("#room-fields :is(input, select)").evaluate_all(READ_CONTROLS)
+        assert offered == [
+            [field.name, [] if field.is_number else [choice.value for choice in field.choices]]
+            for field in kind.fields
+        ]
+
+    control("Game").select_option("none")
+    control("Players").fill("3")
+    control("Rules").select_option("modern")
+    control("Mode").select_option("sprint")
+    tab.wait_for_text("Clear 40 lines")
+    control("Game").select_option("turns")  # A duel in turns cannot be a sprint.
+    control("Room").fill("MAIN")
+    assert "There is such a room" in control("Room").evaluate("(box) => box.validationMessage")
+    control("Room").fill("red")
+    tab.button("Start").click()
+    tab.wait_for_text("Room red")
+    assert dict(parse_qsl(urlsplit(tab.page.url).query)) == {
+        "room": "red",
+        "duel": "turns",
+        "rules": "modern",
+        "mode": "marathon",
+        "role": "player",
+    }
 
 
 def test_a_browser_plays_on_the_example_engine_and_survives_a_reload(start_gateway, open_tab):
@@ -251,11 +305,13 @@ def test_a_class_behind_a_proxy_with_a_password_a_wall_and_an_admin(
     env = os.environ | {"TETRIS_PASSWORD": "a+b &c", "TETRIS_ADMIN_PASSWORD": "key"}
     engine = start_engine(*SMALL, env=env)
 
+    gateway = start_gateway(engine.port, password="a+b &c", admin_password="key")
+
     def under_a_path(request):
         assert b"a%2Bb" not in request
         return re.sub(rb"^GET /(class/)?", lambda m: b"GET /" if m[1] else b"GET /no/", request)
 
-    with Relay(start_gateway(engine.port, env=env).port, rewrite=under_a_path) as proxy:
+    with Relay(gateway.port, rewrite=under_a_path) as proxy:
         tab = open_tab(proxy.port, f"/class/?room={MARKUP}&name={MARKUP}#password=wrong")
         tab.wait_for_text("The password is wrong.")
         tab.press("Escape", "Escape")
@@ -338,7 +394,7 @@ def test_late_keys_and_second_taps_do_nothing(start_engine, start_gateway, open_
     tab.wait_for_top(".OO.", ".OO.")
     assert "ann" not in tab.page.url
     watcher = Wire.hello(engine.port, "role=spectator")
-    tab.page.clock.pause_at(tab.page.evaluate("Date.now()") / 1000 + 60)
+    tab.stop_clock()
 
     def show(text):
         def is_shown():

@@ -1,1 +1,14 @@
-"""The gateway for browsers, and its page. To an engine it is only TCP clients."""
+"""The gateway, through which browsers play, and the page that it serves to them.
+
+A browser cannot open a TCP connection, so the page talks to the gateway over a WebSocket, and the
+gateway joins the engine on its behalf. To the engine, the gateway is only some TCP clients.
+
+    page/*.js  <-- JSON on /ws -->  gateway  <-- either protocol, over TCP -->  engine
+
+Start with `gateway`, which gives each page the lobby (`directory`), the wall (`wall`, `admin`) or
+a seat (`seat`). `messages` and `messages.d.ts` define what the two ends say. `server` is the HTTP
+side, and `engine` the TCP side. `hosts`, `limits`, `http_connections` and `passwords` keep
+strangers from taking more than their share. The page starts at `page/main.js`.
+
+This package may import `screens`, `client`, `core.protocol`, `core.rules` and `base`.
+"""

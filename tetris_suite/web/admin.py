@@ -1,105 +1,140 @@
-"""How a browser becomes the admin's, and what the admin then does from the wall.
+"""How a browser becomes the admin's, and what the admin can then do from the wall.
 
-A link stays in a browser's history, so the admin's link holds a *ticket*, which works once. The
-page exchanges it, or a typed password, for a *visit*: a secret that it keeps in its own tab.
+A link stays in a browser's history, so the admin's link does not hold the admin password. It holds
+a *ticket*, which works once. The page exchanges the ticket, or a typed password, for a *visit*: a
+random secret that it keeps in its own tab, and shows again after a reload.
+
+The gateway moderates nothing itself. For each request it joins the engine with the admin password
+that the visit stands for, and passes the request on.
 """
 
 import contextlib
 import logging
 import secrets
+from typing import NamedTuple
 
 from tetris_suite.client import RefusedError
+from tetris_suite.client.listing import ReplyLine
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import Feature
+from tetris_suite.core.protocol.enums import ErrorCode, Feature
 from tetris_suite.screens.links import admin_link
 from tetris_suite.web.config import GatewayConfig
-from tetris_suite.web.directory import has_feature, listing_hello
 from tetris_suite.web.engine import Engine
 from tetris_suite.web.engine_link import EngineLink
-from tetris_suite.web.frames import Json
 from tetris_suite.web.limits import Visitor
-from tetris_suite.web.page_socket import Message
-from tetris_suite.web.passwords import Password, is_same_secret
+from tetris_suite.web.messages import Json, MessageType, PageMessage, RefusalCode
+from tetris_suite.web.passwords import PasswordGuard, is_same_secret
 
 log = logging.getLogger(__name__)
 
-REQUESTS = ("who", "kick", "close")
+ADMIN_REQUESTS = (MessageType.WHO, MessageType.KICK, MessageType.CLOSE)
 _VISITS_KEPT = 100
 
 
 class Admin:
-    """Its methods raise ClientError or RefusalError."""
+    """This class keeps the admin's visits, and carries out their requests.
+
+    Its methods raise ClientError or PageRefusalError. `url` is where others reach the gateway.
+    """
 
     def __init__(self, config: GatewayConfig, engine: Engine, url: str) -> None:
-        self._config, self._engine, self._url = config, engine, url
-        self._password = Password(config.admin_password, "bad-admin", "admin password")
+        self._config = config
+        self._engine = engine
+        self._url = url
+        self._guard = PasswordGuard(
+            config.admin_password, name="admin password", code=ErrorCode.BAD_ADMIN
+        )
         self._ticket = config.admin_ticket
-        self._visits: dict[str, str] = {}
-        """The admin password that each visit stands for."""
+        self._passwords_by_visit: dict[str, str] = {}
 
-    async def visit_of(self, opening: Message, visitor: Visitor) -> str | None:
-        """Find or begin the visit of a wall that claims to be the admin's."""
-        if ticket := opening.secret("ticket"):
+    async def visit_of(self, opening: PageMessage, visitor: Visitor) -> str | None:
+        """Find or begin the visit of a wall. Return None if it does not claim to be the admin's."""
+        if ticket := opening.raw_text("ticket"):
             return self._redeem(ticket)
-        if password := opening.secret("admin"):
-            with self._password.trying(visitor, password):
-                (await self._join(password, visitor)).close()
+        if password := opening.raw_text("admin"):
+            with self._guard.trying(visitor, password):
+                link = await self._join(password, visitor=visitor)
+                link.close()
             return self._begin_visit(password)
-        if visit := opening.secret("visit"):
+        if visit := opening.raw_text("visit"):
             self._check_visit(visit)
-        return visit
+            return visit
+        return None
 
     def end_visit(self, visit: str) -> None:
-        self._visits.pop(visit, None)
+        """Forget a visit, so that its tab is no longer the admin's."""
+        self._passwords_by_visit.pop(visit, None)
 
-    async def answer(self, visit: str, message: Message) -> Json:
-        """Carry out one of REQUESTS, and return what to tell the page."""
-        room, label = message.text("room"), message.text("label")
-        if message.type == "who":
+    async def answer(self, visit: str, message: PageMessage) -> Json:
+        """Carry out one of ADMIN_REQUESTS, and return what to tell the page."""
+        if message.type == MessageType.WHO:
+            room = message.text("room")
             lines = await self._ask(visit, m.WhoRequest(room=room))
             people = [vars(line) for line in lines if isinstance(line, m.Occupant)]
             return {"who": {"room": room, "people": people}}
-        if message.type == "close":
-            request: m.AdminRequest = m.CloseRequest(room=room)
-            in_vain = "That room had gone already."
-        elif seat := message.number("id"):
-            request, in_vain = m.KickRequest(id=seat), "They had left already."
-        else:
-            request, in_vain = m.KickRequest(label=label), "They had been removed already."
-        lines = await self._ask(visit, request)
-        if not sum(line.count for line in lines if isinstance(line, m.Done)):
-            return {"done": in_vain}
-        # The wall is on a projector, so it does not repeat a name that has just been removed.
-        return {"done": "Closed the room." if message.type == "close" else "Removed."}
+
+        removal = _removal_in(message)
+        lines = await self._ask(visit, removal.request)
+        if any(isinstance(line, m.Done) and line.count for line in lines):
+            return {"done": removal.if_done}
+        return {"done": removal.if_too_late}
 
     def _redeem(self, ticket: str) -> str:
         password = self._config.admin_password
         if not (password and self._ticket and is_same_secret(ticket, self._ticket)):
-            raise RefusedError("bad-admin", "A link for the admin works only once.")
+            raise RefusedError(ErrorCode.BAD_ADMIN, "A link for the admin works only once.")
         self._ticket = secrets.token_hex(8)
         log.info("the admin's link was used. A new one: %s", admin_link(self._url, self._ticket))
         return self._begin_visit(password)
 
     def _begin_visit(self, password: str) -> str:
         visit = secrets.token_hex(16)
-        self._visits[visit] = password
-        if len(self._visits) > _VISITS_KEPT:
-            del self._visits[next(iter(self._visits))]
+        self._passwords_by_visit[visit] = password
+        if len(self._passwords_by_visit) > _VISITS_KEPT:
+            oldest = next(iter(self._passwords_by_visit))
+            self.end_visit(oldest)
         return visit
 
     def _check_visit(self, visit: str) -> None:
-        if visit not in self._visits:
-            raise RefusedError("bad-admin", "Your visit as the admin has ended.")
+        if visit not in self._passwords_by_visit:
+            raise RefusedError(ErrorCode.BAD_ADMIN, "Your visit as the admin has ended.")
 
-    async def _ask(self, visit: str, request: m.Request) -> list[m.EngineMessage]:
+    async def _ask(self, visit: str, request: m.AdminRequest) -> list[ReplyLine]:
         self._check_visit(visit)
-        with contextlib.closing(await self._join(self._visits[visit], None)) as link:
-            return await link.ask(request)
+        link = await self._join(self._passwords_by_visit[visit])
+        with contextlib.closing(link):
+            reply = await link.ask(request)
+        return reply.lines
 
-    async def _join(self, password: str, visitor: Visitor | None) -> EngineLink:
+    async def _join(self, admin_password: str, *, visitor: Visitor | None = None) -> EngineLink:
         if await self._engine.is_extended():
-            link = await self._engine.join(listing_hello(self._config.password, password), visitor)
-            if has_feature(link, Feature.ADMIN):
+            link = await self._engine.join_for_listing(
+                password=self._config.password, admin_password=admin_password, visitor=visitor
+            )
+            if link.core.has_feature(Feature.ADMIN):
                 return link
             link.close()
-        raise RefusedError("no-admin", "This engine cannot be moderated.")
+        raise RefusedError(RefusalCode.NO_ADMIN, "This engine cannot be moderated.")
+
+
+class _RemovalRequest(NamedTuple):
+    """A request to remove people comes with what the wall says afterwards."""
+
+    request: m.KickRequest | m.CloseRequest
+    if_too_late: str
+    if_done: str = "Removed."
+    """The wall is on a projector, so it does not repeat a name that has just been removed."""
+
+
+def _removal_in(message: PageMessage) -> _RemovalRequest:
+    if message.type == MessageType.CLOSE:
+        return _RemovalRequest(
+            m.CloseRequest(room=message.text("room")),
+            if_done="Closed the room.",
+            if_too_late="That room had gone already.",
+        )
+    if occupant := message.number("id"):
+        return _RemovalRequest(m.KickRequest(id=occupant), if_too_late="They had left already.")
+    return _RemovalRequest(
+        m.KickRequest(label=message.text("label")), if_too_late="They had been removed already."
+    )

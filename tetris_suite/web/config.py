@@ -1,4 +1,7 @@
-"""What a gateway is started with."""
+"""The settings that a gateway is started with.
+
+Commands need these for their options, so this module must not import aiohttp or asyncio.
+"""
 
 from typing import NamedTuple
 
@@ -7,6 +10,8 @@ from tetris_suite.core.protocol.dialect import Dialect
 
 
 class GatewayLimits(NamedTuple):
+    """The host can set these limits. `limits` derives the others from them."""
+
     max_visitors: int = 1000
     # A class of 200 behind one router is a single address, and may have a second tab each.
     max_visitors_per_address: int = 400
@@ -21,12 +26,16 @@ GATEWAY_SETTINGS = (
 
 
 class GatewayConfig(NamedTuple):
+    """A gateway's config names its engine, and says who may come in."""
+
     engine_host: str
     engine_port: int
     dialect: Dialect
     password: str | None
+    """The gateway asks visitors for this. If it is None, their guesses go on to the engine."""
     admin_password: str | None
     public_url: str | None
-    """Where a reverse proxy serves the page."""
+    """A reverse proxy serves the page at this address."""
     limits: GatewayLimits
     admin_ticket: str | None = None
+    """The first link for the admin holds this secret."""

@@ -1,130 +1,168 @@
-"""The engine's rooms, for every open lobby and wall, over one connection."""
+"""The list of the engine's rooms, which all open lobbies and walls share.
+
+While any such page is open, one connection asks the engine for its rooms again and again. The
+lobbies are sent each list that differs from their last, and the wall is called to follow it.
+
+Sharing a connection must not let a page in that the engine would have refused. If the gateway was
+told the password, the page's guess has been judged already. If not, the guess goes to the engine on
+a connection of its own, every time: the gateway never compares one visitor's guess with another's.
+"""
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import replace
 
-from tetris_suite.client import ClientError, RoomInfo
+from tetris_suite.client import ClientError, RoomInfo, View
+from tetris_suite.client.listing import ROOMS, Reply, without_listener
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import Feature, Phase, Role
+from tetris_suite.core.protocol.enums import ROLES, Phase, Role
 from tetris_suite.screens import room_wording
+from tetris_suite.screens.room_form import form_like
 from tetris_suite.web.engine import Engine
 from tetris_suite.web.engine_link import EngineLink
-from tetris_suite.web.errors import RefusalError, for_visitor
-from tetris_suite.web.frames import Json
-from tetris_suite.web.page_socket import PageSocket, to_json
+from tetris_suite.web.messages import Json, PageRefusalError, RefusalCode, refusal_for, to_json
+from tetris_suite.web.page_socket import PageSocket
 
-_EVERY = 0.7
-_GONE = RefusalError("unreachable", "The game server has gone. Ask the host whether it is running.")
-
-
-def listing_hello(password: str | None, admin: str | None = None) -> m.Hello:
-    return m.Hello(Role.SPECTATOR, password=password, listing=True, admin=admin)
-
-
-def has_feature(link: EngineLink, feature: Feature) -> bool:
-    return bool(link.core.welcome and feature in (link.core.welcome.features or ()))
+_POLL_INTERVAL = 0.7
+_ENGINE_HAS_GONE = "The game server has gone. Ask the host whether it is running."
+_QUIZ_ROOM: Json = {
+    "name": m.MAIN_ROOM,
+    "about": (
+        "This engine seats by order of arrival. "
+        "Play if you are first, choose if second, else watch."
+    ),
+    "freeRoles": ROLES,
+    "role": Role.PLAYER,
+}
+"""A quiz-protocol engine has one game, and cannot say which of its seats are free."""
 
 
 class Directory:
-    """If its connection is lost, it closes those of its pages, which then connect again."""
+    """The directory polls the rooms. If it loses the engine, its pages have to connect again."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, *, told_password: str | None) -> None:
         self.link: EngineLink | None = None
-        """None while no page needs it, and always on a quiz-protocol engine."""
-        self.rooms: list[RoomInfo] = []
-        self.on_rooms: Callable[[], None] = lambda: None
+        """The link is None while no page needs it, and always on a quiz-protocol engine."""
+        self.password: str | None = None
+        """The link has joined with this password, which is borrowed from its first page."""
+        self.on_rooms: Callable[[list[RoomInfo]], None] = lambda rooms: None
         self._engine = engine
+        self._told_password = told_password
         self._pages: set[PageSocket] = set()
-        self._lobbies: dict[PageSocket, str] = {}
-        """The pages that are sent the list, with the one that each was last sent."""
-        self._listing = ""
+        self._lobbies: dict[PageSocket, list[str]] = {}
+        """Each lobby is kept with the listing that it was last sent."""
+        self._listing: list[str] = []
+        """The listing is two messages, in JSON: the form for a new room, and the rooms."""
         self._polling: asyncio.Task[None] | None = None
 
-    async def add(self, page: PageSocket, password: str | None, is_lobby: bool) -> None:
-        """Raises ClientError, also for a wrong password."""
-        is_known = self.link and self.link.password in (None, password)
-        if not is_known and await self._engine.is_extended():
-            # A guess is the visitor's own, but the connection that lists the rooms is everyone's.
-            if password or self.link:
-                (await self._engine.join(listing_hello(password), page.visitor)).close()
+    async def add(self, page: PageSocket, password: str | None) -> None:
+        """Keep the list fresh for a page. Raise ClientError, as for a wrong password."""
+        if self.link or await self._engine.is_extended():
+            if self._needs_engine_to_judge(password):
+                # A wrong guess must count against the visitor's address, and not the gateway's.
+                trial = await self._engine.join_for_listing(password=password, visitor=page.visitor)
+                trial.close()
             if not self.link:
-                self._start_polling(await self._engine.join(listing_hello(password), None))
+                await self._start_polling(password)
         self._pages.add(page)
-        if is_lobby:
-            self._lobbies[page] = ""
-            if self.link:
-                self._send_listing(page)
-            else:
-                page.send({"rooms": [], "kind": "quiz"})
+
+    def send_rooms_to(self, lobby: PageSocket) -> None:
+        """Send the list to a page that has been added, now and whenever it changes."""
+        self._lobbies[lobby] = []
+        if self.link:
+            self._send_listing(lobby)
+        else:
+            lobby.send({"form": None, "rooms": [_QUIZ_ROOM]})
 
     def remove(self, page: PageSocket) -> None:
+        """Forget a page. The polling stops after the last one."""
         self._pages.discard(page)
         self._lobbies.pop(page, None)
 
-    def _start_polling(self, link: EngineLink) -> None:
-        if self.link or not link.view.extended:  # Another page may have been quicker.
+    def _needs_engine_to_judge(self, guess: str | None) -> bool:
+        if self._told_password:
+            return False
+        # A page without a guess may share a link that was opened without one.
+        return guess is not None or self.password is not None
+
+    async def _start_polling(self, password: str | None) -> None:
+        link = await self._engine.join_for_listing(password=password)
+        if self.link or not link.view.extended:
+            # Another page was quicker, or another engine has taken the port.
             link.close()
-        else:
-            self.link, self._polling = link, asyncio.create_task(self._poll(link))
+            return
+        self.link = link
+        self.password = password
+        self._polling = asyncio.create_task(self._poll(link))
 
     async def _poll(self, link: EngineLink) -> None:
         try:
             while self._pages:
-                self._note(link, await link.ask(m.Command("ROOMS")))
-                await asyncio.sleep(_EVERY)
-        except ClientError as error:
+                reply = await link.ask(ROOMS)
+                self._on_reply(link, reply)
+                await asyncio.sleep(_POLL_INTERVAL)
+        except ClientError:
+            refusal = PageRefusalError(RefusalCode.UNREACHABLE, _ENGINE_HAS_GONE)
+            if link.error:
+                refusal = refusal_for(link.error)
             for page in self._pages:
-                page.refuse(for_visitor(error) if link.error else _GONE)
+                page.refuse(refusal)
         finally:
             link.close()
-            self.link, self.rooms, self._listing = None, [], ""
+            self.link = None
+            self.password = None
+            self._listing = []
 
-    def _note(self, link: EngineLink, answer: list[m.EngineMessage]) -> None:
-        rooms = [line for line in answer if isinstance(line, RoomInfo)]
-        self.rooms = rooms or [_only_room(link)]
-        if not has_feature(link, Feature.LISTING):  # It counts us as a spectator.
-            self.rooms[0] = replace(self.rooms[0], spectators=max(0, self.rooms[0].spectators - 1))
-        self.on_rooms()
+    def _on_reply(self, link: EngineLink, reply: Reply) -> None:
+        rooms = without_listener(reply.rooms or [_only_room(link.view)], link.core.welcome)
+        self.on_rooms(rooms)
         if not self._lobbies:
-            self._listing = ""
+            self._listing = []
             return
-        in_use = [*map(_room_data, filter(_is_in_use, self.rooms))]
-        self._listing = to_json({"rooms": in_use, "kind": "rooms" if rooms else "one-room"})
-        for page in self._lobbies:
-            self._send_listing(page)
+        # A new room starts from the host's own settings, which are those of the first room.
+        form = form_like(rooms[0]).as_json() if reply.rooms else None
+        in_use = [_room_data(room) for room in rooms if _is_in_use(room)]
+        self._listing = [to_json({"form": form}), to_json({"rooms": in_use})]
+        for lobby in self._lobbies:
+            self._send_listing(lobby)
 
-    def _send_listing(self, page: PageSocket) -> None:
-        """A page that is still receiving one list skips the next."""
-        if self._listing and self._lobbies[page] != self._listing and not page.is_behind:
-            self._lobbies[page] = self._listing
-            page.send_json(self._listing)
+    def _send_listing(self, lobby: PageSocket) -> None:
+        if lobby.is_behind:
+            return  # It is still receiving an earlier list, and can have the next one instead.
+        for message in self._listing:
+            if message not in self._lobbies[lobby]:
+                lobby.send_json(message)
+        self._lobbies[lobby] = self._listing
 
 
-def _only_room(link: EngineLink) -> RoomInfo:
-    """For an engine that ignores ROOMS."""
-    seats, status = link.view.seats or m.Seats(), link.view.status
-    counts = status.score or 0, status.rows or 0, status.level or 1
-    who = seats.player, seats.chooser, seats.spectators
-    return RoomInfo(m.MAIN_ROOM, *who, status.phase or Phase.WAITING, *counts)
+def _only_room(view: View) -> RoomInfo:
+    """Describe the one game of an extended engine that ignores ROOMS, from a spectator's view."""
+    seats = view.seats or m.Seats()
+    return RoomInfo(
+        m.MAIN_ROOM,
+        player=seats.player,
+        chooser=seats.chooser,
+        spectators=seats.spectators,
+        phase=view.status.phase or Phase.WAITING,
+        score=view.status.score or 0,
+        rows=view.status.rows or 0,
+        level=view.status.level or 1,
+    )
 
 
 def _is_in_use(room: RoomInfo) -> bool:
-    """An engine keeps an empty room for a while."""
-    return room.name == m.MAIN_ROOM or bool(room.spectators) or room_wording.is_occupied(room)
+    """Tell whether a lobby should show a room. An engine keeps an empty one for a while."""
+    return room.name == m.MAIN_ROOM or room.spectators > 0 or room_wording.is_occupied(room)
 
 
 def _room_data(room: RoomInfo) -> Json:
+    free_roles = [Role.SPECTATOR]
+    if room_wording.free_boards(room) and not room.reserved:
+        free_roles.append(Role.PLAYER)
+    if room_wording.has_free_chooser_seat(room):
+        free_roles.append(Role.CHOOSER)
     return {
         "name": room.name,
         "about": room_wording.about(room),
-        "freeBoards": 0 if room.reserved else room_wording.free_boards(room),
-        "needsChooser": room_wording.has_free_chooser_seat(room),
+        "freeRoles": free_roles,
         "role": room_wording.usual_role(room),
-        "settings": {
-            "boards": room.boards,
-            "duel": room.duel,
-            "rules": room.rules,
-            "mode": room.mode,
-        },
     }

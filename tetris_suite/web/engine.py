@@ -1,4 +1,9 @@
-"""The one engine that a gateway dials."""
+"""The one engine that a gateway dials: which protocol it has, and how to join it.
+
+The lobby has to know the protocol before anyone has chosen a seat, and the only way to learn it is
+to connect. But a quiz-protocol engine seats its clients in order of arrival, so that connection has
+already taken the player's seat. It is therefore kept as a spare, for the next visitor who joins.
+"""
 
 import asyncio
 import contextlib
@@ -8,72 +13,87 @@ from tetris_suite.base.sockets import format_address
 from tetris_suite.base.user_key import Purpose, key_for
 from tetris_suite.client import UnreachableError
 from tetris_suite.client.connection import ClientCore
+from tetris_suite.client.listing import listing_hello
 from tetris_suite.client.liveness import CONNECT_TIME, KEEPALIVE
-from tetris_suite.client.states import State
+from tetris_suite.client.quiz_stream import DETECTION_TIME, is_extended_opening
 from tetris_suite.client.view import Link
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.diffs import MARKER
 from tetris_suite.web.config import GatewayConfig
 from tetris_suite.web.engine_link import EngineLink, EngineSocket
 from tetris_suite.web.limits import Visitor
 
-_FIRST_BYTES_TIME = 1.5
-_SPARE_TIME = 60
+_SPARE_KEPT_FOR = 60
 
 
 class Engine:
-    """Its methods raise ClientError."""
+    """This class opens every connection to the engine. Its methods raise ClientError."""
 
     def __init__(self, config: GatewayConfig) -> None:
         self._config = config
         self._address = format_address(config.engine_host, config.engine_port)
         self._is_extended: bool | None = None
         self._spare: EngineSocket | None = None
-        self._looking = asyncio.Lock()
+        self._detecting = asyncio.Lock()
 
     async def is_extended(self) -> bool:
-        """A quiz-protocol engine seats by order of arrival, so it is dialled only once for this.
-
-        That connection then goes to the next visitor who joins.
-        """
-        async with self._looking:
-            loop = asyncio.get_running_loop()
+        """Tell whether the engine has the extended protocol, connecting if that is not known."""
+        async with self._detecting:
             if self._is_extended is None:
-                spare = self._spare = await self._open()
-                loop.call_later(_SPARE_TIME, spare.close_if_unused)
-                end, early = loop.time() + _FIRST_BYTES_TIME, spare.early
-                while len(early) < len(MARKER) and MARKER.startswith(early) and loop.time() < end:
-                    await asyncio.sleep(0.005)
-                self._is_extended = early.startswith(MARKER)
-        return self._is_extended or bool(self._spare and self._spare.early.startswith(MARKER))
+                self._is_extended = await self._detect_protocol()
+        if self._spare and is_extended_opening(self._spare.early_bytes):
+            return True  # A slow engine's marker may come after we have stopped waiting for it.
+        return self._is_extended
 
     async def join(
-        self, hello: m.Hello, visitor: Visitor | None, reconnects: bool = False
+        self, hello: m.Hello, *, visitor: Visitor | None = None, reconnects: bool = False
     ) -> EngineLink:
-        """Join for a visitor, or for the gateway itself.
+        """Join for a visitor, or else for the gateway itself.
 
-        This returns once the engine has sent the game, or has been silent for a while.
+        This returns once the engine has sent its game, or has been silent for a while, as a
+        quiz-protocol engine is until it has two clients.
         """
-        socket, now = await self._open(), asyncio.get_running_loop().time()
-        hello = replace(hello, keepalive=KEEPALIVE)
-        if socket.is_local:  # An engine elsewhere would not believe us, so it is not told.
-            key = key_for(Purpose.GATEWAY, *socket.peer)
-            hello = replace(hello, gateway=key, address=visitor.address if visitor else None)
-        core = ClientCore(self._address, hello, self._config.dialect, reconnects, now)
-        link = EngineLink(core, socket, self._dial, hello.password)
+        socket = await self._open()
+        core = ClientCore(
+            self._address,
+            _hello_from_gateway(hello, socket, visitor),
+            self._config.dialect,
+            reconnect=reconnects,
+            now=asyncio.get_running_loop().time(),
+        )
+        link = EngineLink(core, socket, redial=self._dial)
         try:
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(_FIRST_BYTES_TIME):
-                    await link.until(lambda: core.state is not State.OPENING)
-            await link.until(lambda: core.view.link != Link.CONNECTING or not core.deadline)
+            await _wait_until_joined(link)
         except BaseException:
             link.close()
             raise
-        self._is_extended = link.view.extended if link.view.link != Link.CONNECTING else False
+        self._is_extended = link.view.extended and link.view.link != Link.CONNECTING
         return link
 
+    async def join_for_listing(
+        self,
+        *,
+        password: str | None,
+        admin_password: str | None = None,
+        visitor: Visitor | None = None,
+    ) -> EngineLink:
+        """Join only to ask questions, without entering a room."""
+        hello = listing_hello(password, admin=admin_password)
+        return await self.join(hello, visitor=visitor)
+
+    async def _detect_protocol(self) -> bool:
+        spare = self._spare = await self._open()
+        asyncio.get_running_loop().call_later(_SPARE_KEPT_FOR, spare.close_if_unused)
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(DETECTION_TIME):
+                while is_extended_opening(spare.early_bytes) is None:
+                    await spare.wait_for_bytes()
+        # Only a quiz-protocol engine keeps its clients waiting in silence.
+        return is_extended_opening(spare.early_bytes) is True
+
     async def _open(self) -> EngineSocket:
-        spare, self._spare = self._spare, None
+        """Return the spare connection if there is one, or else a new one."""
+        spare = self._spare
+        self._spare = None
         if spare and not spare.transport.is_closing():
             return spare
         try:
@@ -82,6 +102,26 @@ class Engine:
             raise UnreachableError(f"no engine at {self._address}.") from None
 
     async def _dial(self) -> EngineSocket:
-        where = self._config.engine_host, self._config.engine_port
         async with asyncio.timeout(CONNECT_TIME):
-            return (await asyncio.get_running_loop().create_connection(EngineSocket, *where))[1]
+            _, socket = await asyncio.get_running_loop().create_connection(
+                EngineSocket, self._config.engine_host, self._config.engine_port
+            )
+        return socket
+
+
+def _hello_from_gateway(hello: m.Hello, socket: EngineSocket, visitor: Visitor | None) -> m.Hello:
+    """Add the visitor's address, for the engine's limits, and the key that makes it believed."""
+    hello = replace(hello, keepalive=KEEPALIVE)
+    if not socket.is_local:
+        return hello  # An engine on another machine cannot check the key.
+    hello = replace(hello, gateway=key_for(Purpose.GATEWAY, socket.host, socket.port))
+    if visitor:
+        return replace(hello, address=visitor.address)
+    return hello
+
+
+async def _wait_until_joined(link: EngineLink) -> None:
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(DETECTION_TIME):
+            await link.until(lambda: not link.core.is_silent)
+    await link.until(lambda: not link.core.is_joining)

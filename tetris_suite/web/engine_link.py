@@ -1,35 +1,84 @@
-"""The asyncio shell around a ClientCore: one connection to the engine."""
+"""One connection to the engine: the asyncio shell around the client library's `ClientCore`.
+
+The core is a state machine with no socket and no clock, and it knows both protocols and how to
+reconnect. This module feeds it bytes and the time. After each such step, `EngineLink._settle` makes
+the world match what the core now wants: a socket or none, its bytes written, and a timer set.
+"""
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from functools import partial
 
 from tetris_suite.base.sockets import is_this_machine
 from tetris_suite.client import ClientError, ConnectionLostError, View
 from tetris_suite.client.connection import ClientCore
+from tetris_suite.client.listing import MAX_ROOMS, Reply
 from tetris_suite.client.view import Link
 from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.enums import Word
 
-_MAX_EARLY_BYTES = 2**20
-_LONGEST_ANSWER = 200_000
-"""In lines. That is twice the most rooms that an engine can be given."""
+_MOST_EARLY_BYTES = 2**20
+_MOST_ANSWER_LINES = 2 * MAX_ROOMS
 _GOODBYE_TIME = 1
 _READ_BUFFER = bytearray(4096)
-"""Small, so that a long answer does not hold up other visitors' keys."""
+"""The buffer is small, so that reading a long answer does not hold up other visitors' keys."""
+
+
+def _do_nothing() -> None:
+    pass
+
+
+class Alarm:
+    """An alarm calls `ring` at the earliest of the times that it has been set to.
+
+    It is never put off, as ringing early is harmless, and cheaper than moving a timer at every key.
+    """
+
+    def __init__(self, ring: Callable[[], None]) -> None:
+        self._ring = ring
+        self._timer: asyncio.TimerHandle | None = None
+
+    def set(self, deadline: float | None) -> None:
+        """Ring no later than this time on the event loop's clock. None changes nothing."""
+        if deadline is None:
+            return
+        if self._timer:
+            if self._timer.when() <= deadline:
+                return
+            self._timer.cancel()
+        self._timer = asyncio.get_running_loop().call_at(deadline, self._on_time)
+
+    def _on_time(self) -> None:
+        self._timer = None
+        self._ring()
 
 
 class EngineSocket(asyncio.BufferedProtocol):
-    """It keeps what arrives until it has a `link`."""
+    """A socket passes what it reads to its `link`. Until it has one, it keeps `early_bytes`."""
 
     def __init__(self) -> None:
         self.link: EngineLink | None = None
-        self.early = bytearray()
+        self.early_bytes = bytearray()
+        self._has_new_bytes = asyncio.Event()
+
+    async def wait_for_bytes(self) -> None:
+        """Wait until `early_bytes` has grown."""
+        self._has_new_bytes.clear()
+        await self._has_new_bytes.wait()
+
+    def close_if_unused(self) -> None:
+        """Close the socket, unless a link has taken it."""
+        if not self.link:
+            self.transport.abort()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         assert isinstance(transport, asyncio.Transport)
         self.transport = transport
-        self.peer: tuple[str, int] = (transport.get_extra_info("peername") or ("", 0))[:2]
-        self.is_local = is_this_machine(self.peer[0], transport.get_extra_info("sockname")[0])
+        # A connection that was reset at once has no peer.
+        peer = transport.get_extra_info("peername") or ("", 0)
+        self.host: str = peer[0]
+        self.port: int = peer[1]
+        own_host = transport.get_extra_info("sockname")[0]
+        self.is_local = is_this_machine(self.host, own_host)
 
     def get_buffer(self, sizehint: int) -> bytearray:
         return _READ_BUFFER
@@ -38,13 +87,10 @@ class EngineSocket(asyncio.BufferedProtocol):
         data = bytes(_READ_BUFFER[:nbytes])
         if self.link:
             self.link.receive(data)
-        elif len(self.early) < _MAX_EARLY_BYTES:
-            self.early += data
+        elif len(self.early_bytes) < _MOST_EARLY_BYTES:
+            self.early_bytes += data
+            self._has_new_bytes.set()
         else:
-            self.transport.abort()
-
-    def close_if_unused(self) -> None:
-        if not self.link:
             self.transport.abort()
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -53,26 +99,26 @@ class EngineSocket(asyncio.BufferedProtocol):
 
 
 class EngineLink:
-    """`dial` opens a socket for reconnecting. A failure is kept in `error`, and closes the link."""
+    """A link is one client of the engine. It outlasts its socket, as `redial` can open another."""
 
     def __init__(
         self,
         core: ClientCore,
         socket: EngineSocket,
-        dial: Callable[[], Awaitable[EngineSocket]],
-        password: str | None,
+        *,
+        redial: Callable[[], Awaitable[EngineSocket]],
     ) -> None:
         self.core = core
-        self.password = password
         self.error: ClientError | None = None
-        self.on_change: Callable[[], None] = lambda: None
-        self._dial = dial
+        """A failure closes the link, and is kept here."""
+        self.on_change: Callable[[], None] = _do_nothing
+        """This is called after every step, whether or not the view has changed."""
+        self._redial = redial
         self._loop = asyncio.get_running_loop()
         self._socket: EngineSocket | None = None
-        self._dialling: asyncio.Task[None] | None = None
-        self._timer: asyncio.TimerHandle | None = None
-        self._changed, self._asking = asyncio.Event(), asyncio.Lock()
-        self._answer: list[m.EngineMessage] | None = None
+        self._reconnecting: asyncio.Task[None] | None = None
+        self._alarm = Alarm(self._wake)
+        self._changed = asyncio.Event()
         self._adopt(socket)
 
     @property
@@ -83,104 +129,106 @@ class EngineLink:
     def is_closed(self) -> bool:
         return self.core.view.link == Link.CLOSED
 
-    def send(self, command: m.Command, pings: bool = False) -> None:
-        def step(now: float) -> None:
-            self.core.send(command, now)
-            if pings:
-                self.core.ping(now)
+    def send(self, command: m.Command) -> None:
+        """Send a command."""
+        self._step(lambda now: self.core.send(command, now))
 
-        self._run(step)
+    def send_key(self, move: m.Command, number: int) -> None:
+        """Send a move under the page's number for it, which `core.acknowledged` gives back."""
+        self._step(lambda now: self.core.send_key(move, number, now))
 
-    @property
-    def pongs(self) -> int:
-        return self.core.heartbeat.pongs
+    async def ask(self, question: m.Command | m.Request) -> Reply:
+        """Return an extended engine's reply to a question, or raise ClientError."""
+        reply = self.core.ask(question, self._loop.time(), max_lines=_MOST_ANSWER_LINES)
+        self._settle()
+        await self.until(lambda: not (reply.is_pending or self.is_closed))
+        return reply
 
-    async def ask(self, question: m.Command | m.Request) -> list[m.EngineMessage]:
-        """All that an extended engine sends until it has answered."""
-        async with self._asking:
-            answer = self._answer = []
-            self.core.request(question)
-            self._run(self.core.ping)
-            ours = self.core.heartbeat.pings
-            await self.until(lambda: self.pongs >= ours and not self.is_closed)
-            self._answer = None
-        return answer
-
-    async def until(self, holds: Callable[[], bool]) -> None:
-        """Raises ClientError if the link closes first."""
-        while not (self.error is None and holds()):
+    async def until(self, condition: Callable[[], bool]) -> None:
+        """Wait until a condition holds. Raise ClientError if the link closes first."""
+        while True:
+            if self.error:
+                raise self.error
+            if condition():
+                return
             if self.is_closed:
-                raise self.error or ConnectionLostError("the engine has closed the connection.")
+                raise ConnectionLostError("the engine has closed the connection.")
             self._changed.clear()
             await self._changed.wait()
 
     def leave(self) -> None:
-        """Send BYE, which ends a player's game. `close` only pauses it."""
-        self.on_change = lambda: None
-        self.send(m.Command("BYE"))
-        self._loop.call_later(_GOODBYE_TIME * self.view.extended, self.close)
+        """Say BYE and close. That ends a player's game, which `close` alone only pauses."""
+        self.on_change = _do_nothing
+        self.send(m.Command(Word.BYE))
+        # An extended engine closes the connection itself, once it has read the word.
+        delay = _GOODBYE_TIME if self.view.extended else 0
+        self._loop.call_later(delay, self.close)
 
     def close(self) -> None:
-        self.on_change = lambda: None
-        self._run(lambda now: self.core.close())
+        """Drop the connection for good."""
+        self.on_change = _do_nothing
+        self.core.close()
+        self._settle()
+
+    # The socket calls these two.
 
     def receive(self, data: bytes) -> None:
-        # In two steps, so that there is a view with just the keys that the PONG answers.
-        end = data.find(b"\n", at) + 1 if (at := data.rfind(b"PONG ")) >= 0 else 0
-        for part in (data[:end], data[end:]):
-            if part and self._socket:
-                self._run(partial(self._receive, part))
+        """Pass bytes from the engine to the core."""
+        self._step(lambda now: self.core.receive(data, now))
 
-    def lose_socket(self, refused: bool = False) -> None:
-        self._socket = self._dialling = None
-        self._run(partial(self.core.lost, refused=refused))
-
-    def _receive(self, data: bytes, now: float) -> None:
-        messages = self.core.receive(data, now)
-        if self._answer is not None and len(self._answer) < _LONGEST_ANSWER:
-            self._answer += messages
-
-    def _adopt(self, socket: EngineSocket) -> None:
-        self._socket, self._dialling, socket.link = socket, None, self
-        self._run(lambda now: None)
-        self.receive(bytes(socket.early))
-
-    async def _reconnect(self) -> None:
-        try:
-            self._adopt(await self._dial())
-        except OSError as error:
-            self.lose_socket(refused=isinstance(error, ConnectionRefusedError))
+    def lose_socket(self, *, refused: bool = False) -> None:
+        """Tell the core that its socket has ended, or that a new one could not be opened."""
+        self._socket = None
+        self._reconnecting = None
+        self._step(lambda now: self.core.lost(now, refused=refused))
 
     def _wake(self) -> None:
-        self._timer = None
-        self._run(self.core.wake)
+        self._step(self.core.wake)
 
-    def _run(self, step: Callable[[float], object]) -> None:
-        """Take one step in the core, and make the socket and the timer match it."""
-        core = self.core
+    def _step(self, action: Callable[[float], object]) -> None:
+        """Call something in the core with the present time, and act on the result."""
         try:
-            step(self._loop.time())
+            action(self._loop.time())
         except ClientError as error:
             self.error = error
+        self._settle()
+
+    def _settle(self) -> None:
+        """Make the socket and the alarm match the core, and tell whoever is waiting."""
+        core = self.core
         if not core.wants_socket:
             self._drop_socket()
-        elif not (self._socket or self._dialling):
-            self._dialling = self._loop.create_task(self._reconnect())
-        elif self._socket and core.outgoing:
-            self._socket.transport.write(bytes(core.outgoing))
-            core.outgoing.clear()
-        # A timer that fires early is harmless, and cheaper than moving it at every key.
-        if (due := core.deadline) is not None and (not self._timer or due < self._timer.when()):
-            if self._timer:
-                self._timer.cancel()
-            self._timer = self._loop.call_at(due, self._wake)
+        elif self._socket:
+            if core.outgoing:
+                self._socket.transport.write(bytes(core.outgoing))
+                core.outgoing.clear()
+        elif not self._reconnecting:
+            self._reconnecting = self._loop.create_task(self._reconnect())
+        self._alarm.set(core.deadline)
         self._changed.set()
         self.on_change()
 
+    def _adopt(self, socket: EngineSocket) -> None:
+        self._socket = socket
+        self._reconnecting = None
+        socket.link = self
+        self._settle()
+        if socket.early_bytes and socket.link:
+            self.receive(bytes(socket.early_bytes))
+
+    async def _reconnect(self) -> None:
+        try:
+            socket = await self._redial()
+        except OSError as error:
+            self.lose_socket(refused=isinstance(error, ConnectionRefusedError))
+        else:
+            self._adopt(socket)
+
     def _drop_socket(self) -> None:
-        if self._dialling:
-            self._dialling.cancel()
+        if self._reconnecting:
+            self._reconnecting.cancel()
+            self._reconnecting = None
         if self._socket:
             self._socket.link = None
             self._socket.transport.abort()
-        self._socket = self._dialling = None
+            self._socket = None

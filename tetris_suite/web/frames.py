@@ -1,6 +1,10 @@
-"""Scenes as the data that the page draws. `page/types.js` describes it from the other side."""
+"""Turns the scenes that `screens` makes into the JSON that the page draws.
 
-from collections.abc import Mapping
+The page decides nothing about the game. What a screen says is decided in `screens`, for the console
+and the page alike, and even the shapes and wall kicks are sent from here. `messages.d.ts` has a
+type for each result: `Piece` for `piece_data`, and so on.
+"""
+
 from functools import lru_cache
 
 from tetris_suite.client import View
@@ -8,39 +12,43 @@ from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import Wait
 from tetris_suite.core.rules.board import EMPTY, Board
 from tetris_suite.core.rules.rotation import TURNS, kick_offsets
-from tetris_suite.core.rules.rule_sets import RULE_SETS, spawn_outline
+from tetris_suite.core.rules.rule_sets import rule_set_named, spawn_outline
 from tetris_suite.core.rules.settings import Settings
 from tetris_suite.core.rules.shapes import ROTATIONS, SHAPES, Tetromino, placed
-from tetris_suite.screens.actions import PICK_ACTIONS
-from tetris_suite.screens.scene import Notice, Scene
+from tetris_suite.screens.actions import PICK_ACTIONS, KeyAction, may_resume
+from tetris_suite.screens.scene import Notice, NoticeKind, Scene
 from tetris_suite.screens.stats import game_name, stats_of
 from tetris_suite.screens.wording import Wording
-
-Json = dict[str, object]
+from tetris_suite.web.messages import Json
 
 _GARBAGE = "G"
-_BUTTONS = ("pause", "restart", "quit")
-WORDING = Wording({action: (action,) for action in (*_BUTTONS, *PICK_ACTIONS)})
-"""Each hint's key is its action, of which the page makes a button."""
+_BUTTON_ACTIONS = (KeyAction.PAUSE, KeyAction.RESTART, KeyAction.QUIT)
+
+WORDING = Wording({action: (action,) for action in (*_BUTTON_ACTIONS, *PICK_ACTIONS)})
+"""A console's hint names a key. Here each action is its own key, and so a hint names a button."""
 
 
-class Boards:
-    """It keeps each board's rows, which seldom change."""
+class BoardEncoder:
+    """An encoder describes the boards of one room. It keeps their rows, which seldom change."""
 
     def __init__(self) -> None:
-        self._rows: dict[int, tuple[object, int, list[str]]] = {}
+        self._last_views: dict[int, View] = {}
+        self._last_rows: dict[int, list[str]] = {}
 
-    def of(self, scene: Scene) -> dict[int, Json]:
-        return {each.view.board_number: self._board(each) for each in (scene, *scene.others)}
+    def boards_in(self, scene: Scene) -> dict[int, Json]:
+        """Return the scene's own board and those of its rivals, by their numbers."""
+        scenes = (scene, *scene.others)
+        return {each.view.board_number: self._board_data(each) for each in scenes}
 
-    def _board(self, scene: Scene) -> Json:
-        view, held = scene.view, scene.view.held
+    def _board_data(self, scene: Scene) -> Json:
+        view = scene.view
         return {
-            "name": scene.label if view.boards > 1 else view.seats.player if view.seats else "",
+            "name": _player_name(scene),
             "rows": self._rows_of(view),
             "piece": piece_data(view),
             "next": view.next,
-            "held": held and {"shape": held.shape, "ready": held.ready},
+            "held": _held_data(view.held),
+            "score": view.status.score,
             "stats": stats_of(scene),
             "wins": scene.wins,
             "incoming": view.incoming,
@@ -50,20 +58,54 @@ class Boards:
         }
 
     def _rows_of(self, view: View) -> list[str]:
-        """From the bottom."""
-        kept = self._rows.get(view.board_number)
-        if not (kept and kept[0] is view.board and kept[1] == view.garbage):
-            top = max((y + 1 for _, y in view.board), default=0)
-            grid = [[EMPTY] * view.width for _ in range(top)]
-            for (x, y), shape in view.board.items():
-                if 0 <= x < view.width and y >= 0:
-                    grid[y][x] = _GARBAGE if y < view.garbage else shape
-            kept = view.board, view.garbage, ["".join(row) for row in grid]
-            self._rows[view.board_number] = kept
-        return kept[2]
+        number = view.board_number
+        last = self._last_views.get(number)
+        if last is None or last.board is not view.board or last.garbage != view.garbage:
+            self._last_views[number] = view
+            self._last_rows[number] = _rows_data(view)
+        return self._last_rows[number]
+
+
+def _rows_data(view: View) -> list[str]:
+    """Spell out the stack, from its bottom row to its top one."""
+    height = max((y + 1 for _, y in view.board), default=0)
+    grid = [[EMPTY] * view.width for _ in range(height)]
+    for (x, y), shape in view.board.items():
+        if 0 <= x < view.width and y >= 0:
+            grid[y][x] = _GARBAGE if y < view.garbage else shape
+    return ["".join(row) for row in grid]
+
+
+def _player_name(scene: Scene) -> str:
+    if scene.view.boards > 1:
+        return scene.label
+    if scene.view.seats:
+        return scene.view.seats.player
+    return ""
+
+
+def _held_data(held: m.Held | None) -> Json | None:
+    if held is None:
+        return None
+    return {"shape": held.shape, "ready": held.ready}
+
+
+def piece_data(view: View) -> Json | None:
+    """Describe the falling piece, if there is one."""
+    piece = view.piece
+    if not (piece and piece.shape and piece.cells):
+        return None
+    tetromino = placed(piece.shape, piece.cells, piece.turn or 0)
+    box = _box_data(tetromino) if tetromino else None
+    return {"n": piece.n, "shape": piece.shape, "cells": piece.cells, "box": box}
+
+
+def _box_data(piece: Tetromino) -> Json:
+    return {"x": piece.x, "y": piece.y, "turn": piece.rotation}
 
 
 def game_data(view: View) -> Json:
+    """Describe what stays the same throughout a game, and so decides the page's layout."""
     return {
         "role": view.role,
         "room": view.room,
@@ -79,72 +121,112 @@ def game_data(view: View) -> Json:
     }
 
 
+@lru_cache(maxsize=4)
+def _pictures(rules: str | None) -> Json:
+    return {shape: sorted(spawn_outline(shape, rules)) for shape in SHAPES}
+
+
+def state_data(view: View, *, is_new_result: bool) -> Json:
+    """Give the facts from which the page decides what a key does."""
+    return {
+        "link": view.link,
+        "phase": view.status.phase,
+        "isRivalsTurn": view.status.wait == Wait.TURN,
+        "pauses": view.status.pauses,
+        "mayResume": may_resume(view),
+        "isNewResult": is_new_result,
+        "game": view.status.game,
+    }
+
+
+def seats_data(view: View) -> Json | None:
+    """Say who else is in the room, if the engine has told."""
+    if view.seats is None:
+        return None
+    return {"chooser": view.seats.chooser, "spectators": view.seats.spectators}
+
+
 def offer_data(scene: Scene) -> Json | None:
+    """Describe the chooser's three buttons, or return None if this visitor is not shown them."""
     if scene.pick_keys is None:
         return None
-    offer, time = scene.view.offer, scene.pick_time
-    return {
-        "id": offer and offer.id,
-        "shapes": offer and offer.shapes,
-        "pick": offer and offer.pick,
-        "time": time and {"share": time.share, "text": time.text, "isShort": time.is_short},
-    }
+    data: Json = {"id": None, "shapes": None, "pick": None, "time": None}
+    if offer := scene.view.offer:
+        data.update(id=offer.id, shapes=offer.shapes, pick=offer.pick)
+    if time := scene.pick_time:
+        data["time"] = {"share": time.share, "text": time.text, "isShort": time.is_short}
+    data["isHiddenByEngine"] = not (scene.view.extended or data["shapes"])
+    return data
 
 
 def notice_data(scene: Scene) -> Json | None:
-    """A page of the console's is a notice here, with an invitation beside it."""
-    page = scene.page
-    if not (notice := Notice(page.title, page.lines, page.hints) if page else scene.notice):
+    """Describe the box over the game, if there is one.
+
+    Where the console shows a whole page of text while it waits for people, the browser shows a
+    notice with an invitation in it.
+    """
+    notice = scene.notice
+    if scene.page:
+        page = scene.page
+        notice = Notice(page.title, lines=page.lines, hints=page.hints, kind=NoticeKind.WAITING)
+    if notice is None:
         return None
-    buttons = {keys[0]: text for keys, text in notice.hints if keys[0] in _BUTTONS}
-    shown = ("title", "lines", "number", "table", "caption", "banner", "headline", "figures")
-    return {name: getattr(notice, name) for name in shown} | {
-        "buttons": buttons,
-        "invites": bool(page),
+    return {
+        "kind": notice.kind,
+        "title": notice.title,
+        "lines": notice.lines,
+        "number": notice.number,
+        "table": notice.table,
+        "caption": notice.caption,
+        "banner": notice.banner,
+        "headline": notice.headline,
+        "figures": notice.figures,
+        "buttons": _button_labels(notice),
+        "isWide": notice.is_result or notice.kind == NoticeKind.WAITING,
     }
 
 
+def _button_labels(notice: Notice) -> dict[str, str]:
+    labels = {}
+    for hint in notice.hints:
+        action = hint.keys[0]
+        if action in _BUTTON_ACTIONS:
+            labels[action] = hint.meaning
+    return labels
+
+
 def moves_data(welcome: m.Welcome) -> Json:
-    """What the page needs to show a move before the engine has answered it."""
-    usual = Settings.of({"rules": welcome.rules} if welcome.rules in RULE_SETS else {})
-    rules, has_kicks = (
-        RULE_SETS[usual.rules],
-        usual.kicks if welcome.kicks is None else welcome.kicks,
-    )
+    """Give the rules by which the page shows a move before the engine has answered it."""
+    rules = rule_set_named(welcome.rules)
     board = Board.empty(welcome.width, welcome.height, rules.hidden_rows)
-    # With a limit on its pace, the engine may keep the next piece waiting.
-    spawned = [] if welcome.max_pps else [rules.spawn(board, shape) for shape in SHAPES]
+    has_kicks = welcome.kicks
+    if has_kicks is None:
+        has_kicks = Settings.of({"rules": rules.name}).kicks
+
+    spawns = {}
+    # With a limit on its pace, the engine may keep the next piece waiting, so none is predicted.
+    if not welcome.max_pps:
+        for shape in SHAPES:
+            if piece := rules.spawn(board, shape):
+                spawns[shape] = _box_data(piece)
+
+    kicks = None
+    if has_kicks:
+        kicks = {shape: _kicks_of(shape) for shape in SHAPES}
     return {
         "width": board.width,
         "rows": len(board.rows),
         "rotations": ROTATIONS,
         "turns": {word.lower(): step for word, step in TURNS.items()},
-        "kicks": {
-            shape: [
-                {
-                    word.lower(): kick_offsets(Tetromino(shape, turn, 0, 0), step) * has_kicks
-                    for word, step in TURNS.items()
-                }
-                for turn in range(4)
-            ]
-            for shape in SHAPES
-        },
-        "spawns": {piece.shape: _box(piece) for piece in spawned if piece},
+        "kicks": kicks,
+        "spawns": spawns,
     }
 
 
-@lru_cache(maxsize=4)
-def _pictures(rules: str | None) -> Mapping[str, object]:
-    return {shape: sorted(spawn_outline(shape, rules)) for shape in SHAPES}
-
-
-def piece_data(view: View) -> Json | None:
-    if not ((piece := view.piece) and piece.shape and piece.cells):
-        return None
-    found = placed(piece.shape, piece.cells, piece.turn or 0)
-    box = _box(found) if found else None
-    return {"n": piece.n, "shape": piece.shape, "cells": piece.cells, "box": box}
-
-
-def _box(piece: Tetromino) -> Json:
-    return {"x": piece.x, "y": piece.y, "turn": piece.rotation}
+def _kicks_of(shape: str) -> list[Json]:
+    """List, for each rotation that a shape can be in, the offsets that each action tries."""
+    kicks: list[Json] = []
+    for rotation in range(len(ROTATIONS[shape])):
+        piece = Tetromino(shape, rotation, x=0, y=0)
+        kicks.append({word.lower(): kick_offsets(piece, step) for word, step in TURNS.items()})
+    return kicks

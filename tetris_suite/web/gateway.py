@@ -1,140 +1,176 @@
-"""What a page asks for with its first message: the lobby, the wall or a seat."""
+"""Gives each page what its first message asks for: the lobby, the wall or a seat.
+
+A page's WebSocket does one of those three jobs for as long as it is open. When it breaks, the page
+opens another and asks again, so the gateway remembers almost nothing about a page.
+
+The exception is a seat on a quiz-protocol engine. An extended engine keeps a seat for whoever
+returns with its token, but in the quiz protocol a seat ends with its connection. So the gateway
+holds that connection open for a while, and the page finds it again by the seat's ticket.
+"""
 
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator
+from dataclasses import replace
 
 from tetris_suite.client import ClientError, View
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import ROLES, Role
-from tetris_suite.web import admin
+from tetris_suite.core.protocol.enums import ROLES, ErrorCode, Role
+from tetris_suite.web.admin import ADMIN_REQUESTS, Admin
 from tetris_suite.web.config import GatewayConfig
 from tetris_suite.web.directory import Directory
 from tetris_suite.web.engine import Engine
-from tetris_suite.web.errors import RefusalError, for_visitor
-from tetris_suite.web.invitations import Invitations
-from tetris_suite.web.limits import Connections, Visitor
-from tetris_suite.web.page_socket import Message, PageSocket, bad_message
-from tetris_suite.web.passwords import Password
-from tetris_suite.web.seat import Seat
+from tetris_suite.web.invitations import PageInvitations
+from tetris_suite.web.limits import OpenPages, Visitor
+from tetris_suite.web.messages import (
+    MessageType,
+    PageMessage,
+    PageRefusalError,
+    RefusalCode,
+    bad_message,
+    refusal_for,
+)
+from tetris_suite.web.page_socket import PageSocket
+from tetris_suite.web.passwords import PasswordGuard
+from tetris_suite.web.seat import VisitorSeat
 from tetris_suite.web.wall import Wall
 
-_KEPT_WITHOUT_TOKEN = 20
-"""Seconds for which a quiz-protocol connection waits for its page to come back."""
-_REPLACED = RefusalError("replaced", "This seat is now open in another tab. Go on there.")
+_QUIZ_SEAT_KEPT_FOR = 20
+"""A quiz-protocol connection waits this many seconds for its page to come back."""
 
-Messages = AsyncIterator[Message]
+_Messages = AsyncIterator[PageMessage]
 
 
 class Gateway:
-    """`url` is where others reach it."""
+    """The gateway serves any number of pages from one engine. `url` is where others reach it."""
 
     def __init__(self, config: GatewayConfig, url: str) -> None:
         self._config = config
         self._engine = Engine(config)
-        self._connections = Connections(config.limits)
-        self._password = Password(config.password, "bad-password", "password")
-        self._admin = admin.Admin(config, self._engine, url)
-        self._invitations = Invitations(config, url)
-        self._directory = Directory(self._engine)
-        self._wall = Wall(self._engine, self._directory, self._visitors_view)
-        self._seats: dict[str | None, Seat] = {}
+        self._open_pages = OpenPages(config.limits)
+        self._guard = PasswordGuard(config.password, name="password", code=ErrorCode.BAD_PASSWORD)
+        self._admin = Admin(config, self._engine, url)
+        self._invitations = PageInvitations(config, url)
+        self._directory = Directory(self._engine, told_password=config.password)
+        self._wall = Wall(self._engine, self._directory, quiz_view=self._quiz_view)
+        self._seats: dict[str, VisitorSeat] = {}
+        """The seats are kept by their tickets."""
+        self._seat_timers: dict[str, asyncio.TimerHandle] = {}
+        """Each of these ends a seat whose page has gone."""
 
     async def serve(self, page: PageSocket) -> None:
-        """Returns when the page's connection has ended, or is to end."""
-        handlers = {"lobby": self._serve_lobby, "wall": self._serve_wall, "join": self._serve_seat}
+        """Serve one page until its connection ends, or until it has been refused."""
         try:
-            with self._connections.counting(page.visitor):
+            with self._open_pages.admitting(page.visitor):
                 async with contextlib.aclosing(page.messages()) as messages:
-                    if not (first := await anext(messages, None)):
-                        return
-                    if first.type not in handlers:
-                        raise bad_message("The first message is not lobby, wall or join.")
-                    page.has_opened = True
-                    await handlers[first.type](page, first, messages)
+                    await self._serve_as_asked(page, messages)
         except ClientError as error:
-            page.refuse(for_visitor(error))
-        except RefusalError as refusal:
+            page.refuse(refusal_for(error))
+        except PageRefusalError as refusal:
             page.refuse(refusal)
 
-    async def _serve_lobby(self, page: PageSocket, first: Message, messages: Messages) -> None:
-        with self._password.trying(page.visitor, password := first.secret("password")):
-            await self._directory.add(page, password, is_lobby=True)
+    async def _serve_as_asked(self, page: PageSocket, messages: _Messages) -> None:
+        opening = await anext(messages, None)
+        if opening is None:
+            return
+        match opening.type:
+            case MessageType.LOBBY:
+                await self._serve_lobby(page, opening, messages)
+            case MessageType.WALL:
+                await self._serve_wall(page, opening, messages)
+            case MessageType.JOIN:
+                await self._serve_seat(page, opening, messages)
+            case _:
+                raise bad_message("The first message is not lobby, wall or join.")
+
+    # The lobby and the wall
+
+    async def _serve_lobby(
+        self, page: PageSocket, opening: PageMessage, messages: _Messages
+    ) -> None:
+        await self._enter_directory(page, opening.raw_text("password"))
         try:
+            self._directory.send_rooms_to(page)
             async for _ in messages:
-                pass
+                pass  # A lobby asks for nothing more, but reading is how its pongs arrive.
         finally:
             self._directory.remove(page)
 
-    async def _serve_wall(self, page: PageSocket, first: Message, messages: Messages) -> None:
-        self._connections.note_wall(page.visitor)
-        password = first.secret("password")
-        if visit := await self._admin.visit_of(first, page.visitor):
-            page.send({"visit": visit})  # At once, as a ticket cannot be tried again.
+    async def _serve_wall(
+        self, page: PageSocket, opening: PageMessage, messages: _Messages
+    ) -> None:
+        self._open_pages.charge_for_wall(page.visitor)
+        password = opening.raw_text("password")
+        visit = await self._admin.visit_of(opening, page.visitor)
+        if visit:
+            # This goes out before anything else can fail, as a ticket cannot be used again.
+            page.send({"visit": visit})
+            # The admin is not asked for the game's password too.
             password = self._config.password or password
-        with self._password.trying(page.visitor, password):
-            await self._directory.add(page, password, is_lobby=False)
+
+        await self._enter_directory(page, password)
         try:
             self._wall.add(page)
             async for message in messages:
-                if message.type == "invite":
-                    await self._invite(page, message, password)
-                elif visit and message.type == "end-visit":
+                if message.type == MessageType.INVITE:
+                    await self._send_invitation(page, message, password)
+                elif visit and message.type == MessageType.END_VISIT:
                     self._admin.end_visit(visit)
                     visit = None
-                elif visit and message.type in admin.REQUESTS:
+                elif visit and message.type in ADMIN_REQUESTS:
                     page.send(await self._admin.answer(visit, message))
                     self._wall.refresh_scores()
         finally:
             self._wall.remove(page)
             self._directory.remove(page)
 
-    async def _serve_seat(self, page: PageSocket, first: Message, messages: Messages) -> None:
-        hello = self._hello(first, page.visitor)
-        with self._password.trying(page.visitor, hello.password):
-            seat = self._seats.get(first.secret("ticket"))
-            if seat and seat.page:
-                seat.page.refuse(_REPLACED)
-                seat.page = None
-            if seat and not seat.has_no_token:
-                self._end_if_left(seat)
-            if not (seat and seat.has_no_token):
-                seat = await Seat.take(self._engine, hello, page.visitor)
+    async def _enter_directory(self, page: PageSocket, password: str | None) -> None:
+        with self._guard.trying(page.visitor, password):
+            await self._directory.add(page, password)
+
+    async def _send_invitation(
+        self, page: PageSocket, request: PageMessage, password: str | None
+    ) -> None:
+        page_url = request.text("url") or ""
+        invitation = await self._invitations.for_page(page.visitor, page_url, password)
+        page.send({"invitation": invitation})
+
+    def _quiz_view(self) -> View | None:
+        """Return what one of the visitors sees of a quiz-protocol engine's game."""
+        for seat in self._seats.values():
+            if seat.is_on_quiz_engine:
+                return seat.view
+        return None
+
+    # Seats
+
+    async def _serve_seat(
+        self, page: PageSocket, opening: PageMessage, messages: _Messages
+    ) -> None:
+        hello = self._hello_for(opening, page.visitor)
+        with self._guard.trying(page.visitor, hello.password):
+            seat = self._take_back_seat(opening.raw_text("ticket"))
+            if seat is None:
+                seat = await VisitorSeat.take(self._engine, hello, page.visitor)
         self._seats[seat.ticket] = seat
-        self._pause_on_silence(page, seat)
+
+        # Dropping a page ends its link to the engine, and that makes the engine pause the game.
+        page.drop_after_silence(self._config.limits.pause_after, when=seat.is_playing)
         try:
             seat.show_on(page)
             async for message in messages:
-                if message.type == "invite":
-                    await self._invite(page, message, hello.password)
-                elif message.type == "key":
+                if message.type == MessageType.KEY:
                     seat.on_key(message)
+                elif message.type == MessageType.INVITE:
+                    await self._send_invitation(page, message, hello.password)
         finally:
-            if seat.page is page:
-                seat.page = None
-            wait = _KEPT_WITHOUT_TOKEN * seat.has_no_token
-            asyncio.get_running_loop().call_later(wait, self._end_if_left, seat)
+            self._on_page_gone(seat, page)
 
-    def _end_if_left(self, seat: Seat) -> None:
-        if not seat.page:
-            self._seats.pop(seat.ticket, None)
-            seat.close()
-
-    def _pause_on_silence(self, page: PageSocket, seat: Seat) -> None:
-        """The engine pauses a game whose connection ends, and the page then joins again."""
-        limit = self._config.limits.pause_after
-
-        def on_silence(seconds: int) -> None:
-            if seconds >= limit and seat.is_playing:
-                page.abort()
-
-        page.on_silence, page.patience = on_silence, max(page.patience, limit)
-
-    def _hello(self, join: Message, visitor: Visitor) -> m.Hello:
-        if (role := join.secret("role")) not in ROLES:
+    def _hello_for(self, join: PageMessage, visitor: Visitor) -> m.Hello:
+        role = join.raw_text("role")
+        if role not in ROLES:
             raise bad_message("The role is not player, chooser or spectator.")
-        is_player = role == Role.PLAYER
-        return m.Hello(
+        hello = m.Hello(
             Role(role),
             name=join.text("name"),
             room=join.text("room"),
@@ -144,18 +180,45 @@ class Gateway:
             rules=join.text("rules"),
             mode=join.text("mode"),
             first_to=join.number("first-to"),
-            password=join.secret("password"),
+            password=join.raw_text("password"),
             token=join.text("token"),
             person=visitor.person_key,
-            reserve=is_player or None,
-            pause_after=self._config.limits.pause_after if is_player else None,
         )
+        if role == Role.PLAYER:
+            return replace(hello, reserve=True, pause_after=self._config.limits.pause_after)
+        return hello
 
-    async def _invite(self, page: PageSocket, request: Message, password: str | None) -> None:
-        page_url = request.text("url") or ""
-        page.send(
-            {"invitation": await self._invitations.for_page(page.visitor, page_url, password)}
-        )
+    def _take_back_seat(self, ticket: str | None) -> VisitorSeat | None:
+        """Take a seat away from its old page, and return it if its connection must be reused."""
+        if ticket not in self._seats:
+            return None
+        seat = self._seats[ticket]
+        if seat.page:
+            text = "This seat is now open in another tab. Go on there."
+            seat.page.refuse(PageRefusalError(RefusalCode.REPLACED, text))
+            seat.page = None
+        if not seat.is_on_quiz_engine:
+            self._end_seat(seat)
+            return None
+        self._cancel_timer_of(seat)
+        return seat
 
-    def _visitors_view(self) -> View | None:
-        return next((seat.view for seat in self._seats.values() if seat.has_no_token), None)
+    def _on_page_gone(self, seat: VisitorSeat, page: PageSocket) -> None:
+        if seat.page not in (page, None):
+            return  # A newer page has the seat.
+        seat.page = None
+        if not seat.is_on_quiz_engine:
+            self._end_seat(seat)
+            return
+        self._cancel_timer_of(seat)
+        loop = asyncio.get_running_loop()
+        self._seat_timers[seat.ticket] = loop.call_later(_QUIZ_SEAT_KEPT_FOR, self._end_seat, seat)
+
+    def _end_seat(self, seat: VisitorSeat) -> None:
+        self._cancel_timer_of(seat)
+        self._seats.pop(seat.ticket, None)
+        seat.close()
+
+    def _cancel_timer_of(self, seat: VisitorSeat) -> None:
+        if timer := self._seat_timers.pop(seat.ticket, None):
+            timer.cancel()

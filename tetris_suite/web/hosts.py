@@ -1,9 +1,16 @@
-"""Which requests are meant for this gateway, and whom they come from."""
+"""Decides which requests are meant for this gateway, and whom they come from.
 
-import contextlib
+A gateway often listens on a private network, which a stranger's website can reach through a
+visitor's browser in two ways. It can open our WebSocket directly, which the Origin header gives
+away. Or it can make its own name resolve to our address (DNS rebinding), after which the browser
+takes the site and the gateway for one origin. The Host header gives that away, so the gateway
+answers only to names that no stranger can own.
+"""
+
 import ipaddress
 import socket
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from aiohttp import web
@@ -11,65 +18,107 @@ from aiohttp import web
 from tetris_suite.base.sockets import is_loopback, network_of
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
-_PRIVATE_DOMAINS = ("local", "lan", "home", "home.arpa", "internal", "localdomain", "localhost")
+_PRIVATE_DOMAINS = (
+    ".local",
+    ".lan",
+    ".home",
+    ".home.arpa",
+    ".internal",
+    ".localdomain",
+    ".localhost",
+)
 """Nobody on the internet can own a name under these."""
 _RESOLVER_SETTINGS = Path("/etc/resolv.conf")
+_IPV4_IN_IPV6 = "::ffff:"
+
+
+class _WebOrigin(NamedTuple):
+    """Browsers take two addresses for the same site if these three parts are equal."""
+
+    scheme: str
+    host: str
+    port: int
 
 
 class Hosts:
-    """`listening` is the address as the user gave it. `public_url` is a reverse proxy's."""
+    """This class knows the gateway's own names, and checks a request's headers against them.
+
+    `listening` is the address as the user gave it, and `public_url` is a reverse proxy's.
+    """
 
     def __init__(self, listening: str, public_url: str | None) -> None:
-        self._public_origin = _origin(public_url) if public_url else None
-        machine = socket.gethostname().lower()
-        self._names = {listening.lower(), machine}
-        self._names |= {f"{machine.partition('.')[0]}.{domain}" for domain in _search_domains()}
-        self._names |= {self._public_origin[1]} if self._public_origin else set()
+        self._public_origin = _origin_of(public_url or "")
+        self._names = {listening.lower(), *_machine_names()}
+        if self._public_origin:
+            self._names.add(self._public_origin.host)
 
-    def is_ours(self, request: web.Request) -> bool:
-        """In DNS rebinding, a stranger's name leads here. An IP address cannot be made to."""
-        if not (origin := _origin(f"http://{request.headers.get('Host', '')}")):
+    def is_our_host(self, request: web.Request) -> bool:
+        """Tell whether the request's Host is a name that no stranger can own."""
+        host_header = request.headers.get("Host", "")
+        origin = _origin_of(f"http://{host_header}")
+        if origin is None:
             return False
-        name = origin[1].removesuffix(".")
-        is_private = "." not in name or name.endswith(tuple(f".{d}" for d in _PRIVATE_DOMAINS))
+        name = origin.host.removesuffix(".")
+        is_private = "." not in name or name.endswith(_PRIVATE_DOMAINS)
         return name in self._names or is_private or _is_ip_address(name)
 
     def is_same_origin(self, request: web.Request) -> bool:
-        """A browser always sends Origin. Any other program could send whichever it liked."""
-        if (header := request.headers.get("Origin")) is None:
+        """Tell whether the request comes from our own page, or from no page at all."""
+        origin_header = request.headers.get("Origin")
+        if origin_header is None:
+            # A browser always sends one. Another program could send whichever it liked.
             return True
-        if not (origin := _origin(header)):
+        origin = _origin_of(origin_header)
+        if origin is None:
             return False
-        return origin in (self._public_origin, _origin(f"{origin[0]}://{request.headers['Host']}"))
+        own_origin = _origin_of(f"{origin.scheme}://{request.headers['Host']}")
+        return origin in (own_origin, self._public_origin)
 
-    def visitors_address(self, request: web.Request) -> str:
-        """Only a proxy that we were told of, on this machine, is believed."""
-        address = (request.remote or "").removeprefix("::ffff:")
+    def address_of_visitor(self, request: web.Request) -> str:
+        """Return the address against which the request counts in a limit.
+
+        Anyone can send X-Forwarded-For. It is believed only if we were told that there is a proxy,
+        the request comes from this machine, and then only its last entry, which the proxy added.
+        """
+        address = (request.remote or "").removeprefix(_IPV4_IN_IPV6)
         if self._public_origin and is_loopback(address):
-            forwarded = ",".join(request.headers.getall("X-Forwarded-For", ()))
-            last = forwarded.rpartition(",")[2].strip().removeprefix("::ffff:")
-            address = last if _is_ip_address(last) else address
+            entries = ",".join(request.headers.getall("X-Forwarded-For", ())).split(",")
+            forwarded = entries[-1].strip().removeprefix(_IPV4_IN_IPV6)
+            if _is_ip_address(forwarded):
+                address = forwarded
         return network_of(address)
+
+
+def _machine_names() -> list[str]:
+    """List this machine's name, alone and in each of the local network's domains."""
+    name = socket.gethostname().lower()
+    short_name = name.partition(".")[0]
+    return [name] + [f"{short_name}.{domain}" for domain in _search_domains()]
 
 
 def _search_domains() -> list[str]:
     """List the domains of the local network, such as a router's `fritz.box` or a school's own."""
+    try:
+        settings = _RESOLVER_SETTINGS.read_text(errors="replace")
+    except OSError:
+        return []
     domains = []
-    with contextlib.suppress(OSError):
-        for line in _RESOLVER_SETTINGS.read_text(errors="replace").lower().splitlines():
-            if line.startswith(("search", "domain")):
-                domains += [domain.removesuffix(".") for domain in line.split()[1:]]
+    for line in settings.lower().splitlines():
+        if line.startswith(("search", "domain")):
+            domains += [domain.removesuffix(".") for domain in line.split()[1:]]
     return domains
 
 
-def _origin(url: str) -> tuple[str, str, int] | None:
+def _origin_of(url: str) -> _WebOrigin | None:
+    """Return the origin of a plain http or https address, and None for anything else."""
     try:
         parts = urlsplit(url)
-        if parts.hostname and parts.scheme in _DEFAULT_PORTS and "@" not in parts.netloc:
-            return parts.scheme, parts.hostname, parts.port or _DEFAULT_PORTS[parts.scheme]
+        port = parts.port
     except ValueError:
-        pass
-    return None
+        return None
+    if not parts.hostname or parts.scheme not in _DEFAULT_PORTS or "@" in parts.netloc:
+        return None
+    return _WebOrigin(parts.scheme, parts.hostname, port or _DEFAULT_PORTS[parts.scheme])
 
 
 def _is_ip_address(text: str) -> bool:

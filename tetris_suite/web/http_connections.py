@@ -1,56 +1,110 @@
-"""Limits the connections that are not a page's WebSocket: how many there are, and for how long.
+"""The TCP connections from browsers: how they are read, how many may be open, and for how long.
 
-At a limit, the connection that has been idle longest is closed, and nobody is refused. A browser
-just opens another, so someone who hoards connections cannot shut their classmates out.
+aiohttp does not limit connections that send nothing, so each one is wrapped in a protocol of ours,
+which sees it open and close. At a limit nobody is refused: the connection that has been idle
+longest is closed. A browser just opens another, so someone who hoards connections cannot keep
+their classmates out. Once a connection becomes a WebSocket, the limits on pages apply instead.
 """
 
 import asyncio
-
-from aiohttp import web
+from typing import NamedTuple
 
 from tetris_suite.base.sockets import network_of
 from tetris_suite.web.config import GatewayLimits
 
 REQUEST_TIME = 10
-"""Seconds in which a connection has to send each request."""
-_FOR_EACH_PAGE = 3
+"""A connection is closed after this many seconds without a request."""
+_CONNECTIONS_PER_PAGE = 3
 """A browser opens six while it loads, and the limits on pages allow two pages a person."""
-_FEWEST = 32
+_LOWEST_LIMIT = 32
+_READ_BUFFER = memoryview(bytearray(64 * 1024))
+"""All connections share this buffer, as each read is copied out before the next begins."""
+
+
+class _Counted(NamedTuple):
+    """A connection counts against an address, and has a timer that closes it."""
+
+    address: str
+    timer: asyncio.TimerHandle
 
 
 class HttpConnections:
-    def __init__(self, limits: GatewayLimits) -> None:
-        self._most = max(_FEWEST, _FOR_EACH_PAGE * limits.max_visitors)
-        self._most_per_address = max(_FEWEST, _FOR_EACH_PAGE * limits.max_visitors_per_address)
-        self._addresses: dict[web.RequestHandler, str] = {}
-        self._timers: dict[str, dict[web.RequestHandler, asyncio.TimerHandle]] = {}
-        """For each address, its connections' timers, the longest idle first."""
+    """This class counts the connections that are not WebSockets, each by its transport."""
 
-    def note_activity(self, connection: web.RequestHandler) -> None:
-        """Note that this connection has been opened, or has sent a request."""
-        self.release(connection)
-        peer = connection.transport and connection.transport.get_extra_info("peername")
+    def __init__(self, limits: GatewayLimits) -> None:
+        self._most = max(_LOWEST_LIMIT, _CONNECTIONS_PER_PAGE * limits.max_visitors)
+        self._most_per_address = max(
+            _LOWEST_LIMIT, _CONNECTIONS_PER_PAGE * limits.max_visitors_per_address
+        )
+        self._counted: dict[asyncio.Transport, _Counted] = {}
+        self._by_address: dict[str, list[asyncio.Transport]] = {}
+        """In each list, the connection that has been idle longest comes first."""
+
+    def note_activity(self, transport: asyncio.Transport) -> None:
+        """Note that a connection has been opened or has sent a request, and enforce the limits."""
+        self.release(transport)
+        peer = transport.get_extra_info("peername")
         if not peer:
             return
-        address = self._addresses[connection] = network_of(peer[0])
-        own = self._timers.setdefault(address, {})
-        own[connection] = asyncio.get_running_loop().call_later(
-            REQUEST_TIME, self._close, connection
-        )
-        if len(own) > self._most_per_address:
-            self._close(next(iter(own)))
-        elif len(self._addresses) > self._most:
-            most_crowded = max(self._timers.values(), key=len)
-            self._close(next(iter(most_crowded)))
+        address = network_of(peer[0])
+        timer = asyncio.get_running_loop().call_later(REQUEST_TIME, self._close, transport)
+        self._counted[transport] = _Counted(address, timer)
+        from_address = self._by_address.setdefault(address, [])
+        from_address.append(transport)
 
-    def release(self, connection: web.RequestHandler) -> None:
-        """Stop counting this connection, as the limits on pages now apply to it."""
-        if (address := self._addresses.pop(connection, None)) is not None:
-            self._timers[address].pop(connection).cancel()
-            if not self._timers[address]:
-                del self._timers[address]
+        if len(from_address) > self._most_per_address:
+            self._close(from_address[0])
+        elif len(self._counted) > self._most:
+            from_busiest_address = max(self._by_address.values(), key=len)
+            self._close(from_busiest_address[0])
 
-    def _close(self, connection: web.RequestHandler) -> None:
-        self.release(connection)
-        if connection.transport:
-            connection.transport.abort()
+    def release(self, transport: asyncio.Transport) -> None:
+        """Stop counting a connection, because it has ended or has become a WebSocket."""
+        counted = self._counted.pop(transport, None)
+        if counted is None:
+            return
+        counted.timer.cancel()
+        self._by_address[counted.address].remove(transport)
+        if not self._by_address[counted.address]:
+            del self._by_address[counted.address]
+
+    def _close(self, transport: asyncio.Transport) -> None:
+        self.release(transport)
+        transport.abort()
+
+
+class CountedProtocol(asyncio.BufferedProtocol):
+    """This protocol has its connection counted, and passes everything on to aiohttp's `handler`.
+
+    It also brings its own buffer. For a plain protocol, asyncio allocates 256 KiB for every read,
+    which is a large part of the time that a key spends in the gateway.
+    """
+
+    def __init__(self, handler: asyncio.Protocol, connections: HttpConnections) -> None:
+        self._handler = handler
+        self._connections = connections
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        assert isinstance(transport, asyncio.Transport)
+        self._transport = transport
+        self._handler.connection_made(transport)
+        self._connections.note_activity(transport)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._connections.release(self._transport)
+        self._handler.connection_lost(exc)
+
+    def get_buffer(self, sizehint: int) -> memoryview:
+        return _READ_BUFFER
+
+    def buffer_updated(self, nbytes: int) -> None:
+        self._handler.data_received(bytes(_READ_BUFFER[:nbytes]))
+
+    def eof_received(self) -> bool | None:
+        return self._handler.eof_received()
+
+    def pause_writing(self) -> None:
+        self._handler.pause_writing()
+
+    def resume_writing(self) -> None:
+        self._handler.resume_writing()

@@ -1,84 +1,77 @@
-"""One page's WebSocket: JSON messages, a limit on their size and rate, and a heartbeat."""
+"""One page's WebSocket: JSON messages in both directions, limits on them, and a heartbeat.
+
+Sending never waits, so that one slow page cannot hold up the others. Messages join a queue, which
+a task writes out, and a page that lets its queue grow too long is dropped.
+
+The heartbeat is a message of our own, because a browser answers the WebSocket's pings even while
+the page's scripts are frozen, and a script cannot see them. Each ping holds a random word, so that
+only a page that really reads can answer it.
+"""
 
 import asyncio
 import contextlib
-import json
 import secrets
 from collections.abc import AsyncGenerator, Callable, Mapping
-from typing import Any
 
 from aiohttp import WSMsgType, web
 
-from tetris_suite.base.text import printable
-from tetris_suite.web.errors import RefusalError
 from tetris_suite.web.limits import Allowance, MessageRates, Visitor
+from tetris_suite.web.messages import (
+    LONGEST_MESSAGE,
+    MessageType,
+    PageMessage,
+    PageRefusalError,
+    RefusalCode,
+    to_json,
+)
 
-_LONGEST_MESSAGE = 4096
-_LONGEST_TEXT = 1000
-_MAX_BACKLOG = 2**20
-_GIVES_UP_AFTER = 8
-"""Seconds without an answer to a ping."""
-_COST_OF = {"invite": 50, "who": 20, "kick": 20, "close": 20}
+_LONGEST_READ = 16 * LONGEST_MESSAGE
+"""A message up to this size is read, so that its page can be told that it is too long."""
+_LONGEST_BACKLOG = 2**20
+_TICK = 1
+_SILENCE_LIMIT = 8
+"""A page is dropped after leaving a ping unanswered for this many seconds."""
 _CLOSING_TIME = 2
-
-to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-
-
-class Message:
-    """From a page. Its getters give None for a missing field, and raise RefusalError."""
-
-    def __init__(self, fields: Mapping[str, Any]) -> None:
-        self._fields = fields
-        self.type = self.secret("type")
-
-    def secret(self, name: str) -> str | None:
-        """As it was sent."""
-        value = self._fields.get(name)
-        if value is not None and not (isinstance(value, str) and len(value) <= _LONGEST_TEXT):
-            raise bad_message(f"Its {name} is not text of {_LONGEST_TEXT} characters at most.")
-        return value or None
-
-    def text(self, name: str) -> str | None:
-        return printable(self.secret(name) or "") or None
-
-    def number(self, name: str) -> int | None:
-        value = self._fields.get(name)
-        if value is not None and not (type(value) is int and 0 <= value < 2**53):
-            raise bad_message(f"Its {name} is not a whole number.")
-        return value
-
-
-def bad_message(why: str) -> RefusalError:
-    return RefusalError("bad-message", f"The page sent something wrong. {why} Check the link.")
+_COSTS: dict[str | None, int] = {
+    MessageType.INVITE: 50,
+    MessageType.WHO: 20,
+    MessageType.KICK: 20,
+    MessageType.CLOSE: 20,
+}
+"""In the limit on a page's rate, each of these messages counts as this many keys."""
 
 
 class PageSocket:
-    """A context manager, which closes the connection."""
+    """A page's socket is an async context manager, which accepts and then closes the WebSocket."""
 
     def __init__(self, request: web.Request, visitor: Visitor, rates: MessageRates) -> None:
         self.visitor = visitor
-        self._shared_rates = rates
-        self.socket = web.WebSocketResponse(
-            timeout=_CLOSING_TIME, compress=False, max_msg_size=16 * _LONGEST_MESSAGE
+        self.response = web.WebSocketResponse(
+            timeout=_CLOSING_TIME, compress=False, max_msg_size=_LONGEST_READ
         )
-        self.has_opened = False
-        """It has said what it wants."""
-        self.on_silence: Callable[[int], None] = lambda seconds: None
-        self.patience = _GIVES_UP_AFTER
         self._request = request
         self._loop = asyncio.get_running_loop()
-        self._unsent: asyncio.Queue[str | None] = asyncio.Queue()
-        self._backlog = self._longest_unsent = self._silence = 0
         self._is_closing = False
-        self._ping: str | None = None
-        self._rate = Allowance(burst=500, per_second=100)
+
+        self._shared_rates = rates
+        self._own_rate = Allowance(burst=500, per_second=100)
+        self._has_said_what_it_wants = False
+
+        self._unsent: asyncio.Queue[str | None] = asyncio.Queue()
+        """None in this queue tells the writer to close the WebSocket."""
+        self._backlog = 0
+        self._longest_unsent = 0
+
+        self._unanswered_ping: str | None = None
+        self._silent_seconds = 0
+        self._silence_limit = _SILENCE_LIMIT
+        self._urgent_silence_limit = _SILENCE_LIMIT
+        self._is_urgent: Callable[[], bool] = lambda: False
 
     async def __aenter__(self) -> "PageSocket":
-        await self.socket.prepare(self._request)
-        # asyncio would map and unmap 256 KiB for every read.
-        setattr(self._request.transport, "max_size", 16 * _LONGEST_MESSAGE)  # noqa: B010
+        await self.response.prepare(self._request)
         self._writer = self._loop.create_task(self._write())
-        self._timer = self._loop.call_later(1, self._tick)
+        self._timer = self._loop.call_later(_TICK, self._tick)
         return self
 
     async def __aexit__(self, *error: object) -> None:
@@ -86,78 +79,98 @@ class PageSocket:
         await self._writer
         self._timer.cancel()
 
+    # Receiving
+
+    async def messages(self) -> AsyncGenerator[PageMessage, None]:
+        """Yield the page's messages until its connection ends, or raise PageRefusalError."""
+        async for received in self.response:
+            if self._is_closing or received.type is WSMsgType.ERROR:
+                return
+            message = PageMessage.parse(received.data)
+            self._charge_for(message)
+            if message.type == MessageType.PONG:
+                self._on_pong(message)
+            else:
+                self._has_said_what_it_wants = True
+                yield message
+
+    def _charge_for(self, message: PageMessage) -> None:
+        if self._own_rate.wait_time(self.visitor):
+            text = "The page sent too many keys a second. Join again."
+            raise PageRefusalError(RefusalCode.TOO_FAST, text)
+        cost = self._shared_rates.charge(self.visitor, _COSTS.get(message.type, 1))
+        self._own_rate.take(self.visitor, cost)
+
+    # Sending
+
     @property
     def is_behind(self) -> bool:
-        """Something is waiting to be sent to it."""
+        """Some messages are still waiting to be sent to the page."""
         return self._backlog > 0
 
     def send(self, message: Mapping[str, object]) -> None:
+        """Queue a message for the page."""
         self.send_json(to_json(message))
 
     def send_json(self, text: str) -> None:
-        """One message, such as a list of rooms, may be of any size without being a backlog."""
-        if self._backlog - self._longest_unsent > _MAX_BACKLOG:
+        """Queue a message that is already encoded, as one for many pages is."""
+        # The longest message does not count, as a list of rooms may be over the limit by itself.
+        if self._backlog - self._longest_unsent > _LONGEST_BACKLOG:
             self.abort()
         elif not self._is_closing:
             self._backlog += len(text)
             self._longest_unsent = max(self._longest_unsent, len(text))
             self._unsent.put_nowait(text)
 
-    def refuse(self, refusal: RefusalError) -> None:
-        self.send({"error": {"code": refusal.code, "text": str(refusal)}})
+    async def _write(self) -> None:
+        with contextlib.suppress(ConnectionError):
+            while (text := await self._unsent.get()) is not None:
+                await self.response.send_str(text)
+                self._backlog -= len(text)
+                self._longest_unsent = min(self._longest_unsent, self._backlog)
+            await self.response.close()
+
+    # Closing
+
+    def refuse(self, refusal: PageRefusalError) -> None:
+        """Tell the page why it cannot go on, and close its connection."""
+        self.send({"error": {"code": refusal.code, "text": refusal.text}})
         self.close()
 
     def close(self) -> None:
-        """After what has been sent."""
+        """Close the connection once the queue has been sent, or soon if the page does not read."""
         if not self._is_closing:
             self._is_closing = True
             self._unsent.put_nowait(None)
             self._loop.call_later(_CLOSING_TIME, self.abort)
 
     def abort(self) -> None:
-        if transport := self._request.transport:
-            transport.abort()
+        """Drop the connection at once."""
+        if self._request.transport:
+            self._request.transport.abort()
 
-    async def messages(self) -> AsyncGenerator[Message, None]:
-        """Until the connection ends. Raises RefusalError."""
-        async for frame in self.socket:
-            if self._is_closing or frame.type is WSMsgType.ERROR:
-                return
-            if len(frame.data) > _LONGEST_MESSAGE:
-                raise bad_message(f"A message may be {_LONGEST_MESSAGE} characters at most.")
-            message = _parse(frame.data)
-            if self._rate.wait_for(None):
-                raise RefusalError("too-fast", "The page sent too many keys a second. Join again.")
-            cost = _COST_OF.get(message.type or "", 1)
-            self._rate.take(None, self._shared_rates.cost_to_page(self.visitor, cost))
-            if message.type != "pong":
-                yield message
-            elif self.has_opened and message.secret("ping") == self._ping:
-                self._ping, self._silence = None, 0
+    # The heartbeat
+
+    def drop_after_silence(self, seconds: int, *, when: Callable[[], bool]) -> None:
+        """Drop the page after this much silence if `when()` holds, and never sooner otherwise."""
+        self._urgent_silence_limit = seconds
+        self._is_urgent = when
+        self._silence_limit = max(_SILENCE_LIMIT, seconds)
 
     def _tick(self) -> None:
-        """Ticks are counted, not time, so that a stall of ours is not held against the page."""
-        self._timer = self._loop.call_later(1, self._tick)
-        if self._ping is None:
-            self._ping = secrets.token_hex(4)  # Only a page that reads can answer it.
-            self.send({"ping": self._ping})
+        # Counting ticks, and not reading the clock, keeps a stall of ours from dropping every page.
+        self._timer = self._loop.call_later(_TICK, self._tick)
+        if self._unanswered_ping is None:
+            self._unanswered_ping = secrets.token_hex(4)
+            self.send({"ping": self._unanswered_ping})
             return
-        self._silence += 1
-        self.on_silence(self._silence)
-        if self._silence >= self.patience:
+        self._silent_seconds += _TICK
+        limit = self._urgent_silence_limit if self._is_urgent() else self._silence_limit
+        if self._silent_seconds >= limit:
             self.abort()
 
-    async def _write(self) -> None:
-        with contextlib.suppress(ConnectionError):
-            while (text := await self._unsent.get()) is not None:
-                await self.socket.send_str(text)
-                self._backlog -= len(text)
-                self._longest_unsent = min(self._longest_unsent, self._backlog)
-            await self.socket.close()
-
-
-def _parse(data: str | bytes) -> Message:
-    with contextlib.suppress(ValueError, RecursionError):
-        if isinstance(fields := json.loads(data), dict):
-            return Message(fields)
-    raise bad_message("It is not a JSON object.")
+    def _on_pong(self, pong: PageMessage) -> None:
+        # A page must not be able to hold a connection open by answering pings and nothing else.
+        if self._has_said_what_it_wants and pong.raw_text("ping") == self._unanswered_ping:
+            self._unanswered_ping = None
+            self._silent_seconds = 0

@@ -1,4 +1,12 @@
-"""Limits each visitor's guesses at a password, and judges them if the gateway was told it."""
+"""Asks visitors for a password, and limits how often they can guess.
+
+A gateway works in one of two ways, and never learns a password by itself:
+
+- It was told the password. Then it judges each guess, and a wrong one never reaches the engine.
+- It was not. Then it passes each guess on, and the engine judges it.
+
+In both, a wrong guess counts against the visitor's browser and address.
+"""
 
 import hmac
 import math
@@ -7,34 +15,44 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tetris_suite.client import RefusedError
-from tetris_suite.web.errors import RefusalError
+from tetris_suite.core.protocol.enums import ErrorCode
 from tetris_suite.web.limits import Allowance, Visitor
+from tetris_suite.web.messages import PageRefusalError, RefusalCode
 
 _TRUSTED_KEPT = 5000
 
 
 def is_same_secret(guess: str, right: str) -> bool:
-    """Compare in constant time."""
+    """Compare two secrets in a time that does not show where they differ."""
     return hmac.compare_digest(guess.encode(errors="replace"), right.encode(errors="replace"))
 
 
-class Password:
-    """`right` is None if guesses go on to the engine. `code` is the engine's for a wrong one."""
+class PasswordGuard:
+    """A guard stands before one password: the game's, or the admin's.
 
-    def __init__(self, right: str | None, code: str, name: str) -> None:
-        self._right, self._code, self._name = right, code, name
+    `right` is None if the gateway was not told it. Messages call it `name`, and `code` is the
+    engine's error code for a wrong guess at it.
+    """
+
+    def __init__(self, right: str | None, *, name: str, code: ErrorCode) -> None:
+        self._right = right
+        self._name = name
+        self._code = code
         self._by_browser = Allowance(burst=5, per_second=0.1)
         self._by_address = Allowance(burst=60, per_second=2)
         self._trusted: deque[Visitor] = deque(maxlen=_TRUSTED_KEPT)
-        """Browsers that have given the right one. Others at their address cannot shut them out."""
+        """These browsers have been let in before, so a classmate's guesses cannot keep them out."""
 
     @contextmanager
     def trying(self, visitor: Visitor, guess: str | None) -> Iterator[None]:
-        """Around the joining of the engine. Raises RefusedError or RefusalError."""
+        """Check a guess, and then run the block, in which the engine may still refuse it.
+
+        Raises RefusedError for a wrong guess, and PageRefusalError after too many.
+        """
         if guess:
-            self._check_allowance(visitor)
+            self._check_allowances(visitor)
         try:
-            self._check(guess)
+            self._judge(guess)
             yield
         except RefusedError as error:
             if guess and error.code == self._code:
@@ -44,18 +62,22 @@ class Password:
         if guess and visitor.browser and visitor not in self._trusted:
             self._trusted.append(visitor)
 
-    def _check(self, guess: str | None) -> None:
-        if not (right := self._right):
+    def _judge(self, guess: str | None) -> None:
+        if not self._right:
             return
         if not guess:
             raise RefusedError(self._code, f"This game needs a {self._name}.")
-        if not is_same_secret(guess, right):
+        if not is_same_secret(guess, self._right):
             raise RefusedError(self._code, f"The {self._name} is wrong.")
 
-    def _check_allowance(self, visitor: Visitor) -> None:
-        own = self._by_browser.wait_for(visitor)
-        shared = self._by_address.wait_for(visitor.address) * (visitor not in self._trusted)
-        if own or shared:
-            whose, seconds = "you" if own else "your address", math.ceil(max(own, shared))
-            text = f"Too many wrong passwords have come from {whose}. Try again in {seconds} s."
-            raise RefusalError("too-many-guesses", text)
+    def _check_allowances(self, visitor: Visitor) -> None:
+        browser_wait = self._by_browser.wait_time(visitor)
+        address_wait = self._by_address.wait_time(visitor.address)
+        if visitor in self._trusted:
+            address_wait = 0
+        if not (browser_wait or address_wait):
+            return
+        guesser = "you" if browser_wait else "your address"
+        seconds = math.ceil(max(browser_wait, address_wait))
+        text = f"Too many wrong passwords have come from {guesser}. Try again in {seconds} s."
+        raise PageRefusalError(RefusalCode.TOO_MANY_GUESSES, text)

@@ -1,200 +1,258 @@
-"""One visitor in one room: their keys go to the engine, and what changes goes to their page."""
+"""One visitor in one room: their keys go to the engine, and what changes goes to their page.
+
+All that the page shows is one *frame*, a JSON object. The first message has all of its parts, and
+each later one only those that have changed.
+
+The page does not wait for the engine before it shows a move. It numbers its keys, and applies those
+that are still unanswered to the latest frame. For that, a frame must hold the effect of the keys up
+to some number and of no others, or the page would apply a key twice. `client.key_pings` finds such
+a view, and the frame has the number of its last key as `ack`.
+
+In a duel the visitor also picks the rival's pieces, which takes a second link to the engine.
+"""
 
 import asyncio
 import secrets
-from collections import deque
-from operator import is_not
 
 from tetris_suite.client import ClientError, View
-from tetris_suite.client.view import Link
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import Phase, Role, Wait
+from tetris_suite.core.protocol.enums import Phase, Role, Word
 from tetris_suite.screens.actions import (
     CHOOSER_SEAT_WORD,
     MOVE_ACTIONS,
     PICK_ACTIONS,
+    KeyAction,
     actions_in,
-    may_resume,
 )
 from tetris_suite.screens.match_scene import MatchScenes
 from tetris_suite.screens.scene import Scene
 from tetris_suite.screens.seat_scenes import SeatScenes
 from tetris_suite.web import frames
 from tetris_suite.web.engine import Engine
-from tetris_suite.web.engine_link import EngineLink
-from tetris_suite.web.errors import for_visitor
+from tetris_suite.web.engine_link import Alarm, EngineLink
 from tetris_suite.web.limits import Visitor
-from tetris_suite.web.page_socket import Message, PageSocket, bad_message
+from tetris_suite.web.messages import Json, PageMessage, bad_message, refusal_for
+from tetris_suite.web.page_socket import PageSocket
 
-_WORD_OF = {action: action.upper() for action in ("pause", "resume", "restart")} | CHOOSER_SEAT_WORD
+_WORD_FOR_ACTION: dict[str, str] = {
+    KeyAction.PAUSE: Word.PAUSE,
+    KeyAction.RESUME: Word.RESUME,
+    KeyAction.RESTART: Word.RESTART,
+    **CHOOSER_SEAT_WORD,
+}
 
 
-class Seat:
-    """`links` are the visitor's own, and in a duel their chooser's."""
+class VisitorSeat:
+    """A seat has the visitor's own link to the engine, and in a duel a second for their picks."""
 
-    def __init__(self, links: list[EngineLink]) -> None:
+    def __init__(self, link: EngineLink, duel_link: EngineLink | None = None) -> None:
         self.ticket = secrets.token_hex(16)
-        """By this the visitor's next page finds the seat."""
+        """The visitor's next page finds the seat by this secret."""
         self.page: PageSocket | None = None
-        self.view = links[0].view
-        """It has the effect of just the keys up to `_ack`, as the page applies the others."""
-        self._links, self._main = links, links[0]
-        self._chooser = links[-1] if links[-1].view.role == Role.CHOOSER else None
-        self._scenes, self._match = SeatScenes(frames.WORDING), MatchScenes()
-        self._boards = frames.Boards()
-        self._unanswered: deque[tuple[int, int]] = deque()
-        """The number of each key's PING, and the page's own number for the key."""
+        self.view = link.view
+        """This view has the effect of the keys up to `_ack`. The link's may be further on."""
         self._ack = 0
-        self._sent: frames.Json = {}
-        self._shown: tuple[View, ...] = ()
-        self._welcome: m.Welcome | None = None
-        self._timer: asyncio.TimerHandle | None = None
-        for link in links:
-            link.on_change = self._on_change
+
+        self._link = link
+        self._duel_link = duel_link
+        self._links = [link]
+        self._chooser_link = duel_link
+        if duel_link:
+            self._links.append(duel_link)
+        elif link.view.role == Role.CHOOSER:
+            self._chooser_link = link
+        self._has_left = False
+
+        self._scenes = SeatScenes(frames.WORDING)
+        self._match_scenes = MatchScenes()
+        self._boards = frames.BoardEncoder()
+        self._alarm = Alarm(self._send_frame)
+
+        # These say what the page has been sent.
+        self._sent_frame: Json = {}
+        self._sent_view: View | None = None
+        self._sent_duel_view: View | None = None
+        self._sent_welcome: m.Welcome | None = None
+
+        for each in self._links:
+            each.on_change = self._on_change
 
     @classmethod
-    async def take(cls, engine: Engine, hello: m.Hello, visitor: Visitor) -> "Seat":
-        """Raises ClientError."""
-        links = [main := await engine.join(hello, visitor, reconnects=True)]
-        if main.view.duel and main.view.role == Role.PLAYER:
-            try:
-                links.append(
-                    await engine.join(main.core.duel_chooser_hello, visitor, reconnects=True)
-                )
-            except ClientError:
-                main.close()
-                raise
-        return cls(links)
+    async def take(cls, engine: Engine, hello: m.Hello, visitor: Visitor) -> "VisitorSeat":
+        """Join the engine for a visitor, or raise ClientError."""
+        link = await engine.join(hello, visitor=visitor, reconnects=True)
+        if not (link.view.duel and link.view.role == Role.PLAYER):
+            return cls(link)
+        try:
+            duel_hello = link.core.duel_chooser_hello
+            duel_link = await engine.join(duel_hello, visitor=visitor, reconnects=True)
+        except ClientError:
+            link.close()
+            raise
+        return cls(link, duel_link)
 
     @property
-    def has_no_token(self) -> bool:
-        """The seat lasts only as long as its link, which is still open."""
-        return bool(self._links) and not (self._main.view.extended or self._main.is_closed)
+    def is_on_quiz_engine(self) -> bool:
+        """The seat is still held, on an engine that cannot give it back once its link closes."""
+        return not (self._link.view.extended or self._link.is_closed or self._has_left)
 
-    @property
     def is_playing(self) -> bool:
+        """Tell whether the visitor has a piece falling."""
         return self.view.role == Role.PLAYER and self.view.status.phase == Phase.PLAYING
 
     def show_on(self, page: PageSocket) -> None:
-        self.page, self._sent, self._shown, self._welcome, self._ack = page, {}, (), None, 0
+        """Send a whole frame to a new page, and every change after that."""
+        self.page = page
+        self._link.core.restart_key_numbers()
+        self._sent_frame = {}
+        self._sent_view = None
+        self._sent_welcome = None
         self._on_change()
 
     def close(self) -> None:
+        """Drop the links. An extended engine then pauses the game, and keeps the seat."""
+        if self._has_left:
+            return  # The links close by themselves, once BYE has gone out.
         for link in self._links:
             link.close()
 
-    def leave(self) -> None:
-        for link in self._links:
-            link.leave()
-        self._links = []
-        if self.page:
-            self.page.close()
-        self.page = None
+    # From the page to the engine
 
-    def on_key(self, key: Message) -> None:
-        action, main = key.secret("action") or "", self._main
+    def on_key(self, key: PageMessage) -> None:
+        """Act on a key or a button, or raise PageRefusalError if it is none of this seat's."""
+        action = key.raw_text("action") or ""
         if action in MOVE_ACTIONS:
             self._move(action.upper(), key)
-        elif action in PICK_ACTIONS and self._chooser:
-            view, offer = self._chooser.view, key.number("offer")
-            if view.offer and view.offer.id == offer:
-                self._scenes.picks.note(view, action.upper())
-            self._chooser.send(m.Command(action.upper(), offer=offer))
-        elif action in _WORD_OF:
-            main.send(m.Command(_WORD_OF[action]))
-        elif action == "quit":
-            self.leave()
+        elif action in PICK_ACTIONS and self._chooser_link:
+            self._pick(self._chooser_link, action.upper(), offer_id=key.number("offer"))
+        elif action in _WORD_FOR_ACTION:
+            self._link.send(m.Command(_WORD_FOR_ACTION[action]))
+        elif action == KeyAction.QUIT:
+            self._leave()
         else:
             raise bad_message("There is no such action here.")
 
-    def _move(self, word: str, key: Message) -> None:
-        main, number = self._main, key.number("seq") or 0
-        self._scenes.key_count.count(bool(key.number("repeat")), has_releases=True)
-        if main.view.extended and main.view.link == Link.CONNECTED:
-            self._unanswered.append((main.core.heartbeat.pings + 1, number))
-        else:
-            self._ack = number
-        main.send(m.Command(word, key.number("n")), pings=True)
+    def _move(self, word: str, key: PageMessage) -> None:
+        self._scenes.key_count.count(is_repeat=bool(key.number("repeat")), has_releases=True)
+        self._link.send_key(m.Command(word, n=key.number("n")), number=key.number("seq") or 0)
+
+    def _pick(self, link: EngineLink, word: str, *, offer_id: int | None) -> None:
+        if link.view.offer and link.view.offer.id == offer_id:
+            self._scenes.picks.note(link.view, word)
+        link.send(m.Command(word, offer=offer_id))
+
+    def _leave(self) -> None:
+        self._has_left = True
+        for link in self._links:
+            link.leave()
+        if self.page:
+            self.page.close()
+            self.page = None
+
+    # From the engine to the page
 
     def _on_change(self) -> None:
-        main, unanswered = self._main, self._unanswered
-        error = main.error or (self._chooser.error if self._chooser else None)
-        # After the game the host may well go, and the result should stay.
-        if error and self.page and (error.code or self.view.status.phase != Phase.OVER):
-            self.page.refuse(for_visitor(error))
+        error = self._error_to_show()
+        if error and self.page:
+            self.page.refuse(refusal_for(error))
             return
-        is_broken = main.view.link != Link.CONNECTED or main.view.stalled
-        if not unanswered:
-            self.view = main.view
-        while unanswered and (is_broken or unanswered[0][0] <= main.pongs):
-            self._ack, self.view = unanswered.popleft()[1], main.view
-        views = self.view, *(link.view for link in self._links[1:])
-        if self._ack != self._sent.get("ack") or any(map(is_not, views, self._shown)):
-            before, self._shown = self._shown, views
-            self._publish(not self._chooser and _only_piece_differs(self.view, before))
+        self._ack, self.view = self._link.core.acknowledged
+        if not self._has_news():
+            return
+        if self._has_only_moved():
+            self._send_piece()
+        else:
+            self._send_frame()
 
-    def _publish(self, is_only_piece: bool = False) -> None:
+    def _error_to_show(self) -> ClientError | None:
+        for link in self._links:
+            if link.error is None:
+                continue
+            # After a game its host may well quit, and the result should stay on the screen.
+            is_only_lost = not link.error.code
+            if is_only_lost and self.view.status.phase == Phase.OVER:
+                return None
+            return link.error
+        return None
+
+    def _has_news(self) -> bool:
+        if self._duel_link and self._duel_link.view is not self._sent_duel_view:
+            return True
+        return self.view is not self._sent_view or self._ack != self._sent_frame.get("ack")
+
+    def _has_only_moved(self) -> bool:
+        """Tell whether nothing but the piece has changed, which is so after most keys."""
+        if self._sent_view is None or self._chooser_link:
+            return False
+        with_old_piece = vars(self.view) | {"piece": self._sent_view.piece}
+        return with_old_piece == vars(self._sent_view)
+
+    def _send_piece(self) -> None:
+        """Send just the piece. That is far quicker than building a frame to see what differs."""
         if not self.page:
             return
-        if is_only_piece:  # As after most keys.
-            news: frames.Json = {"ack": self._ack, "piece": frames.piece_data(self.view)}
-            self.page.send(news)
-            self._sent |= news
+        news: Json = {"ack": self._ack, "piece": frames.piece_data(self.view)}
+        self.page.send(news)
+        self._sent_frame |= news
+        self._sent_view = self.view
+
+    def _send_frame(self) -> None:
+        if not self.page:
             return
-        loop = asyncio.get_running_loop()
-        frame, sent = self._frame(loop.time()), self._sent
-        if news := {name: v for name, v in frame.items() if name not in sent or sent[name] != v}:
+        frame = self._build_frame(now=asyncio.get_running_loop().time())
+        if news := _changed_parts(self._sent_frame, frame):
             self.page.send(news)
-        self._sent = frame
-        due = min(filter(None, (self._scenes.deadline, self._match.deadline)), default=None)
-        if due and (not self._timer or due < self._timer.when()):
-            if self._timer:
-                self._timer.cancel()
-            self._timer = loop.call_at(due, self._on_timer)
+        self._sent_frame = frame
+        self._sent_view = self.view
+        if self._duel_link:
+            self._sent_duel_view = self._duel_link.view
+        # A scene also changes with time, as when a countdown runs or a note fades.
+        self._alarm.set(self._scenes.deadline)
+        self._alarm.set(self._match_scenes.deadline)
 
-    def _on_timer(self) -> None:
-        self._timer = None
-        self._publish()
+    def _build_frame(self, now: float) -> Json:
+        view = self.view
+        chooser_view = self._chooser_link.view if self._chooser_link else None
+        actions = actions_in(view, chooses=chooser_view is not None)
+        own_scene = self._scenes.scene(view, chooser_view, actions, now, is_alone=True)
 
-    def _frame(self, now: float) -> frames.Json:
-        view, welcome = self.view, self._main.core.welcome
-        chooser = self._chooser.view if self._chooser else None
-        actions = actions_in(view, bool(chooser))
-        scene = self._scenes.scene(view, chooser, actions, now, is_alone=True)
-        offer = frames.offer_data(scene)
-        # A duel's second connection sees the rival's board sooner than RIVAL lines show it.
-        ours = {chooser.board_number: Scene(chooser, "")} if chooser and view.duel else {}
-        scene = self._match.apply(scene, ours, now)
-        boards = self._boards.of(scene)
-        frame: frames.Json = {
+        # In a duel, the chooser's link shows the rival's board sooner than RIVAL lines do.
+        fresher_scenes = {}
+        if chooser_view and view.duel:
+            fresher_scenes[chooser_view.board_number] = Scene(chooser_view, label="")
+        scene = self._match_scenes.apply(own_scene, fresher_scenes, now)
+
+        boards = self._boards.boards_in(scene)
+        # The piece is a part by itself, so that a move does not send its whole board again.
+        own_piece = boards[view.board_number].pop("piece")
+        welcome = self._link.core.welcome
+        token = welcome.token if welcome else None
+        is_new_result = self._scenes.result_guard.holds(view, now)
+        frame: Json = {
             "ack": self._ack,
-            "piece": boards[view.board_number].pop("piece"),
-            "seat": {"ticket": self.ticket, "token": welcome and welcome.token},
+            "piece": own_piece,
+            "seat": {"ticket": self.ticket, "token": token},
             "game": frames.game_data(view),
-            "state": {
-                "link": view.link,
-                "phase": view.status.phase,
-                "isRivalsTurn": view.status.wait == Wait.TURN,
-                "pauses": view.status.pauses,
-                "mayResume": may_resume(view),
-                "isNewResult": self._scenes.result_guard.holds(view, now),
-                "game": view.status.game,
-            },
+            "state": frames.state_data(view, is_new_result=is_new_result),
             "actions": sorted(actions),
             "heading": scene.heading,
             "notes": scene.notes,
             "notice": frames.notice_data(scene),
-            "offer": offer,
+            "offer": frames.offer_data(own_scene),
             "guessed": sorted(view.guessed),
-            "seats": view.seats and vars(view.seats),
-            **{f"board{number}": board for number, board in boards.items()},
+            "seats": frames.seats_data(view),
         }
-        if welcome is not self._welcome:
-            self._welcome = welcome
-            predicts = view.role == Role.PLAYER
-            frame["moves"] = frames.moves_data(welcome) if welcome and predicts else None
+        for number, board in boards.items():
+            frame[f"board{number}"] = board
+        if welcome is not self._sent_welcome:
+            self._sent_welcome = welcome
+            frame["moves"] = None
+            if welcome and view.role == Role.PLAYER:
+                frame["moves"] = frames.moves_data(welcome)
         return frame
 
 
-def _only_piece_differs(view: View, before: tuple[View, ...]) -> bool:
-    return bool(before) and vars(view) | {"piece": before[0].piece} == vars(before[0])
+def _changed_parts(before: Json, after: Json) -> Json:
+    return {
+        name: part for name, part in after.items() if name not in before or before[name] != part
+    }

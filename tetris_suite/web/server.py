@@ -1,4 +1,4 @@
-"""Serves the page's files and its WebSocket, until it is told to stop."""
+"""The gateway's HTTP server: it sends the page's files, and hands WebSockets to `Gateway`."""
 
 import asyncio
 import contextlib
@@ -6,25 +6,32 @@ import logging
 import re
 import secrets
 import socket
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from importlib.resources import files
+from pathlib import PurePath
+from typing import NamedTuple
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
-from tetris_suite.base import gc_tuning, sockets
 from tetris_suite.base.log import logging_to_stderr
-from tetris_suite.base.signals import stop_event
-from tetris_suite.web.config import GatewayConfig, GatewayLimits
+from tetris_suite.base.process import raise_descriptor_limit, resume_collection, stop_event
+from tetris_suite.web.config import GatewayConfig
 from tetris_suite.web.gateway import Gateway
 from tetris_suite.web.hosts import Hosts
-from tetris_suite.web.http_connections import REQUEST_TIME, HttpConnections
-from tetris_suite.web.limits import MessageRates, Visitor, file_requests
+from tetris_suite.web.http_connections import REQUEST_TIME, CountedProtocol, HttpConnections
+from tetris_suite.web.limits import MessageRates, Visitor, file_allowance
 from tetris_suite.web.page_socket import PageSocket
 
-_TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
-_PAGES = {"index.html": "/", "wall.html": "/wall"}
+_HTML = "text/html"
+_CONTENT_TYPES = {
+    ".html": _HTML,
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+}
+_PATHS_OF_PAGES = {"index.html": "/", "wall.html": "/wall"}
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -36,10 +43,18 @@ _HEADERS = {
     "Cache-Control": "private, no-cache",
     "Server": "tetris",
 }
+
 _COOKIE = "tetris-browser"
-_COOKIE_LIFE = 400 * 24 * 3600
-"""The longest that browsers allow. Each visit renews it."""
+_COOKIE_VALUE = re.compile("[0-9A-Za-z]{1,32}")
+_COOKIE_SECONDS = 400 * 24 * 3600
+"""Browsers keep no cookie longer than this. Each visit renews it."""
+
+_SOCKETS_PER_PAGE = 7
+"""A page has its WebSocket, some HTTP connections, and up to three links to the engine."""
+_SPARE_SOCKETS = 1024
 _LONGEST_DELAY = 5
+"""A request that is over its visitor's allowance waits up to this many seconds for it."""
+
 _TOO_OFTEN = "Your browser or your address asks too often. Try again in a moment."
 _WRONG_HOST = (
     "This Tetris gateway does not know that name. Use its IP address; "
@@ -55,96 +70,142 @@ def serve(
     url: str,
     on_ready: Callable[[], None],
 ) -> None:
-    """`host` is the listener's address as the user gave it, and `url` where others reach it."""
-    # A page has a socket and up to two links to the engine, and the wall one link for each room.
-    sockets.raise_descriptor_limit(7 * config.limits.max_visitors + 1024)
-    logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
+    """Run a gateway until a signal stops it.
+
+    `host` is the listener's address as the user gave it, and `url` is where others reach it.
+    """
+
+    async def run_until_stopped() -> None:
+        stop = stop_event()
+        async with Website(config, host=host, url=url).serving(listener):
+            on_ready()
+            resume_collection()
+            await stop.wait()
+
+    raise_descriptor_limit(_SOCKETS_PER_PAGE * config.limits.max_visitors + _SPARE_SOCKETS)
     with logging_to_stderr(timestamps=True):
-        site = _Site(Gateway(config, url), Hosts(host, config.public_url), config.limits)
-        asyncio.run(site.run(listener, on_ready))
+        asyncio.run(run_until_stopped())
 
 
-class _Site:
-    def __init__(self, gateway: Gateway, hosts: Hosts, limits: GatewayLimits) -> None:
-        self._gateway, self._hosts = gateway, hosts
+class _PageFile(NamedTuple):
+    body: bytes
+    content_type: str
+
+
+class Website:
+    """The website has a route for each of the page's files, and one for its WebSocket."""
+
+    def __init__(self, config: GatewayConfig, *, host: str, url: str) -> None:
+        self._gateway = Gateway(config, url)
+        self._hosts = Hosts(host, config.public_url)
+        self._files = _read_page_files()
         self._pages: set[PageSocket] = set()
-        self._connections = HttpConnections(limits)
-        self._requests = file_requests(limits)
-        self._message_rates = MessageRates(limits)
-        self._files = {
-            _PAGES.get(file.name, f"/page/{file.name}"): (file.read_bytes(), _TYPES[ending])
-            for file in files(__package__).joinpath("page").iterdir()
-            if (ending := file.name.rpartition(".")[2]) in _TYPES
-        }
+        self._connections = HttpConnections(config.limits)
+        self._requests = file_allowance(config.limits)
+        self._message_rates = MessageRates(config.limits)
 
-    async def run(self, listener: socket.socket, on_ready: Callable[[], None]) -> None:
-        app = web.Application(middlewares=[self._check])
-        app.add_routes([web.get(path, self._send_file) for path in self._files])
-        app.add_routes([web.get("/ws", self._serve_socket), web.get("/wall/", _to_wall)])
-        app.on_response_prepare.append(_add_headers)
+    @contextlib.asynccontextmanager
+    async def serving(self, listener: socket.socket) -> AsyncIterator[None]:
+        """Answer connections to `listener` until the block ends, and then drop them all."""
+        logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
         runner = web.AppRunner(
-            app, access_log=None, keepalive_timeout=REQUEST_TIME, shutdown_timeout=0.2
+            self._application(),
+            access_log=None,
+            keepalive_timeout=REQUEST_TIME,
+            shutdown_timeout=0.2,
         )
         await runner.setup()
-        loop, stop = asyncio.get_running_loop(), stop_event()
 
-        def accept() -> web.RequestHandler:
+        def new_protocol() -> CountedProtocol:
             assert runner.server
-            new = runner.server()
-            loop.call_later(0, self._connections.note_activity, new)  # It has an address by then.
-            return new
+            return CountedProtocol(runner.server(), self._connections)
 
-        with contextlib.closing(await loop.create_server(accept, sock=listener, backlog=4096)):
-            on_ready()
-            gc_tuning.resume_collection()
-            await stop.wait()
-        for page in self._pages:
-            page.abort()
-        await runner.cleanup()
+        loop = asyncio.get_running_loop()
+        server = await loop.create_server(new_protocol, sock=listener, backlog=4096)
+        try:
+            yield
+        finally:
+            server.close()
+            for page in self._pages:
+                page.abort()
+            await runner.cleanup()
 
-    def _visitor(self, request: web.Request) -> Visitor:
-        browser = request.cookies.get(_COOKIE, "")
-        is_ours = re.fullmatch("[0-9A-Za-z]{1,32}", browser)
-        return Visitor(self._hosts.visitors_address(request), browser if is_ours else None)
+    def _application(self) -> web.Application:
+        app = web.Application(middlewares=[self._admit])
+        for path in self._files:
+            app.router.add_get(path, self._send_file)
+        app.router.add_get("/wall/", _redirect_to_wall)
+        app.router.add_get("/ws", self._serve_page_socket)
+        app.on_response_prepare.append(_add_headers)
+        return app
 
     @web.middleware
-    async def _check(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        self._connections.note_activity(request.protocol)
-        visitor = self._visitor(request)
-        delay = self._requests.wait_for(visitor)
+    async def _admit(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        """Apply the limits and the check of the Host header to a request of any kind."""
+        if request.transport:
+            self._connections.note_activity(request.transport)
+        visitor = self._visitor_of(request)
+        delay = self._requests.wait_time(visitor)
         if delay > _LONGEST_DELAY:
-            refusal = web.Response(status=429, text=_TOO_OFTEN)
+            refusal = web.HTTPTooManyRequests(text=_TOO_OFTEN)
             refusal.force_close()
-            return refusal
+            raise refusal
         self._requests.take(visitor)
         if delay:
             await asyncio.sleep(delay)
-        if not self._hosts.is_ours(request):
+        if not self._hosts.is_our_host(request):
             raise web.HTTPForbidden(text=_WRONG_HOST)
         return await handler(request)
 
     async def _send_file(self, request: web.Request) -> web.Response:
-        body, kind = self._files[request.path]
-        response = web.Response(body=body, content_type=kind, charset="utf-8")
-        if kind == _TYPES["html"]:
-            key = self._visitor(request).browser or secrets.token_hex(16)
-            response.set_cookie(_COOKIE, key, max_age=_COOKIE_LIFE, httponly=True, samesite="Lax")
+        file = self._files[request.path]
+        response = web.Response(body=file.body, content_type=file.content_type, charset="utf-8")
+        if file.content_type == _HTML:
+            key = _browser_key(request) or secrets.token_hex(16)
+            response.set_cookie(
+                _COOKIE, key, max_age=_COOKIE_SECONDS, httponly=True, samesite="Lax"
+            )
         return response
 
-    async def _serve_socket(self, request: web.Request) -> web.StreamResponse:
-        if not self._hosts.is_same_origin(request):
-            raise web.HTTPForbidden(text=_WRONG_ORIGIN)
-        async with PageSocket(request, self._visitor(request), self._message_rates) as page:
-            self._connections.release(request.protocol)
+    async def _serve_page_socket(self, request: web.Request) -> web.StreamResponse:
+        self._check_origin(request)
+        async with PageSocket(request, self._visitor_of(request), self._message_rates) as page:
+            if request.transport:
+                self._connections.release(request.transport)
             self._pages.add(page)
             try:
                 await self._gateway.serve(page)
             finally:
                 self._pages.remove(page)
-        return page.socket
+        return page.response
+
+    def _check_origin(self, request: web.Request) -> None:
+        """Refuse another site's page. Browsers let any page open a WebSocket to any server."""
+        if not self._hosts.is_same_origin(request):
+            raise web.HTTPForbidden(text=_WRONG_ORIGIN)
+
+    def _visitor_of(self, request: web.Request) -> Visitor:
+        return Visitor(self._hosts.address_of_visitor(request), _browser_key(request))
 
 
-async def _to_wall(request: web.Request) -> web.Response:
+def _read_page_files() -> dict[str, _PageFile]:
+    """Return the page's files by their paths in a URL. No request ever names a file on disk."""
+    page_files = {}
+    for file in files(__package__).joinpath("page").iterdir():
+        content_type = _CONTENT_TYPES.get(PurePath(file.name).suffix)
+        if content_type:
+            path = _PATHS_OF_PAGES.get(file.name, f"/page/{file.name}")
+            page_files[path] = _PageFile(file.read_bytes(), content_type)
+    return page_files
+
+
+def _browser_key(request: web.Request) -> str | None:
+    key = request.cookies.get(_COOKIE, "")
+    return key if _COOKIE_VALUE.fullmatch(key) else None
+
+
+async def _redirect_to_wall(request: web.Request) -> web.Response:
+    # The address is relative, as a proxy may serve us under a path of its own.
     raise web.HTTPFound("../wall")
 
 
@@ -153,6 +214,8 @@ async def _add_headers(request: web.Request, response: web.StreamResponse) -> No
 
 
 def _is_our_fault(record: logging.LogRecord) -> bool:
-    """A malformed request is answered with 400, and a visitor may vanish at any moment."""
-    error = record.exc_info and record.exc_info[1]
+    """Keep malformed requests and vanished visitors out of the log, as anyone can cause them."""
+    if not record.exc_info:
+        return True
+    _, error, _ = record.exc_info
     return not isinstance(error, HttpProcessingError | ConnectionError)

@@ -1,4 +1,15 @@
-"""Every room's boards and the best scores, for any number of pages."""
+"""The wall, for a projector: every room's boards, and the best scores of the day.
+
+However many pages show the wall, the gateway watches each room once, as a spectator, and sends them
+all the same messages. It watches only rooms in which someone has a seat, so that it keeps none from
+being removed, and only while a page is open.
+
+The wall shares one thread with every player's keys. So a room that changes is only marked, and a
+task sends the marked rooms a few at a time. With many rooms the wall gets slower, but no key does.
+
+A quiz-protocol engine is not joined at all, as any connection to it may take a seat. The wall then
+shows what one of the gateway's visitors sees.
+"""
 
 import asyncio
 import contextlib
@@ -6,10 +17,11 @@ import secrets
 import time
 from collections.abc import Callable
 from datetime import date
-from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
-from tetris_suite.client import ClientError, View
+from tetris_suite.client import ClientError, RoomInfo, View
+from tetris_suite.client.listing import ReplyLine
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import Ending, Feature, Role
 from tetris_suite.screens.durations import format_duration
@@ -17,42 +29,65 @@ from tetris_suite.screens.match_scene import MatchScenes
 from tetris_suite.screens.room_wording import is_occupied
 from tetris_suite.screens.scene import Scene
 from tetris_suite.web import frames
-from tetris_suite.web.directory import Directory, has_feature
+from tetris_suite.web.directory import Directory
 from tetris_suite.web.engine import Engine
 from tetris_suite.web.engine_link import EngineLink
-from tetris_suite.web.page_socket import PageSocket, to_json
+from tetris_suite.web.messages import Json, to_json
+from tetris_suite.web.page_socket import PageSocket
 
-# Small batches, so that a player's key never waits long behind one.
-_BATCH_EVERY, _ROOMS_A_BATCH, _JOINS_AT_ONCE = 0.04, 10, 2
-_SCORES_EVERY, _TOP = 3, 10
-_NO_ACTIONS: frozenset[str] = frozenset()
+_BATCH_INTERVAL = 0.04
+_ROOMS_PER_BATCH = 10
+_JOINS_AT_ONCE = 2
+_SCORES_INTERVAL = 3
+_LEADERBOARD_SIZE = 10
 
 
-class _Room:
+class _RoomNews(NamedTuple):
+    """A room is sent to the page as a pair. `data` is None for a room that has gone."""
+
+    name: str
+    data: Json | None
+
+
+class _WatchedRoom:
+    """A watched room has a spectator's link, and keeps what the pages were last sent of it."""
+
     def __init__(self) -> None:
-        self.link: EngineLink | None = None
         self.joining: asyncio.Task[None] | None = None
-        self.shown: View | None = None
-        self.lost: tuple[str, ...] = ()
-        """The players whose seats are kept."""
-        self.data: frames.Json | None = None
-        self._boards, self._match = frames.Boards(), MatchScenes()
+        self.link: EngineLink | None = None
+        self.absent_players: tuple[str, ...] = ()
+        """The engine keeps a seat for each of these."""
+        self.shown_view: View | None = None
+        self.data: Json | None = None
+        self._boards = frames.BoardEncoder()
+        self._match_scenes = MatchScenes()
 
-    def show(self, view: View) -> None:
-        page = frames.WORDING.waiting_page(view, _NO_ACTIONS)
-        notice = page or frames.WORDING.notice(view, _NO_ACTIONS)
-        boards = self._boards.of(self._match.apply(Scene(view, ""), {}, time.monotonic()))
-        if self.lost and view.boards == 1:
-            boards[1]["name"] = self.lost[0]
-        self.shown = view
+    @property
+    def view(self) -> View | None:
+        """The view is None before the room has been joined, and after its link has closed."""
+        if self.link is None or self.link.is_closed:
+            return None
+        return self.link.view
+
+    def show(self, view: View | None) -> None:
+        """Make `data` describe this view."""
+        self.shown_view = view
+        if view is None:
+            self.data = None
+            return
+        scene = self._match_scenes.apply(Scene(view, label=""), {}, time.monotonic())
+        boards = self._boards.boards_in(scene)
+        if self.absent_players and view.boards == 1:
+            boards[1]["name"] = self.absent_players[0]
         self.data = {
             "width": view.width,
             "height": view.height,
-            "notice": notice and notice.title,
+            "notice": _notice_title(view),
             "boards": [boards[number] for number in sorted(boards)],
         }
 
     def close(self) -> None:
+        """Stop watching the room."""
         if self.joining:
             self.joining.cancel()
         if self.link:
@@ -60,133 +95,198 @@ class _Room:
 
 
 class Wall:
-    """It watches only rooms in which someone has a seat, and only while a page is open.
-
-    Any connection to a quiz-protocol engine may take a seat, so there it shows `visitors_view`.
-    """
+    """The wall follows the directory's rooms. On a quiz-protocol engine it shows `quiz_view()`."""
 
     def __init__(
-        self, engine: Engine, directory: Directory, visitors_view: Callable[[], View | None]
+        self, engine: Engine, directory: Directory, *, quiz_view: Callable[[], View | None]
     ) -> None:
-        self._engine, self._directory, self._visitors_view = engine, directory, visitors_view
+        self._engine = engine
+        self._directory = directory
+        self._quiz_view = quiz_view
         self._pages: set[PageSocket] = set()
-        self._rooms: dict[str, _Room] = {}
-        self._changed: dict[str, None] = {}
-        """In the order in which they are to be sent."""
-        self._tables: list[frames.Json] = []
         self._tasks: list[asyncio.Task[None]] = []
-        self._joins = asyncio.Semaphore(_JOINS_AT_ONCE)
-        self._key = secrets.token_hex(12)
-        """Without a key, removing a guest who is called `wall` would keep us out."""
-        self._scores_are_stale = asyncio.Event()
+
+        self._rooms: dict[str, _WatchedRoom] = {}
+        self._marked: dict[str, None] = {}
+        """The keys are an ordered set: the rooms that have changed, in the order of sending."""
+        self._join_slots = asyncio.Semaphore(_JOINS_AT_ONCE)
+        self._person_key = secrets.token_hex(12)
+        """Without a key of its own, the wall would be kept out with any guest called `wall`."""
         directory.on_rooms = self._follow_rooms
 
+        self._tables: list[Json] = []
+        self._scores_are_stale = asyncio.Event()
+
     def add(self, page: PageSocket) -> None:
+        """Send a page the whole wall, and every change after that."""
         if not self._pages:
             self._tasks = [
-                asyncio.create_task(job()) for job in (self._send_rooms, self._poll_scores)
+                asyncio.create_task(self._keep_sending_rooms()),
+                asyncio.create_task(self._keep_sending_scores()),
             ]
         self._pages.add(page)
-        rooms = {name: room.data for name, room in self._rooms.items() if room.data}
-        page.send({"rooms": [*rooms.items()], "tables": self._tables})
+        rooms = [_RoomNews(name, room.data) for name, room in self._rooms.items() if room.data]
+        page.send({"rooms": rooms, "tables": self._tables})
 
     def remove(self, page: PageSocket) -> None:
+        """Forget a page. After the last one, the wall leaves every room."""
         self._pages.discard(page)
-        if not self._pages:
-            for task in self._tasks:
-                task.cancel()
-            for room in self._rooms.values():
-                room.close()
-            self._rooms, self._changed, self._tables = {}, {}, []
+        if self._pages:
+            return
+        for task in self._tasks:
+            task.cancel()
+        for room in self._rooms.values():
+            room.close()
+        self._rooms.clear()
+        self._marked.clear()
+        self._tables = []
 
     def refresh_scores(self) -> None:
+        """Ask for the scores at once, as after the admin has removed someone."""
         self._scores_are_stale.set()
 
-    def _follow_rooms(self) -> None:
-        """Only on a fresh list, as joining a room that has gone would make it again."""
-        if not (self._pages and (lister := self._directory.link)):
-            return
-        wanted = {room.name: room for room in self._directory.rooms if is_occupied(room)}
-        for name, room in list(self._rooms.items()):
-            if name not in wanted or not (room.joining or (room.link and not room.link.is_closed)):
-                self._rooms.pop(name).close()
-                self._changed[name] = None
-        for name in wanted.keys() - self._rooms.keys():
-            room = self._rooms[name] = _Room()
-            room.joining = asyncio.create_task(self._join(name, room, lister.password))
-        for name, room in self._rooms.items():
-            if room.lost != (lost := wanted[name].reserved or ()):
-                room.lost, room.shown, self._changed[name] = lost, None, None
-
-    async def _join(self, name: str, room: _Room, password: str | None) -> None:
-        hello = m.Hello(Role.SPECTATOR, name="wall", room=name, password=password, person=self._key)
-        with contextlib.suppress(ClientError):  # The next list tries again.
-            async with self._joins:
-                room.link = await self._engine.join(hello, None)
-            room.link.on_change = partial(self._changed.__setitem__, name, None)
-            self._changed[name] = None
-        room.joining = None
-
-    async def _send_rooms(self) -> None:
-        while True:
-            await asyncio.sleep(_BATCH_EVERY)
-            news = [] if self._directory.link else self._visitors_room()
-            for name in [*islice(self._changed, _ROOMS_A_BATCH)]:
-                del self._changed[name]
-                if not (room := self._rooms.get(name)):
-                    news.append((name, None))
-                elif room.link and not room.link.is_closed and room.link.view is not room.shown:
-                    room.show(room.link.view)
-                    news.append((name, room.data))
-            if news:
-                self._send({"rooms": news})
-
-    def _visitors_room(self) -> list[tuple[str, frames.Json | None]]:
-        view, room = self._visitors_view(), self._rooms.setdefault(m.MAIN_ROOM, _Room())
-        if view is room.shown:
-            return []
-        room.shown = room.data = None
-        if view:
-            room.show(view)
-        return [(m.MAIN_ROOM, room.data)]
-
-    async def _poll_scores(self) -> None:
-        while True:
-            self._scores_are_stale.clear()
-            if (link := self._directory.link) and has_feature(link, Feature.SCORES):
-                midnight = int(time.mktime(date.today().timetuple()))
-                request = m.ScoresRequest(top=_TOP, since=midnight, best=True, hosting=True)
-                with contextlib.suppress(ClientError):  # The directory tells the pages.
-                    answer = await link.ask(request)
-                    if (tables := _tables(answer)) != self._tables:
-                        self._tables = tables
-                        self._send({"tables": tables})
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(_SCORES_EVERY):
-                    await self._scores_are_stale.wait()
-
-    def _send(self, message: frames.Json) -> None:
+    def _send_to_all(self, message: Json) -> None:
         text = to_json(message)
         for page in self._pages:
             page.send_json(text)
 
+    # Joining and leaving rooms
 
-def _tables(answer: list[m.EngineMessage]) -> list[frames.Json]:
-    tables: list[tuple[str, list[frames.Json]]] = []
-    wins = []
+    def _follow_rooms(self, listed: list[RoomInfo]) -> None:
+        """Watch the occupied rooms of a fresh list. Joining from an old one could remake a room."""
+        if not self._pages:
+            return
+        occupied = {info.name: info for info in listed if is_occupied(info)}
+        for name, room in list(self._rooms.items()):
+            is_lost = room.view is None and not room.joining
+            if is_lost or name not in occupied:
+                room.close()
+                del self._rooms[name]
+                self._mark(name)
+
+        for name, info in occupied.items():
+            room = self._rooms.get(name) or self._start_watching(name)
+            absent_players = info.reserved or ()
+            if room.absent_players != absent_players:
+                room.absent_players = absent_players
+                room.shown_view = None
+                self._mark(name)
+
+    def _start_watching(self, name: str) -> _WatchedRoom:
+        room = _WatchedRoom()
+        hello = m.Hello(
+            Role.SPECTATOR,
+            name="wall",
+            room=name,
+            password=self._directory.password,
+            person=self._person_key,
+        )
+        room.joining = asyncio.create_task(self._join(name, room, hello))
+        self._rooms[name] = room
+        return room
+
+    async def _join(self, name: str, room: _WatchedRoom, hello: m.Hello) -> None:
+        # After a failure, the next list of rooms finds the room lost, and it is tried again.
+        with contextlib.suppress(ClientError):
+            async with self._join_slots:
+                room.link = await self._engine.join(hello)
+            room.link.on_change = lambda: self._mark(name)
+            self._mark(name)
+        room.joining = None
+
+    def _mark(self, name: str) -> None:
+        self._marked[name] = None
+
+    # Sending
+
+    async def _keep_sending_rooms(self) -> None:
+        while True:
+            await asyncio.sleep(_BATCH_INTERVAL)
+            news = []
+            if not self._directory.link:
+                news += self._news_of_quiz_game()
+            news += self._news_of_marked_rooms()
+            if news:
+                self._send_to_all({"rooms": news})
+
+    def _news_of_marked_rooms(self) -> list[_RoomNews]:
+        news = []
+        batch = list(islice(self._marked, _ROOMS_PER_BATCH))
+        for name in batch:
+            del self._marked[name]
+            room = self._rooms.get(name)
+            if room is None:
+                news.append(_RoomNews(name, data=None))
+            elif room.view and room.view is not room.shown_view:
+                room.show(room.view)
+                news.append(_RoomNews(name, room.data))
+        return news
+
+    def _news_of_quiz_game(self) -> list[_RoomNews]:
+        view = self._quiz_view()
+        room = self._rooms.setdefault(m.MAIN_ROOM, _WatchedRoom())
+        if view is room.shown_view:
+            return []
+        room.show(view)
+        return [_RoomNews(m.MAIN_ROOM, room.data)]
+
+    async def _keep_sending_scores(self) -> None:
+        while True:
+            self._scores_are_stale.clear()
+            # If the engine has gone, the directory tells the pages.
+            with contextlib.suppress(ClientError):
+                await self._send_scores()
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_SCORES_INTERVAL):
+                    await self._scores_are_stale.wait()
+
+    async def _send_scores(self) -> None:
+        link = self._directory.link
+        if not (link and link.core.has_feature(Feature.SCORES)):
+            return
+        midnight = int(time.mktime(date.today().timetuple()))
+        request = m.ScoresRequest(top=_LEADERBOARD_SIZE, since=midnight, best=True, hosting=True)
+        reply = await link.ask(request)
+        tables = _leaderboard(reply.lines)
+        if tables != self._tables:
+            self._tables = tables
+            self._send_to_all({"tables": tables})
+
+
+def _notice_title(view: View) -> str | None:
+    no_actions: frozenset[str] = frozenset()
+    if page := frames.WORDING.waiting_page(view, no_actions):
+        return page.title
+    if notice := frames.WORDING.notice(view, no_actions):
+        return notice.title
+    return None
+
+
+def _leaderboard(answer: list[ReplyLine]) -> list[Json]:
+    """Turn the answer to SCORES into tables, with the one for matches first."""
+    tables: list[Json] = []
+    match_rows: list[Json] = []
+    rows: list[Json] = []
     for line in answer:
-        match line:
-            case m.Table(title):
-                tables.append((title.removesuffix(", no chooser"), []))
-            case m.Score() if tables:
-                is_timed = line.reason == Ending.FINISHED
-                figure = format_duration(line.time_ms, exact=True) if is_timed else str(line.score)
-                tables[-1][1].append(_row(line, figure))
-            case m.Standing() if line.wins or line.losses:
-                wins.append(_row(line, f"{line.wins}-{line.losses}"))
-    tables = [("matches won and lost", wins[:_TOP])] * bool(wins) + tables
-    return [{"title": title, "rows": rows} for title, rows in tables]
+        if isinstance(line, m.Table):
+            rows = []
+            # Most tables have no chooser, and the wall has little room to say so.
+            title = line.title.removesuffix(", no chooser")
+            tables.append({"title": title, "rows": rows})
+        elif isinstance(line, m.Score):
+            rows.append(_row_data(line, _deciding_figure(line)))
+        elif isinstance(line, m.Standing) and (line.wins or line.losses):
+            match_rows.append(_row_data(line, f"{line.wins}-{line.losses}"))
+    if match_rows:
+        tables.insert(0, {"title": "matches won and lost", "rows": match_rows[:_LEADERBOARD_SIZE]})
+    return tables
 
 
-def _row(line: m.Score | m.Standing, figure: str) -> frames.Json:
+def _deciding_figure(score: m.Score) -> str:
+    if score.reason == Ending.FINISHED:
+        return format_duration(score.time_ms, exact=True)
+    return str(score.score)
+
+
+def _row_data(line: m.Score | m.Standing, figure: str) -> Json:
     return {"label": line.label or line.name, "isBot": bool(line.bot), "figure": figure}

@@ -1,50 +1,46 @@
-// What the admin can do on the wall, and how this tab proves that it is theirs.
+// What the admin can do on the wall. `../admin.py` explains tickets and visits.
 
 import { button, byId, element, ignoreSecondTap } from "./dom.js";
 import { askForPassword } from "./problems.js";
-import { recall, remember } from "./store.js";
+import { thisTab } from "./store.js";
 
+/** @import { AdminProof, AdminRequest, Occupants } from "../messages.js" */
 /** @import { Connection } from "./connection.js" */
-/** @import { Occupant } from "./types.js" */
 
-/** @type {Record<string, string>} */
 const DOING = { player: "playing", chooser: "choosing", spectator: "watching" };
 
 export class Admin {
   #dialog = byId("manage", HTMLDialogElement);
   #connection;
-  /**
-   * A ticket or a password is only held until the gateway has given a visit for it.
-   * @type {{ticket?: string | null, admin?: string}}
-   */
+  /** A ticket or a password is held only until the gateway gives a visit. @type {AdminProof} */
   #claim;
 
-  /** @param {Connection} connection @param {string | null} ticket From the link. */
+  /** @param {Connection} connection @param {string | null} ticket */
   constructor(connection, ticket) {
     this.#connection = connection;
     this.#claim = { ticket };
     byId("end-visit").addEventListener("click", () => {
       connection.send({ type: "end-visit" });
-      this.noteVisit(null);
+      this.setVisit(null);
     });
   }
 
-  /** The fields for the wall's first message. */
   get proof() {
-    return { ...this.#claim, visit: recall("sessionStorage", "visit") };
+    return { ...this.#claim, visit: thisTab.get("visit") };
   }
 
   /** @param {string | null} visit */
-  noteVisit(visit) {
+  setVisit(visit) {
     this.#claim = {};
-    remember("sessionStorage", "visit", visit);
+    thisTab.set("visit", visit);
     document.body.classList.toggle("admin", Boolean(visit));
     this.#dialog.close();
   }
 
-  /** A used link does not end a visit that this tab has already. @param {string} why */
+  /** @param {string} why */
   onRefused(why) {
-    if (this.#claim.ticket && recall("sessionStorage", "visit")) {
+    if (this.#claim.ticket && thisTab.get("visit")) {
+      // The link has been used, but this tab still has its visit.
       this.#claim = {};
       this.#connection.open();
     } else {
@@ -52,43 +48,39 @@ export class Admin {
     }
   }
 
-  /** @param {string} why */
-  askForPassword(why) {
-    this.noteVisit(null);
-    askForPassword("Admin password", `${why} Leave it empty to watch.`.trim(), (admin) => {
-      this.#claim = { admin };
+  askForPassword(why = "") {
+    this.setVisit(null);
+    askForPassword("Admin password", `${why} Leave it empty to watch.`.trim(), (password) => {
+      this.#claim = { admin: password };
       this.#connection.open();
     });
   }
 
-  /** @param {string} room */
-  askWhoIsIn(room) {
-    this.#connection.send({ type: "who", room });
+  /** @param {Occupants} occupants */
+  manageRoom({ room, people }) {
+    const buttons = people.map(({ id, role, label, away }) => {
+      const doing = away ? "away" : DOING[role];
+      return this.#requestButton(`Remove ${label}, ${doing}`, { type: "kick", id });
+    });
+    buttons.push(this.#requestButton("Close the room", { type: "close", room }));
+    this.#showDialog(`Room ${room}`, buttons);
   }
 
-  /** @param {{room: string, people: Occupant[]}} who */
-  offerRoom({ room, people }) {
-    /** @type {[string, object][]} */
-    const removals = people.map(({ id, role, label, away }) => [
-      `Remove ${label}, ${away ? "away" : DOING[role]}`,
-      { type: "kick", id },
-    ]);
-    this.#offer(`Room ${room}`, [...removals, ["Close the room", { type: "close", room }]]);
+  /** @param {string} label */
+  managePerson(label) {
+    this.#showDialog(label, [this.#requestButton(`Remove ${label}`, { type: "kick", label })]);
   }
 
-  /** For a line of the leaderboard. @param {string} label */
-  offerPerson(label) {
-    this.#offer(label, [[`Remove ${label}`, { type: "kick", label }]]);
+  /** @param {string} label @param {AdminRequest} request */
+  #requestButton(label, request) {
+    return button(label, () => {
+      this.#connection.send(request);
+      this.#dialog.close();
+    });
   }
 
-  /** @param {string} title @param {[string, object][]} choices Each has a label and a request. */
-  #offer(title, choices) {
-    const buttons = choices.map(([label, request]) =>
-      button(label, () => {
-        this.#connection.send(request);
-        this.#dialog.close();
-      }),
-    );
+  /** @param {string} title @param {HTMLButtonElement[]} buttons */
+  #showDialog(title, buttons) {
     ignoreSecondTap(buttons);
     this.#dialog.replaceChildren(
       element("h2", "", title),

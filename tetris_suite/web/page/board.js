@@ -1,88 +1,97 @@
-// One board: its name, its well, and the panels beside it.
+// One board on the screen: small, on the wall or as a rival's, or large, with panels beside it.
 
 import { drawShape, drawWell } from "./canvas.js";
-import { element, isNew, setLabel, setText } from "./dom.js";
+import { element, hasChanged, image, setLabel, setText } from "./dom.js";
 
-/** @import { Board, Game } from "./types.js" */
+/** @import { Board, Figure, Frame, Grid } from "../messages.js" */
 
-/** The name, the well and one figure. The wall and small rivals need no more. */
+const MOST_PREVIEWS = 6;
+
+/** A small board has a name, a well, and one figure: its standing. */
 export class SmallBoard {
   #name = element("span", "name");
   #standing = element("span", "standing");
-  #canvas = element("canvas");
+  #canvas = image();
   #incoming = element("div", "incoming");
   well = element("div", "well", this.#canvas, this.#incoming);
   root = element("section", "board", element("h2", "", this.#name, this.#standing), this.well);
-  /** @type {[Board, number] | null} */
-  #drawn = null;
+  showsGhost = false;
+  /** @type {{board?: Board, cell?: number}} */
+  #drawn = {};
 
-  /** @param {{width: number, height: number}} grid */
-  constructor(grid) {
-    this.grid = grid;
-    this.#canvas.role = "img";
-    this.root.style.setProperty("--columns", `${grid.width}`);
-    this.root.style.setProperty("--rows", `${grid.height}`);
+  /** @param {Grid} grid */
+  constructor({ width, height }) {
+    this.grid = { width, height };
+    this.root.style.setProperty("--columns", `${width}`);
+    this.root.style.setProperty("--rows", `${height}`);
   }
 
   /** @param {Board} board @param {number} cell @param {string} standing */
-  draw(board, cell, standing, showsGhost = false) {
+  draw(board, cell, standing) {
     setText(this.#standing, standing);
-    if (this.#drawn?.[0] === board && this.#drawn[1] === cell) return;
-    this.#drawn = [board, cell];
+    if (this.#drawn.board === board && this.#drawn.cell === cell) return;
+    this.#drawn = { board, cell };
     setLabel(this.#name, board.name);
     this.#canvas.ariaLabel = `${board.name || "The player"}'s board, ${board.rows.length} rows high`;
     this.root.classList.toggle("hit", board.isHit);
     this.root.classList.toggle("out", board.isOut);
     this.#incoming.style.setProperty("--count", `${Math.min(board.incoming, this.grid.height)}`);
-    setText(this.#incoming, board.incoming ? `${board.incoming}` : "");
-    drawWell(this.#canvas, board, this.grid, cell, showsGhost);
+    setText(this.#incoming, `${board.incoming || ""}`);
+    drawWell(this.#canvas, board, { ...this.grid, cell, showsGhost: this.showsGhost });
   }
 }
 
-/** The held piece, the figures and the preview, beside a SmallBoard's well. */
-export class Panels {
+/** A large board also has the ghost piece, the held piece, the preview and all its figures. */
+export class LargeBoard extends SmallBoard {
+  showsGhost = true;
   #held = element("div", "panel held");
-  #stats = element("dl", "panel stats");
   #next = element("div", "panel next");
+  #stats = element("dl", "panel stats");
 
-  /** @param {SmallBoard} board */
-  constructor(board) {
-    board.root.classList.add("large");
-    board.root.append(this.#held, this.#next, this.#stats);
+  /** @param {Grid} grid */
+  constructor(grid) {
+    super(grid);
+    this.root.classList.add("large");
+    this.root.append(this.#held, this.#next, this.#stats);
   }
 
-  /** @param {Board} board @param {Game} game @param {string[]} guessed */
-  draw({ held, next, stats }, game, guessed) {
-    if (isNew(this.#held, held)) {
+  /** @param {Board} board @param {Frame} frame */
+  drawPanels({ held, next, stats }, frame) {
+    if (hasChanged(this.#held, held)) {
+      const title = held?.ready ? "Hold" : "Hold (used)";
       this.#held.hidden = !held;
       this.#held.classList.toggle("used", !held?.ready);
-      const title = element("h3", "", held?.ready ? "Hold" : "Hold (used)");
-      this.#held.replaceChildren(title, picture(held?.shape, game, guessed));
+      this.#held.replaceChildren(element("h3", "", title), shapePicture(held?.shape, frame));
     }
-    if (isNew(this.#next, [next, guessed])) {
-      this.#next.hidden = !game.hasPreview;
-      const shapes = (next ?? []).slice(0, 6).map((shape) => picture(shape, game, guessed));
-      const none = element("p", "", next ? "?" : "unknown");
-      this.#next.replaceChildren(element("h3", "", "Next"), ...(shapes.length ? shapes : [none]));
+    if (hasChanged(this.#next, [next, frame.guessed])) {
+      this.#next.hidden = !frame.game.hasPreview;
+      this.#next.replaceChildren(element("h3", "", "Next"), ...preview(next, frame));
     }
-    if (isNew(this.#stats, stats)) {
-      this.#stats.replaceChildren(...figures(Object.entries(stats)));
+    if (hasChanged(this.#stats, stats)) {
+      this.#stats.replaceChildren(...Object.entries(stats).map(figure));
     }
   }
 }
 
-/** @param {[string, string][]} pairs */
-export function figures(pairs) {
-  return pairs.map(([label, value]) =>
-    element("div", "", element("dt", "", label), element("dd", "", value)),
-  );
+/** @param {string[] | null} next @param {Frame} frame */
+function preview(next, frame) {
+  if (!next) return [element("p", "", "unknown")];
+  if (!next.length) return [element("p", "", "?")];
+  return next.slice(0, MOST_PREVIEWS).map((shape) => shapePicture(shape, frame));
 }
 
-/** @param {string | null | undefined} shape @param {Game} game @param {string[]} guessed */
-export function picture(shape, game, guessed) {
-  const canvas = element("canvas");
-  canvas.role = "img";
-  canvas.ariaLabel = shape ?? "Nothing";
-  if (shape) drawShape(canvas, shape, game.pictures[shape]);
-  return element("div", guessed.includes(shape ?? "") ? "shape guessed" : "shape", canvas);
+/** @param {Figure} figure */
+export function figure([label, value]) {
+  return element("div", "", element("dt", "", label), element("dd", "", value));
+}
+
+/** @param {string | null | undefined} shape @param {Frame} frame */
+export function shapePicture(shape, { game, guessed }) {
+  const canvas = image(shape ?? "Nothing");
+  const picture = element("div", "shape", canvas);
+  if (shape) {
+    drawShape(canvas, shape, game.pictures[shape]);
+    picture.classList.toggle("guessed", guessed.includes(shape));
+  }
+  return picture;
 }

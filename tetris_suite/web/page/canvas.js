@@ -1,11 +1,15 @@
 // Draws wells, shapes and QR codes. The style sheet gives each canvas its size and colours.
 
-import { landed } from "./predict.js";
+import { EMPTY, landed } from "./predict.js";
 
-/** @import { Board, Cell } from "./types.js" */
+/** @import { Board, Cell, Grid } from "../messages.js" */
 
-// Each shape has its own mark, in a cell of 20 by 20, so that none is known by colour alone.
-/** @type {Record<string, string>} */
+// These are SVG paths, in a cell of 20 by 20.
+const TILE_UNITS = 20;
+const TILE_FACE = "M3 .6h14l2.4 2.4v14L17 19.4H3L.6 17V3z";
+const TILE_TOP = "M3 .6h14l2.4 2.4H.6z";
+const TILE_BOTTOM = "M3 19.4h14l2.4-2.4H.6z";
+/** Each shape has a mark, so that none is known by colour alone. @type {Record<string, string>} */
 const MARKS = {
   I: "M6 10h8",
   O: "M7 7h6v6H7z",
@@ -16,7 +20,8 @@ const MARKS = {
   L: "M10.8 10a.8 .8 0 1 0 0 .01",
   G: "M7 7l6 6M7 13l6-6",
 };
-const SMALLEST_MARKED = 7;
+const SMALLEST_MARKED_PX = 7;
+const PREVIEW = { width: 4, height: 2, size: 40 };
 const GHOST_ALPHA = 0.28;
 
 const reducesMotion = matchMedia("(prefers-reduced-motion: reduce)");
@@ -24,72 +29,86 @@ const reducesMotion = matchMedia("(prefers-reduced-motion: reduce)");
 const tiles = new Map();
 
 /**
+ * Draw a board, with one row above its grid, where pieces spawn under modern rules.
  * @param {HTMLCanvasElement} canvas @param {Board} board
- * @param {{width: number, height: number}} grid @param {number} cell In CSS pixels.
+ * @param {Grid & {cell: number, showsGhost: boolean}} look
  */
-export function drawWell(canvas, board, { width, height }, cell, showsGhost = true) {
+export function drawWell(canvas, { rows, piece, flash }, { width, height, cell, showsGhost }) {
   const size = Math.max(1, Math.round(cell * devicePixelRatio));
-  const pen = cleared(canvas, width * size, (height + 1) * size);
-  /** @param {string} shape @param {Cell[]} cells */
-  const put = (shape, cells) => {
-    for (const [x, y] of cells) pen.drawImage(tile(shape, size), x * size, (height - y) * size);
-  };
-  board.rows.forEach((row, y) => {
-    for (let x = 0; x < row.length; x++) if (row[x] !== ".") put(row[x], [[x, y]]);
-  });
-  if (board.piece && showsGhost) {
+  const pen = clearedPen(canvas, width * size, (height + 1) * size);
+  /** @param {string} shape @param {Cell} cell */
+  const drawCell = (shape, [x, y]) =>
+    pen.drawImage(tile(shape, size), x * size, (height - y) * size);
+
+  for (const [y, row] of rows.entries()) {
+    for (let x = 0; x < row.length; x++) {
+      if (row[x] !== EMPTY) drawCell(row[x], [x, y]);
+    }
+  }
+  if (piece && showsGhost) {
     pen.globalAlpha = GHOST_ALPHA;
-    put(board.piece.shape, landed(board.rows, board.piece.cells));
+    for (const each of landed(rows, piece.cells)) drawCell(piece.shape, each);
     pen.globalAlpha = 1;
   }
-  if (board.piece) put(board.piece.shape, board.piece.cells);
-  pen.fillStyle = "#ffffffb0";
-  for (const row of reducesMotion.matches ? [] : board.flash) {
-    pen.fillRect(0, (height + 1 - row) * size, width * size, size);
+  if (piece) {
+    for (const each of piece.cells) drawCell(piece.shape, each);
   }
+  if (reducesMotion.matches) return;
+  pen.fillStyle = "#ffffffb0";
+  for (const row of flash) pen.fillRect(0, (height + 1 - row) * size, width * size, size);
 }
 
-/** Centred in four cells by two. @param {HTMLCanvasElement} canvas @param {string} shape @param {Cell[]} cells */
+/** Draw a shape, centred. @param {HTMLCanvasElement} canvas @param {string} shape @param {Cell[]} cells */
 export function drawShape(canvas, shape, cells) {
-  const size = 40;
-  const pen = cleared(canvas, 4 * size, 2 * size);
-  const [right, top] = [0, 1].map((axis) => Math.max(...cells.map((cell) => cell[axis])));
+  const { width, height, size } = PREVIEW;
+  const pen = clearedPen(canvas, width * size, height * size);
+  const right = Math.max(...cells.map(([x]) => x));
+  const top = Math.max(...cells.map(([, y]) => y));
+  const leftMargin = (width - 1 - right) / 2;
+  const topMargin = (height - 1 - top) / 2;
   for (const [x, y] of cells) {
-    pen.drawImage(tile(shape, size), (x + (3 - right) / 2) * size, ((1 + top) / 2 - y) * size);
+    pen.drawImage(tile(shape, size), (leftMargin + x) * size, (topMargin + top - y) * size);
   }
 }
 
 /** @param {HTMLCanvasElement} canvas @param {string[]} rows */
-export function drawCode(canvas, rows) {
-  const pen = cleared(canvas, rows.length, rows.length);
-  rows.forEach((row, y) => {
-    for (let x = 0; x < row.length; x++) if (row[x] === "1") pen.fillRect(x, y, 1, 1);
-  });
+export function drawQrCode(canvas, rows) {
+  const pen = clearedPen(canvas, rows.length, rows.length);
+  for (const [y, row] of rows.entries()) {
+    for (let x = 0; x < row.length; x++) {
+      if (row[x] === "1") pen.fillRect(x, y, 1, 1);
+    }
+  }
 }
 
 /** @param {HTMLCanvasElement} canvas @param {number} width @param {number} height */
-function cleared(canvas, width, height) {
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+function clearedPen(canvas, width, height) {
+  if (canvas.width !== width) canvas.width = width;
+  if (canvas.height !== height) canvas.height = height;
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   pen.clearRect(0, 0, width, height);
   return pen;
 }
 
-/** @param {string} shape @param {number} size */
+/** Return a picture of one cell, which is drawn once. @param {string} shape @param {number} size */
 function tile(shape, size) {
-  let canvas = tiles.get(shape + size);
-  if (canvas) return canvas;
-  canvas = document.createElement("canvas");
+  const drawn = tiles.get(shape + size);
+  if (drawn) return drawn;
+  const canvas = document.createElement("canvas");
   tiles.set(shape + size, canvas);
-  const pen = cleared(canvas, size, size);
-  pen.scale(size / 20, size / 20);
+  const pen = clearedPen(canvas, size, size);
+  pen.scale(size / TILE_UNITS, size / TILE_UNITS);
   pen.fillStyle = getComputedStyle(document.body).getPropertyValue(`--${shape}`);
-  pen.fill(new Path2D("M3 .6h14l2.4 2.4v14L17 19.4H3L.6 17V3z"));
+  pen.fill(new Path2D(TILE_FACE));
   pen.fillStyle = "#ffffff48";
-  pen.fill(new Path2D("M3 .6h14l2.4 2.4H.6z"));
+  pen.fill(new Path2D(TILE_TOP));
   pen.fillStyle = "#00000030";
-  pen.fill(new Path2D("M3 19.4h14l2.4-2.4H.6z"));
-  Object.assign(pen, { strokeStyle: "#00000060", lineWidth: 1.8, lineCap: "round" });
-  if (size >= SMALLEST_MARKED) pen.stroke(new Path2D(MARKS[shape]));
+  pen.fill(new Path2D(TILE_BOTTOM));
+  if (size >= SMALLEST_MARKED_PX) {
+    pen.strokeStyle = "#00000060";
+    pen.lineWidth = 1.8;
+    pen.lineCap = "round";
+    pen.stroke(new Path2D(MARKS[shape]));
+  }
   return canvas;
 }

@@ -1,105 +1,118 @@
 // The WebSocket to the gateway. It connects again by itself, unless it was refused.
 
-import { askForPassword, showProblem } from "./problems.js";
-import { recall, remember } from "./store.js";
+import { askForPassword, showBanner, showRefusal } from "./problems.js";
+import { lobbyUrl, thisTab } from "./store.js";
 
-/** @import { Problem } from "./types.js" */
+/** @import { Opening, PageMessage, Refusal } from "../messages.js" */
 
-const SILENT_SECONDS = 5;
-const [FIRST_RETRY, LONGEST_RETRY] = [200, 3000];
+const MOST_SILENT_SECONDS = 5;
+const FIRST_RETRY_MS = 200;
+const LONGEST_RETRY_MS = 3000;
 const LOST = "No connection to the host. Check your network, and that the game is still running.";
 
 /**
  * @typedef {object} Handlers
- * @property {() => object} opening The first message, which says what the page wants.
- * @property {(message: any, isFirst: boolean) => void} onMessage
- * @property {() => void} [onLost]
- * @property {(problem: Problem) => boolean} [triesAgain] Whether it has a way round a refusal.
- * @property {(problem: Problem) => boolean} [onRefused] Whether it has told the visitor itself.
+ * @property {() => Opening} opening
+ * @property {(news: any, isFirst: boolean) => void} onNews
+ * @property {(refusal: Refusal) => boolean} [onRefused] It returns true if it has dealt with it.
  */
 
 export class Connection {
+  /** The gateway has sent news on the present socket. */
+  isConnected = false;
   /** @type {WebSocket | null} */
   #socket = null;
   #handlers;
-  #wait = FIRST_RETRY;
-  #silence = 0;
-  #retry = 0;
+  #silentSeconds = 0;
+  #retryTimer = 0;
+  #retryMs = FIRST_RETRY_MS;
 
   /** @param {Handlers} handlers */
   constructor(handlers) {
     this.#handlers = handlers;
-    // The gateway pings every second. Ticks are counted, as a sleeping phone has none.
-    setInterval(() => {
-      if (this.#socket && ++this.#silence > SILENT_SECONDS) this.#lose(LOST);
-    }, 1000);
-    const hurry = () => this.#retry && this.open();
-    addEventListener("online", hurry);
-    document.addEventListener("visibilitychange", hurry);
+    setInterval(() => this.#countSilence(), 1000);
+    const retryNow = () => {
+      if (this.#retryTimer) this.open();
+    };
+    addEventListener("online", retryNow);
+    document.addEventListener("visibilitychange", retryNow);
   }
 
   open() {
     this.close();
-    const url = new URL("ws", location.href);
-    const socket = new WebSocket(url.href.replace(/^http/, "ws"));
-    let isFirst = true;
-    [this.#socket, this.#silence] = [socket, 0];
+    const socket = new WebSocket(`${lobbyUrl}ws`.replace(/^http/, "ws"));
     socket.onopen = () => {
-      this.send({ password: recall("sessionStorage", "password"), ...this.#handlers.opening() });
+      this.send({ password: thisTab.get("password"), ...this.#handlers.opening() });
     };
-    socket.onclose = () => this.#lose(LOST);
-    socket.onmessage = (event) => {
-      const message = JSON.parse(event.data);
-      this.#silence = 0;
-      if (message.ping) this.send({ type: "pong", ping: message.ping });
-      else if (message.error) this.#refused(message.error);
-      else {
-        if (isFirst) showProblem(null);
-        this.#wait = FIRST_RETRY;
-        this.#handlers.onMessage(message, isFirst);
-        isFirst = false;
-      }
-    };
+    socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
+    socket.onclose = () => this.#retryLater(LOST);
+    this.#socket = socket;
+    this.#silentSeconds = 0;
   }
 
-  /** @param {object} message */
+  /** @param {PageMessage} message */
   send(message) {
     if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(message));
   }
 
+  askForInvitation() {
+    this.send({ type: "invite", url: lobbyUrl.href });
+  }
+
   close() {
-    clearTimeout(this.#retry);
-    this.#retry = 0;
+    clearTimeout(this.#retryTimer);
+    this.#retryTimer = 0;
+    this.isConnected = false;
     if (!this.#socket) return;
-    this.#socket.onclose = this.#socket.onmessage = null;
+    this.#socket.onclose = null;
+    this.#socket.onmessage = null;
     this.#socket.close();
     this.#socket = null;
-    this.#handlers.onLost?.();
   }
 
-  /** @param {string} text */
-  #lose(text) {
+  /** @param {{ping?: string, error?: Refusal}} message */
+  #receive(message) {
+    this.#silentSeconds = 0;
+    if (message.ping) {
+      this.send({ type: "pong", ping: message.ping });
+    } else if (message.error) {
+      this.#onRefused(message.error);
+    } else {
+      const isFirst = !this.isConnected;
+      if (isFirst) showBanner("");
+      this.isConnected = true;
+      this.#retryMs = FIRST_RETRY_MS;
+      this.#handlers.onNews(message, isFirst);
+    }
+  }
+
+  /** The gateway pings every second. Counting ticks leaves out the time that a phone sleeps. */
+  #countSilence() {
+    this.#silentSeconds += 1;
+    if (this.#socket && this.#silentSeconds > MOST_SILENT_SECONDS) this.#retryLater(LOST);
+  }
+
+  /** @param {string} why */
+  #retryLater(why) {
     this.close();
-    showProblem({ code: "lost", text: `${text} Trying again…` });
-    this.#retry = setTimeout(() => this.open(), this.#wait);
-    this.#wait = Math.min(LONGEST_RETRY, this.#wait * 2);
+    showBanner(`${why} Trying again…`);
+    this.#retryTimer = setTimeout(() => this.open(), this.#retryMs);
+    this.#retryMs = Math.min(LONGEST_RETRY_MS, this.#retryMs * 2);
   }
 
-  /** @param {Problem} problem */
-  #refused(problem) {
+  /** @param {Refusal} refusal */
+  #onRefused(refusal) {
     this.close();
-    if (problem.code === "unreachable") this.#lose(problem.text);
-    else if (this.#handlers.triesAgain?.(problem)) this.open();
-    else if (problem.code === "bad-password") this.#askForPassword(problem.text);
-    else if (!this.#handlers.onRefused?.(problem)) showProblem(problem, this);
-  }
-
-  /** It is kept for this tab alone, as the next person may use the same browser. @param {string} why */
-  #askForPassword(why) {
-    remember("sessionStorage", "password", null);
-    askForPassword("Password", why, (password) => {
-      remember("sessionStorage", "password", password);
-      this.open();
-    });
+    if (refusal.code === "unreachable") {
+      this.#retryLater(refusal.text);
+    } else if (refusal.code === "bad-password") {
+      thisTab.set("password", null);
+      askForPassword("Password", refusal.text, (password) => {
+        thisTab.set("password", password);
+        this.open();
+      });
+    } else if (!this.#handlers.onRefused?.(refusal)) {
+      showRefusal(refusal, () => this.open());
+    }
   }
 }

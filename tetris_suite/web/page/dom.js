@@ -1,9 +1,12 @@
-// Text only ever becomes a text node, so names cannot be markup.
+// Helpers for building the page. Text only ever becomes a text node, so a name cannot be markup.
+
+/** @import { Action } from "../messages.js" */
+
+const DOUBLE_TAP_MS = 600;
 
 /**
- * @template {keyof HTMLElementTagNameMap} K
- * @param {K} tag
- * @param {string} className
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
  * @param {(Node | string)[]} children
  */
 export function element(tag, className = "", ...children) {
@@ -11,17 +14,6 @@ export function element(tag, className = "", ...children) {
   if (className) made.className = className;
   made.append(...children);
   return made;
-}
-
-/**
- * @template {HTMLElement} [T=HTMLElement]
- * @param {string} id
- * @param {new () => T} [kind]
- */
-export function byId(id, kind) {
-  const found = document.getElementById(id);
-  if (!(found instanceof (kind ?? HTMLElement))) throw new Error(`the page has no #${id}`);
-  return /** @type {T} */ (found);
 }
 
 /** @param {string} label @param {() => void} onClick */
@@ -32,63 +24,101 @@ export function button(label, onClick, className = "") {
   return made;
 }
 
-const DOUBLE_TAP_TIME = 600;
-
-/** For buttons that have just come under a finger. @param {Iterable<HTMLButtonElement>} buttons */
-export function ignoreSecondTap(buttons) {
-  for (const each of buttons) {
-    each.disabled = true;
-    setTimeout(() => {
-      each.disabled = false;
-    }, DOUBLE_TAP_TIME);
-  }
+/** Make a canvas that a screen reader describes by this label. */
+export function image(label = "") {
+  const canvas = element("canvas");
+  canvas.role = "img";
+  canvas.ariaLabel = label;
+  return canvas;
 }
 
-/** A screen reader would repeat text that is set again. @param {Node} node @param {string} text */
+/**
+ * @template {HTMLElement} [Kind=HTMLElement]
+ * @param {string} id
+ * @param {new () => Kind} [kind]
+ */
+export function byId(id, kind) {
+  const found = document.getElementById(id);
+  if (!(found instanceof (kind ?? HTMLElement))) throw new Error(`the page has no #${id}`);
+  return /** @type {Kind} */ (found);
+}
+
+/** Read an attribute that names an action. @param {Element} node */
+export function actionOf(node, attribute = "data-action") {
+  return /** @type {Action} */ (node.getAttribute(attribute));
+}
+
+/**
+ * Disable, for a moment, buttons that have just appeared under a finger.
+ * @param {HTMLButtonElement[]} buttons
+ */
+export function ignoreSecondTap(buttons) {
+  for (const each of buttons) each.disabled = true;
+  setTimeout(() => {
+    for (const each of buttons) each.disabled = false;
+  }, DOUBLE_TAP_MS);
+}
+
+/**
+ * Set text only if it differs, as a screen reader would repeat it.
+ * @param {Node} node @param {string} text
+ */
 export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
 /**
- * A name that is too long is cut, but not the number that tells `Sam (2)` from `Sam`.
+ * Show a name so that it can be cut short, but not the number that tells `Sam (2)` from `Sam`.
  * @param {HTMLElement} node @param {string} label
  */
 export function setLabel(node, label) {
   if (node.textContent === label) return;
-  const [, name, number] = /^(.*?)( \(\d+\))?$/s.exec(label) ?? [];
-  node.replaceChildren(element("span", "", name), number ?? "");
+  const name = label.replace(/ \(\d+\)$/, "");
+  node.replaceChildren(element("span", "", name), label.slice(name.length));
+}
+
+/** Join the parts that are not empty into one line. @param {string[]} parts */
+export function joined(parts) {
+  return parts.filter(Boolean).join(" · ");
 }
 
 /** @type {WeakMap<Element, string>} */
-const shown = new WeakMap();
+const lastShown = new WeakMap();
 
-/** Whether `node` has yet to show these data. @param {Element} node @param {unknown} data */
-export function isNew(node, data) {
-  const text = JSON.stringify(data);
-  const was = shown.get(node);
-  shown.set(node, text);
-  return text !== was;
+/**
+ * Tell whether `data` differs from what this was last given for `node`.
+ * @param {Element} node @param {unknown} data
+ */
+export function hasChanged(node, data) {
+  const before = lastShown.get(node);
+  lastShown.set(node, JSON.stringify(data));
+  return lastShown.get(node) !== before;
 }
 
-/** Sets --cell to the most pixels at which `box` holds its content. @param {HTMLElement} box */
+/**
+ * Find the largest `--cell` at which `box` holds its content. Set it, and return it in CSS pixels.
+ * The binary search is in the screen's own pixels, so that cells have sharp edges.
+ * @param {HTMLElement} box
+ */
 export function fitCells(box, largest = 64) {
-  /** @param {number} devicePixels */
-  const set = (devicePixels) => {
-    box.style.setProperty("--cell", `${devicePixels / devicePixelRatio}px`);
-  };
-  let [low, high] = [1, Math.ceil(largest * devicePixelRatio)];
+  let low = 1;
+  let high = Math.ceil(largest * devicePixelRatio);
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
-    set(middle);
-    const fits = box.scrollWidth <= box.clientWidth && box.scrollHeight <= box.clientHeight;
-    [low, high] = fits ? [middle, high] : [low, middle - 1];
+    box.style.setProperty("--cell", `${middle / devicePixelRatio}px`);
+    if (box.scrollWidth <= box.clientWidth && box.scrollHeight <= box.clientHeight) low = middle;
+    else high = middle - 1;
   }
-  set(low);
-  return low / devicePixelRatio;
+  const cell = low / devicePixelRatio;
+  box.style.setProperty("--cell", `${cell}px`);
+  return cell;
 }
 
-/** Calls `draw` once in the next frame, however often it is asked. @param {() => void} draw */
-export function onceAFrame(draw) {
+/**
+ * Return a function that has `draw` called once in the next frame, however often it is called.
+ * @param {() => void} draw
+ */
+export function oncePerFrame(draw) {
   let isDue = false;
   return () => {
     if (isDue) return;

@@ -1,24 +1,36 @@
-// The lobby; or a game, if the address names a room or a role.
+// The page starts here. It shows a game if the address names a room or a role, or else the lobby.
+// `../messages.d.ts` describes all that it exchanges with the gateway.
 
-import { Game } from "./game.js";
+import { GamePage } from "./game.js";
 import { Lobby } from "./lobby.js";
 import { ownName, rememberName, tidyAddress } from "./store.js";
+
+/** @import { WantedSeat } from "../messages.js" */
+
+/** @param {URLSearchParams} query */
+function wantedSeat(query) {
+  /** @type {WantedSeat} */
+  const wanted = { role: "player", name: ownName() };
+  for (const [field, text] of query) {
+    const value = text.trim();
+    if (!value) continue;
+    if (field === "room") {
+      wanted.room = value;
+    } else if (["role", "duel", "rules", "mode"].includes(field)) {
+      wanted[field] = value.toLowerCase();
+    } else if (["board", "boards", "first-to"].includes(field)) {
+      // What is not a number is sent as it is, so that the gateway says what is wrong.
+      wanted[field] = /^\d+$/.test(value) ? Number(value) : value;
+    }
+  }
+  return wanted;
+}
 
 tidyAddress();
 const query = new URLSearchParams(location.search);
 if (query.has("room") || query.has("role")) {
-  /** @type {Record<string, string | number>} */
-  const wanted = { role: "player", name: ownName() };
-  for (const field of ["room", "role", "duel", "rules", "mode"]) {
-    const value = query.get(field)?.trim();
-    if (value) wanted[field] = field === "room" ? value : value.toLowerCase();
-  }
-  for (const field of ["board", "boards", "first-to"]) {
-    const value = query.get(field)?.trim();
-    if (value) wanted[field] = /^\d+$/.test(value) ? Number(value) : value;
-  }
-  if (wanted.name) rememberName(`${wanted.name}`);
-  new Game(wanted);
+  if (ownName()) rememberName(ownName());
+  new GamePage(wantedSeat(query));
 } else {
   new Lobby();
 }

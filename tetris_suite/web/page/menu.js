@@ -1,52 +1,44 @@
-// The menu over a game. It pauses the game while it is open, if that is this visitor's own.
+// The menu over a game. It pauses the visitor's own game while it is open.
 
-import { byId, ignoreSecondTap, setText } from "./dom.js";
+import { actionOf, byId, ignoreSecondTap, setText } from "./dom.js";
 
-/** @import { Frame } from "./types.js" */
+/** @import { Action, Frame } from "../messages.js" */
+
+/** @type {Action[]} */
+const CHOOSER_SEAT_ACTIONS = ["remove-chooser", "close-chooser", "open-chooser"];
 
 export class Menu {
   #dialog = byId("menu", HTMLDialogElement);
+  #buttons = [...this.#dialog.querySelectorAll("button")];
   #send;
-  #resumes = false;
+  #resumesOnClose = false;
   #wasPaused = false;
 
-  /** @param {(action: string) => void} send To the gateway. */
+  /** @param {(action: Action) => void} send */
   constructor(send) {
     this.#send = send;
     this.#dialog.addEventListener("cancel", () => this.close());
-    this.#dialog.addEventListener("click", ({ target }) => {
-      const action = target instanceof HTMLButtonElement && target.dataset.action;
-      if (!action) return;
-      if (action !== "back") send(action);
-      if (action === "restart") this.#resumes = false;
-      if (!action.endsWith("-chooser")) return this.close();
-      // The button for the opposite is about to take this one's place.
-      byId("menu-back").focus();
-      const all = [...this.#dialog.querySelectorAll("button")];
-      ignoreSecondTap(all.filter((each) => each.dataset.action?.endsWith("-chooser")));
-    });
+    for (const button of this.#buttons) {
+      button.addEventListener("click", () => this.#choose(actionOf(button)));
+    }
   }
 
   get isOpen() {
     return this.#dialog.open;
   }
 
-  /** @param {Frame} frame @param {string} asked The action whose key was pressed. */
-  open({ state, actions, game }, asked) {
-    // Against other people pauses are few, and a glance at the keys must not use one up.
-    const isMeant = state.pauses === null || (state.pauses > 0 && /pause|menu/.test(asked));
-    const isAllowed = game.role === "player" ? isMeant : asked === "pause";
-    this.#resumes = actions.includes("pause") && state.phase === "playing" && isAllowed;
+  /** @param {Frame} frame @param {Action} asked The key for this action was pressed. */
+  open(frame, asked) {
+    this.#resumesOnClose = shouldPause(frame, asked);
     this.#wasPaused = false;
-    if (this.#resumes) this.#send("pause");
+    if (this.#resumesOnClose) this.#send("pause");
     this.#dialog.showModal();
-    const first = this.#dialog.querySelector(`button[data-action="${asked}"]:not([hidden])`);
-    if (first instanceof HTMLElement) first.focus();
+    this.#buttons.find((button) => actionOf(button) === asked && !button.hidden)?.focus();
   }
 
   close() {
-    if (this.#resumes) this.#send("resume");
-    this.#resumes = false;
+    if (this.#resumesOnClose) this.#send("resume");
+    this.#resumesOnClose = false;
     this.#dialog.close();
     byId("stage").focus();
   }
@@ -55,14 +47,42 @@ export class Menu {
   draw({ state, game }) {
     const isPaused = state.phase === "paused";
     if (this.isOpen && this.#wasPaused && !isPaused) {
-      this.#resumes = false;
+      // Someone else has resumed the game.
+      this.#resumesOnClose = false;
       this.close();
     }
     this.#wasPaused = isPaused;
-    const goesOn = state.phase === "playing" && !this.#resumes;
-    setText(byId("menu-title"), isPaused ? "Paused" : goesOn ? "The game goes on!" : "Menu");
-    setText(byId("menu-back"), this.#resumes ? "Resume" : "Back");
+
+    let title = "Menu";
+    if (isPaused) title = "Paused";
+    else if (state.phase === "playing" && !this.#resumesOnClose) title = "The game goes on!";
     const forfeits = game.role === "player" && game.boards > 1 && state.phase !== "over";
-    setText(byId("menu-quit"), forfeits ? "Leave the match" : "Leave");
+    const back = this.#resumesOnClose ? "Resume" : "Back";
+    const leave = forfeits ? "Leave the match" : "Leave";
+    setText(byId("menu-title"), title);
+    setText(byId("menu-back"), back);
+    setText(byId("menu-quit"), leave);
   }
+
+  /** @param {Action} action */
+  #choose(action) {
+    if (action !== "menu") this.#send(action);
+    if (action === "restart") this.#resumesOnClose = false;
+    if (!CHOOSER_SEAT_ACTIONS.includes(action)) {
+      this.close();
+      return;
+    }
+    // The button for the opposite action is about to take this one's place.
+    byId("menu-back").focus();
+    ignoreSecondTap(this.#buttons.filter((each) => CHOOSER_SEAT_ACTIONS.includes(actionOf(each))));
+  }
+}
+
+/** @param {Frame} frame @param {Action} asked */
+function shouldPause({ state, actions, game }, asked) {
+  if (!actions.includes("pause") || state.phase !== "playing") return false;
+  if (game.role !== "player") return asked === "pause";
+  if (state.pauses === null) return true;
+  // Against other people pauses are few, and a glance at the keys must not use one up.
+  return state.pauses > 0 && (asked === "pause" || asked === "menu");
 }

@@ -1,47 +1,75 @@
-// The box over a game: a countdown, a pause, a wait or a result.
+// The box over a game, for a countdown, a pause, a wait or a result; and the invitation.
 
-import { figures } from "./board.js";
-import { drawCode } from "./canvas.js";
-import { button, element } from "./dom.js";
+import { figure } from "./board.js";
+import { drawQrCode } from "./canvas.js";
+import { button, element, hasChanged, image } from "./dom.js";
 
-/** @import { Invitation, Notice } from "./types.js" */
+/** @import { ButtonAction, Invitation, Notice, State } from "../messages.js" */
 
-/**
- * @param {Notice} notice @param {Invitation | null} invitation
- * @param {Record<string, string>} labels Of its buttons. @param {(action: string) => void} act
- */
-export function noticeParts(notice, invitation, labels, act) {
-  const large = notice.headline || `${notice.number ?? ""}`;
-  const buttons = Object.entries(labels).map(([action, label]) =>
-    button(label, () => act(action), action === "quit" ? "" : "primary"),
-  );
-  const parts = [
+export class NoticeBox {
+  /** @type {Invitation | null} */
+  invitation = null;
+  #root = element("div", "notice");
+  #onButton;
+
+  /** @param {(action: ButtonAction) => void} onButton */
+  constructor(onButton) {
+    this.#onButton = onButton;
+    this.#root.role = "status";
+  }
+
+  hide() {
+    this.#root.remove();
+  }
+
+  /** @param {HTMLElement} place @param {Notice} notice @param {State} state */
+  showIn(place, notice, state) {
+    if (this.#root.parentElement !== place) place.append(this.#root);
+    const isClosed = state.link === "closed";
+    if (hasChanged(this.#root, [notice, this.invitation, isClosed])) {
+      const parts = textOf(notice);
+      if (notice.kind === "waiting" && this.invitation)
+        parts.push(invitationFigure(this.invitation));
+      parts.push(this.#buttons(notice, isClosed));
+      this.#root.replaceChildren(...parts.filter((part) => part.textContent));
+    }
+    for (const each of this.#root.querySelectorAll("button")) each.disabled = state.isNewResult;
+  }
+
+  /** @param {Notice} notice @param {boolean} isClosed */
+  #buttons({ buttons }, isClosed) {
+    const row = element("div", "buttons");
+    const restart = isClosed ? "join again" : buttons.restart;
+    if (buttons.pause) row.append(button(buttons.pause, () => this.#onButton("pause"), "primary"));
+    if (restart) row.append(button(restart, () => this.#onButton("restart"), "primary"));
+    if (buttons.quit) row.append(button("leave", () => this.#onButton("quit")));
+    return row;
+  }
+}
+
+/** @param {Notice} notice @returns {HTMLElement[]} */
+function textOf(notice) {
+  const columns = notice.figures.map((column) => element("dl", "", ...column.map(figure)));
+  return [
     element("p", "caption", notice.caption),
     element("h2", "", notice.title),
     element("p", "banner", notice.banner),
-    element("p", "headline", large),
+    element("p", "headline", notice.headline || `${notice.number ?? ""}`),
     ...notice.lines.map((line) => element("p", "", line)),
-    element("div", "figures", ...notice.figures.map((each) => element("dl", "", ...figures(each)))),
-    table(notice.table),
-    element("div", "", ...(notice.invites && invitation ? [invitationOf(invitation)] : [])),
-    element("div", "buttons", ...buttons),
+    element("div", "figures", ...columns),
+    element("table", "", ...notice.table.map(tableRow)),
   ];
-  return parts.filter((part) => part.textContent);
+}
+
+/** @param {string[]} texts @param {number} index */
+function tableRow(texts, index) {
+  const tag = index === 0 ? "th" : "td";
+  return element("tr", "", ...texts.map((text) => element(tag, "", text)));
 }
 
 /** @param {Invitation} invitation */
-export function invitationOf({ url, code }) {
-  const canvas = element("canvas");
-  canvas.role = "img";
-  canvas.ariaLabel = "A QR code for that address";
-  drawCode(canvas, code);
+export function invitationFigure({ url, code }) {
+  const canvas = image("A QR code for that address");
+  drawQrCode(canvas, code);
   return element("figure", "invitation", canvas, element("figcaption", "", url));
-}
-
-/** @param {string[][]} rows The first has the headings. */
-function table(rows) {
-  const made = rows.map((row, index) =>
-    element("tr", "", ...row.map((text) => element(index ? "td" : "th", "", text))),
-  );
-  return element("table", "", ...made);
 }

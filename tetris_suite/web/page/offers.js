@@ -1,49 +1,49 @@
 // The chooser's three shapes, as buttons, and the time that is left to pick one.
 
-import { picture } from "./board.js";
-import { byId, element, isNew, setText } from "./dom.js";
-import { onPress } from "./touch.js";
+import { shapePicture } from "./board.js";
+import { onPress } from "./controls.js";
+import { byId, element, hasChanged, setText } from "./dom.js";
 
-/** @import { Frame } from "./types.js" */
+/** @import { Action, Frame } from "../messages.js" */
 
+/** @type {Action[]} */
 export const PICKS = ["one", "two", "three"];
 
 export class Offers {
   #root = byId("offers");
-  #time = byId("pick-time");
-  #buttons;
+  #caption = byId("pick-time");
+  #buttons = PICKS.map(() => element("button", "offer"));
 
-  /** @param {(action: string) => void} act */
+  /** @param {(action: Action) => void} act */
   constructor(act) {
-    this.#buttons = PICKS.map((action) => {
-      const made = element("button", "offer");
-      onPress(made, () => act(action));
-      return made;
-    });
+    for (const [index, button] of this.#buttons.entries()) onPress(button, () => act(PICKS[index]));
     this.#root.prepend(...this.#buttons);
   }
 
   /** @param {Frame} frame */
-  draw({ offer, game, guessed, actions }) {
+  draw(frame) {
+    const { offer } = frame;
     this.#root.hidden = !offer;
     if (!offer) return;
-    const mayPick = actions.includes("one");
-    this.#buttons.forEach((each, index) => {
-      const [shape, number] = [offer.shapes?.[index], index + 1];
-      each.disabled = !mayPick;
-      each.ariaPressed = `${offer.pick === number}`;
-      if (!isNew(each, [shape, guessed])) return;
-      each.ariaLabel = `Pick ${number}${shape ? `: ${shape}` : ""}`;
-      each.replaceChildren(element("kbd", "", `${number}`), picture(shape, game, guessed));
-    });
-    this.#time.style.setProperty("--share", `${offer.time?.share ?? 0}`);
-    this.#time.classList.toggle("short", Boolean(offer.time?.isShort));
-    const isBlind = mayPick && !offer.shapes && !game.name;
-    const idle = isBlind
-      ? "This engine hides its offers"
-      : game.isDuel
-        ? "Picks for your rival"
-        : "";
-    setText(this.#time, offer.time?.text || idle);
+    for (const [index, button] of this.#buttons.entries()) {
+      const number = index + 1;
+      const shape = offer.shapes?.[index];
+      button.disabled = !frame.actions.includes(PICKS[index]);
+      button.ariaPressed = `${offer.pick === number}`;
+      if (hasChanged(button, [shape, frame.guessed])) {
+        button.ariaLabel = shape ? `Pick ${number}: ${shape}` : `Pick ${number}`;
+        button.replaceChildren(element("kbd", "", `${number}`), shapePicture(shape, frame));
+      }
+    }
+    this.#caption.style.setProperty("--share", `${offer.time?.share ?? 0}`);
+    this.#caption.classList.toggle("short", Boolean(offer.time?.isShort));
+    setText(this.#caption, caption(frame));
   }
+}
+
+/** @param {Frame} frame */
+function caption({ offer, actions, game }) {
+  if (offer?.time?.text) return offer.time.text;
+  if (offer?.isHiddenByEngine && actions.includes("one")) return "This engine hides its offers";
+  return game.isDuel ? "Picks for your rival" : "";
 }

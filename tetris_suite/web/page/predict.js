@@ -1,73 +1,106 @@
-// Applies keys that the engine has yet to answer. The shapes, kicks and spawns are the gateway's.
+// Shows the effect of moves that the engine has yet to answer.
+//
+// Each frame is the truth as of some move, and the later moves are applied to it afresh, so a wrong
+// guess lasts only until the next frame. Gravity is not predicted. The shapes, kicks and spawns all
+// come from the gateway.
 
-/** @import { Board, Box, Cell, Key, Moves, Piece } from "./types.js" */
+/** @import { Board, Box, Cell, Move, Moves, Piece } from "../messages.js" */
 
+export const EMPTY = ".";
 /** @type {Record<string, Cell>} */
 const STEPS = { left: [-1, 0], right: [1, 0], down: [0, -1] };
 
-/**
- * The board after these keys, and the number of the piece that a further key is for.
- * @param {Board} start @param {Key[]} keys @param {Moves} moves
- */
-export function predict(start, keys, moves) {
-  const board = { ...start };
-  let n = start.piece?.n ?? null;
+export class Prediction {
+  #rules;
 
-  /** @param {string} shape @param {Box} box @returns {Piece | null} */
-  function fitted(shape, box) {
-    const cells = moved(moves.rotations[shape][box.turn], box.x, box.y);
-    const inside = cells.every(([x, y]) => x >= 0 && x < moves.width && y < moves.rows);
-    return inside && isFree(board.rows, cells) ? { n: n ?? 0, shape, cells, box } : null;
+  /** @param {Board} board It is copied, and not changed. @param {Moves} rules */
+  constructor(board, rules) {
+    this.#rules = rules;
+    this.board = { ...board };
+    /** A further move would be for the piece of this number, even if its shape is not known. */
+    this.pieceNumber = board.piece?.n ?? null;
   }
 
-  /** @param {string | null | undefined} shape */
-  function spawn(shape) {
-    board.piece = shape && moves.spawns[shape] ? fitted(shape, moves.spawns[shape]) : null;
+  /** @param {Move} move */
+  apply({ action, n }) {
+    if (n !== null && n !== this.pieceNumber) return;
+    const { piece, held } = this.board;
+    const takesNextPiece = action === "drop" || (action === "hold" && held?.ready && !held.shape);
+    if (takesNextPiece && this.pieceNumber !== null) this.pieceNumber += 1;
+    if (!piece?.box) return;
+
+    const { shape, box } = piece;
+    if (action === "drop") {
+      this.#hardDrop(piece);
+    } else if (action === "hold") {
+      this.#hold(shape);
+    } else if (action in STEPS) {
+      const [dx, dy] = STEPS[action];
+      this.board.piece = this.#placed(shape, { ...box, x: box.x + dx, y: box.y + dy }) ?? piece;
+    } else {
+      this.board.piece = this.#rotated(shape, box, action) ?? piece;
+    }
   }
 
-  function spawnNext() {
-    spawn(board.next?.[0]);
-    board.next &&= board.next.slice(1);
+  /** @param {Piece} piece */
+  #hardDrop({ shape, cells }) {
+    const rows = [...this.board.rows];
+    for (const [x, y] of landed(rows, cells)) {
+      while (rows.length <= y) rows.push(EMPTY.repeat(this.#rules.width));
+      rows[y] = rows[y].slice(0, x) + shape + rows[y].slice(x + 1);
+    }
+    this.board.rows = rows.filter((row) => row.includes(EMPTY));
+    if (this.board.held) this.board.held = { ...this.board.held, ready: true };
+    this.#spawnNext();
+  }
+
+  /** @param {string} shape */
+  #hold(shape) {
+    const { held } = this.board;
+    if (!held?.ready) return;
+    this.board.held = { shape, ready: false };
+    if (held.shape) this.#spawn(held.shape);
+    else this.#spawnNext();
+  }
+
+  #spawnNext() {
+    const { next } = this.board;
+    this.#spawn(next?.[0] ?? "");
+    if (next) this.board.next = next.slice(1);
+  }
+
+  /** @param {string} shape */
+  #spawn(shape) {
+    const box = this.#rules.spawns[shape];
+    this.board.piece = box ? this.#placed(shape, box) : null;
   }
 
   /** @param {string} shape @param {Box} box @param {string} action */
-  function rotated(shape, box, action) {
-    const turn = (box.turn + moves.turns[action] + 4) % 4;
-    const top = box.y + Math.max(...moves.rotations[shape][turn].map(([, y]) => y));
-    for (const [dx, dy] of [[0, 0], ...moves.kicks[shape][box.turn][action]]) {
-      const y = box.y + Math.min(dy, moves.rows - 1 - top);
-      const piece = fitted(shape, { x: box.x + dx, y, turn });
+  #rotated(shape, box, action) {
+    const rules = this.#rules;
+    const turn = (box.turn + rules.turns[action] + 4) % 4;
+    const top = box.y + Math.max(...rules.rotations[shape][turn].map(([, y]) => y));
+    // A piece that would stick out of the top is moved down.
+    const headroom = rules.rows - 1 - top;
+    const kicks = rules.kicks?.[shape][box.turn][action] ?? [];
+    for (const [dx, dy] of [[0, 0], ...kicks]) {
+      const piece = this.#placed(shape, { x: box.x + dx, y: box.y + Math.min(dy, headroom), turn });
       if (piece) return piece;
     }
     return null;
   }
 
-  for (const { action, n: keyN } of keys) {
-    if (keyN !== null && keyN !== n) continue;
-    const { piece, held } = board;
-    const isNewPiece = action === "drop" || (action === "hold" && held?.ready && !held.shape);
-    if (isNewPiece && n !== null) n += 1;
-    if (!piece?.box) continue;
-    const { shape, box } = piece;
-    if (action in STEPS) {
-      const [dx, dy] = STEPS[action];
-      board.piece = fitted(shape, { ...box, x: box.x + dx, y: box.y + dy }) ?? piece;
-    } else if (action in moves.turns) {
-      board.piece = rotated(shape, box, action) ?? piece;
-    } else if (action === "drop") {
-      board.rows = locked(board.rows, landed(board.rows, piece.cells), shape, moves.width);
-      board.held &&= { ...board.held, ready: true };
-      spawnNext();
-    } else if (held?.ready) {
-      board.held = { shape, ready: false };
-      if (held.shape) spawn(held.shape);
-      else spawnNext();
-    }
+  /** Return the piece in that box, if it fits. @param {string} shape @param {Box} box */
+  #placed(shape, box) {
+    const { rotations, width, rows } = this.#rules;
+    const cells = moved(rotations[shape][box.turn], box.x, box.y);
+    const isInside = cells.every(([x, y]) => x >= 0 && x < width && y < rows);
+    if (!isInside || !isFree(this.board.rows, cells)) return null;
+    return { n: this.pieceNumber ?? 0, shape, cells, box };
   }
-  return { board, n };
 }
 
-/** Where these cells would come to rest. @param {string[]} rows @param {Cell[]} cells */
+/** Return where these cells would come to rest. @param {string[]} rows @param {Cell[]} cells */
 export function landed(rows, cells) {
   let fall = 0;
   while (isFree(rows, moved(cells, 0, -fall - 1))) fall += 1;
@@ -81,15 +114,5 @@ function moved(cells, dx, dy) {
 
 /** @param {string[]} rows @param {Cell[]} cells */
 function isFree(rows, cells) {
-  return cells.every(([x, y]) => y >= 0 && (rows[y]?.[x] ?? ".") === ".");
-}
-
-/** @param {string[]} rows @param {Cell[]} cells @param {string} shape @param {number} width */
-function locked(rows, cells, shape, width) {
-  const after = [...rows];
-  for (const [x, y] of cells) {
-    while (after.length <= y) after.push(".".repeat(width));
-    after[y] = after[y].slice(0, x) + shape + after[y].slice(x + 1);
-  }
-  return after.filter((row) => row.includes("."));
+  return cells.every(([x, y]) => y >= 0 && (rows[y]?.[x] ?? EMPTY) === EMPTY);
 }

@@ -1,44 +1,50 @@
-// What went wrong, and what to do: a line while it may pass, and a dialog when it will not.
+// Says what went wrong: in a banner while it may pass, and in a dialog when it will not.
 
 import { button, element, setText } from "./dom.js";
 
-/** @import { Problem } from "./types.js" */
-/** @typedef {{open(): void}} Reopens */
+/** @import { Refusal, RefusalCode } from "../messages.js" */
 
-const line = element("p", "problem");
-const dialog = element("dialog");
-line.role = "alert";
-// Escape must not leave a page that does nothing.
-dialog.addEventListener("close", () => dialog.returnValue || dialog.open || dialog.showModal());
-document.body.append(line, dialog);
-
-/** @type {Record<string, string>} */
+/** @type {Partial<Record<RefusalCode, string>>} */
 const TITLES = { removed: "Removed from the game", replaced: "Open in another tab" };
+const ANSWERED = "answered";
 
-/** @param {Problem | null} problem @param {Reopens} [connection] Given if it will not pass. */
-export function showProblem(problem, connection) {
-  setText(line, problem && !connection ? problem.text : "");
-  if (!(problem && connection)) return;
+const banner = element("p", "problem");
+banner.role = "alert";
+const dialog = element("dialog");
+dialog.addEventListener("close", () => {
+  // Escape closes any dialog, which would leave a page that does nothing.
+  if (dialog.returnValue !== ANSWERED && !dialog.open) dialog.showModal();
+});
+document.body.append(banner, dialog);
+
+/** @param {string} text Empty text hides the banner. */
+export function showBanner(text) {
+  setText(banner, text);
+}
+
+/** @param {Refusal} refusal @param {() => void} tryAgain */
+export function showRefusal({ code, text }, tryAgain) {
   const again = button("Try again", () => {
-    dialog.close("again");
-    connection.open();
+    dialog.close(ANSWERED);
+    tryAgain();
   });
   const buttons = element("div", "buttons", again);
   if (location.search) buttons.prepend(button("Back to the rooms", goToLobby, "primary"));
-  show(TITLES[problem.code] ?? "Cannot join", problem.text, buttons);
+  showDialog(TITLES[code] ?? "Cannot join", text, buttons);
 }
 
 /** @param {string} title @param {string} why @param {(password: string) => void} onGiven */
 export function askForPassword(title, why, onGiven) {
   const input = element("input");
-  Object.assign(input, { type: "password", ariaLabel: title });
+  input.type = "password";
+  input.ariaLabel = title;
   const form = element("form", "buttons", input, element("button", "primary", "Go on"));
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    dialog.close("again");
+    dialog.close(ANSWERED);
     onGiven(input.value);
   });
-  show(title, why, form);
+  showDialog(title, why, form);
 }
 
 export function goToLobby() {
@@ -46,10 +52,11 @@ export function goToLobby() {
 }
 
 /** @param {string} title @param {string} text @param {HTMLElement} controls */
-function show(title, text, controls) {
-  setText(line, "");
-  for (const open of document.querySelectorAll("dialog")) open.close();
-  Object.assign(dialog, { ariaLabel: title, returnValue: "" });
+function showDialog(title, text, controls) {
+  showBanner("");
+  for (const each of document.querySelectorAll("dialog")) each.close();
+  dialog.ariaLabel = title;
+  dialog.returnValue = "";
   dialog.replaceChildren(element("h2", "", title), element("p", "", text), controls);
   dialog.showModal();
 }

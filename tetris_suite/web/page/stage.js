@@ -1,94 +1,130 @@
-// All the boards of a game, as large as they fit.
+// Lays out all the boards of a game, as large as they fit.
 
-import { Panels, SmallBoard } from "./board.js";
+import { LargeBoard, SmallBoard } from "./board.js";
 import { byId, element, fitCells } from "./dom.js";
 
-/** @import { Board, Frame } from "./types.js" */
+/** @import { Board, Frame, Game } from "../messages.js" */
 
-// By the stage's width over its height.
+// These two are ratios of the stage's width to its height.
 const TWO_LARGE_FROM = 1.5;
 const NARROW_BELOW = 1.25;
-const NOTICE_WIDTH = 150;
+const SMALLEST_NOTICE = { width: 150, height: 225 };
+const MOST_DOTS = 4;
 
 export class Stage {
+  /** A large board's cells are this many pixels wide. */
+  cell = 1;
+  #smallCell = 1;
   #root = byId("stage");
-  #rivals = element("div", "rivals");
-  /** @type {Map<number, {board: SmallBoard, panels: Panels | null}>} */
+  /** @type {Map<number, SmallBoard>} */
   #boards = new Map();
   #laidOutFor = "";
-  #smallCell = 1;
-  cell = 1;
-  /** The board that a spectator has asked to see large. */
-  followed = 0;
+  /** A spectator has asked to see this board large. */
+  #followed = 0;
+  #redraw;
 
   /** @param {() => void} redraw */
   constructor(redraw) {
-    this.redraw = redraw;
+    this.#redraw = redraw;
     new ResizeObserver(() => {
       this.#laidOutFor = "";
       redraw();
     }).observe(this.#root);
   }
 
-  /** @param {Frame} frame @param {Board} own With the keys that are on their way. */
-  draw(frame, own) {
+  /** @param {Frame} frame @param {Board} predicted It replaces the visitor's own board. */
+  draw(frame, predicted) {
     const { game } = frame;
-    const main = this.followed || (frame.state.isRivalsTurn ? 3 - game.own : game.own);
+    const main = this.#mainBoard(frame);
     const layout = JSON.stringify([game, main]);
-    if (layout !== this.#laidOutFor) this.#layOut(frame, main);
+    if (layout !== this.#laidOutFor) this.#layOut(game, main);
     this.#laidOutFor = layout;
-    for (const [number, { board, panels }] of this.#boards) {
-      const data = number === game.own ? own : frame[`board${number}`];
-      const wins = game.boards > 1 ? winsText(data.wins, panels ? game.firstTo : null) : "";
-      board.draw(data, panels ? this.cell : this.#smallCell, wins, Boolean(panels));
-      panels?.draw(data, game, frame.guessed);
-    }
-  }
 
-  /** The well of that board, if a notice fits in it. @param {number} number */
-  roomyWell(number) {
-    const found = this.#boards.get(number);
-    if (!found?.panels) return null;
-    const { width, height } = found.board.grid;
-    return Math.min(width, height / 1.5) * this.cell >= NOTICE_WIDTH ? found.board.well : null;
-  }
-
-  /** @param {Frame} frame @param {number} main */
-  #layOut({ game }, main) {
-    const ratio = this.#root.clientWidth / this.#root.clientHeight;
-    const allLarge = game.boards === 1 || (game.boards === 2 && ratio >= TWO_LARGE_FROM);
-    this.#root.classList.toggle("narrow", !allLarge && ratio < NARROW_BELOW);
-    this.#root.replaceChildren();
-    this.#rivals.replaceChildren();
-    this.#boards.clear();
-    const numbers = Array.from({ length: game.boards }, (_, index) => index + 1);
-    const small = [];
-    for (const number of [game.own, ...numbers.filter((other) => other !== game.own)]) {
-      const board = new SmallBoard(game);
-      const panels = allLarge || number === main ? new Panels(board) : null;
-      this.#boards.set(number, { board, panels });
-      if (panels) this.#root.append(board.root);
-      else small.push(board.root);
-      if (!panels && game.role === "spectator") {
-        board.root.addEventListener("click", () => this.follow(number));
+    for (const [number, view] of this.#boards) {
+      const board = number === game.own ? predicted : frame[`board${number}`];
+      if (view instanceof LargeBoard) {
+        view.draw(board, this.cell, winsInFull(board.wins, game));
+        view.drawPanels(board, frame);
+      } else {
+        view.draw(board, this.#smallCell, winsInShort(board.wins));
       }
     }
-    if (!allLarge) this.#root.append(this.#rivals);
-    this.cell = fitCells(this.#root);
-    this.#rivals.append(...small);
-    this.#smallCell = allLarge ? 1 : fitCells(this.#rivals, this.cell);
   }
 
-  /** @param {number} number */
-  follow(number) {
-    this.followed = number;
-    this.redraw();
+  /** Return a board's well, if a notice fits in it. @param {number} number */
+  wellForNotice(number) {
+    const view = this.#boards.get(number);
+    if (!(view instanceof LargeBoard)) return null;
+    const isWideEnough = view.grid.width * this.cell >= SMALLEST_NOTICE.width;
+    const isHighEnough = view.grid.height * this.cell >= SMALLEST_NOTICE.height;
+    return isWideEnough && isHighEnough ? view.well : null;
+  }
+
+  /** Enlarge the next board, or the one before. @param {Game} game @param {1 | -1} step */
+  followNeighbour({ own, boards }, step) {
+    const index = (this.#followed || own) - 1;
+    this.#followed = ((index + step + boards) % boards) + 1;
+  }
+
+  /** @param {Frame} frame */
+  #mainBoard({ game, state }) {
+    if (this.#followed) return this.#followed;
+    if (state.isRivalsTurn) return game.own === 1 ? 2 : 1;
+    return game.own;
+  }
+
+  /** @param {Game} game @param {number} main This board is large, even if no other can be. */
+  #layOut(game, main) {
+    const ratio = this.#root.clientWidth / this.#root.clientHeight;
+    const allAreLarge = game.boards === 1 || (game.boards === 2 && ratio >= TWO_LARGE_FROM);
+    this.#root.classList.toggle("narrow", !allAreLarge && ratio < NARROW_BELOW);
+    this.#root.replaceChildren();
+    this.#boards.clear();
+
+    const numbers = new Set([game.own]);
+    for (let number = 1; number <= game.boards; number++) numbers.add(number);
+    const small = [];
+    for (const number of numbers) {
+      if (allAreLarge || number === main) this.#root.append(this.#addLarge(game, number));
+      else small.push(this.#addSmall(game, number));
+    }
+
+    // The large boards are sized first, and the small ones then get the space that is left.
+    const rivals = element("div", "rivals");
+    if (small.length) this.#root.append(rivals);
+    this.cell = fitCells(this.#root);
+    rivals.append(...small);
+    if (small.length) this.#smallCell = fitCells(rivals, this.cell);
+  }
+
+  /** @param {Game} game @param {number} number */
+  #addLarge(game, number) {
+    const view = new LargeBoard(game);
+    this.#boards.set(number, view);
+    return view.root;
+  }
+
+  /** @param {Game} game @param {number} number */
+  #addSmall(game, number) {
+    const view = new SmallBoard(game);
+    this.#boards.set(number, view);
+    view.root.addEventListener("click", () => {
+      if (game.role === "spectator") this.#followed = number;
+      this.#redraw();
+    });
+    return view.root;
   }
 }
 
-/** @param {number} wins @param {number | null} firstTo Null where there is little room. */
-function winsText(wins, firstTo) {
-  if (firstTo === null) return wins ? `${wins}●` : "";
-  if (firstTo > 4 || wins > firstTo) return `${wins} won`;
+/** @param {number} wins */
+function winsInShort(wins) {
+  return wins ? `${wins}●` : "";
+}
+
+/** @param {number} wins @param {Game} game */
+function winsInFull(wins, { boards, firstTo }) {
+  if (boards === 1) return "";
+  if (firstTo === null) return winsInShort(wins);
+  if (firstTo > MOST_DOTS || wins > firstTo) return `${wins} won`;
   return "●".repeat(wins) + "○".repeat(firstTo - wins);
 }

@@ -1,64 +1,81 @@
-// What the browser remembers: for this tab, or for good. It may refuse to, in private browsing.
+// What the browser remembers: in its storage, and in the address bar.
 
-/** @typedef {"sessionStorage" | "localStorage"} Area */
+export class Store {
+  #area;
+  /** A browser may refuse storage, as in private browsing. @type {Map<string, string | null>} */
+  #unsaved = new Map();
 
-/** @type {Map<string, string | null>} */
-const unsaved = new Map();
+  /** @param {"sessionStorage" | "localStorage"} area */
+  constructor(area) {
+    this.#area = area;
+  }
 
-/** Two games may share a host, under different paths. @param {string} name */
-const keyOf = (name) => `tetris ${new URL(".", location.href).pathname} ${name}`;
+  /** @param {string} name */
+  get(name) {
+    try {
+      return window[this.#area].getItem(keyOf(name));
+    } catch {
+      return this.#unsaved.get(name) ?? null;
+    }
+  }
 
-/** @param {Area} area @param {string} name */
-export function recall(area, name) {
-  try {
-    return window[area].getItem(keyOf(name));
-  } catch {
-    return unsaved.get(area + name) ?? null;
+  /** @param {string} name @param {string | null} value Null forgets it. */
+  set(name, value) {
+    try {
+      if (value === null) window[this.#area].removeItem(keyOf(name));
+      else window[this.#area].setItem(keyOf(name), value);
+    } catch {
+      this.#unsaved.set(name, value);
+    }
   }
 }
 
-/** @param {Area} area @param {string} name @param {string | null} value */
-export function remember(area, name, value) {
-  try {
-    if (value === null) window[area].removeItem(keyOf(name));
-    else window[area].setItem(keyOf(name), value);
-  } catch {
-    unsaved.set(area + name, value);
-  }
+/** Secrets are kept only here, as the next person may use the same browser. */
+export const thisTab = new Store("sessionStorage");
+export const allTabs = new Store("localStorage");
+
+export const lobbyUrl = new URL(".", location.href);
+
+/** A key has the path in it, as two gateways may share a host. @param {string} name */
+function keyOf(name) {
+  return `tetris ${lobbyUrl.pathname} ${name}`;
 }
 
-/** This tab's own name comes first, as two people may have a tab each. */
+/** Return the visitor's name. This tab's comes first, as two people may have a tab each. */
 export function ownName() {
-  return recall("sessionStorage", "name") ?? recall("localStorage", "name") ?? "";
+  return thisTab.get("name") ?? allTabs.get("name") ?? "";
 }
 
 /** @param {string} name */
 export function rememberName(name) {
-  remember("sessionStorage", "name", name);
-  remember("localStorage", "name", name);
+  thisTab.set("name", name);
+  allTabs.set("name", name);
 }
 
-/** A form that is the same however a device spelled a name. The engine has the last word. @param {unknown} name */
+/** Spell a name in one way, however a device has typed it. @param {string} name */
 export function folded(name) {
-  const plain = `${name}`
+  return name
     .normalize("NFKC")
     .toLowerCase()
-    .replace(/[\u2018\u2019]/g, "'");
-  return plain.replace(/\s+/g, " ").trim();
+    .replace(/[\u2018\u2019]/g, "'")
+    .replace(/\s+/g, " ")
+    .trim();
 }
 
 /**
- * Takes all that is personal or secret out of the address, which may be on a projector or be sent
- * to a friend. The name and the password are remembered. Returns the fields of the fragment.
+ * Move the name and the password from the address into storage, as the address may be on a
+ * projector or be sent to a friend. Return the fields that followed its `#`.
  */
 export function tidyAddress() {
-  const fragment = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
-  const password = fragment.get("password");
-  if (password) remember("sessionStorage", "password", password);
-  remember("localStorage", "password", null); // The browser may have one from a release that kept it.
   const url = new URL(location.href);
+  // URLSearchParams would read a plus sign as a space.
+  const fragment = new URLSearchParams(url.hash.slice(1).replaceAll("+", "%2B"));
+  const password = fragment.get("password");
+  if (password) thisTab.set("password", password);
+  allTabs.set("password", null);
   const name = url.searchParams.get("name")?.trim();
   if (name) rememberName(name);
+
   url.searchParams.delete("name");
   url.hash = "";
   history.replaceState(null, "", url);
@@ -66,7 +83,7 @@ export function tidyAddress() {
   return fragment;
 }
 
-/** The host may have renamed the room, to hide a name. @param {string} room */
+/** Correct the address, as the host may rename a room to hide its name. @param {string} room */
 export function showRoomInAddress(room) {
   const url = new URL(location.href);
   const shown = url.searchParams.get("room");

@@ -1,0 +1,307 @@
+// What the page and the gateway say to each other. `messages.py` is the gateway's side.
+//
+// No browser loads this file. `tsc --checkJs` reads it, and so rejects a script that misspells a
+// field, an action or a phase. A test holds the lists of names equal to the gateway's enums.
+
+// Names
+
+export type Role = "player" | "chooser" | "spectator";
+export type Phase = "waiting" | "playing" | "paused" | "over";
+export type Link = "connecting" | "connected" | "reconnecting" | "closed";
+export type NoticeKind =
+  | "plain"
+  | "waiting"
+  | "countdown"
+  | "rivals-turn"
+  | "out"
+  | "paused"
+  | "result"
+  | "reconnecting"
+  | "stalled"
+  | "closed";
+
+export type MoveAction = "left" | "right" | "down" | "rotate" | "ccw" | "flip" | "drop" | "hold";
+export type PickAction = "one" | "two" | "three";
+export type ChooserSeatAction = "remove-chooser" | "close-chooser" | "open-chooser";
+export type ButtonAction = "pause" | "restart" | "quit";
+/** An action is what a key or a button does. The page handles `menu`, `help` and `board` alone. */
+export type Action =
+  | MoveAction
+  | PickAction
+  | ChooserSeatAction
+  | ButtonAction
+  | "resume"
+  | "menu"
+  | "help"
+  | "board";
+
+/** The page acts on these reasons for a refusal. For any other, it only shows the text. */
+export type RefusalCode =
+  | "bad-admin"
+  | "bad-password"
+  | "removed"
+  | "replaced"
+  | "seat-taken"
+  | "unreachable";
+
+// From the page
+
+/** A seat is asked for by `role`, `name`, `room` and `board`, and by a new room's settings. */
+export type WantedSeat = Record<string, string | number>;
+
+/** A page that has had a seat shows this to get it back. */
+export interface SeatProof {
+  /** The gateway finds the seat by this. */
+  ticket?: string;
+  /** An extended engine finds the seat by this. */
+  token?: string | null;
+}
+
+/** The admin's wall shows one of these. `admin.py` explains them. */
+export interface AdminProof {
+  ticket?: string | null;
+  admin?: string;
+  visit?: string | null;
+}
+
+/** The first message on a WebSocket says what the page wants. */
+export type Opening = { password?: string | null } & (
+  | { type: "lobby" }
+  | ({ type: "wall" } & AdminProof)
+  | ({ type: "join" } & SeatProof)
+);
+
+export interface Move {
+  action: MoveAction;
+  /** The move is only for the piece of this number. Null means whichever is falling. */
+  n: number | null;
+  /** The page numbers its moves, and a frame's `ack` is one of these numbers. */
+  seq: number;
+}
+
+export type AdminRequest =
+  | { type: "who"; room: string }
+  | { type: "kick"; id: number }
+  | { type: "kick"; label: string }
+  | { type: "close"; room: string }
+  | { type: "end-visit" };
+
+export type PageMessage =
+  | Opening
+  | AdminRequest
+  | { type: "pong"; ping: string }
+  | { type: "invite"; url: string }
+  | { type: "key"; action: Action; offer?: number | null }
+  | ({ type: "key"; repeat: number } & Move);
+
+// From the gateway, to any page
+
+export interface Refusal {
+  code: RefusalCode;
+  text: string;
+}
+
+export interface Invitation {
+  url: string;
+  /** These are the rows of a QR code, in which "1" is dark. There may be none. */
+  code: string[];
+}
+
+// From the gateway, to a seat
+
+/** A cell is a column and a row, from 0 at the bottom left. */
+export type Cell = [x: number, y: number];
+
+export interface Grid {
+  width: number;
+  height: number;
+}
+
+/** A piece rotates within a square box. `turn` counts its clockwise quarter turns. */
+export interface Box {
+  x: number;
+  y: number;
+  turn: number;
+}
+
+export interface Piece {
+  n: number;
+  shape: string;
+  cells: Cell[];
+  /** A piece has no box if its cells are not those of its shape, and is then not predicted. */
+  box: Box | null;
+}
+
+export interface Board {
+  name: string;
+  /** The bottom row comes first. A cell is a shape's letter, G for garbage, or a dot. */
+  rows: string[];
+  piece: Piece | null;
+  next: string[] | null;
+  held: { shape: string | null; ready: boolean } | null;
+  score: number | null;
+  /** These figures are shown beside the board, each under its label. */
+  stats: Record<string, string>;
+  wins: number;
+  /** This many rows of garbage are on their way. */
+  incoming: number;
+  isHit: boolean;
+  isOut: boolean;
+  /** These rows, counted from 1, have just been cleared. */
+  flash: number[];
+}
+
+export interface Game extends Grid {
+  role: Role;
+  room: string | null;
+  name: string;
+  boards: number;
+  /** This is the number of the visitor's own board, from 1. */
+  own: number;
+  firstTo: number | null;
+  isDuel: boolean;
+  hasPreview: boolean;
+  /** A preview draws each shape with these cells. */
+  pictures: Record<string, Cell[]>;
+}
+
+export interface State {
+  link: Link;
+  phase: Phase | null;
+  isRivalsTurn: boolean;
+  /** The player has this many pauses left. Null means that there is no limit. */
+  pauses: number | null;
+  mayResume: boolean;
+  /** The game has only just ended, so no key may dismiss its result. */
+  isNewResult: boolean;
+  /** This counts the room's games. */
+  game: number | null;
+}
+
+/** The page predicts a move by these rules. */
+export interface Moves {
+  width: number;
+  /** The hidden rows above the grid are included. */
+  rows: number;
+  /** Each shape has these cells within its box, at each turn. */
+  rotations: Record<string, Cell[][]>;
+  /** Each action that rotates adds this many turns. */
+  turns: Record<string, number>;
+  /** A blocked rotation tries the offsets `kicks[shape][turn][action]`, if the rules have any. */
+  kicks: Record<string, Record<string, Cell[]>[]> | null;
+  spawns: Record<string, Box>;
+}
+
+export type Figure = [label: string, value: string];
+
+export interface Notice {
+  kind: NoticeKind;
+  caption: string;
+  title: string;
+  banner: string;
+  headline: string;
+  number: number | null;
+  lines: string[];
+  figures: Figure[][];
+  /** The first row has the headings. */
+  table: string[][];
+  /** These are the buttons' labels. */
+  buttons: Partial<Record<ButtonAction, string>>;
+  /** The notice is too wide for one well. */
+  isWide: boolean;
+}
+
+export interface Offer {
+  id: number | null;
+  shapes: string[] | null;
+  pick: number | null;
+  time: { share: number; text: string; isShort: boolean } | null;
+  isHiddenByEngine: boolean;
+}
+
+/** A frame is all that a seat's page shows. A message has only the parts that have changed. */
+export interface Frame {
+  /** The frame has the effect of the moves up to this one. */
+  ack: number;
+  /** This is the piece on the visitor's own board, which comes without it. */
+  piece: Piece | null;
+  [board: `board${number}`]: Board;
+  seat: SeatProof;
+  game: Game;
+  state: State;
+  moves?: Moves | null;
+  /** The visitor can take these actions at present. */
+  actions: Action[];
+  heading: string;
+  /** The most important note is the last. */
+  notes: string[];
+  notice: Notice | null;
+  offer: Offer | null;
+  /** On a quiz-protocol engine, these shapes in the preview and the offers are guesses. */
+  guessed: string[];
+  seats: { chooser: string; spectators: number } | null;
+}
+
+export type SeatNews = Partial<Frame> & { invitation?: Invitation };
+
+// From the gateway, to the lobby
+
+export interface ListedRoom {
+  name: string;
+  about: string;
+  freeRoles: string[];
+  /** A visitor most likely wants this role. */
+  role: Role;
+}
+
+/** A field of a form has choices, or is a number. `screens/room_form.py` makes these. */
+export type FormField = { name: string; label: string; default: string } & (
+  | { choices: { value: string; label: string; about: string }[] }
+  | { min: number; max: number; about: string; isOptional: boolean }
+);
+
+export interface RoomForm {
+  game: FormField;
+  /** Each answer to `game` decides some settings, and has fields for the others. */
+  kinds: Record<string, { settings: Record<string, string>; fields: FormField[] }>;
+}
+
+export interface LobbyNews {
+  rooms?: ListedRoom[];
+  /** The form is null if the engine cannot make rooms. */
+  form?: RoomForm | null;
+}
+
+// From the gateway, to the wall
+
+export interface WallRoom extends Grid {
+  notice: string | null;
+  boards: Board[];
+}
+
+export interface ScoreRow {
+  label: string;
+  isBot: boolean;
+  figure: string;
+}
+
+export interface ScoreTable {
+  title: string;
+  rows: ScoreRow[];
+}
+
+export interface Occupants {
+  room: string;
+  people: { id: number; role: Role; label: string; away: boolean | null }[];
+}
+
+export interface WallNews {
+  /** A room that has gone comes with null. */
+  rooms?: [name: string, room: WallRoom | null][];
+  tables?: ScoreTable[];
+  invitation?: Invitation;
+  /** The rest are only for the admin. */
+  visit?: string;
+  who?: Occupants;
+  done?: string;
+}

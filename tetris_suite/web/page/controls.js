@@ -1,0 +1,235 @@
+// Turns keys, on-screen buttons and swipes into actions.
+
+import { actionOf, byId } from "./dom.js";
+
+/** @import { Action } from "../messages.js" */
+/** @typedef {(action: Action, isRepeat?: boolean) => void} Act */
+
+/**
+ * These codes name places on the keyboard, whatever its layout.
+ * @type {Record<string, Action>}
+ */
+const KEYS = {
+  KeyZ: "left",
+  ArrowLeft: "left",
+  KeyX: "right",
+  ArrowRight: "right",
+  Slash: "down",
+  ArrowDown: "down",
+  Quote: "rotate",
+  ArrowUp: "rotate",
+  Semicolon: "ccw",
+  KeyL: "flip",
+  Space: "drop",
+  KeyC: "hold",
+  Digit1: "one",
+  Digit2: "two",
+  Digit3: "three",
+  Numpad1: "one",
+  Numpad2: "two",
+  Numpad3: "three",
+  KeyP: "pause",
+  Escape: "menu",
+  KeyR: "restart",
+  KeyQ: "quit",
+};
+const REPEAT_DELAY_MS = 170;
+const REPEAT_INTERVAL_MS = 35;
+const SHORTEST_STEP_PX = 18;
+const TAP = { mostPx: 10, mostMs: 300 };
+const FLICK = { leastPx: 50, mostMs: 250 };
+
+/** The controls repeat a held key or button at the console's rate, and not at the system's. */
+export class Controls {
+  #act;
+  #sideways;
+  #downwards;
+
+  /** @param {Act} act @param {(action: Action) => boolean} takesKey Or the browser has it. */
+  constructor(act, takesKey) {
+    this.#act = act;
+    this.#sideways = new Repeater(act);
+    this.#downwards = new Repeater(act);
+    this.#listenToKeyboard(takesKey);
+    this.#listenToButtons();
+    addEventListener("blur", () => this.releaseAll());
+    document.addEventListener("visibilitychange", () => this.releaseAll());
+  }
+
+  releaseAll() {
+    this.#sideways.held.clear();
+    this.#downwards.held.clear();
+  }
+
+  /** @param {string} source It names the key or the button. @param {Action} action */
+  #press(source, action) {
+    this.#act(action);
+    if (action === "left" || action === "right") this.#sideways.hold(source, action);
+    if (action === "down") this.#downwards.hold(source, action);
+  }
+
+  /** @param {string} source */
+  #release(source) {
+    this.#sideways.release(source);
+    this.#downwards.release(source);
+  }
+
+  /** @param {(action: Action) => boolean} takesKey */
+  #listenToKeyboard(takesKey) {
+    addEventListener("keydown", (event) => {
+      const action = event.key === "?" ? "help" : KEYS[event.code];
+      const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
+      if (!action || isShortcut || !takesKey(action)) return;
+      event.preventDefault();
+      if (!event.repeat) this.#press(event.code, action);
+    });
+    addEventListener("keyup", (event) => {
+      // While Command is down, macOS reports no other key's release.
+      if (event.key === "Meta") this.releaseAll();
+      this.#release(event.code);
+    });
+  }
+
+  #listenToButtons() {
+    const root = byId("game");
+    root.classList.toggle("touch", matchMedia("(pointer: coarse)").matches);
+    root.addEventListener("pointerdown", (event) => {
+      if (event.pointerType === "touch") root.classList.add("touch");
+    });
+    // Safari zooms on a pinch, whatever the style sheet says.
+    root.addEventListener("gesturestart", (event) => event.preventDefault());
+    for (const button of root.querySelectorAll(".pad button")) {
+      const action = actionOf(button);
+      onPress(button, (isHeld) => {
+        if (isHeld) this.#press(action, action);
+        else this.#act(action);
+      });
+      for (const type of ["pointerup", "pointercancel", "pointerleave"]) {
+        button.addEventListener(type, () => this.#release(action));
+      }
+    }
+  }
+}
+
+/** A repeater repeats the latest of its held keys. On release, the one before takes over. */
+class Repeater {
+  /** @type {Map<string, Action>} */
+  held = new Map();
+  #timer = 0;
+  #act;
+
+  /** @param {Act} act */
+  constructor(act) {
+    this.#act = act;
+  }
+
+  /** @param {string} source @param {Action} action */
+  hold(source, action) {
+    this.held.delete(source); // A map keeps its keys in the order in which they were added.
+    this.held.set(source, action);
+    this.#repeatAfter(REPEAT_DELAY_MS);
+  }
+
+  /** @param {string} source */
+  release(source) {
+    const wasLatest = [...this.held.keys()].pop() === source;
+    this.held.delete(source);
+    if (wasLatest) this.#repeatAfter(REPEAT_DELAY_MS);
+  }
+
+  /** @param {number} ms */
+  #repeatAfter(ms) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      const latest = [...this.held.values()].pop();
+      if (!latest) return;
+      this.#act(latest, true);
+      this.#repeatAfter(REPEAT_INTERVAL_MS);
+    }, ms);
+  }
+}
+
+/**
+ * Act as soon as a button is touched. A click comes too late for a game, and not at all while
+ * another finger is down, so it counts only from a keyboard or a screen reader.
+ * @param {Element} button @param {(isHeld: boolean) => void} press
+ */
+export function onPress(button, press) {
+  button.addEventListener("contextmenu", (event) => event.preventDefault());
+  button.addEventListener("pointerdown", () => press(true));
+  button.addEventListener("click", (event) => {
+    const isFromPointer = event instanceof MouseEvent && event.detail > 0;
+    if (!isFromPointer) press(false);
+  });
+}
+
+/** @param {Act} act @param {() => number} cellSize */
+export function listenToSwipes(act, cellSize) {
+  const stage = byId("stage");
+  /** @type {Swipe | null} */
+  let swipe = null;
+  stage.addEventListener("pointerdown", (event) => {
+    const isOnNotice = event.target instanceof Element && event.target.closest(".notice");
+    if (event.pointerType !== "mouse" && !isOnNotice) swipe = new Swipe(event, act);
+  });
+  stage.addEventListener("pointermove", (event) => {
+    const step = Math.max(SHORTEST_STEP_PX, cellSize());
+    if (event.pointerId === swipe?.start.pointerId) swipe.drag(event, step);
+  });
+  stage.addEventListener("pointerup", (event) => {
+    if (event.pointerId !== swipe?.start.pointerId) return;
+    swipe.end(event);
+    swipe = null;
+  });
+}
+
+/** A drag moves the piece, a tap rotates it, a flick down drops it, and a flick up holds it. */
+class Swipe {
+  #act;
+  #hasMovedPiece = false;
+  #hasSoftDropped = false;
+
+  /** @param {PointerEvent} start @param {Act} act */
+  constructor(start, act) {
+    this.start = start;
+    this.#act = act;
+    // The piece has followed the finger as far as this point.
+    this.x = start.clientX;
+    this.y = start.clientY;
+  }
+
+  /** @param {PointerEvent} event @param {number} step A drag this long is one move. */
+  drag({ clientX, clientY }, step) {
+    const dx = clientX - this.x;
+    const dy = clientY - this.y;
+    if (Math.abs(dx) >= step && Math.abs(dx) > Math.abs(dy)) {
+      const action = dx < 0 ? "left" : "right";
+      while (Math.abs(clientX - this.x) >= step) {
+        this.#act(action);
+        this.x += Math.sign(dx) * step;
+      }
+      this.y = clientY;
+      this.#hasMovedPiece = true;
+    } else if (dy >= step) {
+      while (clientY - this.y >= step) {
+        this.#act("down", this.#hasSoftDropped);
+        this.#hasSoftDropped = true;
+        this.y += step;
+      }
+      this.x = clientX;
+      this.#hasMovedPiece = true;
+    }
+  }
+
+  /** @param {PointerEvent} event */
+  end({ clientX, clientY, timeStamp }) {
+    const dx = clientX - this.start.clientX;
+    const dy = clientY - this.start.clientY;
+    const ms = timeStamp - this.start.timeStamp;
+    const isFlick = ms < FLICK.mostMs && Math.abs(dy) > Math.max(FLICK.leastPx, 2 * Math.abs(dx));
+    const isTap = ms < TAP.mostMs && Math.hypot(dx, dy) < TAP.mostPx && !this.#hasMovedPiece;
+    if (isFlick && dy > 0) this.#act("drop");
+    else if (isFlick) this.#act("hold");
+    else if (isTap) this.#act("rotate");
+  }
+}
