@@ -22,7 +22,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from tetris_suite.base.setting_types import Choice, Number, Setting, Switch, Text, spell
-from tetris_suite.bots.skills import STYLES, USUAL_THINK
+from tetris_suite.bots.skills import STYLES, USUAL_THINK, Pace
 from tetris_suite.cli.options import Checked, Decorator, checked, combined, output_option
 from tetris_suite.core.protocol.enums import ROOM_SETTINGS
 from tetris_suite.core.rules.match_settings import MATCH_SETTINGS, MAX_BOARDS, SOLO
@@ -341,3 +341,12 @@ class BotOptions(NamedTuple):
 
 
 bot_options = combined(_options_for(BOT_SETTINGS), gathered("bot", BotOptions, BotOptions._fields))
+
+
+def checked_pace(ctx: click.Context, param: click.Parameter, pace: str | None) -> str | None:
+    """Check the value of --pace, but keep it as it was typed, as a BotSpec holds it."""
+    if pace is not None:
+        Checked(Pace()).convert(pace, param, ctx)
+    return pace
+
+

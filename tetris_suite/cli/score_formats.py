@@ -8,11 +8,8 @@ from tetris_suite.base.command_hints import program
 from tetris_suite.base.text import printable
 from tetris_suite.cli.fitted_table import fitted_table, line_width
 from tetris_suite.core.protocol.enums import Ending
-from tetris_suite.records.games import ScoreTable, StoredGame
-from tetris_suite.records.ranking import Group
-from tetris_suite.records.rounds import Standing
+from tetris_suite.records.games import Group, MatchRecord, ScoreTable, StoredGame, title, who
 from tetris_suite.records.score_list import ScoreList
-from tetris_suite.records.score_text import title, who
 from tetris_suite.screens.durations import format_duration
 
 _VERSUS_TITLE = "versus and duels"
@@ -91,7 +88,7 @@ def _time_taken(table: ScoreTable, game: StoredGame) -> str:
     return format_duration(game.time_ms, exact=table.is_race)
 
 
-def _standings_as_text(standings: Sequence[Standing]) -> str:
+def _standings_as_text(standings: Sequence[MatchRecord]) -> str:
     rows = [[who(standing.label, standing.bot), *standing.counts] for standing in standings]
     body = fitted_table(_VERSUS_HEADINGS, rows, shortened=["Name"])
     return f"{_VERSUS_TITLE}\n{body}"
@@ -154,7 +151,7 @@ def _game_record(heading: str, rank: int, game: StoredGame) -> dict[str, object]
     return record
 
 
-def _standing_record(rank: int, standing: Standing) -> dict[str, object]:
+def _standing_record(rank: int, standing: MatchRecord) -> dict[str, object]:
     return {
         "table": _VERSUS_TITLE,
         "rank": rank,

@@ -129,6 +129,7 @@ class BotSpec(NamedTuple):
     host: str | None = None
     port: Port | None = None
     board: int | None = None
+    name: str | None = None
     skill: str | None = None
     pace: str | None = None
     """This is a number of keys a second, or "max"."""
@@ -148,6 +149,7 @@ class BotSpec(NamedTuple):
             "host": self.host,
             "port": self.port,
             "board": self.board,
+            "name": self.name,
             "skill": self.skill,
             "pace": self.pace,
             "seed": self.seed,

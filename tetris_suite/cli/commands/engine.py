@@ -1,13 +1,18 @@
 """`tetris engine` runs the server. `tetris host` has its options too, and starts one."""
 
+import logging
 import os
 import socket
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 import click
 
 from tetris_suite.base import sockets
 from tetris_suite.base.command_hints import join_command
+from tetris_suite.base.log import LineWriter, user_log
 from tetris_suite.base.paths import data_folder
 from tetris_suite.base.setting_types import Number
 from tetris_suite.cli import options
@@ -25,7 +30,8 @@ from tetris_suite.cli.option_groups import (
     record_options,
     setting_options,
 )
-from tetris_suite.cli.output import say, say_listening
+from tetris_suite.cli.output import is_reporting_to_parent, say, say_listening
+from tetris_suite.launcher.reports import warning_report
 from tetris_suite.launcher.specs import EngineSpec, SettingValues
 from tetris_suite.server.engine.limits import LIMIT_SETTINGS, Limits
 from tetris_suite.terminal.config.settings_file import Config
@@ -122,7 +128,30 @@ def command(host: str, port: int, engine: EngineOptions, listen_fd: int | None) 
         if listen_fd is None:  # Otherwise the launcher does this.
             _say_how_to_join(listener, config.match.boards, has_password=bool(engine.password))
 
-    serve(listener, server_config, on_ready=announce)
+    with _reporting_warnings():
+        serve(listener, server_config, on_ready=announce)
+
+
+class _WarningReporter(logging.Handler):
+    """This handler reports each warning for the user to our parent, without blocking a game."""
+
+    def __init__(self, writer: LineWriter) -> None:
+        super().__init__()
+        self._writer = writer
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._writer.write(warning_report(vars(record)["problem"]))
+
+
+@contextmanager
+def _reporting_warnings() -> Iterator[None]:
+    """Report the engine's warnings if the parent has asked, as then nobody sees our log."""
+    if not is_reporting_to_parent():
+        yield
+        return
+    with closing(LineWriter(descriptor=sys.stderr.fileno())) as writer:
+        user_log.addHandler(_WarningReporter(writer))
+        yield
 
 
 def _say_how_to_join(listener: socket.socket, boards: int, has_password: bool) -> None:

@@ -10,13 +10,14 @@ import click
 from tetris_suite.base import sockets
 from tetris_suite.base.command_hints import program
 from tetris_suite.base.errors import TetrisError
-from tetris_suite.bots.skills import SKILLS, Pace
+from tetris_suite.bots.skills import SKILLS
 from tetris_suite.cli import options
 from tetris_suite.cli.option_groups import (
     GAME,
     BotOptions,
     RecordOptions,
     bot_options,
+    checked_pace,
     console_options,
     dialect_options,
     forced_ascii,
@@ -211,13 +212,6 @@ def _foreign_option(part: str) -> options.Decorator:
     return options.program_option(f"--{part}-cmd", about)
 
 
-def _checked_pace(ctx: click.Context, param: click.Parameter, pace: str | None) -> str | None:
-    """Check the pace, but keep it as it was typed, to be passed on to the bots."""
-    if pace is not None:
-        options.Checked(Pace()).convert(pace, param, ctx)
-    return pace
-
-
 _seat_options = options.combined(
     _occupant_option(
         "--versus",
@@ -245,7 +239,7 @@ _seat_options = options.combined(
     click.option(
         "--pace",
         metavar="N|max",
-        callback=_checked_pace,
+        callback=checked_pace,
         help="Keys a second.  [default: 8; in a match, by skill]",
     ),
     click.option("--panes", is_flag=True, help="Show the consoles side by side, in tmux."),
