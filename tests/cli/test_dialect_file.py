@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.processes import STILL, error_line, tetris
+from tests.support.processes import STILL
 from tests.support.wire import Wire
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.cli.dialect_file import dialect_text, read_dialect
@@ -24,12 +24,12 @@ Z = "@"
 score = "Points: {score}"
 """
 DIALECT = Dialect(
-    "crlf",
-    2,
-    "I AM {role}",
-    {"spectator": "viewer"},
-    {"S": "%", "Z": "@"},
-    {"score": "Points: {score}"},
+    eol="crlf",
+    bottom_row=2,
+    greeting="I AM {role}",
+    roles={"spectator": "viewer"},
+    glyphs={"S": "%", "Z": "@"},
+    lines={"score": "Points: {score}"},
 )
 
 
@@ -112,7 +112,6 @@ def test_the_engine_speaks_it_with_options_on_top(start_engine, tmp_path):
     wire = Wire.to(engine.port)
     wire.send("I AM player\n")
     assert wire.until(b"Points") == b"C10 A10 F10 E10 \nE21%F21%D20%E20%\nPoints: 0\n"
-    assert "cannot read it" in error_line(tetris("engine", "--dialect", "nowhere.toml"))
 
 
 KEYS = st.sampled_from(
@@ -130,6 +129,7 @@ KEYS = st.sampled_from(
 TEXTS = st.lists(st.sampled_from([*"{}\\([*% a!", "{role}", "{shape}", "{one}"]), max_size=5)
 
 
+@pytest.mark.slow
 @given(content=st.lists(st.builds("{} = '{}'".format, KEYS, TEXTS.map("".join)), max_size=3))
 def test_any_file_is_refused_or_usable(read, content):
     try:

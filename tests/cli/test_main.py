@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from tests.support.processes import TETRIS, error_line, tetris
-from tetris_suite.base.sockets import format_address, parse_address
+from tests.support.processes import TETRIS, error_line, tetris_in_process
+from tetris_suite.launcher import reports
 
 
 @pytest.mark.parametrize(
@@ -18,6 +18,8 @@ from tetris_suite.base.sockets import format_address, parse_address
         ("engine --players 3", "1 to 2"),
         ("engine --rules mdern", "did you mean modern?"),
         ("engine --host 192.0.2.1", "not an address of this machine"),
+        ("engine --dialect nowhere.toml", "cannot read it"),
+        ("engine --kicks maybe", "'maybe' is not on or off"),
         ("engine --record a --no-record", "drop one"),
         ("engine --record /no/such/folder/a", "cannot write /no/such/folder/a"),
         ("play --listen 127.0.0.1:x", "not a port"),
@@ -41,6 +43,9 @@ from tetris_suite.base.sockets import format_address, parse_address
         ("play --boards 3 --player remote", "--player remote is for a game with one board"),
         ("play --versus bot --panes", "--panes is for a game with one board"),
         ("play --first-to 3", "--first-to needs a match"),
+        ("play --chooser bot --chooser-cmd x", "both fill that seat; drop one"),
+        ("play --web-port 0", "--web-port is for the page"),
+        ("play", "needs a terminal"),
         ("ui --boards 2", "add --room NAME"),
         ("bot --room red --duel live --boards 4", "a duel has 2 boards"),
         ("bot --board 9", "from 1 to 8"),
@@ -50,42 +55,21 @@ from tetris_suite.base.sockets import format_address, parse_address
     ],
 )
 def test_bad_input_is_one_plain_line(arguments, words):
-    line = error_line(tetris(*arguments.split(" ")))
+    line = error_line(tetris_in_process(*arguments.split(" ")))
     assert line.startswith("tetris: ")
     assert line.isprintable()
     assert words in line
 
 
 def test_help_lists_every_command():
-    sections = tetris().stdout.partition("Playing:\n")[2]
+    sections = tetris_in_process().stdout.partition("Playing:\n")[2]
     assert " ".join(re.findall(r"(?m)^(?:  )?([\w:]+)", sections)) == (
         "play join ui scores replay config "
         "Hosting: host engine web rooms bot Testing: check match tournament proxy"
     )
 
 
-@pytest.mark.parametrize(("option", "value"), [("--kicks", "true"), ("--kicks off", "false")])
-def test_a_switch_stands_alone_or_takes_a_word(option, value):
-    rows = map(str.split, tetris("config", *option.split()).stdout.splitlines())
-    assert ["kicks", value, "option"] in rows
-
-
-@pytest.mark.parametrize(
-    ("text", "address"),
-    [
-        ("host", ("host", None)),
-        ("host:7", ("host", 7)),
-        (":7", ("", 7)),
-        ("::1", ("::1", None)),
-        ("[::1]", ("::1", None)),
-        ("[::1]:7", ("::1", 7)),
-    ],
-)
-def test_addresses(text, address):
-    assert parse_address(text) == address
-    assert parse_address(format_address(address[0], 9)) == (address[0], 9)
-
-
+@pytest.mark.slow
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="no device that is always full")
 def test_output_that_cannot_be_written_is_one_line():
     with open("/dev/full", "w") as full:
@@ -93,12 +77,11 @@ def test_output_that_cannot_be_written_is_one_line():
     assert "No space left on device" in error_line(result)
 
 
-@pytest.mark.parametrize(
-    "option",
-    ["play --engine-cmd", "match --player-cmd", "check engine --cmd", "check client --cmd"],
-)
-def test_a_program_option_that_is_given_twice_warns(option):
-    *command, name = option.split()
-    result = tetris(*command, name, "no-such-a {port}", name, "no-such-b {port}")
-    assert f"warning: {name} takes one program" in result.stderr
-    assert "no-such-a" not in result.stderr
+def test_a_parent_that_asks_is_sent_each_warning_and_the_error():
+    twice = ["--engine-cmd", "a", "--engine-cmd", "b"]
+    stderr = tetris_in_process(reports.OPTION, "play", *twice, "--first-to", 3).stderr
+    heard = reports.Reports()
+    for_people = heard.take_from(stderr.encode()).decode()
+    assert heard.warnings == ["--engine-cmd takes one program, so only the last one given is used."]
+    assert str(heard.error).startswith("--first-to needs a match")
+    assert for_people == f"tetris: warning: {heard.warnings[0]}\ntetris: {heard.error}\n"

@@ -348,5 +348,3 @@ def checked_pace(ctx: click.Context, param: click.Parameter, pace: str | None) -
     if pace is not None:
         Checked(Pace()).convert(pace, param, ctx)
     return pace
-
-

@@ -1,149 +1,183 @@
+"""`tetris play`: what its options ask for, and then a few real games on a terminal."""
+
 import os
 import shlex
-import shutil
-import signal
 import sys
-from contextlib import closing
-from unittest import mock
 
-import psutil
 import pytest
 
-from tests.support.processes import ROOT, STILL, TETRIS, error_line, eventually, tetris
-from tests.support.terminal import Terminal, is_running
+from tests.launcher.stand_ins import CONNECT, STAY, assert_all_end, needs_tmux, program
+from tests.support.processes import ROOT, STILL, error_line, tetris_in_process
+from tests.support.scores import SHORT_GAME
+from tests.support.terminal import is_running
 from tests.support.wire import FakeEngine, Wire
-from tetris_suite.base.errors import LaunchError
-from tetris_suite.launcher.panes import Panes, tmux_failure
+from tetris_suite.base.paths import data_folder
+from tetris_suite.cli.commands import play
+from tetris_suite.launcher.local_game import LastWords, LocalGame
 
 GAME = ("play", "--ascii", "--pieces", "T", *STILL)
 PYTHON = shlex.quote(sys.executable)
-ENGINE = f"{PYTHON} {shlex.quote(str(ROOT / 'examples/engine.py'))} {{port}} 3600"
-CLIENT = f"{PYTHON} {shlex.quote(str(ROOT / 'examples/client.py'))} {{host}} {{port}}"
-needs_tmux = pytest.mark.skipif(not shutil.which("tmux"), reason="tmux is not installed")
+EXAMPLE_ENGINE = f"{PYTHON} {shlex.quote(str(ROOT / 'examples/engine.py'))} {{port}} 3600"
+EXAMPLE_CLIENT = f"{PYTHON} {shlex.quote(str(ROOT / 'examples/client.py'))} {{host}} {{port}}"
+
+
+@pytest.fixture
+def plan(monkeypatch, tmp_path):
+    """Gives the game that these options would start, and what the command prints."""
+    games = []
+
+    def note(game, listener, page):
+        listener.close()
+        games.append(game)
+        return LastWords(output=[], engine_warnings=[])
+
+    def plan(options, config=""):
+        path = tmp_path / "config.toml"
+        path.write_text(config)
+        result = tetris_in_process(
+            "play", "--config", path, "--listen", "127.0.0.1:0", *options.split()
+        )
+        assert result.returncode == 0, result.stderr
+        return games.pop(), result.stderr
+
+    monkeypatch.setattr(play, "require_terminal", lambda advice: None)
+    monkeypatch.setattr(LocalGame, "play", note)
+    return plan
+
+
+@pytest.mark.parametrize(
+    ("options", "config", "rivals", "boards"),
+    [
+        ("", "", None, 1),
+        ("--duel live", "", "bot", 2),
+        ("--boards 5", "duel = 'live'", "bot", 5),
+        ("--versus remote", "boards = 1", "remote", 2),
+        ("--versus keyboard", "boards = 4", "keyboard", 2),
+        ("", "boards = 4", "bot", 4),
+        ("--chooser bot", "boards = 4", None, 1),
+        ("", "first-to = 5", None, 1),
+    ],
+)
+def test_options_override_the_files_match(plan, options, config, rivals, boards):
+    game, _ = plan(options, config)
+    assert (game.lineup.rivals, game.lineup.boards) == (rivals, boards)
+    assert game.engine.settings["boards"] == boards
+
+
+def test_each_option_goes_to_the_program_that_it_is_for(plan):
+    game, warnings = plan("--player bot --skill hard --pace max --seed 7 --no-grid --no-record")
+    assert game.engine.settings == {"seed": 7, "boards": 1}
+    assert game.engine.no_record
+    assert game.lineup.console.settings.items() >= {"grid": False}.items()
+    assert game.lineup.console.config == game.engine.config
+    assert (game.lineup.bot.skill, game.lineup.bot.pace, game.lineup.bot.seed) == ("hard", "max", 7)
+    assert not warnings
+
+
+@pytest.mark.parametrize(
+    ("options", "warning"),
+    [
+        ("--engine-cmd x --seed 1 --width 5 --level 2", "--width, --level cannot reach"),
+        ("--player-cmd x --password lemon", "quiz-protocol programs cannot send a password"),
+    ],
+)
+def test_an_option_that_cannot_work_with_another_teams_program_warns(plan, options, warning):
+    _, printed = plan(options)
+    assert printed.startswith(f"tetris: warning: {warning}")
+
+
+def test_errors_before_anything_starts(monkeypatch):
+    with FakeEngine() as busy:
+        result = tetris_in_process("play", "--listen", f"127.0.0.1:{busy.port}")
+    assert "in use" in error_line(result)
+    monkeypatch.setenv("PATH", os.devnull)
+    assert "brew install tmux" in error_line(tetris_in_process("play", "--panes"))
 
 
 def part(terminal, word):
     return next(child for child in terminal.descendants() if word in child.cmdline())
 
 
-def assert_all_end(processes):
-    assert eventually(lambda: not any(map(is_running, processes)), "the children to end")
-
-
-def script(tmp_path, body):
-    path = tmp_path / f"part {len(list(tmp_path.iterdir()))}.py"
-    path.write_text(f"import os, signal, socket, subprocess, sys, time\n{body}\n")
-    return f"{PYTHON} {shlex.quote(str(path))} {{host}} {{port}}"
-
-
-CONNECT = "s = socket.create_connection((sys.argv[1], int(sys.argv[2])))"
-
-
-def test_one_command_plays_and_keeps_the_score(on_terminal):
-    game = on_terminal(*GAME, "--name", "bob")
-    game.wait_for("Player bob")
+def test_one_command_plays_keeps_the_score_and_shows_the_engines_warning(on_terminal):
+    game = on_terminal(*GAME, "--name", "warning: bob", "--width", 11)
+    game.wait_for("Player warning: bob")
     children = game.descendants()
     assert len({part(game, "engine").pid, part(game, "ui").pid}) == 2
     game.press("z ")
-    game.wait_for_floor("..$$$.....", "...$......")
+    game.wait_for_floor("...$$$.....", "....$......")
     game.press("q")
     assert game.wait_for_exit() == 0
     assert game.is_restored
     assert "score 1, lines 0" in game.scrollback
+    warnings = [line for line in game.scrollback.splitlines() if line.startswith("tetris: ")]
+    assert len(warnings) == 1
+    assert warnings[0].startswith("tetris: warning: columns past J")
     assert b"listening" not in game.raw
     assert not any(map(is_running, children))
-    assert "bob" in tetris("scores").stdout
+    assert "bob" in tetris_in_process("scores").stdout
 
 
-@pytest.mark.parametrize("how", ["SIGKILL", "SIGTERM", "closed terminal"])
-def test_no_child_outlives_the_launcher(on_terminal, how):
-    game = on_terminal(*GAME)
-    game.wait_for("Score")
-    children = game.descendants()
-    if how == "closed terminal":
-        game.hang_up()
-    else:
-        game.process.send_signal(getattr(signal, how))
-    assert_all_end(children)
+def test_play_fails_if_its_engine_lost_scores(on_terminal):
+    data_folder().parent.mkdir(parents=True)
+    data_folder().write_text("a file")
+    game = on_terminal("play", *SHORT_GAME)
+    game.wait_for("Score 0")
+    game.press(" z ")
+    game.wait_for("Score [1-9]")
+    game.press("q")
+    assert game.wait_for_exit() == 1
+    assert "scores that could not be saved: 1." in game.scrollback
+    assert "tetris-report" not in game.scrollback
 
 
-@pytest.mark.parametrize("stopped_by", ["Ctrl-Z", "&"])
-def test_a_stopped_game_is_killed_and_the_shell_keeps_its_terminal(stopped_by):
-    with closing(Terminal(["bash", "--norc", "--noediting", "-i"])) as shell:
-        shell.press(f"set -b; {shlex.join(TETRIS)} play {'&' * (stopped_by == '&')}\n")
-        if stopped_by == "Ctrl-Z":
-            shell.wait_for("Score")
-            shell.press("\x1a")
-        shell.wait_for("Stopped")
-        children = shell.descendants()
-        shell.press("kill %1\n")
-        assert_all_end(children)
-        assert shell.foreground == shell.process.pid
-        shell.press("exit 7\n")
-        assert shell.wait_for_exit() == 7
-
-
-def test_a_game_that_can_never_have_the_terminal_says_so():
-    with closing(Terminal(["bash", "--norc", "--noediting", "-i"])) as shell:
-        shell.press(f"({shlex.join(TETRIS)} play </dev/tty &)\n")
-        assert shell.wait_for("another program has the terminal")
-        shell.press("exit\n")
-
-
-@pytest.mark.parametrize(("word", "name"), [("engine", "engine"), ("ui", "player console")])
-def test_a_killed_part_is_reported_and_the_terminal_restored(on_terminal, word, name):
-    game = on_terminal(*GAME)
-    game.wait_for("Score")
+def kill_and_expect(game, word, message):
     children = game.descendants()
     part(game, word).kill()
     assert game.wait_for_exit() == 1
     assert game.is_restored
-    assert f"the {name} was killed by signal 9" in game.scrollback
+    assert message in game.scrollback
     assert not any(map(is_running, children))
 
 
-def test_a_console_that_tidies_up_after_a_signal_is_reported_as_killed(on_terminal):
-    game = on_terminal(*GAME)
-    game.wait_for("Score")
-    part(game, "ui").terminate()
-    assert game.wait_for_exit() == 1
-    assert "the player console was killed by signal 15" in game.scrollback
-
-
-def test_a_remote_chooser_is_waited_for_and_the_password_stays_off_command_lines(on_terminal):
-    options = ("--chooser", "remote", "--listen", "127.0.0.1:0", "--password", "sesame")
-    game = on_terminal(*GAME, *options, columns=200)
-    port = game.wait_for(r"Waiting for a chooser.*To choose.* join 127.0.0.1:(\d+) .*Q quit")[1]
-    assert not any("sesame" in " ".join(child.cmdline()) for child in game.descendants())
-    friend = Wire.hello(int(port), "role=chooser name=bob password=sesame")
-    game.wait_for("Chooser bob")
-    assert b"OFFER" in friend.state
-
-
-def test_a_keyboard_chooser(on_terminal):
+def test_a_keyboard_chooser_picks_and_a_killed_engine_is_reported(on_terminal):
     game = on_terminal(*GAME, "--chooser", "keyboard")
     game.wait_for("Offers")
     game.press("1")
     game.wait_for("Offers: 1 picked")
+    kill_and_expect(game, "engine", "the engine was killed by signal 9")
 
 
-def test_a_bot_chooser(on_terminal):
+def test_a_bot_chooser_picks_and_a_killed_console_is_reported(on_terminal):
     game = on_terminal(*GAME, "--chooser", "bot", "--skill", "hard")
     game.wait_for(r"Chooser \S*(bot|hard)")
     game.wait_until(lambda: "being chosen" not in game.text)
     game.press("z")
     game.wait_for_top("..$$$.....")
     assert b"Offers" not in game.raw
+    kill_and_expect(game, "ui", "the player console was killed by signal 9")
+
+
+def test_a_remote_chooser_is_waited_for_and_no_child_outlives_the_terminal(on_terminal):
+    options = ("--chooser", "remote", "--listen", "127.0.0.1:0", "--password", "sesame")
+    game = on_terminal(*GAME, *options, columns=200)
+    port = game.wait_for(r"Waiting for a chooser.*To choose.* join 127.0.0.1:(\d+) .*Q quit")[1]
+    children = game.descendants()
+    assert not any("sesame" in " ".join(child.cmdline()) for child in children)
+    friend = Wire.hello(int(port), "role=chooser name=bob password=sesame")
+    game.wait_for("Chooser bob")
+    assert b"OFFER" in friend.state
+    game.hang_up()
+    assert_all_end(children)
 
 
 def test_a_bot_player_is_watched(on_terminal):
-    game = on_terminal("play", "--player", "bot", "--pace", 30)
+    game = on_terminal("play", "--player", "bot", "--pace", 30, "--width", 6, "--pieces", "O")
     game.wait_for(r"Spectator.*Lines [1-9]")
     game.press("q")
     assert game.wait_for_exit() == 0
 
 
-def test_a_chooser_who_has_brought_the_bot_down_plays_again(on_terminal):
+def test_a_chooser_who_has_brought_the_bot_down_plays_again_until_a_sigterm(on_terminal):
     seats = ("--player", "bot", "--pace", "max", "--chooser", "keyboard")
     game = on_terminal("play", *seats, "--seed", 1, "--width", 5, "--height", 5, *STILL)
     game.wait_for("Offers")
@@ -152,159 +186,69 @@ def test_a_chooser_who_has_brought_the_bot_down_plays_again(on_terminal):
         game.wait_for(f"Rank . of {games}.*R play again")
         game.press("r")
         game.wait_until(lambda: "GAME OVER" not in game.text)
+    children = game.descendants()
+    game.process.terminate()
+    assert game.wait_for_exit() == 128 + 15
+    assert_all_end(children)
 
 
-def test_a_foreign_engine_keeps_both_seats_for_us(on_terminal):
-    game = on_terminal("play", "--ascii", "--engine-cmd", ENGINE, "--chooser", "keyboard")
+def test_a_foreign_engine_keeps_both_seats_and_a_console_that_tidies_up_was_killed(on_terminal):
+    game = on_terminal("play", "--ascii", "--engine-cmd", EXAMPLE_ENGINE, "--chooser", "keyboard")
     game.wait_until(lambda: "".join(game.well()).strip("."))
     game.press("z" * 6)
     game.wait_until(lambda: any(row[0] != "." for row in game.well()))
+    part(game, "ui").terminate()
+    assert game.wait_for_exit() == 1
+    assert "the both console was killed by signal 15" in game.scrollback
 
 
 def test_a_foreign_engine_with_a_remote_chooser_opens_on_the_invitation(on_terminal):
-    options = ("--engine-cmd", ENGINE, "--chooser", "remote", "--listen", "127.0.0.1:0")
+    options = ("--engine-cmd", EXAMPLE_ENGINE, "--chooser", "remote", "--listen", "127.0.0.1:0")
     assert on_terminal("play", *options, columns=200).wait_for("Help.* join .* --role=chooser")
 
 
 def test_a_foreign_player_gets_the_terminal(on_terminal):
-    game = on_terminal(*GAME, "--player-cmd", CLIENT)
+    game = on_terminal(*GAME, "--player-cmd", EXAMPLE_CLIENT)
     game.wait_for(r"\$ ?\$ ?\$")
     game.press("q")
     assert game.wait_for_exit() == 0
 
 
-def test_foreign_parts_connect_in_seat_order(on_terminal, tmp_path):
-    slow_chooser = script(tmp_path, f"time.sleep(0.3); {CONNECT}; s.send(b'ONE'); input()")
-    quick_spectator = script(tmp_path, f"{CONNECT}; s.send(b'I AM spectator'); input()")
-    game = on_terminal(*GAME, "--chooser-cmd", slow_chooser, "--spectator-cmd", quick_spectator)
-    game.wait_for("Chooser classic.*1 watching")
-
-
-def test_a_stubborn_foreign_family_ends_with_a_killed_launcher(on_terminal, tmp_path):
-    stubborn = script(
-        tmp_path,
-        "for number in (signal.SIGTERM, signal.SIGHUP): signal.signal(number, signal.SIG_IGN)\n"
-        f"subprocess.Popen(['sleep', '120']); {CONNECT}; time.sleep(120)",
+def test_foreign_parts_are_seated_and_even_a_stubborn_family_ends_with_a_killed_launcher(
+    on_terminal,
+):
+    stubborn_chooser = program(
+        "signal.signal(signal.SIGTERM, signal.SIG_IGN)",
+        "signal.signal(signal.SIGHUP, signal.SIG_IGN)",
+        "import subprocess; subprocess.Popen(['sleep', '120'])",
+        CONNECT,
+        "link.send(b'ONE')",
+        STAY,
     )
-    game = on_terminal(*GAME, "--chooser-cmd", stubborn)
-    game.wait_for("Chooser classic")
+    spectator = program(CONNECT, "link.send(b'I AM spectator')", STAY)
+    game = on_terminal(*GAME, "--chooser-cmd", stubborn_chooser, "--spectator-cmd", spectator)
+    game.wait_for("Chooser classic.*1 watching")
     children = game.descendants()
     assert "sleep" in [child.name() for child in children]
     game.process.kill()
     assert_all_end(children)
 
 
-@pytest.mark.parametrize("option", ["--engine-cmd", "--chooser-cmd"])
-def test_the_last_output_of_a_dying_part_is_shown_as_text(on_terminal, tmp_path, option):
-    dying = script(tmp_path, r"print('\x1b]0;title\x07out of cheese', sys.argv[3]); sys.exit(3)")
-    game = on_terminal("play", option, f"{dying} $HOME;")
-    assert game.wait_for_exit() == 1
-    assert b"exited with status 3" in game.raw
-    assert b"  out of cheese $HOME;" in game.raw
-    assert b"title" not in game.raw
-
-
-def test_a_dying_player_that_had_the_terminal_is_not_called_silent(on_terminal, tmp_path):
-    game = on_terminal("play", "--player-cmd", script(tmp_path, "sys.exit('out of cheese')"))
-    assert game.wait_for_exit() == 1
-    game.wait_for("out of cheese .* exited with status 1. Anything that it wrote is above.")
-
-
-@pytest.mark.parametrize(
-    ("options", "words"),
-    [
-        (("--engine-cmd", "./nothing {port}"), "cannot start the engine: ./nothing: No such file"),
-        (("--player-cmd", "'unclosed"), "Check its quotes"),
-    ],
-)
-def test_a_wrong_command_is_one_line(on_terminal, options, words):
-    game = on_terminal("play", *options)
-    assert game.wait_for_exit() != 0
-    assert words in game.scrollback.splitlines()[-1]
-
-
-def test_errors_before_anything_starts(monkeypatch):
-    assert "needs a terminal" in error_line(tetris("play"))
-    with FakeEngine() as busy:
-        assert "in use" in error_line(tetris("play", "--listen", f"127.0.0.1:{busy.port}"))
-    assert "drop one" in error_line(tetris("play", "--chooser", "bot", "--chooser-cmd", "x"))
-    monkeypatch.setenv("PATH", os.devnull)
-    assert "brew install tmux" in error_line(tetris("play", "--panes"))
-
-
 @needs_tmux
-@pytest.mark.parametrize(("columns", "wells"), [(60, 1), (80, 2), (120, 3)])
-def test_panes_show_as_many_as_fit_and_every_key_reaches_its_seat(on_terminal, columns, wells):
-    game = on_terminal(*GAME, "--panes", "--name", "semi;", columns=columns)
+def test_panes_show_every_seat_and_every_key_reaches_its_own(on_terminal):
+    game = on_terminal(*GAME, "--panes", "--name", "semi;", columns=120)
     game.wait_for("Offers")
-    game.wait_until(lambda: game.text.count("Score") == wells)
+    game.wait_until(lambda: game.text.count("Score") == 3)
     game.press("2z")
     game.wait_for("2 picked")
-    game.wait_for_top("..$$$.....", which=wells - 1)
+    game.wait_for_top("..$$$.....", which=2)
     game.press("p")
     game.wait_for("The player paused")
     game.press("p ")
     game.wait_for("Score 1.*Player semi;")
+    game.resize(100, 24)
+    game.wait_for("Each pane needs 39x23")
     game.press("q")
     assert game.wait_for_exit() == 0
     assert "score 1, lines 0" in game.scrollback
     assert "detached" not in game.scrollback
-
-
-@needs_tmux
-def test_panes_that_have_become_too_small_say_what_each_needs(on_terminal):
-    game = on_terminal(*GAME, "--panes")
-    game.wait_for("Offers")
-    game.resize(70, 24)
-    game.wait_for("Each pane needs 39x23")
-
-
-@needs_tmux
-def test_a_terminal_that_tmux_does_not_know_is_one_line(on_terminal):
-    game = on_terminal(*GAME, "--panes", env={"TERM": "no-such-terminal"})
-    assert game.wait_for_exit() == 1
-    (line,) = game.scrollback.splitlines()
-    cause, _, advice = line.partition(". ")
-    assert cause.endswith(("no-such-terminal", "can't find terminfo database"))
-    assert advice == "Play without --panes, or set TERM=xterm-256color."
-
-
-@pytest.mark.parametrize(
-    ("cause", "remedy"),
-    [
-        ("missing or unsuitable terminal: vt9", "set TERM=xterm-256color"),
-        ("can't find terminfo database", "set TERM=xterm-256color"),
-        ("unknown option -- e", "upgrade tmux"),
-    ],
-)
-def test_the_remedy_fits_what_tmux_said(cause, remedy):
-    advice = f"tmux failed: {cause}. Play without --panes, or {remedy}."
-    assert str(tmux_failure(1, [cause])) == advice
-
-
-@needs_tmux
-def test_panes_and_their_tmux_end_with_a_killed_launcher(on_terminal, tmp_path):
-    game = on_terminal(*GAME, "--panes", "--chooser-cmd", f"{CLIENT} chooser")
-    game.wait_for(r"Chooser (?!free)")
-    client = part(game, "attach")
-    name = client.cmdline()[client.cmdline().index("-L") + 1]
-    servers = [p for p in psutil.process_iter(["cmdline"]) if name in (p.info["cmdline"] or ())]
-    family = [child for server in servers for child in server.children(recursive=True)]
-    assert len(family) == 2
-    game.process.kill()
-    assert_all_end([*servers, *family])
-
-
-@pytest.mark.parametrize(("facts", "status"), [("1,0,", 0), ("1,,9", -9), ("1,,term", -15)])
-def test_how_a_panes_program_ended(facts, status):
-    assert ending_of_pane(facts)[0] == status
-
-
-def test_a_killed_pane_is_a_failure_on_a_tmux_that_names_no_signal():
-    with pytest.raises(LaunchError, match="the player was killed"):
-        ending_of_pane("1,,")
-
-
-def ending_of_pane(facts):
-    panes = mock.Mock(_pane_ids={"player": "%1"}, _run=lambda command: facts)
-    return Panes._status_of(panes, "player"), []

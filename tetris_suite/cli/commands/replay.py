@@ -18,7 +18,7 @@ from tetris_suite.core.game.replay_format import Replay, ReplayError, RoundRepla
 from tetris_suite.core.rules.settings import SECOND
 from tetris_suite.launcher.specs import SettingValues
 from tetris_suite.records.replay_folder import ReplayFolder
-from tetris_suite.records.replay_reader import read_replay, ReplaySummary, round_result, summarize
+from tetris_suite.records.replay_reader import ReplaySummary, read_replay, round_result, summarize
 from tetris_suite.terminal.console.capabilities import require_terminal
 from tetris_suite.terminal.console.preferences import STYLE_SETTINGS, Preferences
 from tetris_suite.terminal.replay import timeline
