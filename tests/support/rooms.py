@@ -198,3 +198,9 @@ class FakeClient(asyncio.Transport):
         """The fields of the last such line."""
         pairs = (pair.partition("=") for pair in self.heard(verb)[-1].split()[1:])
         return {key: value for key, _, value in pairs}
+
+
+def journal_into(ended):
+    """An `open_journal` that adds each stored game's participants to this list."""
+    journal = SimpleNamespace(note=lambda *_: None, checkpoint=lambda: None, close=ended.append)
+    return lambda *_: journal

@@ -1,209 +1,225 @@
-import asyncio
+"""A hosting's people and scores: who is told apart, who sees what, and what outlasts a restart."""
+
+import csv
+import io
 import json
 import logging
-import resource
+import os
+import re
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from unittest import mock
 
 import pytest
 
-from tests.support.processes import STILL, error_line, eventually, tetris
-from tests.support.wire import MARKER, Wire
-from tetris_suite.base.log import Throttle
-from tetris_suite.client import connect
-from tetris_suite.core.protocol.enums import Role
-from tetris_suite.core.protocol.messages import Command, Hello
-from tetris_suite.core.rules.settings import Settings
-from tetris_suite.server.engine.limits import Limits
-from tetris_suite.server.engine.lobby import Lobby
-from tetris_suite.server.engine.password import PENALTY, PasswordCheck
-from tetris_suite.server.room.config import RoomConfig
-from tetris_suite.server.room.member import Member
+from tests.support.processes import STILL, error_line, eventually, tetris, tetris_in_process
+from tests.support.scores import PLAIN, result
+from tests.support.wire import MARKER, FakeEngine, Wire
+from tetris_suite.base.paths import data_folder, state_folder
+from tetris_suite.base.user_key import Purpose, key_for
+from tetris_suite.core.game.person import Origin
+from tetris_suite.records.scores import ScoreStore
+
+pytestmark = pytest.mark.slow
 
 
-def refusal(port, fields):
-    wire = Wire.to(port)
-    wire.send(f"HELLO 1 {fields}\n")
-    return wire.rest().splitlines()[-1].decode()
+@pytest.fixture
+def start(engine_thread):
+    """Starts an engine on which two hard drops end a game."""
+    return lambda **changes: engine_thread(settings={"height": 4}, **changes)
 
 
-def test_rooms_are_independent_and_listed(start_engine):
-    engine = start_engine("--pieces", "J", *STILL)
-    ann = Wire.hello(engine.port, "role=player name=ann")
-    bob = Wire.hello(engine.port, "role=player name=bob room=red")
-    bob.sync("DROP")
-    assert ann.sync() == b""
+def play(engine, fields):
+    """Returns the RANK line, once the game is stored."""
+    player = Wire.hello(engine.port, f"role=player {fields}")
+    player.send("DROP\nDROP\n")
+    rank = player.until(b"RANK").splitlines()[-1].decode()
+    player.send("BYE\n")
+    player.rest()
+    return rank
 
-    rooms = json.loads(tetris("rooms", "--port", engine.port, "--json").stdout)["rooms"]
-    assert [(r["name"], r["player"], r["spectators"], r["score"]) for r in rooms] == [
-        ("main", "ann", 0, 0),
-        ("red", "bob", 0, 1),
+
+def as_admin(password="key"):
+    return mock.patch.dict(os.environ, TETRIS_ADMIN_PASSWORD=password)
+
+
+def games(*options):
+    output = tetris_in_process("scores", "--json", *options).stdout
+    return [game for table in json.loads(output)["tables"] for game in table["games"]]
+
+
+def labels(*options):
+    return sorted(game["label"] for game in games(*options))
+
+
+def kick(engine, name):
+    with as_admin():
+        return tetris_in_process("rooms", "--port", engine.port, "--kick", name).stdout
+
+
+def test_two_sams_are_two_people_in_every_list(start, home, caplog):
+    caplog.set_level(logging.INFO)
+    engine = start()
+    play(engine, "name=Sam person=first-secret")
+    assert "new-best=1" in play(engine, "name=Sam person=second-secret")
+    assert "new-best=0" in play(engine, "name=sam person=first-secret")
+    match = [
+        Wire.hello(engine.port, f"role=player name=Sam person={key} room=m boards=2 first-to=1")
+        for key in ("second-secret", "first-secret")
     ]
-    assert tetris("rooms", "--port", engine.port).stdout.splitlines()[2].split()[:6] == (
-        ["red", "bob", "-", "0", "playing", "1"]
-    )
-
-
-def test_an_empty_room_is_removed(start_engine):
-    engine = start_engine("--room-timeout", 0.1)
-    asker = Wire.hello(engine.port, "role=spectator")
-    guest = Wire.hello(engine.port, "role=player room=red")
-    assert b"name=red" in asker.sync("ROOMS")
-    guest.close()
-    assert eventually(lambda: b"name=red" not in asker.sync("ROOMS"))
-
-
-def test_a_fault_closes_its_own_room_alone():
-    class Link:
-        data, closed = b"", False
-
-        def send(self, data):
-            self.data += data
-
-        def close(self):
-            self.closed = True
-
-    async def scenario():
-        config = RoomConfig(Settings(), lambda: 1, lambda: "token", "id")
-        lobby = Lobby(asyncio.get_running_loop(), config, Limits(), None)
-        ann, bob = Member(Link()), Member(Link())
-        lobby.room("red").run(lambda room: room.join(ann, Hello(Role.PLAYER)))
-        lobby.room("blue").run(lambda room: room.join(bob, Hello(Role.PLAYER)))
-        lobby.room("red").run(lambda room: 1 / 0)
-        lobby.room("blue").run(lambda room: room.command(bob, Command("DROP")))
-        assert (ann.peer.closed, bob.peer.closed) == (True, False)
-        assert b"pieces=1" in bob.peer.data
-        assert list(lobby.rooms) == ["main", "blue"]
-
-    asyncio.run(scenario())
-
-
-def test_without_the_password_there_is_only_the_marker(start_engine, home):
-    engine = start_engine("--password", "open sesame", "--password-timeout", 1, *STILL)
-    player = Wire.hello(engine.port, "role=player name=ann password=open%20sesame")
-    classic = Wire.to(engine.port)
-    classic.send("LEFT\nROOMS\nPING x\n")
-    wrong = Wire.to(engine.port)
-    wrong.send("HELLO 1 role=spectator password=guess\nROOMS\n")
-    player.sync("DROP")
-
-    assert wrong.rest() == MARKER + b"ERROR bad-password The password is wrong.\n"
-    assert classic.rest() == MARKER + b"ERROR bad-password The password did not come in time.\n"
-    assert "TETRIS_PASSWORD" in error_line(tetris("rooms", "--port", engine.port))
+    match[1].until(b"phase=playing")
+    match[1].send("DROP\nDROP\n")
+    assert b"names=Sam%20%282%29,Sam wins=1,0" in match[0].until(b"phase=over")
+    assert [(g["name"], g["label"]) for g in games("--best", "--port", engine.port)] == [
+        ("Sam", "Sam"),
+        ("Sam", "Sam (2)"),
+    ]
     engine.stop()
+    rows = csv.DictReader(io.StringIO(tetris_in_process("scores", "--best", "--csv").stdout))
+    assert [(row["name"], row["wins"]) for row in rows] == [
+        ("Sam", ""),
+        ("Sam (2)", ""),
+        ("Sam (2)", "1"),
+        ("Sam", "0"),
+    ]
     stored = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
-    assert b"player=ann" in stored
-    assert b"sesame" not in stored + engine.log.encode()
-    assert "guess" not in engine.log
+    assert b"secret" not in stored + caplog.text.encode()
+    assert not re.search("[0-9a-f]{32}", tetris_in_process("scores", "--json").stdout)
 
 
-def test_the_password_can_come_from_the_environment(start_engine, monkeypatch):
-    monkeypatch.setenv("TETRIS_PASSWORD", "s3crét")
-    engine = start_engine()
-    assert refusal(engine.port, "role=player") == "ERROR bad-password This engine needs a password."
-    assert "main" in tetris("rooms", "--port", engine.port).stdout
-    with connect(port=engine.port) as client:
-        assert client.view.link == "connected"
+def test_the_latest_hosting_keeps_its_labels_among_older_games(start):
+    ScoreStore(data_folder()).add_all([(PLAIN, result(9, "sam")), (PLAIN, result(8, "SAM"))])
+    play(start(), "name=Sam person=one")
+    assert [(game["score"], game["label"]) for game in games("--best")] == [
+        (6, "Sam"),
+        (9, "sam (2)"),
+    ]
 
 
-def test_a_wrong_guess_delays_the_next_from_that_address_only():
-    password = PasswordCheck("right")
-    assert not password.admits("a", "wrong", now=10)
-    assert [password.wait_for(host, "right", 10) for host in "ab"] == [PENALTY, 0]
-    assert password.wait_for("a", "right", 10 + PENALTY) == 0
-    assert password.admits("a", "right", now=11)
+def test_the_host_keeps_the_games_from_before_keys_on_any_port(start):
+    play(start(), "name=ann")
+    with closing(sqlite3.connect(ScoreStore(data_folder()).path, isolation_level=None)) as db:
+        db.execute("UPDATE games SET person = NULL, hosting = NULL, score = 50")
+    for engine in (start(), start()):
+        key = key_for(Purpose.PERSON, "localhost", engine.port)
+        assert "best=50" in play(engine, f"name=ann person={key}")
+    assert [(game["score"], game["label"]) for game in games("--best")] == [(50, "ann")]
+    assert "best=6" in play(engine, "name=ann person=a-guests")
 
 
-def test_a_repeated_wrong_guess_delays_no_one_else():
-    password = PasswordCheck("right")
-    password.admits("a", "old", now=10)
-    assert password.wait_for("a", "old", 10) == 0
-    assert not password.admits("a", "old", now=20)
-    assert password.wait_for("a", "right", 20) == 0
+def test_a_console_and_a_bot_of_this_user_are_the_host(start_engine, on_terminal):
+    engine = start_engine(*STILL, "--pieces", "O")
+    console = on_terminal("ui", "--port", engine.port)
+    console.wait_for("Score 0")
+    console.press(" z ")
+    console.wait_for("Score [1-9]")
+    console.press("q")
+    console.wait_for_exit()
+    tetris("bot", "--port", engine.port, "--pace=max", "--room=r", "--mode=sprint")
+    engine.stop()
+    with closing(sqlite3.connect(ScoreStore(data_folder()).path)) as db:
+        assert db.execute("SELECT pool FROM replays").fetchall() == [(Origin.HOST,)] * 2
 
 
-def test_a_password_that_is_kept_waiting_is_not_called_late(start_engine):
-    engine = start_engine("--password", "right", "--password-timeout", 1.2)
-    guessers = []
-    for number in range(8):
-        guessers.append(Wire.to(engine.port))
-        guessers[-1].send(f"HELLO 1 role=spectator password={number}\n")
-    assert {wire.rest().removeprefix(MARKER) for wire in guessers} == {
-        b"ERROR bad-password The password is wrong.\n",
-        b"ERROR full Too many wrong passwords are coming from 127.0.0.1. Try again later.\n",
-    }
+def test_a_guest_sees_this_hostings_games_and_the_admin_sees_all(start):
+    ScoreStore(data_folder()).add_all([(PLAIN, result(90, "old"))])
+    engine = start()
+    play(engine, "name=new")
+    assert labels("--port", engine.port) == ["new"]
+    with as_admin():
+        assert labels("--port", engine.port) == ["new", "old"]
+    with as_admin("no"):
+        assert labels("--port", engine.port) == ["new"]
+    without_password = tetris_in_process("scores", "--port", engine.port, "--admin")
+    assert "--admin needs" in error_line(without_password)
 
 
-def test_limits_on_rooms_and_names(start_engine):
-    engine = start_engine("--max-rooms", 2, "--max-name", 4)
-    Wire.hello(engine.port, "role=player room=red name=four").sync("LEFT")
-    assert refusal(engine.port, "role=player room=blue").startswith("ERROR full This engine has")
-    for field in ("name=fiver", "room=fiver", "bot=fiver"):
-        assert refusal(engine.port, f"role=player {field}") == (
-            "ERROR bad-hello A name may be 4 characters at most."
-        )
+def test_with_public_scores_a_guest_sees_all_unless_it_asks_for_this_hosting(start_engine):
+    ScoreStore(data_folder()).add_all([(PLAIN, result(90, "old"))])
+    port = start_engine("--public-scores").port
+    assert labels("--port", port) == ["old"]
+    answer = Wire.to(port).sync("HELLO 1 role=spectator listing=1\nSCORES hosting=1")
+    assert answer.endswith(b"count=0\n")
 
 
-def test_at_the_limit_an_empty_room_gives_way_unless_it_holds_a_game(start_engine):
-    engine = start_engine("--max-rooms", 2, *STILL)
-    Wire.hello(engine.port, "role=spectator room=red").close()
-    engine.wait_for_log("red: guest (spectator) left")
-    player = Wire.hello(engine.port, "role=player room=blue")
-    player.sync("LEFT")
-    player.close()
-    engine.wait_for_log("blue: guest (player) left")
-    assert refusal(engine.port, "role=player room=red").startswith("ERROR full")
+def test_the_admin_password_is_not_sent_unasked_to_a_port_that_may_be_a_tunnel():
+    def first_line(tunnel):
+        with closing(tunnel.accept()) as client:
+            client.send(MARKER)
+            return client.until(b"HELLO")
+
+    with FakeEngine() as tunnel, ThreadPoolExecutor(1) as pool, as_admin():
+        hello = pool.submit(first_line, tunnel)
+        tetris_in_process("scores", "--port", tunnel.port)
+    assert b"admin" not in hello.result()
 
 
-@pytest.mark.parametrize(
-    ("option", "words"),
-    [
-        ("--max-connections", "limit of 1 connections. Try again"),
-        ("--max-per-address", "limit of 1 connections from 127.0.0.1"),
-    ],
-)
-def test_limits_on_connections(start_engine, option, words):
-    engine = start_engine(option, 1)
-    first = Wire.hello(engine.port)
-    assert words in error_line(tetris("rooms", "--port", engine.port))
-    first.close()
-    engine.wait_for_log("left")
-    assert tetris("rooms", "--port", engine.port).returncode == 0
+@pytest.mark.parametrize(("minutes", "continues"), [(59, True), (61, False)])
+def test_a_restart_within_an_hour_continues_the_hosting(start, minutes, continues):
+    engine = start()
+    play(engine, "name=Sam person=one")
+    play(engine, "name=Sam person=two")
+    play(engine, "name=rude person=three")
+    assert kick(engine, "rude") == "Removed rude.\n"
+    engine.stop()
+    file = state_folder() / "hostings" / f"{engine.port}.json"
+    os.utime(file, (file.stat().st_mtime - 60 * minutes,) * 2)
+
+    again = start(port=engine.port)
+    assert labels("--port", again.port) == (["Sam", "Sam (2)"] if continues else [])
+    second = Wire.hello(again.port, "role=player name=Sam person=two")
+    assert (b"player=Sam%20%282%29" in second.state) == continues
+    rude = Wire.to(again.port)
+    rude.send("HELLO 1 role=spectator name=rude person=three\nBYE\n")
+    assert (b"ERROR removed" in rude.rest()) == continues
 
 
-def test_running_out_of_descriptors_stops_no_game_and_loses_no_score(start_engine):
-    engine = start_engine(
-        *STILL, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (40, 40))
-    )
-    player = Wire.hello(engine.port)
-    crowd = [Wire.to(engine.port) for _ in range(150)]
-    assert b"ERROR full This engine is out of file descriptors." in crowd[-1].rest()
-    assert b"pieces=1" in player.sync("DROP")
-    player.send("DROP\n" * 30)
-    assert b"RANK place=1 of=1" in player.until(b"RANK")
-    assert engine.log.count("out of file descriptors") < 50
+def test_a_removed_name_leaves_every_public_list_for_good_and_stays_in_the_store(start):
+    engine = start()
+    chooser = Wire.hello(engine.port, "role=chooser name=Rude person=one room=a")
+    ann = Wire.hello(engine.port, "role=player name=ann room=a")
+    for _ in range(2):
+        chooser.sync("ONE")
+        ann.sync("DROP")
+    ann.until(b"RANK")
+    bob = Wire.hello(engine.port, "role=player name=bob room=b boards=2")
+    rival = Wire.hello(engine.port, "role=player name=Rude person=one room=b")
+    solo = Wire.hello(engine.port, "role=player name=Rude person=one room=Rude")
+    assert b"pieces=1" in solo.sync("DROP")
+    assert kick(engine, "rude").startswith("Removed rude")
+    assert b"ERROR removed" in rival.rest()
+    assert b"names=bob, wins=1,0" in bob.until(b"phase=over")
+
+    def all_that_a_guest_sees(engine):
+        return Wire.to(engine.port).sync("HELLO 1 role=spectator listing=1\nROOMS\nSCORES")
+
+    engine.stop()
+    for later in (start(port=engine.port), start(has_public_scores=True)):
+        seen = all_that_a_guest_sees(later)
+        assert (b"name=ann" in seen, b"name=bob" in seen, b"Rude" in seen) == (True, True, False)
+    assert sorted((g["label"], g["chooser"]) for g in games()) == [("Rude", None), ("ann", "Rude")]
 
 
-def test_only_those_who_ask_are_dropped_for_silence(start_engine):
-    engine = start_engine(*STILL)
-    patient = Wire.hello(engine.port, "role=chooser")
-    Wire.hello(engine.port, "role=player keepalive=0.2").rest()
-    assert b"reason=no-player" in patient.sync()
+def test_a_removal_outlasts_an_engine_that_is_killed_and_records_nothing(start_engine, start):
+    with as_admin():
+        engine = start_engine(*STILL, "--no-record")
+    Wire.hello(engine.port, "role=player name=rude person=one")
+    kick(engine, "rude")
+    eventually((state_folder() / "hostings" / f"{engine.port}.json").exists)
+    engine.process.kill()
+    engine.process.wait()
+    rude = Wire.to(start(port=engine.port, folder=None).port)
+    rude.send("HELLO 1 role=player name=rude person=one\n")
+    assert b"ERROR removed" in rude.rest()
 
 
-def test_a_client_that_is_being_slowed_is_not_taken_for_silent(start_engine):
-    engine = start_engine("--max-rate", 10, *STILL)
-    player = Wire.to(engine.port)
-    # Each ROOMS costs a second, so the wait that follows is longer than the keepalive allows.
-    player.sync("HELLO 1 role=player keepalive=1\nROOMS\nROOMS\nROOMS")
-    assert b"PIECE" in player.sync("LEFT")
-
-
-def test_a_repeated_message_is_thinned_and_counted():
-    throttle = Throttle()
-
-    def passes(text, at):
-        record = logging.makeLogRecord({"msg": text, "created": at})
-        return throttle.filter(record) and record.msg
-
-    assert sum(bool(passes("joined", 0)) for _ in range(100)) == 30
-    assert passes("left", 0) == "left"
-    assert passes("joined", 1) == "joined (and 70 more like it)"
+def test_only_the_files_of_ended_hostings_are_deleted(start):
+    folder = state_folder() / "hostings"
+    folder.mkdir(parents=True)
+    for name in ("1.json", "notes.json"):
+        (folder / name).touch()
+        os.utime(folder / name, (0, 0))
+    engine = start()
+    engine.stop()
+    assert {path.name for path in folder.iterdir()} == {"notes.json", f"{engine.port}.json"}

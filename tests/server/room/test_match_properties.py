@@ -4,15 +4,18 @@ from collections import Counter
 from random import Random
 from types import SimpleNamespace
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.games import seeds
 from tests.support.matches import DOUBLE, Picture, match_server
 from tetris_suite.core.game.replay_format import parse, round_header_lines
-from tetris_suite.records.journals import RoundJournal
+from tetris_suite.records.journals import RoundReplayJournal
 from tetris_suite.terminal.replay.playback import Playback
 from tetris_suite.terminal.replay.timeline import verify_round
+
+pytestmark = pytest.mark.slow
 
 matches = st.fixed_dictionaries(
     {
@@ -61,54 +64,73 @@ def play(values, seed, recorder=None):
         yield server, pictures, referee.heard(("ATTACK", "ROUND"))
 
 
-@given(matches, kinds, seeds)
-def test_garbage_is_conserved(values, kind, seed):
-    sent, finished = Counter(), 0
-    for server, _, news in play(values | kind, seed):
+class RoundRecorder:
+    """Keeps each round's replay as text, with the games that were really played."""
+
+    is_behind = False
+
+    def __init__(self):
+        self.rounds = []
+
+    def open_round(self, room, header, people):
+        text, games = [], {}
+        journal = RoundReplayJournal(round_header_lines(header), text.append, lambda *result: None)
+        self.rounds.append((text, games))
+        return SimpleNamespace(
+            add_board=lambda board, game: journal.add_board(board, games.setdefault(board, game)),
+            close=journal.close,
+        )
+
+
+def check_garbage_is_conserved(server, sent):
+    for board, playfield in server.room.playfields.items():
+        if game := playfield.game:
+            queue = game.garbage
+            assert sent[playfield.number, board] == queue.cancelled + queue.entered + queue.waiting
+            assert queue.attack == queue.cancelled + sum(rows for _, rows in queue.sent)
+            cells = sum(4 - row.count(".") for row in game.board.rows)
+            assert game.ending or cells == 4 * (game.pieces - game.lines) + 3 * queue.entered
+
+
+def check_replay_gives_the_same_cells(text, games):
+    replay = parse("".join(text))
+    played, mismatch = verify_round(replay)
+    assert mismatch is None
+    assert {b: g.board for b, g in played.items()} == {b: g.board for b, g in games.items()}
+    playback = Playback(replay)
+    playback.play_to(playback.length)
+    shown = {b: r.locked for b, r in playback.view.rivals.items() if b in games}
+    shown[playback.view.board_number] = playback.view.board
+    assert shown == {board: game.board.visible_cells() for board, game in games.items()}
+
+
+def play_and_check(values, seed):
+    """Returns how many garbage rows and how many replays were checked."""
+    recorder, sent, finished = RoundRecorder(), Counter(), 0
+    for server, _, news in play(values, seed, recorder):
         for line in news:
             fields = dict(pair.split("=") for pair in line.split()[1:])
             if line.startswith("ROUND"):
                 finished = int(fields["n"])
             else:
                 sent[finished + 1, int(fields["to"])] += int(fields["rows"])
-        for board, playfield in server.room.playfields.items():
-            if game := playfield.game:
-                queue = game.garbage
-                assert (
-                    sent[playfield.number, board] == queue.cancelled + queue.entered + queue.waiting
-                )
-                assert queue.attack == queue.cancelled + sum(rows for _, rows in queue.sent)
-                cells = sum(4 - row.count(".") for row in game.board.rows)
-                assert game.ending or cells == 4 * (game.pieces - game.lines) + 3 * queue.entered
+        check_garbage_is_conserved(server, sent)
+    server.room.close()
+    replays = [(text, games) for text, games in recorder.rounds if text]
+    for text, games in replays:
+        check_replay_gives_the_same_cells(text, games)
+    return sent.total(), len(replays)
 
 
 @given(matches, kinds, seeds)
-def test_every_board_of_every_round_replays_to_the_same_cells(values, kind, seed):
-    rounds = []
+def test_garbage_is_conserved_and_every_round_replays_to_the_same_cells(values, kind, seed):
+    play_and_check(values | kind, seed)
 
-    def open_round(room, header, people):
-        text, games = [], {}
-        journal = RoundJournal(round_header_lines(header), text.append, lambda *result: None)
-        rounds.append((text, games))
-        return SimpleNamespace(
-            add_board=lambda board, game: journal.add_board(board, games.setdefault(board, game)),
-            close=journal.close,
-        )
 
-    *_, (server, _, _) = play(
-        values | kind, seed, SimpleNamespace(open_round=open_round, is_behind=False)
-    )
-    server.room.close()
-    for text, games in (each for each in rounds if each[0]):
-        replay = parse("".join(text))
-        played, mismatch = verify_round(replay)
-        assert mismatch is None
-        assert {b: g.board for b, g in played.items()} == {b: g.board for b, g in games.items()}
-        playback = Playback(replay)
-        playback.play_to(playback.length)
-        shown = {b: r.locked for b, r in playback.view.rivals.items() if b in games}
-        shown[playback.view.board_number] = playback.view.board
-        assert shown == {board: game.board.visible_cells() for board, game in games.items()}
+def test_random_play_gives_those_checks_something_to_check():
+    rows, replays = play_and_check({"boards": 2}, seed=1)
+    assert rows > 0
+    assert replays > 1
 
 
 @given(matches, kinds, seeds)

@@ -53,6 +53,7 @@ class Acceptor:
         """Stop accepting, and free the port."""
         self._loop.remove_reader(self._listener)
         self._listener.close()
+        self._give_up_spare_descriptor()
 
     def _start_accepting(self) -> None:
         self._loop.add_reader(self._listener, self._accept)
@@ -106,9 +107,7 @@ class Acceptor:
 
     def _refuse_with_spare_descriptor(self) -> None:
         """Give up the spare descriptor, refuse one client with it, and take it back."""
-        if self._spare_descriptor is not None:
-            os.close(self._spare_descriptor)
-            self._spare_descriptor = None
+        self._give_up_spare_descriptor()
         with contextlib.suppress(OSError):
             client, _ = self._listener.accept()
             _refuse(client, _NO_DESCRIPTORS)
@@ -118,6 +117,11 @@ class Acceptor:
             # Something else has taken it. Waiting clients would now wake the loop without end.
             self._loop.remove_reader(self._listener)
             self._loop.call_later(_RETRY_DELAY, self._start_accepting)
+
+    def _give_up_spare_descriptor(self) -> None:
+        if self._spare_descriptor is not None:
+            os.close(self._spare_descriptor)
+            self._spare_descriptor = None
 
 
 def _open_spare_descriptor() -> int:

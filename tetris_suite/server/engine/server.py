@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import signal
 import socket
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from tetris_suite.core.rules.match_settings import MatchSettings
 from tetris_suite.core.rules.settings import Settings
 from tetris_suite.records.recorder import Recorder
 from tetris_suite.server.engine.acceptor import Acceptor
+from tetris_suite.server.engine.hosting import Hosting
 from tetris_suite.server.engine.hosting_file import HostingFile
 from tetris_suite.server.engine.limits import Limits
 from tetris_suite.server.engine.lobby import Lobby
@@ -53,23 +54,45 @@ class ServerConfig(NamedTuple):
 
 
 def serve(listener: socket.socket, config: ServerConfig, on_ready: Callable[[], None]) -> None:
-    """Run an engine on this socket until a signal stops it. Call `on_ready` once it is up."""
+    """Make this process an engine until a signal stops it. Call `on_ready` once it is up."""
+
+    async def until_signal() -> None:
+        stop = stop_event()
+        on_ready()
+        resume_collection()
+        await stop.wait()
+        _ignore_stop_signals()
+
     raise_descriptor_limit(config.limits.max_connections + _DESCRIPTORS_FOR_FILES)
     with logging_to_stderr(timestamps=True):
-        _warn_of_what_quiz_clients_miss(config)
-        _, port = address_of(listener)
-        hosting_file = HostingFile(port, records_games=config.folder is not None)
-        recorder = None
-        if config.folder or config.record:
-            recorder = Recorder(config.folder, config.record, hosting_file.hosting.id)
+        run_engine(listener, config, until_signal)
 
-        asyncio.run(_serve_until_stopped(listener, config, hosting_file, recorder, on_ready))
 
-        try:
-            if recorder:
-                recorder.finish()
-        finally:
-            hosting_file.finish()
+def run_engine(
+    listener: socket.socket, config: ServerConfig, until_stopped: Callable[[], Awaitable[None]]
+) -> None:
+    """Serve games on this socket until `until_stopped` returns, and then save what is unsaved."""
+    _warn_of_what_quiz_clients_miss(config)
+    _, port = address_of(listener)
+    hosting_file = HostingFile(port, records_games=config.folder is not None)
+    recorder = None
+    if config.folder or config.record:
+        recorder = Recorder(config.folder, config.record, hosting_file.hosting.id)
+
+    async def serve_clients() -> None:
+        lobby = _make_lobby(config, recorder, hosting_file.hosting)
+        hosting_file.start()
+        acceptor = Acceptor(listener, lobby)
+        await until_stopped()
+        acceptor.close()
+        lobby.close()
+
+    asyncio.run(serve_clients())
+    try:
+        if recorder:
+            recorder.finish()
+    finally:
+        hosting_file.finish()
 
 
 def _warn_of_what_quiz_clients_miss(config: ServerConfig) -> None:
@@ -83,34 +106,17 @@ def _warn_of_what_quiz_clients_miss(config: ServerConfig) -> None:
         warn_user("the dialect's lines are not sent, as it has no line ending")
 
 
-async def _serve_until_stopped(
-    listener: socket.socket,
-    config: ServerConfig,
-    hosting_file: HostingFile,
-    recorder: Recorder | None,
-    on_ready: Callable[[], None],
-) -> None:
-    stop = stop_event()
-    lobby = Lobby(
+def _make_lobby(config: ServerConfig, recorder: Recorder | None, hosting: Hosting) -> Lobby:
+    return Lobby(
         asyncio.get_running_loop(),
         _room_config(config),
         config.limits,
         recorder,
         password=_check_for(config.password),
         admin_password=_check_for(config.admin_password),
-        hosting=hosting_file.hosting,
+        hosting=hosting,
         has_public_scores=config.has_public_scores,
     )
-    hosting_file.start()
-    acceptor = Acceptor(listener, lobby)
-    on_ready()
-    resume_collection()
-
-    await stop.wait()
-
-    acceptor.close()
-    lobby.close()
-    _ignore_stop_signals()
 
 
 def _room_config(config: ServerConfig) -> RoomConfig:

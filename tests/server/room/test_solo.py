@@ -1,3 +1,5 @@
+"""One board's games: when they start and end, and who is told."""
+
 import logging
 from random import Random
 
@@ -30,38 +32,6 @@ def test_game_time_stands_still_while_the_seat_is_empty(server):
     assert player.heard("PIECE") == []
     server.wait(0.000001)
     assert player.last("PIECE")["cells"] == "E19,F19,E18,F18"
-
-
-@pytest.mark.parametrize(
-    ("steps", "reason"),
-    [
-        ("player:PAUSE", "player"),
-        ("chooser:PAUSE", "chooser"),
-        ("spectator:PAUSE", None),
-        ("chooser:PAUSE chooser:PAUSE chooser:RESUME", None),
-        ("chooser:PAUSE player:RESUME", None),
-        ("player:PAUSE chooser:RESUME", "player"),
-        ("player:PAUSE spectator:RESUME", "player"),
-        ("chooser:PAUSE player:PAUSE chooser:RESUME", "player"),
-        ("chooser:PAUSE player:PAUSE player:RESUME", None),
-        ("chooser:PAUSE chooser:BYE", None),
-        ("chooser:PAUSE player:RESTART", None),
-    ],
-)
-def test_who_may_pause_and_resume(server, steps, reason):
-    clients = {role: server.hello(role) for role in ROLES}
-    for step in steps.split():
-        role, word = step.split(":")
-        clients[role].say(f"{word}\n")
-    assert server.phase == (("paused", reason) if reason else PLAYING)
-
-
-def test_a_pause_stops_moves_but_not_picks(server):
-    player, chooser = server.hello("player"), server.hello("chooser")
-    player.say("PAUSE\n").forget().say("LEFT\nDROP\n")
-    server.wait(60)
-    assert player.heard() == []
-    assert chooser.say("TWO\n").last("OFFER")["pick"] == "2"
 
 
 def test_a_numbered_move_or_pick_counts_only_for_its_own(server):
@@ -182,6 +152,7 @@ STEPS = [
 ]
 
 
+@pytest.mark.slow
 @given(seeds, st.sampled_from([1, 2]), st.sampled_from(["classic", "modern"]))
 def test_whatever_people_do_a_watcher_sees_what_a_newcomer_is_told(seed, players, rules):
     random, server = Random(seed), FakeServer(players, rules=rules, width=4, height=6, pieces="OIT")
@@ -191,7 +162,10 @@ def test_whatever_people_do_a_watcher_sees_what_a_newcomer_is_told(seed, players
         if len(clients) < 4:
             clients.append(server.connect())
         client, words = random.choice(clients), random.choice(STEPS)
-        client.vanish() if random.random() < 0.1 else client.say(words)
+        if random.random() < 0.1:
+            client.vanish()
+        else:
+            client.say(words)
         server.wait(random.choice([0, 0, 0.3, 2]))
         roles = [client.role for client in clients if not client.closed]
         assert max(roles.count("player"), roles.count("chooser")) <= 1

@@ -22,8 +22,8 @@ def test_a_pause_stops_every_board_and_anyones_resume_starts_the_countdown():
     assert [(game(server, b).now, game(server, b).pieces) for b in (1, 2)] == [(1_000_000, 0)] * 2
 
 
-def test_hold_and_the_offer_are_sent_again_after_the_countdown():
-    """A released client forgets both whenever the phase is `waiting`."""
+def test_the_offer_is_sent_again_after_the_countdown():
+    """A client forgets the offer whenever the phase is `waiting`."""
     server, ann, _ = start_match(countdown=1, rules="modern")
     chooser = server.hello("chooser")
     server.wait(1)
@@ -31,7 +31,7 @@ def test_hold_and_the_offer_are_sent_again_after_the_countdown():
     server.wait(0.5)
     chooser.forget()
     server.wait(0.5)
-    assert chooser.verbs().startswith("HELD OFFER STATUS")
+    assert chooser.verbs().startswith("OFFER STATUS")
 
 
 def test_against_people_each_player_has_two_pauses_a_round_of_30_seconds():
