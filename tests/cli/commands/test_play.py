@@ -171,7 +171,7 @@ def test_a_remote_chooser_is_waited_for_and_no_child_outlives_the_terminal(on_te
 
 
 def test_a_bot_player_is_watched(on_terminal):
-    game = on_terminal("play", "--player", "bot", "--pace", 30, "--width", 6, "--pieces", "O")
+    game = on_terminal("play", "--player", "bot", "--pace", 30, "--pieces", "I")
     game.wait_for(r"Spectator.*Lines [1-9]")
     game.press("q")
     assert game.wait_for_exit() == 0

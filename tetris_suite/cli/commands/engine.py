@@ -1,6 +1,5 @@
 """`tetris engine` runs the server. `tetris host` has its options too, and starts one."""
 
-import logging
 import os
 import socket
 import sys
@@ -12,7 +11,6 @@ import click
 
 from tetris_suite.base import sockets
 from tetris_suite.base.command_hints import join_command
-from tetris_suite.base.log import LineWriter, user_log
 from tetris_suite.base.paths import data_folder
 from tetris_suite.base.setting_types import Number
 from tetris_suite.cli import options
@@ -132,25 +130,21 @@ def command(host: str, port: int, engine: EngineOptions, listen_fd: int | None) 
         serve(listener, server_config, on_ready=announce)
 
 
-class _WarningReporter(logging.Handler):
-    """This handler reports each warning for the user to our parent, without blocking a game."""
-
-    def __init__(self, writer: LineWriter) -> None:
-        super().__init__()
-        self._writer = writer
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self._writer.write(warning_report(vars(record)["problem"]))
-
-
 @contextmanager
 def _reporting_warnings() -> Iterator[None]:
     """Report the engine's warnings if the parent has asked, as then nobody sees our log."""
     if not is_reporting_to_parent():
         yield
         return
+    from tetris_suite.base.log import LineWriter, user_log
+
+    def report(record: object) -> bool:
+        writer.write(warning_report(vars(record)["problem"]))
+        return True  # The record goes on to the log too.
+
+    # A line writer never blocks a game, even while the parent is stopped.
     with closing(LineWriter(descriptor=sys.stderr.fileno())) as writer:
-        user_log.addHandler(_WarningReporter(writer))
+        user_log.addFilter(report)
         yield
 
 
