@@ -10,7 +10,7 @@ field, add it in `_fields_of`.
 
 from typing import NamedTuple
 
-from tetris_suite.client import RoomInfo
+from tetris_suite.core.protocol.messages import RoomInfo
 from tetris_suite.core.protocol.enums import Duel, Role
 from tetris_suite.core.rules.match_settings import MAX_BOARDS, SOLO, MatchSettings
 from tetris_suite.core.rules.modes import MODES
@@ -129,7 +129,7 @@ def room_form(
     for game in _GAMES:
         if game.value == SOLO_GAME:
             own_match = SOLO
-            settings = {"duel": str(Duel.NONE), "boards": "1"}
+            settings = {"boards": "1"}
         else:
             boards = max(match.boards, _FEWEST_MATCH_BOARDS)
             own_match = match._replace(duel=game.value, boards=boards)

@@ -1,4 +1,9 @@
-"""Shows the menu as a prompt_toolkit Application, and steps aside while a command runs."""
+"""Shows the menu in the terminal, and steps aside while a command runs.
+
+The menu is one prompt_toolkit control that fills the window. When the user asks for a command, the
+application exits, which gives the terminal back as it was. The command then has the terminal to
+itself, and when it ends a new application shows the same screens again.
+"""
 
 import contextlib
 import os
@@ -6,6 +11,7 @@ import subprocess
 import sys
 import termios
 from collections.abc import Sequence
+from functools import partial
 
 from prompt_toolkit.application import Application
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
@@ -14,73 +20,101 @@ from prompt_toolkit.layout import Layout, UIContent, UIControl, Window
 from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
 from prompt_toolkit.output import ColorDepth
 
-from tetris_suite.base import gc_tuning
 from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.process import resume_collection
 from tetris_suite.base.text import printable
 from tetris_suite.launcher import commands
 from tetris_suite.launcher.child import failure, plain_lines
+from tetris_suite.launcher.reports import Reports
 from tetris_suite.launcher.supervisor import exit_on_signals
 from tetris_suite.terminal.console.capabilities import colour_bits, has_utf8
 from tetris_suite.terminal.console.style import Style
-from tetris_suite.terminal.menu.drawing import Drawing, Target, typed
-from tetris_suite.terminal.menu.screen import Menu, Screen
+from tetris_suite.terminal.menu.drawing import Drawing, as_typed
+from tetris_suite.terminal.menu.screen import Menu, MenuScreen
 
-_KEY_NAMES = {"c-m": "enter", "c-j": "enter", "c-i": "tab", "c-h": "backspace", "s-tab": "up"}
-_WHEEL = {MouseEventType.SCROLL_UP: -1, MouseEventType.SCROLL_DOWN: 1}
+_OUR_KEY_NAMES = {"c-m": "enter", "c-j": "enter", "c-i": "tab", "c-h": "backspace", "s-tab": "up"}
+"""prompt_toolkit has its own names for these keys."""
+_WHEEL_STEPS = {MouseEventType.SCROLL_UP: -1, MouseEventType.SCROLL_DOWN: 1}
 _ESCAPE_WAIT = 0.05
+"""After this many seconds, an escape byte is the Escape key, and not the start of a sequence."""
 
 
-def run(first: Screen) -> None:
+def run(first: MenuScreen) -> None:
+    """Show a menu from this screen on, until the user quits."""
     menu = first.menu
     menu.open(first)
     exit_on_signals()
-    gc_tuning.resume_collection()
+    resume_collection()
     while menu.screens:
-        application = _Control(menu).application
-        with first.while_shown(application.invalidate):
+        application = MenuControl(menu).application
+        with first.while_shown(redraw=application.invalidate):
             try:
                 application.run()
             except (EOFError, OSError):  # The terminal has gone.
                 return
-        if command := menu.command:
+        if menu.command:
+            arguments = menu.command
             menu.command = ()
-            menu.do(lambda: _run_command(menu, command))
+            menu.attempt(partial(_run_command, menu, arguments))
 
 
 def _run_command(menu: Menu, arguments: Sequence[str]) -> None:
-    """In our own process group, so that Ctrl-Z and `fg` reach us both."""
-    print(printable(typed(arguments)), flush=True)
+    """Run a `tetris` command to its end. Raise TetrisError with anything that went wrong in it."""
+    print(printable(as_typed(arguments)), flush=True)
     # Under the C locale, Python has changed the environment that would tell the child so.
-    command = commands.own(*arguments, *["--ascii"] * (not has_utf8()))
-    modes = termios.tcgetattr(sys.stdin)
+    if not has_utf8():
+        arguments = [*arguments, "--ascii"]
+    command = commands.own(*arguments, reports=True)
+
+    terminal_modes = termios.tcgetattr(sys.stdin)
+    # The child stays in our process group, so that Ctrl-Z and `fg` reach us both.
     with subprocess.Popen(command, stderr=subprocess.PIPE, env=os.environ | menu.env) as child:
         try:
-            _, output = child.communicate()
-        finally:
+            _, stderr = child.communicate()
+        finally:  # A signal may be ending the menu.
             child.terminate()
             child.wait()
     with contextlib.suppress(termios.error):
         # This also drops unread keys: a held Q must not end the menu too.
-        termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, modes)
+        termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, terminal_modes)
+
     menu.load_config()
-    errors = [line.removeprefix("tetris: ").strip() for line in plain_lines(output)]
-    if errors or child.returncode:
-        raise TetrisError(" ".join(errors) or str(failure("game", child.returncode, None)))
+    problems = problems_of(child.returncode, stderr)
+    if problems:
+        raise TetrisError(" ".join(problems))
 
 
-class _Control(UIControl):
+def problems_of(status: int, stderr: bytes) -> list[str]:
+    """Return what the user should be told of a command that has ended with this status."""
+    reports = Reports()
+    other_output = reports.take_from(stderr)
+    if reports.error:
+        return [*reports.warnings, str(reports.error), *reports.error.output]
+    if reports.warnings and status == 0:
+        return reports.warnings
+    # A command that crashed has left a traceback, and one that was killed has left nothing.
+    lines = [line.strip() for line in plain_lines(other_output)]
+    if status != 0 and not lines:
+        return [str(failure("game", status, output=None))]
+    return lines
+
+
+class MenuControl(UIControl):
+    """This control draws a menu for prompt_toolkit, and passes it the keys and the mouse."""
+
     def __init__(self, menu: Menu) -> None:
         self._menu = menu
-        self._targets: list[Target] = []
-        self._utf8, self._bits = has_utf8(), colour_bits()
-        keys = KeyBindings()
-        keys.add(Keys.Any)(self._on_key)
+        self._drawing: Drawing | None = None
+        self._has_utf8 = has_utf8()
+        self._colour_bits = colour_bits()
+        key_bindings = KeyBindings()
+        key_bindings.add(Keys.Any)(self._on_key)
         self.application: Application[None] = Application(
             Layout(Window(self, always_hide_cursor=True)),
-            key_bindings=keys,
+            key_bindings=key_bindings,
             full_screen=True,
             mouse_support=True,
-            color_depth=ColorDepth(f"DEPTH_{self._bits}_BIT"),
+            color_depth=ColorDepth(f"DEPTH_{self._colour_bits}_BIT"),
             include_default_pygments_style=False,
             terminal_size_polling_interval=None,
         )
@@ -88,6 +122,7 @@ class _Control(UIControl):
 
     @property
     def _is_done(self) -> bool:
+        """The application is exiting. Events that had already been read may still come."""
         return bool(self._menu.command) or not self._menu.screens
 
     def is_focusable(self) -> bool:
@@ -96,23 +131,29 @@ class _Control(UIControl):
     def create_content(self, width: int, height: int) -> UIContent:
         if self._is_done:
             return UIContent()
-        style = Style(self._menu.config.preferences, self._utf8, self._bits)
-        drawing = Drawing(self._menu, style, max(width, 1), max(height, 1))
-        self._targets, rows = drawing.targets, drawing.canvas.rows
-        return UIContent(lambda y: list(rows[y]), len(rows))
+        style = Style(self._menu.config.preferences, self._has_utf8, self._colour_bits)
+        self._drawing = Drawing(self._menu, style, width=max(width, 1), height=max(height, 1))
+        rows = self._drawing.canvas.rows
+        return UIContent(get_line=lambda y: list(rows[y]), line_count=len(rows))
 
     def mouse_handler(self, event: MouseEvent) -> None:
-        if self._is_done:
+        if self._is_done or self._drawing is None:
             return
-        screen, (x, y) = self._menu.screen, event.position
-        screen.cursor += _WHEEL.get(event.event_type, 0)
-        target = next((t for t in self._targets if t.y == y and x in t.columns), None)
-        if target and event.event_type not in _WHEEL:
-            if target.row is not None and not screen.on_next_key:
-                screen.cursor = target.row
-            if (event.event_type, event.button) == (MouseEventType.MOUSE_UP, MouseButton.LEFT):
-                screen.on_next_key = None
-                target.click()
+        screen = self._menu.screen
+        if event.event_type in _WHEEL_STEPS:
+            screen.cursor += _WHEEL_STEPS[event.event_type]
+            return
+        target = self._drawing.target_at(event.position.x, event.position.y)
+        if target is None:
+            return
+
+        if target.row is not None and not screen.on_next_key:
+            screen.cursor = target.row
+        if event.event_type == MouseEventType.MOUSE_UP and event.button == MouseButton.LEFT:
+            # A screen that waits for a key must not take a click for that key.
+            screen.on_next_key = None
+            if target.key:
+                self._menu.press(target.key)
         self._exit_if_done()
 
     def _on_key(self, event: KeyPressEvent) -> None:
@@ -122,12 +163,14 @@ class _Control(UIControl):
         if key == Keys.ControlZ:
             self.application.suspend_to_background()
         elif key in (Keys.ControlC, Keys.SIGINT):
-            self._menu.screens.clear()
-        elif key != Keys.BracketedPaste:
+            self._menu.quit()
+        elif key == Keys.BracketedPaste:
+            text_box = self._menu.screen.selected().text_box
+            if text_box:
+                text_box.type(event.data)
+        else:
             name = key.value if isinstance(key, Keys) else key
-            self._menu.press(_KEY_NAMES.get(name, name))
-        elif field := self._menu.screen.selected().field:
-            field.type(event.data)
+            self._menu.press(_OUR_KEY_NAMES.get(name, name))
         self._exit_if_done()
 
     def _exit_if_done(self) -> None:

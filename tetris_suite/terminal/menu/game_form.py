@@ -1,113 +1,83 @@
-"""A screen of choices that make up one command, such as `tetris play --mode sprint`."""
+"""Shows a form whose answers make up one command, such as `tetris play --mode sprint`.
+
+The fields of a room come from `screens.room_form`. Each field is a row, on which the arrows step
+through its choices, and Enter on any row runs the command.
+"""
 
 from collections.abc import Mapping
 from functools import partial
-from typing import NamedTuple
 
+from tetris_suite.core.protocol.enums import Rules
+from tetris_suite.screens.room_form import FormField
 from tetris_suite.terminal.config.settings_file import Config
 from tetris_suite.terminal.console.bindings import ACTIONS
 from tetris_suite.terminal.menu import memory
-from tetris_suite.terminal.menu.screen import Menu, Row, Screen, stepped
+from tetris_suite.terminal.menu.screen import Menu, MenuRow, MenuScreen, stepped
+
+# People who know modern Tetris expect these keys and colours.
+_USUAL_KEYS: Mapping[str | None, str] = {Rules.MODERN: "arrows"}
+_USUAL_THEME: Mapping[str | None, str] = {Rules.MODERN: "modern"}
 
 
-class Option(NamedTuple):
-    name: str
-    label: str
-    values: Mapping[str, str]
-    """For each value, its name on the screen; then, after a colon, a sentence about it."""
-    default: str = ""
-
-
-MODERN_KEYS = "arrows"
-RULES = Option(
-    "rules",
-    "Rules",
-    {
-        "classic": "classic: One preview, and a point for each edge that a piece touches.",
-        "modern": "modern: Hold, five previews, wall kicks and T-spins.",
-    },
-)
-MODE = Option(
-    "mode",
-    "Mode",
-    {
-        "marathon": "marathon: Play until the stack reaches the top.",
-        "sprint": "sprint: Clear 40 lines as fast as you can.",
-        "ultra": "ultra: Score all that you can in two minutes.",
-    },
-)
-MATCHES = {
-    "none": "garbage: Clear lines to send rows to a rival. The last board standing wins.",
-    "live": "live duel: Pick your rival's pieces while you both play.",
-    "turns": "duel in turns: One plays while the other picks the pieces. The higher score wins.",
-}
-
-
-def numbers(name: str, label: str, about: str, usual: range, default: int) -> Option:
-    values = {str(number): f"{number}: {about}" for number in sorted({*usual, default})}
-    return Option(name, label, values, str(default))
-
-
-def mode_for(duel: str, default: str = "") -> Option:
-    """A duel in turns is won by score, so it has no sprint."""
-    values = {
-        mode: text for mode, text in MODE.values.items() if (duel, mode) != ("turns", "sprint")
-    }
-    return MODE._replace(values=values, default=default)
-
-
-def has_own_keys(config: Config) -> bool:
-    return bool(config.sources.keys() & {"keys", *(f"keys.{action}" for action in ACTIONS)})
-
-
-def modern_look(config: Config, rules: str | None) -> list[str]:
-    """The options for modern rules' usual keys and colours, unless the user has set their own."""
-    if rules != "modern":
-        return []
-    has_colours = "theme" in config.sources or config.preferences.colours
-    return ["--keys", MODERN_KEYS] * (not has_own_keys(config)) + ["--theme", "modern"] * (
-        not has_colours
-    )
-
-
-class GameForm(Screen):
-    """Enter on any row runs the command. The choices are remembered."""
+class FormScreen(MenuScreen):
+    """The base class of the forms. Each gives its `fields` and its `command`."""
 
     verb = "start"
     about = ""
+    """This sentence is shown for the Start row."""
 
     def __init__(self, menu: Menu) -> None:
         super().__init__(menu)
-        self._chosen = memory.recall()
+        self._remembered = memory.recall()
 
-    def options(self) -> list[Option]:
+    def fields(self) -> list[FormField]:
+        """Return the fields that apply, given the answers so far."""
         raise NotImplementedError
 
     def command(self) -> list[str]:
+        """Return the arguments of the `tetris` command that the answers stand for."""
         raise NotImplementedError
 
-    def value(self, option: Option) -> str:
-        choices = self._chosen.get(self._key(option), ""), option.default, *option.values
-        return next(value for value in choices if value in option.values)
+    def answer(self, field: FormField) -> str:
+        """Return the user's last choice for a field if it is on offer, or else the default."""
+        last_choice = self._remembered.get(self._name_in_memory(field))
+        return field.choice(last_choice).value
 
-    def values(self) -> dict[str, str]:
-        return {option.name: self.value(option) for option in self.options()}
+    def answers(self) -> dict[str, str]:
+        """Return the answer to each field that applies, by its name."""
+        return {field.name: self.answer(field) for field in self.fields()}
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[MenuRow]:
         command = self.command()
-        rows = [Row(["Start"], self.about, command)]
-        for option in self.options():
-            shown, _, about = option.values[self.value(option)].partition(": ")
+        rows = [MenuRow(["Start"], self.about, command)]
+        for field in self.fields():
+            choice = field.choice(self.answer(field))
+            on_step = partial(self._step, field)
             rows.append(
-                Row([option.label, shown], about, command, step=partial(self._step, option))
+                MenuRow([field.label, choice.label], choice.about, command, on_step=on_step)
             )
         return rows
 
-    def _step(self, option: Option, step: int) -> None:
-        value = self._chosen[self._key(option)] = stepped(
-            [*option.values], self.value(option), step
-        )
-        memory.remember(self._key(option), value)
+    def _step(self, field: FormField, step: int) -> None:
+        values = [choice.value for choice in field.choices]
+        value = stepped(values, self.answer(field), step)
+        name = self._name_in_memory(field)
+        self._remembered[name] = value
+        memory.remember(name, value)
 
-    def _key(self, option: Option) -> str:
-        return f"{self.title}.{option.name}".lower()
+    def _name_in_memory(self, field: FormField) -> str:
+        """Return a name such as `play.mode`. A form that changed its title would forget."""
+        return f"{self.title}.{field.name}".lower()
+
+
+def usual_look(config: Config, rules: str | None) -> dict[str, str]:
+    """Return the `keys` and `theme` that go with these rules, unless the user has their own."""
+    key_settings = ["keys", *(f"keys.{action}" for action in ACTIONS)]
+    has_own_keys = any(name in config.sources for name in key_settings)
+    has_own_colours = "theme" in config.sources or config.preferences.colours
+    look = {}
+    if rules in _USUAL_KEYS and not has_own_keys:
+        look["keys"] = _USUAL_KEYS[rules]
+    if rules in _USUAL_THEME and not has_own_colours:
+        look["theme"] = _USUAL_THEME[rules]
+    return look

@@ -1,59 +1,142 @@
-"""The first screen."""
+"""The first screen, and the small screen that asks where to join."""
 
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
+from typing import NamedTuple
 
+from tetris_suite.base.errors import TetrisError
 from tetris_suite.terminal.console.canvas import Line, width_of, wrapped
 from tetris_suite.terminal.console.style import Style
-from tetris_suite.terminal.menu.play import Play
-from tetris_suite.terminal.menu.screen import Menu, Panel, Row, Screen, Shortcut
-
-_PANEL_WIDTH, _PANEL_HEIGHT = 28, 4
-# Each screen's title, module and description. A module is imported when its screen is opened.
-_ENTRIES = (
-    ("Versus", "play", "Play the computer, someone at this keyboard, or friends far away."),
-    ("Join", "join", "Play, choose pieces or watch in a game on another machine."),
-    ("Scores", "scores", "The best games, and your progress."),
-    ("Replays", "replays", "Watch a game again."),
-    ("Settings", "settings", "Your name, the colours and the keys."),
+from tetris_suite.terminal.menu import memory
+from tetris_suite.terminal.menu.play import PlayForm, VersusForm
+from tetris_suite.terminal.menu.screen import (
+    Menu,
+    MenuRow,
+    MenuScreen,
+    Shortcut,
+    SidePanel,
+    TextBox,
 )
 
+_PANEL_WIDTH = 28
+_PANEL_HEIGHT = 4
+_LABEL_WIDTH = 9
+_LONGEST_ADDRESS = 300
 
-class Home(Screen):
+
+class Home(MenuScreen):
+    """The home screen starts a game on Enter, and leads to every other screen."""
+
     has_logo = True
 
     def __init__(self, menu: Menu) -> None:
         super().__init__(menu)
-        self._play = Play(menu)
+        self._play = PlayForm(menu)
 
-    def rows(self) -> list[Row]:
-        entries = [Row([title], enter=self._opener(title, module)) for title, module, _ in _ENTRIES]
-        return [Row(["Play"], command=self._play.command()), *entries]
+    def rows(self) -> list[MenuRow]:
+        rows = [MenuRow(["Play"], command=self._play.command())]
+        for entry in _ENTRIES:
+            rows.append(MenuRow([entry.title], on_enter=partial(self._open, entry)))
+        return rows
 
     def shortcuts(self) -> list[Shortcut]:
-        if self.cursor:
-            return [Shortcut("right", "", self.selected().enter)]
+        entry = self._selected_entry
+        if entry:
+            return [Shortcut("right", label="", action=partial(self._open, entry))]
         change = Shortcut("right", "change the game", partial(self.menu.open, self._play))
         return [Shortcut("enter", "play"), change]
 
-    def panel(self, style: Style) -> Panel:
-        if self.cursor:
-            title, _, about = _ENTRIES[self.cursor - 1]
-            lines: list[Line] = [[("", line)] for line in wrapped(about, _PANEL_WIDTH)]
+    def panel(self, style: Style) -> SidePanel:
+        entry = self._selected_entry
+        lines: list[Line] = []
+        if entry:
+            title = entry.title
+            lines += [[("", text)] for text in wrapped(entry.about, _PANEL_WIDTH)]
         else:
             title = f"Your game ({style.key('right')} to change)"
-            lines = [
-                [("", row.cells[0].ljust(9)), ("bold", row.cells[1])]
-                for row in self._play.rows()[1:]
-            ]
-        # The same size for every entry, so that nothing jumps.
-        first, *others = lines + [[]] * (_PANEL_HEIGHT - len(lines))
-        padding = "", " " * (_PANEL_WIDTH - width_of(first))
-        return Panel(title, [[*first, padding], *others], "right")
+            for field in self._play.fields():
+                choice = field.choice(self._play.answer(field))
+                lines.append([("", field.label.ljust(_LABEL_WIDTH)), ("bold", choice.label)])
 
-    def _opener(self, title: str, module: str) -> Callable[[], None]:
-        def open_screen() -> None:
-            self.menu.open(getattr(import_module(f"{__package__}.{module}"), title)(self.menu))
+        # Every entry's panel is padded to one size, so that nothing jumps as the cursor moves.
+        padding = " " * (_PANEL_WIDTH - width_of(lines[0]))
+        lines[0] = [*lines[0], ("", padding)]
+        while len(lines) < _PANEL_HEIGHT:
+            lines.append([])
+        return SidePanel(title, lines, click_key="right")
 
-        return open_screen
+    @property
+    def _selected_entry(self) -> "_HomeEntry | None":
+        """This is None on the first row, which is Play."""
+        return _ENTRIES[self.cursor - 1] if self.cursor else None
+
+    def _open(self, entry: "_HomeEntry") -> None:
+        self.menu.open(entry.make_screen(self.menu))
+
+
+class JoinScreen(MenuScreen):
+    """This screen asks for the address of a game, and offers the recent ones."""
+
+    title = "Join"
+    verb = "join"
+
+    def __init__(self, menu: Menu) -> None:
+        super().__init__(menu)
+        self._address = TextBox(longest=_LONGEST_ADDRESS)
+
+    def rows(self) -> list[MenuRow]:
+        rows = [self._address_row()]
+        for address in memory.recent_addresses():
+            rows.append(MenuRow(["Recent", address], command=["join", address]))
+        return rows
+
+    def _address_row(self) -> MenuRow:
+        about = "Type the address on your friend's screen, such as 192.168.1.20 or ann.local:7024."
+        row = MenuRow(["Address"], about, text_box=self._address)
+        # The user may have pasted a whole invitation.
+        _, _, arguments = self._address.text.rpartition("tetris join")
+        if not arguments.split():
+            return row._replace(on_enter=_ask_for_address)
+        return row._replace(command=["join", *arguments.split()])
+
+
+def _ask_for_address() -> None:
+    raise TetrisError("Type an address first. For a game on this machine, it is localhost.")
+
+
+# These screens are imported only when they are opened, so that the home screen appears sooner.
+
+
+def _scores_screen(menu: Menu) -> MenuScreen:
+    from tetris_suite.terminal.menu.scores import ScoresScreen
+
+    return ScoresScreen(menu)
+
+
+def _replays_screen(menu: Menu) -> MenuScreen:
+    from tetris_suite.terminal.menu.replays import ReplaysScreen
+
+    return ReplaysScreen(menu)
+
+
+def _settings_screen(menu: Menu) -> MenuScreen:
+    from tetris_suite.terminal.menu.settings import SettingsScreen
+
+    return SettingsScreen(menu)
+
+
+class _HomeEntry(NamedTuple):
+    title: str
+    make_screen: Callable[[Menu], MenuScreen]
+    about: str
+
+
+_ENTRIES = (
+    _HomeEntry(
+        "Versus", VersusForm, "Play the computer, someone at this keyboard, or friends far away."
+    ),
+    _HomeEntry("Join", JoinScreen, "Play, choose pieces or watch in a game on another machine."),
+    _HomeEntry("Scores", _scores_screen, "The best games, and your progress."),
+    _HomeEntry("Replays", _replays_screen, "Watch a game again."),
+    _HomeEntry("Settings", _settings_screen, "Your name, the colours and the keys."),
+)

@@ -1,14 +1,20 @@
-"""Changes a key by having the user press the new one."""
+"""Changes a key by having the user press the new one.
 
-from collections.abc import Callable, Mapping, Sequence
+There are three sets of keys: one for playing alone, and one for each of two players who share a
+keyboard. Here an action is named as it is after `keys.` in config.toml, such as `left` or
+`player2.left`.
+"""
+
+from collections.abc import Sequence
 from functools import partial
 
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.terminal.console import bindings
 from tetris_suite.terminal.console.bindings import ACTIONS, PRESETS, SHARED_KEYBOARD, Bindings
-from tetris_suite.terminal.menu.game_form import MODERN_KEYS, has_own_keys
-from tetris_suite.terminal.menu.play import Play
-from tetris_suite.terminal.menu.screen import Menu, Row, Screen, stepped
+from tetris_suite.terminal.console.preferences import Preferences
+from tetris_suite.terminal.menu.game_form import usual_look
+from tetris_suite.terminal.menu.play import PlayForm
+from tetris_suite.terminal.menu.screen import Menu, MenuRow, MenuScreen, stepped
 
 _LABELS = {
     "left": "Left",
@@ -27,93 +33,134 @@ _LABELS = {
     "help": "Help",
     "quit": "Quit",
 }
-_PLAYERS = {"Alone": "", "Left player": "player1.", "Right player": "player2."}
+_ALONE = "Alone"
+_PREFIX_OF_PLAYER = {_ALONE: "", "Left player": "player1.", "Right player": "player2."}
+_ARROWS = ("left", "right", "up", "down")
 
 
-class Keys(Screen):
+class KeysScreen(MenuScreen):
+    """This screen has a row for each action of one set of keys."""
+
     title = "Keys"
     verb = "change"
 
-    def __init__(self, menu: Menu, save: Callable[[Mapping[str, object]], None]) -> None:
+    def __init__(self, menu: Menu) -> None:
         super().__init__(menu)
-        self._save = save
-        self._player = "Alone"
-        self._rules = Play(menu).values()["rules"]
+        self._player = _ALONE
+        self._rules = PlayForm(menu).answers()["rules"]
+
+    def rows(self) -> list[MenuRow]:
+        about_player = "Two players at one keyboard each have keys of their own."
+        rows = [MenuRow(["For", self._player], about_player, on_step=self._step_player)]
+        if self._player == _ALONE:
+            preset = self._chosen_preset or "automatic"
+            about_preset = "Automatic is quiz, or arrows under modern rules."
+            rows.append(MenuRow(["Preset", preset], about_preset, on_step=self._step_preset))
+
+        bound = self._bound
+        for name, label in _LABELS.items():
+            action = _PREFIX_OF_PLAYER[self._player] + name
+            if action not in bound:
+                continue
+            if self.on_next_key and self.cursor == len(rows):
+                keys = "press a key"
+                about = "Press the new key."
+            else:
+                keys = _key_names(bound[action]) or "(none)"
+                about = "Press Enter, and then the new key."
+            rows.append(MenuRow([label, keys], about, on_enter=partial(self._ask, action)))
+
+        about_reset = "Undo your changes to these keys."
+        rows.append(MenuRow(["Reset", ""], about_reset, on_enter=self._reset))
+        return rows
+
+    @property
+    def _chosen_preset(self) -> str | None:
+        """This is None if the user has chosen none, which the screen calls automatic."""
+        config = self.menu.config
+        return config.preferences.keys if "keys" in config.sources else None
+
+    @property
+    def _automatic_preset(self) -> str | None:
+        """The Play screen would bring this preset for its rules, so its keys are the ones shown."""
+        return usual_look(self.menu.config, self._rules).get("keys")
 
     @property
     def _bound(self) -> Bindings:
-        """The actions that cannot have a key in common."""
+        """These are the keys shown, and all others with which they must not clash."""
         preferences = self.menu.config.preferences
-        if _PLAYERS[self._player]:
+        if self._player != _ALONE:
             return preferences.shared_keyboard
-        return bindings.bind(MODERN_KEYS, {}) if self._has_modern_keys else preferences.bindings
-
-    @property
-    def _has_modern_keys(self) -> bool:
-        """The keys that are shown, and changed, are those that Play would bring."""
-        return self._rules == "modern" and not has_own_keys(self.menu.config)
-
-    def rows(self) -> list[Row]:
-        config, prefix = self.menu.config, _PLAYERS[self._player]
-        preset = config.preferences.keys if "keys" in config.sources else None
-        about_preset = "Automatic is quiz, or arrows under modern rules."
-        about_player = "Two players at one keyboard each have keys of their own."
-        rows = [Row(["For", self._player], about_player, step=self._step_player)]
-        if not prefix:
-            step = partial(self._step_preset, preset)
-            rows.append(Row(["Preset", preset or "automatic"], about_preset, step=step))
-        for action in (prefix + name for name in _LABELS if prefix + name in self._bound):
-            keys = _names(self._bound[action]) or "(none)"
-            about = "Press Enter, and then the new key."
-            if self.on_next_key and len(rows) == self.cursor:
-                keys, about = "press a key", "Press the new key."
-            rows.append(Row([_label(action), keys], about, enter=partial(self._ask, action)))
-        return [*rows, Row(["Reset", ""], "Undo your changes to these keys.", enter=self._reset)]
+        if self._automatic_preset:
+            return bindings.bind(self._automatic_preset, rebound={})
+        return preferences.bindings
 
     def _step_player(self, step: int) -> None:
-        self._player = stepped([*_PLAYERS], self._player, step)
+        self._player = stepped(list(_PREFIX_OF_PLAYER), self._player, step)
 
-    def _step_preset(self, preset: str | None, step: int) -> None:
-        """It passes over those that have a key which the user has given to another action."""
-        own = {a: self._bound[a] for a in ACTIONS if f"keys.{a}" in self.menu.config.sources}
+    def _step_preset(self, step: int) -> None:
+        usable = [preset for preset in (None, *PRESETS) if self._fits_own_keys(preset)]
+        self.menu.save_settings({"keys": stepped(usable, self._chosen_preset, step)})
 
-        def fits(name: str | None) -> bool:
-            try:
-                return bool(bindings.bind(name or "quiz", own))
-            except ValueError:
-                return False
-
-        self._save({"keys": stepped(list(filter(fits, [None, *PRESETS])), preset, step)})
+    def _fits_own_keys(self, preset: str | None) -> bool:
+        """Say whether a preset leaves free every key that the user has bound themselves."""
+        sources = self.menu.config.sources
+        own_keys = {name: self._bound[name] for name in ACTIONS if f"keys.{name}" in sources}
+        try:
+            bindings.bind(preset or Preferences().keys, rebound=own_keys)
+        except ValueError:
+            return False
+        return True
 
     def _ask(self, action: str) -> None:
         self.on_next_key = partial(self._bind, action)
 
     def _bind(self, action: str, pressed: str) -> None:
-        """It replaces the action's first key. An action that had it gets that key instead."""
+        """Make the pressed key the action's first, in place of the old one, and save that."""
         try:
             (key,) = bindings.Keys().parse(pressed)
         except ValueError:
             raise TetrisError("That key cannot be used. Press one without Ctrl or Shift.") from None
-        old = list(self._bound[action])
-        changes = {action: (key, *(k for k in (old if key in old else old[1:]) if k != key))}
-        for other, keys in self._bound.items():
-            if other != action and key in keys:
-                changes[other] = tuple(k for k in keys if k != key) or tuple(old[:1])
-                if not changes[other]:
-                    raise TetrisError(f"That is the only key for {_label(other)}. Press another.")
-                self.menu.message = f"{_label(other)} now has: {_names(changes[other])}"
-        preset = {"keys": MODERN_KEYS} if self._has_modern_keys and action in ACTIONS else {}
-        self._save({**preset, **{f"keys.{name}": keys for name, keys in changes.items()}})
+
+        changes: dict[str, object] = {}
+        # Once a key is saved, the preset is no longer automatic, so it has to be saved too.
+        if self._player == _ALONE and self._automatic_preset:
+            changes["keys"] = self._automatic_preset
+
+        old_keys = self._bound[action]
+        kept_keys = _without(key, old_keys) if key in old_keys else old_keys[1:]
+        changes[f"keys.{action}"] = (key, *kept_keys)
+
+        for other, others_keys in self._bound.items():
+            if other == action or key not in others_keys:
+                continue
+            # An action that loses its only key gets the one that was just given up.
+            new_keys = _without(key, others_keys) or tuple(old_keys[:1])
+            if not new_keys:
+                raise TetrisError(f"That is the only key for {_label(other)}. Press another.")
+            changes[f"keys.{other}"] = new_keys
+            self.menu.message = f"{_label(other)} now has: {_key_names(new_keys)}"
+        self.menu.save_settings(changes)
 
     def _reset(self) -> None:
-        actions = SHARED_KEYBOARD if _PLAYERS[self._player] else ACTIONS
-        self._save(dict.fromkeys(f"keys.{action}" for action in actions))
+        actions = ACTIONS if self._player == _ALONE else SHARED_KEYBOARD
+        self.menu.save_settings({f"keys.{action}": None for action in actions})
 
 
-def _names(keys: Sequence[str]) -> str:
-    arrows = ("left", "right", "up", "down")
-    return "  ".join(key.capitalize() + " arrow" * (key in arrows) for key in keys)
+def _without(key: str, keys: Sequence[str]) -> tuple[str, ...]:
+    return tuple(other for other in keys if other != key)
+
+
+def _key_names(keys: Sequence[str]) -> str:
+    names = []
+    for key in keys:
+        name = key.capitalize()
+        if key in _ARROWS:
+            name += " arrow"
+        names.append(name)
+    return "  ".join(names)
 
 
 def _label(action: str) -> str:
-    return _LABELS.get(action.rpartition(".")[2], action)
+    _player, _, name = action.rpartition(".")
+    return _LABELS.get(name, action)

@@ -1,193 +1,230 @@
-"""An engine's rooms, live. Each way into one is a `tetris ui` command."""
+"""Lists an engine's rooms as they change, and has a form for a new one.
 
+Each way into a room is a `tetris ui` command. An engine that has a password shows no rooms without
+it, so the lobby may first have to ask for that.
+"""
+
+import itertools
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 
 from tetris_suite.base.errors import TetrisError
-from tetris_suite.base.names import find_name, folded
+from tetris_suite.base.names import find_name
 from tetris_suite.base.setting_types import did_you_mean, nearest
 from tetris_suite.base.sockets import PASSWORD_VARIABLE, format_address
 from tetris_suite.client import RoomInfo
-from tetris_suite.core.protocol.enums import Duel, Role
+from tetris_suite.core.protocol.enums import Role
 from tetris_suite.core.protocol.messages import MAIN_ROOM
-from tetris_suite.core.rules.match_settings import MAX_BOARDS
+from tetris_suite.launcher.specs import ConsoleSpec
 from tetris_suite.screens import room_wording
-from tetris_suite.terminal.menu.game_form import (
-    MATCHES,
-    RULES,
-    GameForm,
-    Option,
-    mode_for,
-    modern_look,
-    numbers,
-)
+from tetris_suite.screens.room_form import FormField, GameKind, room_form
+from tetris_suite.terminal.menu.game_form import FormScreen, usual_look
 from tetris_suite.terminal.menu.room_watcher import RoomWatcher
-from tetris_suite.terminal.menu.screen import Field, Menu, Row, Screen, Shortcut
+from tetris_suite.terminal.menu.screen import Menu, MenuRow, MenuScreen, Shortcut, TextBox
 
 _VERBS = {Role.PLAYER: "play", Role.CHOOSER: "choose", Role.SPECTATOR: "watch"}
-_GAME = Option("duel", "Game", {"solo": "solo: One board, with a seat for a chooser.", **MATCHES})
-_ROLE = Option(
-    "role",
-    "You",
-    {
-        Role.PLAYER: "play: You take a board.",
-        Role.CHOOSER: "choose: You pick the pieces, and someone else plays.",
-        Role.SPECTATOR: "watch: You leave the seats to others.",
-    },
-)
+"""The first letter of each verb is the key that takes that role."""
+_HEADINGS = ("Room", "Free seats", "Players", "Game", "Score", "State", "Watching")
+_LONGEST_PASSWORD = 256
 
 
-class Lobby(Screen):
-    """`console_options` are passed on to each console. The cursor starts on `room`."""
+class LobbyScreen(MenuScreen):
+    """The lobby has a row for each room.
+
+    Each console that it starts is `console`, with a role and a room filled in. The cursor starts on
+    the room named `room`.
+    """
 
     def __init__(
-        self, menu: Menu, watcher: RoomWatcher, room: str | None, console_options: Sequence[str]
+        self, menu: Menu, watcher: RoomWatcher, *, console: ConsoleSpec, room: str | None = None
     ) -> None:
         super().__init__(menu)
         self.title = f"Rooms at {format_address(watcher.host, watcher.port)}"
-        self.watcher, self._console_options, self._wanted = watcher, console_options, room
-        self._password = Field(longest=256, is_secret=True)
+        self.watcher = watcher
+        self._console = console
+        self._wanted_room = room
+        self._password = TextBox(longest=_LONGEST_PASSWORD, is_secret=True)
         self._rooms: list[RoomInfo] = []
+        """The rows show this list. The watcher's own may be replaced at any moment."""
         if not watcher.needs_password:
-            self._enter()
+            self._start_listing()
         elif watcher.password:
             menu.message = "That password is wrong."
 
     def while_shown(self, redraw: Callable[[], None]) -> AbstractContextManager[object]:
-        return self.watcher.watching(redraw)
+        return self.watcher.watching(on_change=redraw)
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[MenuRow]:
         if self.watcher.needs_password:
-            self.headings, self.verb, about = (), "done", "This engine needs a password."
-            return [Row(["Password"], about, enter=self._try_password, field=self._password)]
-        self._refresh()
-        self.headings = ("Room", "Free seats", "Players", "Game", "Score", "State", "Watching")
+            self.headings = ()
+            self.verb = "done"
+            about = "This engine needs a password."
+            return [
+                MenuRow(["Password"], about, on_enter=self._try_password, text_box=self._password)
+            ]
+
+        self._take_latest_rooms()
+        self.headings = _HEADINGS
         self.when_empty = f"{self.watcher.problem} Trying again..."
-        if room := self._room:
-            self.verb = _VERBS[room_wording.usual_role(room)]
-        return [
-            Row(
-                _cells(room),
-                room_wording.about(room),
-                self.join(room.name, room_wording.usual_role(room), room.rules),
-            )
-            for room in self._rooms
-        ]
+        selected = self._selected_room
+        if selected:
+            self.verb = _VERBS[room_wording.usual_role(selected)]
+        return [self._row_of(room) for room in self._rooms]
 
     def shortcuts(self) -> list[Shortcut]:
-        if self.watcher.needs_password or not (room := self._room):
+        room = self._selected_room
+        if self.watcher.needs_password or room is None:
             return []
+        shortcuts = []
         # A seat that looks taken may be kept for this very user, so the engine decides.
-        keys = [
-            Shortcut(verb[0], verb, partial(self.menu.run, self.join(room.name, role, room.rules)))
-            for role, verb in _VERBS.items()
-            if not (room.duel and role == Role.CHOOSER)
-        ]
-        return [*keys, Shortcut("n", "new room", lambda: self.menu.open(NewRoom(self)))]
+        for role, verb in _VERBS.items():
+            if room.duel and role == Role.CHOOSER:
+                continue
+            command = self.console_for(room.name, role, room.rules).argv()
+            shortcuts.append(Shortcut(verb[0], verb, partial(self.menu.run, command)))
+        shortcuts.append(Shortcut("n", "new room", self._open_new_room))
+        return shortcuts
 
-    def join(self, room: str, role: str, rules: str | None) -> list[str]:
-        where = ["--host", self.watcher.host, "--port", str(self.watcher.port)]
-        where += [f"--room={room}"] * (room != MAIN_ROOM)
-        look = modern_look(self.menu.config, rules)
-        return ["ui", "--role", role, *where, *look, *self._console_options]
+    def console_for(self, room: str, role: str, rules: str | None) -> ConsoleSpec:
+        """Return the console that takes this role in a room which has these rules."""
+        settings = {**usual_look(self.menu.config, rules), **self._console.settings}
+        room_option = None if room == MAIN_ROOM else room
+        return self._console._replace(role=role, room=room_option, settings=settings)
 
     @property
-    def _room(self) -> RoomInfo | None:
-        return self._rooms[max(0, min(self.cursor, len(self._rooms) - 1))] if self._rooms else None
+    def _selected_room(self) -> RoomInfo | None:
+        if not self._rooms:
+            return None
+        return self._rooms[max(0, min(self.cursor, len(self._rooms) - 1))]
 
-    def _refresh(self) -> None:
-        """The cursor stays on its room as others come and go."""
-        room, rooms = self._room, self.watcher.rooms
-        if rooms is not self._rooms:
-            self._rooms, names = rooms, [each.name for each in rooms]
-            self.cursor = names.index(room.name) if room and room.name in names else self.cursor
+    def _row_of(self, room: RoomInfo) -> MenuRow:
+        cells = [
+            room.name,
+            _free_seats(room) or "-",
+            room_wording.players(room) or "-",
+            room_wording.game(room),
+            str(room.score),
+            room.phase,
+            str(room.spectators),
+        ]
+        console = self.console_for(room.name, room_wording.usual_role(room), room.rules)
+        return MenuRow(cells, room_wording.about(room), console.argv())
+
+    def _take_latest_rooms(self) -> None:
+        """Take the watcher's list. The cursor stays on its room as others come and go."""
+        latest = self.watcher.rooms
+        if latest is self._rooms:
+            return
+        selected = self._selected_room
+        self._rooms = latest
+        names = [room.name for room in latest]
+        if selected and selected.name in names:
+            self.cursor = names.index(selected.name)
+
+    def _open_new_room(self) -> None:
+        self.menu.open(NewRoomForm(self))
 
     def _try_password(self) -> None:
-        self.watcher.password, self._password.text = self._password.text, ""
+        self.watcher.password = self._password.text
+        self._password.text = ""
         self.watcher.look()
         if self.watcher.needs_password:
             raise TetrisError("That password is wrong. Try again.")
-        self._enter()
+        self._start_listing()
 
-    def _enter(self) -> None:
+    def _start_listing(self) -> None:
+        # A password on a console's command line would be shown here, and by `ps`.
         self.menu.env[PASSWORD_VARIABLE] = self.watcher.password or ""
-        self._refresh()
+        self._take_latest_rooms()
+        if self._wanted_room:
+            self._select_room(self._wanted_room)
+
+    def _select_room(self, wanted: str) -> None:
+        """Put the cursor on a room. If there is none, say so, and go to the nearest name."""
         names = [room.name for room in self._rooms]
-        if not self._wanted:
-            return
-        name = find_name(self._wanted, names)
+        name = find_name(wanted, names)
         if name is None:
-            hint = did_you_mean(self._wanted, names) or "."
-            self.menu.message = f"There is no room {self._wanted}{hint}"
-        if name := name or nearest(self._wanted, names):
+            advice = did_you_mean(wanted, names) or "."
+            self.menu.message = f"There is no room {wanted}{advice}"
+            name = nearest(wanted, names)
+        if name:
             self.cursor = names.index(name)
 
 
-class NewRoom(GameForm):
+def _free_seats(room: RoomInfo) -> str:
+    """Return what a newcomer can do in a solo room, or how many boards of a match are free."""
+    free_boards = room_wording.free_boards(room)
+    if not room_wording.is_solo(room):
+        return f"{free_boards} of {room.boards}" if free_boards else ""
+    verbs = []
+    if free_boards:
+        verbs.append(_VERBS[Role.PLAYER])
+    if room_wording.has_free_chooser_seat(room):
+        verbs.append(_VERBS[Role.CHOOSER])
+    return ", ".join(verbs)
+
+
+class NewRoomForm(FormScreen):
+    """This form makes a room, by starting a console that asks for one with these settings."""
+
     title = "New room"
     verb = "create"
 
-    def __init__(self, lobby: Lobby) -> None:
+    def __init__(self, lobby: LobbyScreen) -> None:
         super().__init__(lobby.menu)
         self._lobby = lobby
-        self._name = Field()
+        self._form = room_form()
+        self._name = TextBox()
 
-    def options(self) -> list[Option]:
-        game = self.value(_GAME)
-        is_solo = game == "solo"
-        roles = {
-            role: text for role, text in _ROLE.values.items() if is_solo or role != Role.CHOOSER
-        }
-        boards = numbers("boards", "Players", "The number of boards.", range(2, MAX_BOARDS + 1), 2)
-        rounds = 1 if game == "turns" else 2
-        first_to = numbers("first-to", "First to", "Rounds needed to win.", range(1, 8), rounds)
-        return [
-            _GAME,
-            *[boards] * (game == Duel.NONE),
-            RULES,
-            mode_for(game),
-            *[first_to] * (not is_solo),
-            _ROLE._replace(values=roles),
-        ]
+    def fields(self) -> list[FormField]:
+        return [self._form.game, *self._kind.fields]
 
     def command(self) -> list[str]:
-        values = self.values()
-        if values["duel"] == "solo":
-            values |= {"duel": Duel.NONE, "boards": "1"}
-        join = self._lobby.join(self._room_name, values.pop("role"), values["rules"])
-        return [*join, *(word for name, value in values.items() for word in (f"--{name}", value))]
+        answers = {field.name: self.answer(field) for field in self._kind.fields}
+        role = answers.pop("role")
+        console = self._lobby.console_for(self._room_name, role, answers["rules"])
+        return console._replace(new_room=self._kind.settings | answers).argv()
 
-    def rows(self) -> list[Row]:
-        first, *rows = super().rows()
-        about = f"Type a name, or leave it to be {self._room_name}." * (not self._name.text)
-        first = first._replace(cells=["Name"], about=about, field=self._name)
-        return [row._replace(enter=self._create) for row in (first, *rows)]
+    def rows(self) -> list[MenuRow]:
+        start, *fields = super().rows()
+        about = "" if self._name.text else f"Type a name, or leave it to be {self._room_name}."
+        name = start._replace(cells=["Name"], about=about, text_box=self._name)
+        return [row._replace(on_enter=self._create) for row in (name, *fields)]
+
+    @property
+    def _kind(self) -> GameKind:
+        return self._form.kinds[self.answer(self._form.game)]
 
     @property
     def _room_name(self) -> str:
-        taken = {folded(room.name) for room in self._lobby.watcher.rooms}
-        spare = (f"room{number}" for number in range(1, len(taken) + 2))
-        return self._name.text.strip() or next(name for name in spare if name not in taken)
+        """This is the name that was typed, or else the first of room1, room2... that is free."""
+        typed = self._name.text.strip()
+        if typed:
+            return typed
+        numbered = (f"room{number}" for number in itertools.count(1))
+        return next(name for name in numbered if not self._room_called(name))
+
+    def _room_called(self, name: str) -> str | None:
+        """Return the engine's spelling of a room's name, or None if it has no such room."""
+        return find_name(name, [room.name for room in self._lobby.watcher.rooms])
 
     def _create(self) -> None:
-        if name := find_name(self._room_name, [room.name for room in self._lobby.watcher.rooms]):
-            raise TetrisError(f"There is a room {name} already. Give another name.")
+        existing = self._room_called(self._room_name)
+        if existing:
+            raise TetrisError(f"There is a room {existing} already. Give another name.")
         self.menu.run(self.command())
         self.menu.back()
 
 
-def _cells(room: RoomInfo) -> list[str]:
-    boards, is_solo = room_wording.free_boards(room), (room.boards or 1) == 1
-    if is_solo:
-        seats = ", ".join(["play"] * boards + ["choose"] * room_wording.has_free_chooser_seat(room))
-    else:
-        seats = f"{boards} of {room.boards}" * bool(boards)
-    counts = str(room.score), room.phase, str(room.spectators)
-    return [
-        room.name,
-        seats or "-",
-        room_wording.players(room) or "-",
-        room_wording.game(room),
-        *counts,
-    ]
+class Lobby(LobbyScreen):
+    """This lobby takes its consoles' options as words."""
+
+    def __init__(
+        self, menu: Menu, watcher: RoomWatcher, room: str | None, console_options: Sequence[str]
+    ) -> None:
+        super().__init__(
+            menu, watcher, console=ConsoleSpec(host=watcher.host, port=watcher.port), room=room
+        )
+        run = menu.run
+        menu.run = lambda command: run([*command, *console_options])  # type: ignore[method-assign]

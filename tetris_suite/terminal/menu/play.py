@@ -1,110 +1,170 @@
-"""The choices for `tetris play`, alone or against others."""
+"""The two forms for `tetris play`: Play for one board, and Versus for a match.
+
+Each takes a room's fields from `screens.room_form`, with the user's config.toml as their defaults,
+and adds the fields that say who else takes part.
+"""
 
 from collections.abc import Mapping
 
-from tetris_suite.core.protocol.enums import Duel
-from tetris_suite.core.rules.match_settings import MAX_BOARDS
-from tetris_suite.terminal.config.settings_file import Config
-from tetris_suite.terminal.menu.game_form import (
-    MATCHES,
-    RULES,
-    GameForm,
-    Option,
-    mode_for,
-    modern_look,
-    numbers,
+from tetris_suite.core.rules.modes import mode_named
+from tetris_suite.launcher.specs import option_words
+from tetris_suite.screens.room_form import (
+    SOLO_GAME,
+    FormChoice,
+    FormField,
+    GameKind,
+    RoomForm,
+    choice_field,
+    number_field,
+    room_form,
 )
+from tetris_suite.terminal.config.settings_file import Config
+from tetris_suite.terminal.menu.game_form import FormScreen, usual_look
 
-_COUNTDOWN = "3"
-_CHOOSER = Option(
+_COUNTDOWN_SECONDS = "3"
+_HIGHEST_LEVEL_OFFERED = 20
+
+# `tetris play` takes these for --chooser and --versus.
+_NOBODY = "none"
+_BOT = "bot"
+_KEYBOARD = "keyboard"
+_REMOTE = "remote"
+
+_CHOOSER = choice_field(
     "chooser",
     "Chooser",
-    {
-        "none": "nobody: A chooser picks each next piece from three. Without one, it is random.",
-        "bot": "the computer: It picks each next piece from three.",
-        "keyboard": "this keyboard: Someone beside you picks each next piece from three.",
-        "remote": "a friend: Someone on another machine picks each next piece from three.",
-    },
+    [
+        FormChoice(
+            _NOBODY,
+            "nobody",
+            "A chooser picks each next piece from three. Without one, it is random.",
+        ),
+        FormChoice(_BOT, "the computer", "It picks each next piece from three."),
+        FormChoice(
+            _KEYBOARD, "this keyboard", "Someone beside you picks each next piece from three."
+        ),
+        FormChoice(
+            _REMOTE, "a friend", "Someone on another machine picks each next piece from three."
+        ),
+    ],
 )
-_CHOOSER_SKILL = {
-    "easy": "easy: It gives you the best of the three.",
-    "normal": "normal: It sometimes gives you the worst of the three.",
-    "hard": "hard: It always gives you the worst of the three.",
-}
-_OPPONENT = Option(
+_OPPONENT = choice_field(
     "versus",
     "Against",
-    {
-        "bot": "the computer: A match against bots.",
-        "keyboard": "this keyboard: Two people, each with their own keys.",
-        "remote": "friends: Host a match. The screen will show how they can join.",
-    },
+    [
+        FormChoice(_BOT, "the computer", "A match against bots."),
+        FormChoice(_KEYBOARD, "this keyboard", "Two people, each with their own keys."),
+        FormChoice(_REMOTE, "friends", "Host a match. The screen will show how they can join."),
+    ],
 )
-_PLAYER_SKILL = {
-    "easy": "easy: It is slow, and looks one piece ahead.",
-    "normal": "normal: It attacks steadily.",
-    "hard": "hard: It is quick, and plans far ahead.",
-}
+_USUAL_SKILL = "normal"
+_CHOOSER_SKILL = choice_field(
+    "skill",
+    "Skill",
+    [
+        FormChoice("easy", "easy", "It gives you the best of the three."),
+        FormChoice("normal", "normal", "It sometimes gives you the worst of the three."),
+        FormChoice("hard", "hard", "It always gives you the worst of the three."),
+    ],
+    default=_USUAL_SKILL,
+)
+_OPPONENT_SKILL = choice_field(
+    "skill",
+    "Skill",
+    [
+        FormChoice("easy", "easy", "It is slow, and looks one piece ahead."),
+        FormChoice("normal", "normal", "It attacks steadily."),
+        FormChoice("hard", "hard", "It is quick, and plans far ahead."),
+    ],
+    default=_USUAL_SKILL,
+)
 
 
-class Play(GameForm):
+class PlayForm(FormScreen):
+    """This form starts a game on one board."""
+
     title = "Play"
     about = "Start a game."
 
-    def options(self) -> list[Option]:
-        settings = self.menu.config.settings
-        about_level = "The level at the start. Each is faster than the last."
-        return [
-            RULES._replace(default=settings.rules),
-            mode_for(Duel.NONE, settings.mode),
-            numbers("level", "Level", about_level, range(1, 21), settings.level),
-            _CHOOSER,
-            *[_skill(_CHOOSER_SKILL)] * (self.value(_CHOOSER) == "bot"),
-        ]
+    def fields(self) -> list[FormField]:
+        level = number_field(
+            "level",
+            "Level",
+            about="The level at the start. Each is faster than the last.",
+            lowest=1,
+            highest=_HIGHEST_LEVEL_OFFERED,
+            default=self.menu.config.settings.level,
+        )
+        fields = [*_settings_fields(self._solo), level, _CHOOSER]
+        if self.answer(_CHOOSER) == _BOT:
+            fields.append(_CHOOSER_SKILL)
+        return fields
 
     def command(self) -> list[str]:
-        config, values = self.menu.config, self.values() | {"boards": "1"}
-        if values["mode"] != "marathon" and config.match.countdown is None:
-            values["countdown"] = _COUNTDOWN
-        return _command(config, values)
+        config = self.menu.config
+        answers = self.answers() | self._solo.settings
+        # A game against the clock should not start before the player is ready.
+        is_timed = not mode_named(answers["mode"]).is_endless
+        if is_timed and config.match.countdown is None:
+            answers["countdown"] = _COUNTDOWN_SECONDS
+        return _play_command(config, answers)
+
+    @property
+    def _solo(self) -> GameKind:
+        return _form_for(self.menu.config).kinds[SOLO_GAME]
 
 
-class Versus(GameForm):
+class VersusForm(FormScreen):
+    """This form starts a match."""
+
     title = "Versus"
     about = "Start a match."
 
-    def options(self) -> list[Option]:
-        settings, match = self.menu.config.settings, self.menu.config.match
-        game = Option("duel", "Game", MATCHES, match.duel)
-        opponent, duel = self.value(_OPPONENT), self.value(game)
-        all_boards, rounds = range(2, MAX_BOARDS + 1), match._replace(duel=duel).wins_needed
-        boards = numbers("boards", "Players", "With you.", all_boards, max(2, match.boards))
-        return [
-            _OPPONENT,
-            *[_skill(_PLAYER_SKILL)] * (opponent == "bot"),
-            game,
-            *[boards] * (duel == Duel.NONE and opponent != "keyboard"),
-            RULES._replace(default=settings.rules),
-            mode_for(duel, settings.mode),
-            numbers("first-to", "First to", "Rounds needed to win.", range(1, 8), rounds),
-        ]
+    def fields(self) -> list[FormField]:
+        form = _form_for(self.menu.config)
+        matches = [choice for choice in form.game.choices if choice.value != SOLO_GAME]
+        game = choice_field(form.game.name, form.game.label, matches, default=form.game.default)
+        settings = _settings_fields(form.kinds[self.answer(game)])
+
+        opponent = self.answer(_OPPONENT)
+        if opponent == _BOT:
+            return [_OPPONENT, _OPPONENT_SKILL, game, *settings]
+        if opponent == _KEYBOARD:  # One keyboard has room for just two.
+            settings = [field for field in settings if field.name != "boards"]
+        return [_OPPONENT, game, *settings]
 
     def command(self) -> list[str]:
-        return _command(self.menu.config, self.values())
+        return _play_command(self.menu.config, self.answers())
 
 
-def _skill(values: Mapping[str, str]) -> Option:
-    return Option("skill", "Skill", values, "normal")
+def _form_for(config: Config) -> RoomForm:
+    return room_form(rules=config.settings.rules, mode=config.settings.mode, match=config.match)
 
 
-def _command(config: Config, values: Mapping[str, str]) -> list[str]:
-    """It leaves out what `tetris play` would do anyway."""
-    match = config.match._replace(duel=values.get("duel", config.match.duel))
-    usual = {**config.settings.values(), **config.match.values(), "first-to": match.wins_needed}
-    usual |= {"chooser": "none", "skill": "normal"}
-    if "versus" in values:
-        usual["boards"] = max(2, match.boards)
-    changed = {name: value for name, value in values.items() if value != str(usual.get(name))}
-    words = [word for name, value in changed.items() for word in (f"--{name}", value)]
-    words += ["--web"] * ("remote" in (values.get("versus"), values.get("chooser")))
-    return ["play", *words, *modern_look(config, values["rules"])]
+def _settings_fields(kind: GameKind) -> list[FormField]:
+    """Return a kind of game's fields without the role, as whoever starts it here plays."""
+    return [field for field in kind.fields if field.name != "role"]
+
+
+def _play_command(config: Config, answers: Mapping[str, str]) -> list[str]:
+    """Return the shortest command for these answers, as the user may learn from it."""
+    defaults = _defaults_of_play(config, answers)
+    options: dict[str, object] = {}
+    for name, value in answers.items():
+        if value != str(defaults.get(name)):
+            options[name] = value
+    if _REMOTE in (answers.get("versus"), answers.get("chooser")):
+        options["web"] = True
+    options.update(usual_look(config, answers["rules"]))
+    return ["play", *option_words(options)]
+
+
+def _defaults_of_play(config: Config, answers: Mapping[str, str]) -> dict[str, object]:
+    """Return what `tetris play` would use for each option that was left out."""
+    defaults = config.settings.values() | config.match.values()
+    defaults["chooser"] = _NOBODY
+    defaults["skill"] = _USUAL_SKILL
+    if "versus" in answers:
+        defaults["boards"] = max(2, config.match.boards)
+        defaults["first-to"] = config.match._replace(duel=answers["duel"]).wins_needed
+    return defaults

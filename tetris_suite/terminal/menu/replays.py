@@ -1,4 +1,4 @@
-"""The saved replays, newest first."""
+"""Lists the saved replays, newest first."""
 
 from functools import cache
 from pathlib import Path
@@ -6,13 +6,16 @@ from pathlib import Path
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.paths import data_folder
 from tetris_suite.records.replay_folder import ReplayFolder
-from tetris_suite.records.replay_summary import summarize
-from tetris_suite.terminal.menu.screen import Menu, Row, Screen
+from tetris_suite.records.replay_reader import summarize
+from tetris_suite.terminal.menu.screen import Menu, MenuRow, MenuScreen
 
 _READ_AHEAD = 25
+"""Only this many files on each side of the cursor are read. That is more than a window shows."""
 
 
-class Replays(Screen):
+class ReplaysScreen(MenuScreen):
+    """This screen has a row for each replay, and Enter watches it."""
+
     title = "Replays"
     verb = "watch"
     headings = ("Date", "Game", "Score", "Result", "Player", "Lines")
@@ -21,22 +24,27 @@ class Replays(Screen):
     def __init__(self, menu: Menu) -> None:
         super().__init__(menu)
         self._paths = ReplayFolder(data_folder()).newest_first()
-        self._row = cache(_row)
+        self._row_of = cache(_read_row)
 
-    def rows(self) -> list[Row]:
-        """Only the files near the cursor are read."""
+    def rows(self) -> list[MenuRow]:
         cursor = max(0, min(self.cursor, len(self._paths)))
-        return [
-            self._row(path) if abs(at - cursor) <= _READ_AHEAD else Row(())
-            for at, path in enumerate(self._paths)
-        ]
+        rows = []
+        for index, path in enumerate(self._paths):
+            if abs(index - cursor) <= _READ_AHEAD:
+                rows.append(self._row_of(path))
+            else:
+                rows.append(MenuRow(cells=()))
+        return rows
 
 
-def _row(path: Path) -> Row:
+def _read_row(path: Path) -> MenuRow:
     command = ["replay", path.name]
     try:
-        date, players, game, score, lines, result = summarize(path)
+        replay = summarize(path)
     except TetrisError as error:
-        return Row(["", "", "", "unreadable"], str(error), command)
-    about = f"{players}, {game}: {score} points, {lines} lines, {result}."
-    return Row([date[5:], game, str(score), result, players, str(lines)], about, command)
+        return MenuRow(["", "", "", "unreadable"], str(error), command)
+    _year, _, date = replay.date.partition("-")
+    cells = [date, replay.game, str(replay.score), replay.result, replay.players, str(replay.lines)]
+    counts = f"{replay.score} points, {replay.lines} lines"
+    about = f"{replay.players}, {replay.game}: {counts}, {replay.result}."
+    return MenuRow(cells, about, command)

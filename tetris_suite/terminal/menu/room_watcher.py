@@ -1,37 +1,53 @@
-"""Keeps an engine's list of rooms up to date, from a thread."""
+"""Keeps an engine's list of rooms up to date, from a thread.
+
+The thread only ever replaces `rooms` with a new list, and never changes one, so the lobby reads it
+without a lock.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Event, Thread
 
-from tetris_suite.client import ClientError, RoomInfo
+from tetris_suite.client import ClientError, RoomInfo, UnreachableError
 from tetris_suite.client.room_list import RoomList
 from tetris_suite.client.transport import Transport
+from tetris_suite.core.protocol.enums import ErrorCode
 
-_EVERY, _RETRY = 0.5, 2
+_SECONDS_BETWEEN_LOOKS = 0.5
+_SECONDS_BEFORE_RETRY = 2
 
 
 class RoomWatcher:
+    """A room watcher has the latest list of one engine's rooms, or the reason why it has none."""
+
     def __init__(self, host: str, port: int, password: str | None) -> None:
-        self.host, self.port, self.password = host, port, password
+        self.host = host
+        self.port = port
+        self.password = password
         self.rooms: list[RoomInfo] = []
         self.problem = ""
         self.needs_password = False
 
     def look(self, transport: Transport | None = None) -> None:
-        """Once, now. Raises ClientError, except for a wrong password."""
+        """Fetch the list once, over this connection or a new one.
+
+        A wrong password sets `needs_password`. Any other failure raises ClientError.
+        """
         try:
-            with RoomList(transport or Transport(self.host, self.port), self.password) as rooms:
-                self.rooms, self.needs_password = rooms.fetch(), False
+            with RoomList(transport or Transport(self.host, self.port), self.password) as listing:
+                self.rooms = listing.fetch()
+                self.needs_password = False
         except ClientError as error:
-            self.needs_password = error.code == "bad-password"
+            self.needs_password = error.code == ErrorCode.BAD_PASSWORD
             if not self.needs_password:
                 raise
 
     @contextmanager
     def watching(self, on_change: Callable[[], None]) -> Iterator[None]:
+        """Keep fetching the list while this context is held. The thread calls `on_change`."""
         stop = Event()
-        # A daemon, so that leaving need not wait for an engine that does not answer.
+        # An executor's thread is joined at exit. This one is a daemon, so that leaving need not
+        # wait for an engine that does not answer.
         Thread(target=self._watch, args=(stop, on_change), daemon=True).start()
         try:
             yield
@@ -39,21 +55,25 @@ class RoomWatcher:
             stop.set()
 
     def _watch(self, stop: Event, on_change: Callable[[], None]) -> None:
-        def note(rooms: list[RoomInfo], problem: str = "") -> None:
-            if (rooms, problem) != (self.rooms, self.problem) and not stop.is_set():
-                self.rooms, self.problem = rooms, problem
+        def publish(rooms: list[RoomInfo], problem: str = "") -> None:
+            is_news = rooms != self.rooms or problem != self.problem
+            if is_news and not stop.is_set():
+                self.rooms = rooms
+                self.problem = problem
                 on_change()
 
         while not stop.is_set():
-            if self.needs_password:  # Wrong guesses are limited, so only the user makes them.
-                stop.wait(_EVERY)
+            if self.needs_password:  # An engine limits wrong guesses, so only the user makes them.
+                stop.wait(_SECONDS_BETWEEN_LOOKS)
                 continue
             try:
-                with RoomList(Transport(self.host, self.port), self.password) as rooms:
+                with RoomList(Transport(self.host, self.port), self.password) as listing:
                     while not stop.is_set():
-                        note(rooms.fetch())
-                        stop.wait(_EVERY)
+                        publish(listing.fetch())
+                        stop.wait(_SECONDS_BETWEEN_LOOKS)
+            except UnreachableError:
+                publish([], problem="The engine has gone.")
             except ClientError as error:
-                self.needs_password = error.code == "bad-password"
-                note([], "The engine has gone." if error.code == "unreachable" else str(error))
-                stop.wait(_RETRY)
+                self.needs_password = error.code == ErrorCode.BAD_PASSWORD
+                publish([], problem=str(error))
+            stop.wait(_SECONDS_BEFORE_RETRY)

@@ -1,124 +1,171 @@
-"""The score tables, one at a time, with a chart of the user's latest games."""
+"""Shows the score tables one at a time, each with a chart of the user's latest games.
+
+After the last table comes one more page, with everyone's record in matches.
+"""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 
 from tetris_suite.base.errors import TetrisError
-from tetris_suite.base.login import login_name
+from tetris_suite.base.names import login_name
 from tetris_suite.base.paths import data_folder
 from tetris_suite.core.game.person import Person
 from tetris_suite.core.protocol.enums import Ending
-from tetris_suite.records.games import ScoreTable, StoredGame
-from tetris_suite.records.ranking import Group
+from tetris_suite.records.games import Group, MatchRecord, ScoreTable, StoredGame, title, who
 from tetris_suite.records.replay_folder import ReplayFolder
-from tetris_suite.records.rounds import Standing
-from tetris_suite.records.score_list import ScoreList
-from tetris_suite.records.score_text import title, who
+from tetris_suite.records.score_list import ListedTable, ScoreList
 from tetris_suite.records.scores import ScoreStore
 from tetris_suite.screens.durations import format_duration
 from tetris_suite.terminal.console.canvas import Line
 from tetris_suite.terminal.console.style import Style
-from tetris_suite.terminal.menu.screen import Menu, Panel, Row, Screen, Shortcut
+from tetris_suite.terminal.menu.screen import Menu, MenuRow, MenuScreen, Shortcut, SidePanel
 
-_TOP = 10
-_CHART_GAMES, _CHART_HEIGHT = 26, 3
+_GAMES_IN_A_TABLE = 10
+_CHART_WIDTH = 26
+"""The chart has this many columns, and so shows at most this many games."""
+_CHART_HEIGHT = 3
+_WIDEST_BAR = 3
 
 
-class Scores(Screen):
+class ScoresScreen(MenuScreen):
+    """This screen shows one table. The arrows go to the others, and Enter watches a game."""
+
+    title = "Scores"
     verb = "watch"
     when_empty = "No scores yet. Play a game. One that you join is stored on its host's machine."
 
     def __init__(self, menu: Menu) -> None:
         super().__init__(menu)
-        store = ScoreStore(data_folder())
-        store.add_unsaved()
-        with store.reading() as reader:
-            self._tables, self._standings = ScoreList.read(reader, _TOP, groups=[Group.PEOPLE])
-        self._count = len(self._tables) + bool(self._standings)
-        user = Person.host(menu.config.preferences.name or login_name() or "")
+        self._store = ScoreStore(data_folder())
+        self._store.add_unsaved()
+        with self._store.reading() as reader:
+            scores = ScoreList.read(reader, top=_GAMES_IN_A_TABLE, groups=[Group.PEOPLE])
+        self._tables: list[ListedTable] = scores.tables
+        self._match_records = scores.standings
+        self._page_count = len(self._tables)
+        if self._match_records:
+            self._page_count += 1
+        self._page = 0
+        self._own_games: list[StoredGame] = []
+        """These are the user's latest games in the table that is shown."""
+        if self._page_count:
+            self._turn_to(0)
 
-        def progress(index: int) -> list[StoredGame]:
-            with store.reading() as reader:
-                return reader.progress(self._tables[index][0], user, _CHART_GAMES)
-
-        self._progress = cache(progress)
-        self._show(0)
-
-    def _show(self, index: int) -> None:
-        self._index, self.cursor = index % (self._count or 1), 0
-        if self._index < len(self._tables):
-            table = self._tables[self._index][0]
-            self._progress(self._index)  # An error is shown now, and not while drawing.
-            first, second = ("Time", "Score") if table.is_race else ("Score", "Time")
-            self.title, self.headings = title(table), ("", "Name", first, "Lines", "Date", second)
-        elif self._standings:
-            self.title, self.headings = "Matches", ("Name", "Won", "Lost", "Rounds")
-        else:
-            self.title = "Scores"
-
-    def rows(self) -> list[Row]:
-        if self._index == len(self._tables):
-            return [_standing_row(standing) for standing in self._standings]
-        table, games = self._tables[self._index]
-        return [_row(table, place, game) for place, game in enumerate(games, 1)]
+    def rows(self) -> list[MenuRow]:
+        listed = self._shown_table
+        if listed is None:
+            return [_match_record_row(record) for record in self._match_records]
+        places = enumerate(listed.games, start=1)
+        return [_game_row(listed.table, place, game) for place, game in places]
 
     def shortcuts(self) -> list[Shortcut]:
+        if self._page_count < 2:
+            return []
         return [
-            Shortcut("left", "", partial(self._show, self._index - 1)),
-            Shortcut("right", "", partial(self._show, self._index + 1)),
-            Shortcut("left right", f"table {self._index + 1} of {self._count}"),
-        ] * (self._count > 1)
-
-    def panel(self, style: Style) -> Panel | None:
-        if self._index == len(self._tables):
-            return None
-        is_race, games = self._tables[self._index][0].is_race, self._progress(self._index)
-        values = [g.time_ms if is_race else g.score for g in games if _has_result(is_race, g)]
-        if not values:
-            return None
-        best, last = (min if is_race else max)(values), values[-1]
-        bars = _chart(values, style)
-        labels = [
-            f"{name} {format_duration(value, exact=True) if is_race else value}"
-            for name, value in (("best", best), ("last", last))
+            Shortcut("left", label="", action=partial(self._turn_to, self._page - 1)),
+            Shortcut("right", label="", action=partial(self._turn_to, self._page + 1)),
+            Shortcut("left right", f"table {self._page + 1} of {self._page_count}"),
         ]
-        what = f"last {len(values)} {'times' if is_race else 'scores'}"
-        return Panel(
-            f"Your {what if len(values) > 1 else 'progress'}",
-            [*bars, [(style.frame, style.dot.join(labels))]],
-        )
+
+    def panel(self, style: Style) -> SidePanel | None:
+        listed = self._shown_table
+        if listed is None:
+            return None
+        return _progress_panel(listed.table, self._own_games, style)
+
+    @property
+    def _shown_table(self) -> ListedTable | None:
+        """This is None on the page of matches."""
+        return self._tables[self._page] if self._page < len(self._tables) else None
+
+    def _turn_to(self, page: int) -> None:
+        page %= self._page_count
+        if page < len(self._tables):
+            table = self._tables[page].table
+            # Reading comes first, so that a failure leaves the old page whole.
+            self._own_games = self._read_own_games(table)
+            self.title = title(table)
+            if table.is_race:
+                self.headings = ("", "Name", "Time", "Lines", "Date", "Score")
+            else:
+                self.headings = ("", "Name", "Score", "Lines", "Date", "Time")
+        else:
+            self.title = "Matches"
+            self.headings = ("Name", "Won", "Lost", "Rounds")
+        self._page = page
+        self.cursor = 0
+
+    def _read_own_games(self, table: ScoreTable) -> list[StoredGame]:
+        user = Person.host(self.menu.config.preferences.name or login_name() or "")
+        with self._store.reading() as reader:
+            return reader.progress(table, user, _CHART_WIDTH)
 
 
-def _has_result(is_race: bool, game: StoredGame) -> bool:
-    return not is_race or game.reason == Ending.FINISHED
+def _match_record_row(record: MatchRecord) -> MenuRow:
+    rounds = f"{record.rounds_won}-{record.rounds_lost}-{record.rounds_drawn}"
+    return MenuRow([who(record.label, record.bot), str(record.wins), str(record.losses), rounds])
 
 
-def _standing_row(standing: Standing) -> Row:
-    wins, losses, *rounds = map(str, standing.counts)
-    return Row([who(standing.label, standing.bot), wins, losses, "-".join(rounds)])
-
-
-def _row(table: ScoreTable, place: int, game: StoredGame) -> Row:
+def _game_row(table: ScoreTable, place: int, game: StoredGame) -> MenuRow:
+    """Return a game's row. The figure by which the table is ranked comes before the other."""
+    name = who(game.label, game.bot)
+    score = str(game.score)
+    day, _, _time_of_day = game.date.partition("T")
     time = format_duration(game.time_ms, exact=table.is_race)
-    time = time if _has_result(table.is_race, game) else "unfinished"
-    first, second = (time, str(game.score)) if table.is_race else (str(game.score), time)
-    cells = [str(place), who(game.label, game.bot), first, str(game.rows), game.date[:10], second]
+    if table.is_race:
+        if game.reason != Ending.FINISHED:
+            time = "unfinished"
+        cells = [str(place), name, time, str(game.rows), day, score]
+    else:
+        cells = [str(place), name, score, str(game.rows), day, time]
+
     if game.replay and (ReplayFolder(data_folder()).folder / game.replay).is_file():
-        return Row(cells, command=["replay", game.replay])
-    return Row(cells, enter=_no_replay)
+        return MenuRow(cells, command=["replay", game.replay])
+    return MenuRow(cells, on_enter=_say_replay_is_gone)
 
 
-def _no_replay() -> None:
+def _say_replay_is_gone() -> None:
     raise TetrisError("That game's replay is no longer kept.")
 
 
+def _progress_panel(table: ScoreTable, games: list[StoredGame], style: Style) -> SidePanel | None:
+    """Return a chart of these games' times or scores, with the best and the last below it."""
+    if table.is_race:
+        values = [game.time_ms for game in games if game.reason == Ending.FINISHED]
+    else:
+        values = [game.score for game in games]
+    if not values:
+        return None
+
+    if table.is_race:
+        what = "times"
+        best = format_duration(min(values), exact=True)
+        last = format_duration(values[-1], exact=True)
+    else:
+        what = "scores"
+        best = str(max(values))
+        last = str(values[-1])
+    heading = f"Your last {len(values)} {what}" if len(values) > 1 else "Your progress"
+    caption = [(style.frame, f"best {best}{style.dot}last {last}")]
+    return SidePanel(heading, [*_chart(values, style), caption])
+
+
 def _chart(values: Sequence[int], style: Style) -> list[Line]:
-    """A bar for each value, from zero."""
+    """Draw a bar for each value, from zero. The largest fills the chart's height."""
+    # Each mark fills one step more of a character than the one before it.
     marks = " .:#" if style.ascii else " ▁▂▃▄▅▆▇█"
-    steps, width = len(marks) - 1, min(_CHART_GAMES // len(values), 3)
-    heights = [max(1, round(v * steps * _CHART_HEIGHT / max(*values, 1))) for v in values]
-    rows = (
-        "".join(marks[max(0, min(height - row * steps, steps))] * width for height in heights)
-        for row in reversed(range(_CHART_HEIGHT))
-    )
-    return [[(style.accent, row.ljust(_CHART_GAMES))] for row in rows]
+    steps_in_a_line = len(marks) - 1
+    steps_in_all = steps_in_a_line * _CHART_HEIGHT
+    largest = max(*values, 1)
+    heights = [max(1, round(value * steps_in_all / largest)) for value in values]
+    bar_width = min(_CHART_WIDTH // len(values), _WIDEST_BAR)
+
+    lines: list[Line] = []
+    for line in reversed(range(_CHART_HEIGHT)):
+        steps_below = line * steps_in_a_line
+        text = ""
+        for height in heights:
+            filled = max(0, min(height - steps_below, steps_in_a_line))
+            text += marks[filled] * bar_width
+        lines.append([(style.accent, text.ljust(_CHART_WIDTH))])
+    return lines

@@ -1,131 +1,220 @@
-"""What a screen is made of, and what keys do on it. Nothing here touches the terminal."""
+"""Says what a screen of the menu is made of, and what keys do on it.
+
+A screen is a list of rows, with a cursor on one of them. It makes its rows afresh whenever it is
+asked, so they always show the present state. Each row says what Enter, the arrows and typing do
+while the cursor is on it, and `Menu.press` carries that out.
+
+A row does not run its command. It leaves the command in `Menu.command`, and `app` runs it.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from tetris_suite.base.errors import TetrisError
-from tetris_suite.base.paths import config_file
+from tetris_suite.base.paths import config_file as usual_config_file
 from tetris_suite.base.text import printable
 from tetris_suite.terminal.config.settings_file import config_of, load
 from tetris_suite.terminal.console.canvas import Line
 from tetris_suite.terminal.console.style import Style
 
-_PAGE = 10
-_CURSOR_KEYS = {"pageup": -_PAGE, "pagedown": _PAGE, "home": -(2**31), "end": 2**31}
+_Value = TypeVar("_Value")
+
+_ROWS_IN_A_PAGE = 10
+_CURSOR_KEYS = ("up", "down", "tab", "pageup", "pagedown", "home", "end")
+_QUIT_KEYS = ("q", "й")  # These are one key, on a Latin and on a Cyrillic keyboard.
 
 
 @dataclass
-class Field:
-    """A line of text that the user types."""
+class TextBox:
+    """A text box holds one line that the user types."""
 
     text: str = ""
     longest: int = 64
     is_secret: bool = False
 
     def type(self, text: str) -> None:
-        self.text = (self.text + printable(text.strip("\r\n")))[: self.longest]
+        """Add a character or some pasted text, as far as it fits."""
+        added = printable(text.strip("\r\n"))
+        self.text = (self.text + added)[: self.longest]
+
+    def edit(self, key: str) -> bool:
+        """Apply a key if it is one that edits text, and say whether it was."""
+        if len(key) == 1:
+            self.type(key)
+        elif key == "backspace":
+            self.text = self.text[:-1]
+        elif key == "c-u":
+            self.text = ""
+        else:
+            return False
+        return True
 
 
-class Row(NamedTuple):
+class MenuRow(NamedTuple):
+    """A row is one line of a screen, with what the keys do while the cursor is on it."""
+
     cells: Sequence[str]
-    """With `step`, the last is a value to change; a `field` comes after them."""
     about: str = ""
+    """This sentence is shown below the rows."""
     command: Sequence[str] = ()
-    """The arguments of the `tetris` command that Enter runs."""
-    enter: Callable[[], object] | None = None
-    """What Enter does, in place of running the command."""
-    step: Callable[[int], object] | None = None
-    field: Field | None = None
+    """Enter runs `tetris` with these arguments. They too are shown below the rows."""
+    on_enter: Callable[[], object] | None = None
+    """Enter calls this, in place of running the command."""
+    on_step: Callable[[int], object] | None = None
+    """The left and right arrows call this with -1 and 1, to change the value in the last cell."""
+    text_box: TextBox | None = None
+    """Typing goes into this box, which is drawn after the cells."""
 
 
 class Shortcut(NamedTuple):
-    """A key that is named at the foot of the screen. With no `action`, it has its usual one."""
+    """A shortcut is a key that is named at the foot of the screen."""
 
     key: str
     label: str
+    """Without a label, the key works but is not named."""
     action: Callable[[], object] | None = None
+    """Without an action, the key does what it usually does."""
 
 
-class Panel(NamedTuple):
-    """A box beside the rows, or else below them. `key` is pressed by a click on it."""
+class SidePanel(NamedTuple):
+    """A side panel is a box beside the rows or, in a narrow window, below them."""
 
     title: str
     lines: Sequence[Line]
-    key: str | None = None
+    click_key: str | None = None
+    """A click on the panel presses this key."""
 
 
-class Screen:
+class MenuScreen:
+    """The base class of the menu's screens. Each has to give its `rows`."""
+
     title = ""
     verb = "select"
-    """What Enter does."""
+    """The foot of the screen says that Enter does this."""
     headings: Sequence[str] = ()
-    """Of a table. Columns at its end are left out if the window is narrow."""
+    """With headings, the rows are a table. A narrow window leaves out its last columns."""
     when_empty = ""
+    """This text is shown if there are no rows."""
     has_logo = False
 
     def __init__(self, menu: "Menu") -> None:
         self.menu = menu
-        self.cursor = self.first_shown = 0
+        self.cursor = 0
+        self.first_shown = 0
+        """A list that is too long for the window is scrolled to this row."""
         self.on_next_key: Callable[[str], object] | None = None
+        """If this is set, it gets the next key, whatever that is. Escape cancels it."""
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[MenuRow]:
+        """Return the rows as they are now."""
         raise NotImplementedError
 
     def shortcuts(self) -> list[Shortcut]:
+        """Return the keys that this screen has besides the usual ones."""
         return []
 
-    def panel(self, style: Style) -> Panel | None:
+    def panel(self, style: Style) -> SidePanel | None:
+        """Return the screen's side panel, if it has one."""
         return None
 
     def while_shown(self, redraw: Callable[[], None]) -> AbstractContextManager[object]:
-        """For the first screen. It is left while a command has the terminal."""
+        """Return a context that is held while the menu has the terminal.
+
+        Only the first screen is asked. One that changes by itself calls `redraw` from within.
+        """
         return nullcontext()
 
-    def selected(self) -> Row:
-        rows = self.rows() or [Row(())]
+    def selected(self) -> MenuRow:
+        """Return the row at the cursor. A cursor that is beyond the rows is first moved back."""
+        rows = self.rows() or [MenuRow(cells=())]
         self.cursor = max(0, min(self.cursor, len(rows) - 1))
         return rows[self.cursor]
 
+    def move_cursor(self, key: str) -> None:
+        """Apply one of the cursor keys. Only a step of one row goes round from end to end."""
+        count = max(1, len(self.rows()))
+        match key:
+            case "up":
+                self.cursor = (self.cursor - 1) % count
+            case "down" | "tab":
+                self.cursor = (self.cursor + 1) % count
+            case "pageup":
+                self.cursor = max(0, self.cursor - _ROWS_IN_A_PAGE)
+            case "pagedown":
+                self.cursor = min(count - 1, self.cursor + _ROWS_IN_A_PAGE)
+            case "home":
+                self.cursor = 0
+            case "end":
+                self.cursor = count - 1
+
 
 class Menu:
-    """The open screens, the last on top. `options` are those of our own command line."""
+    """A menu is a stack of open screens, with the config that they share.
 
-    def __init__(self, options: Mapping[str, Any] | None = None) -> None:
+    `options` and `config_file` are those of our own command line.
+    """
+
+    def __init__(
+        self, options: Mapping[str, Any] | None = None, *, config_file: str | None = None
+    ) -> None:
         self._options = dict(options or {})
-        path = self._options.pop("config", None)
-        self._path = None if path is None else Path(path).expanduser()
-        self.screens: list[Screen] = []
+        config_file = self._options.pop("config", config_file)
+        self._config_path = None if config_file is None else Path(config_file).expanduser()
+        self.screens: list[MenuScreen] = []
+        """The last screen is the one on top. The menu ends when none is left."""
         self.message = ""
-        """Shown until the next key."""
+        """This error or note is shown until the next key."""
         self.command: Sequence[str] = ()
-        """To be run now."""
+        """The user has asked for this command, and it has yet to be run."""
         self.env: dict[str, str] = {}
+        """Commands get these variables besides our own."""
+        self.config_error = ""
         self.load_config()
 
     @property
-    def screen(self) -> Screen:
+    def screen(self) -> MenuScreen:
+        """This is the screen on top."""
         return self.screens[-1]
 
     def load_config(self) -> None:
+        """Read config.toml again. If it is wrong, go on with the defaults, and keep the error."""
         try:
-            self.config, self.config_error = load(self._path, self._options), ""
+            self.config = load(self._config_path, self._options)
+            self.config_error = ""
         except TetrisError as error:
-            self.config = config_of(config_file(), {}, {})
+            self.config = config_of(usual_config_file(), in_file={}, options={})
             self.config_error = f"No game can start until this is fixed: {error}"
 
-    def open(self, screen: Screen) -> None:
+    def save_settings(self, changes: Mapping[str, object]) -> None:
+        """Change settings in config.toml, and use them from now on. None removes a setting."""
+        # This brings in tomlkit, which would delay the home screen.
+        from tetris_suite.terminal.config.settings_writer import save
+
+        save(self.config.path, changes)
+        self.load_config()
+
+    def open(self, screen: MenuScreen) -> None:
+        """Put a screen on top."""
         self.screens.append(screen)
 
     def back(self) -> None:
+        """Close the screen on top."""
         self.screens.pop()
 
+    def quit(self) -> None:
+        """Close every screen."""
+        self.screens.clear()
+
     def run(self, command: Sequence[str]) -> None:
+        """Ask for `tetris` to be run with these arguments."""
         self.command = command
 
-    def do(self, action: Callable[[], object]) -> None:
+    def attempt(self, action: Callable[[], object]) -> None:
+        """Call a function. If it fails in a way that the user can mend, show that as a message."""
         self.message = ""
         try:
             action()
@@ -133,59 +222,49 @@ class Menu:
             self.message = str(error)
 
     def press(self, key: str) -> None:
-        """`key` is a character, or a name as in config.toml."""
-        self.do(lambda: self._press(key))
+        """Act on a key, which is a character or has a name as in config.toml."""
+        self.attempt(partial(self._press, key))
 
     def _press(self, key: str) -> None:
-        screen, row = self.screen, self.screen.selected()
-        shortcuts = {s.key: s.action for s in screen.shortcuts()}
-        if take := screen.on_next_key:
+        screen = self.screen
+        row = screen.selected()
+        if screen.on_next_key:
+            take_key = screen.on_next_key
             screen.on_next_key = None
             if key != "escape":
-                take(key)
-        elif row.field and len(key) == 1:
-            row.field.type(key)
-        elif row.field and key in ("backspace", "c-u"):
-            row.field.text = row.field.text[:-1] if key == "backspace" else ""
-        elif action := shortcuts.get(key.lower()):
-            action()
-        elif key in ("up", "down", "tab"):
-            screen.cursor = (screen.cursor + (-1 if key == "up" else 1)) % (len(screen.rows()) or 1)
+                take_key(key)
+            return
+        if row.text_box and row.text_box.edit(key):
+            return
+
+        shortcuts = {shortcut.key: shortcut.action for shortcut in screen.shortcuts()}
+        shortcut_action = shortcuts.get(key.lower())
+        if shortcut_action:
+            shortcut_action()
         elif key in _CURSOR_KEYS:
-            screen.cursor += _CURSOR_KEYS[key]
-        elif key in ("left", "right") and row.step:
-            row.step(-1 if key == "left" else 1)
-        elif key == "enter" and row.enter:
-            row.enter()
-        elif key == "enter" and row.step and not row.command:
-            row.step(1)
+            screen.move_cursor(key)
+        elif key == "left" and row.on_step:
+            row.on_step(-1)
+        elif key == "right" and row.on_step:
+            row.on_step(1)
         elif key == "enter":
-            self.run(row.command)
+            self._enter(row)
         elif key == "escape":
             self.back()
-        elif key.lower() in ("q", "й"):  # One key, on Latin and on Cyrillic keyboards.
-            self.screens.clear()
+        elif key.lower() in _QUIT_KEYS:
+            self.quit()
+
+    def _enter(self, row: MenuRow) -> None:
+        if row.on_enter:
+            row.on_enter()
+        elif row.command:
+            self.run(row.command)
+        elif row.on_step:
+            row.on_step(1)
 
 
-class Prompt(Screen):
-    """Asks for one line of text."""
-
-    verb = "done"
-
-    def __init__(
-        self, menu: Menu, title: str, about: str, field: Field, on_done: Callable[[str], object]
-    ) -> None:
-        super().__init__(menu)
-        self.title, self._about, self._field, self._on_done = title, about, field, on_done
-
-    def rows(self) -> list[Row]:
-        return [Row((), self._about, enter=self._finish, field=self._field)]
-
-    def _finish(self) -> None:
-        self._on_done(self._field.text)
-        self.menu.back()
-
-
-def stepped(values: Sequence[Any], value: object, step: int) -> Any:
-    """The next of these values in that direction, round and round."""
-    return values[(values.index(value) + step) % len(values)] if value in values else values[0]
+def stepped(values: Sequence[_Value], value: _Value, step: int) -> _Value:
+    """Return the value that is `step` places on from this one, going round from end to end."""
+    if value not in values:
+        return values[0]
+    return values[(values.index(value) + step) % len(values)]

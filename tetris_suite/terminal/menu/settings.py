@@ -1,19 +1,29 @@
-"""The console's settings. Each change is saved at once."""
+"""Changes the console's settings. Each change is saved in config.toml at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from tetris_suite.base.setting_types import spell
-from tetris_suite.terminal.config.settings_writer import save
 from tetris_suite.terminal.console.pictures import picture
 from tetris_suite.terminal.console.soft_drop import INSTANT, NORMAL
 from tetris_suite.terminal.console.style import Style
 from tetris_suite.terminal.console.themes import THEMES
 from tetris_suite.terminal.console.tiles import USUAL
-from tetris_suite.terminal.menu.keys import Keys
-from tetris_suite.terminal.menu.screen import Field, Panel, Prompt, Row, Screen, stepped
+from tetris_suite.terminal.menu.keys import KeysScreen
+from tetris_suite.terminal.menu.screen import (
+    Menu,
+    MenuRow,
+    MenuScreen,
+    SidePanel,
+    TextBox,
+    stepped,
+)
 
 _KITTY_ONLY = "It needs a terminal that reports key releases, such as kitty or iTerm2."
+# The arrows step through these values, and through the user's own if that is another.
+_REPEAT_DELAYS = range(0, 501, 10)
+_REPEAT_RATES = range(0, 201, 5)
+_SOFT_DROP_SPEEDS = (10, 20, 40, 80)
 _PREVIEW = (
     "....TTT...",
     ".....T....",
@@ -22,68 +32,102 @@ _PREVIEW = (
     "IJ..tttSSL",
     "IJJJ.t.LLL",
 )
+"""A capital is a block of that shape, and a small letter is its ghost piece."""
 
 
-class Settings(Screen):
+class SettingsScreen(MenuScreen):
+    """This screen has a row for each setting, beside a small board that shows their effect."""
+
     title = "Settings"
     verb = "change"
 
-    def rows(self) -> list[Row]:
-        config, preferences = self.menu.config, self.menu.config.preferences
-        theme = preferences.theme if "theme" in config.sources else None
-        about_theme = "Colours. Automatic is default, or modern under modern rules."
-        about_das = f"The wait before a held key repeats. {_KITTY_ONLY}"
-        about_arr = f"The time between repeats. {_KITTY_ONLY}"
+    def rows(self) -> list[MenuRow]:
+        preferences = self.menu.config.preferences
+        name = preferences.name or "(your login)"
+        about_keys = "Change a key by pressing the new one."
+        about_delay = f"The wait before a held key repeats. {_KITTY_ONLY}"
+        about_rate = f"The time between repeats. {_KITTY_ONLY}"
         return [
-            Row(["Name", preferences.name or "(your login)"], "What others see.", enter=self._ask),
-            Row(
-                ["Theme", theme or "automatic"],
-                about_theme,
-                step=lambda step: self._save({"theme": stepped([None, *THEMES], theme, step)}),
-            ),
-            Row(["Keys", "..."], "Change a key by pressing the new one.", enter=self._open_keys),
-            self._time("das", "Repeat delay", about_das, range(0, 510, 10)),
-            self._time("arr", "Repeat rate", about_arr, range(0, 205, 5)),
-            self._soft_drop(),
-            self._switch("shadow", "Ghost piece", "Shows where the falling piece will land."),
-            self._switch("grid", "Grid", "A dot in each empty cell."),
+            MenuRow(["Name", name], "What others see.", on_enter=self._open_name),
+            self._theme_row(),
+            MenuRow(["Keys", "..."], about_keys, on_enter=self._open_keys),
+            self._time_row("das", "Repeat delay", about_delay, preferences.das, _REPEAT_DELAYS),
+            self._time_row("arr", "Repeat rate", about_rate, preferences.arr, _REPEAT_RATES),
+            self._soft_drop_row(),
+            self._switch_row("shadow", "Ghost piece", "Shows where the falling piece will land."),
+            self._switch_row("grid", "Grid", "A dot in each empty cell."),
         ]
 
-    def panel(self, style: Style) -> Panel:
-        return Panel("Preview", picture(style, _PREVIEW, USUAL))
+    def panel(self, style: Style) -> SidePanel:
+        return SidePanel("Preview", picture(style, _PREVIEW, USUAL))
 
-    def _switch(self, name: str, label: str, about: str) -> Row:
-        is_on = self.menu.config.preferences.values()[name]
-        return Row([label, spell(is_on)], about, step=lambda step: self._save({name: not is_on}))
-
-    def _time(self, name: str, label: str, about: str, usual: Sequence[float]) -> Row:
-        value = getattr(self.menu.config.preferences, name)
-        step = partial(self._step, name, sorted({*usual, value}), value)
-        return Row([label, f"{spell(value)} ms" if value else "instant"], about, step=step)
-
-    def _soft_drop(self) -> Row:
-        speed = self.menu.config.preferences.soft_drop
-        is_number = not isinstance(speed, str)
-        speeds = [NORMAL, *sorted({10, 20, 40, 80, *[speed] * is_number}), INSTANT]
-        about = "How fast a piece goes down while you hold the key."
-        step = partial(self._step, "soft-drop", speeds, speed)
-        return Row(["Soft drop", spell(speed) + " rows/s" * is_number], about, step=step)
-
-    def _step(self, name: str, values: Sequence[object], value: object, step: int) -> None:
-        if 0 <= (index := values.index(value) + step) < len(values):
-            self._save({name: values[index]})
-
-    def _ask(self) -> None:
-        field = Field(self.menu.config.preferences.name or "")
-        about = "Leave it empty to use your login."
-        self.menu.open(Prompt(self.menu, "Your name", about, field, self._save_name))
-
-    def _save_name(self, name: str) -> None:
-        self._save({"name": name.strip() or None})
+    def _open_name(self) -> None:
+        self.menu.open(_NameScreen(self.menu))
 
     def _open_keys(self) -> None:
-        self.menu.open(Keys(self.menu, self._save))
+        self.menu.open(KeysScreen(self.menu))
 
-    def _save(self, changes: Mapping[str, object]) -> None:
-        save(self.menu.config.path, changes)
-        self.menu.load_config()
+    def _theme_row(self) -> MenuRow:
+        config = self.menu.config
+        # With no theme in the file, the menu chooses one by the rules.
+        theme = config.preferences.theme if "theme" in config.sources else None
+
+        def change(step: int) -> None:
+            self.menu.save_settings({"theme": stepped([None, *THEMES], theme, step)})
+
+        about = "Colours. Automatic is default, or modern under modern rules."
+        return MenuRow(["Theme", theme or "automatic"], about, on_step=change)
+
+    def _switch_row(self, name: str, label: str, about: str) -> MenuRow:
+        is_on = self.menu.config.preferences.values()[name]
+
+        def change(step: int) -> None:
+            self.menu.save_settings({name: not is_on})
+
+        return MenuRow([label, spell(is_on)], about, on_step=change)
+
+    def _time_row(
+        self, name: str, label: str, about: str, milliseconds: float, usual: Iterable[float]
+    ) -> MenuRow:
+        shown = f"{spell(milliseconds)} ms" if milliseconds else "instant"
+        scale = sorted({*usual, milliseconds})
+        change = partial(self._step_along, scale, name, milliseconds)
+        return MenuRow([label, shown], about, on_step=change)
+
+    def _soft_drop_row(self) -> MenuRow:
+        speed = self.menu.config.preferences.soft_drop
+        numbers: set[float] = set(_SOFT_DROP_SPEEDS)
+        if isinstance(speed, str):
+            shown = speed
+        else:
+            shown = f"{spell(speed)} rows/s"
+            numbers.add(speed)
+        scale = [NORMAL, *sorted(numbers), INSTANT]
+        change = partial(self._step_along, scale, "soft-drop", speed)
+        about = "How fast a piece goes down while you hold the key."
+        return MenuRow(["Soft drop", shown], about, on_step=change)
+
+    def _step_along(self, scale: Sequence[object], name: str, value: object, step: int) -> None:
+        """Save a setting's next value on a scale. A scale stops at each end."""
+        index = scale.index(value) + step
+        if 0 <= index < len(scale):
+            self.menu.save_settings({name: scale[index]})
+
+
+class _NameScreen(MenuScreen):
+    """This screen asks for the user's name."""
+
+    title = "Your name"
+    verb = "done"
+
+    def __init__(self, menu: Menu) -> None:
+        super().__init__(menu)
+        self._name = TextBox(menu.config.preferences.name or "")
+
+    def rows(self) -> list[MenuRow]:
+        about = "Leave it empty to use your login."
+        return [MenuRow(cells=(), about=about, on_enter=self._finish, text_box=self._name)]
+
+    def _finish(self) -> None:
+        self.menu.save_settings({"name": self._name.text.strip() or None})
+        self.menu.back()
