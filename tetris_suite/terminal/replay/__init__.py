@@ -1,1 +1,11 @@
-"""Plays a replay back, and shows it with the messages that an engine would send."""
+"""Plays a recorded game again, to check it or to watch it.
+
+A replay holds only a game's settings, its seed and its timed inputs. The game is deterministic, so
+playing those again gives back every moment of it.
+
+Read the modules in this order. `timeline` plays one board to any moment, and verifies a replay.
+`playback` turns that moment into the view that a spectator would have had. `viewer` shows that
+view with the console's own drawing, and takes the keys.
+
+The package may import `terminal.console`, `screens`, `client`, `core` and `base`.
+"""

@@ -1,4 +1,15 @@
-"""A replay at any moment, as the view that a spectator of its first board would have had."""
+"""Gives a replay at any moment as the view that a spectator of its first board would have had.
+
+The view is made just as in a live game, but with no socket in between: the engine's own code says
+which messages describe the games, and the client's own model turns those into a `View`. So the
+console draws a replay exactly as it drew the game.
+
+The messages tell only what has changed. Playing forward therefore goes on with the same model, and
+seeking starts a new one, as for a spectator who has just joined.
+
+A round's replay has a game for each board, each with its own time from 0. A `position` is in the
+round's time. The two differ only in a duel in turns, where board 2 starts as board 1 ends.
+"""
 
 from bisect import bisect_right
 from dataclasses import replace
@@ -13,129 +24,193 @@ from tetris_suite.core.game.rivals import rival
 from tetris_suite.core.game.stage import Stage
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import Duel, Ending, Phase, Role, Wait
-from tetris_suite.terminal.replay.timeline import Timeline
+from tetris_suite.terminal.replay.timeline import Timeline, time_of_input
+
+_RECENT_ATTACKS = 10
+"""One frame is taken to hold no more of a board's attacks than this."""
+
+
+class _Track:
+    """A track is one board's part of a playback. Its methods take and give the round's time."""
+
+    def __init__(self, replay: Replay, start: int) -> None:
+        self.replay = replay
+        self.start = start
+        self.end = start + replay.length
+        self._timeline = Timeline(replay)
+        self.playhead = self._timeline.at(0)
+
+    def seek(self, position: int) -> None:
+        self.playhead = self._timeline.at(self._own_time(position))
+
+    def play_to(self, position: int) -> None:
+        self.playhead.advance(self._own_time(position))
+
+    def next_event(self) -> int | None:
+        own_time = self.playhead.next_event
+        return None if own_time is None else self.start + own_time
+
+    def event_before(self, position: int) -> int:
+        return self.start + self._timeline.event_before(position - self.start)
+
+    def _own_time(self, position: int) -> int:
+        return max(0, min(position, self.end) - self.start)
 
 
 class Playback:
-    """Its time is the round's. In a duel in turns, board 2 starts where board 1 ends."""
+    """A playback is a replay at one `position`, with the `view` there. Times are microseconds."""
 
     def __init__(self, replay: Replay | RoundReplay) -> None:
-        self._round = replay if isinstance(replay, RoundReplay) else None
-        self._boards = replay.boards if isinstance(replay, RoundReplay) else {1: replay}
-        self._first = min(self._boards)
-        self._header = self._boards[self._first].header
+        if isinstance(replay, RoundReplay):
+            self._round: RoundReplay | None = replay
+            boards = replay.boards
+        else:
+            self._round = None
+            boards = {1: replay}
+        self._first_board = min(boards)
+        first = boards[self._first_board]
+        self._header = first.header
         self._has_turns = self._header.match.duel == Duel.TURNS
-        self._starts = {
-            board: self._boards[self._first].length * (self._has_turns and board != self._first)
-            for board in self._boards
-        }
-        self._timelines = {board: Timeline(own) for board, own in self._boards.items()}
-        self.length = max(self._starts[board] + own.length for board, own in self._boards.items())
-        self._is_cut_off = self._round.winner is None if self._round else not self._boards[1].ending
+
+        self._tracks: dict[int, _Track] = {}
+        for board, own in boards.items():
+            plays_second = self._has_turns and board != self._first_board
+            start = first.length if plays_second else 0
+            self._tracks[board] = _Track(own, start)
+        self.length = max(track.end for track in self._tracks.values())
         self.seek(0)
 
     @property
     def has_chooser(self) -> bool:
-        return not self._round and self._playheads[1].game.chooser_active
+        """A chooser picks the pieces of this solo game at present."""
+        return not self._round and self._tracks[self._first_board].playhead.game.chooser_active
 
     @property
     def next_event(self) -> int:
-        times = ((self._starts[board], head.next_event) for board, head in self._playheads.items())
-        return min((start + due for start, due in times if due is not None), default=self.length)
+        """Something next happens on any board at this position, or else the replay ends."""
+        events = [track.next_event() for track in self._tracks.values()]
+        return min((event for event in events if event is not None), default=self.length)
 
     @property
     def last_event(self) -> int:
-        return max(
-            start + self._timelines[board].event_before(self.position - start)
-            for board, start in self._starts.items()
-            if start < self.position or not start
-        )
+        """Something last happened on any board at this position, or else the replay began."""
+        started = [track for track in self._tracks.values() if track.start < self.position]
+        return max((track.event_before(self.position) for track in started), default=0)
 
     def seek(self, position: int) -> None:
-        header = self._header
+        """Jump to any position, without showing what happens on the way."""
         self.position = max(0, min(position, self.length))
-        self._playheads = {b: line.at(self._time_of(b)) for b, line in self._timelines.items()}
+        for track in self._tracks.values():
+            track.seek(self.position)
+
+        header = self._header
+        board = self._first_board if self._round else None
         self._messages = GameMessages(header.settings, is_solo=not self._round)
-        board = self._first if self._round else None
-        first = welcome(header.settings, Role.SPECTATOR, header.match, board)
-        self._model = ExtendedModel(first)
+        self._model = ExtendedModel(welcome(header.settings, Role.SPECTATOR, header.match, board))
         # A line clear from before this moment must not flash now.
         state = [message for message in self._changes() if not isinstance(message, m.Clear)]
-        seats = m.Seats(header.player, header.chooser)
+        seats = m.Seats(player=header.player, chooser=header.chooser)
         self.view = self._model.update(View(role=Role.SPECTATOR), [*state, seats])
 
     def play_to(self, position: int) -> None:
-        before, self.position = self.position, min(position, self.length)
-        for board, playhead in self._playheads.items():
-            playhead.advance(self._time_of(board))
+        """Play forward to a position, so that the view shows any clears and attacks on the way."""
+        before = self.position
+        self.position = min(position, self.length)
+        for track in self._tracks.values():
+            track.play_to(self.position)
         self.view = self._model.update(self.view, [*self._attacks_since(before), *self._changes()])
 
-    def _time_of(self, board: int) -> int:
-        return max(0, min(self.position - self._starts[board], self._boards[board].length))
-
     def _game(self, board: int) -> Game | None:
-        has_started = board in self._boards and self.position >= self._starts[board]
-        return self._playheads[board].game if has_started else None
+        """Return a board's game, or None if it has none or its turn has yet to come."""
+        track = self._tracks.get(board)
+        if track is None or self.position < track.start:
+            return None
+        return track.playhead.game
+
+    @property
+    def _is_round_over(self) -> bool:
+        was_played_out = self._round is not None and self._round.winner is not None
+        return was_played_out and self.position == self.length
 
     def _stage(self, board: int) -> Stage:
+        """Return what the engine would have said of a board's phase."""
         game = self._game(board)
         if not self._round:
-            return Stage(Phase.OVER, game.ending) if game and game.ending else Stage(Phase.PLAYING)
-        if self.position == self.length and not self._is_cut_off:
+            if game and game.ending:
+                return Stage(Phase.OVER, reason=game.ending)
+            return Stage(Phase.PLAYING)
+
+        if self._is_round_over:
             return Stage(Phase.OVER)
-        has_left = not game or game.ending is Ending.QUIT
-        # An engine that stops in mid-round quits all its games.
-        if game and (not game.ending or (has_left and self.position == self.length)):
+        if game and not game.ending:
+            return Stage(Phase.PLAYING)
+        # An engine that stops in mid-round quits all its games, but nobody has forfeited.
+        if game and game.ending == Ending.QUIT and self.position == self.length:
             return Stage(Phase.PLAYING)
         if self._has_turns:
             return Stage(Phase.WAITING, wait=Wait.TURN)
-        return Stage(Phase.WAITING, wait=Wait.FORFEITED if has_left else Wait.KNOCKED_OUT)
+        if game is None or game.ending == Ending.QUIT:
+            return Stage(Phase.WAITING, wait=Wait.FORFEITED)
+        return Stage(Phase.WAITING, wait=Wait.KNOCKED_OUT)
 
     def _changes(self) -> list[m.EngineMessage]:
-        messages = self._messages.changes(self._game(self._first), 1, self._stage(self._first))
+        """Return the messages that bring the view up to the present position."""
+        first = self._first_board
+        messages = self._messages.changes(self._game(first), number=1, stage=self._stage(first))
         if not self._round:
             return messages
-        match = self._match(self._round)
-        rivals = [
-            rival(board, self._game(board), self._stage(board), m.Seats(name), wins)
-            for board, (name, wins) in enumerate(zip(match.names, match.wins, strict=True), 1)
-        ]
+        match = self._match_line(self._round)
+        rivals = []
+        for board, name in enumerate(match.names, start=1):
+            seats = m.Seats(player=name)
+            wins = match.wins[board - 1]
+            rivals.append(rival(board, self._game(board), self._stage(board), seats, wins))
         return [*messages, match, *rivals]
 
-    def _match(self, replay: RoundReplay) -> m.Match:
-        """Its counts are this round's alone."""
-        number, wins, headers = replay.header
-        boards = range(1, len(wins) + 1)
-        names = tuple(headers[board].player if board in headers else "" for board in boards)
-        match = m.Match(number, names, tuple(wins))
-        if self._stage(self._first).phase is not Phase.OVER:
+    def _match_line(self, replay: RoundReplay) -> m.Match:
+        """Return the MATCH line. Apart from the wins, its counts are this round's alone."""
+        header = replay.header
+        boards = range(1, len(header.wins) + 1)
+        players = {board: own.player for board, own in header.boards.items()}
+        names = tuple(players.get(board, "") for board in boards)
+        match = m.Match(round=header.number, names=names, wins=tuple(header.wins))
+        if not self._is_round_over:
             return match
+
+        wins = list(header.wins)
+        if replay.winner in boards:  # A draw is board 0.
+            wins[boards.index(replay.winner)] += 1
         games = [self._game(board) for board in boards]
+        forfeited = tuple(board for board in boards if board not in replay.players)
         return replace(
             match,
-            wins=tuple(count + (board == replay.winner) for board, count in enumerate(wins, 1)),
+            wins=tuple(wins),
             rows=tuple(game.lines if game else 0 for game in games),
             attack=tuple(game.garbage.attack if game else 0 for game in games),
             pieces=tuple(game.pieces if game else 0 for game in games),
             times=tuple(game.now // 1000 if game else 0 for game in games),
             winner=replay.winner,
-            forfeited=tuple(board for board in boards if board not in replay.players) or None,
+            forfeited=forfeited or None,
         )
 
-    def _attacks_since(self, time: int) -> list[m.Attack]:
-        """A board's garbage is the attack that another made at the same instant."""
-        senders = {
-            attack: board
-            for board, playhead in self._playheads.items()
-            for attack in playhead.game.garbage.sent[-10:]
-        }
+    def _attacks_since(self, position: int) -> list[m.Attack]:
+        """Return the attacks from just after that position up to the present one.
+
+        A replay has the garbage that a board received, but not who sent it. That was whichever
+        board made an attack of the same size at the same instant.
+        """
+        senders = {}
+        for board, track in self._tracks.items():
+            for time, rows in track.playhead.game.garbage.sent[-_RECENT_ATTACKS:]:
+                senders[time, rows] = board
+
         attacks = []
-        for board, own in self._boards.items():
-            start, end = (
-                bisect_right(own.inputs, at, key=lambda entry: entry[0])
-                for at in (time, self.position)
-            )
-            for at, action in own.inputs[start:end]:
-                if isinstance(action, Garbage) and (sender := senders.get((at, action.rows))):
-                    attacks.append(m.Attack(sender, board, action.rows))
+        for board, track in self._tracks.items():
+            inputs = track.replay.inputs
+            first = bisect_right(inputs, position, key=time_of_input)
+            end = bisect_right(inputs, self.position, key=time_of_input)
+            for time, action in inputs[first:end]:
+                if isinstance(action, Garbage) and (time, action.rows) in senders:
+                    sender = senders[time, action.rows]
+                    attacks.append(m.Attack(from_=sender, to=board, rows=action.rows))
         return attacks
