@@ -10,8 +10,8 @@ field, add it in `_fields_of`.
 
 from typing import NamedTuple
 
-from tetris_suite.core.protocol.messages import RoomInfo
 from tetris_suite.core.protocol.enums import Duel, Role
+from tetris_suite.core.protocol.messages import RoomInfo
 from tetris_suite.core.rules.match_settings import MAX_BOARDS, SOLO, MatchSettings
 from tetris_suite.core.rules.modes import MODES
 from tetris_suite.core.rules.rule_sets import RULE_SETS
