@@ -6,7 +6,7 @@ before, notes the time of each change, and shows its effect until that has laste
 
 from tetris_suite.client import Clear, Status, View
 from tetris_suite.client.view import Link
-from tetris_suite.core.protocol.enums import Phase
+from tetris_suite.core.protocol.enums import Phase, Spin
 from tetris_suite.screens.scene import Scene
 
 # Each of these times is in seconds.
@@ -150,5 +150,5 @@ def _clear_name(clear: Clear) -> str:
     name = _CLEAR_NAMES[lines]
     if not clear.spin:
         return name
-    spin = "Mini T-spin" if clear.spin == "mini" else "T-spin"
+    spin = "Mini T-spin" if clear.spin == Spin.MINI else "T-spin"
     return f"{spin} {name.lower()}".strip()

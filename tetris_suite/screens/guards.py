@@ -3,7 +3,7 @@
 A player who presses hard drop just after the timer has locked their piece would drop the next one
 unseen. A player who is still pressing keys as the game ends would dismiss the result unread.
 
-`web/page/drop_guard.js` does for the page what `DropGuard` does for the console.
+The page has a `DropGuard` of its own, in `web/page/moves.js`, which must do the same as this one.
 """
 
 import math

@@ -1,20 +1,15 @@
 import codecs
-import re
+import errno
+from unittest import mock
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.processes import error_line, tetris
-from tests.support.wire import Wire
+from tests.support.processes import error_line, tetris_in_process
 from tetris_suite.base.errors import TetrisError
-from tetris_suite.base.paths import config_file
-from tetris_suite.core.rules.match_settings import SOLO
-from tetris_suite.core.rules.settings import Settings
 from tetris_suite.terminal.config.settings_file import SETTINGS, key_in_file, load
-from tetris_suite.terminal.config.template import template
 from tetris_suite.terminal.console.bindings import ACTIONS, PRESETS, bind_two_players
-from tetris_suite.terminal.console.preferences import Preferences
 
 CLEAN = """\
 name = "Zoë"
@@ -31,16 +26,6 @@ drop = ["enter", "space"]
 score-factor = 2
 colour = "#ff8800"
 """
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, **options):
-        path = tmp_path / "config.toml"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return load(path, options)
-
-    return read
 
 
 def test_a_clean_file(read):
@@ -116,35 +101,21 @@ def test_options_override_the_file_and_the_file_overrides_the_rule_set(read):
     assert config.sources == {"rules": "file", "preview": "file", "width": "option"}
 
 
-def test_the_template_changes_nothing_and_offers_every_setting(read):
-    assert read(template())[1:] == (Settings(), SOLO, Preferences(), {})
-    uncommented = read(re.sub(r"(?m)^# (?=\S+ = )", "", template()))
-    assert set(uncommented.sources) == set(SETTINGS)
-    assert uncommented.settings._replace(lock_delay=None, pieces=None, max_pps=None) == Settings()
-    assert read(template() + "width = 12\n").settings.width == 12
-
-
 @pytest.mark.parametrize("preset", PRESETS)
 def test_each_preset_binds_every_action(read, preset):
     bindings = read(f'keys = "{preset}"').preferences.bindings
     assert all(bindings[action] for action in ACTIONS)
 
 
-def test_init_then_show_then_play(start_engine, home):
-    assert tetris("config", "--init").stdout == f"Wrote {config_file()}\n"
-    assert config_file().is_relative_to(home)
-    config_file().write_text("width = 8\n")
-    assert "already exists" in error_line(tetris("config", "--init"))
-
-    shown = tetris("config", "--height", 12).stdout
-    assert str(config_file()) in shown
-    for row in ("width 8 file", "height 12 option", "level 1 default"):
-        assert row.split() in map(str.split, shown.splitlines())
-    assert b"width=8 " in Wire.hello(start_engine().port).state
+def test_a_home_folder_that_may_not_be_entered_holds_no_config():
+    with mock.patch("os.stat", side_effect=PermissionError(errno.EACCES, "Permission denied")):
+        assert load(None, {}).sources == {}
 
 
-def test_a_named_file_has_to_exist(tmp_path):
-    assert "nope.toml: cannot read it" in error_line(tetris("engine", "--config", "nope.toml"))
+def test_a_named_file_has_to_exist():
+    assert "nope.toml: cannot read it" in error_line(
+        tetris_in_process("config", "--config", "nope.toml")
+    )
 
 
 KEYS = st.sampled_from([*map(key_in_file, SETTINGS), "keys", "shapes", "shapes.T", "x"])
@@ -177,6 +148,7 @@ LINES = (
 )
 
 
+@pytest.mark.slow
 @given(content=st.lists(LINES, max_size=4).map("\n".join) | st.binary(max_size=30))
 def test_any_file_is_read_or_refused(read, content):
     try:

@@ -177,14 +177,14 @@ class Playback:
         if not self._is_round_over:
             return match
 
-        wins = list(header.wins)
-        if replay.winner in boards:  # A draw is board 0.
-            wins[boards.index(replay.winner)] += 1
+        wins = dict(zip(boards, header.wins, strict=True))
+        if replay.winner in wins:  # A draw is recorded as board 0.
+            wins[replay.winner] += 1
         games = [self._game(board) for board in boards]
         forfeited = tuple(board for board in boards if board not in replay.players)
         return replace(
             match,
-            wins=tuple(wins),
+            wins=tuple(wins.values()),
             rows=tuple(game.lines if game else 0 for game in games),
             attack=tuple(game.garbage.attack if game else 0 for game in games),
             pieces=tuple(game.pieces if game else 0 for game in games),

@@ -1,0 +1,53 @@
+import dataclasses
+import re
+
+from tests.support.processes import (
+    error_line,
+    tetris_in_process,
+)
+from tests.terminal.menu.users import ROOMS, in_lobby
+
+
+def test_the_lobby_shows_each_room_and_offers_its_best_seat():
+    user, where = in_lobby(), "--host h --port 1"
+    assert re.search(r"main +choose +ann +modern sprint +1520", user.text())
+    assert re.search(r"red +2 of 3 +bob +classic versus +0", user.text())
+    assert re.search(r"\?\[2J李+ ?… +- +x+… +solo +77", user.text())
+    assert user.command() == f"ui --role spectator {where} --keys arrows --theme modern"
+    assert user.press("down").command() == f"ui --role player {where} --room red"
+    assert user.command("W") == f"ui --role spectator {where} --room red"
+    assert user.press("end").command() == f"ui --role chooser {where} --room quiz"
+
+
+def test_the_cursor_stays_on_its_room():
+    user = in_lobby(wanted="quiz")
+    user.menu.screen.watcher.rooms = ROOMS[::-1]
+    assert user.command().endswith("--room quiz")
+
+
+def test_a_room_that_does_not_exist_is_named_with_the_nearest():
+    user = in_lobby(wanted="rde")
+    assert "There is no room rde; did you mean red?" in user.text()
+    assert user.command().endswith("--room red")
+
+
+def test_a_new_room_needs_a_new_name():
+    user = in_lobby().press("n r e d enter")
+    assert "There is a room red already" in user.text()
+    command = user.press("2").go_to("Game", "right right").command()
+    assert command.endswith("--room red2 --duel live --rules classic --mode marathon --first-to 2")
+
+
+def test_a_new_room_without_a_name_gets_a_free_one():
+    user = in_lobby([ROOMS[0], dataclasses.replace(ROOMS[1], name="ROOM1")]).press("n")
+    assert user.command().endswith("--room room2 --boards 1 --rules classic --mode marathon")
+
+
+def test_the_users_own_options_reach_each_console_and_win():
+    user = in_lobby(settings={"name": "cy", "theme": "mono"})
+    assert user.command().endswith("--keys arrows --theme mono --name cy")
+
+
+def test_join_names_what_is_wrong():
+    assert "is not HOST[:PORT]" in error_line(tetris_in_process("join", "7023"))
+    assert "needs a terminal" in error_line(tetris_in_process("join", "127.0.0.1:1"))
