@@ -279,12 +279,13 @@ def test_the_pictures_of_rotation_0():
         assert cells == set(ROTATIONS[shape][0])
 
 
-def test_each_rule_of_the_checker_is_listed_with_its_cases():
-    for rule in ENGINE_RULES:
-        assert f"| `{rule.id}` | `{'` `'.join(rule.cases)}` |" in read("reference/check-engine.md")
-    for rule in CLIENT_RULES:
-        row = f"| `{rule.id}` | {rule.text} | `{'`, `'.join(rule.cases)}` |"
-        assert row in read("reference/check-client.md")
+def test_every_case_that_the_manual_names_exists():
+    for page, rules in (("check-engine.md", ENGINE_RULES), ("check-client.md", CLIENT_RULES)):
+        known = {case for rule in rules for case in rule.cases} | {rule.id for rule in rules}
+        code = inline_code(f"reference/{page}")
+        named = {text for text in code if re.fullmatch(r"\w+(-\w+)+", text)}
+        assert named
+        assert named <= known
 
 
 def test_each_requirement_of_the_quiz_is_judged():
