@@ -1,11 +1,11 @@
 import pytest
 
-from tetris_suite.launcher.lineup import Lineup, Occupant
+from tetris_suite.launcher.lineup import FilledBy, Lineup
 from tetris_suite.launcher.specs import BotSpec
 
 
 def programs(player, chooser=None, **more):
-    lineup = Lineup(Occupant(player), chooser and Occupant(chooser), **more)
+    lineup = Lineup(FilledBy(player), chooser and FilledBy(chooser), **more)
     return lineup.programs("0.0.0.0", 7023)
 
 
@@ -54,7 +54,7 @@ def test_who_is_started_in_which_order_and_who_is_shown(player, chooser, foreign
     ],
 )
 def test_who_is_started_at_which_board(player, rivals, boards, seated):
-    started = programs(player, rivals=rivals and Occupant(rivals), boards=boards)
+    started = programs(player, rivals=rivals and FilledBy(rivals), boards=boards)
     assert [f"{label(each)} {value_of('--board', each)}" for each in started] == seated
 
 

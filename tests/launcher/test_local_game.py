@@ -9,7 +9,7 @@ from tests.launcher.stand_ins import CLIENT, CONNECT, ENGINE, program
 from tetris_suite.base import sockets
 from tetris_suite.base.errors import LaunchError
 from tetris_suite.launcher import commands, reports
-from tetris_suite.launcher.lineup import Lineup, Occupant
+from tetris_suite.launcher.lineup import FilledBy, Lineup
 from tetris_suite.launcher.local_game import LocalGame
 from tetris_suite.launcher.specs import EngineSpec
 from tetris_suite.launcher.supervisor import Supervisor
@@ -109,7 +109,7 @@ def test_the_error_that_our_own_client_reports_is_passed_on(monkeypatch):
         return ["sh", "-c", 'echo noise; echo "$1"; exit 1', reports.OPTION, report]
 
     monkeypatch.setattr(commands, "own", failing_client)
-    game = LocalGame(EngineSpec(), Lineup(player=Occupant.KEYBOARD), foreign_engine=ENGINE)
+    game = LocalGame(EngineSpec(), Lineup(player=FilledBy.KEYBOARD), foreign_engine=ENGINE)
     with pytest.raises(LaunchError) as caught:
         game.play(sockets.listen(sockets.LOOPBACK, 0))
     assert (str(caught.value), caught.value.output) == ("the seat is taken.", ["why"])

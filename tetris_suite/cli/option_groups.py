@@ -23,7 +23,7 @@ import click
 
 from tetris_suite.base.setting_types import Choice, Number, Setting, Switch, Text, spell
 from tetris_suite.bots.skills import STYLES, USUAL_THINK, Pace
-from tetris_suite.cli.options import Checked, Decorator, checked, combined, output_option
+from tetris_suite.cli.options import CheckedType, Decorator, checked, combined, output_option
 from tetris_suite.core.protocol.enums import ROOM_SETTINGS
 from tetris_suite.core.rules.match_settings import MATCH_SETTINGS, MAX_BOARDS, SOLO
 from tetris_suite.core.rules.modes import MODES
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from tetris_suite.terminal.config.settings_file import Config
 
 GAME = (*GAME_SETTINGS, *MATCH_SETTINGS, SEED)
-"""These are all the settings that decide an engine's games."""
+"""GAME has all the settings that decide an engine's games."""
 
 DIALECT_SETTINGS = (
     Setting("dialect", Text(), "The other program's dialect file, or the built-in `text`"),
@@ -132,14 +132,16 @@ def _option_for(setting: Setting, default: object) -> Decorator:
     about = _help_for(setting, default)
     if not isinstance(setting.kind, Switch):
         metavar = _METAVARS.get(name)
-        return click.option(f"--{name}", type=Checked(setting.kind), metavar=metavar, help=about)
+        return click.option(
+            f"--{name}", type=CheckedType(setting.kind), metavar=metavar, help=about
+        )
     if setting not in GAME_SETTINGS:
         return click.option(f"--{name}/--no-{name}", default=None, help=about)
 
     # The rules spell a switch `on` or `off`, so it takes those as well as standing alone.
     switch_on = click.option(
         f"--{name}",
-        type=Checked(setting.kind),
+        type=CheckedType(setting.kind),
         is_flag=False,
         flag_value="on",
         metavar="[on|off]",
@@ -346,5 +348,5 @@ bot_options = combined(_options_for(BOT_SETTINGS), gathered("bot", BotOptions, B
 def checked_pace(ctx: click.Context, param: click.Parameter, pace: str | None) -> str | None:
     """Check the value of --pace, but keep it as it was typed, as a BotSpec holds it."""
     if pace is not None:
-        Checked(Pace()).convert(pace, param, ctx)
+        CheckedType(Pace()).convert(pace, param, ctx)
     return pace

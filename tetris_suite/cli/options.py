@@ -41,7 +41,7 @@ def combined(*decorators: Decorator) -> Decorator:
 # Values that are checked as a setting is
 
 
-class Checked(click.ParamType[Any]):
+class CheckedType(click.ParamType[Any]):
     """This type checks an option's value just as it would be checked in config.toml."""
 
     def __init__(self, kind: Kind) -> None:
@@ -65,7 +65,12 @@ def checked(
 ) -> Decorator:
     """Add an option that takes a value of this kind."""
     return click.option(
-        name, type=Checked(kind), default=default, show_default=True, metavar=metavar, help=about
+        name,
+        type=CheckedType(kind),
+        default=default,
+        show_default=True,
+        metavar=metavar,
+        help=about,
     )
 
 
@@ -79,7 +84,7 @@ class HostAndPort(NamedTuple):
     port: int | None
 
 
-class Address(click.ParamType[HostAndPort]):
+class AddressType(click.ParamType[HostAndPort]):
     """This type reads an address in a form such as `[HOST:]PORT`, where HOST is optional."""
 
     def __init__(self, form: str) -> None:
@@ -129,7 +134,7 @@ address_options = combined(
     _host_option(LOOPBACK, about="The engine's machine."),
     checked("--port", PORTS, default=DEFAULT_PORT, about="The engine's port."),
 )
-"""These are a client's --host and --port."""
+"""This decorator adds a client's --host and --port."""
 
 password_option = click.option(
     "--password",
@@ -298,7 +303,9 @@ def _options(setting: Setting, default: object) -> list[Callable[[F], F]]:
     common: dict[str, Any] = {"default": None, "expose_value": False, "callback": keep}
     if not isinstance(kind, Switch):
         metavar = _METAVARS.get(name)
-        return [click.option(f"--{name}", type=Checked(kind), metavar=metavar, help=text, **common)]
+        return [
+            click.option(f"--{name}", type=CheckedType(kind), metavar=metavar, help=text, **common)
+        ]
     if setting not in GAME_SETTINGS:
         return [click.option(f"--{name}/--no-{name}", help=text, **common)]
     # The rules spell a switch `on` or `off`, so it takes those as well as standing alone.
@@ -306,5 +313,5 @@ def _options(setting: Setting, default: object) -> list[Callable[[F], F]]:
     valued: dict[str, Any] = {**common, "is_flag": False, "flag_value": "on"}
     return [
         click.option(f"--no-{name}", flag_value=False, hidden=True, default=None, **common),
-        click.option(f"--{name}", type=Checked(kind), metavar="[on|off]", help=text, **valued),
+        click.option(f"--{name}", type=CheckedType(kind), metavar="[on|off]", help=text, **valued),
     ]

@@ -6,7 +6,6 @@ Another team's engine can only be told a port's number, so we have to wait until
 """
 
 import contextlib
-import os
 import socket
 from collections.abc import Iterator, Sequence
 
@@ -19,10 +18,10 @@ from tetris_suite.launcher.specs import NO_RECORD_VARIABLE, EngineSpec, GatewayS
 from tetris_suite.launcher.supervisor import Env, Supervisor
 
 TEST_ENV = {NO_RECORD_VARIABLE: "1"}
-"""This is the environment of a game that is only a test, and so is not stored."""
+"""A game with this environment is only a test, and so is not stored."""
 
 _SPARE_PORTS = range(20000, 32000)
-"""These are below the ports that the system hands out, on Linux and on macOS."""
+"""Neither Linux nor macOS hands out ports as low as these."""
 
 
 def start_engine(
@@ -75,10 +74,10 @@ def _spare_port() -> Iterator[int]:
     that the system does not use. It holds the UDP port of the same number as a sign to our other
     checks, which may be picking at the same time.
     """
+    import random
+
     for _ in _SPARE_PORTS:
-        # The module `random` would delay every launch.
-        random_number = int.from_bytes(os.urandom(4))
-        port = _SPARE_PORTS[random_number % len(_SPARE_PORTS)]
+        port = random.choice(_SPARE_PORTS)
         with socket.socket(type=socket.SOCK_DGRAM) as claim:
             try:
                 claim.bind((LOOPBACK, port))

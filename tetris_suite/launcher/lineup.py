@@ -15,8 +15,8 @@ from tetris_suite.launcher import commands
 from tetris_suite.launcher.specs import BOTH_ROLES, BotSpec, ConsoleSpec
 
 
-class Occupant(StrEnum):
-    """An occupant is whoever fills a seat, other than another team's program."""
+class FilledBy(StrEnum):
+    """FilledBy says who fills a seat, if it is not another team's program."""
 
     NONE = "none"
     KEYBOARD = "keyboard"
@@ -40,10 +40,10 @@ class SeatedProgram(NamedTuple):
 class Lineup(NamedTuple):
     """A lineup says who fills each seat of a game on this machine."""
 
-    player: Occupant = Occupant.KEYBOARD
-    chooser: Occupant | None = None
+    player: FilledBy = FilledBy.KEYBOARD
+    chooser: FilledBy | None = None
     """This is None if the user did not say."""
-    rivals: Occupant | None = None
+    rivals: FilledBy | None = None
     """In a match, these play all boards but the first."""
     boards: int = 1
     foreign: Mapping[str, str] = {}
@@ -57,12 +57,12 @@ class Lineup(NamedTuple):
 
     @property
     def has_chooser(self) -> bool:
-        return self._actual_chooser != Occupant.NONE or Role.CHOOSER in self.foreign
+        return self._actual_chooser != FilledBy.NONE or Role.CHOOSER in self.foreign
 
     @property
     def has_friend(self) -> bool:
         """Say whether someone has to join from another machine."""
-        return Occupant.REMOTE in (self.player, self.chooser, self.rivals)
+        return FilledBy.REMOTE in (self.player, self.chooser, self.rivals)
 
     def programs(self, listening: str, port: int) -> list[SeatedProgram]:
         """Return the clients for an engine on this address, in the order in which they connect."""
@@ -89,11 +89,11 @@ class Lineup(NamedTuple):
                 # Without panes, the terminal is kept for a player or for our own console.
                 is_shown = has_screen and (role == Role.PLAYER or self.panes > 0)
                 programs.append(SeatedProgram(role, command, is_shown=is_shown, is_foreign=True))
-            elif occupant == Occupant.BOT:
+            elif occupant == FilledBy.BOT:
                 programs.append(_bot(bot, Role(role)))
-            elif occupant == Occupant.KEYBOARD and has_screen:
+            elif occupant == FilledBy.KEYBOARD and has_screen:
                 pane = shown + 1 if self.panes > 1 else None
-                two_players = self.rivals == Occupant.KEYBOARD
+                two_players = self.rivals == FilledBy.KEYBOARD
                 seated = console._replace(board=own_board, pane=pane, two_players=two_players)
                 programs.append(_console(seated, role))
 
@@ -102,34 +102,34 @@ class Lineup(NamedTuple):
         return programs
 
     @property
-    def _actual_chooser(self) -> Occupant:
+    def _actual_chooser(self) -> FilledBy:
         """Return the chooser that the user named, or else the one that their options imply."""
         if self.chooser:
             return self.chooser
         if Role.CHOOSER in self.foreign:
-            return Occupant.NONE
-        if self.player == Occupant.REMOTE:  # The user is here to choose.
-            return Occupant.KEYBOARD
+            return FilledBy.NONE
+        if self.player == FilledBy.REMOTE:  # The user is here to choose.
+            return FilledBy.KEYBOARD
         # Panes are for a chooser at the keyboard, unless the user is there to watch a program.
         spectator_needs_pane = Role.SPECTATOR in self.foreign and self.panes < len(Role)
-        if self.panes and self.player != Occupant.BOT and not spectator_needs_pane:
-            return Occupant.KEYBOARD
-        return Occupant.NONE
+        if self.panes and self.player != FilledBy.BOT and not spectator_needs_pane:
+            return FilledBy.KEYBOARD
+        return FilledBy.NONE
 
-    def _occupants(self) -> dict[str, Occupant]:
+    def _occupants(self) -> dict[str, FilledBy]:
         """Return the occupant of each role at the first board, in seat order."""
-        share_keyboard = self.player == self._actual_chooser == Occupant.KEYBOARD
+        share_keyboard = self.player == self._actual_chooser == FilledBy.KEYBOARD
         has_foreign_seat = any(role in self.foreign for role in SEATS)
         if share_keyboard and self.panes < len(SEATS) and not has_foreign_seat:
-            return {BOTH_ROLES: Occupant.KEYBOARD, Role.SPECTATOR: Occupant.KEYBOARD}
+            return {BOTH_ROLES: FilledBy.KEYBOARD, Role.SPECTATOR: FilledBy.KEYBOARD}
         return {
             Role.PLAYER: self.player,
             Role.CHOOSER: self._actual_chooser,
-            Role.SPECTATOR: Occupant.KEYBOARD,
+            Role.SPECTATOR: FilledBy.KEYBOARD,
         }
 
     def _rival_bots(self, bot: BotSpec) -> list[SeatedProgram]:
-        if self.rivals != Occupant.BOT:
+        if self.rivals != FilledBy.BOT:
             return []
         other_boards = range(2, self.boards + 1)
         return [_bot(bot._replace(board=board), Role.PLAYER) for board in other_boards]

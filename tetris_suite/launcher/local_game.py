@@ -132,7 +132,7 @@ class _RunningGame:
         self._port = port
         self._env = env
         self._clients: dict[Child, SeatedProgram] = {}
-        """These are the clients that are our own children, which those in panes are not."""
+        """Only the clients outside panes are here, as the others are children of tmux."""
         self._panes: Panes | None = None
 
     def run_on_terminal(self, programs: Sequence[SeatedProgram]) -> list[str]:

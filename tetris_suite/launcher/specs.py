@@ -42,7 +42,7 @@ class EngineSpec(NamedTuple):
     config: str | None = None
     """The engine reads this file in place of the user's config.toml."""
     settings: SettingValues = NO_SETTINGS
-    """These are settings of the game and of the match, and the seed."""
+    """The settings are those of the game and of the match, and the seed."""
     limits: SettingValues = NO_SETTINGS
     dialect: SettingValues = NO_SETTINGS
     players: int | None = None
@@ -72,14 +72,14 @@ class ConsoleSpec(NamedTuple):
     """A ConsoleSpec describes a `tetris ui`."""
 
     role: str | None = None
-    """This is a Role, or BOTH_ROLES."""
+    """The role is a Role, or BOTH_ROLES."""
     host: str | None = None
     port: Port | None = None
     room: str | None = None
     board: int | None = None
     config: str | None = None
     settings: SettingValues = NO_SETTINGS
-    """These are the console's own settings, such as its keys and its theme."""
+    """The settings are the console's own, such as its keys and its theme."""
     dialect: SettingValues = NO_SETTINGS
     new_room: SettingValues = NO_SETTINGS
     """The console asks for these settings if it creates its room."""
@@ -132,7 +132,7 @@ class BotSpec(NamedTuple):
     name: str | None = None
     skill: str | None = None
     pace: str | None = None
-    """This is a number of keys a second, or "max"."""
+    """The pace is a number of keys a second, or "max"."""
     seed: int | None = None
     style: str | None = None
     tbp: str | None = None

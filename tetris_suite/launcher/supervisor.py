@@ -29,7 +29,7 @@ from tetris_suite.launcher.child import SIGNAL_STATUS_BASE, Child, failure, sign
 from tetris_suite.launcher.foreground import Foreground
 
 Env = Mapping[str, str]
-"""These are variables to add to a child's environment."""
+"""An Env has the variables to add to a child's environment."""
 
 _SECRETS = (PASSWORD_VARIABLE, ADMIN_PASSWORD_VARIABLE)
 _STDIN = 0

@@ -39,7 +39,7 @@ from tetris_suite.interop.check.engine.target import RunningEngine, SpawnedEngin
 from tetris_suite.launcher.specs import SettingValues
 from tetris_suite.launcher.supervisor import exit_on_signals
 
-_ADDRESS = options.Address("[HOST:]PORT")
+_ADDRESS = options.AddressType("[HOST:]PORT")
 _ERASE_LINE = "\r\x1b[K"
 _MOST_LINES_SHOWN = 10
 _LONGEST_LINE_SHOWN = 76

@@ -31,7 +31,7 @@ from tetris_suite.terminal.menu.screen import Menu
 
 
 @click.command("join")
-@click.argument("address", type=options.Address("HOST[:PORT]"), metavar="HOST[:PORT]")
+@click.argument("address", type=options.AddressType("HOST[:PORT]"), metavar="HOST[:PORT]")
 @click.option("--room", metavar="NAME", help="Start with this room selected.")
 @click.option(
     "--role",

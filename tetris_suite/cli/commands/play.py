@@ -8,7 +8,6 @@ from typing import NamedTuple
 import click
 
 from tetris_suite.base import sockets
-from tetris_suite.base.command_hints import program
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.bots.skills import SKILLS
 from tetris_suite.cli import options
@@ -31,7 +30,7 @@ from tetris_suite.cli.output import print_warning, say
 from tetris_suite.core.protocol.enums import Duel, Role
 from tetris_suite.core.rules.match_settings import MATCH_SETTINGS, MatchSettings
 from tetris_suite.core.rules.settings import GAME_SETTINGS, SEED
-from tetris_suite.launcher.lineup import Lineup, Occupant
+from tetris_suite.launcher.lineup import FilledBy, Lineup
 from tetris_suite.launcher.local_game import LocalGame, WebPage
 from tetris_suite.launcher.panes import panes_that_fit
 from tetris_suite.launcher.specs import BotSpec, ConsoleSpec, EngineSpec, SettingValues
@@ -82,9 +81,9 @@ class _CommandInSections(click.Command):
 class SeatOptions(NamedTuple):
     """SeatOptions say who is to fill each seat. Each is None if the user did not say."""
 
-    versus: Occupant | None = None
-    player: Occupant | None = None
-    chooser: Occupant | None = None
+    versus: FilledBy | None = None
+    player: FilledBy | None = None
+    chooser: FilledBy | None = None
     player_cmd: str | None = None
     chooser_cmd: str | None = None
     spectator_cmd: str | None = None
@@ -96,15 +95,15 @@ class SeatOptions(NamedTuple):
         """Check these options against each other and the rest, and return whom they seat."""
         self._check_seats()
         lineup = Lineup(
-            player=self.player or Occupant.KEYBOARD,
+            player=self.player or FilledBy.KEYBOARD,
             chooser=self.chooser,
             foreign=self._foreign_commands(),
             bot=BotSpec(skill=self.skill, pace=self.pace, seed=game.get("seed"), **bot._asdict()),
         )
         if self._is_match(game, config.match):
             boards = self._boards_in_match(game, config.match)
-            lineup = lineup._replace(rivals=self.versus or Occupant.BOT, boards=boards)
-        if lineup.rivals == Occupant.KEYBOARD:
+            lineup = lineup._replace(rivals=self.versus or FilledBy.BOT, boards=boards)
+        if lineup.rivals == FilledBy.KEYBOARD:
             self._check_shared_keyboard(config)
         self._check_bots(bot, lineup.rivals)
         if self.panes:
@@ -122,7 +121,7 @@ class SeatOptions(NamedTuple):
     def _check_seats(self) -> None:
         options.check_one_occupant(Role.PLAYER, self.player, self.player_cmd)
         options.check_one_occupant(Role.CHOOSER, self.chooser, self.chooser_cmd)
-        if self.player_cmd is not None and self.chooser == Occupant.KEYBOARD and not self.panes:
+        if self.player_cmd is not None and self.chooser == FilledBy.KEYBOARD and not self.panes:
             raise click.UsageError(
                 "--player-cmd takes the whole terminal; "
                 "add --panes to choose from the same keyboard."
@@ -155,9 +154,9 @@ class SeatOptions(NamedTuple):
 
     def _option_for_one_board(self) -> str | None:
         """Return an option that makes sense only with one board, if one was given."""
-        if self.player == Occupant.REMOTE:
+        if self.player == FilledBy.REMOTE:
             return f"--player {self.player}"
-        if self.chooser not in (None, Occupant.NONE):
+        if self.chooser not in (None, FilledBy.NONE):
             return f"--chooser {self.chooser}"
         if self.chooser_cmd is not None:
             return "--chooser-cmd"
@@ -168,14 +167,14 @@ class SeatOptions(NamedTuple):
     def _boards_in_match(self, game: SettingValues, match: MatchSettings) -> int:
         if self.versus and game.get("boards") == 1:
             raise click.UsageError("--versus needs 2 boards or more, not --boards 1.")
-        if self.versus != Occupant.KEYBOARD:
+        if self.versus != FilledBy.KEYBOARD:
             return max(2, match.boards)
         if game.get("boards", 2) != 2:
             raise click.UsageError("--versus keyboard is for 2 boards; drop --boards.")
         return 2
 
     def _check_shared_keyboard(self, config: Config) -> None:
-        if self.player == Occupant.BOT or self.player_cmd is not None:
+        if self.player == FilledBy.BOT or self.player_cmd is not None:
             raise click.UsageError(
                 "--versus keyboard is for two people; to play a bot, use --versus bot."
             )
@@ -184,9 +183,9 @@ class SeatOptions(NamedTuple):
         except ValueError as error:
             raise TetrisError(f"{config.path}: {error}, under [keys].") from None
 
-    def _check_bots(self, bot: BotOptions, rivals: Occupant | None) -> None:
-        has_player_bot = Occupant.BOT in (self.player, rivals)
-        has_any_bot = has_player_bot or self.chooser == Occupant.BOT
+    def _check_bots(self, bot: BotOptions, rivals: FilledBy | None) -> None:
+        has_player_bot = FilledBy.BOT in (self.player, rivals)
+        has_any_bot = has_player_bot or self.chooser == FilledBy.BOT
         if (self.skill or self.pace) and not has_any_bot:
             raise click.UsageError(
                 "--skill and --pace need a bot; add --chooser bot, --player bot or --versus bot."
@@ -195,6 +194,8 @@ class SeatOptions(NamedTuple):
 
 
 def _require_tmux() -> None:
+    from tetris_suite.base.command_hints import program
+
     if not shutil.which("tmux"):
         raise TetrisError(
             "--panes needs tmux. Install it (brew install tmux, sudo dnf install tmux, or sudo apt "
@@ -203,7 +204,7 @@ def _require_tmux() -> None:
         )
 
 
-def _occupant_option(name: str, choices: Sequence[Occupant], about: str) -> options.Decorator:
+def _occupant_option(name: str, choices: Sequence[FilledBy], about: str) -> options.Decorator:
     return click.option(name, type=click.Choice(choices, case_sensitive=False), help=about)
 
 
@@ -215,17 +216,17 @@ def _foreign_option(part: str) -> options.Decorator:
 _seat_options = options.combined(
     _occupant_option(
         "--versus",
-        [Occupant.BOT, Occupant.KEYBOARD, Occupant.REMOTE],
+        [FilledBy.BOT, FilledBy.KEYBOARD, FilledBy.REMOTE],
         "Play a match against bots, someone at this keyboard, or friends on other machines.",
     ),
     _occupant_option(
         "--player",
-        [Occupant.KEYBOARD, Occupant.BOT, Occupant.REMOTE],
+        [FilledBy.KEYBOARD, FilledBy.BOT, FilledBy.REMOTE],
         "Who moves the pieces: you, a bot, or a friend while you choose.  [default: keyboard]",
     ),
     _occupant_option(
         "--chooser",
-        [Occupant.NONE, Occupant.KEYBOARD, Occupant.REMOTE, Occupant.BOT],
+        [FilledBy.NONE, FilledBy.KEYBOARD, FilledBy.REMOTE, FilledBy.BOT],
         "Who picks each next piece: nobody, someone at this keyboard, a friend, or a bot.",
     ),
     _foreign_option(Role.PLAYER),
@@ -293,7 +294,7 @@ class FriendOptions(NamedTuple):
 _friend_options = options.combined(
     click.option(
         "--listen",
-        type=options.Address("HOST[:PORT]"),
+        type=options.AddressType("HOST[:PORT]"),
         help="Let other machines join, on this address.",
     ),
     click.option("--web", is_flag=True, help="Let browsers and phones join too, by a QR code."),

@@ -12,7 +12,7 @@ from tetris_suite.interop.proxy.server import serve
 
 @click.command("proxy")
 @options.listen_options()
-@click.option("--to", required=True, type=options.Address("HOST:PORT"), help="The engine.")
+@click.option("--to", required=True, type=options.AddressType("HOST:PORT"), help="The engine.")
 @click.option("--engine-dialect", metavar="FILE", help="The engine's dialect: a file, or `text`.")
 @click.option("--client-dialect", metavar="FILE", help="The clients' dialect: a file, or `text`.")
 @click.option("--trace", is_flag=True, help="Print all that passes, in both directions.")

@@ -3,7 +3,9 @@
 import contextlib
 import json
 import os
-from datetime import datetime
+import re
+import time
+from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING
 
 import click
@@ -22,7 +24,6 @@ from tetris_suite.base.sockets import (
 )
 from tetris_suite.cli import options, score_formats
 from tetris_suite.cli.output import advice_on_errors, print_csv, print_warning
-from tetris_suite.cli.since import Since
 from tetris_suite.core.protocol.enums import ErrorCode, Feature
 from tetris_suite.core.protocol.messages import MAX_TOP, ScoresRequest
 from tetris_suite.records.replay_folder import ReplayFolder
@@ -34,6 +35,50 @@ if TYPE_CHECKING:
     from tetris_suite.client.room_list import RoomList
 
 _ALL_GAMES = 1_000_000
+_SECONDS_BY_INITIAL = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
+_TIME_AGO = re.compile(
+    r"(?P<count>[0-9]{1,6}(\.[0-9]+)?) *"
+    r"(?P<unit>s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?)"
+    r"( ago)?"
+)
+_TIME_OF_DAY = re.compile("[0-9]{1,2}:[0-9]{2}")
+
+
+class Since:
+    """Since is the kind of a setting that holds a past time.
+
+    It takes a length of time (`45m`, `2 hours ago`), a day (`today`, `2026-12-24`), a time of this
+    day (`9:30`), or a day and a time. All are in local time.
+    """
+
+    allowed = "a time such as today, 09:30, 45m, 2h, 7d, 2026-12-24 or '2026-12-24 09:30'"
+
+    def parse(self, value: object) -> int:
+        """Return the time as a Unix time, which is never before 1970. Raises ValueError."""
+        text = str(value).strip().lower()
+        try:
+            return max(0, int(_unix_time(text)))
+        except (ValueError, OverflowError):
+            raise ValueError(f"{value!r} is not {self.allowed}") from None
+
+
+def _unix_time(text: str) -> float:
+    if ago := _TIME_AGO.fullmatch(text):
+        seconds_in_unit = _SECONDS_BY_INITIAL[ago["unit"][0]]
+        return time.time() - float(ago["count"]) * seconds_in_unit
+    return datetime.fromisoformat(_in_iso_format(text)).timestamp()
+
+
+def _in_iso_format(text: str) -> str:
+    today = date.today()
+    if text == "today":
+        return today.isoformat()
+    if text == "yesterday":
+        return (today - timedelta(days=1)).isoformat()
+    if _TIME_OF_DAY.fullmatch(text):
+        hours, minutes = text.split(":")
+        return f"{today.isoformat()} {hours.zfill(2)}:{minutes}"
+    return text.upper()  # ISO 8601 has its T and its Z in capitals.
 
 
 @click.command("scores")
@@ -54,7 +99,7 @@ _ALL_GAMES = 1_000_000
     metavar="TIME",
 )
 @click.option(
-    "--host", type=options.Address("HOST[:PORT]"), help="Ask the engine there for its games."
+    "--host", type=options.AddressType("HOST[:PORT]"), help="Ask the engine there for its games."
 )
 @options.checked(
     "--port", options.PORTS, default=None, about=f"That engine's port.  [default: {DEFAULT_PORT}]"

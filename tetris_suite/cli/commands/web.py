@@ -23,7 +23,7 @@ gateway_options = options.combined(
 @click.command("web")
 @click.option(
     "--to",
-    type=options.Address("HOST:PORT"),
+    type=options.AddressType("HOST:PORT"),
     default=sockets.format_address(sockets.LOOPBACK, sockets.DEFAULT_PORT),
     show_default=True,
     help="The engine.",
