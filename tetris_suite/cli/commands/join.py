@@ -21,11 +21,11 @@ from tetris_suite.client import ClientError
 from tetris_suite.client.transport import Transport
 from tetris_suite.core.protocol.enums import ROLES, Role
 from tetris_suite.launcher import commands
-from tetris_suite.launcher.specs import ConsoleSpec, SettingValues, option_words
+from tetris_suite.launcher.specs import ConsoleSpec, SettingValues
 from tetris_suite.launcher.supervisor import environment_for_child
 from tetris_suite.terminal.console.capabilities import require_terminal
 from tetris_suite.terminal.menu import app, memory
-from tetris_suite.terminal.menu.lobby import Lobby
+from tetris_suite.terminal.menu.lobby import LobbyScreen
 from tetris_suite.terminal.menu.room_watcher import RoomWatcher
 from tetris_suite.terminal.menu.screen import Menu
 
@@ -75,8 +75,8 @@ def command(
     has_only_one_game = not watcher.rooms and not watcher.needs_password
     if has_only_one_game:
         _become_console(as_asked, password)
-    menu = Menu({**console, "config": config_file})
-    app.run(Lobby(menu, watcher, room, option_words({**console, "config": config_file, **dialect})))
+    menu = Menu(console, config_file=config_file)
+    app.run(LobbyScreen(menu, watcher, console=in_any_room, room=room))
 
 
 def _with_connection(console: ConsoleSpec, transport: Transport) -> ConsoleSpec:

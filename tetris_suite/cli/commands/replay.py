@@ -168,7 +168,7 @@ def _watch(path: Path, preferences: Preferences) -> None:
     replay = read_replay(path)
     require_terminal(", or use --verify")
 
-    from tetris_suite.screens.wording import exit_summary
+    from tetris_suite.screens.result_wording import exit_summary
     from tetris_suite.terminal.console.terminal import Terminal
     from tetris_suite.terminal.replay.viewer import Viewer
 

@@ -26,7 +26,7 @@ from tetris_suite.client.view import Link
 from tetris_suite.core.protocol.enums import ROLES, SEATS, Phase, Role
 from tetris_suite.core.protocol.messages import MAIN_ROOM, Hello
 from tetris_suite.launcher.specs import SettingValues
-from tetris_suite.screens.wording import exit_summary
+from tetris_suite.screens.result_wording import exit_summary
 from tetris_suite.terminal.console.bindings import bind_two_players
 from tetris_suite.terminal.console.capabilities import require_terminal
 from tetris_suite.terminal.console.console import Console, Launch
