@@ -1,4 +1,4 @@
-"""Decides what a screen says and offers, for the terminal and the page alike.
+"""This package decides what a screen says and offers, for the terminal and the page alike.
 
 A client's `View` holds what the engine has sent. This package turns it into a `Scene`, which adds
 the words, the keys on offer and the passing effects. The console draws a scene in a terminal, and

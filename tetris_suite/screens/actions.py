@@ -1,4 +1,4 @@
-"""Decides what a person can do at present.
+"""This module decides what a person can do at present.
 
 The console and the page both ask `actions_in` for a set of actions. They show keys or buttons
 for those, and ignore the rest.

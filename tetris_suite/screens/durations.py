@@ -1,4 +1,4 @@
-"""Writes a length of time as a clock shows it."""
+"""This module writes a length of time as a clock shows it."""
 
 
 def format_duration(milliseconds: int, exact: bool = False) -> str:

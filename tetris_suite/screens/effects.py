@@ -1,4 +1,4 @@
-"""Adds the parts of a scene that come and go with time: the clock, the flash and brief notes.
+"""This module adds what comes and goes with time: the clock, the flash and brief notes.
 
 A view says what is so, but not since when. `Effects` therefore compares each view with the one
 before, notes the time of each change, and shows its effect until that has lasted long enough.
@@ -20,7 +20,7 @@ _CLEAR_NAMES = ("", "Single", "Double", "Triple", "Tetris")
 
 
 class Effects:
-    """Adds passing effects to the scenes of one board."""
+    """`Effects` adds passing effects to the scenes of one board."""
 
     def __init__(self) -> None:
         self.deadline: float | None = None

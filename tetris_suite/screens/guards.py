@@ -1,4 +1,4 @@
-"""Stops keys that come a moment too late, when what they were meant for has just gone.
+"""This module stops keys that come too late, when what they were meant for has just gone.
 
 A player who presses hard drop just after the timer has locked their piece would drop the next one
 unseen. A player who is still pressing keys as the game ends would dismiss the result unread.
@@ -19,7 +19,7 @@ _RESULT_GUARD_TIME = 1.0
 
 
 class DropGuard:
-    """Stops a hard drop that was meant for a piece which the timer has just locked.
+    """A drop guard stops a hard drop that was meant for a piece which the timer has just locked.
 
     A piece that the player ended, by a drop or a hold, starts no guard, so quick play is not
     slowed. The two are told apart by number: the guard counts the pieces that keys have ended, and
@@ -77,7 +77,7 @@ def _brings_next_piece(action: str, view: View) -> bool:
 
 
 class ResultGuard:
-    """Keeps a result on the screen while the player's fingers are still busy with the game."""
+    """A result guard keeps a result on the screen while the player is still pressing keys."""
 
     def __init__(self) -> None:
         self.deadline: float | None = None

@@ -1,4 +1,4 @@
-"""Writes the gateway's address as a link, and as a QR code."""
+"""This module writes the gateway's address as a link, and as a QR code."""
 
 from functools import lru_cache
 from urllib.parse import quote

@@ -1,4 +1,4 @@
-"""Adds the other boards of a match, and the attacks between them, to a scene.
+"""This module adds the other boards of a match, and the attacks between them, to a scene.
 
 A client has a full `View` of one board only. Of each other board it gets a RIVAL line, from which
 this module makes a view, so that one piece of code can draw them all.
@@ -34,7 +34,7 @@ class _RivalView(NamedTuple):
 
 
 class MatchScenes:
-    """Turns the scenes of one board into scenes of its whole match."""
+    """`MatchScenes` turns the scenes of one board into scenes of its whole match."""
 
     def __init__(self) -> None:
         self.deadline: float | None = None

@@ -1,4 +1,4 @@
-"""Says who is in a match and how it stands, from the gathering until the last round.
+"""This module says who is in a match and how it stands, until its last round has ended.
 
 `result_wording` takes over when the match has ended. Another team's engine may leave out any part
 of what it says about a match, so every function here copes with names and counts that are missing.

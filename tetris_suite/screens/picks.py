@@ -1,4 +1,4 @@
-"""Shows a chooser their side of a game: their goal, their time left, and their late picks.
+"""This module shows a chooser their goal, their time left, and any pick that came too late.
 
 The engine offers three shapes for the next piece, and takes a pick until that piece spawns. It
 tells a chooser neither how long that will be, nor that a pick came too late, so both are worked
@@ -32,7 +32,7 @@ _NOTHING_TO_PICK = PickTime(share=0, text="", is_short=False)
 
 
 class Picks:
-    """Adds a chooser's side to each scene. Every `view` here is that of the chooser's seat."""
+    """`Picks` adds a chooser's side to each scene. Every `view` here is from the chooser's seat."""
 
     def __init__(self) -> None:
         self.deadline: float | None = None
@@ -143,7 +143,7 @@ class _Fall(NamedTuple):
 
 
 class _PickTimer:
-    """Counts down to the next piece's spawn, supposing that the player does not hurry it."""
+    """A pick timer counts down to the next spawn, supposing that the player does not hurry it."""
 
     def __init__(self) -> None:
         self.deadline: float | None = None

@@ -1,4 +1,4 @@
-"""Says how a game or a match has ended.
+"""This module says how a game or a match has ended.
 
 Another team's engine may leave out any figure. A result then leaves it out too.
 """

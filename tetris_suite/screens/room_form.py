@@ -1,4 +1,4 @@
-"""The form on which someone chooses what kind of game to play, and its settings.
+"""This module describes the form on which someone chooses a kind of game, and its settings.
 
 The menu's Play and Versus, the lobby's New room and the page's form are all drawn from this
 description, so they offer the same choices in the same words.
@@ -20,6 +20,7 @@ SOLO_GAME = "solo"
 """This value of the game field means one board. Each other value is that of the `duel` setting."""
 _FEWEST_MATCH_BOARDS = 2
 _MOST_ROUNDS_TO_WIN = 99
+"""The setting allows more, for matches between programs. No person needs those on a form."""
 
 
 class FormChoice(NamedTuple):

@@ -1,4 +1,4 @@
-"""Says what a lobby shows about a room, and which of its seats can be taken."""
+"""This module says what a lobby shows about a room, and which of its seats can be taken."""
 
 from tetris_suite.client import RoomInfo
 from tetris_suite.core.protocol.enums import Duel, Phase, Role

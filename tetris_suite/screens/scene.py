@@ -99,7 +99,7 @@ class Page(NamedTuple):
     """The page lists these keys, as help does."""
     invitations: tuple[Invitation, ...] = ()
     hints: tuple[Hint, ...] = ()
-    """These keys work on the page itself."""
+    """The foot of the page names the keys that work on the page itself."""
     link: str = ""
     """The page shows this address as a QR code."""
 

@@ -1,4 +1,4 @@
-"""Makes the scenes of one person's own board.
+"""This module makes the scenes of one person's own board.
 
 `SeatScenes.scene` is where the parts of this package meet. It starts from a view and the keys on
 offer, and then adds the passing effects, the chooser's side, and the notice. In a match,
@@ -19,7 +19,7 @@ from tetris_suite.screens.wording import Wording
 
 
 class SeatScenes:
-    """Makes one person's scenes, and keeps what has to be remembered from one to the next."""
+    """`SeatScenes` makes one person's scenes, and keeps what lasts from one to the next."""
 
     def __init__(self, wording: Wording) -> None:
         self.wording = wording

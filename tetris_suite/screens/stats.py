@@ -1,4 +1,4 @@
-"""Works out the name of a game, and the figures that are shown beside its board."""
+"""This module works out the name of a game, and the figures that are shown beside its board."""
 
 from tetris_suite.client import Status, View
 from tetris_suite.core.protocol.enums import Ending, Phase
@@ -73,7 +73,7 @@ def _clock(milliseconds: int, mode: Mode, status: Status) -> str:
 
 
 class KeyCount:
-    """Counts a player's key presses, for the result. A key that is held counts once.
+    """A key count has a player's key presses, for the result. A key that is held counts once.
 
     A client that joins in mid-game counts keys and pieces from there.
     """

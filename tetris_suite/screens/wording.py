@@ -1,4 +1,4 @@
-"""Says what a screen shows in each state of a game, and names the keys that it offers.
+"""This module says what a screen shows in each state of a game, and names its keys.
 
 `Wording` is given the keys that are bound to each action, so the same sentences serve any keyboard
 and the page's buttons too. It leaves matches to `match_wording`, and results to `result_wording`.
@@ -69,7 +69,7 @@ _BY_ARRIVAL = "The first to connect is the player, and the second the chooser."
 
 
 class Wording:
-    """Words one person's screens, naming their own keys.
+    """A wording gives the texts of one person's screens, which name that person's own keys.
 
     Each method's `actions` are those that the person can take at present, from `actions_in`.
     """

@@ -1,4 +1,4 @@
-"""Everything that the suite shows in a terminal.
+"""This package has everything that the suite shows in a terminal.
 
 - `console` is the client in which a person plays, chooses or watches. Start there.
 - `replay` shows a recorded game with the console's own drawing.

@@ -19,7 +19,7 @@ CHANGES = {
 FILES = [
     "",
     "# one",
-    template(),
+    pytest.param(template(), marks=pytest.mark.slow),
     "# one\nkeys = wasd # two\nTheme = mono # three\ngrid = true\n[shapes.I]\nweight = 2\n",
     '[keys] # one\n# two\nLeft = "a" # three\n\n[shapes.I]\nweight = 2',
     'keys.left = "a" # one\ndas = 1 # two\nkeys.right = "d"\n',

@@ -55,7 +55,7 @@ def test_keys_and_pasted_text_reach_the_menu():
     assert user.menu.command == ["join", "ann.local:7"]
 
 
-@pytest.mark.parametrize("keys", ["q", "Й", CTRL_C, DOWN + ENTER + CTRL_C])
+@pytest.mark.parametrize("keys", ["q", "Й", ESCAPE, CTRL_C, DOWN + ENTER + CTRL_C])
 def test_the_keys_that_quit(keys):
     user = User()
     type_into(user, keys)
@@ -70,6 +70,12 @@ def test_the_mouse_starts_a_match():
     assert not use_mouse(user, "‹")
     assert use_mouse(user, "Start")
     assert user.menu.command == ["play", "--versus", "keyboard"]
+
+
+def test_a_click_on_a_named_key_presses_it():
+    user = User()
+    assert use_mouse(user, "quit")
+    assert user.menu.screens == []
 
 
 def test_pointing_and_the_wheel_only_move_the_cursor():

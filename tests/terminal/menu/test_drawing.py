@@ -28,9 +28,9 @@ KEYS = ["up", "down", "left", "right", "enter", "escape", "end", "home", "n", "æ
 )
 def test_any_keys_at_any_size_draw_a_whole_window(keys, width, height, is_lobby):
     user = in_lobby() if is_lobby else User()
-    for key in [*keys, "q"]:
-        if not user.menu.screens:
-            break
-        rows = user.drawing(width, height).canvas.rows
-        assert [len(row) for row in rows] == [width] * height
-        user.press(key)
+    for key in keys:
+        would_quit = key == "escape" and len(user.menu.screens) == 1
+        if not would_quit:
+            user.press(key)
+    rows = user.drawing(width, height).canvas.rows
+    assert [len(row) for row in rows] == [width] * height

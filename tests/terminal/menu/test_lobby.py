@@ -25,6 +25,13 @@ def test_the_cursor_stays_on_its_room():
     assert user.command().endswith("--room quiz")
 
 
+def test_without_rooms_it_says_why():
+    user = in_lobby()
+    user.menu.screen.watcher.rooms = []
+    user.menu.screen.watcher.problem = "It has gone."
+    assert "It has gone. Trying again" in user.text()
+
+
 def test_a_room_that_does_not_exist_is_named_with_the_nearest():
     user = in_lobby(wanted="rde")
     assert "There is no room rde; did you mean red?" in user.text()

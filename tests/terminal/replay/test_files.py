@@ -6,7 +6,7 @@ import re
 import pytest
 from wcwidth import wcswidth
 
-from tests.support.processes import STILL, error_line, eventually, tetris, tetris_in_process
+from tests.support.processes import STILL, error_line, eventually, tetris_in_process
 from tests.support.wire import Wire
 from tests.terminal.replay.games import QUIZ_GAME
 from tetris_suite.base.paths import data_folder
@@ -83,7 +83,9 @@ def test_a_second_game_overwrites_no_replay(start_engine, tmp_path):
     Wire.hello(engine.port).sync("DROP\nRESTART\nDROP\nDROP")
     engine.stop()
     assert [read_replay(p).tally.pieces for p in (path, tmp_path / "game-2.replay")] == [1, 2]
-    assert "already exists" in error_line(tetris("engine", "--record", path))
+    assert "already exists" in error_line(
+        tetris_in_process("engine", "--port", 0, "--record", path)
+    )
 
 
 @pytest.mark.parametrize("ending", ["\r\n", "\r", "  \n", "\n\n"])

@@ -1,4 +1,4 @@
-"""Reads, changes and writes the user's config.toml.
+"""This package reads, changes and writes the user's config.toml.
 
 Start with `settings_file`, which reads it and lays the command line's options over it.
 `settings_writer` changes a value for the menu, and `template` writes a first file, in which every

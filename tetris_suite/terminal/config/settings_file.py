@@ -1,4 +1,4 @@
-"""Reads config.toml, and lays the command line's options over it.
+"""This module reads config.toml, and lays the command line's options over it.
 
 Inside the suite, each setting has one flat name, which is also that of its option if it has one.
 In the file, two kinds of name are spelled differently:

@@ -1,4 +1,4 @@
-"""Changes values in config.toml, and leaves the user's comments and layout as they are.
+"""This module changes values in config.toml, and keeps the user's comments and layout.
 
 tomlkit edits a document in place, but TOML has many ways to write one key, and tomlkit does not
 edit them all rightly. So the new text is read back, and is saved only if it has exactly the values

@@ -1,4 +1,4 @@
-"""Writes the config.toml that a user starts from.
+"""This module writes the config.toml that a user starts from.
 
 The file is made from the tables of settings, so it always has them all. Each setting is a line
 that starts with `# `, for the user to remove, and each explanation starts with `## `.

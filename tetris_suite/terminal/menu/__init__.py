@@ -1,4 +1,4 @@
-"""The home screen that `tetris` opens, and the lobby that `tetris join` opens.
+"""This package has the home screen that `tetris` opens, and the lobby of `tetris join`.
 
 The menu holds no game. Each way into one is a command that a user could type, which the menu
 shows, runs, and waits for. So nothing can be done here that cannot be done from a shell.

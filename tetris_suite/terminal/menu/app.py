@@ -1,4 +1,4 @@
-"""Shows the menu in the terminal, and steps aside while a command runs.
+"""This module shows the menu in the terminal, and steps aside while a command runs.
 
 The menu is one prompt_toolkit control that fills the window. When the user asks for a command, the
 application exits, which gives the terminal back as it was. The command then has the terminal to

@@ -1,4 +1,4 @@
-"""Draws a screen of the menu, and notes what a click on each part of it does.
+"""This module draws a screen of the menu, and notes what a click on each part of it does.
 
 From the top, a window has these parts:
 
@@ -69,7 +69,7 @@ class ClickTarget(NamedTuple):
 
 
 class _RowsText(NamedTuple):
-    """The text in the box of rows. If there are no rows, the lines say why."""
+    """The box of rows holds this text. If there are no rows, the lines say why."""
 
     heading: str
     lines: list[str]
@@ -86,7 +86,7 @@ class _RowsText(NamedTuple):
 
 
 class _BoxSizes(NamedTuple):
-    """The room that the rows and the side panel get."""
+    """The rows and the side panel get this much room."""
 
     rows_shown: int
     box_height: int

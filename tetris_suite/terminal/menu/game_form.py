@@ -1,4 +1,4 @@
-"""Shows a form whose answers make up one command, such as `tetris play --mode sprint`.
+"""This module shows a form whose answers make up one command, such as `tetris play`.
 
 The fields of a room come from `screens.room_form`. Each field is a row, on which the arrows step
 through its choices, and Enter on any row runs the command.
@@ -20,7 +20,7 @@ _USUAL_THEME: Mapping[str | None, str] = {Rules.MODERN: "modern"}
 
 
 class FormScreen(MenuScreen):
-    """The base class of the forms. Each gives its `fields` and its `command`."""
+    """A form has a row for each field. A subclass has to give its `fields` and its `command`."""
 
     verb = "start"
     about = ""

@@ -1,4 +1,4 @@
-"""The first screen, and the small screen that asks where to join."""
+"""This module has the first screen, and the small screen that asks where to join."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""Changes a key by having the user press the new one.
+"""This module changes a key by having the user press the new one.
 
 There are three sets of keys: one for playing alone, and one for each of two players who share a
 keyboard. Here an action is named as it is after `keys.` in config.toml, such as `left` or
@@ -87,7 +87,7 @@ class KeysScreen(MenuScreen):
 
     @property
     def _bound(self) -> Bindings:
-        """These are the keys shown, and all others with which they must not clash."""
+        """The screen shows these keys. No two of their actions may share one."""
         preferences = self.menu.config.preferences
         if self._player != _ALONE:
             return preferences.shared_keyboard

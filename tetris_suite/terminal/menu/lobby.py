@@ -1,4 +1,4 @@
-"""Lists an engine's rooms as they change, and has a form for a new one.
+"""This module lists an engine's rooms as they change, and has a form for a new one.
 
 Each way into a room is a `tetris ui` command. An engine that has a password shows no rooms without
 it, so the lobby may first have to ask for that.

@@ -1,4 +1,4 @@
-"""Keeps what the menu remembers between runs: the last choices, and the addresses joined.
+"""This module keeps the menu's last choices, and the addresses joined, between runs.
 
 The file is a JSON object of strings. Losing it costs the user little, so a file that cannot be
 read counts as empty, and one that cannot be written is not worth an error.

@@ -1,4 +1,4 @@
-"""The two forms for `tetris play`: Play for one board, and Versus for a match.
+"""This module has the two forms for `tetris play`: Play for one board, and Versus for a match.
 
 Each takes a room's fields from `screens.room_form`, with the user's config.toml as their defaults,
 and adds the fields that say who else takes part.

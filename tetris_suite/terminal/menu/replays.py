@@ -1,4 +1,4 @@
-"""Lists the saved replays, newest first."""
+"""This module lists the saved replays, newest first."""
 
 from functools import cache
 from pathlib import Path

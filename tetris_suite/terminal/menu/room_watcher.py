@@ -1,4 +1,4 @@
-"""Keeps an engine's list of rooms up to date, from a thread.
+"""This module keeps an engine's list of rooms up to date, from a thread.
 
 The thread only ever replaces `rooms` with a new list, and never changes one, so the lobby reads it
 without a lock.

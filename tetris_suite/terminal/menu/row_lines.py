@@ -1,4 +1,4 @@
-"""Lays out a screen's rows as lines of text, with their cells in columns."""
+"""This module lays out a screen's rows as lines of text, with their cells in columns."""
 
 from collections.abc import Sequence
 from itertools import zip_longest

@@ -1,4 +1,4 @@
-"""Shows the score tables one at a time, each with a chart of the user's latest games.
+"""This module shows the score tables, each with a chart of the user's latest games.
 
 After the last table comes one more page, with everyone's record in matches.
 """
@@ -47,7 +47,7 @@ class ScoresScreen(MenuScreen):
             self._page_count += 1
         self._page = 0
         self._own_games: list[StoredGame] = []
-        """These are the user's latest games in the table that is shown."""
+        """The chart shows the user's latest games in the present table."""
         if self._page_count:
             self._turn_to(0)
 

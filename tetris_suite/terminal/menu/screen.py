@@ -1,4 +1,4 @@
-"""Says what a screen of the menu is made of, and what keys do on it.
+"""This module says what a screen of the menu is made of, and what keys do on it.
 
 A screen is a list of rows, with a cursor on one of them. It makes its rows afresh whenever it is
 asked, so they always show the present state. Each row says what Enter, the arrows and typing do
@@ -90,7 +90,7 @@ class SidePanel(NamedTuple):
 
 
 class MenuScreen:
-    """The base class of the menu's screens. Each has to give its `rows`."""
+    """A screen is one page of the menu. A subclass has to give its `rows`."""
 
     title = ""
     verb = "select"

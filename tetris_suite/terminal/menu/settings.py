@@ -1,4 +1,4 @@
-"""Changes the console's settings. Each change is saved in config.toml at once."""
+"""This module changes the console's settings. Each change is saved in config.toml at once."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial

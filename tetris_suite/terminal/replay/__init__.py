@@ -1,4 +1,4 @@
-"""Plays a recorded game again, to check it or to watch it.
+"""This package plays a recorded game again, to check it or to watch it.
 
 A replay holds only a game's settings, its seed and its timed inputs. The game is deterministic, so
 playing those again gives back every moment of it.

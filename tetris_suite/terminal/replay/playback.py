@@ -1,4 +1,4 @@
-"""Gives a replay at any moment as the view that a spectator of its first board would have had.
+"""This module gives any moment of a replay as the view that a spectator would have had.
 
 The view is made just as in a live game, but with no socket in between: the engine's own code says
 which messages describe the games, and the client's own model turns those into a `View`. So the
@@ -41,16 +41,20 @@ class _Track:
         self.playhead = self._timeline.at(0)
 
     def seek(self, position: int) -> None:
+        """Put a new playhead at any position."""
         self.playhead = self._timeline.at(self._own_time(position))
 
     def play_to(self, position: int) -> None:
+        """Move the playhead forward to a position."""
         self.playhead.advance(self._own_time(position))
 
     def next_event(self) -> int | None:
+        """Return the position of this board's next input or step, if it has one."""
         own_time = self.playhead.next_event
         return None if own_time is None else self.start + own_time
 
     def event_before(self, position: int) -> int:
+        """Return the position of this board's last input or step before that one."""
         return self.start + self._timeline.event_before(position - self.start)
 
     def _own_time(self, position: int) -> int:

@@ -1,4 +1,4 @@
-"""Plays one board's replay to any moment, and checks that it ends as the engine recorded.
+"""This module plays one board's replay to any moment, and verifies a replay.
 
 A game can only be played forward, which is what a `Playhead` does. To go back, a `Timeline` keeps
 copies of the game along the way, and plays on from the last copy before the moment that is wanted.

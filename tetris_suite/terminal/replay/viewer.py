@@ -1,4 +1,4 @@
-"""Shows a replay as a spectator would see it, with keys to pause, step, seek and change speed.
+"""This module shows a replay, with keys to pause, step, seek and change the speed.
 
 Only `Viewer.run` touches a terminal or a clock. It draws a frame, sleeps until a key comes or the
 picture is next due to change, and moves the playback on by the time that has passed.
