@@ -4,7 +4,8 @@ Start reading at `main`, and then at a short command, such as `commands/proxy`. 
 
     options        single options that several commands have, and the types of their values
     option_groups  options that reach a command as one argument, such as the game's settings
-    output         lines, errors and warnings; `fitted_table` for tables
+    play_options   the groups of `tetris play`, and the checks that its options agree
+    output         lines, errors and warnings; `fitted_table` and `score_formats` for tables
     dialect_file   a user's dialect file; `roster_file` for a class's teams
 
 This package may import any other, and none imports it. Only the command that runs is imported, and
