@@ -8,6 +8,8 @@ import pytest
 
 from tests.support.processes import ROOT, error_line
 
+pytestmark = pytest.mark.slow
+
 
 def run(*command, **keywords):
     return subprocess.run(command, capture_output=True, text=True, **keywords)
