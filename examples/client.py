@@ -17,7 +17,8 @@ KEYS = {
     "chooser": {"1": "ONE", "2": "TWO", "3": "THREE"},
     "spectator": {},
 }
-COLUMNS, HEIGHT = "ABCDEFGHIJ", 20
+COLUMNS = "ABCDEFGHIJ"
+HEIGHT = 20
 MARK = "C10 A10 F10 E10 "
 # Lines of words go whole, since `cells=E20,F19 turn=2` would otherwise read as an erasure.
 MESSAGE = re.compile(
@@ -27,13 +28,20 @@ MESSAGE = re.compile(
 
 
 class Client:
+    """The client keeps the board that the engine describes, and sends a word for each key."""
+
     def __init__(self, engine: socket.socket, role: str) -> None:
-        self.engine, self.role = engine, role
+        self.engine = engine
+        self.role = role
         self.board: dict[tuple[str, int], str] = {}
-        self.opening = self.unread = self.note = ""
-        self.next = self.counts = ""
+        self.opening = ""  # The engine's first bytes, until we know whether they are the marker.
+        self.unread = ""  # The start of a record or a line whose end has yet to come.
+        self.counts = ""
+        self.next = ""
+        self.note = ""
 
     def run(self) -> None:
+        """Play until the engine closes the connection, or Q is pressed."""
         while True:
             self.draw()
             ready, _, _ = select.select([self.engine, sys.stdin], [], [])
@@ -50,6 +58,7 @@ class Client:
                     return
 
     def receive(self, data: str) -> None:
+        """Take more of the stream, which TCP may have cut anywhere."""
         if len(self.opening) < len(MARK):
             self.opening += data
             if self.opening.startswith(MARK):
@@ -63,6 +72,7 @@ class Client:
                 self.read_line(re.sub(r"[^ -~]", "", message["text"]))  # No escape codes.
 
     def read_line(self, line: str) -> None:
+        """Take a line of the extended protocol. One that we do not know is ignored."""
         verb, *words = line.split(" ")
         fields = dict(word.split("=", 1) for word in words if "=" in word)
         counts = [fields.get(key, "") for key in ("score", "rows", "level")]
@@ -78,10 +88,11 @@ class Client:
                 self.note = "Game over."
 
     def draw(self) -> None:
-        lines = [
-            f"{row:2}|{''.join(self.board.get((column, row), ' ') for column in COLUMNS)}|"
-            for row in range(HEIGHT, 0, -1)
-        ]
+        """Draw the whole screen again, from its top left corner."""
+        lines = []
+        for row in range(HEIGHT, 0, -1):
+            cells = "".join(self.board.get((column, row), " ") for column in COLUMNS)
+            lines.append(f"{row:2}|{cells}|")
         keys = "".join(f"{key} {word.lower()}  " for key, word in KEYS[self.role].items())
         floor = f"  +{'-' * len(COLUMNS)}+  {self.counts}  {self.next}"
         lines += [floor, f"{keys}q quit", self.note]
@@ -90,6 +101,7 @@ class Client:
 
 @contextlib.contextmanager
 def single_keys() -> Iterator[None]:
+    """Have the terminal pass on each key at once, without waiting for Enter."""
     saved = termios.tcgetattr(sys.stdin)
     tty.setcbreak(sys.stdin)
     try:

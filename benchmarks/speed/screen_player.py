@@ -6,7 +6,7 @@ from benchmarks.speed.common import NO_CONFIG, TETRIS, engine
 from benchmarks.speed.pty_game import Game, Run
 from benchmarks.speed.relay import relay
 from tetris_suite.bots.key_planner import KeyPlanner
-from tetris_suite.bots.styles import Survive
+from tetris_suite.bots.styles import SurviveStyle
 from tetris_suite.client import Piece, View, connect
 from tetris_suite.client.view import landed
 from tetris_suite.core.protocol.messages import GLYPHS
@@ -51,7 +51,7 @@ def _play_piece(run, number, ends_at):
     board = {cell: shape for cell, shape in blocks.items() if cell not in cells}
     piece = Piece(number, blocks[cells[0]], cells, 0)
     view = View(role="player", extended=True, rules="classic", board=board, piece=piece)
-    *moves, _ = KeyPlanner(Survive("normal", 1)).keys(view) or ["DROP"]
+    *moves, _ = KeyPlanner(SurviveStyle("normal", 1)).keys(view) or ["DROP"]
     gap = max(0, ends_at - 2 * _GLANCE - perf_counter()) / (len(moves) + 1)
     for word in moves:
         run.watch(gap)

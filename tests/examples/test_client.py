@@ -10,6 +10,8 @@ from tests.support.terminal import Terminal
 from tests.support.wire import FakeEngine, unused_port
 from tetris_suite.client import connect
 
+pytestmark = pytest.mark.slow
+
 COMMAND = [sys.executable, "-I", "-S", ROOT / "examples" / "client.py", "127.0.0.1"]
 
 

@@ -47,19 +47,31 @@ class Client:
     def at_end(self):
         sys.exit()
 
-    def run(self, engine):
+    def start(self, engine):
         self.engine = engine
-        tty.setcbreak(0)
         engine.sendall(self.greeting)
+        self.draw()
+
+    def on_key(self, key):
+        if word := self.keys.get(key):
+            self.engine.sendall(word.encode() + self.eol)
+        self.draw()
+
+    def on_data(self):
+        data = self.engine.recv(4096)
+        for diff in self.diffs(data) if data else self.at_end():
+            self.apply(diff)
+        self.draw()
+
+    def run(self, engine):
+        tty.setcbreak(0)
+        self.start(engine)
         while True:
-            self.draw()
             ready, _, _ = select.select([0, engine], [], [])
-            if 0 in ready and (word := self.keys.get(os.read(0, 1).decode())):
-                engine.sendall(word.encode() + self.eol)
+            if 0 in ready:
+                self.on_key(os.read(0, 1).decode())
             if engine in ready:
-                data = engine.recv(4096)
-                for diff in self.diffs(data) if data else self.at_end():
-                    self.apply(diff)
+                self.on_data()
 
 
 class Crlf:
@@ -403,7 +415,11 @@ class WaitsForRank(Extended):
 
 FAULTS = {name: kind for name, kind in list(globals().items()) if hasattr(kind, "caught_by")}
 
+
+def variant(names):
+    return type("Variant", (*(globals()[name] for name in names), Client), {})()
+
+
 if __name__ == "__main__":
     host, port, *names = sys.argv[1:]
-    kind = type("Variant", (*(globals()[name] for name in names), Client), {})
-    kind().run(socket.create_connection((host, int(port))))
+    variant(names).run(socket.create_connection((host, int(port))))

@@ -16,6 +16,7 @@ from tetris_suite.launcher.jobs import JobRunner, Outcome
 OURS = "tetris-suite (built in)"
 
 
+@pytest.mark.slow
 def test_a_whole_run_and_its_resumption(tmp_path):
     (tmp_path / "b").mkdir()
     engine = tmp_path / "b" / "engine.sh"
@@ -46,7 +47,7 @@ def test_a_whole_run_and_its_resumption(tmp_path):
     assert [case["verdict"] for case in found["engines"][0]["cases"]] == ["pass"]
     assert found["engines"][1]["error"].endswith("no module")
     assert found["pairs"][2]["detail"].endswith("no module")
-    assert " proxy --port 7024 --to 127.0.0.1:7023 " in found["pairs"][1]["command"]
+    assert " proxy --to 127.0.0.1:7023 --port 7024 " in found["pairs"][1]["command"]
     *_, option, dialect = shlex.split(found["pairs"][1]["command"])
     assert (option, read_dialect(dialect).eol) == ("--client-dialect", "none")
     assert Path(dialect).is_relative_to(tmp_path / "the report")
@@ -76,6 +77,7 @@ def test_quick_is_for_the_engines_and_no_failure_is_status_0(tmp_path, monkeypat
     assert result.output.startswith(f"{os.devnull} has no engine and no client")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("roster", "out", "cause"),
     [("absent.toml", "out", "absent.toml: cannot read it"), ("a", "a", "cannot write in a")],

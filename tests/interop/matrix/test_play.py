@@ -1,7 +1,7 @@
 import pytest
 
 from tetris_suite.interop.check.client.screen import COLUMNS
-from tetris_suite.interop.matrix.screen_columns import column_counts, tell_apart
+from tetris_suite.interop.matrix.play import column_counts, tell_apart
 
 
 def screens(pictures):

@@ -4,7 +4,7 @@ import re
 from html import unescape
 
 from tetris_suite.interop.matrix import report
-from tetris_suite.interop.matrix.results import Checked, Matrix, Pair
+from tetris_suite.interop.matrix.results import CheckedProgram, Matrix, Pair
 
 NAME = '=1+1,"<img src=x>\x1b[2J'
 SHOWN = NAME.replace("\x1b", "?")
@@ -14,8 +14,10 @@ OUTPUT = "@cause\n</pre><script>"
 def matrix():
     case = {"id": "floor", "title": "A floor", "verdict": "fail", "detail": OUTPUT}
     rule = {"id": "quiz-3", "text": "It lands", "cases": ["floor"], "applies": True}
-    broken = Checked(NAME, "<b>", None, [case], [rule | {"status": "broken", "why": '"><i>'}])
-    return Matrix([broken], [Checked("b", "b", OUTPUT)], [Pair(NAME, "b", "fail", OUTPUT)])
+    broken = CheckedProgram(
+        NAME, "<b>", None, [case], [rule | {"status": "broken", "why": '"><i>'}]
+    )
+    return Matrix([broken], [CheckedProgram("b", "b", OUTPUT)], [Pair(NAME, "b", "fail", OUTPUT)])
 
 
 def test_names_and_output_stay_text(tmp_path):

@@ -6,9 +6,11 @@ import subprocess
 
 import pytest
 
-from tests.support.processes import PATIENCE, STILL, TETRIS, error_line, tetris
+from tests.support.processes import PATIENCE, STILL, TETRIS, error_line, tetris_in_process
 from tests.support.wire import FakeEngine, Wire, unused_port
 from tetris_suite.client import connect
+
+pytestmark = pytest.mark.slow
 
 GREETS = 'greeting = "I AM {role}"\n[roles]\nspectator = "viewer"\n'
 
@@ -213,12 +215,14 @@ def test_the_trace_shows_all_four_ways_and_ctrl_c_is_quiet(rig):
     ],
 )
 def test_bad_input_gets_one_line(options, cause):
-    assert cause in error_line(tetris("proxy", "--port", 0, *options))
+    assert cause in error_line(tetris_in_process("proxy", "--port", 0, *options))
 
 
 def test_it_refuses_a_busy_port_and_a_loop(rig):
     for port, cause in [(rig.engine.port, "already in use"), (unused_port(), "the proxy itself")]:
-        assert cause in error_line(tetris("proxy", "--port", port, "--to", f"127.0.0.1:{port}"))
+        assert cause in error_line(
+            tetris_in_process("proxy", "--port", port, "--to", f"127.0.0.1:{port}")
+        )
 
 
 def test_it_plays_on_and_stops_when_nobody_reads_its_output(rig):

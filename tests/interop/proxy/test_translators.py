@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tetris_suite.client.quiz_stream import QuizStream
 from tetris_suite.core.protocol.dialect import TEXT_LINES, Dialect
-from tetris_suite.interop.proxy.trace import visible
+from tetris_suite.interop.proxy.connections import visible
 from tetris_suite.interop.proxy.translators import ClientTranslator, EngineTranslator
 
 OURS, TEXT = Dialect(), Dialect(lines=TEXT_LINES)

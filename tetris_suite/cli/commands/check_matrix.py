@@ -13,7 +13,6 @@ from tetris_suite.base.setting_types import Number
 from tetris_suite.cli import options
 from tetris_suite.cli.dialect_file import read_dialect
 from tetris_suite.cli.output import print_error, say
-from tetris_suite.launcher.specs import option_words
 from tetris_suite.launcher.supervisor import exit_on_signals
 
 FAILED = 1
@@ -62,14 +61,13 @@ def matrix(
     from tetris_suite.launcher.jobs import JobRunner
 
     exit_on_signals()
-    common = [f"--only={ids}" for ids in only]
-    check_options = {"engine": common + ["--quick"] * quick, "client": common}
     try:
         teams = read_roster(roster)
         if not any(team.engine or team.client for team in teams):
             say(f"{roster} has no engine and no client, so only our own are checked.")
         with closing(JobRunner(out, at_once=jobs, time_limit=time_limit)) as runner:
-            found = run_matrix(with_ours(teams, out.resolve()), runner, check_options, say)
+            all_teams = with_ours(teams, out.resolve())
+            found = run_matrix(all_teams, runner, say, quick=quick, only=only)
             report.write(found, out)
     except KeyboardInterrupt:
         print_error("interrupted. The same command goes on from here.")
@@ -98,14 +96,13 @@ def pair(
     client_dialect: str | None,
     result: Path,
 ) -> None:
-    """One job of the matrix, in a process of its own so that it can harm no other."""
+    """Judge one pair of the matrix, in a process of its own so that it can harm no other."""
     from tetris_suite.interop.matrix.pair import judge_pair
     from tetris_suite.interop.matrix.running_pair import Program
 
     exit_on_signals()
     verdict = judge_pair(
-        Program(*engine, read_dialect(engine_dialect)),
-        Program(*client, read_dialect(client_dialect)),
-        option_words({"engine-dialect": engine_dialect, "client-dialect": client_dialect}),
+        engine=Program(*engine, read_dialect(engine_dialect), dialect_name=engine_dialect),
+        client=Program(*client, read_dialect(client_dialect), dialect_name=client_dialect),
     )
     write_text(result, json.dumps(verdict._asdict()))

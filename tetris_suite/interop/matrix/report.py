@@ -3,20 +3,27 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from tetris_suite.base.reports.markup import Html, tag
 from tetris_suite.base.reports.report_files import write_reports
 from tetris_suite.base.tables import table
-from tetris_suite.interop.check.case import FAIL, PASS
-from tetris_suite.interop.check.report import BROKEN, HELD, NOT_JUDGED
-from tetris_suite.interop.matrix.results import DIRECT, PROXY, Checked, Matrix, Pair
+from tetris_suite.interop.check.case import CaseVerdict
+from tetris_suite.interop.check.report import RuleStatus
+from tetris_suite.interop.matrix.results import CheckedProgram, Matrix, Pair, PairVerdict, Side
 
 _CORNER = "engine \\ client"
-_TONES = {
-    **dict.fromkeys((DIRECT, PASS, HELD), "good"),
-    PROXY: "fair",
-    **dict.fromkeys((FAIL, BROKEN), "bad"),
+_TONES: dict[str, str] = {
+    PairVerdict.DIRECT: "good",
+    CaseVerdict.PASS: "good",
+    RuleStatus.HELD: "good",
+    PairVerdict.PROXY: "fair",
+    CaseVerdict.FAIL: "bad",
+    RuleStatus.BROKEN: "bad",
+}
+"""A mark's word decides its class in the page's style sheet."""
+_PAIRS_TO_EXPLAIN = {
+    PairVerdict.FAIL: "Pairs that fail",
+    PairVerdict.PROXY: "Pairs that need the proxy",
 }
 _LEGEND = (
     "A row is an engine, and a column is a client. A pair is direct if the client's keys move the "
@@ -25,94 +32,132 @@ _LEGEND = (
 
 
 def as_table(matrix: Matrix) -> str:
-    rows = [[name, *(pair.verdict for _, pair in pairs)] for name, pairs in _grid_rows(matrix)]
+    """Give each pair's verdict, with a row for each engine and a column for each client."""
+    rows = []
+    for engine in matrix.engines:
+        verdicts = [pair.verdict for pair in matrix.pairs if pair.engine == engine.name]
+        rows.append([engine.name, *verdicts])
     return table([_CORNER, *(client.name for client in matrix.clients)], rows)
 
 
 def write(matrix: Matrix, out: Path) -> None:
-    rows = [(pair.engine, pair.client, pair.verdict, pair.detail) for pair in matrix.pairs]
-    headings = ("engine", "client", "verdict", "detail")
-    write_reports(out, "Interoperability matrix", _page(matrix), [headings, *rows], asdict(matrix))
-
-
-def _grid_rows(matrix: Matrix) -> Iterator[tuple[str, list[tuple[int, Pair]]]]:
-    for engine in matrix.engines:
-        yield engine.name, [(n, p) for n, p in enumerate(matrix.pairs) if p.engine == engine.name]
+    """Write the page, the CSV and the JSON into a folder."""
+    rows = [("engine", "client", "verdict", "detail")]
+    rows += [(pair.engine, pair.client, pair.verdict, pair.detail) for pair in matrix.pairs]
+    write_reports(
+        out, title="Interoperability matrix", body=_page(matrix), rows=rows, content=asdict(matrix)
+    )
 
 
 def _page(matrix: Matrix) -> Iterator[Html]:
-    sides = {"engine": matrix.engines, "client": matrix.clients}
+    """Give the tables first, and then a card for each failure, which its mark links to."""
+    sides = {Side.ENGINE: matrix.engines, Side.CLIENT: matrix.clients}
     yield tag("p", matrix.summary)
     yield tag("h2", "Each client on each engine")
     yield tag("p", _LEGEND)
-    rows = [
-        [tag("th", name), *(tag("td", _pair_mark(*pair)) for pair in pairs)]
-        for name, pairs in _grid_rows(matrix)
-    ]
-    yield _table("grid", _CORNER, matrix.clients, rows)
+    yield _table("grid", _CORNER, matrix.clients, _pair_rows(matrix))
     for side, programs in sides.items():
         yield tag("h2", f"{side.capitalize()}s: rules by team")
-        yield _table("rules", "rule", programs, list(_rule_rows(side, programs)))
-    for verdict, heading in ((FAIL, "Pairs that fail"), (PROXY, "Pairs that need the proxy")):
-        cards = [_pair_card(n, p) for n, p in enumerate(matrix.pairs) if p.verdict == verdict]
-        yield from [tag("h2", heading), *cards] if cards else ()
+        yield _table("rules", "rule", programs, _rule_rows(side, programs))
+
+    for verdict, heading in _PAIRS_TO_EXPLAIN.items():
+        cards = [
+            _pair_card(pair, anchor=f"pair-{number}")
+            for number, pair in enumerate(matrix.pairs)
+            if pair.verdict == verdict
+        ]
+        yield from _section(heading, cards)
     for side, programs in sides.items():
-        cards = [card for n, p in enumerate(programs) for card in _failures(side, n, p)]
-        yield from [tag("h2", f"{side.capitalize()}s that fail"), *cards] if cards else ()
+        cards = [
+            _program_card(side, program, anchor=f"{side}-{number}")
+            for number, program in enumerate(programs)
+            if program.has_failed
+        ]
+        yield from _section(f"{side.capitalize()}s that fail", cards)
 
 
-def _table(kind: str, corner: str, columns: Sequence[Checked], rows: list[list[Html]]) -> Html:
-    head = tag("tr", tag("th", tag("small", corner)), *(tag("th", c.name) for c in columns))
-    body = tag("tbody", *(tag("tr", *row) for row in rows))
-    return tag("div", tag("table", tag("thead", head), body, class_=kind), class_="card")
+def _section(heading: str, cards: list[Html]) -> list[Html]:
+    if not cards:
+        return []
+    return [tag("h2", heading), *cards]
+
+
+def _table(kind: str, corner: str, columns: Sequence[CheckedProgram], rows: list[Html]) -> Html:
+    headings = [tag("th", program.name) for program in columns]
+    head = tag("thead", tag("tr", tag("th", tag("small", corner)), *headings))
+    return tag("div", tag("table", head, tag("tbody", *rows), class_=kind), class_="card")
+
+
+def _row(heading: Html, marks: Sequence[Html]) -> Html:
+    return tag("tr", heading, *(tag("td", mark) for mark in marks))
 
 
 def _mark(word: str, why: str = "", anchor: str | None = None) -> Html:
-    attributes = {"class_": f"mark {_TONES.get(word, '')}", "title": why.partition("\n")[0]}
+    """Show a verdict in its colour. The first line of `why` appears under the pointer."""
+    first_line, _, _ = why.partition("\n")
+    attributes = {"class_": f"mark {_TONES.get(word, '')}", "title": first_line}
     if anchor:
         return tag("a", word, href=f"#{anchor}", **attributes)
     return tag("span", word, **attributes)
 
 
-def _pair_mark(number: int, pair: Pair) -> Html:
-    return _mark(pair.verdict, pair.detail, None if pair.verdict == DIRECT else f"pair-{number}")
+def _pair_rows(matrix: Matrix) -> list[Html]:
+    rows = []
+    for engine in matrix.engines:
+        marks = []
+        for number, pair in enumerate(matrix.pairs):
+            if pair.engine == engine.name:
+                anchor = f"pair-{number}" if pair.verdict in _PAIRS_TO_EXPLAIN else None
+                marks.append(_mark(pair.verdict, why=pair.detail, anchor=anchor))
+        rows.append(_row(tag("th", engine.name), marks))
+    return rows
 
 
-def _rule_rows(side: str, programs: Sequence[Checked]) -> Iterator[list[Html]]:
-    marks = [
-        _mark(FAIL, program.error or "", f"{side}-{n}") if program.has_failed else _mark(PASS)
-        for n, program in enumerate(programs)
-    ]
-    yield [tag("th", tag("b", "The whole check")), *(tag("td", mark) for mark in marks)]
-    texts = {rule["id"]: rule["text"] for program in programs for rule in program.rules}
-    for rule, text in texts.items():
-        marks = [_rule_mark(rule, program, f"{side}-{n}") for n, program in enumerate(programs)]
-        yield [tag("th", tag("code", rule), " ", text), *(tag("td", mark) for mark in marks)]
+def _rule_rows(side: Side, programs: Sequence[CheckedProgram]) -> list[Html]:
+    by_anchor = {f"{side}-{number}": program for number, program in enumerate(programs)}
+    marks = [_program_mark(program, anchor) for anchor, program in by_anchor.items()]
+    rows = [_row(tag("th", tag("b", "The whole check")), marks)]
+
+    texts = {}
+    for program in programs:
+        for rule in program.rules:
+            texts[rule["id"]] = rule["text"]
+    for rule_id, text in texts.items():
+        marks = [_rule_mark(rule_id, program, anchor) for anchor, program in by_anchor.items()]
+        rows.append(_row(tag("th", tag("code", rule_id), " ", text), marks))
+    return rows
 
 
-def _rule_mark(rule_id: str, program: Checked, anchor: str) -> Html:
-    rule: dict[str, Any] | None = next((r for r in program.rules if r["id"] == rule_id), None)
-    if not rule:
-        return _mark(NOT_JUDGED, program.error or "")
-    failed = [case["id"] for case in program.failures if case["id"] in rule["cases"]]
+def _program_mark(program: CheckedProgram, anchor: str) -> Html:
+    if program.has_failed:
+        return _mark(CaseVerdict.FAIL, why=program.error or "", anchor=anchor)
+    return _mark(CaseVerdict.PASS)
+
+
+def _rule_mark(rule_id: str, program: CheckedProgram, anchor: str) -> Html:
+    rules = {rule["id"]: rule for rule in program.rules}
+    if rule_id not in rules:
+        return _mark(RuleStatus.NOT_JUDGED, why=program.error or "")
+    rule = rules[rule_id]
     word = rule["status"] if rule["applies"] else "n/a"
-    return _mark(word, rule["why"], f"{anchor}-{failed[0]}" if failed else None)
+    for case in program.failures:
+        if case["id"] in rule["cases"]:
+            return _mark(word, why=rule["why"], anchor=f"{anchor}-{case['id']}")
+    return _mark(word, why=rule["why"])
 
 
-def _pair_card(number: int, pair: Pair) -> Html:
+def _pair_card(pair: Pair, anchor: str) -> Html:
     title = f"The client of {pair.client} on the engine of {pair.engine}"
     heading = tag("h3", _mark(pair.verdict), title)
-    return tag("section", heading, tag("pre", pair.detail), class_="card", id=f"pair-{number}")
+    return tag("section", heading, tag("pre", pair.detail), class_="card", id=anchor)
 
 
-def _failures(side: str, number: int, program: Checked) -> Iterator[Html]:
-    if not program.has_failed:
-        return
-    anchor = f"{side}-{number}"
-    parts = [tag("h3", _mark(FAIL), f"The {side} of {program.name}"), tag("code", program.command)]
+def _program_card(side: Side, program: CheckedProgram, anchor: str) -> Html:
+    heading = tag("h3", _mark(CaseVerdict.FAIL), f"The {side} of {program.name}")
+    parts = [heading, tag("code", program.command)]
     if program.error:
         parts.append(tag("pre", tag("b", "The check could not finish\n"), program.error))
     for case in program.failures:
         title = tag("b", f"{case['id']}: {case['title']}\n")
         parts.append(tag("pre", title, case["detail"], id=f"{anchor}-{case['id']}"))
-    yield tag("section", *parts, class_="card", id=anchor)
+    return tag("section", *parts, class_="card", id=anchor)

@@ -1,18 +1,32 @@
-"""What the matrix finds. The fields are the keys of results.json."""
+"""What the matrix finds. The fields of these classes are the keys of results.json."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any
 
-from tetris_suite.interop.check.case import FAIL
+from tetris_suite.interop.check.case import CaseVerdict
 
-DIRECT, PROXY = "direct", "proxy"
+
+class Side(StrEnum):
+    """A team may enter a program for each side of the connection."""
+
+    ENGINE = "engine"
+    CLIENT = "client"
+
+
+class PairVerdict(StrEnum):
+    """A pair plays directly, or only through our proxy, or not at all."""
+
+    DIRECT = "direct"
+    PROXY = "proxy"
+    FAIL = "fail"
 
 
 @dataclass(frozen=True)
-class Checked:
-    """One team's engine or client. All but the name is from the JSON of `tetris check`."""
+class CheckedProgram:
+    """This is one team's engine or client. All but the name is from the JSON of `tetris check`."""
 
     name: str
     command: str
@@ -22,40 +36,51 @@ class Checked:
 
     @property
     def failures(self) -> list[dict[str, Any]]:
-        return [case for case in self.cases if case["verdict"] == FAIL]
+        """The cases that failed."""
+        return [case for case in self.cases if case["verdict"] == CaseVerdict.FAIL]
 
     @property
     def has_failed(self) -> bool:
+        """A case failed, or the check could not finish."""
         return bool(self.error or self.failures)
 
 
 @dataclass(frozen=True)
 class Pair:
+    """A pair is one team's client on one team's engine, by the teams' names."""
+
     engine: str
     client: str
     verdict: str
     detail: str
     command: str | None = None
-    """The proxy's."""
+    """If the pair needs the proxy, this command starts it."""
 
 
 @dataclass(frozen=True)
 class Matrix:
-    engines: Sequence[Checked]
-    clients: Sequence[Checked]
+    """The matrix has every program's check, and every pair."""
+
+    engines: Sequence[CheckedProgram]
+    clients: Sequence[CheckedProgram]
     pairs: Sequence[Pair]
 
     @property
     def has_failure(self) -> bool:
-        programs = (*self.engines, *self.clients)
-        return any(p.has_failed for p in programs) or any(p.verdict == FAIL for p in self.pairs)
+        if any(program.has_failed for program in (*self.engines, *self.clients)):
+            return True
+        return any(pair.verdict == PairVerdict.FAIL for pair in self.pairs)
 
     @property
     def summary(self) -> str:
+        """One line that counts the pairs and the programs."""
         counts = Counter(pair.verdict for pair in self.pairs)
-        pairs = ", ".join(f"{counts[verdict]} {verdict}" for verdict in (DIRECT, PROXY, FAIL))
-        engines, clients = (
-            f"{sum(not program.has_failed for program in side)} of {len(side)}"
-            for side in (self.engines, self.clients)
-        )
+        pairs = ", ".join(f"{counts[verdict]} {verdict}" for verdict in PairVerdict)
+        engines = _share_without_failure(self.engines)
+        clients = _share_without_failure(self.clients)
         return f"Pairs: {pairs}. Engines with no failure: {engines}. Clients: {clients}."
+
+
+def _share_without_failure(programs: Sequence[CheckedProgram]) -> str:
+    sound = [program for program in programs if not program.has_failed]
+    return f"{len(sound)} of {len(programs)}"

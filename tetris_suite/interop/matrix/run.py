@@ -1,4 +1,9 @@
-"""Runs the matrix as jobs: first each program's check, then each pair."""
+"""Running the matrix as jobs: first each program's check, and then each pair.
+
+The checks come first because each one writes down the dialect that it has learnt, which a pair that
+needs the proxy then uses. A job is run again only if its command or its inputs have changed, so to
+respell a command here is to discard the results in users' report folders.
+"""
 
 import os
 import shlex
@@ -8,116 +13,172 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from tetris_suite.interop.check.case import FAIL, PASS
-from tetris_suite.interop.matrix.results import Checked, Matrix, Pair
+from tetris_suite.interop.check.case import CaseVerdict
+from tetris_suite.interop.matrix.results import CheckedProgram, Matrix, Pair, PairVerdict, Side
 from tetris_suite.launcher import commands
 from tetris_suite.launcher.jobs import RESULT, Job, JobRunner, Outcome, files_named
+from tetris_suite.launcher.specs import ConsoleSpec, EngineSpec
 from tetris_suite.launcher.team import Team
 
 OUR_NAME = "tetris-suite"
 _LEARNT = "dialect.toml"
 
 
-class _Entry(NamedTuple):
-    """A team's engine or its client."""
+class _TeamProgram(NamedTuple):
+    """This is a team's engine or its client, with the folder of the job that checks it."""
 
-    side: str
+    side: Side
     team: Team
     command: str
     job_folder: Path
 
     @property
     def best_dialect(self) -> str | None:
+        """The dialect that its check has learnt, or else the one that the roster gives."""
         learnt = self.job_folder / _LEARNT
         return str(learnt) if learnt.exists() else self.team.dialect
 
 
+class _MatrixProgress:
+    """This prints a numbered line as each job ends."""
+
+    def __init__(self, total: int, say: Callable[[str], object]) -> None:
+        self.resumed = 0
+        self._total = str(total)
+        self._ended = 0
+        self._say = say
+
+    def note(self, verdict: str, what: str, outcome: Outcome) -> None:
+        self._ended += 1
+        line = f"[{self._ended:{len(self._total)}}/{self._total}] {verdict:<6} {what}"
+        if outcome.is_resumed:
+            self.resumed += 1
+            line += " (from an earlier run)"
+        self._say(line)
+
+
 def with_ours(teams: Sequence[Team], folder: Path) -> list[Team]:
+    """Put our own engine and console before these teams, under a name that none of them has."""
+    taken = {team.name for team in teams}
     name = OUR_NAME
-    while name in (team.name for team in teams):
+    while name in taken:
         name += " (built in)"
     # The user's own settings could change the rules or the keys.
-    common = ("--port", "{port}", "--config", os.devnull)
-    engine = commands.own("engine", *common, cwd=folder)
-    client = commands.own("ui", "--host", "{host}", *common, cwd=folder)
-    return [Team(name, folder, shlex.join(engine), shlex.join(client)), *teams]
+    engine = EngineSpec(port="{port}", config=os.devnull)
+    console = ConsoleSpec(host="{host}", port="{port}", config=os.devnull)
+    ours = Team(
+        name=name,
+        folder=folder,
+        engine=shlex.join(commands.own(*engine.argv(), cwd=folder)),
+        client=shlex.join(commands.own(*console.argv(), cwd=folder)),
+    )
+    return [ours, *teams]
 
 
 def run_matrix(
     teams: Sequence[Team],
     runner: JobRunner,
-    check_options: dict[str, list[str]],
     say: Callable[[str], object],
+    quick: bool,
+    only: Sequence[str],
 ) -> Matrix:
-    """`check_options` has those of `check engine` and of `check client`, by that word."""
-    engines, clients = (
-        [
-            _Entry(side, team, command, runner.folder(side, team.name))
-            for team in teams
-            if (command := getattr(team, side))
-        ]
-        for side in ("engine", "client")
-    )
-    entries = {entry.job_folder: entry for entry in engines + clients}
+    """Check every program and every pair. `quick` and `only` are options of `tetris check`."""
+    engines = _programs(teams, Side.ENGINE, runner)
+    clients = _programs(teams, Side.CLIENT, runner)
+    programs = {program.job_folder: program for program in engines + clients}
     couples = {
         runner.folder("pair", engine.team.name, client.team.name): (engine, client)
         for engine, client in product(engines, clients)
     }
-    checked: dict[Path, Checked] = {}
+    progress = _MatrixProgress(len(programs) + len(couples), say)
+    checked: dict[Path, CheckedProgram] = {}
     pairs: dict[Path, Pair] = {}
-    outcomes: list[Outcome] = []
-
-    def progress(verdict: str, what: str, outcome: Outcome) -> None:
-        outcomes.append(outcome)
-        total = str(len(entries) + len(couples))
-        note = " (from an earlier run)" * outcome.is_resumed
-        say(f"[{len(outcomes):{len(total)}}/{total}] {verdict:<6} {what}{note}")
 
     def on_check(job: Job, outcome: Outcome) -> None:
-        entry = entries[job.folder]
-        found = {key: outcome.result.get(key, ()) for key in ("cases", "rules")}
-        error = outcome.error or outcome.result["error"]
-        program = checked[job.folder] = Checked(entry.team.name, entry.command, error, **found)
-        progress(FAIL if program.has_failed else PASS, f"{entry.side} of {program.name}", outcome)
+        program = programs[job.folder]
+        checked[job.folder] = _checked(program, outcome)
+        verdict = CaseVerdict.FAIL if checked[job.folder].has_failed else CaseVerdict.PASS
+        progress.note(verdict, f"{program.side} of {program.team.name}", outcome)
 
     def on_pair(job: Job, outcome: Outcome) -> None:
-        names = [entry.team.name for entry in couples[job.folder]]
-        found = outcome.result or {"verdict": FAIL, "detail": outcome.error}
-        pair = pairs[job.folder] = Pair(names[0], names[1], **found)
-        progress(pair.verdict, f"client of {pair.client} on engine of {pair.engine}", outcome)
+        engine, client = couples[job.folder]
+        found = outcome.result or {"verdict": PairVerdict.FAIL, "detail": outcome.error}
+        pair = Pair(engine=engine.team.name, client=client.team.name, **found)
+        pairs[job.folder] = pair
+        progress.note(pair.verdict, f"client of {pair.client} on engine of {pair.engine}", outcome)
 
-    say(f"Checking {len(entries)} programs, and then {len(couples)} pairs. This takes minutes.")
-    runner.run((_check_job(e, check_options[e.side]) for e in entries.values()), on_check)
-    runner.run((_pair_job(folder, couple) for folder, couple in couples.items()), on_pair)
-    if kept := sum(outcome.is_resumed for outcome in outcomes):
-        say(f"Results kept from an earlier run: {kept}. To start afresh, delete {runner.root}")
+    say(f"Checking {len(programs)} programs, and then {len(couples)} pairs. This takes minutes.")
+    runner.run([_check_job(program, quick, only) for program in programs.values()], on_check)
+    runner.run([_pair_job(folder, couple) for folder, couple in couples.items()], on_pair)
+    if progress.resumed:
+        advice = f"To start afresh, delete {runner.root}"
+        say(f"Results kept from an earlier run: {progress.resumed}. {advice}")
     return Matrix(
-        [checked[entry.job_folder] for entry in engines],
-        [checked[entry.job_folder] for entry in clients],
-        [pairs[folder] for folder in couples],
+        engines=[checked[program.job_folder] for program in engines],
+        clients=[checked[program.job_folder] for program in clients],
+        pairs=[pairs[folder] for folder in couples],
     )
 
 
-def _check_job(entry: _Entry, options: Sequence[str]) -> Job:
-    side, team, command, folder = entry
-    words = [f"--cmd={command}", f"--json={folder / RESULT}", f"--write-dialect={folder / _LEARNT}"]
-    words += [f"--dialect={team.dialect}"] if team.dialect else []
-    check = commands.own("check", side, *words, *options, cwd=team.folder)
-    return Job(folder, check, team.folder, _inputs(entry, team.dialect))
+def _programs(teams: Sequence[Team], side: Side, runner: JobRunner) -> list[_TeamProgram]:
+    programs = []
+    for team in teams:
+        command = team.engine if side is Side.ENGINE else team.client
+        if command:
+            programs.append(_TeamProgram(side, team, command, runner.folder(side, team.name)))
+    return programs
 
 
-def _pair_job(folder: Path, couple: Sequence[_Entry]) -> Job:
+def _checked(program: _TeamProgram, outcome: Outcome) -> CheckedProgram:
+    return CheckedProgram(
+        name=program.team.name,
+        command=program.command,
+        error=outcome.error or outcome.result["error"],
+        cases=outcome.result.get("cases", ()),
+        rules=outcome.result.get("rules", ()),
+    )
+
+
+def _check_job(program: _TeamProgram, quick: bool, only: Sequence[str]) -> Job:
+    team = program.team
+    words = [
+        f"--cmd={program.command}",
+        f"--json={program.job_folder / RESULT}",
+        f"--write-dialect={program.job_folder / _LEARNT}",
+    ]
+    if team.dialect:
+        words.append(f"--dialect={team.dialect}")
+    words += [f"--only={ids}" for ids in only]
+    if quick and program.side is Side.ENGINE:
+        words.append("--quick")
+    return Job(
+        folder=program.job_folder,
+        command=commands.own("check", program.side, *words, cwd=team.folder),
+        cwd=team.folder,
+        inputs=_inputs(program, team.dialect),
+    )
+
+
+def _pair_job(folder: Path, couple: Sequence[_TeamProgram]) -> Job:
     words = [f"--json={folder / RESULT}"]
-    for entry in couple:
-        words += [f"--{entry.side}", entry.command, str(entry.team.folder)]
-        words += [f"--{entry.side}-dialect={entry.best_dialect}"] if entry.best_dialect else []
-    inputs = [_inputs(entry, entry.best_dialect) for entry in couple]
-    return Job(folder, commands.own("check", "pair", *words, cwd=folder), folder, inputs)
+    for program in couple:
+        words += [f"--{program.side}", program.command, str(program.team.folder)]
+        if program.best_dialect:
+            words.append(f"--{program.side}-dialect={program.best_dialect}")
+    return Job(
+        folder=folder,
+        command=commands.own("check", "pair", *words, cwd=folder),
+        cwd=folder,
+        inputs=[_inputs(program, program.best_dialect) for program in couple],
+    )
 
 
-def _inputs(entry: _Entry, dialect: str | None) -> list[object]:
-    """What shows that a file has changed: the dialect's, and any that the command names."""
+def _inputs(program: _TeamProgram, dialect: str | None) -> list[object]:
+    """List what shows that a file has changed: the dialect's, and any that the command names."""
     inputs: list[object] = []
-    with suppress(OSError):  # A built-in dialect has no file.
-        inputs.append(dialect and Path(dialect).read_bytes().hex())
-    return [*inputs, *files_named(entry.command, entry.team.folder)]
+    if dialect:
+        with suppress(OSError):  # A built-in dialect has no file.
+            inputs.append(Path(dialect).read_bytes().hex())
+    else:
+        inputs.append(dialect)
+    return [*inputs, *files_named(program.command, program.team.folder)]

@@ -3,28 +3,69 @@
 import asyncio
 import contextlib
 import socket
+import time
 
+from tetris_suite.base.log import LineWriter
+from tetris_suite.base.text import printable
 from tetris_suite.client.quiz_stream import QuizStream
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.client_decoder import ClientDecoder
 from tetris_suite.core.protocol.dialect import Dialect
 from tetris_suite.core.protocol.enums import ROLES, Role
 from tetris_suite.core.protocol.extended_codec import encode
-from tetris_suite.interop.proxy.trace import Trace
 from tetris_suite.interop.proxy.translators import ClientTranslator, EngineTranslator, Messages
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 _READ_SIZE = 4096
 _MAX_EARLY_WORDS = 2000
-"""More than one read can hold. Words pile up only while a client waits for its role."""
+"""Words pile up only while a client waits for its seat. This is more than one read can hold."""
 _LARGEST_BACKLOG = 256 * 1024
 # Closing with input unread resets the connection, which can discard what was last sent.
 _LINGER = 1.0
+_ESCAPES = {"\t": r"\t", "\n": r"\n", "\r": r"\r", " ": "␣", "\\": r"\\"}
+
+
+def visible(data: bytes) -> str:
+    """Write bytes so that each one can be seen, a blank included."""
+    shown = []
+    for character in data.decode("latin-1"):
+        if character in _ESCAPES:
+            shown.append(_ESCAPES[character])
+        elif character.isascii() and character.isprintable():
+            shown.append(character)
+        else:
+            shown.append(f"\\x{ord(character):02x}")
+    return "".join(shown)
+
+
+class Trace:
+    """The trace is what the proxy prints: its notes, and with --trace every byte that passes."""
+
+    def __init__(self, shows_bytes: bool) -> None:
+        self._stdout = LineWriter(descriptor=1) if shows_bytes else None
+        self._stderr = LineWriter(descriptor=2)
+        self._start = time.monotonic()
+
+    def passed(self, number: int, way: str, data: bytes) -> None:
+        """Show bytes that have passed one way for the client with this number."""
+        if self._stdout:
+            elapsed = time.monotonic() - self._start
+            self._stdout.write(f"{elapsed:8.3f} #{number} {way:<15} {visible(data)}")
+
+    def note(self, number: int, text: str) -> None:
+        """Say what has become of the client with this number."""
+        self._stderr.write(f"#{number} {printable(text)}")
+
+    def close(self) -> None:
+        """Wait a moment for the last lines to be written."""
+        self._stderr.close()
+        if self._stdout:
+            self._stdout.close()
 
 
 class TracedSocket:
-    """One socket, traced. Writing never waits."""
+    """A traced socket shows all that it reads and writes in the trace. Writing never waits."""
 
     def __init__(self, streams: Streams, peer: str, number: int, trace: Trace) -> None:
         self.number = number
@@ -37,10 +78,11 @@ class TracedSocket:
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     def note(self, text: str) -> None:
+        """Add a note about this socket's client to the trace."""
         self._trace.note(self.number, text)
 
     async def read(self) -> bytes:
-        """Empty at the end of the stream."""
+        """Wait for more bytes. There are none at the end of the stream."""
         try:
             data = await self._reader.read(_READ_SIZE)
         except OSError:
@@ -52,6 +94,7 @@ class TracedSocket:
         return data
 
     def write(self, data: bytes) -> None:
+        """Send bytes, and drop a peer that has let too many pile up."""
         if not data or self._ended or self._writer.is_closing():
             return
         self._trace.passed(self.number, f"proxy -> {self._peer}", data)
@@ -69,42 +112,49 @@ class TracedSocket:
             asyncio.get_running_loop().call_later(_LINGER, self._writer.transport.abort)
 
 
-class ClientLink(TracedSocket):
+class ProxiedClient(TracedSocket):
+    """This is a client's connection to the proxy."""
+
     def __init__(self, streams: Streams, number: int, trace: Trace, dialect: Dialect) -> None:
         super().__init__(streams, "client", number, trace)
         self.wanted_role: Role | None = None
-        """The role that it greeted with."""
-        self.engine: EngineLink | None = None
+        """The client named this role in its greeting."""
+        self.engine: ProxiedEngine | None = None
         self.words: list[str] = []
+        """These have yet to be passed on to the engine."""
         self.has_moved = False
         self.has_gone = False
         self._decoder = ClientDecoder(dialect, quiz_only=True)
         self._translator = ClientTranslator(dialect)
 
     async def listen(self) -> None:
-        """Take in its next bytes."""
+        """Take in the client's next bytes."""
         data = await self.read()
         self.has_gone = not data
         for message in self._decoder.feed(data):
             if isinstance(message, m.Greeting):
                 self.wanted_role = message.role
             elif isinstance(message, m.Command):
-                self.words += [message.word] * (len(self.words) < _MAX_EARLY_WORDS)
+                if len(self.words) < _MAX_EARLY_WORDS:
+                    self.words.append(message.word)
             elif isinstance(message, m.Error):
                 self.write(encode([message]))
                 self.has_gone = True
 
     def tell(self, role: Role, messages: Messages) -> None:
+        """Send messages in the client's dialect, as they are written for this role."""
         self.write(self._translator.write(role, messages))
 
 
-class EngineLink(TracedSocket):
+class ProxiedEngine(TracedSocket):
+    """This is the proxy's connection to the engine, on behalf of one client at a time."""
+
     def __init__(
-        self, streams: Streams, trace: Trace, dialect: Dialect, seat: Role, client: ClientLink
+        self, streams: Streams, trace: Trace, dialect: Dialect, seat: Role, client: ProxiedClient
     ) -> None:
         super().__init__(streams, "engine", client.number, trace)
         self.seat = seat
-        """The seat that the engine gave it, as far as the proxy can tell."""
+        """The engine gave this seat to the connection, as far as the proxy can tell."""
         self.seat_is_sure = dialect.greeting_names_role
         self.heard = asyncio.Event()
         self._loop = asyncio.get_running_loop()
@@ -112,24 +162,30 @@ class EngineLink(TracedSocket):
         self._translator = EngineTranslator(dialect)
         self._timer: asyncio.TimerHandle | None = None
         self._flush()
-        self.client, client.engine = client, self
+        self.client = client
+        client.engine = self
         # An engine that names the seat gets the chance to, before the client is welcomed.
         if "welcome" not in dialect.lines:
             self._forward([])
 
-    def reassign(self, client: ClientLink) -> ClientLink:
-        """Serve this client from now on. Returns the previous one, whose board is erased."""
+    def reassign(self, client: ProxiedClient) -> ProxiedClient:
+        """Serve this client from now on. Return the previous one, whose board is erased."""
         self._forward(self._translator.wiped())
-        last, self.client, self.number = self.client, client, client.number
-        last.engine, client.engine = None, self
+        previous = self.client
+        previous.engine = None
+        self.client = client
+        self.number = client.number
+        client.engine = self
         self._forward(self._translator.state())
-        return last
+        return previous
 
     def send(self, word: str) -> None:
+        """Pass a word on to the engine, as soon as its dialect allows."""
         self._stream.words.add(word)
         self._flush()
 
     async def drain(self) -> None:
+        """Wait until every word has gone. Words without a line ending go a moment apart."""
         while due := self._stream.words.deadline:
             await asyncio.sleep(due - self._loop.time())
 
@@ -155,7 +211,8 @@ class EngineLink(TracedSocket):
         messages = self._translator.translate(decoded)
         for message in messages:
             if isinstance(message, m.Welcome):
-                self.seat, self.seat_is_sure = message.role, True
+                self.seat = message.role
+                self.seat_is_sure = True
             elif isinstance(message, m.Error):
                 self.note(f"cannot go on with the engine: {message.text}")
                 self.end()
@@ -163,7 +220,9 @@ class EngineLink(TracedSocket):
             self._forward(messages)
 
     def _forward(self, messages: Messages) -> None:
-        # A client that holds another's seat until that one comes is told its own role instead.
-        wanted_role = self.client.wanted_role
-        is_early = wanted_role and ROLES.index(wanted_role) > ROLES.index(self.seat)
-        self.client.tell(wanted_role if wanted_role and is_early else self.seat, messages)
+        role = self.seat
+        wanted = self.client.wanted_role
+        if wanted and ROLES.index(wanted) > ROLES.index(self.seat):
+            # The client came early, and has this seat only until a client comes who wants it.
+            role = wanted
+        self.client.tell(role, messages)

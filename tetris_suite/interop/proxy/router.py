@@ -1,4 +1,10 @@
-"""Connects each client to the engine, in the order that gives it the right seat."""
+"""Connecting each client to the engine, in the order that gives it the right seat.
+
+Most engines seat by order of arrival: the player first, and then the chooser. But a client may name
+its role in a greeting, and the chooser may come first. It is then given the first connection for
+the time being. When the player comes, that connection is handed over to it, and the chooser gets a
+new one. The engine sees only two connections in the usual order.
+"""
 
 import asyncio
 import contextlib
@@ -10,8 +16,7 @@ from tetris_suite.base.sockets import format_address
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.dialect import Dialect
 from tetris_suite.core.protocol.enums import SEATS, Role
-from tetris_suite.interop.proxy.connections import ClientLink, EngineLink, Streams
-from tetris_suite.interop.proxy.trace import Trace
+from tetris_suite.interop.proxy.connections import ProxiedClient, ProxiedEngine, Streams, Trace
 
 _GREETING_TIME = 2.0
 _CONNECT_TIME = 5.0
@@ -20,6 +25,8 @@ _SEATING_TIME = 0.1
 
 
 class ProxyConfig(NamedTuple):
+    """This gives the engine's address, and the dialect of each side."""
+
     host: str
     port: int
     engine_dialect: Dialect
@@ -27,17 +34,21 @@ class ProxyConfig(NamedTuple):
 
 
 class Router:
+    """The router has every connection to the engine, and so knows which seats are taken."""
+
     def __init__(self, config: ProxyConfig, trace: Trace) -> None:
         self._config = config
         self._trace = trace
         self._numbers = itertools.count(1)
-        self._engines: dict[EngineLink, asyncio.Task[None]] = {}
-        # So that the engine sees joins and leaves in the order in which they happened.
+        self._engines: dict[ProxiedEngine, asyncio.Task[None]] = {}
+        # With this lock, the engine sees joins and leaves in the order in which they happened.
         self._seating_lock = asyncio.Lock()
 
     async def serve_client(self, streams: Streams) -> None:
         """See one client through, from its arrival until it has gone."""
-        client = ClientLink(streams, next(self._numbers), self._trace, self._config.client_dialect)
+        client = ProxiedClient(
+            streams, next(self._numbers), self._trace, self._config.client_dialect
+        )
         if self._config.client_dialect.greeting_names_role:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_GREETING_TIME):
@@ -51,22 +62,23 @@ class Router:
                 await self._free_seats()
         client.end()
 
-    async def _admit(self, client: ClientLink) -> None:
+    async def _admit(self, client: ProxiedClient) -> None:
         async with self._seating_lock:
             await self._free_seats()
             await self._seat(client)
 
-    async def _follow(self, client: ClientLink) -> None:
+    async def _follow(self, client: ProxiedClient) -> None:
         while not client.has_gone:
             await client.listen()
             self._forward(client)
 
     async def _free_seats(self) -> None:
-        while engine := next((engine for engine in self._engines if engine.client.has_gone), None):
+        while abandoned := [engine for engine in self._engines if engine.client.has_gone]:
+            engine = abandoned[0]
             engine.end()
             await self._engines[engine]  # The engine has seen it go once it closes its own end.
 
-    async def _seat(self, client: ClientLink) -> None:
+    async def _seat(self, client: ProxiedClient) -> None:
         by_name = self._config.engine_dialect.greeting_names_role
         engine = self._engine_in(client.wanted_role)
         if engine and not by_name and engine.client.wanted_role not in (None, engine.seat):
@@ -74,15 +86,26 @@ class Router:
             early = engine.reassign(client)
             client.note(f"takes the {engine.seat}'s seat from #{early.number}")
             await self._seat(early)
+        elif by_name and client.wanted_role:
+            await self._connect(client, client.wanted_role)
         else:
-            free = next((seat for seat in SEATS if not self._engine_in(seat)), Role.SPECTATOR)
-            await self._connect(client, (by_name and client.wanted_role) or free)
+            await self._connect(client, self._first_free_seat())
         self._forward(client)
 
-    def _engine_in(self, seat: Role | None) -> EngineLink | None:
-        return next((link for link in self._engines if seat in SEATS and link.seat == seat), None)
+    def _engine_in(self, seat: Role | None) -> ProxiedEngine | None:
+        """Find the connection that has the player's or the chooser's seat."""
+        for engine in self._engines:
+            if seat in SEATS and engine.seat == seat:
+                return engine
+        return None
 
-    async def _connect(self, client: ClientLink, seat: Role) -> None:
+    def _first_free_seat(self) -> Role:
+        for seat in SEATS:
+            if not self._engine_in(seat):
+                return seat
+        return Role.SPECTATOR
+
+    async def _connect(self, client: ProxiedClient, seat: Role) -> None:
         host, port, dialect, _ = self._config
         try:
             streams = await asyncio.wait_for(asyncio.open_connection(host, port), _CONNECT_TIME)
@@ -92,29 +115,32 @@ class Router:
             client.note(f"refused: no engine at {where} ({cause}). Start it, or check --to.")
             client.end()
             return
-        engine = EngineLink(streams, self._trace, dialect, seat, client)
+        engine = ProxiedEngine(streams, self._trace, dialect, seat, client)
         self._engines[engine] = asyncio.create_task(self._relay(engine))
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(engine.heard.wait(), _SEATING_TIME)
         client.note(f"joined as {engine.seat}")
 
-    async def _relay(self, engine: EngineLink) -> None:
+    async def _relay(self, engine: ProxiedEngine) -> None:
         await engine.relay()
         del self._engines[engine]
         engine.note("is disconnected")
         engine.end()
         engine.client.end()
 
-    def _forward(self, client: ClientLink) -> None:
-        if client.engine:
-            words, client.words = client.words, []
-            for word in words:
-                if self._may_send(client.engine, word):
-                    client.has_moved |= word in m.MOVES
-                    client.engine.send(word)
+    def _forward(self, client: ProxiedClient) -> None:
+        """Pass on the words that a client has sent, once it has a connection to the engine."""
+        if client.engine is None:
+            return
+        for word in client.words:
+            if self._may_send(client.engine, word):
+                if word in m.MOVES:
+                    client.has_moved = True
+                client.engine.send(word)
+        client.words.clear()
 
-    def _may_send(self, engine: EngineLink, word: str) -> bool:
-        """A strict engine hangs up on another seat's word."""
+    def _may_send(self, engine: ProxiedEngine, word: str) -> bool:
+        """Tell whether a word suits the seat. A strict engine hangs up on another seat's word."""
         if word in m.WORDS_OF_ROLE[engine.seat]:
             return True
         # The player may have joined the engine directly, which makes our first client the chooser.

@@ -1,4 +1,4 @@
-"""Runs a proxy until it is told to stop."""
+"""Running a proxy until it is told to stop."""
 
 import asyncio
 import socket
@@ -7,16 +7,18 @@ from contextlib import closing
 
 from tetris_suite.base import sockets
 from tetris_suite.base.log import logging_to_stderr
-from tetris_suite.base.signals import stop_event
+from tetris_suite.base.process import stop_event
+from tetris_suite.interop.proxy.connections import Trace
 from tetris_suite.interop.proxy.router import ProxyConfig, Router
-from tetris_suite.interop.proxy.trace import Trace
 
 
 def serve(
     listener: socket.socket, config: ProxyConfig, trace: bool, on_ready: Callable[[], None]
 ) -> None:
-    sockets.check_destination(config.host, config.port, *sockets.address_of(listener), "proxy")
-    with logging_to_stderr(timestamps=False), closing(Trace(trace)) as tracer:
+    """Take clients on this socket until a signal comes. With `trace`, print every byte."""
+    own_host, own_port = sockets.address_of(listener)
+    sockets.check_destination(config.host, config.port, own_host, own_port, name="proxy")
+    with logging_to_stderr(timestamps=False), closing(Trace(shows_bytes=trace)) as tracer:
         asyncio.run(_serve(listener, Router(config, tracer), on_ready))
 
 

@@ -13,7 +13,7 @@ Messages = list[m.EngineMessage]
 
 
 class EngineTranslator:
-    """Turns an engine's diffs and lines of text into our own messages, and keeps its board."""
+    """This turns an engine's diffs and lines of text into our own messages, and keeps its board."""
 
     def __init__(self, dialect: Dialect) -> None:
         self._board: dict[m.Cell, m.Shape] = {}
@@ -23,13 +23,15 @@ class EngineTranslator:
         self._latest: dict[type, m.EngineMessage] = {}
 
     def state(self) -> Messages:
-        """The board, and the latest preview, score and offer."""
+        """Give a newcomer the board, and the latest preview, score and offer."""
         return [diff_between({}, self._board), *self._latest.values()]
 
     def wiped(self) -> Messages:
+        """Give the diff that erases the whole board."""
         return [diff_between(self._board, {})]
 
     def translate(self, decoded: Messages) -> Messages:
+        """Give what the engine has sent in our own rows, glyphs and messages."""
         messages: Messages = []
         for message in decoded:
             match message:
@@ -63,22 +65,28 @@ class EngineTranslator:
             self._status = replace(self._status, **facts.status)
             messages.append(self._status)
         if facts.offer and self._shapes.keys() >= set(facts.offer):
-            messages.append(m.Offer(0, tuple(self._shapes[glyph] for glyph in facts.offer)))
+            messages.append(
+                m.Offer(id=0, shapes=tuple(self._shapes[glyph] for glyph in facts.offer))
+            )
         self._latest |= {type(message): message for message in messages}
-        return [m.Welcome(facts.role), *messages] if facts.role else messages
+        if facts.role:
+            messages.insert(0, m.Welcome(facts.role))
+        return messages
 
 
 class ClientTranslator:
-    """Writes to one client. It makes up the welcome line if the engine has none."""
+    """This writes to one client. It makes up the welcome line, as the engine may have none."""
 
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
-        self._writer = QuizEncoder(dialect, None)
+        self._writer = QuizEncoder(dialect, role=None)
         self._role: Role | None = None
 
     def write(self, role: Role, messages: Messages) -> bytes:
+        """Write messages, after a welcome if the client's role is new."""
         messages = [message for message in messages if not isinstance(message, m.Welcome)]
         if role != self._role:
-            self._role, self._writer = role, QuizEncoder(self._dialect, role)
+            self._role = role
+            self._writer = QuizEncoder(self._dialect, role)
             messages.insert(0, m.Welcome(role))
         return self._writer.write(messages)

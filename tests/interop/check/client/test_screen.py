@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tetris_suite.interop.check.client.screen import COLUMNS, ROWS, Screen
+from tetris_suite.interop.check.client.screen import COLUMNS, ROWS, XtermScreen
 
 FOUR = b"a\r\nb\r\nc\r\nd"
 
@@ -34,7 +34,7 @@ def shown(screen):
 )
 @pytest.mark.parametrize("size", [1, 1000])
 def test_it_takes_what_is_written_to_an_xterm(output, lines, size):
-    screen = Screen(print)
+    screen = XtermScreen(print)
     for at in range(0, len(output), size):
         screen.feed(output[at : at + size])
     assert shown(screen) == lines
@@ -42,10 +42,11 @@ def test_it_takes_what_is_written_to_an_xterm(output, lines, size):
 
 def test_it_says_where_the_cursor_is():
     replies = []
-    Screen(replies.append).feed(b"\x1b[3;7H\x1b[6n\x1b[?6n")
+    XtermScreen(replies.append).feed(b"\x1b[3;7H\x1b[6n\x1b[?6n")
     assert replies == [b"\x1b[3;7R"]
 
 
+@pytest.mark.slow
 @given(
     st.lists(
         st.from_regex(rb"\x1b[][P(#]?[?>]?[0-9;:]{0,9}[ -~]", fullmatch=True) | st.binary(),
@@ -53,7 +54,7 @@ def test_it_says_where_the_cursor_is():
     )
 )
 def test_no_output_breaks_it(chunks):
-    screen = Screen(lambda reply: None)
+    screen = XtermScreen(lambda reply: None)
     for chunk in chunks:
         screen.feed(chunk)
     assert len(screen.cells()) == ROWS * COLUMNS
@@ -62,7 +63,7 @@ def test_no_output_breaks_it(chunks):
 
 
 def test_a_blank_differs_by_its_background_alone():
-    screen = Screen(print)
+    screen = XtermScreen(print)
     screen.feed(b" \x1b[31m \x1b[48;2;0;7;0m \x1b[0;7m \x1b[m \x1b[48:2::0:7:0m ")
     plain, red_ink, green, reversed_, plain_again, green_again = screen.cells()[:6]
     assert plain == red_ink == plain_again
@@ -76,7 +77,7 @@ def test_a_blank_differs_by_its_background_alone():
     ids=["white on black is the default", "erasing uses the background"],
 )
 def test_what_curses_takes_for_the_same_picture_is_the_same(one, other):
-    first, second = Screen(print), Screen(print)
+    first, second = XtermScreen(print), XtermScreen(print)
     first.feed(one)
     second.feed(other)
     assert first.cells() == second.cells()

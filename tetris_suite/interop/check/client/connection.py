@@ -2,63 +2,104 @@
 
 import re
 import socket
-from collections.abc import Callable, Mapping
 
+from tetris_suite.core.protocol.diffs import cell_name
 from tetris_suite.core.rules.shapes import Cell
 from tetris_suite.interop.check import logged_socket
 from tetris_suite.interop.check.client.pty_process import PtyProcess
 from tetris_suite.interop.check.client.screen import ScreenCell
+from tetris_suite.interop.check.evidence import Picture
+from tetris_suite.interop.check.logged_socket import (
+    REAL_TIME,
+    Condition,
+    LoggedSocket,
+    Readable,
+    WireClock,
+    never,
+)
 
-Board = Mapping[Cell, str]
 _PING = re.compile(rb"^PING( [^\n]*)?\r?\n", re.MULTILINE)
+_PART_SIZE = 7
+"""A write in parts is cut this often, which is within a record of four bytes nearly every time."""
 
 
 class ClientConnection:
-    """`terminal` is None where a person runs the client."""
+    """A connection has the client's socket, and its terminal unless a person runs the client."""
 
-    def __init__(self, peer: socket.socket, terminal: PtyProcess | None) -> None:
+    def __init__(
+        self, peer: socket.socket, terminal: PtyProcess | None, clock: WireClock = REAL_TIME
+    ) -> None:
         self.terminal = terminal
+        self.wire = LoggedSocket(peer, who="engine", on_data=self._hear, clock=clock)
         self.heard = bytearray()
-        self.wire = logged_socket.LoggedSocket(peer, "engine", self._hear)
-        self.board: Board = {}  # As our diffs have drawn it.
-        self.draws_nothing = not terminal
-        self.role: str | None = None  # The one that our WELCOME gave it.
+        """The client has sent these bytes since they were last taken."""
+        self.board: Picture = {}
+        """This is the board as our diffs have drawn it."""
+        self.draws_nothing = terminal is None
+        self.role: str | None = None
+        """Once we have sent WELCOME, this is the role that it gave."""
+        self._clock = clock
 
     @property
     def has_quit(self) -> bool:
         return self.wire.closed
 
     def screen(self) -> list[ScreenCell]:
-        return self.terminal.screen.cells() if self.terminal else []
+        """Return the cells of the client's screen. There are none without a terminal."""
+        if self.terminal is None:
+            return []
+        return self.terminal.screen.cells()
 
     def send(self, data: bytes, in_parts: bool) -> None:
-        for part in re.findall(rb"(?s).{1,7}", data) if in_parts else [data]:
-            self.wire.send(part)
+        """Send bytes at once or a few at a time, and let the client deal with each write."""
+        size = _PART_SIZE if in_parts else len(data)
+        for start in range(0, len(data), size):
+            self.wire.send(data[start : start + size])
             self.await_idle()
 
     def await_idle(self) -> None:
-        """Until it has dealt with our last write, however late a busy machine runs it."""
+        """Wait until the client has dealt with our last write, however busy the machine is."""
         self.wait(0.03)
-        self.wait(0.5, lambda: not (self.terminal and self.terminal.activity()[1]))
+        self.wait(0.5, until=self._is_idle)
 
-    def _hear(self, data: bytes) -> None:
-        self.heard += data
-        while self.role and (ping := _PING.search(self.heard)):
-            self.wire.send(b"PONG" + ping[0][4:])
-            del self.heard[ping.start() : ping.end()]
+    def wait(self, seconds: float, until: Condition = never) -> bool:
+        """Read from the client and its terminal until the condition holds, and say if it does."""
+        sources: list[Readable] = [self.wire]
+        if self.terminal:
+            sources.append(self.terminal)
+        return logged_socket.wait(sources, seconds, until, clock=self._clock)
 
-    def wait(self, seconds: float, until: Callable[[], object] = bool) -> bool:
-        return logged_socket.wait(filter(None, (self.wire, self.terminal)), seconds, until)
+    def await_quit(self, seconds: float) -> bool:
+        """Wait this long for the client to close its connection, and say whether it has."""
+        return self.wait(seconds, until=lambda: self.has_quit)
 
-    def diff_to(self, board: Board) -> bytes:
-        """The records that draw this board, which is then taken to be the client's."""
-        before, self.board = self.board, board
-        changes = {cell: " " for cell in before if cell not in board}
-        changes |= {cell: glyph for cell, glyph in board.items() if before.get(cell) != glyph}
-        order = sorted(changes, key=lambda cell: (changes[cell] != " ", -cell[1], cell[0]))
-        return "".join(f"{chr(65 + x)}{y + 1:02}{changes[x, y]}" for x, y in order).encode()
+    def diff_to(self, board: Picture) -> bytes:
+        """Return the records that draw this board, which is then taken to be the client's."""
+        before = self.board
+        self.board = board
+        erased = [cell for cell in before if cell not in board]
+        filled = [cell for cell in board if before.get(cell) != board[cell]]
+        records = [cell_name(cell) + " " for cell in sorted(erased, key=_top_down)]
+        records += [cell_name(cell) + board[cell] for cell in sorted(filled, key=_top_down)]
+        return "".join(records).encode()
 
     def close(self) -> None:
+        """End the client, if we started it, and close its connection."""
         if self.terminal:
             self.terminal.close()
         self.wire.close()
+
+    def _is_idle(self) -> bool:
+        return self.terminal is None or not self.terminal.activity().is_running
+
+    def _hear(self, data: bytes) -> None:
+        self.heard += data
+        # A client of the extended protocol may check that we are alive. That is no key's word.
+        while self.role and (ping := _PING.search(self.heard)):
+            self.wire.send(b"PONG" + ping.group().removeprefix(b"PING"))
+            del self.heard[ping.start() : ping.end()]
+
+
+def _top_down(cell: Cell) -> tuple[int, int]:
+    x, y = cell
+    return -y, x

@@ -1,32 +1,50 @@
-"""The client under test, started again whenever it has quit."""
+"""The client under test, which is started again whenever it has quit.
+
+Before any case can send a diff, the harness has to know which line ending the client takes, as a
+strict client quits at the wrong one. So it first presses a key, and copies the ending of the word
+that comes back. If no key sends a word, the client may be waiting for a game, and is sent a piece
+with each ending in turn. Whatever came before the first word is the client's greeting.
+
+A case then asks for the client in the state that it needs: `playing`, `fresh` or `choosing`.
+"""
 
 import re
 from dataclasses import replace
 
 from tetris_suite.core.protocol.dialect import LINE_ENDINGS, LINE_FIELDS, TEXT_LINES, Dialect, fill
-from tetris_suite.core.protocol.enums import ROLES, Role
-from tetris_suite.core.protocol.messages import PICKS, QUIZ_MOVES, QUIZ_WORDS
+from tetris_suite.core.protocol.enums import ROLES, Role, Word
+from tetris_suite.core.protocol.messages import QUIZ_WORDS
 from tetris_suite.interop.check.case import BrokenRuleError, CannotRunError, SkipError, blocked
-from tetris_suite.interop.check.client.connection import Board, ClientConnection
-from tetris_suite.interop.check.client.target import ManualClient, SpawnedClient
-from tetris_suite.interop.check.evidence import transcript
+from tetris_suite.interop.check.client.connection import ClientConnection
+from tetris_suite.interop.check.client.target import ClientTarget
+from tetris_suite.interop.check.evidence import Picture, transcript
 
 KEYS = dict(zip(QUIZ_WORDS, "zx/'123", strict=True))
-SQUARE: Board = dict.fromkeys([(4, 18), (5, 18), (4, 17), (5, 17)], "#")
+"""The quiz gives each word this key."""
+SQUARE: Picture = {(4, 18): "#", (5, 18): "#", (4, 17): "#", (5, 17): "#"}
 
-_LAST_WORD = re.compile(rb"(.*?)((?:%s)(\r?\n|))+" % "|".join(QUIZ_WORDS).encode(), re.DOTALL)
+_ENDS_IN_WORDS = re.compile(
+    rb"(?P<before>.*?)((?:%s)(\r?\n|))+" % "|".join(QUIZ_WORDS).encode(), re.DOTALL
+)
 _SHORT_WAIT = 0.15
+_TIME_TO_SET_UP_TERMINAL = 1.5
 
 
 class ClientHarness:
-    def __init__(self, target: SpawnedClient | ManualClient, dialect: Dialect) -> None:
-        self.target, self.dialect = target, dialect
+    """A harness has the current run of the client, and all that has been learnt of it so far."""
+
+    def __init__(self, target: ClientTarget, dialect: Dialect) -> None:
+        self.target = target
+        self.dialect = dialect
         self.eol: str | None = None
+        self.about_eol = ""
+        """This sentence says more of how the client treats a line ending."""
         self.bottom_row: int | None = None
         self.greeting = b""
-        self.unasked = b""  # What it sent while no key was being pressed, as far as we know.
-        self.live_word = "LEFT"  # A word whose key is known to work.
-        self.about_eol = ""
+        self.unasked = b""
+        """The client sent these bytes while, as far as we know, no key was being pressed."""
+        self.live_word: str = Word.LEFT
+        """This word's key is known to work."""
         self.pressed: list[str] = []
         self.ignores_marker = False
         self._client: ClientConnection | None = None
@@ -42,139 +60,196 @@ class ClientHarness:
             self._client = None
 
     def connected(self) -> ClientConnection:
-        """A client that has been sent nothing, unless it is the one from an earlier case."""
+        """Return the client of an earlier case if it is still there, or else start a new one."""
         if self._skip_reason:
             raise SkipError(self._skip_reason)
-        if (client := self._client) and not client.wait(0, lambda: client and client.has_quit):
-            return client
+        if self._client and not self._client.await_quit(seconds=0):
+            return self._client
         self.close()
-        if not (client := self.target.accept()):
+        client = self.target.accept()
+        if client is None:
             self._skip_reason = "The client did not connect again."
             raise SkipError(self._skip_reason)
         self._client = client
-        if terminal := client.terminal:
+        terminal = client.terminal
+        if terminal:
             # Keys that come before it has set up its terminal may be thrown away.
-            client.wait(1.5, lambda: not terminal.waits_for_enter or client.has_quit)
+            client.wait(
+                _TIME_TO_SET_UP_TERMINAL,
+                until=lambda: not terminal.waits_for_enter or client.has_quit,
+            )
         client.wait(_SHORT_WAIT)
         return client
 
     def fresh(self) -> ClientConnection:
-        """A client whose dialect is known, and which has been sent nothing."""
-        self._find_ending()
-        self.close()
-        (client := self.connected()).heard.clear()
-        return client
+        """Return a client whose line ending is known, and which has been sent nothing."""
+        self._learn_line_ending()
+        return self._restart()
 
     def playing(self, needs_keys: bool = False) -> ClientConnection:
-        """One that has been sent a piece. Silence fails a case about keys, and skips any other."""
-        self._find_ending(needs_keys)
-        if not (client := self.connected()).board:
+        """Return a client that has been sent a piece.
+
+        If no key sends a word, a case that `needs_keys` fails, and any other is skipped.
+        """
+        self._learn_line_ending(needs_keys)
+        client = self.connected()
+        if not client.board:
             self._begin_game(client, self.eol or "lf")
         return client
 
     def choosing(self) -> ClientConnection:
-        """A fresh client, told that it is the chooser in the words that some engines use."""
+        """Return a new client, told that it is the chooser in the words that some engines use."""
         self.close()
         client = self.playing()
-        lines = TEXT_LINES | dict(self.dialect.lines)
-        values = dict.fromkeys(LINE_FIELDS, "1") | {"one": "#", "two": "+", "three": "$"}
-        values |= {"role": self.dialect.role_word(Role.CHOOSER), "shape": "#"}
-        for name in ("welcome", "offer") if self.line(b"") else ():
-            client.wire.send(self.line(fill(lines[name], values).encode()))
+        if self.eol != "none":
+            templates = TEXT_LINES | dict(self.dialect.lines)
+            values = dict.fromkeys(LINE_FIELDS, "1")
+            values |= {"role": self.dialect.role_word(Role.CHOOSER), "shape": "#"}
+            values |= {"one": "#", "two": "+", "three": "$"}
+            for name in ("welcome", "offer"):
+                client.wire.send(self.line(fill(templates[name], values).encode()))
         client.wait(_SHORT_WAIT)
         return client
 
     def line(self, data: bytes) -> bytes:
-        return data + LINE_ENDINGS["lf" if self._client and self._client.role else self.eol or "lf"]
+        """End a line as the client does. After WELCOME, that is always with LF."""
+        if self._client and self._client.role:
+            return data + b"\n"
+        return data + LINE_ENDINGS[self.eol or "lf"]
 
     def press(self, client: ClientConnection, word: str, seconds: float | None = None) -> bytes:
         """Press this word's key, and return what the client sends."""
-        for key in dict.fromkeys(KEYS[word] + KEYS[word].upper() * bool(client.terminal)):
+        keys = [KEYS[word]]
+        if client.terminal and KEYS[word].isalpha():
+            keys.append(KEYS[word].upper())  # The quiz prints the keys in capitals.
+        for key in keys:
             self.unasked += client.heard
             client.heard.clear()
             self.pressed.append(key)
             self.target.press(client, key, word)
             if client.wait(seconds or self.target.timeout, lambda: client.heard or client.has_quit):
                 break
-        client.wait(_SHORT_WAIT, lambda: self.eol and client.heard.endswith(b"\n"))
+        client.wait(_SHORT_WAIT, until=lambda: self.eol and client.heard.endswith(b"\n"))
         client.await_idle()  # It may send more than the one word.
-        said, client.heard = bytes(client.heard), bytearray()
+        said = bytes(client.heard)
+        client.heard.clear()
         return said
 
     def survives(self, client: ClientConnection) -> bool:
-        """A word after our last bytes shows that it has read them, and is still playing."""
-        client.wait(_SHORT_WAIT, lambda: client.has_quit)
-        if client.terminal and not client.has_quit:
-            return bool(self.press(client, self.live_word)) and not client.has_quit
-        return not client.wait(2 * _SHORT_WAIT, lambda: client.has_quit)
+        """Tell whether the client plays on. A word after our last bytes shows that it read them."""
+        if client.await_quit(_SHORT_WAIT):
+            return False
+        if client.terminal is None:
+            return not client.await_quit(2 * _SHORT_WAIT)
+        said = self.press(client, self.live_word)
+        return bool(said) and not client.has_quit
 
     def require_alive(self, client: ClientConnection, what: str) -> None:
-        if not self.survives(client):
-            raise BrokenRuleError(f"It {'quit' if client.has_quit else 'froze'} at {what}.")
+        """Fail the case unless the client has survived `what` it was last sent."""
+        if self.survives(client):
+            return
+        if client.has_quit:
+            raise BrokenRuleError(f"It quit at {what}.")
+        raise BrokenRuleError(f"It froze at {what}.")
 
     def learnt_dialect(self) -> Dialect:
+        """Return the dialect that was given, with all that has been learnt of the client's."""
         greeting = self.greeting.decode("latin-1").strip()
-        spelt = re.search(f"{Role.PLAYER}|{Role.CHOOSER}", greeting, re.IGNORECASE)
         is_usable = greeting.isascii() and greeting.isprintable() and "{" not in greeting
-        greeting = greeting.replace(spelt[0], "{role}") if spelt else greeting
-        capitals = {str(role): role.upper() for role in ROLES if spelt and spelt[0].isupper()}
+        roles: dict[str, str] = {}
+        role_word = re.search(f"{Role.PLAYER}|{Role.CHOOSER}", greeting, re.IGNORECASE)
+        if role_word:
+            greeting = greeting.replace(role_word.group(), "{role}")
+            if role_word.group().isupper():
+                roles = {role.value: role.upper() for role in ROLES}
+        if not is_usable:
+            greeting = ""
         return replace(
             self.dialect,
             eol=self.eol or self.dialect.eol,
             bottom_row=self.bottom_row or self.dialect.bottom_row,
-            greeting=self.dialect.greeting or (greeting if is_usable else "") or None,
-            roles={**capitals, **self.dialect.roles},
+            greeting=self.dialect.greeting or greeting or None,
+            roles={**roles, **self.dialect.roles},
         )
+
+    def _restart(self) -> ClientConnection:
+        self.close()
+        client = self.connected()
+        client.heard.clear()
+        return client
 
     def _begin_game(self, client: ClientConnection, eol: str) -> None:
         client.wire.send(client.diff_to(SQUARE) + LINE_ENDINGS[eol])
         client.wait(_SHORT_WAIT)
 
-    def _find_ending(self, needs_keys: bool = False) -> None:
-        """From its first word, before we have sent a line ending at which it might quit."""
+    def _learn_line_ending(self, needs_keys: bool = False) -> None:
         if self.eol:
             return
         client = self.connected()
         said = bytes(client.heard)
-        if client.terminal or not _LAST_WORD.fullmatch(said):
-            self.greeting, said = said, self._first_word(client)
+        has_pressed_early = client.terminal is None and _ENDS_IN_WORDS.fullmatch(said)
+        if not has_pressed_early:
+            self.greeting = said
+            said = self._first_word(client)
         if not said and not client.has_quit:
-            # It may take no keys until there is a game, in the dialect that we were told or guess.
-            for eol in [self.dialect.eol] if self.dialect.eol else ["none", "lf", "crlf"]:
-                if eol == "crlf" and client.board and client.terminal:
-                    self.close()  # The bare LF may have confused it.
-                    (client := self.connected()).heard.clear()
-                self._begin_game(client, eol)
-                if said := self._first_word(client):
-                    break
-        if not said and not client.terminal and not client.has_quit:
-            raise CannotRunError("no word came from the client. Press the keys that are asked for.")
+            client, said = self._first_word_in_a_game(client)
         if not said:
-            what = "It quit before sending a word." if client.has_quit else "No key sent a word."
-            what += f" Keys pressed: {' '.join(self.pressed) or 'none'}"
-            self._skip_reason = str(blocked("speaks"))
-            raise BrokenRuleError(what, certain=True) if needs_keys else blocked("speaks")
-        if match := _LAST_WORD.fullmatch(said):
-            self.greeting += match[1] if match[1].endswith(b"\n") else b""
-        self.eol = next(eol for eol in ("crlf", "lf", "none") if said.endswith(LINE_ENDINGS[eol]))
-        if self.eol == "none" and self.dialect.eol != "none":
-            self._offer_line_ending(client)
+            raise self._silence(client, needs_keys)
+
+        words = _ENDS_IN_WORDS.fullmatch(said)
+        if words and words["before"].endswith(b"\n"):
+            self.greeting += words["before"]  # It greets only at its first key.
+        if said.endswith(b"\r\n"):
+            self.eol = "crlf"
+        elif said.endswith(b"\n"):
+            self.eol = "lf"
+        else:
+            self.eol = "none"
+            if self.dialect.eol != "none":
+                self._offer_line_ending(client)
 
     def _first_word(self, client: ClientConnection) -> bytes:
-        if not client.terminal:
+        """Press keys until one sends something. The client may have been started as a chooser."""
+        if client.terminal is None:
             return self.press(client, self.live_word)
-        for word in (*QUIZ_MOVES[:2], PICKS[0]):
-            if said := self.press(client, word, self.target.timeout / 3):
+        for word in (Word.LEFT, Word.RIGHT, Word.ONE):
+            said = self.press(client, word, seconds=self.target.timeout / 3)
+            if said:
                 self.live_word = word
                 return said
         return b""
 
+    def _first_word_in_a_game(self, client: ClientConnection) -> tuple[ClientConnection, bytes]:
+        """Send a piece with each likely line ending, until a key works. This may restart it."""
+        endings = [self.dialect.eol] if self.dialect.eol else ["none", "lf", "crlf"]
+        for eol in endings:
+            if eol == "crlf" and client.board and client.terminal:
+                client = self._restart()  # The bare LF may have confused it.
+            self._begin_game(client, eol)
+            said = self._first_word(client)
+            if said:
+                return client, said
+        return client, b""
+
+    def _silence(self, client: ClientConnection, needs_keys: bool) -> Exception:
+        """Give up on a client that has sent no word, and return the error that ends this case."""
+        if client.terminal is None and not client.has_quit:
+            advice = "Press the keys that are asked for."
+            return CannotRunError(f"no word came from the client. {advice}")
+        self._skip_reason = str(blocked("speaks"))
+        if not needs_keys:
+            return blocked("speaks")
+        what = "It quit before sending a word." if client.has_quit else "No key sent a word."
+        keys = " ".join(self.pressed) or "none"
+        return BrokenRuleError(f"{what} Keys pressed: {keys}", certain=True)
+
     def _offer_line_ending(self, client: ClientConnection) -> None:
-        """A bare word may come from a client that has yet to learn which ending we use."""
+        """Try an LF on a client that sent a bare word. It may be waiting to see our ending."""
         self._begin_game(client, "lf")
-        client.wait(2 * _SHORT_WAIT, lambda: client.has_quit)
+        client.await_quit(2 * _SHORT_WAIT)
         if not client.has_quit and self.press(client, self.live_word).endswith(b"\n"):
-            self.eol, self.about_eol = "lf", "It adopts the engine's line ending."
+            self.eol = "lf"
+            self.about_eol = "It adopts the engine's line ending."
         elif client.has_quit:
             self.about_eol = "It quits at one."
         elif client.terminal:

@@ -5,21 +5,34 @@ import os
 import pty
 import termios
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import psutil
 
-from tetris_suite.interop.check.client.screen import COLUMNS, ROWS, Screen
+from tetris_suite.interop.check.client.screen import COLUMNS, ROWS, XtermScreen
 from tetris_suite.launcher.supervisor import Supervisor
 
 _LAST_OUTPUT = 8192
 
 
+class Activity(NamedTuple):
+    """An activity is what a client and all of its child processes are doing."""
+
+    seconds: float
+    """They have used this much processor time."""
+    is_running: bool
+    """One of them wants more of it just now."""
+
+
 class PtyProcess:
+    """A pty process is a running client, with the screen that it has drawn."""
+
     def __init__(self, command: Sequence[str]) -> None:
         self.closed = False
         self.output = b""
+        """These are the last bytes that it wrote to its terminal."""
         self.bytes_drawn = 0
-        self.screen = Screen(self.type)
+        self.screen = XtermScreen(reply=self.type)
         self._master, slave = pty.openpty()
         termios.tcsetwinsize(slave, (ROWS, COLUMNS))
         os.set_blocking(self._master, False)
@@ -35,10 +48,12 @@ class PtyProcess:
 
     @property
     def waits_for_enter(self) -> bool:
+        """The terminal is still in the mode in which it passes on only whole lines."""
         try:
-            return bool(termios.tcgetattr(self._master)[3] & termios.ICANON)
+            _, _, _, local_modes, *_ = termios.tcgetattr(self._master)
         except termios.error:
             return False
+        return bool(local_modes & termios.ICANON)
 
     def fileno(self) -> int:
         return self._master
@@ -55,21 +70,32 @@ class PtyProcess:
         self.bytes_drawn += len(data)
         self.screen.feed(data)
 
+    def press(self, key: str) -> None:
+        """Press a key, and then Enter if the client would not see it otherwise."""
+        if self.waits_for_enter:
+            key += "\n"
+        self.type(key.encode())
+
     def type(self, keys: bytes) -> None:
+        """Send bytes to the client as its terminal's input."""
         with contextlib.suppress(OSError):
             os.write(self._master, keys)
 
-    def activity(self) -> tuple[float, bool]:
-        """The processor time that the client has used, and whether it wants more just now."""
-        seconds, is_running = 0.0, False
+    def activity(self) -> Activity:
+        """Look at what the client's processes are doing."""
+        seconds = 0.0
+        is_running = False
         with contextlib.suppress(psutil.Error):
             root = psutil.Process(self.child.pid)
             for process in (root, *root.children(recursive=True)):
-                seconds += sum(process.cpu_times()[:2])
-                is_running |= process.status() == psutil.STATUS_RUNNING
-        return seconds, is_running
+                times = process.cpu_times()
+                seconds += times.user + times.system
+                if process.status() == psutil.STATUS_RUNNING:
+                    is_running = True
+        return Activity(seconds, is_running)
 
     def close(self) -> None:
-        # First, as on macOS a process cannot end while its terminal has output that is unread.
+        """End the client."""
+        # On macOS a process cannot end while its terminal has unread output, so that goes first.
         os.close(self._master)
         self._supervisor.close()

@@ -1,103 +1,148 @@
-"""Compares a client's screens without knowing its layout: a board must always look the same."""
+"""Comparing a client's screens without knowing their layout.
+
+A client may draw its board anywhere, in any characters. But the same board must always look the
+same. So the checker draws two boards by plain diffs, twice each, and notes the places on the screen
+that go back and forth with them. That is the second board's *image*. A clock or a frame counter
+never goes back, and so is left out. A case can then reach the second board in a harder way, and
+require the image to appear.
+"""
 
 from collections.abc import Callable
-from itertools import takewhile
 
 from tetris_suite.interop.check.case import SkipError, blocked
-from tetris_suite.interop.check.client.connection import Board, ClientConnection
+from tetris_suite.interop.check.client.connection import ClientConnection
 from tetris_suite.interop.check.client.harness import ClientHarness
 from tetris_suite.interop.check.client.screen import COLUMNS, ScreenCell
-from tetris_suite.interop.check.evidence import in_columns
+from tetris_suite.interop.check.evidence import Picture, in_columns
 from tetris_suite.interop.check.logged_socket import changes
 
-# Lone cells: no client takes them for a piece, and every floor has them.
-FIRST: Board = {(0, 15): "#", (2, 14): "@", (4, 13): "%", (6, 12): "*", (8, 11): "&"}
-SECOND: Board = {(9, 15): "+", (7, 14): "$", (1, 13): "#", (3, 12): "@", (5, 11): "%"}
-LOW: Board = {(y % 2 * 2 + 1, y): "#" for y in range(1, 11)}
+# These boards have only lone cells, which no client takes for a piece, in rows that all grids have.
+FIRST: Picture = {(0, 15): "#", (2, 14): "@", (4, 13): "%", (6, 12): "*", (8, 11): "&"}
+SECOND: Picture = {(9, 15): "+", (7, 14): "$", (1, 13): "#", (3, 12): "@", (5, 11): "%"}
+LOW: Picture = {(y % 2 * 2 + 1, y): "#" for y in range(1, 11)}
 
 TIMEOUT = 2.0
 _STILL = 0.08
+"""A screen has settled once it has not changed for this long."""
+_MOST_WAITS_TO_SETTLE = 10
 _MORE_THAN_A_COUNTER = 3
+"""A change to this many lines of the screen is not just a clock or a score."""
 
 Image = dict[int, ScreenCell]
-"""The places on the screen that tell a second picture from a first, as they then look."""
+"""An image has the places on the screen that tell one picture from another, as they then look."""
 
 
 def part(image: Image, cells: list[ScreenCell]) -> Image:
+    """Take from a screen the places that an image has."""
     return {place: cells[place] for place in image}
 
 
 def beside(image: Image, cells: list[ScreenCell]) -> str:
-    """This part of the screen, as it should look and as it does."""
-    expected = [image.get(place, cell) for place, cell in enumerate(cells)]
-    rows, columns = zip(*(divmod(place, COLUMNS) for place in image), strict=True)
+    """Show the image's part of the screen as it should look, beside how it does."""
+    expected = lines_of([image.get(place, cell) for place, cell in enumerate(cells)])
+    seen = lines_of(cells)
+    rows = [place // COLUMNS for place in image]
+    columns = [place % COLUMNS for place in image]
 
-    def line(screen: list[ScreenCell], row: int) -> str:
-        shown = lines_of(screen)[row][min(columns) : max(columns) + 1]
-        plain = (c if "!" <= c <= "~" else "#" if c != " " or back else "." for c, _, back in shown)
-        return f"  |{''.join(plain)}|"
+    def shown(line: list[ScreenCell]) -> str:
+        text = "".join(_in_ascii(cell) for cell in line[min(columns) : max(columns) + 1])
+        return f"  |{text}|"
 
-    return in_columns((line(expected, y), line(cells, y)) for y in range(min(rows), max(rows) + 1))
+    return in_columns((shown(expected[y]), shown(seen[y])) for y in range(min(rows), max(rows) + 1))
+
+
+def _in_ascii(cell: ScreenCell) -> str:
+    if "!" <= cell.character <= "~":
+        return cell.character
+    if cell.character == " " and not cell.background:
+        return "."
+    return "#"
 
 
 def lines_of(cells: list[ScreenCell]) -> list[list[ScreenCell]]:
+    """Cut a screen's cells into its lines."""
     return [cells[start : start + COLUMNS] for start in range(0, len(cells), COLUMNS)]
 
 
 def changed_lines(before: list[ScreenCell], after: list[ScreenCell]) -> list[list[ScreenCell]]:
-    """The lines that differ, as they were before."""
+    """Return the lines that differ between two screens, as they were before."""
     return [old for old, new in zip(lines_of(before), lines_of(after), strict=True) if old != new]
 
 
 def draw(
-    harness: ClientHarness, client: ClientConnection, board: Board, timeout: float = TIMEOUT
+    harness: ClientHarness, client: ClientConnection, board: Picture, timeout: float = TIMEOUT
 ) -> bool:
-    """Send a plain diff, and wait for the screen to settle. Returns whether it was drawn."""
-    rows = {y for (_, y), _ in client.board.items() ^ board.items()}
-    if not (diff := client.diff_to(board)):
+    """Send a plain diff, and wait for the screen to settle. Return whether the diff was drawn."""
+    changed_rows = {y for (_, y), _ in client.board.items() ^ board.items()}
+    diff = client.diff_to(board)
+    if not diff:
         return True
     before = client.screen()
-    fewest = min(_MORE_THAN_A_COUNTER, (len(rows) + 1) // 2)  # Half blocks put two rows on a line.
+    # A client that draws with half blocks has two rows on each line.
+    fewest_lines = min(_MORE_THAN_A_COUNTER, (len(changed_rows) + 1) // 2)
 
     def is_drawn() -> bool:
-        return len(changed_lines(before, client.screen())) >= fewest
+        return len(changed_lines(before, client.screen())) >= fewest_lines
 
     client.wire.send(harness.line(diff))
     if not client.draws_nothing:
-        client.wait(timeout, lambda: is_drawn() or client.has_quit)
+        client.wait(timeout, until=lambda: is_drawn() or client.has_quit)
     client.draws_nothing = not (client.terminal and client.terminal.output)
-    for _ in range(10):
-        if not client.wait(_STILL, changes(client.screen)):
+    for _ in range(_MOST_WAITS_TO_SETTLE):
+        if not client.wait(_STILL, until=changes(client.screen)):
             break
     return is_drawn()
 
 
 def learn_image(client: ClientConnection, show: Callable[[int], bool]) -> Image:
-    """Show pictures 0 and 1 twice, to leave out whatever else changes, such as a clock."""
-    screens = [client.screen() for _ in takewhile(show, (0, 1, 0, 1))]
-    places = enumerate(zip(*screens, strict=True) if len(screens) == 4 else ())
-    return {place: b for place, (a, b, *again) in places if a != b and again == [a, b]}
+    """Find the image of picture 1, by showing pictures 0 and 1 twice. It is empty if none is found.
+
+    `show` puts a picture on the screen, and returns whether that worked.
+    """
+    screens = []
+    for picture in (0, 1, 0, 1):
+        if not show(picture):
+            return {}
+        screens.append(client.screen())
+    image = {}
+    for place, (first, second, first_again, second_again) in enumerate(zip(*screens, strict=True)):
+        if first != second and first == first_again and second == second_again:
+            image[place] = second
+    return image
 
 
 def tell(harness: ClientHarness, client: ClientConnection, *lines: str) -> bool:
-    """Send lines of text, and then two diffs, whose drawing shows that it has read that far."""
+    """Send lines of text, and return whether the client has read past them.
+
+    To show that, it is then sent a diff, and another that undoes it. Both have to be drawn.
+    """
     for line in lines:
         client.wire.send(harness.line(line.encode()))
-    return min(draw(harness, client, b) for b in ({**client.board, **FIRST}, client.board))
+    board = client.board
+    is_drawn = draw(harness, client, {**board, **FIRST})
+    is_undone = draw(harness, client, board)
+    return is_drawn and is_undone
 
 
 def changes_board(harness: ClientHarness, client: ClientConnection, *lines: str) -> bool:
+    """Tell whether these lines change the board on the client's screen, or stop the client."""
     if not tell(harness, client):
         raise unseen(client)
     before = client.screen()
-    if tell(harness, client, *lines) and client.wait(
-        TIMEOUT, lambda: len(changed_lines(before, client.screen())) < _MORE_THAN_A_COUNTER
-    ):
+
+    def looks_as_before() -> bool:
+        return len(changed_lines(before, client.screen())) < _MORE_THAN_A_COUNTER
+
+    if tell(harness, client, *lines) and client.wait(TIMEOUT, until=looks_as_before):
         return False
     client.wire.close()  # Its board is no longer ours, so another try needs a fresh client.
     return True
 
 
 def unseen(client: ClientConnection) -> SkipError:
-    why = "Its screen could not be read. Start it with --cmd, and have it draw on its terminal."
-    return blocked("diff-drawn") if client.has_quit else SkipError(why)
+    """Return the error that skips a case because no board could be found on the screen."""
+    if client.has_quit:
+        return blocked("diff-drawn")
+    return SkipError(
+        "Its screen could not be read. Start it with --cmd, and have it draw on its terminal."
+    )

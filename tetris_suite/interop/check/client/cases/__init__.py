@@ -2,4 +2,4 @@
 
 from tetris_suite.interop.check.client.cases import diffs, ending, extended, keys
 
-CASES = [case for module in (keys, diffs, ending, extended) for case in module.CASES]
+CASES = [*keys.CASES, *diffs.CASES, *ending.CASES, *extended.CASES]

@@ -1,7 +1,11 @@
-"""The engine closing the connection."""
+"""What a client does when the engine closes the connection."""
+
+from typing import NamedTuple
 
 from tetris_suite.interop.check.case import BrokenRuleError, Cases, Finding, SkipError
+from tetris_suite.interop.check.client.connection import ClientConnection
 from tetris_suite.interop.check.client.harness import ClientHarness
+from tetris_suite.interop.check.client.pty_process import PtyProcess
 from tetris_suite.interop.check.evidence import quoted
 from tetris_suite.interop.check.logged_socket import changes
 from tetris_suite.launcher.child import plain_lines
@@ -9,38 +13,58 @@ from tetris_suite.launcher.child import plain_lines
 CASES = Cases[ClientHarness]()
 
 _CRASHES = ("Traceback (most recent call last)", "panicked at", "Exception in thread", "panic: ")
+"""Python, Rust, Java and Go write these as they crash."""
+
+
+class _Load(NamedTuple):
+    """A load is how much a client did in half a second."""
+
+    seconds: float
+    """It used this much processor time."""
+    is_busy: bool
+    """It was running or drawing each time that we looked."""
 
 
 @CASES.add("It tolerates the end of the stream", needs=["speaks"], tries=2)
 def end_of_stream(harness: ClientHarness) -> Finding:
     """An engine may disconnect at game over. The client may exit or stay, but not crash or spin."""
     client = harness.playing()
-    if not (terminal := client.terminal):
+    terminal = client.terminal
+    if terminal is None:
         raise SkipError("With --listen, what it does then cannot be seen. Use --cmd.")
 
-    def watch() -> tuple[float, bool]:
-        """The processor time that it takes in a while, and whether it is busy throughout."""
-        samples = []
-        for _ in range(10):
-            has_drawn = changes(lambda: terminal.bytes_drawn)
-            client.wait(0.05, lambda: terminal.child.status is not None)
-            seconds, is_running = terminal.activity()
-            samples.append((seconds, is_running or has_drawn()))
-        return samples[-1][0] - samples[0][0], all(is_running for _, is_running in samples)
-
-    usual, was_busy = watch()
+    usual = _watch(client, terminal)
     client.wire.close()
-    is_spinning = all(
-        used > 0.1 + 3 * usual or (is_busy and not was_busy)
-        for used, is_busy in (watch() for _ in range(3))
-    )
+    is_spinning = all(_is_much_more(_watch(client, terminal), usual) for _ in range(3))
+
     status = terminal.child.status
-    output = terminal.child.output(None) + plain_lines(terminal.output)
     if status and status < 0:
         raise BrokenRuleError(f"Signal {-status} killed it when the stream ended.", certain=True)
-    if any(sign in line for line in output for sign in _CRASHES):
-        last = quoted((terminal.child.output() or output)[-1].encode())
-        raise BrokenRuleError(f"It crashed when the stream ended: {last}.", certain=True)
-    if status is None and is_spinning:
+    output = terminal.child.output(lines=None) + plain_lines(terminal.output)
+    if any(sign in "\n".join(output) for sign in _CRASHES):
+        last_line = (terminal.child.output() or output)[-1]
+        what = f"It crashed when the stream ended: {quoted(last_line.encode())}."
+        raise BrokenRuleError(what, certain=True)
+    if status is not None:
+        return Finding(f"It exits with status {status}.")
+    if is_spinning:
         raise BrokenRuleError("It kept a processor busy after the stream ended.")
-    return Finding("It stays open." if status is None else f"It exits with status {status}.")
+    return Finding("It stays open.")
+
+
+def _watch(client: ClientConnection, terminal: PtyProcess) -> _Load:
+    samples = []
+    is_busy = True
+    for _ in range(10):
+        has_drawn = changes(lambda: terminal.bytes_drawn)
+        client.wait(0.05, until=lambda: terminal.child.has_ended)
+        activity = terminal.activity()
+        samples.append(activity.seconds)
+        if not activity.is_running and not has_drawn():
+            is_busy = False
+    return _Load(seconds=samples[-1] - samples[0], is_busy=is_busy)
+
+
+def _is_much_more(load: _Load, usual: _Load) -> bool:
+    """Compare two loads. On a busy machine, a client that spins may get little processor time."""
+    return load.seconds > 0.1 + 3 * usual.seconds or (load.is_busy and not usual.is_busy)

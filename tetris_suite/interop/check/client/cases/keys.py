@@ -13,7 +13,8 @@ CASES = Cases[ClientHarness]()
 @CASES.add("A key sends a word")
 def speaks(harness: ClientHarness) -> Finding:
     """The client will send the server commands on each keypress."""
-    if (terminal := harness.playing(needs_keys=True).terminal) and terminal.waits_for_enter:
+    terminal = harness.playing(needs_keys=True).terminal
+    if terminal and terminal.waits_for_enter:
         return Finding.dialect("It reads a key only after Enter.")
     return Finding()
 
@@ -22,8 +23,9 @@ def speaks(harness: ClientHarness) -> Finding:
 def greeting(harness: ClientHarness) -> Finding:
     """The quiz has no greeting."""
     harness.playing()
-    said = harness.greeting
-    return Finding.dialect(f"It greets with {quoted(said)}.") if said else Finding()
+    if harness.greeting:
+        return Finding.dialect(f"It greets with {quoted(harness.greeting)}.")
+    return Finding()
 
 
 @CASES.add("Words end in LF", needs=["speaks"])
@@ -41,33 +43,47 @@ def _player_key(word: str, harness: ClientHarness) -> None:
     if harness.live_word in PICKS:
         raise SkipError("As started, it is a chooser. Check its player's command too.")
     if client.terminal:
-        return _require_word(harness, word, harness.press(client, word))
+        _require_word(harness, word, harness.press(client, word))
+        return
     # A person may press a key early, or press the wrong one, and is then asked once more.
     said = harness.unasked + client.heard
     for _ in range(2):
         if word.encode() in said:
-            return None
-        if not (said := harness.press(client, word)) and not client.has_quit:
+            return
+        said = harness.press(client, word)
+        if not said and not client.has_quit:
             raise SkipError("No key was pressed in time.")
-    return _require_word(harness, word, said)
+    _require_word(harness, word, said)
 
 
-for _word in QUIZ_MOVES:
-    _id, _title = f"key-{_word.lower()}", f"{KEYS[_word].upper()} sends {_word}"
-    _rule = f"With the default keys, {_title}."
-    CASES.append(Case(_id, _title, _rule, partial(_player_key, _word), ["speaks"], tries=2))
+def _case_for_key(word: str) -> Case[ClientHarness]:
+    title = f"{KEYS[word].upper()} sends {word}"
+    return Case(
+        id=f"key-{word.lower()}",
+        title=title,
+        rule=f"With the default keys, {title}.",
+        run=partial(_player_key, word),
+        needs=["speaks"],
+        tries=2,
+    )
+
+
+CASES.extend(_case_for_key(word) for word in QUIZ_MOVES)
 
 
 @CASES.add("1, 2 and 3 send ONE, TWO and THREE", needs=["speaks"], tries=2)
 def key_picks(harness: ClientHarness) -> None:
     """The second player selects with the 1, 2 and 3 keys, and sends ONE, TWO or THREE."""
-    if not (client := harness.playing(needs_keys=True)).terminal:
+    client = harness.playing(needs_keys=True)
+    if client.terminal is None:
         raise SkipError("With --listen, only the player's keys are asked for. Use --cmd.")
     try:
         for word in PICKS:
-            # A client may allow only one pick for each offer, so a fresh one is tried too.
-            if not (said := harness.press(client, word, 0.5)):
-                said = harness.press(client := harness.choosing(), word, 1)
+            said = harness.press(client, word, seconds=0.5)
+            if not said:
+                # A client may allow only one pick for each offer, so a fresh one is tried too.
+                client = harness.choosing()
+                said = harness.press(client, word, seconds=1)
             if not said and word == PICKS[0]:
                 raise SkipError("As started, it takes no picks. Check its chooser's command too.")
             _require_word(harness, word, said)
@@ -77,5 +93,6 @@ def key_picks(harness: ClientHarness) -> None:
 
 def _require_word(harness: ClientHarness, word: str, said: bytes) -> None:
     if said.strip() != word.encode():
-        sent, wanted = quoted(said) if said else "nothing", quoted(harness.line(word.encode()))
+        sent = quoted(said) if said else "nothing"
+        wanted = quoted(harness.line(word.encode()))
         raise BrokenRuleError(f"The key {KEYS[word].upper()} sent {sent}, not {wanted}.")
