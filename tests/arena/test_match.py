@@ -1,108 +1,105 @@
+"""`tetris match`."""
+
 import json
-import shlex
-import sys
 
 import pytest
 
-from tests.support.pictures import new_game, press
-from tests.support.processes import ROOT, STILL, error_line, tetris
-from tetris_suite.arena import game_runner
-from tetris_suite.arena.entrant import Entrant
-from tetris_suite.arena.results import GameResult, summary_table
+from benchmarks.bot_games import BotGame
+from tests.support.processes import error_line, tetris, tetris_in_process
+from tetris_suite.arena.match import summary_table
+from tetris_suite.arena.results import BoardFigures, GameResult
 from tetris_suite.base.paths import config_file
+from tetris_suite.bots.styles import AttackStyle
+from tetris_suite.launcher import reports
 
-EXAMPLE = ROOT / "examples" / "bot.py"
-CONNECT = "import socket, sys; link = socket.create_connection((sys.argv[1], int(sys.argv[2])))\n"
-
-
-def python(*arguments):
-    return shlex.join([sys.executable, *map(str, arguments), "{host}", "{port}"])
+NOTHING = [BoardFigures(score=0, lines=0, pieces=0)]
 
 
-@pytest.fixture
-def match(tmp_path):
-    def run(*options):
-        result = tetris("match", "--json", tmp_path / "games.json", "--seed=7", *options)
-        assert (result.returncode, result.stderr) == (0, "")
-        return json.loads((tmp_path / "games.json").read_text())["games"], result.stdout
-
-    return run
+def match(*options):
+    result = tetris_in_process("match", "--seed=7", *options)
+    assert (result.returncode, result.stderr) == (0, "")
+    return result.stdout
 
 
-@pytest.mark.parametrize(
-    "options",
-    ["--player=easy --chooser=normal", "--player=hard --chooser=hard --rules=modern"],
-)
-def test_a_seed_gives_the_same_game_again(match, options):
-    games, _ = match(*options.split(), "--games=2", "--max-pieces=60")
-    again, _ = match(*options.split(), "--games=1", "--max-pieces=60", "--seed=8")
-    assert [game["seed"] for game in games] == [7, 8]
-    assert again == games[1:]
-    assert games[0]["score"] != games[1]["score"]
-
-
-def test_a_game_stops_at_max_pieces_and_uses_nothing_of_the_users(match, home, monkeypatch):
+@pytest.mark.slow
+def test_a_game_is_the_same_as_without_sockets_and_uses_nothing_of_the_users(
+    home, tmp_path, monkeypatch
+):
     config_file().parent.mkdir(parents=True)
     config_file().write_text("not even TOML")
     monkeypatch.setenv("TETRIS_PASSWORD", "sesame")
-    (game,), output = match("--games=1", "--max-pieces=50", "--pieces=O", "--width=4")
-    score = game.pop("score")
-    assert game == {"seed": 7, "rows": 50, "pieces": 50, "reason": "max-pieces"}
-    assert f"game 1 of 1: seed 7, lines 50, score {score}, pieces 50, max-pieces" in output
+    options = "--style=attack --rules=modern --games=1 --seed=3 --max-pieces=20"
+    result = tetris("match", *options.split(), "--json", tmp_path / "games.json")
+    assert (result.returncode, result.stderr) == (0, "")
+
+    here = BotGame(AttackStyle("normal"), seed=3).play(20).game
+    game = {
+        "seed": 3,
+        "rows": here.lines,
+        "score": here.score,
+        "pieces": 20,
+        "reason": "max-pieces",
+    }
+    assert json.loads((tmp_path / "games.json").read_text()) == {"games": [game]}
+    line = f"game 1 of 1: seed 3, lines {here.lines}, score {here.score}, pieces 20, max-pieces"
+    assert line in result.stdout
     assert [path for path in home.rglob("*") if path.is_file()] == [config_file()]
 
 
-def test_a_config_file_that_is_given_outranks_the_defaults(match, tmp_path):
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("options", "timers"),
+    [
+        ("", {"gravity": 3600, "speedup": 1, "lock-delay": 3600}),
+        ("--gravity=2 --chooser=easy", {"gravity": 2, "speedup": 1, "lock-delay": 3600}),
+        ("--player-cmd=./bot", {"lock-delay": 0.05}),
+        ("--chooser-cmd=./bot", {}),
+    ],
+)
+def test_the_timers_suit_who_plays(canned, options, timers):
+    match("--games=1", *options.split())
+    assert canned.engine.settings == {"seed": 1, "boards": 1, **timers}
+
+
+@pytest.mark.slow
+def test_a_config_file_that_is_given_outranks_the_defaults(canned, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "hasty.toml").write_text("gravity = 0.001\nlock-delay = 0.001\n")
-    idle = python("-c", CONNECT + "link.makefile('rb').read()")
-    (game,), _ = match("--games=1", "--config", tmp_path / "hasty.toml", "--player-cmd", idle)
-    alone = new_game(seed=7)
-    while not alone.ending:
-        press(alone, "DROP")
-    assert (game["score"], game["reason"]) == (alone.score, alone.ending)
+    match("--games=1", "--config=hasty.toml")
+    assert canned.engine.config == str(tmp_path / "hasty.toml")
+    assert canned.engine.settings == {"seed": 1, "boards": 1, "speedup": 1}
 
 
-def test_a_quiz_player_need_not_wait_a_period_to_lock(match):
-    script = CONNECT + "while link.recv(999): link.sendall(b'DOWN\\n')"
-    (game,), _ = match("--games=1", "--max-pieces=3", *STILL, "--player-cmd", python("-c", script))
-    assert (game["pieces"], game["reason"]) == (3, "max-pieces")
-
-
-def test_the_example_bot_clears_lines(match):
-    options = "--games=1", "--max-pieces=60", *STILL, "--lock-delay=3600", "--chooser=easy"
-    (game,), _ = match(*options, "--player-cmd", python(EXAMPLE))
-    assert game["reason"] == "max-pieces"
-    assert game["rows"] >= 15
-
-
-def test_a_program_that_crashes_loses_and_the_match_goes_on(match):
-    games, output = match("--games=2", "--player-cmd", python("-c", "exit('\\a\\x1b[2Jouch')"))
-    assert [game["reason"] for game in games] == ["player-crashed"] * 2
-    assert "the player exited with status 1. Its last output: ?ouch" in output
-
-
-def test_a_chooser_that_crashes_in_play_loses_there(match):
-    script = CONNECT + (
-        "link.sendall(b'HELLO 1 role=chooser\\n')\n"
-        "for line in link.makefile():\n"
-        "    if line.startswith('OFFER id=4'): exit(3)\n"
-        "    if line.startswith('OFFER') and 'pick' not in line: link.sendall(b'ONE\\n')"
+@pytest.mark.slow
+def test_a_program_that_crashes_loses_and_the_match_goes_on(canned, tmp_path):
+    canned.result_for = lambda config, seed: GameResult(
+        seed, "crashed", NOTHING, culprit="player", detail="\x1b[2Jouch"
     )
-    (game,), _ = match("--games=1", *STILL, "--chooser-cmd", python("-c", script))
-    assert game["reason"] == "chooser-crashed"
-    assert game["pieces"] in (3, 4)
+    output = match("--games=2", "--jobs=2", "--out", tmp_path)
+    assert "game 2 of 2: seed 8, lines 0, score 0, pieces 0, player-crashed\n  ?[2Jouch" in output
+    games = json.loads((tmp_path / "results.json").read_text())["games"]
+    assert [(game["seed"], game["reason"]) for game in games] == [
+        (7, "player-crashed"),
+        (8, "player-crashed"),
+    ]
 
 
-@pytest.mark.parametrize("script", ["input()", CONNECT + "input()"], ids=["absent", "idle"])
-def test_a_program_that_holds_the_game_up_loses(script, monkeypatch):
-    monkeypatch.setattr(game_runner, "PATIENCE", 1.5 if CONNECT in script else 0.1)
-    config = game_runner.GameConfig(Entrant(None, python("-c", script)), None, 10, STILL)
-    result = game_runner.play_game(config, 1, lambda *progress: None)
-    assert (result.reason, result.pieces) == ("player-stalled", 0)
+@pytest.mark.slow
+def test_a_program_that_cannot_be_started_ends_the_match(canned):
+    canned.result_for = lambda config, seed: GameResult(seed, "not-started", NOTHING, detail="why")
+    assert error_line(tetris_in_process("match", "--games=2")) == "tetris: why"
+
+
+@pytest.mark.slow
+def test_a_games_own_error_ends_the_match(canned):
+    report = reports.error_report("the engine failed", ["its output"])
+    canned.script = f"echo 'tetris: the engine failed'; echo '{report}'; exit 1"
+    result = tetris_in_process("match", "--games=2")
+    assert (result.returncode, result.stderr) == (1, "tetris: the engine failed\n  its output\n")
 
 
 def test_the_table():
-    results = [GameResult(1, rows, 100 * rows, 0, "top-out") for rows in (1, 2, 6)]
+    results = [GameResult(1, "top-out", [BoardFigures(100 * n, n, 0)]) for n in (1, 2, 6)]
     assert summary_table(results).splitlines() == [
         "          mean   median  std dev      min      max",
         "lines      3.0      2.0      2.6        1        6",
@@ -114,11 +111,11 @@ def test_the_table():
     ("options", "words"),
     [
         ("--player=easy --player-cmd=true", "both fill that seat"),
-        ("--player-cmd=./no-such-program", "cannot start the player"),
+        ("--player=easy --tbp=true", "both fill that seat"),
         ("--json=no/such/folder/games.json", "cannot write"),
         ("--config=no-such.toml", "no-such.toml"),
         ("--games=0", "from 1 to"),
     ],
 )
 def test_a_mistake_gets_one_line(options, words):
-    assert words in error_line(tetris("match", *options.split()))
+    assert words in error_line(tetris_in_process("match", *options.split()))

@@ -5,10 +5,13 @@ import pytest
 
 from tests.support.processes import eventually
 from tetris_suite.base.errors import TetrisError
-from tetris_suite.launcher.jobs import Job, JobRunner, Outcome
+from tetris_suite.launcher import reports
+from tetris_suite.launcher.jobs import Job, JobOutcome, JobRunner
+
+pytestmark = pytest.mark.slow
 
 WORKS = """echo '{"n": 1}' > result.json"""
-FRESH, RESUMED = Outcome({"n": 1}), Outcome({"n": 1}, is_resumed=True)
+FRESH, RESUMED = JobOutcome({"n": 1}), JobOutcome({"n": 1}, is_resumed=True)
 
 
 def run(out, scripts, inputs=None, time_limit=30, at_once=2, on_end=bool):
@@ -43,6 +46,21 @@ def test_a_result_is_kept_until_something_that_it_depends_on_changes(tmp_path):
     assert run(tmp_path, [WORKS], inputs="new", time_limit=31, at_once=5) == [RESUMED]
 
 
+def test_a_result_is_kept_when_only_the_spelling_of_its_command_changes(tmp_path):
+    def outcome(command, identity=None):
+        outcomes = []
+        with closing(JobRunner(tmp_path, at_once=1, time_limit=30)) as runner:
+            folder = runner.folder("job")
+            job = Job(folder, command, folder, identity=identity)
+            runner.run([job], lambda job, end: outcomes.append(end))
+        return outcomes[0]
+
+    first = ["sh", "-c", WORKS]
+    assert outcome(first) == FRESH
+    assert outcome([*first, reports.OPTION]) == RESUMED
+    assert outcome(["false"], identity=first) == RESUMED
+
+
 @pytest.mark.parametrize("damage", [b"", b'{"key": "1', b"\xff\0\0", b"[]"])
 def test_a_half_written_record_is_run_again(tmp_path, damage):
     run(tmp_path, [WORKS])
@@ -52,8 +70,8 @@ def test_a_half_written_record_is_run_again(tmp_path, damage):
 
 def test_a_crash_is_reported_and_not_kept(tmp_path):
     scripts = ["echo '{' > result.json; echo oops; exit 3", WORKS]
-    assert run(tmp_path, scripts) == [Outcome({}, "oops"), FRESH]
-    assert run(tmp_path, scripts) == [Outcome({}, "oops"), RESUMED]
+    assert run(tmp_path, scripts) == [JobOutcome({}, "oops"), FRESH]
+    assert run(tmp_path, scripts) == [JobOutcome({}, "oops"), RESUMED]
 
 
 def test_a_job_that_floods_for_ever_is_ended_with_all_that_it_started(tmp_path):

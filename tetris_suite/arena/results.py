@@ -1,56 +1,53 @@
-"""The result of each game, and a summary of them all."""
+"""How a game in the arena came out."""
 
-import json
-import statistics
 from collections.abc import Sequence
-from pathlib import Path
+from enum import StrEnum
 from typing import NamedTuple
 
-from tetris_suite.base.reports.markup import tag
-from tetris_suite.base.reports.report_files import write_reports
-from tetris_suite.base.tables import table
+from tetris_suite.core.protocol.enums import Role
+
+
+class Ruling(StrEnum):
+    """A ruling is a reason for a game's end that the arena gives, beside the engine's `Ending`s."""
+
+    MAX_PIECES = "max-pieces"
+    CRASHED = "crashed"
+    STALLED = "stalled"
+    NOT_STARTED = "not-started"
+    DRAW = "draw"
+    LOST = "lost"
+    """The engine named the winner of a round, but gave no reason on the loser's board."""
+
+
+class BoardFigures(NamedTuple):
+    """These are one board's figures at the end of a game."""
+
+    score: int
+    lines: int
+    pieces: int
 
 
 class GameResult(NamedTuple):
+    """A result is how one game ended, on one board or on several."""
+
     seed: int
-    rows: int
-    score: int
-    pieces: int
     reason: str
+    """This is a Ruling, or an Ending. In a round, an Ending is that of the loser's board."""
+    boards: Sequence[BoardFigures]
+    winner: int | None = None
+    """The board of this number won the round. A draw and a game on one board have no winner."""
+    culprit: Role | None = None
+    """In a game on one board, the program in this role crashed or stalled."""
     detail: str = ""
-    """For a game that a program lost by crashing or stalling: what it did, in words."""
+    """If a program forfeited the game, this says in words what it did."""
 
+    @property
+    def is_forfeit(self) -> bool:
+        return bool(self.detail)
 
-class RoundResult(NamedTuple):
-    """`winner` is a board, or 0 for a draw. Each list has a value for each board."""
-
-    winner: int
-    reason: str
-    detail: str
-    scores: list[int]
-    rows: list[int]
-    pieces: list[int]
-
-
-def write_report(results: Sequence[GameResult], out: Path) -> None:
-    games = table(GameResult._fields, results)
-    page = [tag("pre", summary_table(results)), tag("h2", "Games"), tag("pre", games)]
-    write_reports(out, "Match", page, [GameResult._fields, *results], json.loads(as_json(results)))
-
-
-def summary_table(results: Sequence[GameResult]) -> str:
-    headings = [heading.rjust(7) for heading in ("mean", "median", "std dev", "min", "max")]
-    lines, scores = [result.rows for result in results], [result.score for result in results]
-    return table(["", *headings], [["lines", *_summary(lines)], ["score", *_summary(scores)]])
-
-
-def as_json(results: Sequence[GameResult]) -> str:
-    keys = ("seed", "rows", "score", "pieces", "reason")
-    games = [{key: getattr(result, key) for key in keys} for result in results]
-    return json.dumps({"games": games}, indent=2) + "\n"
-
-
-def _summary(values: Sequence[int]) -> list[float]:
-    deviation = statistics.stdev(values) if len(values) > 1 else 0
-    averages = statistics.fmean(values), statistics.median(values), deviation
-    return [*(round(float(average), 1) for average in averages), min(values), max(values)]
+    @property
+    def full_reason(self) -> str:
+        """Return the reason with its culprit, such as `chooser-stalled`."""
+        if self.culprit:
+            return f"{self.culprit}-{self.reason}"
+        return self.reason

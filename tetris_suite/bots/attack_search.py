@@ -23,11 +23,11 @@ from typing import NamedTuple
 from tetris_suite.bots.attack_rating import AttackWeights, board_rater
 from tetris_suite.bots.bitboard import Placement
 from tetris_suite.bots.rating import LOSS
-from tetris_suite.bots.reach import KNOWN_RULES, MINI_SPIN, is_above_stack, t_spins
+from tetris_suite.bots.reach import KNOWN_RULES, is_above_stack, t_spins
 from tetris_suite.bots.situation import Situation
-from tetris_suite.bots.strategy import FOUR_LINES, Destination, Streaks
-from tetris_suite.core.rules.attack import attack_of
-from tetris_suite.core.rules.scoring import Award
+from tetris_suite.bots.strategy import Destination, Streaks
+from tetris_suite.core.protocol.enums import Spin
+from tetris_suite.core.rules.scoring import TETRIS, Award, attack_of
 from tetris_suite.core.rules.shapes import SHAPES, Tetromino
 
 _PER_ROW_OF_ATTACK = 100
@@ -271,7 +271,7 @@ class AttackSearch:
         choice: _PieceChoice,
         discount: float,
         locked: int,
-        spin: str | None,
+        spin: Spin | None,
         first_move: Destination | None,
     ) -> _SearchPosition:
         """Return the position after a piece that clears lines. `locked` still has those lines."""
@@ -330,7 +330,7 @@ class AttackSearch:
 
     def _places(
         self, position: _SearchPosition, choice: _PieceChoice
-    ) -> tuple[Sequence[Placement], dict[int, str]]:
+    ) -> tuple[Sequence[Placement], dict[int, Spin]]:
         """Return where the piece can go, and the kind of each T-spin by its cells."""
         grid = self._grid
         situation = self._situation
@@ -357,7 +357,7 @@ class AttackSearch:
         sky = ~(position.profile | self._grid.spare_bits)
         return not holes & ((sky << 1) | (sky >> 1))
 
-    def _spins(self, position: _SearchPosition, piece: Tetromino) -> dict[int, str]:
+    def _spins(self, position: _SearchPosition, piece: Tetromino) -> dict[int, Spin]:
         has_holes = position.profile != position.board
         if self._has_spins and piece.shape == "T" and has_holes:
             return t_spins(self._grid, position.board, piece, self._situation.rule)
@@ -392,13 +392,13 @@ def _clear_value(
     weights: AttackWeights,
     has_bonuses: bool,
     lines: int,
-    spin: str | None,
+    spin: Spin | None,
     combo: int,
     back_to_back: bool,
     is_perfect: bool,
 ) -> _ClearValue:
     """Return the value of a clear. `combo` and `back_to_back` are the streaks before it."""
-    is_difficult = lines == FOUR_LINES or bool(spin)
+    is_difficult = lines == TETRIS or bool(spin)
     award = Award()
     if has_bonuses:
         award = Award(
@@ -407,14 +407,14 @@ def _clear_value(
             back_to_back=is_difficult and back_to_back,
             perfect=is_perfect,
         )
-    if spin == MINI_SPIN:
+    if spin == Spin.MINI:
         attack = attack_of(min(lines, _MOST_LINES_OF_A_MINI_SPIN), award)
     else:
         attack = attack_of(lines, award)
 
     if not is_difficult:
         bonus = weights.plain_clear + weights.plain_lines * lines
-    elif lines == FOUR_LINES:
+    elif lines == TETRIS:
         bonus = weights.four_lines
     elif lines == 1:
         bonus = weights.spin_single

@@ -141,6 +141,3 @@ class ChooserBot:
         assert view.piece
         self._picked_blind_for = view.piece.n
         self._client.press(random_for(self._seed, view.piece.n).choice(PICKS))
-
-
-Chooser = ChooserBot

@@ -213,6 +213,3 @@ def _shows_effect(key: Word, before: View, now: View) -> bool:
 
 def _left_edge(view: View) -> int:
     return min(x for x, _ in view.cells)
-
-
-Player = PlayerBot

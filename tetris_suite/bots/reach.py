@@ -20,15 +20,12 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from tetris_suite.bots.bitboard import TALLEST_PIECE, BitGrid, Outline, Placement
-from tetris_suite.core.protocol.enums import Word
+from tetris_suite.core.protocol.enums import Spin, Word
 from tetris_suite.core.rules.rotation import CLOCKWISE, COUNTER_CLOCKWISE, kick_offsets
 from tetris_suite.core.rules.scoring import T_CORNERS
 from tetris_suite.core.rules.shapes import ROTATIONS, Cell, Tetromino
 
 Route = tuple[Word, ...]
-
-FULL_SPIN = "full"
-MINI_SPIN = "mini"
 
 _ROTATIONS = range(4)
 _ROUTES_KEPT = 4096
@@ -89,7 +86,7 @@ def route(
     return _KeySearch(grid, board, piece, rule).route(cells)
 
 
-def t_spins(grid: BitGrid, board: int, piece: Tetromino, rule: RotationRule) -> dict[int, str]:
+def t_spins(grid: BitGrid, board: int, piece: Tetromino, rule: RotationRule) -> dict[int, Spin]:
     """Return the kind of each T-spin that this T can make, by the cells where it comes to rest."""
     return _KeySearch(grid, board, piece, rule).t_spins()
 
@@ -149,7 +146,7 @@ class _KeySearch:
             placements += outline.resting(anchors)
         return placements
 
-    def t_spins(self) -> dict[int, str]:
+    def t_spins(self) -> dict[int, Spin]:
         """Return the kind of each T-spin, by its cells.
 
         A T spins if its last move is a rotation, and three corners of its box are solid. The spin
@@ -175,7 +172,7 @@ class _KeySearch:
             front_left, front_right, back_right, back_left = corners
             full = front_left & front_right & (back_left | back_right)
             mini = (front_left ^ front_right) & back_left & back_right
-            for kind, spinning in ((FULL_SPIN, landed & full), (MINI_SPIN, landed & mini)):
+            for kind, spinning in ((Spin.FULL, landed & full), (Spin.MINI, landed & mini)):
                 for place in self._outlines[rotation].resting(spinning):
                     spins[place.cells] = kind
         return spins

@@ -25,8 +25,6 @@ class PlayStyle(StrEnum):
 
 SKILLS = tuple(skill.value for skill in Skill)
 STYLES = tuple(style.value for style in PlayStyle)
-EASY, NORMAL, HARD = SKILLS
-SURVIVE, ATTACK = STYLES
 
 USUAL_PACE = 8
 """A bot that plays alone presses this many keys a second."""

@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 from tetris_suite.bots.situation import Situation, clearance
 from tetris_suite.client import View
-
-FOUR_LINES = 4
-"""No piece can clear more lines than this."""
+from tetris_suite.core.rules.scoring import TETRIS
 
 _MOST_SECONDS_TO_THINK = 3600.0
 _QUIZ_PERIOD_MS = 1000
@@ -67,7 +65,7 @@ class Streaks(NamedTuple):
             return fresh
         if fresh.lines == self.lines:
             return fresh._replace(back_to_back=self.back_to_back)
-        is_difficult = len(view.clear.rows) == FOUR_LINES or bool(view.clear.spin)
+        is_difficult = len(view.clear.rows) == TETRIS or bool(view.clear.spin)
         return fresh._replace(combo=self.combo + 1, back_to_back=is_difficult)
 
 

@@ -15,7 +15,6 @@ from tetris_suite.bots.rating import LOSS, RatedPlacement, best_rated
 from tetris_suite.bots.situation import Situation
 from tetris_suite.bots.skills import Skill
 from tetris_suite.bots.strategy import (
-    FOUR_LINES,
     Destination,
     Strategy,
     Streaks,
@@ -24,6 +23,7 @@ from tetris_suite.bots.strategy import (
 )
 from tetris_suite.client import View
 from tetris_suite.core.rules.rule_sets import rule_set_named
+from tetris_suite.core.rules.scoring import TETRIS
 
 _HARD_CANDIDATES = 3
 """The hard bot tries the next piece after each of this many placements."""
@@ -177,8 +177,7 @@ def _should_dig(view: View, situation: Situation, best_attack: Destination) -> b
     grid = situation.grid
     height = grid.stack_height(situation.board) + view.incoming
     lines = grid.full_rows(situation.board | best_attack.cells).bit_count()
-    return height > _HIGH_STACK * grid.safe_rows and lines < FOUR_LINES
+    return height > _HIGH_STACK * grid.safe_rows and lines < TETRIS
 
 
 Survive = SurviveStyle
-Attack = AttackStyle

@@ -1,7 +1,16 @@
-"""Roster files: the teams, and the commands that start their programs."""
+"""Read a roster: a TOML file that lists teams, and the commands that start their programs.
+
+    [teams.red]
+    folder = "red"
+    bot = "python3 bot.py {host} {port}"
+
+Teachers write these by hand, so each likely mistake has a message that says how to mend it.
+"""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from tetris_suite.base import toml_file
 from tetris_suite.base.errors import TetrisError
@@ -11,11 +20,11 @@ from tetris_suite.bots.skills import SKILLS, STYLES
 from tetris_suite.cli.dialect_file import BUILT_IN, read_dialect
 from tetris_suite.launcher.team import Team
 
-_FORM = "put each team's keys under a line such as [teams.red]"
+_HOW_TO_LIST_A_TEAM = "put each team's keys under a line such as [teams.red]"
 
 
-class _Words(Text):
-    """A command or a path."""
+class _CommandOrPath(Text):
+    """This kind of setting is text that the system could take as a command or a path."""
 
     def parse(self, value: object) -> str:
         text = super().parse(value).strip()
@@ -24,45 +33,47 @@ class _Words(Text):
         return text
 
 
-_KINDS: dict[str, Kind] = {
-    **dict.fromkeys(("folder", "engine", "client", "dialect", "bot", "tbp"), _Words()),
+_TEAM_KEYS: dict[str, Kind] = {
+    "folder": _CommandOrPath(),
+    "engine": _CommandOrPath(),
+    "client": _CommandOrPath(),
+    "dialect": _CommandOrPath(),
+    "bot": _CommandOrPath(),
+    "tbp": _CommandOrPath(),
     "skill": Choice(SKILLS),
     "style": Choice(STYLES),
 }
 
 
 def read_roster(path: Path) -> list[Team]:
+    """Return a roster's teams, in its order. Raise TetrisError at the first mistake in it."""
     teams: dict[str, Team] = {}
     for key, entries in toml_file.parse(path, aliases={}).items():
         if plain_name(key) != "teams":
-            raise ConfigError(path, f"unknown key {key}; {_FORM}")
+            raise ConfigError(path, f"unknown key {key}; {_HOW_TO_LIST_A_TEAM}")
         if not isinstance(entries, dict):
-            raise ConfigError(path, f"{key} is not a table of teams; {_FORM}")
+            raise ConfigError(path, f"{key} is not a table of teams; {_HOW_TO_LIST_A_TEAM}")
         for name, entry in entries.items():
+            # TOML itself refuses most repeats, but not [teams.red] with [Teams.red].
             if name in teams:
                 raise ConfigError(path, f"team {literal(name)} is there twice; remove one")
-            teams[name] = _team(path, name, entry)
+            teams[name] = _read_team(path, name, entry)
     return list(teams.values())
 
 
-def _team(path: Path, name: str, entry: object) -> Team:
+def _read_team(roster: Path, name: str, entry: object) -> Team:
     if not isinstance(entry, dict):
-        raise ConfigError(path, f"teams.{name} is not a team; {_FORM}")
-    where = f"{path}: team {literal(name)}"
-    for key, value in entry.items():
-        if isinstance(value, dict) and plain_name(key) not in _KINDS:
-            quoted = literal(f"{name}.{key}")
-            raise ConfigError(where, f"{key} is a table; for a name with a dot, [teams.{quoted}]")
-    values = toml_file.checked(where, entry, _KINDS, aliases={})
-    if len(players := [key for key in ("bot", "tbp", "skill") if key in values]) > 1:
-        raise ConfigError(where, f"it has both {' and '.join(players[:2])}; a team enters one bot")
-    if "style" in values and "skill" not in values:
-        raise ConfigError(where, "style is for one of our bots; add a skill, or remove it")
-    folder = _beside(path, values.pop("folder", os.curdir))
+        raise ConfigError(roster, f"teams.{name} is not a team; {_HOW_TO_LIST_A_TEAM}")
+    where = f"{roster}: team {literal(name)}"
+    _refuse_dotted_name(where, name, entry)
+    values = toml_file.checked(where, entry, _TEAM_KEYS, aliases={})
+    _check_bot(where, values)
+
+    folder = _path_from(roster, values.pop("folder", os.curdir))
     if not os.path.isdir(folder):
         raise ConfigError(where, f"there is no folder {folder}; give its path from the roster")
     if "dialect" in values and values["dialect"].lower() not in BUILT_IN:
-        values["dialect"] = _beside(path, values["dialect"])
+        values["dialect"] = _path_from(roster, values["dialect"])
         try:
             read_dialect(values["dialect"])
         except TetrisError as error:
@@ -70,5 +81,22 @@ def _team(path: Path, name: str, entry: object) -> Team:
     return Team(name, Path(folder), **values)
 
 
-def _beside(roster: Path, path: str) -> str:
+def _refuse_dotted_name(where: str, name: str, entry: Mapping[str, object]) -> None:
+    """Catch [teams.v1.2], which TOML reads as a team `v1` with a table `2` in it."""
+    for key, value in entry.items():
+        if isinstance(value, dict) and plain_name(key) not in _TEAM_KEYS:
+            quoted = literal(f"{name}.{key}")
+            raise ConfigError(where, f"{key} is a table; for a name with a dot, [teams.{quoted}]")
+
+
+def _check_bot(where: str, values: Mapping[str, Any]) -> None:
+    bots = [key for key in ("bot", "tbp", "skill") if key in values]
+    if len(bots) > 1:
+        raise ConfigError(where, f"it has both {bots[0]} and {bots[1]}; a team enters one bot")
+    if "style" in values and "skill" not in values:
+        raise ConfigError(where, "style is for one of our bots; add a skill, or remove it")
+
+
+def _path_from(roster: Path, path: str) -> str:
+    """Return the absolute form of a path that is given from the roster's folder."""
     return os.path.realpath(roster.parent / os.path.expanduser(path))

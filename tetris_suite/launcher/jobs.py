@@ -1,55 +1,90 @@
-"""Runs commands a few at a time, and keeps their results so that a later run can resume."""
+"""Run many commands, a few at a time, and keep their results so that a later run can resume.
+
+A tournament's games and the interop matrix's checks take minutes or hours, and run other people's
+programs. So each is a *job*: a process of its own, which can be ended with all that it has started.
+
+Each job has a folder under `OUT/jobs`, in which its command writes `result.json`. When the command
+has ended, the runner adds `done.json`, with that result and the job's *key*. The key is a hash of
+all that the result depends on. A later run skips a job whose folder has a record with the same key.
+
+Users keep these folders, so the folders' names, the record and the key are a stored format. A
+change to any of them makes every earlier run start afresh.
+"""
 
 import fcntl
 import hashlib
 import json
 import os
 import re
-import shlex
 import shutil
 import time
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tetris_suite.base.errors import LaunchError, TetrisError
 from tetris_suite.base.files import write_text
+from tetris_suite.launcher import reports
 from tetris_suite.launcher.child import Child
 from tetris_suite.launcher.engines import TEST_ENV
 from tetris_suite.launcher.supervisor import Supervisor
+from tetris_suite.launcher.team import files_named as files_named
 
 RESULT = "result.json"
 _RECORD = "done.json"
-_POLL = 0.05
+_SECONDS_BETWEEN_LOOKS = 0.05
+_LETTERS_OF_A_NAME = 24
+_DIGITS_OF_THE_HASH = 8
 
 
 class Job(NamedTuple):
+    """A job is a command that writes a JSON object to the file RESULT in its folder."""
+
     folder: Path
-    """Its own, from `JobRunner.folder`. The command writes a JSON object to RESULT in it."""
+    """Get this from `JobRunner.folder`. It is emptied before the command starts."""
     command: Sequence[str]
     cwd: Path
     inputs: object = None
-    """Whatever else its result depends on, in a form that JSON can hold."""
+    """The result also depends on this, which can be anything that JSON can hold."""
+    identity: Sequence[str] | None = None
+    """These words stand for the command in the key, so that its spelling is free to change."""
 
 
-class Outcome(NamedTuple):
+class JobOutcome(NamedTuple):
+    """An outcome is a job's result, or the reason why it has none."""
+
     result: dict[str, Any]
     error: str | None = None
-    """Why there is no result."""
+    """This says why there is no result. It ends with the job's last output."""
     is_resumed: bool = False
+    """An earlier run did the job."""
+    reported: LaunchError | None = None
+    """The job reported this as it failed, if its command is from `commands.own(reports=True)`."""
 
 
-class _Running(NamedTuple):
+Outcome = JobOutcome
+
+
+class _RunningJob(NamedTuple):
+    """A running job has a supervisor of its own, which `cleanup` closes to end its processes."""
+
     job: Job
     child: Child
     deadline: float
     cleanup: ExitStack
 
+    @property
+    def must_finish(self) -> bool:
+        return self.child.has_ended or time.monotonic() > self.deadline
+
 
 class JobRunner:
-    """It has the folder `jobs` in `out` to itself until it is closed."""
+    """A runner has the folder `jobs` in `out` to itself, until it is closed.
+
+    It runs `at_once` jobs at a time, and gives each `time_limit` seconds.
+    """
 
     def __init__(self, out: Path, at_once: int, time_limit: float) -> None:
         self.root = Path(os.path.realpath(out), "jobs")
@@ -70,97 +105,119 @@ class JobRunner:
             raise TetrisError(f"another run is using {out}. Wait, or name another.") from None
 
     def close(self) -> None:
+        """Let another run use the folder."""
         self._lock.close()
 
     def folder(self, *names: str) -> Path:
-        """The hash keeps apart names that differ only in letter case or punctuation."""
-        words = [re.sub(r"[^a-z0-9]+", "-", name.lower())[:24].strip("-") for name in names]
-        return self.root / "-".join([*filter(None, words), _hash(names)[:8]])
+        """Return the folder for the job with these names, which can be any text."""
+        words = []
+        for name in names:
+            word = re.sub(r"[^a-z0-9]+", "-", name.lower())[:_LETTERS_OF_A_NAME].strip("-")
+            if word:
+                words.append(word)
+        # The hash keeps apart names that differ only in what was just taken out.
+        words.append(_hash(names)[:_DIGITS_OF_THE_HASH])
+        return self.root / "-".join(words)
 
     def run(
         self,
         jobs: Iterable[Job],
-        on_end: Callable[[Job, Outcome], object],
+        on_end: Callable[[Job, JobOutcome], object],
         on_tick: Callable[[Sequence[Job]], object] = lambda running: None,
     ) -> None:
+        """Run the jobs, and call `on_end` for each, even if an earlier run did it.
+
+        `on_tick` is given the running jobs many times a second. If either raises, or the user
+        interrupts, the running jobs are ended and the finished ones are kept.
+        """
         waiting = iter(jobs)
-        running: list[_Running] = []
+        running: list[_RunningJob] = []
         try:
-            while True:
-                while len(running) < self._at_once and (job := next(waiting, None)):
-                    if outcome := self._resumed(job):
-                        on_end(job, outcome)
-                        continue
-                    try:
-                        running.append(self._start(job))
-                    except LaunchError as error:
-                        on_end(job, Outcome({}, str(error)))
-                if not running:
-                    return
-                running[0].child.wait(_POLL)
+            self._start_more(waiting, running, on_end)
+            while running:
+                running[0].child.wait(_SECONDS_BETWEEN_LOOKS)
                 on_tick([one.job for one in running])
                 for one in running.copy():
-                    if one.child.status is not None or time.monotonic() > one.deadline:
+                    if one.must_finish:
                         running.remove(one)
                         on_end(one.job, self._finish(one))
+                self._start_more(waiting, running, on_end)
         finally:
             for one in running:
                 one.cleanup.close()
 
-    def _start(self, job: Job) -> _Running:
+    def _start_more(
+        self,
+        waiting: Iterator[Job],
+        running: list[_RunningJob],
+        on_end: Callable[[Job, JobOutcome], object],
+    ) -> None:
+        """Take jobs from `waiting` until `running` is full."""
+        while len(running) < self._at_once:
+            job = next(waiting, None)
+            if job is None:
+                return
+            earlier = self._earlier_outcome(job)
+            if earlier:
+                on_end(job, earlier)
+                continue
+            try:
+                running.append(self._start(job))
+            except LaunchError as error:
+                on_end(job, JobOutcome({}, error=str(error)))
+
+    def _start(self, job: Job) -> _RunningJob:
         if job.folder.exists():
             shutil.rmtree(job.folder)
         job.folder.mkdir()
         with ExitStack() as cleanup:
             supervisor = cleanup.enter_context(Supervisor())
             child = supervisor.start("job", job.command, TEST_ENV, cwd=job.cwd)
-            return _Running(job, child, time.monotonic() + self._time_limit, cleanup.pop_all())
+            deadline = time.monotonic() + self._time_limit
+            return _RunningJob(job, child, deadline, cleanup.pop_all())
 
-    def _finish(self, running: _Running) -> Outcome:
-        job, child, _, cleanup = running
-        is_late = child.status is None
-        cleanup.close()
+    def _finish(self, running: _RunningJob) -> JobOutcome:
+        """End the job's processes, and record its outcome if another run would give the same."""
+        job = running.job
+        child = running.child
+        is_late = not child.has_ended
+        running.cleanup.close()
         if is_late:
             what = f"It took over {self._time_limit:g} s. Give a longer --time-limit if it is slow."
-            outcome = Outcome({}, "\n".join([what, *child.output()]))
-        elif result := read_json(job.folder / RESULT):
-            outcome = Outcome(result)
-        else:
-            # This is not kept, as the cause may be the machine's, such as a shutdown.
-            return Outcome({}, "\n".join(child.output()) or str(child.failure()))
+            return self._record(job, JobOutcome({}, error="\n".join([what, *child.output()])))
+        result = read_json(job.folder / RESULT)
+        if result:
+            return self._record(job, JobOutcome(result))
+        # A crash is not recorded, because its cause may be the machine's, such as a shutdown.
+        error = "\n".join(child.output()) or str(child.failure())
+        return JobOutcome({}, error=error, reported=child.reports.error)
+
+    def _record(self, job: Job, outcome: JobOutcome) -> JobOutcome:
         record = {"key": self._key(job), "result": outcome.result, "error": outcome.error}
         write_text(job.folder / _RECORD, json.dumps(record))
         return outcome
 
-    def _resumed(self, job: Job) -> Outcome | None:
+    def _earlier_outcome(self, job: Job) -> JobOutcome | None:
         match read_json(job.folder / _RECORD):
             case {"key": key, "result": dict(result), "error": error} if key == self._key(job):
-                return Outcome(result, error, is_resumed=True)
+                return JobOutcome(result, error, is_resumed=True)
         return None
 
     def _key(self, job: Job) -> str:
-        cwd = None if job.cwd == job.folder else str(job.cwd)  # So that a run can be moved.
-        return _hash([self._version, self._time_limit, job.command, cwd, job.inputs])
-
-
-def files_named(command: str, folder: Path) -> list[list[int]]:
-    """For a job's inputs: what shows that a file which this command names has changed."""
-    with suppress(ValueError):  # The job reports a command that cannot be read.
-        paths = [folder / os.path.expanduser(word) for word in shlex.split(command)]
-        return [
-            [s.st_size, s.st_mtime_ns, s.st_mode]
-            for s in map(os.stat, filter(os.path.isfile, paths))
-        ]
-    return []
-
-
-def _hash(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()
+        # Whether a command reports its errors has no bearing on its result.
+        words = [word for word in job.identity or job.command if word != reports.OPTION]
+        # A job's own folder is left out, so that a run can be moved.
+        cwd = None if job.cwd == job.folder else str(job.cwd)
+        return _hash([self._version, self._time_limit, words, cwd, job.inputs])
 
 
 def read_json(path: Path) -> Any:
-    """None for a file that is missing or half written."""
+    """Return what a JSON file holds, or None if it is missing or half written."""
     try:
         return json.loads(path.read_bytes())
     except (OSError, ValueError):
         return None
+
+
+def _hash(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()

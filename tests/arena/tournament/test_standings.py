@@ -1,29 +1,7 @@
 import pytest
 
-from tetris_suite.arena.tournament.report import Report
-from tetris_suite.arena.tournament.schedule import fixtures
-from tetris_suite.arena.tournament.standings import Game, round_robin_standings, solo_standings
-from tetris_suite.launcher.team import Team
-
-
-def solo(name, scores):
-    return [Game([name], seed, None, "", "", [n], [0], [0], None) for seed, n in enumerate(scores)]
-
-
-def rounds(teams, winners):
-    zeros = [0, 0]
-    return [
-        Game(teams, seed, w, "", "", zeros, zeros, zeros, None) for seed, w in enumerate(winners)
-    ]
-
-
-def test_each_seed_is_played_from_both_boards_by_every_pair():
-    found = [
-        (*each.names, each.seed) for each in fixtures([Team(n, None) for n in "abc"], "duel", 4, 7)
-    ]
-    assert sorted(found) == [
-        (a, b, seed) for a in "abc" for b in "abc" if a != b for seed in (7, 8)
-    ]
+from tests.arena.tournament.games import rounds, solo
+from tetris_suite.arena.tournament.standings import round_robin_standings, solo_standings
 
 
 def test_solo_teams_are_compared_seed_by_seed():
@@ -68,13 +46,3 @@ def test_a_seed_played_from_both_boards_counts_once_in_the_interval():
     games = rounds(["a", "b"], ["a"] * 2) + rounds(["b", "a"], ["a"] * 2)
     a, _ = round_robin_standings("ab", games)
     assert (a.wins, a.low, a.tied_with) == (4, pytest.approx(0.342, abs=0.001), ["b"])
-
-
-def test_names_stay_text_in_the_report(tmp_path):
-    names = ["<script>", "=1+1"]
-    report = Report("versus", names, rounds(names, names), 2)
-    report.write(tmp_path)
-    page = (tmp_path / "index.html").read_text()
-    assert ("<script>" in page, "1-0-1" in page) == (False, True)
-    assert "\n'=1+1,2,1,0,1,0.5," in (tmp_path / "results.csv").read_text()
-    assert "<script> and =1+1 cannot be told apart." in report.lines()

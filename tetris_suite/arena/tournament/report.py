@@ -1,131 +1,240 @@
-"""A tournament as a page, as CSV and JSON, and as a table for the terminal."""
+"""Show a tournament as a table for the terminal, as a leaderboard for the wall, and as files."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from pathlib import Path
 from statistics import fmean
 from urllib.parse import quote
 
-from tetris_suite.arena.tournament.schedule import SOLO
+from tetris_suite.arena.tournament.schedule import TournamentKind
 from tetris_suite.arena.tournament.standings import (
-    Game,
-    Standing,
+    TeamStanding,
+    TournamentGame,
+    leads,
     round_robin_standings,
+    scores_by_seed,
     solo_standings,
 )
-from tetris_suite.base.reports.markup import Html, tag
-from tetris_suite.base.reports.report_files import write_reports
+from tetris_suite.base.reports import Html, tag, write_reports
 from tetris_suite.base.tables import table
 from tetris_suite.core.protocol import messages as m
 
-_TIES_TOLD = 10
+_MOST_TIES_NAMED = 10
+_GAME_HEADINGS = ("Teams", "Seed", "Winner", "Score", "Lines", "Ending", "Replay")
+_NOT_KNOWN = "-"
 
 
-class Report:
-    """`planned` counts the games that are still to come too."""
+class TournamentReport:
+    """A report shows the games so far. `planned` counts those that are still to come too."""
 
     def __init__(
-        self, kind: str, names: Sequence[str], games: Sequence[Game], planned: int
+        self, kind: str, names: Sequence[str], games: Sequence[TournamentGame], planned: int
     ) -> None:
-        self._kind, self._games, self._planned = kind, games, planned
-        self._is_solo = kind == SOLO
-        self.standings = (solo_standings if self._is_solo else round_robin_standings)(names, games)
+        self._kind = kind
+        self._games = games
+        self._planned = planned
+        self._is_solo = kind == TournamentKind.SOLO
+        if self._is_solo:
+            self.standings = solo_standings(names, games)
+        else:
+            self.standings = round_robin_standings(names, games)
 
     def lines(self) -> list[str]:
+        """Return the standings, and the teams that are tied, as lines for a terminal."""
         rows = [self._cells(standing) for standing in self.standings]
-        return [*table(self._headings, rows).split("\n"), *self._ties()]
+        return [*table(self._headings(), rows).split("\n"), *self._sentences_on_ties()]
 
     def leaderboard(self) -> list[m.Answer]:
-        """As an engine would answer SCORES."""
+        """Return the standings as an engine would answer SCORES, which is what the wall reads."""
         if not self._is_solo:
-            return [m.Standing(s.wins or 0, s.losses or 0, 0, 0, 0, s.name) for s in self.standings]
-        means = (m.Score("-", round(s.value), 0, 0, 0, 0, "-", "-", s.name) for s in self.standings)
-        return [m.Table("mean score", "-", "-", "-"), *means]
+            return [_as_match_record(standing) for standing in self.standings]
+        heading = m.Table("mean score", rules=_NOT_KNOWN, mode=_NOT_KNOWN, chooser=_NOT_KNOWN)
+        return [heading, *map(_as_score, self.standings)]
 
     def write(self, out: Path) -> None:
+        """Write the page, the CSV and the JSON in the folder `out`."""
+        title = f"{self._kind.capitalize()} tournament"
+        page = [
+            tag("p", f"{len(self._games)} of {self._planned} games have been played."),
+            *self._standings_section(),
+            *self._cross_table_section(),
+            tag("h2", "Games"),
+            _table("games", _GAME_HEADINGS, map(_game_cells, self._games)),
+        ]
+        rows = [TeamStanding._fields, *map(_csv_row, self.standings)]
         content = {
             "game": self._kind,
             "standings": [standing._asdict() for standing in self.standings],
-            "games": [game._asdict() for game in self._games],
+            "games": [_game_json(game) for game in self._games],
         }
-        rows = [(*standing[:-1], "; ".join(standing.tied_with)) for standing in self.standings]
-        title = f"{self._kind.capitalize()} tournament"
-        write_reports(out, title, self._page(), [Standing._fields, *rows], content)
+        write_reports(out, title, body=page, rows=rows, content=content)
 
-    @property
     def _headings(self) -> list[str]:
-        counts = ["Games", "Mean score"] if self._is_solo else ["Won", "Drawn", "Lost", "Share"]
-        return ["Rank", "Team", *counts, "95% interval"]
+        if self._is_solo:
+            return ["Rank", "Team", "Games", "Mean score", "95% interval"]
+        return ["Rank", "Team", "Won", "Drawn", "Lost", "Share", "95% interval"]
 
-    def _cells(self, s: Standing) -> list[object]:
-        form = ".0f" if self._is_solo else ".0%"
-        counts = [s.games] if self._is_solo else [s.wins, s.draws, s.losses]
-        interval = "unknown" if s.low is None else f"{s.low:{form}} to {s.high:{form}}"
-        return [s.rank, s.name, *counts, f"{s.value:{form}}", interval]
+    def _cells(self, standing: TeamStanding) -> list[object]:
+        counts: list[object]
+        if self._is_solo:
+            counts = [standing.games]
+            form = ".0f"
+        else:
+            counts = [standing.wins, standing.draws, standing.losses]
+            form = ".0%"
+        interval = "unknown"
+        if standing.low is not None:
+            interval = f"{standing.low:{form}} to {standing.high:{form}}"
+        return [standing.rank, standing.name, *counts, f"{standing.value:{form}}", interval]
 
-    def _ties(self) -> list[str]:
-        pairs = [(a, b) for a, b in combinations(self.standings, 2) if b.name in a.tied_with]
-        lines = [f"{a.name} and {b.name} cannot be told apart." for a, b in pairs[:_TIES_TOLD]]
-        lines += [f"Nor can {len(pairs) - _TIES_TOLD} more pairs."] * (len(pairs) > _TIES_TOLD)
-        return lines + ["More --games would narrow the intervals."] * bool(pairs)
+    def _sentences_on_ties(self) -> list[str]:
+        ties = [
+            f"{one.name} and {other.name} cannot be told apart."
+            for one, other in combinations(self.standings, 2)
+            if other.name in one.tied_with
+        ]
+        if not ties:
+            return []
+        sentences = ties[:_MOST_TIES_NAMED]
+        if len(ties) > _MOST_TIES_NAMED:
+            sentences.append(f"Nor can {len(ties) - _MOST_TIES_NAMED} more pairs.")
+        sentences.append("More --games would narrow the intervals.")
+        return sentences
 
-    def _page(self) -> Iterator[Html]:
-        yield tag("p", f"{len(self._games)} of {self._planned} games have been played.")
-        yield tag("h2", "Standings")
-        top = max(standing.high or standing.value for standing in self.standings) or 1
-        rows = (
-            [*map(str, self._cells(standing)), _error_bar(standing, top if self._is_solo else 1)]
-            for standing in self.standings
-        )
-        yield _table("standings", [*self._headings, ""], rows)
-        yield tag("p", " ".join(self._ties()))
-        yield tag("h2", "Cross table")
+    def _standings_section(self) -> list[Html]:
+        full_scale = 1.0
+        if self._is_solo:
+            full_scale = max(standing.high or standing.value for standing in self.standings) or 1
+        rows = []
+        for standing in self.standings:
+            cells = [str(cell) for cell in self._cells(standing)]
+            rows.append([*cells, _error_bar(standing, full_scale)])
+        return [
+            tag("h2", "Standings"),
+            _table("standings", [*self._headings(), ""], rows),
+            tag("p", " ".join(self._sentences_on_ties())),
+        ]
+
+    def _cross_table_section(self) -> list[Html]:
         names = [standing.name for standing in self.standings]
+        rows = []
+        for name in names:
+            cells = [self._cross_table_cell(name, other) for other in names]
+            rows.append([name, *cells])
         about = "mean lead in score over" if self._is_solo else "wins, draws and losses against"
-        yield tag("p", f"Each row has that team's {about} the team of each column.")
-        crossed = ([name, *(self._against(name, other) for other in names)] for name in names)
-        yield _table("grid", ["", *names], crossed)
-        yield tag("h2", "Games")
-        headings = ["Teams", "Seed", "Winner", "Score", "Lines", "Ending", "Replay"]
-        yield _table("games", headings, map(_game_cells, self._games))
+        return [
+            tag("h2", "Cross table"),
+            tag("p", f"Each row has that team's {about} the team of each column."),
+            _table("grid", ["", *names], rows),
+        ]
 
-    def _against(self, name: str, other: str) -> str:
+    def _cross_table_cell(self, name: str, other: str) -> str:
         if name == other:
             return ""
         if self._is_solo:
-            ours, theirs = (
-                {g.seed: g.scores[0] for g in self._games if g.teams == [who]}
-                for who in (name, other)
-            )
-            lead = fmean([ours[seed] - theirs[seed] for seed in ours if seed in theirs] or [0])
-            text = f"{lead:+.0f}"
-        else:
-            winners = [game.winner for game in self._games if {*game.teams} == {name, other}]
-            wins, draws, losses = map(winners.count, (name, None, other))
-            lead, text = wins - losses, f"{wins}-{draws}-{losses}"
-        return tag("span", text, class_=f"mark {'good' if lead > 0 else 'bad' if lead else 'fair'}")
+            by_seed = leads(scores_by_seed(name, self._games), scores_by_seed(other, self._games))
+            lead = fmean(by_seed) if by_seed else 0
+            return _marked(f"{lead:+.0f}", lead)
+        winners = [game.winner for game in self._games if set(game.teams) == {name, other}]
+        wins = winners.count(name)
+        losses = winners.count(other)
+        return _marked(f"{wins}-{winners.count(None)}-{losses}", lead=wins - losses)
 
 
-def _error_bar(standing: Standing, top: float) -> Html:
-    def at(value: float | None) -> float:
-        return 100 * (standing.value if value is None else value) / top
-
-    ends = f"left: {at(standing.low):.1f}%; right: {100 - at(standing.high):.1f}%"
-    point = tag("b", style=f"left: {at(standing.value):.1f}%")
-    return tag("div", tag("i", style=ends), point, class_="bar")
-
-
-def _game_cells(game: Game) -> list[str]:
-    counts = (" : ".join(map(str, values)) for values in (game.scores, game.rows))
-    ending = tag("span", game.reason, tag("small", f" {game.detail}"))
-    replay = tag("a", "file", href=quote(game.replay)) if game.replay else ""
-    winner = "draw" * (len(game.teams) > 1) if game.winner is None else game.winner
-    return [" v ".join(game.teams), str(game.seed), winner, *counts, ending, replay]
-
-
-def _table(kind: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Html:
-    head = tag("thead", tag("tr", *(tag("th", heading) for heading in headings)))
-    body = (
-        tag("tr", tag("th", first), *(tag("td", cell) for cell in rest)) for first, *rest in rows
+def _as_match_record(standing: TeamStanding) -> m.Standing:
+    return m.Standing(
+        name=standing.name,
+        wins=standing.wins or 0,
+        losses=standing.losses or 0,
+        rounds_won=0,
+        rounds_lost=0,
+        rounds_drawn=0,
     )
-    return tag("div", tag("table", head, tag("tbody", *body), class_=kind), class_="card")
+
+
+def _as_score(standing: TeamStanding) -> m.Score:
+    return m.Score(
+        name=standing.name,
+        score=round(standing.value),
+        date=_NOT_KNOWN,
+        reason=_NOT_KNOWN,
+        seed=_NOT_KNOWN,
+        rows=0,
+        level=0,
+        pieces=0,
+        time_ms=0,
+    )
+
+
+def _csv_row(standing: TeamStanding) -> list[object]:
+    cells = standing._asdict()
+    cells["tied_with"] = "; ".join(standing.tied_with)
+    return list(cells.values())
+
+
+def _game_json(game: TournamentGame) -> dict[str, object]:
+    result = game.result
+    return {
+        "teams": game.teams,
+        "seed": result.seed,
+        "winner": game.winner,
+        "reason": result.reason,
+        "detail": result.detail,
+        "scores": game.scores,
+        "rows": [board.lines for board in result.boards],
+        "pieces": [board.pieces for board in result.boards],
+        "replay": game.replay,
+    }
+
+
+def _game_cells(game: TournamentGame) -> list[str]:
+    result = game.result
+    if game.winner is not None:
+        winner = game.winner
+    elif len(game.teams) > 1:
+        winner = "draw"
+    else:
+        winner = ""
+    scores = " : ".join(str(score) for score in game.scores)
+    lines = " : ".join(str(board.lines) for board in result.boards)
+    ending = tag("span", result.reason, tag("small", f" {result.detail}"))
+    replay = ""
+    if game.replay:
+        replay = tag("a", "file", href=quote(game.replay))
+    return [" v ".join(game.teams), str(result.seed), winner, scores, lines, ending, replay]
+
+
+def _marked(text: str, lead: float) -> Html:
+    """Return a cell of the cross table, in the colour for a team that leads by this much."""
+    if lead > 0:
+        colour = "good"
+    elif lead < 0:
+        colour = "bad"
+    else:
+        colour = "fair"
+    return tag("span", text, class_=f"mark {colour}")
+
+
+def _error_bar(standing: TeamStanding, full_scale: float) -> Html:
+    """Return a point at the team's value, on a bar that spans its interval."""
+    low = standing.value if standing.low is None else standing.low
+    high = standing.value if standing.high is None else standing.high
+
+    def percent(value: float) -> float:
+        return 100 * value / full_scale
+
+    span = tag("i", style=f"left: {percent(low):.1f}%; right: {100 - percent(high):.1f}%")
+    point = tag("b", style=f"left: {percent(standing.value):.1f}%")
+    return tag("div", span, point, class_="bar")
+
+
+def _table(css_class: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Html:
+    """Return a table in which the first cell of each row is that row's heading."""
+    heading_cells = [tag("th", heading) for heading in headings]
+    body_rows = []
+    for first, *rest in rows:
+        cells = [tag("td", cell) for cell in rest]
+        body_rows.append(tag("tr", tag("th", first), *cells))
+    head = tag("thead", tag("tr", *heading_cells))
+    body = tag("tbody", *body_rows)
+    return tag("div", tag("table", head, body, class_=css_class), class_="card")

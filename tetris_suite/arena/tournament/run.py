@@ -1,119 +1,159 @@
-"""Plays a tournament's games as jobs, and saves the report after each."""
+"""Play a tournament's games as jobs, and save the report after each."""
 
 import shutil
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 
 from tetris_suite.arena import game_jobs
-from tetris_suite.arena.entrant import Entrant
-from tetris_suite.arena.game_runner import GameConfig
-from tetris_suite.arena.results import GameResult, RoundResult
-from tetris_suite.arena.tournament.report import Report
-from tetris_suite.arena.tournament.schedule import SOLO, Fixture
-from tetris_suite.arena.tournament.standings import Game
-from tetris_suite.launcher.jobs import Job, JobRunner, Outcome
+from tetris_suite.arena.config import Entrant, GameConfig
+from tetris_suite.arena.runner import GameProgress
+from tetris_suite.arena.tournament.report import TournamentReport
+from tetris_suite.arena.tournament.schedule import Fixture, TournamentKind
+from tetris_suite.arena.tournament.standings import TournamentGame
+from tetris_suite.launcher.jobs import Job, JobOutcome, JobRunner
+from tetris_suite.launcher.specs import SettingValues
 from tetris_suite.launcher.team import Team
+
+_LONGEST_NAME = 32
 
 
 class Tournament:
-    """`config` lacks only the players. `think` is for TBP bots.
+    """A tournament has the games that are to be played, and the results so far.
 
-    `for_programs` are more options for the engine of a solo game that is not `tetris bot`'s.
+    `engine_options` are layers, as in a GameConfig. `for_foreign_player` are laid over them when
+    another team's program plays solo. A TBP bot gets `think` seconds for each piece.
     """
 
     def __init__(
         self,
-        kind: str,
+        kind: TournamentKind,
         fixtures: Sequence[Fixture],
-        config: GameConfig,
+        *,
+        max_pieces: int,
         think: float,
-        for_programs: Sequence[str],
+        engine_options: Sequence[SettingValues],
+        for_foreign_player: Sequence[SettingValues],
     ) -> None:
-        self._kind, self._fixtures, self._config, self._think = kind, fixtures, config, think
-        self._for_programs = for_programs
-        self._games: dict[Fixture, Game] = {}
         self.failures = 0
-        """Games that could not be played, through no fault of a team's."""
+        """This many games could not be played, through no fault of a team's."""
+        self._kind = kind
+        self._fixtures = fixtures
+        self._max_pieces = max_pieces
+        self._think = think
+        self._engine_options = engine_options
+        self._for_foreign_player = for_foreign_player
+        self._games: dict[Fixture, TournamentGame] = {}
+        self._report: TournamentReport | None = None
 
-    @cached_property
-    def report(self) -> Report:
-        names = [*dict.fromkeys(name for each in self._fixtures for name in each.names)]
-        games = [self._games[each] for each in self._fixtures if each in self._games]
-        return Report(self._kind, names, games, len(self._fixtures))
+    @property
+    def report(self) -> TournamentReport:
+        """Return the report on the games so far. It is made again only after a new result."""
+        if self._report is None:
+            names: dict[str, None] = {}
+            games = []
+            for fixture in self._fixtures:
+                names.update(dict.fromkeys(fixture.names))
+                if fixture in self._games:
+                    games.append(self._games[fixture])
+            self._report = TournamentReport(self._kind, list(names), games, len(self._fixtures))
+        return self._report
 
     def play(
         self,
         runner: JobRunner,
         say: Callable[[str], object],
-        on_progress: Callable[[Mapping[str, game_jobs.Progress]], object],
+        on_progress: Callable[[Mapping[str, GameProgress]], object],
     ) -> None:
-        """`on_progress` is given the running games, by their titles."""
-        out, total = runner.root.parent, len(self._fixtures)
-        by_folder = {runner.folder(*each.names, str(each.seed)): each for each in self._fixtures}
+        """Play every game that an earlier run has not, and `say` a line about each.
 
-        def on_end(job: Job, outcome: Outcome) -> None:
-            fixture = by_folder[job.folder]
-            if outcome.error:
-                self.failures += 1
-                say(f"{fixture.title} could not be played: {outcome.error.splitlines()[-1]}")
-                return
-            game = self._games[fixture] = self._game(fixture, outcome, _kept_replay(job, out))
-            vars(self).pop("report", None)
-            count = f"[{len(self._games):{len(str(total))}}/{total}]"
-            earlier = " (from an earlier run)" * outcome.is_resumed
-            say(f"{count} {fixture.title}: {_described(game)}{earlier}")
-            if not outcome.is_resumed:
+        `on_progress` is given the running games, by their titles, many times a second.
+        """
+        out = runner.root.parent
+        fixture_in = {
+            runner.folder(*fixture.names, str(fixture.seed)): fixture for fixture in self._fixtures
+        }
+
+        def on_end(job: Job, outcome: JobOutcome) -> None:
+            say(self._record(fixture_in[job.folder], job, outcome, out))
+            if outcome.result and not outcome.is_resumed:
                 self.report.write(out)
 
         def on_tick(jobs: Sequence[Job]) -> None:
-            found = {by_folder[job.folder].title: game_jobs.progress_of(job) for job in jobs}
-            on_progress({title: progress for title, progress in found.items() if progress})
+            running = {}
+            for job in jobs:
+                progress = game_jobs.progress_of(job)
+                if progress:
+                    running[fixture_in[job.folder].title] = progress
+            on_progress(running)
 
+        jobs = (self._job(folder, fixture) for folder, fixture in fixture_in.items())
         try:
-            runner.run(map(self._job, by_folder, by_folder.values()), on_end, on_tick)
+            runner.run(jobs, on_end, on_tick)
         finally:
             self.report.write(out)
-        if any(game.detail for game in self._games.values()):
+        if any(game.result.is_forfeit for game in self._games.values()):
             say("To play a fixed bot's games again, touch a file that its command names.")
 
     def _job(self, folder: Path, fixture: Fixture) -> Job:
-        player, *rival = map(self._entrant, fixture.teams)
-        config = self._config._replace(player=player, rival=rival[0] if rival else None)
-        if self._kind == SOLO and player.template:
-            config = config._replace(engine_options=[*config.engine_options, *self._for_programs])
-        return game_jobs.job(folder, config, fixture.seed, keeps_replay=True)
+        players = [self._entrant(team) for team in fixture.teams]
+        config = GameConfig(players, self._max_pieces, self._engine_options)
+        if self._kind == TournamentKind.SOLO and players[0].is_foreign:
+            config = config.with_engine_options(*self._for_foreign_player)
+        return game_jobs.job_for(folder, config, fixture.seed, keeps_replay=True)
 
     def _entrant(self, team: Team) -> Entrant:
-        options = [f"--name={team.name[:32]}", *[f"--style={team.style}"] * bool(team.style)]
-        options += [f"--think={self._think}"] * bool(team.tbp)
-        return Entrant(team.skill, team.bot, team.tbp, options, str(team.folder))
+        think = self._think if team.tbp else None
+        return Entrant(
+            template=team.bot,
+            folder=str(team.folder),
+            skill=team.skill,
+            style=team.style,
+            tbp=team.tbp,
+            think=think,
+            name=team.name[:_LONGEST_NAME],
+        )
 
-    def _game(self, fixture: Fixture, outcome: Outcome, replay: str | None) -> Game:
-        names, seed = fixture.names, fixture.seed
-        if self._kind == SOLO:
-            solo = GameResult(**outcome.result)
-            reason, score = solo.reason.removeprefix("player-"), solo.score * (not solo.detail)
-            return Game(
-                names, seed, None, reason, solo.detail, [score], [solo.rows], [solo.pieces], replay
-            )
-        result = RoundResult(**outcome.result)
-        return Game(names, seed, [None, *names][result.winner], *result[1:], replay)
+    def _record(self, fixture: Fixture, job: Job, outcome: JobOutcome, out: Path) -> str:
+        """Take in the outcome of a game's job, and return the line that tells of it."""
+        if outcome.error:
+            self.failures += 1
+            return f"{fixture.title} could not be played: {outcome.error.splitlines()[-1]}"
+
+        result = game_jobs.result_of(outcome, fixture.seed)
+        game = TournamentGame(fixture.names, result, replay=_keep_replay(job, out))
+        self._games[fixture] = game
+        self._report = None
+
+        total = str(len(self._fixtures))
+        count = str(len(self._games)).rjust(len(total))
+        line = f"[{count}/{total}] {fixture.title}: {_describe(game)}"
+        if outcome.is_resumed:
+            line += " (from an earlier run)"
+        return line
 
 
-def _kept_replay(job: Job, out: Path) -> str | None:
-    """A job's folder is emptied when it is run again, and may be deleted."""
-    if not (made := job.folder / game_jobs.REPLAY).exists():
+def _keep_replay(job: Job, out: Path) -> str | None:
+    """Copy a game's replay beside the report, and return its path from there.
+
+    It cannot stay in the job's folder, which users may delete.
+    """
+    recorded = job.folder / game_jobs.REPLAY
+    if not recorded.exists():
         return None
     kept = Path("replays", f"{job.folder.name}.replay")
     (out / kept).parent.mkdir(exist_ok=True)
-    shutil.copyfile(made, out / kept)
+    shutil.copyfile(recorded, out / kept)
     return str(kept)
 
 
-def _described(game: Game) -> str:
+def _describe(game: TournamentGame) -> str:
+    result = game.result
     if len(game.teams) == 1:
-        text = f"score {game.scores[0]}, lines {game.rows[0]}, {game.reason}"
+        text = f"score {game.scores[0]}, lines {result.boards[0].lines}, {result.reason}"
+    elif game.winner is None:
+        text = f"a draw, {result.reason}"
     else:
-        text = f"{'a draw' if game.winner is None else f'{game.winner} won'}, {game.reason}"
-    return f"{text}: {game.detail}" if game.detail else text
+        text = f"{game.winner} won, {result.reason}"
+    if result.detail:
+        text += f": {result.detail}"
+    return text

@@ -1,106 +1,163 @@
-"""Ranks teams by their games, with 95% confidence intervals."""
+"""Rank teams by their games, and say how sure that ranking is.
 
-from collections.abc import Sequence
+A few games of Tetris are mostly luck, so each team's figure comes with a 95% confidence interval,
+and with the teams from which these games cannot tell it apart.
+
+A solo tournament ranks by mean score, with Student's interval. Every team plays the same seeds, so
+two teams are compared seed by seed, which takes out the luck of the pieces. They are tied if the
+interval of their mean difference includes zero.
+
+A round robin ranks by the share of rounds won, with Wilson's interval. Two teams are tied if their
+intervals overlap.
+"""
+
+from collections.abc import Callable, Sequence
 from math import sqrt
 from statistics import fmean, stdev
 from typing import NamedTuple
 
+from tetris_suite.arena.results import GameResult
+
 _Z = 1.96
-_STUDENTS_T = (12.71, 4.30, 3.18, 2.78, 2.57)
-"""For 1 to 5 degrees of freedom. A formula is within 1% of the rest."""
+"""95% of a normal distribution lies within this many standard deviations of its mean."""
+_STUDENTS_T = {1: 12.71, 2: 4.30, 3: 3.18, 4: 2.78, 5: 2.57}
+"""These replace _Z for small samples, by their degrees of freedom."""
 
 
-class Game(NamedTuple):
-    """Each list has a value for each board."""
+class TournamentGame(NamedTuple):
+    """A tournament's game is a result, with the names of the teams that played its boards."""
 
     teams: list[str]
-    seed: int
-    winner: str | None
-    reason: str
-    detail: str
-    scores: list[int]
-    """In a solo game, 0 after a crash or a stall."""
-    rows: list[int]
-    pieces: list[int]
-    replay: str | None
+    result: GameResult
+    replay: str | None = None
+    """The replay has this path in the report's folder."""
+
+    @property
+    def winner(self) -> str | None:
+        """Return the team that won, or None for a draw or a solo game."""
+        if self.result.winner is None:
+            return None
+        return self.teams[self.result.winner - 1]
+
+    @property
+    def scores(self) -> list[int]:
+        """Return each board's score. A solo game that was forfeited scores nothing."""
+        if len(self.teams) == 1 and self.result.is_forfeit:
+            return [0]
+        return [board.score for board in self.result.boards]
 
 
-class Standing(NamedTuple):
-    """`value` is the mean score, or the share of rounds won with a draw as half."""
+class TeamStanding(NamedTuple):
+    """A standing is one team's row of the table. The fields are the keys of the report's JSON."""
 
     name: str
     games: int
-    wins: int | None
-    draws: int | None
-    losses: int | None
-    value: float
-    low: float | None
-    high: float | None
+    wins: int | None = None
+    draws: int | None = None
+    losses: int | None = None
+    value: float = 0
+    """This is the mean score, or the share of rounds won, with a draw as half a win."""
+    low: float | None = None
+    high: float | None = None
+    """The value's confidence interval runs from `low` to `high`. One solo game gives none."""
     rank: int = 0
     tied_with: Sequence[str] = ()
-    """The teams from which these games cannot tell it apart."""
 
 
-def solo_standings(names: Sequence[str], games: Sequence[Game]) -> list[Standing]:
-    """Two teams are compared seed by seed, which takes the luck of the pieces out."""
-    scores = {name: {g.seed: g.scores[0] for g in games if g.teams == [name]} for name in names}
+def solo_standings(names: Sequence[str], games: Sequence[TournamentGame]) -> list[TeamStanding]:
+    """Return these teams' standings by mean score, best first."""
+    scores = {name: scores_by_seed(name, games) for name in names}
 
-    def standing(name: str) -> Standing:
-        own = [*scores[name].values()]
-        mean, error = fmean(own or [0]), _error_of_mean(own)
-        ends = (None, None) if error is None else (max(0, mean - error), mean + error)
-        return Standing(name, len(own), None, None, None, mean, *ends)
+    def are_tied(one: TeamStanding, other: TeamStanding) -> bool:
+        differences = leads(scores[one.name], scores[other.name])
+        margin = _margin_of_mean(differences)
+        return margin is None or abs(fmean(differences)) <= margin
 
-    def are_tied(one: Standing, other: Standing) -> bool:
-        ours, theirs = scores[one.name], scores[other.name]
-        leads = [ours[seed] - theirs[seed] for seed in ours if seed in theirs]
-        return (error := _error_of_mean(leads)) is None or abs(fmean(leads)) <= error
-
-    standings = [*map(standing, names)]
-    return _ranked([(one, [o.name for o in standings if are_tied(one, o)]) for one in standings])
+    standings = [_solo_standing(name, list(scores[name].values())) for name in names]
+    return _ranked(standings, are_tied)
 
 
-def round_robin_standings(names: Sequence[str], games: Sequence[Game]) -> list[Standing]:
-    """Two teams are told apart if their intervals do not overlap."""
-
-    def standing(name: str) -> Standing:
-        own = [game for game in games if name in game.teams]
-        winners = [game.winner for game in own]
-        count, wins, draws = len(winners), winners.count(name), winners.count(None)
-        share = (wins + draws / 2) / count if count else 0
-        # Bots that use no chance play the same round from both boards, so a seed counts once.
-        ends = _wilson(share, len({(game.seed, *sorted(game.teams)) for game in own}))
-        return Standing(name, count, wins, draws, count - wins - draws, share, *ends)
-
-    def are_tied(one: Standing, other: Standing) -> bool:
-        return max(one.low or 0, other.low or 0) <= min(one.high or 0, other.high or 0)
-
-    standings = [*map(standing, names)]
-    return _ranked([(one, [o.name for o in standings if are_tied(one, o)]) for one in standings])
+def round_robin_standings(
+    names: Sequence[str], games: Sequence[TournamentGame]
+) -> list[TeamStanding]:
+    """Return these teams' standings by their share of wins, best first."""
+    return _ranked([_round_robin_standing(name, games) for name in names], _intervals_overlap)
 
 
-def _ranked(entries: list[tuple[Standing, list[str]]]) -> list[Standing]:
-    values = [standing.value for standing, _ in entries]
-    return [
-        standing._replace(
-            rank=1 + sum(value > standing.value for value in values),
-            tied_with=[name for name in tied if name != standing.name],
-        )
-        for standing, tied in sorted(entries, key=lambda entry: -entry[0].value)
-    ]
+def scores_by_seed(name: str, games: Sequence[TournamentGame]) -> dict[int, int]:
+    """Return one team's score in each of its solo games."""
+    return {game.result.seed: game.scores[0] for game in games if game.teams == [name]}
 
 
-def _error_of_mean(values: Sequence[float]) -> float | None:
-    if (free := len(values) - 1) < 1:
+def leads(ours: dict[int, int], theirs: dict[int, int]) -> list[int]:
+    """Return one team's lead in score over another, on each seed that both have played."""
+    return [ours[seed] - theirs[seed] for seed in ours if seed in theirs]
+
+
+def _solo_standing(name: str, scores: Sequence[int]) -> TeamStanding:
+    mean = fmean(scores) if scores else 0.0
+    standing = TeamStanding(name, games=len(scores), value=mean)
+    margin = _margin_of_mean(scores)
+    if margin is None:
+        return standing
+    return standing._replace(low=max(0, mean - margin), high=mean + margin)
+
+
+def _round_robin_standing(name: str, games: Sequence[TournamentGame]) -> TeamStanding:
+    own = [game for game in games if name in game.teams]
+    winners = [game.winner for game in own]
+    wins = winners.count(name)
+    draws = winners.count(None)
+    share = (wins + draws / 2) / len(own) if own else 0
+    # Most bots play the same round from either board, so a pair's two on one seed are one trial.
+    trials = {(game.result.seed, frozenset(game.teams)) for game in own}
+    low, high = _wilson_interval(share, len(trials))
+    return TeamStanding(
+        name,
+        games=len(own),
+        wins=wins,
+        draws=draws,
+        losses=len(own) - wins - draws,
+        value=share,
+        low=low,
+        high=high,
+    )
+
+
+def _intervals_overlap(one: TeamStanding, other: TeamStanding) -> bool:
+    higher_start = max(one.low or 0, other.low or 0)
+    lower_end = min(one.high or 0, other.high or 0)
+    return higher_start <= lower_end
+
+
+def _ranked(
+    standings: Sequence[TeamStanding], are_tied: Callable[[TeamStanding, TeamStanding], bool]
+) -> list[TeamStanding]:
+    """Sort the standings, and fill in their ranks and ties. Equal values share a rank."""
+    ranked = []
+    for standing in sorted(standings, key=lambda each: each.value, reverse=True):
+        others = [other for other in standings if other.name != standing.name]
+        better = [other for other in others if other.value > standing.value]
+        tied_with = [other.name for other in others if are_tied(standing, other)]
+        ranked.append(standing._replace(rank=len(better) + 1, tied_with=tied_with))
+    return ranked
+
+
+def _margin_of_mean(values: Sequence[float]) -> float | None:
+    """Return half the width of the mean's confidence interval, or None for under two values."""
+    degrees = len(values) - 1
+    if degrees < 1:
         return None
-    t = _STUDENTS_T[free - 1] if free <= len(_STUDENTS_T) else _Z + 2.4 / free + 3 / free**2
+    # Beyond the table, this formula is within 1% of Student's t.
+    t = _STUDENTS_T.get(degrees, _Z + 2.4 / degrees + 3 / degrees**2)
     return t * stdev(values) / sqrt(len(values))
 
 
-def _wilson(share: float, count: int) -> tuple[float, float]:
-    """Wilson's interval, which stays within 0 and 1, and has a width when all games were won."""
-    if not count:
+def _wilson_interval(share: float, trials: int) -> tuple[float, float]:
+    """Return a share's interval, which stays within 0 and 1, and has a width even at 100%."""
+    if trials == 0:
         return 0, 1
-    middle, pull = share + _Z**2 / (2 * count), 1 + _Z**2 / count
-    error = _Z * sqrt(share * (1 - share) / count + (_Z / (2 * count)) ** 2)
-    return max(0, (middle - error) / pull), min(1, (middle + error) / pull)
+    middle = share + _Z**2 / (2 * trials)
+    margin = _Z * sqrt(share * (1 - share) / trials + (_Z / (2 * trials)) ** 2)
+    scale = 1 + _Z**2 / trials
+    return max(0, (middle - margin) / scale), min(1, (middle + margin) / scale)

@@ -1,3 +1,5 @@
+"""`tetris match` plays a series of games between programs, and sums them up."""
+
 import math
 import os
 import random
@@ -8,48 +10,65 @@ from pathlib import Path
 
 import click
 
-from tetris_suite.arena import game_jobs, results
-from tetris_suite.arena.entrant import Entrant
-from tetris_suite.arena.game_runner import NOT_STARTED, GameConfig
+from tetris_suite.arena import match
+from tetris_suite.arena.config import Entrant, GameConfig
 from tetris_suite.arena.results import GameResult
-from tetris_suite.base.errors import LaunchError, TetrisError
+from tetris_suite.arena.runner import GameProgress
 from tetris_suite.base.files import write_text
 from tetris_suite.base.setting_types import Choice, Number
 from tetris_suite.base.text import printable
-from tetris_suite.bots.skills import NORMAL, SKILLS
-from tetris_suite.cli import options, series
-from tetris_suite.cli.bot_options import BOT_SETTINGS, THINK, bot_options, check_bot_options
+from tetris_suite.bots.skills import SKILLS, Skill
+from tetris_suite.cli.option_groups import BotOptions, bot_options, setting_options
+from tetris_suite.cli.options import check_one_occupant, checked, output_option, program_option
+from tetris_suite.cli.series import (
+    AMONG_OUR_BOTS,
+    FOR_FOREIGN_PLAYER,
+    JOB_COUNTS,
+    PIECE_LIMITS,
+    SEEDS,
+    SeriesOptions,
+    clear_progress,
+    series_options,
+    show_progress,
+)
 from tetris_suite.core.protocol.enums import Role
 from tetris_suite.core.rules.settings import GAME_SETTINGS
-from tetris_suite.launcher.jobs import Job, JobRunner, Outcome
+from tetris_suite.launcher.jobs import JobRunner
+from tetris_suite.launcher.specs import SettingValues
 from tetris_suite.launcher.supervisor import exit_on_signals
 
+_RANDOM_SEEDS = 1_000_000
 _DEFAULTS_IN_HELP = {
     "gravity": "3600 among our bots, else 1",
     "speedup": "1 among our bots, else 1.3",
     "lock-delay": "3600 among our bots, 0.05 with --player-cmd",
-    "config": "none",
 }
 
 
 @click.command("match")
-@options.checked("--player", Choice(SKILLS), None, f"Our bot plays.  [default: {NORMAL}]")
-@options.program_option("--player-cmd", "This program plays. Give it {host} and {port}.")
-@bot_options
-@options.checked("--chooser", Choice(SKILLS), None, "Our bot picks the pieces.  [default: nobody]")
-@options.program_option("--chooser-cmd", "This program picks the pieces.")
-@options.checked("--games", Number(1, 1_000_000, whole=True), 5, "How many games to play.")
-@options.checked(
-    "--seed", series.SEEDS, None, "The first game's seed; later ones add 1.  [default: any]"
+@checked(
+    "--player", Choice(SKILLS), default=None, about=f"Our bot plays.  [default: {Skill.NORMAL}]"
 )
-@options.checked("--max-pieces", Number(1, 10**9, whole=True), 2000, "Stop a game after this many.")
-@options.checked("--jobs", Number(1, 64, whole=True), 1, "How many games run at once.")
-@options.output_option("--json", "Write each game's result here.")
+@program_option("--player-cmd", "This program plays. Give it {host} and {port}.")
+@bot_options
+@checked(
+    "--chooser", Choice(SKILLS), default=None, about="Our bot picks the pieces.  [default: nobody]"
+)
+@program_option("--chooser-cmd", "This program picks the pieces.")
+@checked("--games", Number(1, 1_000_000, whole=True), default=5, about="How many games to play.")
+@checked(
+    "--seed", SEEDS, default=None, about="The first game's seed; later ones add 1.  [default: any]"
+)
+@checked("--max-pieces", PIECE_LIMITS, default=2000, about="Stop a game after this many.")
+@checked("--jobs", JOB_COUNTS, default=1, about="How many games run at once.")
+@output_option("--json", "Write each game's result here.")
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Write a report here.")
-@options.shared(GAME_SETTINGS, [options.CONFIG], options.DIALECT, defaults=_DEFAULTS_IN_HELP)
+@setting_options("settings", GAME_SETTINGS, defaults=_DEFAULTS_IN_HELP)
+@series_options
 def command(
     player: str | None,
     player_cmd: str | None,
+    bot: BotOptions,
     chooser: str | None,
     chooser_cmd: str | None,
     games: int,
@@ -58,78 +77,89 @@ def command(
     jobs: int,
     json: Path | None,
     out: Path | None,
+    series: SeriesOptions,
 ) -> None:
-    options.check_one_occupant(Role.CHOOSER, chooser, chooser_cmd)
-    has_chooser = chooser or chooser_cmd is not None
-    defaults = (
-        series.FOR_ANOTHER_PLAYER if player_cmd else {} if chooser_cmd else series.AMONG_OUR_BOTS
-    )
-    config = GameConfig(
-        _player(player, player_cmd),
-        Entrant(chooser, chooser_cmd, folder=os.getcwd()) if has_chooser else None,
-        max_pieces,
-        [*series.engine_options(defaults), "--boards=1"],
-    )
-    first = random.randrange(1_000_000) if seed is None else seed
-    exit_on_signals()
+    """Play a series of games between programs."""
+    choosing = _chooser(chooser, chooser_cmd)
+    playing = _player(player, player_cmd, bot)
+    engine_options = [*series.engine_options(_defaults_for(playing, choosing)), {"boards": 1}]
+    config = GameConfig([playing], max_pieces, engine_options, chooser=choosing)
+    if seed is None:
+        seed = random.randrange(_RANDOM_SEEDS)
+    seeds = range(seed, seed + games)
     played: list[GameResult] = []
+
+    def on_result(result: GameResult) -> None:
+        played.append(result)
+        clear_progress()
+        _print_game(result, f"game {seeds.index(result.seed) + 1} of {games}")
+
+    def on_progress(progress: GameProgress) -> None:
+        title = f"game {len(played) + 1} of {games}"
+        show_progress(f"{title}: lines {progress.lines}, pieces {progress.pieces}")
+
+    exit_on_signals()
     with (
-        tempfile.TemporaryDirectory() as spare,
-        closing(JobRunner(out or Path(spare), jobs, math.inf)) as runner,
+        tempfile.TemporaryDirectory() as spare_folder,
+        closing(JobRunner(out or Path(spare_folder), at_once=jobs, time_limit=math.inf)) as runner,
     ):
         try:
-            _play(runner, config, range(first, first + games), played)
+            match.play_match(runner, config, seeds, on_result, on_progress)
         finally:
-            # An interrupted match keeps the games that it finished.
-            series.show_progress("")
+            # An interrupted match still reports the games that it finished.
+            clear_progress()
             if played:
-                _report(sorted(played), json, out)
+                _report(sorted(played, key=lambda result: result.seed), json, out)
 
 
-def _player(skill: str | None, template: str | None) -> Entrant:
-    options.check_one_occupant(Role.PLAYER, skill, template)
-    check_bot_options(template is None, "drop it, or --player-cmd")
-    tbp = options.given(BOT_SETTINGS).get("tbp")
-    if skill and tbp is not None:
+def _chooser(skill: str | None, template: str | None) -> Entrant | None:
+    check_one_occupant(Role.CHOOSER, skill, template)
+    if skill is None and template is None:
+        return None
+    return Entrant(template, folder=os.getcwd(), skill=skill)
+
+
+def _player(skill: str | None, template: str | None, bot: BotOptions) -> Entrant:
+    check_one_occupant(Role.PLAYER, skill, template)
+    bot.check(has_player_bot=template is None, remedy="drop it, or --player-cmd")
+    if skill and bot.tbp is not None:
         raise click.UsageError("--player and --tbp both fill that seat; drop one.")
-    for_bot = options.forwarded([BOT_SETTINGS[0], THINK])
-    ours = (skill or NORMAL) if template is None else None
-    return Entrant(ours, template, tbp, for_bot, os.getcwd())
+    if template is not None:
+        return Entrant(template, folder=os.getcwd())
+    return Entrant(
+        folder=os.getcwd(),
+        skill=skill or Skill.NORMAL,
+        style=bot.style,
+        tbp=bot.tbp,
+        think=bot.think,
+    )
 
 
-def _play(runner: JobRunner, config: GameConfig, seeds: range, played: list[GameResult]) -> None:
-    def title(seed: int) -> str:
-        return f"game {seeds.index(seed) + 1} of {len(seeds)}"
+def _defaults_for(player: Entrant, chooser: Entrant | None) -> SettingValues:
+    if player.is_foreign:
+        return FOR_FOREIGN_PLAYER
+    if chooser and chooser.is_foreign:
+        # With the usual gravity, the game goes on even if that chooser never picks.
+        return {}
+    return AMONG_OUR_BOTS
 
-    def on_end(job: Job, outcome: Outcome) -> None:
-        series.show_progress("")
-        if outcome.error:
-            first, *output = outcome.error.splitlines()
-            raise LaunchError(first.removeprefix("tetris: "), [line.strip() for line in output])
-        result = GameResult(**outcome.result)
-        if result.reason == NOT_STARTED:
-            raise TetrisError(result.detail)
-        played.append(result)
-        click.echo(
-            f"{title(result.seed)}: seed {result.seed}, lines {result.rows}, "
-            f"score {result.score}, pieces {result.pieces}, {result.reason}"
-        )
-        if result.detail:
-            click.echo(f"  {printable(result.detail)}")
 
-    def on_tick(running: Sequence[Job]) -> None:
-        if progress := game_jobs.progress_of(running[0]):
-            name = title(seeds[0] + len(played))
-            series.show_progress(f"{name}: lines {progress.lines}, pieces {progress.pieces}")
-
-    runner.run((game_jobs.job(runner.folder(str(s)), config, s) for s in seeds), on_end, on_tick)
+def _print_game(result: GameResult, title: str) -> None:
+    [board] = result.boards
+    click.echo(
+        f"{title}: seed {result.seed}, lines {board.lines}, "
+        f"score {board.score}, pieces {board.pieces}, {result.full_reason}"
+    )
+    if result.detail:
+        click.echo(f"  {printable(result.detail)}")
 
 
 def _report(played: Sequence[GameResult], json_file: Path | None, out: Path | None) -> None:
+    """Write the files that were asked for, and print the summary even if one cannot be written."""
     try:
         if json_file:
-            write_text(json_file, results.as_json(played))
+            write_text(json_file, match.as_json(played))
         if out:
-            results.write_report(played, out)
+            match.write_report(played, out)
     finally:
-        click.echo(f"\n{results.summary_table(played)}")
+        click.echo(f"\n{match.summary_table(played)}")

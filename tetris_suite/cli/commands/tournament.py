@@ -1,62 +1,106 @@
+"""`tetris tournament` ranks the bots in a roster, and can show their games on a wall."""
+
 import math
 import os
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager, nullcontext
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
-from tetris_suite.arena.entrant import Entrant
-from tetris_suite.arena.game_jobs import Progress
-from tetris_suite.arena.game_runner import GameConfig
-from tetris_suite.arena.tournament.changes import note_setup
+from tetris_suite.arena.runner import GameProgress
+from tetris_suite.arena.tournament.resuming import note_setup
 from tetris_suite.arena.tournament.run import Tournament
-from tetris_suite.arena.tournament.schedule import DUEL, KINDS, SOLO, VERSUS, fixtures
+from tetris_suite.arena.tournament.schedule import TournamentKind, fixtures
 from tetris_suite.arena.tournament.spectator_relay import SpectatorRelay
 from tetris_suite.base import sockets
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.setting_types import Choice, Number
 from tetris_suite.bots.skills import USUAL_THINK
 from tetris_suite.bots.tbp import check_grid
-from tetris_suite.cli import options, series
-from tetris_suite.cli.bot_options import THINK
-from tetris_suite.cli.output import print_error, say
+from tetris_suite.cli.option_groups import THINK, gathered, setting_options
+from tetris_suite.cli.options import checked, combined, password_option, url_option, web_port_option
+from tetris_suite.cli.output import print_error, print_warning, say
 from tetris_suite.cli.roster_file import read_roster
+from tetris_suite.cli.series import (
+    AMONG_OUR_BOTS,
+    FOR_FOREIGN_PLAYER,
+    JOB_COUNTS,
+    PIECE_LIMITS,
+    SEEDS,
+    SeriesOptions,
+    clear_progress,
+    series_options,
+    show_progress,
+)
 from tetris_suite.core.protocol.enums import Duel
 from tetris_suite.core.rules.match_settings import MATCH_SETTINGS, MatchSettings
+from tetris_suite.core.rules.modes import MODES, mode_named
 from tetris_suite.core.rules.settings import GAME_SETTINGS
-from tetris_suite.launcher import engines
-from tetris_suite.launcher.jobs import JobRunner, files_named
+from tetris_suite.launcher.engines import start_web_gateway
+from tetris_suite.launcher.jobs import JobRunner
+from tetris_suite.launcher.specs import GatewaySpec, SettingValues
 from tetris_suite.launcher.supervisor import Supervisor, exit_on_signals
 from tetris_suite.launcher.team import Team
 from tetris_suite.screens.links import url_of
 
 _PATH = click.Path(path_type=Path)
-_MAX_PPS = 3
-_IN_A_ROUND = [setting for setting in MATCH_SETTINGS if setting.name == "garbage-delay"]
-_DEFAULTS_IN_HELP = {"max-pps": f"{_MAX_PPS} in versus and duels", "config": "none"}
+_KINDS = Choice(tuple(kind.value for kind in TournamentKind))
+_DUELS = Choice((Duel.TURNS.value, Duel.LIVE.value))
+_ROUND_SETTINGS = [setting for setting in MATCH_SETTINGS if setting.name == "garbage-delay"]
+_MOST_PIECES_A_SECOND = 3
+"""Every team in a round has this limit, so that a faster language wins nothing."""
+_COUNTDOWN_SECONDS = 0.5
+_DEFAULTS_IN_HELP = {"max-pps": f"{_MOST_PIECES_A_SECOND} in versus and duels"}
+
+
+class TournamentWallOptions(NamedTuple):
+    """These options say whether the running games are shown in a browser, and where."""
+
+    web: bool
+    listen: str | None
+    web_port: int | None
+    url: str | None
+    password: str | None
+
+    def check(self) -> None:
+        """Raise UsageError if an option would have no effect."""
+        if not self.web and (self.listen or self.url or self.web_port is not None):
+            raise click.UsageError("--listen, --url and --web-port are for the wall; add --web.")
+
+
+_wall_options = combined(
+    click.option("--web", is_flag=True, help="Show the running games on a wall, in a browser."),
+    click.option("--listen", metavar="HOST", help="The wall's address.  [default: all interfaces]"),
+    web_port_option,
+    url_option,
+    password_option,
+    gathered("wall", TournamentWallOptions, TournamentWallOptions._fields),
+)
 
 
 @click.command("tournament")
 @click.argument("roster", type=_PATH)
-@options.checked("--game", Choice(KINDS), VERSUS, "Alone on the same seeds, or a round robin.")
-@options.checked("--games", Number(1, 10_000, whole=True), 4, "For each team, or each pair.")
+@checked(
+    "--game",
+    _KINDS,
+    default=TournamentKind.VERSUS.value,
+    about="Alone on the same seeds, or a round robin.",
+)
+@checked("--games", Number(1, 10_000, whole=True), default=4, about="For each team, or each pair.")
 @click.option("--out", type=_PATH, required=True, metavar="DIR", help="Write the report here.")
-@options.checked("--duel", Choice(tuple(Duel)), None, "The kind of duel.  [default: live]")
-@options.checked("--seed", series.SEEDS, 1, "The first seed; later ones add 1.")
-@options.checked("--max-pieces", Number(1, 10**9, whole=True), 1000, "Stop a game after this many.")
-@options.checked("--think", THINK.kind, USUAL_THINK, f"{THINK.help}.", metavar="SECONDS")
-@options.checked(
-    "--jobs", Number(1, 64, whole=True), None, "Games at once.  [default: a core for each program]"
+@checked("--duel", _DUELS, default=None, about="The kind of duel.  [default: live]")
+@checked("--seed", SEEDS, default=1, about="The first seed; later ones add 1.")
+@checked("--max-pieces", PIECE_LIMITS, default=1000, about="Stop a game after this many.")
+@checked("--think", THINK.kind, default=USUAL_THINK, about=f"{THINK.help}.", metavar="SECONDS")
+@checked(
+    "--jobs", JOB_COUNTS, default=None, about="Games at once.  [default: a core for each program]"
 )
-@click.option("--web", is_flag=True, help="Show the running games on a wall, in a browser.")
-@click.option("--listen", metavar="HOST", help="The wall's address.  [default: all interfaces]")
-@options.web_port_option
-@options.url_option
-@options.password_option
-@options.shared(
-    GAME_SETTINGS, _IN_A_ROUND, [options.CONFIG], options.DIALECT, defaults=_DEFAULTS_IN_HELP
-)
+@_wall_options
+@setting_options("settings", GAME_SETTINGS, defaults=_DEFAULTS_IN_HELP)
+@setting_options("round_settings", _ROUND_SETTINGS)
+@series_options
 def command(
     roster: Path,
     game: str,
@@ -67,66 +111,83 @@ def command(
     max_pieces: int,
     think: float,
     jobs: int | None,
-    web: bool,
-    listen: str | None,
-    web_port: int | None,
-    url: str | None,
-    password: str | None,
+    wall: TournamentWallOptions,
+    round_settings: SettingValues,
+    series: SeriesOptions,
 ) -> None:
-    if duel and game != DUEL:
-        raise click.UsageError("--duel is for --game duel.")
-    if not web and (listen or url or web_port is not None):
-        raise click.UsageError("--listen, --url and --web-port are for the wall; add --web.")
-    duel = (duel or Duel.LIVE) if game == DUEL else Duel.NONE
-    teams, settings = _entered(roster, game), series.load_game().settings
-    _check_mode(game, duel, settings.mode)
+    """Rank a class's bots: alone, in versus or in duels."""
+    kind = TournamentKind(game)
+    duel = _duel_for(kind, duel)
+    wall.check()
+    teams = _entered_teams(roster, kind)
+    settings = series.load().settings
+    _check_mode(kind, duel, settings.mode)
     if any(team.tbp for team in teams):
         check_grid(settings.width, settings.height)
-    if game != SOLO and games % 2:
-        print_error("warning: with an odd --games, the last seed is played from one board only.")
-    config = GameConfig(Entrant(), None, max_pieces, _engine_options(game, duel))
-    for_programs = series.engine_options(series.FOR_ANOTHER_PLAYER)
+    if kind != TournamentKind.SOLO and games % 2:
+        print_warning("with an odd --games, the last seed is played from one board only.")
+
     tournament = Tournament(
-        game, [*fixtures(teams, game, games, seed)], config, think, for_programs
+        kind,
+        fixtures(teams, kind, games, first_seed=seed),
+        max_pieces=max_pieces,
+        think=think,
+        engine_options=_engine_options(kind, duel, series, round_settings),
+        for_foreign_player=series.engine_options(FOR_FOREIGN_PLAYER),
     )
-    given = {"game": game, "duel": duel, "seed": seed, "max-pieces": max_pieces, "think": think}
-    given |= settings.values() | options.given(_IN_A_ROUND, options.DIALECT)
-    at_once = jobs or max(1, (os.cpu_count() or 1) // (1 if game == SOLO else 2))
-    wall = _wall(listen or sockets.ALL_INTERFACES, web_port, url, password) if web else None
+    deciding_options = {
+        "game": kind,
+        "duel": duel,
+        "seed": seed,
+        "max-pieces": max_pieces,
+        "think": think,
+        **settings.values(),
+        **round_settings,
+        **series.dialect,
+    }
     exit_on_signals()
     try:
-        with closing(JobRunner(out, at_once, math.inf)) as runner, wall or nullcontext() as relay:
-            say(*note_setup(runner.root, given, {t.name: _identity(t) for t in teams}, games))
-            tournament.play(runner, _say_over_progress, _progress_shower(tournament, relay))
+        runner = JobRunner(out, at_once=jobs or _usual_jobs(kind), time_limit=math.inf)
+        with closing(runner), _wall_if_asked_for(wall) as relay:
+            say(*note_setup(runner.root, deciding_options, teams, games))
+            _play(tournament, runner, relay)
             say("", *tournament.report.lines(), f"See {out / 'index.html'}")
     except KeyboardInterrupt:
-        series.show_progress("")
+        clear_progress()
         print_error("interrupted. The same command goes on from here.")
         raise
     if tournament.failures:
         raise TetrisError(f"games that were not played: {tournament.failures}. Run it again.")
 
 
-def _entered(roster: Path, game: str) -> list[Team]:
-    teams, fewest = read_roster(roster), 1 if game == SOLO else 2
-    entered = [team for team in teams if team.bot or team.tbp or team.skill]
+def _duel_for(kind: TournamentKind, given: str | None) -> str:
+    if kind == TournamentKind.DUEL:
+        return given or Duel.LIVE
+    if given:
+        raise click.UsageError("--duel is for --game duel.")
+    return Duel.NONE
+
+
+def _entered_teams(roster: Path, kind: TournamentKind) -> list[Team]:
+    """Return the teams that have a bot, and tell the user of the others."""
+    teams = read_roster(roster)
+    entered = [team for team in teams if team.has_bot]
+    is_solo = kind == TournamentKind.SOLO
+    fewest = 1 if is_solo else 2
     if len(entered) < fewest:
+        needed = "a team" if is_solo else "two teams"
         raise TetrisError(
-            f"{roster}: a {game} tournament needs {('a team', 'two teams')[fewest - 1]} with "
+            f"{roster}: a {kind} tournament needs {needed} with "
             'bot = "CMD {host} {port}", tbp = "CMD" or skill = "hard".'
         )
-    say(
-        *(
-            f"{t.name} has no bot, tbp or skill, and does not play."
-            for t in teams
-            if t not in entered
-        )
-    )
+    for team in teams:
+        if not team.has_bot:
+            say(f"{team.name} has no bot, tbp or skill, and does not play.")
     return entered
 
 
-def _check_mode(game: str, duel: str, mode: str) -> None:
-    if game == SOLO and mode == "sprint":
+def _check_mode(kind: TournamentKind, duel: str, mode: str) -> None:
+    if kind == TournamentKind.SOLO and mode_named(mode).is_won_by_time:
         raise click.UsageError("a solo tournament ranks by score. For a race, use --game versus.")
     try:
         MatchSettings(duel=duel).check_mode(mode)
@@ -134,59 +195,59 @@ def _check_mode(game: str, duel: str, mode: str) -> None:
         raise click.UsageError(str(error)) from None
 
 
-def _engine_options(game: str, duel: str) -> list[str]:
-    if game == SOLO:
-        return [*series.engine_options(series.AMONG_OUR_BOTS), "--boards=1"]
-    # Without a time limit, a good bot's turn would never end.
-    timed = {"mode": "ultra"} if duel == Duel.TURNS else {}
-    own = series.engine_options({"max-pps": _MAX_PPS, **timed})
-    return [
-        *own,
-        *options.forwarded(_IN_A_ROUND),
-        "--boards=2",
-        f"--duel={duel}",
-        "--countdown=0.5",
-    ]
+def _engine_options(
+    kind: TournamentKind, duel: str, series: SeriesOptions, round_settings: SettingValues
+) -> list[SettingValues]:
+    if kind == TournamentKind.SOLO:
+        return [*series.engine_options(AMONG_OUR_BOTS), {"boards": 1}]
+    defaults: dict[str, object] = {"max-pps": _MOST_PIECES_A_SECOND}
+    if duel == Duel.TURNS:
+        # Without a time limit, a good bot's turn would never end.
+        defaults["mode"] = next(mode.name for mode in MODES.values() if mode.is_won_by_score)
+    two_boards = {"boards": 2, "duel": duel, "countdown": _COUNTDOWN_SECONDS}
+    return [*series.engine_options(defaults), round_settings, two_boards]
 
 
-def _identity(team: Team) -> list[object]:
-    files = files_named(team.bot or team.tbp or "", team.folder)
-    return [team.bot, team.tbp, team.skill, team.style, str(team.folder), files]
+def _usual_jobs(kind: TournamentKind) -> int:
+    """Return how many games leave a core for each program. A round runs in real time."""
+    cores = os.cpu_count() or 1
+    if kind == TournamentKind.SOLO:
+        return cores
+    return max(1, cores // 2)
 
 
 @contextmanager
-def _wall(
-    host: str, port: int | None, url: str | None, password: str | None
-) -> Iterator[SpectatorRelay]:
-    page = sockets.listen_by_default(host, port, sockets.DEFAULT_WEB_PORT)
-    say(f"The running games: {url or url_of(*sockets.address_of(page))}wall")
-    for_gateway = [f"--host={host}"]
-    if url:
-        for_gateway.append(f"--url={url}")
-    else:
+def _wall_if_asked_for(wall: TournamentWallOptions) -> Iterator[SpectatorRelay | None]:
+    """Run a web gateway, and give the relay that stands in for its engine."""
+    if not wall.web:
+        yield None
+        return
+    host = wall.listen or sockets.ALL_INTERFACES
+    page = sockets.listen_by_default(host, wall.web_port, sockets.DEFAULT_WEB_PORT)
+    url = wall.url or url_of(*sockets.address_of(page))
+    say(f"The running games: {url}wall")
+    if not wall.url:
         say(*sockets.other_hosts_note(host))
-    env = {sockets.PASSWORD_VARIABLE: password or ""}
+
     listener = sockets.listen(sockets.LOOPBACK, 0)
+    relay_host, relay_port = sockets.address_of(listener)
+    gateway = GatewaySpec(engine_host=relay_host, engine_port=relay_port, host=host, url=wall.url)
+    env = {sockets.PASSWORD_VARIABLE: wall.password or ""}
     with Supervisor() as supervisor:
-        address = sockets.address_of(listener)
-        engines.start_gateway(supervisor, page, address, for_gateway, env)
+        start_web_gateway(supervisor, page, gateway, env)
         yield SpectatorRelay(listener)
 
 
-def _say_over_progress(line: str) -> None:
-    series.show_progress("")
-    say(line)
+def _play(tournament: Tournament, runner: JobRunner, relay: SpectatorRelay | None) -> None:
+    def say_over_progress(line: str) -> None:
+        clear_progress()
+        say(line)
 
-
-def _progress_shower(
-    tournament: Tournament, relay: SpectatorRelay | None
-) -> Callable[[Mapping[str, Progress]], None]:
-    def show(running: Mapping[str, Progress]) -> None:
-        series.show_progress(
-            "; ".join(f"{title}: {p.pieces} pieces" for title, p in running.items())
-        )
+    def on_progress(running: Mapping[str, GameProgress]) -> None:
+        counts = [f"{title}: {game.pieces} pieces" for title, game in running.items()]
+        show_progress("; ".join(counts))
         if relay:
-            relay.ports = {title: progress.port for title, progress in running.items()}
+            relay.ports = {title: game.port for title, game in running.items()}
             relay.scores = tournament.report.leaderboard()
 
-    return show
+    tournament.play(runner, say_over_progress, on_progress)

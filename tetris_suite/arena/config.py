@@ -1,0 +1,109 @@
+"""Who plays a game in the arena, in which seats, and on what engine."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from tetris_suite.base.sockets import LOOPBACK
+from tetris_suite.core.protocol.enums import Role
+from tetris_suite.launcher import commands
+from tetris_suite.launcher.specs import BotSpec, EngineSpec, SettingValues
+
+_NO_LIMITS = {"max-rate": 10_000_000, "max-backlog": 2**28}
+"""A bot may send as fast as it can, and the referee may fall far behind."""
+
+
+class Entrant(NamedTuple):
+    """An entrant is a program that takes a seat: another team's, or else `tetris bot`."""
+
+    template: str | None = None
+    """This is another team's command, with {host} and {port} in it."""
+    folder: str = os.curdir
+    """The program runs here."""
+
+    # The rest are the options of `tetris bot`.
+    skill: str | None = None
+    style: str | None = None
+    tbp: str | None = None
+    think: float | None = None
+    name: str | None = None
+
+    @property
+    def is_foreign(self) -> bool:
+        return self.template is not None
+
+    def command(self, role: Role, port: int, seed: int) -> list[str]:
+        """Return the command that seats this program. Raise LaunchError if it is malformed."""
+        if self.template is not None:
+            return commands.foreign(self.template, LOOPBACK, port)
+        spec = BotSpec(
+            role=role,
+            port=port,
+            pace="max",
+            seed=seed,
+            skill=self.skill,
+            style=self.style,
+            tbp=self.tbp,
+            think=self.think,
+            name=self.name,
+        )
+        return commands.own(*spec.argv(), cwd=self.folder, reports=True)
+
+
+class EntrantSeat(NamedTuple):
+    """An entrant's seat is a role at a board. Boards count from 1."""
+
+    board: int
+    role: Role
+    entrant: Entrant
+
+
+class GameConfig(NamedTuple):
+    """A config is all that decides a game, except for its seed."""
+
+    players: Sequence[Entrant]
+    """Each board has one. A game on several boards is one round between their players."""
+    max_pieces: int
+    engine_options: Sequence[SettingValues] = ()
+    """These are layers of the engine's options, by name. A later layer overrides an earlier one."""
+    chooser: Entrant | None = None
+    """Only a game on one board can have a chooser."""
+
+    @property
+    def is_round(self) -> bool:
+        return len(self.players) > 1
+
+    def seats(self) -> list[EntrantSeat]:
+        """Return the seats in the order in which their programs have to start.
+
+        A quiz-protocol program takes the first free seat, so each program starts only once the one
+        before it is seated, and another team's chooser starts after the player.
+        """
+        seats = [
+            EntrantSeat(board, Role.PLAYER, player)
+            for board, player in enumerate(self.players, start=1)
+        ]
+        if self.chooser is None:
+            return seats
+        chooser = EntrantSeat(board=1, role=Role.CHOOSER, entrant=self.chooser)
+        if self.chooser.is_foreign:
+            return [*seats, chooser]
+        # Our own chooser starts first. If it came second, a busy engine could seat it before it
+        # had read its HELLO, and the game would run ahead of its picks.
+        return [chooser, *seats]
+
+    def with_engine_options(self, *layers: SettingValues) -> "GameConfig":
+        """Return this config, with these options laid over the engine's."""
+        return self._replace(engine_options=[*self.engine_options, *layers])
+
+    def engine_spec(self, seed: int) -> EngineSpec:
+        """Return the engine for the game with this seed."""
+        options: dict[str, Any] = {"seed": seed}
+        for layer in self.engine_options:
+            options.update(layer)
+        config_file = options.pop("config", None)
+        record = options.pop("record", None)
+        spec = EngineSpec(config=config_file, record=record, settings=options, limits=_NO_LIMITS)
+        if self.is_round:
+            return spec._replace(settings={**options, "first-to": 1})
+        return spec._replace(players=len(self.seats()))
