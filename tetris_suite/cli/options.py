@@ -3,23 +3,17 @@
 import os
 import re
 import socket
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import click
 
 from tetris_suite.base import sockets
-from tetris_suite.base.setting_types import Choice, Kind, Number, Setting, Switch, Text, spell
+from tetris_suite.base.setting_types import Choice, Kind, Number
 from tetris_suite.base.sockets import DEFAULT_PORT, DEFAULT_WEB_PORT, LOOPBACK, PASSWORD_VARIABLE
 from tetris_suite.cli.output import print_warning
-from tetris_suite.core.rules.match_settings import SOLO
-from tetris_suite.core.rules.settings import GAME_SETTINGS, SEED, Settings
-from tetris_suite.terminal.console.preferences import Preferences
-
-if TYPE_CHECKING:
-    from tetris_suite.core.protocol.dialect import Dialect
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -222,96 +216,3 @@ def check_one_occupant(role: str, ours: str | None, command: str | None) -> None
     """Raise UsageError if both --ROLE and --ROLE-cmd were given."""
     if ours and command is not None:
         raise click.UsageError(f"--{role} and --{role}-cmd both fill that seat; drop one.")
-
-
-# The rest is for commands that do not take their options from option_groups yet.
-F = TypeVar("F", bound=Callable[..., Any])
-CONFIG = Setting("config", Text(), "Read this file in place of your config.toml")
-DIALECT = (
-    Setting("dialect", Text(), "The other program's dialect file, or the built-in `text`"),
-    Setting("eol", Choice(("lf", "crlf", "none")), "The line ending in the quiz protocol"),
-    Setting("bottom-row", Number(1, 2, whole=True), "The lowest row's number in the quiz protocol"),
-)
-
-_METAVARS = {"config": "FILE", "dialect": "FILE", "pieces": "LETTERS", "name": "NAME"}
-_METAVARS |= {"soft-drop": "SPEED", "tbp": "CMD", "think": "SECONDS"}
-_METAVARS |= {"name2": "NAME", "countdown": "SECONDS", "garbage-delay": "SECONDS"}
-_DEFAULTS = {
-    **Settings().values(),
-    **SOLO.values(),
-    **Preferences().values(),
-    "first-to": "2, or 1 in a duel in turns",
-    "countdown": "3 in a match, else 0",
-    "lock-delay": "the time to fall one row",
-}
-
-
-def shared(*tables: Iterable[Setting], defaults: dict[str, Any] | None = None) -> Callable[[F], F]:
-    """Give a command an option for each of these settings. `defaults` are for its help."""
-
-    def decorate(function: F) -> F:
-        settings = {setting.name: setting for table in tables for setting in table}
-        for setting in reversed(settings.values()):
-            for option in _options(setting, {**_DEFAULTS, **(defaults or {})}.get(setting.name)):
-                function = option(function)
-        return function
-
-    return decorate
-
-
-def given(*tables: Iterable[Setting]) -> dict[str, Any]:
-    """The values of those of these options that were on the command line."""
-    values = click.get_current_context().meta.get(__name__, {})
-    return {s.name: values[s.name] for table in tables for s in table if s.name in values}
-
-
-def forwarded(*tables: Iterable[Setting]) -> list[str]:
-    """The same, as arguments for a child."""
-    return [
-        f"--{'' if value else 'no-'}{name}"
-        if isinstance(value, bool)
-        else f"--{name}={spell(value)}"
-        for name, value in given(*tables).items()
-    ]
-
-
-def load_dialect() -> "Dialect":
-    from dataclasses import replace
-
-    from tetris_suite.core.protocol.dialect import Dialect
-
-    options = given(DIALECT)
-    dialect = Dialect()
-    if "dialect" in options:
-        from tetris_suite.cli.dialect_file import read_dialect
-
-        dialect = read_dialect(options.pop("dialect"))
-    return replace(dialect, **{name.replace("-", "_"): v for name, v in options.items()})
-
-
-def _options(setting: Setting, default: object) -> list[Callable[[F], F]]:
-    name, kind = setting.name, setting.kind
-
-    def keep(ctx: click.Context, param: click.Parameter, value: object) -> None:
-        if value is not None:
-            ctx.meta.setdefault(__name__, {})[name] = value
-
-    notes = [f"{spell(kind.low)} to {spell(kind.high)}"] if isinstance(kind, Number) else []
-    notes = [] if setting is SEED else notes
-    notes += [] if default is None else [f"default: {spell(default)}"]
-    text = f"{setting.help}." + (f"  [{'; '.join(notes)}]" if notes else "")
-    common: dict[str, Any] = {"default": None, "expose_value": False, "callback": keep}
-    if not isinstance(kind, Switch):
-        metavar = _METAVARS.get(name)
-        return [
-            click.option(f"--{name}", type=CheckedType(kind), metavar=metavar, help=text, **common)
-        ]
-    if setting not in GAME_SETTINGS:
-        return [click.option(f"--{name}/--no-{name}", help=text, **common)]
-    # The rules spell a switch `on` or `off`, so it takes those as well as standing alone.
-    del common["default"]
-    valued: dict[str, Any] = {**common, "is_flag": False, "flag_value": "on"}
-    return [
-        click.option(f"--no-{name}", flag_value=False, hidden=True, default=None, **common),
-        click.option(f"--{name}", type=CheckedType(kind), metavar="[on|off]", help=text, **valued),
-    ]

@@ -7,10 +7,10 @@ Another team's engine can only be told a port's number, so we have to wait until
 
 import contextlib
 import socket
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from tetris_suite.base.errors import LaunchError
-from tetris_suite.base.sockets import LOOPBACK, address_of, format_address, local_host
+from tetris_suite.base.sockets import LOOPBACK, address_of, local_host
 from tetris_suite.launcher import commands
 from tetris_suite.launcher.child import Child
 from tetris_suite.launcher.readiness import await_listening
@@ -88,37 +88,3 @@ def _spare_port() -> Iterator[int]:
             yield port
             return
     raise LaunchError("found no free port for the engine. Close some programs, and try again.")
-
-
-def start_ours(
-    supervisor: Supervisor, listener: socket.socket, options: Sequence[str], env: Env
-) -> Child:
-    return _start_server(supervisor, "engine", listener, ["engine", *options], env, saves=True)
-
-
-def start_gateway(
-    supervisor: Supervisor,
-    listener: socket.socket,
-    engine: tuple[str, int],
-    options: Sequence[str],
-    env: Env,
-) -> Child:
-    """`engine` is the address on which that listens."""
-    to = f"--to={format_address(local_host(engine[0]), engine[1])}"
-    words = ["web", to, *options]
-    return _start_server(supervisor, "web gateway", listener, words, env, saves=False)
-
-
-def _start_server(
-    supervisor: Supervisor,
-    name: str,
-    listener: socket.socket,
-    words: Sequence[str],
-    env: Env,
-    saves: bool,
-) -> Child:
-    """It takes the listener over, so clients can connect at once, while it starts."""
-    with listener:
-        fd = listener.fileno()
-        command = commands.own(*words, f"--listen-fd={fd}")
-        return supervisor.start_server(name, command, env, listener=fd, saves=saves)
