@@ -13,7 +13,6 @@ from tetris_suite.core.protocol.enums import Pause, Phase, Role, Wait
 from tetris_suite.screens import match_wording
 from tetris_suite.screens.actions import PICK_ACTIONS, KeyAction, may_resume, menu_entries
 from tetris_suite.screens.result_wording import ending_notice
-from tetris_suite.screens.result_wording import exit_summary as exit_summary
 from tetris_suite.screens.scene import Hint, Notice, NoticeKind, Page, abbreviated
 
 LEAVING_HELP = "or any other key goes back"

@@ -5,7 +5,7 @@ it, so the lobby may first have to ask for that.
 """
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import partial
 
@@ -215,16 +215,3 @@ class NewRoomForm(FormScreen):
             raise TetrisError(f"There is a room {existing} already. Give another name.")
         self.menu.run(self.command())
         self.menu.back()
-
-
-class Lobby(LobbyScreen):
-    """This lobby takes its consoles' options as words."""
-
-    def __init__(
-        self, menu: Menu, watcher: RoomWatcher, room: str | None, console_options: Sequence[str]
-    ) -> None:
-        super().__init__(
-            menu, watcher, console=ConsoleSpec(host=watcher.host, port=watcher.port), room=room
-        )
-        run = menu.run
-        menu.run = lambda command: run([*command, *console_options])  # type: ignore[method-assign]

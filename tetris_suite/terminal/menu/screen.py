@@ -162,7 +162,6 @@ class Menu:
         self, options: Mapping[str, Any] | None = None, *, config_file: str | None = None
     ) -> None:
         self._options = dict(options or {})
-        config_file = self._options.pop("config", config_file)
         self._config_path = None if config_file is None else Path(config_file).expanduser()
         self.screens: list[MenuScreen] = []
         """The last screen is the one on top. The menu ends when none is left."""
