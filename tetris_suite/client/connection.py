@@ -102,7 +102,7 @@ class ClientCore:
         self._prediction: Prediction | None = None
         self._opened_at = now
         self._join_by = now + CONNECT_TIME
-        self.heartbeat = Heartbeat(now, is_watched=bool(self._hello.pause_after))
+        self._heartbeat = Heartbeat(now, is_watched=bool(self._hello.pause_after))
         self.outgoing = bytearray(self._stream.output(now))
 
     # What a shell reads.
@@ -151,7 +151,7 @@ class ClientCore:
         """When to call `wake`, if nothing arrives before."""
         match self.state:
             case State.EXTENDED:
-                due = min(self.heartbeat.ping_at, self.heartbeat.gives_up_at, self._stalls_at)
+                due = min(self._heartbeat.ping_at, self._heartbeat.gives_up_at, self._stalls_at)
                 if self._prediction:
                     return min(due, self._prediction.deadline)
                 return due
@@ -162,13 +162,13 @@ class ClientCore:
             case State.BACKING_OFF:
                 return self._backoff.retry_at
             case State.REJOINING:
-                return min(self._join_by, self.heartbeat.heard_at + CONNECT_TIME)
+                return min(self._join_by, self._heartbeat.heard_at + CONNECT_TIME)
         return None
 
     @property
     def _stalls_at(self) -> float:
         if self._hello.pause_after and not self.view.stalled:
-            return self.heartbeat.stalls_at
+            return self._heartbeat.stalls_at
         return inf
 
     def has_feature(self, feature: Feature) -> bool:
@@ -228,7 +228,7 @@ class ClientCore:
         """Send a question, and return the reply that its answer will fill."""
         if self.state is State.EXTENDED:
             self.send_predicted(now, sends_all=True)
-            self.request(question)
+            self.outgoing += encode([question])
         return self.sync(now, max_lines=max_lines)
 
     def sync(self, now: float, *, max_lines: int = MAX_ROOMS) -> Reply:
@@ -238,10 +238,10 @@ class ClientCore:
         """
         self.send_predicted(now, sends_all=True)
         self.ping(now)
-        patience = _PONG_TIME if self.heartbeat.pongs else _FIRST_PONG_TIME
+        patience = _PONG_TIME if self._heartbeat.pongs else _FIRST_PONG_TIME
         reply = Reply(
             self._address,
-            ping=self.heartbeat.pings,
+            ping=self._heartbeat.pings,
             now=now,
             patience=patience,
             max_lines=max_lines,
@@ -252,10 +252,6 @@ class ClientCore:
             reply.cut_off()
         return reply
 
-    def request(self, request: m.Command | m.Request) -> None:
-        """Write a line as it is, to an extended engine that has welcomed us."""
-        self.outgoing += encode([request])
-
     def ping(self, now: float) -> None:
         """Send the heartbeat's next PING, if we are connected to an extended engine."""
         if self.state is not State.EXTENDED:
@@ -263,7 +259,7 @@ class ClientCore:
         if len(self.outgoing) > _MAX_UNSENT:
             self.lost(now)
         else:
-            self.outgoing += encode([m.Ping(self.heartbeat.ping(now))])
+            self.outgoing += encode([m.Ping(self._heartbeat.ping(now))])
 
     def close(self) -> None:
         """End the connection for good, without a word to the engine."""
@@ -288,7 +284,7 @@ class ClientCore:
 
         Return the messages too, since a view shows only the latest state.
         """
-        self.heartbeat.heard_at = now
+        self._heartbeat.heard_at = now
         if self.view.stalled:
             self._show(stalled=False)
         messages = self._stream.receive(data, now)
@@ -316,7 +312,7 @@ class ClientCore:
             case State.REOPENING | State.REJOINING:
                 self.lost(now)
 
-    def lost(self, now: float, refused: bool = False) -> None:
+    def lost(self, now: float, *, refused: bool = False) -> None:
         """Note that the socket has ended, or could not be opened.
 
         `refused` says that the host answered, but nothing listens on the port.
@@ -337,8 +333,8 @@ class ClientCore:
         self._advance(Trigger.LOST)
 
     def _check_heartbeat(self, now: float) -> None:
-        if now >= self.heartbeat.gives_up_at:
-            if not self.heartbeat.pongs:
+        if now >= self._heartbeat.gives_up_at:
+            if not self._heartbeat.pongs:
                 self._sockets_without_pong += 1
             if self._sockets_without_pong == _MAX_SOCKETS_WITHOUT_PONG:
                 self.fail_without_pong()
@@ -346,7 +342,7 @@ class ClientCore:
         elif now >= self._stalls_at:
             self._show(stalled=True)
             self._numbered_keys.give_up()
-        elif now >= self.heartbeat.ping_at:
+        elif now >= self._heartbeat.ping_at:
             self.ping(now)
 
     # The engine's messages.
@@ -414,12 +410,12 @@ class ClientCore:
         self.view = changed(self.view, messages=(error.text,))
 
     def _on_pong(self, text: str, now: float) -> None:
-        round_trip = self.heartbeat.pong(text)
+        round_trip = self._heartbeat.pong(text)
         if round_trip is not None:
             self._sockets_without_pong = 0
             # To the nearest 10 ms, so that a steady link makes no new views.
             self._show(round_trip=round(round_trip, 2))
-        while self._replies and self._replies[0].ping <= self.heartbeat.pongs:
+        while self._replies and self._replies[0].ping <= self._heartbeat.pongs:
             self._replies.popleft().finish()
         if not self._prediction:
             self._numbered_keys.pong(text, self.view, now, round_trip)

@@ -10,7 +10,7 @@ from typing import Any
 
 from tetris_suite.client.view import Link, View, changed
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import Feature, Phase
+from tetris_suite.core.protocol.enums import Feature, Phase, Wait
 
 _CELLS_IN_PIECE = 4
 _MAX_PREVIEW = 32
@@ -149,7 +149,8 @@ def _status_changes(status: m.Status) -> _Changes:
         changes["rank"] = None
     if status.pieces == 0:
         changes["clear"] = None
-    if status.phase == Phase.WAITING and not status.time:
+    is_before_game = status.phase == Phase.WAITING and not status.time
+    if is_before_game and status.wait != Wait.RESUME:  # A pause at the very start has no time yet.
         changes["held"] = None
     return changes
 
