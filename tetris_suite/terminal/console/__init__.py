@@ -1,1 +1,22 @@
-"""The consoles: style, layout, keys and terminal handling."""
+"""The console: a seat at a game, in a terminal. `tetris ui` runs it.
+
+Start reading at `console`, the main loop. A key travels down the first list, and the game that the
+engine sends back travels down the second.
+
+    terminal        Sets the terminal up, and waits for it
+    keyboard        Turns bytes into keys, with `escape_splitter`
+    console         Decides what a key does, with `pausing` and `room_switcher`
+    move_sender     Sends moves, and repeats held keys
+
+    controls        Makes one person's scene, with `screens` and `invitations`
+    layout          Places a scene on a `canvas`; `match_layout` does so for several boards
+    well, panels, notices, pages, pictures
+                    Draw the parts, out of `tiles`, in a `style` from one of the `themes`
+    painter         Writes the difference between two canvases
+
+`session` takes the seats and starts all that. `preferences`, `bindings`, `themes` and
+`capabilities` import no prompt_toolkit, so that a launcher can read them without delay. The menu
+and the replay viewer draw with this package too.
+
+This package may import `screens`, `client`, `launcher`, `core.rules`, `core.protocol` and `base`.
+"""

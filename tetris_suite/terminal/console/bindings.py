@@ -1,20 +1,21 @@
-"""Which key does what."""
+"""Decide which key does what, from a preset and the keys that the user has rebound.
+
+Actions are named as in config.toml. They are plain strings here, because the launcher reads this
+module, and importing `screens.actions` would delay it.
+"""
 
 from collections.abc import Mapping, Sequence
 
 from tetris_suite.base.setting_types import did_you_mean
 
 Bindings = Mapping[str, Sequence[str]]
-"""Each action's keys. The first is the one that a short hint shows.
+"""Each action's keys. A short hint shows the first. `flip` and `menu` may have none."""
 
-`flip` and `menu` may have none.
-"""
-
-NAMED_KEYS = (
+_KEYS_BY_WORD = (
     *("left", "right", "up", "down", "space", "enter", "tab", "escape", "backspace"),
     *("insert", "delete", "home", "end", "pageup", "pagedown"),
-    *(f"f{number}" for number in range(1, 13)),
 )
+NAMED_KEYS = (*_KEYS_BY_WORD, *(f"f{number}" for number in range(1, 13)))
 _OTHER_NAMES = {" ": "space", "esc": "escape", "return": "enter"}
 
 _QUIZ = {
@@ -35,10 +36,12 @@ _QUIZ = {
     "help": "?",
     "quit": "q",
 }
+"""The default preset. Blanks separate an action's keys."""
 ACTIONS = tuple(_QUIZ)
 _GIVING_WAY = ("flip", "menu")
-"""Users' files may be older than these actions, so their default keys give way to any other use."""
+"""One can play without these actions, so their default keys give way to any other use."""
 
+# Each preset's changes to the default one.
 # The three national presets keep the quiz's keys where they lie on the keyboard.
 _CHANGES = {
     "quiz": {},
@@ -93,32 +96,36 @@ _CHANGES = {
 }
 PRESETS = tuple(_CHANGES)
 
-_ROOM_ACTIONS = ("pause", "menu", "restart", "help", "quit")
-_OWN_ACTIONS = [action for action in ACTIONS if action not in _ROOM_ACTIONS]
-_SHARED_KEYBOARD = {
+_COMMON_ACTIONS = ("pause", "menu", "restart", "help", "quit")
+"""Two players at one keyboard have these actions in common."""
+_OWN_ACTIONS = [action for action in ACTIONS if action not in _COMMON_ACTIONS]
+_PLAYERS_KEYS = {
     "player1": "a d s w e f space c 1 2 3",
     "player2": "left right down up . ; enter / 8 9 0",
 }
-"""Two players at one keyboard, each with a key for each of `_OWN_ACTIONS`."""
+"""Each player has one key for each of `_OWN_ACTIONS`, in that order."""
 SHARED_KEYBOARD: Bindings = {
     f"{player}.{action}": (key,)
-    for player, keys in _SHARED_KEYBOARD.items()
+    for player, keys in _PLAYERS_KEYS.items()
     for action, key in zip(_OWN_ACTIONS, keys.split(), strict=True)
 }
+"""The default keys of two players at one keyboard, by names such as `player1.left`."""
 
 
 class Keys:
     """The kind of a setting that holds one key or a list of them."""
 
-    allowed = "one character, or one of " + ", ".join(NAMED_KEYS[:15]) + ", f1 to f12"
+    allowed = f"one character, or one of {', '.join(_KEYS_BY_WORD)}, f1 to f12"
 
     def parse(self, value: object) -> tuple[str, ...]:
-        keys = value if isinstance(value, list) else [value]
-        if not keys:
+        """Return the names of the keys, without repeats. Raise ValueError for an unknown one."""
+        values = value if isinstance(value, list) else [value]
+        if not values:
             raise ValueError("the list is empty; give at least one key")
-        return tuple(dict.fromkeys(map(self._one, keys)))
+        keys = [self._parse_one(each) for each in values]
+        return tuple(dict.fromkeys(keys))
 
-    def _one(self, value: object) -> str:
+    def _parse_one(self, value: object) -> str:
         key = str(value).lower()
         key = _OTHER_NAMES.get(key, key)
         if key in NAMED_KEYS or (len(key) == 1 and key.isprintable()):
@@ -127,14 +134,17 @@ class Keys:
 
 
 def bind(preset: str, rebound: Bindings) -> Bindings:
-    """Raises ValueError if a key is bound twice."""
-    keys = {action: tuple(text.split()) for action, text in (_QUIZ | _CHANGES[preset]).items()}
-    return _without_clash(_with_defaults(keys, rebound))
+    """Return a preset's keys with the user's changes. Raise ValueError if a key is bound twice."""
+    spelled = _QUIZ | _CHANGES[preset]
+    defaults = {action: tuple(keys.split()) for action, keys in spelled.items()}
+    bindings = _with_defaults(defaults, rebound)
+    _check_for_clash(bindings)
+    return bindings
 
 
 def bind_shared_keyboard(bindings: Bindings, rebound: Bindings) -> Bindings:
-    """Both players' keys, by names such as `player1.left`. Raises ValueError."""
-    common = {action: bindings[action] for action in _ROOM_ACTIONS}
+    """Return `SHARED_KEYBOARD` with the user's changes. Raise ValueError if those clash."""
+    common = {action: bindings[action] for action in _COMMON_ACTIONS}
     bound = _with_defaults(SHARED_KEYBOARD, {**common, **rebound})
     players = {action: bound[action] for action in SHARED_KEYBOARD}
     # With the default keys, a clash matters only to someone who plays on a shared keyboard.
@@ -144,32 +154,40 @@ def bind_shared_keyboard(bindings: Bindings, rebound: Bindings) -> Bindings:
 
 
 def bind_two_players(bindings: Bindings, players: Bindings) -> list[Bindings]:
-    """Each one's keys, with those for pause, menu, restart, help and quit. Raises ValueError."""
-    common = {action: bindings[action] for action in _ROOM_ACTIONS}
-    if common["menu"] == (_QUIZ["menu"],):
-        common["menu"] = _with_defaults({"menu": common["menu"]}, players)["menu"]
-    _without_clash({**common, **players})
-    return [
-        {action: players[f"{player}.{action}"] for action in _OWN_ACTIONS} | common
-        for player in _SHARED_KEYBOARD
-    ]
+    """Return each player's own keys with the common ones. Raise ValueError if they clash."""
+    common = {action: bindings[action] for action in _COMMON_ACTIONS}
+    default_menu_key = _QUIZ["menu"]
+    if common["menu"] == (default_menu_key,) and default_menu_key in _keys_in(players):
+        common["menu"] = ()
+    _check_for_clash({**common, **players})
+    both: list[Bindings] = []
+    for player in _PLAYERS_KEYS:
+        own = {action: players[f"{player}.{action}"] for action in _OWN_ACTIONS}
+        both.append(own | common)
+    return both
+
+
+def _keys_in(bindings: Bindings) -> set[str]:
+    return set().union(*bindings.values())
 
 
 def _with_defaults(defaults: Bindings, rebound: Bindings) -> Bindings:
-    taken = {key for keys in rebound.values() for key in keys}
-    return {
-        action: () if action.endswith(_GIVING_WAY) and taken.intersection(keys) else keys
-        for action, keys in defaults.items()
-    } | dict(rebound)
+    taken = _keys_in(rebound)
+    bindings = dict(defaults)
+    for action, keys in defaults.items():
+        if action.endswith(_GIVING_WAY) and taken.intersection(keys):
+            bindings[action] = ()
+    bindings.update(rebound)
+    return bindings
 
 
-def _without_clash(bound: Bindings) -> Bindings:
-    taken: dict[str, str] = {}
-    for action, own in bound.items():
-        for key in own:
-            if taken.setdefault(key, action) != action:
+def _check_for_clash(bindings: Bindings) -> None:
+    action_of: dict[str, str] = {}
+    for action, keys in bindings.items():
+        for key in keys:
+            first_action = action_of.setdefault(key, action)
+            if first_action != action:
                 raise ValueError(
-                    f"the key {key!r} is bound to both {taken[key]} and {action}; "
+                    f"the key {key!r} is bound to both {first_action} and {action}; "
                     "give one of them another key"
                 )
-    return bound

@@ -1,9 +1,14 @@
-"""A grid of styled characters, to be drawn on and then painted."""
+"""A canvas is a grid of styled characters, to be drawn on and then painted.
+
+Text is written as a line: a few spans, each with a style in prompt_toolkit's notation and some
+text. A canvas holds rows instead, which have exactly one span for each column of the screen. The
+two differ because a character may be two columns wide, or none, and names come from other people.
+"""
 
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain
+from typing import NamedTuple
 
 from prompt_toolkit.utils import get_cwidth
 
@@ -14,82 +19,24 @@ Span = tuple[str, str]
 Line = Sequence[Span]
 Row = list[Span]
 """One span for each column. A wide character is followed by spans with no text."""
-Patch = tuple[int, int, Sequence[Span]]
-"""A column, a line, and the part of a row that begins there."""
 
 EMPTY: Span = ("", " ")
 JOINED = " class:joined"
-"""Ends the style of characters that are drawn as one. Terminals disagree on how wide that is."""
+"""This ends the style of characters that are drawn as one. Terminals disagree on their width."""
+
 _MAX_JOINED = 16
+_ZERO_WIDTH_JOINER = "\u200d"
+_EMOJI_PRESENTATION = "\ufe0f"
 _wide_classes = {"W", "F"}
+"""Characters with these values of Unicode's East Asian Width take two columns."""
 
 
-def widen_ambiguous_characters() -> None:
-    """For a terminal that draws Unicode's "East Asian ambiguous" characters two columns wide."""
-    _wide_classes.add("A")
-    _columns_of.cache_clear()
+class Patch(NamedTuple):
+    """A part of a row, and where it begins."""
 
-
-def columns(line: Line) -> Row:
-    return list(chain.from_iterable(map(_columns_of, line)))
-
-
-@lru_cache(maxsize=2048)
-def _columns_of(span: Span) -> tuple[Span, ...]:
-    style, text = span
-    groups: list[str] = []
-    for character in unicodedata.normalize("NFC", printable(text)):
-        if _width(character) and not (groups and groups[-1].endswith("\u200d")):
-            groups.append(character)
-        elif groups and len(groups[-1]) < _MAX_JOINED:
-            groups[-1] += character
-    row: Row = []
-    for group in groups:
-        # It gets the most room that any terminal needs. U+FE0F can widen a narrow symbol.
-        width = max(sum(map(_width, group)), 2 * ("\ufe0f" in group))
-        own = style + JOINED * (len(group) > 1)
-        row += [(own, group), *[(own, "")] * (width - 1)]
-    return tuple(row)
-
-
-def _width(character: str) -> int:
-    width = get_cwidth(character)
-    return 2 if width and unicodedata.east_asian_width(character) in _wide_classes else width
-
-
-def width_of(line: Line) -> int:
-    return len(columns(line))
-
-
-def clipped(line: Line, width: int) -> Row:
-    row = columns(line)
-    _erase_character_across(row, width)
-    return row[: max(0, width)]
-
-
-def _erase_character_across(row: Row, edge: int) -> None:
-    """Part of a wide character cannot be shown, so blank any that this edge would cut."""
-    if 0 < edge < len(row) and not row[edge][1]:
-        start, end = edge, edge
-        while not row[start][1]:
-            start -= 1
-        while end < len(row) and not row[end][1]:
-            end += 1
-        row[start:end] = [EMPTY] * (end - start)
-
-
-def centred(line: Line, width: int) -> Line:
-    return [("", " " * ((width - width_of(line)) // 2)), *line]
-
-
-def wrapped(text: str, width: int) -> list[str]:
-    lines: list[str] = []
-    for word in text.split():
-        if lines and width_of([("", f"{lines[-1]} {word}")]) <= width:
-            lines[-1] += f" {word}"
-        else:
-            lines.append(word)
-    return lines
+    x: int
+    y: int
+    spans: Sequence[Span]
 
 
 class Canvas:
@@ -102,28 +49,145 @@ class Canvas:
 
     @classmethod
     def blank(cls, width: int, height: int) -> "Canvas":
+        """Make an empty canvas."""
         return cls([[EMPTY] * width] * height)
 
     def copy(self) -> "Canvas":
+        """Return a canvas that can be drawn on without changing this one."""
         return Canvas(self.rows.copy())
 
     def write(self, x: int, y: int, line: Line) -> None:
-        """Whatever would run off the canvas is cut."""
+        """Write a line. Whatever would run off the canvas is cut."""
         self.put(x, y, clipped(line, self.width - x))
 
     def paste(self, x: int, top: int, rows: Iterable[Row]) -> None:
+        """Put rows one under another."""
         for y, row in enumerate(rows, top):
             self.put(x, y, row)
 
     def patch(self, patches: Iterable[Patch]) -> None:
-        for patch in patches:
-            self.put(*patch)
+        """Put each patch in its place."""
+        for x, y, spans in patches:
+            self.put(x, y, spans)
 
     def put(self, x: int, y: int, spans: Sequence[Span]) -> None:
+        """Put one span in each column from `x` on. If they do not all fit, none is put."""
         end = x + len(spans)
-        if not (spans and 0 <= y < self.height and x >= 0 and end <= self.width):
+        if not spans or not 0 <= y < self.height or x < 0 or end > self.width:
             return
-        row = self.rows[y] = self.rows[y].copy()
+        row = self.rows[y].copy()
         _erase_character_across(row, x)
         _erase_character_across(row, end)
         row[x:end] = spans
+        self.rows[y] = row
+
+
+def blanks(count: int) -> Span:
+    """Return a span of this many blanks."""
+    return ("", " " * count)
+
+
+def columns(line: Line) -> Row:
+    """Spread a line out, with one span for each column."""
+    row: Row = []
+    for span in line:
+        row += _columns_of(span)
+    return row
+
+
+def width_of(line: Line) -> int:
+    """Return how many columns a line takes."""
+    return len(columns(line))
+
+
+def text_width(text: str) -> int:
+    """Return how many columns a text takes."""
+    return len(_columns_of(("", text)))
+
+
+def clipped(line: Line, width: int) -> Row:
+    """Return the line as a row of at most this width."""
+    row = columns(line)
+    _erase_character_across(row, width)
+    return row[: max(0, width)]
+
+
+def centred(line: Line, width: int) -> Line:
+    """Indent a line so that it is in the middle of this width."""
+    return [blanks((width - width_of(line)) // 2), *line]
+
+
+def centred_block(lines: Sequence[Line], width: int) -> list[Line]:
+    """Indent lines alike, so that the widest is in the middle of this width."""
+    widest = max(map(width_of, lines), default=0)
+    margin = blanks((width - widest) // 2)
+    return [[margin, *line] for line in lines]
+
+
+def wrapped(text: str, width: int) -> list[str]:
+    """Break a text into lines of this width. A longer word gets a line to itself."""
+    lines: list[str] = []
+    for word in text.split():
+        if lines and text_width(f"{lines[-1]} {word}") <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
+
+
+def widen_ambiguous_characters() -> None:
+    """Count Unicode's "East Asian ambiguous" characters as two columns, as some terminals do."""
+    _wide_classes.add("A")
+    _columns_of.cache_clear()
+
+
+@lru_cache(maxsize=2048)
+def _columns_of(span: Span) -> tuple[Span, ...]:
+    style, text = span
+    row: Row = []
+    for cluster in _clusters(text):
+        # A cluster gets the most room that any terminal needs for it.
+        width = sum(map(_width, cluster))
+        if _EMOJI_PRESENTATION in cluster:
+            width = max(width, 2)
+        own_style = style + JOINED if len(cluster) > 1 else style
+        row.append((own_style, cluster))
+        row += [(own_style, "")] * (width - 1)
+    return tuple(row)
+
+
+def _clusters(text: str) -> list[str]:
+    """Split a text into what is drawn as one: a character, with any that combine with it."""
+    clusters: list[str] = []
+    for character in unicodedata.normalize("NFC", printable(text)):
+        follows_joiner = bool(clusters) and clusters[-1].endswith(_ZERO_WIDTH_JOINER)
+        if _width(character) and not follows_joiner:
+            clusters.append(character)
+        elif clusters and len(clusters[-1]) < _MAX_JOINED:
+            clusters[-1] += character
+    return clusters
+
+
+def _width(character: str) -> int:
+    width = get_cwidth(character)
+    if width and unicodedata.east_asian_width(character) in _wide_classes:
+        return 2
+    return width
+
+
+def _erase_character_across(row: Row, edge: int) -> None:
+    """Blank any wide character that this edge would cut, as a part of one cannot be shown."""
+    if not 0 < edge < len(row) or row[edge][1]:
+        return
+    start = edge
+    while not row[start][1]:
+        start -= 1
+    end = end_of_character(row, edge)
+    row[start:end] = [EMPTY] * (end - start)
+
+
+def end_of_character(row: Row, edge: int) -> int:
+    """Move an edge to the right, until it cuts no wide character."""
+    while edge < len(row) and not row[edge][1]:
+        edge += 1
+    return edge

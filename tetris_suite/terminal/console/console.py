@@ -1,36 +1,40 @@
-"""The console's main loop: keys go to the engine, and its messages go to the screen."""
+"""The console's main loop: keys go to the engine, and its messages go to the screen.
 
-import math
+One thread does everything. Each turn of the loop draws the scene if it has changed, and waits for a
+key, a socket or the next deadline. It then acts on the keys, draws again, and only after that polls
+the connections. The order is for speed: a move is on the screen before it is sent, because sending
+wakes the engine, which may take this processor core. The moved piece does not even wait for its
+scene, but is patched onto the last frame.
+
+A key goes to the first of these that wants it: an open dialog, the pause menu, the game.
+"""
+
 import time
 import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tetris_suite.client import Client, ClientError, View
 from tetris_suite.client.view import Link
-from tetris_suite.core.protocol.enums import Phase, Role
-from tetris_suite.screens.actions import MOVE_ACTIONS, PICK_ACTIONS
+from tetris_suite.core.protocol.enums import Phase, Role, Wait, Word
+from tetris_suite.screens.actions import MOVE_ACTIONS, PICK_ACTIONS, KeyAction
 from tetris_suite.screens.match_scene import MatchScenes
 from tetris_suite.screens.match_wording import names_of
-from tetris_suite.screens.scene import Page, Scene
-from tetris_suite.screens.wording import (
-    CYRILLIC_HINT,
-    NEXT_BOARD_KEY,
-    question,
-    while_hidden,
-)
-from tetris_suite.terminal.console import layout
-from tetris_suite.terminal.console.controls import Controls
-from tetris_suite.terminal.console.keyboard import RELEASE, REPEAT, Key
-from tetris_suite.terminal.console.pause_menu import PauseMenu
-from tetris_suite.terminal.console.pausing import Pausing
+from tetris_suite.screens.scene import Notice, Page, Scene
+from tetris_suite.screens.wording import CYRILLIC_HINT, NEXT_BOARD_KEY, question, while_hidden
+from tetris_suite.terminal.console.controls import Controls, earliest
+from tetris_suite.terminal.console.keyboard import Key, KeyKind
+from tetris_suite.terminal.console.layout import Layout, fits
+from tetris_suite.terminal.console.move_sender import HoldDetector
+from tetris_suite.terminal.console.pausing import PauseMenu, Pausing
 from tetris_suite.terminal.console.preferences import Preferences
-from tetris_suite.terminal.console.quitting import cost_of_quitting
-from tetris_suite.terminal.console.repeat import HoldDetector
 from tetris_suite.terminal.console.style import Style
 from tetris_suite.terminal.console.terminal import CONTINUED, SUSPEND, Terminal
 
 _YES = ("y", "н")  # One key, on Latin and on Cyrillic keyboards.
+_INTERRUPT = "c-c"
 _EXIT_DELAY = 3.0
+"""The last screen stays up for this many seconds after the engine has closed the connection."""
 
 
 class Launch(NamedTuple):
@@ -39,12 +43,13 @@ class Launch(NamedTuple):
     pane: int = 0
     """Panes count from 1 and share one keyboard, so only the first acts on pause, help and quit."""
     is_host: bool = False
+    """The engine ends with this console."""
     fills_all_seats: bool = False
     """Whoever else plays or chooses is at this keyboard, or is a program."""
 
 
 class Console:
-    """`people` are one, or two who play each other on this keyboard."""
+    """A console shows one room to `people`: one person, or two who play on one keyboard."""
 
     def __init__(
         self, people: Sequence[Controls], preferences: Preferences, style: Style, launch: Launch
@@ -52,34 +57,36 @@ class Console:
         self._people = people
         self._clients = [client for person in people for client in person.clients]
         self._main = self._clients[0]
+        self._rooms = people[0].rooms
         self._launch = launch
         self._is_side_pane = launch.pane > 1
-        self._layout = layout.Layout(style, in_pane=launch.pane > 0)
-        self._match = MatchScenes()
-        self._holds = HoldDetector()
-        self._shown: object = None
-        self._offered: dict[Controls, frozenset[str]] = {}
-        self._dialog: str | None = None
-        self._quit_cost = ""
-        self._pausing = Pausing(self._main)
-        self._menu = PauseMenu(self._main, self._pausing)
-        self._rooms = people[0].rooms
-        self._closes_at: float | None = None
-        self._has_quit = self._wrong_layout = self._is_too_small = False
         self._has_cyrillic_keys = preferences.keys == "cyrillic"
 
+        self._layout = Layout(style, in_pane=launch.pane > 0)
+        self._match = MatchScenes()
+        self._holds = HoldDetector()
+        self._pausing = Pausing(self._main)
+        self._menu = PauseMenu(self._main, self._pausing)
+
+        self._dialog: KeyAction | None = None
+        """HELP, RESTART or QUIT, while that action's page or question is up."""
+        self._quit_cost = ""
+        self._offered: dict[Controls, frozenset[str]] = {}
+        """Each person's actions in the last frame. A key does only what the screen has offered."""
+        self._drawn_from: object = None
+        self._is_too_small = False
+        self._typed_cyrillic = False
+        self._has_quit = False
+        self._closes_at: float | None = None
+
     def open_help(self) -> None:
+        """Start with the help page up."""
         if not self._is_side_pane:
-            self._dialog = "help"
+            self._dialog = KeyAction.HELP
 
     def run(self, terminal: Terminal) -> None:
-        """Returns when the user quits or changes rooms, or soon after the engine has closed."""
-        while not self._is_done:
-            if self._main.view.link == Link.CLOSED:
-                now = time.monotonic()
-                self._closes_at = self._closes_at or now + _EXIT_DELAY
-                if now >= self._closes_at:
-                    return
+        """Run until the user quits or changes rooms, or soon after the engine has closed."""
+        while not self._is_done and not self._has_timed_out():
             for person in self._people:
                 person.moves.drop_guard.follow(person.main.view, time.monotonic())
             self._draw(terminal)
@@ -88,7 +95,6 @@ class Console:
                 self._pause_if_hidden()
             for person in self._people:
                 person.moves.repeat_held_keys(time.monotonic())
-            # Moves are drawn before `poll` sends them, as the engine may then take this core.
             if not self._is_done:
                 self._draw(terminal)
             for client in self._clients:
@@ -96,187 +102,312 @@ class Console:
             if self._menu.is_open:
                 self._menu.follow(self._actions)
 
-    def _draw(self, terminal: Terminal) -> None:
-        now, views = time.monotonic(), [client.predicted for client in self._clients]
-        own = self._dialog, self._menu.selected, self._match.steps, self._wrong_layout
-        state = views, own, self._rooms and self._rooms.note, terminal.epoch
-        if state != self._shown or now >= (self._scene_deadline or math.inf):
-            scene = self._scene(now)
-            self._is_too_small = not layout.fits(scene, terminal.size)
-            terminal.show(self._layout.draw(scene, terminal.size))
-            self._pause_if_hidden()
-            self._shown = state
-
     @property
     def _is_done(self) -> bool:
-        return self._has_quit or bool(self._rooms and self._rooms.client is not self._main)
+        has_changed_rooms = self._rooms is not None and self._rooms.client is not self._main
+        return self._has_quit or has_changed_rooms
 
     @property
     def _actions(self) -> frozenset[str]:
-        return self._people[0].actions(self._is_side_pane)
+        return self._people[0].actions(is_side_pane=self._is_side_pane)
 
     @property
     def _scene_deadline(self) -> float | None:
-        times = self._match.deadline, *(person.deadline for person in self._people)
-        return min(filter(None, times), default=None)
+        """When the last frame will be out of date, even if nothing happens."""
+        return earliest(self._match.deadline, *[person.deadline for person in self._people])
 
-    def _pause_if_hidden(self) -> None:
-        """Against other people pauses are few, and a glance at the help must not use one up."""
-        pauses = self._main.view.status.pauses
-        has_dialog = (self._dialog is not None or self._menu.is_open) and pauses is None
-        self._pausing.hold_while(has_dialog or self._is_too_small, may_pause=pauses != 0)
+    def _has_timed_out(self) -> bool:
+        if self._main.view.link != Link.CLOSED:
+            return False
+        now = time.monotonic()
+        if self._closes_at is None:
+            self._closes_at = now + _EXIT_DELAY
+        return now >= self._closes_at
 
     def _wait(self, terminal: Terminal) -> list[Key]:
-        now = time.monotonic()
-        repeats = (person.moves.repeater.deadline for person in self._people)
-        deadlines = (self._scene_deadline, self._closes_at, *repeats)
-        waits = [max(0, deadline - now) for deadline in deadlines if deadline is not None]
-        readers, writers = [], []
+        """Sleep until there is something to do, and return any keys."""
+        repeats = [person.moves.repeater.deadline for person in self._people]
+        deadline = earliest(self._scene_deadline, self._closes_at, *repeats)
+        timeout = None if deadline is None else max(0, deadline - time.monotonic())
+        readers = []
+        writers = []
         for client in self._clients:
-            to_read, to_write, wait = client.wait_set()
+            to_read, to_write, client_timeout = client.wait_set()
             readers += to_read
             writers += to_write
-            waits += [] if wait is None else [wait]
-        return terminal.wait(min(waits, default=None), readers, writers)
+            timeout = earliest(timeout, client_timeout)
+        return terminal.wait(timeout, readers, writers)
+
+    def _pause_if_hidden(self) -> None:
+        pauses_left = self._main.view.status.pauses
+        # Against other people pauses are counted, and a glance at the help must not use one up.
+        is_covered = pauses_left is None and (self._dialog is not None or self._menu.is_open)
+        self._pausing.hold_while(is_covered or self._is_too_small, may_pause=pauses_left != 0)
+
+    # Drawing.
+
+    def _draw(self, terminal: Terminal) -> None:
+        """Draw a frame, unless it would be the same as the last."""
+        now = time.monotonic()
+        sources = (
+            [client.predicted for client in self._clients],
+            self._dialog,
+            self._menu.selected,
+            self._match.steps,
+            self._typed_cyrillic,
+            self._rooms.note if self._rooms else "",
+            terminal.epoch,
+        )
+        if sources == self._drawn_from:
+            deadline = self._scene_deadline
+            if deadline is None or now < deadline:
+                return
+        scene = self._scene(now)
+        self._is_too_small = not fits(scene, terminal.size)
+        terminal.show(self._layout.draw(scene, terminal.size))
+        self._pause_if_hidden()
+        self._drawn_from = sources
 
     def _scene(self, now: float) -> Scene:
-        self._offered = {
-            person: person.actions_at(now, self._is_side_pane) for person in self._people
-        }
-        scene, *others = (
-            person.scene(actions, now, len(self._people) == 1)
-            for person, actions in self._offered.items()
-        )
-        wording = self._people[0].wording
-        ours = {other.view.board_number: other for other in others}
-        if scene.view.duel and not others:
-            ours = {c.view.board_number: Scene(c.view, "") for c in self._clients[1:]}
-        notes = (*scene.notes, *(note for other in others for note in other.notes))
-        scene = scene._replace(notes=notes + (CYRILLIC_HINT,) * self._wrong_layout)
+        """Put the people's scenes together, with any menu or dialog over them."""
+        is_alone = len(self._people) == 1
+        scenes = []
+        for person in self._people:
+            actions = person.actions_at(now, is_side_pane=self._is_side_pane)
+            self._offered[person] = actions
+            scenes.append(person.scene(actions, now, is_alone=is_alone))
+        scene, *others = scenes
+
+        # Another board that we have a connection to is shown from that, as RIVAL lines come later.
         if others:
-            scene = scene._replace(hints=wording.hints(self._actions.difference(PICK_ACTIONS)))
+            scene = self._shared_with(scene, others)
+        elif scene.view.duel:
+            others = [Scene(client.view, label="") for client in self._clients[1:]]
+        if self._typed_cyrillic:
+            scene = scene._replace(notes=(*scene.notes, CYRILLIC_HINT))
         if self._menu.selected is not None:
-            pause = self._pausing.is_paused, self._pausing.may_resume
-            menu = wording.menu(scene.view, self._actions, self._menu.selected, *pause)
-            scene = scene._replace(notice=menu)
-            ours = {board: other._replace(notice=None) for board, other in ours.items()}
-        if self._dialog == "help":
-            scene = scene._replace(page=self._help_page())
-        elif self._dialog == "restart":
-            scene = scene._replace(notice=question("RESTART?", "This game will end."))
-        elif self._dialog == "quit":
-            running = while_hidden(scene.view) * (scene.view.status.phase != Phase.PAUSED)
-            scene = scene._replace(notice=question("QUIT?", self._quit_cost, *running))
-            ours = {board: other._replace(notice=None) for board, other in ours.items()}
-            if scene.page and scene.notice:
-                scene = scene._replace(
-                    page=Page("Quit?", scene.notice.lines, hints=scene.notice.hints)
-                )
-        return self._match.apply(scene, ours, now)
+            scene = scene._replace(notice=self._menu_notice(scene.view, self._menu.selected))
+        if self._dialog:
+            scene = self._with_dialog(scene)
+        if self._menu.is_open or self._dialog is KeyAction.QUIT:
+            others = [other._replace(notice=None) for other in others]
+        own_boards = {other.view.board_number: other for other in others}
+        return self._match.apply(scene, own_boards, now)
+
+    def _shared_with(self, scene: Scene, others: list[Scene]) -> Scene:
+        """Make the bottom line speak for everyone at the keyboard."""
+        notes = scene.notes
+        for other in others:
+            notes += other.notes
+        hints = self._people[0].wording.hints(self._actions.difference(PICK_ACTIONS))
+        return scene._replace(notes=notes, hints=hints)
+
+    def _menu_notice(self, view: View, selected: int) -> Notice:
+        return self._people[0].wording.menu(
+            view,
+            self._actions,
+            selected,
+            is_paused=self._pausing.is_paused,
+            resumes=self._pausing.may_resume,
+        )
+
+    def _with_dialog(self, scene: Scene) -> Scene:
+        if self._dialog is KeyAction.HELP:
+            return scene._replace(page=self._help_page())
+        if self._dialog is KeyAction.RESTART:
+            return scene._replace(notice=question("RESTART?", "This game will end."))
+        lines = [self._quit_cost]
+        if scene.view.status.phase != Phase.PAUSED:
+            lines += while_hidden(scene.view)
+        notice = question("QUIT?", *lines)
+        if scene.page:  # A page has no well for the notice to go over.
+            scene = scene._replace(page=Page("Quit?", notice.lines, hints=notice.hints))
+        return scene._replace(notice=notice)
 
     def _help_page(self) -> Page:
-        page, *others = (
-            person.help_page(person.actions(self._is_side_pane)) for person in self._people
-        )
+        page, *others = [
+            person.help_page(person.actions(is_side_pane=self._is_side_pane))
+            for person in self._people
+        ]
         if not others:
             return page
-        whose = "On the left, {}'s keys; on the right, {}'s.".format(
-            *names_of(self._main.view).values()
-        )
+        left, right, *_ = names_of(self._main.view).values()
+        whose = f"On the left, {left}'s keys; on the right, {right}'s."
         return page._replace(lines=(*page.lines, whose), keys=page.keys + others[0].keys)
 
+    # Keys.
+
     def _on_key(self, key: Key, terminal: Terminal) -> None:
-        now, repeaters = time.monotonic(), [person.moves.repeater for person in self._people]
-        if key.kind == RELEASE:
-            for repeater in repeaters:
-                repeater.release(key.physical or "", now)
+        now = time.monotonic()
+        if key.kind is KeyKind.RELEASE:
+            for person in self._people:
+                person.moves.repeater.release(key.physical or "", now)
         elif key.name in (SUSPEND, CONTINUED) and not self._is_side_pane:
-            for repeater in repeaters:
-                repeater.release_all()
-            if self._main.view.role == Role.PLAYER:
-                self._main.send("PAUSE")
-            if key.name == SUSPEND:
-                terminal.suspend()
-        elif key.name == "c-c":
+            self._on_job_control(key, terminal)
+        elif key.name == _INTERRUPT:
             self._has_quit = not self._is_side_pane
         elif not self._is_done:
-            person, action = self._owner_of(key)
-            is_known = action or key.base or self._has_cyrillic_keys
-            self._wrong_layout = not is_known and "CYRILLIC" in unicodedata.name(key.name[0], "")
-            is_repeat = key.kind == REPEAT
-            is_repeat |= not key.physical and self._holds.is_repeat(key.name, now)
-            actions = self._offered[person]
-            usable = action if action in actions else None
-            if self._menu.is_open and not self._dialog:
-                usable = self._menu.on_key(key.name, usable, is_repeat, actions)
-                if not usable:
-                    return
-            if usable or self._dialog:
-                self._act(person, usable, key, is_repeat, now)
-                # A moved piece does not wait for the rest of the scene.
-                terminal.patch(self._layout.move_piece(person.main.predicted))
-            elif "board" in actions and action in ("left", "right"):
-                self._match.steps += -1 if action == "left" else 1
-            elif "board" in actions and key.name == NEXT_BOARD_KEY:
-                self._match.steps += 1
-            elif self._rooms and "room" in actions and not is_repeat:
-                self._rooms.on_key(key.name)
+            self._on_press(key, terminal, now)
 
-    def _owner_of(self, key: Key) -> tuple[Controls, str | None]:
+    def _on_job_control(self, key: Key, terminal: Terminal) -> None:
+        """Pause the game, as this process is about to stop or has been stopped."""
+        for person in self._people:
+            person.moves.repeater.release_all()
+        if self._main.view.role == Role.PLAYER:
+            self._main.send(Word.PAUSE)
+        if key.name == SUSPEND:
+            terminal.suspend()
+
+    def _on_press(self, key: Key, terminal: Terminal, now: float) -> None:
+        person, bound_to = self._binding_of(key)
+        self._typed_cyrillic = bound_to is None and self._needs_cyrillic_preset(key)
+        is_repeat = key.kind is KeyKind.REPEAT
+        if not key.physical and self._holds.is_repeat(key.name, now):
+            is_repeat = True
+        offered = self._offered[person]
+        action = bound_to if bound_to in offered else None
+
+        if self._dialog:
+            if not is_repeat:
+                self._on_dialog_key(key, action)
+            return
+        if self._menu.is_open:
+            action = self._menu.on_key(key.name, action, offered, is_repeat=is_repeat)
+            if action is None:
+                return
+        if action is None:
+            self._on_spectators_key(key, bound_to, offered, is_repeat=is_repeat)
+        elif action in MOVE_ACTIONS:
+            person.moves.move(action, key, now, is_repeat=is_repeat)
+            terminal.patch(self._layout.move_piece(person.main.predicted))
+            person.key_count.count(is_repeat=is_repeat, has_releases=bool(key.physical))
+        elif not is_repeat:
+            self._act(person, action)
+
+    def _binding_of(self, key: Key) -> tuple[Controls, str | None]:
+        """Return whose key this is, and its action if it has one."""
         for name in (key.name, key.base or ""):
             for person in self._people:
                 if action := person.action_of.get(name):
                     return person, action
         return self._people[0], None
 
-    def _act(
-        self, person: Controls, action: str | None, key: Key, is_repeat: bool, now: float
+    def _needs_cyrillic_preset(self, key: Key) -> bool:
+        if key.base or self._has_cyrillic_keys:
+            return False
+        return "CYRILLIC" in unicodedata.name(key.name[0], "")
+
+    def _on_spectators_key(
+        self, key: Key, bound_to: str | None, offered: frozenset[str], *, is_repeat: bool
     ) -> None:
+        """Go to another board or room. These actions have no bindings of their own."""
+        has_boards = KeyAction.BOARD in offered
+        if has_boards and bound_to == KeyAction.LEFT:
+            self._match.steps -= 1
+        elif has_boards and (bound_to == KeyAction.RIGHT or key.name == NEXT_BOARD_KEY):
+            self._match.steps += 1
+        elif KeyAction.ROOM in offered and self._rooms and not is_repeat:
+            self._rooms.on_key(key.name)
+
+    def _act(self, person: Controls, action: str) -> None:
         phase = self._main.view.status.phase
-        if action in MOVE_ACTIONS and action and not self._dialog:
-            person.moves.move(action, key, is_repeat, now)
-            person.key_count.count(is_repeat, bool(key.physical))
-        elif is_repeat:
-            return
-        elif action == "quit" and self._dialog != "quit":
-            self._quit_or_ask()
-        elif action in PICK_ACTIONS and action and not self._dialog:
+        if action in PICK_ACTIONS:
             person.pick(action.upper())
-        elif self._dialog:
-            self._answer(key, action)
-        elif action == "pause" and self._pausing.may_resume:
+        elif action == KeyAction.QUIT:
+            self._quit_or_ask()
+        elif action == KeyAction.HELP:
+            self._dialog = KeyAction.HELP
+        elif action == KeyAction.PAUSE and self._pausing.may_resume:
             self._pausing.resume()
-        elif action in ("pause", "menu"):
+        elif action in (KeyAction.PAUSE, KeyAction.MENU):
             self._menu.open(self._actions)
-        elif action == "restart" and phase == Phase.OVER:
+        elif action == KeyAction.RESTART and phase == Phase.OVER:
             for each in self._people:
-                each.main.send("RESTART")
-        elif action == "help" or (action == "restart" and phase != Phase.WAITING):
-            self._dialog = action
+                each.main.send(Word.RESTART)
+        elif action == KeyAction.RESTART and phase != Phase.WAITING:
+            self._dialog = KeyAction.RESTART
+
+    def _on_dialog_key(self, key: Key, action: str | None) -> None:
+        """Any key closes the help, and any key but Y answers a question with no."""
+        if action == KeyAction.QUIT and self._dialog is not KeyAction.QUIT:
+            self._quit_or_ask()
+            return
+        if self._dialog is not KeyAction.HELP and action == self._dialog:
+            return  # A held key must not answer its own question.
+        is_yes = key.name in _YES or key.base in _YES
+        if is_yes and self._dialog is KeyAction.QUIT:
+            self._has_quit = True
+            return  # The question stays up, or the game that it has paused would resume.
+        if is_yes and self._dialog is KeyAction.RESTART:
+            self._main.send(Word.RESTART)
+        self._dialog = None
+
+    # Quitting.
 
     def _quit_or_ask(self) -> None:
-        view = self._main.view
-        is_both = self._people[0].chooses and view.role == Role.PLAYER and view.boards == 1
-        is_alone = self._launch.fills_all_seats or is_both
-        cost = None if is_alone else cost_of_quitting(self._main, self._launch.is_host)
-        if (
-            len(self._people) > 1
-            and view.link == Link.CONNECTED
-            and view.status.phase != Phase.OVER
-        ):
-            cost = "The match will end for you both."
-        if cost:
-            self._dialog, self._quit_cost = "quit", cost
+        """Quit at once, unless that would end a game for someone else."""
+        if cost := self._cost_of_quitting():
+            self._dialog = KeyAction.QUIT
+            self._quit_cost = cost
         else:
             self._has_quit = True
 
-    def _answer(self, key: Key, action: str | None) -> None:
-        if self._dialog != "help":
-            if action == self._dialog:
-                return  # A held key must not answer its own question.
-            if key.name in _YES or key.base in _YES:
-                if self._dialog == "quit":
-                    self._has_quit = True
-                    return
-                self._main.send("RESTART")
-        self._dialog = None
+    def _cost_of_quitting(self) -> str | None:
+        view = self._main.view
+        is_running = view.link == Link.CONNECTED and view.status.phase != Phase.OVER
+        if len(self._people) > 1 and is_running:
+            return "The match will end for you both."
+        has_both_seats = self._people[0].chooses and view.role == Role.PLAYER and view.boards == 1
+        if self._launch.fills_all_seats or has_both_seats:
+            return None
+        if self._launch.is_host and _others_play_elsewhere(self._main):
+            return "You are the host: the games in other rooms will end too."
+        if not is_running or not _has_other_people(view):
+            return None
+        if self._launch.is_host:
+            return "You are the host: the game will end for everyone."
+        if view.role != Role.PLAYER or not _has_begun(view):
+            return None
+        if view.boards > 1:
+            return "You will lose the match."
+        return "The chooser's game will end too."
+
+
+def _others_play_elsewhere(client: Client) -> bool:
+    """Ask the engine whether a game is going on in any other room."""
+    if client.view.link != Link.CONNECTED:
+        return False
+    try:
+        rooms = client.rooms()
+    except ClientError:
+        return False
+    for room in rooms:
+        is_running = room.phase in (Phase.PLAYING, Phase.PAUSED)
+        has_players = bool(room.player) or any(room.players or ())
+        if room.name != client.view.room and is_running and has_players:
+            return True
+    return False
+
+
+def _has_other_people(view: View) -> bool:
+    """Tell whether another person plays or chooses in this room. Bots do not count."""
+    seats = view.seats
+    if seats is None:
+        return False
+    if view.role != Role.PLAYER and seats.player and not seats.player_bot:
+        return True
+    # In a duel the chooser is the rival.
+    if view.role != Role.CHOOSER and not view.duel and seats.chooser and not seats.chooser_bot:
+        return True
+    return any(rival.name and not rival.bot for rival in view.rivals.values())
+
+
+def _has_begun(view: View) -> bool:
+    """Tell whether this player is in a game or a match that leaving would lose."""
+    status = view.status
+    is_first_round = view.match is not None and view.match.winner is None
+    if is_first_round and status.wait == Wait.COUNTDOWN:
+        return False
+    if status.phase == Phase.WAITING:
+        return status.wait not in (None, Wait.PLAYERS, Wait.FORFEITED)
+    return True

@@ -1,9 +1,9 @@
 """One person at a console: their connections, their keys, and the scene of their board."""
 
-from tetris_suite.client import Client
+from tetris_suite.client import Client, View
 from tetris_suite.client.view import Link, changed
 from tetris_suite.core.protocol.enums import Role
-from tetris_suite.screens.actions import actions_in
+from tetris_suite.screens.actions import KeyAction, actions_in
 from tetris_suite.screens.scene import Page, Scene
 from tetris_suite.screens.seat_scenes import SeatScenes
 from tetris_suite.screens.wording import Wording
@@ -17,7 +17,11 @@ from tetris_suite.terminal.console.style import Style
 
 
 class Controls:
-    """`clients` are a player's and a chooser's connection, or one of any role."""
+    """All that a console keeps for one person.
+
+    `clients` are one connection of any role, or a player's and then a chooser's. `rooms` is for a
+    spectator who may go from room to room.
+    """
 
     def __init__(
         self,
@@ -28,59 +32,89 @@ class Controls:
         invitations: Invitations,
         rooms: RoomSwitcher | None = None,
     ) -> None:
-        self.rooms = rooms
         self.clients = clients
         self.main = clients[0]
+        self.rooms = rooms
         self.moves = MoveSender(self.main, preferences)
         self.action_of = {key: action for action, keys in bindings.items() for key in keys}
-        # A key that this terminal cannot show makes no hint.
-        shown = {
-            action: [key for key in keys if style.text(key) == key] or keys
-            for action, keys in bindings.items()
-        }
-        self.wording = Wording(shown)
+        self.wording = Wording(_showable(bindings, style))
         self._invitations = invitations
         self._scenes = SeatScenes(self.wording)
         self.key_count = self._scenes.key_count
 
     @property
     def chooses(self) -> bool:
+        """Whether this person has a chooser's seat, perhaps as a second one."""
         return len(self.clients) > 1 or self.main.view.role == Role.CHOOSER
 
     @property
     def deadline(self) -> float | None:
         """When the scene last given will change by itself."""
-        parts = self._scenes, self.rooms
-        return min((part.deadline for part in parts if part and part.deadline), default=None)
+        if self.rooms is None:
+            return self._scenes.deadline
+        return earliest(self._scenes.deadline, self.rooms.deadline)
 
-    def actions(self, is_side_pane: bool) -> frozenset[str]:
+    def actions(self, *, is_side_pane: bool = False) -> frozenset[str]:
+        """Return the actions that the game offers this person."""
         view = self.main.view
-        actions = actions_in(view, self.chooses, is_side_pane)
-        switches_rooms = self.rooms and view.extended and view.link == Link.CONNECTED
-        return actions | {"room"} if switches_rooms else actions
+        actions = actions_in(view, chooses=self.chooses, is_side_pane=is_side_pane)
+        if self.rooms and view.extended and view.link == Link.CONNECTED:
+            return actions | {KeyAction.ROOM}
+        return actions
 
-    def actions_at(self, now: float, is_side_pane: bool) -> frozenset[str]:
-        """A new result cannot be replaced at once. Quitting leaves it in the scrollback."""
-        actions = self.actions(is_side_pane)
-        is_new_result = self._scenes.result_guard.holds(self.main.view, now)
-        return actions - {"restart"} if is_new_result else actions
+    def actions_at(self, now: float, *, is_side_pane: bool = False) -> frozenset[str]:
+        """Return those actions, less a restart that would replace a result not yet seen.
+
+        Quitting needs no such guard, as it leaves the result in the scrollback.
+        """
+        actions = self.actions(is_side_pane=is_side_pane)
+        if self._scenes.result_guard.holds(self.main.view, now):
+            return actions - {KeyAction.RESTART}
+        return actions
 
     def pick(self, word: str) -> None:
-        """The pick names its offer, so that a late one cannot pick from shapes not yet seen."""
+        """Send a pick. It names its offer, so that a late one cannot pick an unseen shape."""
         chooser = self.clients[-1]
-        self._scenes.picks.note(view := chooser.view, word)
-        chooser.send(word, offer=view.offer.id if view.offer else None)
+        view = chooser.view
+        self._scenes.picks.note(view, word)
+        offer_id = view.offer.id if view.offer else None
+        chooser.send(word, offer=offer_id)
 
-    def scene(self, actions: frozenset[str], now: float, is_alone: bool) -> Scene:
-        view = self.main.predicted
-        if taken := len(self.main.view.next or ()) - len(view.next or ()):
-            view = changed(view, next=(*(view.next or ()), *[SHAPE_TO_COME] * taken))
+    def scene(self, actions: frozenset[str], now: float, *, is_alone: bool = True) -> Scene:
+        """Return the scene of this person's board. `is_alone`: no rival shares the keyboard."""
+        view = self._predicted_view()
         chooser = self.clients[-1].view if self.chooses else None
-        scene = self._scenes.scene(view, chooser, actions, now, is_alone)
+        scene = self._scenes.scene(view, chooser, actions, now, is_alone=is_alone)
         if scene.page:
             scene = scene._replace(page=self._invitations.added_to(scene.page, view))
-        return self.rooms.apply(scene, now) if self.rooms else scene
+        if self.rooms:
+            scene = self.rooms.apply(scene, now)
+        return scene
 
     def help_page(self, actions: frozenset[str]) -> Page:
+        """Return the page that lists this person's keys, and how others can join."""
         view = self.main.view
         return self._invitations.added_to(self.wording.help_page(view, actions), view)
+
+    def _predicted_view(self) -> View:
+        """Return the predicted view, with its preview kept at full length so that nothing jumps."""
+        view = self.main.predicted
+        shapes = view.next or ()
+        missing = len(self.main.view.next or ()) - len(shapes)
+        if missing:
+            return changed(view, next=shapes + (SHAPE_TO_COME,) * missing)
+        return view
+
+
+def earliest(*times: float | None) -> float | None:
+    """Return the earliest of the times that are not None."""
+    return min((time for time in times if time is not None), default=None)
+
+
+def _showable(bindings: Bindings, style: Style) -> Bindings:
+    """Leave out the keys that this terminal cannot show, unless an action has no others."""
+    shown = {}
+    for action, keys in bindings.items():
+        showable = [key for key in keys if style.text(key) == key]
+        shown[action] = showable or keys
+    return shown

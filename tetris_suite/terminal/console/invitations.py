@@ -1,11 +1,12 @@
-"""The commands and the link that let others join this game."""
+"""Word the commands and the link that let others join this game."""
 
 from collections.abc import Sequence
 from functools import cached_property
 
-from tetris_suite.base import command_hints, sockets
+from tetris_suite.base import sockets
+from tetris_suite.base.command_hints import join_command
 from tetris_suite.client import View
-from tetris_suite.core.protocol.enums import Phase, Role, Wait
+from tetris_suite.core.protocol.enums import ROLES, Phase, Role, Wait
 from tetris_suite.screens.links import invitation_link
 from tetris_suite.screens.match_wording import seated
 from tetris_suite.screens.scene import Invitation, Page
@@ -14,7 +15,11 @@ _VERBS = {Role.PLAYER: "play", Role.CHOOSER: "choose the pieces", Role.SPECTATOR
 
 
 class Invitations:
-    """The launcher tells us `listening`, the engine's own address, and `web`, the gateway's URL."""
+    """The ways to reach the game that this console reached at `host` and `port`.
+
+    `options` are those that `tetris join` needs for the same game. A launcher also gives
+    `listening`, the address on which its engine listens, and `web`, its gateway's URL.
+    """
 
     def __init__(
         self,
@@ -33,12 +38,18 @@ class Invitations:
         self._web = web
 
     def added_to(self, page: Page, view: View) -> Page:
-        in_browser = [Invitation("From a phone or a browser:", self._web)] if self._web else []
-        return page._replace(
-            lines=page.lines + self._notes,
-            invitations=(*in_browser, *self._to_free_seats(view)),
-            link=invitation_link(self._web, self._password) if self._web else "",
-        )
+        """Return the page with invitations to the free seats, the most useful first."""
+        invitations = self._commands(view)
+        link = ""
+        if self._web:
+            invitations.insert(0, Invitation("From a phone or a browser:", self._web))
+            link = invitation_link(self._web, self._password)
+        lines = page.lines + self._notes
+        return page._replace(lines=lines, invitations=tuple(invitations), link=link)
+
+    @cached_property
+    def _public_host(self) -> str | None:
+        return sockets.public_host(self._listening or self._host)
 
     @cached_property
     def _notes(self) -> tuple[str, ...]:
@@ -50,34 +61,41 @@ class Invitations:
             notes.append(f"Joining needs the password, in {sockets.PASSWORD_VARIABLE}.")
         return tuple(notes)
 
-    def _to_free_seats(self, view: View) -> tuple[Invitation, ...]:
-        if view.boards > 1:
-            is_open = view.status.wait == Wait.PLAYERS or view.status.phase == Phase.OVER
-            roles = [Role.PLAYER] * (is_open and not all(seated(view).values())) + [Role.SPECTATOR]
-        elif view.seats:
-            roles = [role for role in _VERBS if not getattr(view.seats, role, "")]
-            roles = [r for r in roles if not (r is Role.CHOOSER and view.seats.chooser_closed)]
-        else:
-            roles = [role for role in _VERBS if role != view.role or role == Role.SPECTATOR]
-        if view.extended:  # The lobby offers every free seat.
-            offers = {" or ".join(_VERBS[role] for role in roles): list(self._options)}
-        else:
-            offers = {_VERBS[role]: [f"--role={role}", *self._options] for role in roles}
-        elsewhere = self._public_host
-        here = self._host if self._listening or not elsewhere else None
-        return tuple(
-            Invitation(
-                f"To {verbs}{where if elsewhere else ''}:",
-                command_hints.join_command(host, self._port, options, is_far),
-            )
-            for host, where, is_far in (
-                (elsewhere, ", from another machine", True),
-                (here, ", on this machine", False),
-            )
-            if host
-            for verbs, options in offers.items()
+    def _commands(self, view: View) -> list[Invitation]:
+        if not self._public_host:
+            return self._commands_at(self._host, view, where="")
+        invitations = self._commands_at(
+            self._public_host, view, where=", from another machine", elsewhere=True
         )
+        if self._listening:
+            invitations += self._commands_at(self._host, view, where=", on this machine")
+        return invitations
 
-    @cached_property
-    def _public_host(self) -> str | None:
-        return sockets.public_host(self._listening or self._host)
+    def _commands_at(
+        self, host: str, view: View, *, where: str, elsewhere: bool = False
+    ) -> list[Invitation]:
+        def invitation(verbs: str, options: Sequence[str]) -> Invitation:
+            command = join_command(host, self._port, options, elsewhere=elsewhere)
+            return Invitation(f"To {verbs}{where}:", command)
+
+        roles = _free_roles(view)
+        if view.extended:  # One command does for all, as its lobby offers every free seat.
+            return [invitation(" or ".join(_VERBS[role] for role in roles), self._options)]
+        return [invitation(_VERBS[role], [f"--role={role}", *self._options]) for role in roles]
+
+
+def _free_roles(view: View) -> list[Role]:
+    """Return the roles that a newcomer could take."""
+    roles = []
+    if view.boards > 1:
+        takes_players = view.status.wait == Wait.PLAYERS or view.status.phase == Phase.OVER
+        if takes_players and not all(seated(view).values()):
+            roles.append(Role.PLAYER)
+    elif seats := view.seats:
+        if not seats.player:
+            roles.append(Role.PLAYER)
+        if not seats.chooser and not seats.chooser_closed:
+            roles.append(Role.CHOOSER)
+    else:  # The engine does not say who is here, so only our own seat is known to be taken.
+        roles = [role for role in ROLES if role not in (view.role, Role.SPECTATOR)]
+    return [*roles, Role.SPECTATOR]

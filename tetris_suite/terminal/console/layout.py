@@ -1,4 +1,12 @@
-"""Where everything goes on a screen of a given size."""
+"""Decide where everything goes on a screen of a given size.
+
+A board gets the largest cells that fit. Its panels stand in frames on both sides of it; or, in a
+window too narrow for that, in one compact column on the right. A scene with several boards goes to
+`match_layout`.
+
+Most frames differ from the last only in the falling piece. So all the rest, the backdrop, is kept
+from frame to frame, and drawn again only when something that it shows has changed.
+"""
 
 from prompt_toolkit.data_structures import Size
 
@@ -7,158 +15,235 @@ from tetris_suite.screens.scene import Notice, Page, Scene
 from tetris_suite.screens.stats import game_name
 from tetris_suite.screens.wording import while_hidden
 from tetris_suite.terminal.console.canvas import Canvas, Patch, centred
-from tetris_suite.terminal.console.column import Column
-from tetris_suite.terminal.console.drawn_piece import DrawnPiece
-from tetris_suite.terminal.console.match_layout import MatchLayout, two_boards_width
+from tetris_suite.terminal.console.match_layout import MatchLayout, scene_facts, two_boards_width
 from tetris_suite.terminal.console.notices import notice_box
 from tetris_suite.terminal.console.pages import draw_page
-from tetris_suite.terminal.console.panels import LEAST_KEY_LINES, Panels, body_height, bottom_line
-from tetris_suite.terminal.console.style import Style
+from tetris_suite.terminal.console.panels import (
+    FRAME,
+    LEAST_KEY_LINES,
+    Panel,
+    PanelColumn,
+    Panels,
+    body_height,
+    bottom_line,
+)
+from tetris_suite.terminal.console.style import PICTURE_WIDTH, Style
 from tetris_suite.terminal.console.tiles import USUAL
-from tetris_suite.terminal.console.well import Well, headroom, sizes_for, well_height, well_width
+from tetris_suite.terminal.console.well import (
+    LABEL_MARGINS,
+    DrawnPiece,
+    Well,
+    headroom,
+    sizes_for,
+    well_height,
+    well_width,
+)
 
-_PANEL, _COMPACT_PANEL = 24, 16
 _LEAST_BODY = 19
-_RESULT, _WIDE_RESULT = 39, 62
+# These are widths, for cells of the usual size.
+_PANEL = 24
+_COMPACT_PANEL = 16
+_RESULT = 39
+_WIDE_RESULT = 62
+_PANEL_MARGINS = 4
+"""A panel in a frame has the frame and a blank on each side."""
 
 
 def least_size(scene: Scene) -> Size:
+    """Return the smallest screen on which this scene can be played."""
     view = scene.view
-    alone = well_width(view) + 1 + _COMPACT_PANEL
-    columns = two_boards_width(view) if scene.needs_two_boards else alone
-    return Size(max(view.height + 2, _LEAST_BODY) + 1, columns)
+    rows = max(well_height(view), _LEAST_BODY) + 1
+    if scene.needs_two_boards:
+        return Size(rows, two_boards_width(view))
+    return Size(rows, well_width(view) + 1 + _COMPACT_PANEL)
 
 
 def fits(scene: Scene, size: Size) -> bool:
+    """Tell whether this scene can be played on a screen of this size."""
     least = least_size(scene)
     return size.rows >= least.rows and size.columns >= least.columns
 
 
 class Layout:
-    """Draws scenes. It keeps all but the falling piece from one frame to the next."""
+    """A layout draws one scene after another. `in_pane`: the screen is one of a window's panes."""
 
     def __init__(self, style: Style, in_pane: bool = False) -> None:
         self._style = style
         self._in_pane = in_pane
         self._match = MatchLayout(style)
-        self._kept_for: object = None
-        self._kept = Canvas.blank(1, 1)
+        self._backdrop = Canvas.blank(1, 1)
+        self._backdrop_is_for: object = None
         self._well: Well | None = None
+        """The well in the backdrop, if a piece can fall in it."""
         self._pieces: dict[int, DrawnPiece] = {}
+        """The falling pieces on the last canvas, by board number."""
 
     def draw(self, scene: Scene, size: Size) -> Canvas:
-        view, self._pieces = scene.view, {}
+        """Draw a scene. The caller must not change the canvas."""
+        self._pieces = {}
         if not fits(scene, size):
-            scene = scene._replace(page=_too_small(scene, size, self._in_pane))
+            scene = scene._replace(page=self._too_small_page(scene, size))
         if scene.others and not scene.page:
             canvas, self._pieces = self._match.draw(scene, size)
             return canvas
-        still = scene.page or (vars(view) | {"piece": None}, scene[1:]), size, self._style.ascii
-        if still != self._kept_for:
-            self._kept_for, self._kept = still, Canvas.blank(size.columns, size.rows)
-            self._well = None
-            if scene.page:
-                draw_page(self._kept, scene.page, self._style)
-            elif scene.notice and scene.notice.is_result:
-                self._draw_result(self._kept, scene, scene.notice)
-            else:
-                self._well = self._draw_backdrop(self._kept, scene)
-        if not self._well:
-            return self._kept
-        canvas = self._kept.copy()
-        piece = self._pieces[view.board_number] = DrawnPiece(self._well, scene)
+
+        self._update_backdrop(scene, size)
+        if self._well is None:
+            return self._backdrop
+        canvas = self._backdrop.copy()
+        piece = DrawnPiece(self._well, scene)
+        self._pieces[scene.view.board_number] = piece
         canvas.patch(piece.patches())
         if scene.notice:
-            self._well.draw_notice(canvas, view, scene.notice)
+            self._well.draw_notice(canvas, scene.view, scene.notice)
         return canvas
 
     def move_piece(self, view: View) -> list[Patch]:
-        """What shows this view's falling piece on the last canvas."""
+        """Return the patches that show this view's falling piece on the last canvas."""
         piece = self._pieces.get(view.board_number)
-        return piece.move_to(view.piece) if piece else []
+        if piece is None:
+            return []
+        return piece.move_to(view.piece)
 
-    def _draw_backdrop(self, canvas: Canvas, scene: Scene) -> Well:
-        view, style = scene.view, self._style
-        size = self._cell_size(view, canvas, beside=_COMPACT_PANEL)
-        width, body = well_width(view, size), body_height(view, canvas.height, size)
-        above, growth = headroom(view, size), 4 * (size - USUAL)
-        top = (canvas.height - body + above) // 2
-        left, name = (canvas.width - width) // 2, game_name(view)
-        panel = min(_PANEL + growth, left - 1)
-        if panel < _PANEL:
-            panel = min(_COMPACT_PANEL + growth, canvas.width - width - 1)
-            left = min(left, canvas.width - width - 1 - panel)
-            title, label = name, scene.label
-            east = _fill_column(Panels(scene, style, panel, True, size), title, style, panel, body)
+    def _update_backdrop(self, scene: Scene, size: Size) -> None:
+        content = scene.page or scene_facts(scene, ignoring=("piece",))
+        sources = (content, size, self._style.ascii)
+        if sources == self._backdrop_is_for:
+            return
+        canvas = Canvas.blank(size.columns, size.rows)
+        self._backdrop = canvas
+        self._backdrop_is_for = sources
+        self._well = None
+        if scene.page:
+            draw_page(canvas, scene.page, self._style)
+        elif scene.notice and scene.notice.is_result:
+            self._draw_result(canvas, scene, scene.notice)
         else:
-            title, label = (scene.label, name) if len(name) <= width - 4 else (name, scene.label)
-            panels = Panels(scene, style, panel - 4, False, size)
-            west, east = _fill_columns(panels, title, style, panel, body)
-            west.draw(canvas, left - panel - 1, top)
-        east.draw(canvas, left + width + 1, top)
-        well = self._draw_well(canvas, scene, Well(style, left, top, size), label)
-        heading = centred([("bold", style.text(scene.heading))], canvas.width)
-        canvas.write(0, top - above - 1, heading)
-        canvas.write(0, top + body, bottom_line(scene, style, canvas.width, has_heading=not top))
+            self._well = self._draw_game(canvas, scene)
+
+    def _draw_game(self, canvas: Canvas, scene: Scene) -> Well:
+        """Draw the well in the middle, with its panels, its heading and the bottom line."""
+        view = scene.view
+        size = self._cell_size(view, canvas, beside=_COMPACT_PANEL)
+        body = body_height(view, canvas.height, size)
+        above = headroom(view, size)
+        well = Well(
+            self._style,
+            left=(canvas.width - well_width(view, size)) // 2,
+            top=(canvas.height - body + above) // 2,
+            size=size,
+        )
+        if well.left > _PANEL:
+            self._draw_between_panels(canvas, scene, well, body)
+        else:
+            well = self._draw_compact(canvas, scene, well, body)
+
+        heading = centred([("bold", self._style.text(scene.heading))], canvas.width)
+        canvas.write(0, well.top - above - 1, heading)
+        line = bottom_line(scene, self._style, canvas.width, has_heading=well.top == 0)
+        canvas.write(0, well.top + body, line)
+        return well
+
+    def _draw_between_panels(self, canvas: Canvas, scene: Scene, well: Well, height: int) -> None:
+        style = self._style
+        board_width = well_width(scene.view, well.size)
+        width = min(_grown(_PANEL, well.size), well.left - 1)
+        # The game's name goes under the well if it fits there, and the scene's label on a panel.
+        label = game_name(scene.view)
+        title = scene.label
+        if len(label) > board_width - LABEL_MARGINS:
+            label, title = title, label
+
+        inside = width - _PANEL_MARGINS
+        panels = Panels(scene, style, width=inside, cell_size=well.size, compact=False)
+        west = PanelColumn(style, width, height, boxed=True)
+        east = PanelColumn(style, width, height, boxed=True)
+        west.add(panels.held(), panels.stats(title))
+        east.add(panels.offers(), panels.preview())
+        _add_where_most_shows(panels.keys(), usual=east, other=west)
+        _add_where_most_shows(panels.seats(), usual=west, other=east)
+        west.draw(canvas, well.left - width - 1, well.top)
+        east.draw(canvas, well.left + board_width + 1, well.top)
+        self._draw_well(canvas, scene, well, label)
+
+    def _draw_compact(self, canvas: Canvas, scene: Scene, well: Well, height: int) -> Well:
+        """Draw the well with one column on its right. Return it, moved left to make room."""
+        board_width = well_width(scene.view, well.size)
+        spare = canvas.width - board_width - 1
+        width = min(_grown(_COMPACT_PANEL, well.size), spare)
+        well = well._replace(left=min(well.left, spare - width))
+        panels = Panels(scene, self._style, width=width, cell_size=well.size, compact=True)
+        keys = panels.keys()
+        seats = panels.seats()
+
+        def main_panels(*, is_brief: bool) -> PanelColumn:
+            column = PanelColumn(self._style, width, height, boxed=False)
+            column.add(panels.stats(game_name(scene.view), is_brief=is_brief))
+            column.add(panels.offers(is_brief=is_brief), panels.preview(), panels.held())
+            return column
+
+        # Someone who both plays and chooses gets briefer panels, to leave room for the keys.
+        column = main_panels(is_brief=False)
+        plays_and_chooses = scene.pick_keys is not None and len(keys.lines) >= LEAST_KEY_LINES
+        if plays_and_chooses and column.room_for(keys) < LEAST_KEY_LINES:
+            column = main_panels(is_brief=True)
+            room_after_seats = column.room_for(keys) - len(seats.lines) - 1
+            if room_after_seats >= LEAST_KEY_LINES:
+                column.add(seats)
+        else:
+            column.add(seats)
+        column.add(keys)
+        column.draw(canvas, well.left + board_width + 1, well.top)
+        self._draw_well(canvas, scene, well, scene.label)
         return well
 
     def _draw_result(self, canvas: Canvas, scene: Scene, notice: Notice) -> None:
-        """The last board stands beside it, if there is room."""
-        view, style = scene.view, self._style
+        """Draw a result, with the last board on its left if there is room."""
+        view = scene.view
         size = self._cell_size(view, canvas, beside=_RESULT)
-        beside = well_width(view, size) + 1
-        beside *= beside + _RESULT <= canvas.width
-        width = min(_RESULT if size == USUAL else _WIDE_RESULT, canvas.width - beside)
-        box = notice_box(style, notice, width - 2, canvas.height - 1)
-        left = (canvas.width - beside - width) // 2
-        height = max(len(box), well_height(view, size) * bool(beside))
-        top = (canvas.height - height) // 2
-        if beside:
-            self._draw_well(canvas, scene, Well(style, left, top, size), scene.label)
-        canvas.paste(left + beside, top + (height - len(box)) // 2, box)
-        canvas.write(0, top + height, bottom_line(scene, style, canvas.width))
+        has_board = well_width(view, size) + 1 + _RESULT <= canvas.width
+        board_width = well_width(view, size) + 1 if has_board else 0
+        board_height = well_height(view, size) if has_board else 0
 
-    def _draw_well(self, canvas: Canvas, scene: Scene, well: Well, label: str) -> Well:
+        widest = _RESULT if size == USUAL else _WIDE_RESULT
+        width = min(widest, canvas.width - board_width)
+        box = notice_box(self._style, notice, width - FRAME, canvas.height - 1)
+        height = max(len(box), board_height)
+        left = (canvas.width - board_width - width) // 2
+        top = (canvas.height - height) // 2
+        if has_board:
+            self._draw_well(canvas, scene, Well(self._style, left, top, size), scene.label)
+        canvas.paste(left + board_width, top + (height - len(box)) // 2, box)
+        canvas.write(0, top + height, bottom_line(scene, self._style, canvas.width))
+
+    def _draw_well(self, canvas: Canvas, scene: Scene, well: Well, label: str) -> None:
         style = self._style
         well.draw(canvas, scene)
-        well.draw_label(canvas, scene.view, style.logo())
-        well.draw_label(canvas, scene.view, [(style.accent, style.text(label))], is_below=True)
-        return well
+        well.draw_top_label(canvas, scene.view, style.logo())
+        well.draw_bottom_label(canvas, scene.view, [(style.accent, style.text(label))])
 
-    def _cell_size(self, view: View, canvas: Canvas, beside: int) -> int:
-        sizes = sizes_for(view, self._style, canvas.height)
-        return next((s for s in sizes if well_width(view, s) + beside < canvas.width), USUAL)
+    def _cell_size(self, view: View, canvas: Canvas, *, beside: int) -> int:
+        """Return the largest size of cell that leaves this many columns beside the well."""
+        for size in sizes_for(view, self._style, canvas.height):
+            if well_width(view, size) + beside < canvas.width:
+                return size
+        return USUAL
 
-
-def _fill_column(panels: Panels, title: str, style: Style, width: int, height: int) -> Column:
-    """Someone who both plays and chooses gets briefer panels, to leave room for the keys."""
-    keys, offers = panels.keys(), panels.offers()
-    for is_brief in (False, True):
-        column = Column(style, width, height, boxed=False)
-        column.add(panels.stats(title, is_brief), panels.offers(is_brief))
-        column.add(panels.preview(), panels.held())
-        if not (offers and len(keys.lines) >= LEAST_KEY_LINES > column.room_for(keys)):
-            break
-    seats = panels.seats()
-    is_crowded = column.room_for(keys) - len(seats.lines) - 1 < LEAST_KEY_LINES
-    column.add(None if is_crowded and is_brief else seats, keys)
-    return column
+    def _too_small_page(self, scene: Scene, size: Size) -> Page:
+        least = least_size(scene)
+        what = "Each pane" if self._in_pane else "It"
+        needs = f"{what} needs {least.columns}x{least.rows}; this is {size.columns}x{size.rows}."
+        return Page("Window too small", (needs, *while_hidden(scene.view)))
 
 
-def _fill_columns(
-    panels: Panels, title: str, style: Style, width: int, height: int
-) -> tuple[Column, Column]:
-    west, east = (Column(style, width, height, boxed=True) for _ in range(2))
-    west.add(panels.held(), panels.stats(title))
-    east.add(panels.offers(), panels.preview())
-    for panel, first, second in ((panels.keys(), east, west), (panels.seats(), west, east)):
-        is_short = first.room_for(panel) < min(len(panel.lines), second.room_for(panel))
-        (second if is_short else first).add(panel)
-    return west, east
+def _grown(width: int, cell_size: int) -> int:
+    """Widen a panel by as much as the picture of a shape grows with the cells."""
+    return width + PICTURE_WIDTH * (cell_size - USUAL)
 
 
-def _too_small(scene: Scene, size: Size, in_pane: bool) -> Page:
-    rows, columns = least_size(scene)
-    what = "Each pane" if in_pane else "It"
-    needs = f"{what} needs {columns}x{rows}; this is {size.columns}x{size.rows}."
-    return Page("Window too small", (needs, *while_hidden(scene.view)))
+def _add_where_most_shows(panel: Panel, *, usual: PanelColumn, other: PanelColumn) -> None:
+    """Add a panel to its usual column, unless the other one would show more of it."""
+    if usual.room_for(panel) < min(len(panel.lines), other.room_for(panel)):
+        other.add(panel)
+    else:
+        usual.add(panel)

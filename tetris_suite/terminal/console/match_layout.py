@@ -1,211 +1,359 @@
-"""Where the boards of a match go: two with their panels, or one with the others small."""
+"""Decide where the boards of a match go.
 
+Two boards stand side by side, each with a panel on its outer side. With more boards, or less room,
+only the scene's own board is large, and the rivals' are small ones in a grid on its right. If even
+those do not all fit, the boards that are out of the round are the first to be left out.
+
+A match changes somewhere in most frames, so three things are kept between frames: the plan, each
+board's picture, and the backdrop that those pictures make. Each is made again only when what it was
+made from has changed.
+"""
+
+import math
 from collections.abc import Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from prompt_toolkit.data_structures import Size
 
 from tetris_suite.client import View
 from tetris_suite.core.protocol.enums import Wait
-from tetris_suite.screens.scene import Scene
+from tetris_suite.screens.match_wording import standing
+from tetris_suite.screens.scene import Notice, Scene
 from tetris_suite.screens.stats import game_name
 from tetris_suite.terminal.console.canvas import Canvas, centred
-from tetris_suite.terminal.console.column import Column
-from tetris_suite.terminal.console.drawn_piece import DrawnPiece
 from tetris_suite.terminal.console.notices import notice_box
 from tetris_suite.terminal.console.panels import (
+    FRAME,
     LEAST_KEY_LINES,
     Panel,
+    PanelColumn,
     Panels,
     body_height,
     bottom_line,
 )
-from tetris_suite.terminal.console.small_board import small_board, small_size
 from tetris_suite.terminal.console.style import Style
 from tetris_suite.terminal.console.tiles import SMALL, USUAL
-from tetris_suite.terminal.console.well import Well, headroom, is_open, sizes_for, well_width
+from tetris_suite.terminal.console.well import (
+    LABEL_MARGINS,
+    DrawnPiece,
+    Well,
+    headroom,
+    is_open,
+    sizes_for,
+    well_height,
+    well_width,
+)
 
-_PANEL = 15
-_WIDEST_RESULT = 46
-"""It just covers two wells."""
-_NARROW_WELL = 18
 _OUT = (Wait.KNOCKED_OUT, Wait.FORFEITED)
+# These are widths.
+_PANEL = 15
+_PANEL_GROWTH = 3
+"""A panel is this much wider for each step in the size of the cells."""
+_METER = 1
+_BETWEEN_WELL_AND_PANEL = _METER + 1
+_WIDEST_RESULT = 46
+"""This just covers two wells."""
+_NARROW_WELL = 18
+_SMALL_BOARD_NAME = 10
 
 
-def two_boards_width(view: View, size: int = USUAL) -> int:
-    return 2 * _large_width(view, size)
+class _PanelSide(Enum):
+    LEFT = auto()
+    RIGHT = auto()
 
 
-def _large_width(view: View, size: int) -> int:
-    return well_width(view, size) + _beside_well(size)
-
-
-def _beside_well(size: int) -> int:
-    """The panel, a blank and the meter."""
-    return _PANEL + 3 * (size - USUAL) + 2
-
-
-class _Place(NamedTuple):
-    """`side` is that of a large board's panel. A small board has none."""
+class _BoardPlace(NamedTuple):
+    """The top left corner of a board's picture, and the size of its cells."""
 
     left: int
     top: int
     size: int
-    side: str = ""
+    panel: _PanelSide | None = None
+    """A small board has no panel."""
 
 
-class _Plan(NamedTuple):
-    places: dict[int, _Place]
-    """By board number. Those that do not fit are left out."""
+class _BoardPlan(NamedTuple):
+    places: dict[int, _BoardPlace]
+    """The boards that fit, by number."""
     height: int
-    """Of all the boards together."""
+    """The height of all the boards together."""
+
+
+class _KeptPicture(NamedTuple):
+    made_from: object
+    canvas: Canvas
+
+
+def two_boards_width(view: View, size: int = USUAL) -> int:
+    """Return the columns that two large boards need, with their panels."""
+    return 2 * _large_width(view, size)
+
+
+def scene_facts(scene: Scene, *, ignoring: Sequence[str]) -> object:
+    """Return a value that is equal for two scenes if only these fields of their views differ."""
+    view, *rest = scene
+    return vars(view) | dict.fromkeys(ignoring), rest
 
 
 class MatchLayout:
-    """Each board's picture is kept until that board changes, and the whole until any does."""
+    """A match layout draws one scene of several boards after another."""
 
     def __init__(self, style: Style) -> None:
         self._style = style
-        self._pictures: dict[int, tuple[object, Canvas]] = {}
-        self._planned_for: object = None
-        self._plan = _Plan({}, 0)
-        self._kept_for: object = None
-        self._kept = Canvas.blank(1, 1)
+        self._plan = _BoardPlan(places={}, height=0)
+        self._plan_is_for: object = None
+        self._pictures: dict[int, _KeptPicture] = {}
+        self._backdrop = Canvas.blank(1, 1)
+        self._backdrop_is_for: object = None
 
     def draw(self, scene: Scene, size: Size) -> tuple[Canvas, dict[int, DrawnPiece]]:
-        """With the falling pieces of the large boards, by board number."""
-        style, view = self._style, scene.view
-        are_out = {o.view.board_number: o.view.status.wait in _OUT for o in scene.others}
-        facts = are_out, view.width, view.height, view.rules, size, style.ascii
-        if facts != self._planned_for:
-            self._planned_for, self._plan = facts, _plan(view, are_out, style, size)
-        boards = [
-            (board, place)
-            for board in (*scene.others, scene)
-            if (place := self._plan.places.get(board.view.board_number))
-        ]
-        pictures = [(place, self._picture(board, place, size.rows)) for board, place in boards]
-        still = pictures, scene.heading, scene.notes, scene.hints, scene.round_trip, size
-        if still != self._kept_for:
-            self._kept_for, self._kept = still, Canvas.blank(size.columns, size.rows)
-            for place, picture in pictures:
-                self._kept.paste(place.left, place.top, picture.rows)
-            self._draw_text(self._kept, scene)
+        """Draw a scene. Return the large boards' falling pieces too, by board number."""
+        self._update_plan(scene, size)
+        boards = []
+        for board in (*scene.others, scene):
+            if place := self._plan.places.get(board.view.board_number):
+                boards.append((board, place))
+        self._update_backdrop(scene, boards, size)
 
-        canvas, pieces = self._kept.copy(), {}
+        canvas = self._backdrop.copy()
+        pieces = {}
         for board, place in boards:
-            if place.side:
-                well = self._well(place)
-                piece = pieces[board.view.board_number] = DrawnPiece(well, board)
-                canvas.patch(piece.patches())
-                if board.notice and not board.notice.is_result:
-                    well.draw_notice(canvas, board.view, board.notice)
+            if place.panel is None:
+                continue
+            well = self._well(place)
+            piece = DrawnPiece(well, board)
+            pieces[board.view.board_number] = piece
+            canvas.patch(piece.patches())
+            if board.notice and not board.notice.is_result:
+                well.draw_notice(canvas, board.view, board.notice)
         if scene.notice and scene.notice.is_result:
-            box = notice_box(style, scene.notice, min(_WIDEST_RESULT, size.columns - 2), size.rows)
-            top = max(0, (size.rows - len(box)) // 2)
-            canvas.paste((size.columns - len(box[0])) // 2, top, box)
+            self._draw_result(canvas, scene.notice)
         return canvas, pieces
 
-    def _draw_text(self, canvas: Canvas, scene: Scene) -> None:
-        """Above and below all the boards, or else just the large one."""
-        style, view, (places, height) = self._style, scene.view, self._plan
-        large = places[view.board_number]
-        body, above = body_height(view, canvas.height, large.size), headroom(view, large.size)
-        x, width, top = 0, canvas.width, min(place.top for place in places.values())
-        if height > max(body, canvas.height - 2):
-            x, width, top, height = large.left, _large_width(view, large.size), large.top, body
-        hidden = view.boards - len(places)
-        heading = style.dot.join([scene.heading, *[f"{hidden} not shown"] * bool(hidden)])
-        line = centred([("bold", style.fitted(heading, width))], width)
-        canvas.write(x, min(top, large.top - above) - 1, line)
-        line = bottom_line(scene._replace(heading=heading), style, width, has_heading=not top)
-        canvas.write(x, top + height, line)
+    def _update_plan(self, scene: Scene, size: Size) -> None:
+        view = scene.view
+        is_out = {other.view.board_number: other.view.status.wait in _OUT for other in scene.others}
+        sources = (is_out, view.width, view.height, view.rules, size, self._style.ascii)
+        if sources != self._plan_is_for:
+            self._plan_is_for = sources
+            self._plan = _Planner(view, self._style, size).plan(is_out)
 
-    def _well(self, place: _Place) -> Well:
-        left = place.left + _beside_well(place.size) * (place.side == "left")
+    def _update_backdrop(
+        self, scene: Scene, boards: list[tuple[Scene, _BoardPlace]], size: Size
+    ) -> None:
+        pictures = [(place, self._picture(board, place, size.rows)) for board, place in boards]
+        sources = (pictures, scene.heading, scene.notes, scene.hints, scene.round_trip, size)
+        if sources == self._backdrop_is_for:
+            return
+        self._backdrop_is_for = sources
+        self._backdrop = Canvas.blank(size.columns, size.rows)
+        for place, picture in pictures:
+            self._backdrop.paste(place.left, place.top, picture.rows)
+        self._draw_text(self._backdrop, scene)
+
+    def _draw_text(self, canvas: Canvas, scene: Scene) -> None:
+        """Write the heading and the bottom line, above and below the boards."""
+        style = self._style
+        view = scene.view
+        places = self._plan.places
+        large = places[view.board_number]
+        body = body_height(view, canvas.height, large.size)
+        if self._plan.height > max(body, canvas.height - 2):
+            # The small boards take the whole height, so the text keeps to the large one.
+            left, top = large.left, large.top
+            width, height = _large_width(view, large.size), body
+        else:
+            left, top = 0, min(place.top for place in places.values())
+            width, height = canvas.width, self._plan.height
+
+        heading = scene.heading
+        if hidden := view.boards - len(places):
+            heading += f"{style.dot}{hidden} not shown"
+        highest = min(top, large.top - headroom(view, large.size))
+        canvas.write(left, highest - 1, centred([("bold", style.fitted(heading, width))], width))
+        line = bottom_line(scene._replace(heading=heading), style, width, has_heading=top == 0)
+        canvas.write(left, top + height, line)
+
+    def _draw_result(self, canvas: Canvas, notice: Notice) -> None:
+        inside = min(_WIDEST_RESULT, canvas.width - FRAME)
+        box = notice_box(self._style, notice, inside, canvas.height)
+        top = max(0, (canvas.height - len(box)) // 2)
+        canvas.paste((canvas.width - len(box[0])) // 2, top, box)
+
+    def _well(self, place: _BoardPlace) -> Well:
+        left = place.left
+        if place.panel is _PanelSide.LEFT:
+            left += _panel_width(place.size) + _BETWEEN_WELL_AND_PANEL
         return Well(self._style, left, place.top, place.size)
 
-    def _picture(self, scene: Scene, place: _Place, rows: int) -> Canvas:
-        """A large picture lacks the falling piece, so a move does not redraw it."""
-        view, style = scene.view, self._style
-        unseen = {"rivals": None, "attacks": None} | ({"piece": None} if place.side else {})
-        own = scene._replace(others=(), notes=(), heading="", round_trip="")[1:]
-        key = place, rows, vars(view) | unseen, own, style.ascii
-        kept = self._pictures.get(view.board_number)
-        if not kept or kept[0] != key:
-            if place.side:
-                picture = self._large(scene, place._replace(left=0, top=0), rows)
-            else:
-                picture = small_board(scene, style, place.size)
-            kept = self._pictures[view.board_number] = key, picture
-        return kept[1]
+    def _picture(self, scene: Scene, place: _BoardPlace, rows: int) -> Canvas:
+        """Return a board's picture. A large one lacks its piece, so a move does not redraw it."""
+        unseen = ["rivals", "attacks"]
+        if place.panel:
+            unseen.append("piece")
+        own_parts = scene._replace(others=(), notes=(), heading="", round_trip="")
+        sources = (place, rows, scene_facts(own_parts, ignoring=unseen), self._style.ascii)
+        kept = self._pictures.get(scene.view.board_number)
+        if kept and kept.made_from == sources:
+            return kept.canvas
+        if place.panel:
+            canvas = self._large_board(scene, place._replace(left=0, top=0), rows)
+        else:
+            canvas = _small_board(scene, self._style, place.size)
+        self._pictures[scene.view.board_number] = _KeptPicture(sources, canvas)
+        return canvas
 
-    def _large(self, scene: Scene, place: _Place, rows: int) -> Canvas:
-        """The panel is on the outside, so that two wells stand side by side."""
-        style, view, size = self._style, scene.view, place.size
-        width, body = well_width(view, size), body_height(view, rows, size)
-        canvas, well = Canvas.blank(_large_width(view, size), body), self._well(place)
+    def _large_board(self, scene: Scene, place: _BoardPlace, rows: int) -> Canvas:
+        style = self._style
+        view = scene.view
+        width = well_width(view, place.size)
+        height = body_height(view, rows, place.size)
+        canvas = Canvas.blank(_large_width(view, place.size), height)
+        is_panel_right = place.panel is _PanelSide.RIGHT
+
+        well = self._well(place)
         well.draw(canvas, scene)
-        well.draw_label(canvas, view, [(style.accent, style.fitted(scene.label, width - 4))])
-        needed = f" of {view.first_to}" if view.first_to and width > _NARROW_WELL else ""
-        well.draw_label(canvas, view, [("bold", f"Wins {scene.wins}{needed}")], is_below=True)
-        well.draw_meter(canvas, view, is_right=place.side == "right")
+        name = style.fitted(scene.label, width - LABEL_MARGINS)
+        well.draw_top_label(canvas, view, [(style.accent, name)])
+        wins = f"Wins {scene.wins}"
+        if view.first_to and width > _NARROW_WELL:
+            wins += f" of {view.first_to}"
+        well.draw_bottom_label(canvas, view, [("bold", wins)])
+        well.draw_meter(canvas, view, is_right=is_panel_right)
 
-        panel = _beside_well(size) - 2
-        panels = Panels(scene, style, panel, True, size)
-        name = Panel("", [[("bold reverse", f" {style.fitted(scene.label, panel - 2)} ")]])
-        stats = panels.stats(game_name(view))
-        for is_brief in (False, True):
-            column = Column(style, panel, body, boxed=False)
-            column.add(name if is_open(view) else None, panels.preview(), panels.held())
-            column.add(panels.offers(is_brief))
-            if column.room_for(stats) > 1:
-                break
+        panel_left = width + _BETWEEN_WELL_AND_PANEL if is_panel_right else 0
+        self._panel_column(scene, place.size, height).draw(canvas, panel_left, top=0)
+        return canvas
+
+    def _panel_column(self, scene: Scene, size: int, height: int) -> PanelColumn:
+        style = self._style
+        width = _panel_width(size)
+        panels = Panels(scene, style, width=width, cell_size=size, compact=True)
+
+        def upper_panels(*, is_brief: bool) -> PanelColumn:
+            column = PanelColumn(style, width, height, boxed=False)
+            if is_open(scene.view):  # The well has no top edge to carry the name.
+                name = style.fitted(scene.label, width - 2)
+                column.add(Panel("", [[("bold reverse", f" {name} ")]]))
+            column.add(panels.preview(), panels.held(), panels.offers(is_brief=is_brief))
+            return column
+
+        stats = panels.stats(game_name(scene.view))
+        column = upper_panels(is_brief=False)
+        if column.room_for(stats) <= 1:
+            column = upper_panels(is_brief=True)
         # In a duel, or with two people at one keyboard, the keys matter more than the level.
         if scene.needs_two_boards and column.room_for(stats) <= len(stats.lines) + LEAST_KEY_LINES:
             stats = panels.stats(stats.title, is_brief=True)
         column.add(stats, panels.keys())
-        column.draw(canvas, width + 2 if place.side == "right" else 0, 0)
-        return canvas
+        return column
 
 
-def _plan(view: View, are_out: dict[int, bool], style: Style, screen: Size) -> _Plan:
-    """The large board is as large as it can be with every rival shown, and then so are they."""
-    rivals, sizes = [*are_out], sizes_for(view, style, screen.rows)
-    if len(rivals) == 1:
+class _Planner:
+    """A planner finds the places of the boards, for one game on one screen."""
+
+    def __init__(self, view: View, style: Style, screen: Size) -> None:
+        self._view = view
+        self._style = style
+        self._screen = screen
+
+    def plan(self, is_out: dict[int, bool]) -> _BoardPlan:
+        """Make our own board as large as it can be with every rival shown, and then theirs."""
+        rivals = list(is_out)
+        sizes = sizes_for(self._view, self._style, self._screen.rows)
+        if len(rivals) == 1:
+            for size in sizes:
+                if two_boards_width(self._view, size) <= self._screen.columns:
+                    return self._side_by_side(rivals[0], size)
         for size in sizes:
-            if (spare := screen.columns - two_boards_width(view, size)) >= 0:
-                body, gap = body_height(view, screen.rows, size), min(size, spare)
-                top = (screen.rows - body + headroom(view, size)) // 2
-                own = _Place((spare - gap) // 2, top, size, "left")
-                other = _Place(own.left + _large_width(view, size) + gap, top, size, "right")
-                return _Plan({view.board_number: own, rivals[0]: other}, body)
-    for size in sizes:
-        for small in (*style.sizes(size), SMALL):
-            across, down = _room_for_small(view, screen, size, small)
-            if across * down >= len(rivals):
-                return _with_small(view, rivals, screen, size, small)
-    across, down = _room_for_small(view, screen, USUAL, SMALL)
-    standing_first = sorted(rivals, key=are_out.__getitem__)
-    return _with_small(view, standing_first[: across * down], screen, USUAL, SMALL)
+            for small in (*self._style.sizes(size), SMALL):
+                if self._small_boards_that_fit(size, small) >= len(rivals):
+                    return self._with_small_boards(rivals, size, small)
+        standing_first = sorted(rivals, key=lambda board: is_out[board])
+        shown = standing_first[: self._small_boards_that_fit(USUAL, SMALL)]
+        return self._with_small_boards(shown, USUAL, SMALL)
+
+    def _side_by_side(self, rival: int, size: int) -> _BoardPlan:
+        view = self._view
+        spare = self._screen.columns - two_boards_width(view, size)
+        gap = min(size, spare)
+        own = self._own_place(left=(spare - gap) // 2, size=size)
+        rivals_left = own.left + _large_width(view, size) + gap
+        other = own._replace(left=rivals_left, panel=_PanelSide.RIGHT)
+        height = body_height(view, self._screen.rows, size)
+        return _BoardPlan({view.board_number: own, rival: other}, height)
+
+    def _with_small_boards(self, rivals: Sequence[int], size: int, small: int) -> _BoardPlan:
+        view = self._view
+        screen = self._screen
+        # The grid has as few rows as it can, and then as few columns.
+        down = math.ceil(len(rivals) / max(1, self._small_boards_across(size, small)))
+        across = math.ceil(len(rivals) / max(1, down))
+        each = _small_size(view, small)
+        own_width = _large_width(view, size) + 1
+        step = each.columns
+        if own_width + across * (step + 1) <= screen.columns:
+            step += 1  # There is room for a gap after each.
+        own = self._own_place(max(0, (screen.columns - own_width - across * step) // 2), size)
+
+        body = body_height(view, screen.rows, size)
+        grid_height = down * each.rows
+        grid_top = own.top if grid_height <= body else (screen.rows - grid_height) // 2
+        places = {view.board_number: own}
+        for index, board in enumerate(rivals):
+            row, column = divmod(index, across)
+            left = own.left + own_width + column * step
+            places[board] = _BoardPlace(left, grid_top + row * each.rows, small)
+        return _BoardPlan(places, height=max(body, grid_height))
+
+    def _own_place(self, left: int, size: int) -> _BoardPlace:
+        body = body_height(self._view, self._screen.rows, size)
+        top = (self._screen.rows - body + headroom(self._view, size)) // 2
+        return _BoardPlace(left, top, size, _PanelSide.LEFT)
+
+    def _small_boards_across(self, size: int, small: int) -> int:
+        room = max(0, self._screen.columns - _large_width(self._view, size) - 1)
+        return room // _small_size(self._view, small).columns
+
+    def _small_boards_that_fit(self, size: int, small: int) -> int:
+        down = self._screen.rows // _small_size(self._view, small).rows
+        return self._small_boards_across(size, small) * down
 
 
-def _room_for_small(view: View, screen: Size, size: int, small: int) -> tuple[int, int]:
-    height, width = small_size(view, small)
-    return max(0, screen.columns - _large_width(view, size) - 1) // width, screen.rows // height
+def _panel_width(size: int) -> int:
+    return _PANEL + _PANEL_GROWTH * (size - USUAL)
 
 
-def _with_small(view: View, rivals: Sequence[int], screen: Size, size: int, small: int) -> _Plan:
-    (height, width), large = small_size(view, small), _large_width(view, size)
-    down = -(-len(rivals) // max(1, _room_for_small(view, screen, size, small)[0]))
-    across = -(-len(rivals) // max(1, down))
-    width += large + 1 + across * (width + 1) <= screen.columns
-    left = max(0, (screen.columns - large - 1 - across * width) // 2)
-    body = body_height(view, screen.rows, size)
-    own = _Place(left, (screen.rows - body + headroom(view, size)) // 2, size, "left")
-    top = own.top if down * height <= body else (screen.rows - down * height) // 2
-    places = {view.board_number: own}
-    for index, board in enumerate(rivals):
-        row, column = divmod(index, across)
-        places[board] = _Place(left + large + 1 + column * width, top + row * height, small)
-    return _Plan(places, max(body, down * height))
+def _large_width(view: View, size: int) -> int:
+    return well_width(view, size) + _BETWEEN_WELL_AND_PANEL + _panel_width(size)
+
+
+def _small_size(view: View, size: int) -> Size:
+    inside = max(view.width * size, _SMALL_BOARD_NAME)
+    return Size(rows=well_height(view, size), columns=inside + FRAME + _METER)
+
+
+def _small_board(scene: Scene, style: Style, size: int) -> Canvas:
+    """Draw a rival's board with no panel. Its name and its standing are on its frame."""
+    view = scene.view
+    rows, columns = _small_size(view, size)
+    canvas = Canvas.blank(columns, rows)
+    well = Well(style, left=0, top=0, size=size)
+    scene = scene._replace(flash=())  # The flash has no colour, which half blocks need.
+    well.draw(canvas, scene, has_top=True)
+    if view.piece and view.piece.shape:
+        # The name is on the top edge, so a piece that is partly above the grid is drawn lower.
+        highest = max((y for _, y in view.cells), default=0)
+        lowered_by = max(0, highest + 1 - view.height)
+        block = style.block(view.piece.shape, view.glyphs)
+        canvas.patch(well.patches(scene, {(x, y - lowered_by): block for x, y in view.cells}))
+    well.draw_meter(canvas, view, is_right=True)
+
+    inside = columns - FRAME - _METER
+    canvas.write(1, 0, [(style.accent, style.fitted(scene.label, inside))])
+    canvas.write(1, rows - 1, [("bold", standing(view, scene.wins)[:inside])])
+    if scene.notice:
+        out = centred([(f"{style.alert} reverse", " OUT ")], view.width * size)
+        canvas.write(1, max(2, rows // 5), out)
+    return canvas

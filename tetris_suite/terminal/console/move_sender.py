@@ -1,84 +1,245 @@
-"""Sends the player's moves, so that a held key never spills into the next piece."""
+"""Send the player's moves, and repeat held keys without letting one spill into the next piece.
+
+A terminal that reports releases lets us repeat a held key ourselves, with `Repeater`. Any other
+sends its own repeats, which look just like presses, so `HoldDetector` tells them apart by timing.
+
+Either way, a repeat names the piece for which its key was pressed, so that a held soft drop does
+not pull the next piece down. Only left and right carry over, as players hold those on purpose.
+"""
+
+from typing import NamedTuple
 
 from tetris_suite.client import Client
 from tetris_suite.client.prediction import HELD_KEY
+from tetris_suite.core.protocol.enums import Word
+from tetris_suite.screens.actions import KeyAction
 from tetris_suite.screens.guards import DropGuard
-from tetris_suite.terminal.console.keyboard import REPEAT, Key
-from tetris_suite.terminal.console.preferences import Preferences
-from tetris_suite.terminal.console.repeat import Repeater
-from tetris_suite.terminal.console.soft_drop import INSTANT
+from tetris_suite.terminal.console.keyboard import Key, KeyKind
+from tetris_suite.terminal.console.preferences import INSTANT, Preferences
+
+_REPEAT_GAP = 0.095
+"""Terminals repeat every 30 to 90 ms. Fingers need longer."""
+_UNEVEN_REPEAT_GAP = 0.2
+"""A key that is clearly held may have one gap this long."""
+_QUICK_GAPS_OF_A_HOLD = 3
+_LONGEST_DELAY = 1.1
+"""No terminal waits longer than this before its first repeat."""
+
+# A repeat rate of 0 sends this many moves, which cross the widest grid, this often.
+_INSTANT_STEPS = 13
+_INSTANT_EVERY = 0.016
 
 _NO_PIECE = 0
 _HIGHEST_KICK = 2
+_SHIFTS = (KeyAction.LEFT, KeyAction.RIGHT)
+
+
+class HoldDetector:
+    """A detector tells a terminal's own repeats from taps.
+
+    The first repeat comes after a delay, just as a second tap would, and so counts as one.
+    """
+
+    def __init__(self) -> None:
+        self._key = ""
+        self._at = 0.0
+        self._times_in_a_row = 0
+        self._quick_gaps = 0
+
+    def is_repeat(self, key: str, now: float) -> bool:
+        """Note a key, and tell whether it comes from being held down."""
+        gap = now - self._at
+        is_same_run = key == self._key and gap < _LONGEST_DELAY
+        was_clearly_held = self._quick_gaps >= _QUICK_GAPS_OF_A_HOLD
+        self._key = key
+        self._at = now
+        if not is_same_run:
+            self._times_in_a_row = 1
+            self._quick_gaps = 0
+            return False
+        self._times_in_a_row += 1
+        self._quick_gaps = self._quick_gaps + 1 if gap < _REPEAT_GAP else 0
+        longest_gap = _UNEVEN_REPEAT_GAP if was_clearly_held else _REPEAT_GAP
+        return self._times_in_a_row > 2 and gap < longest_gap
+
+
+class _RepeatTiming(NamedTuple):
+    delay: float
+    interval: float
+
+
+class _HeldKey(NamedTuple):
+    action: str
+    due: float
+
+
+class Repeater:
+    """A repeater repeats left, right and down, after a delay (DAS) and at a rate (ARR).
+
+    With `down_interval`, a soft drop has that rate instead, and no longer delay.
+    """
+
+    def __init__(self, delay: float, interval: float, down_interval: float | None = None) -> None:
+        usual = _RepeatTiming(delay, interval)
+        self._timings: dict[str, _RepeatTiming] = dict.fromkeys((*_SHIFTS, KeyAction.DOWN), usual)
+        if down_interval is not None:
+            step = max(down_interval, _INSTANT_EVERY)
+            self._timings[KeyAction.DOWN] = _RepeatTiming(delay=step, interval=step)
+        self._held: dict[str, _HeldKey] = {}
+        """The physical keys that are down, in the order in which they were pressed."""
+
+    @property
+    def deadline(self) -> float | None:
+        """When to call `due`."""
+        return min((self._held[physical].due for physical in self._active()), default=None)
+
+    def press(self, physical: str, action: str, now: float) -> None:
+        """Start to repeat a key, if its action is one that repeats."""
+        if action in self._timings:
+            self._held.pop(physical, None)
+            self._start_delay(physical, action, now)
+
+    def release(self, physical: str, now: float) -> None:
+        """Stop repeating a key. The opposite one takes over, if it is still down."""
+        was_active = self._active()
+        self._held.pop(physical, None)
+        for other in self._active() - was_active:
+            self._start_delay(other, self._held[other].action, now)
+
+    def release_all(self) -> None:
+        """Stop repeating every key."""
+        self._held.clear()
+
+    def due(self, now: float) -> list[str]:
+        """Return the actions to repeat now."""
+        actions = []
+        for physical in sorted(self._active()):
+            action, due = self._held[physical]
+            if due > now:
+                continue
+            interval = self._timings[action].interval
+            if interval:
+                actions.append(action)
+            else:
+                actions += [action] * _INSTANT_STEPS
+                interval = _INSTANT_EVERY
+            self._held[physical] = _HeldKey(action, due=max(due + interval, now))
+        return actions
+
+    def _start_delay(self, physical: str, action: str, now: float) -> None:
+        self._held[physical] = _HeldKey(action, due=now + self._timings[action].delay)
+
+    def _active(self) -> set[str]:
+        """Return the keys that repeat: the latest one for across, and the latest one for down."""
+        latest = {}
+        for physical, held in self._held.items():
+            axis = "across" if held.action in _SHIFTS else "down"
+            latest[axis] = physical
+        return set(latest.values())
 
 
 class MoveSender:
+    """A sender turns one player's keys into moves.
+
+    It does not flush them, so that the console can draw a move before the engine is woken.
+    """
+
     def __init__(self, client: Client, preferences: Preferences) -> None:
+        self._client = client
+        self._predicts = preferences.predict
         speed = preferences.soft_drop
         self._is_instant = speed == INSTANT
         self._rows_a_second = None if isinstance(speed, str) else speed
-        down_interval = 0 if self._is_instant else self._rows_a_second and 1 / self._rows_a_second
-        self.repeater = Repeater(preferences.das / 1000, preferences.arr / 1000, down_interval)
+        self.repeater = Repeater(
+            delay=preferences.das / 1000,
+            interval=preferences.arr / 1000,
+            down_interval=self._down_interval(),
+        )
         self.drop_guard = DropGuard()
-        self._client = client
-        self._predicts = preferences.predict
         self._pressed_for: dict[str, int] = {}
-        self._down_at = 0.0
+        """The number of the piece for which each action's key was last pressed."""
+        self._down_pressed_at = 0.0
         self._rows_since_down = 0
 
-    def move(self, action: str, key: Key, is_repeat: bool, now: float) -> None:
-        if key.physical and key.kind == REPEAT:
+    def move(self, action: str, key: Key, now: float, *, is_repeat: bool) -> None:
+        """Act on a key that is bound to a move."""
+        if key.physical and key.kind is KeyKind.REPEAT:
             return  # We repeat such keys ourselves.
         if is_repeat:
             self._repeat(action, now)
             return
-        if action == "drop" and not self.drop_guard.allows_drop(now):
+        if action == KeyAction.DROP and not self.drop_guard.allows_drop(now):
             return
-        piece = self._client.predicted.piece
-        ended = self.drop_guard.note(action, self._client.view)
-        self._pressed_for[action] = piece.n if piece else _NO_PIECE
-        if action == "down":
-            self._down_at, self._rows_since_down = now, 0
-        if action == "down" and self._is_instant and self._client.predicted.cells:
-            self._drop_to_floor()
-        else:
-            # Prediction numbers every move. Without it, a drop could still cross with a lock.
-            self._client.send(action.upper(), piece=None if self._predicts else ended, flush=False)
+        self._press(action, now)
         if key.physical:
             self.repeater.press(key.physical, action, now)
 
     def repeat_held_keys(self, now: float) -> None:
-        due = self.repeater.due(now)
-        # A quiz-protocol engine may take one word at a time, and a burst would delay other keys.
-        for action in due if self._client.view.extended else dict.fromkeys(due):
+        """Send the repeats that are due."""
+        actions = self.repeater.due(now)
+        if not self._client.view.extended:
+            # A quiz-protocol engine may take one word at a time, so a burst would delay other keys.
+            actions = list(dict.fromkeys(actions))
+        for action in actions:
             self._repeat(action, now)
 
+    def _down_interval(self) -> float | None:
+        if self._is_instant:
+            return 0
+        if self._rows_a_second:
+            return 1 / self._rows_a_second
+        return None
+
+    def _press(self, action: str, now: float) -> None:
+        shown = self._client.predicted
+        self._pressed_for[action] = shown.piece.n if shown.piece else _NO_PIECE
+        ended_piece = self.drop_guard.note(action, self._client.view)
+        if action == KeyAction.DOWN:
+            self._down_pressed_at = now
+            self._rows_since_down = 0
+            if self._is_instant and shown.cells:
+                self._land()
+                return
+        # Prediction numbers every move. Without it, a hard drop still needs its piece's number, in
+        # case that piece locks while the drop is on its way.
+        piece = None if self._predicts else ended_piece
+        self._client.send(action.upper(), piece=piece, flush=False)
+
     def _repeat(self, action: str, now: float) -> None:
-        # Left and right carry over to the next piece, as players hold them before it spawns.
-        is_shift = action in ("left", "right")
-        piece = HELD_KEY if is_shift else self._pressed_for.get(action, _NO_PIECE)
-        if action == "down" and self._is_instant:
+        if action in _SHIFTS:
+            self._client.send(action.upper(), piece=HELD_KEY, flush=False)
+        elif action == KeyAction.DOWN and self._is_instant:
             self._move_down(self._rows_to_floor())
-        elif action == "down" and self._rows_a_second:
-            # By the time held, as a terminal's own repeats come at a rate that we cannot set.
-            rows = round((now - self._down_at) * self._rows_a_second) - self._rows_since_down
-            self._rows_since_down += rows
+        elif action == KeyAction.DOWN and self._rows_a_second:
+            # This goes by the time held, as we cannot set the rate of a terminal's own repeats.
+            rows_by_now = round((now - self._down_pressed_at) * self._rows_a_second)
+            rows = rows_by_now - self._rows_since_down
+            self._rows_since_down = rows_by_now
             self._move_down(min(rows, self._rows_to_floor()))
         else:
+            piece = self._pressed_for.get(action, _NO_PIECE)
             self._client.send(action.upper(), piece=piece, flush=False)
 
-    def _drop_to_floor(self) -> None:
-        view = self._client.predicted
-        # Moves still on their way may let it fall further. Only `n` makes spare DOWNs safe.
-        most = min(y for _, y in view.cells) + _HIGHEST_KICK
-        self._move_down(most if view.extended else self._rows_to_floor())
+    def _land(self) -> None:
+        """Soft drop the piece all the way."""
+        shown = self._client.predicted
+        if shown.extended:
+            # Moves still on their way may let it fall further. Spare DOWNs are safe, as they name
+            # their piece.
+            self._move_down(min(y for _, y in shown.cells) + _HIGHEST_KICK)
+        else:
+            self._move_down(self._rows_to_floor())
 
     def _rows_to_floor(self) -> int:
-        view = self._client.predicted
-        if not (view.cells and view.piece and view.piece.n == self._pressed_for.get("down")):
+        """Return how far the piece can fall, if it is the one for which down was pressed."""
+        shown = self._client.predicted
+        if not shown.piece or not shown.cells:
             return 0
-        return view.cells[0][1] - view.shadow[0][1]
+        if shown.piece.n != self._pressed_for.get(KeyAction.DOWN):
+            return 0
+        return min(y for _, y in shown.cells) - min(y for _, y in shown.shadow)
 
     def _move_down(self, rows: int) -> None:
         if rows > 0:
-            self._client.send(*["DOWN"] * rows, piece=self._pressed_for["down"], flush=False)
+            words = [Word.DOWN] * rows
+            self._client.send(*words, piece=self._pressed_for[KeyAction.DOWN], flush=False)

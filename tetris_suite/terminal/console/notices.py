@@ -1,100 +1,164 @@
-"""Draws a notice as a box."""
+"""Draw a notice as a box: a pause, a countdown, a question, a menu or a result."""
 
 from collections.abc import Sequence
 from itertools import zip_longest
 
 from tetris_suite.screens.scene import Figures, Notice
-from tetris_suite.terminal.console.canvas import EMPTY, Line, Row, centred, width_of, wrapped
-from tetris_suite.terminal.console.digits import large_number
-from tetris_suite.terminal.console.panels import hint_line, key_lines
+from tetris_suite.terminal.console.canvas import (
+    EMPTY,
+    Line,
+    Row,
+    blanks,
+    centred,
+    centred_block,
+    text_width,
+    width_of,
+    wrapped,
+)
+from tetris_suite.terminal.console.panels import FRAME, hint_line, key_lines
+from tetris_suite.terminal.console.pictures import large_number
 from tetris_suite.terminal.console.style import Style
 from tetris_suite.terminal.console.tiles import SMALL, USUAL
 
 _ROOMY = 24
 """A box that is wider than this has a blank line inside its top and bottom edges, if it can."""
+_BESIDE_MENU_ENTRY = 3
+_WIDEST_PADDING = 3
+"""A figure's value is at most this much further from its label than it has to be."""
+_WIDEST_GAP = 4
 
 
 def notice_box(style: Style, notice: Notice, width: int, height: int) -> list[Row]:
-    """`width` is that of the inside. To fit `height`, it loses ornament, and then blank lines."""
-    room = width - 2
-    head = [centred([(style.alert, style.fitted(notice.title, room))], room)]
-    if notice.banner:
-        head.append(centred([(f"{style.accent} reverse", f" {notice.banner} ")], room))
-    parts = (part for paragraph in notice.lines for part in wrapped(style.text(paragraph), room))
-    text = [centred([("", part)], room) for part in parts]
-    number = "" if notice.number is None else str(notice.number)
-    blocks = [
-        large_number(style, number, room),
-        _figures(notice.figures, room),
-        _table(style, notice.table, room),
-        _keys(style, notice, room),
+    """Draw a notice. `width` is that of the inside, and `height` is the most that it should take.
+
+    To fit, the box gives up its large headline, then its margins, and then its blank lines.
+    """
+    room = width - 2  # A blank is kept inside each side.
+    head = _head(style, notice, room)
+    text = _text(style, notice, room)
+    details = _details(style, notice, room)
+    margin: list[Line] = [[]] if width > _ROOMY else []
+
+    versions = [
+        margin + head + headline + text + details + margin
+        for headline in _headlines(style, notice, room)
     ]
-    below = [line for block in blocks if block for line in ([], *_as_one(block, room))]
-    margin: list[Line] = [[]] * (width > _ROOMY)
-    large, small = (large_number(style, notice.headline, room, size) for size in (USUAL, SMALL))
-    headlines = [[[], *large, []]] * bool(large) + [small] * bool(small) + [[]]
-    choices = [[*margin, *head, *_as_one(h, room), *text, *below, *margin] for h in headlines]
-    choices.append(head + text + below)
-    tightest = [*head, *text, *filter(None, below)]
-    lines = next((choice for choice in choices if len(choice) + 2 <= height), tightest)
+    versions.append(head + text + details)
+    fitting = [version for version in versions if len(version) + FRAME <= height]
+    if fitting:
+        lines = fitting[0]
+    else:
+        lines = head + text + [line for line in details if line]
+
     title = [(style.accent, style.text(notice.caption))] if notice.caption else []
     return style.boxed(title, [[EMPTY, *line] for line in lines], width, style.alert)
 
 
-def _as_one(block: Sequence[Line], width: int) -> list[Line]:
-    """Centred, with its lines still aligned."""
-    margin = " " * ((width - max(map(width_of, block), default=0)) // 2)
-    return [[("", margin), *line] for line in block]
+def _head(style: Style, notice: Notice, width: int) -> list[Line]:
+    lines = [centred([(style.alert, style.fitted(notice.title, width))], width)]
+    if notice.banner:
+        lines.append(centred([(f"{style.accent} reverse", f" {notice.banner} ")], width))
+    return lines
+
+
+def _headlines(style: Style, notice: Notice, width: int) -> list[list[Line]]:
+    """Return the ways to show the headline, from the largest down to not at all."""
+    ways: list[list[Line]] = []
+    if large := large_number(style, notice.headline, width, USUAL):
+        ways.append([[], *centred_block(large, width), []])
+    if small := large_number(style, notice.headline, width, SMALL):
+        ways.append(centred_block(small, width))
+    return [*ways, []]
+
+
+def _text(style: Style, notice: Notice, width: int) -> list[Line]:
+    lines = []
+    for paragraph in notice.lines:
+        for part in wrapped(style.text(paragraph), width):
+            lines.append(centred([("", part)], width))
+    return lines
+
+
+def _details(style: Style, notice: Notice, width: int) -> list[Line]:
+    """Return the blocks under the text, each after a blank line."""
+    number = "" if notice.number is None else str(notice.number)
+    blocks = (
+        large_number(style, number, width),
+        _figures(notice.figures, width),
+        _table(style, notice.table, width),
+        _keys(style, notice, width),
+    )
+    lines: list[Line] = []
+    for block in blocks:
+        if block:
+            lines.append([])
+            lines += centred_block(block, width)
+    return lines
 
 
 def _keys(style: Style, notice: Notice, width: int) -> list[Line]:
     hints = [hint._replace(keys=hint.keys[:1]) for hint in notice.hints]
-    if notice.selected is None:
-        line = hint_line(style, hints)
-        is_inline = hints and notice.is_result and width_of(line) <= width
-        return [line] if is_inline else key_lines(style, hints, width)
-    lines = key_lines(style, hints, width - 3)
-    widest, pointer = max(map(width_of, lines)), ">" if style.ascii else "▶"
-    chosen = "".join(text for _, text in lines[notice.selected])
-    padding = " " * (widest + 1 - width_of(lines[notice.selected]))
-    return [
-        [(f"{style.accent} reverse", f"{pointer} {chosen}{padding}")]
-        if index == notice.selected
-        else [EMPTY, EMPTY, *line]
-        for index, line in enumerate(lines)
-    ]
+    if notice.selected is not None:
+        entries = key_lines(style, hints, width - _BESIDE_MENU_ENTRY)
+        return _as_menu(style, entries, notice.selected)
+    one_line = hint_line(style, hints)
+    if hints and notice.is_result and width_of(one_line) <= width:
+        return [one_line]
+    return key_lines(style, hints, width)
 
 
-def _figures(groups: Sequence[Figures], width: int) -> list[Line]:
-    """Each group is a column of labels and values."""
-    groups = [group for group in groups if group]
-    widths = [max(len(label) + 1 + len(value) for label, value in group) for group in groups]
-    spare = min(3, max(0, width - sum(widths)) // (len(groups) + 1))
-    gap = " " * max(1, min(4, width - sum(widths) - spare * len(groups)))
-    lines: list[Line] = []
-    for row in zip_longest(*groups, fillvalue=("", "")):
-        spans = [
-            span
-            for (label, value), own in zip(row, widths, strict=True)
-            for span in (("", gap), ("", label), ("bold", value.rjust(own + spare - len(label))))
-        ]
-        lines.append(spans[1:])
+def _as_menu(style: Style, entries: list[Line], selected: int) -> list[Line]:
+    """Indent the entries, and highlight the selected one across the width of them all."""
+    lines: list[Line] = [[blanks(2), *entry] for entry in entries]
+    chosen = entries[selected]
+    padding = " " * (max(map(width_of, entries)) + 1 - width_of(chosen))
+    text = "".join(part for _, part in chosen)
+    lines[selected] = [(f"{style.accent} reverse", f"{style.symbols.points_right} {text}{padding}")]
     return lines
 
 
+def _figures(groups: Sequence[Figures], width: int) -> list[Line]:
+    """Set the groups side by side, each as a column of labels and values."""
+    groups = [group for group in groups if group]
+    widths = [_least_width(group) for group in groups]
+    padding = min(_WIDEST_PADDING, max(0, width - sum(widths)) // (len(groups) + 1))
+    widths = [least + padding for least in widths]
+    gap = blanks(max(1, min(_WIDEST_GAP, width - sum(widths))))
+
+    lines: list[Line] = []
+    for figures in zip_longest(*groups, fillvalue=("", "")):
+        line: Row = []
+        for (label, value), column_width in zip(figures, widths, strict=True):
+            if line:
+                line.append(gap)
+            line += [("", label), ("bold", value.rjust(column_width - len(label)))]
+        lines.append(line)
+    return lines
+
+
+def _least_width(group: Figures) -> int:
+    return max(len(label) + 1 + len(value) for label, value in group)
+
+
 def _table(style: Style, rows: Sequence[Sequence[str]], width: int) -> list[Line]:
-    """Its first row is the headings. The first column is names, cut to the room that is left."""
+    """Set a table whose first row is headings, and whose first column is names, cut to fit."""
     if not rows:
         return []
-    names = max(width_of([("", row[0])]) for row in rows)
-    widths = [max(map(len, column)) for column in [*zip(*rows, strict=True)][1:]]
-    gap = 1 + (names + sum(widths) + 2 * len(widths) <= width)
-    widths = [own + gap for own in widths]
-    room = min(width - sum(widths), names)
+    names, *value_columns = zip(*rows, strict=True)
+    names_width = max(map(text_width, names))
+    widths = [max(map(len, column)) for column in value_columns]
+    has_room_to_spare = names_width + sum(widths) + 2 * len(widths) <= width
+    gap = 2 if has_room_to_spare else 1
+    widths = [least + gap for least in widths]
+    names_width = min(names_width, width - sum(widths))
+
     lines: list[Line] = []
     for name, *values in rows:
-        shown = style.fitted(name, room)
-        numbers = "".join(map(str.rjust, values, widths))
-        text = shown + " " * (room - width_of([("", shown)])) + numbers
-        lines.append([("bold" if lines else style.frame, text)])
+        text = style.fitted(name, names_width)
+        text += " " * (names_width - text_width(text))
+        for value, column_width in zip(values, widths, strict=True):
+            text += value.rjust(column_width)
+        is_headings = not lines
+        look = style.frame if is_headings else "bold"
+        lines.append([(look, text)])
     return lines

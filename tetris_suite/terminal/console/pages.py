@@ -1,101 +1,142 @@
-"""Draws the screens that are all text."""
+"""Draw the screens that are all text, such as the help and the wait for other players.
+
+A page has no frame, and nothing beside its commands but a QR code, so that they can be copied.
+"""
+
+from itertools import zip_longest
 
 from tetris_suite.screens.links import qr_code, qr_lines
 from tetris_suite.screens.scene import Page, abbreviated
-from tetris_suite.terminal.console.canvas import Canvas, Line, centred, width_of, wrapped
+from tetris_suite.terminal.console.canvas import (
+    Canvas,
+    Line,
+    blanks,
+    centred,
+    centred_block,
+    width_of,
+    wrapped,
+)
 from tetris_suite.terminal.console.panels import hint_line, key_lines
 from tetris_suite.terminal.console.pictures import logo
 from tetris_suite.terminal.console.style import Style
 
 _TEXT_WIDTH = 64
-_NARROW_COLUMN, _WIDE_COLUMN = 19, 34
+_WIDEST_BESIDE_CODE = 72
+_NARROWEST_BESIDE_CODE = 39
+_CODE_MARGINS = 2
+_NARROW_KEY_COLUMN = 19
+_WIDE_KEY_COLUMN = 34
 _LOGO_HEIGHT = 5
-_LEAST_TEXT_WIDTH = 39
+_LOGO_SHARE = 5
+"""In a high window, the logo grows to one part in this many of the height."""
 _WHITE_ON_BLACK = "#ffffff bg:#000000"
 
 
 def draw_page(canvas: Canvas, page: Page, style: Style) -> None:
+    """Draw a page, with the QR code of its link on the right if there is room."""
     code = _code_lines(page.link, style) if page.link else []
     if not code:
         _draw_text(canvas, page, style)
         return
-    width = width_of(code[0])
-    text_width = min(canvas.width - width - 2, _TEXT_WIDTH + 8)
-    if text_width < _LEAST_TEXT_WIDTH or len(code) > canvas.height:
+    beside_text = width_of(code[0]) + _CODE_MARGINS
+    text_width = min(canvas.width - beside_text, _WIDEST_BESIDE_CODE)
+    if text_width < _NARROWEST_BESIDE_CODE or len(code) > canvas.height:
         hint = "A larger window shows a QR code."
         _draw_text(canvas, page._replace(lines=(*page.lines, hint)), style)
         return
-    left = (canvas.width - text_width - width - 2) // 2
-    _draw_text(text := Canvas.blank(text_width, canvas.height), page, style)
+    text = Canvas.blank(text_width, canvas.height)
+    _draw_text(text, page, style)
+    left = (canvas.width - text_width - beside_text) // 2
     canvas.paste(left, 0, text.rows)
-    for y, line in enumerate(code, (canvas.height - len(code)) // 2):
+    top = (canvas.height - len(code)) // 2
+    for y, line in enumerate(code, top):
         canvas.write(left + text_width + 1, y, line)
 
 
-def _code_lines(link: str, style: Style) -> list[Line]:
-    if not style.ascii:
-        return [[(_WHITE_ON_BLACK, line)] for line in qr_lines(link)]
-    looks = {"0": f"{_WHITE_ON_BLACK} reverse", "1": _WHITE_ON_BLACK}
-    return [[(looks[module], "  ") for module in row] for row in qr_code(link)]
-
-
-def _draw_text(canvas: Canvas, page: Page, style: Style) -> None:
-    width = min(canvas.width, _TEXT_WIDTH)
-    title = [
-        centred([(style.accent, line)], canvas.width)
-        for line in wrapped(style.text(page.title), width)
-    ]
-    text = [
-        centred([("", line)], canvas.width)
-        for paragraph in page.lines
-        for line in wrapped(style.text(paragraph), width)
-    ]
-    blocks = [title + text, _key_table(page, style, canvas.width)]
-    footer = [centred(hint_line(style, page.hints), canvas.width)]
-
-    # The most useful invitations come first, and the rest are shown if there is room.
-    commands = [style.text(invitation.command) for invitation in page.invitations]
-    margin = " " * max(0, (canvas.width - max(map(len, commands), default=0)) // 2)
-    invitations: list[Line] = []
-    for invitation, command in zip(page.invitations, commands, strict=True):
-        heading = wrapped(invitation.heading, canvas.width - len(margin))
-        lines: list[Line] = [[(style.frame, margin + line)] for line in heading]
-        lines += [[("", margin), ("bold", line)] for line in shell_lines(command, canvas.width)]
-        if len(_spaced([*blocks, invitations + lines, footer])) <= canvas.height:
-            invitations += lines
-    blocks += [invitations, footer]
-    room = canvas.height - len(_spaced(blocks)) - 1
-    name = logo(style, canvas.width, min(room, max(_LOGO_HEIGHT, canvas.height // 5)))
-    blocks.insert(0, [centred(line, canvas.width) for line in name])
-
-    body = _spaced(blocks)
-    for y, line in enumerate(body, max(0, (canvas.height - len(body)) // 2)):
-        canvas.write(0, y, line)
-
-
 def shell_lines(command: str, width: int) -> list[str]:
-    """The command on lines of this width, continued so that a shell reads them as one."""
+    """Break a command into lines of this width, continued so that a shell reads them as one."""
     lines = []
-    while len(command) > width > 2:
-        room = command[: width - 1]
-        cut = room.rfind(" --") + 1 or room.rfind(" ") + 1 or len(room)
+    while width > 2 and len(command) > width:
+        start = command[: width - 1]  # The backslash takes the last column.
+        # Break before an option, or else between words, or else anywhere.
+        if " --" in start:
+            cut = start.rindex(" --") + 1
+        elif " " in start:
+            cut = start.rindex(" ") + 1
+        else:
+            cut = len(start)
         lines.append(command[:cut] + "\\")
         command = command[cut:]
     return [*lines, command]
 
 
+def _code_lines(link: str, style: Style) -> list[Line]:
+    if not style.ascii:
+        return [[(_WHITE_ON_BLACK, line)] for line in qr_lines(link)]
+    modules = {"0": (f"{_WHITE_ON_BLACK} reverse", "  "), "1": (_WHITE_ON_BLACK, "  ")}
+    return [[modules[module] for module in row] for row in qr_code(link)]
+
+
+def _draw_text(canvas: Canvas, page: Page, style: Style) -> None:
+    """Draw the words and the keys, then the invitations that fit, and then a logo in the rest."""
+    width = canvas.width
+    words = _paragraph(style.text(page.title), style.accent, width)
+    for paragraph in page.lines:
+        words += _paragraph(style.text(paragraph), "", width)
+    keys = _key_table(page, style, width)
+    footer = [centred(hint_line(style, page.hints), width)]
+
+    room = canvas.height - len(_spaced(words, keys, footer)) - 1
+    invitations = _invitation_lines(page, style, width, room)
+
+    room = canvas.height - len(_spaced(words, keys, invitations, footer)) - 1
+    logo_height = min(room, max(_LOGO_HEIGHT, canvas.height // _LOGO_SHARE))
+    name = [centred(line, width) for line in logo(style, width, logo_height)]
+
+    lines = _spaced(name, words, keys, invitations, footer)
+    top = max(0, (canvas.height - len(lines)) // 2)
+    for y, line in enumerate(lines, top):
+        canvas.write(0, y, line)
+
+
+def _paragraph(text: str, look: str, width: int) -> list[Line]:
+    return [centred([(look, line)], width) for line in wrapped(text, min(width, _TEXT_WIDTH))]
+
+
 def _key_table(page: Page, style: Style, width: int) -> list[Line]:
-    column = max(_NARROW_COLUMN, min(width // 2, _WIDE_COLUMN))
-    keys = page.keys if column == _WIDE_COLUMN else abbreviated(page.keys)
+    """Set the keys in two columns."""
+    column = max(_NARROW_KEY_COLUMN, min(width // 2, _WIDE_KEY_COLUMN))
+    keys = page.keys if column == _WIDE_KEY_COLUMN else abbreviated(page.keys)
     lines = key_lines(style, keys, column - 1)
     half = (len(lines) + 1) // 2
     rows: list[Line] = [
-        [*left, ("", " " * (column - width_of(left))), *right]
-        for left, right in zip(lines[:half], [*lines[half:], []], strict=False)
+        [*left, blanks(column - width_of(left)), *right]
+        for left, right in zip_longest(lines[:half], lines[half:], fillvalue=())
     ]
-    margin = " " * ((width - max(map(width_of, rows), default=0)) // 2)
-    return [[("", margin), *row] for row in rows]
+    return centred_block(rows, width)
 
 
-def _spaced(blocks: list[list[Line]]) -> list[Line]:
-    return [line for block in blocks if block for line in ([], *block)][1:]
+def _invitation_lines(page: Page, style: Style, width: int, height: int) -> list[Line]:
+    """Write each invitation that there is still room for. The most useful ones come first."""
+    commands = [style.text(invitation.command) for invitation in page.invitations]
+    indent = max(0, (width - max(map(len, commands), default=0)) // 2)
+    shown: list[Line] = []
+    for invitation, command in zip(page.invitations, commands, strict=True):
+        lines: list[Line] = []
+        for text in wrapped(invitation.heading, width - indent):
+            lines.append([(style.frame, " " * indent + text)])
+        for text in shell_lines(command, width):
+            lines.append([blanks(indent), ("bold", text)])
+        if len(shown) + len(lines) <= height:
+            shown += lines
+    return shown
+
+
+def _spaced(*blocks: list[Line]) -> list[Line]:
+    """Join the blocks that are not empty, with a blank line between each two."""
+    lines: list[Line] = []
+    for block in blocks:
+        if lines and block:
+            lines.append([])
+        lines += block
+    return lines

@@ -1,4 +1,9 @@
-"""Brings the terminal in line with a canvas, writing only what differs from the last one."""
+"""Bring the terminal in line with a canvas, writing only what differs from the last one.
+
+prompt_toolkit's own renderer visits every cell for every frame. The painter compares whole rows,
+most of which are the very same objects as before, and caches the bytes for each changed stretch,
+since a falling piece needs the same few again and again.
+"""
 
 import io
 import time
@@ -6,22 +11,31 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import groupby
 from operator import itemgetter, ne
+from typing import NamedTuple
 
 from prompt_toolkit.data_structures import Size
 from prompt_toolkit.output import ColorDepth, Output
 from prompt_toolkit.output.vt100 import Vt100_Output
 from prompt_toolkit.styles import Style
 
-from tetris_suite.terminal.console.canvas import EMPTY, JOINED, Canvas, Patch, Row, Span
+from tetris_suite.terminal.console.canvas import (
+    EMPTY,
+    JOINED,
+    Canvas,
+    Patch,
+    Row,
+    Span,
+    end_of_character,
+)
 
-_STYLE = itemgetter(0)
-_ERASE_SCREEN, _ERASE_REST = "\x1b[2J", "\x1b[K"
+_ERASE_SCREEN = "\x1b[2J"
+_ERASE_REST_OF_ROW = "\x1b[K"
 _READING_TIME = 0.0002
 """The kernel often wakes the terminal on our own core, where it would wait for us to finish."""
 
 
 class Painter:
-    """prompt_toolkit's renderer visits every cell for every frame. This compares whole rows."""
+    """A painter remembers what one terminal shows."""
 
     def __init__(self, output: Output, depth: ColorDepth) -> None:
         self._output = output
@@ -29,10 +43,11 @@ class Painter:
         self._shown: Canvas | None = None
 
     def forget(self) -> None:
-        """The terminal no longer shows the last canvas."""
+        """Note that the terminal no longer shows the last canvas."""
         self._shown = None
 
     def paint(self, canvas: Canvas) -> None:
+        """Show a canvas. It must be as large as the last one, unless that was forgotten."""
         if self._shown is None:
             self._output.write_raw(_code_of("", self._depth) + _ERASE_SCREEN)
             self._shown = Canvas.blank(canvas.width, canvas.height)
@@ -43,52 +58,75 @@ class Painter:
         self._output.flush()
 
     def patch(self, patches: Sequence[Patch]) -> None:
-        """Written without comparing, as that takes longer. They must lie within the last canvas."""
-        if self._shown and patches:
-            for x, y, spans in patches:
-                self._write(x, y, spans, is_last=False)
-            self._output.flush()
-            time.sleep(_READING_TIME)
-            self._shown = self._shown.copy()
-            self._shown.patch(patches)
+        """Write patches that lie within the last canvas. Comparing them first would take longer."""
+        if not self._shown or not patches:
+            return
+        for x, y, spans in patches:
+            self._write(x, y, spans, erases_rest=False)
+        self._output.flush()
+        time.sleep(_READING_TIME)
+        self._shown = self._shown.copy()
+        self._shown.patch(patches)
 
     def _paint_row(self, y: int, old: Row, new: Row) -> None:
-        differs = bytes(map(ne, old, new))
-        start, end = differs.find(True), differs.rfind(True) + 1
-        while end < len(new) and not new[end][1]:
-            end += 1
-        self._write(start, y, new[start:end], new[end - 1 :].count(EMPTY) > len(new) - end)
+        """Write from the first column that differs to the last."""
+        differs = bytes(map(ne, old, new))  # One byte for each column, which is quick to search.
+        start = differs.find(True)
+        end = end_of_character(new, differs.rfind(True) + 1)
+        tail = new[end - 1 :]
+        self._write(start, y, new[start:end], erases_rest=tail.count(EMPTY) == len(tail))
 
-    def _write(self, x: int, y: int, spans: Sequence[Span], is_last: bool) -> None:
-        for offset, text in _texts_of(tuple(spans), is_last, self._depth):
+    def _write(self, x: int, y: int, spans: Sequence[Span], *, erases_rest: bool) -> None:
+        for offset, text in _runs_of(tuple(spans), erases_rest, self._depth):
             self._output.write_raw(f"\x1b[{y + 1};{x + offset + 1}H{text}")
 
 
+class _TextRun(NamedTuple):
+    """Text with its escape codes, to be written this many columns after the first span."""
+
+    offset: int
+    text: str
+
+
 @lru_cache(maxsize=1024)
-def _texts_of(spans: tuple[Span, ...], is_last: bool, depth: ColorDepth) -> list[tuple[int, str]]:
-    """What to write, and where. `is_last`: these end in a blank, and only blanks follow."""
-    # Erased cells, unlike blanks, are left out when a command is copied from the screen.
-    while is_last and spans and spans[-1] == EMPTY:
+def _runs_of(spans: tuple[Span, ...], erases_rest: bool, depth: ColorDepth) -> list[_TextRun]:
+    """Return what to write for these spans. It is one run, unless some characters are joined.
+
+    With `erases_rest`, the last blanks and the rest of the row are erased, not written. Erased
+    cells are left out when a command is copied from the screen.
+    """
+    while erases_rest and spans and spans[-1] == EMPTY:
         spans = spans[:-1]
-    x, runs = 0, [(0, list[str]())]
-    for style, group in groupby(spans, _STYLE):
-        texts = [text.replace("\x1b", "?") for _, text in group]
-        runs[-1][1].append(_code_of(style, depth))
+    runs = []
+    start = 0
+    text = ""
+    x = 0
+    for style, group in groupby(spans, key=itemgetter(0)):
+        characters = [character.replace("\x1b", "?") for _, character in group]
+        text += _code_of(style, depth)
         if style.endswith(JOINED):
-            # However wide the terminal draws these, what follows them is in its place.
-            runs[-1][1].append(" " * len(texts))
-            runs += ((at, [text]) for at, text in enumerate(texts, x) if text)
-            runs.append((x + len(texts), []))
+            # The terminal may draw these narrower than we allow. So blank their room first, and
+            # move the cursor before each of them, and before whatever follows.
+            runs.append(_TextRun(start, text + " " * len(characters)))
+            for offset, cluster in enumerate(characters, x):
+                if cluster:
+                    runs.append(_TextRun(offset, cluster))
+            start = x + len(characters)
+            text = ""
         else:
-            runs[-1][1].extend(texts)
-        x += len(texts)
-    runs[-1][1].append((_code_of("", depth) + _ERASE_REST) * is_last)
-    return [(at, "".join(texts)) for at, texts in runs]
+            text += "".join(characters)
+        x += len(characters)
+    if erases_rest:
+        text += _code_of("", depth) + _ERASE_REST_OF_ROW
+    runs.append(_TextRun(start, text))
+    return runs
 
 
 @cache
 def _code_of(style: str, depth: ColorDepth) -> str:
-    output = Vt100_Output(code := io.StringIO(), lambda: Size(1, 1))
+    """Return the escape code that prompt_toolkit writes for a style."""
+    code = io.StringIO()
+    output = Vt100_Output(code, get_size=lambda: Size(rows=1, columns=1))
     output.set_attributes(Style([]).get_attrs_for_style_str(style), depth)
     output.flush()
     return code.getvalue()

@@ -1,4 +1,4 @@
-"""Fixed pictures made of cells, such as the logo."""
+"""Draw fixed pictures: the logo, large numbers, and the menu's samples of a board."""
 
 from collections.abc import Sequence
 
@@ -8,8 +8,10 @@ from tetris_suite.terminal.console.style import Style
 from tetris_suite.terminal.console.tiles import (
     BLANK,
     SMALL,
-    Form,
+    USUAL,
     Tile,
+    TileForm,
+    half_blocks,
     lines_for,
     rows_in,
     tile_line,
@@ -24,29 +26,95 @@ _LOGO = (
 )
 _LARGEST_LOGO = 6
 
+_FONT_CHARACTERS = "0123456789:."
+_FONT = (
+    "### .#. ### ### #.# ### ### ### ### ### . .",
+    "#.# ##. ..# ..# #.# #.. #.. ..# #.# #.# # .",
+    "#.# .#. ### ### ### ### ### ..# ### ### . .",
+    "#.# .#. #.. ..# ..# ..# #.# ..# #.# ..# # .",
+    "### ### ### ### ..# ### ### ..# ### ### . #",
+)
+
 
 def picture(style: Style, marks: Sequence[str], size: int, is_solid: bool = False) -> list[Line]:
-    """A shape's letter is a block, in lower case its ghost, and a dot an empty cell of a grid."""
+    """Draw rows of marks, the top row first.
 
-    def tile(mark: str) -> Tile:
-        if mark.isupper():
-            block, solid = style.block(mark, GLYPHS), "##" if style.ascii else "██"
-            return block._replace(text=solid) if is_solid and block.form == Form.PATTERN else block
-        if mark.islower() and style.shows_ghost:
-            return style.ghosts[mark.upper()]
-        return BLANK if mark == " " else style.floor_tile
+    A shape's letter is a block, the same in lower case is its ghost, and a dot is an empty cell of
+    the grid. With `is_solid`, blocks have no pattern.
+    """
+    rows = []
+    for row in reversed(marks):
+        rows.append(tuple(_tile_for(mark, style, is_solid=is_solid) for mark in row))
+    rows.append((BLANK,) * len(marks[0]))  # At an odd size, the top line may reach above the marks.
 
-    rows = [tuple(map(tile, row)) for row in (*reversed(marks), " " * len(marks[0]))]
-    halves = {line: rows_in(line, size) for line in reversed(range(lines_for(len(marks), size)))}
-    return [
-        tile_line(rows[upper], rows[lower], line, size, style.ascii)
-        for line, (upper, lower) in halves.items()
-    ]
+    lines: list[Line] = []
+    for line in reversed(range(lines_for(len(marks), size))):
+        upper, lower = rows_in(line, size)
+        lines.append(tile_line(rows[upper], rows[lower], line, size, style.ascii))
+    return lines
 
 
 def logo(style: Style, width: int, height: int) -> list[Line]:
-    """As large as fits: blocks, half blocks, plain letters, or nothing."""
-    for size in (*style.sizes(_LARGEST_LOGO), *[SMALL] * (not style.ascii)):
+    """Draw the game's name as large as fits: in blocks, half blocks or letters, or not at all."""
+    sizes = style.sizes(_LARGEST_LOGO)
+    if not style.ascii:
+        sizes.append(SMALL)
+    for size in sizes:
         if len(_LOGO[0]) * size <= width and lines_for(len(_LOGO), size) <= height:
             return picture(style, _LOGO, size, is_solid=True)
-    return [style.logo()] * (height > 0)
+    if height > 0:
+        return [style.logo()]
+    return []
+
+
+def large_number(style: Style, text: str, width: int, size: int = USUAL) -> list[Line]:
+    """Draw a number or a time, five lines high, or three if `size` is small.
+
+    Return no lines if it cannot be drawn in this width and style.
+    """
+    if not text or not set(text) <= set(_FONT_CHARACTERS):
+        return []
+    if size == SMALL and style.ascii:
+        return []
+    places = [_FONT_CHARACTERS.index(character) for character in text]
+    rows = []
+    for font_row in _FONT:
+        glyphs = font_row.split()
+        rows.append(".".join(glyphs[place] for place in places))
+    if len(rows[0]) * size > width:
+        return []
+
+    if size == SMALL:
+        rows = _in_half_blocks(rows)
+    else:
+        block = "HH" if style.ascii else "██"
+        rows = [row.replace(".", "  ").replace("#", block) for row in rows]
+    return [[(style.accent, row)] for row in rows]
+
+
+def _tile_for(mark: str, style: Style, *, is_solid: bool) -> Tile:
+    if mark == " ":
+        return BLANK
+    if mark.isupper():
+        block = style.block(mark, GLYPHS)
+        if is_solid and block.form == TileForm.PATTERN:
+            solid = "##" if style.ascii else "██"
+            return block._replace(text=solid)
+        return block
+    if mark.islower() and style.shows_ghost:
+        return style.ghosts[mark.upper()]
+    return style.floor_tile
+
+
+def _in_half_blocks(rows: list[str]) -> list[str]:
+    """Put the font's five rows on three lines, under an empty one."""
+    rows = ["." * len(rows[0]), *rows]
+    pixel_of = {"#": "", ".": None}
+    lines = []
+    for upper_row, lower_row in zip(rows[::2], rows[1::2], strict=True):
+        line = ""
+        for upper, lower in zip(upper_row, lower_row, strict=True):
+            _, character = half_blocks(pixel_of[upper], pixel_of[lower])
+            line += character
+        lines.append(line)
+    return lines

@@ -1,9 +1,17 @@
-"""The console's settings. This imports no prompt_toolkit, so the launcher can check it."""
+"""The console's settings: their names and kinds, and the values in force."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from tetris_suite.base.setting_types import Choice, Number, Setting, Switch, Text
+from tetris_suite.base.setting_types import (
+    Choice,
+    Number,
+    Setting,
+    Switch,
+    Text,
+    did_you_mean,
+    plain_name,
+)
 from tetris_suite.terminal.console.bindings import (
     ACTIONS,
     PRESETS,
@@ -13,8 +21,30 @@ from tetris_suite.terminal.console.bindings import (
     bind,
     bind_shared_keyboard,
 )
-from tetris_suite.terminal.console.soft_drop import NORMAL, SoftDropSpeed
 from tetris_suite.terminal.console.themes import THEMES, Colour, Theme
+
+NORMAL = "normal"
+"""At this speed of soft drop, a held key repeats as left and right do."""
+INSTANT = "instant"
+"""At this speed of soft drop, one press lands the piece, but does not lock it."""
+
+
+class SoftDropSpeed:
+    """The kind of the setting that holds the speed of a soft drop."""
+
+    allowed = f"{NORMAL}, {INSTANT}, or rows a second from 1 to 1000"
+
+    def parse(self, value: object) -> float | str:
+        """Return one of the two names, or a number. Raise ValueError for anything else."""
+        name = plain_name(str(value))
+        if name in (NORMAL, INSTANT):
+            return name
+        try:
+            return Number(1, 1000).parse(value)
+        except ValueError:
+            hint = did_you_mean(name, (NORMAL, INSTANT))
+            raise ValueError(f"{value!r} is not {self.allowed}{hint}") from None
+
 
 STYLE_SETTINGS = (
     Setting("theme", Choice(tuple(THEMES)), "Colours"),
@@ -37,6 +67,8 @@ KEY_SETTINGS = tuple(Setting(action, Keys(), "") for action in (*ACTIONS, *SHARE
 
 
 class Preferences(NamedTuple):
+    """The value of each of `CONSOLE_SETTINGS`, and the user's own colours and keys."""
+
     name: str | None = None
     name2: str = "guest"
     theme: str = "default"
@@ -49,33 +81,42 @@ class Preferences(NamedTuple):
     soft_drop: float | str = NORMAL
     predict: bool = True
     colours: Mapping[str, str] = {}
-    bindings: Bindings = bind("quiz", {})
+    """The shapes whose colour is not the theme's."""
+    bindings: Bindings = bind("quiz", rebound={})
     shared_keyboard: Bindings = SHARED_KEYBOARD
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "Preferences":
-        """From checked values, by names such as `theme`, `T.colour` and `keys.left`.
+        """Make preferences of checked values, named as in `theme`, `T.colour` and `keys.left`.
 
-        Raises ValueError if a key is bound twice.
+        Raise ValueError if a key is bound twice.
         """
-        plain = cls(**{s.attribute: values[s.name] for s in CONSOLE_SETTINGS if s.name in values})
-        rebound = {a: values[f"keys.{a}"] for a in ACTIONS if f"keys.{a}" in values}
-        colours = {name[0]: value for name, value in values.items() if name.endswith(".colour")}
-        players = {a: values[f"keys.{a}"] for a in SHARED_KEYBOARD if f"keys.{a}" in values}
-        bindings = bind(plain.keys, rebound)
-        shared = bind_shared_keyboard(bindings, players)
+        given = [setting for setting in CONSOLE_SETTINGS if setting.name in values]
+        plain = cls(**{setting.attribute: values[setting.name] for setting in given})
+        colours = {
+            name.removesuffix(".colour"): value
+            for name, value in values.items()
+            if name.endswith(".colour")
+        }
+        bindings = bind(plain.keys, _rebound(ACTIONS, values))
+        shared = bind_shared_keyboard(bindings, _rebound(SHARED_KEYBOARD, values))
         return plain._replace(colours=colours, bindings=bindings, shared_keyboard=shared)
 
     def values(self) -> dict[str, object]:
-        """The inverse of `of`. It leaves out what is unset."""
-        values = {s.name: getattr(self, s.attribute) for s in CONSOLE_SETTINGS}
-        values |= {
-            f"keys.{a}": keys for a, keys in {**self.bindings, **self.shared_keyboard}.items()
-        }
-        values |= {f"{shape}.colour": colour for shape, colour in self.palette.shapes.items()}
+        """Return every value that is set, under the name that `of` takes."""
+        values = {setting.name: getattr(self, setting.attribute) for setting in CONSOLE_SETTINGS}
+        for action, keys in {**self.bindings, **self.shared_keyboard}.items():
+            values[f"keys.{action}"] = keys
+        for shape, colour in self.palette.shapes.items():
+            values[f"{shape}.colour"] = colour
         return {name: value for name, value in values.items() if value not in (None, "", ())}
 
     @property
     def palette(self) -> Theme:
+        """The theme, with the user's own colours."""
         theme = THEMES[self.theme]
         return theme._replace(shapes={**theme.shapes, **self.colours})
+
+
+def _rebound(actions: Iterable[str], values: Mapping[str, Any]) -> Bindings:
+    return {action: values[f"keys.{action}"] for action in actions if f"keys.{action}" in values}

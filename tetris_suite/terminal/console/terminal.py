@@ -1,4 +1,16 @@
-"""The terminal, set up for a console and always restored afterwards."""
+"""Set the terminal up for a console, wait for it, and always restore it afterwards.
+
+Signals are not acted on in their handlers, which could run in the middle of a frame. Python writes
+each signal's number to a pipe, which `wait` watches together with the keyboard and the sockets. A
+fatal signal then becomes SystemExit, and unwinds the program as any exception does.
+
+A shell takes the terminal back whenever this process is stopped, by Ctrl-Z or by `kill -STOP`, and
+puts it into its own modes. So after each stop we wait to be in the foreground, and set it up again.
+
+Two questions are put to the terminal at the start, and nothing waits for their answers, which come
+among the keys: whether it has the kitty keyboard protocol, and how wide it draws some characters.
+Before leaving we do wait, since a late answer or key release would be typed at the shell's prompt.
+"""
 
 import contextlib
 import errno
@@ -10,25 +22,32 @@ import sys
 import termios
 import time
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from prompt_toolkit.data_structures import Size
 from prompt_toolkit.input import create_input
 from prompt_toolkit.output import ColorDepth, create_output
 
-from tetris_suite.base import gc_tuning
+from tetris_suite.base.process import resume_collection
 from tetris_suite.terminal.console import canvas
 from tetris_suite.terminal.console.capabilities import colour_bits, has_utf8
-from tetris_suite.terminal.console.keyboard import PRESS, Key, Keyboard
+from tetris_suite.terminal.console.keyboard import Key, Keyboard, KeyKind
 from tetris_suite.terminal.console.painter import Painter
 from tetris_suite.terminal.console.preferences import Preferences
 from tetris_suite.terminal.console.style import Style
 
-SUSPEND, CONTINUED = "c-z", "continued"
-"""Besides keys, `wait` reports a request to stop, and that this process has been stopped."""
+SUSPEND = "c-z"
+"""`wait` returns a key of this name for any request to stop."""
+CONTINUED = "continued"
+"""`wait` returns a key of this name after this process has been stopped without warning."""
+_REDRAW = "c-l"
 
 _STDIN = 0
-_FATAL = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT)
+_READ_SIZE = 4096
+_FATAL_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT)
 _OTHER_SIGNALS = (signal.SIGWINCH, signal.SIGTSTP, signal.SIGCONT)
+_LARGEST = Size(rows=300, columns=1000)
+
 # The alternate screen, no cursor, no wrapping, and marked pastes. prompt_toolkit's own way to show
 # the cursor would stop it blinking.
 _MODES_ON = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h"
@@ -38,22 +57,33 @@ _MODES_OFF = "\x1b[0m\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l"
 _DEFAULTS = "\x1b[0m\x1b[4l\x1b[?6l\x1b[?69l\x1b[r\x1b(B\x0f\x1b>\x1b[?1000;1002;1003l"
 _ASK_KITTY = "\x1b[?u"
 # All five of the protocol's flags. Focus reports too, as a release in another window is lost.
-_KITTY_ON, _KITTY_OFF = "\x1b[>31u\x1b[?1004h", "\x1b[?1004l\x1b[<u"
-# Unicode leaves the width of each of these to the terminal.
+_KITTY_ON = "\x1b[>31u\x1b[?1004h"
+_KITTY_OFF = "\x1b[?1004l\x1b[<u"
+_CURSOR_HOME = "\x1b[H"
+_ASK_CURSOR = "\x1b[6n"
 _AMBIGUOUS = "█─·←"
-_RELEASE_WAIT, _ANSWER_WAIT = 0.3, 0.8
+"""Unicode leaves the width of each of these to the terminal."""
+
+# In seconds.
+_RELEASE_WAIT = 0.3
+_ANSWER_WAIT = 0.8
+_FOREGROUND_RETRY = 0.05
 _LONGEST_EXIT = 4
-_LARGEST = Size(rows=300, columns=1000)
 
 
 class Terminal:
-    """A context manager. A fatal signal, or the terminal closing, raises SystemExit in `wait`."""
+    """The user's terminal, as a context manager that sets it up and restores it.
+
+    A fatal signal, or the terminal closing, raises SystemExit in `wait`, `show` or `patch`.
+    """
 
     def __init__(self, preferences: Preferences) -> None:
         bits = colour_bits()
-        self.style = Style(preferences, has_utf8(), bits)
+        self.style = Style(preferences, utf8=has_utf8(), colour_bits=bits)
+        self.epoch = 0
+        """This goes up whenever the screen has to be drawn afresh."""
         self._raw_mode = create_input().raw_mode()
-        """It restores the modes that the terminal had when it was made."""
+        """Leaving this context restores the modes that the terminal has now."""
         self._output = create_output()
         self._painter = Painter(self._output, ColorDepth(f"DEPTH_{bits}_BIT"))
         self._keyboard = Keyboard(sys.stdin.encoding)
@@ -61,46 +91,36 @@ class Terminal:
         self._undo_modes = contextlib.ExitStack()
         self._is_exiting = False
         self._kitty_is_on = False
-        self._probed_at: float | None = None
-        self.epoch = 0
-        """Goes up whenever the screen has to be drawn afresh."""
+        self._asked_cursor_at: float | None = None
+        """This is set while the question about the cursor is unanswered."""
         self._measure()
 
     def __enter__(self) -> "Terminal":
-        undo = self._undo_signals
-        self._signals, wakeup = os.pipe()
-        undo.callback(os.close, self._signals)
-        undo.callback(os.close, wakeup)
-        os.set_blocking(wakeup, False)
-        undo.callback(signal.set_wakeup_fd, signal.set_wakeup_fd(wakeup))
-        for number in (*_FATAL, *_OTHER_SIGNALS):
-            handler = self._on_fatal_signal if number in _FATAL else _noted
-            undo.callback(signal.signal, number, signal.signal(number, handler))
+        self._catch_signals()
         self._set_up()
-        # The answer also shows that any answer about the kitty protocol has come.
-        self._output.write_raw(f"\x1b[H{'' if self.style.ascii else _AMBIGUOUS}\x1b[6n")
-        self._probed_at = time.monotonic()
-        gc_tuning.resume_collection()
+        self._ask_about_widths()
+        resume_collection()
         return self
 
     def __exit__(self, *error: object) -> None:
-        with self._undo_signals as undo:
+        with self._undo_signals:
             # If the launcher was killed, the shell has the terminal; restoring must not stop us.
-            usual = signal.signal(signal.SIGTTOU, signal.SIG_IGN)
-            undo.callback(signal.signal, signal.SIGTTOU, usual)
+            self._handle(signal.SIGTTOU, signal.SIG_IGN)
             self._restore()
 
     def show(self, picture: canvas.Canvas) -> None:
+        """Make the screen show this canvas, which must have the terminal's `size`."""
         try:
             self._painter.paint(picture)
         except OSError:
-            raise SystemExit(128 + signal.SIGHUP) from None
+            raise _exit_for(signal.SIGHUP) from None
 
     def patch(self, patches: Sequence[canvas.Patch]) -> None:
+        """Write these over the last canvas."""
         try:
             self._painter.patch(patches)
         except OSError:
-            raise SystemExit(128 + signal.SIGHUP) from None
+            raise _exit_for(signal.SIGHUP) from None
 
     def wait(
         self,
@@ -108,105 +128,152 @@ class Terminal:
         readers: Sequence[socket.socket] = (),
         writers: Sequence[socket.socket] = (),
     ) -> list[Key]:
-        """Wait for keys, a resize, one of the sockets, or the time to pass."""
-        if (due := self._keyboard.deadline) is not None:
-            left = max(0, due - time.monotonic())
-            seconds = left if seconds is None else min(seconds, left)
-        watched = [_STDIN, self._signals, *(reader.fileno() for reader in readers)]
+        """Wait for keys, a resize, one of the sockets, or the time to pass. Return any keys."""
+        due = self._keyboard.deadline
+        if due is not None:
+            until_due = max(0, due - time.monotonic())
+            seconds = until_due if seconds is None else min(seconds, until_due)
+        watched = [_STDIN, self._signal_pipe, *[reader.fileno() for reader in readers]]
         ready, _, _ = select.select(watched, writers, [], seconds)
-        numbers = self._take_signals() if self._signals in ready else b""
-        if signal.SIGCONT in numbers or (_STDIN in ready and not _is_foreground()):
-            # While we were stopped, the shell has put the terminal into its own modes.
-            self._await_foreground()
-            keys = [*self._keyboard.release_all(), Key(CONTINUED)]
-            self._undo_modes.pop_all()
-            self._write(_KITTY_OFF * self._kitty_is_on)
-            self._set_up()
-            return keys
-        keys = self._read_keys() if _STDIN in ready else self._keyboard.wake(time.monotonic())
-        if numbers or ("c-l", PRESS) in [key[:2] for key in keys]:
+
+        signals = self._take_signals() if self._signal_pipe in ready else b""
+        has_input = _STDIN in ready
+        if signal.SIGCONT in signals or (has_input and not _is_foreground()):
+            return self._recover_from_stop()
+        keys = self._read_keys() if has_input else self._keyboard.wake(time.monotonic())
+        if signals or any(key.name == _REDRAW and key.kind is KeyKind.PRESS for key in keys):
             self._measure()
-        return [*keys, Key(SUSPEND)] if signal.SIGTSTP in numbers else keys
+        if signal.SIGTSTP in signals:
+            keys.append(Key(SUSPEND))
+        return keys
 
     def suspend(self) -> None:
         """Stop, as Ctrl-Z does, and return when continued."""
         self._restore()
         signal.signal(signal.SIGTSTP, signal.SIG_DFL)
-        os.kill(0, signal.SIGTSTP)
-        signal.signal(signal.SIGTSTP, _noted)
-        self._await_foreground()
+        os.kill(0, signal.SIGTSTP)  # 0 is our whole job, which includes any launcher.
+        signal.signal(signal.SIGTSTP, _leave_to_wait)
+        self._wait_for_foreground()
         self._set_up()
 
-    def _on_fatal_signal(self, number: int, frame: object) -> None:
-        """`wait` acts on it, unless a write is stuck because nobody reads the terminal."""
+    # Signals and job control.
 
-        def give_up(*alarm: object) -> None:
+    def _catch_signals(self) -> None:
+        self._signal_pipe, write_end = os.pipe()
+        self._undo_signals.callback(os.close, self._signal_pipe)
+        self._undo_signals.callback(os.close, write_end)
+        os.set_blocking(write_end, False)
+        previous_pipe = signal.set_wakeup_fd(write_end)
+        self._undo_signals.callback(signal.set_wakeup_fd, previous_pipe)
+        for number in _FATAL_SIGNALS:
+            self._handle(number, self._on_fatal_signal)
+        for number in _OTHER_SIGNALS:
+            self._handle(number, _leave_to_wait)
+
+    def _handle(self, number: int, handler: Callable[[int, Any], None] | int) -> None:
+        """Set a signal's handler, until the terminal is restored."""
+        previous = signal.signal(number, handler)
+        self._undo_signals.callback(signal.signal, number, previous)
+
+    def _on_fatal_signal(self, number: int, frame: object) -> None:
+        """Set an alarm, in case `wait` is never reached because nobody reads the terminal."""
+
+        def give_up(alarm: int, frame: object) -> None:
             if _is_foreground():
                 self._raw_mode.__exit__(None, None, None)
-            os._exit(128 + number)
+            os._exit(_status_for(number))
 
         if not self._is_exiting:
-            self._is_exiting, undo = True, self._undo_signals
-            undo.callback(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, give_up))
-            undo.callback(signal.alarm, 0)
+            self._is_exiting = True
+            self._handle(signal.SIGALRM, give_up)
+            self._undo_signals.callback(signal.alarm, 0)
             signal.alarm(_LONGEST_EXIT)
 
-    def _await_foreground(self) -> None:
+    def _take_signals(self) -> bytes:
+        """Return the numbers of the signals that have come. Raise SystemExit for a fatal one."""
+        if not _is_readable(self._signal_pipe, seconds=0):
+            return b""
+        numbers = os.read(self._signal_pipe, _READ_SIZE)
+        for number in numbers:
+            if number in _FATAL_SIGNALS:
+                raise _exit_for(number)
+        return numbers
+
+    def _wait_for_foreground(self) -> None:
         self._take_signals()  # `kill` on a stopped job must end it, before it can stop again.
         while not _is_foreground():
             try:
                 termios.tcdrain(_STDIN)  # In the background, this stops us.
-                time.sleep(0.05)
+                time.sleep(_FOREGROUND_RETRY)
             except termios.error as error:
                 if error.args[0] != errno.EINTR:
-                    raise SystemExit(128 + signal.SIGHUP) from None
+                    raise _exit_for(signal.SIGHUP) from None
             self._take_signals()
 
-    def _take_signals(self) -> bytes:
-        numbers = os.read(self._signals, 256) if _is_readable(self._signals, 0) else b""
-        for number in numbers:
-            if number in _FATAL:
-                raise SystemExit(128 + number)
-        return numbers
+    def _recover_from_stop(self) -> list[Key]:
+        """Set the terminal up again, after a stop in which we could not restore it."""
+        self._wait_for_foreground()
+        releases = self._keyboard.release_all()
+        self._undo_modes.pop_all()
+        self._switch_kitty_off()
+        self._set_up()
+        return [*releases, Key(CONTINUED)]
+
+    # Input, and the terminal's answers.
 
     def _read_keys(self) -> list[Key]:
         try:
-            keyboard, data = self._keyboard, os.read(_STDIN, 4096)
+            data = os.read(_STDIN, _READ_SIZE)
         except OSError:
             data = b""
         if not data:
-            raise SystemExit(128 + signal.SIGHUP)
-        now = time.monotonic()
-        keys = keyboard.feed(data, now)
+            raise _exit_for(signal.SIGHUP)
+        keyboard = self._keyboard
+        keys = keyboard.feed(data, time.monotonic())
         if keyboard.kitty_flags is not None and not self._kitty_is_on:
             self._kitty_is_on = True
-            self._write(_KITTY_ON + _ASK_KITTY)
-        if self._probed_at and keyboard.cursor_column:
-            self._probed_at = None
-            if keyboard.cursor_column > 1 + len(_AMBIGUOUS):
-                canvas.widen_ambiguous_characters()
-                self.style.use_ascii()
-                self._measure()
+            self._write(_KITTY_ON + _ASK_KITTY)  # The answer says which flags it has taken.
+        if self._asked_cursor_at and keyboard.cursor_column:
+            self._asked_cursor_at = None
+            self._learn_widths(keyboard.cursor_column)
         return keys
+
+    def _ask_about_widths(self) -> None:
+        """Write the ambiguous characters, and ask how far they have moved the cursor.
+
+        This is asked in ASCII too: the answer shows that any about the kitty protocol has come.
+        """
+        sample = "" if self.style.ascii else _AMBIGUOUS
+        self._output.write_raw(_CURSOR_HOME + sample + _ASK_CURSOR)
+        self._asked_cursor_at = time.monotonic()
+
+    def _learn_widths(self, cursor_column: int) -> None:
+        if cursor_column > 1 + len(_AMBIGUOUS):
+            canvas.widen_ambiguous_characters()
+            self.style.use_ascii()
+            self._measure()
+
+    # Setting up and restoring.
 
     def _set_up(self) -> None:
         self._undo_modes.enter_context(self._raw_mode)
         self._undo_modes.callback(self._write, _MODES_OFF)
         self._undo_modes.callback(self._drain)
         os.set_blocking(_STDIN, True)
-        self._kitty_is_on, self._keyboard.kitty_flags = False, None
+        self._kitty_is_on = False
+        self._keyboard.kitty_flags = None
         self._output.write_raw(_MODES_ON + _DEFAULTS + _ASK_KITTY)
         self._measure()
 
     def _restore(self) -> None:
-        with contextlib.suppress(OSError, termios.error):  # It may have been closed.
+        with contextlib.suppress(OSError, termios.error):  # The terminal may have been closed.
             self._undo_modes.close()
 
     def _drain(self) -> None:
         """Switch the kitty protocol off, and leave none of our input for the shell to get."""
         keyboard = self._keyboard
         if not _is_foreground():
-            self._write(_KITTY_OFF * self._kitty_is_on)
+            self._switch_kitty_off()
             return
         if self._kitty_is_on:
             self._discard_input(lambda: not keyboard.down, time.monotonic() + _RELEASE_WAIT)
@@ -215,37 +282,58 @@ class Terminal:
             self._write(_KITTY_OFF + _ASK_KITTY)
             end = time.monotonic() + _ANSWER_WAIT
             self._discard_input(lambda: keyboard.kitty_flags is not None, end)
-        elif self._probed_at:
-            self._discard_input(lambda: keyboard.cursor_column, self._probed_at + _ANSWER_WAIT)
+        elif self._asked_cursor_at:
+            end = self._asked_cursor_at + _ANSWER_WAIT
+            self._discard_input(lambda: bool(keyboard.cursor_column), end)
         keyboard.release_all()
         termios.tcflush(_STDIN, termios.TCIFLUSH)
 
-    def _discard_input(self, until: Callable[[], object], end: float) -> None:
-        while not until() and (left := end - time.monotonic()) > 0 and _is_readable(_STDIN, left):
-            if not (data := os.read(_STDIN, 4096)):
+    def _discard_input(self, is_done: Callable[[], bool], end: float) -> None:
+        while not is_done():
+            remaining = end - time.monotonic()
+            if remaining <= 0 or not _is_readable(_STDIN, seconds=remaining):
+                return
+            data = os.read(_STDIN, _READ_SIZE)
+            if not data:
                 return
             self._keyboard.feed(data, time.monotonic())
+
+    def _switch_kitty_off(self) -> None:
+        if self._kitty_is_on:
+            self._write(_KITTY_OFF)
 
     def _write(self, text: str) -> None:
         self._output.write_raw(text)
         self._output.flush()
 
     def _measure(self) -> None:
-        self.size = Size(*map(min, self._output.get_size(), _LARGEST))
+        """Read the terminal's size, and have the next frame drawn whole."""
+        rows, columns = self._output.get_size()
+        self.size = Size(min(rows, _LARGEST.rows), min(columns, _LARGEST.columns))
         self._painter.forget()
         self.epoch += 1
+
+
+def _status_for(number: int) -> int:
+    """Return the exit status by which shells report that this signal ended a program."""
+    return 128 + number
+
+
+def _exit_for(number: int) -> SystemExit:
+    return SystemExit(_status_for(number))
 
 
 def _is_foreground() -> bool:
     try:
         return os.tcgetpgrp(_STDIN) == os.getpgrp()
-    except OSError:  # It is not our controlling terminal, so there is no job control.
+    except OSError:  # This is not our controlling terminal, so there is no job control.
         return True
 
 
-def _is_readable(descriptor: int, seconds: float) -> bool:
-    return bool(select.select([descriptor], [], [], seconds)[0])
+def _is_readable(descriptor: int, *, seconds: float) -> bool:
+    ready, _, _ = select.select([descriptor], [], [], seconds)
+    return bool(ready)
 
 
-def _noted(number: int, frame: object) -> None:
-    """The wakeup pipe has the signal, and `wait` acts on it, never in the middle of a frame."""
+def _leave_to_wait(number: int, frame: object) -> None:
+    """Do nothing. A signal needs a handler for its number to reach the pipe that `wait` reads."""

@@ -1,4 +1,7 @@
-"""Colours, as prompt_toolkit writes them. No theme sets a background: the terminal's serves."""
+"""The themes, and colours as prompt_toolkit writes them.
+
+No theme sets a background, so that the game sits on the terminal's own.
+"""
 
 import re
 from collections.abc import Mapping
@@ -10,18 +13,22 @@ from tetris_suite.base.setting_types import did_you_mean, plain_name
 
 
 class Theme(NamedTuple):
+    """A theme has a colour for each thing on the screen. An empty one is the terminal's own."""
+
     shapes: Mapping[str, str]
-    """Each shape's colour; empty for the terminal's own."""
     frame: str = "#808080"
     grid: str = "#6c6c6c"
     accent: str = "#0087d7"
     alert: str = "#d75f00"
     patterned: bool = False
-    """S and J are hatched."""
+    """Whether S and J are hatched, to tell them from Z and L without their colours."""
+
+
+_SHAPES = "IOTSZLJ"
 
 
 def _shapes(colours: str) -> dict[str, str]:
-    return dict(zip("IOTSZLJ", colours.split(), strict=True))
+    return dict(zip(_SHAPES, colours.split(), strict=True))
 
 
 THEMES = {
@@ -39,12 +46,22 @@ THEMES = {
         accent="#005faf",
         alert="#af0000",
     ),
-    "mono": Theme(dict.fromkeys("IOTSZLJ", ""), "", "", "", "", patterned=True),
+    "mono": Theme(
+        dict.fromkeys(_SHAPES, ""), frame="", grid="", accent="", alert="", patterned=True
+    ),
 }
 
 _HUES = ("red", "yellow", "green", "cyan", "blue", "magenta")
+"""These are the hues of a terminal with few colours, in their order round the colour wheel."""
+_GREY_SATURATION = 0.2
+_SHADE_PERCENT = 70
 _NAMED = {
-    **{name: f"ansi{name}" for name in ("black", "red", "green", "yellow", "blue", "magenta")},
+    "black": "ansiblack",
+    "red": "ansired",
+    "green": "ansigreen",
+    "yellow": "ansiyellow",
+    "blue": "ansiblue",
+    "magenta": "ansimagenta",
     "cyan": "ansicyan",
     "white": "ansiwhite",
     "grey": "#808080",
@@ -62,6 +79,7 @@ class Colour:
     allowed = "a colour such as #ff8700, or one of " + ", ".join(_NAMED)
 
     def parse(self, value: object) -> str:
+        """Return a colour's name or its hexadecimal form. Raise ValueError for anything else."""
         name = plain_name(str(value))
         if name in _NAMED or re.fullmatch("#([0-9a-f]{3}){1,2}", name):
             return name
@@ -69,23 +87,32 @@ class Colour:
 
 
 def style_of(colour: str, colour_bits: int) -> str:
-    """The colour as a terminal with this many bits will show it."""
-    colour = _NAMED.get(colour, colour) if colour_bits > 1 else ""
+    """Return the style that shows this colour on a terminal with this many bits of colour."""
+    if colour_bits == 1:
+        return ""
+    colour = _NAMED.get(colour, colour)
     if colour_bits > 4 or not colour.startswith("#"):
         return colour
     # The bright eight are left out, as many such terminals show them like the other eight.
     hue, saturation, _ = rgb_to_hsv(*_channels(colour))
-    return f"ansi{_HUES[round(6 * hue) % 6]}" if saturation > 0.2 else ""
+    if saturation <= _GREY_SATURATION:
+        return ""
+    nearest = round(hue * len(_HUES)) % len(_HUES)
+    return f"ansi{_HUES[nearest]}"
 
 
 @cache
 def shade_of(colour: str) -> str:
-    """A darker tone. The terminal's own named colours have none."""
+    """Return a darker tone of a colour. The terminal's own named colours have none."""
     if not colour.startswith("#"):
         return colour
-    return "#" + bytes(channel * 7 // 10 for channel in _channels(colour)).hex()
+    darker = bytes(channel * _SHADE_PERCENT // 100 for channel in _channels(colour))
+    return f"#{darker.hex()}"
 
 
 def _channels(colour: str) -> bytes:
-    digits = colour[1:] if len(colour) == 7 else "".join(digit * 2 for digit in colour[1:])
+    """Return the red, green and blue of `#rrggbb` or `#rgb`."""
+    digits = colour.removeprefix("#")
+    if len(digits) == 3:
+        digits = "".join(digit * 2 for digit in digits)
     return bytes.fromhex(digits)

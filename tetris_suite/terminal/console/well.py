@@ -1,143 +1,251 @@
-"""Draws one board, at any size, and the notice over it."""
+"""Draw one board, at any size.
+
+The well and its locked cells are drawn apart from the falling piece, which is laid over them as
+patches. So a move redraws only the few lines that the piece and its ghost are on.
+
+A board's rows count up from the floor, and so do its lines. A canvas's lines count down from the
+top of the screen. `Well._floor` relates the two.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from tetris_suite.client import View
+from tetris_suite.client import Piece, View
+from tetris_suite.client.view import landed
 from tetris_suite.core.protocol.messages import Cell
+from tetris_suite.core.rules.rule_sets import rule_set_named
 from tetris_suite.screens.scene import Notice, Scene
-from tetris_suite.terminal.console.canvas import EMPTY, Canvas, Line, Patch, clipped
+from tetris_suite.terminal.console.canvas import EMPTY, Canvas, Line, Patch, Row, clipped
 from tetris_suite.terminal.console.notices import notice_box
+from tetris_suite.terminal.console.panels import FRAME
 from tetris_suite.terminal.console.style import Style
 from tetris_suite.terminal.console.tiles import BLANK, USUAL, Tile, lines_for, rows_in, tile_line
 
+LABEL_MARGINS = 4
+"""A label in a frame's edge leaves room for the corner and a blank at each end."""
+
 _USUAL_HEIGHT = 20
 _ROWS_ABOVE = 2
-"""A modern piece spawns with one row above the grid, or with both if the stack is in its way."""
-_NOTICE, _WIDE_NOTICE = 20, 28
+"""In an open well a piece spawns with one row above the grid, or both if the stack is that high."""
+_TEXT_LINES = 2
+"""One line is kept above the well for a heading, and one below it for the bottom line."""
+_SHORTEST_LABEL = 6
+_NOTICE_WIDTH = 20
+_WIDE_NOTICE_WIDTH = 28
+
+Overlay = Mapping[Cell, Tile | None]
+"""Tiles to draw over a board. None draws the cell as the board has it."""
 
 
 def well_width(view: View, size: int = USUAL) -> int:
-    return size * view.width + 2
+    """Return the width of the well with its frame, for cells of this size."""
+    return size * view.width + FRAME
 
 
 def well_height(view: View, size: int = USUAL) -> int:
-    return lines_for(view.height, size) + 2
+    """Return the height of the well with its frame, for cells of this size."""
+    return lines_for(view.height, size) + FRAME
 
 
 def is_open(view: View) -> bool:
-    """Where pieces spawn above the grid, the well has no top edge."""
-    return view.rules == "modern"
+    """Tell whether pieces spawn above the grid, in which case the well has no top edge."""
+    return rule_set_named(view.rules).hidden_rows > 0
 
 
 def headroom(view: View, size: int) -> int:
-    """The lines above the frame that a new piece needs."""
-    return (lines_for(view.height + 1, size) - lines_for(view.height, size) - 1) * is_open(view)
+    """Return how many lines a new piece needs above the frame."""
+    if not is_open(view):
+        return 0
+    one_more_row = lines_for(view.height + 1, size) - lines_for(view.height, size)
+    return one_more_row - 1  # The line of the missing top edge is the first.
 
 
 def sizes_for(view: View, style: Style, rows: int) -> list[int]:
-    """The cell sizes that leave a line above and below the well, largest first; and the usual one.
+    """Return the cell sizes that fit this many rows, largest first. The usual one is always last.
 
-    A low grid gets the size that the usual grid would.
+    A low grid gets no larger cells than the usual grid would.
     """
-    sizes = style.sizes(2 * (rows - 4) // max(view.height, _USUAL_HEIGHT))
-    return [s for s in sizes if s == USUAL or well_height(view, s) + headroom(view, s) + 2 <= rows]
-
-
-@lru_cache(maxsize=256)
-def _lines_with(rows: tuple[int, ...], size: int) -> Sequence[int]:
-    lines = {line for y in rows for line in range(y * size // 2, lines_for(y + 1, size))}
-    return tuple(sorted(lines))
-
-
-@lru_cache(maxsize=256)
-def _rows_in_each(lines: Sequence[int], size: int) -> tuple[list[tuple[int, int, int]], set[int]]:
-    """Each line with its two rows, and all those rows."""
-    pairs = [(line, *rows_in(line, size)) for line in lines]
-    return pairs, {y for _, *rows in pairs for y in rows}
+    pixels = 2 * (rows - FRAME - _TEXT_LINES)
+    sizes = []
+    for size in style.sizes(pixels // max(view.height, _USUAL_HEIGHT)):
+        needed = well_height(view, size) + headroom(view, size) + _TEXT_LINES
+        if needed <= rows or size == USUAL:
+            sizes.append(size)
+    return sizes
 
 
 class Well(NamedTuple):
-    """`left` and `top` are the corner of its frame."""
+    """A well is a board's place on a canvas. `left` and `top` are the corner of its frame."""
 
     style: Style
     left: int
     top: int
     size: int = USUAL
 
-    def draw(self, canvas: Canvas, scene: Scene, has_top: bool = False) -> None:
-        """The frame and the locked cells. `has_top` gives even an open well a top edge."""
-        view, style, size = scene.view, self.style, self.size
-        inside, colour = view.width * size, style.alert * scene.is_hit
-        top, (side, *_), bottom = style.boxed([], [[]], inside, colour)
+    def draw(self, canvas: Canvas, scene: Scene, *, has_top: bool = False) -> None:
+        """Draw the frame and the locked cells. `has_top` gives even an open well a top edge."""
+        view = scene.view
+        style = self.style
+        inside = view.width * self.size
+        look = style.alert if scene.is_hit else style.frame
+        top_edge, bottom_edge = style.boxed(title=[], lines=[], width=inside, style=look)
         if is_open(view) and not has_top:
-            top = style.open_top(inside, colour)
-        rows = [self._tiles(scene, {}, y, range(view.width)) for y in range(view.height + 1)]
-        lines = [bottom]
-        for line in range(lines_for(view.height, size)):
-            high, low = rows_in(line, size)
-            lines.append([side, *tile_line(rows[high], rows[low], line, size, style.ascii), side])
-        canvas.paste(self.left, self.top, [top, *reversed(lines)])
+            top_edge = style.open_top(inside, look)
+        side = (look, style.symbols.side)
 
-    def draw_label(self, canvas: Canvas, view: View, line: Line, is_below: bool = False) -> None:
-        """In the middle of the frame's top or bottom edge."""
-        width = well_width(view, self.size)
-        if (is_below or not is_open(view)) and (label := clipped(line, max(6, width - 4))):
-            y = self.top + (well_height(view, self.size) - 1) * is_below
-            canvas.put(self.left + (width - len(label)) // 2 - 1, y, [EMPTY, *label, EMPTY])
+        lines = range(lines_for(view.height, self.size))
+        drawn = self._draw_lines(scene, overlay={}, lines=lines, columns=range(view.width))
+        rows = [[side, *row, side] for row in reversed(drawn)]
+        canvas.paste(self.left, self.top, [top_edge, *rows, bottom_edge])
 
-    def draw_meter(self, canvas: Canvas, view: View, is_right: bool) -> None:
-        """The garbage that is waiting, beside the frame."""
-        style, size, rows = self.style, self.size, min(view.incoming, view.height)
-        x = self.left + well_width(view, size) if is_right else self.left - 1
-        for line in range(lines_for(rows, size)):
-            upper, lower = (style.meter if y < rows else BLANK for y in rows_in(line, size))
-            spans = tile_line((upper,), (lower,), line, size, style.ascii)
+    def draw_top_label(self, canvas: Canvas, view: View, line: Line) -> None:
+        """Write a line in the middle of the frame's top edge, if it has one."""
+        if not is_open(view):
+            self._draw_label(canvas, view, line, y=self.top)
+
+    def draw_bottom_label(self, canvas: Canvas, view: View, line: Line) -> None:
+        """Write a line in the middle of the frame's bottom edge."""
+        self._draw_label(canvas, view, line, y=self._floor(view) + 1)
+
+    def draw_meter(self, canvas: Canvas, view: View, *, is_right: bool) -> None:
+        """Draw the garbage that is waiting, as a bar beside the frame."""
+        style = self.style
+        rows = min(view.incoming, view.height)
+        x = self.left + well_width(view, self.size) if is_right else self.left - 1
+        for line in range(lines_for(rows, self.size)):
+            upper_row, _ = rows_in(line, self.size)
+            upper = style.meter if upper_row < rows else BLANK
+            spans = tile_line((upper,), (style.meter,), line, self.size, style.ascii)
             canvas.put(x, self._floor(view) - line, spans[:1])
 
-    def patches(self, scene: Scene, tiles: Mapping[Cell, Tile | None]) -> list[Patch]:
-        """These over the locked cells, on only the lines that they are on. None bares a cell."""
-        view, size = scene.view, self.size
-        floor, rows = self._floor(view), view.height + _ROWS_ABOVE * is_open(view)
-        cells = [(x, y) for x, y in tiles if x < view.width and 0 <= y < rows]
+    def draw_notice(self, canvas: Canvas, view: View, notice: Notice) -> None:
+        """Draw a notice over the middle of the well, or as near it as the canvas allows."""
+        width = well_width(view, self.size)
+        height = well_height(view, self.size)
+        is_wide = width > _WIDE_NOTICE_WIDTH + 2 * FRAME
+        inside = _WIDE_NOTICE_WIDTH if is_wide else _NOTICE_WIDTH
+        above_bottom_line = canvas.height - 1
+        box = notice_box(self.style, notice, inside, above_bottom_line)
+        left = self.left + (width - len(box[0])) // 2
+        left = max(0, min(left, canvas.width - len(box[0])))
+        top = self.top + max(1, (height - len(box)) // 2)
+        top = max(0, min(top, above_bottom_line - len(box)))
+        canvas.paste(left, top, box)
+
+    def patches(self, scene: Scene, overlay: Overlay) -> list[Patch]:
+        """Draw tiles over the locked cells, on only the lines and columns that they are on."""
+        view = scene.view
+        rows_shown = view.height + _ROWS_ABOVE if is_open(view) else view.height
+        cells = [(x, y) for x, y in overlay if x < view.width and 0 <= y < rows_shown]
         if not cells:
             return []
         xs, ys = zip(*cells, strict=True)
         columns = range(min(xs), max(xs) + 1)
-        lines = _lines_with(ys, size)
-        # If the screen ends below the piece's top, the whole board moves down to show it.
-        if (sunk := lines[-1] - floor) > 0:
-            floor, columns, lines = floor + sunk, range(view.width), range(sunk, lines[-1] + 1)
-        pairs, touched = _rows_in_each(lines, size)
-        row = {y: self._tiles(scene, tiles, y, columns) for y in touched}
-        left, in_ascii = self.left + 1 + size * columns.start, self.style.ascii
-        return [
-            (left, floor - line, tile_line(row[high], row[low], line, size, in_ascii))
-            for line, high, low in pairs
-        ]
-
-    def draw_notice(self, canvas: Canvas, view: View, notice: Notice) -> None:
-        width, height = well_width(view, self.size), well_height(view, self.size)
-        inside = _WIDE_NOTICE if width > _WIDE_NOTICE + 4 else _NOTICE
-        box = notice_box(self.style, notice, inside, canvas.height - 1)
-        left = min(self.left + (width - len(box[0])) // 2, canvas.width - len(box[0]))
-        top = min(self.top + max(1, (height - len(box)) // 2), canvas.height - 1 - len(box))
-        canvas.paste(max(0, left), max(0, top), box)
+        lines = _lines_with(ys, self.size)
+        floor = self._floor(view)
+        lines_off_screen = lines[-1] - floor
+        if lines_off_screen > 0:
+            # The screen ends below the piece's top, so the whole board moves down to show it.
+            floor += lines_off_screen
+            columns = range(view.width)
+            lines = range(lines_off_screen, lines[-1] + 1)
+        left = self.left + 1 + self.size * columns.start
+        drawn = self._draw_lines(scene, overlay, lines, columns)
+        return [Patch(left, floor - line, row) for line, row in zip(lines, drawn, strict=True)]
 
     def _floor(self, view: View) -> int:
+        """Return the canvas's line for the board's lowest one."""
         return self.top + lines_for(view.height, self.size)
 
-    def _tiles(
-        self, scene: Scene, over: Mapping[Cell, Tile | None], y: int, columns: range
+    def _draw_label(self, canvas: Canvas, view: View, line: Line, *, y: int) -> None:
+        width = well_width(view, self.size)
+        label = clipped(line, max(_SHORTEST_LABEL, width - LABEL_MARGINS))
+        if label:
+            x = self.left + (width - len(label)) // 2 - 1
+            canvas.put(x, y, [EMPTY, *label, EMPTY])
+
+    def _draw_lines(
+        self, scene: Scene, overlay: Overlay, lines: Sequence[int], columns: range
+    ) -> list[Row]:
+        tiles: dict[int, tuple[Tile, ...]] = {}
+        drawn = []
+        for line in lines:
+            upper, lower = rows_in(line, self.size)
+            for y in (upper, lower):
+                if y not in tiles:
+                    tiles[y] = self._tiles_in_row(scene, overlay, y, columns)
+            drawn.append(tile_line(tiles[upper], tiles[lower], line, self.size, self.style.ascii))
+        return drawn
+
+    def _tiles_in_row(
+        self, scene: Scene, overlay: Overlay, y: int, columns: range
     ) -> tuple[Tile, ...]:
-        view, style = scene.view, self.style
-        is_flashing = y + 1 in scene.flash
-        empty = BLANK if y >= view.height else style.flash if is_flashing else style.floor_tile
+        view = scene.view
+        style = self.style
+        is_flashing = y + 1 in scene.flash  # The rows of a clear count from 1.
+        if y >= view.height:
+            background = BLANK
+        elif is_flashing:
+            background = style.flash
+        else:
+            background = style.floor_tile
+
         tiles = []
         for x in columns:
-            tile = over.get((x, y))
-            if not (tile or is_flashing) and (shape := view.board.get((x, y))):
-                tile = style.garbage if y < view.garbage else style.block(shape, view.glyphs)
-            tiles.append(tile or empty)
+            if tile := overlay.get((x, y)):
+                tiles.append(tile)
+            elif is_flashing or (x, y) not in view.board:
+                tiles.append(background)
+            elif y < view.garbage:
+                tiles.append(style.garbage)
+            else:
+                tiles.append(style.block(view.board[x, y], view.glyphs))
         return tuple(tiles)
+
+
+class DrawnPiece:
+    """The falling piece of a scene and its ghost, which can move without the rest of the scene."""
+
+    def __init__(self, well: Well, scene: Scene) -> None:
+        self._well = well
+        self._scene = scene
+        self._piece = scene.view.piece
+        self._tiles = self._tiles_of(self._piece)
+
+    def patches(self) -> list[Patch]:
+        """Return the patches that draw the piece on a well that lacks it."""
+        return self._well.patches(self._scene, self._tiles)
+
+    def move_to(self, piece: Piece | None) -> list[Patch]:
+        """Return the patches that erase the piece and draw it in its new place.
+
+        There are none for another piece, which needs a new scene, or under a notice.
+        """
+        last = self._piece
+        if piece is last or not piece or not last or piece.n != last.n or self._scene.notice:
+            return []
+        overlay: dict[Cell, Tile | None] = dict.fromkeys(self._tiles)
+        self._piece = piece
+        self._tiles = self._tiles_of(piece)
+        overlay.update(self._tiles)
+        return self._well.patches(self._scene, overlay)
+
+    def _tiles_of(self, piece: Piece | None) -> dict[Cell, Tile]:
+        if not piece or not piece.shape or not piece.cells:
+            return {}
+        view = self._scene.view
+        style = self._well.style
+        tiles = {}
+        if style.shows_ghost:
+            tiles = dict.fromkeys(landed(piece.cells, view.board), style.ghosts[piece.shape])
+        return tiles | dict.fromkeys(piece.cells, style.block(piece.shape, view.glyphs))
+
+
+@lru_cache(maxsize=256)
+def _lines_with(rows: tuple[int, ...], size: int) -> Sequence[int]:
+    """Return the lines that show any part of these rows, lowest first."""
+    lines: set[int] = set()
+    for y in rows:
+        lines.update(range(y * size // 2, lines_for(y + 1, size)))
+    return tuple(sorted(lines))
