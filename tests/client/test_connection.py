@@ -8,12 +8,19 @@ from tests.support.connections import connection_after, view_after
 from tests.support.pictures import names
 from tests.support.streams import cut, cuts, one_by_one, streams_of
 from tetris_suite.client import ClientError, ConnectionLostError, RefusedError
+from tetris_suite.client.connection import ClientCore
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.dialect import TEXT_LINES, Dialect
 
 MARKER = b"C10 A10 F10 E10 \n"
+
+
 PIECE = b"E20#F20#E19#F19#"
+
+
 WELCOME = MARKER + b"J01+\nWELCOME 1 role=player width=6 height=8 room=den token=t\n"
+
+
 STATE = (
     b"C08#D08#C07#D07#A01$\nPIECE n=2 shape=O cells=C08,D08,C07,D07\nNEXT shapes=J\n"
     b"OFFER id=2 shapes=J,S,T\nSTATUS phase=playing score=8 pieces=1\n"
@@ -178,3 +185,74 @@ def test_any_bytes_give_a_view_that_can_be_drawn(opening, data, places, dialect)
         assert set(view.board.values()) <= set("OSZLJIT") == set(view.glyphs)
         assert len(view.shadow) == len(view.cells)
         assert all(message.isprintable() for message in view.messages)
+
+
+def test_a_piece_that_was_held_stays_through_a_pause_at_the_very_start():
+    connection = connection_after(WELCOME, STATE, b"HELD shape=T ready=0\n")
+    connection.receive(b"STATUS phase=waiting wait=resume time=0\n", 0)
+    assert connection.view.held.shape == "T"
+    connection.receive(b"STATUS phase=waiting wait=countdown time=0\n", 0)
+    assert connection.view.held is None
+
+
+# Whatever an engine sends, a client ends with one line that names the cause, or plays on.
+
+
+WELCOMED = MARKER + b"WELCOME 1 role=player\n"
+
+
+JOINED = WELCOMED + b"STATUS phase=playing\n"
+
+
+def keep_sending(connection, line, seconds):
+    for tenth in range(seconds * 10):
+        connection.receive(line, tenth / 10)
+        connection.wake(tenth / 10)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (MARKER + b"WELCOME 1 role=player width=30\n", "Its WELCOME has .*width"),
+        (MARKER + b"WELCOME 1 role=referee\n", "Its WELCOME has .*role"),
+        (MARKER + b"WELCOME role=player\n", "Its WELCOME has .*version"),
+        (JOINED + b"x" * 17_000 + b"\n", "a line of more than 16384 bytes"),
+        (WELCOMED + b"x" * 17_000, "a line of more than 16384 bytes"),
+    ],
+    ids=range(5),
+)
+def test_a_line_that_cannot_be_used_is_named_at_once(data, cause):
+    with pytest.raises(ConnectionLostError, match=cause):
+        connection_after(data)
+
+
+@pytest.mark.parametrize(("start", "missing"), [(MARKER, "WELCOME"), (WELCOMED, "STATUS")])
+def test_an_engine_that_keeps_sending_but_never_finishes_the_join(start, missing):
+    with pytest.raises(ConnectionLostError, match=f"It sent no {missing}.* in 15 s"):
+        keep_sending(connection_after(start), b"A01#\n", 16)
+
+
+def test_an_engine_that_never_reads_is_given_up():
+    connection = connection_after(JOINED)
+    connection.outgoing += bytes(5 * 2**20)
+    with pytest.raises(ConnectionLostError, match="stopped reading"):
+        connection.send(m.Command("LEFT"), 0)
+
+
+def test_lists_from_an_engine_are_bounded():
+    cells = b",".join([b"A01"] * 3000)
+    shapes = b",".join([b"O"] * 3000)
+    view = connection_after(
+        JOINED, b"NEXT shapes=%b\nPIECE n=1 shape=O cells=%b\n" % (shapes, cells)
+    ).view
+    assert (len(view.next), view.piece) == (32, None)
+
+
+def test_a_stall_shows_within_two_seconds_and_ends_with_the_next_byte():
+    connection = ClientCore("host:7023", m.Hello("player", pause_after=1.8), Dialect(), True, 0)
+    connection.receive(JOINED, 0)
+    while not connection.view.stalled:
+        connection.wake(now := connection.deadline)
+    assert 1 < now < 2
+    connection.receive(b"PONG 1\n", now)
+    assert not connection.view.stalled

@@ -42,7 +42,48 @@ class Screen(pyte.Screen):
         """tmux asks with a private marker, which pyte's own method does not take."""
 
 
-class Terminal:
+class ScreenReader:
+    """A subclass has the `lines` of a screen, and can `wait_until` they change."""
+
+    @property
+    def text(self):
+        return "\n".join(line.rstrip() for line in self.lines)
+
+    @property
+    def words(self):
+        """The text with each run of blanks and borders as one blank."""
+        return re.sub(r"[\s|│]+", " ", self.text)
+
+    def well(self, which=0):
+        """An --ascii well as the quiz draws it, top row first, with `.` for all else."""
+        lines = self.lines
+        tops = [
+            (y, match.start(), match.end())
+            for y, line in enumerate(lines[:-1])
+            for match in re.finditer(rf"\.(-* TETRIS -*|[ {GLYPHS}]{{8,}})\.", line)
+            if lines[y + 1][match.start()] == "|"
+        ]
+        if len(tops) <= which:
+            return []
+        top, left, right = tops[which]
+        # A notice's corners may lie on the frame. The last corner is the well's own.
+        *inside, _ = takewhile(lambda line: line[left] in "|.'", lines[top + 1 :])
+        return [re.sub(f"[^{GLYPHS}]", ".", line[left + 1 : right - 1 : 2]) for line in inside]
+
+    def wait_for(self, pattern):
+        return self.wait_until(lambda: re.search(pattern, self.words), repr(pattern))
+
+    def wait_for_text(self, *texts):
+        self.wait_until(lambda: all(text in self.text for text in texts), texts)
+
+    def wait_for_top(self, *rows, which=0):
+        self.wait_until(lambda: self.well(which)[: len(rows)] == list(rows), rows)
+
+    def wait_for_floor(self, *rows, which=0):
+        self.wait_until(lambda: self.well(which)[-len(rows) :] == list(rows), rows)
+
+
+class Terminal(ScreenReader):
     def __init__(self, command, columns=80, rows=24, env=None, cwd=None):
         self.screen = Screen(columns, rows)
         self.raw = b""
@@ -66,13 +107,8 @@ class Terminal:
         return cls([*TETRIS, *arguments], **keywords)
 
     @property
-    def text(self):
-        return "\n".join(line.rstrip() for line in self.screen.display)
-
-    @property
-    def words(self):
-        """The text with each run of blanks and borders as one blank."""
-        return re.sub(r"[\s|│]+", " ", self.text)
+    def lines(self):
+        return self.screen.display
 
     @property
     def scrollback(self):
@@ -90,22 +126,6 @@ class Terminal:
     @property
     def foreground(self):
         return os.tcgetpgrp(self._master)
-
-    def well(self, which=0):
-        """An --ascii well as the quiz draws it, top row first, with `.` for all else."""
-        lines = self.screen.display
-        tops = [
-            (y, match.start(), match.end())
-            for y, line in enumerate(lines[:-1])
-            for match in re.finditer(rf"\.(-* TETRIS -*|[ {GLYPHS}]{{8,}})\.", line)
-            if lines[y + 1][match.start()] == "|"
-        ]
-        if len(tops) <= which:
-            return []
-        top, left, right = tops[which]
-        # A notice's corners may lie on the frame. The last corner is the well's own.
-        *inside, _ = takewhile(lambda line: line[left] in "|.'", lines[top + 1 :])
-        return [re.sub(f"[^{GLYPHS}]", ".", line[left + 1 : right - 1 : 2]) for line in inside]
 
     def press(self, keys):
         os.write(self._master, keys.encode())
@@ -125,18 +145,6 @@ class Terminal:
             assert time.monotonic() < end, f"waited in vain for {what} on:\n{self.text}"
             self._read(0.02)
         return value
-
-    def wait_for(self, pattern):
-        return self.wait_until(lambda: re.search(pattern, self.words), repr(pattern))
-
-    def wait_for_text(self, *texts):
-        self.wait_until(lambda: all(text in self.text for text in texts), texts)
-
-    def wait_for_top(self, *rows, which=0):
-        self.wait_until(lambda: self.well(which)[: len(rows)] == list(rows), rows)
-
-    def wait_for_floor(self, *rows, which=0):
-        self.wait_until(lambda: self.well(which)[-len(rows) :] == list(rows), rows)
 
     def wait_for_exit(self):
         self.wait_until(lambda: self.process.poll() is not None, "the exit")

@@ -8,7 +8,6 @@ from prompt_toolkit.styles import Style as ToolkitStyle
 from tetris_suite.base.text import printable
 from tetris_suite.core.protocol.messages import GLYPHS
 from tetris_suite.terminal.console.canvas import columns
-from tetris_suite.terminal.console.capabilities import colour_bits
 from tetris_suite.terminal.console.preferences import Preferences
 from tetris_suite.terminal.console.style import Style
 from tetris_suite.terminal.console.themes import THEMES
@@ -28,24 +27,6 @@ def test_the_seven_shapes_look_different(theme, bits):
 
     style = Style(Preferences.of({"theme": theme}), True, bits)
     assert len({look(shape) for shape in GLYPHS}) == 7
-
-
-@pytest.mark.parametrize(
-    ("env", "bits"),
-    [
-        ({"COLORTERM": "truecolor"}, 24),
-        ({"COLORTERM": "truecolor", "TERM": "screen.xterm-256color"}, 8),
-        ({"COLORTERM": "truecolor", "STY": "1.pts-0"}, 8),
-        ({"COLORTERM": "truecolor", "TERM": "screen"}, 4),
-        ({"COLORTERM": "truecolor", "TERM_PROGRAM": "Apple_Terminal"}, 8),
-        ({"TERM": "linux"}, 4),
-        ({"TERM": "vt220"}, 1),
-    ],
-)
-def test_how_many_colours_a_terminal_has(monkeypatch, env, bits):
-    for name, value in env.items():
-        monkeypatch.setenv(name, value)
-    assert colour_bits() == bits
 
 
 @pytest.mark.parametrize("name", ["👩\u200d💻 ann", "❤\ufe0f\u200d🔥", "می\u200cرود", "राधा"])

@@ -8,7 +8,11 @@ from tetris_suite.client.states import LINK_IN, State
 from tetris_suite.core.protocol.messages import Command
 
 MARKER = b"C10 A10 F10 E10 \n"
+
+
 WELCOME = b"WELCOME 1 role=player token=t1 engine=e1\n"
+
+
 STATUS = b"STATUS phase=playing score=8\n"
 
 
@@ -106,3 +110,16 @@ def test_the_library_names_no_command_line_option(data):
     with pytest.raises((RefusedError, ConnectionLostError)) as error:
         connection_after(data)
     assert "--" not in str(error.value)
+
+
+def test_an_engine_that_closes_after_every_welcome_is_given_up():
+    def try_again_and_again():
+        for _ in range(200):
+            connection.wake(now := connection.deadline)
+            connection.receive(MARKER + WELCOME + STATUS, now)
+            connection.lost(now + 0.05)
+
+    connection = connection_after(MARKER + WELCOME + STATUS)
+    connection.lost(0)
+    with pytest.raises(ConnectionLostError, match="lost the engine"):
+        try_again_and_again()

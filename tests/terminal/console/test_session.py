@@ -1,17 +1,99 @@
-"""Matches between consoles on ptys."""
+"""Taking seats and leaving them: on a simulated network, and then whole games on ptys."""
 
+import contextlib
 import json
 import re
 
 import pytest
 
-from tests.support.processes import STILL, eventually, tetris
+from tests.support.processes import STILL, TETRIS, error_line, tetris_in_process
 from tests.support.relay import Relay
-from tests.support.terminal import LEFT, RIGHT
-from tests.support.wire import Wire
+from tests.support.screens import Size
+from tests.support.terminal import LEFT, RIGHT, Terminal
+from tests.support.wire import FakeEngine, Wire
 from tetris_suite.base.paths import config_file
 
 GAME = ("--width", 6, "--height", 12, "--pieces", "O", "--countdown", 0, *STILL)
+
+
+def test_a_closed_terminal_keeps_its_seat_for_the_same_user_alone(desk, tmp_path, monkeypatch):
+    route = desk.engine(pieces="T")
+    console = desk.console(route)
+    console.press(" ")
+    assert "seat is taken. You have another console" in str(desk.console(route).error)
+
+    console.hang_up()
+    with monkeypatch.context() as classmate:
+        classmate.setenv("HOME", str(tmp_path / "other"))
+        assert "seat is reserved" in str(desk.console(route).error)
+    desk.console(route).wait_for("(?=.*Score 1)(?=.*P resume)")
+
+
+@pytest.mark.parametrize("role", ["player", "both"])
+def test_a_console_that_quits_on_a_dead_link_can_come_back(desk, role):
+    route = desk.engine(pieces="T")
+    console = desk.console(route, role=role)
+    console.press(" ")
+    route.cut(clients_only=True)
+    route.stall()
+    console.press("q")
+    assert console.wait_for_exit() is None
+    route.flow()
+    desk.console(route, role=role).wait_for("Score 1")
+
+
+def test_a_host_who_closes_the_terminal_has_lost_before_a_signal_can_end_the_console(game):
+    server, host = game({"listening": "127.0.0.1"}, boards=2, countdown=0)
+    bob = server.hello("player", name="bob")
+    host.wait_for("round 1")
+    host.press("?")
+    host.wait_for("Help The game goes on")
+    heard = []
+    host.on_restore = lambda: heard.append(bob.text())
+    host.hang_up()
+    assert "phase=over reason=won" in heard[0]
+
+
+def test_a_room_is_refused_where_there_are_none(desk):
+    assert desk.console(desk.script(b"A01#\n"), room="red").error.code == "no-rooms"
+
+
+def test_two_people_see_their_keys_under_modern_rules_in_the_least_window(game):
+    console = {"two_players": True, "size": Size(23, 78), "settings": {"ascii": False}}
+    _, screen = game(console, boards=2, rules="modern", countdown=0)
+    screen.wait_for("ann.*guest.*A left.*← left.*Space hard drop.*Enter hard drop")
+
+
+def test_errors_are_one_line(own_room, on_terminal):
+    _, port, _, room = own_room
+    assert "needs a terminal" in error_line(tetris_in_process("ui", *own_room))
+    holder = Wire.hello(port, f"role=player room={room}")
+    console = on_terminal("ui", *own_room)
+    assert (console.wait_for_exit(), console.raw.count(b"\n")) == (1, 1)
+    assert b"seat is taken. Choose" in console.raw
+    assert holder.sync() == b""
+
+
+def test_a_connection_that_is_handed_over_is_used(on_terminal):
+    with FakeEngine() as engine:
+        redirect = f'exec "$@" 7<>/dev/tcp/127.0.0.1/{engine.port}'
+        command = [*TETRIS, "ui", "--ascii", "--port", engine.port, "--socket", 7]
+        console = Terminal(["bash", "-c", redirect, "bash", *command])
+        with contextlib.closing(console):
+            wire = engine.accept()
+            wire.send(b"D20$E20$F20$E19$\n")
+            console.wait_for_top("...$$$....")
+            console.press("zq")
+            assert wire.rest() == b"LEFT\n"
+    wrong = on_terminal("ui", "--socket", 99)
+    assert (wrong.wait_for_exit(), b"not an open socket" in wrong.raw) == (2, True)
+
+
+def test_game_over_shows_the_rank(on_terminal):
+    console = on_terminal("play", "--height", 4, "--pieces", "T", *STILL)
+    console.wait_for("Score.* quit")
+    console.press(" x ")
+    console.wait_for("GAME OVER.*Rank 1 of 1.*Personal best 5")
 
 
 def drop_until(console, pattern, key=" "):
@@ -85,21 +167,11 @@ def test_two_friends_play_a_best_of_three_through_a_cut_link_and_ask_for_a_remat
     ann.wait_for("YOU WIN.*Left: bob")
     ann.press("q")
     assert (ann.wait_for_exit(), ann.is_restored) == (0, True)
-    wins = json.loads(tetris("scores", "--json").stdout)["versus"]
+    wins = json.loads(tetris_in_process("scores", "--json").stdout)["versus"]
     assert [(row["name"], row["wins"], row["losses"]) for row in wins] == [
         ("ann", 2, 0),
         ("bob", 0, 2),
     ]
-
-
-def test_help_says_that_a_match_goes_on_and_a_host_who_closes_the_terminal_loses(on_terminal):
-    host = on_terminal("play", "--versus", "remote", "--listen", "127.0.0.1:0", *GAME, columns=200)
-    bob = Wire.hello(int(host.wait_for(r"join 127.0.0.1:(\d+) .*quit")[1]), "role=player name=bob")
-    host.wait_for("round 1.*█")
-    host.press("?")
-    host.wait_for("Help The game goes on")
-    host.hang_up()
-    assert bob.until(b"phase=over reason=won")
 
 
 def test_a_match_against_bots_and_its_replay(on_terminal):
@@ -134,61 +206,8 @@ def test_two_people_duel_on_one_keyboard_with_a_rebound_key(on_terminal):
     game.wait_for("QUIT.*for you both")
     game.press("y")
     assert game.wait_for_exit() == 0
-    wins = json.loads(tetris("scores", "--json").stdout)["versus"]
+    wins = json.loads(tetris_in_process("scores", "--json").stdout)["versus"]
     assert [(row["name"], row["wins"], row["losses"]) for row in wins] == [
         ("ann", 1, 0),
         ("bob", 0, 1),
     ]
-
-
-def test_two_people_see_their_keys_under_modern_rules_in_the_least_window(on_terminal):
-    options = ("--versus", "keyboard", "--rules", "modern", "--countdown", 0, *STILL)
-    game = on_terminal("play", *options, columns=78, rows=23)
-    game.wait_for("ann.*guest.*A left.*← left.*Space hard drop.*Enter hard drop")
-
-
-def test_the_host_is_asked_before_ending_a_game_in_another_room(on_terminal):
-    host = on_terminal("play", "--versus", "remote", "--listen", "127.0.0.1:0", *STILL, columns=200)
-    port = int(host.wait_for(r"join 127.0.0.1:(\d+) .*quit")[1])
-    guest = Wire.hello(port, "role=player room=own boards=1")
-    guest.sync()
-    host.press("q")
-    host.wait_for("other rooms will end")
-
-
-def test_the_host_can_be_the_chooser_and_is_asked_before_ending_the_game(on_terminal):
-    host = on_terminal("play", "--player", "remote", "--listen", "127.0.0.1:0", *STILL, columns=200)
-    port = int(host.wait_for(r"Waiting for a player.*To play.* join 127.0.0.1:(\d+) .*quit")[1])
-    player = Wire.hello(port)
-    host.wait_for("Goal:.*Offers")
-    host.press("q")
-    host.wait_for("QUIT.*You are the host.*N no")
-    host.press("n2")
-    host.wait_for("2 picked")
-    assert b"NEXT shapes=" in eventually(player.sync)
-
-
-@pytest.mark.parametrize(
-    ("chooser", "asks"),
-    [("role=chooser", True), ("role=chooser bot=easy", False), ("role=spectator", False)],
-)
-def test_quitting_asks_only_if_it_ends_another_persons_game(game, chooser, asks):
-    engine, console = game()
-    other = Wire.hello(engine.port, f"{chooser} name=bob")
-    console.wait_for("bob|1 watching")
-    console.press("q")
-    if asks:
-        console.wait_for("QUIT.*Y yes")
-        console.press("y")
-    assert console.wait_for_exit() == 0
-    assert other.until(b"reason=quit")
-
-
-def test_a_spectator_changes_the_large_board(start_engine, on_terminal):
-    port = start_engine("--boards", 3, *GAME).port
-    players = [Wire.hello(port, f"role=player name={name}") for name in ("ann", "bob", "cat")]
-    watcher = on_terminal("ui", "--role", "spectator", "--port", port, "--board", 2)
-    for key, name in (("", "bob"), ("\t", "cat"), (RIGHT, "ann"), (LEFT, "cat")):
-        watcher.press(key)
-        watcher.wait_for(f"─ {name} ─")
-    assert b"pauses=2" in players[2].state

@@ -135,7 +135,7 @@ def test_the_result_is_in_order_of_wins_then_of_who_lasted_with_forfeits_last():
     for losers in ([bob, cat, dan, eve], [bob, cat, dan, ann], [bob, cat, dan, eve]):
         for loser in losers:
             server.wait(1)
-            loser.say("BYE\n" if loser is eve and server.room.match.summary.round == 3 else TOP_OUT)
+            loser.say("BYE\n" if loser is eve and server.match.summary.round == 3 else TOP_OUT)
     table = screen.words(HUGE).partition("Attack Pieces/s")[2]
     assert re.findall("bob|cat|dan|eve", table)[:4] == ["dan", "cat", "bob", "eve"]
 

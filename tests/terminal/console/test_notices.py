@@ -6,9 +6,8 @@ from dataclasses import replace
 import pytest
 
 from tests.support.screens import FULL, HALF, HUGE, Screen, client_with
-from tests.support.terminal import DOWN, LEFT, UP
 from tetris_suite.client import Rank, Result, Seats, Status, View
-from tetris_suite.screens.key_count import KeyCount
+from tetris_suite.screens.stats import KeyCount
 
 SPRINT = View(
     role="player",
@@ -102,13 +101,3 @@ def test_repeats_are_not_counted_as_keys(physical, repeats, presses):
     assert keys.per_piece == presses
     keys.follow(Status("playing", pieces=2, game=2))
     assert keys.per_piece == 0
-
-
-def test_keys_that_were_meant_for_a_piece_leave_the_result_on_the_screen(game):
-    _, console = game("--height", 4)
-    console.press(" x ")
-    console.wait_for("GAME OVER.*Singles 0.*Keys/piece 1.50")
-    console.press(f" \rzc{UP}{DOWN}{LEFT}p?")
-    console.wait_for("Help")
-    console.press("?")
-    console.wait_for("GAME OVER.*Keys/piece 1.50")
