@@ -57,37 +57,40 @@ class BotGame:
 
     @property
     def view(self) -> View:
-        """Return what an extended engine would have told the player."""
-        game = self.game
-        settings = game.settings
-        piece = game.piece
-        held = Held(game.held, game.may_hold) if game.rules.hold else None
-        clear = None
-        if last := game.last_clear:
-            clear = Clear(last.piece_number, last.rows, spin=last.award.spin)
-        status = Status(
-            phase=Phase.PLAYING,
-            score=game.score,
-            rows=game.lines,
-            level=game.level,
-            pieces=game.pieces,
-            period=game.period / _MILLISECOND,
-        )
-        return View(
-            role=Role.PLAYER,
-            extended=True,
-            width=settings.width,
-            height=settings.height,
-            rules=settings.rules,
-            kicks=settings.kicks,
-            board=game.board.visible_cells(),
-            piece=Piece(game.piece_number, piece.shape, tuple(piece.cells), piece.rotation),
-            next=game.preview,
-            held=held,
-            clear=clear,
-            status=status,
-            incoming=game.garbage.waiting,
-        )
+        return view_of(self.game)
+
+
+def view_of(game: Game) -> View:
+    """Return what an extended engine would have told the player of this game."""
+    settings = game.settings
+    piece = game.piece
+    held = Held(game.held, game.may_hold) if game.rules.hold else None
+    clear = None
+    if last := game.last_clear:
+        clear = Clear(last.piece_number, last.rows, spin=last.award.spin)
+    status = Status(
+        phase=Phase.PLAYING,
+        score=game.score,
+        rows=game.lines,
+        level=game.level,
+        pieces=game.pieces,
+        period=game.period / _MILLISECOND,
+    )
+    return View(
+        role=Role.PLAYER,
+        extended=True,
+        width=settings.width,
+        height=settings.height,
+        rules=settings.rules,
+        kicks=settings.kicks,
+        board=game.board.visible_cells(),
+        piece=Piece(game.piece_number, piece.shape, tuple(piece.cells), piece.rotation),
+        next=game.preview,
+        held=held,
+        clear=clear,
+        status=status,
+        incoming=game.garbage.waiting,
+    )
 
 
 def round_winner(

@@ -1,11 +1,12 @@
 """Boards, situations and games for the bots' tests."""
 
+from benchmarks.bot_games import view_of
 from tests.support.pictures import cells_of, new_game, press
 from tetris_suite.bots.chooser import choose_shape
 from tetris_suite.bots.key_planner import KeyPlanner
 from tetris_suite.bots.situation import situation_in
 from tetris_suite.bots.styles import SurviveStyle, random_for
-from tetris_suite.client import Piece, View
+from tetris_suite.client import View
 from tetris_suite.core.protocol.messages import PICKS
 
 AN_O = b"E20#F20#E19#F19#\n"
@@ -28,22 +29,6 @@ def rough_cells(random, width, height):
 
 def cells_in(grid, board):
     return {divmod(i, grid.stride)[::-1] for i in range(board.bit_length()) if board >> i & 1}
-
-
-def view_of(game):
-    """What the player of this game is told by an extended engine."""
-    piece, settings = game.piece, game.settings
-    return View(
-        role="player",
-        extended=True,
-        width=settings.width,
-        height=settings.height,
-        rules=settings.rules,
-        kicks=settings.kicks,
-        board=game.board.visible_cells(),
-        piece=Piece(game.piece_number, piece.shape, tuple(piece.cells), piece.rotation),
-        next=game.preview,
-    )
 
 
 def between_pieces(picture):

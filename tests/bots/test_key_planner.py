@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.bots.boards import view_of
+from benchmarks.bot_games import view_of
 from tests.support.pictures import new_game, press
 from tetris_suite.bots.key_planner import KeyPlanner
 from tetris_suite.bots.styles import SurviveStyle

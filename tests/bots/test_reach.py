@@ -2,7 +2,8 @@ from random import Random
 
 import pytest
 
-from tests.bots.boards import cells_in, rough_cells, view_of
+from benchmarks.bot_games import view_of
+from tests.bots.boards import cells_in, rough_cells
 from tests.support.pictures import cells_of, new_game, piece_of, press
 from tetris_suite.bots.bitboard import grid_of
 from tetris_suite.bots.reach import RotationRule, reachable, route, t_spins

@@ -1,4 +1,4 @@
-from tests.bots.boards import view_of
+from benchmarks.bot_games import view_of
 from tests.support.pictures import new_game
 from tetris_suite.bots.situation import situation_in
 

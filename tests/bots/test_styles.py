@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.bot_games import BotGame
-from tests.bots.boards import cells_in, play, total_lines, view_of
+from benchmarks.bot_games import BotGame, view_of
+from tests.bots.boards import cells_in, play, total_lines
 from tests.support.pictures import board_of, new_game
 from tetris_suite.bots import attack_search
 from tetris_suite.bots.attack_rating import board_rater

@@ -65,7 +65,7 @@ class GameConfig(NamedTuple):
     """Each board has one. A game on several boards is one round between their players."""
     max_pieces: int
     engine_options: Sequence[SettingValues] = ()
-    """These are layers of the engine's options, by name. A later layer overrides an earlier one."""
+    """The engine's options come in layers, by name. A later layer overrides an earlier one."""
     chooser: Entrant | None = None
     """Only a game on one board can have a chooser."""
 

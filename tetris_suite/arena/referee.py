@@ -99,7 +99,7 @@ class GameReferee:
         return self._seat(board, Role.PLAYER)
 
     def _round_result(self) -> GameResult | None:
-        # Each board's spectator is told the winner. Only then is that board's last STATUS near.
+        # Each spectator has its own connection, so wait until the round's end has reached them all.
         if all(board.winner is not None for board in self._boards.values()):
             winner = self._boards[1].winner
             if winner is None or winner == _NO_WINNER:
@@ -154,7 +154,7 @@ class GameReferee:
 
 
 class _WatchedBoard:
-    """This is what one board's spectator has seen of the engine's first game."""
+    """A watched board is what its spectator has seen of the engine's first game."""
 
     def __init__(self, config: GameConfig) -> None:
         self.status = m.Status()
@@ -166,6 +166,7 @@ class _WatchedBoard:
         self.roles_taken: set[Role] = set()
         """A program has sat in each of these seats, though it may have left since."""
         self.progress: object = None
+        """Anything that gives a program its full time again changes this."""
         self.waits_since = 0.0
         """The referee has seen the same `progress` on this board since this time."""
         self._config = config

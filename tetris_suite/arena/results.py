@@ -20,7 +20,7 @@ class Ruling(StrEnum):
 
 
 class BoardFigures(NamedTuple):
-    """These are one board's figures at the end of a game."""
+    """A board's figures are what it has scored, cleared and placed in a game."""
 
     score: int
     lines: int

@@ -62,7 +62,7 @@ def play_game(
             with ExitStack() as connections:
                 boards = range(1, len(config.players) + 1)
                 spectators = [_spectate(connections, port, board, referee) for board in boards]
-                return _RunningGame(supervisor, port, seed, referee, spectators).play(on_progress)
+                return _GameRunner(supervisor, port, seed, referee, spectators).play(on_progress)
         except ClientError:
             if engine.wait(PATIENCE):
                 raise engine.failure() from None
@@ -88,8 +88,8 @@ def _spectate(connections: ExitStack, port: int, board: int, referee: GameRefere
     return client
 
 
-class _RunningGame:
-    """A running game starts its programs and watches them. It raises ClientError if cut off."""
+class _GameRunner:
+    """A runner starts a game's programs and watches them. It raises ClientError if cut off."""
 
     def __init__(
         self,

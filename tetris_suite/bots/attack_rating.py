@@ -109,10 +109,10 @@ CLASSIC_WEIGHTS = AttackWeights(
     spin_single=0.0,
     four_lines=0.0,
 )
-"""These also serve under modern rules with a chooser, where too few pieces are known for spins."""
+"""The classic weights also serve modern rules, when too few pieces are known to plan a spin."""
 
 RateBoard = Callable[[int, int, int, bool], float | None]
-"""This is the type of the function `rate` in `board_rater`."""
+"""The function `rate` in `board_rater` has this type."""
 
 _DEEPEST_USEFUL_WELL = 4
 

@@ -42,7 +42,7 @@ _by_rating = attrgetter("rating")
 
 
 class KnownPieces(NamedTuple):
-    """These are the shapes that a search can plan with."""
+    """The known pieces are the shapes that a search can plan with."""
 
     queue: tuple[str, ...]
     """The queue is the falling shape, and then the preview."""
@@ -101,7 +101,7 @@ class _SearchPosition:
 
 
 class _ClearValue(NamedTuple):
-    """This is what a line clear sends, and what it is worth besides."""
+    """A line clear's value is the rows that it sends, and what it is worth besides."""
 
     attack: int
     bonus: float

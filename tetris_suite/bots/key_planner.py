@@ -206,7 +206,7 @@ def _has_landed(view: View) -> bool:
 
 
 class _GridSize:
-    """This measures the grid of a quiz-protocol engine.
+    """The size of a quiz-protocol engine's grid is not on the wire, and has to be measured.
 
     The height shows from where pieces spawn. To find the width, the planner *probes*: it pushes
     each of the first few pieces to the right until it stops.

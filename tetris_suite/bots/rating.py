@@ -46,11 +46,11 @@ DT_10 = SurvivalWeights(
     rows_with_holes=-9.65,
     diversity=1.27,
 )
-"""These are from Scherrer, Ghavamzadeh, Gabillon, Lesner and Geist, "Approximate Modified Policy
+"""DT-10 is from Scherrer, Ghavamzadeh, Gabillon, Lesner and Geist, "Approximate Modified Policy
 Iteration and its Application to the Game of Tetris", JMLR 16 (2015)."""
 
 LOSS = -1e6
-"""This is added to the rating of a placement that ends the game."""
+"""A placement that ends the game has this added to its rating."""
 
 _KINDS_OF_STEP = 5
 _ROUNDING = 1e-6

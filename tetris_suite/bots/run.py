@@ -69,7 +69,7 @@ def run_bot(
             host,
             port,
             spec.role,
-            name=name or usual_name,
+            name=name or spec.name or usual_name,
             room=room,
             password=password,
             bot=kind,

@@ -9,6 +9,7 @@ from tetris_suite.core.rules.scoring import TETRIS
 
 _MOST_SECONDS_TO_THINK = 3600.0
 _QUIZ_PERIOD_MS = 1000
+_MS_A_SECOND = 1000
 _FEWEST_ROWS_TO_FALL = 0.5
 
 
@@ -82,5 +83,6 @@ def seconds_to_think(view: View) -> float:
     The other two thirds are left for moving it.
     """
     rows = max(_FEWEST_ROWS_TO_FALL, clearance(view))
-    milliseconds = rows * (view.status.period or _QUIZ_PERIOD_MS)
-    return min(_MOST_SECONDS_TO_THINK, milliseconds / (3 * 1000))
+    period_ms = view.status.period or _QUIZ_PERIOD_MS
+    fall_ms = rows * period_ms
+    return min(_MOST_SECONDS_TO_THINK, fall_ms / (3 * _MS_A_SECOND))

@@ -1,4 +1,4 @@
-"""These are our own two strategies: one plays to survive, and the other to attack.
+"""Our own bot has two strategies: one plays to survive, and the other to attack.
 
 Neither reads a clock, and each piece has its own random generator. So a seed gives the same game on
 any machine, however busy it is.
@@ -29,7 +29,7 @@ _HARD_CANDIDATES = 3
 """The hard bot tries the next piece after each of this many placements."""
 _EASY_CANDIDATES = 6
 _EASY_MISJUDGEMENT = 9.0
-"""This is the standard deviation of the easy bot's error in a rating. A new hole costs about 16."""
+"""The easy bot's error in a rating has this standard deviation. A new hole costs about 16."""
 
 
 class SurviveStyle(Strategy):

@@ -37,7 +37,7 @@ def fault(what: str) -> TetrisError:
 
 
 class TbpProcess:
-    """This is a running outside bot, which has accepted the rules and is ready to play.
+    """A TBP process is a running outside bot, which has accepted the rules and is ready to play.
 
     It is in a process group of its own, because some bots signal their whole group as they quit.
     """

@@ -27,7 +27,7 @@ PIECE_LIMITS = Number(1, 10**9, whole=True)
 JOB_COUNTS = Number(1, 64, whole=True)
 
 AMONG_OUR_BOTS = {"gravity": 3600, "speedup": 1, "lock-delay": 3600}
-"""These defaults put no timer in play, so the machine's load cannot change a game."""
+"""With these defaults no timer is in play, so the machine's load cannot change a game."""
 FOR_FOREIGN_PLAYER = {"lock-delay": 0.05}
 """Another team's player may have no hard drop, and that shows only once the engine is running."""
 

@@ -49,7 +49,7 @@ class Job(NamedTuple):
     inputs: object = None
     """The result also depends on this, which can be anything that JSON can hold."""
     identity: Sequence[str] | None = None
-    """These words stand for the command in the key, so that its spelling is free to change."""
+    """The key has these words in place of the command, whose spelling is then free to change."""
 
 
 class JobOutcome(NamedTuple):

@@ -21,7 +21,7 @@ from tetris_suite.arena.results import GameResult
 _Z = 1.96
 """95% of a normal distribution lies within this many standard deviations of its mean."""
 _STUDENTS_T = {1: 12.71, 2: 4.30, 3: 3.18, 4: 2.78, 5: 2.57}
-"""These replace _Z for small samples, by their degrees of freedom."""
+"""Student's t replaces _Z for a small sample, and depends on its degrees of freedom."""
 
 
 class TournamentGame(NamedTuple):

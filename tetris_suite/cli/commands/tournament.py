@@ -56,7 +56,7 @@ _DEFAULTS_IN_HELP = {"max-pps": f"{_MOST_PIECES_A_SECOND} in versus and duels"}
 
 
 class TournamentWallOptions(NamedTuple):
-    """These options say whether the running games are shown in a browser, and where."""
+    """The wall's options say whether the running games are shown in a browser, and where."""
 
     web: bool
     listen: str | None
