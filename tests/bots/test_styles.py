@@ -14,6 +14,7 @@ from tetris_suite.client import Status
 OVERHANG = "OOOOO..... OOO....... OOO....OOO"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [{}, {"rules": "modern"}, {"kicks": True}, {"width": 6}, {"width": 26, "height": 99}],

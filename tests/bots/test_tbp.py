@@ -20,7 +20,8 @@ from tetris_suite.base.errors import TetrisError
 from tetris_suite.bots import tbp_process
 from tetris_suite.bots.tbp import TbpBot, check_view
 from tetris_suite.client import View
-from tetris_suite.launcher import supervisor
+from tetris_suite.launcher import watchdog
+from tetris_suite.launcher.supervisor import Supervisor
 
 
 class Toy:
@@ -47,8 +48,10 @@ def toy(tmp_path):
 
 def play(toy, pieces, rules="modern", fault=(), garbage_at=(), **settings):
     with ExitStack() as stack:
-        parent = stack.enter_context(supervisor.Supervisor())
-        process = stack.enter_context(closing(tbp_process.TbpProcess(parent, toy.command(*fault))))
+        supervisor = stack.enter_context(Supervisor())
+        process = stack.enter_context(
+            closing(tbp_process.TbpProcess(supervisor, toy.command(*fault)))
+        )
         game = BotGame(TbpBot(process, 0, lambda seconds: None), 1, rules, **settings)
         for number in range(pieces):
             game.place(garbage=int(number in garbage_at))
@@ -108,7 +111,7 @@ def test_the_next_suggestion_is_taken_if_one_cannot_be_reached_and_a_t_spins_wha
 def test_a_faulty_bot_gets_one_line_and_leaves_no_process(toy, monkeypatch, fault, words):
     monkeypatch.setattr(tbp_process, "_QUIT_SECONDS", 0.01)
     if fault == "hangs":
-        monkeypatch.setattr(supervisor, "_GRACE", 0.05)
+        monkeypatch.setattr(watchdog, "GRACE", 0.05)
         monkeypatch.setattr(tbp_process, "ANSWER_SECONDS", 0.2)
     with pytest.raises(TetrisError, match=words):
         play(toy, 1, fault=[fault])
