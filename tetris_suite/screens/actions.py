@@ -56,7 +56,6 @@ CHOOSER_SEAT_WORD: dict[str, str] = {
     KeyAction.OPEN_CHOOSER: Word.OPEN_CHOOSER,
 }
 """Each action on the chooser's seat sends this word. Closing the seat removes whoever is in it."""
-RESUME = KeyAction.RESUME
 _IN_MENU = (
     KeyAction.RESTART,
     KeyAction.REMOVE_CHOOSER,
@@ -67,7 +66,7 @@ _IN_MENU = (
 _WITHOUT_ENGINE = frozenset({KeyAction.HELP, KeyAction.QUIT})
 
 
-def actions_in(view: View, chooses: bool, is_side_pane: bool = False) -> frozenset[str]:
+def actions_in(view: View, *, chooses: bool, is_side_pane: bool = False) -> frozenset[str]:
     """Return the actions that the person with this view can take now.
 
     `chooses` says that they have a chooser's seat, perhaps as a second one. A side pane shares a

@@ -35,7 +35,7 @@ class Effects:
         self._messages: tuple[str, ...] = ()
         self._messages_at = 0.0
 
-    def apply(self, scene: Scene, now: float, may_remove_chooser: bool = False) -> Scene:
+    def apply(self, scene: Scene, now: float, *, may_remove_chooser: bool = False) -> Scene:
         """Return the scene with the effects that show at this time."""
         view = scene.view
         self._note_changes(view, now)

@@ -34,7 +34,13 @@ class SeatScenes:
         return earliest(self._effects.deadline, self.picks.deadline, self.result_guard.deadline)
 
     def scene(
-        self, view: View, chooser: View | None, actions: frozenset[str], now: float, is_alone: bool
+        self,
+        view: View,
+        chooser: View | None,
+        actions: frozenset[str],
+        now: float,
+        *,
+        is_alone: bool,
     ) -> Scene:
         """Return what this person's screen shows at this time.
 

@@ -140,7 +140,7 @@ class Wording:
         return None
 
     def menu(
-        self, view: View, actions: frozenset[str], selected: int, is_paused: bool, resumes: bool
+        self, view: View, actions: frozenset[str], selected: int, *, is_paused: bool, resumes: bool
     ) -> Notice:
         """Return the pause menu. `resumes` says that closing it will end the pause.
 

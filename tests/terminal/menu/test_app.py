@@ -14,7 +14,7 @@ from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
 from prompt_toolkit.output import DummyOutput
 
-from tests.support.processes import ROOT, STILL, TETRIS, eventually
+from tests.support.processes import ROOT, STILL, TETRIS, eventually, tetris_in_process
 from tests.support.terminal import DOWN, RIGHT, Terminal, is_running
 from tests.terminal.menu.users import User
 from tetris_suite.base.paths import config_file
@@ -128,7 +128,7 @@ def click(terminal, text):
     terminal.press("".join(f"\x1b[<0;{line.index(text) + 1};{y + 1}{end}" for end in "Mm"))
 
 
-def test_a_game_is_played_scored_and_watched_again_all_in_ascii_under_the_c_locale(open_menu):
+def test_a_game_is_played_in_ascii_under_the_c_locale_and_then_listed(open_menu):
     menu = open_menu('height = 4\npieces = "O"\n', env={"LANG": "C"})
     menu.press(ENTER)
     menu.wait_for(GAME)
@@ -140,17 +140,15 @@ def test_a_game_is_played_scored_and_watched_again_all_in_ascii_under_the_c_loca
     assert menu.descendants() == []
 
     click(menu, "Scores")
-    command = menu.wait_for(r"(?=.*Your progress).*1 ann.* (replay 20\S+).*Q quit")[1]
-    menu.press(ENTER)
-    menu.wait_for("Replay.*watch again|watch again.*Replay")
-    menu.press("q")
-    menu.wait_for("Your progress.*Esc back Q quit")
+    menu.wait_for("(?=.*Your progress).*1 ann.*Esc back Q quit")
     assert menu.raw.isascii()
     quits_cleanly(menu)
 
+    command = User().go_to("Scores", "enter").command()
     replays = User().go_to("Replays", "enter")
     assert "classic marathon" in replays.text()
-    assert replays.command().startswith(command)  # The line on the screen was broken.
+    assert replays.command() == command
+    assert "score that was recorded" in tetris_in_process(*command.split(), "--verify").stdout
 
 
 def test_join_reports_an_error_asks_for_the_password_and_makes_a_room(open_menu, start_engine):

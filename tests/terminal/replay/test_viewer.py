@@ -1,3 +1,8 @@
+from unittest import mock
+
+import pytest
+
+from tests.support.processes import ROOT, error_line, tetris_in_process
 from tests.support.terminal import UP
 from tests.terminal.replay.games import ENDLESS, QUIZ_GAME
 from tetris_suite.core.game import replay_format
@@ -56,6 +61,13 @@ def test_a_cut_off_file_says_so():
     assert (scene.view.status.score, scene.notice.title) == (2, "CUT OFF")
 
 
+def test_a_round_shows_each_board_in_turn_and_ends_with_its_own_result():
+    viewer = viewer_of((ROOT / "tests/fixtures/format-2/round.replay").read_text())
+    assert [after(viewer, keys).view.board_number for keys in ("", "tab", "tab")] == [1, 2, 3]
+    (line,) = after(viewer, "end").notice.lines
+    assert line.startswith("Round ")
+
+
 def test_on_a_terminal_it_plays_by_itself_and_takes_keys(on_terminal, tmp_path):
     path = tmp_path / "game.replay"
     path.write_text(QUIZ_GAME)
@@ -71,8 +83,13 @@ def test_on_a_terminal_it_plays_by_itself_and_takes_keys(on_terminal, tmp_path):
     assert viewer.is_restored
 
 
-def test_the_viewer_refuses_an_endless_replay_too(on_terminal, tmp_path):
+@pytest.mark.slow
+def test_the_viewer_refuses_an_endless_replay_too(tmp_path):
     (tmp_path / "endless").write_text(ENDLESS.format(3600 * 10**6))
-    viewer = on_terminal("replay", tmp_path / "endless")
-    assert viewer.wait_for_exit() == 1
-    assert "far longer than its lines account for" in viewer.scrollback
+    with (
+        mock.patch("os.isatty", return_value=True),
+        mock.patch("tetris_suite.terminal.console.terminal.Terminal") as terminal,
+    ):
+        result = tetris_in_process("replay", tmp_path / "endless")
+    assert "far longer than its lines account for" in error_line(result)
+    terminal.return_value.__enter__.assert_not_called()

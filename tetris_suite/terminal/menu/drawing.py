@@ -24,12 +24,13 @@ from tetris_suite.terminal.console.canvas import (
     Row,
     centred,
     clipped,
+    text_width,
     width_of,
     wrapped,
 )
 from tetris_suite.terminal.console.pictures import logo, picture
 from tetris_suite.terminal.console.style import Style
-from tetris_suite.terminal.menu.row_lines import row_lines, step_arrows, text_width
+from tetris_suite.terminal.menu.row_lines import row_lines, step_arrows
 from tetris_suite.terminal.menu.screen import Menu, MenuRow, Shortcut, SidePanel
 
 _BORDERS = 2

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from tetris_suite.base.errors import TetrisError
-from tetris_suite.terminal.console.canvas import Line, width_of, wrapped
+from tetris_suite.terminal.console.canvas import Line, blanks, width_of, wrapped
 from tetris_suite.terminal.console.style import Style
 from tetris_suite.terminal.menu import memory
 from tetris_suite.terminal.menu.play import PlayForm, VersusForm
@@ -59,8 +59,8 @@ class Home(MenuScreen):
                 lines.append([("", field.label.ljust(_LABEL_WIDTH)), ("bold", choice.label)])
 
         # Every entry's panel is padded to one size, so that nothing jumps as the cursor moves.
-        padding = " " * (_PANEL_WIDTH - width_of(lines[0]))
-        lines[0] = [*lines[0], ("", padding)]
+        padding = blanks(_PANEL_WIDTH - width_of(lines[0]))
+        lines[0] = [*lines[0], padding]
         while len(lines) < _PANEL_HEIGHT:
             lines.append([])
         return SidePanel(title, lines, click_key="right")

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from tetris_suite.base.errors import TetrisError
+from tetris_suite.screens.actions import KeyAction
 from tetris_suite.terminal.console import bindings
 from tetris_suite.terminal.console.bindings import ACTIONS, PRESETS, SHARED_KEYBOARD, Bindings
 from tetris_suite.terminal.console.preferences import Preferences
@@ -16,22 +17,22 @@ from tetris_suite.terminal.menu.game_form import usual_look
 from tetris_suite.terminal.menu.play import PlayForm
 from tetris_suite.terminal.menu.screen import Menu, MenuRow, MenuScreen, stepped
 
-_LABELS = {
-    "left": "Left",
-    "right": "Right",
-    "down": "Soft drop",
-    "drop": "Hard drop",
-    "rotate": "Rotate",
-    "ccw": "Rotate CCW",
-    "flip": "Half turn",
-    "hold": "Hold",
-    "one": "Pick 1",
-    "two": "Pick 2",
-    "three": "Pick 3",
-    "pause": "Pause",
-    "restart": "Restart",
-    "help": "Help",
-    "quit": "Quit",
+_LABELS: dict[str, str] = {
+    KeyAction.LEFT: "Left",
+    KeyAction.RIGHT: "Right",
+    KeyAction.DOWN: "Soft drop",
+    KeyAction.DROP: "Hard drop",
+    KeyAction.ROTATE: "Rotate",
+    KeyAction.CCW: "Rotate CCW",
+    KeyAction.FLIP: "Half turn",
+    KeyAction.HOLD: "Hold",
+    KeyAction.ONE: "Pick 1",
+    KeyAction.TWO: "Pick 2",
+    KeyAction.THREE: "Pick 3",
+    KeyAction.PAUSE: "Pause",
+    KeyAction.RESTART: "Restart",
+    KeyAction.HELP: "Help",
+    KeyAction.QUIT: "Quit",
 }
 _ALONE = "Alone"
 _PREFIX_OF_PLAYER = {_ALONE: "", "Left player": "player1.", "Right player": "player2."}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from tetris_suite.terminal.console.canvas import width_of
+from tetris_suite.terminal.console.canvas import text_width
 from tetris_suite.terminal.console.style import Style
 from tetris_suite.terminal.menu.screen import MenuRow, TextBox
 
@@ -40,11 +40,6 @@ def row_lines(
 def step_arrows(style: Style) -> tuple[str, str]:
     """Return the arrows that stand on the left and the right of a value that can be changed."""
     return ("<", ">") if style.ascii else ("‹", "›")
-
-
-def text_width(text: str) -> int:
-    """Return the number of columns that a text takes in a terminal."""
-    return width_of([("", text)])
 
 
 def _narrowed(widths: list[int], total: int) -> list[int]:

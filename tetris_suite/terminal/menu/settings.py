@@ -5,7 +5,7 @@ from functools import partial
 
 from tetris_suite.base.setting_types import spell
 from tetris_suite.terminal.console.pictures import picture
-from tetris_suite.terminal.console.soft_drop import INSTANT, NORMAL
+from tetris_suite.terminal.console.preferences import INSTANT, NORMAL
 from tetris_suite.terminal.console.style import Style
 from tetris_suite.terminal.console.themes import THEMES
 from tetris_suite.terminal.console.tiles import USUAL

@@ -19,7 +19,7 @@ from tetris_suite.screens.result_wording import ending_notice
 from tetris_suite.screens.scene import Hint, Notice, Page, Scene
 from tetris_suite.screens.wording import LEAVING_HELP, NEXT_BOARD_KEY
 from tetris_suite.terminal.console.bindings import Bindings
-from tetris_suite.terminal.console.keyboard import RELEASE, REPEAT, Key
+from tetris_suite.terminal.console.keyboard import Key, KeyKind
 from tetris_suite.terminal.console.layout import Layout
 from tetris_suite.terminal.console.style import Style
 from tetris_suite.terminal.console.terminal import SUSPEND, Terminal
@@ -76,7 +76,9 @@ class Viewer:
 
             for key in keys:
                 name = self._name_of(key)
-                if key.kind == RELEASE or (key.kind == REPEAT and name not in _REPEATING_KEYS):
+                if key.kind == KeyKind.RELEASE:
+                    continue
+                if key.kind == KeyKind.REPEAT and name not in _REPEATING_KEYS:
                     continue
                 if name == "c-c" or name in self._quit_hint.keys:
                     return
