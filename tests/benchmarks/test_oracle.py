@@ -19,7 +19,7 @@ def test_other_readings_of_the_quiz_break_no_rule():
         '"@": [': '"%":  [',
         '"%": [': '"@":  [',
         "{records}\\n": "{records}\\r\\n",
-        "len(full) * (len(full) * WIDTH)": "len(full) * WIDTH",
+        "cleared * (cleared * WIDTH)": "cleared * WIDTH",
         '("player", "chooser")': '("chooser", "player")',
         "any(y == HEIGHT for _, y in self.stack)": "False",
         'if word == "DOWN":': "if False:",
@@ -44,7 +44,7 @@ def test_an_extended_engine_may_have_another_pivot_and_lock_on_its_next_fixed_ti
     [
         ("quiz", "    main()", "    pass", NO_START),
         ("quiz", "(x0 + y - y0, y0 - x + x0)", "(x0 - y + y0, y0 + x - x0)", "quiz 4: a rotation"),
-        ("quiz", "self.rows // 10", "self.rows // 11", "quiz 8:"),
+        ("quiz", "LINES_A_LEVEL = 10", "LINES_A_LEVEL = 11", "quiz 8:"),
         ("quiz", "y == HEIGHT", "y == 10", "quiz 11:"),
         ("quiz", "send(connection, diff({}, self.shown))", "pass", "quiz 19, 22:"),
         ("quiz", '"$": [', '"X": [', "quiz 22:"),
