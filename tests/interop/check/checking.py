@@ -56,7 +56,7 @@ def toy(module, *arguments):
 
 
 def toy_engine(variants, period=PERIOD):
-    return command(*toy("faulty_engines", "{port}", period, *variants.split()))
+    return command(*toy("engine.faulty_engines", "{port}", period, *variants.split()))
 
 
 def toy_client(variants):
@@ -66,7 +66,7 @@ def toy_client(variants):
 @contextmanager
 def listening_toy(variants):
     """Yields the address of an engine that the checker cannot restart."""
-    words = toy("honest_engines", 0, PERIOD, *variants.split())
+    words = toy("engine.honest_engines", 0, PERIOD, *variants.split())
     with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, cwd=ROOT) as engine:
         try:
             yield f"127.0.0.1:{int(engine.stdout.readline())}"

@@ -3,7 +3,7 @@
 import sys
 import time
 
-from tests.interop.check.toy_engine import PICTURES, main
+from tests.interop.check.engine.toy_engine import PICTURES, main
 
 
 class Crlf:

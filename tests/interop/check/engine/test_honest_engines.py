@@ -10,7 +10,7 @@ from tests.interop.check.checking import (
     ours,
     toy_engine,
 )
-from tests.interop.check.honest_engines import VARIANTS
+from tests.interop.check.engine.honest_engines import VARIANTS
 from tests.support.processes import ROOT
 from tetris_suite.cli.dialect_file import read_dialect
 from tetris_suite.core.protocol.dialect import Dialect

@@ -2,8 +2,8 @@
 
 import time
 
-from tests.interop.check import honest_engines
-from tests.interop.check.toy_engine import MOVES, PICKS, PICTURES, main
+from tests.interop.check.engine import honest_engines
+from tests.interop.check.engine.toy_engine import MOVES, PICKS, PICTURES, main
 
 
 class SpeaksSomethingElse:

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from tests.interop.check.checking import AT_ONCE, PERIOD, at_once, check, command, toy_engine
-from tests.interop.check.faulty_engines import FAULTS
+from tests.interop.check.engine.faulty_engines import FAULTS
 from tests.support.processes import ROOT
 
 # These need ten lines or more, so they wait together.
