@@ -15,11 +15,12 @@ PERIOD = 0.15
 AT_ONCE = 6
 
 
-class Report:
-    def __init__(self, result, path):
-        assert result.stderr == ""
-        self.status, self.text = result.returncode, result.stdout
-        saved = json.loads(path.read_text())
+class Results:
+    """What a check printed, and what its JSON says."""
+
+    def __init__(self, text, json_text):
+        self.text = text
+        saved = json.loads(json_text)
         self.cases = {case["id"]: case for case in saved["cases"]}
         self.rules = {rule["id"]: rule["status"] for rule in saved["rules"]}
 
@@ -27,19 +28,30 @@ class Report:
         return {name for name, case in self.cases.items() if case["verdict"] == verdict}
 
     def assert_no_failure(self):
-        assert (self.status, self.having("fail")) == (0, set()), self.text
+        assert self.having("fail") == set(), self.text
 
     def assert_judged_all_but(self, *starts):
         """Nothing fails, and only cases whose ids start like this may be skipped."""
         self.assert_no_failure()
-        assert {name for name in self.having("skip") if not name.startswith(starts)} == set(), (
-            self.text
-        )
+        skipped = self.having("skip")
+        assert {name for name in skipped if not name.startswith(starts)} == set(), self.text
+        assert skipped != self.cases.keys(), self.text
+
+
+class CommandResults(Results):
+    def __init__(self, process, json_path):
+        assert process.stderr == ""
+        self.status = process.returncode
+        super().__init__(process.stdout, json_path.read_text())
+
+    def assert_no_failure(self):
+        super().assert_no_failure()
+        assert self.status == 0, self.text
 
 
 def check(folder, *arguments):
     path = folder / "report.json"
-    return Report(tetris("check", *arguments, "--json", path, cwd=ROOT, timeout=150), path)
+    return CommandResults(tetris("check", *arguments, "--json", path, cwd=ROOT, timeout=150), path)
 
 
 def command(*words):

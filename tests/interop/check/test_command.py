@@ -89,9 +89,7 @@ def test_strict_fails_a_rule_that_was_not_judged(tmp_path):
 def test_an_engine_that_allows_one_copy_of_itself_is_checked_alone(tmp_path):
     file = f"open({str(tmp_path / 'lock')!r}, 'w')"
     lock = f"import fcntl; fcntl.flock(held := {file}, fcntl.LOCK_EX | fcntl.LOCK_NB)"
-    start = (
-        "import runpy; runpy.run_module('tests.interop.check.engine.honest_engines', run_name='__main__')"
-    )
+    start = "import runpy; runpy.run_module('tests.interop.check.engine.honest_engines', run_name='__main__')"
     engine = command(sys.executable, "-c", f"{lock}; {start}", "{port}", PERIOD)
     check(tmp_path, "engine", "--cmd", engine, "--only", "stacking,rotate").assert_judged_all_but()
 

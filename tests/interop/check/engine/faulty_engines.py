@@ -1,7 +1,5 @@
 """Engines with one fault each. `caught_by` is the case that has to find it."""
 
-import time
-
 from tests.interop.check.engine import honest_engines
 from tests.interop.check.engine.toy_engine import MOVES, PICKS, PICTURES, main
 
@@ -70,8 +68,8 @@ class DownDoesNothingAfterAHalt(DownDoesNothing):
         if self.ticks_since_first_word is not None:
             self.ticks_since_first_word += 1
         if self.ticks_since_first_word == 2:
-            time.sleep(0.5)
-            self.due = time.monotonic() + self.period
+            self.time.sleep(0.5)
+            self.due = self.time.monotonic() + self.period
         super().tick()
 
 
@@ -134,7 +132,6 @@ class DownLocks:
 
 class RightAlsoFalls:
     caught_by = "move-right"
-    also_run = "row-clear"
 
     def shift(self, dx, dy):
         return super().shift(dx, -1 if dx > 0 else dy)
@@ -260,7 +257,7 @@ class MovesHoldGravity:
     caught_by = "gravity-steady"
 
     def move(self, word):
-        self.due = time.monotonic() + self.period
+        self.due = self.time.monotonic() + self.period
         super().move(word)
 
 

@@ -1,7 +1,6 @@
 """Lawful readings of the quiz, to be mixed in any combination."""
 
 import sys
-import time
 
 from tests.interop.check.engine.toy_engine import PICTURES, main
 
@@ -60,7 +59,7 @@ class SaysLittle(Talkative):
     def tell(self, peer):
         if self.texts(peer).items() - peer.told.items():
             self.say(peer)
-            time.sleep(0.003)
+            self.time.sleep(0.003)
         super().tell(peer)
 
 
@@ -134,7 +133,7 @@ class HaltsInMidTurn:
         if self.is_turning and len(records) > 2:
             self.is_turning = False
             yield records.pop(1) + self.eol
-            time.sleep(0.03)
+            self.time.sleep(0.03)
         yield from super().writes(records)
 
 
@@ -151,7 +150,7 @@ class HaltsInMidFall(LinePerRecord):
         is_coming_in = sorted(record[1:3] for record in records) == [b"19", b"19", b"20", b"20"]
         if is_coming_in and sum(record.endswith(b" ") for record in records) == 1:
             yield b"".join(super().writes([r for r in records if r[1:3] == b"19"]))
-            time.sleep(0.04)
+            self.time.sleep(0.04)
         yield b"".join(super().writes(records))
 
 
@@ -165,7 +164,7 @@ class HaltsInFirstDiffs:
         for first in ([b"D20+"], [b"D20 ", b"A19+"]):
             if set(first) < set(records) and len(records) == 4 * len(first):
                 yield b"".join(first) + self.eol
-                time.sleep(0.03)
+                self.time.sleep(0.03)
                 records = [record for record in records if record not in first]
         yield from super().writes(records)
 
@@ -215,15 +214,18 @@ class LocksOffLedges:
 class RestartsByItself(Talkative):
     """It gives a score only once there is one, so the last game's is the last that it gave."""
 
+    has_restarted = False
+
     def texts(self, peer):
         return {"score": f"Score: {self.score}"} if self.score else {}
 
     def lock(self):
         super().lock()
-        if not self.bag and self.seed is None:
+        if not self.bag and not self.has_restarted:
             self.tell_all()
-            time.sleep(10 * self.period)
-            self.stack, self.score, self.lines, self.seed = {}, 0, 0, 1
+            self.time.sleep(10 * self.period)
+            self.stack, self.score, self.lines = {}, 0, 0
+            self.has_restarted = True
 
 
 class LingeringRows:

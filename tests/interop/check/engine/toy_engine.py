@@ -1,6 +1,7 @@
 """An engine that shares no code with ours, for the variants to bend.
 
-Each method is one point on which engines differ, or go wrong.
+Each method is one point on which engines differ, or go wrong. It runs as a process through `main`,
+or in a simulation, which gives it a listener and a `time` of its own.
 """
 
 import random
@@ -42,9 +43,11 @@ class Engine:
     seats_needed = 1
     seed = None
 
-    def __init__(self, period):
+    def __init__(self, listener, period, time=time, seed=1):
+        self.listener = listener
+        self.time = time
         self.first_period = period
-        self.random = random.Random(self.seed or str(type(self).__bases__))
+        self.random = random.Random(self.seed or seed)
         self.peers = []
         self.stack, self.piece = {}, []
         self.due = None
@@ -117,7 +120,7 @@ class Engine:
 
     def down(self):
         if self.shift(0, -1) and self.has_landed():
-            self.due = time.monotonic() + self.period
+            self.due = self.time.monotonic() + self.period
 
     def move(self, word):
         if word == "ROTATE":
@@ -226,7 +229,7 @@ class Engine:
     def seat(self, peer, role):
         peer.role = role
         if self.due is None and not self.is_over and len(self.peers) >= self.seats_needed:
-            self.due = time.monotonic() + self.period
+            self.due = self.time.monotonic() + self.period
             self.spawn()
 
     def drop(self, peer):
@@ -267,28 +270,40 @@ class Engine:
                 self.hear(peer, word.decode("latin-1"))
                 self.tell_all()
 
-    def serve(self, listener):
-        while True:
-            wait = self.due and max(0, self.due - time.monotonic())
-            connections = [peer.connection for peer in self.peers]
-            ready, _, _ = select.select([listener, *connections], [], [], wait)
-            for peer in [peer for peer in self.peers if peer.connection in ready]:
-                self.read(peer)
-            if listener in ready:
-                self.peers.append(Peer(listener.accept()[0]))
-                self.arrive(self.peers[-1])
-            if self.due and time.monotonic() >= self.due:
-                self.due = time.monotonic() + self.period
-                self.tick()
-            self.tell_all()
-            if self.is_over:
-                self.after_game()
+    def sockets(self):
+        return [self.listener, *(peer.connection for peer in self.peers)]
+
+    def seconds_to_wait(self):
+        if self.due is None:
+            return None
+        return max(0, self.due - self.time.monotonic())
+
+    def handle(self, ready):
+        for peer in [peer for peer in self.peers if peer.connection in ready]:
+            self.read(peer)
+        if self.listener in ready:
+            self.peers.append(Peer(self.listener.accept()[0]))
+            self.arrive(self.peers[-1])
+        if self.due and self.time.monotonic() >= self.due:
+            self.due = self.time.monotonic() + self.period
+            self.tick()
+        self.tell_all()
+        if self.is_over:
+            self.after_game()
+
+
+def mixture(variants):
+    """Return the class of an engine that has all these variants."""
+    return type("Mixture", (*variants, Engine), {})
 
 
 def main(variants):
     """Usage: PORT PERIOD [VARIANT...]"""
     port, period, *names = sys.argv[1:]
-    kind = type("Variant", (*(variants[name] for name in names), Engine), {})
+    kind = mixture(variants[name] for name in names)
     with socket.create_server(("127.0.0.1", int(port))) as listener:
         print(listener.getsockname()[1], flush=True)
-        kind(float(period)).serve(listener)
+        engine = kind(listener, float(period))
+        while True:
+            ready, _, _ = select.select(engine.sockets(), [], [], engine.seconds_to_wait())
+            engine.handle(ready)
