@@ -99,7 +99,7 @@ class CaseResult(NamedTuple):
 
 
 class CheckedRule(NamedTuple):
-    """A rule is a requirement of docs/quiz.md or docs/protocol.md, which some cases judge."""
+    """A rule is a requirement of the quiz or of docs/protocol.md, which some cases judge."""
 
     id: str
     text: str

@@ -3,10 +3,10 @@ import pytest
 from tests.interop.check.engine.honest_engines import VARIANTS
 from tests.interop.check.engine.simulation import SimulatedEngine, check, example, ours, toy
 from tetris_suite.core.protocol.dialect import Dialect
-from tetris_suite.interop.check.engine.connections import Connections
 from tetris_suite.interop.check.engine.dialect_inference import learnt_dialect, unexplained_lines
 from tetris_suite.interop.check.engine.geometry import left
 from tetris_suite.interop.check.engine.handshake import Handshake
+from tetris_suite.interop.check.engine.target import GameLinks
 
 EXTENDED = ("ext-", "versus-")
 # What the quiz protocol does not carry.
@@ -88,7 +88,7 @@ def test_half_a_diff_is_not_taken_for_another_shape():
 
 
 def test_half_a_diff_is_not_taken_for_a_word_being_obeyed():
-    links = Connections(SimulatedEngine(toy("HaltsInFirstDiffs SpawnsAtWall")))
+    links = GameLinks(SimulatedEngine(toy("HaltsInFirstDiffs SpawnsAtWall")))
     player = links.connect("player")
     assert Handshake(links, player).obeys("lf")
     assert left(player.stream.cells) == 1

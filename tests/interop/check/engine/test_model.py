@@ -1,7 +1,7 @@
 import pytest
 
 from tetris_suite.interop.check.engine import blame
-from tetris_suite.interop.check.engine.geometry import Grid
+from tetris_suite.interop.check.engine.geometry import KnownGrid
 from tetris_suite.interop.check.engine.model import Model
 
 
@@ -15,7 +15,9 @@ ROWS = " ".join(f"{column}{row:02}" for column in "ABCDEFGH" for row in (1, 2))
 
 
 def model_with(piece, stack="", words=""):
-    model = Model(cells(stack), Grid(0, 10, 19, 9), locks_off_ledges=False)
+    model = Model(
+        cells(stack), KnownGrid(floor=0, width=10, ceiling=19, furthest=9), locks_off_ledges=False
+    )
     assert model.see(cells(f"{stack} {piece}"))
     model.words += words.split()
     return model
@@ -69,7 +71,7 @@ def test_a_board_that_the_rules_allow_is_taken(piece, stack, words, board):
 def test_any_other_board_is_blamed_on_its_rule(piece, stack, words, board, case):
     model = model_with(piece, stack, words)
     assert not model.see(cells(board), thorough=True)
-    assert blame.for_board(model, cells(board)).cases.split()[0] == case
+    assert blame.for_board(model, cells(board)).cases[0] == case
 
 
 def test_a_word_with_room_must_have_moved_the_piece_once_it_has_been_read():

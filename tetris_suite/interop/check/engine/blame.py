@@ -1,124 +1,187 @@
-"""Which rule a board breaks, once the model has found that it breaks one."""
+"""Which rule a board breaks, once the model has found that it breaks one.
 
+The model says only that no lawful engine could have sent a board. To name a case, we look at what
+should have happened next in its likeliest state: a lock, a rotation, a step or a fall.
+"""
+
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from tetris_suite.core.protocol.enums import Word
 from tetris_suite.core.rules.shapes import outline, shape_of
-from tetris_suite.interop.check.engine import geometry
 from tetris_suite.interop.check.engine.geometry import (
+    NO_CELLS,
+    PIECE_SIZE,
+    SIDEWAYS,
     STEPS,
     Cells,
     airborne,
     bottom,
+    fallen,
     left,
     moved,
+    rotations,
+    stepped,
     top,
 )
-from tetris_suite.interop.check.engine.model import ROTATIONS, Model
+from tetris_suite.interop.check.engine.model import PIVOT_REACH, ROTATION_WORDS, Model
+
+_NEAR_WALL = 2
+"""Within this many cells of a wall or the floor, a rotation can leave the grid."""
 
 
 class Blame(NamedTuple):
-    cases: str
-    """The ids of the cases that it fails, with blanks between. The first that is run reports it."""
+    """A blame says what went wrong, and which cells the board should have had."""
+
+    cases: Sequence[str]
+    """These are the ids of the cases that it fails. The first one that is run reports it."""
     what: str
     expected: Cells
 
 
 def for_board(model: Model, board: Cells) -> Blame:
-    grid, (stack, piece, *_) = model.grid, model.state
-    # Where the piece fills a row, this would otherwise look like a wrong clear.
-    for push in sorted({"LEFT", "RIGHT"}.intersection(model.unread)):
-        place = moved(piece, *STEPS[push])
-        if place & stack and board in (stack | place, stack - place | piece):
-            return _for_blocked(model, push)
-    word = next((word for word in reversed(model.unread) if word != "DOWN"), "DOWN")
-    landed = grid.dropped(piece, stack) if piece else piece
-    new = airborne(board) if top(airborne(board)) > top(stack | landed) else geometry.NO_CELLS
-    is_resting = not piece or not grid.fits(moved(piece, 0, -1), stack)
-    if not piece or word == "DROP" or (is_resting and (new or grid.full_rows(stack | piece))):
-        return _for_lock(model, stack | landed, board - new, new)
+    """Return the blame for a board that the model does not allow."""
+    grid = model.grid
+    stack, piece = model.state.stack, model.state.piece
+    # Where the piece fills a row, this fault would otherwise look like a wrong clear.
+    if push := _push_into_stack(model, board):
+        return _for_blocked(model, push)
+
+    word = _last_word(model)
+    landed = stack | grid.dropped(piece, stack)
+    next_piece = airborne(board)
+    if top(next_piece) <= top(landed):
+        next_piece = NO_CELLS
+    is_resting = not grid.fits(fallen(piece), stack)
+    has_locked = is_resting and (next_piece or grid.full_rows(stack | piece))
+    if not piece or word == Word.DROP or has_locked:
+        return _for_lock(model, landed, board - next_piece, next_piece)
+
     if stack | piece <= board and len(board) > len(stack | piece) + 1:
-        return Blame(_landing(stack), "The piece was locked in the air.", stack | piece)
-    if word in ROTATIONS:
+        return Blame(_landing_cases(stack), "The piece was locked in the air.", stack | piece)
+    if word in ROTATION_WORDS:
         return _for_rotation(model, word, board - stack)
-    if not model.must_move(model.state, word):
+    if not model.must_move(word):
         return _for_blocked(model, word)
-    if word == "DOWN" and not model.unread:
+    if not model.unread:
         what = "Left alone, the piece did not fall straight down."
-        return Blame("gravity", what, stack | moved(piece, 0, -1))
+        return Blame(["gravity"], what, stack | fallen(piece))
     return for_word(model, word, "did not move the piece one cell that way")
 
 
 def for_word(model: Model, word: str, what: str) -> Blame:
-    """For a word that had room to move the piece."""
-    stack, piece, *_ = model.state
+    """Return the blame for a word that had room to move the piece. `what` says what it did."""
+    stack, piece = model.state.stack, model.state.piece
     if not piece:
         return for_standstill(model, f"{word} {what}.")
     if word in STEPS:
-        return Blame(f"move-{word.lower()}", f"{word} {what}.", stack | moved(piece, *STEPS[word]))
-    if word == "DROP":
-        return Blame("ext-drop", f"DROP {what}.", stack | model.grid.dropped(piece, stack))
-    wanted = geometry.rotations(piece, word, 1)[0]
-    cases = "rotate rotate-every-shape" if word == "ROTATE" else "ext-ccw"
-    return Blame(cases, f"{word} on the {shape_of(piece)} {what}.", stack | wanted)
+        return Blame([f"move-{word.lower()}"], f"{word} {what}.", stack | stepped(piece, word))
+    if word == Word.DROP:
+        return Blame(["ext-drop"], f"DROP {what}.", stack | model.grid.dropped(piece, stack))
+    about_centre = rotations(piece, word, reach=1)[0]
+    cases = ["rotate", "rotate-every-shape"] if word == Word.ROTATE else ["ext-ccw"]
+    return Blame(cases, f"{word} on the {shape_of(piece)} {what}.", stack | about_centre)
 
 
 def for_standstill(model: Model, what: str) -> Blame:
-    """The game has ended, or has stopped."""
-    stack, piece, *_ = model.state
-    if model.grid.width and model.grid.full_rows(stack | piece):
-        return Blame("row-clear", f"{what} A row was full.", model.grid.cleared(stack | piece))
-    cases = "game-goes-on" if model.grid.floor is not None else "floor"
-    return Blame(cases, f"{what} The stack had not reached the top.", stack | piece)
+    """Return the blame for a game that has ended, or stopped, before its time."""
+    grid = model.grid
+    board = model.state.stack | model.state.piece
+    if grid.width and grid.full_rows(board):
+        return Blame(["row-clear"], f"{what} A row was full.", grid.cleared(board))
+    case = "floor" if grid.floor is None else "game-goes-on"
+    return Blame([case], f"{what} The stack had not reached the top.", board)
 
 
-def _landing(stack: Cells) -> str:
-    return "stacking" if stack else "floor stacking"
+def _last_word(model: Model) -> str:
+    """Return the unread word that is likeliest to be at fault. Gravity counts as DOWN."""
+    for word in reversed(model.unread):
+        if word != Word.DOWN:
+            return word
+    return Word.DOWN
+
+
+def _push_into_stack(model: Model, board: Cells) -> str | None:
+    """Return the unread word that took the piece sideways into the stack, if one did."""
+    stack, piece = model.state.stack, model.state.piece
+    for word in SIDEWAYS:
+        place = stepped(piece, word)
+        if word in model.unread and place & stack:
+            still_inside = stack | place
+            back_out = (stack - place) | piece
+            if board in (still_inside, back_out):
+                return word
+    return None
+
+
+def _landing_cases(stack: Cells) -> list[str]:
+    return ["stacking"] if stack else ["floor", "stacking"]
 
 
 def _for_blocked(model: Model, word: str) -> Blame:
-    stack, piece, *_ = model.state
-    place = moved(piece, *STEPS[word])
-    if place & stack:
-        cases, obstacle = "stacking" if word == "DOWN" else "stack-blocks", "into the stack"
-    elif word == "DOWN":
-        cases, obstacle = "floor", "through the floor"
+    """Return the blame for a step that had no room, and was made all the same."""
+    stack, piece = model.state.stack, model.state.piece
+    if stepped(piece, word) & stack:
+        case = "stacking" if word == Word.DOWN else "stack-blocks"
+        where = "into the stack"
+    elif word == Word.DOWN:
+        case = "floor"
+        where = "through the floor"
     else:
-        cases, obstacle = f"{word.lower()}-wall", "through the wall"
-    return Blame(cases, f"The piece went {obstacle}, at {word}.", stack | piece)
+        case = f"{word.lower()}-wall"
+        where = "through the wall"
+    return Blame([case], f"The piece went {where}, at {word}.", stack | piece)
 
 
 def _for_rotation(model: Model, word: str, now: Cells) -> Blame:
-    stack, piece, *_ = model.state
-    near = geometry.rotations(piece, word, 4)
-    has_room = all(model.grid.fits(place, stack) for place in near)
-    # With no room, cells that make no shape have wrapped round a wall, or are partly hidden.
-    if has_room or (shape_of(now) and outline(now) != outline(near[0])):
-        way = "clockwise" if word == "ROTATE" else "counter-clockwise"
-        blame = for_word(model, word, f"did not rotate it 90 degrees {way}")
-        changed = "one-form " if len(now) == 4 and shape_of(now) != shape_of(piece) else ""
-        return blame._replace(cases=changed + blame.cases.replace("rotate ", "rotate-clockwise "))
-    is_by_wall = min(left(piece), bottom(piece)) < 2 or not model.grid.fits(moved(piece, 2, 0))
-    if any(place & stack for place in near) and (len(now) < 4 or not is_by_wall):
-        return Blame("rotate-at-stack", f"{word} took the piece into the stack.", stack | piece)
-    return Blame("rotate-at-wall", f"{word} took the piece off the grid.", stack | piece)
-
-
-def _for_lock(model: Model, landed: Cells, actual: Cells, new: Cells) -> Blame:
+    """Return the blame for a rotation after which the piece had the cells `now`."""
     grid = model.grid
-    expected, full = grid.cleared(landed), grid.full_rows(landed)
-    if actual == expected or (not full and not model.state.piece and expected <= actual):
-        what = f"A piece of {len(new or actual - expected)} cells is none of the seven shapes."
-        return Blame("shapes", what, expected)
+    stack, piece = model.state.stack, model.state.piece
+    places = rotations(piece, word, PIVOT_REACH)
+    has_room = all(grid.fits(place, stack) for place in places)
+    # With no room, cells that make no shape have wrapped round a wall, or are partly hidden.
+    is_wrong_form = shape_of(now) and outline(now) != outline(places[0])
+    if has_room or is_wrong_form:
+        return _for_wrong_form(model, word, now)
+    is_by_right_wall = not grid.fits(moved(piece, _NEAR_WALL, 0))
+    is_by_wall = left(piece) < _NEAR_WALL or bottom(piece) < _NEAR_WALL or is_by_right_wall
+    is_by_stack = any(place & stack for place in places)
+    if is_by_stack and (len(now) < PIECE_SIZE or not is_by_wall):
+        return Blame(["rotate-at-stack"], f"{word} took the piece into the stack.", stack | piece)
+    return Blame(["rotate-at-wall"], f"{word} took the piece off the grid.", stack | piece)
+
+
+def _for_wrong_form(model: Model, word: str, now: Cells) -> Blame:
+    if word == Word.ROTATE:
+        way = "clockwise"
+        cases = ["rotate-clockwise", "rotate-every-shape"]
+    else:
+        way = "counter-clockwise"
+        cases = ["ext-ccw"]
+    if len(now) == PIECE_SIZE and shape_of(now) != shape_of(model.state.piece):
+        cases.insert(0, "one-form")
+    return for_word(model, word, f"did not rotate it 90 degrees {way}")._replace(cases=cases)
+
+
+def _for_lock(model: Model, landed: Cells, actual: Cells, next_piece: Cells) -> Blame:
+    """Return the blame for a lock. `landed` is the stack before any clear; `actual` is after."""
+    grid = model.grid
+    full = grid.full_rows(landed)
+    due = grid.cleared(landed)
+    is_between_pieces = not full and not model.state.piece
+    if actual == due or (is_between_pieces and due <= actual):
+        size = len(next_piece or actual - due)
+        return Blame(["shapes"], f"A piece of {size} cells is none of the seven shapes.", due)
+
+    expected = due | next_piece
     if len(full) > 1 and actual != landed and actual != grid.after_clear(landed).keys():
         what = f"{len(full)} rows were filled at once, but the rows above did not take their place."
-        return Blame("multi-clear row-drop", what, expected | new)
+        return Blame(["multi-clear", "row-drop"], what, expected)
     if full and grid.full_rows(actual):
-        return Blame("row-clear", "A row was filled, but was not cleared.", expected | new)
+        return Blame(["row-clear"], "A row was filled, but was not cleared.", expected)
     if full:
-        return Blame(
-            "row-drop", "The rows above a full row did not take its place.", expected | new
-        )
-    if len(actual) < len(landed) - 4:
-        return Blame("row-clear", "A row was cleared that was not full.", expected | new)
+        return Blame(["row-drop"], "The rows above a full row did not take its place.", expected)
+    if len(actual) < len(landed) - PIECE_SIZE:
+        return Blame(["row-clear"], "A row was cleared that was not full.", expected)
     what = "After the piece was locked, the stack was not as it should be."
-    return Blame(_landing(model.state.stack), what, expected | new)
+    return Blame(_landing_cases(model.state.stack), what, expected)

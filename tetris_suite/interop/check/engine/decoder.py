@@ -1,136 +1,219 @@
-"""Reads an engine's bytes into a board, and notes how they were written.
+"""Reading an engine's bytes into a board, and noting how they were written.
 
-It shares no code with our own codec, so that the two cannot agree on a mistake.
+The quiz gives one example of a diff, `D03 D02 B03#B02#`, and names no line ending. Engines read
+that in many ways, and some send lines of text as well, so this decoder takes all that it can. Each
+way in which the diffs differ from ours is noted as a `Deviation`, for the cases to judge.
+
+Until a first diff has ended in a newline, we cannot know that any ever will. Records are therefore
+applied as they arrive until then, and line by line afterwards.
+
+The decoder shares no code with our own codec, so that the two cannot agree on a mistake.
 """
 
 import re
 from collections import deque
+from enum import StrEnum
+from typing import NamedTuple
 
 from tetris_suite.core.rules.shapes import Cell
 
 MARKER = b"C10 A10 F10 E10 "
+"""An engine that has the extended protocol opens with these records, which erase empty cells."""
 QUIZ_GLYPHS = "#@%*&+$"
 
-_RECORD = re.compile(rb"([ \t]*)([A-Z])(\d\d)([!-/:-@\[-`{-~ ]|(?=[A-Z]\d)|\Z)")
+# A glyph is a blank or any punctuation. It may be missing before another record, or at the end.
+_RECORD = re.compile(
+    rb"(?P<gap>[ \t]*)(?P<column>[A-Z])(?P<row>\d\d)(?P<glyph>[!-/:-@\[-`{-~ ]|(?=[A-Z]\d)|\Z)"
+)
 _START_OF_RECORD = re.compile(rb"[ \t]*(?:[A-Z]\d{0,2}[A-Z]?)?\r?")
+# These bytes were surely meant as records: three in a row, or two with the quiz's glyphs.
 _NEARLY_RECORDS = re.compile(
     rb"(?:[ ,;]?[!-/:-~]-?\d{1,3}[ -/:-~]){3}|(?:.{0,200}?[A-Za-z]\d\d?[#@%*&+$]){2}"
 )
+_ERASERS = ("", " ", ".")
 _LONGEST_LINE = 65536
 _LINES_KEPT = 2000
 
-Record = tuple[Cell, str]
+
+class Deviation(StrEnum):
+    """A deviation is a way in which an engine's diffs differ from ours."""
+
+    SPACED = "spaced"
+    """It puts blanks between records."""
+    STRIPPED = "stripped"
+    """It leaves out the blank of a record that erases."""
+    DOTTED = "dotted"
+    """It erases with a full stop."""
+    UNORDERED = "unordered"
+    REDUNDANT = "redundant"
+    """It sends cells that have not changed."""
+    MALFORMED = "malformed"
+
+
+class _CellRecord(NamedTuple):
+    """A record is one cell of a diff. `end` is where it stops in its line."""
+
+    cell: Cell
+    glyph: str
+    is_spaced: bool
+    end: int
 
 
 class BoardDecoder:
+    """A decoder follows the bytes of one connection."""
+
     def __init__(self) -> None:
         self.board: dict[Cell, str] = {}
         self.cells: frozenset[Cell] = frozenset()
         self.eol: str | None = None
-        """What ends its diffs, once one has been ended."""
+        """This names the ending of the diffs, once one has been ended."""
         self.texts: deque[bytes] = deque(maxlen=_LINES_KEPT)
+        """These are the lines that were not diffs."""
         self.unread: deque[bytes] = deque(maxlen=_LINES_KEPT)
-        """Diffs and texts since any WELCOME, for one reader to take."""
-        self.deviations: dict[str, bytes] = {}
-        """Each way in which its diffs differ from ours, with the first bytes to show it."""
+        """These are the diffs and texts since any WELCOME, for one reader to take."""
+        self.deviations: dict[Deviation, bytes] = {}
+        """Each deviation is kept with the first line that showed it."""
         self.glyphs: set[str] = set()
         self.has_marker = False
-        self._opened = False
+        self._is_past_marker = False
         self._buffer = b""
         self._has_erased = False
         self._sends_fills_only = False
 
+    @property
+    def is_malformed(self) -> bool:
+        """Return whether some diff could not be read, so that the board cannot be trusted."""
+        return Deviation.MALFORMED in self.deviations
+
     def feed(self, data: bytes) -> None:
+        """Take in the next bytes, which may stop anywhere."""
         self._buffer += data
-        if not self._opened:
+        if not self._is_past_marker:
             if len(self._buffer) < len(MARKER) and MARKER.startswith(self._buffer):
                 return
-            self._opened, self.has_marker = True, self._buffer.startswith(MARKER)
+            self._is_past_marker = True
+            self.has_marker = self._buffer.startswith(MARKER)
             self._buffer = self._buffer.removeprefix(MARKER)
         *lines, self._buffer = self._buffer.split(b"\n")
         for line in lines:
             self._read_line(line)
         if len(self._buffer) > _LONGEST_LINE:
             self._buffer = b""
-        doubtful = None if self.eol else self._read_unended()
-        self.cells = frozenset(self.board.keys() - {doubtful})
+        doubtful_cell = None if self.eol else self._read_unended()
+        self.cells = frozenset(self.board.keys() - {doubtful_cell})
 
     def _read_line(self, ended: bytes) -> None:
         line = ended.removesuffix(b"\r")
         records, rest = _split(line)
+        # With no line ending so far, a line of text may come straight after a diff.
+        may_follow_diff = self.eol is None
+        maybe_text = rest if may_follow_diff else line
         if not rest.strip():
-            if records or self.board or self.has_marker:
-                self.eol = self.eol or ("lf" if line == ended else "crlf")
+            if self.eol is None and (records or self.board or self.has_marker):
+                self.eol = "lf" if line == ended else "crlf"
             self._apply(records, line, is_whole=True)
-        elif _NEARLY_RECORDS.match(rest if self.eol is None else line):
-            self.deviations.setdefault("malformed", line)
+        elif _NEARLY_RECORDS.match(maybe_text):
+            self._note(Deviation.MALFORMED, line)
         else:
-            if self.eol is None and len(records) > 1:
+            if may_follow_diff and len(records) > 1:
                 self._apply(records, line, is_whole=False)
                 line = rest
-            if self.has_marker and line.startswith(b"WELCOME "):
-                self.board.clear()
-                self.unread.clear()
-                self.eol = "lf"
-            self.texts.append(line)
+            self._read_text(line)
         if line:
             self.unread.append(line)
 
+    def _read_text(self, line: bytes) -> None:
+        if self.has_marker and line.startswith(b"WELCOME "):
+            # The extended protocol begins here, and sends the whole board again.
+            self.board.clear()
+            self.unread.clear()
+            self.eol = "lf"
+        self.texts.append(line)
+
     def _read_unended(self) -> Cell | None:
-        """Returns the cell of a last record that has no glyph yet, and may never get one."""
-        records, rest = _split(self._buffer)
+        """Apply the records in the buffer. Return the cell of a last one that has no glyph yet.
+
+        That glyph may be on its way, or it may be a blank that the engine has left out.
+        """
+        line = self._buffer
+        records, rest = _split(line)
         if not _START_OF_RECORD.fullmatch(rest):
             if _NEARLY_RECORDS.match(rest):
-                self.deviations.setdefault("malformed", self._buffer)
+                self._note(Deviation.MALFORMED, line)
             return None
-        unfinished = records.pop() if records and not rest and not records[-1][4] else None
+        doubtful_cell = None
+        if records and not rest and not records[-1].glyph:
+            doubtful_cell = records.pop().cell
         if records:
-            whole, self._buffer = self._buffer, self._buffer[records[-1].end() :]
-            self._apply(records, whole, is_whole=False)
-        return unfinished and _cell(unfinished)
+            self._buffer = line[records[-1].end :]
+            self._apply(records, line, is_whole=False)
+        return doubtful_cell
 
-    def _apply(self, matches: list[re.Match[bytes]], line: bytes, is_whole: bool) -> None:
-        records = [(_cell(match), match[4].decode().strip(" .")) for match in matches]
-        order = [(bool(glyph), -y, x) for (x, y), glyph in records]
-        deviations = {
-            "spaced": any(match[1] for match in matches),
-            "stripped": any(not match[4] for match in matches),
-            "dotted": any(match[4] == b"." for match in matches),
-            "unordered": is_whole and order != sorted(order),
-        }
-        self._has_erased |= any(not glyph for _, glyph in records)
+    def _apply(self, records: list[_CellRecord], line: bytes, is_whole: bool) -> None:
+        """Change the board. `is_whole` says that these records are all of one diff."""
+        self._note_spelling(records, line)
+        if is_whole and not _is_in_order(records):
+            self._note(Deviation.UNORDERED, line)
         if is_whole and self._replaces_board(records):
-            deviations["redundant"] = True
+            self._note(Deviation.REDUNDANT, line)
             self.board.clear()
-        for cell, glyph in records:
-            if self.board.get(cell, "") == glyph:
-                deviations["redundant"] = True
-            if glyph:
-                self.board[cell] = glyph
-                self.glyphs.add(glyph)
+        is_redundant = False
+        for record in records:
+            if record.glyph in _ERASERS:
+                is_redundant |= record.cell not in self.board
+                self.board.pop(record.cell, None)
             else:
-                self.board.pop(cell, None)
-        for deviation in filter(deviations.get, deviations):
-            self.deviations.setdefault(deviation, line)
+                is_redundant |= self.board.get(record.cell) == record.glyph
+                self.board[record.cell] = record.glyph
+                self.glyphs.add(record.glyph)
+        if is_redundant:
+            self._note(Deviation.REDUNDANT, line)
 
-    def _replaces_board(self, records: list[Record]) -> bool:
-        """Some engines send all the filled cells each time, and never an erasure."""
+    def _note_spelling(self, records: list[_CellRecord], line: bytes) -> None:
+        glyphs = {record.glyph for record in records}
+        if any(record.is_spaced for record in records):
+            self._note(Deviation.SPACED, line)
+        if "" in glyphs:
+            self._note(Deviation.STRIPPED, line)
+        if "." in glyphs:
+            self._note(Deviation.DOTTED, line)
+        if not glyphs.isdisjoint(_ERASERS):
+            self._has_erased = True
+
+    def _note(self, deviation: Deviation, line: bytes) -> None:
+        self.deviations.setdefault(deviation, line)
+
+    def _replaces_board(self, records: list[_CellRecord]) -> bool:
+        """Return whether this engine sends all the filled cells each time, and never erases.
+
+        Such an engine shows itself by repeating a cell, or by sending its piece one row lower.
+        """
         if self._has_erased or len(records) < 4:
             return False
-        fallen = {((x, y - 1), glyph) for (x, y), glyph in self.board.items()}
-        repeats = not self.board.items().isdisjoint(records)
-        self._sends_fills_only |= repeats or fallen == set(records)
+        if not self._sends_fills_only:
+            filled = {(record.cell, record.glyph) for record in records}
+            fallen = {((x, y - 1), glyph) for (x, y), glyph in self.board.items()}
+            self._sends_fills_only = filled == fallen or not filled.isdisjoint(self.board.items())
         return self._sends_fills_only
 
 
-def _split(line: bytes) -> tuple[list[re.Match[bytes]], bytes]:
-    """The records with which the line starts, and the rest of it."""
-    matches, at = [], 0
-    while match := _RECORD.match(line, at):
-        matches.append(match)
-        at = match.end()
-    return matches, line[at:]
+def _split(line: bytes) -> tuple[list[_CellRecord], bytes]:
+    """Return the records with which the line starts, and the rest of it."""
+    records = []
+    end = 0
+    while match := _RECORD.match(line, end):
+        gap, column, row, glyph = match.groups()
+        cell = ord(column) - ord("A"), int(row) - 1
+        end = match.end()
+        records.append(_CellRecord(cell, glyph.decode(), bool(gap), end))
+    return records, line[end:]
 
 
-def _cell(record: re.Match[bytes]) -> Cell:
-    return record[2][0] - 65, int(record[3]) - 1
+def _is_in_order(records: list[_CellRecord]) -> bool:
+    """Return whether erasures come before fills, each top down and from left to right."""
+    ranks = []
+    for record in records:
+        x, y = record.cell
+        is_fill = record.glyph not in _ERASERS
+        ranks.append((is_fill, -y, x))
+    return ranks == sorted(ranks)

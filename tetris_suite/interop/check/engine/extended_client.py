@@ -1,79 +1,83 @@
-"""A connection that speaks the extended protocol, read line by line as docs/protocol.md has it."""
+"""A connection that speaks the extended protocol, read line by line as docs/protocol.md has it.
+
+Like the decoder, this shares no code with our own codec. Every line is held against the grammar as
+it is read, whichever case is running.
+"""
 
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from itertools import count
 
-from tetris_suite.core.protocol.dialect import COUNT_FIELDS, OFFER_FIELDS
-from tetris_suite.core.protocol.enums import Phase, Role
+from tetris_suite.core.protocol.enums import Role
 from tetris_suite.interop.check.case import BrokenRuleError
-from tetris_suite.interop.check.engine.connections import TIMEOUT, Connections
 from tetris_suite.interop.check.engine.findings import Findings
 from tetris_suite.interop.check.engine.geometry import Cells
-from tetris_suite.interop.check.engine.referee import Facts
+from tetris_suite.interop.check.engine.target import TIMEOUT, GameLinks
 from tetris_suite.interop.check.evidence import quoted
+from tetris_suite.interop.check.logged_socket import Condition
 
 Fields = dict[str, str]
 
-_LINE = re.compile(
-    r"(?:[A-Z]\d\d[ #@%*&+$])+|PONG(?: .*)?|ERROR [a-z0-9-]+ .+"
-    r"|(?:WELCOME \d+|[A-Za-z]{2,})(?: [a-z0-9-]+=(?:[!-$&-~]|%[0-9A-Fa-f]{2})*)*"
-)
+DIFF = "a diff"
+"""A diff has no verb, so this stands in for one."""
+WHOLE_NUMBER = re.compile("[0-9]{1,18}")
+
+_DIFF_LINE = r"(?:[A-Z]\d\d[ #@%*&+$])+"
+_VERB = r"(?:WELCOME \d+|[A-Za-z]{2,})"
+_FIELD = r" [a-z0-9-]+=(?:[!-$&-~]|%[0-9A-Fa-f]{2})*"
+_LINE = re.compile(rf"{_DIFF_LINE}|PONG(?: .*)?|ERROR [a-z0-9-]+ .+|{_VERB}(?:{_FIELD})*")
 _SHAPES = re.compile("([IOTSZLJ](,[IOTSZLJ])*)?")
-_NUMBER = re.compile("[0-9]{1,18}")
+_CELL_NAME = re.compile("[A-Z][0-9]{2,3}")
+_LONGEST_QUOTE = 40
 
 
 class ExtendedClient:
-    def __init__(self, links: Connections, who: str, findings: Findings) -> None:
-        self._links, self._findings = links, findings
-        self._pings = count(1)
+    """An extended client sends lines, and keeps all that it has been sent since WELCOME."""
+
+    def __init__(self, links: GameLinks, who: str, findings: Findings) -> None:
         self.lines: list[str] = []
-        """Since any WELCOME."""
         self.latest: dict[str, Fields] = {}
+        """These are the fields of the latest line of each verb."""
+        self._links = links
+        self._findings = findings
+        self._pings = count(1)
         try:
             self.link = links.connect(who)
         except OSError:
             raise BrokenRuleError("It has stopped listening.") from None
 
-    def read(self) -> None:
-        while self.link.stream.unread:
-            data = self.link.stream.unread.popleft()
-            line = data.decode("latin-1")
-            if verb_of(line) == "WELCOME":
-                self.lines, self.latest = [], {}
-            self.lines.append(line)
-            self.latest[verb_of(line)] = fields_of(line)
-            shapes = fields_of(line).get("shapes", "") if verb_of(line) in ("NEXT", "OFFER") else ""
-            if "WELCOME" in self.latest and not (
-                _LINE.fullmatch(line) and _SHAPES.fullmatch(shapes)
-            ):
-                self._record("ext-grammar", f"This line breaks the grammar: {quoted(data)}.")
-            if verb_of(line) == "OFFER" and self.link.who == Role.PLAYER:
-                self._record("ext-pick", "The player was sent the offer.")
-
-    def _record(self, case: str, what: str) -> None:
-        self._findings.record(case, BrokenRuleError(what, traffic=self._links.traffic()))
-
     def say(self, *lines: str) -> None:
+        """Send these lines, in one write."""
         self.link.send("".join(f"{line}\n" for line in lines).encode())
 
     def hello(self, fields: str, version: str = "1") -> str | None:
-        """Returns the code of the ERROR, if that is the answer."""
+        """Send HELLO and wait for the answer. If that is an ERROR, return its code."""
         self.say(f"HELLO {version} {fields}")
-        self.wait(lambda: self.latest.keys() & {"WELCOME", "ERROR"})
-        return None if "WELCOME" in self.latest else next(iter(self.latest.get("ERROR", [])), None)
+        self.wait(lambda: "WELCOME" in self.latest or "ERROR" in self.latest)
+        if "WELCOME" in self.latest:
+            return None
+        error_words = list(self.fields("ERROR"))
+        return error_words[0] if error_words else None
 
     def do(self, *lines: str) -> list[str]:
-        """Say these, and return all that came before the engine had done them."""
-        self.read()
-        number, start = next(self._pings), len(self.lines)
-        self.say(*lines, f"PING {number}")
-        if not self.wait(lambda: f"PONG {number}" in self.lines[start:]):
-            after = f" after {lines[-1][:40]}" if lines else ""
-            raise BrokenRuleError(f"PING {number}{after} got no PONG {number}.")
-        return self.lines[start : self.lines.index(f"PONG {number}", start)]
+        """Send these lines, and return all that came before the engine had carried them out.
 
-    def wait(self, until: Callable[[], object], seconds: float = TIMEOUT) -> bool:
+        An engine answers in order, so its PONG to a PING after the lines shows when that is. With
+        no lines, this just waits until all that the engine has sent so far has arrived.
+        """
+        self.read()
+        start = len(self.lines)
+        number = next(self._pings)
+        pong = f"PONG {number}"
+        self.say(*lines, f"PING {number}")
+        if not self.wait(lambda: pong in self.lines[start:]):
+            after = f" after {lines[-1][:_LONGEST_QUOTE]}" if lines else ""
+            raise BrokenRuleError(f"PING {number}{after} got no {pong}.")
+        return self.lines[start : self.lines.index(pong, start)]
+
+    def wait(self, until: Condition, seconds: float = TIMEOUT) -> bool:
+        """Read until the condition holds or the connection closes. Return whether it holds."""
+
         def holds() -> bool:
             self.read()
             return bool(until())
@@ -82,49 +86,91 @@ class ExtendedClient:
         return holds()
 
     def shows(self, verb: str, seconds: float = TIMEOUT, **fields: object) -> bool:
-        """Whether the latest line of this verb comes to have these fields."""
+        """Wait for the latest line of this verb to have these fields. Return whether it does."""
         due = {(key, str(value)) for key, value in fields.items()}
-        return self.wait(lambda: due <= self.latest.get(verb, {}).items(), seconds)
+        return self.wait(lambda: due <= self.fields(verb).items(), seconds)
 
     def is_disconnected(self) -> bool:
+        """Wait for the engine to close the connection, and return whether it does."""
         return self.wait(lambda: self.link.closed)
 
+    def fields(self, verb: str) -> Fields:
+        """Return the fields of the latest line of this verb that has been read, if any has."""
+        return self.latest.get(verb, {})
+
     def all(self, verb: str) -> list[Fields]:
+        """Return the fields of every line of this verb."""
         self.read()
         return [fields_of(line) for line in self.lines if verb_of(line) == verb]
 
     def last(self, verb: str, field: str) -> str:
+        """Return a field of the latest line of this verb. Fail the case if it is missing."""
         self.read()
-        if field not in self.latest.get(verb, {}):
+        if field not in self.fields(verb):
             raise BrokenRuleError(f"The {self.link.who} was sent no {verb} with {field}=.")
         return self.latest[verb][field]
 
     def number(self, verb: str, field: str) -> int:
-        if not _NUMBER.fullmatch(value := self.last(verb, field)):
+        """Return a field as `last` does. Fail the case if it is no whole number."""
+        value = self.last(verb, field)
+        if not WHOLE_NUMBER.fullmatch(value):
             raise BrokenRuleError(f"{verb} has {field}={value!a}, which is no whole number.")
         return int(value)
 
     def piece(self) -> Cells:
+        """Return the cells that the latest PIECE names."""
         self.read()
-        cells = self.latest.get("PIECE", {}).get("cells", "")
-        names = re.findall("(?<![^,])([A-Z])([0-9]{2,3})(?![^,])", cells)
-        return frozenset((ord(column) - 65, int(row) - 1) for column, row in names)
+        names = self.fields("PIECE").get("cells", "").split(",")
+        well_formed = [name for name in names if _CELL_NAME.fullmatch(name)]
+        return frozenset((ord(name[0]) - ord("A"), int(name[1:]) - 1) for name in well_formed)
 
-    def facts(self) -> Facts:
-        self.read()
-        status = self.latest.get("STATUS", {})
-        counts = (*COUNT_FIELDS, "period")
-        facts = {name: status[name] for name in counts if _NUMBER.fullmatch(status.get(name, ""))}
-        facts["shape"] = self.latest.get("NEXT", {}).get("shapes", "").split(",")[0]
-        offer = self.latest.get("OFFER", {}).get("shapes", "").split(",")
-        if len(offer) == len(OFFER_FIELDS):
-            facts.update(zip(OFFER_FIELDS, offer, strict=True))
-        return facts | ({"over": ""} if status.get("phase") == Phase.OVER else {})
+    def read(self) -> None:
+        """Take in the lines that have arrived."""
+        while self.link.stream.unread:
+            self._read_line(self.link.stream.unread.popleft())
+
+    def _read_line(self, data: bytes) -> None:
+        line = data.decode("latin-1")
+        verb = verb_of(line)
+        if verb == "WELCOME":
+            self.lines = []
+            self.latest = {}
+        self.lines.append(line)
+        self.latest[verb] = fields_of(line)
+        if "WELCOME" in self.latest and not _keeps_to_grammar(line):
+            self._record("ext-grammar", f"This line breaks the grammar: {quoted(data)}.")
+        if verb == "OFFER" and self.link.who == Role.PLAYER:
+            self._record("ext-pick", "The player was sent the offer.")
+
+    def _record(self, case: str, what: str) -> None:
+        self._findings.record(case, BrokenRuleError(what, traffic=self._links.traffic()))
 
 
 def verb_of(line: str) -> str:
-    return "a diff" if line[1:2].isdigit() else line.partition(" ")[0]
+    """Return the first word of a line, or DIFF."""
+    if line[1:2].isdigit():
+        return DIFF
+    return line.partition(" ")[0]
+
+
+def verbs_among(lines: Sequence[str], wanted: Sequence[str]) -> list[str]:
+    """Return the verb of each line that has a wanted one."""
+    verbs = [verb_of(line) for line in lines]
+    return [verb for verb in verbs if verb in wanted]
 
 
 def fields_of(line: str) -> Fields:
-    return dict(word.partition("=")[::2] for word in line.split(" ")[1:])
+    """Return the key=value pairs after the verb. A bare word, such as a code, has no value."""
+    fields = {}
+    for word in line.split(" ")[1:]:
+        key, _, value = word.partition("=")
+        fields[key] = value
+    return fields
+
+
+def _keeps_to_grammar(line: str) -> bool:
+    if not _LINE.fullmatch(line):
+        return False
+    if verb_of(line) in ("NEXT", "OFFER"):
+        return bool(_SHAPES.fullmatch(fields_of(line).get("shapes", "")))
+    return True

@@ -1,120 +1,296 @@
-"""What has been learnt of an engine, over all its games."""
+"""What has been learnt of an engine, over all its games.
+
+Every piece that is played tests many rules at once, whichever case is playing. So the evidence is
+kept here and not in the cases: each fault under the case that it fails, and how often each rule has
+been put to the test. A case whose rule has been tested enough has nothing left to play.
+
+Where the quiz can be read in several ways, as for the score and for picks, evidence is kept for
+each reading. The engine fails only when every reading has been contradicted.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import product
-from time import monotonic
+from typing import NamedTuple
 
+from tetris_suite.core.protocol.enums import Rules
 from tetris_suite.core.rules.shapes import SHAPES
 from tetris_suite.interop.check.case import BrokenRuleError, Finding, SkipError
-from tetris_suite.interop.check.engine.decoder import BoardDecoder
-from tetris_suite.interop.check.engine.geometry import Cells, Grid, bottom, left, right, top
+from tetris_suite.interop.check.engine.decoder import BoardDecoder, Deviation
+from tetris_suite.interop.check.engine.geometry import (
+    NO_CELLS,
+    PIECE_SIZE,
+    Cells,
+    KnownGrid,
+    bottom,
+    left,
+    right,
+    top,
+)
+from tetris_suite.interop.check.logged_socket import REAL_TIME
 
+QUIZ_WIDTH = 10
+QUIZ_HEIGHT = 20
 SPEEDUP = 1.3
 LINES_A_LEVEL = 10
-LAGS = (1, 2)
-"""A pick decides the next piece, or the one after if the next is already on show."""
-SCORINGS = list(product((2, 1), (False, True)))
-"""The power of k in the score for k lines, and whether the level is that after the clear."""
 TOO_FAST = "Its pieces fall too fast to be steered. Give it a period of 0.1 s or more."
 
+LAGS = (1, 2)
+"""A pick decides the next piece, or the one after it if the next is already on show."""
+FALLBACK = "fallback"
+"""This kind of pick is none at all: the chooser let an offer pass."""
+EXTENDED_PICK = "extended"
+"""This kind of pick is one that was made in the extended protocol."""
 
-def not_seen(name: str, example: str) -> SkipError:
-    advice = f"Send a line such as `{example}`, or describe yours in a --dialect file."
-    return SkipError(f"No {name} was seen. {advice}")
+
+class PickEvidence:
+    """This is the evidence on which piece a pick decides, for each kind of pick and each lag.
+
+    A kind is the word that the chooser sent, FALLBACK, EXTENDED_PICK, or the role of a client
+    that sent a pick although it is not the chooser.
+    """
+
+    def __init__(self) -> None:
+        self._hits: dict[tuple[str, int], list[int]] = {}
+        self._misses: dict[tuple[str, int], BrokenRuleError] = {}
+
+    def note_hit(self, kind: str, lag: int, place: int) -> None:
+        """Note a piece that was as the pick said, and had this place in the offer."""
+        self._hits.setdefault((kind, lag), []).append(place)
+
+    def note_miss(self, kind: str, lag: int, fault: BrokenRuleError) -> None:
+        """Note a piece that was not as the pick said."""
+        self._misses.setdefault((kind, lag), fault)
+
+    def places(self, kind: str, lag: int) -> list[int]:
+        """Return the place in its offer of each piece that was as the pick said."""
+        return self._hits.get((kind, lag), [])
+
+    def hits(self, kind: str, lag: int) -> int:
+        """Count the pieces that were as the pick said."""
+        return len(self.places(kind, lag))
+
+    def first_miss(self, kinds: Sequence[str], lag: int) -> BrokenRuleError | None:
+        """Return a fault that contradicts this lag, if any of these kinds has shown one."""
+        for kind in kinds:
+            if (kind, lag) in self._misses:
+                return self._misses[kind, lag]
+        return None
+
+    def lag(self, kinds: Sequence[str]) -> int | None:
+        """Return the shortest lag that explains every pick of these kinds, if any does."""
+        for lag in LAGS:
+            if not self.first_miss(kinds, lag):
+                return lag
+        return None
+
+    def closest_miss(self, kinds: Sequence[str]) -> BrokenRuleError:
+        """Return a miss under the lag that explained the most pieces. Every lag must have one."""
+
+        def merit(lag: int) -> int:
+            return sum(self.hits(kind, lag) for kind in kinds) - lag
+
+        miss = self.first_miss(kinds, max(LAGS, key=merit))
+        assert miss is not None
+        return miss
+
+
+class ScoreReading(NamedTuple):
+    """A reading is one way to understand what the quiz gives for clearing k lines."""
+
+    power: int
+    """The points are the width, times k to this power, times the level."""
+    at_new_level: bool
+    """The level is the one that the clear leads to, and not the one before it."""
+
+
+OUR_SCORE_READING = ScoreReading(power=2, at_new_level=False)
+SCORE_READINGS = (
+    OUR_SCORE_READING,
+    ScoreReading(power=2, at_new_level=True),
+    ScoreReading(power=1, at_new_level=False),
+    ScoreReading(power=1, at_new_level=True),
+)
+
+
+@dataclass
+class ScoreEvidence:
+    """This is the evidence on how an engine scores."""
+
+    hits: Counter[ScoreReading] = field(default_factory=Counter)
+    """For each reading, this counts the scores that it explained before its first miss."""
+    misses: dict[ScoreReading, BrokenRuleError] = field(default_factory=dict)
+    has_any: bool = False
+    has_several_lines: bool = False
+    has_line_at_later_level: bool = False
+
+    @property
+    def reading(self) -> ScoreReading | None:
+        """Return the first reading that explains every score, if any does."""
+        for reading in SCORE_READINGS:
+            if reading not in self.misses:
+                return reading
+        return None
+
+    def closest_miss(self) -> BrokenRuleError:
+        """Return the miss of the reading that held longest. Every reading must have one."""
+        closest = max(SCORE_READINGS, key=lambda reading: self.hits[reading])
+        return self.misses[closest]
+
+
+@dataclass
+class Sightings:
+    """These say how far each rule has been put to the test."""
+
+    # Pieces
+    shapes: set[str] = field(default_factory=set)
+    longest_game: int = 0
+    previews: int = 0
+    glyph_change: BrokenRuleError | None = None
+
+    # Moves
+    rotations: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """These are counted by the word and the shape."""
+    rotations_by_wall: Counter[str] = field(default_factory=Counter)
+    """These are counted by the word that leads to the wall."""
+    rotations_on_floor: int = 0
+    is_floor_covered: bool = False
+    pivots_into_stack: int = 0
+    pushes_into_stack: Counter[str] = field(default_factory=Counter)
+    falls_with_word: Counter[str] = field(default_factory=Counter)
+    roles_without_pick: set[str] = field(default_factory=set)
+
+    # Landing and clearing
+    has_landed_on_stack: bool = False
+    has_dropped_rows: bool = False
+    clear_sizes: set[int] = field(default_factory=set)
+    prompt_clears: int = 0
+    late_clears: int = 0
+    most_lines: int = 0
+
+    # Counts. Each set holds the numbers of cleared lines at which that count was judged.
+    lines_judged_at: set[int] = field(default_factory=set)
+    level_judged_at: set[int] = field(default_factory=set)
+    period_judged_at: set[int] = field(default_factory=set)
+    wrong_periods_in_a_row: int = 0
+    has_judged_after_clear: bool = False
+
+    # The top of the grid
+    has_played_below_top: bool = False
+    stacks_at_top: int = 0
+    play_past_top: BrokenRuleError | None = None
+
+    # The extended protocol
+    extended_checks: Counter[str] = field(default_factory=Counter)
+    """These are counted by the id of the case."""
+    extended_lines: int = 0
+    extended_games: int = 0
+
+    @property
+    def has_cleared_several(self) -> bool:
+        """Return whether one piece has cleared more than one line."""
+        return any(size > 1 for size in self.clear_sizes)
 
 
 @dataclass
 class Findings:
-    started_at: float = field(default_factory=monotonic)
+    """The findings are all that is known of one engine. Its copies share them, game after game."""
+
+    started_at: float = field(default_factory=REAL_TIME.now)
+
+    # How to talk to it
     has_marker: bool = False
     welcome: dict[str, str] = field(default_factory=dict)
-    """The fields of its WELCOME, if it has the extended protocol."""
+    """These are the fields of its WELCOME, if it has the extended protocol."""
     eol: str | None = None
-    """The ending that its words need."""
+    """This names the line ending that its words need."""
     needs_both_seats: bool = False
     pace: float = 0.005
-    """Seconds between words, as some engines cannot tell apart two that arrive together."""
+    """We leave these seconds between words, as some engines lose two that arrive together."""
     reads_joined_lines: bool | None = None
+    answer_times: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    """For each word, these are the seconds that it took to move the piece."""
+    streams: list[tuple[str, BoardDecoder]] = field(default_factory=list)
+    """Each quiz-protocol connection is kept with its role."""
+
+    # What the quiz lets it choose
     period: float | None = None
     too_slow: bool = False
     first_level: int = 1
-    grid: Grid = field(default_factory=Grid)
-    seen: Counter[object] = field(default_factory=Counter)
-    """How often each rule has been put to the test."""
-    faults: dict[str, BrokenRuleError] = field(default_factory=dict)
-    """The first fault that play has shown, by the id of the case that it fails."""
-    doubts: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    """Likewise, faults that a busy machine can fake, until they have been seen often enough."""
-    misses: dict[object, BrokenRuleError] = field(default_factory=dict)
-    """The first evidence against each reading of the quiz, where it has several."""
-    answers: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
-    """For each word, the seconds that it took to move the piece."""
+    grid: KnownGrid = field(default_factory=KnownGrid)
     glyphs: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     spawns: dict[str, set[Cells]] = field(default_factory=lambda: defaultdict(set))
     ending: Finding | None = None
-    """What it did when the stack reached the top, if that ended the game."""
-    streams: list[tuple[str, BoardDecoder]] = field(default_factory=list)
-    """Of each quiz-protocol connection, with its role."""
+    """This is what it did when the stack reached the top, if that ended the game."""
+
+    # The evidence
+    seen: Sightings = field(default_factory=Sightings)
+    picks: PickEvidence = field(default_factory=PickEvidence)
+    scores: ScoreEvidence = field(default_factory=ScoreEvidence)
+    faults: dict[str, BrokenRuleError] = field(default_factory=dict)
+    """The first fault that play has shown is kept under the id of the case that it fails."""
+    doubts: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """A fault that a busy machine can fake waits here until it has been seen often enough."""
 
     @property
     def is_classic(self) -> bool:
-        return self.welcome.get("rules", "classic") == "classic"
+        """Return whether the engine plays by the quiz's rules, as far as it has told us."""
+        return self.welcome.get("rules", Rules.CLASSIC) == Rules.CLASSIC
 
     def require_classic(self) -> None:
+        """Skip the case unless the engine plays by the quiz's rules."""
         if not self.is_classic:
             raise SkipError("Its rules are not the quiz's. Start it with classic rules.")
 
     def require_gravity(self) -> float:
+        """Return the first period. Skip the case if that is too long to wait for."""
         if self.period is None or self.too_slow:
             raise SkipError("Its gravity is too slow to wait for. Give it a shorter period.")
         return self.period
 
-    def blocks_spawn(self, stack: Cells) -> bool:
-        """Whether these cells could be in the way of a new piece, by the spawns seen so far."""
-        spawns = [list(own) for own in list(self.spawns.values())]
-        area = frozenset(cell for own in spawns for spawn in own for cell in spawn)
-        if not area:
-            return top(stack) > self.grid.ceiling - 4
-        margin = int(len(spawns) < len(SHAPES))
-        lowest = min(bottom(area), top(area) - 3 * margin)
-        is_anywhere = any(len(set(map(left, own))) > 1 for own in spawns)
-        return any(
-            y >= lowest and (is_anywhere or left(area) - margin <= x <= right(area) + margin)
-            for x, y in stack
-        )
+    def record(self, case: str, fault: BrokenRuleError) -> None:
+        """Fail the case with this id, whichever case is playing now."""
+        self.faults.setdefault(case, fault)
 
-    def may_end(self, stack: Cells) -> bool:
-        highest = min(self.grid.ceiling, (self.grid.floor or 0) + 19)
-        return top(stack) >= highest or self.blocks_spawn(stack)
-
-    def hits(self, kind: str, lag: int) -> int:
-        """The pieces that were as this kind of pick said, so many pieces after it."""
-        return sum(self.seen[kind, lag, at] for at in range(3))
-
-    def lags(self, kinds: Sequence[str]) -> list[int]:
-        """Those under which every such piece was as it should be."""
-        return [lag for lag in LAGS if not any((kind, lag) in self.misses for kind in kinds)]
-
-    def closest_miss(self, kinds: Sequence[str]) -> BrokenRuleError:
-        """When no lag is left: a miss under the one that explained the most pieces."""
-        lag = max(LAGS, key=lambda lag: sum(self.hits(kind, lag) for kind in kinds) - lag)
-        return next(self.misses[kind, lag] for kind in kinds if (kind, lag) in self.misses)
-
-    def scorings(self) -> list[tuple[int, bool]]:
-        return [scoring for scoring in SCORINGS if ("score", scoring) not in self.misses]
-
-    def record(self, cases: str, fault: BrokenRuleError) -> None:
-        for case in cases.split():
-            self.faults.setdefault(case, fault)
-
-    def deviation(self, name: str) -> bytes | None:
-        return next((s.deviations[name] for _, s in self.streams if name in s.deviations), None)
+    def line_with(self, deviation: Deviation) -> bytes | None:
+        """Return the first line that showed this deviation, on any connection."""
+        for _, stream in self.streams:
+            if deviation in stream.deviations:
+                return stream.deviations[deviation]
+        return None
 
     def dialect_unless_extended(self, reading: str, certain: bool = False) -> Finding:
-        """A reading that the quiz allows, but docs/protocol.md does not."""
+        """Return the finding for something that the quiz allows, but docs/protocol.md does not."""
         if self.has_marker:
             claim = "It sends the capability marker, so it must keep to docs/protocol.md."
             raise BrokenRuleError(f"{reading} {claim}", certain=certain)
         return Finding.dialect(reading)
+
+    def may_end(self, stack: Cells) -> bool:
+        """Return whether an engine may end its game with this stack."""
+        quiz_top_row = (self.grid.floor or 0) + QUIZ_HEIGHT - 1
+        return top(stack) >= min(self.grid.ceiling, quiz_top_row) or self.blocks_spawn(stack)
+
+    def blocks_spawn(self, stack: Cells) -> bool:
+        """Return whether these cells could be in a new piece's way, by the spawns seen so far."""
+        # These are copies, as a game on another thread may add a spawn meanwhile.
+        spawns_by_shape = [list(spawns) for spawns in list(self.spawns.values())]
+        area = NO_CELLS
+        for spawns in spawns_by_shape:
+            area = area.union(*spawns)
+        if not area:
+            return top(stack) > self.grid.ceiling - PIECE_SIZE
+        lowest, leftmost, rightmost = bottom(area), left(area), right(area)
+        if len(spawns_by_shape) < len(SHAPES):
+            # A shape that has yet to come may be wider, or stand upright.
+            lowest = min(lowest, top(area) - PIECE_SIZE + 1)
+            leftmost -= 1
+            rightmost += 1
+        columns_in_reach = [x for x, y in stack if y >= lowest]
+        if any(_start_in_several_columns(spawns) for spawns in spawns_by_shape):
+            return bool(columns_in_reach)
+        return any(leftmost <= x <= rightmost for x in columns_in_reach)
+
+
+def _start_in_several_columns(spawns: Sequence[Cells]) -> bool:
+    return len({left(spawn) for spawn in spawns}) > 1

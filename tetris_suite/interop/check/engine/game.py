@@ -1,67 +1,104 @@
-"""One game, as the player: sends words, and has the model judge every board that comes back."""
+"""One game, followed as its player: we send words, and the model judges each board that comes back.
 
-from collections.abc import Callable
+All waiting goes through `FollowedGame.wait`, which shows every new board to the model and every new
+piece to the judge of facts. A case that only steers is therefore checking all the rules as it goes.
+
+A board that the model refuses is not yet a fault, for three innocent things look the same:
+
+- Half a diff. An engine may write a diff in parts, so we wait for the rest.
+- A stall. If the engine or the checker was not run for a while, a whole piece may have come and
+  gone unseen. We then start a new model from the board as it is, and judge nothing.
+- The end of the game. Near the top, an engine may stop or wipe its board as it likes.
+
+What is left is blamed on a case, and the game is given up. A fault that a busy machine could still
+have faked has to be seen twice before it counts.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from statistics import median
 from typing import NoReturn
 
 from tetris_suite.core.protocol.dialect import LINE_ENDINGS
+from tetris_suite.core.protocol.enums import Role, Word
 from tetris_suite.core.rules.shapes import outline, shape_of
 from tetris_suite.interop.check.case import BrokenRuleError, InconclusiveError, blocked
-from tetris_suite.interop.check.engine import blame, geometry
+from tetris_suite.interop.check.engine import blame
 from tetris_suite.interop.check.engine.blame import Blame
-from tetris_suite.interop.check.engine.connections import (
-    SHORT_WAIT,
-    TIMEOUT,
-    Connections,
-    EngineConnection,
+from tetris_suite.interop.check.engine.facts import (
+    GAME_OVER,
+    MOVES_TO_SETTLE,
+    FactJudge,
+    Facts,
+    PieceTurn,
 )
-from tetris_suite.interop.check.engine.findings import LINES_A_LEVEL, SPEEDUP, Findings
-from tetris_suite.interop.check.engine.geometry import STEPS, Cells, airborne, bottom, left, top
+from tetris_suite.interop.check.engine.findings import LINES_A_LEVEL, QUIZ_WIDTH, SPEEDUP, Findings
+from tetris_suite.interop.check.engine.geometry import (
+    PIECE_SIZE,
+    SIDEWAYS,
+    STEPS,
+    Cells,
+    airborne,
+    bottom,
+    left,
+    stepped,
+    top,
+)
+from tetris_suite.interop.check.engine.handshake import Patience
 from tetris_suite.interop.check.engine.model import Model
-from tetris_suite.interop.check.engine.referee import MOVES_TO_SETTLE, Facts, Referee, Turn
+from tetris_suite.interop.check.engine.target import SHORT_WAIT, TIMEOUT, GameLink, GameLinks
 from tetris_suite.interop.check.evidence import side_by_side
-from tetris_suite.interop.check.logged_socket import changes
+from tetris_suite.interop.check.logged_socket import Condition, changes, never
 
-_HALF_A_DIFF = _SAFE_PACE = 0.03
-_PERIODS_UNSEEN = 8
+# These are in seconds.
+_REST_OF_DIFF = 0.03
+_SAFE_PACE = 0.03
 _SURELY_READ = 0.5
+_SHORTEST_STANDSTILL = 2
+
+# These are in periods.
+_STANDSTILL = 2.2
+_SHORTEST_TURN = 1.5
+_LONGEST_UNSEEN = 8
+
+_RECENT_ANSWERS = 9
 _MOST_LEVELS = 99
 _FALLS_WITH_MOVES = 10
+_OFF_THE_GRID = ("left-wall", "right-wall", "rotate-at-wall", "floor")
 
 
 class GameLostError(InconclusiveError):
     """The game is over, or cannot be followed any further."""
 
 
-class Game:
+class FollowedGame:
+    """A followed game is one whose player we are, and whose every board the model has allowed."""
+
     def __init__(
         self,
-        links: Connections,
-        player: EngineConnection,
+        links: GameLinks,
+        player: GameLink,
         findings: Findings,
         read_facts: Callable[[], Facts],
     ) -> None:
-        self.links, self.player, self.findings, self.grid = links, player, findings, findings.grid
+        self.links = links
+        self.player = player
+        self.findings = findings
+        self.grid = findings.grid
         self.read_facts = read_facts
-        self.rotation = "ROTATE"
-        self.watchers: list[EngineConnection] = []
-        """Other connections whose boards have been seen to follow the player's."""
+        self.rotation_word: str = Word.ROTATE
+        self.watchers: list[GameLink] = []
+        """These are other links, whose boards have been seen to follow the player's."""
+        self.taken_turn: PieceTurn | None = None
+        """This is the turn of the piece that is being steered."""
         self.is_used_up = False
-        self.is_probing = False
-        """A case is sending what an engine need not take, and judges the outcome itself."""
-        self.taken: Turn | None = None
-        self._sent_at = self._stalled_at = 0.0
+        self._is_probing = False
+        self._sent_at = 0.0
+        self._stalled_at = 0.0
         self._was_hasty = False
         self._follow_afresh()
 
-    def _follow_afresh(self) -> None:
-        cells, board = self.player.stream.cells, self.player.stream.board
-        stack = cells - airborne(cells)
-        self.model = Model(stack, self.grid, locks_off_ledges=not self.findings.has_marker)
-        self.referee = Referee(self.findings, {cell: board[cell] for cell in stack}, self.fault)
-        self._board: Cells | None = None
-        self._facts: Facts = {}
-        self._seen_at = self.player.read_at
+    # The game as it stands
 
     @property
     def piece(self) -> Cells:
@@ -72,218 +109,351 @@ class Game:
         return self.model.state.stack
 
     @property
-    def turn(self) -> Turn | None:
-        return self.referee.turns[-1] if self.referee.turns else None
+    def turn(self) -> PieceTurn | None:
+        """Return the turn of the latest piece, once one has come."""
+        return self.judge.turns[-1] if self.judge.turns else None
+
+    @property
+    def piece_number(self) -> int:
+        """Return the number of the latest piece, counting from 1."""
+        return len(self.judge.turns)
 
     @property
     def period(self) -> float:
-        """Before it has been measured, or if it is too long for that, one second."""
-        levels = min(self.referee.lines // LINES_A_LEVEL, _MOST_LEVELS)
-        return (self.findings.period or 1) / SPEEDUP**levels
+        """Return the period that is due at this level. Until it is timed, we take the quiz's."""
+        levels_gained = min(self.judge.lines // LINES_A_LEVEL, _MOST_LEVELS)
+        return (self.findings.period or 1) / SPEEDUP**levels_gained
+
+    @property
+    def landing_place(self) -> Cells:
+        """Return where the piece lands if it falls straight down."""
+        return self.grid.dropped(self.piece, self.stack)
 
     @property
     def clearance(self) -> int:
-        """The rows that the piece can fall."""
-        piece = self.piece
-        return bottom(piece) - bottom(self.grid.dropped(piece, self.stack)) if piece else 0
+        """Return the number of rows that the piece can fall."""
+        if not self.piece:
+            return 0
+        return bottom(self.piece) - bottom(self.landing_place)
 
-    def word(self, word: str) -> bytes:
-        return word.encode() + LINE_ENDINGS[self.findings.eol or "lf"]
+    @property
+    def has_taken_piece(self) -> bool:
+        """Return whether the piece that is being steered has yet to lock."""
+        return self.turn is self.taken_turn and bool(self.piece)
 
-    def _await_pace(self) -> None:
-        self.wait(self._sent_at + self.findings.pace - self.links.now())
-
-    def send(self, word: str) -> None:
-        self._await_pace()
-        # An engine that takes each read for one word may get two in one.
-        is_soon = bool(self.model.unread) and self.links.now() < self._sent_at + TIMEOUT
-        self._was_hasty = is_soon and not self.findings.reads_joined_lines
-        self.model.words.append(word)
-        self.player.send(self.word(word))
-        self._sent_at = self.links.now()
-
-    def press(self, word: str) -> bool:
-        """Send a word to the piece that was taken, and return whether it moved that way."""
-        self._await_pace()
-        before = self.held()
-        is_due = self.model.must_move(self.model.state, word)
-        self.send(word)
-        heights = set()
-
-        def has_moved() -> bool:
-            piece = self.piece
-            if self.turn is not self.taken or not piece or outline(piece) != outline(before):
-                return True
-            return bottom(piece) < bottom(before) if word == "DOWN" else left(piece) != left(before)
-
-        def is_overdue() -> bool:
-            """Gravity has shown, several times, that the engine is running."""
-            heights.add(top(self.piece))
-            return len(heights) > 5 and self.links.now() - self._sent_at > 2 * SHORT_WAIT
-
-        usual = median(self.findings.answers["LEFT"][-9:] or [0])
-        seconds = TIMEOUT if is_due else min(max(_SAFE_PACE, 2 * usual), SHORT_WAIT)
-        self.wait(seconds, lambda: has_moved() or is_overdue())
-        if not (moved := has_moved()) and is_due:
-            self._judge_silence(word)
-        if self.held() and moved and word in STEPS:
-            self.findings.answers[word].append(seconds := self.links.now() - self._sent_at)
-            if word != "DOWN":
-                self._judge_sideways(word, before, is_quick=seconds < self.period / 4)
-        return moved
-
-    def _judge_sideways(self, word: str, before: Cells, is_quick: bool) -> None:
-        """The model lets gravity come with any move, but it cannot come with every one."""
-        seen, has_fallen = self.findings.seen, bottom(self.piece) < bottom(before)
-        seen["fell with", word] = (seen["fell with", word] + 1) * (has_fallen and is_quick)
-        if seen["fell with", word] >= _FALLS_WITH_MOVES:
-            what = f"{word} also moved the piece down, {_FALLS_WITH_MOVES} times in a row."
-            expected = self.stack | geometry.moved(before, *STEPS[word])
-            self.findings.record(f"move-{word.lower()}", self.fault(what, expected))
-
-    def held(self) -> Cells:
-        if self.turn is not self.taken or not self.piece:
+    def taken_piece(self) -> Cells:
+        """Return the piece that is being steered. If it has locked, the attempt is inconclusive."""
+        if not self.has_taken_piece:
             raise InconclusiveError("the piece was locked too soon")
         return self.piece
 
-    def wait(self, seconds: float, until: Callable[[], object] = bool) -> bool:
+    def now(self) -> float:
+        """Return the time in seconds, on the clock by which we wait."""
+        return self.links.now()
+
+    # Sending words
+
+    def encode(self, word: str) -> bytes:
+        """Return a word with the line ending that this engine needs."""
+        return word.encode() + LINE_ENDINGS[self.findings.eol or "lf"]
+
+    def send(self, word: str) -> None:
+        """Send a word as the player, and do not wait for its answer."""
+        self._await_pace()
+        # An engine that takes each read for one word may get this one and the last in one read.
+        is_soon = bool(self.model.unread) and self.now() < self._sent_at + TIMEOUT
+        self._was_hasty = is_soon and not self.findings.reads_joined_lines
+        self.model.words.append(word)
+        self.player.send(self.encode(word))
+        self._sent_at = self.now()
+
+    def send_optional(self, word: str) -> None:
+        """Send a word that the engine may ignore, as it may any other that it has yet to read."""
+        self.send(word)
+        self.model.make_optional()
+
+    def press(self, word: str) -> bool:
+        """Send a word to the piece that is being steered, and return whether it moved that way."""
+        self._await_pace()
+        before = self.taken_piece()
+        must_move = self.model.must_move(word)
+        self.send(word)
+        patience = Patience(self.links, since=self._sent_at)
+        seconds = TIMEOUT if must_move else self._usual_answer_time()
+        self.wait(seconds, lambda: self._has_obeyed(word, before) or patience.is_over(self.piece))
+        has_moved = self._has_obeyed(word, before)
+        if must_move and not has_moved:
+            self._judge_silence(word)
+        self.taken_piece()
+        if has_moved and word in STEPS:
+            seconds = self.now() - self._sent_at
+            self.findings.answer_times[word].append(seconds)
+            if word in SIDEWAYS:
+                self._judge_sideways(word, before, seconds)
+        return has_moved
+
+    def _await_pace(self) -> None:
+        self.wait(self._sent_at + self.findings.pace - self.now())
+
+    def _usual_answer_time(self) -> float:
+        """Return how long to wait for the answer to a word that need not have one."""
+        recent = self.findings.answer_times[Word.LEFT][-_RECENT_ANSWERS:]
+        usual = median(recent) if recent else 0
+        return min(max(_SAFE_PACE, 2 * usual), SHORT_WAIT)
+
+    def _has_obeyed(self, word: str, before: Cells) -> bool:
+        """Return whether the piece has changed in a way that may be the answer to this word."""
+        if not self.has_taken_piece:
+            return True
+        if self.piece == before:
+            return False
+        if outline(self.piece) != outline(before):
+            return True
+        if word == Word.DOWN:
+            return bottom(self.piece) < bottom(before)
+        return left(self.piece) != left(before)
+
+    def _judge_sideways(self, word: str, before: Cells, seconds: float) -> None:
+        """The model lets gravity come with any move, but it cannot come with every one."""
+        falls = self.findings.seen.falls_with_word
+        if bottom(self.piece) < bottom(before) and seconds < self.period / 4:
+            falls[word] += 1
+        else:
+            falls[word] = 0
+        if falls[word] >= _FALLS_WITH_MOVES:
+            what = f"{word} also moved the piece down, {_FALLS_WITH_MOVES} times in a row."
+            fault = self.fault(what, expected=self.stack | stepped(before, word))
+            self.findings.record(f"move-{word.lower()}", fault)
+
+    def _judge_silence(self, word: str) -> None:
+        """Judge a word that had room to move the piece, but has not moved it."""
+        if self.model.see(self.player.stream.cells, all_read=True):
+            return  # The piece may have fallen first, to where the word had no room.
+        longest_rest = max(_STANDSTILL * self.period, _SHORTEST_STANDSTILL)
+        if self.findings.period and self.now() > self._seen_at + longest_rest:
+            # Gravity has stopped too, so this word is not to blame.
+            if not self.wait(TIMEOUT, changes(lambda: self._board)):
+                self.give_up(blame.for_standstill(self.model, "The game stood still."))
+            raise InconclusiveError("the engine stalled")
+        blamed = blame.for_word(self.model, word, "did nothing")
+        if word != Word.DOWN and self.findings.answer_times[word]:
+            # The word has worked before, so the engine may limit the moves in a period.
+            blamed = blamed._replace(cases=["move-rate", *blamed.cases])
+        if self._is_probing or self._is_proven(blamed, times=2):
+            self.give_up(blamed)
+        self.model.make_optional()
+
+    # Faults
+
+    def fault(self, what: str, expected: Cells | None = None) -> BrokenRuleError:
+        """Return an error with the last bytes, and the board beside any that was expected."""
+        if expected is None:
+            return BrokenRuleError(what, traffic=self.links.traffic())
+        board = self.player.stream.board
+        glyph = self.turn.glyph if self.turn else "#"
+        picture = {cell: board.get(cell, glyph) for cell in expected}
+        boards = side_by_side(picture, board, self.grid.width or QUIZ_WIDTH)
+        return BrokenRuleError(what, boards=boards, traffic=self.links.traffic(Role.PLAYER))
+
+    def unlike_board(self, link: GameLink, what: str) -> BrokenRuleError:
+        """Return an error that shows another link's board beside the player's."""
+        width = self.grid.width or QUIZ_WIDTH
+        boards = side_by_side(self.player.stream.board, link.stream.board, width)
+        traffic = self.links.traffic(Role.PLAYER, link.who)
+        return BrokenRuleError(what, boards=boards, traffic=traffic)
+
+    @contextmanager
+    def probing(self) -> Iterator[None]:
+        """Raise each fault in this block, for a case that sends what an engine need not take."""
+        self._is_probing = True
+        try:
+            yield
+        finally:
+            self._is_probing = False
+
+    def give_up(
+        self, blamed: Blame, fault: BrokenRuleError | None = None, times: int = 1
+    ) -> NoReturn:
+        """End this game, and fail the blamed cases if their fault has now been seen `times`."""
+        self.is_used_up = True
+        if self.findings.may_end(self.stack | self.landing_place):
+            raise GameLostError("the stack reached the top")
+        fault = fault or self.fault(blamed.what, blamed.expected)
+        if self._is_probing:
+            raise fault
+        if not self._is_proven(blamed, times):
+            raise GameLostError(blamed.what.lower().rstrip("."))
+        for case in blamed.cases:
+            self.findings.record(case, fault)
+        raise blocked(blamed.cases[0])
+
+    def _is_proven(self, blamed: Blame, times: int) -> bool:
+        """Note one more sighting of a fault, and return whether that is enough."""
+        if times > 1 and self._was_hasty:  # Our own haste may be the cause, so we slow down.
+            self.findings.pace = _SAFE_PACE
+            times *= 2
+        doubts = self.findings.doubts[blamed.cases[0]]
+        doubts.append(blamed.what)
+        return len(doubts) >= times
+
+    # Following the board
+
+    def wait(self, seconds: float, until: Condition = never) -> bool:
+        """Follow the game until the condition holds, and return whether it does."""
+
         def holds() -> bool:
             self._follow()
             return bool(until())
 
         return self.links.wait(seconds, holds)
 
-    def fault(self, what: str, expected: Cells | None = None) -> BrokenRuleError:
-        """With the last bytes, and the board as it is beside the cells that it should have."""
-        board, glyph = self.player.stream.board, self.turn.glyph if self.turn else "#"
-        picture = {cell: board.get(cell, glyph) for cell in expected or ()}
-        boards = "" if expected is None else side_by_side(picture, board, self.grid.width or 10)
-        roles = ("player",) if boards else ()
-        return BrokenRuleError(what, boards, traffic=self.links.traffic(*roles))
+    def catch_up(self) -> None:
+        """Follow whatever has arrived already."""
+        self.wait(0)
 
-    def lose(self, blamed: Blame, fault: BrokenRuleError | None = None, times: int = 1) -> NoReturn:
-        """End this game. The fault counts once it has been seen that many `times`."""
-        self.is_used_up = True
-        landed = self.grid.dropped(self.piece, self.stack) if self.piece else self.piece
-        if self.findings.may_end(self.stack | landed):
-            raise GameLostError("the stack reached the top")
-        fault = fault or self.fault(blamed.what, blamed.expected)
-        if self.is_probing:
-            raise fault
-        if not self._is_proven(blamed, times):
-            raise GameLostError(blamed.what.lower().rstrip("."))
-        self.findings.record(blamed.cases, fault)
-        raise blocked(blamed.cases.split()[0])
-
-    def _is_proven(self, blamed: Blame, times: int) -> bool:
-        if times > 1 and self._was_hasty:
-            self.findings.pace, times = _SAFE_PACE, 2 * times
-        doubts = self.findings.doubts[blamed.cases.split()[0]]
-        doubts.append(blamed.what)
-        return len(doubts) >= times
-
-    def _judge_silence(self, word: str) -> None:
-        if self.model.see(self.player.stream.cells, all_read=True):
-            return
-        if self.findings.period and self.links.now() > self._seen_at + max(2.2 * self.period, 2):
-            if not self.wait(TIMEOUT, changes(lambda: self._board)):
-                self.lose(blame.for_standstill(self.model, "The game stood still."))
-            raise InconclusiveError("the engine stalled")
-        blamed = blame.for_word(self.model, word, "did nothing")
-        if word != "DOWN" and self.findings.answers[word]:
-            blamed = blamed._replace(cases=f"move-rate {blamed.cases}")
-        if self.is_probing or self._is_proven(blamed, 2):
-            self.lose(blamed)
-        self.model.make_optional()
+    def _follow_afresh(self) -> None:
+        """Start a new model and a new judge, from the stack that is on the board."""
+        stream = self.player.stream
+        stack = stream.cells - airborne(stream.cells)
+        self.model = Model(stack, self.grid, locks_off_ledges=not self.findings.has_marker)
+        glyphs = {cell: stream.board[cell] for cell in stack}
+        self.judge = FactJudge(self.findings, glyphs, self.fault)
+        self._board: Cells | None = None  # The last that the model allowed.
+        self._seen_at = self.player.read_at
+        self._facts: Facts = {}
 
     def _follow(self) -> None:
         if self.is_used_up:
             raise GameLostError("the game was over")
-        if self.player.stream.cells != self._board or "malformed" in self.player.stream.deviations:
-            self._await_whole_board()
+        stream = self.player.stream
+        is_new_board = stream.cells is not self._board and stream.cells != self._board
+        if is_new_board or stream.is_malformed:
+            self._await_allowed_board()
             self._note_move()
         self._facts = self.read_facts()
-        if self.player.closed or "over" in self._facts:
-            what = "It closed the connection." if self.player.closed else "It said: game over."
-            is_sudden = self._was_hasty and self.links.now() < self._sent_at + SHORT_WAIT
-            self.lose(blame.for_standstill(self.model, what), times=1 + is_sudden)
+        if self.player.closed:
+            self._judge_end("It closed the connection.")
+        if GAME_OVER in self._facts:
+            self._judge_end("It said: game over.")
 
-    def _may_have_missed_piece(self, now: float) -> bool:
-        """Whether one could have spawned and locked since the last board."""
-        landed = self.grid.dropped(self.piece, self.stack) if self.piece else self.piece
-        rows = self.grid.ceiling - top(self.stack | landed) - 3
-        return now - self._seen_at > min(max(rows, 1.5), _PERIODS_UNSEEN) * self.period
+    def _judge_end(self, what: str) -> NoReturn:
+        # An engine may hang up at two of our words in one read.
+        follows_haste = self._was_hasty and self.now() < self._sent_at + SHORT_WAIT
+        times = 2 if follows_haste else 1
+        self.give_up(blame.for_standstill(self.model, what), times=times)
 
-    def _may_be_half_a_fall(self) -> bool:
-        """As an S comes in from above the grid, half a diff can look like an O."""
-        stream, part = self.player.stream, (self._board or self.stack) - self.stack
-        new = stream.cells - self.stack
-        if self.piece or not part or not part < new or not (shape := shape_of(new)):
-            return False
-        return stream.board[min(new)] not in self.findings.glyphs.get(shape, ())
-
-    def _await_whole_board(self) -> None:
-        stream, looked_at = self.player.stream, set()
-
-        def is_allowed(thorough: bool = False) -> bool:
-            if (stream.cells, thorough) not in looked_at and "malformed" not in stream.deviations:
-                looked_at.add((stream.cells, thorough))
-                self.grid.ceiling = max(self.grid.ceiling, top(stream.cells))
-                self.grid.furthest = max(self.grid.furthest, *(x for x, _ in stream.cells), 0)
-                now = self.player.read_at
-                if self._may_have_missed_piece(now):
-                    self._stalled_at = self.links.now()
-                all_read = now > self._sent_at + _SURELY_READ and not thorough
-                if self.model.see(stream.cells, thorough, all_read):
-                    self._board, self._seen_at = stream.cells, now
-            return self._board is stream.cells
-
+    def _await_allowed_board(self) -> None:
+        """Return once the model has allowed the board, and raise if it never does."""
+        stream = self.player.stream
         if self._may_be_half_a_fall():
             self.links.wait(SHORT_WAIT, changes(lambda: stream.cells))
         self._board = None
-        if self.links.wait(_HALF_A_DIFF, is_allowed) or is_allowed(thorough=True):
+        looked_at: set[tuple[Cells, bool]] = set()
+
+        def is_allowed(thorough: bool = False) -> bool:
+            if (stream.cells, thorough) not in looked_at and not stream.is_malformed:
+                looked_at.add((stream.cells, thorough))
+                self._show_to_model(thorough)
+            return self._board is stream.cells
+
+        if self.links.wait(_REST_OF_DIFF, is_allowed) or is_allowed(thorough=True):
             return
         # An engine that was not being run may catch up in several writes.
         if self.player.read_at < self._stalled_at + SHORT_WAIT:
-            had_stack = bool(self.stack)
-            self._follow_afresh()
-            is_new_game = had_stack and not self.stack  # We would judge it by the last one's score.
-            self.is_used_up = not self.model.see(stream.cells) or not self.piece or is_new_game
-            self._note_move()
-            raise GameLostError("the game went on unseen")
+            self._recover_from_stall()
         blamed = blame.for_board(self.model, stream.cells)
-        if "malformed" in stream.deviations and not blamed.cases.endswith(("wall", "floor")):
+        # A piece that has left the grid has cells that no record can name.
+        if stream.is_malformed and blamed.cases[-1] not in _OFF_THE_GRID:
             raise blocked("record-form")
         fault = self.fault(blamed.what, blamed.expected)
         for _ in range(2):  # The rest of a diff may be late, twice.
-            has_changed = changes(lambda: (stream.cells, self.player.closed))
-            self.links.wait(TIMEOUT, has_changed)
-            if self.links.wait(_HALF_A_DIFF, lambda: is_allowed(thorough=True)):
+            self.links.wait(TIMEOUT, changes(lambda: (stream.cells, self.player.closed)))
+            if self.links.wait(_REST_OF_DIFF, lambda: is_allowed(thorough=True)):
                 return
-        # Without the period, nobody can say how much a stall may have hidden. And a game's first
-        # board may have been half a diff that looked like another shape.
-        is_sure = self.findings.period and [turn.moves for turn in self.referee.turns] != [1]
-        self.lose(blamed, fault, times=1 if is_sure else 2)
+        self.give_up(blamed, fault, times=self._sightings_needed())
+
+    def _show_to_model(self, thorough: bool) -> None:
+        board = self.player.stream.cells
+        arrived_at = self.player.read_at
+        self.grid.widen_to(board)
+        if self._may_have_missed_piece(arrived_at):
+            self._stalled_at = self.now()
+        all_read = arrived_at > self._sent_at + _SURELY_READ and not thorough
+        if self.model.see(board, thorough=thorough, all_read=all_read):
+            self._board = board
+            self._seen_at = arrived_at
+
+    def _may_be_half_a_fall(self) -> bool:
+        """Return whether a piece that is coming in from above the grid has the wrong glyph.
+
+        As an S comes in, half a diff can look like an O, and the model would allow that.
+        """
+        if self.piece or not self._board:
+            return False
+        stream = self.player.stream
+        part = self._board - self.stack
+        new = stream.cells - self.stack
+        shape = shape_of(new)
+        if not part or not part < new or not shape:
+            return False
+        return stream.board[min(new)] not in self.findings.glyphs.get(shape, ())
+
+    def _may_have_missed_piece(self, now: float) -> bool:
+        """Return whether a piece could have spawned and locked since the last board."""
+        periods_unseen = (now - self._seen_at) / self.period
+        if periods_unseen <= _SHORTEST_TURN:
+            return False
+        rows_to_fall = self.grid.ceiling - top(self.stack | self.landing_place) - (PIECE_SIZE - 1)
+        return periods_unseen > min(rows_to_fall, _LONGEST_UNSEEN)
+
+    def _recover_from_stall(self) -> NoReturn:
+        had_stack = bool(self.stack)
+        self._follow_afresh()
+        is_new_game = had_stack and not self.stack  # We would judge it by the last one's score.
+        is_allowed = self.model.see(self.player.stream.cells)
+        self.is_used_up = not is_allowed or not self.piece or is_new_game
+        self._note_move()
+        raise GameLostError("the game went on unseen")
+
+    def _sightings_needed(self) -> int:
+        """Return how often a board like this one has to be seen before it counts as a fault."""
+        if not self.findings.period:  # Nobody can say how much a stall may have hidden.
+            return 2
+        if self.piece_number == 1 and self.judge.turns[0].moves == 1:
+            return 2  # The game's first board may have been half a diff of another shape.
+        return 1
 
     def _note_move(self) -> None:
-        state, turns = self.model.state, self.referee.turns
-        if state.number > len(turns):
-            if turns:
-                turns[-1].at_end = self._facts
-                if self.grid.floor is None:
-                    self.grid.floor = bottom(self.stack | state.locked)
-            turn = Turn(shape_of(state.piece) or "", self.player.stream.board[min(state.piece)])
-            self.referee.begin(turn, state.locked)
-            # A word that was meant for the last piece may have moved this one already.
-            if len(turns) > 1 and set(self.model.unread) <= {"DOWN"}:
-                self.findings.spawns[turn.shape].add(state.piece)
-        if state.piece:
-            turns[-1].moves += 1
-            turns[-1].at_last_move = self.read_facts()
-        if state.piece and turns[-1].moves == MOVES_TO_SETTLE:
-            turns[-1].at_settled = turns[-1].at_last_move
-            painted = self.referee.stack | dict.fromkeys(state.piece, turns[-1].glyph)
-            if painted != self.player.stream.board and painted.keys() == self._board:
-                fault = self.fault("A piece changed its glyph.")
-                fault.boards = side_by_side(painted, self.player.stream.board)
-                self.findings.misses.setdefault("one-form", fault)
+        """Tell the judge of facts about a board that the model has allowed."""
+        if self.model.state.pieces_spawned > self.piece_number:
+            self._note_spawn()
+        if not self.piece:
+            return
+        turn = self.judge.turns[-1]
+        turn.moves += 1
+        turn.at_last_move = self.read_facts()
+        if turn.moves == MOVES_TO_SETTLE:
+            turn.at_settled = turn.at_last_move
+            self._compare_glyphs(turn)
+
+    def _note_spawn(self) -> None:
+        locked = self.model.state.locked
+        last_turn = self.turn
+        if last_turn:
+            last_turn.at_end = self._facts
+            if self.grid.floor is None:
+                self.grid.floor = bottom(self.stack | locked)
+        glyph = self.player.stream.board[min(self.piece)]
+        turn = PieceTurn(shape=shape_of(self.piece) or "", glyph=glyph)
+        self.judge.begin_turn(turn, locked)
+        # A word that was meant for the last piece may have moved this one already.
+        if last_turn and all(word == Word.DOWN for word in self.model.unread):
+            self.findings.spawns[turn.shape].add(self.piece)
+
+    def _compare_glyphs(self, turn: PieceTurn) -> None:
+        board = self.player.stream.board
+        expected = self.judge.stack | dict.fromkeys(self.piece, turn.glyph)
+        seen = self.findings.seen
+        if expected != board and expected.keys() == self._board and not seen.glyph_change:
+            seen.glyph_change = self.fault("A piece changed its glyph.")
+            seen.glyph_change.boards = side_by_side(expected, board)

@@ -1,51 +1,76 @@
-"""Joining a game: waiting for the first board, and finding the line ending that words need."""
+"""Joining a game: waiting for the first board, and finding the line ending that words need.
+
+All this comes before the model can follow the game, as we know neither the grid nor whether the
+engine hears us. The only piece that can be told from the stack here is one with an empty row under
+it.
+"""
 
 from tetris_suite.core.protocol.dialect import LINE_ENDINGS
+from tetris_suite.core.protocol.enums import Word
 from tetris_suite.interop.check.case import BrokenRuleError, InconclusiveError
-from tetris_suite.interop.check.engine.connections import (
-    SHORT_WAIT,
-    TIMEOUT,
-    Connections,
-    EngineConnection,
+from tetris_suite.interop.check.engine.geometry import (
+    PIECE_SIZE,
+    Cells,
+    airborne,
+    bottom,
+    left,
+    right,
+    top,
 )
-from tetris_suite.interop.check.engine.geometry import Cells, airborne, bottom, left, right, top
+from tetris_suite.interop.check.engine.target import SHORT_WAIT, TIMEOUT, GameLink, GameLinks
 from tetris_suite.interop.check.logged_socket import changes
 
+# These are in seconds. An engine with the quiz's period of 1 s may send nothing until a tick.
+_ONE_TICK = 1.3
 _WAIT_ALONE = 2.2
 _WAIT_TOGETHER = 6.0
-_MOST_FALLS = 7
+
+_MOST_HEIGHTS_IN_SHORT_WAIT = 7
+_HEIGHTS_OF_PATIENCE = 5
+_PIECES_FOR_A_WORD = 3
+
+
+class Patience:
+    """Our patience for a word's answer ends early if gravity shows that the engine is running."""
+
+    def __init__(self, links: GameLinks, since: float) -> None:
+        self._links = links
+        self._since = since
+        self._heights: set[int] = set()
+
+    def is_over(self, piece: Cells) -> bool:
+        """Note where the piece is now, and return whether the answer should have come."""
+        self._heights.add(top(piece))
+        has_fallen_often = len(self._heights) > _HEIGHTS_OF_PATIENCE
+        return has_fallen_often and self._links.now() - self._since > 2 * SHORT_WAIT
 
 
 class Handshake:
-    def __init__(self, links: Connections, player: EngineConnection) -> None:
-        self._links, self.player = links, player
+    """A handshake is the first moments of a game, on the player's connection."""
+
+    def __init__(self, links: GameLinks, player: GameLink) -> None:
+        self.player = player
+        self._links = links
 
     @property
     def _cells(self) -> Cells:
         return self.player.stream.cells
 
     def starts_alone(self, is_expected: bool) -> bool:
-        # If it is known to need the chooser, this wait only keeps our connections in order.
+        """Return whether a board comes while the player is the only client."""
+        # If the engine is known to need the chooser, this wait only keeps our connections in order.
         seconds = _WAIT_ALONE if is_expected else SHORT_WAIT
-        self._links.wait(seconds, lambda: self._cells or self.player.closed)
+        self._links.wait(seconds, self.player.has_board_or_closed)
         return bool(self._cells)
 
-    def is_under_way(self) -> bool:
-        """Some engines show the first piece at once, but hold it still until the chooser comes."""
-        has_changed = changes(lambda: self._cells)
-        return self._links.wait(_WAIT_ALONE, lambda: has_changed() or self.player.closed)
-
-    def is_too_fast(self) -> bool:
-        heights = set()
-        self._links.wait(SHORT_WAIT, lambda: heights.add(top(self._cells)))
-        return len(heights) > _MOST_FALLS
-
     def await_board(self) -> None:
+        """Wait for the first board, and fail the case if none comes."""
         player = self.player
-        self._links.wait(_WAIT_TOGETHER, lambda: self._cells or player.closed)
+        self._links.wait(_WAIT_TOGETHER, player.has_board_or_closed)
         if self._cells:
             return
-        if any(not chunk.sent for chunk in player.chunks) and not player.stream.has_marker:
+        has_spoken = any(not chunk.sent for chunk in player.chunks)
+        if has_spoken and not player.stream.has_marker:
             what = "It sent something, but no filled cell as a record such as B03#."
         elif player.closed:
             what = "It closed the connection without sending a piece."
@@ -53,54 +78,88 @@ class Handshake:
             what = "It sent no piece, even with both seats taken."
         raise BrokenRuleError(f"{what} If it needs a greeting, give that in a --dialect file.")
 
+    def is_under_way(self) -> bool:
+        """Return whether the piece moves. Some engines hold it still until the chooser comes."""
+        has_changed = changes(lambda: self._cells)
+        return self._links.wait(_WAIT_ALONE, lambda: has_changed() or self.player.closed)
+
+    def is_too_fast(self) -> bool:
+        """Return whether pieces fall too fast to be steered."""
+        heights = set()
+
+        def note_height() -> None:
+            heights.add(top(self._cells))
+
+        self._links.wait(SHORT_WAIT, note_height)
+        return len(heights) > _MOST_HEIGHTS_IN_SHORT_WAIT
+
     def await_line_ending(self) -> str:
-        """A diff with no ending is known as such only when the next comes, or none for long."""
+        """Return the name of the ending of the engine's diffs.
+
+        A diff is known to have no ending only when the next one comes, or when none does for long.
+        """
         stream = self.player.stream
         self._links.wait(SHORT_WAIT, lambda: stream.eol)
         has_changed = changes(lambda: self._cells)
-        self._links.wait(1.3, lambda: stream.eol or has_changed())
+        self._links.wait(_ONE_TICK, lambda: stream.eol or has_changed())
         return stream.eol or "none"
 
     def obeys(self, eol: str) -> bool:
-        """Whether a word with this ending moves the piece. One word may meet a wall, or be dead."""
+        """Return whether a word with this line ending moves the piece.
+
+        Several words are tried, as one may meet a wall, or be the one that the engine gets wrong.
+        """
         if self.player.closed:
             return False
-        piece = self._await_airborne()
-        words = ["LEFT", "RIGHT"] if left(piece) else ["RIGHT", "LEFT", "ROTATE"]
-        for word in words:
-            # If the piece lands first, the word is tried again on the next.
-            answers = (self._moves(word, eol) for _ in range(3) if not self.player.closed)
-            if next((answer for answer in answers if answer is not None), False):
+        if left(self._await_airborne()) > 0:
+            words = [Word.LEFT, Word.RIGHT]
+        else:
+            words = [Word.RIGHT, Word.LEFT, Word.ROTATE]
+        return any(self._obeys_word(word, eol) for word in words)
+
+    def _obeys_word(self, word: str, eol: str) -> bool:
+        """Return whether this word moves the piece. If that lands first, try the next piece."""
+        for _ in range(_PIECES_FOR_A_WORD):
+            if self.player.closed:
+                return False
+            before = self._await_airborne()
+            if self._moves(before, word, eol):
                 return True
+            now = airborne(self._cells)
+            if now and bottom(now) <= bottom(before):  # The same piece is still in the air.
+                return False
         return False
 
     def _await_airborne(self) -> Cells:
-        """A piece that is beside the stack cannot be told from it."""
         if not self._links.wait(2 * _WAIT_TOGETHER, lambda: airborne(self._cells)):
             raise InconclusiveError("no piece was in the air")
         # Part of a piece may be half a diff, whose other half would look like a move.
         part = airborne(self._cells)
-        self._links.wait(SHORT_WAIT, lambda: len(airborne(self._cells)) >= 4)
+        self._links.wait(SHORT_WAIT, lambda: len(airborne(self._cells)) >= PIECE_SIZE)
         return airborne(self._cells) or part
 
-    def _moves(self, word: str, eol: str) -> bool | None:
-        before, start, heights = self._await_airborne(), self._links.now(), set()
+    def _moves(self, before: Cells, word: str, eol: str) -> bool:
+        patience = Patience(self._links, since=self._links.now())
 
         def has_moved() -> bool:
-            now = airborne(self._cells)
-            if word == "ROTATE" and len(now) > 1 and left(now) == right(now):
-                return True  # It was an I as wide as the grid.
-            if not now or top(now) > top(before):
-                return False
-            return (left(now) - left(before)) * (right(now) - right(before)) > 0
+            return _shows_move(before, airborne(self._cells), word)
 
-        def is_overdue() -> bool:
-            heights.add(top(self._cells))
-            return len(heights) > 5 and self._links.now() - start > 2 * SHORT_WAIT
+        def is_settled() -> bool:
+            return has_moved() or patience.is_over(self._cells) or self.player.closed
 
         self.player.send(word.encode() + LINE_ENDINGS[eol])
-        self._links.wait(TIMEOUT, lambda: has_moved() or is_overdue() or self.player.closed)
-        if self._links.wait(0 if self.player.closed else SHORT_WAIT / 2, has_moved):
-            return True
-        now = airborne(self._cells)
-        return None if not now or bottom(now) > bottom(before) else False
+        self._links.wait(TIMEOUT, is_settled)
+        last_chance = 0 if self.player.closed else SHORT_WAIT / 2
+        return self._links.wait(last_chance, has_moved)
+
+
+def _shows_move(before: Cells, now: Cells, word: str) -> bool:
+    """Return whether the cells in the air have changed in a way that gravity cannot explain."""
+    if word == Word.ROTATE and len(now) > 1 and left(now) == right(now):
+        return True  # An I as wide as the grid could make no other move.
+    if not now or top(now) > top(before):
+        return False
+    # Half a diff can move one side of the piece, but not both.
+    has_moved_left = left(now) < left(before) and right(now) < right(before)
+    has_moved_right = left(now) > left(before) and right(now) > right(before)
+    return has_moved_left or has_moved_right

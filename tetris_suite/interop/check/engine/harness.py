@@ -1,7 +1,17 @@
-"""The engine under test, with a game on it whenever a case wants one."""
+"""The engine under test, with a game on it whenever a case wants one.
+
+A case asks for as much as it needs: `watch` for a game that shows its board, `control` for one that
+obeys us, or `play` for one whose gravity has been timed as well. Cases share one game for as long
+as it lasts, because an engine that we did not start may have only one to give.
+
+If the engine cannot give that much, the first case to ask fails or is skipped. The reason is kept,
+and every later case is skipped with it at once.
+"""
+
+from contextlib import suppress
 
 from tetris_suite.core.protocol.dialect import LINE_ENDINGS, Dialect
-from tetris_suite.core.protocol.enums import Role
+from tetris_suite.core.protocol.enums import ErrorCode, Role
 from tetris_suite.interop.check.case import (
     BrokenRuleError,
     CannotRunError,
@@ -10,71 +20,71 @@ from tetris_suite.interop.check.case import (
     blocked,
 )
 from tetris_suite.interop.check.engine import measure
-from tetris_suite.interop.check.engine.connections import SHORT_WAIT, Connections, EngineConnection
+from tetris_suite.interop.check.engine.decoder import Deviation
 from tetris_suite.interop.check.engine.extended_client import ExtendedClient
 from tetris_suite.interop.check.engine.facts import FactReader
 from tetris_suite.interop.check.engine.findings import TOO_FAST, Findings
-from tetris_suite.interop.check.engine.game import Game
+from tetris_suite.interop.check.engine.game import FollowedGame
 from tetris_suite.interop.check.engine.geometry import airborne, top
 from tetris_suite.interop.check.engine.handshake import Handshake
-from tetris_suite.interop.check.engine.target import RunningEngine
+from tetris_suite.interop.check.engine.target import SHORT_WAIT, GameLink, GameLinks, RunningEngine
 
-# Each leaves room for the step that is under way, within two minutes and 45 s.
-_FULL_SECONDS, _QUICK_SECONDS = 110, 36
+OBSERVER = "observer"
+"""This names our spectator in the extended protocol, beside a game in the quiz protocol."""
+
+# A check has two minutes, or 45 s with --quick. These leave room for the step that is under way.
+_FULL_SECONDS = 110
+_QUICK_SECONDS = 36
 
 
 class EngineHarness:
-    """Its cases share one game for as long as it lasts, as an engine may have only one to give."""
+    """A harness is one copy of the engine, and our game on it. Every engine case is given one."""
 
     def __init__(
         self, target: RunningEngine, dialect: Dialect, findings: Findings, is_quick: bool
     ) -> None:
-        self.target, self.dialect, self.findings = target, dialect, findings
+        self.target = target
+        self.dialect = dialect
+        self.findings = findings
         self.is_quick = is_quick
-        self.links = Connections(target)
+        self.links = GameLinks(target)
         self.periods_kept = 0
-        """Time that is kept for later cases."""
+        """This much of the check's time is kept for later cases."""
         self._handshake: Handshake | None = None
-        self._game: Game | None = None
+        self._game: FollowedGame | None = None
         self._skip_reason: str | None = None
-        self._was_begun = False
-        self._endings_left = [dialect.eol] if dialect.eol else None
+        self._joined_in_mid_game = False
+        self._endings_to_try = [dialect.eol] if dialect.eol else None
 
     def traffic(self) -> str:
+        """Return the last bytes of this game, as a failure shows them."""
         return self.links.traffic()
 
     def close(self) -> None:
+        """Close our connections, and end the engine if we started it."""
         self.links.close()
         self.target.close()
 
     @property
     def has_time(self) -> bool:
+        """Return whether the check has time left. A full check gives slow gravity more."""
         period = self.findings.period or 1
         limit = _QUICK_SECONDS if self.is_quick else _FULL_SECONDS * max(round(period), 1)
-        return (
-            self.target.clock.now() < self.findings.started_at + limit - self.periods_kept * period
-        )
+        return self.links.now() < self.findings.started_at + limit - self.periods_kept * period
 
     def require_time(self) -> None:
+        """Skip the case if the check has no time left."""
         if not self.has_time:
             advice = "Leave out --quick, or give" if self.is_quick else "Give"
             raise SkipError(f"Time ran out first. {advice} the engine a shorter period.")
 
-    def leave(self) -> None:
-        """Close our connections, so that the next start from nothing."""
-        player = self.links.find(Role.PLAYER)
-        if (
-            self.findings.has_marker
-            and player
-            and any(text.startswith(b"WELCOME ") for text in player.stream.texts)
-        ):
-            player.send(b"BYE\n")  # Or an engine with one room would keep the game for us.
-            self.links.wait(SHORT_WAIT, lambda: player.closed)
-        self.links.close()
-        self.links, self._handshake, self._game = Connections(self.target), None, None
+    @property
+    def has_connected(self) -> bool:
+        """Return whether any case has joined a game. With --only, any case may be the first."""
+        return bool(self.findings.streams)
 
     def watch(self) -> Handshake:
-        """A game that shows its board."""
+        """Return the handshake of a game that shows its board."""
         if self._skip_reason:
             raise SkipError(self._skip_reason)
         self.links.wait(0)
@@ -83,30 +93,30 @@ class EngineHarness:
             self._handshake = self._join_game()
         return self._handshake
 
-    def control(self) -> Game:
-        """A game in which the engine obeys us."""
+    def control(self) -> FollowedGame:
+        """Return a game in which the engine obeys us."""
         self.require_time()
-        if self.findings.deviation("malformed"):
+        if self.findings.line_with(Deviation.MALFORMED):
             raise blocked("record-form")
         handshake = self.watch()
         if not self._game:
             if self.findings.eol:
                 self._regain_control(handshake, self.findings.eol)
             else:
-                self._find_ending(handshake)
-            facts = FactReader(self.links, self.dialect, self._join_as_extended())
-            self._game = Game(self.links, handshake.player, self.findings, facts.read)
+                self.findings.eol = self._find_line_ending(handshake)
+            facts = FactReader(self.links, self.dialect, self._join_as_observer())
+            self._game = FollowedGame(self.links, handshake.player, self.findings, facts.read)
         return self._game
 
-    def play(self) -> Game:
-        """Likewise, with its gravity timed."""
+    def play(self) -> FollowedGame:
+        """Return a game in which the engine obeys us, and whose gravity has been timed."""
         game = self.control()
         measure.first_period(game)
         return game
 
-    def seat(self, role: Role) -> EngineConnection | None:
-        """Our connection for this role, made now if need be; None if the engine takes no more."""
-        if role == Role.SPECTATOR:
+    def seat(self, role: Role) -> GameLink | None:
+        """Return our link for this role, made now if need be. Return None if it is refused."""
+        if role == Role.SPECTATOR:  # The quiz protocol gives seats in order of arrival.
             self.seat(Role.CHOOSER)
         if link := self.links.find(role):
             return link
@@ -116,10 +126,23 @@ class EngineHarness:
             return None
         # Let it be seated before anyone else arrives.
         waiter = self._game or self.links
-        waiter.wait(SHORT_WAIT, lambda: link.stream.cells or link.closed)
+        waiter.wait(SHORT_WAIT, link.has_board_or_closed)
         return link
 
-    def _connect(self, role: str) -> EngineConnection:
+    def leave(self) -> None:
+        """Close our connections, so that the next ones start from nothing."""
+        player = self.links.find(Role.PLAYER)
+        if player and self.findings.has_marker and _was_welcomed(player):
+            player.send(b"BYE\n")  # Otherwise an engine with one room keeps the game for us.
+            self.links.wait(SHORT_WAIT, lambda: player.closed)
+        self.links.close()
+        self.links = GameLinks(self.target)
+        self._handshake = None
+        self._game = None
+
+    # Joining a game
+
+    def _connect(self, role: str) -> GameLink:
         link = self.links.connect(role)
         self.findings.streams.append((role, link.stream))
         if greeting := self.dialect.greeting_for(role):
@@ -127,25 +150,15 @@ class EngineHarness:
         return link
 
     def _join_game(self) -> Handshake:
+        """Leave any game that we have, and join a new one as far as its first board."""
         findings = self.findings
-        is_first = not findings.streams
-        self.leave()
-        if not is_first and not self.target.is_spawned:
-            self.links.wait(SHORT_WAIT)  # For the engine to see that our seats are free.
-        self.target.restart()
-        try:
-            handshake = Handshake(self.links, player := self._connect(Role.PLAYER))
-        except OSError as error:
-            if is_first:
-                raise CannotRunError(
-                    f"cannot connect to {self.target}: {error.strerror or error}. "
-                    "Start the engine first, or give its command with --cmd."
-                ) from None
-            raise self._lost("The engine has stopped listening.") from None
+        is_first = not self.has_connected
+        player = self._connect_afresh(is_first)
+        handshake = Handshake(self.links, player)
         if not handshake.starts_alone(is_expected=not findings.needs_both_seats):
             findings.needs_both_seats |= is_first
             findings.has_marker |= player.stream.has_marker
-            self._join_as_extended()  # It may be waiting for a password.
+            self._join_as_observer()  # This finds out whether it is waiting for a password.
             self.seat(Role.CHOOSER)
         try:
             handshake.await_board()
@@ -154,25 +167,41 @@ class EngineHarness:
                 raise self._lost("The engine gave no second game.") from None
             self._skip_reason = "The engine shows no board."
             raise
+        board = player.stream.cells
         findings.has_marker = player.stream.has_marker
-        findings.grid.ceiling = max(findings.grid.ceiling, top(player.stream.cells))
-        self._was_begun = player.stream.cells != airborne(player.stream.cells)
-        if is_first and not findings.needs_both_seats and not handshake.is_under_way():
+        findings.grid.ceiling = max(findings.grid.ceiling, top(board))
+        self._joined_in_mid_game = board != airborne(board)
+        if findings.needs_both_seats:
+            self.seat(Role.CHOOSER)
+        elif is_first and not handshake.is_under_way():
             self.seat(Role.CHOOSER)
             findings.needs_both_seats = handshake.is_under_way()
-        elif findings.needs_both_seats:
-            self.seat(Role.CHOOSER)
         return handshake
 
-    def _join_as_extended(self) -> ExtendedClient | None:
-        """A spectator is told the score and the offers, which the quiz protocol does not carry."""
+    def _connect_afresh(self, is_first: bool) -> GameLink:
+        self.leave()
+        if not is_first and not self.target.is_spawned:
+            self.links.wait(SHORT_WAIT)  # The engine has to see that our seats are free.
+        self.target.restart()
+        try:
+            return self._connect(Role.PLAYER)
+        except OSError as error:
+            if is_first:
+                raise CannotRunError(
+                    f"cannot connect to {self.target}: {error.strerror or error}. "
+                    "Start the engine first, or give its command with --cmd."
+                ) from None
+            raise self._lost("The engine has stopped listening.") from None
+
+    def _join_as_observer(self) -> ExtendedClient | None:
+        """Join as a spectator if the engine has the extended protocol, to be told the facts."""
         if not self.findings.has_marker:
             return None
         try:
-            client = ExtendedClient(self.links, "observer", self.findings)
+            client = ExtendedClient(self.links, OBSERVER, self.findings)
         except BrokenRuleError:
             return None
-        if client.hello(f"role={Role.SPECTATOR}") == "bad-password":
+        if client.hello(f"role={Role.SPECTATOR}") == ErrorCode.BAD_PASSWORD:
             raise CannotRunError("the engine wants a password. Start it without one.")
         if "WELCOME" not in client.latest:
             client.link.close()
@@ -180,47 +209,58 @@ class EngineHarness:
         self.findings.welcome = client.latest["WELCOME"]
         return client
 
-    def _find_ending(self, handshake: Handshake) -> None:
-        """Its own ending is tried first, as any other may make it disconnect."""
+    # Getting the engine to obey
+
+    def _find_line_ending(self, handshake: Handshake) -> str:
+        """Return the name of a line ending with which our words are obeyed."""
         if handshake.is_too_fast():
             self._skip_reason = TOO_FAST
             raise SkipError(TOO_FAST)
-        if self._endings_left is None:
+        if self._endings_to_try is None:
+            # The engine's own ending goes first, as any other may make it disconnect.
             own = handshake.await_line_ending()
-            self._endings_left = sorted(LINE_ENDINGS, key=lambda eol: eol != own)
-        while self._endings_left:
-            if handshake.obeys(self._endings_left[0]):
-                self.findings.eol = self._endings_left[0]
-                return
-            del self._endings_left[0]
+            others = [eol for eol in LINE_ENDINGS if eol != own]
+            self._endings_to_try = [own, *others]
+        while self._endings_to_try:
+            if handshake.obeys(self._endings_to_try[0]):
+                return self._endings_to_try[0]
+            del self._endings_to_try[0]
             if handshake.player.closed:
                 break
-        if self._endings_left and self.target.is_spawned:
-            raise InconclusiveError("the engine disconnected at our first word")
-        if self._was_begun and not self.target.is_spawned:
-            raise CannotRunError(
+        raise self._not_obeyed(handshake)
+
+    def _not_obeyed(self, handshake: Handshake) -> Exception:
+        """Return the error for a first game in which no word has moved the piece."""
+        if self._endings_to_try and self.target.is_spawned:
+            return InconclusiveError("the engine disconnected at our first word")
+        if self._joined_in_mid_game and not self.target.is_spawned:
+            return CannotRunError(
                 f"the game at {self.target} is under way and does not obey us, so its player's "
                 "seat may be taken. Restart the engine, or give its command with --cmd."
             )
         self._skip_reason = "The engine obeys no word."
         if handshake.player.closed:
-            raise BrokenRuleError("It closed the connection before any word had moved the piece.")
-        raise BrokenRuleError(
-            "Neither LEFT nor RIGHT moved the first client's piece.", certain=True
-        )
+            return BrokenRuleError("It closed the connection before any word had moved the piece.")
+        what = "Neither LEFT nor RIGHT moved the first client's piece."
+        return BrokenRuleError(what, certain=True)
 
     def _regain_control(self, handshake: Handshake, eol: str) -> None:
-        try:
+        """Make sure that a later game obeys us as the first one did."""
+        with suppress(InconclusiveError):
             if handshake.obeys(eol):
                 return
-        except InconclusiveError:
-            pass
         if not self.target.is_spawned:
             raise self._lost("The engine did not give the player's seat again.")
         self._handshake = None
         raise InconclusiveError("a fresh engine did not obey")
 
     def _lost(self, why: str) -> SkipError:
-        hint = "" if self.target.is_spawned else " With --cmd, a fresh one is started."
-        self._skip_reason = why + hint
-        return SkipError(self._skip_reason)
+        """Return the error that skips this case, and keep its reason for all later cases."""
+        if not self.target.is_spawned:
+            why += " With --cmd, a fresh one is started."
+        self._skip_reason = why
+        return SkipError(why)
+
+
+def _was_welcomed(link: GameLink) -> bool:
+    return any(text.startswith(b"WELCOME ") for text in link.stream.texts)

@@ -1,116 +1,181 @@
-"""Measuring what the quiz lets an engine choose: its period, its walls and its floor."""
+"""Measuring what the quiz lets an engine choose: its period, its walls and its floor.
+
+Each is measured once, and then kept in the findings. Only the period is timed again, at each side
+of a change of level.
+"""
 
 from itertools import pairwise
 from statistics import median
+from typing import NamedTuple
 
+from tetris_suite.core.protocol.enums import Word
 from tetris_suite.interop.check.case import InconclusiveError, SkipError
-from tetris_suite.interop.check.engine import play
+from tetris_suite.interop.check.engine import steering
 from tetris_suite.interop.check.engine.blame import Blame
 from tetris_suite.interop.check.engine.findings import LINES_A_LEVEL, TOO_FAST
-from tetris_suite.interop.check.engine.game import Game
-from tetris_suite.interop.check.engine.geometry import Cells, bottom, left, moved, right
+from tetris_suite.interop.check.engine.game import FollowedGame
+from tetris_suite.interop.check.engine.geometry import (
+    MOST_COLUMNS,
+    OPPOSITE,
+    Cells,
+    bottom,
+    fallen,
+    left,
+    right,
+    stepped,
+    top,
+)
 
+# These are in seconds.
 LONGEST_PERIOD = 6.0
+SHORTEST_PERIOD = 0.03
 SHORTEST_TIMED = 0.045
-"""A shorter period cannot be told from one that is 1.3 times as long, on a busy machine."""
-_SHORTEST_PERIOD = 0.03
+"""On a busy machine, a shorter period cannot be told from one that is 1.3 times as long."""
+_SLOW_FALL = 0.4
+
+_USUAL_FALLS = 4
+_FEWEST_FALLS = 2
 _MOST_FALLS = 8
-_MOST_COLUMNS = 26
-_TIMINGS = 3
+_ROWS_FOR_TIMING = 6
+_WRONG_PERIODS_TO_FAIL = 3
 
 
-def await_fall(game: Game) -> bool:
-    row = bottom(game.held())
-    return game.wait(LONGEST_PERIOD, lambda: bottom(game.held()) < row)
+class _Fall(NamedTuple):
+    """A fall is one step of gravity."""
+
+    rows: int
+    seconds_a_row: float
 
 
-def first_period(game: Game) -> None:
+def await_fall(game: FollowedGame) -> bool:
+    """Wait for gravity to move the piece, and return whether it does."""
+    row = bottom(game.taken_piece())
+    return game.wait(LONGEST_PERIOD, lambda: bottom(game.taken_piece()) < row)
+
+
+def first_period(game: FollowedGame) -> None:
+    """Time gravity, unless that has been done. Fail `gravity` if it is missing, or skips rows."""
     findings = game.findings
     if findings.period or findings.too_slow:
         return
-    piece = play.take(game)
-    if int(game.read_facts().get("period", 0)) / 1000 > LONGEST_PERIOD - 1:
+    piece = steering.take(game)
+    stated_period = int(game.read_facts().get("period", 0)) / 1000
+    if stated_period > LONGEST_PERIOD - 1:
         findings.too_slow = True
-    elif not (timing := _time_falls(game)):
+        return
+    fall = _time_falls(game)
+    if fall is None:
         findings.too_slow = True
         what = f"The piece did not fall in {LONGEST_PERIOD:g} s."
-        findings.record("gravity", game.fault(what, game.stack | moved(game.piece, 0, -1)))
-    elif timing[1] < _SHORTEST_PERIOD:
+        findings.record("gravity", game.fault(what, expected=game.stack | fallen(game.piece)))
+    elif fall.seconds_a_row < SHORTEST_PERIOD:
         raise SkipError(TOO_FAST)
-    elif timing[0] > 1:
-        what = f"Gravity moved the piece {timing[0]} rows at a time."
-        game.lose(Blame("gravity", what, game.stack | moved(piece, 0, -1)), times=2)
+    elif fall.rows > 1:
+        what = f"Gravity moved the piece {fall.rows} rows at a time."
+        game.give_up(Blame(["gravity"], what, game.stack | fallen(piece)), times=2)
     else:
-        findings.period = timing[1]
+        findings.period = fall.seconds_a_row
 
 
-def later_period(game: Game) -> None:
-    """Time gravity on each side of a change of level."""
-    findings, referee, due = game.findings, game.referee, game.period
-    side = "period", referee.lines
-    is_by_change = (referee.lines + 1) % LINES_A_LEVEL < 2 and referee.lines
-    is_wanted = (is_by_change and not findings.seen[side]) or findings.seen["wrong periods"]
-    can_be_timed = SHORTEST_TIMED < due < LONGEST_PERIOD / 2 and not findings.too_slow
-    if not is_wanted or not can_be_timed or "speed-up" in findings.faults:
+def later_period(game: FollowedGame) -> None:
+    """Time gravity on each side of a change of level. Fail `speed-up` if it is wrong each time."""
+    if not _is_timing_wanted(game):
         return
-    while referee.judges_counts and referee.knows_lines and game.clearance > 6:
-        rows, seconds = _time_falls(game) or (1, LONGEST_PERIOD)
-        if abs(seconds * rows - due) <= max(0.11 * due, 0.008):
-            findings.seen[side] += 1
-            findings.seen["wrong periods"] = 0
+    findings = game.findings
+    seen = findings.seen
+    lines = game.judge.lines
+    due = game.period
+    tolerance = max(0.11 * due, 0.008)  # This is under half of the step to the next level's.
+    while game.clearance > _ROWS_FOR_TIMING:
+        fall = _time_falls(game)
+        period = fall.rows * fall.seconds_a_row if fall else LONGEST_PERIOD
+        if abs(period - due) <= tolerance:
+            seen.period_judged_at.add(lines)
+            seen.wrong_periods_in_a_row = 0
             return
-        what = f"After {referee.lines} lines the period was {seconds * rows:.3f} s, not {due:.3f}."
+        what = f"After {lines} lines the period was {period:.3f} s, not {due:.3f}."
         findings.doubts["speed-up"].append(what)
-        findings.seen["wrong periods"] += 1  # Since the last that was right.
-        if findings.seen["wrong periods"] >= _TIMINGS:
+        seen.wrong_periods_in_a_row += 1
+        if seen.wrong_periods_in_a_row >= _WRONG_PERIODS_TO_FAIL:
             findings.record("speed-up", game.fault(f"{what} It began at {findings.period:.3f}."))
             return
 
 
-def _time_falls(game: Game) -> tuple[int, float] | None:
-    """The rows of a fall, and the seconds a row. A stall stretches one, so most must agree."""
-    marks = []
+def _is_timing_wanted(game: FollowedGame) -> bool:
+    findings = game.findings
+    judge = game.judge
+    if not judge.judges_counts or not judge.knows_lines or "speed-up" in findings.faults:
+        return False
+    if findings.too_slow or not SHORTEST_TIMED < game.period < LONGEST_PERIOD / 2:
+        return False
+    if findings.seen.wrong_periods_in_a_row:
+        return True
+    is_by_change = judge.lines > 0 and judge.lines % LINES_A_LEVEL in (LINES_A_LEVEL - 1, 0)
+    return is_by_change and judge.lines not in findings.seen.period_judged_at
+
+
+def _time_falls(game: FollowedGame) -> _Fall | None:
+    """Return the piece's usual fall, or None if it does not fall.
+
+    A stall stretches one fall, or joins two into one, so we go on until most of them agree.
+    """
+    sightings: list[tuple[int, float]] = []
     while game.clearance > 1:
         if not await_fall(game):
             return None
-        marks.append((bottom(game.piece), game.links.now()))
-        falls = [(high - low, end - start) for (high, start), (low, end) in pairwise(marks)]
-        times = [seconds / rows for rows, seconds in falls]
-        if len(times) >= 4 or (len(times) >= 2 and (min(times) > 0.4 or game.clearance <= 1)):
-            usual = median(times)
-            agreeing = sum(abs(time - usual) <= 0.04 * usual + 0.003 for time in times)
-            if 2 * agreeing > len(times) or len(times) == _MOST_FALLS:
-                return min(rows for rows, _ in falls), usual
+        sightings.append((bottom(game.piece), game.now()))
+        falls = [
+            _Fall(rows=high - low, seconds_a_row=(end - start) / (high - low))
+            for (high, start), (low, end) in pairwise(sightings)
+        ]
+        times = [fall.seconds_a_row for fall in falls]
+        if _are_enough(times, is_last=game.clearance <= 1):
+            return _Fall(rows=min(fall.rows for fall in falls), seconds_a_row=median(times))
     raise InconclusiveError("the piece landed before gravity could be timed")
 
 
-def push_to_wall(game: Game, word: str) -> Cells:
-    """Returns the piece as it was against the wall."""
-    back, step = ("RIGHT", 1) if word == "LEFT" else ("LEFT", -1)
-    for _ in range(2 * _MOST_COLUMNS):
-        piece = game.held()
-        if bottom(piece) <= max((y + 1 for _, y in game.stack), default=1):
+def _are_enough(times: list[float], is_last: bool) -> bool:
+    """Return whether these times settle the period. Two may do if they are slow, or the last."""
+    if len(times) < _FEWEST_FALLS:
+        return False
+    if len(times) < _USUAL_FALLS and min(times) <= _SLOW_FALL and not is_last:
+        return False
+    usual = median(times)
+    tolerance = 0.04 * usual + 0.003
+    agreeing = [time for time in times if abs(time - usual) <= tolerance]
+    return 2 * len(agreeing) > len(times) or len(times) == _MOST_FALLS
+
+
+def push_to_wall(game: FollowedGame, word: str) -> Cells:
+    """Move the piece this way until it stops, and return its cells against the wall."""
+    back = OPPOSITE[word]
+    for _ in range(2 * MOST_COLUMNS):
+        piece = game.taken_piece()
+        if bottom(piece) <= max(top(game.stack), 0) + 1:  # The stack could be what stops it.
             raise InconclusiveError("the piece fell too fast")
-        # If the word seems to do nothing, the answer to a later one shows that it was read.
-        if not game.press(word) and game.press(back) and left(game.piece) == left(piece) + step:
+        if game.press(word):
+            continue
+        # The word may be just slow. The answer to a later one shows that it has been read.
+        if game.press(back) and left(game.piece) == left(stepped(piece, back)):
             return piece
     raise InconclusiveError("the piece was as wide as the grid")
 
 
-def width(game: Game) -> int:
+def width(game: FollowedGame) -> int:
+    """Return the grid's width, which a piece finds at the right wall."""
     if game.grid.width is None:
-        play.take(game)
-        game.grid.width = right(push_to_wall(game, "RIGHT")) + 1
+        steering.take(game)
+        game.grid.width = right(push_to_wall(game, Word.RIGHT)) + 1
     return game.grid.width
 
 
-def floor(game: Game) -> int:
-    """The stack stands on it, so a piece is put down by the left wall."""
+def floor(game: FollowedGame) -> int:
+    """Return the grid's bottom row, which a piece finds by locking beside the left wall."""
     if game.grid.floor is None:
         game.findings.require_gravity()
         width(game)
-        play.take(game)
-        play.steer_to(game, 0)
-        play.lower(game, 1)  # Gravity takes the last step: the bottom row may be 02.
-        play.await_next(game)
+        steering.take(game)
+        steering.steer_to(game, column=0)
+        steering.lower(game, clearance=1)  # Gravity takes the last step: the bottom row may be 02.
+        steering.await_next(game)
     return game.grid.floor or 0

@@ -1,165 +1,271 @@
-"""The reference model: every state that the rules allow an engine to be in. It has no clock.
+"""The reference model: every state that the rules allow an engine to be in.
 
-An engine does not say which word it has read, or whether gravity moved the piece, and the quiz
-leaves much open. So the model keeps a set of states, and each board that comes narrows it. A board
-that none of them can lead to breaks a rule.
+Why not play the same game beside the engine, and compare the boards? Because we cannot know which
+game that is. An engine does not say which of our words it has read, so a board that comes after
+LEFT may be from before it. A piece that moves down may have obeyed DOWN, or gravity. And the quiz
+leaves much open: where a piece spawns, what it rotates about, and whether it is kicked off a wall.
+
+So the model keeps a set of states. When a board comes, `Model.see` does two things:
+
+1. It grows the set, by all that may have happened since the last board: the engine read the next
+   word, the piece fell or locked, or full rows were cleared, in any order.
+2. It keeps only the states that look like this board.
+
+Suppose that we have sent DOWN, and the piece is then shown one row lower. Two states are left: in
+one the engine has read DOWN, and in the other gravity acted and DOWN is still to come. Either may
+explain the next board. If no state is left, no lawful engine could have sent the board, and `blame`
+works out which rule it breaks.
+
+The model has no clock. Any number of falls may come between two boards, or none, so a stall of the
+engine or of the checker cannot look like a wrong move. Timing is judged apart, in `measure` and in
+the cases. The model also shares no code with our own game, so the two cannot share a mistake.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from tetris_suite.core.protocol.enums import Word
 from tetris_suite.core.rules.shapes import shape_of
 from tetris_suite.interop.check.engine.geometry import (
     NO_CELLS,
+    PIECE_SIZE,
     STEPS,
     Cells,
-    Grid,
-    moved,
+    KnownGrid,
+    columns_of,
+    fallen,
     rotations,
+    stepped,
     top,
 )
 
-ROTATIONS = ("ROTATE", "CCW")
-# In half cells, how far a rotation may move the piece's centre: about any pivot, and with a kick.
-_PIVOT, _KICK = 4, 7
-_NEAR_TOP = 3
+ROTATION_WORDS = (Word.ROTATE, Word.CCW)
+PIVOT_REACH = 4
+"""A rotation about any pivot moves the piece's centre by this many half cells at most."""
+_KICK_REACH = 7
+"""With a wall kick as well, the centre moves by this many."""
+_HIDING_ROWS = 3
+"""A piece in this many top rows may rotate out of sight."""
+_SPAWN_ROWS = 6
+"""A new piece is first seen no further than this below the top, unless someone has stalled."""
 _USUAL_FALLS = 2
 _MOST_UNREAD_DOWNS = 3
 
 
-class State(NamedTuple):
+class ModelState(NamedTuple):
+    """A state is one account of where the engine's game has got to."""
+
     stack: Cells
     piece: Cells = NO_CELLS
-    """Empty between pieces, and while part of it is above the grid."""
-    read: int = 0
-    """How many of our words the engine has read."""
-    number: int = 0
-    """How many pieces have spawned."""
+    """The piece has no cells between two pieces, and while part of it is above the grid."""
+    words_read: int = 0
+    pieces_spawned: int = 0
     locked: Cells = NO_CELLS
-    """Where the last piece locked."""
+    """The last piece locked in these cells."""
     has_landed: bool = False
+    """The piece has rested on something, though it may have slid off since."""
     is_hidden: bool = False
-    """The piece has rotated out of the top."""
+    """The piece has rotated out of the top of the grid."""
+
+    def after_lock(self, piece: Cells) -> "ModelState":
+        """Return the state after the piece has locked in these cells."""
+        return ModelState(
+            stack=self.stack | piece,
+            words_read=self.words_read,
+            pieces_spawned=self.pieces_spawned,
+            locked=piece,
+        )
 
 
 class Model:
-    def __init__(self, stack: Cells, grid: Grid, locks_off_ledges: bool) -> None:
+    """A model follows one game. Add each word that is sent to `words`, and `see` each board.
+
+    `locks_off_ledges` allows an engine to lock a piece in the air, if it slid there after landing.
+    """
+
+    def __init__(self, stack: Cells, grid: KnownGrid, locks_off_ledges: bool) -> None:
         self.grid = grid
         self.words: list[str] = []
-        self._optional: set[int] = set()
-        self._locks_off_ledges = locks_off_ledges
-        self.state = State(stack)
-        """The likeliest."""
+        self.state = ModelState(stack)
+        """This is the likeliest state. All of them show the same board."""
         self._states = {self.state}
-        self._earlier: set[State] = set()
-        self._columns: set[int] | None = None
+        self._states_before: set[ModelState] = set()
+        self._optional_words: set[int] = set()
+        self._locks_off_ledges = locks_off_ledges
 
     @property
     def unread(self) -> list[str]:
-        """The words that the engine may not have read yet."""
-        return self.words[min(state.read for state in self._states) :]
+        """Return the words that the engine may not have read yet."""
+        return self.words[self._surely_read() :]
 
     def make_optional(self) -> None:
-        """The engine may ignore the words that are now unread."""
-        self._optional.update(range(len(self.words) - len(self.unread), len(self.words)))
+        """Allow the engine to ignore the words that are now unread."""
+        self._optional_words.update(range(self._surely_read(), len(self.words)))
 
-    def must_move(self, state: State, word: str) -> bool:
-        piece, stack = state.piece, state.stack
-        if not piece or word == "DROP":
-            return bool(piece)
-        if word in STEPS:
-            return self.grid.fits(moved(piece, *STEPS[word]), stack)
-        return shape_of(piece) != "O" and all(
-            self.grid.fits(place, stack) and top(place) <= self.grid.ceiling
-            for place in rotations(piece, word, _PIVOT)
-        )
+    def must_move(self, word: str) -> bool:
+        """Return whether this word would move the piece, in any engine that keeps to the rules."""
+        return self._must_move(self.state, word)
 
     def see(self, board: Cells, thorough: bool = False, all_read: bool = False) -> bool:
-        """Returns whether the rules allow this board. If not, it may be half a diff.
+        """Narrow the states to those that show this board, and return whether any does.
 
-        A `thorough` look allows for a long stall, and for half a diff having misled the last.
+        If none does, the model stays as it was, for the board may be only half of a diff. A
+        `thorough` look is slower. It allows for a long stall, and for the last board having been
+        half a diff that happened to look lawful. With `all_read`, every word must have been read.
         """
-        start = self._states | self._earlier if thorough else self._states
-        # A quick look tries only the rotations that leave the piece in the columns that it is in.
-        self._columns = None if thorough else {x for x, _ in board - self.state.stack}
-        found = {
-            shown
-            for state in self._reach(start, self.grid.ceiling if thorough else _USUAL_FALLS)
-            if state.read == len(self.words) or not all_read
-            if (shown := self._showing(state, board, thorough))
-        }
-        if not found:
-            return False
-        # Gravity looks like DOWN, so without a bound every DOWN might be still unread.
-        prompt = {s for s in found if self.words[s.read :].count("DOWN") <= _MOST_UNREAD_DOWNS}
-        state = max(found, key=lambda s: (bool(s.piece), s.read))
-        self._earlier = self._states if state.number == self.state.number else set()
-        self._states = {s for s in prompt or found if s.number == state.number}
-        self.state = state
-        return True
+        if thorough:
+            start = self._states | self._states_before
+            reachable = self._reachable(start, falls=self.grid.ceiling, columns=None)
+        else:
+            columns = columns_of(board - self.state.stack)
+            reachable = self._reachable(self._states, falls=_USUAL_FALLS, columns=columns)
+        found = set()
+        for state in reachable:
+            if all_read and state.words_read < len(self.words):
+                continue
+            if showing := self._showing(state, board, thorough):
+                found.add(showing)
+        if found:
+            self._narrow_to(found)
+        return bool(found)
 
-    def _reach(self, start: Iterable[State], falls: int) -> set[State]:
-        reached: set[State] = set()
-        layer = list(start)
-        for _ in range(falls + 1):
-            fallen: list[State] = []
-            while layer:
-                if (state := layer.pop()) not in reached:
-                    reached.add(state)
-                    layer += self._next(state)
-                    fallen += self._moved(state, [moved(state.piece, 0, -1)])
-            layer = fallen
+    def _surely_read(self) -> int:
+        return min(state.words_read for state in self._states)
+
+    def _narrow_to(self, found: set[ModelState]) -> None:
+        likeliest = max(found, key=lambda state: (bool(state.piece), state.words_read))
+        # Gravity looks like DOWN, so without a bound every DOWN might be unread for ever.
+        prompt = {state for state in found if self._unread_downs(state) <= _MOST_UNREAD_DOWNS}
+        kept = prompt or found
+        is_same_piece = likeliest.pieces_spawned == self.state.pieces_spawned
+        self._states_before = self._states if is_same_piece else set()
+        self._states = {state for state in kept if state.pieces_spawned == likeliest.pieces_spawned}
+        self.state = likeliest
+
+    def _unread_downs(self, state: ModelState) -> int:
+        return self.words[state.words_read :].count(Word.DOWN)
+
+    # What may happen next
+
+    def _reachable(
+        self, start: Iterable[ModelState], falls: int, columns: frozenset[int] | None
+    ) -> set[ModelState]:
+        """Return every state that can follow from these, if gravity acts `falls` times at most.
+
+        A rotation has many outcomes. To be quick, give the `columns` that it has to end in.
+        """
+        reached: set[ModelState] = set()
+        to_visit = list(start)
+        for falls_left in reversed(range(falls + 1)):
+            after_fall: list[ModelState] = []
+            while to_visit:
+                state = to_visit.pop()
+                if state in reached:
+                    continue
+                reached.add(state)
+                to_visit += self._after_clear_or_lock(state)
+                if state.words_read < len(self.words):
+                    to_visit += self._after_next_word(state, columns)
+                if state.piece and falls_left:
+                    after_fall += self._with_piece_in(state, [fallen(state.piece)])
+            to_visit = after_fall
         return reached
 
-    def _next(self, state: State) -> Iterator[State]:
-        """All but gravity: a clear, a lock, or the next word."""
-        stack, piece = state.stack, state.piece
-        if self.grid.width and self.grid.full_rows(stack):
-            yield state._replace(stack=self.grid.cleared(stack))
-        elif piece and (self._rests(state) or (state.has_landed and self._locks_off_ledges)):
-            yield State(stack | piece, NO_CELLS, state.read, state.number, piece)
-        if state.read == len(self.words):
-            return
-        word, is_due = self.words[state.read], self.must_move(state, self.words[state.read])
-        is_optional = state.read in self._optional
-        state = state._replace(read=state.read + 1)
-        if is_optional or not is_due:
-            yield state
-        if piece and word == "DROP":
-            piece = self.grid.dropped(piece, stack)
-            yield State(stack | piece, NO_CELLS, state.read, state.number, piece)
-        elif piece and word in STEPS:
-            yield from self._moved(state, [moved(piece, *STEPS[word])])
-        elif piece:
-            reach = _PIVOT if is_due or shape_of(piece) == "O" else _KICK
-            places, columns = rotations(piece, word, reach), self._columns
-            if columns is not None:
-                places = [place for place in places if {x for x, _ in place} == columns]
-            yield from self._moved(state, places)
-            if top(piece) > self.grid.ceiling - _NEAR_TOP:
-                yield state._replace(piece=NO_CELLS, is_hidden=True)
+    def _after_clear_or_lock(self, state: ModelState) -> list[ModelState]:
+        if self.grid.width and self.grid.full_rows(state.stack):
+            return [state._replace(stack=self.grid.cleared(state.stack))]
+        if not state.piece:
+            return []
+        if self._may_rest(state) or (state.has_landed and self._locks_off_ledges):
+            return [state.after_lock(state.piece)]
+        return []
 
-    def _moved(self, state: State, places: Iterable[Cells]) -> Iterator[State]:
-        has_landed = bool(state.piece) and (state.has_landed or self._rests(state))
-        for place in places:
-            if place and self.grid.may_fit(place, state.stack):
-                yield state._replace(piece=place, has_landed=has_landed)
+    def _after_next_word(
+        self, before: ModelState, columns: frozenset[int] | None
+    ) -> list[ModelState]:
+        word = self.words[before.words_read]
+        state = before._replace(words_read=before.words_read + 1)
+        if not state.piece:
+            return [state]
+        outcomes = []
+        must_move = self._must_move(state, word)
+        if not must_move or before.words_read in self._optional_words:
+            outcomes.append(state)
+        if word in STEPS:
+            outcomes += self._with_piece_in(state, [stepped(state.piece, word)])
+        elif word == Word.DROP:
+            outcomes.append(state.after_lock(self.grid.dropped(state.piece, state.stack)))
+        else:
+            outcomes += self._after_rotation(state, word, columns, has_room=must_move)
+        return outcomes
 
-    def _rests(self, state: State) -> bool:
-        return not self.grid.fits(moved(state.piece, 0, -1), state.stack)
+    def _after_rotation(
+        self, state: ModelState, word: str, columns: frozenset[int] | None, has_room: bool
+    ) -> list[ModelState]:
+        may_kick = not has_room and shape_of(state.piece) != "O"
+        reach = _KICK_REACH if may_kick else PIVOT_REACH
+        places = rotations(state.piece, word, reach)
+        if columns is not None:
+            places = [place for place in places if columns_of(place) == columns]
+        outcomes = self._with_piece_in(state, places)
+        if top(state.piece) > self.grid.ceiling - _HIDING_ROWS:
+            outcomes.append(state._replace(piece=NO_CELLS, is_hidden=True))
+        return outcomes
 
-    def _showing(self, state: State, board: Cells, thorough: bool) -> State | None:
-        """The state, or the one after a spawn, if this is its board."""
+    def _with_piece_in(self, state: ModelState, places: Iterable[Cells]) -> list[ModelState]:
+        """Return the state after the piece has moved, for each of these places that may be free."""
+        has_landed = state.has_landed or self._may_rest(state)
+        return [
+            state._replace(piece=place, has_landed=has_landed)
+            for place in places
+            if self.grid.may_fit(place, state.stack)
+        ]
+
+    def _may_rest(self, state: ModelState) -> bool:
+        return not self.grid.fits(fallen(state.piece), state.stack)
+
+    def _must_move(self, state: ModelState, word: str) -> bool:
+        if not state.piece:
+            return False
+        if word in STEPS:
+            return self.grid.fits(stepped(state.piece, word), state.stack)
+        if word == Word.DROP:
+            return True
+        if shape_of(state.piece) == "O":
+            return False
+        # We do not know the engine's pivot, so the piece needs room about every one.
+        return all(
+            self.grid.fits(place, state.stack) and top(place) <= self.grid.ceiling
+            for place in rotations(state.piece, word, PIVOT_REACH)
+        )
+
+    # What a state looks like
+
+    def _showing(self, state: ModelState, board: Cells, thorough: bool) -> ModelState | None:
+        """Return the state if this is its board, or the state after a spawn if that one's is."""
         if state.piece:
-            return state if state.piece <= board and board - state.piece == state.stack else None
-        if not state.stack <= board:  # Full rows may be blanked before the others drop.
-            return state if board == self.grid.after_clear(state.stack).keys() else None
+            is_shown = state.piece <= board and board - state.piece == state.stack
+            return state if is_shown else None
+        if not state.stack <= board:
+            # An engine may blank the full rows before it lets the others drop.
+            has_blanked_rows = board == self.grid.after_clear(state.stack).keys()
+            return state if has_blanked_rows else None
         new = board - state.stack
-        if len(new) < 4:
-            return state if not new or top(new) >= self.grid.ceiling else None
-        is_at_top = thorough or not state.number or top(new) >= self.grid.ceiling - 2 * _NEAR_TOP
-        if not shape_of(new) or not is_at_top or not self.grid.may_fit(new):
+        if len(new) < PIECE_SIZE:
+            is_coming_in = not new or top(new) >= self.grid.ceiling
+            return state if is_coming_in else None
+        return self._with_new_piece(state, new, thorough)
+
+    def _with_new_piece(self, state: ModelState, new: Cells, thorough: bool) -> ModelState | None:
+        """Return the state after these cells came into sight, if they can be a piece."""
+        if not shape_of(new) or not self.grid.may_fit(new):
             return None
-        if state.is_hidden:
-            return state._replace(piece=new, is_hidden=False) if not self.state.piece else None
-        return state._replace(piece=new, number=state.number + 1)
+        # We may have joined in the middle of the first piece's fall.
+        may_have_fallen = thorough or state.pieces_spawned == 0
+        if top(new) < self.grid.ceiling - _SPAWN_ROWS and not may_have_fallen:
+            return None
+        if not state.is_hidden:
+            return state._replace(piece=new, pieces_spawned=state.pieces_spawned + 1)
+        if self.state.piece:  # A piece cannot come back that was never seen to go.
+            return None
+        return state._replace(piece=new, is_hidden=False)

@@ -1,87 +1,168 @@
-"""Where to put a piece so that it shows the most: each piece costs a period of the check."""
+"""Where to put a piece so that it shows the most.
+
+Each piece costs the check a period, as the quiz protocol has no hard drop. So the checker does not
+play to survive or to score, but to see each rule soon: a clear of every size, the exact line that
+begins a level, or a stack in the top row. Each aim is a cost for the places where a piece can land.
+"""
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from tetris_suite.interop.check.engine.findings import LINES_A_LEVEL
-from tetris_suite.interop.check.engine.game import Game
-from tetris_suite.interop.check.engine.geometry import Cells, Grid, bottom, left, moved, right, top
+from tetris_suite.interop.check.engine.game import FollowedGame
+from tetris_suite.interop.check.engine.geometry import (
+    PIECE_SIZE,
+    Cells,
+    KnownGrid,
+    bottom,
+    columns_of,
+    fallen,
+    left,
+    moved,
+    right,
+    top,
+)
 
 Cost = Callable[[Cells], float]
-"""Of a place where the piece could land. The lowest is taken."""
+"""A cost rates a place where the piece could land. The lowest is taken."""
 
-_OUT_OF_QUESTION = 1000
+# A tidy stack has these costs. Its bumps and the piece's height cost 1 for each row.
+_HOLE = 10
+_WELL = 2.5
+_WANTED_LINE = -25
+_LINE_WHILE_SAVING = 8
+_OTHER_LINE = -2
+_PASSING_A_LEVEL = 60
+# Above these shares of the grid's height, clearing lines matters more than what they show.
+_SAFE_TO_SAVE = 0.4
+_SAFE_TO_REFUSE = 0.6
+
+# A tower has these costs. Each row of height gains 1.
+_IN_THE_WAY = 1000
+_COLUMN_FROM_WALL = 0.5
+_COLUMN_UNDER_SPAWN = 8
+_BLOCKING_THE_SLIDE = 20
+
+_ROOM_TO_FALL = 2
 
 
-def places(grid: Grid, stack: Cells, piece: Cells) -> Iterator[Cells]:
-    """Where the piece lands if it is only moved sideways first."""
-    for dx in (-1, 1):
-        start = piece if dx < 0 else moved(piece, 1, 0)
+class _Surface(NamedTuple):
+    """A surface is each column's height, and the number of empty cells that are covered."""
+
+    heights: list[int]
+    holes: int
+
+
+def places(grid: KnownGrid, stack: Cells, piece: Cells) -> Iterator[Cells]:
+    """Yield each place where the piece can land, if it is only moved sideways first."""
+    lowest_clear_row = max(top(stack) + 1, grid.floor or 0)
+    free_fall = max(bottom(piece) - lowest_clear_row, 0)
+    for start, dx in ((piece, -1), (moved(piece, 1, 0), 1)):
         while grid.fits(start, stack):
-            gap = bottom(start) - max(top(stack) + 1, grid.floor or 0)
-            yield grid.dropped(moved(start, 0, -max(gap, 0)), stack)
+            yield grid.dropped(fallen(start, free_fall), stack)
             start = moved(start, dx, 0)
 
 
-def tidy(game: Game, wanted: set[int] | None = None) -> Cost:
-    """Clears of every size, which also stop at the last line of a level and at the first."""
-    grid, stack, seen = game.grid, game.stack, game.findings.seen
-    most = 4 if wanted else LINES_A_LEVEL - 1 - game.referee.lines % LINES_A_LEVEL or 1
-    wanted = wanted or {count for count in range(2, min(most, 4) + 1) if not seen["cleared", count]}
-    heights, holes = _surface(grid, stack)
-    fullness = max(heights) / (grid.ceiling + 1)
-    saves_up = wanted and not holes and fullness < 0.4
+def tidy(game: FollowedGame, wanted: set[int] | None = None) -> Cost:
+    """Return the cost that keeps the stack low, and brings about clears of the `wanted` sizes.
+
+    By default it wants each size that has yet to be seen. It then also stops at the last line of a
+    level and at the first of the next, where a level that comes early or late would show.
+    """
+    grid, stack = game.grid, game.stack
+    most_lines = PIECE_SIZE
+    if not wanted:
+        lines_to_last = LINES_A_LEVEL - 1 - game.judge.lines % LINES_A_LEVEL
+        most_lines = max(lines_to_last, 1)
+        sizes = range(2, min(most_lines, PIECE_SIZE) + 1)
+        wanted = set(sizes) - game.findings.seen.clear_sizes
+    surface = _surface(grid, stack)
+    fullness = max(surface.heights) / (grid.ceiling + 1)
+    is_saving_up = bool(wanted) and not surface.holes and fullness < _SAFE_TO_SAVE
+
+    def cost_of_clearing(lines: int) -> float:
+        if lines in wanted:
+            return _WANTED_LINE * lines
+        if is_saving_up:
+            return _LINE_WHILE_SAVING * lines
+        return _OTHER_LINE * lines
 
     def cost(place: Cells) -> float:
-        count = len(grid.full_rows(stack | place))
-        heights, holes = _surface(grid, grid.cleared(stack | place) if count else stack | place)
-        if saves_up:
+        after = stack | place
+        lines = len(grid.full_rows(after))
+        if lines:
+            after = grid.cleared(after)
+        heights, holes = _surface(grid, after)
+        if is_saving_up:
             heights.remove(min(heights))  # One column is left open.
-        walled = [max(heights), *heights, max(heights)]
-        steps = sum(abs(a - b) for a, b in pairwise(heights))
-        sides = zip(walled, heights, walled[2:], strict=False)
-        wells = sum(max(min(a, c) - b - 1, 0) for a, b, c in sides)
-        clear = -25 * count if count in wanted else 8 * count if saves_up else -2 * count
-        height = bottom(place) + top(place)
-        overshoot = count > most and fullness < 0.6
-        return 10 * holes + steps + 2.5 * wells + height + clear + 60 * overshoot
+        total = _HOLE * holes + _bumps(heights) + _WELL * _well_depth(heights)
+        total += bottom(place) + top(place) + cost_of_clearing(lines)
+        if lines > most_lines and fullness < _SAFE_TO_REFUSE:
+            total += _PASSING_A_LEVEL
+        return total
 
     return cost
 
 
-def pivots_into_stack(game: Game, piece: Cells) -> int:
-    """The cells about which it would rotate into the stack, as the engine's pivot is unknown."""
-    places = (frozenset((px + y - py, py - x + px) for x, y in piece) for px, py in piece)
-    return sum(game.grid.fits(place) and not place.isdisjoint(game.stack) for place in places)
-
-
-def crowds_spawn(game: Game, cells: Cells) -> bool:
-    """Whether a new piece might have no room to fall, so that the game could end for want of it."""
-    return game.findings.blocks_spawn(moved(cells, 0, 2))
-
-
-def tower(game: Game, highest: int) -> Cost:
-    """As high as can be up to that row, by either wall, and out of every new piece's way."""
-    columns = range(game.grid.furthest + 1)
-    spawn_columns = {
-        x for x in columns if game.findings.blocks_spawn(frozenset([(x, game.grid.ceiling)]))
-    }
+def tower(game: FollowedGame, highest: int) -> Cost:
+    """Return the cost that builds up to this row by a wall, out of every new piece's way."""
+    grid = game.grid
+    spawn_columns = set()
+    for x in range(grid.furthest + 1):
+        if game.findings.blocks_spawn(frozenset([(x, grid.ceiling)])):
+            spawn_columns.add(x)
 
     def cost(place: Cells) -> float:
-        is_in_way = top(place) > highest or crowds_spawn(game, place)
-        reach = min(right(place), game.grid.furthest - left(place))
-        beneath = len({x for x, _ in place} & spawn_columns)
-        # In the row below the top, it would stop later pieces from sliding over.
-        stops = top(place) == highest - 1 == game.grid.ceiling - 1
-        return _OUT_OF_QUESTION * is_in_way + reach / 2 + 8 * beneath + 20 * stops - top(place)
+        from_wall = min(right(place), grid.furthest - left(place))
+        under_spawn = len(columns_of(place) & spawn_columns)
+        total = _COLUMN_FROM_WALL * from_wall + _COLUMN_UNDER_SPAWN * under_spawn - top(place)
+        if top(place) > highest or crowds_spawn(game, place):
+            total += _IN_THE_WAY
+        # In the row below the top, it would stop a later piece from sliding over it into the top.
+        if highest == grid.ceiling and top(place) == grid.ceiling - 1:
+            total += _BLOCKING_THE_SLIDE
+        return total
 
     return cost
 
 
-def _surface(grid: Grid, cells: Cells) -> tuple[list[int], int]:
-    """Each column's height, and the number of empty cells that are covered."""
-    heights = [0] * (grid.width or grid.furthest + 1)
+def crowds_spawn(game: FollowedGame, cells: Cells) -> bool:
+    """Return whether these cells might leave a new piece no room to fall, and so end the game."""
+    return game.findings.blocks_spawn(moved(cells, 0, _ROOM_TO_FALL))
+
+
+def pivots_into_stack(game: FollowedGame, piece: Cells) -> int:
+    """Count the piece's cells about which it would rotate into the stack. Any may be its pivot."""
+    count = 0
+    for pivot_x, pivot_y in piece:
+        place = frozenset((pivot_x + y - pivot_y, pivot_y - x + pivot_x) for x, y in piece)
+        if game.grid.fits(place) and place & game.stack:
+            count += 1
+    return count
+
+
+def _surface(grid: KnownGrid, cells: Cells) -> _Surface:
+    floor = grid.floor or 0
+    width = grid.least_width
+    heights = [0] * width
     for x, y in cells:
-        if x < len(heights):
-            heights[x] = max(heights[x], y + 1 - (grid.floor or 0))
-    return heights, sum(heights) - len(cells)
+        height = y + 1 - floor
+        if x < width and height > heights[x]:
+            heights[x] = height
+    return _Surface(heights, holes=sum(heights) - len(cells))
+
+
+def _bumps(heights: list[int]) -> int:
+    return sum(abs(one - other) for one, other in pairwise(heights))
+
+
+def _well_depth(heights: list[int]) -> int:
+    """Sum the rows by which columns lie more than one below both of their neighbours."""
+    wall = max(heights)
+    walled = [wall, *heights, wall]
+    total = 0
+    for before, height, after in zip(walled, heights, walled[2:], strict=False):
+        if height < before and height < after:
+            total += min(before, after) - height - 1
+    return total

@@ -1,112 +1,170 @@
-"""Runs an engine's cases: first those that all others rest on, and then several engines at once."""
+"""Running an engine's cases.
+
+The cases that all others rest on come first. Most of a check is then spent in waiting for gravity,
+so if we can start several copies of the engine, the lanes of `cases` run side by side, each on a
+copy and a thread of its own. They share one `Findings`. Last come the cases that judge all that was
+seen on the way.
+"""
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
+from functools import partial
+from itertools import chain
 from threading import Thread
 
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.interop.check.case import (
-    FAIL,
-    SKIP,
+    BrokenRuleError,
     Case,
     CaseResult,
+    CaseVerdict,
     blocked,
     describe_failure,
     run_case,
+    with_earlier_faults,
 )
 from tetris_suite.interop.check.engine.cases import EXTENDED, FIRST, LANES, LAST, LONG
+from tetris_suite.interop.check.engine.findings import Findings
 from tetris_suite.interop.check.engine.harness import EngineHarness
 
 EngineCase = Case[EngineHarness]
+OnProgress = Callable[[int | None], None]
+"""This is told how many cases are done after each one, and None at the end."""
 
-# On one engine, the long game leaves this much time for the cases after it.
 _PERIODS_KEPT = 24
+"""On one engine, the long game leaves this much time for the cases after it."""
+_SWITCH_INTERVAL = 0.001
 
 
 def run(
-    cases: Sequence[EngineCase], harness: EngineHarness, on_progress: Callable[[int | None], None]
+    cases: Sequence[EngineCase], harness: EngineHarness, on_progress: OnProgress
 ) -> Iterator[CaseResult]:
-    """Nothing is given until the end, as any later piece may break a rule that had held."""
-    sys.setswitchinterval(0.001)  # So that one game's planning does not spoil another's timing.
-    results: dict[str, CaseResult] = {}
-    blocked_by: dict[str, str] = {}
-
-    def run_on(harness: EngineHarness, group: Sequence[EngineCase], is_alone: bool = False) -> None:
-        for case in (case for case in cases if case in group):
-            faults = list(harness.findings.faults)
-            blocked_by.update(zip(faults, faults, strict=True))
-            harness.periods_kept = _PERIODS_KEPT * (is_alone and case in LONG)
-            if case.id not in faults:
-                results[case.id] = run_case(case, harness, blocked_by)
-                if results[case.id].verdict == FAIL and case in EXTENDED:
-                    harness.target.close()  # The fault may have left it unfit for the next case.
-            on_progress(len(results))
-
-    lanes = [lane for lane in LANES if any(case in lane for case in cases)]
-    with ExitStack() as stack:
-        stack.callback(on_progress, None)
-        run_on(harness, FIRST)
-        others = _more_engines(harness, len(lanes) - 1, stack.enter_context(ExitStack()))
-        if len(others) < len(lanes) - 1:
-            run_on(harness, [case for lane in lanes for case in lane], is_alone=True)
-        else:
-            for lane in [
-                _start(run_on, *pair) for pair in zip([harness, *others], lanes, strict=False)
-            ]:
-                lane.result()
-        run_on(harness, LAST)
-    yield from _with_faults(cases, results, harness)
-
-
-def _more_engines(harness: EngineHarness, count: int, stack: ExitStack) -> list[EngineHarness]:
-    """None unless we start the engine, it obeys, and it can run beside another copy."""
-    others = []
-    for _ in range(count if harness.findings.eol else 0):
-        if not (target := harness.target.another()):
-            break
-        other = EngineHarness(target, harness.dialect, harness.findings, harness.is_quick)
-        others.append(stack.enter_context(closing(other)))
+    """Run the cases. Yield nothing until the end, as a later piece may break a rule that held."""
+    engine_run = _EngineRun(cases, harness.findings, on_progress)
     try:
-        for start in [_start(other.target.ensure_running) for other in others]:
-            start.result()
+        engine_run.run_group(FIRST, harness)
+        engine_run.run_lanes(harness)
+        engine_run.run_group(LAST, harness)
+    finally:
+        on_progress(None)
+    for case in cases:
+        yield engine_run.final_result(case)
+
+
+class _EngineRun:
+    """A run is the cases that were asked for, and their results so far."""
+
+    def __init__(
+        self, cases: Sequence[EngineCase], findings: Findings, on_progress: OnProgress
+    ) -> None:
+        self._cases = cases
+        self._findings = findings
+        self._on_progress = on_progress
+        self._results: dict[str, CaseResult] = {}
+        self._blocked_by: dict[str, str] = {}
+
+    def run_group(
+        self, group: Sequence[EngineCase], harness: EngineHarness, is_shared: bool = False
+    ) -> None:
+        """Run those of this group's cases that were asked for, in their usual order.
+
+        `is_shared` says that the group is several lanes, which share one engine's time.
+        """
+        for case in self._cases:
+            if case in group:
+                harness.periods_kept = _PERIODS_KEPT if is_shared and case in LONG else 0
+                self._run_case(case, harness)
+                self._on_progress(len(self._results))
+
+    def run_lanes(self, harness: EngineHarness) -> None:
+        """Run the lanes side by side if each can have an engine, and otherwise on this one."""
+        lanes = [lane for lane in LANES if any(case in lane for case in self._cases)]
+        with ExitStack() as stack:
+            others = _start_copies(harness, len(lanes) - 1, stack)
+            if not others:
+                every_case = list(chain.from_iterable(lanes))
+                self.run_group(every_case, harness, is_shared=len(lanes) > 1)
+            else:
+                # One game's planning must not hold up the timing of another.
+                sys.setswitchinterval(_SWITCH_INTERVAL)
+                pairs = zip(lanes, [harness, *others], strict=True)
+                _side_by_side([partial(self.run_group, lane, own) for lane, own in pairs])
+
+    def _run_case(self, case: EngineCase, harness: EngineHarness) -> None:
+        failed = list(self._findings.faults)
+        for case_id in failed:
+            self._blocked_by[case_id] = case_id
+        if case.id in failed:
+            return
+        result = run_case(case, harness, self._blocked_by)
+        self._results[case.id] = result
+        if result.verdict == CaseVerdict.FAIL and case in EXTENDED:
+            harness.target.close()  # The fault may have left the engine unfit for the next case.
+
+    def final_result(self, case: EngineCase) -> CaseResult:
+        """Return a case's result, with whatever the play of other cases has shown of its rule."""
+        not_run = CaseResult(case.id, case.title, CaseVerdict.SKIP, detail="", seconds=0)
+        result = self._results.get(case.id, not_run)
+        fault = self._findings.faults.get(case.id)
+        if fault is None:
+            if result.verdict == CaseVerdict.FAIL:
+                return result
+            doubts = self._findings.doubts[case.id]
+            return result._replace(detail=with_earlier_faults(result.detail, doubts))
+        reporter = self._reporter_of(fault)
+        if reporter != case.id:
+            return result._replace(verdict=CaseVerdict.SKIP, detail=str(blocked(reporter)))
+        detail = describe_failure(case, fault)
+        return result._replace(verdict=CaseVerdict.FAIL, detail=detail, offered=True)
+
+    def _reporter_of(self, fault: BrokenRuleError) -> str:
+        """Return the id of the one case that reports a fault, of all those that it fails."""
+        asked_for = {case.id for case in self._cases}
+        failed = [case_id for case_id, own in self._findings.faults.items() if own is fault]
+        return next(case_id for case_id in failed if case_id in asked_for)
+
+
+def _start_copies(harness: EngineHarness, count: int, stack: ExitStack) -> list[EngineHarness]:
+    """Start more copies of the engine, which end with the stack.
+
+    Return none unless we start the engine, it obeys us, and it can run beside another copy.
+    """
+    if not harness.findings.eol:
+        return []
+    copies = []
+    for _ in range(count):
+        target = harness.target.another()
+        if target is None:
+            return []
+        copy = EngineHarness(target, harness.dialect, harness.findings, is_quick=harness.is_quick)
+        copies.append(stack.enter_context(closing(copy)))
+    try:
+        _side_by_side([copy.target.ensure_running for copy in copies])
     except TetrisError:
         stack.close()
         return []
-    return others
+    return copies
 
 
-def _start(function: Callable[..., None], *arguments: object) -> Future[None]:
-    """In a daemon thread, so that Ctrl-C need not wait for it."""
-    future: Future[None] = Future()
+def _side_by_side(jobs: Sequence[Callable[[], None]]) -> None:
+    """Run the jobs at once, and wait for each in turn. An error of a job is raised here.
 
-    def call() -> None:
+    The threads are daemons, which an executor's cannot be, so that Ctrl-C need not wait for them.
+    """
+
+    def work(job: Callable[[], None], future: Future[None]) -> None:
         try:
-            function(*arguments)
+            job()
             future.set_result(None)
         except Exception as error:
             future.set_exception(error)
 
-    Thread(target=call, daemon=True).start()
-    return future
-
-
-def _with_faults(
-    cases: Sequence[EngineCase], results: dict[str, CaseResult], harness: EngineHarness
-) -> Iterator[CaseResult]:
-    findings, ids = harness.findings, {case.id for case in cases}
-    reporters: dict[Exception, str] = {}
-    for name, fault in findings.faults.items():
-        if name in ids:
-            reporters.setdefault(fault, name)
-    for case in cases:
-        result = results.get(case.id) or CaseResult(case.id, case.title, SKIP, "", 0)
-        if (own := findings.faults.get(case.id)) and reporters[own] != case.id:
-            result = result._replace(verdict=SKIP, detail=str(blocked(reporters[own])))
-        elif own:
-            result = result._replace(verdict=FAIL, detail=describe_failure(case, own), offered=True)
-        elif result.verdict != FAIL:
-            doubts = (f"Seen on an earlier try: {what}" for what in findings.doubts[case.id])
-            result = result._replace(detail="\n".join(filter(None, [result.detail, *doubts])))
-        yield result
+    futures: list[Future[None]] = []
+    for job in jobs:
+        future: Future[None] = Future()
+        futures.append(future)
+        Thread(target=work, args=(job, future), daemon=True).start()
+    for future in futures:
+        future.result()

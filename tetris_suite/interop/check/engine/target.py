@@ -1,14 +1,27 @@
-"""The engine under test: one that we start, or one that is already listening."""
+"""The engine under test, and our connections to it.
+
+An engine is either listening already or started by us. Its target is the checker's only way to the
+outside: every connection, and every reading of the time, comes from it.
+"""
 
 import socket
 
 from tetris_suite.base import sockets
 from tetris_suite.base.errors import LaunchError
+from tetris_suite.interop.check import logged_socket
 from tetris_suite.interop.check.case import CannotRunError, SkipError
-from tetris_suite.interop.check.logged_socket import REAL_TIME
+from tetris_suite.interop.check.engine.decoder import BoardDecoder
+from tetris_suite.interop.check.evidence import Chunk, transcript
+from tetris_suite.interop.check.logged_socket import REAL_TIME, Condition, LoggedSocket, never
 from tetris_suite.launcher.child import Child
 from tetris_suite.launcher.engines import start_for_test
 from tetris_suite.launcher.supervisor import Supervisor
+
+TIMEOUT = 2.5
+"""We wait this many seconds for an answer that is due."""
+SHORT_WAIT = 0.2
+"""We wait this long for an answer that may never come. No verdict may rely on its being enough."""
+_CONNECT_TIMEOUT = 5
 
 
 class RunningEngine:
@@ -24,27 +37,28 @@ class RunningEngine:
         return sockets.format_address(*self._address)
 
     def another(self) -> "RunningEngine | None":
+        """Return a second engine like this one, if we can start one."""
         return None
 
     def ensure_running(self) -> None:
-        pass
+        """Start the engine if it is not running, and if we can."""
 
     def restart(self) -> None:
-        pass
+        """Replace the engine with one that has had no client, if we can."""
 
     def close(self) -> None:
-        pass
+        """End the engine, if we started it."""
 
     def connect(self) -> socket.socket:
-        """Raises OSError."""
+        """Return a new connection to the engine, or raise OSError."""
         try:
-            return socket.create_connection(self._address, timeout=5)
+            return socket.create_connection(self._address, timeout=_CONNECT_TIMEOUT)
         except UnicodeError:
             raise OSError("no such host") from None
 
 
 class SpawnedEngine(RunningEngine):
-    """An engine that is started afresh for each game."""
+    """An engine that we start from a command, afresh for each game."""
 
     is_spawned = True
 
@@ -78,10 +92,66 @@ class SpawnedEngine(RunningEngine):
         self.ensure_running()
 
     def close(self) -> None:
-        supervisor, self._supervisor, self._child = self._supervisor, None, None
+        supervisor = self._supervisor
+        self._supervisor = None
+        self._child = None
         if supervisor:
             supervisor.close()
 
     def connect(self) -> socket.socket:
         self._is_used = True
         return super().connect()
+
+
+class GameLink(LoggedSocket):
+    """A link is one connection to the engine. Its `stream` has the board that its diffs drew."""
+
+    def __init__(self, target: RunningEngine, who: str) -> None:
+        self.stream = BoardDecoder()
+        super().__init__(target.connect(), who, on_data=self.stream.feed, clock=target.clock)
+
+    def has_board_or_closed(self) -> bool:
+        """Return whether waiting for this link's first board is over, one way or the other."""
+        return bool(self.stream.cells) or self.closed
+
+
+class GameLinks:
+    """These are all our connections to one game. Waiting reads from every one of them."""
+
+    def __init__(self, target: RunningEngine) -> None:
+        self.all: list[GameLink] = []
+        self._target = target
+
+    def connect(self, who: str) -> GameLink:
+        """Return a new link, or raise OSError. `who` is its name in a failure's bytes."""
+        link = GameLink(self._target, who)
+        self.all.append(link)
+        return link
+
+    def find(self, who: str) -> GameLink | None:
+        """Return the open link of this name, if we have one."""
+        for link in self.all:
+            if link.who == who and not link.closed:
+                return link
+        return None
+
+    def now(self) -> float:
+        """Return the time in seconds, on the clock by which we wait."""
+        return self._target.clock.now()
+
+    def wait(self, seconds: float, until: Condition = never) -> bool:
+        """Read from every link until the condition holds, and return whether it does."""
+        return logged_socket.wait(self.all, seconds, until, clock=self._target.clock)
+
+    def traffic(self, *names: str) -> str:
+        """Return the last bytes of the links with these names, or of all the links."""
+        chunks: list[Chunk] = []
+        for link in self.all:
+            if not names or link.who in names:
+                chunks += link.chunks
+        return transcript(chunks)
+
+    def close(self) -> None:
+        """Close every link."""
+        for link in self.all:
+            link.close()

@@ -1,34 +1,34 @@
-"""The cases for an engine, in the order in which they run on one engine.
+"""The cases for an engine, and the order in which they run.
 
-Cases that may end the game come late: odd words, at which an engine may disconnect, and game
-over, at which it may exit. Last come the cases that judge all that was seen on the way.
+Start with `basics`. A case's docstring is the rule that its failure quotes, so it is written for
+the author of the engine. A case whose body only plays on is judged by the model as it plays.
+
+Cases that may end the game come late: odd words, at which an engine may disconnect, and game over,
+at which it may exit. Last come the cases that judge all that was seen on the way.
 """
 
 from tetris_suite.interop.check.engine.cases import (
-    chooser,
+    basics,
     ending,
     extended,
     extended_play,
-    extended_seats,
     form,
     landing,
-    moves,
-    pieces,
+    long_game,
     rotation,
-    score,
     seats,
-    stack,
-    start,
     versus,
     words,
 )
 
-FIRST = [*start.CASES, *moves.CASES]
-EXTENDED = [*extended.CASES, *extended_seats.CASES, *extended_play.CASES, *versus.CASES]
-LONG = [*stack.CASES, *chooser.CASES, *score.CASES, *pieces.CASES]
+FIRST = basics.CASES
+EXTENDED = [*extended.CASES, *extended_play.CASES, *versus.CASES]
 _MOVES = [*landing.CASES, *rotation.CASES]
+LONG = long_game.CASES
+_RISKY = [*words.CASES, *ending.CASES]
 LAST = form.CASES
 
-CASES = [*FIRST, *EXTENDED, *seats.CASES, *_MOVES, *LONG, *words.CASES, *ending.CASES, *LAST]
-LANES = [[*seats.CASES, *LONG], EXTENDED, _MOVES, [*words.CASES, *ending.CASES]]
-"""Each can have an engine of its own, at the same time."""
+CASES = [*FIRST, *EXTENDED, *seats.CASES, *_MOVES, *LONG, *_RISKY, *LAST]
+"""On one engine, the cases run in this order."""
+LANES = [[*seats.CASES, *LONG], EXTENDED, _MOVES, _RISKY]
+"""Between FIRST and LAST, these lanes can run at the same time, each on an engine of its own."""

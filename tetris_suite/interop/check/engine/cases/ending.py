@@ -1,52 +1,68 @@
-"""Game over: at the top, and no sooner."""
+"""The cases for game over, which must come at the top, and no sooner.
+
+The quiz protocol has no word for it. An engine may close the connection, say so in a line of its
+own, wipe the board or just stop. So these cases leave the model behind at the top, and watch.
+"""
 
 from contextlib import suppress
 from functools import partial
 
+from tetris_suite.core.protocol.enums import Word
 from tetris_suite.core.rules.shapes import shape_of
 from tetris_suite.interop.check.case import Cases, Finding, InconclusiveError, SkipError
-from tetris_suite.interop.check.engine import planner, play
-from tetris_suite.interop.check.engine.connections import SHORT_WAIT, TIMEOUT
-from tetris_suite.interop.check.engine.game import Game
-from tetris_suite.interop.check.engine.geometry import Cells, airborne, left, right, top
-from tetris_suite.interop.check.engine.harness import EngineHarness
-from tetris_suite.interop.check.engine.long_game import play_until, ready
+from tetris_suite.interop.check.engine import planner, steering
+from tetris_suite.interop.check.engine.facts import GAME_OVER
+from tetris_suite.interop.check.engine.findings import QUIZ_HEIGHT
+from tetris_suite.interop.check.engine.game import FollowedGame
+from tetris_suite.interop.check.engine.geometry import (
+    NO_CELLS,
+    PIECE_SIZE,
+    Cells,
+    airborne,
+    left,
+    right,
+    top,
+)
+from tetris_suite.interop.check.engine.harness import OBSERVER, EngineHarness
+from tetris_suite.interop.check.engine.play import measured_game, play_until
+from tetris_suite.interop.check.engine.target import SHORT_WAIT, TIMEOUT, GameLink
 from tetris_suite.interop.check.logged_socket import changes
 
 CASES = Cases[EngineHarness]()
 
-_QUIZ_HEIGHT = 20
 _MOST_PIECES = 30
+_STACKS_AT_TOP_TO_FAIL = 3
 _CHANGES_PAST_THE_TOP = 8
+_MOST_NEW_CELLS = 40
+"""A board that gains this many cells has been painted over, as some engines do at game over."""
 
 
 @CASES.add("The game goes on until the stack is at the top", needs=["stacking"])
 def game_goes_on(harness: EngineHarness) -> None:
     """Blocks keep coming until one of them touches the top of the grid."""
     seen = harness.findings.seen
-    play_until(harness, lambda: seen["below top"], "build to the row below the top", _build_up)
+    aim = "build to the row below the top"
+    play_until(harness, lambda: seen.has_played_below_top, aim, place=_build_tower)
 
 
 @CASES.add("A locked cell in the top row ends the game", needs=["game-goes-on"])
 def top_row(harness: EngineHarness) -> Finding:
     """The game is finished when one of the blocks touches the top of the grid, in any column."""
-    findings, seen = harness.findings, harness.findings.seen
-    if not findings.streams:
+    findings = harness.findings
+    if not harness.has_connected:
         harness.play()
     findings.require_classic()
-    style = partial(_build_up, to_top=True)
     play_until(
         harness,
-        lambda: findings.ending or seen["past top"],
+        lambda: findings.ending or findings.seen.play_past_top,
         "lock a piece in a top corner",
-        style,
+        place=partial(_build_tower, into_top_row=True),
     )
-    if findings.ending:
+    fault = findings.seen.play_past_top
+    if findings.ending or not fault:
         return Finding()
-    fault = findings.misses["past top"]
-    if findings.grid.ceiling + 1 - (findings.grid.floor or 0) >= _QUIZ_HEIGHT:
-        raise fault
-    if findings.welcome.get("height") == str(findings.grid.ceiling + 1):
+    is_stated_top = findings.welcome.get("height") == str(findings.grid.ceiling + 1)
+    if findings.grid.rows_used >= QUIZ_HEIGHT or is_stated_top:
         raise fault
     return Finding.dialect(f"{fault} The grid may have rows above those that were used.")
 
@@ -56,82 +72,117 @@ def game_over(harness: EngineHarness) -> Finding:
     """The game is finished when one of the blocks touches the top of the grid."""
     if harness.findings.ending:
         return harness.findings.ending
-    game = ready(harness)
+    seen = harness.findings.seen
+    game = measured_game(harness)
     with suppress(InconclusiveError):
-        while _stand_in_middle(game):
-            play.land(game)
+        _build_under_spawn(game)
     for _ in range(_MOST_PIECES):
         if ending := _await_end(game):
             return ending
         cells = game.player.stream.cells
-        game.findings.seen["at top"] += top(cells) >= game.grid.ceiling and not airborne(cells)
-        if game.findings.seen["at top"] > 2:
-            below_top = frozenset(cell for cell in cells if cell[1] < game.grid.ceiling)
-            raise game.fault("The stack reached the top row, but pieces kept coming.", below_top)
+        if top(cells) >= game.grid.ceiling and not airborne(cells):
+            seen.stacks_at_top += 1
+        if seen.stacks_at_top >= _STACKS_AT_TOP_TO_FAIL:
+            below_top = frozenset((x, y) for x, y in cells if y < game.grid.ceiling)
+            what = "The stack reached the top row, but pieces kept coming."
+            raise game.fault(what, expected=below_top)
     raise SkipError("The checker could not build a stack to the top.")
 
 
-def _build_up(game: Game, to_top: bool = False) -> None:
-    """A tower by the wall, where it is in no new piece's way."""
-    findings, ceiling = game.findings, game.grid.ceiling
-    if top(game.stack) == ceiling - 1 and not findings.seen["below top"]:
-        findings.seen["below top"] += game.press("LEFT") or game.press("RIGHT")
-        if not to_top:
+def _build_tower(game: FollowedGame, into_top_row: bool = False) -> None:
+    """Add the piece to a tower by the wall, where it is in no new piece's way."""
+    seen = game.findings.seen
+    ceiling = game.grid.ceiling
+    if top(game.stack) == ceiling - 1 and not seen.has_played_below_top:
+        seen.has_played_below_top = game.press(Word.LEFT) or game.press(Word.RIGHT)
+        if not into_top_row:
             return
-    play.aim(game, planner.tower(game, ceiling - (not to_top)))
-    resting = game.grid.dropped(game.held(), game.stack)
+    highest = ceiling if into_top_row else ceiling - 1
+    steering.aim(game, planner.tower(game, highest))
+    resting = game.grid.dropped(game.taken_piece(), game.stack)
     stack = game.grid.cleared(game.stack | resting)
-    if top(stack) < ceiling or not to_top or planner.crowds_spawn(game, stack):
-        play.land(game)
-        return
-    play.lower(game, 0)
-    if game.piece != resting:
-        return
+    if into_top_row and top(stack) >= ceiling and not planner.crowds_spawn(game, stack):
+        steering.lower(game, clearance=0)
+        if game.piece == resting:
+            _judge_lock_in_top_row(game, stack)
+    else:
+        steering.land(game)
+
+
+def _judge_lock_in_top_row(game: FollowedGame, stack: Cells) -> None:
+    findings = game.findings
     findings.ending = _await_end(game, stack)
     if not findings.ending and stack <= game.player.stream.cells:
         what = "A piece was locked in the top row, but the game went on."
-        findings.misses["past top"] = game.fault(what, stack)
-        findings.seen["past top"] += 1
+        findings.seen.play_past_top = game.fault(what, expected=stack)
 
 
-def _stand_in_middle(game: Game) -> bool:
-    """Returns whether the piece will still land clear of where the next one spawns."""
-    piece = play.take(game)
-    middle = (left(piece) + right(piece)) // 2
-    play.aim(game, lambda place: -top(place) if left(place) <= middle <= right(place) else 1)
-    return top(game.grid.dropped(game.held(), game.stack)) < game.grid.ceiling - 4
+def _build_under_spawn(game: FollowedGame) -> None:
+    """Stand pieces on each other in the middle, until one would land where the next spawns."""
+    while True:
+        piece = steering.take(game)
+        middle = (left(piece) + right(piece)) // 2
+        steering.aim(game, partial(_cost_of_standing_in, middle))
+        resting = game.grid.dropped(game.taken_piece(), game.stack)
+        if top(resting) >= game.grid.ceiling - PIECE_SIZE:
+            return
+        steering.land(game)
 
 
-def _await_end(game: Game, stack: Cells | None = None) -> Finding | None:
-    """So near the top the model cannot follow. Push down what moves; None if it goes on."""
+def _cost_of_standing_in(column: int, place: Cells) -> float:
+    if left(place) <= column <= right(place):
+        return -top(place)
+    return 1
+
+
+def _await_end(game: FollowedGame, stack: Cells = NO_CELLS) -> Finding | None:
+    """Push down whatever moves. Return how the game ends, or None if it goes on.
+
+    If the `stack` is known, we stop as soon as a whole new piece has been seen to move above it.
+    """
     game.is_used_up = True
-    player, stream = game.player, game.player.stream
-    tower, next_piece = len(stream.cells), set()
-    observer = game.links.find("observer")
+    stream = game.player.stream
+    cells_before = len(stream.cells)
+    observer = game.links.find(OBSERVER)
+    places_of_next_piece = set()
 
-    def is_told() -> bool:
-        return player.closed or "over" in game.read_facts()
-
-    def moves_on() -> bool:
-        has_changed = changes(stream.board.copy)
-        player.send(game.word("DOWN"))
-        return game.links.wait(0.7 + 2.2 * game.period, lambda: has_changed() or is_told())
+    def has_kept_board() -> bool:
+        return cells_before / 3 < len(stream.cells) < cells_before + _MOST_NEW_CELLS
 
     for _ in range(_CHANGES_PAST_THE_TOP):
-        if not moves_on():
+        if not _moves_on(game):
             return Finding("The board stood still.")
-        if game.links.wait(0.05, is_told):
-            if game.findings.has_marker and not game.links.wait(TIMEOUT, lambda: player.closed):
-                what = "At game over it left a quiz-protocol player connected."
-                game.findings.record("game-over", game.fault(what))
-            if observer and game.links.wait(SHORT_WAIT, lambda: observer.closed):
-                what = "At game over it closed an extended connection."
-                game.findings.record("game-over", game.fault(what))
-            return Finding("It closed the connection." if player.closed else "It said so.")
-        if not game.links.wait(0.1, lambda: tower / 3 < len(stream.cells) < tower + 40):
+        if game.links.wait(SHORT_WAIT / 4, lambda: _has_said_so(game)):
+            _judge_connections(game, observer)
+            how = "It closed the connection." if game.player.closed else "It said so."
+            return Finding(how)
+        if not game.links.wait(SHORT_WAIT / 2, has_kept_board):
             return Finding.dialect("It wipes the board at game over.")
         if stack and stack <= stream.cells and shape_of(stream.cells - stack):
-            next_piece.add(stream.cells)
-        if len(next_piece) > 1:
+            places_of_next_piece.add(stream.cells - stack)
+        if len(places_of_next_piece) > 1:
             break
     return None
+
+
+def _has_said_so(game: FollowedGame) -> bool:
+    return game.player.closed or GAME_OVER in game.read_facts()
+
+
+def _moves_on(game: FollowedGame) -> bool:
+    """Send DOWN past the model, and return whether anything happens in the time of a lock."""
+    has_changed = changes(game.player.stream.board.copy)
+    game.player.send(game.encode(Word.DOWN))
+    seconds = 0.7 + 2.2 * game.period
+    return game.links.wait(seconds, lambda: has_changed() or _has_said_so(game))
+
+
+def _judge_connections(game: FollowedGame, observer: GameLink | None) -> None:
+    """At game over, an extended engine must close a quiz-protocol connection, and no other."""
+    findings = game.findings
+    if findings.has_marker and not game.links.wait(TIMEOUT, lambda: game.player.closed):
+        what = "At game over it left a quiz-protocol player connected."
+        findings.record("game-over", game.fault(what))
+    if observer and game.links.wait(SHORT_WAIT, lambda: observer.closed):
+        what = "At game over it closed an extended connection."
+        findings.record("game-over", game.fault(what))

@@ -1,32 +1,40 @@
-"""ROTATE, in open air and where it may not fit. The model judges each one."""
+"""The cases for ROTATE, in open air and where it may have no room. The model judges each one."""
 
+from tetris_suite.core.protocol.enums import Word
 from tetris_suite.core.rules.shapes import SHAPES, shape_of
 from tetris_suite.interop.check.case import Cases, Finding
-from tetris_suite.interop.check.engine import planner, play
-from tetris_suite.interop.check.engine.game import Game
-from tetris_suite.interop.check.engine.geometry import bottom, left, right, top
+from tetris_suite.interop.check.engine import planner, steering
+from tetris_suite.interop.check.engine.game import FollowedGame
+from tetris_suite.interop.check.engine.geometry import SIDEWAYS, Cells, bottom, left, right, top
 from tetris_suite.interop.check.engine.harness import EngineHarness
-from tetris_suite.interop.check.engine.long_game import place, play_until
+from tetris_suite.interop.check.engine.play import place_tidily, play_until
 
 CASES = Cases[EngineHarness]()
-
-_SHOW_DIRECTION = ("J", "L", "T")
+SHOW_DIRECTION = frozenset("JLT")
 """The other shapes look the same whichever way they rotate."""
-# Enough that a pivot which happens to keep clear of the obstacle cannot hide a fault.
-_AT_EACH_WALL, _ON_FLOOR, _PIVOTS_INTO_STACK = 5, 2, 20
+
+# These are enough that a pivot which happens to keep clear of the obstacle cannot hide a fault.
+_AT_EACH_WALL = 5
+_ON_FLOOR = 2
+_PIVOTS_INTO_STACK = 20
+
+_ROWS_FOR_A_TRY = 5
+_COST_OF_HEIGHT = 20
+_COST_OF_PIVOT_INTO_STACK = -15
 
 
 @CASES.add("ROTATE rotates a piece in open air", needs=["floor"])
 def rotate(harness: EngineHarness) -> None:
     """The player can rotate the block."""
-    play_until(harness, lambda: rotated(harness) - {"O"}, "rotate a piece")
+    play_until(harness, lambda: shapes_rotated(harness) - {"O"}, "rotate a piece")
 
 
 @CASES.add("It rotates 90 degrees clockwise", needs=["rotate"])
 def rotate_clockwise(harness: EngineHarness) -> Finding:
     """The player can rotate the block clockwise 90 degrees."""
-    play_until(harness, lambda: rotated(harness) & {*_SHOW_DIRECTION}, "rotate a J, L or T")
-    return Finding(f"Seen on {' '.join(sorted(rotated(harness)))}.")
+    play_until(harness, lambda: shapes_rotated(harness) & SHOW_DIRECTION, "rotate a J, L or T")
+    shapes = " ".join(sorted(shapes_rotated(harness)))
+    return Finding(f"Seen on {shapes}.")
 
 
 @CASES.add("A rotation by the wall stays on the grid", needs=["rotate-clockwise"])
@@ -35,60 +43,90 @@ def rotate_at_wall(harness: EngineHarness) -> None:
     seen = harness.findings.seen
 
     def is_seen() -> bool:
-        by_walls = min(seen["by wall", 0], seen["by wall", 1]) >= _AT_EACH_WALL
-        return by_walls and (seen["on floor"] >= _ON_FLOOR or seen["floor covered"] > 0)
+        by_each_wall = all(seen.rotations_by_wall[side] >= _AT_EACH_WALL for side in SIDEWAYS)
+        return by_each_wall and (seen.rotations_on_floor >= _ON_FLOOR or seen.is_floor_covered)
 
-    play_until(harness, is_seen, "rotate a piece by each wall", _rotate_by_walls)
+    play_until(harness, is_seen, "rotate a piece by each wall", place=_rotate_by_wall_and_floor)
 
 
 @CASES.add("Locked cells stop a rotation", needs=["rotate-clockwise"])
 def rotate_at_stack(harness: EngineHarness) -> None:
     """No block can enter a locked one's cells: a rotation that would is refused or shifted."""
-    seen = harness.findings.seen
-    aim = "rotate a piece against the stack"
-    play_until(harness, lambda: seen["into stack"] >= _PIVOTS_INTO_STACK, aim, _rotate_by_stack)
+
+    def is_seen() -> bool:
+        return harness.findings.seen.pivots_into_stack >= _PIVOTS_INTO_STACK
+
+    play_until(harness, is_seen, "rotate a piece against the stack", place=_rotate_by_stack)
 
 
-def rotated(harness: EngineHarness) -> set[str]:
-    """The shapes that have been through all their rotations."""
-    return {s for s in SHAPES if harness.findings.seen["ROTATE", s] >= play.ROTATIONS_TO_SEE}
+def shapes_rotated(harness: EngineHarness, word: str = Word.ROTATE) -> set[str]:
+    """Return the shapes that this word has taken through all their rotations."""
+    rotations = harness.findings.seen.rotations
+    return {shape for shape in SHAPES if rotations[word, shape] >= steering.ROTATIONS_TO_SEE}
 
 
-def _rotate_by_walls(game: Game) -> None:
-    """Each form of the piece against one wall, and then flat on the floor."""
-    grid, seen = game.grid, game.findings.seen
+def _is_upright(piece: Cells) -> bool:
+    return top(piece) - bottom(piece) > 1
+
+
+def _rotate_by_wall_and_floor(game: FollowedGame) -> None:
+    """Rotate each form of the piece against the wall that has had fewer, and then on the floor."""
     if shape_of(game.piece) == "O":
-        place(game)
+        place_tidily(game)
         return
-    side = int(seen["by wall", 1] < seen["by wall", 0])
-    for _ in range(4 if seen["by wall", side] < _AT_EACH_WALL else 0):
-        if game.clearance > 5:
-            play.rotate(game)
-            play.steer_to(game, side * (grid.furthest - right(game.piece) + left(game.piece)))
-            is_upright = top(game.piece) - bottom(game.piece) > 1
-            if game.press("ROTATE") and game.clearance > 5:
-                for _ in range(3):  # So that the next lap has the next form.
-                    play.rotate(game)
-            seen["by wall", side] += is_upright
-    tidy = planner.tidy(game)
-    play.aim(game, lambda place: tidy(place) + 20 * (top(place) + bottom(place)))
-    play.lower(game, 0)
-    if bottom(game.piece) != grid.floor or top(game.piece) - bottom(game.piece) > 1:
-        seen["floor covered"] += 1
+    by_wall = game.findings.seen.rotations_by_wall
+    side = Word.RIGHT if by_wall[Word.RIGHT] < by_wall[Word.LEFT] else Word.LEFT
+    if by_wall[side] < _AT_EACH_WALL:
+        for _ in range(4):
+            if game.clearance > _ROWS_FOR_A_TRY:
+                _rotate_by_wall(game, side)
+    _rotate_on_floor(game)
+    steering.land(game)
+
+
+def _rotate_by_wall(game: FollowedGame, side: str) -> None:
+    """Give the piece its next form, take it to the wall, and send ROTATE there."""
+    steering.rotate(game)
+    if side == Word.LEFT:
+        steering.steer_to(game, column=0)
     else:
-        game.press("ROTATE")
-        seen["on floor"] += 1
-    play.land(game)
+        room = game.grid.furthest - right(game.piece)
+        steering.steer_to(game, column=left(game.piece) + room)
+    was_upright = _is_upright(game.piece)
+    if game.press(Word.ROTATE) and game.clearance > _ROWS_FOR_A_TRY:
+        for _ in range(3):  # Three more undo that one, so that the next try has the next form.
+            steering.rotate(game)
+    if was_upright:  # Only an upright piece gets wider, and so can meet the wall.
+        game.findings.seen.rotations_by_wall[side] += 1
 
 
-def _rotate_by_stack(game: Game) -> None:
+def _rotate_on_floor(game: FollowedGame) -> None:
+    """Lay the piece as low as it can go, and send ROTATE if it then lies flat on the floor."""
+    seen = game.findings.seen
+    tidy = planner.tidy(game)
+    steering.aim(game, lambda place: tidy(place) + _COST_OF_HEIGHT * (top(place) + bottom(place)))
+    steering.lower(game, clearance=0)
+    if bottom(game.piece) != game.grid.floor or _is_upright(game.piece):
+        seen.is_floor_covered = True
+    else:
+        game.press(Word.ROTATE)
+        seen.rotations_on_floor += 1
+
+
+def _rotate_by_stack(game: FollowedGame) -> None:
+    """Land the piece where most pivots would take it into the stack, and send ROTATE there."""
     if shape_of(game.piece) == "O" or top(game.stack) > game.grid.ceiling // 2:
-        place(game)
+        place_tidily(game)
         return
     tidy = planner.tidy(game)
-    play.aim(game, lambda place: tidy(place) - 15 * planner.pivots_into_stack(game, place))
-    play.lower(game, 0)
+
+    def cost(place: Cells) -> float:
+        return tidy(place) + _COST_OF_PIVOT_INTO_STACK * planner.pivots_into_stack(game, place)
+
+    steering.aim(game, cost)
+    steering.lower(game, clearance=0)
     pivots = planner.pivots_into_stack(game, game.piece)
-    game.press("ROTATE")
-    game.findings.seen["into stack"] += pivots * (pivots > 1)
-    play.land(game)
+    game.press(Word.ROTATE)
+    if pivots > 1:
+        game.findings.seen.pivots_into_stack += pivots
+    steering.land(game)

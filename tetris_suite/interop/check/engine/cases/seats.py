@@ -1,14 +1,14 @@
-"""The second client and the third."""
+"""The cases for the second client and the third."""
 
 from tetris_suite.core.protocol.enums import Role
 from tetris_suite.core.protocol.messages import PICKS
 from tetris_suite.interop.check.case import BrokenRuleError, Cases, Finding, SkipError
-from tetris_suite.interop.check.engine import play
-from tetris_suite.interop.check.engine.connections import SHORT_WAIT, TIMEOUT, EngineConnection
-from tetris_suite.interop.check.engine.game import Game
-from tetris_suite.interop.check.engine.geometry import left
+from tetris_suite.interop.check.engine import steering
+from tetris_suite.interop.check.engine.game import FollowedGame
+from tetris_suite.interop.check.engine.geometry import PIECE_SIZE, left
 from tetris_suite.interop.check.engine.harness import EngineHarness
-from tetris_suite.interop.check.engine.long_game import fresh, place, ready, unlike
+from tetris_suite.interop.check.engine.play import game_with_room, measured_game, place_tidily
+from tetris_suite.interop.check.engine.target import SHORT_WAIT, TIMEOUT, GameLink
 
 CASES = Cases[EngineHarness]()
 
@@ -16,14 +16,15 @@ CASES = Cases[EngineHarness]()
 @CASES.add("A late joiner is sent the locked cells", needs=["floor"])
 def late_join(harness: EngineHarness) -> None:
     """Diffs are of no use without the board that they change, so a newcomer must be sent it."""
-    game = ready(harness)
+    game = measured_game(harness)
     if not game.stack:
-        place(game)
-    joiner = harness.seat(Role.SPECTATOR if harness.links.find(Role.CHOOSER) else Role.CHOOSER)
-    if not joiner or not _hears(harness, joiner):
+        place_tidily(game)
+    role = Role.SPECTATOR if harness.links.find(Role.CHOOSER) else Role.CHOOSER
+    joiner = harness.seat(role)
+    if not joiner or not _is_sent_diffs(harness, joiner):
         raise SkipError("No connection that came late was sent a diff.")
     if not game.wait(TIMEOUT, lambda: game.stack <= joiner.stream.cells):
-        raise unlike(game, joiner, "It was sent diffs, but not the cells locked earlier.")
+        raise game.unlike_board(joiner, "It was sent diffs, but not the cells locked earlier.")
 
 
 @CASES.add("The chooser is sent the same diffs", needs=["move-down"])
@@ -33,9 +34,9 @@ def chooser_sees(harness: EngineHarness) -> None:
     chooser = harness.seat(Role.CHOOSER)
     if not chooser:
         raise BrokenRuleError("It refused a second connection.")
-    if not _hears(harness, chooser):
-        raise unlike(game, chooser, "The second client was sent no diff.")
-    _watch(_move_down(harness), chooser)
+    if not _is_sent_diffs(harness, chooser):
+        raise game.unlike_board(chooser, "The second client was sent no diff.")
+    _compare_boards(harness, chooser)
 
 
 @CASES.add("A third client may watch", needs=["chooser-sees"])
@@ -43,51 +44,55 @@ def spectator_sees(harness: EngineHarness) -> Finding:
     """Optionally, extra interfaces may connect, but only to view the game."""
     harness.play()
     spectator = harness.seat(Role.SPECTATOR)
-    if not spectator or not _hears(harness, spectator):
+    if not spectator or not _is_sent_diffs(harness, spectator):
         return harness.findings.dialect_unless_extended("It takes no third client.")
-    _watch(_move_down(harness), spectator)
+    _compare_boards(harness, spectator)
     return Finding()
 
 
 @CASES.add("ONE, TWO and THREE are accepted", needs=["chooser-sees"])
 def chooser_words(harness: EngineHarness) -> None:
     """A second client can send ONE, TWO or THREE, to indicate the selected piece."""
-    game = fresh(harness, 4)
-    chooser, piece = seated_chooser(harness), game.held()
-    game.referee.turns[-1].leave_unjudged()  # Either the first pick or the last may count.
+    game = game_with_room(harness, rows=4)
+    chooser = seated_chooser(harness)
+    piece = game.taken_piece()
+    game.judge.turns[-1].leave_unjudged()  # Either the first pick or the last may count.
     for word in PICKS:
-        chooser.send(game.word(word))
+        chooser.send(game.encode(word))
         if game.wait(SHORT_WAIT / 2, lambda: chooser.closed):
             raise BrokenRuleError(f"It disconnected the chooser after {word}.")
-    if left(game.held()) != left(piece):
-        raise game.fault("A pick moved the falling piece.", game.stack | piece)
+    if left(game.taken_piece()) != left(piece):
+        raise game.fault("A pick moved the falling piece.", expected=game.stack | piece)
 
 
-def seated_chooser(harness: EngineHarness) -> EngineConnection:
-    if not (chooser := harness.seat(Role.CHOOSER)) or chooser.closed:
+def seated_chooser(harness: EngineHarness) -> GameLink:
+    """Return our chooser's link. Skip the case if the engine takes no chooser."""
+    chooser = harness.seat(Role.CHOOSER)
+    if not chooser or chooser.closed:
         raise SkipError("It takes no second client.")
     return chooser
 
 
-def _move_down(harness: EngineHarness) -> Game:
-    """Move the piece down by more than its height, so that diffs name each of its cells."""
-    game = fresh(harness, 6)
-    play.lower(game, max(game.clearance - 4, 1))
+def _redraw_piece(harness: EngineHarness) -> FollowedGame:
+    """Move the piece down by its whole height, so that the diffs name each of its cells."""
+    game = game_with_room(harness, rows=PIECE_SIZE + 2)
+    steering.lower(game, clearance=max(game.clearance - PIECE_SIZE, 1))
     return game
 
 
-def _hears(harness: EngineHarness, link: EngineConnection) -> bool:
-    if not link.stream.cells and not link.closed:
-        _move_down(harness).wait(TIMEOUT, lambda: link.stream.cells or link.closed)
+def _is_sent_diffs(harness: EngineHarness, link: GameLink) -> bool:
+    if not link.has_board_or_closed():
+        _redraw_piece(harness).wait(TIMEOUT, link.has_board_or_closed)
     return bool(link.stream.cells) and not link.closed
 
 
-def _watch(game: Game, link: EngineConnection) -> None:
-    """If it has the whole board now, it must have it at every piece to come."""
-    stream = game.player.stream
-    if link not in game.links.all:
+def _compare_boards(harness: EngineHarness, link: GameLink) -> None:
+    """Fail unless the link shows the piece. If it has the whole board, it must always have it."""
+    game = _redraw_piece(harness)
+    if link not in game.links.all:  # That took a new game, in which this link has no part.
         return
-    if not game.wait(TIMEOUT, lambda: game.piece <= link.stream.cells <= stream.cells):
-        raise unlike(game, link, f"The {link.who}'s board did not follow the player's.")
-    if link.stream.board == stream.board:
+    player = game.player
+    if not game.wait(TIMEOUT, lambda: game.piece <= link.stream.cells <= player.stream.cells):
+        raise game.unlike_board(link, f"The {link.who}'s board did not follow the player's.")
+    if link.stream.board == player.stream.board:
         game.watchers.append(link)
