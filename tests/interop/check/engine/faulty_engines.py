@@ -137,6 +137,17 @@ class RightAlsoFalls:
         return super().shift(dx, -1 if dx > 0 else dy)
 
 
+class AnswersOnlyAtTicks:
+    caught_by = "move-rate"
+
+    def tell_all(self):
+        pass
+
+    def tick(self):
+        super().tick()
+        super().tell_all()
+
+
 class FreesTheWrongSeat:
     caught_by = "spectator-leaves"
 

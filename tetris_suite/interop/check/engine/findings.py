@@ -157,7 +157,10 @@ class Sightings:
     is_floor_covered: bool = False
     pivots_into_stack: int = 0
     pushes_into_stack: Counter[str] = field(default_factory=Counter)
-    falls_with_word: Counter[str] = field(default_factory=Counter)
+    prompt_falls: Counter[str] = field(default_factory=Counter)
+    """These count, by the word, the sideways moves in a row with which the piece fell at once."""
+    slow_falls: Counter[str] = field(default_factory=Counter)
+    """These count the moves among those that took long enough for gravity to explain the fall."""
     roles_without_pick: set[str] = field(default_factory=set)
 
     # Landing and clearing

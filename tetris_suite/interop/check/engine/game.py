@@ -214,13 +214,21 @@ class FollowedGame:
         return left(self.piece) != left(before)
 
     def _judge_sideways(self, word: str, before: Cells, seconds: float) -> None:
-        """The model lets gravity come with any move, but it cannot come with every one."""
-        falls = self.findings.seen.falls_with_word
-        if bottom(self.piece) < bottom(before) and seconds < self.period / 4:
-            falls[word] += 1
+        """Fail a sideways word that also moves the piece down.
+
+        The model lets gravity come with any move, but it cannot come with every one. Only a move
+        without a fall clears the word. A slow answer does not, or a busy machine would hide this.
+        """
+        seen = self.findings.seen
+        if bottom(self.piece) == bottom(before):
+            seen.prompt_falls[word] = 0
+            seen.slow_falls[word] = 0
+        elif seconds < self.period / 4:
+            seen.prompt_falls[word] += 1
         else:
-            falls[word] = 0
-        if falls[word] >= _FALLS_WITH_MOVES:
+            seen.slow_falls[word] += 1
+        # An engine that answers only at its ticks falls with every move too, but mostly slowly.
+        if seen.prompt_falls[word] >= max(_FALLS_WITH_MOVES, seen.slow_falls[word]):
             what = f"{word} also moved the piece down, {_FALLS_WITH_MOVES} times in a row."
             fault = self.fault(what, expected=self.stack | stepped(before, word))
             self.findings.record(f"move-{word.lower()}", fault)

@@ -64,8 +64,8 @@ class ModelState(NamedTuple):
     """The last piece locked in these cells."""
     has_landed: bool = False
     """The piece has rested on something, though it may have slid off since."""
-    is_hidden: bool = False
-    """The piece has rotated out of the top of the grid."""
+    hidden: Cells = NO_CELLS
+    """The piece had these cells before it rotated out of the top of the grid."""
 
     def after_lock(self, piece: Cells) -> "ModelState":
         """Return the state after the piece has locked in these cells."""
@@ -209,7 +209,7 @@ class Model:
             places = [place for place in places if columns_of(place) == columns]
         outcomes = self._with_piece_in(state, places)
         if top(state.piece) > self.grid.ceiling - _HIDING_ROWS:
-            outcomes.append(state._replace(piece=NO_CELLS, is_hidden=True))
+            outcomes.append(state._replace(piece=NO_CELLS, hidden=state.piece))
         return outcomes
 
     def _with_piece_in(self, state: ModelState, places: Iterable[Cells]) -> list[ModelState]:
@@ -264,8 +264,9 @@ class Model:
         may_have_fallen = thorough or state.pieces_spawned == 0
         if top(new) < self.grid.ceiling - _SPAWN_ROWS and not may_have_fallen:
             return None
-        if not state.is_hidden:
+        if not state.hidden:
             return state._replace(piece=new, pieces_spawned=state.pieces_spawned + 1)
-        if self.state.piece:  # A piece cannot come back that was never seen to go.
+        # A piece can come back only if it was seen to go, and only as the shape that it was.
+        if self.state.piece or shape_of(new) != shape_of(state.hidden):
             return None
-        return state._replace(piece=new, is_hidden=False)
+        return state._replace(piece=new, hidden=NO_CELLS)

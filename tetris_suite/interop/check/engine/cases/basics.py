@@ -6,7 +6,7 @@ from tetris_suite.core.protocol.enums import Word
 from tetris_suite.interop.check.case import CannotRunError, Cases, Finding, InconclusiveError
 from tetris_suite.interop.check.engine import measure, steering
 from tetris_suite.interop.check.engine.game import FollowedGame
-from tetris_suite.interop.check.engine.geometry import bottom, fallen, left, right
+from tetris_suite.interop.check.engine.geometry import OPPOSITE, bottom, fallen, left, right
 from tetris_suite.interop.check.engine.harness import EngineHarness
 from tetris_suite.interop.check.engine.play import game_with_room
 
@@ -15,6 +15,7 @@ STEERING = ("move-left", "move-right", "move-down", "left-wall", "right-wall")
 """A case that steers whole pieces needs these."""
 
 _GRAVITY_TRIES = 12
+_STEPS_AN_ATTEMPT = 4
 _WIGGLES = 8
 _DOWNS = 4
 _FEWEST_DOWNS = 3
@@ -70,19 +71,36 @@ def gravity_period(harness: EngineHarness) -> Finding:
 @CASES.add("LEFT moves the piece one column", needs=["obeys"])
 def move_left(harness: EngineHarness) -> None:
     """The player can move the dropping block one space to the left."""
-    game = game_with_room(harness)
-    if left(game.piece) == 0:
-        game.press(Word.RIGHT)
-    _step(game, Word.LEFT)
+    _step_without_falling(game_with_room(harness), Word.LEFT, case="move-left")
 
 
 @CASES.add("RIGHT moves the piece one column", needs=["obeys"])
 def move_right(harness: EngineHarness) -> None:
     """The player can move the dropping block one space to the right."""
-    game = game_with_room(harness)
-    if right(game.piece) == game.grid.furthest:  # The wall may be there.
-        game.press(Word.LEFT)
-    _step(game, Word.RIGHT)
+    _step_without_falling(game_with_room(harness), Word.RIGHT, case="move-right")
+
+
+def _step_without_falling(game: FollowedGame, word: str, case: str) -> None:
+    """Press a sideways word until the piece moves in its own row, or the case has failed.
+
+    One move that comes with a fall proves nothing: it may be gravity, or the word's own doing.
+    """
+    steps_at_ticks = 0
+    for _ in range(_STEPS_AN_ATTEMPT):
+        if not game.model.must_move(word):  # The wall may be there.
+            game.press(OPPOSITE[word])
+        row = bottom(game.taken_piece())
+        sent_at = game.now()
+        _step(game, word)
+        rows_fallen = row - bottom(game.piece)
+        if rows_fallen == 0 or case in game.findings.faults:
+            return
+        periods = (game.now() - sent_at) / game.period
+        if rows_fallen == 1 and 0.75 < periods < 1.25:
+            steps_at_ticks += 1
+    # An engine that shows each move only at its next tick is for `move-rate` to judge.
+    if steps_at_ticks < _STEPS_AN_ATTEMPT - 1:
+        raise InconclusiveError(f"the piece fell at every {word}")
 
 
 @CASES.add("Many moves fit in one period", needs=["move-left", "move-right"], tries=3)

@@ -124,18 +124,22 @@ def _play_until(harness: EngineHarness, case: str, is_seen: Condition) -> None:
     while not is_seen() and case not in harness.findings.faults:
         if seen.extended_games == _MOST_GAMES:
             raise SkipError(f"The checker could not see it in {_MOST_GAMES} games.")
-        _play_one_game(harness)
-        seen.extended_games += 1
+        _play_one_game(harness, case)
 
 
-def _play_one_game(harness: EngineHarness) -> None:
-    """Play to the third level, and until there has been a clear of each size."""
+def _play_one_game(harness: EngineHarness, case: str) -> None:
+    """Play to the third level, and until there has been a clear of each size.
+
+    A game in which the case fails is left there, and does not count among those that are allowed.
+    """
     seen = harness.findings.seen
     room = SeatedRoom(harness)
     game = ExtendedGame(room, spectator=room.join(Role.SPECTATOR))
     for number in range(_MOST_PIECES):
-        if not harness.has_time:
+        if case in harness.findings.faults:
             return
+        if not harness.has_time:
+            break
         if number == _PIECES_WITH_CHOOSER:  # From now on the fallback comes, and without a wait.
             room.chooser.say(Word.BYE)
             room.chooser.is_disconnected()
@@ -145,4 +149,5 @@ def _play_one_game(harness: EngineHarness) -> None:
         seen.extended_lines = max(seen.extended_lines, game.judge.lines)
         has_seen_all = game.judge.lines >= _LINES_TO_SEE and seen.clear_sizes >= _CLEAR_SIZES
         if has_seen_all or game.is_used_up:
-            return
+            break
+    seen.extended_games += 1
