@@ -24,6 +24,7 @@ def test_the_status_counts_only_if_the_report_agrees(tmp_path, status, verdicts,
     assert outcome(status, report) == expected
 
 
+@pytest.mark.slow
 def test_an_engine_that_exits_cannot_be_checked(tmp_path, monkeypatch):
     monkeypatch.setattr(checks, "FOLDER", tmp_path)
     with checks.checks({"exits": "raise SystemExit('No luck')"}, jobs=1) as results:

@@ -38,6 +38,7 @@ def test_the_seed_decides_the_order(small):
     assert shuffled(small, 1) == shuffled(reversed(small), 1) != shuffled(small, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ENGINES)
 def test_no_mutant_listens_beyond_loopback(engine):
     lines = enumerate(ENGINES[engine].read_text().splitlines(), 1)

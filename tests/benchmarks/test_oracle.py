@@ -12,6 +12,7 @@ def verdict(engine, changes):
     return judge(engine, source)
 
 
+@pytest.mark.slow
 def test_other_readings_of_the_quiz_break_no_rule():
     readings = {
         "[(5, 20), (6, 20), (5, 19), (6, 19)]": "[(2, 20), (3, 20), (2, 19), (3, 19)]",
@@ -28,6 +29,7 @@ def test_other_readings_of_the_quiz_break_no_rule():
     assert verdict("quiz", readings) == ALLOWED
 
 
+@pytest.mark.slow
 def test_an_extended_engine_may_have_another_pivot_and_lock_on_its_next_fixed_tick():
     readings = {
         "(4, 19)], (5, 20))": "(4, 19)], (4, 20))",
@@ -39,6 +41,7 @@ def test_an_extended_engine_may_have_another_pivot_and_lock_on_its_next_fixed_ti
     assert verdict("extended", readings) == ALLOWED
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("engine", "old", "new", "rule"),
     [

@@ -2,6 +2,8 @@ import contextlib
 import runpy
 import subprocess
 
+import pytest
+
 from tests.support.examples import command, engine, see
 from tests.support.processes import PATIENCE, ROOT, error_line
 from tests.support.wire import FakeEngine, Wire
@@ -10,6 +12,7 @@ from tetris_suite.client import connect
 NAME = "engine.py"
 
 
+@pytest.mark.slow
 def test_our_clients_play_choose_and_watch():
     with engine(NAME, "3600") as (port, _), contextlib.ExitStack() as stack:
         player, chooser, spectator = (
@@ -24,6 +27,7 @@ def test_our_clients_play_choose_and_watch():
             assert (view.extended, view.board) == (False, {})
 
 
+@pytest.mark.slow
 def test_a_game_runs_to_its_end():
     with engine(NAME, "0.001") as (port, process), connect(port=port) as player:
         *_, last = player
@@ -32,6 +36,7 @@ def test_a_game_runs_to_its_end():
     assert max(y for _, y in [*last.board, *last.cells]) >= 18
 
 
+@pytest.mark.slow
 def test_it_reads_a_stream_and_keeps_seats_apart():
     with engine(NAME, "3600") as (port, _), contextlib.ExitStack() as stack:
         player, chooser = (stack.enter_context(contextlib.closing(Wire.to(port))) for _ in "12")
@@ -63,6 +68,7 @@ def test_the_quizs_diff_and_scores():
     assert set(game.stack) == {(1, 1), (3, 1), (4, 1), (4, 2), (9, 1), (10, 1)}
 
 
+@pytest.mark.slow
 def test_a_busy_port_gets_one_line():
     with FakeEngine() as other:
         result = subprocess.run([*command(NAME), str(other.port)], capture_output=True, text=True)

@@ -1,6 +1,8 @@
 import contextlib
 import subprocess
 
+import pytest
+
 from tests.support.examples import engine, see
 from tests.support.processes import TETRIS
 from tetris_suite.client import connect
@@ -21,6 +23,7 @@ def test_our_console_plays_the_piece_that_was_picked(on_terminal):
         console.wait_for(rf"Score {view.status.score}\b")
 
 
+@pytest.mark.slow
 def test_our_bot_clears_lines():
     with contextlib.ExitStack() as stack:
         port, _ = stack.enter_context(engine(NAME, "3600"))

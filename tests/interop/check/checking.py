@@ -2,11 +2,9 @@
 
 import json
 import shlex
-import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 
 from tests.support.processes import ROOT, TETRIS, tetris
@@ -73,17 +71,6 @@ def toy_engine(variants, period=PERIOD):
 
 def toy_client(variants):
     return command(*toy("toy_clients", "{host}", "{port}", *variants.split()))
-
-
-@contextmanager
-def listening_toy(variants):
-    """Yields the address of an engine that the checker cannot restart."""
-    words = toy("engine.honest_engines", 0, PERIOD, *variants.split())
-    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, cwd=ROOT) as engine:
-        try:
-            yield f"127.0.0.1:{int(engine.stdout.readline())}"
-        finally:
-            engine.kill()
 
 
 def at_once(folder, test, subjects):

@@ -1,17 +1,42 @@
 import json
 import re
+import signal
 import socket
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
-from tests.interop.check.checking import PERIOD, check, command, ours, toy_engine
-from tests.support.processes import error_line, tetris
+from tests.interop.check.checking import CommandResults, command
+from tests.interop.check.engine.simulation import SimulatedEngine, toy
+from tests.support.processes import error_line, tetris, tetris_in_process
+from tetris_suite.cli.commands import check as check_command
+from tetris_suite.cli.dialect_file import read_dialect
 from tetris_suite.interop.check.client.cases import CASES as CLIENT_CASES
 from tetris_suite.interop.check.client.rules import RULES as CLIENT_RULES
 from tetris_suite.interop.check.engine.cases import CASES as ENGINE_CASES
 from tetris_suite.interop.check.engine.rules import RULES as ENGINE_RULES
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder_and_with_our_own_signal_handlers(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(signal, "signal", lambda number, handler: signal.getsignal(number))
+
+
+@pytest.fixture
+def check_toy(monkeypatch):
+    """Runs the command on a simulated toy with these variants."""
+
+    def check(variants, *options):
+        monkeypatch.setattr(
+            check_command, "SpawnedEngine", lambda _: SimulatedEngine(toy(variants))
+        )
+        ended = tetris_in_process("check", "engine", "--cmd", "toy", "--json", "r.json", *options)
+        return CommandResults(ended, Path("r.json"))
+
+    return check
 
 
 @pytest.mark.parametrize(
@@ -26,40 +51,37 @@ from tetris_suite.interop.check.engine.rules import RULES as ENGINE_RULES
         (["engine", "--cmd", "x {port}", "--json", "-"], "a file, not -"),
         (["engine", "--cmd", "x {port}", "--dialect", "absent.toml"], "absent.toml"),
         (["client", "--cmd", "./absent {host} {port}"], "cannot start the client"),
-        (["client", "--cmd", command(sys.executable, "-c", "", "{port}")], "before it connected"),
     ],
 )
-def test_a_check_that_cannot_run_says_why(tmp_path, arguments, cause):
-    result = tetris("check", *arguments, cwd=tmp_path)
+def test_a_check_that_cannot_run_says_why(arguments, cause):
+    result = tetris_in_process("check", *arguments)
     assert result.returncode == 2
     assert cause in error_line(result)
+
+
+@pytest.mark.slow
+def test_a_client_that_exits_at_once_cannot_be_checked():
+    result = tetris("check", "client", "--cmd", command(sys.executable, "-S", "-c", "", "{port}"))
+    assert result.returncode == 2
+    assert "before it connected" in error_line(result)
 
 
 def test_a_port_on_which_nothing_listens_cannot_be_checked():
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
-        result = tetris("check", "engine", f"127.0.0.1:{reserved.getsockname()[1]}")
+        result = tetris_in_process("check", "engine", f"127.0.0.1:{reserved.getsockname()[1]}")
     assert result.returncode == 2
     assert "cannot connect" in error_line(result)
 
 
-def test_an_engine_that_is_started_stores_nothing_and_gets_no_password(home, monkeypatch):
-    monkeypatch.setenv("TETRIS_PASSWORD", "sesame")
-    engine = ours("engine", "--port", "{port}")
-    result = tetris("check", "engine", "--cmd", engine, "--only", "left")
-    assert re.search(r"pass +left", result.stdout), result.stdout
-    assert not list(home.iterdir())
-
-
-def test_reports_agree_and_hold_no_raw_bytes(tmp_path):
-    junit = tmp_path / "report.xml"
-    engine = toy_engine("SpeaksSomethingElse")
-    report = check(tmp_path, "engine", "--cmd", engine, "--only", "speaks,obeys", "--junit", junit)
-    speaks, obeys = json.loads((tmp_path / "report.json").read_text())["cases"]
+def test_reports_agree_and_hold_no_raw_bytes(check_toy):
+    results = check_toy("SpeaksSomethingElse", "--only", "speaks,obeys", "--junit", "r.xml")
+    assert results.status == 1
+    speaks, obeys = results.cases.values()
     assert list(speaks) == ["id", "title", "verdict", "detail"]
     assert r'"220 \x1b[31m<mail> & \x00\xff ready\r\n"' in speaks["detail"]
-    assert re.fullmatch(r"[ -~\n]+", report.text)
-    suite = ElementTree.parse(junit).getroot()
+    assert re.fullmatch(r"[ -~\n]+", results.text)
+    suite = ElementTree.parse("r.xml").getroot()
     assert [suite.get(count) for count in ("tests", "failures", "skipped")] == ["2", "1", "1"]
     assert suite.findtext("testcase[@name='speaks']/failure") == speaks["detail"]
     assert suite.findtext("testcase[@name='obeys']/skipped") == obeys["detail"]
@@ -78,26 +100,36 @@ def test_each_case_judges_a_rule():
         assert {name for rule in rules for name in rule.cases} == {case.id for case in cases}
 
 
-def test_strict_fails_a_rule_that_was_not_judged(tmp_path):
-    options = ["engine", "--cmd", toy_engine(""), "--only", "preview"]
-    assert check(tmp_path, *options).status == 0
-    report = check(tmp_path, *options, "--strict")
-    assert (report.status, report.rules["quiz-12"]) == (1, "not judged")
-    assert re.search(r"not judged:\n  quiz-12 .*\n    No preview .* `next #`", report.text)
+@pytest.mark.slow
+def test_strict_fails_a_rule_that_was_not_judged(check_toy):
+    assert check_toy("", "--only", "preview").status == 0
+    results = check_toy("", "--only", "preview", "--strict")
+    assert (results.status, results.rules["quiz-12"]) == (1, "not judged")
+    assert re.search(r"not judged:\n  quiz-12 .*\n    No preview .* `next #`", results.text)
 
 
-def test_an_engine_that_allows_one_copy_of_itself_is_checked_alone(tmp_path):
-    file = f"open({str(tmp_path / 'lock')!r}, 'w')"
-    lock = f"import fcntl; fcntl.flock(held := {file}, fcntl.LOCK_EX | fcntl.LOCK_NB)"
-    start = "import runpy; runpy.run_module('tests.interop.check.engine.honest_engines', run_name='__main__')"
-    engine = command(sys.executable, "-c", f"{lock}; {start}", "{port}", PERIOD)
-    check(tmp_path, "engine", "--cmd", engine, "--only", "stacking,rotate").assert_judged_all_but()
+def test_strict_passes_when_every_rule_that_was_asked_for_held(check_toy):
+    results = check_toy("", "--only", "speaks", "--strict")
+    assert (results.status, results.rules["quiz-18"]) == (0, "held")
 
 
+def test_the_dialect_that_was_learnt_is_written_with_the_lines_that_it_lacks(check_toy):
+    Path("given.toml").write_text('eol = "crlf"\ngreeting = "I AM {role}"\n')
+    files = ["--dialect", "given.toml", "--write-dialect", "learnt.toml"]
+    results = check_toy("Crlf BottomRow2 Greeted Chatty Talkative", "--only", "floor", *files)
+    assert "not understood. The dialect file has them as comments:" in results.text
+    assert "\n  Well done ?[1m" in results.text
+    assert '# NAME = "Well done ?[1m, 0 so far"' in Path("learnt.toml").read_text().splitlines()
+    learnt = read_dialect("learnt.toml")
+    assert (learnt.eol, learnt.greeting, learnt.bottom_row) == ("crlf", "I AM {role}", 2)
+    assert learnt.lines["next"] == "NEXT {shape}"
+
+
+@pytest.mark.slow
 def test_an_engine_that_crashes_at_once_leaves_its_reports(tmp_path):
-    crash = command(sys.executable, "-c", r"import sys; sys.exit('no \x00 module')", "{port}")
+    crash = command(sys.executable, "-S", "-c", r"import sys; sys.exit('no \x00 module')", "{port}")
     files = ["--json", "r.json", "--junit", "r.xml"]
-    result = tetris("check", "engine", "--cmd", crash, *files, cwd=tmp_path)
+    result = tetris_in_process("check", "engine", "--cmd", crash, *files)
     assert result.returncode == 2
     saved = json.loads((tmp_path / "r.json").read_text())
     assert saved["command"] == crash

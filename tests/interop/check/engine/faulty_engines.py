@@ -15,7 +15,7 @@ class SpeaksSomethingElse:
 class Silent:
     caught_by = "speaks"
 
-    def tell(self, peer):
+    def tell(self, peer, board):
         pass
 
 

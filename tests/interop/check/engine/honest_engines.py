@@ -56,11 +56,11 @@ class SaysLittle(Talkative):
             del texts["score"]
         return texts if self.picked else texts | {"next": "next: ?"}
 
-    def tell(self, peer):
+    def tell(self, peer, board):
         if self.texts(peer).items() - peer.told.items():
             self.say(peer)
             self.time.sleep(0.003)
-        super().tell(peer)
+        super().tell(peer, board)
 
 
 class Chatty:

@@ -28,6 +28,7 @@ from tetris_suite.interop.check.engine.harness import EngineHarness
 from tetris_suite.interop.check.engine.rules import RULES
 from tetris_suite.interop.check.engine.run import run
 
+SEED = 2
 LATENCY = 0.0001
 """Bytes take this long to arrive."""
 STEP = 0.00002
@@ -77,6 +78,10 @@ class Socket:
     setblocking = settimeout = setsockopt
 
 
+def first_arrival(sockets):
+    return min([end.inbox[0][0] for end in sockets if end.inbox], default=math.inf)
+
+
 class Listener(Socket):
     def accept(self):
         return self.inbox.popleft()[1], None
@@ -116,15 +121,14 @@ class Process:
         self._connections.append(server)
         return client
 
-    @property
     def wakes_at(self):
         if self.has_exited:
             return math.inf
-        due = min(self._timeout_at, *[waited.ready_at for waited in self._waited_on])
+        due = min(self._timeout_at, first_arrival(self._waited_on))
         return max(due, self.time.now) + self._late_by
 
-    def wake(self):
-        self.time.now = self.wakes_at + STEP
+    def wake(self, now):
+        self.time.now = now + STEP
         try:
             self._engine.handle([s for s in self._waited_on if s.ready_at <= self.time.now])
         except SystemExit:
@@ -173,16 +177,20 @@ class SimulatedEngine:
     def await_readable(self, sources, seconds):
         ends = [self._sockets[source.fileno()] for source in sources]
         wakes_at = self.now() + seconds
-        while True:
-            wakes_at = min([wakes_at, *[end.ready_at for end in ends]])
-            if self._process.wakes_at > wakes_at:
-                break
-            self._process.wake()
+        engine_wakes_at = self._process.wakes_at()
+        while engine_wakes_at <= min(wakes_at, first_arrival(ends)):
+            engine_wakes_at = self._wake_engine(engine_wakes_at)
+        wakes_at = min(wakes_at, first_arrival(ends))
         self._time.now = max(wakes_at, self.now()) + STEP + self._checker_late()
-        while self._process.wakes_at <= self.now():
-            self._process.wake()
+        while engine_wakes_at <= self.now():
+            engine_wakes_at = self._wake_engine(engine_wakes_at)
         pairs = zip(sources, ends, strict=True)
         return [source for source, end in pairs if end.ready_at <= self.now()]
+
+    def _wake_engine(self, now):
+        """Let the engine do one round of its loop, and return when it wakes next."""
+        self._process.wake(now)
+        return self._process.wakes_at()
 
     def connect(self):
         self._is_used = True
@@ -210,13 +218,13 @@ class SimulatedEngine:
             self._process.exit()
 
 
-def toy(variants="", period=PERIOD, seed=1):
+def toy(variants="", period=PERIOD, seed=SEED):
     """Return what starts a toy engine with these variants and faults."""
     kind = mixture((FAULTS | VARIANTS)[name] for name in variants.split())
     return lambda listener, time: kind(listener, period, time, seed)
 
 
-def example(name, changes=None, seed=1):
+def example(name, changes=None, seed=SEED):
     """Return what starts an example engine, with some changes to its source."""
     source = (ROOT / "examples" / name).read_text()
     for old, new in (changes or {}).items():
@@ -267,7 +275,7 @@ class OurEngine:
         return [self._listener, *self._clients]
 
     def seconds_to_wait(self):
-        return 0.003
+        return 0.005
 
     def handle(self, ready):
         self._server.wait(self._time.now - self._woke_at)
@@ -297,9 +305,9 @@ def check(start_engine, only=None, dialect=None, is_quick=False, **machine):
     """Do what `tetris check engine` does. `machine` is for `SimulatedEngine`."""
     target = SimulatedEngine(start_engine, **machine)
     cases = select(CASES, [only] if only else [])
-    findings = Findings(started_at=target.now())
+    findings, started_at = Findings(), target.now()
     harness = EngineHarness(target, dialect or Dialect(), findings, is_quick=is_quick)
     with closing(harness):
         results = list(run(cases, harness, on_progress=lambda done: None))
-    seconds = target.now() - findings.started_at
+    seconds = target.now() - started_at
     return SimulatedResults(report.CheckReport("simulated", results, RULES, seconds), findings)

@@ -6,15 +6,9 @@ from tests.interop.check.engine.faulty_engines import FAULTS
 from tests.interop.check.engine.simulation import check, example, ours, toy
 from tetris_suite.core.game import game
 from tetris_suite.core.rules import rotation
+from tetris_suite.interop.check.engine.cases import LONG
 
-# Each of these shows only in a game of many pieces.
-NEED_A_LONG_GAME = {
-    "CountsClearsAsLines",
-    "LevelComesLate",
-    "NeverSpeedsUp",
-    "ScoreIgnoresLevel",
-    "SixShapes",
-}
+NEED_MANY_PIECES = {case.id for case in LONG} | {"game-goes-on", "top-row", "only-chooser-picks"}
 # The case that has to find it, and one change to examples/extended_engine.py.
 EXTENDED_FAULTS = {
     "ext-piece": {"PIECE n={game.number}": "PIECE n={game.locked}"},
@@ -45,13 +39,12 @@ def assert_caught(engine, case):
     return results.cases[case]["detail"]
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        pytest.param(name, marks=pytest.mark.slow) if name in NEED_A_LONG_GAME else name
-        for name in FAULTS
-    ],
-)
+def marked(name):
+    is_slow = FAULTS[name].caught_by in NEED_MANY_PIECES
+    return pytest.param(name, marks=[pytest.mark.slow] if is_slow else [])
+
+
+@pytest.mark.parametrize("name", [marked(name) for name in FAULTS])
 def test_each_fault_is_caught_by_its_case(name):
     assert_caught(toy(name), FAULTS[name].caught_by)
 
@@ -94,6 +87,7 @@ def test_a_failure_shows_the_rule_the_bytes_and_both_boards():
     assert actual[3:-1] == ".." + expected[3:-3]
 
 
+@pytest.mark.slow
 def test_one_fault_fails_one_case_and_skips_what_rests_on_it():
     results = check(toy("NoLeftWall"), only="move-left,left-wall,floor,row-clear,shapes")
     assert results.having("fail") == {"left-wall"}, results.text

@@ -33,11 +33,7 @@ STARTED = {
         "split-word",
         "unknown-word",
     },
-    "WholeBoards Dotted WaitsForBothSeats SpawnsAbove CornerPivot": {
-        "speaks",
-        "record-form",
-        "minimal-diffs",
-    },
+    "Dotted WaitsForBothSeats SpawnsAbove CornerPivot": {"speaks", "record-form"},
 }
 LISTENING = {
     "Stripped Spaced AnyOrder Large TwoClientsOnly NeverFreesSeats HangsUp FreshPieceCannotTurn": {
@@ -57,7 +53,7 @@ FOREIGN = "Crlf BottomRow2 OtherGlyphs Greeted Chatty Talkative PickAfterNext Li
 
 def test_every_variant_is_in_a_mixture():
     alone = "HaltsInMidTurn Small SaysLittle SecondDownLocks LocksOffLedges RestartsByItself"
-    alone += " HaltsInMidFall HaltsInFirstDiffs LinePerRecord"
+    alone += " HaltsInMidFall HaltsInFirstDiffs LinePerRecord WholeBoards"
     assert {*" ".join([*STARTED, *LISTENING, FOREIGN, alone]).split()} == VARIANTS.keys()
 
 
@@ -78,6 +74,15 @@ def test_an_honest_engine_at_an_address_never_fails(variants):
     assert results.having("dialect") >= LISTENING[variants], results.text
 
 
+@pytest.mark.slow
+def test_whole_boards_are_a_dialect():
+    only = "move,chooser-sees,row-clear,game-over,record,minimal-diffs"
+    results = check(toy("WholeBoards Dotted SpawnsAbove"), only=only)
+    results.assert_judged_all_but()
+    assert results.having("dialect") >= {"record-form", "minimal-diffs"}, results.text
+
+
+@pytest.mark.slow
 def test_half_a_diff_is_not_taken_for_a_piece_in_the_wall():
     check(toy("HaltsInMidTurn"), only="rotate-at-wall").assert_judged_all_but()
 

@@ -74,6 +74,13 @@ def test_any_other_board_is_blamed_on_its_rule(piece, stack, words, board, case)
     assert blame.for_board(model, cells(board)).cases[0] == case
 
 
+def test_a_piece_that_rotates_out_of_sight_comes_back_as_the_same_shape():
+    model = model_with("A20 B20 C20 D20", words="ROTATE DOWN")
+    assert model.see(cells("C20 D20"))
+    assert not model.see(cells("D20 B19 C19 D19"), thorough=True)
+    assert model.see(cells("A19 B19 C19 D19"))
+
+
 def test_a_word_with_room_must_have_moved_the_piece_once_it_has_been_read():
     assert not model_with(T, words="LEFT").see(cells(T), all_read=True)
     assert model_with("A10 A09 A08 A07", words="LEFT").see(cells("A10 A09 A08 A07"), all_read=True)

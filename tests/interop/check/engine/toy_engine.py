@@ -197,8 +197,7 @@ class Engine:
     def texts(self, peer):
         return {}
 
-    def tell(self, peer):
-        board = self.board()
+    def tell(self, peer, board):
         if board != peer.board:
             records = [self.record(*cell, glyph) for cell, glyph in self.changes(peer.board, board)]
             peer.board = board
@@ -213,9 +212,10 @@ class Engine:
                 peer.connection.sendall(text.encode() + self.eol)
 
     def tell_all(self):
+        board = self.board()
         for peer in [peer for peer in self.peers if peer.role]:
             try:
-                self.tell(peer)
+                self.tell(peer, board)
             except OSError:
                 self.drop(peer)
 
@@ -284,10 +284,11 @@ class Engine:
         if self.listener in ready:
             self.peers.append(Peer(self.listener.accept()[0]))
             self.arrive(self.peers[-1])
+            self.tell_all()
         if self.due and self.time.monotonic() >= self.due:
             self.due = self.time.monotonic() + self.period
             self.tick()
-        self.tell_all()
+            self.tell_all()
         if self.is_over:
             self.after_game()
 

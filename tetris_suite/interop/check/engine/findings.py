@@ -27,7 +27,6 @@ from tetris_suite.interop.check.engine.geometry import (
     right,
     top,
 )
-from tetris_suite.interop.check.logged_socket import REAL_TIME
 
 QUIZ_WIDTH = 10
 QUIZ_HEIGHT = 20
@@ -198,8 +197,6 @@ class Sightings:
 @dataclass
 class Findings:
     """The findings are all that is known of one engine. Its copies share them, game after game."""
-
-    started_at: float = field(default_factory=REAL_TIME.now)
 
     # How to talk to it
     has_marker: bool = False

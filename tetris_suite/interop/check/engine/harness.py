@@ -50,11 +50,21 @@ class EngineHarness:
         self.links = GameLinks(target)
         self.periods_kept = 0
         """This much of the check's time is kept for later cases."""
+        self._started_at = self.links.now()
         self._handshake: Handshake | None = None
         self._game: FollowedGame | None = None
         self._skip_reason: str | None = None
         self._joined_in_mid_game = False
         self._endings_to_try = [dialect.eol] if dialect.eol else None
+
+    def another(self) -> "EngineHarness | None":
+        """Return a harness for a second copy of the engine, with the same findings and deadline."""
+        target = self.target.another()
+        if target is None:
+            return None
+        other = EngineHarness(target, self.dialect, self.findings, is_quick=self.is_quick)
+        other._started_at = self._started_at
+        return other
 
     def traffic(self) -> str:
         """Return the last bytes of this game, as a failure shows them."""
@@ -70,7 +80,7 @@ class EngineHarness:
         """Return whether the check has time left. A full check gives slow gravity more."""
         period = self.findings.period or 1
         limit = _QUICK_SECONDS if self.is_quick else _FULL_SECONDS * max(round(period), 1)
-        return self.links.now() < self.findings.started_at + limit - self.periods_kept * period
+        return self.links.now() < self._started_at + limit - self.periods_kept * period
 
     def require_time(self) -> None:
         """Skip the case if the check has no time left."""

@@ -135,10 +135,9 @@ def _start_copies(harness: EngineHarness, count: int, stack: ExitStack) -> list[
         return []
     copies = []
     for _ in range(count):
-        target = harness.target.another()
-        if target is None:
+        copy = harness.another()
+        if copy is None:
             return []
-        copy = EngineHarness(target, harness.dialect, harness.findings, is_quick=harness.is_quick)
         copies.append(stack.enter_context(closing(copy)))
     try:
         _side_by_side([copy.target.ensure_running for copy in copies])
