@@ -64,19 +64,21 @@ class LocalGame(NamedTuple):
         _, port = address_of(listener)
         with Supervisor() as supervisor:
             engine, host = self._start_engine(supervisor, listener)
-            running = _RunningGame(supervisor, engine, self._has_foreign_engine, port, self._env)
+            processes = _GameProcesses(
+                supervisor, engine, self._has_foreign_engine, port, self._env
+            )
             if page:
                 gateway = GatewaySpec(
                     host, port, host=page.host, url=page.given_url, dialect=self._client_dialect
                 )
-                running.gateway = engines.start_web_gateway(
+                processes.gateway = engines.start_web_gateway(
                     supervisor, page.listener, gateway, self._server_env
                 )
             programs = self._full_lineup(page).programs(host, port)
             if self.lineup.panes:
-                output = running.run_in_panes(programs)
+                output = processes.run_in_panes(programs)
             else:
-                output = running.run_on_terminal(programs)
+                output = processes.run_on_terminal(programs)
         return LastWords(output, engine.reports.warnings)
 
     def _start_engine(self, supervisor: Supervisor, listener: socket.socket) -> tuple[Child, str]:
@@ -119,8 +121,8 @@ class LocalGame(NamedTuple):
         return {**self._env, ADMIN_PASSWORD_VARIABLE: os.environ.get(ADMIN_PASSWORD_VARIABLE, "")}
 
 
-class _RunningGame:
-    """A running game has an engine already. It starts the clients, and watches over every part."""
+class _GameProcesses:
+    """Given a running engine, this class starts the clients and watches over every process."""
 
     def __init__(
         self, supervisor: Supervisor, engine: Child, has_foreign_engine: bool, port: int, env: Env
