@@ -101,7 +101,6 @@ def command(
             spec,
             tell=_print_note,
             on_result=_print_result,
-            name=name,
             room=room.name,
             new_room=room.settings,
             password=password,
