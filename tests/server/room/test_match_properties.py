@@ -22,7 +22,7 @@ matches = st.fixed_dictionaries(
         "rules": st.sampled_from(["classic", "modern"]),
         "pieces": st.sampled_from(["O", "I", "OOI", "OTJ"]),
         "height": st.sampled_from([6, 12]),
-        "gravity": st.sampled_from([0.05, 1]),
+        "gravity": st.sampled_from([0.05, 1, 3600]),
         "countdown": st.sampled_from([0, 0.3]),
         "garbage_delay": st.sampled_from([0, 0.5]),
         "mode": st.sampled_from(["marathon", "marathon", "ultra"]),
@@ -104,10 +104,31 @@ def check_replay_gives_the_same_cells(text, games):
     assert shown == {board: game.board.visible_cells() for board, game in games.items()}
 
 
+def check_each_client_sees_every_board_as_it_is(server, pictures):
+    for _ in range(1000):
+        if server.room.audience.rivals_due is not None:
+            server.wait(0.001)
+    truth = {}
+    for board, playfield in server.room.playfields.items():
+        truth[board] = {}, (), 0, 0, 0
+        if game := playfield.game:
+            piece = tuple(game.piece.cells) if game.piece else ()
+            counts = game.score, game.garbage.waiting, game.garbage_rows
+            truth[board] = game.board.visible_cells(), piece, *counts
+    for view in (picture.view for picture in pictures):
+        seen = {
+            b: (r.locked, r.cells or (), r.score, r.incoming, r.garbage)
+            for b, r in view.rivals.items()
+        }
+        counts = view.status.score, view.incoming, view.garbage
+        seen[view.board_number] = view.board, view.cells, *counts
+        assert seen == truth
+
+
 def play_and_check(values, seed):
-    """Returns how many garbage rows and how many replays were checked."""
+    """Returns how many garbage rows, clients and replays were checked."""
     recorder, sent, finished = RoundRecorder(), Counter(), 0
-    for server, _, news in play(values, seed, recorder):
+    for server, pictures, news in play(values, seed, recorder):  # noqa: B007
         for line in news:
             fields = dict(pair.split("=") for pair in line.split()[1:])
             if line.startswith("ROUND"):
@@ -115,44 +136,18 @@ def play_and_check(values, seed):
             else:
                 sent[finished + 1, int(fields["to"])] += int(fields["rows"])
         check_garbage_is_conserved(server, sent)
+    check_each_client_sees_every_board_as_it_is(server, pictures)
     server.room.close()
     replays = [(text, games) for text, games in recorder.rounds if text]
     for text, games in replays:
         check_replay_gives_the_same_cells(text, games)
-    return sent.total(), len(replays)
+    return sent.total(), len(pictures), len(replays)
 
 
 @given(matches, kinds, seeds)
-def test_garbage_is_conserved_and_every_round_replays_to_the_same_cells(values, kind, seed):
+def test_garbage_is_conserved_and_clients_and_replays_agree_with_the_engine(values, kind, seed):
     play_and_check(values | kind, seed)
 
 
 def test_random_play_gives_those_checks_something_to_check():
-    rows, replays = play_and_check({"boards": 2}, seed=1)
-    assert rows > 0
-    assert replays > 1
-
-
-@given(matches, kinds, seeds)
-def test_each_clients_picture_of_every_board_ends_equal_to_the_engines(values, kind, seed):
-    *_, (server, pictures, _) = play(values | kind | {"gravity": 3600, "lock_delay": 3600}, seed)
-    server.wait(40)
-    truth = {}
-    for board, playfield in server.room.playfields.items():
-        game = playfield.game
-        piece = tuple(game.piece.cells) if game and game.piece else ()
-        counts = (game.score, game.garbage.waiting, game.garbage_rows) if game else (0, 0, 0)
-        truth[board] = game.board.visible_cells() if game else {}, piece, *counts
-    for view in (picture.view for picture in pictures):
-        seen = {
-            b: (r.locked, r.cells or (), r.score, r.incoming, r.garbage)
-            for b, r in view.rivals.items()
-        }
-        seen[view.board_number] = (
-            view.board,
-            view.cells,
-            view.status.score,
-            view.incoming,
-            view.garbage,
-        )
-        assert seen == truth
+    assert min(play_and_check({"boards": 2}, seed=1)) > 1
