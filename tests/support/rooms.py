@@ -52,6 +52,8 @@ class FakeLoop:
 
 
 class FakeServer:
+    """An engine without sockets. Other keywords are game and match settings; pieces are all O."""
+
     def __init__(
         self,
         players=1,
@@ -69,7 +71,12 @@ class FakeServer:
         tokens = (f"token{number}" for number in itertools.count(1))
         config = RoomConfig(
             settings_of(**{"pieces": "O", **settings}),
-            *(new_seed, tokens.__next__, "engine1", players, dialect or Dialect(), match),
+            new_seed=new_seed,
+            new_token=tokens.__next__,
+            engine_id="engine1",
+            players=players,
+            dialect=dialect or Dialect(),
+            match=match,
         )
         if open_journal:
             recorder = SimpleNamespace(open_journal=open_journal, is_behind=False)

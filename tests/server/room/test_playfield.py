@@ -7,9 +7,8 @@ import pytest
 from tests.support.matches import DOUBLE, TOP_OUT, Picture, match_server, start_match
 from tests.support.rooms import FakeServer
 from tetris_suite.client import Result
-from tetris_suite.core.game.participants import Participants
-from tetris_suite.core.game.person import Person
-from tetris_suite.core.game.results import with_clear
+from tetris_suite.core.game.game import with_clear
+from tetris_suite.core.game.person import Participants, Person
 from tetris_suite.core.protocol.extended_codec import decode_engine_line
 from tetris_suite.core.rules.scoring import Award
 

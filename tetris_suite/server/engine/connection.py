@@ -51,7 +51,7 @@ _SECOND_LOOK_DELAY = 0.05
 
 
 class StopReason(Enum):
-    """These are the reasons for which a connection stops reading."""
+    """A connection stops reading for each of these reasons, until all are gone."""
 
     RATE = auto()
     """The client has sent more than its rate allows."""
@@ -69,8 +69,8 @@ _STOPS_INBOX = frozenset((StopReason.PASSWORD, StopReason.SCORES, StopReason.ANS
 """For these, messages that have been read already wait too, so that answers stay in order."""
 
 
-class Alarm(Enum):
-    """These are the things that a connection sets timers for. Each has at most one running."""
+class TimerName(Enum):
+    """A connection has at most one timer running under each of these names."""
 
     LINGER = auto()
     ANSWER_STALLED = auto()
@@ -113,7 +113,7 @@ class Connection(asyncio.BufferedProtocol):
         self._decoder = ClientDecoder(lobby.config.dialect)
         self._buffer = bytearray(_READ_SIZE)
         self._stop_reasons: set[StopReason] = set()
-        self._timers: dict[Alarm | StopReason, asyncio.TimerHandle] = {}
+        self._timers: dict[TimerName | StopReason, asyncio.TimerHandle] = {}
         self._heard_at = self._loop.time()
         self._paid_until = self._loop.time()
         self._unsent_answer: deque[bytes] = deque()
@@ -151,7 +151,7 @@ class Connection(asyncio.BufferedProtocol):
 
     def eof_received(self) -> None:
         self._handler.on_end_of_input()
-        self.set_timer(Alarm.LINGER, _LINGER, self._transport.abort)
+        self.set_timer(TimerName.LINGER, _LINGER, self._transport.abort)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.is_closing = True
@@ -215,11 +215,13 @@ class Connection(asyncio.BufferedProtocol):
 
         if lines:
             self.stop_reading(StopReason.ANSWER)
-            self.set_timer(Alarm.ANSWER_STALLED, _LONGEST_ANSWER_STALL, self._drop_for_not_reading)
+            self.set_timer(
+                TimerName.ANSWER_STALLED, _LONGEST_ANSWER_STALL, self._drop_for_not_reading
+            )
             return
         self._answer_sent.set()
         if StopReason.ANSWER in self._stop_reasons:
-            self.cancel_timer(Alarm.ANSWER_STALLED)
+            self.cancel_timer(TimerName.ANSWER_STALLED)
             self.resume_reading(StopReason.ANSWER)
 
     # Closing
@@ -231,7 +233,7 @@ class Connection(asyncio.BufferedProtocol):
         self.is_closing = True
         with contextlib.suppress(OSError):
             self._transport.write_eof()
-        self.set_timer(Alarm.LINGER, _LINGER, self._transport.abort)
+        self.set_timer(TimerName.LINGER, _LINGER, self._transport.abort)
 
     def drop(self, why: str) -> None:
         """Close the socket at once, and say why in the log."""
@@ -278,21 +280,21 @@ class Connection(asyncio.BufferedProtocol):
     # Timers
 
     def set_timer(
-        self, name: Alarm | StopReason, seconds: float, callback: Callable[[], object]
+        self, name: TimerName | StopReason, seconds: float, callback: Callable[[], object]
     ) -> None:
         """Call back after this long, unless the connection is lost or this timer is set again."""
         if timer := self._timers.get(name):
             timer.cancel()
         self._timers[name] = self._loop.call_later(seconds, callback)
 
-    def cancel_timer(self, name: Alarm) -> None:
+    def cancel_timer(self, name: TimerName) -> None:
         """Cancel the timer, if it is running."""
         if timer := self._timers.pop(name, None):
             timer.cancel()
 
     def watch_for_silence(
         self,
-        alarm: Alarm,
+        timer: TimerName,
         seconds: float,
         on_silence: Callable[[], None],
         *,
@@ -301,13 +303,13 @@ class Connection(asyncio.BufferedProtocol):
         """Call `on_silence` once, when the client has sent nothing for this long."""
         if self.is_closing:
             return
-        look_again = partial(self.watch_for_silence, alarm, seconds, on_silence)
+        look_again = partial(self.watch_for_silence, timer, seconds, on_silence)
         time_left = self._silent_since() + seconds - self._loop.time()
         if time_left > 0:
-            self.set_timer(alarm, time_left, look_again)
+            self.set_timer(timer, time_left, look_again)
         elif not is_second_look:
             # If this process was suspended, the client's bytes are still waiting to be read.
-            self.set_timer(alarm, _SECOND_LOOK_DELAY, partial(look_again, is_second_look=True))
+            self.set_timer(timer, _SECOND_LOOK_DELAY, partial(look_again, is_second_look=True))
         else:
             on_silence()
 

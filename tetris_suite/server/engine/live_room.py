@@ -16,8 +16,7 @@ from functools import partial
 
 from tetris_suite.core.game.game import Game
 from tetris_suite.core.game.journals import Journal
-from tetris_suite.core.game.participants import Participants
-from tetris_suite.core.game.person import Person
+from tetris_suite.core.game.person import Participants, Person
 from tetris_suite.core.game.stage import earliest
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.extended_codec import encode

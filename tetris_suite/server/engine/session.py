@@ -23,7 +23,7 @@ from tetris_suite.core.protocol.enums import ErrorCode, Role, Word
 from tetris_suite.core.protocol.extended_codec import encode
 from tetris_suite.server.engine import identity, moderation, score_requests
 from tetris_suite.server.engine.addresses import Address, Route
-from tetris_suite.server.engine.connection import Alarm, Connection, StopReason
+from tetris_suite.server.engine.connection import Connection, StopReason, TimerName
 from tetris_suite.server.engine.identity import Ends
 from tetris_suite.server.engine.live_room import LiveRoom
 from tetris_suite.server.engine.lobby import Lobby
@@ -71,7 +71,7 @@ class ClientSession:
         if lobby.password:
             self.connection.send(MARKER + lobby.config.dialect.line_ending)
             self.connection.set_timer(
-                Alarm.PASSWORD_LATE, lobby.limits.password_timeout, self._on_password_late
+                TimerName.PASSWORD_LATE, lobby.limits.password_timeout, self._on_password_late
             )
         else:
             self._live_room = lobby.room(m.MAIN_ROOM)
@@ -112,7 +112,7 @@ class ClientSession:
         else:
             self._join_room(hello)
 
-        self.connection.cancel_timer(Alarm.PASSWORD_LATE)
+        self.connection.cancel_timer(TimerName.PASSWORD_LATE)
         if hello.keepalive:
             self._drop_when_silent_for(2 * hello.keepalive)
         if hello.pause_after:
@@ -247,13 +247,15 @@ class ClientSession:
         async with connection.account.score_list_lock:
             async with self._lobby.accounts.turn_to_search(connection.account):
                 lines = await score_requests.answer(self._lobby, request, is_admin=self._is_admin)
-            connection.cancel_timer(Alarm.SIGN_OF_LIFE)
+            connection.cancel_timer(TimerName.SIGN_OF_LIFE)
             connection.send_answer(lines)
             await connection.wait_until_answered()
         connection.resume_reading(StopReason.SCORES)
 
     def _schedule_sign_of_life(self) -> None:
-        self.connection.set_timer(Alarm.SIGN_OF_LIFE, _SIGN_OF_LIFE_EVERY, self._send_sign_of_life)
+        self.connection.set_timer(
+            TimerName.SIGN_OF_LIFE, _SIGN_OF_LIFE_EVERY, self._send_sign_of_life
+        )
 
     def _send_sign_of_life(self) -> None:
         """Send an empty line during a search, as a client takes a long silence for a dead link."""
@@ -264,18 +266,20 @@ class ClientSession:
 
     def _drop_when_silent_for(self, seconds: float) -> None:
         drop = partial(self.connection.drop, f"silent for {seconds:g} s")
-        self.connection.watch_for_silence(Alarm.KEEPALIVE, seconds, drop)
+        self.connection.watch_for_silence(TimerName.KEEPALIVE, seconds, drop)
 
     def _pause_when_silent(self) -> None:
         """Watch for the silence after which the client has asked for a pause, if it has asked."""
         if self._pause_after:
-            self.connection.watch_for_silence(Alarm.PAUSE_AFTER, self._pause_after, self._pause)
+            self.connection.watch_for_silence(TimerName.PAUSE_AFTER, self._pause_after, self._pause)
 
     def _pause(self) -> None:
         if self._live_room and self._pause_after:
             self._live_room.run(lambda room: room.pause_for_silence(self.member))
             # The player may resume, and then fall silent again.
-            self.connection.set_timer(Alarm.PAUSE_AFTER, self._pause_after, self._pause_when_silent)
+            self.connection.set_timer(
+                TimerName.PAUSE_AFTER, self._pause_after, self._pause_when_silent
+            )
 
     # Refusing
 

@@ -173,6 +173,8 @@ class Audience:
     @property
     def has_spectators_behind(self) -> bool:
         """Some bytes are waiting for `serve_spectators`."""
+        if not self._seating.spectators:
+            return False
         return any(broadcast.is_behind for broadcast in self._broadcasts.values())
 
     def serve_spectators(self, count: int) -> bool:

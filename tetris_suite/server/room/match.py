@@ -14,7 +14,7 @@ from dataclasses import dataclass, field, replace
 from tetris_suite.core.game.game import Action, Game
 from tetris_suite.core.game.garbage import Garbage
 from tetris_suite.core.game.journals import BoardResult, OpenRound, RoundJournal, RoundResult
-from tetris_suite.core.game.participants import Participants
+from tetris_suite.core.game.person import Participants
 from tetris_suite.core.game.replay_format import Header, RoundHeader
 from tetris_suite.core.game.rounds import DRAW, winner_of
 from tetris_suite.core.game.stage import Stage, earliest

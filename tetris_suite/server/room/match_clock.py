@@ -101,6 +101,9 @@ class MatchClock:
 
         The `contenders` have not forfeited. Those who are `standing` are still in the round too.
         """
+        if not self.pause and not self._absences and not self._pauses.reason:
+            self._updated_at = now  # This is the usual case, and it comes at every key.
+            return
         self._charge_time_until(now)
         self._follow_absences(contenders)
         if not has_started:  # A match never starts without a player, who would then lose it.

@@ -10,8 +10,13 @@ import logging
 from tetris_suite.core.game.game import Action, Game, Input
 from tetris_suite.core.game.game_messages import GameMessages
 from tetris_suite.core.game.journals import Journal, OpenJournal
-from tetris_suite.core.game.participants import NO_CHOOSER, Participants, chooser_kind, easiest_kind
-from tetris_suite.core.game.person import Person
+from tetris_suite.core.game.person import (
+    NO_CHOOSER,
+    Participants,
+    Person,
+    chooser_kind,
+    easiest_kind,
+)
 from tetris_suite.core.game.stage import Stage
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.diffs import diff_between
@@ -155,7 +160,7 @@ class Playfield:
 
     # The game's clock
 
-    def pause(self, now: int, _: object = None) -> None:
+    def pause(self, now: int) -> None:
         """Stop the game's clock, if it is running."""
         if self.game and not self._is_paused:
             self.advance(now)
@@ -163,7 +168,7 @@ class Playfield:
             if self._record.journal:
                 self._record.journal.checkpoint()
 
-    def resume(self, now: int, _: object = None) -> None:
+    def resume(self, now: int) -> None:
         """Start the game's clock again, if it is stopped."""
         if self.game and self._is_paused:
             self._is_paused = False

@@ -114,10 +114,6 @@ class Room:
         self.contest.update()
         self.audience.send_rivals(self.now)
 
-    @property
-    def match(self) -> object:
-        return getattr(self.contest, "match", None)
-
     # What the engine asks of a room
 
     @property

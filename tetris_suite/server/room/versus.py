@@ -11,7 +11,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from tetris_suite.core.game.journals import OpenRound
-from tetris_suite.core.game.participants import Participants
+from tetris_suite.core.game.person import Participants
 from tetris_suite.core.game.stage import Stage
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import Phase, Role, Wait, Word
