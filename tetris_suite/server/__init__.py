@@ -1,4 +1,4 @@
-"""The server: the one process that runs games, and that every client connects to.
+"""The server is the one process that runs games, and every client connects to it.
 
 `room` has all the rules of seats, pauses and matches, and does no I/O. `engine` gives it sockets
 and a clock, and guards it with passwords and limits. Read `room` first.

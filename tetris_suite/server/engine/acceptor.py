@@ -1,4 +1,4 @@
-"""Accepts connections, and refuses those past a limit with a line that says why.
+"""The acceptor takes new connections, and refuses those past a limit with a line that says why.
 
 asyncio's own server could accept them. But when the process runs out of file descriptors, that
 server stops accepting for a second, and clients are left waiting with no word. This one keeps a

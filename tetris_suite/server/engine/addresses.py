@@ -1,4 +1,4 @@
-"""What the connections from one address share: a limit on their number, and on their work.
+"""The connections from one address share a limit on their number, and on their work.
 
 A class behind one router is one address, so each limit is above what 200 pupils need. A browser's
 connection comes from the gateway, and is counted at the address that the gateway gives for it.
@@ -67,7 +67,7 @@ class Account:
 
 
 class Accounts:
-    """The accounts of all the addresses that are connected, or still have work to pay off."""
+    """An account is kept for each address that is connected, or still has work to pay off."""
 
     def __init__(self, loop: asyncio.AbstractEventLoop, limits: Limits) -> None:
         self._loop = loop

@@ -1,4 +1,4 @@
-"""One client's socket: it turns bytes into messages, and sees that no client can harm the others.
+"""A connection turns a client's bytes into messages, and sees that it cannot harm the others.
 
 All clients share one event loop, so a connection never waits. Whenever it cannot go on, it *stops
 reading* instead, for one of the reasons in `StopReason`. The kernel's buffers then fill up, and TCP
@@ -97,7 +97,7 @@ class ConnectionHandler(Protocol):
 
 
 class Connection(asyncio.BufferedProtocol):
-    """One client's socket. Making one raises RefusalError if its address is at a limit."""
+    """A connection is one client's socket. Making one at a full address raises RefusalError."""
 
     def __init__(self, ends: Ends, lobby: Lobby, handler: ConnectionHandler) -> None:
         self.account = lobby.accounts.enter(ends.address)

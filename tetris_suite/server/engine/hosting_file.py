@@ -1,4 +1,4 @@
-"""Keeps a hosting in a file, so that an engine started on its port within an hour continues it.
+"""A hosting is kept in a file, so that an engine started on its port within an hour continues it.
 
 A host who restarts the engine in the middle of a lesson expects the same leaderboard and the same
 labels, and expects anyone who was removed to stay out. So the engine keeps its `Hosting` in a file
@@ -33,7 +33,7 @@ _LONGEST_FINISH = 5
 
 
 class HostingFile:
-    """The file of the hosting on one port. Making it continues that hosting, or begins a new one.
+    """A hosting file belongs to one port. Making it continues its hosting, or begins a new one.
 
     An engine that records no games leaves no file, unless it has someone to keep out.
     """

@@ -1,4 +1,4 @@
-"""Works out who a client is, from the two ends of its connection and from its HELLO.
+"""The engine works out who a client is from the two ends of its connection, and from its HELLO.
 
 A client can write anything in HELLO, so two claims have to be proved: that it is the host, and that
 it is our gateway speaking for a browser. The proof is a key derived from the secret of the user who
@@ -22,7 +22,7 @@ _LONGEST_ADDRESS = 50
 
 
 class Ends(NamedTuple):
-    """The two ends of a connection: the client's, and our own."""
+    """A connection has two ends: the client's, and our own."""
 
     host: str
     port: int
@@ -35,7 +35,7 @@ class Ends(NamedTuple):
 
     @property
     def address(self) -> Address:
-        """The address at which the connection is counted, until a gateway gives another."""
+        """The connection is counted at this address, until a gateway gives another."""
         route = Route.LOCAL if self.is_local else Route.NETWORK
         return Address(network_of(self.host), route)
 

@@ -1,4 +1,4 @@
-"""How much one engine lets its clients take.
+"""The limits say how much one engine lets its clients take.
 
 Each limit is an option of `tetris engine`. The commands import this module as they start, so it
 must stay free of the engine's heavier imports.
@@ -10,7 +10,7 @@ from tetris_suite.base.setting_types import Number, Setting
 
 
 class Limits(NamedTuple):
-    """The limits of one engine, with their defaults. `LIMIT_SETTINGS` says what each one means."""
+    """An engine has these limits and defaults. `LIMIT_SETTINGS` says what each one means."""
 
     max_connections: int = 5000
     # A class behind one router, or one ssh tunnel, is a single address.

@@ -1,4 +1,4 @@
-"""Runs one room on the event loop, by giving it the time and waking it when something is due.
+"""A live room runs on the event loop, which gives it the time and wakes it when something is due.
 
 Everything that touches a room goes through `LiveRoom.run`. That first brings the room up to the
 present, and afterwards sets the timers for whatever the room has become due to do.
@@ -42,7 +42,7 @@ _LONGEST_TIMER = SECOND
 
 
 class LiveRoom:
-    """A room with its timers. An exception in a room closes that room alone.
+    """A live room is a room with its timers. An exception in a room closes that room alone.
 
     The room also closes when it has been empty for `timeout` seconds. Either way, `on_closed` is
     called.
@@ -75,7 +75,7 @@ class LiveRoom:
 
     @property
     def listing(self) -> bytes:
-        """The room's ROOM line. It is kept until the next step, as a whole class may be asking."""
+        """The room's ROOM line is kept until the next step, as a whole class may be asking."""
         if self._listing is None:
             self._listing = encode([self.room.info()])
         return self._listing

@@ -1,4 +1,4 @@
-"""An engine's rooms: finding them by name, making them within the limits, and closing them.
+"""The lobby finds an engine's rooms by name, makes them within the limits, and closes them.
 
 Any client can make a room, just by naming it in HELLO, and a room outlives its clients so that they
 can come back. So one client could fill the engine with rooms. There are three limits against that:

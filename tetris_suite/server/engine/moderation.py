@@ -1,4 +1,4 @@
-"""Answers the admin's requests: WHO, KICK and CLOSE.
+"""The admin lists who is in a room with WHO, removes people with KICK, and ends a room with CLOSE.
 
 A person who is removed loses their seats and stays out for the rest of the hosting. Their name also
 leaves all that others can see: the score lists, a match's result, and the name of any room.
@@ -91,7 +91,7 @@ def _list_occupants(live: LiveRoom) -> list[m.Occupant]:
 
 
 class _KickTargets(NamedTuple):
-    """The members and the people whom a KICK means."""
+    """A KICK means these members and these people."""
 
     members: list[Member]
     people: list[Person]

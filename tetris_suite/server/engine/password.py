@@ -1,4 +1,4 @@
-"""Checks a password, and slows down guessing.
+"""The engine checks its passwords in a way that slows down guessing.
 
 After a wrong guess, the next guess from that address has to wait, whichever connection it comes on.
 So opening many connections does not make guessing any faster.
@@ -18,7 +18,7 @@ _WRONG_GUESSES_KEPT = 256
 
 
 class PasswordCheck:
-    """One password, and the recent wrong guesses at it. Times are in seconds."""
+    """A check holds one password, and the recent wrong guesses at it. Times are in seconds."""
 
     def __init__(self, password: str) -> None:
         self._digest = _digest(password)

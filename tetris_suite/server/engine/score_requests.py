@@ -1,4 +1,4 @@
-"""Answers SCORES. The search runs in a thread, so that games go on and are saved meanwhile."""
+"""SCORES is answered from a thread, so that games go on and are saved during the search."""
 
 import asyncio
 import logging

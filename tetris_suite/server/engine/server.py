@@ -1,4 +1,4 @@
-"""Puts an engine together, runs it until it is told to stop, and then saves what is unsaved."""
+"""`serve` puts an engine together, runs it until it is stopped, and saves what is unsaved."""
 
 import asyncio
 import secrets
@@ -34,7 +34,7 @@ _HIGHEST_QUIZ_ROW = 99
 
 
 class ServerConfig(NamedTuple):
-    """All that an engine is started with."""
+    """An engine is started with these settings."""
 
     settings: Settings
     match: MatchSettings

@@ -1,4 +1,4 @@
-"""One client's dealings with the engine, from its first byte to its last.
+"""A session is one client's dealings with the engine, from its first byte to its last.
 
 A client starts in `main` as a quiz-protocol client, since it may never send anything. If the engine
 has a password, it starts in no room and is sent nothing but the marker. A HELLO then takes it to

@@ -1,4 +1,4 @@
-"""What the members of a room are told, and when.
+"""The audience decides what the members of a room are told, and when.
 
 A newcomer is sent the whole state of its board. From then on it is sent only changes, at one of two
 speeds. Changes to its own board go out at once. The number of spectators, and the RIVAL lines that
@@ -27,7 +27,7 @@ _SPECTATOR_COUNT_DELAY = SECOND // 10
 
 
 class Audience:
-    """Everyone in one room, as receivers of messages. It remembers what they were last told."""
+    """An audience sends messages to everyone in a room, and remembers what they were last told."""
 
     def __init__(
         self, config: RoomConfig, seating: Seating, playfields: Mapping[int, Playfield]

@@ -1,4 +1,4 @@
-"""Writes one board's messages to everyone at that board, each in their own protocol.
+"""A broadcast writes one board's messages to everyone at that board, each in their own protocol.
 
 The player and the chooser are written to at once. A board may also have thousands of spectators,
 and a system call for each would delay the player's next key. So spectators' bytes are encoded once
@@ -20,7 +20,7 @@ _Encode = Callable[[Messages], bytes]
 
 
 class Broadcast:
-    """The members who are sent the lines of one board."""
+    """A broadcast has the members who are sent the lines of one board."""
 
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
@@ -107,7 +107,7 @@ def _visible_to(role: Role | None, messages: Messages) -> Messages:
 
 
 class SpectatorBuffer:
-    """One stream of bytes that many spectators read, each from its own position.
+    """The buffer is one stream of bytes that many spectators read, each from its own position.
 
     The spectators are served in passes. A pass visits each of them once, and sends it all that it
     has not had yet. After a pass, everyone has the bytes that were there when it began, so those

@@ -1,4 +1,4 @@
-"""The settings that a room is made from, and what they mean for a client that joins it."""
+"""A room is made from a config, which also decides how a client that joins it is welcomed."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ from tetris_suite.server.room.member import RefusalError
 
 
 class RoomConfig(NamedTuple):
-    """A room's settings. Seeds and tokens come from outside, as a room has no randomness."""
+    """A config has a room's settings, and its sources of seeds and tokens, which are random."""
 
     settings: Settings
     new_seed: Callable[[], int]
@@ -27,7 +27,7 @@ class RoomConfig(NamedTuple):
 
     @property
     def boards(self) -> range:
-        """The numbers of the room's boards, from 1."""
+        """The room's boards are numbered from 1."""
         return range(1, self.match.boards + 1)
 
     @property

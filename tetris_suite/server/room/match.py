@@ -1,4 +1,4 @@
-"""One match: its rounds, the attacks between its boards, and its result.
+"""A match plays rounds on several boards, and passes attacks between them, until one has won.
 
 In each round, every board plays a game with the same seed. The round ends when `winner_of` names a
 winner, and the match ends when a board has won enough rounds, or all the others have forfeited.
@@ -33,7 +33,7 @@ _MILLISECOND = SECOND // 1000
 
 @dataclass
 class _RoundState:
-    """All that starts afresh with each round."""
+    """This state starts afresh with each round."""
 
     seed: int
     entrants: list[int]
@@ -48,7 +48,7 @@ class _RoundState:
 
 
 class MatchInPlay:
-    """A match. Call `step` after any input, and at `deadline`, until it returns False."""
+    """Call `step` on a match after any input, and at `deadline`, until it returns False."""
 
     def __init__(
         self,

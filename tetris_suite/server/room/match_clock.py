@@ -1,4 +1,4 @@
-"""When the boards of a match run, and how long they wait for a player.
+"""The match clock decides when the boards run, and how long they wait for a player.
 
 All the boards of a match stop and start together. They start after a countdown, both at the
 beginning of a round and after each pause. The hard part is the player who is away, having lost the
@@ -34,7 +34,7 @@ _TIME_TO_GET_READY = 3 * SECOND
 
 @dataclass
 class _Absence:
-    """The time that one player who is away has to return."""
+    """An absence is the time that a player who is away has to return."""
 
     time_left: int
     forfeits_at: int | None = None
@@ -42,14 +42,14 @@ class _Absence:
 
 
 class _Desertion(NamedTuple):
-    """A stretch of time in which every player who is standing is away."""
+    """A desertion is a stretch of time in which every player who is standing is away."""
 
     length: int
     ends_at: int
 
 
 class MatchClock:
-    """The clock of one match. Call `update` whenever the pauses may have changed, and when due."""
+    """A match has one clock. Call `update` whenever the pauses may have changed, and when due."""
 
     def __init__(self, boards: Iterable[int], pauses: Pauses, countdown: int) -> None:
         self.pause: PauseCause | None = None

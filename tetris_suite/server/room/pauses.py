@@ -1,4 +1,4 @@
-"""What is pausing a room's game, and who may pause it.
+"""A room keeps one record of what is pausing its game, and of who may pause it.
 
 A pause has one of two kinds of cause. Someone has *asked* for it with PAUSE. Or a player is *away*,
 having lost the connection or fallen silent, or has only just *returned*. Several causes can hold at
@@ -25,7 +25,7 @@ _REASONS_IN_ORDER = tuple(Pause)
 
 
 class PauseCause(NamedTuple):
-    """One cause of a pause, with the board whose player it is about, and when it ends by itself."""
+    """A cause of a pause may be about one board's player, and may end by itself at some time."""
 
     reason: Pause
     board: int | None = None
@@ -38,7 +38,7 @@ def cause_to_show(causes: Iterable[PauseCause]) -> PauseCause | None:
 
 
 class Pauses:
-    """The causes of a pause in one room."""
+    """The pauses of a room are all the causes that are in force in it."""
 
     def __init__(self) -> None:
         self.reset()
@@ -62,7 +62,7 @@ class Pauses:
 
     @property
     def reason(self) -> Pause | None:
-        """The reason to show for a game that stops for every cause, or None if there is none."""
+        """A game that stops for every cause shows this reason. With no cause, it is None."""
         if not (self.asked or self.away or self.returned_at):
             return None
         reasons = [*self.asked, *self.away.values()]

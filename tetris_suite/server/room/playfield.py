@@ -1,4 +1,4 @@
-"""One board of a room: the game on it, that game's clock, and the record of how it was played.
+"""A playfield is one board of a room, with its game, that game's clock, and its record.
 
 There are two kinds of time here, both in microseconds. `now` is the room's time, which never stops.
 A `Game` has its own time, which starts at 0 and stands still during a pause. A playfield converts
@@ -80,7 +80,7 @@ class Playfield:
 
     @property
     def owner(self) -> Person | None:
-        """The person with a key who has played the game on the board. Nobody else may play on."""
+        """The owner is a person with a key who has played this game. Nobody else may play on."""
         player = self._record.participants.player
         if self.has_moves and player.has_key:
             return player
@@ -88,7 +88,7 @@ class Playfield:
 
     @property
     def deadline(self) -> int | None:
-        """The room's time at which to call `advance`."""
+        """Call `advance` at this time, which is the room's."""
         if self.game is None or self._is_paused:
             return None
         due = self.game.deadline
@@ -102,7 +102,7 @@ class Playfield:
 
     @property
     def status(self) -> m.Status:
-        """The last STATUS that `changes` reported."""
+        """The status is the last one that `changes` reported."""
         return self._messages.status
 
     def board(self, shown: "Playfield | None" = None) -> list[m.EngineMessage]:
@@ -245,7 +245,7 @@ class Playfield:
 
 
 class _GameRecord:
-    """The record of one game: who took part, which decides its score table, and its journal.
+    """A record has a game's journal, and who took part, which decides the game's score table.
 
     A solo game starts as soon as a player is seated, even if that is only a port scan. So the game
     does not count, and gets no journal, until the player's first move. Inputs that come before that

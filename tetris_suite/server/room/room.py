@@ -1,4 +1,4 @@
-"""A room: it seats clients, carries out their commands, and runs a contest on its boards.
+"""A room seats clients, carries out their commands, and runs a contest on its boards.
 
 Every room does the same things with its clients, and those are here. What differs is the *contest*:
 when a game starts, and what becomes of it when a player leaves. A room is given its contest, and
@@ -42,11 +42,11 @@ class Contest(Protocol):
 
     @property
     def deadline(self) -> int | None:
-        """When something next happens without an input, on any board."""
+        """At this time something next happens without an input, on any board."""
 
     @property
     def phase(self) -> Phase:
-        """The phase of the contest as a whole."""
+        """The contest as a whole is in this phase, whatever its single boards show."""
 
     @property
     def has_game(self) -> bool:
@@ -54,7 +54,7 @@ class Contest(Protocol):
 
     @property
     def players(self) -> Mapping[int, Member]:
-        """The players of the present game or match, by board."""
+        """The present game or match has these players, by board."""
 
     def admits_newcomer(self, board: int) -> bool:
         """Say whether a new player may sit at this board, which is empty or unclaimed."""
@@ -133,7 +133,7 @@ class Room:
 
     @property
     def occupants(self) -> list[Member]:
-        """Everyone who has a seat or watches, and the lost players whose seats are reserved."""
+        """The occupants have a seat or watch, or are lost players whose seats are reserved."""
         everyone = [member for member in self.seating.members if member.role]
         everyone += self.seating.lost_players.values()
         return [member for member in everyone if not member.is_gateway]
@@ -178,7 +178,7 @@ class Room:
 
     @property
     def deadline(self) -> int | None:
-        """When to call `advance`, if no input comes first."""
+        """Call `advance` at this time, if no input comes first."""
         return earliest(self.contest.deadline, self.seating.next_decision, self.audience.seats_due)
 
     def advance(self, now: int) -> None:

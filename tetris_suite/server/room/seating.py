@@ -1,4 +1,4 @@
-"""Who sits where in one room, and who may take a seat.
+"""The seating says who sits where in one room, and who may take a seat.
 
 Each board has one seat for a player and one for a chooser. Any number of spectators may watch.
 
@@ -50,7 +50,7 @@ class Seat(NamedTuple):
 
 @dataclass
 class KeptSeat:
-    """A player's seat that is waiting for that player to come back."""
+    """A kept seat is waiting for its player to come back."""
 
     player: Member
     is_reserved: bool
@@ -72,12 +72,14 @@ class KeptSeat:
 
 
 class _IssuedToken(NamedTuple):
+    """A token is remembered with the person to whom it was given."""
+
     token: str
     person: Person
 
 
 class Seating:
-    """The seats of one room. This class keeps the record and the rules, and sends nothing.
+    """A seating keeps the record of a room's seats, and their rules. It sends nothing.
 
     `admits_newcomer` says whether a board can take a new player now.
     """
@@ -117,12 +119,12 @@ class Seating:
 
     @property
     def next_decision(self) -> int | None:
-        """The time at which the oldest undecided connection is to be seated."""
+        """The oldest undecided connection is to be seated at this time."""
         return next(iter(self.undecided.values()), None)
 
     @property
     def players(self) -> dict[int, Member]:
-        """The players who are seated, in the order of their boards."""
+        """The seated players are given by board, in order."""
         players = {}
         for board in self._config.boards:
             if player := self.player(board):
@@ -131,7 +133,7 @@ class Seating:
 
     @property
     def lost_players(self) -> dict[int, Member]:
-        """The players whose seats are reserved, in the order of their boards."""
+        """The lost players are those whose seats are reserved, given by board, in order."""
         return {board: kept.player for board, kept in sorted(self.kept.items()) if kept.is_reserved}
 
     def player(self, board: int) -> Member | None:

@@ -1,4 +1,4 @@
-"""The contest of a room with one board: the quiz's own game, played again and again.
+"""A room with one board runs the quiz's own game, again and again.
 
 A game starts as soon as it has a player, and stands still for as long as anything pauses it.
 
@@ -23,7 +23,7 @@ _PLAYING = Stage(Phase.PLAYING)
 
 
 class SoloContest:
-    """Runs the games of one board. `Contest` says what each public method is for."""
+    """A solo contest runs the games of one board. `Contest` explains the public methods."""
 
     def __init__(self, room: Room) -> None:
         self._room = room

@@ -1,4 +1,4 @@
-"""The contest of a room with several boards: one match after another.
+"""A room with several boards runs one match after another.
 
 The room goes round three states. Its players *gather* until every board has one. A match is then
 *under way*, and the seats belong to its players until it ends, whether they are connected or not.
@@ -25,7 +25,7 @@ _GATHERING = Stage(Phase.WAITING, wait=Wait.PLAYERS)
 
 
 class VersusContest:
-    """Runs the matches of several boards. `Contest` says what each public method is for."""
+    """A versus contest runs matches. `Contest` explains the public methods."""
 
     def __init__(self, room: Room, open_round: OpenRound | None) -> None:
         self.match: MatchInPlay | None = None
