@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 
-from tests.support.processes import PATIENCE, eventually
+from tests.support.processes import PATIENCE
 
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
 DESKTOP = {"viewport": {"width": 1000, "height": 600}}
@@ -16,6 +16,8 @@ _UNWANTED_FEATURES = (
     "WebUIOmniboxPopup",
     "WebUIOmniboxAimPopup",
     "PreloadTopChromeWebUI",
+    # Each tab would also start a second process, in case it was needed.
+    "SpareRendererForSitePerProcess",
     # This list replaces Playwright's own, from which these are kept.
     "PaintHolding",
     "MediaRouter",
@@ -26,6 +28,8 @@ _UNWANTED_FEATURES = (
     "LensOverlay",
 )
 _ARGUMENTS = [
+    "--disable-gpu",
+    "--disable-software-rasterizer",
     f"--disable-features={','.join(_UNWANTED_FEATURES)}",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
@@ -44,6 +48,10 @@ _READ_WELL = """(canvas) => {
   const row = (y) => Array.from({ length: columns }, (_, x) => shapeAt(x, y)).join("");
   return Array.from({ length: canvas.height / size - 1 }, (_, y) => row(y + 1));
 }"""
+_HAS_ROWS = f"""({{ rows, start }}) => {{
+  const canvas = document.querySelector(".well > canvas");
+  return canvas && `${{({_READ_WELL})(canvas).slice(start).slice(0, rows.length)}}` === `${{rows}}`;
+}}"""
 
 
 def launch_chromium(playwright, home):
@@ -101,13 +109,16 @@ class Tab:
         return self.page.locator(".well > canvas").first.evaluate(_READ_WELL)
 
     def wait_for_top(self, *rows):
-        eventually(lambda: self.well()[: len(rows)] == list(rows), rows)
+        self._wait_for_rows(rows, start=0)
 
     def wait_for_floor(self, *rows):
-        eventually(lambda: self.well()[-len(rows) :] == list(rows), rows)
+        self._wait_for_rows(rows, start=-len(rows))
 
     def next_frame(self):
         self.page.evaluate("new Promise(requestAnimationFrame)")
+
+    def _wait_for_rows(self, rows, start):
+        self.page.wait_for_function(_HAS_ROWS, arg={"rows": rows, "start": start})
 
     def _note(self, message):
         if message.type == "error" and not re.search("WebSocket connection|net::", message.text):

@@ -12,18 +12,17 @@ import psutil
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
-from tests.support.processes import ROOT, STILL, Server, error_line, eventually, tetris
+from tests.support.processes import ROOT, STILL, Server, error_line, eventually, tetris_in_process
 from tests.support.terminal import is_running
 from tests.support.web import PATIENT, PLAYER, fetch
 from tests.support.wire import FakeEngine, Wire, unused_port
 from tetris_suite.screens.links import qr_code, qr_lines
 
-pytestmark = pytest.mark.slow
-
 PAGE = ROOT / "tetris_suite/web/page"
 LOCAL = ("--host", "127.0.0.1", "--web-port", 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("ending", "status"), [(signal.SIGINT, 0), (signal.SIGKILL, -9)])
 def test_host_runs_both_and_no_child_outlives_it(tmp_path, visit, ending, status):
     env = os.environ | {"TETRIS_PASSWORD": "lemon"}
@@ -95,9 +94,11 @@ def test_a_code_in_a_terminal_has_the_same_modules():
 )
 def test_a_wrong_command_gets_one_line(arguments, cause):
     port = unused_port()
-    assert cause in error_line(tetris(*(word.format(port) for word in arguments)))
+    arguments = [word.format(port) for word in arguments]
+    assert cause in error_line(tetris_in_process(*arguments))
 
 
+@pytest.mark.slow
 def test_no_other_command_loads_the_web_libraries():
     names = "play", "ui", "engine", "host"
     imports = "; ".join(f"import tetris_suite.cli.commands.{name}" for name in names)
@@ -105,33 +106,31 @@ def test_no_other_command_loads_the_web_libraries():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
-def test_the_wheel_serves_the_page(tmp_path):
-    installed = tmp_path / "installed"
+@pytest.fixture
+def installed_wheel(tmp_path):
+    folder = tmp_path / "installed"
     with zipfile.ZipFile(next(WheelBuilder(str(ROOT)).build(directory=str(tmp_path)))) as wheel:
-        wheel.extractall(installed)
+        wheel.extractall(folder)
+    return folder
+
+
+@pytest.mark.slow
+def test_the_wheel_serves_the_page_with_the_options_that_it_is_given(
+    installed_wheel, tmp_path, visit
+):
     # Only the wheel's copy has this file, so serving it shows which copy is running.
-    (installed / "tetris_suite/web/page/only-here.css").touch()
-    gateway = Server(tmp_path / "log", "web", "--to", f"127.0.0.1:{unused_port()}", cwd=installed)
-    try:
-        assert fetch(gateway.port, "/page/only-here.css")[0] == 200
-        paths = {"index.html": "/", "wall.html": "/wall"}
-        for file in PAGE.iterdir():
-            _, _, body = fetch(gateway.port, paths.get(file.name, f"/page/{file.name}"))
-            assert body == file.read_bytes()
-    finally:
-        gateway.stop()
-    assert (gateway.process.returncode, gateway.log) == (0, "")
-
-
-def test_the_page_is_under_100_kb():
-    assert sum(file.stat().st_size for file in PAGE.iterdir()) < 100_000
-
-
-def test_the_web_commands_options_reach_the_gateway(tmp_path, visit):
+    (installed_wheel / "tetris_suite/web/page/only-here.css").touch()
     options = "--password", "lemon", "--bottom-row", 2, "--max-visitors-per-address", 1
     with FakeEngine() as engine:
-        gateway = Server(tmp_path / "log", "web", "--to", f"127.0.0.1:{engine.port}", *options)
+        to = f"127.0.0.1:{engine.port}"
+        gateway = Server(tmp_path / "log", "web", "--to", to, *options, cwd=installed_wheel)
         try:
+            assert fetch(gateway.port, "/page/only-here.css")[0] == 200
+            paths = {"index.html": "/", "wall.html": "/wall"}
+            for file in PAGE.iterdir():
+                _, _, body = fetch(gateway.port, paths.get(file.name, f"/page/{file.name}"))
+                assert body == file.read_bytes()
+
             assert visit(gateway, **PLAYER, password="lime").refusal().startswith("bad-password")
             ann = visit(gateway, **PLAYER, password="lemon")
             wire = engine.accept()
@@ -141,3 +140,7 @@ def test_the_web_commands_options_reach_the_gateway(tmp_path, visit):
         finally:
             gateway.stop()
     assert (gateway.process.returncode, gateway.log) == (0, "")
+
+
+def test_the_page_is_under_100_kb():
+    assert sum(file.stat().st_size for file in PAGE.iterdir()) < 100_000

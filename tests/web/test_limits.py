@@ -1,23 +1,34 @@
-from unittest import mock
+import pytest
 
 from tests.support.processes import STILL
 from tests.support.web import PLAYER, PUBLIC_URL, cookie
 from tetris_suite.web import limits
 from tetris_suite.web.config import GatewayLimits
 
+EVE = limits.Visitor("192.0.2.1", "eve")
+PUPILS = [limits.Visitor("192.0.2.1", str(number)) for number in range(200)]
 
-def test_a_browsers_pages_share_a_rate_and_a_class_stays_within_its_addresss():
-    rates, eve = limits.MessageRates(GatewayLimits()), limits.Visitor("192.0.2.1", "eve")
-    with mock.patch("time.monotonic", return_value=1000.0):
-        assert [rates.charge(eve, 1) for _ in range(1100)][::1099] == [1, 4]
-        pupils = [limits.Visitor("192.0.2.1", str(number)) for number in range(200)]
-        assert {rates.charge(pupil, 1) for pupil in pupils * 30} == {1}
-        files = limits.file_allowance(GatewayLimits())
-        for pupil in pupils * 30:
-            files.take(pupil)
-        assert files.wait_time(eve) == 0
-        files.take(eve, 1100)
-        assert (files.wait_time(eve) > 1, files.wait_time(pupils[0])) == (True, 0)
+
+@pytest.fixture
+def stopped_clock(monkeypatch):
+    monkeypatch.setattr("time.monotonic", lambda: 1000.0)
+
+
+def test_a_browsers_pages_share_a_rate_which_does_not_slow_its_class(stopped_clock):
+    rates = limits.MessageRates(GatewayLimits())
+    costs = [rates.charge(EVE, cost=1) for _ in range(1100)]
+    assert (costs[0], costs[-1]) == (1, 4)
+    assert {rates.charge(pupil, cost=1) for pupil in PUPILS * 30} == {1}
+
+
+def test_a_class_can_load_the_page_at_once_and_one_greedy_browser_waits_alone(stopped_clock):
+    files = limits.file_allowance(GatewayLimits())
+    for pupil in PUPILS * 30:
+        files.take(pupil)
+    assert files.wait_time(EVE) == 0
+    files.take(EVE, tokens=1100)
+    assert files.wait_time(EVE) > 1
+    assert files.wait_time(PUPILS[0]) == 0
 
 
 def test_an_address_may_have_only_so_many_pages(visit_fake_engine, visit):

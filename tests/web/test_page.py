@@ -379,9 +379,12 @@ def test_the_admins_link_works_once_and_removes_one_of_two_sams(tmp_path, open_t
     sams[1].wait_for_text("You cannot join these games again.")
     assert sams[0].page.locator("dialog[open]").count() == 0
 
-    open_tab(port, path).wait_for_text("works only once")
+    again = sams[1]  # This browser has never been the admin's.
+    again.page.goto(f"http://127.0.0.1:{port}{path}")
+    again.wait_for_text("works only once")
     host.wait_for_log("A new one")
-    again = open_tab(port, re.search(r"/wall#admin=\w+", host.log)[0])
+    new_path = re.search(r"/wall#admin=\w+", host.log)[0]
+    again.page.goto(f"http://127.0.0.1:{port}{new_path}")
     again.button("Stop moderating").click()
     again.page.reload()
     again.page.get_by_label("A QR code").wait_for()

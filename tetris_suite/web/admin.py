@@ -20,7 +20,7 @@ from tetris_suite.core.protocol.enums import ErrorCode, Feature
 from tetris_suite.screens.links import admin_link
 from tetris_suite.web.config import GatewayConfig
 from tetris_suite.web.engine import Engine
-from tetris_suite.web.engine_link import EngineLink
+from tetris_suite.web.engine_link import AsyncEngineLink
 from tetris_suite.web.limits import Visitor
 from tetris_suite.web.messages import Json, MessageType, PageMessage, RefusalCode
 from tetris_suite.web.passwords import PasswordGuard, is_same_secret
@@ -106,7 +106,9 @@ class Admin:
             reply = await link.ask(request)
         return reply.lines
 
-    async def _join(self, admin_password: str, *, visitor: Visitor | None = None) -> EngineLink:
+    async def _join(
+        self, admin_password: str, *, visitor: Visitor | None = None
+    ) -> AsyncEngineLink:
         if await self._engine.is_extended():
             link = await self._engine.join_for_listing(
                 password=self._config.password, admin_password=admin_password, visitor=visitor

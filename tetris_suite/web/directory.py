@@ -18,7 +18,7 @@ from tetris_suite.core.protocol.enums import ROLES, Phase, Role
 from tetris_suite.screens import room_wording
 from tetris_suite.screens.room_form import form_like
 from tetris_suite.web.engine import Engine
-from tetris_suite.web.engine_link import EngineLink
+from tetris_suite.web.engine_link import AsyncEngineLink
 from tetris_suite.web.messages import Json, PageRefusalError, RefusalCode, refusal_for, to_json
 from tetris_suite.web.page_socket import PageSocket
 
@@ -40,7 +40,7 @@ class Directory:
     """The directory polls the rooms. If it loses the engine, its pages have to connect again."""
 
     def __init__(self, engine: Engine, *, told_password: str | None) -> None:
-        self.link: EngineLink | None = None
+        self.link: AsyncEngineLink | None = None
         """The link is None while no page needs it, and always on a quiz-protocol engine."""
         self.password: str | None = None
         """The link has joined with this password, which is borrowed from its first page."""
@@ -94,7 +94,7 @@ class Directory:
         self.password = password
         self._polling = asyncio.create_task(self._poll(link))
 
-    async def _poll(self, link: EngineLink) -> None:
+    async def _poll(self, link: AsyncEngineLink) -> None:
         try:
             while self._pages:
                 reply = await link.ask(ROOMS)
@@ -112,7 +112,7 @@ class Directory:
             self.password = None
             self._listing = []
 
-    def _on_reply(self, link: EngineLink, reply: Reply) -> None:
+    def _on_reply(self, link: AsyncEngineLink, reply: Reply) -> None:
         rooms = without_listener(reply.rooms or [_only_room(link.view)], link.core.welcome)
         self.on_rooms(rooms)
         if not self._lobbies:

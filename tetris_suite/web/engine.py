@@ -19,7 +19,7 @@ from tetris_suite.client.quiz_stream import DETECTION_TIME, is_extended_opening
 from tetris_suite.client.view import Link
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.web.config import GatewayConfig
-from tetris_suite.web.engine_link import EngineLink, EngineSocket
+from tetris_suite.web.engine_link import AsyncEngineLink, EngineSocket
 from tetris_suite.web.limits import Visitor
 
 _SPARE_KEPT_FOR = 60
@@ -46,7 +46,7 @@ class Engine:
 
     async def join(
         self, hello: m.Hello, *, visitor: Visitor | None = None, reconnects: bool = False
-    ) -> EngineLink:
+    ) -> AsyncEngineLink:
         """Join for a visitor, or else for the gateway itself.
 
         This returns once the engine has sent its game, or has been silent for a while, as a
@@ -60,7 +60,7 @@ class Engine:
             reconnect=reconnects,
             now=asyncio.get_running_loop().time(),
         )
-        link = EngineLink(core, socket, redial=self._dial)
+        link = AsyncEngineLink(core, socket, redial=self._dial)
         try:
             await _wait_until_joined(link)
         except BaseException:
@@ -75,7 +75,7 @@ class Engine:
         password: str | None,
         admin_password: str | None = None,
         visitor: Visitor | None = None,
-    ) -> EngineLink:
+    ) -> AsyncEngineLink:
         """Join only to ask questions, without entering a room."""
         hello = listing_hello(password, admin=admin_password)
         return await self.join(hello, visitor=visitor)
@@ -120,7 +120,7 @@ def _hello_from_gateway(hello: m.Hello, socket: EngineSocket, visitor: Visitor |
     return hello
 
 
-async def _wait_until_joined(link: EngineLink) -> None:
+async def _wait_until_joined(link: AsyncEngineLink) -> None:
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(DETECTION_TIME):
             await link.until(lambda: not link.core.is_silent)

@@ -1,8 +1,8 @@
 """One connection to the engine: the asyncio shell around the client library's `ClientCore`.
 
 The core is a state machine with no socket and no clock, and it knows both protocols and how to
-reconnect. This module feeds it bytes and the time. After each such step, `EngineLink._settle` makes
-the world match what the core now wants: a socket or none, its bytes written, and a timer set.
+reconnect. This module feeds it bytes and the time. After each such step, `_settle` does what the
+core now asks for: it opens or closes a socket, writes the core's bytes, and sets a timer.
 """
 
 import asyncio
@@ -27,36 +27,36 @@ def _do_nothing() -> None:
     pass
 
 
-class Alarm:
-    """An alarm calls `ring` at the earliest of the times that it has been set to.
+class DeadlineTimer:
+    """A deadline timer calls `wake` at the earliest of the times that it has been set to.
 
-    It is never put off, as ringing early is harmless, and cheaper than moving a timer at every key.
+    It is never put off, as waking early is harmless, and cheaper than moving a timer at every key.
     """
 
-    def __init__(self, ring: Callable[[], None]) -> None:
-        self._ring = ring
-        self._timer: asyncio.TimerHandle | None = None
+    def __init__(self, wake: Callable[[], None]) -> None:
+        self._wake = wake
+        self._handle: asyncio.TimerHandle | None = None
 
     def set(self, deadline: float | None) -> None:
-        """Ring no later than this time on the event loop's clock. None changes nothing."""
+        """Wake no later than this time on the event loop's clock. None changes nothing."""
         if deadline is None:
             return
-        if self._timer:
-            if self._timer.when() <= deadline:
+        if self._handle:
+            if self._handle.when() <= deadline:
                 return
-            self._timer.cancel()
-        self._timer = asyncio.get_running_loop().call_at(deadline, self._on_time)
+            self._handle.cancel()
+        self._handle = asyncio.get_running_loop().call_at(deadline, self._on_time)
 
     def _on_time(self) -> None:
-        self._timer = None
-        self._ring()
+        self._handle = None
+        self._wake()
 
 
 class EngineSocket(asyncio.BufferedProtocol):
     """A socket passes what it reads to its `link`. Until it has one, it keeps `early_bytes`."""
 
     def __init__(self) -> None:
-        self.link: EngineLink | None = None
+        self.link: AsyncEngineLink | None = None
         self.early_bytes = bytearray()
         self._has_new_bytes = asyncio.Event()
 
@@ -98,7 +98,7 @@ class EngineSocket(asyncio.BufferedProtocol):
             self.link.lose_socket()
 
 
-class EngineLink:
+class AsyncEngineLink:
     """A link is one client of the engine. It outlasts its socket, as `redial` can open another."""
 
     def __init__(
@@ -117,7 +117,7 @@ class EngineLink:
         self._loop = asyncio.get_running_loop()
         self._socket: EngineSocket | None = None
         self._reconnecting: asyncio.Task[None] | None = None
-        self._alarm = Alarm(self._wake)
+        self._timer = DeadlineTimer(self._wake)
         self._changed = asyncio.Event()
         self._adopt(socket)
 
@@ -194,7 +194,7 @@ class EngineLink:
         self._settle()
 
     def _settle(self) -> None:
-        """Make the socket and the alarm match the core, and tell whoever is waiting."""
+        """Make the socket and the timer match the core, and tell whoever is waiting."""
         core = self.core
         if not core.wants_socket:
             self._drop_socket()
@@ -204,7 +204,7 @@ class EngineLink:
                 core.outgoing.clear()
         elif not self._reconnecting:
             self._reconnecting = self._loop.create_task(self._reconnect())
-        self._alarm.set(core.deadline)
+        self._timer.set(core.deadline)
         self._changed.set()
         self.on_change()
 

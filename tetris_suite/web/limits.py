@@ -5,7 +5,7 @@ poor too, as it is known only by a cookie, which a program can make up. So most 
 pairs: a tight one for the browser, which stops one pupil without harming the others, and a wide one
 for the address, which stops a program that poses as many browsers.
 
-docs/web.md lists the numbers.
+docs/reference/web.md lists the numbers.
 """
 
 import hashlib

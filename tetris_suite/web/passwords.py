@@ -41,7 +41,7 @@ class PasswordGuard:
         self._by_browser = Allowance(burst=5, per_second=0.1)
         self._by_address = Allowance(burst=60, per_second=2)
         self._trusted: deque[Visitor] = deque(maxlen=_TRUSTED_KEPT)
-        """These browsers have been let in before, so a classmate's guesses cannot keep them out."""
+        """A browser that was let in before cannot be kept out by a classmate's guesses."""
 
     @contextmanager
     def trying(self, visitor: Visitor, guess: str | None) -> Iterator[None]:

@@ -15,6 +15,7 @@ import asyncio
 import secrets
 
 from tetris_suite.client import ClientError, View
+from tetris_suite.client.view import changed
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import Phase, Role, Word
 from tetris_suite.screens.actions import (
@@ -29,7 +30,7 @@ from tetris_suite.screens.scene import Scene
 from tetris_suite.screens.seat_scenes import SeatScenes
 from tetris_suite.web import frames
 from tetris_suite.web.engine import Engine
-from tetris_suite.web.engine_link import Alarm, EngineLink
+from tetris_suite.web.engine_link import AsyncEngineLink, DeadlineTimer
 from tetris_suite.web.limits import Visitor
 from tetris_suite.web.messages import Json, PageMessage, bad_message, refusal_for
 from tetris_suite.web.page_socket import PageSocket
@@ -45,7 +46,7 @@ _WORD_FOR_ACTION: dict[str, str] = {
 class VisitorSeat:
     """A seat has the visitor's own link to the engine, and in a duel a second for their picks."""
 
-    def __init__(self, link: EngineLink, duel_link: EngineLink | None = None) -> None:
+    def __init__(self, link: AsyncEngineLink, duel_link: AsyncEngineLink | None = None) -> None:
         self.ticket = secrets.token_hex(16)
         """The visitor's next page finds the seat by this secret."""
         self.page: PageSocket | None = None
@@ -56,17 +57,16 @@ class VisitorSeat:
         self._link = link
         self._duel_link = duel_link
         self._links = [link]
-        self._chooser_link = duel_link
         if duel_link:
             self._links.append(duel_link)
-        elif link.view.role == Role.CHOOSER:
-            self._chooser_link = link
+        self._chooser_link = link if link.view.role == Role.CHOOSER else duel_link
+        """Picks are sent on this link. It is None for a visitor who does not choose."""
         self._has_left = False
 
         self._scenes = SeatScenes(frames.WORDING)
         self._match_scenes = MatchScenes()
         self._boards = frames.BoardEncoder()
-        self._alarm = Alarm(self._send_frame)
+        self._timer = DeadlineTimer(self._send_frame)
 
         # These say what the page has been sent.
         self._sent_frame: Json = {}
@@ -136,7 +136,7 @@ class VisitorSeat:
         self._scenes.key_count.count(is_repeat=bool(key.number("repeat")), has_releases=True)
         self._link.send_key(m.Command(word, n=key.number("n")), number=key.number("seq") or 0)
 
-    def _pick(self, link: EngineLink, word: str, *, offer_id: int | None) -> None:
+    def _pick(self, link: AsyncEngineLink, word: str, *, offer_id: int | None) -> None:
         if link.view.offer and link.view.offer.id == offer_id:
             self._scenes.picks.note(link.view, word)
         link.send(m.Command(word, offer=offer_id))
@@ -169,8 +169,8 @@ class VisitorSeat:
             if link.error is None:
                 continue
             # After a game its host may well quit, and the result should stay on the screen.
-            is_only_lost = not link.error.code
-            if is_only_lost and self.view.status.phase == Phase.OVER:
+            is_plain_loss = not link.error.code
+            if is_plain_loss and self.view.status.phase == Phase.OVER:
                 return None
             return link.error
         return None
@@ -184,8 +184,7 @@ class VisitorSeat:
         """Tell whether nothing but the piece has changed, which is so after most keys."""
         if self._sent_view is None or self._chooser_link:
             return False
-        with_old_piece = vars(self.view) | {"piece": self._sent_view.piece}
-        return with_old_piece == vars(self._sent_view)
+        return changed(self.view, piece=self._sent_view.piece) == self._sent_view
 
     def _send_piece(self) -> None:
         """Send just the piece. That is far quicker than building a frame to see what differs."""
@@ -207,8 +206,8 @@ class VisitorSeat:
         if self._duel_link:
             self._sent_duel_view = self._duel_link.view
         # A scene also changes with time, as when a countdown runs or a note fades.
-        self._alarm.set(self._scenes.deadline)
-        self._alarm.set(self._match_scenes.deadline)
+        self._timer.set(self._scenes.deadline)
+        self._timer.set(self._match_scenes.deadline)
 
     def _build_frame(self, now: float) -> Json:
         view = self.view

@@ -31,7 +31,7 @@ from tetris_suite.screens.scene import Scene
 from tetris_suite.web import frames
 from tetris_suite.web.directory import Directory
 from tetris_suite.web.engine import Engine
-from tetris_suite.web.engine_link import EngineLink
+from tetris_suite.web.engine_link import AsyncEngineLink
 from tetris_suite.web.messages import Json, to_json
 from tetris_suite.web.page_socket import PageSocket
 
@@ -54,7 +54,7 @@ class _WatchedRoom:
 
     def __init__(self) -> None:
         self.joining: asyncio.Task[None] | None = None
-        self.link: EngineLink | None = None
+        self.link: AsyncEngineLink | None = None
         self.absent_players: tuple[str, ...] = ()
         """The engine keeps a seat for each of these."""
         self.shown_view: View | None = None

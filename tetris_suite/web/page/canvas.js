@@ -58,7 +58,10 @@ export function drawWell(canvas, { rows, piece, flash }, { width, height, cell, 
   for (const row of flash) pen.fillRect(0, (height + 1 - row) * size, width * size, size);
 }
 
-/** Draw a shape, centred. @param {HTMLCanvasElement} canvas @param {string} shape @param {Cell[]} cells */
+/**
+ * Draw a shape in the middle of a preview.
+ * @param {HTMLCanvasElement} canvas @param {string} shape @param {Cell[]} cells
+ */
 export function drawShape(canvas, shape, cells) {
   const { width, height, size } = PREVIEW;
   const pen = clearedPen(canvas, width * size, height * size);

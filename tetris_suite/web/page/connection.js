@@ -14,7 +14,7 @@ const LOST = "No connection to the host. Check your network, and that the game i
  * @typedef {object} Handlers
  * @property {() => Opening} opening
  * @property {(news: any, isFirst: boolean) => void} onNews
- * @property {(refusal: Refusal) => boolean} [onRefused] It returns true if it has dealt with it.
+ * @property {(refusal: Refusal) => boolean} [onRefused] True means: dealt with.
  */
 
 export class Connection {

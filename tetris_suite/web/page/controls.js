@@ -45,7 +45,10 @@ export class Controls {
   #sideways;
   #downwards;
 
-  /** @param {Act} act @param {(action: Action) => boolean} takesKey Or the browser has it. */
+  /**
+   * @param {Act} act
+   * @param {(action: Action) => boolean} takesKey A key that is not taken goes to the browser.
+   */
   constructor(act, takesKey) {
     this.#act = act;
     this.#sideways = new Repeater(act);
@@ -61,7 +64,7 @@ export class Controls {
     this.#downwards.held.clear();
   }
 
-  /** @param {string} source It names the key or the button. @param {Action} action */
+  /** @param {string} source A source is a key or a button. @param {Action} action */
   #press(source, action) {
     this.#act(action);
     if (action === "left" || action === "right") this.#sideways.hold(source, action);

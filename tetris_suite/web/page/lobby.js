@@ -92,13 +92,15 @@ class RoomRow {
     this.root = element("li", "", text, buttons);
   }
 
-  /** @param {ListedRoom} room @param {string} name It is the visitor's. */
-  draw(room, name) {
+  /** @param {ListedRoom} room @param {string} visitor */
+  draw(room, visitor) {
     setText(this.#about, room.about);
     for (const [role, each] of this.#buttonsByRole) {
       const isFree = room.freeRoles.includes(role);
       // A seat that looks taken may be kept for this very visitor.
-      each.hidden = !(isFree || new SavedSeat({ room: room.name, role, name }).isSavedInAnyTab);
+      each.hidden = !(
+        isFree || new SavedSeat({ room: room.name, role, name: visitor }).isSavedInAnyTab
+      );
       each.classList.toggle("primary", role === room.role && role !== "spectator");
     }
   }

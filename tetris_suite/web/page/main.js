@@ -29,7 +29,7 @@ function wantedSeat(query) {
 tidyAddress();
 const query = new URLSearchParams(location.search);
 if (query.has("room") || query.has("role")) {
-  if (ownName()) rememberName(ownName());
+  if (ownName()) rememberName(ownName()); // This tab keeps it, even if another tab takes a new one.
   new GamePage(wantedSeat(query));
 } else {
   new Lobby();

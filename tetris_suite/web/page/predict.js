@@ -13,7 +13,7 @@ const STEPS = { left: [-1, 0], right: [1, 0], down: [0, -1] };
 export class Prediction {
   #rules;
 
-  /** @param {Board} board It is copied, and not changed. @param {Moves} rules */
+  /** @param {Board} board @param {Moves} rules */
   constructor(board, rules) {
     this.#rules = rules;
     this.board = { ...board };

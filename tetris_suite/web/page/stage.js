@@ -32,8 +32,8 @@ export class Stage {
     }).observe(this.#root);
   }
 
-  /** @param {Frame} frame @param {Board} predicted It replaces the visitor's own board. */
-  draw(frame, predicted) {
+  /** @param {Frame} frame @param {Board} ownBoard */
+  draw(frame, ownBoard) {
     const { game } = frame;
     const main = this.#mainBoard(frame);
     const layout = JSON.stringify([game, main]);
@@ -41,7 +41,7 @@ export class Stage {
     this.#laidOutFor = layout;
 
     for (const [number, view] of this.#boards) {
-      const board = number === game.own ? predicted : frame[`board${number}`];
+      const board = number === game.own ? ownBoard : frame[`board${number}`];
       if (view instanceof LargeBoard) {
         view.draw(board, this.cell, winsInFull(board.wins, game));
         view.drawPanels(board, frame);
@@ -81,7 +81,7 @@ export class Stage {
     this.#root.replaceChildren();
     this.#boards.clear();
 
-    const numbers = new Set([game.own]);
+    const numbers = new Set([game.own]); // The visitor's own board comes first.
     for (let number = 1; number <= game.boards; number++) numbers.add(number);
     const small = [];
     for (const number of numbers) {

@@ -72,7 +72,7 @@ export function tidyAddress() {
   const fragment = new URLSearchParams(url.hash.slice(1).replaceAll("+", "%2B"));
   const password = fragment.get("password");
   if (password) thisTab.set("password", password);
-  allTabs.set("password", null);
+  allTabs.set("password", null); // No password may outlast its tab, however it got there.
   const name = url.searchParams.get("name")?.trim();
   if (name) rememberName(name);
 
