@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.connections import connection_after
 from tetris_suite.client import ConnectionLostError, RefusedError
-from tetris_suite.client.states import LINK_IN, State
+from tetris_suite.client.states import LINK_IN, ClientState
 from tetris_suite.core.protocol.messages import Command
 
 MARKER = b"C10 A10 F10 E10 \n"
@@ -45,7 +45,7 @@ def test_each_step_of_joining_and_rejoining():
     ]
     assert connection.outgoing == b"HELLO 1 role=player token=t1\n"
     assert connection.view.messages == ("Reconnected.",)
-    assert LINK_IN.keys() == set(State)
+    assert LINK_IN.keys() == set(ClientState)
 
 
 def test_nothing_is_sent_while_reconnecting():
@@ -60,9 +60,9 @@ def test_silence_gets_a_ping_and_then_counts_as_a_loss():
     connection.wake(2)
     assert connection.outgoing.endswith(b"PING 1\n")
     connection.wake(7.9)
-    assert connection.state is State.EXTENDED
+    assert connection.state is ClientState.EXTENDED
     connection.wake(8)
-    assert connection.state is State.BACKING_OFF
+    assert connection.state is ClientState.BACKING_OFF
 
 
 def test_after_bye_the_end_of_the_stream_is_final():
@@ -75,7 +75,7 @@ def test_after_bye_the_end_of_the_stream_is_final():
 def test_a_full_engine_is_tried_again_but_a_taken_seat_is_not():
     connection = retrying()
     connection.receive(MARKER + b"ERROR full Later.\n", 2)
-    assert connection.state is State.BACKING_OFF
+    assert connection.state is ClientState.BACKING_OFF
     connection.wake(connection.deadline)
     with pytest.raises(RefusedError):
         connection.receive(MARKER + b"ERROR seat-taken No.\n", 3)

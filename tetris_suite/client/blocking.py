@@ -17,7 +17,7 @@ from tetris_suite.client.connection import ClientCore
 from tetris_suite.client.listing import ROOMS, Reply
 from tetris_suite.client.liveness import KEEPALIVE
 from tetris_suite.client.prediction import Predict
-from tetris_suite.client.states import State
+from tetris_suite.client.states import ClientState
 from tetris_suite.client.transport import Transport
 from tetris_suite.client.view import Link, View
 from tetris_suite.core.protocol import messages as m
@@ -231,7 +231,7 @@ class Client:
             ConnectionLostError: The engine has not answered for 10 s; or for 120 s, if it has
                 answered before.
         """
-        if self._core.state is not State.EXTENDED:
+        if self._core.state is not ClientState.EXTENDED:
             return self.poll(0)
         self._wait_for(self._core.sync(time.monotonic()))
         return self.view
@@ -263,7 +263,7 @@ class Client:
             ConnectionLostError: The list was cut off, or had a malformed line or an ERROR in it.
         """
         self._wait_for_first_view(silence=_ROOMS_TIME)
-        if self._core.state is not State.EXTENDED:
+        if self._core.state is not ClientState.EXTENDED:
             return []
         reply = self._core.ask(ROOMS, time.monotonic())
         self._wait_for(reply)
@@ -291,7 +291,7 @@ class Client:
     def leave(self) -> None:
         """Send BYE and close, which ends a player's game. Leaving a `with` block does this."""
         self._send_queued_words()
-        if self._core.state is State.EXTENDED:
+        if self._core.state is ClientState.EXTENDED:
             self.send(Word.BYE)
             # Closing with bytes unread would reset the connection, and BYE could be lost.
             end = time.monotonic() + _GOODBYE_TIME

@@ -33,7 +33,7 @@ from tetris_suite.client.liveness import CONNECT_TIME, Backoff, Heartbeat
 from tetris_suite.client.prediction import HELD_KEY, PREDICTED_WORDS, Predict, Prediction
 from tetris_suite.client.quiz_model import QuizModel
 from tetris_suite.client.quiz_stream import QuizStream, WordQueue
-from tetris_suite.client.states import LINK_IN, TRANSITIONS, State, Trigger
+from tetris_suite.client.states import LINK_IN, TRANSITIONS, ClientState, Trigger
 from tetris_suite.client.view import Link, View, changed
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.dialect import Dialect
@@ -58,7 +58,7 @@ _SHORTEST_CONNECTION = 2
 """A connection that ends within this many seconds is part of the outage before it."""
 _MAX_UNSENT = 4 * 2**20
 _MAX_SOCKETS_WITHOUT_PONG = 2
-_WITHOUT_MARKER = (State.OPENING, State.REOPENING, State.QUIZ)
+_WITHOUT_MARKER = (ClientState.OPENING, ClientState.REOPENING, ClientState.QUIZ)
 
 
 class ClientCore:
@@ -78,7 +78,7 @@ class ClientCore:
         only: tuple[bytes, ...] = EVERY_LINE,
         predict: Predict = Predict.NOTHING,
     ) -> None:
-        self.state = State.OPENING
+        self.state = ClientState.OPENING
         self.view = View(role=hello.role)
         self.welcome: m.Welcome | None = None
         """The WELCOME that belongs to `view`."""
@@ -121,12 +121,12 @@ class ClientCore:
 
     @property
     def wants_socket(self) -> bool:
-        return self.state not in (State.BACKING_OFF, State.CLOSED)
+        return self.state not in (ClientState.BACKING_OFF, ClientState.CLOSED)
 
     @property
     def is_silent(self) -> bool:
         """Whether the engine has yet to say anything. A quiz-protocol engine may wait for a key."""
-        return self.state is State.OPENING and self.deadline is None
+        return self.state is ClientState.OPENING and self.deadline is None
 
     @property
     def is_joining(self) -> bool:
@@ -150,18 +150,18 @@ class ClientCore:
     def deadline(self) -> float | None:
         """When to call `wake`, if nothing arrives before."""
         match self.state:
-            case State.EXTENDED:
+            case ClientState.EXTENDED:
                 due = min(self._heartbeat.ping_at, self._heartbeat.gives_up_at, self._stalls_at)
                 if self._prediction:
                     return min(due, self._prediction.deadline)
                 return due
-            case State.OPENING | State.QUIZ:
+            case ClientState.OPENING | ClientState.QUIZ:
                 return self._stream.deadline
-            case State.HELLO_SENT | State.WELCOMED | State.REOPENING:
+            case ClientState.HELLO_SENT | ClientState.WELCOMED | ClientState.REOPENING:
                 return self._join_by
-            case State.BACKING_OFF:
+            case ClientState.BACKING_OFF:
                 return self._backoff.retry_at
-            case State.REJOINING:
+            case ClientState.REJOINING:
                 return min(self._join_by, self._heartbeat.heard_at + CONNECT_TIME)
         return None
 
@@ -192,7 +192,11 @@ class ClientCore:
         if command.word == Word.BYE:
             self._reconnects = False
 
-        if self._prediction and self.state is State.EXTENDED and command.word in PREDICTED_WORDS:
+        if (
+            self._prediction
+            and self.state is ClientState.EXTENDED
+            and command.word in PREDICTED_WORDS
+        ):
             self._prediction.press(command, now)
             if command.word not in m.MOVES:
                 self.send_predicted(now, sends_all=True)
@@ -208,7 +212,7 @@ class ClientCore:
     def send_key(self, command: m.Command, number: int, now: float) -> None:
         """Send a move under the caller's own number, which `acknowledged` gives back."""
         self.send(command, now)
-        if self.state is State.EXTENDED and not self.view.stalled:
+        if self.state is ClientState.EXTENDED and not self.view.stalled:
             self.outgoing += encode([self._numbered_keys.ping(number, self.view, now)])
         else:
             self._numbered_keys.skip_to(number)
@@ -219,14 +223,14 @@ class ClientCore:
 
     def send_predicted(self, now: float, *, sends_all: bool = False) -> None:
         """Send the queued moves that are due. With `sends_all`, none waits for a fall."""
-        if self._prediction and self.state is State.EXTENDED:
+        if self._prediction and self.state is ClientState.EXTENDED:
             self.outgoing += encode(self._prediction.wake(now, sends_all=sends_all))
 
     def ask(
         self, question: m.Command | m.Request, now: float, *, max_lines: int = MAX_ROOMS
     ) -> Reply:
         """Send a question, and return the reply that its answer will fill."""
-        if self.state is State.EXTENDED:
+        if self.state is ClientState.EXTENDED:
             self.send_predicted(now, sends_all=True)
             self.outgoing += encode([question])
         return self.sync(now, max_lines=max_lines)
@@ -246,7 +250,7 @@ class ClientCore:
             patience=patience,
             max_lines=max_lines,
         )
-        if self.state is State.EXTENDED:
+        if self.state is ClientState.EXTENDED:
             self._replies.append(reply)
         else:
             reply.cut_off()
@@ -254,7 +258,7 @@ class ClientCore:
 
     def ping(self, now: float) -> None:
         """Send the heartbeat's next PING, if we are connected to an extended engine."""
-        if self.state is not State.EXTENDED:
+        if self.state is not ClientState.EXTENDED:
             return
         if len(self.outgoing) > _MAX_UNSENT:
             self.lost(now)
@@ -298,18 +302,18 @@ class ClientCore:
         if deadline is None or now < deadline:
             return
         match self.state:
-            case State.EXTENDED:
+            case ClientState.EXTENDED:
                 self._check_heartbeat(now)
-            case State.OPENING | State.QUIZ:
+            case ClientState.OPENING | ClientState.QUIZ:
                 self._handle(self._stream.wake(), now)
-            case State.HELLO_SENT:
+            case ClientState.HELLO_SENT:
                 self._fail_as_faulty(f"It sent no WELCOME in {_WELCOME_TIME} s.")
-            case State.WELCOMED:
+            case ClientState.WELCOMED:
                 self._fail_as_faulty(f"It sent no STATUS after WELCOME in {_WELCOME_TIME} s.")
-            case State.BACKING_OFF:
+            case ClientState.BACKING_OFF:
                 self._start_socket(now)
                 self._advance(Trigger.RETRY)
-            case State.REOPENING | State.REJOINING:
+            case ClientState.REOPENING | ClientState.REJOINING:
                 self.lost(now)
 
     def lost(self, now: float, *, refused: bool = False) -> None:
@@ -317,15 +321,15 @@ class ClientCore:
 
         `refused` says that the host answered, but nothing listens on the port.
         """
-        if self.state is State.OPENING:
+        if self.state is ClientState.OPENING:
             self._handle(self._stream.wake(), now)
         if self.view.link == Link.CONNECTING:
             why = "It may be full, or need a greeting, or be no Tetris engine."
             self._fail(no_game_error(f"{self._address} disconnected without sending a game. {why}"))
-        if self.state in (State.QUIZ, State.CLOSED) or not self._reconnects:
+        if self.state in (ClientState.QUIZ, ClientState.CLOSED) or not self._reconnects:
             self.close()
             return
-        if self.state is State.EXTENDED and now > self._opened_at + _SHORTEST_CONNECTION:
+        if self.state is ClientState.EXTENDED and now > self._opened_at + _SHORTEST_CONNECTION:
             self._backoff = Backoff(now)
         if not self._backoff.failed(now, refused=refused):
             cause = f"lost the engine at {self._address}, and could not reach it again."
@@ -365,7 +369,7 @@ class ClientCore:
                     batch = []  # The diffs before WELCOME were for quiz-protocol clients.
                 case m.Error() if self._stream.has_failed and message is messages[-1]:
                     self._fail_as_faulty(message.text)
-                case m.Error(ErrorCode.FULL) if self.state is State.REJOINING:
+                case m.Error(ErrorCode.FULL) if self.state is ClientState.REJOINING:
                     # The connection that we lost may still count against the engine's limit.
                     self.lost(now)
                     return
@@ -383,7 +387,7 @@ class ClientCore:
             self.outgoing += self._stream.output(now)
         elif batch:
             self._update_extended(batch, now)
-            if self._prediction and self.state is State.EXTENDED:
+            if self._prediction and self.state is ClientState.EXTENDED:
                 self._prediction.end_of_read(self.view)
 
     def _on_marker(self, now: float) -> None:
@@ -419,13 +423,13 @@ class ClientCore:
             self._replies.popleft().finish()
         if not self._prediction:
             self._numbered_keys.pong(text, self.view, now, round_trip)
-        elif self.state is State.EXTENDED:
+        elif self.state is ClientState.EXTENDED:
             self._prediction.pong(text, self.view, now, round_trip)
 
     def _update_quiz(self, batch: list[m.EngineMessage]) -> None:
         if not batch:
             return
-        if self.state is not State.QUIZ:
+        if self.state is not ClientState.QUIZ:
             self.view = View(role=self._hello.role)
             self._on_joined(Trigger.QUIZ_DATA, welcome=None)
         self.view = self._quiz.update(self.view, batch)
@@ -474,7 +478,7 @@ class ClientCore:
         raise error
 
     def _fail_as_faulty(self, why: str) -> NoReturn:
-        if self.state in (State.OPENING, State.REOPENING):
+        if self.state in (ClientState.OPENING, ClientState.REOPENING):
             self._fail(no_game_error(f"{self._address} is no Tetris engine. {why}"))
         self._fail(ConnectionLostError(f"cannot go on with the engine at {self._address}. {why}"))
 

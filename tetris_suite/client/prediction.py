@@ -36,7 +36,7 @@ from tetris_suite.core.protocol.enums import Phase, Word
 from tetris_suite.core.rules.settings import SECOND
 
 PREDICTED_WORDS = frozenset((*m.MOVES, Word.PAUSE, Word.RESUME, Word.RESTART))
-"""These are the moves, and the commands that change what a later move does."""
+"""Prediction is given the moves, and the commands that change what a later move does."""
 HELD_KEY = -1
 """As a move's piece number, this says that the key is held, and carries over to the next piece."""
 
@@ -48,7 +48,7 @@ _ROUND_TRIPS_KEPT = 16
 _LEAST_JITTER = 5000
 _GREATEST_MARGIN = 50_000
 _SAME_IN_ANY_ROW = (Word.DROP, Word.HOLD)
-"""These moves have the same result before a fall as after it."""
+"""A hard drop or a hold has the same result before a fall as after it."""
 
 
 class Predict(Enum):
@@ -272,9 +272,7 @@ class Prediction:
     def _make_view(self, latest: View) -> View:
         if latest.link != Link.CONNECTED or latest.status.phase != Phase.PLAYING:
             return latest
-        if not self._keys and not self._shows_falls and not self._ahead_is_current:
-            return latest  # Nothing can be ahead, so no simulation need be made.
-        ahead = self._simulation()
+        ahead = self._simulation()  # Even with no key unanswered, so that it is ready for the next.
         is_ahead = bool(self._keys) or ahead.fell_at is not None
         if not is_ahead or self._is_ignored:
             return latest

@@ -207,7 +207,8 @@ class Simulation:
         self._is_blind = False
         self._hold_is_empty = view.held is not None and not view.held.shape
 
-        period = round((view.status.period or 0) * _MILLISECOND)
+        milliseconds = view.status.period or 0
+        period = round(milliseconds * _MILLISECOND)
         # The timer runs on through a rise in speed, but not through a pause or a new game.
         if not self._is_playing or not 0 < period <= self.period:
             self.is_timed = False

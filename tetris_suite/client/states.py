@@ -14,7 +14,7 @@ from enum import Enum, auto
 from tetris_suite.client.view import Link
 
 
-class State(Enum):
+class ClientState(Enum):
     """A state says what the client is waiting for."""
 
     OPENING = auto()  # The engine's first bytes, which show its protocol.
@@ -41,30 +41,30 @@ class Trigger(Enum):
 
 
 TRANSITIONS = {
-    (State.OPENING, Trigger.QUIZ_DATA): State.QUIZ,
-    (State.OPENING, Trigger.MARKER): State.HELLO_SENT,
-    (State.HELLO_SENT, Trigger.WELCOME): State.WELCOMED,
-    (State.WELCOMED, Trigger.STATUS): State.EXTENDED,
-    (State.EXTENDED, Trigger.LOST): State.BACKING_OFF,
-    (State.BACKING_OFF, Trigger.RETRY): State.REOPENING,
-    (State.REOPENING, Trigger.QUIZ_DATA): State.QUIZ,
-    (State.REOPENING, Trigger.MARKER): State.REJOINING,
-    (State.REOPENING, Trigger.LOST): State.BACKING_OFF,
-    (State.REJOINING, Trigger.STATUS): State.EXTENDED,
-    (State.REJOINING, Trigger.LOST): State.BACKING_OFF,
-    **{(state, Trigger.CLOSE): State.CLOSED for state in State},
+    (ClientState.OPENING, Trigger.QUIZ_DATA): ClientState.QUIZ,
+    (ClientState.OPENING, Trigger.MARKER): ClientState.HELLO_SENT,
+    (ClientState.HELLO_SENT, Trigger.WELCOME): ClientState.WELCOMED,
+    (ClientState.WELCOMED, Trigger.STATUS): ClientState.EXTENDED,
+    (ClientState.EXTENDED, Trigger.LOST): ClientState.BACKING_OFF,
+    (ClientState.BACKING_OFF, Trigger.RETRY): ClientState.REOPENING,
+    (ClientState.REOPENING, Trigger.QUIZ_DATA): ClientState.QUIZ,
+    (ClientState.REOPENING, Trigger.MARKER): ClientState.REJOINING,
+    (ClientState.REOPENING, Trigger.LOST): ClientState.BACKING_OFF,
+    (ClientState.REJOINING, Trigger.STATUS): ClientState.EXTENDED,
+    (ClientState.REJOINING, Trigger.LOST): ClientState.BACKING_OFF,
+    **{(state, Trigger.CLOSE): ClientState.CLOSED for state in ClientState},
 }
 """A trigger that is not listed for a state leaves that state as it is."""
 
 LINK_IN = {
-    State.OPENING: Link.CONNECTING,
-    State.HELLO_SENT: Link.CONNECTING,
-    State.WELCOMED: Link.CONNECTING,
-    State.QUIZ: Link.CONNECTED,
-    State.EXTENDED: Link.CONNECTED,
-    State.BACKING_OFF: Link.RECONNECTING,
-    State.REOPENING: Link.RECONNECTING,
-    State.REJOINING: Link.RECONNECTING,
-    State.CLOSED: Link.CLOSED,
+    ClientState.OPENING: Link.CONNECTING,
+    ClientState.HELLO_SENT: Link.CONNECTING,
+    ClientState.WELCOMED: Link.CONNECTING,
+    ClientState.QUIZ: Link.CONNECTED,
+    ClientState.EXTENDED: Link.CONNECTED,
+    ClientState.BACKING_OFF: Link.RECONNECTING,
+    ClientState.REOPENING: Link.RECONNECTING,
+    ClientState.REJOINING: Link.RECONNECTING,
+    ClientState.CLOSED: Link.CLOSED,
 }
 """A view shows each state as one of these."""

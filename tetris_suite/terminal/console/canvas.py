@@ -8,7 +8,6 @@ two differ because a character may be two columns wide, or none, and names come 
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from prompt_toolkit.utils import get_cwidth
 
@@ -19,6 +18,9 @@ Span = tuple[str, str]
 Line = Sequence[Span]
 Row = list[Span]
 """One span for each column. A wide character is followed by spans with no text."""
+Patch = tuple[int, int, Sequence[Span]]
+"""The `x` and `y` at which a part of a row begins, and its spans. Every key waits for a few of
+these, and a plain tuple is the quickest thing to make."""
 
 EMPTY: Span = ("", " ")
 JOINED = " class:joined"
@@ -29,14 +31,6 @@ _ZERO_WIDTH_JOINER = "\u200d"
 _EMOJI_PRESENTATION = "\ufe0f"
 _wide_classes = {"W", "F"}
 """Characters with these values of Unicode's East Asian Width take two columns."""
-
-
-class Patch(NamedTuple):
-    """A part of a row, and where it begins."""
-
-    x: int
-    y: int
-    spans: Sequence[Span]
 
 
 class Canvas:

@@ -52,7 +52,7 @@ THEMES = {
 }
 
 _HUES = ("red", "yellow", "green", "cyan", "blue", "magenta")
-"""These are the hues of a terminal with few colours, in their order round the colour wheel."""
+"""A terminal with few colours has these hues, which are in their order round the colour wheel."""
 _GREY_SATURATION = 0.2
 _SHADE_PERCENT = 70
 _NAMED = {

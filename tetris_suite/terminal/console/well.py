@@ -152,7 +152,7 @@ class Well(NamedTuple):
             lines = range(lines_off_screen, lines[-1] + 1)
         left = self.left + 1 + self.size * columns.start
         drawn = self._draw_lines(scene, overlay, lines, columns)
-        return [Patch(left, floor - line, row) for line, row in zip(lines, drawn, strict=True)]
+        return [(left, floor - line, row) for line, row in zip(lines, drawn, strict=True)]
 
     def _floor(self, view: View) -> int:
         """Return the canvas's line for the board's lowest one."""
@@ -168,14 +168,17 @@ class Well(NamedTuple):
     def _draw_lines(
         self, scene: Scene, overlay: Overlay, lines: Sequence[int], columns: range
     ) -> list[Row]:
-        tiles: dict[int, tuple[Tile, ...]] = {}
+        size = self.size
+        in_ascii = self.style.ascii
+        tiles: dict[int, tuple[Tile, ...]] = {}  # Large cells have each row on several lines.
         drawn = []
         for line in lines:
-            upper, lower = rows_in(line, self.size)
-            for y in (upper, lower):
-                if y not in tiles:
-                    tiles[y] = self._tiles_in_row(scene, overlay, y, columns)
-            drawn.append(tile_line(tiles[upper], tiles[lower], line, self.size, self.style.ascii))
+            upper, lower = rows_in(line, size)
+            if lower not in tiles:
+                tiles[lower] = self._tiles_in_row(scene, overlay, lower, columns)
+            if upper not in tiles:
+                tiles[upper] = self._tiles_in_row(scene, overlay, upper, columns)
+            drawn.append(tile_line(tiles[upper], tiles[lower], line, size, in_ascii))
         return drawn
 
     def _tiles_in_row(
@@ -193,14 +196,15 @@ class Well(NamedTuple):
 
         tiles = []
         for x in columns:
-            if tile := overlay.get((x, y)):
+            cell = (x, y)
+            if tile := overlay.get(cell):
                 tiles.append(tile)
-            elif is_flashing or (x, y) not in view.board:
+            elif is_flashing or cell not in view.board:
                 tiles.append(background)
             elif y < view.garbage:
                 tiles.append(style.garbage)
             else:
-                tiles.append(style.block(view.board[x, y], view.glyphs))
+                tiles.append(style.block(view.board[cell], view.glyphs))
         return tuple(tiles)
 
 
