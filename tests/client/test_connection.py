@@ -168,6 +168,7 @@ def test_an_endless_line_is_no_engine():
         connection_after(b"x" * 20_000)
 
 
+@pytest.mark.slow
 @given(
     st.sampled_from([b"", WELCOME + STATE]),
     streams_of(

@@ -96,6 +96,7 @@ def test_a_slide_under_an_overhang_ends_where_it_was_seen_to(round_trip):
     assert player.wait(0.8).board == shown.board
 
 
+@pytest.mark.slow
 @RULES
 @pytest.mark.parametrize("round_trip", [0.05, 0.15, 0.3])
 def test_with_gravity_and_jitter_pieces_lock_where_they_were_shown(rules, round_trip):
@@ -191,6 +192,7 @@ def test_a_stall_leaves_nothing_overdue(level):
             assert player.core.deadline > player.now - 0.001
 
 
+@pytest.mark.slow
 def test_a_hiccup_does_not_hold_up_later_keys():
     player = DistantPlayer(FakeServer(pieces="O"), round_trip=0.05)
     player.wait(1)

@@ -48,6 +48,7 @@ def watch(style, story, seed):
             yield frame, connection.view
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", STYLES.values(), ids=STYLES)
 def test_every_honest_engine_gives_the_true_game(style):
     for frame, view in watch(style, frames(style, seed=3, pieces=16), 1):
@@ -71,6 +72,7 @@ mixed_styles = st.builds(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=settings().max_examples // 3)
 @given(mixed_styles, seeds, st.integers(0, 120))
 def test_in_any_mix_a_late_joiner_has_the_true_piece_from_the_next_one_on(style, seed, start):

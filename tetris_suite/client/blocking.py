@@ -1,4 +1,4 @@
-"""The library's entry point, `connect`, and the `Client` that it returns.
+"""Give the library its entry point, `connect`, and the `Client` that it returns.
 
 `Client` is the blocking shell around a `ClientCore`: it gives that a transport and the clock.
 
@@ -158,12 +158,12 @@ class Client:
 
     @property
     def view(self) -> View:
-        """The latest view, as the engine sent it. It changes only inside this client's methods."""
+        """Return the latest view, as the engine sent it. Only this client's methods change it."""
         return self._core.view
 
     @property
     def predicted(self) -> View:
-        """The latest view, with the moves that the engine has yet to answer.
+        """Return the latest view, with the moves that the engine has yet to answer.
 
         It equals `view` once all is answered. It always does without `connect(predict=True)`, for
         other roles than the player's, and on a quiz-protocol engine.

@@ -1,4 +1,4 @@
-"""A client's connection as a state machine, reconnecting included. It has no socket or clock.
+"""Run a client's connection as a state machine, reconnecting included, with no socket or clock.
 
 `ClientCore` holds all that a client has to know about the two protocols. A shell around it does the
 I/O: `blocking.Client` with a plain socket, and the gateway with asyncio. A shell passes in the
@@ -62,7 +62,7 @@ _WITHOUT_MARKER = (ClientState.OPENING, ClientState.REOPENING, ClientState.QUIZ)
 
 
 class ClientCore:
-    """One client's side of the conversation with an engine. It starts with its socket open.
+    """A core is one client's side of the talk with an engine. It starts with its socket open.
 
     `address` is only for error messages. `only` has the beginnings of the lines that are worth
     decoding, for a client that needs few of them.
@@ -109,14 +109,14 @@ class ClientCore:
 
     @property
     def predicted(self) -> View:
-        """The view, with the moves that the engine has yet to answer."""
+        """Return the view, with the moves that the engine has yet to answer."""
         if self._prediction:
             return self._prediction.view(self.view)
         return self.view
 
     @property
     def acknowledged(self) -> Acknowledgement:
-        """The last key from `send_key` that was answered, and a view with no later key in it."""
+        """Return the last answered key from `send_key`, and a view with no later key in it."""
         return self._numbered_keys.acknowledgement(self.view)
 
     @property
@@ -125,22 +125,22 @@ class ClientCore:
 
     @property
     def is_silent(self) -> bool:
-        """Whether the engine has yet to say anything. A quiz-protocol engine may wait for a key."""
+        """Say whether the engine has yet to speak. A quiz-protocol engine may wait for a key."""
         return self.state is ClientState.OPENING and self.deadline is None
 
     @property
     def is_joining(self) -> bool:
-        """Whether the first view is on its way. It comes by `deadline`, or an error does."""
+        """Say whether the first view is on its way. It comes by `deadline`, or an error does."""
         return self.view.link == Link.CONNECTING and not self.is_silent
 
     @property
     def has_queued_words(self) -> bool:
-        """Whether words are waiting for their turn, for an engine that has no line ending."""
+        """Say whether words are waiting for their turn, for an engine that has no line ending."""
         return self.wants_socket and self._stream.words.deadline is not None
 
     @property
     def duel_chooser_hello(self) -> m.Hello:
-        """The HELLO that takes this player's second seat in a duel. Its token is the proof."""
+        """Return the HELLO for this player's second seat in a duel. Its token is the proof."""
         hello = self._hello.with_room_settings(dict.fromkeys(ROOM_SETTINGS))
         return replace(
             hello, role=Role.CHOOSER, board=None, console=None, reserve=None, pause_after=None
@@ -148,7 +148,7 @@ class ClientCore:
 
     @property
     def deadline(self) -> float | None:
-        """When to call `wake`, if nothing arrives before."""
+        """Say when to call `wake`, if nothing arrives before."""
         match self.state:
             case ClientState.EXTENDED:
                 due = min(self._heartbeat.ping_at, self._heartbeat.gives_up_at, self._stalls_at)

@@ -1,4 +1,4 @@
-"""The errors of the client library.
+"""Define the errors of the client library.
 
 Each message is one line. None names a command-line option, since a caller may be any program: our
 commands add their own advice, which they choose by the error's `code`.
@@ -9,7 +9,7 @@ from tetris_suite.core.protocol.enums import ErrorCode
 
 
 class ClientError(TetrisError):
-    """The base class of the client library's errors.
+    """Every error of the client library is a ClientError.
 
     Attributes:
         code: A short name for the cause, or an empty string.

@@ -22,7 +22,7 @@ _Changes = dict[str, Any]
 
 
 class ExtendedModel:
-    """The model for one WELCOME. It shows nothing until the whole game has come, up to STATUS."""
+    """A model lasts for one WELCOME. It shows nothing until the whole game has come."""
 
     def __init__(self, welcome: m.Welcome) -> None:
         self.welcome = welcome

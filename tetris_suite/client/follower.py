@@ -35,7 +35,7 @@ _FORGIVEN_FOR_GRAVITY = 0.125
 
 
 class _Sighting(NamedTuple):
-    """A PIECE line, and its time."""
+    """A sighting is a PIECE line with its time."""
 
     piece: m.Piece
     at: int

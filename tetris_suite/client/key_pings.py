@@ -30,7 +30,7 @@ def ping_number(text: str) -> int | None:
 
 
 class KeyPings:
-    """The PINGs that have followed keys on one socket. Its length is the number unanswered."""
+    """This class counts the PINGs that follow keys. Its length is the number unanswered."""
 
     def __init__(self) -> None:
         self._answered = 0
@@ -73,14 +73,14 @@ class KeyPings:
 
 
 class Acknowledgement(NamedTuple):
-    """A view that includes the keys up to `number`, and no later one."""
+    """An acknowledgement has a view that includes the keys up to `number`, and no later one."""
 
     number: int
     view: View
 
 
 class NumberedKeys:
-    """The keys of a front end that numbers them, and applies the unanswered ones itself."""
+    """This class serves a front end that numbers its keys, and applies unanswered ones itself."""
 
     def __init__(self) -> None:
         self._pings = KeyPings()

@@ -28,7 +28,7 @@ def listing_hello(password: str | None, admin: str | None = None) -> m.Hello:
 
 
 class RequestResult(NamedTuple):
-    """The lines that answer a request, and the count in the DONE line that ends them."""
+    """A result has the lines that answer a request, and the count in the DONE that ends them."""
 
     lines: list[m.Answer]
     total: int
@@ -73,7 +73,7 @@ class Reply:
 
     @property
     def rooms(self) -> list[m.RoomInfo]:
-        """The rooms that were listed. `check_rooms` tells whether they are all there."""
+        """Return the rooms that were listed. `check_rooms` tells whether they are all there."""
         return [line for line in self.lines if isinstance(line, m.RoomInfo)]
 
     def check_rooms(self) -> None:

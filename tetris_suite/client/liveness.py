@@ -29,7 +29,7 @@ _PATIENCE_IF_REFUSED = 20
 
 
 class Heartbeat:
-    """The numbered PINGs on one socket. They go at a steady rate, answered or not.
+    """A heartbeat sends numbered PINGs on one socket at a steady rate, answered or not.
 
     `is_watched` says that the engine will pause our game if we fall silent.
     """
@@ -45,23 +45,23 @@ class Heartbeat:
 
     @property
     def ping_at(self) -> float:
-        """When the next PING is due."""
+        """Say when the next PING is due."""
         return self._pinged_at + self._interval
 
     @property
     def gives_up_at(self) -> float:
-        """When the socket counts as dead, unless something arrives."""
+        """Say when the socket counts as dead, unless something arrives."""
         # If this process was suspended, the engine still gets a moment to answer.
         return max(self.heard_at + _SILENCE_LIMIT, self._asked_at + _PING_EVERY)
 
     @property
     def stalls_at(self) -> float:
-        """When the engine has probably paused our game, unless something arrives."""
+        """Say when the engine has probably paused our game, unless something arrives."""
         return max(self.heard_at + PAUSE_AFTER, self._asked_at + PAUSE_AFTER - self._interval)
 
     @property
     def _asked_at(self) -> float:
-        """When the oldest unanswered PING was sent."""
+        """Say when the oldest unanswered PING was sent."""
         return self._unanswered[0] if self._unanswered else inf
 
     def ping(self, now: float) -> str:
@@ -84,7 +84,7 @@ class Heartbeat:
 
 
 class Backoff:
-    """The growing waits between attempts to reconnect, in one outage."""
+    """A backoff times the attempts to reconnect in one outage, with growing waits."""
 
     def __init__(self, now: float) -> None:
         self.retry_at = now

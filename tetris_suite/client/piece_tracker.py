@@ -29,7 +29,7 @@ _HIGHEST_FLOOR = 1
 
 
 class ClearedRows(NamedTuple):
-    """The rows that a piece has cleared, and the width of the grid that they show."""
+    """A piece has cleared these rows, which shows how wide the grid is."""
 
     piece_number: int
     rows: tuple[int, ...]
@@ -63,7 +63,7 @@ class PieceTracker:
 
     @property
     def floor(self) -> int | None:
-        """The bottom row, if there is a stack to show it."""
+        """Return the bottom row, if there is a stack to show it."""
         return min((y for _, y in self._stack), default=None)
 
     def update(self, filled: Mapping[Cell, str], changed: Collection[Cell]) -> None:

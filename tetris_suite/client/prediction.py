@@ -62,7 +62,7 @@ class Predict(Enum):
 
 
 class _RoundTrips:
-    """The latest round trips, and how much they vary."""
+    """This class keeps the latest round trips, and works out how much they vary."""
 
     def __init__(self) -> None:
         self.usual = 0
@@ -75,7 +75,10 @@ class _RoundTrips:
         return bool(self._samples)
 
     def add(self, *, asked_at: int, heard_at: int) -> None:
-        # Trips that overlap are left out, or one delay would count for each key that it held up.
+        """Count one round trip, unless it overlaps the last one.
+
+        Otherwise a single delay would count once for each key that it held up.
+        """
         if asked_at < self._sampled_at:
             return
         self._sampled_at = heard_at
@@ -89,7 +92,7 @@ class _RoundTrips:
 
 
 class Prediction:
-    """The prediction for one socket, from its WELCOME on."""
+    """A prediction lasts for one socket, from its WELCOME on."""
 
     def __init__(self, welcome: m.Welcome, predict: Predict) -> None:
         self._predict = predict
@@ -118,7 +121,7 @@ class Prediction:
 
     @property
     def deadline(self) -> float:
-        """When to call `wake`: to send a key that was held back, or to show a fall or a stall."""
+        """Say when to call `wake`: to send a held-back key, or to show a fall or a stall."""
         due = inf
         if self._now < self._stalls_at:
             due = self._stalls_at
@@ -237,12 +240,12 @@ class Prediction:
 
     @property
     def _is_ignored(self) -> bool:
-        """Whether the engine goes on sending, but has never answered a PING."""
+        """Say whether the engine goes on sending, but has never answered a PING."""
         return not self._round_trips.is_known and self._heard_at > self._stalls_at
 
     @property
     def _may_lock_unseen(self) -> bool:
-        """Whether the engine may have gone on to the next piece by the time a key arrives."""
+        """Say whether the engine may have gone on to the next piece by the time a key arrives."""
         falling = self._simulation().falling
         return not falling or falling.resting or RulePart.GRAVITY in self._follower.unsure
 

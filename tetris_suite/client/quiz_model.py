@@ -38,7 +38,7 @@ _SHAPE_OF_UNKNOWN_GLYPH = "O"
 
 
 class QuizModel:
-    """The model for one socket to a quiz-protocol engine."""
+    """A model holds what has been learnt on one socket to a quiz-protocol engine."""
 
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect

@@ -39,7 +39,7 @@ def is_extended_opening(first_bytes: bytes | bytearray) -> bool | None:
 
 
 class WordQueue:
-    """The words on their way to a quiz-protocol engine.
+    """A queue holds the words on their way to a quiz-protocol engine.
 
     One bare word is safe in every dialect. Later ones wait until the line ending is known.
     """
@@ -81,7 +81,7 @@ class WordQueue:
 
 
 class QuizStream:
-    """Both directions of one socket: a decoder for the engine's bytes, and a queue for our words.
+    """A stream is both directions of one socket: it decodes the engine, and queues our words.
 
     `only` is passed to the decoder, which then skips the other lines of the extended protocol.
     """
@@ -100,12 +100,12 @@ class QuizStream:
 
     @property
     def deadline(self) -> float | None:
-        """When to call `wake`, and then `output`."""
+        """Say when to call `wake`, and then `output`."""
         return self._decide_at or self.words.deadline
 
     @property
     def has_failed(self) -> bool:
-        """Whether the last message was an Error of the decoder's own, after which none comes."""
+        """Say whether the last message was the decoder's own Error, after which none comes."""
         return self._decoder.has_failed
 
     def receive(self, data: bytes, now: float) -> list[m.EngineMessage]:
@@ -134,7 +134,7 @@ class QuizStream:
 
 
 class TextFacts(NamedTuple):
-    """What one of a quiz-protocol engine's own lines of text says."""
+    """One of a quiz-protocol engine's own lines of text can give these facts."""
 
     role: Role | None
     next: str | None

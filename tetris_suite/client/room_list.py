@@ -1,4 +1,4 @@
-"""A blocking connection that joins no room: it lists an engine's rooms and scores, or moderates."""
+"""List an engine's rooms and scores, or moderate it, on a blocking connection with no room."""
 
 import time
 
@@ -27,7 +27,7 @@ class RoomList(Client):
 
     @property
     def has_answered(self) -> bool:
-        """Whether the engine has sent anything by which its protocol is known."""
+        """Say whether the engine has sent anything by which its protocol is known."""
         return self.view.link != Link.CONNECTING
 
     def has(self, feature: Feature) -> bool:

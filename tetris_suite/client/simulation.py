@@ -26,7 +26,7 @@ _MILLISECOND = SECOND // 1000
 
 
 class RulePart(Enum):
-    """A part of the rules that another engine may do in its own way."""
+    """Another engine may do each of these parts of the rules in its own way."""
 
     SHIFT = auto()
     ROTATION = auto()
@@ -48,7 +48,7 @@ RULE_OF: dict[str, RulePart] = {
 
 
 class TimedKey(NamedTuple):
-    """A command and when it is sent. Its trip may be up to `margin` off the usual one."""
+    """A key is a command that is sent `at` a time. Its trip may be `margin` off the usual one."""
 
     command: m.Command
     at: int
@@ -61,7 +61,7 @@ def number_in_play(piece: m.Piece) -> int:
 
 
 class Simulation:
-    """One board. `cells`, `piece`, `next`, `held`, `clear` and `garbage` are as in a view."""
+    """A simulation is one board. Its fields from `cells` to `garbage` are as in a view."""
 
     def __init__(self, welcome: m.Welcome) -> None:
         self._rules = rule_set_named(welcome.rules)
@@ -101,7 +101,7 @@ class Simulation:
 
     @property
     def falls_at(self) -> int | None:
-        """When the piece next falls, if it will and that is known."""
+        """Say when the piece next falls, if it will and that is known."""
         if self.falling and self.is_timed and not self._is_blind and not self.falling.resting:
             return self.falling.deadline
         return None

@@ -1,4 +1,4 @@
-"""The states of a client's connection, and the triggers that lead from one to the next.
+"""List the states of a client's connection, and the triggers that lead from one to the next.
 
     OPENING --> HELLO_SENT --> WELCOMED --> EXTENDED <-- REJOINING
        |                                       |            ^

@@ -8,7 +8,7 @@ from tetris_suite.core.protocol import messages as m
 
 
 class Link(StrEnum):
-    """The state of the connection, as far as a user needs to know it."""
+    """A link's state is as much as a user needs to know of the connection."""
 
     CONNECTING = "connecting"
     CONNECTED = "connected"
@@ -118,14 +118,14 @@ class View:
 
     @property
     def cells(self) -> tuple[m.Cell, ...]:
-        """The falling piece's cells. The tuple is empty while none is falling."""
+        """Return the falling piece's cells. The tuple is empty while none is falling."""
         if self.piece and self.piece.cells:
             return self.piece.cells
         return ()
 
     @property
     def shadow(self) -> tuple[m.Cell, ...]:
-        """The ghost piece's cells: where the falling piece would land."""
+        """Return the ghost piece's cells: where the falling piece would land."""
         return landed(self.cells, self.board)
 
 

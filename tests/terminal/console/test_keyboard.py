@@ -123,6 +123,7 @@ def test_no_part_of_a_sequence_is_a_key_however_the_link_splits_it(sequence, gap
         assert [key.name for key in read if key.name != "escape"] == ["z"], cut
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.sampled_from([*"\x1b[O]P;:?123u~DM$\\ z\x07", "200~", "201~", KITTY, "9999999"]))
 )

@@ -151,6 +151,7 @@ def test_help_fits_the_compact_layout_with_every_key_and_free_seat(preset):
     assert invitation in " ".join(shown.split())
 
 
+@pytest.mark.slow
 def test_a_wrapped_command_is_one_command_to_a_shell():
     words = ["/a/very/long/path/that/is/wider/than/the/screen", "--role", "chooser", "--port", "1"]
     lines = shell_lines(" ".join(["echo", *words]), 20)
@@ -180,6 +181,7 @@ def test_the_clock_runs_between_statuses(mode, shown):
     assert shown in text(effects.apply(cut_off, 20))
 
 
+@pytest.mark.slow
 @given(
     st.builds(Size, st.integers(1, 60), st.integers(1, 130)),
     st.integers(4, 26),

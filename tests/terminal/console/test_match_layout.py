@@ -216,6 +216,7 @@ odd_views = st.builds(
 )
 
 
+@pytest.mark.slow
 @given(
     odd_views,
     names,

@@ -78,6 +78,7 @@ def test_a_move_repaints_only_the_lines_of_the_piece_and_its_ghost(boards):
     assert len(re.sub(r"\x1b\[[\d;]*.", "", written)) <= 10 * 15
 
 
+@pytest.mark.slow
 @given(st.lists(st.tuples(st.integers(0, 11), st.integers(0, 2), st.text("a 名", max_size=5))))
 def test_painting_the_differences_gives_the_whole_picture(writes):
     stream, screen = io.StringIO(), pyte.Screen(13, 3)

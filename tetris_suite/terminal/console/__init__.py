@@ -1,4 +1,4 @@
-"""The console: a seat at a game, in a terminal. `tetris ui` runs it.
+"""The console is a seat at a game, in a terminal. `tetris ui` runs it.
 
 Start reading at `console`, the main loop. A key travels down the first list, and the game that the
 engine sends back travels down the second.

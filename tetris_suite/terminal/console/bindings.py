@@ -113,7 +113,7 @@ SHARED_KEYBOARD: Bindings = {
 
 
 class Keys:
-    """The kind of a setting that holds one key or a list of them."""
+    """A setting of this kind holds one key or a list of them."""
 
     allowed = f"one character, or one of {', '.join(_KEYS_BY_WORD)}, f1 to f12"
 

@@ -1,4 +1,4 @@
-"""The console's main loop: keys go to the engine, and its messages go to the screen.
+"""Run the console's main loop: keys go to the engine, and its messages go to the screen.
 
 One thread does everything. Each turn of the loop draws the scene if it has changed, and waits for a
 key, a socket or the next deadline. It then acts on the keys, draws again, and only after that polls
@@ -38,7 +38,7 @@ _EXIT_DELAY = 3.0
 
 
 class Launch(NamedTuple):
-    """What a launcher has told the console."""
+    """A launcher tells the console these facts."""
 
     pane: int = 0
     """Panes count from 1 and share one keyboard, so only the first acts on pause, help and quit."""
@@ -113,7 +113,7 @@ class Console:
 
     @property
     def _scene_deadline(self) -> float | None:
-        """When the last frame will be out of date, even if nothing happens."""
+        """Say when the last frame will be out of date, even if nothing happens."""
         return earliest(self._match.deadline, *[person.deadline for person in self._people])
 
     def _has_timed_out(self) -> bool:

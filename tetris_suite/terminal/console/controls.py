@@ -1,4 +1,4 @@
-"""One person at a console: their connections, their keys, and the scene of their board."""
+"""Keep one person's connections and keys, and make the scene of their board."""
 
 from tetris_suite.client import Client, View
 from tetris_suite.client.view import Link, changed
@@ -17,7 +17,7 @@ from tetris_suite.terminal.console.style import Style
 
 
 class Controls:
-    """All that a console keeps for one person.
+    """Controls are all that a console keeps for one person.
 
     `clients` are one connection of any role, or a player's and then a chooser's. `rooms` is for a
     spectator who may go from room to room.
@@ -44,12 +44,12 @@ class Controls:
 
     @property
     def chooses(self) -> bool:
-        """Whether this person has a chooser's seat, perhaps as a second one."""
+        """Say whether this person has a chooser's seat, perhaps as a second one."""
         return len(self.clients) > 1 or self.main.view.role == Role.CHOOSER
 
     @property
     def deadline(self) -> float | None:
-        """When the scene last given will change by itself."""
+        """Say when the scene last given will change by itself."""
         if self.rooms is None:
             return self._scenes.deadline
         return earliest(self._scenes.deadline, self.rooms.deadline)

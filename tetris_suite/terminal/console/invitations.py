@@ -15,7 +15,7 @@ _VERBS = {Role.PLAYER: "play", Role.CHOOSER: "choose the pieces", Role.SPECTATOR
 
 
 class Invitations:
-    """The ways to reach the game that this console reached at `host` and `port`.
+    """Invitations lead others to the game that this console reached at `host` and `port`.
 
     `options` are those that `tetris join` needs for the same game. A launcher also gives
     `listening`, the address on which its engine listens, and `web`, its gateway's URL.

@@ -31,14 +31,11 @@ class KeyKind(StrEnum):
     RELEASE = "release"
 
 
-REPEAT = KeyKind.REPEAT
-RELEASE = KeyKind.RELEASE
-
-
 class Key(NamedTuple):
-    """One event of one key. `name` is a character in lower case, or a word such as `left`."""
+    """A key is one press, repeat or release."""
 
     name: str
+    """The name is a character in lower case, or a word such as `left`."""
     kind: KeyKind = KeyKind.PRESS
     physical: str | None = None
     """This identifies the key whatever the shift state. It is None if no release will come."""
@@ -104,7 +101,7 @@ class Keyboard:
 
     @property
     def deadline(self) -> float | None:
-        """When to call `wake`."""
+        """Say when to call `wake`."""
         times = [self._released_by(physical) for physical in self.down]
         if self._splitter.deadline is not None:
             times.append(self._splitter.deadline)

@@ -59,12 +59,14 @@ _SMALL_BOARD_NAME = 10
 
 
 class _PanelSide(Enum):
+    """A large board has its panel on this side of its well."""
+
     LEFT = auto()
     RIGHT = auto()
 
 
 class _BoardPlace(NamedTuple):
-    """The top left corner of a board's picture, and the size of its cells."""
+    """A place is the top left corner of a board's picture, with the size of its cells."""
 
     left: int
     top: int
@@ -74,6 +76,8 @@ class _BoardPlace(NamedTuple):
 
 
 class _BoardPlan(NamedTuple):
+    """A plan says where the boards go."""
+
     places: dict[int, _BoardPlace]
     """The boards that fit, by number."""
     height: int
@@ -81,6 +85,8 @@ class _BoardPlan(NamedTuple):
 
 
 class _KeptPicture(NamedTuple):
+    """A picture is kept for as long as what it was made from stays the same."""
+
     made_from: object
     canvas: Canvas
 

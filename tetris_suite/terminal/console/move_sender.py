@@ -64,11 +64,15 @@ class HoldDetector:
 
 
 class _RepeatTiming(NamedTuple):
+    """A held key first repeats after the delay, and then at each interval."""
+
     delay: float
     interval: float
 
 
 class _HeldKey(NamedTuple):
+    """A held key next repeats its action when it is due."""
+
     action: str
     due: float
 
@@ -90,7 +94,7 @@ class Repeater:
 
     @property
     def deadline(self) -> float | None:
-        """When to call `due`."""
+        """Say when to call `due`."""
         return min((self._held[physical].due for physical in self._active()), default=None)
 
     def press(self, physical: str, action: str, now: float) -> None:

@@ -47,7 +47,7 @@ _BESIDE_OFFER = 6
 
 
 class Panel(NamedTuple):
-    """A box of text beside the well. Unless it `may_be_cut`, it is shown whole or not at all."""
+    """A panel is text beside the well. Unless it `may_be_cut`, it shows whole or not at all."""
 
     title: str
     lines: Sequence[Line]
@@ -107,7 +107,7 @@ class PanelColumn:
 
 
 class Panels:
-    """The panels of one scene, at one width. A method returns None for one that has no use.
+    """This class makes one scene's panels at one width, or None for one that has no use.
 
     `cell_size` is that of the well. `compact` panels are for a column without frames.
     """

@@ -8,7 +8,7 @@ _MENU_STEPS = {"up": -1, "down": 1}
 
 
 class Pausing:
-    """One console's requests to pause and resume.
+    """This class sends one console's requests to pause and resume.
 
     A request counts as granted until the engine next sends a status, so that two quick presses of
     the pause key pause and resume, however slow the link.
@@ -26,7 +26,7 @@ class Pausing:
 
     @property
     def may_resume(self) -> bool:
-        """Whether the game is paused, and this console can end that."""
+        """Say whether the game is paused, and this console can end that."""
         view = self._client.view
         is_our_request = view.status.phase != Phase.PAUSED
         return self.is_paused and (is_our_request or may_resume(view))
@@ -69,7 +69,7 @@ class Pausing:
 
 
 class PauseMenu:
-    """The menu over a paused game. It also opens over a game that this console cannot pause.
+    """The menu opens over a paused game, and also over one that this console cannot pause.
 
     Only a key opens it. If another person's pause did, keys meant for a piece would choose from it.
     Each method is given the `actions` that this console can take at present.

@@ -1,4 +1,4 @@
-"""The console's settings: their names and kinds, and the values in force."""
+"""Define the console's settings, and hold the values in force."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -30,7 +30,7 @@ INSTANT = "instant"
 
 
 class SoftDropSpeed:
-    """The kind of the setting that holds the speed of a soft drop."""
+    """A setting of this kind holds the speed of a soft drop."""
 
     allowed = f"{NORMAL}, {INSTANT}, or rows a second from 1 to 1000"
 
@@ -67,7 +67,7 @@ KEY_SETTINGS = tuple(Setting(action, Keys(), "") for action in (*ACTIONS, *SHARE
 
 
 class Preferences(NamedTuple):
-    """The value of each of `CONSOLE_SETTINGS`, and the user's own colours and keys."""
+    """Preferences have a value for each of `CONSOLE_SETTINGS`, and the user's colours and keys."""
 
     name: str | None = None
     name2: str = "guest"
@@ -113,7 +113,7 @@ class Preferences(NamedTuple):
 
     @property
     def palette(self) -> Theme:
-        """The theme, with the user's own colours."""
+        """Return the theme, with the user's own colours."""
         theme = THEMES[self.theme]
         return theme._replace(shapes={**theme.shapes, **self.colours})
 

@@ -18,7 +18,7 @@ _NAME_LENGTH = 32
 
 
 class SavedSeat:
-    """The file for one seat. It is locked while its console runs, so a second cannot take the seat.
+    """A saved seat is a file, locked while its console runs so that no other takes the seat.
 
     A console plays on without the file if it cannot be had, so no OSError is raised.
     """

@@ -66,7 +66,7 @@ def run_console(
 
 
 class _ConsoleSession:
-    """The seats of the people at one console. Making it takes them, and `stack` closes them."""
+    """A session holds one console's seats. Making it takes them, and `stack` closes them."""
 
     def __init__(
         self,
@@ -107,7 +107,7 @@ class _ConsoleSession:
 
     @property
     def main(self) -> Client:
-        """The first person's first connection."""
+        """Return the first person's first connection."""
         return self._seats[0][0]
 
     def run(self, terminal: Terminal) -> None:

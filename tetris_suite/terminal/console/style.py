@@ -30,7 +30,7 @@ _HATCHED = "SJ"
 
 
 class Symbols(NamedTuple):
-    """The characters for all but text and pieces. The defaults are for Unicode."""
+    """All but text and pieces is drawn with these characters. The defaults are for Unicode."""
 
     # These are tiles, of two characters.
     floor: str = " ·"
@@ -124,7 +124,7 @@ class Style:
 
     @property
     def _has_pixels(self) -> bool:
-        """Whether colour alone tells the shapes apart, so that half blocks can draw them."""
+        """Say whether colour alone tells the shapes apart, so that half blocks can draw them."""
         return self._is_solid and not self.ascii
 
     def _tile(self, colour: str, text: str, form: TileForm) -> Tile:
@@ -216,7 +216,7 @@ class Style:
 
     @property
     def dot(self) -> str:
-        """The separator between the items on one line."""
+        """Return the separator between the items on one line."""
         return self.symbols.separator
 
     def key(self, key: str) -> str:

@@ -72,7 +72,7 @@ _LONGEST_EXIT = 4
 
 
 class Terminal:
-    """The user's terminal, as a context manager that sets it up and restores it.
+    """A terminal is a context manager that sets the user's terminal up and restores it.
 
     A fatal signal, or the terminal closing, raises SystemExit in `wait`, `show` or `patch`.
     """

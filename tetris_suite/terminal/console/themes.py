@@ -1,4 +1,4 @@
-"""The themes, and colours as prompt_toolkit writes them.
+"""Define the themes, and turn colours into prompt_toolkit's styles.
 
 No theme sets a background, so that the game sits on the terminal's own.
 """
@@ -74,7 +74,7 @@ _NAMED = {
 
 
 class Colour:
-    """The kind of a setting that holds a colour."""
+    """A setting of this kind holds a colour."""
 
     allowed = "a colour such as #ff8700, or one of " + ", ".join(_NAMED)
 

@@ -209,7 +209,7 @@ class Well(NamedTuple):
 
 
 class DrawnPiece:
-    """The falling piece of a scene and its ghost, which can move without the rest of the scene."""
+    """A drawn piece is a scene's falling piece and ghost, which can move without the rest."""
 
     def __init__(self, well: Well, scene: Scene) -> None:
         self._well = well
