@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.support.connections import MARKER
-from tests.support.processes import PATIENCE, ROOT, STILL, TETRIS
+from tests.support.processes import PATIENCE, ROOT, STILL, TETRIS, error_line, tetris_in_process
 from tetris_suite.client import (
     Attack,
     ConnectionLostError,
@@ -216,6 +216,10 @@ def first(client, wanted):
 def test_real_programs_play_a_match_and_both_kinds_of_duel(start_engine):
     small = ("--countdown", 0, "--width", 6, "--height", 10, "--garbage-delay", 0, *STILL)
     port = start_engine("--boards", 2, *small).port
+    assert "2 boards, 2 free" in tetris_in_process("rooms", "--port", port).stdout
+    assert "There is no board 3" in error_line(
+        tetris_in_process("bot", "--port", port, "--board", 3)
+    )
     with connect(port=port, role="spectator") as watcher:
         example = start(sys.executable, ROOT / "examples/bot.py", "127.0.0.1", port)
         ours = start(*TETRIS, "bot", "--port", port, "--pace", "max")

@@ -89,6 +89,23 @@ def test_a_connection_that_is_handed_over_is_used(on_terminal):
     assert (wrong.wait_for_exit(), b"not an open socket" in wrong.raw) == (2, True)
 
 
+def test_a_room_on_a_quiz_protocol_engine_gets_advice(on_terminal):
+    with FakeEngine() as engine:
+        console = on_terminal("ui", "--port", engine.port, "--room", "red")
+        wire = engine.accept()
+    wire.send(b"A01#\n")
+    assert (console.wait_for_exit(), console.raw.count(b"\n")) == (1, 1)
+    assert b"Join it without --room" in console.raw
+
+
+def test_a_guest_wins_when_the_host_closes_a_real_terminal(on_terminal):
+    host = on_terminal("play", "--versus", "remote", "--listen", "127.0.0.1:0", *GAME, columns=200)
+    bob = Wire.hello(int(host.wait_for(r"join 127.0.0.1:(\d+) .*quit")[1]), "role=player name=bob")
+    host.wait_for("round 1.*█")
+    host.hang_up()
+    assert bob.until(b"phase=over reason=won")
+
+
 def test_game_over_shows_the_rank(on_terminal):
     console = on_terminal("play", "--height", 4, "--pieces", "T", *STILL)
     console.wait_for("Score.* quit")
