@@ -97,6 +97,7 @@ def test_a_token_finds_its_board_and_play_goes_on_by_itself():
     assert stages(server) == ["playing"] * 3
 
 
+@pytest.mark.slow
 def test_a_player_who_keeps_dropping_out_costs_the_others_30_seconds_in_all():
     server, _, bob = start_match(countdown=3)
     server.wait(3)

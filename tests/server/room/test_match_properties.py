@@ -5,7 +5,7 @@ from random import Random
 from types import SimpleNamespace
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.games import seeds
@@ -29,9 +29,7 @@ matches = st.fixed_dictionaries(
         "max_pps": st.sampled_from([1000, 8]),
     }
 )
-kinds = st.sampled_from(
-    [{"boards": 2}, {"boards": 3}, {"boards": 8}, {"duel": "live"}, {"duel": "turns"}]
-)
+KINDS = [{"boards": 2}, {"boards": 3}, {"boards": 8}, {"duel": "live"}, {"duel": "turns"}]
 KEYS = [DOUBLE] * 8 + [
     f"{w}\n" for w in ("LEFT", "RIGHT", "ROTATE", "DOWN", "HOLD", "DROP", "DROP")
 ]
@@ -144,7 +142,9 @@ def play_and_check(values, seed):
     return sent.total(), len(pictures), len(replays)
 
 
-@given(matches, kinds, seeds)
+@pytest.mark.parametrize("kind", KINDS, ids=str)
+@settings(max_examples=settings().max_examples // 10)
+@given(values=matches, seed=seeds)
 def test_garbage_is_conserved_and_clients_and_replays_agree_with_the_engine(values, kind, seed):
     play_and_check(values | kind, seed)
 

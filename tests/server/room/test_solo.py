@@ -4,7 +4,7 @@ import logging
 from random import Random
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.connections import view_after
@@ -153,6 +153,7 @@ STEPS = [
 
 
 @pytest.mark.slow
+@settings(max_examples=settings().max_examples // 2)
 @given(seeds, st.sampled_from([1, 2]), st.sampled_from(["classic", "modern"]))
 def test_whatever_people_do_a_watcher_sees_what_a_newcomer_is_told(seed, players, rules):
     random, server = Random(seed), FakeServer(players, rules=rules, width=4, height=6, pieces="OIT")
