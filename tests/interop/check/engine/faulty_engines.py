@@ -175,6 +175,16 @@ class OneClientOnly:
             super().arrive(peer)
 
 
+class HangsUpAtThirdPick:
+    caught_by = "chooser-words"
+
+    def hear(self, peer, word):
+        if word == "THREE":
+            self.drop(peer)
+        else:
+            super().hear(peer, word)
+
+
 class IgnoresPicks(honest_engines.Talkative):
     caught_by = "chooser-picks"
 

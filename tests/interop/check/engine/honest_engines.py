@@ -284,6 +284,18 @@ class WordPerRead:
         return [data.removesuffix(self.eol)]
 
 
+class HaltsAtFirstPick:
+    """With WordPerRead, it then gets the next two picks in one read."""
+
+    has_halted = False
+
+    def pick(self, index):
+        super().pick(index)
+        if not self.has_halted:
+            self.has_halted = True
+            self.time.sleep(0.25)
+
+
 class NeverFreesSeats:
     given = frozenset()
 

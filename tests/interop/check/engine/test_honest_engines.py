@@ -53,7 +53,7 @@ FOREIGN = "Crlf BottomRow2 OtherGlyphs Greeted Chatty Talkative PickAfterNext Li
 
 def test_every_variant_is_in_a_mixture():
     alone = "HaltsInMidTurn Small SaysLittle SecondDownLocks LocksOffLedges RestartsByItself"
-    alone += " HaltsInMidFall HaltsInFirstDiffs LinePerRecord WholeBoards"
+    alone += " HaltsInMidFall HaltsInFirstDiffs LinePerRecord WholeBoards HaltsAtFirstPick"
     assert {*" ".join([*STARTED, *LISTENING, FOREIGN, alone]).split()} == VARIANTS.keys()
 
 
@@ -116,6 +116,12 @@ def test_a_new_game_is_not_judged_by_the_last_ones_score():
 def test_other_ways_of_locking_are_dialects(variant, case):
     results = check(toy(variant), only=case)
     assert results.having("dialect") == {case}, results.text
+
+
+def test_two_picks_that_a_stall_has_joined_are_no_fault():
+    results = check(toy("HaltsAtFirstPick WordPerRead HangsUp"), only="chooser-words")
+    assert results.having("pass") == {"chooser-words"}, results.text
+    assert "Seen on an earlier try: It disconnected the chooser" in results.text
 
 
 def test_a_small_grid_is_a_dialect():

@@ -112,7 +112,9 @@ class PieceTurn:
     glyph: str
     moves: int = 0
     at_settled: Facts = field(default_factory=dict)
+    at_move_before: Facts = field(default_factory=dict)
     at_last_move: Facts = field(default_factory=dict)
+    """After a stall, the last move can arrive together with the next piece's lines."""
     at_end: Facts = field(default_factory=dict)
     pick: str | None = None
     pick_kind: str = FALLBACK
@@ -127,6 +129,14 @@ class PieceTurn:
     def was_pick_read(self) -> bool:
         """Return whether the piece stayed up long enough for its pick, or none, to be judged."""
         return self.moves >= self.moves_to_read_pick
+
+    def note_move(self, facts: Facts) -> None:
+        """Note that the piece has spawned or moved, with the facts as they stand."""
+        self.moves += 1
+        self.at_move_before = self.at_last_move
+        self.at_last_move = facts
+        if self.moves == MOVES_TO_SETTLE:
+            self.at_settled = facts
 
     def is_called(self, symbol: str) -> bool:
         """Return whether this letter or glyph stands for the piece."""
@@ -327,13 +337,14 @@ class FactJudge:
         if not has_picked and (shows_last_pick or had_no_new_line):
             return
         self._findings.seen.previews += 1
-        if not any(came.is_called(symbol) for symbol in said):
+        said_before = turn.at_move_before.get("shape", "")
+        if not any(came.is_called(symbol) for symbol in [*said, said_before]):
             what = f"The preview was {said[0]}, but the next piece was {came}."
             self._findings.record("preview", self._fault(what))
 
     def _judge_pick(self, turn: PieceTurn, came: PieceTurn, lag: int) -> None:
         """Judge whether the pick of this turn explains the piece that came `lag` turns later."""
-        moments = (turn.at_last_move, turn.at_pick or turn.at_end)
+        moments = (turn.at_last_move, turn.at_pick or turn.at_end, turn.at_move_before)
         offers = [offer_in(facts) for facts in moments if offer_in(facts)]
         if not offers or not turn.was_pick_read:
             return

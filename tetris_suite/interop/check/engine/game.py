@@ -438,10 +438,8 @@ class FollowedGame:
         if not self.piece:
             return
         turn = self.judge.turns[-1]
-        turn.moves += 1
-        turn.at_last_move = self.read_facts()
+        turn.note_move(self.read_facts())
         if turn.moves == MOVES_TO_SETTLE:
-            turn.at_settled = turn.at_last_move
             self._compare_glyphs(turn)
 
     def _note_spawn(self) -> None:

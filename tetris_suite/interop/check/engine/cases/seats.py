@@ -50,7 +50,7 @@ def spectator_sees(harness: EngineHarness) -> Finding:
     return Finding()
 
 
-@CASES.add("ONE, TWO and THREE are accepted", needs=["chooser-sees"])
+@CASES.add("ONE, TWO and THREE are accepted", needs=["chooser-sees"], tries=2)
 def chooser_words(harness: EngineHarness) -> None:
     """A second client can send ONE, TWO or THREE, to indicate the selected piece."""
     game = game_with_room(harness, rows=4)
@@ -60,7 +60,9 @@ def chooser_words(harness: EngineHarness) -> None:
     for word in PICKS:
         chooser.send(game.encode(word))
         if game.wait(SHORT_WAIT / 2, lambda: chooser.closed):
-            raise BrokenRuleError(f"It disconnected the chooser after {word}.")
+            # After a stall, an engine may get two picks in one read, and hang up at that.
+            what = f"It disconnected the chooser after {word}."
+            raise BrokenRuleError(what, certain=word == PICKS[0])
     if left(game.taken_piece()) != left(piece):
         raise game.fault("A pick moved the falling piece.", expected=game.stack | piece)
 
