@@ -3,14 +3,10 @@
 import json
 import shlex
 import sys
-import tempfile
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 from tests.support.processes import ROOT, TETRIS, tetris
 
 PERIOD = 0.15
-AT_ONCE = 6
 
 
 class Results:
@@ -71,13 +67,3 @@ def toy_engine(variants, period=PERIOD):
 
 def toy_client(variants):
     return command(*toy("toy_clients", "{host}", "{port}", *variants.split()))
-
-
-def at_once(folder, test, subjects):
-    """A check mostly waits, so several run together, each with a folder of its own."""
-
-    def run(subject):
-        test(Path(tempfile.mkdtemp(dir=folder)), subject)
-
-    with ThreadPoolExecutor(AT_ONCE) as pool:
-        list(pool.map(run, subjects))

@@ -33,14 +33,6 @@ class CaseVerdict(StrEnum):
     SKIP = "skip"
 
 
-PASS, FAIL, DIALECT, SKIP = (
-    CaseVerdict.PASS,
-    CaseVerdict.FAIL,
-    CaseVerdict.DIALECT,
-    CaseVerdict.SKIP,
-)
-
-
 class CannotRunError(TetrisError):
     """The check cannot run at all, for example because the program does not start."""
 
@@ -95,7 +87,7 @@ class CaseResult(NamedTuple):
     detail: str
     seconds: float
     offered: bool = True
-    """This is false if the case is about a feature that the program does not claim to have."""
+    """A case is not offered if it is about a feature that the program does not claim to have."""
 
 
 class CheckedRule(NamedTuple):
@@ -104,9 +96,6 @@ class CheckedRule(NamedTuple):
     id: str
     text: str
     cases: Sequence[str]
-
-
-Rule = CheckedRule
 
 
 class Harness(Protocol):
@@ -132,7 +121,7 @@ class Case(Generic[H]):
 
 
 class Cases(list[Case[H]]):
-    """This list collects the cases of one module, in the order of their definition."""
+    """A list of cases collects those of one module, in the order of their definition."""
 
     def add(
         self, title: str, needs: Sequence[str] = (), tries: int = 1

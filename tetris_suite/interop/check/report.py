@@ -26,11 +26,6 @@ class RuleStatus(StrEnum):
     NOT_JUDGED = "not judged"
 
 
-HELD: str = RuleStatus.HELD
-BROKEN: str = RuleStatus.BROKEN
-NOT_JUDGED: str = RuleStatus.NOT_JUDGED
-
-
 class RuleResult(NamedTuple):
     """A rule's result is its entry in the JSON report, field for field."""
 
@@ -39,9 +34,9 @@ class RuleResult(NamedTuple):
     cases: Sequence[str]
     status: RuleStatus
     why: str
-    """This is the first line of the rule's first failure, or what would let it be judged."""
+    """The reason is the first line of the rule's first failure, or what would let it be judged."""
     applies: bool
-    """This is false for a feature that the program does not offer, or that --only left out."""
+    """A rule does not apply if the program lacks its feature, or if --only left it out."""
 
 
 @dataclass(frozen=True)
@@ -70,9 +65,6 @@ class CheckReport:
     def having(self, verdict: CaseVerdict) -> list[str]:
         """Return the ids of the cases with this verdict."""
         return [result.id for result in self.results if result.verdict == verdict]
-
-
-Report = CheckReport
 
 
 def _judge_rule(rule: CheckedRule, results: Sequence[CaseResult]) -> RuleResult:

@@ -34,7 +34,7 @@ class Blame(NamedTuple):
     """A blame says what went wrong, and which cells the board should have had."""
 
     cases: Sequence[str]
-    """These are the ids of the cases that it fails. The first one that is run reports it."""
+    """The fault fails the cases with these ids. The first one that is run reports it."""
     what: str
     expected: Cells
 

@@ -16,6 +16,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from tetris_suite.core.rules.shapes import Cell
+from tetris_suite.interop.check.engine.geometry import PIECE_SIZE
 
 MARKER = b"C10 A10 F10 E10 "
 """An engine that has the extended protocol opens with these records, which erase empty cells."""
@@ -39,14 +40,14 @@ class Deviation(StrEnum):
     """A deviation is a way in which an engine's diffs differ from ours."""
 
     SPACED = "spaced"
-    """It puts blanks between records."""
+    """The engine puts blanks between records."""
     STRIPPED = "stripped"
-    """It leaves out the blank of a record that erases."""
+    """The engine leaves out the blank of a record that erases."""
     DOTTED = "dotted"
-    """It erases with a full stop."""
+    """The engine erases with a full stop."""
     UNORDERED = "unordered"
     REDUNDANT = "redundant"
-    """It sends cells that have not changed."""
+    """The engine sends cells that have not changed."""
     MALFORMED = "malformed"
 
 
@@ -66,11 +67,11 @@ class BoardDecoder:
         self.board: dict[Cell, str] = {}
         self.cells: frozenset[Cell] = frozenset()
         self.eol: str | None = None
-        """This names the ending of the diffs, once one has been ended."""
+        """The diffs' line ending is known by this name, once one of them has been ended."""
         self.texts: deque[bytes] = deque(maxlen=_LINES_KEPT)
-        """These are the lines that were not diffs."""
+        """A text is a line that is not a diff."""
         self.unread: deque[bytes] = deque(maxlen=_LINES_KEPT)
-        """These are the diffs and texts since any WELCOME, for one reader to take."""
+        """The diffs and texts since any WELCOME wait here for one reader to take them."""
         self.deviations: dict[Deviation, bytes] = {}
         """Each deviation is kept with the first line that showed it."""
         self.glyphs: set[str] = set()
@@ -188,7 +189,7 @@ class BoardDecoder:
 
         Such an engine shows itself by repeating a cell, or by sending its piece one row lower.
         """
-        if self._has_erased or len(records) < 4:
+        if self._has_erased or len(records) < PIECE_SIZE:
             return False
         if not self._sends_fills_only:
             filled = {(record.cell, record.glyph) for record in records}

@@ -37,7 +37,7 @@ class ExtendedClient:
     def __init__(self, links: GameLinks, who: str, findings: Findings) -> None:
         self.lines: list[str] = []
         self.latest: dict[str, Fields] = {}
-        """These are the fields of the latest line of each verb."""
+        """The fields of the latest line of each verb are kept here."""
         self._links = links
         self._findings = findings
         self._pings = count(1)

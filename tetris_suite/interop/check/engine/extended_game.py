@@ -259,7 +259,8 @@ class ExtendedGame(FollowedGame):
         rows = [str(row + 1) for row in self.judge.last_rows]
         if not rows:
             if said:
-                self._check("ext-clear", False, f"Piece {number} should have had no CLEAR.")
+                fault = self.fault(f"Piece {number} should have had no CLEAR.")
+                self.findings.record("ext-clear", fault)
             return
         points = self.judge.last_points
         is_right = len(said) == 1 and sorted(said[0]["rows"].split(",")) == sorted(rows)

@@ -185,9 +185,9 @@ class FactJudge:
         self.knows_lines = not stack
         self.judges_counts = findings.is_classic
         self.last_rows: list[int] = []
-        """These are the rows that the last piece filled."""
+        """The last piece filled these rows."""
         self.last_points = 0
-        """This is what the last piece scored, by our reading of the quiz."""
+        """The last piece scored this much, by our reading of the quiz."""
         self._findings = findings
         self._fault = fault
         # The score is kept by every reading. While it is unknown, this is empty.

@@ -37,13 +37,13 @@ TOO_FAST = "Its pieces fall too fast to be steered. Give it a period of 0.1 s or
 LAGS = (1, 2)
 """A pick decides the next piece, or the one after it if the next is already on show."""
 FALLBACK = "fallback"
-"""This kind of pick is none at all: the chooser let an offer pass."""
+"""The fallback is the kind of pick in which the chooser lets an offer pass."""
 EXTENDED_PICK = "extended"
-"""This kind of pick is one that was made in the extended protocol."""
+"""Every pick in the extended protocol is of this kind."""
 
 
 class PickEvidence:
-    """This is the evidence on which piece a pick decides, for each kind of pick and each lag.
+    """The evidence on picks says which piece a pick decides, for each kind and each lag.
 
     A kind is the word that the chooser sent, FALLBACK, EXTENDED_PICK, or the role of a client
     that sent a pick although it is not the chooser.
@@ -114,7 +114,7 @@ SCORE_READINGS = (
 
 @dataclass
 class ScoreEvidence:
-    """This is the evidence on how an engine scores."""
+    """The evidence on scores says which readings of the quiz the engine may have."""
 
     hits: Counter[ScoreReading] = field(default_factory=Counter)
     """For each reading, this counts the scores that it explained before its first miss."""
@@ -139,7 +139,7 @@ class ScoreEvidence:
 
 @dataclass
 class Sightings:
-    """These say how far each rule has been put to the test."""
+    """The sightings say how far each rule has been put to the test."""
 
     # Pieces
     shapes: set[str] = field(default_factory=set)
@@ -149,17 +149,17 @@ class Sightings:
 
     # Moves
     rotations: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """These are counted by the word and the shape."""
+    """Rotations are counted by the word and the shape."""
     rotations_by_wall: Counter[str] = field(default_factory=Counter)
-    """These are counted by the word that leads to the wall."""
+    """A wall is known by the word that leads to it."""
     rotations_on_floor: int = 0
     is_floor_covered: bool = False
     pivots_into_stack: int = 0
     pushes_into_stack: Counter[str] = field(default_factory=Counter)
     prompt_falls: Counter[str] = field(default_factory=Counter)
-    """These count, by the word, the sideways moves in a row with which the piece fell at once."""
+    """A prompt fall came with a sideways word that was answered at once."""
     slow_falls: Counter[str] = field(default_factory=Counter)
-    """These count the moves among those that took long enough for gravity to explain the fall."""
+    """A slow fall came with a later answer. Both counts end at a move with no fall."""
     roles_without_pick: set[str] = field(default_factory=set)
 
     # Landing and clearing
@@ -184,7 +184,7 @@ class Sightings:
 
     # The extended protocol
     extended_checks: Counter[str] = field(default_factory=Counter)
-    """These are counted by the id of the case."""
+    """Checks are counted by the id of their case."""
     extended_lines: int = 0
     extended_games: int = 0
 
@@ -201,9 +201,9 @@ class Findings:
     # How to talk to it
     has_marker: bool = False
     welcome: dict[str, str] = field(default_factory=dict)
-    """These are the fields of its WELCOME, if it has the extended protocol."""
+    """An engine with the extended protocol has sent these fields in WELCOME."""
     eol: str | None = None
-    """This names the line ending that its words need."""
+    """The engine obeys words that have the line ending of this name."""
     needs_both_seats: bool = False
     pace: float = 0.005
     """We leave these seconds between words, as some engines lose two that arrive together."""
@@ -221,7 +221,7 @@ class Findings:
     glyphs: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     spawns: dict[str, set[Cells]] = field(default_factory=lambda: defaultdict(set))
     ending: Finding | None = None
-    """This is what it did when the stack reached the top, if that ended the game."""
+    """The game ended in this way when a piece locked in the top row."""
 
     # The evidence
     seen: Sightings = field(default_factory=Sightings)

@@ -50,13 +50,13 @@ from tetris_suite.interop.check.engine.target import SHORT_WAIT, TIMEOUT, GameLi
 from tetris_suite.interop.check.evidence import side_by_side
 from tetris_suite.interop.check.logged_socket import Condition, changes, never
 
-# These are in seconds.
+# Times in seconds
 _REST_OF_DIFF = 0.03
 _SAFE_PACE = 0.03
 _SURELY_READ = 0.5
 _SHORTEST_STANDSTILL = 2
 
-# These are in periods.
+# Times in periods
 _STANDSTILL = 2.2
 _SHORTEST_TURN = 1.5
 _LONGEST_UNSEEN = 8
@@ -88,9 +88,9 @@ class FollowedGame:
         self.read_facts = read_facts
         self.rotation_word: str = Word.ROTATE
         self.watchers: list[GameLink] = []
-        """These are other links, whose boards have been seen to follow the player's."""
+        """A watcher is another link, whose board has been seen to follow the player's."""
         self.taken_turn: PieceTurn | None = None
-        """This is the turn of the piece that is being steered."""
+        """The piece that is being steered has this turn."""
         self.is_used_up = False
         self._is_probing = False
         self._sent_at = 0.0

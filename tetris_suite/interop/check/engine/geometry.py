@@ -123,7 +123,7 @@ def airborne(cells: Cells) -> Cells:
 
 @dataclass
 class KnownGrid:
-    """This is what we know of an engine's grid, which the quiz lets its user change.
+    """A known grid is what we have seen of an engine's grid, which the quiz lets its user change.
 
     Until the floor and the right wall have been found, a piece near them may or may not have room.
     That is the difference between `may_fit` and `fits`.
@@ -132,9 +132,9 @@ class KnownGrid:
     floor: int | None = None
     width: int | None = None
     ceiling: int = 0
-    """This is the highest row that was ever filled."""
+    """The ceiling is the highest row that was ever filled."""
     furthest: int = 0
-    """This is the rightmost column that was ever filled."""
+    """The furthest column is the rightmost that was ever filled."""
 
     @property
     def least_width(self) -> int:

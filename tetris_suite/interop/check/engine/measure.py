@@ -40,8 +40,8 @@ _ROWS_FOR_TIMING = 6
 _WRONG_PERIODS_TO_FAIL = 3
 
 
-class _Fall(NamedTuple):
-    """A fall is one step of gravity."""
+class _GravityStep(NamedTuple):
+    """A step of gravity takes the piece down some rows, at some speed."""
 
     rows: int
     seconds_a_row: float
@@ -114,7 +114,7 @@ def _is_timing_wanted(game: FollowedGame) -> bool:
     return is_by_change and judge.lines not in findings.seen.period_judged_at
 
 
-def _time_falls(game: FollowedGame) -> _Fall | None:
+def _time_falls(game: FollowedGame) -> _GravityStep | None:
     """Return the piece's usual fall, or None if it does not fall.
 
     A stall stretches one fall, or joins two into one, so we go on until most of them agree.
@@ -125,12 +125,12 @@ def _time_falls(game: FollowedGame) -> _Fall | None:
             return None
         sightings.append((bottom(game.piece), game.now()))
         falls = [
-            _Fall(rows=high - low, seconds_a_row=(end - start) / (high - low))
+            _GravityStep(rows=high - low, seconds_a_row=(end - start) / (high - low))
             for (high, start), (low, end) in pairwise(sightings)
         ]
         times = [fall.seconds_a_row for fall in falls]
         if _are_enough(times, is_last=game.clearance <= 1):
-            return _Fall(rows=min(fall.rows for fall in falls), seconds_a_row=median(times))
+            return _GravityStep(rows=min(fall.rows for fall in falls), seconds_a_row=median(times))
     raise InconclusiveError("the piece landed before gravity could be timed")
 
 

@@ -116,7 +116,7 @@ class GameLink(LoggedSocket):
 
 
 class GameLinks:
-    """These are all our connections to one game. Waiting reads from every one of them."""
+    """The links are all our connections to one game. Waiting reads from every one of them."""
 
     def __init__(self, target: RunningEngine) -> None:
         self.all: list[GameLink] = []

@@ -21,6 +21,8 @@ _DOWNS = 4
 _FEWEST_DOWNS = 3
 _MOST_ROWS_A_DOWN = 3
 """A DOWN may be seen together with an earlier one, and with a fall."""
+_TICKS_OF_SLACK = 1.2
+"""However short a time is, it may hold one tick, and the period is not known exactly."""
 _SHORTEST_STEERABLE_PERIOD = 0.1
 
 
@@ -63,7 +65,7 @@ def gravity_period(harness: EngineHarness) -> Finding:
     """Gravity starts at one row a second, unless the user has changed it."""
     period = harness.play().findings.require_gravity()
     detail = f"About {period:.2f} s."
-    if 0.8 < period < 1.25:
+    if _is_about_one(period):
         return Finding(detail)
     return Finding.dialect(detail)
 
@@ -96,7 +98,7 @@ def _step_without_falling(game: FollowedGame, word: str, case: str) -> None:
         if rows_fallen == 0 or case in game.findings.faults:
             return
         periods = (game.now() - sent_at) / game.period
-        if rows_fallen == 1 and 0.75 < periods < 1.25:
+        if rows_fallen == 1 and _is_about_one(periods):
             steps_at_ticks += 1
     # An engine that shows each move only at its next tick is for `move-rate` to judge.
     if steps_at_ticks < _STEPS_AN_ATTEMPT - 1:
@@ -135,7 +137,7 @@ def move_down(harness: EngineHarness) -> None:
     expected = game.stack | fallen(start, rows=len(steps))
     if min(steps) > 1 and periods < 1:
         raise game.fault(f"Each DOWN moved the piece {min(steps)} rows.", expected)
-    most_by_gravity = periods + 1.2
+    most_by_gravity = periods + _TICKS_OF_SLACK
     if sum(steps) < most_by_gravity:
         fault = game.fault("DOWN made the piece fall no faster.", expected)
         if not _answers_promptly(game, period):
@@ -180,6 +182,10 @@ def floor(harness: EngineHarness) -> Finding:
     if measure.floor(harness.play()) > 0:
         return Finding.dialect("The bottom row is 02.")
     return Finding()
+
+
+def _is_about_one(number: float) -> bool:
+    return 0.8 < number < 1.25
 
 
 def wiggle(game: FollowedGame) -> None:

@@ -33,6 +33,8 @@ CASES = Cases[EngineHarness]()
 _MOST_PIECES = 30
 _STACKS_AT_TOP_TO_FAIL = 3
 _CHANGES_PAST_THE_TOP = 8
+_PERIODS_TO_MOVE_ON = 2.2
+_SECONDS_OF_SLACK = 0.7
 _MOST_NEW_CELLS = 40
 """A board that gains this many cells has been painted over, as some engines do at game over."""
 
@@ -173,7 +175,7 @@ def _moves_on(game: FollowedGame) -> bool:
     """Send DOWN past the model, and return whether anything happens in the time of a lock."""
     has_changed = changes(game.player.stream.board.copy)
     game.player.send(game.encode(Word.DOWN))
-    seconds = 0.7 + 2.2 * game.period
+    seconds = _PERIODS_TO_MOVE_ON * game.period + _SECONDS_OF_SLACK
     return game.links.wait(seconds, lambda: has_changed() or _has_said_so(game))
 
 

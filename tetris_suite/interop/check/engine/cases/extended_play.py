@@ -31,6 +31,9 @@ _MOST_GAMES = 3
 _MOST_PIECES = 120
 _PIECES_WITH_CHOOSER = 30
 _LINES_TO_SEE = 21
+_PIECE_LINES_TO_SEE = 21
+_CLEARS_TO_SEE = 4
+_DROPS_TO_SEE = 11
 _CLEAR_SIZES = {1, 2, 3, 4}
 
 
@@ -38,7 +41,7 @@ _CLEAR_SIZES = {1, 2, 3, 4}
 def ext_piece(harness: EngineHarness) -> None:
     """PIECE follows each diff that moves the piece, with its number, its shape and its cells."""
     checks = harness.findings.seen.extended_checks
-    _play_until(harness, "ext-piece", lambda: checks["ext-piece"] > 20)
+    _play_until(harness, "ext-piece", lambda: checks["ext-piece"] >= _PIECE_LINES_TO_SEE)
 
 
 @CASES.add("CCW rotates counter-clockwise", needs=NEEDS)
@@ -99,7 +102,8 @@ def ext_status(harness: EngineHarness) -> None:
     said = SeatedRoom(harness).player.number("STATUS", "period")
     if findings.period:
         timed = 1000 * findings.period
-        is_near = abs(said - timed) < 0.15 * timed + 10
+        tolerance = 0.15 * timed + 10
+        is_near = abs(said - timed) < tolerance
         require(is_near, f"STATUS has period={said}, but a row took {timed:.0f} ms.")
     _play_until(harness, "ext-status", lambda: findings.seen.extended_lines >= _LINES_TO_SEE)
 
@@ -108,14 +112,18 @@ def ext_status(harness: EngineHarness) -> None:
 def ext_clear(harness: EngineHarness) -> None:
     """CLEAR names the piece, the rows as they were numbered before, and all that it scored."""
     checks = harness.findings.seen.extended_checks
-    _play_until(harness, "ext-clear", lambda: checks["ext-clear"] > 3)
+    _play_until(harness, "ext-clear", lambda: checks["ext-clear"] >= _CLEARS_TO_SEE)
 
 
 @CASES.add("The lines for one change come in order", needs=NEEDS)
 def ext_order(harness: EngineHarness) -> None:
     """For one change come the diff, CLEAR, PIECE, HELD, NEXT, OFFER and STATUS, in that order."""
     checks = harness.findings.seen.extended_checks
-    _play_until(harness, "ext-order", lambda: checks["ext-order"] > 10 and checks["ext-clear"])
+
+    def is_seen() -> bool:
+        return checks["ext-order"] >= _DROPS_TO_SEE and checks["ext-clear"] > 0
+
+    _play_until(harness, "ext-order", is_seen)
 
 
 def _play_until(harness: EngineHarness, case: str, is_seen: Condition) -> None:

@@ -30,9 +30,9 @@ from tetris_suite.interop.check.engine.target import SHORT_WAIT, TIMEOUT
 CASES = Cases[EngineHarness]()
 
 _Slides = Callable[[FollowedGame, Cells], list[str]]
-"""This returns the words that would slide a landed piece in the way that a case wants."""
+"""Such a function returns the words that would slide a landed piece as a case wants."""
 
-# These are in periods.
+# Times in periods
 _ON_TIME = 0.2
 _BETWEEN_TICKS = 0.4
 _EARLIEST_LOCK = 0.6
@@ -55,7 +55,7 @@ class _Hover(NamedTuple):
 
 
 class _LockTimes(NamedTuple):
-    """These are the periods from some moment until a piece was seen to land, and to lock."""
+    """Lock times are the periods from some moment until a piece was seen to land, and to lock."""
 
     game: FollowedGame
     landed: float

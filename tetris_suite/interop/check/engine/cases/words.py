@@ -166,7 +166,7 @@ def _can_pick(harness: EngineHarness, role: Role) -> bool:
     picks = harness.findings.picks
     roles_without_pick = harness.findings.seen.roles_without_pick
 
-    def is_cleared() -> bool:
+    def has_no_say() -> bool:
         return role in roles_without_pick or picks.lag([role]) is None
 
     def is_obeyed() -> bool:
@@ -174,8 +174,8 @@ def _can_pick(harness: EngineHarness, role: Role) -> bool:
         return lag is not None and picks.hits(role, lag) >= FALLBACKS_TO_SEE
 
     place = partial(_place_with_pick_from, harness, role)
-    play_until(harness, lambda: is_cleared() or is_obeyed(), "follow enough offers", place)
-    return not is_cleared()
+    play_until(harness, lambda: has_no_say() or is_obeyed(), "follow enough offers", place)
+    return not has_no_say()
 
 
 def _place_with_pick_from(harness: EngineHarness, role: Role, game: FollowedGame) -> None:
