@@ -102,6 +102,10 @@ class Tab:
         """Stop a fake clock. The page then draws only when a test runs the clock on."""
         self.page.clock.pause_at(self.page.evaluate("Date.now()") / 1000 + 60)
 
+    def wait_until(self, function, argument=None):
+        # Playwright's own way is to ask for every frame, which keeps the browser drawing.
+        self.page.wait_for_function(function, arg=argument, polling=30)
+
     def wait_for_text(self, text):
         self.page.get_by_text(text).locator("visible=true").first.wait_for()
 
@@ -118,7 +122,7 @@ class Tab:
         self.page.evaluate("new Promise(requestAnimationFrame)")
 
     def _wait_for_rows(self, rows, start):
-        self.page.wait_for_function(_HAS_ROWS, arg={"rows": rows, "start": start})
+        self.wait_until(_HAS_ROWS, {"rows": rows, "start": start})
 
     def _note(self, message):
         if message.type == "error" and not re.search("WebSocket connection|net::", message.text):

@@ -40,6 +40,7 @@ def test_host_runs_both_and_no_child_outlives_it(tmp_path, visit, ending, status
         wall = visit(SimpleNamespace(port=port), type="wall", ticket=ticket)
         code = wall.send(type="invite").has("invitation")["code"]
         assert tuple(code) == qr_code(f"{url}#password=lemon")
+        host.wait_for_log(f"A new one: {url}wall#admin=")
         children = psutil.Process(host.process.pid).children(recursive=True)
         assert not any(
             secret in " ".join(c.cmdline()) for c in children for secret in (admin, ticket, "lemon")

@@ -1,5 +1,6 @@
 """The page, in Chromium."""
 
+import logging
 import os
 import random
 import re
@@ -10,11 +11,10 @@ import pytest
 from tests.support import examples
 from tests.support.browser import CHROMIUM, DESKTOP, PHONE, Tab, launch_chromium
 from tests.support.matches import Picture
-from tests.support.processes import STILL, Server, eventually
+from tests.support.processes import STILL, eventually
 from tests.support.relay import Relay
 from tests.support.rooms import FakeServer
 from tests.support.terminal import DOWN, LEFT, RIGHT
-from tests.support.web import PATIENT
 from tests.support.wire import MARKER, FakeEngine, Wire, unused_port
 from tetris_suite.core.protocol.extended_codec import decode_engine_line
 from tetris_suite.screens.actions import MOVE_ACTIONS
@@ -51,6 +51,9 @@ PREDICT_ALL = """async (cases) => {
     return { predicted: parts(prediction.board), real: parts(after) };
   });
 }"""
+HAS_LEADERBOARD = """(lines) =>
+  `${[...document.querySelectorAll("#scores button")].map((each) => each.ariaLabel)}` === `${lines}`
+"""
 READ_CONTROLS = """(controls) => controls.map(
   ({ name, options = [] }) => [name, [...options].map((option) => option.value)]
 )"""
@@ -151,9 +154,7 @@ def test_a_phone_plays_by_buttons_and_swipes_in_portrait_and_landscape(
     tab.wait_for_top("....T.....", "...TT.....", "....T.....")
     for width, height in ((360, 640), (640, 360)):
         tab.page.set_viewport_size({"width": width, "height": height})
-        tab.page.wait_for_function(
-            "() => document.querySelector('.well').clientHeight < innerHeight"
-        )
+        tab.wait_until("() => document.querySelector('.well').clientHeight < innerHeight")
         tab.next_frame()
         controls = [each.bounding_box() for each in tab.page.locator("button:visible").all()]
         well = tab.page.locator(".well").bounding_box()
@@ -231,15 +232,15 @@ def moves_and_their_effects(seed):
     picture = Picture(player)
     encoder = frames.BoardEncoder()
 
-    def board():
-        return encoder.boards_in(Scene(picture.view, label=""))[1]
-
-    while picture.view.status.phase == "playing" and len(picture.view.board) < 50:
-        before = board()
+    view = picture.view
+    after = encoder.boards_in(Scene(view, label=""))[1]
+    while view.status.phase == "playing" and len(view.board) < 50:
+        before = after
         actions = pick([*MOVE_ACTIONS[:6], "down", "hold"], k=14) + pick(["drop", "left"])
         player.say("".join(f"{action.upper()}\n" for action in actions))
-        after = board()
-        if picture.view.status.phase == "playing" and len(after["rows"]) < 18:
+        view = picture.view
+        after = encoder.boards_in(Scene(view, label=""))[1]
+        if view.status.phase == "playing" and len(after["rows"]) < 18:
             yield {"before": before, "actions": actions, "moves": moves, "after": after}
 
 
@@ -337,33 +338,34 @@ def test_a_class_behind_a_proxy_with_a_password_a_wall_and_an_admin(
         assert "key" not in wall.page.evaluate("JSON.stringify(sessionStorage)")
 
 
-def test_the_admins_link_works_once_and_removes_one_of_two_sams(tmp_path, open_tab, request):
-    local = "--host", "127.0.0.1", "--web-port", 0
-    host = Server(tmp_path / "log", "host", *local, *PATIENT, *SMALL)
-    request.addfinalizer(host.stop)
-    while not (link := re.search(r":(\d+)(/wall#admin=\w+)", host.process.stdout.readline())):
-        pass
-    port, path = link.groups()
+def test_the_admins_link_works_once_and_removes_one_of_two_sams(
+    start_engine, start_gateway, open_tab, caplog
+):
+    caplog.set_level(logging.INFO, logger="tetris_suite.web")
+    engine = start_engine(*SMALL, env=os.environ | {"TETRIS_ADMIN_PASSWORD": "key"})
+    port = start_gateway(engine.port, admin_password="key", admin_ticket="first").port
+    path = "/wall#admin=first"
     wall = open_tab(port, path)
     wall.button("Stop moderating").wait_for()
 
-    sams = []
-    for label in ("Sam", "Sam (2)"):
-        sams.append(sam := open_tab(port, "/"))
-        sam.page.get_by_label("Your name").fill("Sam")
-        sam.button("Make a room").click()
-        sam.button("Start").click()
+    def play_to_the_end(sam, label):
         sam.page.get_by_label(f"{label}'s board").wait_for()
         assert "Sam" not in sam.page.url
         sam.press(*["Space"] * 4)
         sam.wait_for_text("Rank")
+
+    sams = [open_tab(port, "/")]
+    sams[0].page.get_by_label("Your name").fill("Sam")
+    sams[0].button("Make a room").click()
+    sams[0].button("Start").click()
+    play_to_the_end(sams[0], "Sam")
+    sams.append(open_tab(port, "/?room=blue&name=Sam"))
+    play_to_the_end(sams[1], "Sam (2)")
     sams[1].button("leave").click()
 
     wall.page.reload()
     lines = ["Manage Sam", "Manage Sam", "Manage Sam (2)"]  # On the boards now, and today.
-    read_labels = "(buttons) => buttons.map((each) => each.ariaLabel)"
-    buttons = wall.page.locator("#scores button")
-    eventually(lambda: buttons.evaluate_all(read_labels) == lines, "the leaderboard")
+    wall.wait_until(HAS_LEADERBOARD, lines)
     wall.button("Manage Sam (2)").hover()
     wall.page.mouse.down()
     sams[0].button("play again").click()  # That changes the leaderboard under the finger.
@@ -382,8 +384,7 @@ def test_the_admins_link_works_once_and_removes_one_of_two_sams(tmp_path, open_t
     again = sams[1]  # This browser has never been the admin's.
     again.page.goto(f"http://127.0.0.1:{port}{path}")
     again.wait_for_text("works only once")
-    host.wait_for_log("A new one")
-    new_path = re.search(r"/wall#admin=\w+", host.log)[0]
+    new_path = re.search(r"/wall#admin=\w+", caplog.text)[0]
     again.page.goto(f"http://127.0.0.1:{port}{new_path}")
     again.button("Stop moderating").click()
     again.page.reload()
@@ -438,7 +439,7 @@ def test_a_new_result_outlasts_the_keys_and_taps_of_the_game(start_gateway, open
     tab.page.locator("dd", has_text="7").wait_for()
     tab.page.evaluate(MASH_AT_THE_RESULT)
     wire.send("STATUS phase=over score=7\n")
-    eventually(lambda: tab.page.evaluate("window.hasMashed"), "the result")
+    tab.wait_until("() => window.hasMashed")
     tab.button("play again").click()
     wire.until(b"RESTART")
     tab.button("leave").click()
