@@ -26,23 +26,11 @@ export type ChooserSeatAction = "remove-chooser" | "close-chooser" | "open-choos
 export type ButtonAction = "pause" | "restart" | "quit";
 /** An action is what a key or a button does. The page handles `menu`, `help` and `board` alone. */
 export type Action =
-  | MoveAction
-  | PickAction
-  | ChooserSeatAction
-  | ButtonAction
-  | "resume"
-  | "menu"
-  | "help"
-  | "board";
+  MoveAction | PickAction | ChooserSeatAction | ButtonAction | "resume" | "menu" | "help" | "board";
 
 /** The page acts on these reasons for a refusal. For any other, it only shows the text. */
 export type RefusalCode =
-  | "bad-admin"
-  | "bad-password"
-  | "removed"
-  | "replaced"
-  | "seat-taken"
-  | "unreachable";
+  "bad-admin" | "bad-password" | "removed" | "replaced" | "seat-taken" | "unreachable";
 
 // From the page
 
