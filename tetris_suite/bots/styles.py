@@ -178,6 +178,3 @@ def _should_dig(view: View, situation: Situation, best_attack: Destination) -> b
     height = grid.stack_height(situation.board) + view.incoming
     lines = grid.full_rows(situation.board | best_attack.cells).bit_count()
     return height > _HIGH_STACK * grid.safe_rows and lines < TETRIS
-
-
-Survive = SurviveStyle
