@@ -8,7 +8,7 @@ from tetris_suite.bots.key_planner import KeyPlanner
 from tetris_suite.bots.strategy import Strategy
 from tetris_suite.client import Clear, Held, Piece, Status, View
 from tetris_suite.core.game.game import Action, Game
-from tetris_suite.core.game.garbage import Garbage
+from tetris_suite.core.game.garbage import GarbageAttack
 from tetris_suite.core.protocol.enums import Phase, Role, Rules
 from tetris_suite.core.rules.match_settings import MatchSettings
 from tetris_suite.core.rules.settings import SECOND, Settings
@@ -39,7 +39,7 @@ class BotGame:
         pieces_before = game.pieces
         attacks_before = len(game.garbage.sent)
         if garbage:
-            game.advance(game.now, Garbage(garbage))
+            game.advance(game.now, GarbageAttack(garbage))
             game.advance(game.now + SECOND)
         while game.pieces == pieces_before and not game.ending:
             keys = self._planner.keys(self.view)
@@ -112,7 +112,7 @@ def round_winner(
         bots[mover].game.advance(now)
         rows = bots[mover].place()
         if rows:
-            bots[rival].game.advance(now, Garbage(rows))
+            bots[rival].game.advance(now, GarbageAttack(rows))
         if bots[mover].game.ending:
             return rival
         due[mover] += round(SECOND / pieces_a_second[mover])

@@ -13,7 +13,7 @@ from tests.support.processes import TETRIS, error_line, tetris_in_process
 from tests.support.scores import PLAIN, result
 from tests.support.wire import Wire
 from tetris_suite.base.paths import data_folder
-from tetris_suite.cli.since import Since
+from tetris_suite.cli.commands.scores import Since
 from tetris_suite.core.rules.settings import Settings
 from tetris_suite.records.games import ScoreTable, StoredBoard
 from tetris_suite.records.score_list import ScoreList

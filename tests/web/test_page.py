@@ -25,7 +25,6 @@ from tetris_suite.web.messages import to_json
 
 pytestmark = [
     pytest.mark.slow,
-    pytest.mark.xdist_group("chromium"),
     pytest.mark.skipif(
         not CHROMIUM,
         reason="needs a browser: sudo apt install chromium, or set CHROMIUM to the path of Chrome",

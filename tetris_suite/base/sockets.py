@@ -186,13 +186,6 @@ def address_of(listener: socket.socket) -> tuple[str, int]:
     return host, port
 
 
-def raise_descriptor_limit(wanted: int) -> None:
-    """Moved."""
-    from tetris_suite.base import process
-
-    process.raise_descriptor_limit(wanted)
-
-
 def check_destination(to_host: str, to_port: int, own_host: str, own_port: int, name: str) -> None:
     """Refuse a --to that cannot be found, or that leads back to the server called `name`."""
     try:

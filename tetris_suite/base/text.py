@@ -1,4 +1,4 @@
-"""Making text from others safe to show: no control character reaches a terminal or a log."""
+"""Text that is to be shown. No control character of anyone's reaches a terminal or a log."""
 
 import re
 from unicodedata import category
@@ -40,3 +40,12 @@ def printable_bytes(data: bytes) -> str:
 def printable_lines(text: str) -> str:
     """Make text printable, but keep its line breaks."""
     return "\n".join(printable(line) for line in text.split("\n"))
+
+
+def format_duration(milliseconds: int, exact: bool = False) -> str:
+    """Return minutes and seconds, such as `1:05`. An exact time has hundredths: `1:05.25`."""
+    whole_seconds, thousandths = divmod(milliseconds, 1000)
+    minutes, seconds = divmod(whole_seconds, 60)
+    if exact:
+        return f"{minutes}:{seconds:02}.{thousandths // 10:02}"
+    return f"{minutes}:{seconds:02}"

@@ -5,12 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tetris_suite.base.command_hints import program
-from tetris_suite.base.text import printable
+from tetris_suite.base.text import format_duration, printable
 from tetris_suite.cli.fitted_table import fitted_table, line_width
 from tetris_suite.core.protocol.enums import Ending
 from tetris_suite.records.games import Group, MatchRecord, ScoreTable, StoredGame, title, who
 from tetris_suite.records.score_list import ScoreList
-from tetris_suite.screens.durations import format_duration
 
 _VERSUS_TITLE = "versus and duels"
 _VERSUS_HEADINGS = ("Name", "Wins", "Losses", "Rounds won", "Rounds lost", "Rounds drawn")

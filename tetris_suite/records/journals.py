@@ -95,9 +95,6 @@ class RoundReplayJournal:
         self._on_end(result, self._is_worth_writing)
 
 
-RoundJournal = RoundReplayJournal
-
-
 class _BoardJournal:
     """A board's journal adds its lines to the round's."""
 

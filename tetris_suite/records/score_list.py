@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.records.games import Group, MatchRecord, ScoreTable, StoredGame, title
@@ -19,7 +19,7 @@ class ListedTable(NamedTuple):
 class ScoreList(NamedTuple):
     """A score list has people's tables, then bots' tables, and the records of matches."""
 
-    tables: list[Any]
+    tables: list[ListedTable]
     standings: list[MatchRecord]
 
     @classmethod

@@ -3,10 +3,10 @@
 Another team's engine may leave out any figure. A result then leaves it out too.
 """
 
+from tetris_suite.base.text import format_duration
 from tetris_suite.client import Match, Rank, View
 from tetris_suite.core.protocol.enums import Duel, Ending, Phase, Role, Wait
 from tetris_suite.core.rules.rule_sets import rule_set_named
-from tetris_suite.screens.durations import format_duration
 from tetris_suite.screens.match_wording import count_at, names_of, seated, wins_text
 from tetris_suite.screens.scene import Figures, Hint, Notice, NoticeKind, TextTable
 from tetris_suite.screens.stats import counted, game_name, mode_of, pace

@@ -1,9 +1,9 @@
 """This module works out the name of a game, and the figures that are shown beside its board."""
 
+from tetris_suite.base.text import format_duration
 from tetris_suite.client import Status, View
 from tetris_suite.core.protocol.enums import Ending, Phase
 from tetris_suite.core.rules.modes import DEFAULT_MODE, Mode, mode_named
-from tetris_suite.screens.durations import format_duration
 from tetris_suite.screens.scene import Scene
 
 UNKNOWN = "?"

@@ -20,11 +20,11 @@ from datetime import date
 from itertools import islice
 from typing import NamedTuple
 
+from tetris_suite.base.text import format_duration
 from tetris_suite.client import ClientError, RoomInfo, View
 from tetris_suite.client.listing import ReplyLine
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import Ending, Feature, Role
-from tetris_suite.screens.durations import format_duration
 from tetris_suite.screens.match_scene import MatchScenes
 from tetris_suite.screens.room_wording import is_occupied
 from tetris_suite.screens.scene import Scene

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.pictures import SECOND, draw, press, settings_of, wait
 from tetris_suite.core.game.game import Game
-from tetris_suite.core.game.garbage import Garbage
+from tetris_suite.core.game.garbage import GarbageAttack
 from tetris_suite.core.rules.match_settings import SOLO
 
 DOUBLE = "LEFT DROP RIGHT DROP"
@@ -17,7 +17,7 @@ def board(match=None, seed=1, **values):
 
 def attacked(game, *attacks):
     for rows in attacks:
-        game.advance(game.now, Garbage(rows))
+        game.advance(game.now, GarbageAttack(rows))
     return game
 
 

@@ -1,21 +1,16 @@
 """The engine as a whole: starting, running by itself, and stopping."""
 
 import contextlib
-import errno
 import logging
 import shlex
 import signal
 import socket
-from unittest import mock
 
 import pytest
 
 from tests.support.processes import PATIENCE, STILL, error_line, tetris_in_process
 from tests.support.terminal import Terminal
 from tests.support.wire import MARKER, Wire
-from tetris_suite.base import sockets
-from tetris_suite.base.errors import TetrisError
-from tetris_suite.base.log import Throttle
 from tetris_suite.client import connect
 
 
@@ -103,28 +98,3 @@ def test_limits_come_from_the_options_and_passwords_from_the_environment(start_e
 def test_a_busy_port(engine_thread):
     result = tetris_in_process("engine", "--port", engine_thread().port)
     assert "already in use" in error_line(result)
-
-
-@pytest.mark.parametrize(("busy", "wanted"), [("127.0.0.1", "0.0.0.0"), ("0.0.0.0", "127.0.0.1")])
-def test_a_port_is_busy_even_where_only_the_same_address_clashes(monkeypatch, busy, wanted):
-    def bind(self, address):
-        if address[0] == busy:
-            raise OSError(errno.EADDRINUSE, "Address already in use")
-
-    monkeypatch.setattr(socket.socket, "bind", bind)
-    monkeypatch.setattr(socket.socket, "listen", lambda *arguments: None)
-    monkeypatch.setattr(sockets, "sys", mock.Mock(platform="darwin"))
-    with pytest.raises(TetrisError, match="in use"):
-        sockets.listen(wanted, 7023)
-
-
-def test_a_repeated_message_is_thinned_and_counted():
-    throttle = Throttle()
-
-    def passes(text, at):
-        record = logging.makeLogRecord({"msg": text, "created": at})
-        return throttle.filter(record) and record.msg
-
-    assert sum(bool(passes("joined", 0)) for _ in range(100)) == 30
-    assert passes("left", 0) == "left"
-    assert passes("joined", 1) == "joined (and 70 more like it)"

@@ -17,7 +17,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from tetris_suite.core.game.dealing import Holes, dealer_for
-from tetris_suite.core.game.garbage import Garbage, GarbageQueue
+from tetris_suite.core.game.garbage import GarbageAttack, GarbageQueue
 from tetris_suite.core.protocol.enums import Duel, Ending
 from tetris_suite.core.protocol.messages import Result
 from tetris_suite.core.rules.board import Board
@@ -51,7 +51,7 @@ class Action(StrEnum):
     """The round is decided, so this board's game ends too."""
 
 
-Input = Action | Garbage
+Input = Action | GarbageAttack
 _PICKS = {Action.ONE: 0, Action.TWO: 1, Action.THREE: 2}
 _LEVEL_TIME = 30 * SECOND
 """When boards play at once, the level rises this often, and not with the lines cleared."""
@@ -196,7 +196,7 @@ class Game:
             self._falling.speed_up(self.period, self.now)
 
     def _act(self, action: Input) -> None:
-        if isinstance(action, Garbage):
+        if isinstance(action, GarbageAttack):
             self.garbage.receive(self.now, action.rows)
         elif action in _PICKS:
             if self.pick is None:

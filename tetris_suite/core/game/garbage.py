@@ -8,7 +8,7 @@ from typing import NamedTuple
 _MAX_FOR_ONE_PIECE = 8
 
 
-class Garbage(NamedTuple):
+class GarbageAttack(NamedTuple):
     """An attack on a board is an input to its game, like a key."""
 
     rows: int

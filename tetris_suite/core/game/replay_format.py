@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from tetris_suite.base.setting_types import spell
 from tetris_suite.core.game.game import Action, Game, Input
-from tetris_suite.core.game.garbage import Garbage
+from tetris_suite.core.game.garbage import GarbageAttack
 from tetris_suite.core.game.rounds import DRAW
 from tetris_suite.core.protocol.enums import Ending
 from tetris_suite.core.rules.match_settings import SOLO, MatchSettings
@@ -139,7 +139,7 @@ def round_header_lines(header: RoundHeader) -> str:
 
 def input_line(time: int, action: Input) -> str:
     """Write one input."""
-    if isinstance(action, Garbage):
+    if isinstance(action, GarbageAttack):
         return f"{time} GARBAGE {action.rows}\n"
     return f"{time} {action}\n"
 
@@ -316,7 +316,7 @@ def _parse_board(header: Header, lines: _NumberedLines, version: int) -> Replay:
                 if not 0 < rows <= garbage_allowed:
                     raise ValueError("no game has that garbage")
                 garbage_allowed -= rows
-                inputs.append((time, Garbage(rows)))
+                inputs.append((time, GarbageAttack(rows)))
             else:
                 inputs.append((time, _ACTIONS[word]))
         except (ValueError, KeyError):

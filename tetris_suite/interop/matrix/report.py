@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from tetris_suite.base.reports.markup import Html, tag
-from tetris_suite.base.reports.report_files import write_reports
+from tetris_suite.base.reports import Html, tag, write_reports
 from tetris_suite.base.tables import table
 from tetris_suite.interop.check.case import CaseVerdict
 from tetris_suite.interop.check.report import RuleStatus

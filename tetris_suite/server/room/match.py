@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from tetris_suite.core.game.game import Action, Game
-from tetris_suite.core.game.garbage import Garbage
+from tetris_suite.core.game.garbage import GarbageAttack
 from tetris_suite.core.game.journals import BoardResult, OpenRound, RoundJournal, RoundResult
 from tetris_suite.core.game.person import Participants
 from tetris_suite.core.game.replay_format import Header, RoundHeader
@@ -287,7 +287,7 @@ class MatchInPlay:
             delivered[board] = len(game.garbage.sent)
             for _, rows in new_attacks:
                 if target := self._next_target(board):
-                    self._playfields[target].advance(self._now, Garbage(rows))
+                    self._playfields[target].advance(self._now, GarbageAttack(rows))
                     self._events.append(m.Attack(from_=board, to=target, rows=rows))
 
     def _next_target(self, attacker: int) -> int | None:

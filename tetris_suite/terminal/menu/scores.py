@@ -9,13 +9,13 @@ from functools import partial
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.names import login_name
 from tetris_suite.base.paths import data_folder
+from tetris_suite.base.text import format_duration
 from tetris_suite.core.game.person import Person
 from tetris_suite.core.protocol.enums import Ending
 from tetris_suite.records.games import Group, MatchRecord, ScoreTable, StoredGame, title, who
 from tetris_suite.records.replay_folder import ReplayFolder
 from tetris_suite.records.score_list import ListedTable, ScoreList
 from tetris_suite.records.scores import ScoreStore
-from tetris_suite.screens.durations import format_duration
 from tetris_suite.terminal.console.canvas import Line
 from tetris_suite.terminal.console.style import Style
 from tetris_suite.terminal.menu.screen import Menu, MenuRow, MenuScreen, Shortcut, SidePanel

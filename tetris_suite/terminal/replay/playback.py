@@ -18,7 +18,7 @@ from tetris_suite.client import View
 from tetris_suite.client.extended_model import ExtendedModel
 from tetris_suite.core.game.game import Game
 from tetris_suite.core.game.game_messages import GameMessages, welcome
-from tetris_suite.core.game.garbage import Garbage
+from tetris_suite.core.game.garbage import GarbageAttack
 from tetris_suite.core.game.replay_format import Replay, RoundReplay
 from tetris_suite.core.game.rivals import rival
 from tetris_suite.core.game.stage import Stage
@@ -214,7 +214,7 @@ class Playback:
             first = bisect_right(inputs, position, key=time_of_input)
             end = bisect_right(inputs, self.position, key=time_of_input)
             for time, action in inputs[first:end]:
-                if isinstance(action, Garbage) and (time, action.rows) in senders:
+                if isinstance(action, GarbageAttack) and (time, action.rows) in senders:
                     sender = senders[time, action.rows]
                     attacks.append(m.Attack(from_=sender, to=board, rows=action.rows))
         return attacks

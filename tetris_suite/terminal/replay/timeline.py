@@ -18,7 +18,7 @@ from copy import deepcopy
 from typing import NamedTuple
 
 from tetris_suite.core.game.game import Game, Input
-from tetris_suite.core.game.garbage import Garbage
+from tetris_suite.core.game.garbage import GarbageAttack
 from tetris_suite.core.game.replay_format import Replay, ReplayError, RoundReplay, Tally
 from tetris_suite.core.game.rounds import winner_of
 from tetris_suite.core.rules.settings import SECOND
@@ -219,7 +219,7 @@ def _garbage_agrees(replay: RoundReplay, games: dict[int, Game]) -> bool:
     for board, own in replay.boards.items():
         sent.update(games[board].garbage.sent)
         for time, action in own.inputs:
-            if isinstance(action, Garbage):
+            if isinstance(action, GarbageAttack):
                 received[time, action.rows] += 1
 
     never_sent = received - sent

@@ -7,11 +7,11 @@ picture is next due to change, and moves the playback on by the time that has pa
 import string
 import time
 
+from tetris_suite.base.text import format_duration
 from tetris_suite.core.game.replay_format import Replay, RoundReplay
 from tetris_suite.core.protocol.enums import Phase
 from tetris_suite.core.rules.settings import SECOND
 from tetris_suite.screens.actions import KeyAction
-from tetris_suite.screens.durations import format_duration
 from tetris_suite.screens.effects import Effects
 from tetris_suite.screens.match_scene import MatchScenes
 from tetris_suite.screens.match_wording import out_notice, round_line

@@ -19,7 +19,7 @@ class Activity(NamedTuple):
     """An activity is what a client and all of its child processes are doing."""
 
     seconds: float
-    """They have used this much processor time."""
+    """The processes have used this much processor time."""
     is_running: bool
     """One of them wants more of it just now."""
 

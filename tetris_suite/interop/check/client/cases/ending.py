@@ -20,9 +20,9 @@ class _Load(NamedTuple):
     """A load is how much a client did in half a second."""
 
     seconds: float
-    """It used this much processor time."""
+    """The client used this much processor time."""
     is_busy: bool
-    """It was running or drawing each time that we looked."""
+    """The client was running or drawing each time that we looked."""
 
 
 @CASES.add("It tolerates the end of the stream", needs=["speaks"], tries=2)

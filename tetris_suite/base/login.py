@@ -1,5 +1,0 @@
-"""Moved."""
-
-from tetris_suite.base.names import login_name
-
-__all__ = ["login_name"]
