@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tests.support.distance import DistantPlayer
 from tests.support.games import seeds
 from tests.support.rooms import FakeServer
-from tetris_suite.client.prediction import HELD_KEY, Predict
+from tetris_suite.client.prediction import REPEATING_KEY, Predict
 from tetris_suite.core.protocol.messages import MOVES
 
 STILL = {"gravity": 3600, "speedup": 1}
@@ -206,9 +206,9 @@ def test_a_hiccup_does_not_hold_up_later_keys():
 def test_a_held_key_carries_over_to_a_piece_that_is_not_yet_shown():
     player = DistantPlayer(FakeServer(pieces="O", gravity=0.2, height=8))
     left = left_of(player.view)
-    player.send("RIGHT", piece=HELD_KEY)
+    player.send("RIGHT", piece=REPEATING_KEY)
     player.wait_until(lambda _: player.true_view.status.pieces == 1)
-    player.send("LEFT", piece=HELD_KEY)
+    player.send("LEFT", piece=REPEATING_KEY)
     player.press("LEFT")
     assert player.sent[-3:] == ["RIGHT n=1", "LEFT", "LEFT n=1"]
     assert left_of(player.wait(0.2)) == left - 1

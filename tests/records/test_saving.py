@@ -113,7 +113,7 @@ def test_a_game_that_was_both_set_aside_and_saved_is_stored_once(tmp_path):
     store, entries = ScoreStore(tmp_path), [(PLAIN, result(5, replay="a.replay"))]
     store.set_aside([*entries, (PLAIN, result(5, replay="b.replay"))])
     store.add_all(entries)
-    store.add_unsaved()
+    store.add_set_aside()
     assert [game.replay for game in best(store, 10)[0][1]] == ["a.replay", "b.replay"]
 
 
@@ -175,3 +175,17 @@ def test_an_engine_that_is_stopped_in_a_long_search_saves_its_games_first(start_
     player.sync("RESTART\nDROP")
     engine.stop()
     assert (engine.process.returncode, len(stored_scores())) == (0, 3)
+
+
+@pytest.mark.slow
+def test_a_game_that_ends_after_others_were_set_aside_is_saved_too(tmp_path):
+    store = ScoreStore(tmp_path)
+    add(store, PLAIN, result(1))
+    saver = ScoreSaver(tmp_path, ReplayFolder(tmp_path), warn=lambda problem: None)
+    with locked(store):
+        saver.add((PLAIN, result(2, replay="a.replay")))
+        assert saver.begin_stopping()
+        assert list(store.unsaved_folder.iterdir())
+        saver.add((PLAIN, result(3, replay="b.replay")))
+    saver.finish(PATIENCE)
+    assert [game.score for game in best(store, 10)[0][1]] == [3, 2, 1]

@@ -97,7 +97,7 @@ def test_a_game_that_was_set_aside_in_format_1_is_saved(tmp_path):
     store = ScoreStore(tmp_path)
     store.unsaved_folder.mkdir()
     shutil.copy(FORMAT_1 / "unsaved.json", store.unsaved_folder)
-    store.add_unsaved()
+    store.add_set_aside()
     ((_, (game,)),) = best(store, 10)
     assert (game.name, game.score, game.clears) == ("ann", 50, None)
 

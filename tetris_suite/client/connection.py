@@ -30,7 +30,7 @@ from tetris_suite.client.extended_model import ExtendedModel
 from tetris_suite.client.key_pings import Acknowledgement, NumberedKeys
 from tetris_suite.client.listing import MAX_ROOMS, Reply, ReplyLine
 from tetris_suite.client.liveness import CONNECT_TIME, Backoff, Heartbeat
-from tetris_suite.client.prediction import HELD_KEY, PREDICTED_WORDS, Predict, Prediction
+from tetris_suite.client.prediction import PREDICTED_WORDS, REPEATING_KEY, Predict, Prediction
 from tetris_suite.client.quiz_model import QuizModel
 from tetris_suite.client.quiz_stream import QuizStream, WordQueue
 from tetris_suite.client.states import LINK_IN, TRANSITIONS, ClientState, Trigger
@@ -201,7 +201,7 @@ class ClientCore:
             if command.word not in m.MOVES:
                 self.send_predicted(now, sends_all=True)
             return
-        if command.n == HELD_KEY:
+        if command.n == REPEATING_KEY:
             command = m.Command(command.word)
         if self.state in _WITHOUT_MARKER:
             self._send_quiz_word(command, now)

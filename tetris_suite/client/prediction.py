@@ -5,19 +5,24 @@ At 150 ms that is too slow to play. So the client applies the keys that are stil
 engine's last view, by its own copy of the rules. When the answer comes, it starts again from the
 new view. A wrong prediction therefore lasts for one round trip, and never builds up.
 
-Three modules share the work. `simulation` applies keys and gravity to a board. `follower` keeps one
+Four modules share the work. `simulation` applies keys and gravity to a board. `follower` keeps one
 simulation, the base, equal to the engine's state, and learns which of our rules the engine does not
 share. This module keeps the unanswered keys, and applies them to a copy of the base. `key_pings`
 tells it which keys a view includes.
 
 Gravity is the hard part. A key reaches the engine half a round trip after it is sent, and by then
-the piece may have fallen. To compare keys with falls, all times here are on one scale: an event's
-time is when a key would have to be sent to meet it at the engine. That is one round trip before the
-event's lines arrive. A screen draws the piece in the row where a key pressed now will find it.
+the piece may have fallen. Say that the round trip is 0.2 s, and we hear of a fall at 10.0 s. It
+happened at 9.9 s, and only a key sent before 9.8 s got there first. So we date that fall 9.8 s. All
+the engine's events are dated like that, one round trip before we hear of them, and can then be
+compared directly with the times at which keys are sent. The console draws the piece in the row
+where a key pressed now will find it.
 
-A trip is never exactly as long as the last, so a key sent just at a fall might come before it or
-after. The margin settles that: a fall is shown that much early, and a key pressed after it was
-shown is held back until that much after the fall.
+A trip is never exactly as long as the last, so a key sent at 9.8 s might come before that fall or
+after it. So we keep a gap, the *margin*, on each side of a fall. With a margin of 0.02 s, the fall
+is shown at 9.78 s, and a key pressed after that is not sent until 9.82 s.
+
+After each read from the socket, the connection calls `note` and `pong` for its lines in order, and
+then `end_of_read`. It calls `press` for a key, and `wake` after that and at each `deadline`.
 
 The methods take the time in seconds. Inside, it is whole microseconds, as in the rules.
 """
@@ -37,8 +42,8 @@ from tetris_suite.core.rules.settings import SECOND
 
 PREDICTED_WORDS = frozenset((*m.MOVES, Word.PAUSE, Word.RESUME, Word.RESTART))
 """Prediction is given the moves, and the commands that change what a later move does."""
-HELD_KEY = -1
-"""As a move's piece number, this says that the key is held, and carries over to the next piece."""
+REPEATING_KEY = -1
+"""As a move's piece number, this says that its key is repeating, and may move a later piece."""
 
 _LONGEST_WAIT = SECOND
 """Prediction stops when an answer is this much later than usual."""
@@ -55,10 +60,11 @@ class Predict(Enum):
     """A client predicts this much."""
 
     NOTHING = auto()
+    """The connection then makes no Prediction at all."""
     KEYS = auto()
     """Each key is applied, after the falls that come before it."""
     KEYS_AND_FALLS = auto()
-    """The piece also falls between keys. This is for a screen."""
+    """The piece also falls between keys. This is for a person, where KEYS is for a bot."""
 
 
 class _RoundTrips:
@@ -67,6 +73,7 @@ class _RoundTrips:
     def __init__(self) -> None:
         self.usual = 0
         self.jitter = SECOND
+        """A trip may differ from the usual by this much. Until one is timed, assume the worst."""
         self._samples: deque[int] = deque(maxlen=_ROUND_TRIPS_KEPT)
         self._sampled_at = 0
 
@@ -87,6 +94,7 @@ class _RoundTrips:
         self.usual = ordered[(len(ordered) - 1) // 2]
         shortest = ordered[0]
         second_longest = ordered[max(0, len(ordered) - 2)]  # The longest may be an accident.
+        # Take the wider side, and at least a tenth, as a few equal trips prove little.
         spread = max(self.usual // 10, self.usual - shortest, second_longest - self.usual)
         self.jitter = _LEAST_JITTER + spread
 
@@ -159,7 +167,7 @@ class Prediction:
     def wake(self, now: float, *, sends_all: bool = False) -> list[m.ClientMessage]:
         """Show the falls that are due, and return the keys to send, each with its PING.
 
-        With `sends_all`, that includes the keys that were to wait for a fall.
+        With `sends_all`, which is for a client that is leaving, no key waits for a fall.
         """
         self._set_time(now)
         if self._shows_falls:
@@ -187,12 +195,12 @@ class Prediction:
         `round_trip` is given if the PONG is the heartbeat's, and not a key's.
         """
         heard_at = _microseconds(now)
-        sent_at = self._pings.pong(text, now, round_trip)
-        answered = [self._keys.popleft() for _ in sent_at]
+        times_sent = self._pings.pong(text, now, round_trip)  # One PONG may answer several keys.
+        answered = [self._keys.popleft() for _ in times_sent]
         if round_trip is not None:
             asked_at = heard_at - _microseconds(round_trip)
         elif answered:
-            asked_at = _microseconds(sent_at[-1])
+            asked_at = _microseconds(times_sent[-1])
         else:
             return
 
@@ -202,7 +210,8 @@ class Prediction:
             key = self._as_it_arrived(answered[0], asked_at=asked_at, heard_at=heard_at)
         self._settle(view, key)
         if not self._round_trips.is_known:
-            self._follower.base.is_timed = False  # Its times were noted without a round trip.
+            # The falls so far were dated with a round trip of 0, so their times are no use.
+            self._follower.base.is_timed = False
         self._round_trips.add(asked_at=asked_at, heard_at=heard_at)
         self._follower.check_clock(asked_at)
         self._start_from_base()
@@ -224,10 +233,13 @@ class Prediction:
         return None
 
     def _numbered(self, command: m.Command) -> m.Command:
-        """Give a move the number of the piece shown, so that it cannot move a later piece."""
-        if command.word not in m.MOVES or command.n not in (None, HELD_KEY):
+        """Give a move the number of the piece shown, so that it cannot move a later piece.
+
+        A move without a number applies to whichever piece is falling when it arrives.
+        """
+        if command.word not in m.MOVES or command.n not in (None, REPEATING_KEY):
             return command
-        if self._is_ignored or (command.n == HELD_KEY and self._may_lock_unseen):
+        if self._are_pings_ignored or (command.n == REPEATING_KEY and self._may_lock_unseen):
             return m.Command(command.word)
         return m.Command(command.word, self._simulation().number)
 
@@ -239,7 +251,7 @@ class Prediction:
         return key
 
     @property
-    def _is_ignored(self) -> bool:
+    def _are_pings_ignored(self) -> bool:
         """Say whether the engine goes on sending, but has never answered a PING."""
         return not self._round_trips.is_known and self._heard_at > self._stalls_at
 
@@ -253,7 +265,7 @@ class Prediction:
         return sent_at + self._round_trips.usual + _LONGEST_WAIT
 
     def _settle(self, view: View, key: TimedKey | None) -> None:
-        # The tolerance is generous, as a fall that counts as late moves the piece back up.
+        # The tolerance is generous: a fall that is judged overdue is taken back, which shows.
         self._follower.settle(view, key, tolerance=2 * self._round_trips.jitter)
 
     def _start_from_base(self) -> None:
@@ -264,6 +276,7 @@ class Prediction:
         is_far = self._round_trips.usual >= _SHORT_ROUND_TRIP
         self._has_gravity = is_far and RulePart.GRAVITY not in self._follower.unsure
         self._shows_falls = self._has_gravity and self._predict is Predict.KEYS_AND_FALLS
+        # A quarter of the period keeps the margins of two falls apart.
         self._margin = min(self._round_trips.jitter, base.period // 4, _GREATEST_MARGIN)
 
         # The engine owes us an answer to the oldest key, and a line for the next fall.
@@ -276,8 +289,9 @@ class Prediction:
         if latest.link != Link.CONNECTED or latest.status.phase != Phase.PLAYING:
             return latest
         ahead = self._simulation()  # Even with no key unanswered, so that it is ready for the next.
-        is_ahead = bool(self._keys) or ahead.fell_at is not None
-        if not is_ahead or self._is_ignored:
+        has_predicted_a_fall = ahead.fell_at is not None
+        is_ahead = bool(self._keys) or has_predicted_a_fall
+        if not is_ahead or self._are_pings_ignored:
             return latest
         return changed(
             latest,
@@ -322,7 +336,8 @@ class Prediction:
             return
         if self._has_gravity:
             ahead.fall_until(key.at)
-        # A hard drop is safe to predict even then, as it has the result that the lock had.
+        # If the piece may have locked before the key arrives, no rule can say what the key does.
+        # A hard drop is the exception, as it has the same result as that lock.
         if key.command.word != Word.DROP and ahead.may_have_locked(key.at + key.margin):
             ahead.press(key, unsure=set(RulePart))
         else:

@@ -136,7 +136,7 @@ class Recorder:
             self._finish_replays()
             return
         # This comes before any long wait, in case the engine is killed in the meantime.
-        is_safe = saver.secure()
+        is_safe = saver.begin_stopping()
         self._finish_replays()
         saver.finish(_LONGEST_FINISH)
 

@@ -81,7 +81,7 @@ class ScoreStore:
         with suppress(StoreError, OSError):
             if self.path.exists():
                 self.add_all([])
-            self.add_unsaved()
+            self.add_set_aside()
 
     def add_all(self, entries: Sequence[Entry]) -> list[int | None]:
         """Add all of these or none. Return each game's id, with None for any other entry."""
@@ -94,7 +94,7 @@ class ScoreStore:
             return add_to_pools(db, replays)
 
     def set_aside(self, entries: Sequence[Entry]) -> bool:
-        """Keep entries in a file, for `add_unsaved`. Return whether that worked."""
+        """Keep entries in a file, for `add_set_aside`. Return whether that worked."""
         draft = self.unsaved_folder / f"{secrets.token_hex(8)}.draft"
         try:
             self.unsaved_folder.mkdir(parents=True, exist_ok=True)
@@ -106,7 +106,7 @@ class ScoreStore:
             return False
         return True
 
-    def add_unsaved(self) -> None:
+    def add_set_aside(self) -> None:
         """Add the entries that any engine has set aside, and delete their files."""
         for path in self.unsaved_folder.glob("*.json"):
             # Another engine may have taken the file. A damaged one is left for a person to see.

@@ -89,7 +89,7 @@ def test_a_reserved_seat_opens_only_to_its_token(fields):
     server.wait(100)
     assert server.hello("player", **fields).refusal() == (
         "ERROR seat-taken The player's seat is reserved: "
-        "ann lost the connection, and has 201 s to return."
+        "ann lost the connection, and has 200 s to return."
     )
     assert server.connect("LEFT").role == "chooser"
     status = server.hello("player", token=token).last("STATUS")

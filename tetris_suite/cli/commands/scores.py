@@ -172,7 +172,7 @@ def _why_no_scores(since: int | None, is_remote: bool) -> str:
 
 def _read_store(top: int, selection: Selection) -> ScoreList:
     store = ScoreStore(data_folder())
-    store.add_unsaved()
+    store.add_set_aside()
     with store.reading(selection) as reader:
         return ScoreList.read(reader, top)
 

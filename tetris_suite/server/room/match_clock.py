@@ -2,8 +2,8 @@
 
 All the boards of a match stop and start together. They start after a countdown, both at the
 beginning of a round and after each pause. The hard part is the player who is away, having lost the
-connection or fallen silent. A bad link should not cost the match at once, yet nobody may keep the
-others waiting for long. Two separate limits see to that.
+connection or missed its heartbeat. A bad link should not cost the match at once, yet nobody
+may keep the others waiting for long. Three limits see to that.
 
 The first is the *time to return*. A player who is away for 30 s forfeits. That time runs only while
 the absence costs someone: the player is still standing in the round, and so is a rival who is here.
@@ -13,9 +13,13 @@ The second is the others' *patience*. They wait 30 s for each player, in all, ov
 When that is used up, the boards run while the player is away. Without this limit, a player could
 stop the match for ever by coming back every 29 s.
 
-If everyone who is standing is away, none of them has earned a win, and nobody is kept waiting. Both
-limits then stand still. The match stays paused until one of them returns, or until they all forfeit
-together. If nobody at all is here, that goes for the players who are out of the round too.
+The third is for a *desertion*, when everyone who is standing is away. None of them has earned a
+win, so the first two limits stand still, and one shared deadline takes their place. Unless one of
+them returns within 30 s, they all forfeit together. If the knocked-out players are away too, nobody
+is waiting, so the deadline is five minutes, and anyone's return ends it.
+
+A pause that a player asks for has its own limit, in `pauses`. This class only says who is `overdue`
+and when the countdown ends. The match then forfeits those players, or starts the boards.
 """
 
 from collections.abc import Collection, Iterable
@@ -25,8 +29,8 @@ from typing import NamedTuple
 from tetris_suite.core.game.stage import earliest, next_tick, seconds_until
 from tetris_suite.core.protocol.enums import Pause
 from tetris_suite.core.rules.settings import SECOND
-from tetris_suite.server.room.pauses import LONGEST_WAIT, PauseCause, Pauses, cause_to_show
-from tetris_suite.server.room.seating import RETURN_TIME
+from tetris_suite.server.room.pauses import WAIT_FOR_A_PLAYER, PauseCause, Pauses, cause_to_show
+from tetris_suite.server.room.seating import RECONNECT_TIME
 
 _TIME_TO_GET_READY = 3 * SECOND
 """A pause goes on for this long after a player has returned."""
@@ -34,11 +38,11 @@ _TIME_TO_GET_READY = 3 * SECOND
 
 @dataclass
 class _Absence:
-    """An absence is the time that a player who is away has to return."""
+    """An absence records how much of their time to return a player who is away has left."""
 
     time_left: int
     forfeits_at: int | None = None
-    """The time is None while the match does not need this player."""
+    """This is None while that time stands still, as it does for a player who is knocked out."""
 
 
 class _Desertion(NamedTuple):
@@ -59,7 +63,7 @@ class MatchClock:
         self._pauses = pauses
         self._countdown = countdown
         self._absences: dict[int, _Absence] = {}
-        self._patience = dict.fromkeys(boards, LONGEST_WAIT)
+        self._patience = dict.fromkeys(boards, WAIT_FOR_A_PLAYER)
         """For each board, how much longer the others will wait for its player."""
         self._waits: dict[int, PauseCause] = {}
         """The players whom the match is waiting for, by board."""
@@ -67,7 +71,7 @@ class MatchClock:
         self._updated_at = 0
 
     def start_countdown(self, now: int) -> None:
-        """Begin the countdown to a round, a turn, or the end of a pause."""
+        """Begin the countdown to a round, to one player's turn in a duel, or to resuming."""
         self.countdown_ends_at = now + self._countdown
 
     def seconds_left(self, now: int) -> int | None:
@@ -106,16 +110,17 @@ class MatchClock:
             return
         self._charge_time_until(now)
         self._follow_absences(contenders)
-        if not has_started:  # A match never starts without a player, who would then lose it.
-            self._patience = dict.fromkeys(self._patience, LONGEST_WAIT)
+        if not has_started:
+            # Patience never runs out before the first round, or a missing player would lose it.
+            self._patience = dict.fromkeys(self._patience, WAIT_FOR_A_PLAYER)
         self._pauses.lift_expired(now)
 
         if self._are_all_away(contenders):
-            # A last contender, whose rivals have all forfeited, gets no longer than they did.
-            length = RETURN_TIME if len(contenders) > 1 else LONGEST_WAIT
+            # A last contender, whose rivals have all forfeited, gets only the 30 s that they had.
+            length = RECONNECT_TIME if len(contenders) > 1 else WAIT_FOR_A_PLAYER
             self._wait_for_anyone(now, contenders, length)
         elif self._are_all_away(standing):
-            self._wait_for_anyone(now, standing, LONGEST_WAIT)
+            self._wait_for_anyone(now, standing, WAIT_FOR_A_PLAYER)
         else:
             self._wait_for_each(now, standing)
 
@@ -156,20 +161,25 @@ class MatchClock:
             if board not in away:
                 absence = self._absences.pop(board)
                 if absence.forfeits_at is not None:
-                    self._patience[board] -= self._countdown  # The others sit through that too.
+                    # The others now have to wait through the countdown to resuming as well.
+                    self._patience[board] -= self._countdown
         for board in away:
             if board in contenders and board not in self._absences:
                 self._absences[board] = _Absence(time_left=self._time_to_return())
 
     def _time_to_return(self) -> int:
-        # A pause has no time limit only if no person at another keyboard is waiting.
+        """Allow 30 s, or five minutes if the player left during a pause that has no time limit.
+
+        Such a pause keeps nobody waiting: the rivals are bots, or share the player's keyboard.
+        """
         players_pause = self._pauses.asked.get(Pause.PLAYER)
         if players_pause and players_pause.until is None:
-            return RETURN_TIME
-        return LONGEST_WAIT
+            return RECONNECT_TIME
+        return WAIT_FOR_A_PLAYER
 
     def _wait_for_anyone(self, now: int, boards: Collection[int], length: int) -> None:
         """Wait for any one of these boards' players, who are all away, and forfeit together."""
+        # A new length means that a knocked-out player has come or gone, which starts it afresh.
         if not self._desertion or self._desertion.length != length:
             self._desertion = _Desertion(length, ends_at=now + length)
         self._waits = {}

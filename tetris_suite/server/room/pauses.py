@@ -17,8 +17,8 @@ from tetris_suite.server.room.member import Member
 
 PAUSES_A_ROUND = 2
 """A player who keeps others waiting may pause this many times in a round."""
-LONGEST_WAIT = 30 * SECOND
-"""Nobody has to wait longer than this for another player."""
+WAIT_FOR_A_PLAYER = 30 * SECOND
+"""A person is kept waiting this long for another: by one pause, and by one absence."""
 _CHOOSER_PAUSES = 3
 """Once the player has lifted this many of the chooser's pauses, the chooser can pause no more."""
 _REASONS_IN_ORDER = tuple(Pause)
@@ -95,7 +95,7 @@ class Pauses:
         until = None
         if board in self.pauses_left:
             self.pauses_left[board] -= 1
-            until = now + LONGEST_WAIT
+            until = now + WAIT_FOR_A_PLAYER
         self.asked[Pause.PLAYER] = PauseCause(Pause.PLAYER, board, until)
 
     def resume(self, member: Member) -> None:

@@ -1,6 +1,7 @@
 """The seating says who sits where in one room, and who may take a seat.
 
-Each board has one seat for a player and one for a chooser. Any number of spectators may watch.
+Each board has one seat for a player, and one for a chooser, who picks the pieces. Any number of
+spectators may watch.
 
 The two protocols ask for seats in different ways. An extended client names its role in HELLO. A
 quiz-protocol client says nothing at all, and is seated by order of arrival. A new connection could
@@ -8,16 +9,25 @@ be either, so it stays *undecided* until it sends something or `DECISION_TIME` h
 
 A connection that stays silent may just as well be a port scan, or an extended client on a slow
 link. So its seat is not safe until it has *claimed* it by sending a command. Until then, a client
-that asks for the seat by name displaces it.
+that asks for that role displaces it.
 
-With its seat, an extended client gets a secret *token*. The token always opens that seat again,
+With its seat, an extended client gets a secret *token*. The token opens that seat to it again,
 even while the old connection is still in it, as the engine may not have noticed that the link is
 dead. The token ends when its holder says BYE, is removed, or someone else takes the seat.
 
-When a player is lost in the middle of a game, the seat is *kept* for a while. A kept seat that is
-*reserved* is refused to everyone else. One that is not reserved goes to anyone who asks, but not to
-a silent connection, which may be the player coming back. The room's contest decides which seats are
-kept, and for how long.
+When a player is lost in the middle of a game, the seat is *kept* for a while, and the game waits.
+This class only holds that record. `solo` keeps a seat for RECONNECT_TIME, and `versus` for as long
+as the match clock allows. Without the token, a kept seat opens like this:
+
+    It is not reserved                        To anyone.
+    It is *reserved*, and the lost player...
+        had a person's key                    To the same key and name.
+        had no key, and asked to reserve it   To nobody.
+        had no key, and did not ask           To the same name.
+        used the quiz protocol                To anyone, as such a client can prove nothing.
+
+A player can ask for a reservation in HELLO, and in a match every kept seat is reserved. A silent
+connection in a kept seat does not resume the game, as it may be the player with a HELLO on its way.
 """
 
 import hmac
@@ -35,7 +45,7 @@ from tetris_suite.server.room.member import Member
 
 DECISION_TIME = SECOND // 2
 """A connection that has sent no HELLO for this long is taken to use the quiz protocol."""
-RETURN_TIME = 300 * SECOND
+RECONNECT_TIME = 300 * SECOND
 """No seat is kept for longer than this, which is how long our clients try to reconnect."""
 
 CHOOSER_SEAT_IS_CLOSED = "The player has closed the chooser's seat."
@@ -55,7 +65,7 @@ class KeptSeat:
     player: Member
     is_reserved: bool
     until: int | None = None
-    """The time is None while a match can go on without this player."""
+    """The seat is given up at this time. It is None while a match does not need this player."""
 
     def opens_without_token(self, person: Person | None) -> bool:
         """Say whether this may be the lost player. None stands for a quiz-protocol client.
@@ -193,6 +203,7 @@ class Seating:
         self._closed_with.pop(board, None)
 
     def _is_chooser_seat_closed(self, board: int) -> bool:
+        """A seat stays closed only while the token of the player who closed it is still good."""
         return self._holder_of(self._closed_with.get(board), Seat(Role.PLAYER, board)) is not None
 
     # Tokens
@@ -211,10 +222,12 @@ class Seating:
         for seat in seats:
             issued_for = seat
             if seat.role is Role.CHOOSER and self._config.match.is_duel:
+                # A duellist chooses at the rival's board, with the token of their own.
                 issued_for = Seat(Role.PLAYER, other_duel_board(seat.board))
             holder = self._holder_of(token, issued_for)
             # A token is no good to another person, such as the next child to use a tablet.
-            if holder and not person.is_proved_not_to_be(holder):
+            is_someone_else = holder is None or person.is_proved_not_to_be(holder)
+            if not is_someone_else:
                 return seat
         return None
 
@@ -289,7 +302,7 @@ class Seating:
             if self._config.match.is_duel:
                 return "In a duel, the players choose each other's pieces."
         if seat.role is not Role.PLAYER or self.is_claimed(seat):
-            return None
+            return None  # Whether the seat is taken is for the caller to say.
 
         kept = self.kept.get(seat.board)
         if kept and kept.is_reserved:
@@ -297,15 +310,13 @@ class Seating:
                 return None
             if kept.until is not None:
                 return self._why_reserved(kept.player, kept.until, now)
+            # Only a match keeps a seat with no time limit, and a match admits no newcomer.
         if not self._admits_newcomer(seat.board):
             return "A match is being played here. Seats are free again when it ends."
         return None
 
     def _why_reserved(self, player: Member, until: int, now: int) -> str:
-        if self._config.is_versus:
-            seconds = seconds_until(until, now)  # The other players see this same countdown.
-        else:
-            seconds = (until - now) // SECOND + 1
+        seconds = seconds_until(until, now)
         return (
             "The player's seat is reserved: "
             f"{player.label} lost the connection, and has {seconds} s to return."

@@ -16,7 +16,7 @@ from tetris_suite.core.game.stage import Stage, earliest, next_tick, seconds_unt
 from tetris_suite.core.protocol.enums import Pause, Phase, Role, Wait, Word
 from tetris_suite.server.room.member import Member
 from tetris_suite.server.room.room import Room
-from tetris_suite.server.room.seating import RETURN_TIME, KeptSeat
+from tetris_suite.server.room.seating import RECONNECT_TIME, KeptSeat
 
 _BOARD = 1
 _PLAYING = Stage(Phase.PLAYING)
@@ -73,7 +73,7 @@ class SoloContest:
             player.keeps_alive or player.reserves or player.person.is_proved_to_be(playfield.owner)
         )
         if is_unfinished and may_return:
-            until = self._room.now + RETURN_TIME
+            until = self._room.now + RECONNECT_TIME
             self._seating.kept[_BOARD] = KeptSeat(player, is_reserved=player.reserves, until=until)
 
     def quit(self, board: int) -> None:

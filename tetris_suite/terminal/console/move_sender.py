@@ -10,7 +10,7 @@ not pull the next piece down. Only left and right carry over, as players hold th
 from typing import NamedTuple
 
 from tetris_suite.client import Client
-from tetris_suite.client.prediction import HELD_KEY
+from tetris_suite.client.prediction import REPEATING_KEY
 from tetris_suite.core.protocol.enums import Word
 from tetris_suite.screens.actions import KeyAction
 from tetris_suite.screens.guards import DropGuard
@@ -211,7 +211,7 @@ class MoveSender:
 
     def _repeat(self, action: str, now: float) -> None:
         if action in _SHIFTS:
-            self._client.send(action.upper(), piece=HELD_KEY, flush=False)
+            self._client.send(action.upper(), piece=REPEATING_KEY, flush=False)
         elif action == KeyAction.DOWN and self._is_instant:
             self._move_down(self._rows_to_floor())
         elif action == KeyAction.DOWN and self._rows_a_second:

@@ -37,7 +37,7 @@ class ScoresScreen(MenuScreen):
     def __init__(self, menu: Menu) -> None:
         super().__init__(menu)
         self._store = ScoreStore(data_folder())
-        self._store.add_unsaved()
+        self._store.add_set_aside()
         with self._store.reading() as reader:
             scores = ScoreList.read(reader, top=_GAMES_IN_A_TABLE, groups=[Group.PEOPLE])
         self._tables: list[ListedTable] = scores.tables

@@ -13,12 +13,19 @@ So the model keeps a set of states. When a board comes, `Model.see` does two thi
 
 Suppose that we have sent DOWN, and the piece is then shown one row lower. Two states are left: in
 one the engine has read DOWN, and in the other gravity acted and DOWN is still to come. Either may
-explain the next board. If no state is left, no lawful engine could have sent the board, and `blame`
-works out which rule it breaks.
+explain the next board.
 
-The model has no clock. Any number of falls may come between two boards, or none, so a stall of the
-engine or of the checker cannot look like a wrong move. Timing is judged apart, in `measure` and in
-the cases. The model also shares no code with our own game, so the two cannot share a mistake.
+If no state would be left, `see` returns False and changes nothing. That is not yet a verdict, as
+the board may be half of a diff. `game` waits for the rest, and then takes a thorough look. Only if
+that fails too is the board unlawful, and `blame` then finds the rule that it breaks.
+
+The model has no clock. A quick look allows up to two falls between boards, and a thorough one any
+number, so a stall of the engine or of the checker cannot look like a wrong move. Timing is judged
+apart, in `measure` and in the cases. The model takes only the seven shapes from our own game, and
+no rule of movement, so the two cannot share a mistake.
+
+The grid's width and floor are learnt as the game goes on. So a piece *may fit* if it has room on
+some grid that is still possible, and *fits* if it has room on all of them.
 """
 
 from collections.abc import Iterable
@@ -41,15 +48,18 @@ from tetris_suite.interop.check.engine.geometry import (
 
 ROTATION_WORDS = (Word.ROTATE, Word.CCW)
 PIVOT_REACH = 4
-"""A rotation about any pivot moves the piece's centre by this many half cells at most."""
+"""A rotation about any pivot moves the piece's centre by this many half cells at most. Distances
+are in half cells because a centre may lie between two cells."""
 _KICK_REACH = 7
 """With a wall kick as well, the centre moves by this many."""
 _HIDING_ROWS = 3
 """A piece in this many top rows may rotate out of sight."""
 _SPAWN_ROWS = 6
-"""A new piece is first seen no further than this below the top, unless someone has stalled."""
+"""A new piece is first seen no further than this below the top, unless the machine has stalled."""
 _USUAL_FALLS = 2
+"""A quick look allows this many falls between two boards."""
 _MOST_UNREAD_DOWNS = 3
+"""A state that has fallen further behind our DOWNs is dropped, if any other is left."""
 
 
 class ModelState(NamedTuple):
@@ -87,9 +97,10 @@ class Model:
         self.grid = grid
         self.words: list[str] = []
         self.state = ModelState(stack)
-        """This is the likeliest state. All of them show the same board."""
+        """This is the likeliest of `_states`, which all show the same board."""
         self._states = {self.state}
         self._states_before: set[ModelState] = set()
+        """These were the states before the last board, in case that was half of a diff."""
         self._optional_words: set[int] = set()
         self._locks_off_ledges = locks_off_ledges
 
@@ -133,10 +144,11 @@ class Model:
         return min(state.words_read for state in self._states)
 
     def _narrow_to(self, found: set[ModelState]) -> None:
+        # An engine usually keeps up, so the likeliest state is the one that has read the most.
         likeliest = max(found, key=lambda state: (bool(state.piece), state.words_read))
         # Gravity looks like DOWN, so without a bound every DOWN might be unread for ever.
-        prompt = {state for state in found if self._unread_downs(state) <= _MOST_UNREAD_DOWNS}
-        kept = prompt or found
+        keeping_up = {state for state in found if self._unread_downs(state) <= _MOST_UNREAD_DOWNS}
+        kept = keeping_up or found
         is_same_piece = likeliest.pieces_spawned == self.state.pieces_spawned
         self._states_before = self._states if is_same_piece else set()
         self._states = {state for state in kept if state.pieces_spawned == likeliest.pieces_spawned}
@@ -156,6 +168,7 @@ class Model:
         """
         reached: set[ModelState] = set()
         to_visit = list(start)
+        # Each pass finds all that can happen without gravity, and the next starts one fall later.
         for falls_left in reversed(range(falls + 1)):
             after_fall: list[ModelState] = []
             while to_visit:
@@ -242,7 +255,7 @@ class Model:
     # What a state looks like
 
     def _showing(self, state: ModelState, board: Cells, thorough: bool) -> ModelState | None:
-        """Return the state if this is its board, or the state after a spawn if that one's is."""
+        """Return the state if it shows this board, as it is or once a new piece has spawned."""
         if state.piece:
             is_shown = state.piece <= board and board - state.piece == state.stack
             return state if is_shown else None
@@ -267,6 +280,7 @@ class Model:
         if not state.hidden:
             return state._replace(piece=new, pieces_spawned=state.pieces_spawned + 1)
         # A piece can come back only if it was seen to go, and only as the shape that it was.
-        if self.state.piece or shape_of(new) != shape_of(state.hidden):
+        was_on_last_board = bool(self.state.piece)
+        if was_on_last_board or shape_of(new) != shape_of(state.hidden):
             return None
         return state._replace(piece=new, hidden=NO_CELLS)
