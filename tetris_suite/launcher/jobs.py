@@ -30,7 +30,6 @@ from tetris_suite.launcher import reports
 from tetris_suite.launcher.child import Child
 from tetris_suite.launcher.engines import TEST_ENV
 from tetris_suite.launcher.supervisor import Supervisor
-from tetris_suite.launcher.team import files_named as files_named
 
 RESULT = "result.json"
 _RECORD = "done.json"
@@ -62,9 +61,6 @@ class JobOutcome(NamedTuple):
     """An earlier run did the job."""
     reported: LaunchError | None = None
     """The job reported this as it failed, if its command is from `commands.own(reports=True)`."""
-
-
-Outcome = JobOutcome
 
 
 class _RunningJob(NamedTuple):

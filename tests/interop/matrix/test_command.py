@@ -11,7 +11,7 @@ from tests.support.processes import ROOT, error_line, tetris
 from tetris_suite.base.toml_file import literal
 from tetris_suite.cli.commands import check_matrix
 from tetris_suite.cli.dialect_file import read_dialect
-from tetris_suite.launcher.jobs import JobRunner, Outcome
+from tetris_suite.launcher.jobs import JobOutcome, JobRunner
 
 OURS = "tetris-suite (built in)"
 
@@ -68,7 +68,7 @@ def test_quick_is_for_the_engines_and_no_failure_is_status_0(tmp_path, monkeypat
             kind = job.command[job.command.index("check") + 1]
             is_quick[kind] = "--quick" in job.command
             result = {"verdict": "proxy", "detail": ""} if kind == "pair" else {"error": None}
-            on_end(job, Outcome(result))
+            on_end(job, JobOutcome(result))
 
     monkeypatch.setattr(JobRunner, "run", run)
     monkeypatch.setattr(check_matrix, "exit_on_signals", bool)

@@ -16,9 +16,9 @@ from typing import NamedTuple
 from tetris_suite.interop.check.case import CaseVerdict
 from tetris_suite.interop.matrix.results import CheckedProgram, Matrix, Pair, PairVerdict, Side
 from tetris_suite.launcher import commands
-from tetris_suite.launcher.jobs import RESULT, Job, JobRunner, Outcome, files_named
+from tetris_suite.launcher.jobs import RESULT, Job, JobOutcome, JobRunner
 from tetris_suite.launcher.specs import ConsoleSpec, EngineSpec
-from tetris_suite.launcher.team import Team
+from tetris_suite.launcher.team import Team, files_named
 
 OUR_NAME = "tetris-suite"
 _LEARNT = "dialect.toml"
@@ -48,7 +48,7 @@ class _MatrixProgress:
         self._ended = 0
         self._say = say
 
-    def note(self, verdict: str, what: str, outcome: Outcome) -> None:
+    def note(self, verdict: str, what: str, outcome: JobOutcome) -> None:
         self._ended += 1
         line = f"[{self._ended:{len(self._total)}}/{self._total}] {verdict:<6} {what}"
         if outcome.is_resumed:
@@ -94,13 +94,13 @@ def run_matrix(
     checked: dict[Path, CheckedProgram] = {}
     pairs: dict[Path, Pair] = {}
 
-    def on_check(job: Job, outcome: Outcome) -> None:
+    def on_check(job: Job, outcome: JobOutcome) -> None:
         program = programs[job.folder]
         checked[job.folder] = _checked(program, outcome)
         verdict = CaseVerdict.FAIL if checked[job.folder].has_failed else CaseVerdict.PASS
         progress.note(verdict, f"{program.side} of {program.team.name}", outcome)
 
-    def on_pair(job: Job, outcome: Outcome) -> None:
+    def on_pair(job: Job, outcome: JobOutcome) -> None:
         engine, client = couples[job.folder]
         found = outcome.result or {"verdict": PairVerdict.FAIL, "detail": outcome.error}
         pair = Pair(engine=engine.team.name, client=client.team.name, **found)
@@ -129,7 +129,7 @@ def _programs(teams: Sequence[Team], side: Side, runner: JobRunner) -> list[_Tea
     return programs
 
 
-def _checked(program: _TeamProgram, outcome: Outcome) -> CheckedProgram:
+def _checked(program: _TeamProgram, outcome: JobOutcome) -> CheckedProgram:
     return CheckedProgram(
         name=program.team.name,
         command=program.command,
