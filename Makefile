@@ -1,6 +1,9 @@
 # Keep to what GNU make 3.81 knows: macOS ships nothing newer.
 BIN = .venv/bin
 
+# Without saved bytecode, every program that a test starts would compile its own.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: play test test-quick lint bench bench-bots bench-checker picture clean
 
 play:
@@ -8,7 +11,7 @@ play:
 
 test:
 	@bin/setup test
-	$(BIN)/python -m pytest -q -rfEs -n 6 --dist worksteal $(ARGS)
+	$(BIN)/python -m pytest -q -rfEs -n 5 --dist loadgroup $(ARGS)
 
 test-quick:
 	@bin/setup test

@@ -1,4 +1,7 @@
+import gc
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -20,6 +23,16 @@ settings.register_profile(
 settings.load_profile(os.environ.get("FUZZ", "quick"))
 
 
+def pytest_collection():
+    gc.disable()  # Importing the tests makes many objects, and no garbage.
+
+
+def pytest_collection_finish():
+    gc.freeze()
+    gc.set_threshold(20_000)
+    gc.enable()
+
+
 def pytest_itemcollected(item):
     """A test that asks for a real engine or a terminal is slow without saying so."""
     if {"start_engine", "on_terminal"} & set(item.fixturenames):
@@ -27,10 +40,10 @@ def pytest_itemcollected(item):
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(tmp_path_factory, monkeypatch):
     """An empty home folder for each test and all that it starts."""
-    folder = tmp_path / "home"
-    folder.mkdir()
+    # Most tests need no `tmp_path`, which takes longer to make than they take to run.
+    folder = Path(tempfile.mkdtemp(prefix="home-", dir=tmp_path_factory.getbasetemp()))
     for name in list(os.environ):
         if name.startswith(("XDG_", "TETRIS_", "LC_", "TMUX", "PROMPT_TOOLKIT_")):
             monkeypatch.delenv(name)

@@ -25,6 +25,7 @@ from tetris_suite.web.messages import to_json
 
 pytestmark = [
     pytest.mark.slow,
+    pytest.mark.xdist_group("chromium"),  # One worker then starts one browser for them all.
     pytest.mark.skipif(
         not CHROMIUM,
         reason="needs a browser: sudo apt install chromium, or set CHROMIUM to the path of Chrome",

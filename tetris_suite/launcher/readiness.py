@@ -16,7 +16,8 @@ from tetris_suite.launcher.child import Child
 PATIENCE = 20.0
 """A program has this many seconds to listen or to connect."""
 
-_LOOK_EVERY = 0.01
+_LOOK_EVERY = 0.03
+"""A look reads the whole table of processes, so looking more often would slow the child down."""
 
 
 def await_listening(engine: Child, port: int, seconds: float = PATIENCE) -> str:
