@@ -4,7 +4,7 @@ BIN = .venv/bin
 # Without saved bytecode, every program that a test starts would compile its own.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: play test test-quick lint bench bench-bots bench-checker picture clean
+.PHONY: play test test-quick lint lint-python lint-page-and-scripts bench bench-bots bench-checker picture clean
 
 play:
 	@bin/tetris play $(ARGS)
@@ -17,12 +17,16 @@ test-quick:
 	@bin/setup test
 	$(BIN)/python -m pytest -q -rfEs -n 2 -m "not slow" $(ARGS)
 
-lint:
+lint: lint-python lint-page-and-scripts
+
+lint-python:
 	@bin/setup lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-page-and-scripts:
 	@command -v npm >/dev/null || { echo "Install Node.js and npm, for the page's linters." >&2; exit 1; }
 	@[ node_modules/.package-lock.json -nt package.json ] || npm install --no-package-lock --no-audit --no-fund
 	node_modules/.bin/biome ci --error-on-warnings

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, is_hypothesis_test, settings
 
 from tests.support.processes import Server
 from tests.support.terminal import Terminal
@@ -34,8 +34,9 @@ def pytest_collection_finish():
 
 
 def pytest_itemcollected(item):
-    """A test that asks for a real engine or a terminal is slow without saying so."""
-    if {"start_engine", "on_terminal"} & set(item.fixturenames):
+    """A property test, and one that asks for a real engine or terminal, is slow without saying."""
+    starts_a_process = {"start_engine", "on_terminal"} & set(item.fixturenames)
+    if starts_a_process or is_hypothesis_test(item.obj):
         item.add_marker(pytest.mark.slow)
 
 
