@@ -6,8 +6,7 @@ from tetris_suite.base import sockets
 from tetris_suite.cli import options
 from tetris_suite.cli.dialect_file import read_dialect
 from tetris_suite.cli.output import say_listening
-from tetris_suite.interop.proxy.router import ProxyConfig
-from tetris_suite.interop.proxy.server import serve
+from tetris_suite.interop.proxy.router import ProxyConfig, serve
 
 
 @click.command("proxy")

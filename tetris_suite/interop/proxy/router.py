@@ -1,4 +1,4 @@
-"""Connecting each client to the engine, in the order that gives it the right seat.
+"""Running the proxy: connecting each client to the engine, in the order that seats it rightly.
 
 Most engines seat by order of arrival: the player first, and then the chooser. But a client may name
 its role in a greeting, and the chooser may come first. It is then given the first connection for
@@ -10,9 +10,13 @@ import asyncio
 import contextlib
 import itertools
 import os
+import socket
+from collections.abc import Callable
 from typing import NamedTuple
 
-from tetris_suite.base.sockets import format_address
+from tetris_suite.base import sockets
+from tetris_suite.base.log import logging_to_stderr
+from tetris_suite.base.process import stop_event
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.dialect import Dialect
 from tetris_suite.core.protocol.enums import SEATS, Role
@@ -111,7 +115,7 @@ class Router:
             streams = await asyncio.wait_for(asyncio.open_connection(host, port), _CONNECT_TIME)
         except OSError as error:
             cause = os.strerror(error.errno).lower() if error.errno else "no answer"
-            where = format_address(host, port)
+            where = sockets.format_address(host, port)
             client.note(f"refused: no engine at {where} ({cause}). Start it, or check --to.")
             client.end()
             return
@@ -146,3 +150,32 @@ class Router:
         # The player may have joined the engine directly, which makes our first client the chooser.
         is_sure = engine.seat_is_sure or engine.client.has_moved
         return engine.seat == Role.PLAYER and not is_sure and not self._engine_in(Role.CHOOSER)
+
+
+def serve(
+    listener: socket.socket, config: ProxyConfig, trace: bool, on_ready: Callable[[], None]
+) -> None:
+    """Take clients on this socket until a signal comes. With `trace`, print every byte."""
+    own_host, own_port = sockets.address_of(listener)
+    sockets.check_destination(config.host, config.port, own_host, own_port, name="proxy")
+    with (
+        logging_to_stderr(timestamps=False),
+        contextlib.closing(Trace(shows_bytes=trace)) as tracer,
+    ):
+        asyncio.run(_serve(listener, Router(config, tracer), on_ready))
+
+
+async def _serve(listener: socket.socket, router: Router, on_ready: Callable[[], None]) -> None:
+    stop = stop_event()
+    tasks: set[asyncio.Task[None]] = set()
+
+    def admit(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        # Given a coroutine, start_server would print a traceback when it is cancelled at exit.
+        task = asyncio.create_task(router.serve_client((reader, writer)))
+        tasks.add(task)
+        task.add_done_callback(tasks.discard)
+
+    server = await asyncio.start_server(admit, sock=listener)
+    on_ready()
+    await stop.wait()
+    server.close()
