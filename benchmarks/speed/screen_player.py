@@ -9,7 +9,7 @@ from tetris_suite.bots.key_planner import KeyPlanner
 from tetris_suite.bots.styles import SurviveStyle
 from tetris_suite.client import Piece, View, connect
 from tetris_suite.client.view import landed
-from tetris_suite.core.protocol.messages import GLYPHS
+from tetris_suite.core.protocol.enums import GLYPHS
 
 _PIECES, _PIECES_A_SECOND, _ROUND_TRIP = 300, 3, 0.15
 # The pieces make just under 120 lines, and so five levels.

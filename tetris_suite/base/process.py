@@ -1,9 +1,11 @@
-"""How one of our own processes sets itself up: its garbage collector, signals and limits."""
+"""How one of our own processes sets itself up: garbage collection, imports, signals and limits."""
 
 import contextlib
 import gc
+import importlib
 import resource
 import signal
+import sys
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -12,7 +14,8 @@ if TYPE_CHECKING:
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 _USUAL_THRESHOLDS = gc.get_threshold()
-_THRESHOLD_AT_START = 20_000
+_THRESHOLD_AT_START = 200_000
+"""No command makes this many objects as it starts."""
 
 
 def defer_collection() -> None:
@@ -24,6 +27,21 @@ def resume_collection() -> None:
     """Collect garbage as usual from now on, but never scan the objects that start-up made."""
     gc.freeze()
     gc.set_threshold(*_USUAL_THRESHOLDS)
+
+
+def import_asyncio_without_tls() -> None:
+    """Import asyncio as a Python that has no `ssl` module would, for a process that needs no TLS.
+
+    asyncio otherwise loads OpenSSL's TLS library, which takes a twentieth of a start and over a
+    megabyte. `ssl` itself can still be imported afterwards, for a plain socket.
+    """
+    if "ssl" in sys.modules:
+        return
+    sys.modules["ssl"] = None  # type: ignore[assignment]  # Importing it now raises ImportError.
+    try:
+        importlib.import_module("asyncio")
+    finally:
+        del sys.modules["ssl"]
 
 
 def stop_event() -> "asyncio.Event":

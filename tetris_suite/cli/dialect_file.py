@@ -17,8 +17,7 @@ from tetris_suite.core.protocol.dialect import (
     TEXT_LINES,
     Dialect,
 )
-from tetris_suite.core.protocol.enums import ROLES
-from tetris_suite.core.protocol.messages import GLYPHS
+from tetris_suite.core.protocol.enums import GLYPHS, ROLES
 
 BUILT_IN = {"text": Dialect(lines=TEXT_LINES)}
 

@@ -9,7 +9,7 @@ from typing import NoReturn
 import click
 
 from tetris_suite.base.errors import TetrisError
-from tetris_suite.base.process import defer_collection
+from tetris_suite.base.process import defer_collection, import_asyncio_without_tls
 from tetris_suite.cli.output import abandon_stdout, print_error, report_to_parent
 from tetris_suite.launcher import reports
 
@@ -43,6 +43,8 @@ _SUCCESS = 0
 _FAILURE = 1
 _WRONG_USAGE = 2
 _INTERRUPTED = 130
+_USE_ASYNCIO_WITHOUT_TLS = ("engine", "ui")
+"""A game waits for these two to start. The console has asyncio only through prompt_toolkit."""
 
 
 class _LazyGroup(click.Group):
@@ -54,6 +56,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _SUMMARIES and cmd_name not in _HIDDEN_COMMANDS:
             return None
+        if cmd_name in _USE_ASYNCIO_WITHOUT_TLS:
+            import_asyncio_without_tls()
         module = importlib.import_module(f"{__package__}.commands.{cmd_name}")
         command: click.Command = module.command
         command.help = _SUMMARIES.get(cmd_name)
@@ -101,6 +105,7 @@ def _has_terminal() -> bool:
 
 
 def _open_menu() -> None:
+    import_asyncio_without_tls()
     from tetris_suite.terminal.menu import app
     from tetris_suite.terminal.menu.home import Home
     from tetris_suite.terminal.menu.screen import Menu

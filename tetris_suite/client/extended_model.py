@@ -10,12 +10,12 @@ from typing import Any
 
 from tetris_suite.client.view import Link, View, changed
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import Feature, Phase, Wait
+from tetris_suite.core.protocol.enums import GLYPHS, Feature, Phase, Wait
 
 _CELLS_IN_PIECE = 4
 _MAX_PREVIEW = 32
 _ATTACKS_KEPT = 8
-_SHAPE_OF_GLYPH = {glyph: shape for shape, glyph in m.GLYPHS.items()}
+_SHAPE_OF_GLYPH = {glyph: shape for shape, glyph in GLYPHS.items()}
 
 _Changes = dict[str, Any]
 """New values for fields of a view. They are gathered, so that many messages make one new view."""

@@ -21,7 +21,7 @@ from tetris_suite.client.quiz_stream import facts_in
 from tetris_suite.client.view import View, changed
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.dialect import Dialect
-from tetris_suite.core.protocol.enums import Phase
+from tetris_suite.core.protocol.enums import BLANK, GLYPHS, Phase
 from tetris_suite.core.rules.shapes import shape_of
 
 _Records = dict[m.Cell, str]
@@ -47,7 +47,7 @@ class QuizModel:
 
         self._glyphs = dict(dialect.all_glyphs)
         # Every reader of the quiz agrees on O and I. A dialect that names glyphs is trusted.
-        self._known_shapes = set(m.GLYPHS) if dialect.glyphs else {"O", "I"}
+        self._known_shapes = set(GLYPHS) if dialect.glyphs else {"O", "I"}
 
         self._lowest = _ABOVE_ANY_ROW
         self._top = 0
@@ -104,7 +104,7 @@ class QuizModel:
         if self._replaces_board(records):
             self._filled.clear()
         for cell, glyph in records.items():
-            if glyph == m.BLANK:
+            if glyph == BLANK:
                 self._filled.pop(cell, None)
             else:
                 self._filled[cell] = glyph
@@ -114,14 +114,12 @@ class QuizModel:
     def _without_idle_erasures(self, records: _Records) -> _Records:
         """Drop the erasures of empty cells, which may really be text, such as `S10 L01 R00`."""
         return {
-            cell: glyph
-            for cell, glyph in records.items()
-            if glyph != m.BLANK or cell in self._filled
+            cell: glyph for cell, glyph in records.items() if glyph != BLANK or cell in self._filled
         }
 
     def _replaces_board(self, records: _Records) -> bool:
         """Tell whether this diff is from an engine that resends every filled cell, and no blank."""
-        if m.BLANK in records.values():
+        if BLANK in records.values():
             self._has_erased = True
         if self._has_erased or len(records) < _CELLS_IN_PIECE:
             return False

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.enums import GLYPHS
 
 
 class Link(StrEnum):
@@ -84,7 +85,7 @@ class View:
     rank: m.Rank | None = None
     """That game's place in its score table, once it is saved."""
 
-    glyphs: Mapping[str, str] = field(default_factory=lambda: m.GLYPHS)
+    glyphs: Mapping[str, str] = field(default_factory=lambda: GLYPHS)
     """The engine's glyph for each shape."""
     guessed: frozenset[str] = frozenset()
     """Shapes in `next` or `offer` that are guesses, as no piece with their glyph has fallen yet."""

@@ -8,13 +8,15 @@ with only the choices that it allows, so whoever draws a form needs no rule of i
 field, add it in `_fields_of`.
 """
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tetris_suite.core.protocol.enums import Duel, Role
-from tetris_suite.core.protocol.messages import RoomInfo
 from tetris_suite.core.rules.match_settings import MAX_BOARDS, SOLO, MatchSettings
 from tetris_suite.core.rules.modes import MODES
 from tetris_suite.core.rules.rule_sets import RULE_SETS
+
+if TYPE_CHECKING:  # Building the message classes would delay the menu's first frame.
+    from tetris_suite.core.protocol.messages import RoomInfo
 
 SOLO_GAME = "solo"
 """This value of the game field means one board. Each other value is that of the `duel` setting."""
@@ -140,7 +142,7 @@ def room_form(
     return RoomForm(choice_field("duel", "Game", list(_GAMES), default=default_game), kinds)
 
 
-def form_like(room: RoomInfo) -> RoomForm:
+def form_like(room: "RoomInfo") -> RoomForm:
     """Return the form, with the settings of a room that exists as its defaults."""
     match = MatchSettings(boards=min(room.boards or 1, MAX_BOARDS), duel=room.duel or Duel.NONE)
     # An engine names the rounds even if nobody chose them. Only a choice suits every kind of game.

@@ -6,7 +6,7 @@ from prompt_toolkit.output.vt100 import Vt100_Output
 from prompt_toolkit.styles import Style as ToolkitStyle
 
 from tetris_suite.base.text import printable
-from tetris_suite.core.protocol.messages import GLYPHS
+from tetris_suite.core.protocol.enums import GLYPHS
 from tetris_suite.terminal.console.canvas import columns
 from tetris_suite.terminal.console.preferences import Preferences
 from tetris_suite.terminal.console.style import Style

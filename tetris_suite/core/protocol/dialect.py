@@ -10,9 +10,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from tetris_suite.core.protocol.enums import ROLES
+from tetris_suite.core.protocol.enums import GLYPHS, ROLES
 from tetris_suite.core.protocol.line_guess import guess_fields
-from tetris_suite.core.protocol.messages import GLYPHS
 
 LINE_ENDINGS = {"lf": b"\n", "crlf": b"\r\n", "none": b""}
 

@@ -9,7 +9,8 @@ import re
 from collections.abc import Mapping
 from functools import cache
 
-from tetris_suite.core.protocol.messages import BLANK, GLYPHS, Cell, Diff
+from tetris_suite.core.protocol.enums import BLANK, GLYPHS
+from tetris_suite.core.protocol.messages import Cell, Diff
 
 MARKER = b"C10 A10 F10 E10 "
 """The capability marker is an engine's first bytes, if it has the extended protocol. To a client of

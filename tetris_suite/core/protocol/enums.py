@@ -154,3 +154,7 @@ class ErrorCode(StrEnum):
 
 ROOM_SETTINGS = ("boards", "duel", "rules", "mode", "first-to")
 """A HELLO can give these settings for a room that it creates."""
+
+# The quiz draws each shape with a glyph of its own, and an empty cell with a blank.
+GLYPHS = {"O": "#", "S": "@", "Z": "%", "L": "*", "J": "&", "I": "+", "T": "$"}
+BLANK = " "

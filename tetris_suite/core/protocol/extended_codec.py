@@ -19,7 +19,7 @@ from urllib.parse import quote, unquote
 from tetris_suite.base.text import printable
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.diffs import cell_name, cell_named, decode_diff, encode_diff
-from tetris_suite.core.protocol.enums import ROLES, ErrorCode, Role
+from tetris_suite.core.protocol.enums import GLYPHS, ROLES, ErrorCode, Role
 
 T = TypeVar("T")
 
@@ -201,7 +201,7 @@ def _read_text(text: str) -> str:
     return printable(unquote(text).translate(_UNSEEN_MARKS))
 
 
-_SHAPE_LETTERS = "".join(m.GLYPHS)
+_SHAPE_LETTERS = "".join(GLYPHS)
 _WHOLE = _format("[0-9]{1,18}", read=int)
 _DECIMAL = _format(r"[0-9]{1,9}(\.[0-9]+)?", read=float, write=lambda number: f"{number:.10g}")
 _FLAG = _format("[01]", read=lambda text: text == "1", write=lambda flag: str(int(flag)))

@@ -37,9 +37,6 @@ WORDS = frozenset(Word)
 MAX_TOP = 1000
 """SCORES lists at most this many games in one table."""
 
-# The quiz draws each shape with a glyph of its own, and an empty cell with a blank.
-GLYPHS = {"O": "#", "S": "@", "Z": "%", "L": "*", "J": "&", "I": "+", "T": "$"}
-BLANK = " "
 
 Cell = tuple[int, int]
 """A cell is a column and a row, both from 0, so A01 is (0, 0)."""

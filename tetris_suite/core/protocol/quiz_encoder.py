@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.dialect import COUNT_FIELDS, OFFER_FIELDS, Dialect, fill
 from tetris_suite.core.protocol.diffs import encode_diff
-from tetris_suite.core.protocol.enums import Phase, Role
+from tetris_suite.core.protocol.enums import GLYPHS, Phase, Role
 
 _ROWS_IN_TWO_DIGITS = 99
 
@@ -15,7 +15,7 @@ class QuizEncoder:
 
     def __init__(self, dialect: Dialect, role: str | None) -> None:
         self._dialect = dialect
-        self._glyph_of = {m.GLYPHS[shape]: glyph for shape, glyph in dialect.glyphs.items()}
+        self._glyph_of = {GLYPHS[shape]: glyph for shape, glyph in dialect.glyphs.items()}
         self._lift = (dialect.bottom_row or 1) - 1
         """The dialect's number for each row is this much higher than ours."""
         # Without a line ending, nothing could tell a line of text from the diffs around it.

@@ -6,7 +6,7 @@ from tetris_suite.client.quiz_stream import TextFacts, facts_in
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.dialect import Dialect
 from tetris_suite.core.protocol.diffs import diff_between
-from tetris_suite.core.protocol.enums import Role
+from tetris_suite.core.protocol.enums import BLANK, GLYPHS, Role
 from tetris_suite.core.protocol.quiz_encoder import QuizEncoder
 
 Messages = list[m.EngineMessage]
@@ -48,12 +48,12 @@ class EngineTranslator:
         records = []
         for (x, y), glyph in diff.records:
             cell = x, y - lift
-            if glyph == m.BLANK:
+            if glyph == BLANK:
                 self._board.pop(cell, None)
             else:
                 # A glyph that the dialect lacks still fills its cell.
                 self._board[cell] = self._shapes.get(glyph, "O")
-                glyph = m.GLYPHS[self._board[cell]]
+                glyph = GLYPHS[self._board[cell]]
             records.append((cell, glyph))
         return m.Diff(tuple(records))
 

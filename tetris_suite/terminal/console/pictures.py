@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tetris_suite.core.protocol.messages import GLYPHS
+from tetris_suite.core.protocol.enums import GLYPHS
 from tetris_suite.terminal.console.canvas import Line
 from tetris_suite.terminal.console.style import Style
 from tetris_suite.terminal.console.tiles import (

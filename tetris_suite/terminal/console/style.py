@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from tetris_suite.core.protocol.messages import Cell
 from tetris_suite.core.rules.rule_sets import spawn_outline
+from tetris_suite.core.rules.shapes import Cell
 from tetris_suite.terminal.console.canvas import EMPTY, Line, Row, clipped, text_width
 from tetris_suite.terminal.console.preferences import Preferences
 from tetris_suite.terminal.console.themes import shade_of, style_of

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from tetris_suite.core.protocol.dialect import Dialect, guess_template
-from tetris_suite.core.protocol.enums import ROLES, Role
-from tetris_suite.core.protocol.messages import GLYPHS
+from tetris_suite.core.protocol.enums import GLYPHS, ROLES, Role
 from tetris_suite.interop.check.engine.findings import Findings
 
 # The quiz's figures leave some glyphs open, and this is the other common reading of them.

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from tetris_suite.core.protocol.messages import GLYPHS
+from tetris_suite.core.protocol.enums import GLYPHS
 from tetris_suite.core.rules.shapes import SHAPES
 from tetris_suite.interop.check.case import BrokenRuleError, Cases, Finding, SkipError
 from tetris_suite.interop.check.engine.decoder import QUIZ_GLYPHS, Deviation
