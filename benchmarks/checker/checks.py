@@ -21,11 +21,13 @@ from benchmarks.checker.world import GRAVITY
 FOLDER = Path(__file__).parents[2] / ".bench" / "checker"
 SECONDS = 300  # for one check
 # A mutant may fill the memory, or outlive a checker that crashes. macOS refuses the memory limit.
-LIMITS = f"""\
-import contextlib, resource, signal
+# The limits are a script of their own: lines put before an engine's would undo its docstring.
+RUN_WITH_LIMITS = f"""\
+import contextlib, resource, runpy, signal
 signal.alarm({SECONDS})
 with contextlib.suppress(ValueError):
     resource.setrlimit(resource.RLIMIT_AS, (2**29, 2**29))
+runpy.run_path("engine.py", run_name="__main__")
 """
 
 
@@ -57,10 +59,11 @@ def checks(sources: dict[str, str], jobs: int) -> Iterator[Iterator[Result]]:
 def check(name: str, source: str, stop: threading.Event) -> Result:
     folder, start = FOLDER / name, time.monotonic()
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "engine.py").write_text(LIMITS + source)
+    (folder / "engine.py").write_text(source)
+    (folder / "limited.py").write_text(RUN_WITH_LIMITS)
     report = folder / "report.json"
     report.unlink(missing_ok=True)
-    engine = shlex.join([sys.executable, "-I", "-S", "engine.py", "{port}", str(GRAVITY)])
+    engine = shlex.join([sys.executable, "-I", "-S", "limited.py", "{port}", str(GRAVITY)])
     status = run(["check", "engine", "--cmd", engine, "--json", report.name], folder, stop)
     return name, outcome(status, report), time.monotonic() - start
 
