@@ -26,10 +26,11 @@ lint-python:
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Biome is given its folder: at the top it would trip over the link that bin/setup holds as a lock.
 lint-page-and-scripts:
 	@command -v npm >/dev/null || { echo "Install Node.js and npm, for the page's linters." >&2; exit 1; }
 	@[ node_modules/.package-lock.json -nt package.json ] || npm install --no-package-lock --no-audit --no-fund
-	node_modules/.bin/biome ci --error-on-warnings
+	node_modules/.bin/biome ci --error-on-warnings tetris_suite/web
 	node_modules/.bin/tsc --checkJs
 	@command -v shellcheck >/dev/null || { echo "Install shellcheck with apt, dnf or brew." >&2; exit 1; }
 	shellcheck bin/* .ci/run
