@@ -28,7 +28,7 @@ def rough_cells(random, width, height):
 
 
 def cells_in(grid, board):
-    return {divmod(i, grid.stride)[::-1] for i in range(board.bit_length()) if board >> i & 1}
+    return set(grid.cells(board))
 
 
 def between_pieces(picture):

@@ -88,6 +88,11 @@ class BitGrid:
         stride = self.stride
         return sum([1 << (y * stride + x) for x, y in cells if x < width and 0 <= y < rows])
 
+    def cells(self, board: int) -> tuple[Cell, ...]:
+        """Return the filled cells of a bitboard, from the bottom row up."""
+        filled = [index for index in range(board.bit_length()) if board >> index & 1]
+        return tuple((index % self.stride, index // self.stride) for index in filled)
+
     def area(self, columns: range, rows: Iterable[int]) -> int:
         """Return the bitboard of all the cells that are in these columns and these rows."""
         one_row = sum(1 << x for x in columns)
