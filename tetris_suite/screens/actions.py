@@ -23,6 +23,8 @@ class KeyAction(StrEnum):
     FLIP = "flip"
     DROP = "drop"
     HOLD = "hold"
+    UNDO = "undo"
+    HINT = "hint"
     ONE = "one"
     TWO = "two"
     THREE = "three"

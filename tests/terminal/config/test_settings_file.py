@@ -173,4 +173,4 @@ def test_a_shared_keyboards_default_keys_break_no_file_but_rebound_ones_may_not_
 def test_no_preset_clashes_with_a_shared_keyboard(read, preset):
     preferences = read(f'keys = "{preset}"').preferences
     first, second = bind_two_players(preferences.bindings, preferences.shared_keyboard)
-    assert first.keys() == second.keys() == set(ACTIONS)
+    assert first.keys() == second.keys() == set(ACTIONS) - {"undo", "hint"}

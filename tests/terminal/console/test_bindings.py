@@ -1,4 +1,4 @@
-"""The default keys of `flip` and `menu` give way, so that older config files stay right."""
+"""The default keys of the newer actions give way, so that older config files stay right."""
 
 import pytest
 
@@ -12,7 +12,7 @@ def two_players(values):
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-@pytest.mark.parametrize("action", ["flip", "menu"])
+@pytest.mark.parametrize("action", ["flip", "menu", "undo", "hint"])
 def test_in_every_preset(preset, action):
     defaults = Preferences.of({"keys": preset}).bindings[action]
     assert defaults

@@ -47,7 +47,7 @@ def test_one_keyboard_is_not_asked_how_many_play():
     [
         ("", " --keys arrows --theme modern"),
         ('keys = "quiz"', " --theme modern"),
-        ('keys.drop = "enter"', " --theme modern"),
+        ('keys.drop = "enter"', " --keys arrows --theme modern"),
         ('theme = "default"', " --keys arrows"),
         ('shapes.T.colour = "red"\nkeys.player1.left = "g"', " --keys arrows"),
     ],

@@ -91,7 +91,8 @@ def config_of(file: Path, in_file: Mapping[str, Any], options: Mapping[str, Any]
         # In two steps, so that an option such as --boards 4 can set aside the file's duel.
         match = SOLO.updated(in_file).updated(options)
         match.check_mode(settings.mode)
-        preferences = Preferences.of(values)
+        # The file's own keys were not chosen to suit a preset that comes as an option.
+        preferences = Preferences.of(values, preset_gives_way="keys" in options)
     except ValueError as error:
         raise TetrisError(f"{file}: {error}") from None
     sources = dict.fromkeys(in_file, "file") | dict.fromkeys(options, "option")

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from tetris_suite.base.setting_types import did_you_mean
 
 Bindings = Mapping[str, Sequence[str]]
-"""Each action's keys. A short hint shows the first. `flip` and `menu` may have none."""
+"""Each action's keys. A short hint shows the first. Those in `_GIVING_WAY` may have none."""
 
 _KEYS_BY_WORD = (
     *("left", "right", "up", "down", "space", "enter", "tab", "escape", "backspace"),
@@ -35,10 +35,12 @@ _QUIZ = {
     "restart": "r",
     "help": "?",
     "quit": "q",
+    "undo": "u",
+    "hint": "h",
 }
 """The default preset. Blanks separate an action's keys."""
 ACTIONS = tuple(_QUIZ)
-_GIVING_WAY = ("flip", "menu")
+_GIVING_WAY = ("flip", "menu", "undo", "hint")
 """One can play without these actions, so their default keys give way to any other use."""
 
 # Each preset's changes to the default one.
@@ -68,6 +70,8 @@ _CHANGES = {
         "rotate": "k up",
         "ccw": "u",
         "flip": "i",
+        "undo": "b",
+        "hint": "t",
     },
     "qwertz": {"left": "y left", "down": "- down", "rotate": "ä up", "ccw": "ö"},
     "azerty": {
@@ -92,13 +96,17 @@ _CHANGES = {
         "restart": "к r",
         "quit": "й q",
         "help": "? ,",
+        "undo": "г u",
+        "hint": "р h",
     },
 }
 PRESETS = tuple(_CHANGES)
 
 _COMMON_ACTIONS = ("pause", "menu", "restart", "help", "quit")
 """Two players at one keyboard have these actions in common."""
-_OWN_ACTIONS = [action for action in ACTIONS if action not in _COMMON_ACTIONS]
+_IN_PRACTICE = ("undo", "hint")
+"""Practice has one board, so two players never need these."""
+_OWN_ACTIONS = [action for action in ACTIONS if action not in (*_COMMON_ACTIONS, *_IN_PRACTICE)]
 _PLAYERS_KEYS = {
     "player1": "a d s w e f space c 1 2 3",
     "player2": "left right down up . ; enter / 8 9 0",
@@ -135,11 +143,36 @@ class Keys:
 
 def bind(preset: str, rebound: Bindings) -> Bindings:
     """Return a preset's keys with the user's changes. Raise ValueError if a key is bound twice."""
-    spelled = _QUIZ | _CHANGES[preset]
-    defaults = {action: tuple(keys.split()) for action, keys in spelled.items()}
-    bindings = _with_defaults(defaults, rebound)
+    bindings = _with_defaults(_keys_of(preset), rebound)
     _check_for_clash(bindings)
     return bindings
+
+
+def bind_around(preset: str, rebound: Bindings) -> Bindings:
+    """Return a preset's keys with changes that the user made without that preset in mind.
+
+    The preset gives up each key that the user has taken. An action that is left with none gets the
+    default preset's, if those are free. Otherwise this raises ValueError, as `bind` does.
+    """
+    taken = _keys_in(rebound)
+    own_keys = _keys_of(preset)
+    in_use = taken | _keys_in(own_keys)
+    adjusted = dict(rebound)
+    for action in actions_in_the_way(preset, rebound):
+        kept = tuple(key for key in own_keys[action] if key not in taken)
+        spare = tuple(key for key in _QUIZ[action].split() if key not in in_use)
+        adjusted[action] = kept or spare or own_keys[action]
+    return bind(preset, adjusted)
+
+
+def actions_in_the_way(preset: str, rebound: Bindings) -> list[str]:
+    """Return the actions to which the preset gives a key that the user has bound to another."""
+    taken = _keys_in(rebound)
+    return [
+        action
+        for action, keys in _keys_of(preset).items()
+        if action not in (*rebound, *_GIVING_WAY) and taken.intersection(keys)
+    ]
 
 
 def bind_shared_keyboard(bindings: Bindings, rebound: Bindings) -> Bindings:
@@ -165,6 +198,11 @@ def bind_two_players(bindings: Bindings, players: Bindings) -> list[Bindings]:
         own = {action: players[f"{player}.{action}"] for action in _OWN_ACTIONS}
         both.append(own | common)
     return both
+
+
+def _keys_of(preset: str) -> Bindings:
+    spelled = _QUIZ | _CHANGES[preset]
+    return {action: tuple(keys.split()) for action, keys in spelled.items()}
 
 
 def _keys_in(bindings: Bindings) -> set[str]:

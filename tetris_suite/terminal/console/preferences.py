@@ -19,6 +19,7 @@ from tetris_suite.terminal.console.bindings import (
     Bindings,
     Keys,
     bind,
+    bind_around,
     bind_shared_keyboard,
 )
 from tetris_suite.terminal.console.themes import THEMES, Colour, Theme
@@ -86,10 +87,11 @@ class Preferences(NamedTuple):
     shared_keyboard: Bindings = SHARED_KEYBOARD
 
     @classmethod
-    def of(cls, values: Mapping[str, Any]) -> "Preferences":
+    def of(cls, values: Mapping[str, Any], *, preset_gives_way: bool = False) -> "Preferences":
         """Make preferences of checked values, named as in `theme`, `T.colour` and `keys.left`.
 
-        Raise ValueError if a key is bound twice.
+        Raise ValueError if a key is bound twice. With `preset_gives_way`, the preset first gives up
+        the keys that the user has taken.
         """
         given = [setting for setting in CONSOLE_SETTINGS if setting.name in values]
         plain = cls(**{setting.attribute: values[setting.name] for setting in given})
@@ -98,7 +100,8 @@ class Preferences(NamedTuple):
             for name, value in values.items()
             if name.endswith(".colour")
         }
-        bindings = bind(plain.keys, _rebound(ACTIONS, values))
+        bind_preset = bind_around if preset_gives_way else bind
+        bindings = bind_preset(plain.keys, _rebound(ACTIONS, values))
         shared = bind_shared_keyboard(bindings, _rebound(SHARED_KEYBOARD, values))
         return plain._replace(colours=colours, bindings=bindings, shared_keyboard=shared)
 

@@ -10,7 +10,6 @@ from functools import partial
 from tetris_suite.core.protocol.enums import Rules
 from tetris_suite.screens.room_form import FormField
 from tetris_suite.terminal.config.settings_file import Config
-from tetris_suite.terminal.console.bindings import ACTIONS
 from tetris_suite.terminal.menu import memory
 from tetris_suite.terminal.menu.screen import Menu, MenuRow, MenuScreen, stepped
 
@@ -71,12 +70,13 @@ class FormScreen(MenuScreen):
 
 
 def usual_look(config: Config, rules: str | None) -> dict[str, str]:
-    """Return the `keys` and `theme` that go with these rules, unless the user has their own."""
-    key_settings = ["keys", *(f"keys.{action}" for action in ACTIONS)]
-    has_own_keys = any(name in config.sources for name in key_settings)
+    """Return the `keys` and `theme` that go with these rules, unless the user has their own.
+
+    A key that the user has rebound changes only its own action, so it does not rule out the preset.
+    """
     has_own_colours = "theme" in config.sources or config.preferences.colours
     look = {}
-    if rules in _USUAL_KEYS and not has_own_keys:
+    if rules in _USUAL_KEYS and "keys" not in config.sources:
         look["keys"] = _USUAL_KEYS[rules]
     if rules in _USUAL_THEME and not has_own_colours:
         look["theme"] = _USUAL_THEME[rules]

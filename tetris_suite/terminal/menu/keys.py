@@ -29,6 +29,8 @@ _LABELS: dict[str, str] = {
     KeyAction.ONE: "Pick 1",
     KeyAction.TWO: "Pick 2",
     KeyAction.THREE: "Pick 3",
+    KeyAction.UNDO: "Undo",
+    KeyAction.HINT: "Hint",
     KeyAction.PAUSE: "Pause",
     KeyAction.RESTART: "Restart",
     KeyAction.HELP: "Help",
@@ -93,8 +95,15 @@ class KeysScreen(MenuScreen):
         if self._player != _ALONE:
             return preferences.shared_keyboard
         if self._automatic_preset:
-            return bindings.bind(self._automatic_preset, rebound={})
+            return bindings.bind_around(self._automatic_preset, self._own_keys)
         return preferences.bindings
+
+    @property
+    def _own_keys(self) -> Bindings:
+        """The user has bound these keys themselves, for playing alone."""
+        config = self.menu.config
+        bound = config.preferences.bindings
+        return {action: bound[action] for action in ACTIONS if f"keys.{action}" in config.sources}
 
     def _step_player(self, step: int) -> None:
         self._player = stepped(list(_PREFIX_OF_PLAYER), self._player, step)
@@ -105,13 +114,7 @@ class KeysScreen(MenuScreen):
 
     def _fits_own_keys(self, preset: str | None) -> bool:
         """Say whether a preset leaves free every key that the user has bound themselves."""
-        sources = self.menu.config.sources
-        own_keys = {name: self._bound[name] for name in ACTIONS if f"keys.{name}" in sources}
-        try:
-            bindings.bind(preset or Preferences().keys, rebound=own_keys)
-        except ValueError:
-            return False
-        return True
+        return not bindings.actions_in_the_way(preset or Preferences().keys, self._own_keys)
 
     def _ask(self, action: str) -> None:
         self.on_next_key = partial(self._bind, action)
@@ -123,14 +126,9 @@ class KeysScreen(MenuScreen):
         except ValueError:
             raise TetrisError("That key cannot be used. Press one without Ctrl or Shift.") from None
 
-        changes: dict[str, object] = {}
-        # Once a key is saved, the preset is no longer automatic, so it has to be saved too.
-        if self._player == _ALONE and self._automatic_preset:
-            changes["keys"] = self._automatic_preset
-
         old_keys = self._bound[action]
         kept_keys = _without(key, old_keys) if key in old_keys else old_keys[1:]
-        changes[f"keys.{action}"] = (key, *kept_keys)
+        changes: dict[str, Sequence[str]] = {action: (key, *kept_keys)}
 
         for other, others_keys in self._bound.items():
             if other == action or key not in others_keys:
@@ -139,9 +137,22 @@ class KeysScreen(MenuScreen):
             new_keys = _without(key, others_keys) or tuple(old_keys[:1])
             if not new_keys:
                 raise TetrisError(f"That is the only key for {_label(other)}. Press another.")
-            changes[f"keys.{other}"] = new_keys
+            changes[other] = new_keys
             self.menu.message = f"{_label(other)} now has: {_key_names(new_keys)}"
-        self.menu.save_settings(changes)
+        if self._player == _ALONE and self._automatic_preset:
+            changes = self._fit_for_other_rules(changes)
+        self.menu.save_settings({f"keys.{name}": keys for name, keys in changes.items()})
+
+    def _fit_for_other_rules(self, changes: Bindings) -> dict[str, Sequence[str]]:
+        """Add to changes that were made on the automatic preset, so that they suit the default too.
+
+        An action whose default keys are now taken gets those that the screen shows for it.
+        """
+        fitted = dict(changes)
+        default = Preferences().keys
+        while clashing := bindings.actions_in_the_way(default, {**self._own_keys, **fitted}):
+            fitted.update({action: self._bound[action] for action in clashing})
+        return fitted
 
     def _reset(self) -> None:
         actions = ACTIONS if self._player == _ALONE else SHARED_KEYBOARD
