@@ -6,6 +6,7 @@ from tests.screens.views import solo
 from tetris_suite.client import Clear
 from tetris_suite.screens.effects import Effects
 from tetris_suite.screens.scene import Scene
+from tetris_suite.screens.stats import stats_of
 
 
 def test_the_clock_runs_on_in_whole_seconds_while_the_engine_is_heard():
@@ -30,3 +31,19 @@ def test_a_message_that_a_clear_hid_comes_back_and_then_goes():
         (102, (), ("Welcome",)),
         (120, (), ()),
     ]
+
+
+def test_a_races_clock_has_tenths_and_asks_for_no_more_scenes():
+    effects, view = Effects(), solo(mode="sprint")
+    scene = effects.apply(Scene(view, ""), now=100)
+    assert (stats_of(scene)["Time"], scene.is_clock_running) == ("0:12.3", True)
+    assert (effects.next_tick, effects.deadline) == pytest.approx((100.061, 100.661))
+    later = stats_of(effects.apply(Scene(view, ""), now=effects.next_tick))
+    assert later == stats_of(scene) | {"Time": "0:12.4"}
+
+
+def test_a_paused_race_does_not_tick():
+    effects = Effects()
+    view = solo(mode="sprint", status=replace(solo().status, phase="paused"))
+    assert not effects.apply(Scene(view, ""), now=100).is_clock_running
+    assert (effects.next_tick, effects.deadline) == (None, None)

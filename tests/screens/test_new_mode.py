@@ -64,7 +64,7 @@ def test_the_pages_form_offers_it_wherever_it_can_be_played():
 
 @pytest.mark.parametrize(
     ("mode", "lines", "time"),
-    [("dash", "7/20", "0:12"), ("blitz", "7", "0:18"), ("rush", "7/20", "0:18")],
+    [("dash", "7/20", "0:12.3"), ("blitz", "7", "0:18"), ("rush", "7/20", "0:18")],
 )
 def test_the_stats(mode, lines, time):
     stats = stats_of(Scene(solo(mode=mode), "", milliseconds=12_340))

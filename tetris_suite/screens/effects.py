@@ -8,6 +8,7 @@ from tetris_suite.client import Clear, Status, View
 from tetris_suite.client.view import Link
 from tetris_suite.core.protocol.enums import Phase, Spin
 from tetris_suite.screens.scene import Scene
+from tetris_suite.screens.stats import SECOND_IN_MS, clock_step, mode_of
 
 # Each of these times is in seconds.
 _FLASH_TIME = 0.12
@@ -25,6 +26,8 @@ class Effects:
     def __init__(self) -> None:
         self.deadline: float | None = None
         """The scene that was last returned will change by itself at this time."""
+        self.next_tick: float | None = None
+        """Its clock will next change at this time. `deadline` allows only for whole seconds."""
         self._status: Status | None = None
         self._status_at = 0.0
         self._last_connected_at = 0.0
@@ -40,17 +43,15 @@ class Effects:
         view = scene.view
         self._note_changes(view, now)
         self.deadline = None
+        self.next_tick = None
 
-        milliseconds = scene.milliseconds
-        if milliseconds is None:
-            milliseconds = self._game_time(view, now)
+        if scene.milliseconds is None:
+            scene = self._with_clock(scene, now)
         flash: tuple[int, ...] = ()
         if view.clear and self._show_until(self._clear_at + _FLASH_TIME, now):
             flash = view.clear.rows
         notes = self._notes(scene, now, may_remove_chooser)
-        return scene._replace(
-            milliseconds=milliseconds, flash=flash, notes=notes, round_trip=_round_trip_text(view)
-        )
+        return scene._replace(flash=flash, notes=notes, round_trip=_round_trip_text(view))
 
     def _note_changes(self, view: View, now: float) -> None:
         if view.status is not self._status:
@@ -80,21 +81,24 @@ class Effects:
             self.deadline = end
         return True
 
-    def _game_time(self, view: View, now: float) -> int | None:
-        """Return the time on the game's clock, in milliseconds.
+    def _with_clock(self, scene: Scene, now: float) -> Scene:
+        """Return the scene with the time on the game's clock.
 
         The engine sends the time only with other news, so the clock runs on here in between. It
         stops while the engine is not heard, as the game may have been paused.
         """
+        view = scene.view
         time = view.status.time
         if time is None or view.status.phase != Phase.PLAYING:
-            return time
+            return scene._replace(milliseconds=time)
         time += int((self._last_connected_at - self._status_at) * 1000)
-        into_second = time % 1000
+        step = clock_step(mode_of(view))
+        is_running = view.link == Link.CONNECTED and not view.stalled
         if view.link == Link.CONNECTED:
-            # The extra millisecond keeps rounding from waking us just before the next second.
-            self._show_until(now + (1001 - into_second) / 1000, now)
-        return time - into_second
+            self._show_until(now + _seconds_to_next(SECOND_IN_MS, time), now)
+        if is_running:
+            self.next_tick = now + _seconds_to_next(step, time)
+        return scene._replace(milliseconds=time - time % step, is_clock_running=is_running)
 
     def _notes(self, scene: Scene, now: float, may_remove_chooser: bool) -> tuple[str, ...]:
         """Return the notes of the most important effect, or else the scene's own."""
@@ -117,6 +121,12 @@ class Effects:
 def earliest(*deadlines: float | None) -> float | None:
     """Return the first of these deadlines to come, or None if none is set."""
     return min((deadline for deadline in deadlines if deadline is not None), default=None)
+
+
+def _seconds_to_next(step: int, time: int) -> float:
+    """Return the wait until a time is next a multiple of the step. Both are in milliseconds."""
+    # The extra millisecond keeps rounding from waking us just before that.
+    return (step + 1 - time % step) / SECOND_IN_MS
 
 
 def _round_trip_text(view: View) -> str:

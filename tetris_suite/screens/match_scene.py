@@ -73,7 +73,9 @@ class MatchScenes:
             # The view's own board is now a small one, and its offer and clock go with it.
             small = boards[view.board_number]
             boards[view.board_number] = small._replace(notice=own_notice, keys=())
-            scene = scene._replace(pick_keys=None, milliseconds=None)
+            scene = scene._replace(
+                pick_keys=None, milliseconds=None, is_clock_running=False, figures=(), suggestion=()
+            )
 
         # Being out concerns one board. Any other notice concerns the room.
         is_about_room = scene.notice is not None and scene.notice != own_notice

@@ -9,7 +9,7 @@ from tetris_suite.core.protocol.enums import Duel, Ending, Phase, Role, Wait
 from tetris_suite.core.rules.rule_sets import rule_set_named
 from tetris_suite.screens.match_wording import count_at, names_of, seated, wins_text
 from tetris_suite.screens.scene import Figures, Hint, Notice, NoticeKind, TextTable
-from tetris_suite.screens.stats import counted, game_name, mode_of, pace
+from tetris_suite.screens.stats import counted, game_name, mode_of, pace_figures
 
 _ENDINGS: dict[str, str] = {
     Ending.TOP_OUT: "The stack reached the top.",
@@ -132,7 +132,7 @@ def _totals(view: View, keys_a_piece: float | None) -> dict[str, str]:
     if status.time is not None:
         totals["Time"] = format_duration(status.time, exact=is_won_by_time)
     if status.time is not None and status.pieces is not None:
-        totals["Pieces/s"] = pace(pieces=status.pieces, milliseconds=status.time)
+        totals |= pace_figures(pieces=status.pieces, milliseconds=status.time)
     if keys_a_piece is not None:
         totals["Keys/piece"] = f"{keys_a_piece:.2f}"
     return totals
@@ -256,7 +256,7 @@ def _match_table(view: View, match: Match) -> TextTable:
             attack_or_time = str(count_at(match.attack, board))
         else:
             attack_or_time = format_duration(time)
-        speed = pace(pieces=count_at(match.pieces, board), milliseconds=time)
+        speed = pace_figures(pieces=count_at(match.pieces, board), milliseconds=time)["Pieces/s"]
         table.append((names[board], wins, lines, attack_or_time, speed))
     return tuple(table)
 

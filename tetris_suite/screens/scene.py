@@ -9,6 +9,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from tetris_suite.client import View
+from tetris_suite.core.protocol.messages import Cell
 
 
 class Hint(NamedTuple):
@@ -36,6 +37,8 @@ class NoticeKind(StrEnum):
     WAITING = "waiting"
     """The game cannot start until someone joins. A console shows this as a `Page`."""
     COUNTDOWN = "countdown"
+    AWAITS_KEY = "awaits-key"
+    """The player's game could not come back, and no other starts until they are ready."""
     RIVALS_TURN = "rivals-turn"
     OUT = "out"
     """This board is out of the round or the match, and the others play on."""
@@ -120,6 +123,12 @@ class Scene(NamedTuple):
     """Each offered shape is labelled with its key. With None, the offer is not shown."""
     milliseconds: int | None = None
     """The game's clock shows this time."""
+    is_clock_running: bool = False
+    """The time goes on from `milliseconds`, for a screen that shows fractions of a second."""
+    figures: Figures = ()
+    """These are shown after the score and the other counts."""
+    suggestion: tuple[Cell, ...] = ()
+    """The hard bot would put a piece in these cells."""
     flash: tuple[int, ...] = ()
     """The lines in these rows have just been cleared."""
     notes: tuple[str, ...] = ()

@@ -8,7 +8,9 @@ from tetris_suite.screens.scene import Scene
 
 UNKNOWN = "?"
 """This stands for a figure that the engine has not sent."""
-_SECOND_IN_MS = 1000
+SECOND_IN_MS = 1000
+_TENTH_IN_MS = 100
+_MINUTE_IN_MS = 60_000
 
 
 def mode_of(view: View) -> Mode:
@@ -38,16 +40,39 @@ def stats_of(scene: Scene) -> dict[str, str]:
         stats["Lines"] += f"/{mode.goal_lines}"
     if scene.milliseconds is not None:
         stats["Time"] = _clock(scene.milliseconds, mode, status)
-        # The scene's time is rounded down to a second, so the engine's may be later.
-        played = max(scene.milliseconds, status.time or 0)
-        stats["Pieces/s"] = pace(pieces=status.pieces or 0, milliseconds=played)
-    return stats
+        # The pace goes by whole seconds between the engine's times, so that it does not flicker.
+        whole_seconds = scene.milliseconds - scene.milliseconds % SECOND_IN_MS
+        played = max(whole_seconds, status.time or 0)
+        stats |= pace_figures(pieces=status.pieces or 0, milliseconds=played)
+    return stats | dict(scene.figures)
 
 
-def pace(*, pieces: int, milliseconds: int) -> str:
-    """Return the pieces placed in a second. The first second counts as a whole one."""
-    per_second = pieces * _SECOND_IN_MS / max(milliseconds, _SECOND_IN_MS)
-    return f"{per_second:.2f}"
+def pace_figures(
+    *,
+    pieces: int,
+    milliseconds: int,
+    keys: int | None = None,
+    faults: int | None = None,
+    attack: int | None = None,
+) -> dict[str, str]:
+    """Return how fast and how neatly someone has played, by label. A count of None is left out.
+
+    The first second counts as a whole one, so that one quick piece gives no absurd pace.
+    """
+    milliseconds = max(milliseconds, SECOND_IN_MS)
+    figures = {"Pieces/s": f"{pieces * SECOND_IN_MS / milliseconds:.2f}"}
+    if keys is not None:
+        figures["Keys/piece"] = f"{keys / pieces if pieces else 0:.2f}"
+    if faults is not None:
+        figures["Finesse faults"] = str(faults)
+    if attack is not None:
+        figures["Attack/min"] = f"{attack * _MINUTE_IN_MS / milliseconds:.1f}"
+    return figures
+
+
+def clock_step(mode: Mode) -> int:
+    """Return the milliseconds from one reading of a running clock to the next."""
+    return _TENTH_IN_MS if mode.is_won_by_time and not mode.seconds else SECOND_IN_MS
 
 
 def counted(count: int, noun: str) -> str:
@@ -65,11 +90,14 @@ def _clock(milliseconds: int, mode: Mode, status: Status) -> str:
     """Return the time played or, in a mode with a time limit, the time left."""
     if status.reason == Ending.FINISHED:
         return format_duration(milliseconds, exact=True)
+    if clock_step(mode) == _TENTH_IN_MS:
+        exact = format_duration(milliseconds, exact=True)
+        return exact if status.phase == Phase.OVER else exact[:-1]
     if not mode.seconds:
         return format_duration(milliseconds)
     # Counting whole seconds makes the clock show 0:00 only when the time is up.
-    seconds_left = max(0, mode.seconds - milliseconds // _SECOND_IN_MS)
-    return format_duration(seconds_left * _SECOND_IN_MS)
+    seconds_left = max(0, mode.seconds - milliseconds // SECOND_IN_MS)
+    return format_duration(seconds_left * SECOND_IN_MS)
 
 
 class KeyCount:

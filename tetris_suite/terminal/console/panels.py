@@ -139,8 +139,7 @@ class Panels:
             main_label = "Time" if mode.is_won_by_time else "Score"
             headline = large_number(self._style, stats.get(main_label, ""), self._width, SMALL)
             lines += [self._centred(line) for line in headline]
-        for label, value in stats.items():
-            lines.append([("", label), ("bold", value.rjust(self._width - len(label)))])
+        lines += [self._figure_line(label, value) for label, value in stats.items()]
         return Panel(title, lines, may_be_cut=True)
 
     def held(self) -> Panel | None:
@@ -320,6 +319,12 @@ class Panels:
         return [line]
 
     # Parts of any panel.
+
+    def _figure_line(self, label: str, value: str) -> Line:
+        """Write a figure. Where room is short, its label keeps only its last word."""
+        if len(label) + 1 + len(value) > self._width:
+            label = label.split()[-1].capitalize()
+        return [("", label), ("bold", value.rjust(self._width - len(label)))]
 
     def _seat_line(self, label: str, name: str) -> Line:
         start = ("", label.ljust(_SEAT_LABEL))

@@ -37,6 +37,7 @@ class Symbols(NamedTuple):
     flash: str = "▒▒"
     meter: str = _SOLID
     ghost: str = "░░"
+    suggestion: str = "╬╬"
 
     top_corners: tuple[str, str] = ("╭", "╮")
     bottom_corners: tuple[str, str] = ("╰", "╯")
@@ -58,6 +59,7 @@ _ASCII = Symbols(
     flash="==",
     meter="!!",
     ghost="::",
+    suggestion="??",
     top_corners=(".", "."),  # Not +, as that is the I's glyph.
     bottom_corners=("'", "'"),
     across="-",
@@ -88,6 +90,7 @@ class Style:
         self.colours = {
             shape: style_of(colour, colour_bits) for shape, colour in theme.shapes.items()
         }
+        self._accent_colour = style_of(theme.accent, colour_bits)
         self._alert_colour = style_of(theme.alert, colour_bits)
         self._garbage_colour = style_of(theme.frame, colour_bits)
         self._grid_colour = theme.grid if preferences.grid else None
@@ -115,6 +118,7 @@ class Style:
         garbage = "▓▓" if self._garbage_colour and not self.ascii else "XX"
         self.garbage = self._tile(self._garbage_colour, garbage, TileForm.BLOCK)
         self.meter = self._tile(self._alert_colour, symbols.meter, TileForm.BLOCK)
+        self.suggestion = self._tile(self._accent_colour, symbols.suggestion, TileForm.CHEQUERED)
         self.ghosts = {
             shape: self._tile(colour, symbols.ghost, TileForm.OUTLINE)
             for shape, colour in self.colours.items()

@@ -29,6 +29,7 @@ class TileForm(IntEnum):
     BLOCK = 1  # Solid, with a darker right and bottom edge.
     OUTLINE = 2  # A hollow square.
     DOT = 3  # Empty, with its text's second character in the middle.
+    CHEQUERED = 4  # Every other pixel.
 
 
 class Tile(NamedTuple):
@@ -115,6 +116,8 @@ def _only_pixel(tile: Tile) -> str | None:
 
 def _pixel(tile: Tile, x: int, y: int, size: int) -> str | None:
     """Return the colour of one of a tile's pixels, or None if it is empty."""
+    if tile.form == TileForm.CHEQUERED:
+        return tile.colour if (x + y) % 2 == 0 else None
     is_edge = x == size - 1 or y == 0
     if tile.form == TileForm.BLOCK:
         return tile.shade if is_edge else tile.colour

@@ -219,7 +219,7 @@ class DrawnBoard(NamedTuple):
         """Return a value that is equal for two boards of one game only if they look the same."""
         view = self.scene.view
         of_view = (view.board, view.piece, view.garbage, view.glyphs)
-        return self.well, of_view, self.scene.flash, self.scene.notice
+        return self.well, of_view, self.scene.flash, self.scene.notice, self.scene.suggestion
 
     def piece_patches(self) -> list[Patch]:
         """Return the patches that draw the piece and its ghost on a well that lacks them."""
@@ -230,7 +230,8 @@ class DrawnBoard(NamedTuple):
         flash = self.scene.flash
         if view.clear and view.clear != self.scene.view.clear:
             flash = view.clear.rows
-        return DrawnBoard(self.well, Scene(view, label="", flash=flash))
+        suggestion = self.scene.suggestion if view.board == self.scene.view.board else ()
+        return DrawnBoard(self.well, Scene(view, label="", flash=flash, suggestion=suggestion))
 
     def patches_over(self, old: "DrawnBoard") -> list[Patch]:
         """Return the patches that turn the old board into this one.
@@ -261,14 +262,16 @@ class DrawnBoard(NamedTuple):
         return cells | {(x, y) for y in rows for x in range(view.width)}
 
     def _piece_tiles(self) -> dict[Cell, Tile]:
+        """Return the tiles of the ghost, of any suggestion over that, and of the piece on top."""
         view = self.scene.view
+        style = self.well.style
+        tiles = dict.fromkeys(self.scene.suggestion, style.suggestion)
         piece = view.piece
         if not piece or not piece.shape or not piece.cells:
-            return {}
-        style = self.well.style
-        tiles = {}
+            return tiles
         if style.shows_ghost:
-            tiles = dict.fromkeys(landed(piece.cells, view.board), style.ghosts[piece.shape])
+            ghost = dict.fromkeys(landed(piece.cells, view.board), style.ghosts[piece.shape])
+            tiles = ghost | tiles
         return tiles | dict.fromkeys(piece.cells, style.block(piece.shape, view.glyphs))
 
 
