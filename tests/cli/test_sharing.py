@@ -206,13 +206,15 @@ def test_no_signal_can_go_to_the_tunnels_thread_or_be_blocked_for_its_program(in
     assert not blocks_signals(internet.tunnels[0].pid)
 
 
-def test_the_users_own_password_is_not_printed_to_a_log(internet, start, monkeypatch):
+def test_the_users_own_password_is_neither_logged_nor_stored(internet, start, monkeypatch, home):
     monkeypatch.setenv("TETRIS_PASSWORD", "lemon")
+    monkeypatch.setenv("TETRIS_ADMIN_PASSWORD", "lemon too")
     internet.install("ssh")
     host = start("host", "--share", "--web-port", 0)
     link = read_until(host, r"https://\S+")
     assert (link[-1], read_until(host, "For a projector.*")[-5:]) == ("/", "/wall")
     connect(link).close()
+    assert not any(b"lemon" in path.read_bytes() for path in home.rglob("*") if path.is_file())
 
 
 @pytest.mark.parametrize("command", ["host", "web"])
@@ -254,3 +256,17 @@ def test_a_host_is_told_if_its_engine_has_another_password(start_engine, start):
     with pytest.raises(RefusedError):
         connect(f"http://127.0.0.1:{web.port}/#password=lime")
     web.wait_for_log("the engine refuses the gateway's password")
+
+
+def test_a_host_that_was_killed_comes_back_with_its_ports_and_passwords(internet, start):
+    def restart(port):
+        host = start("host", "--share", "--web-port", 0, port=port)
+        wall = read_until(host, r"http://\S+/wall#password=\w+")
+        ticket = read_until(host, r"#admin=\w+")
+        return host, (wall, read_until(host, r"ADMIN_PASSWORD=\w+")), ticket
+
+    internet.install("ssh")
+    host, printed, ticket = restart(0)
+    host.process.kill()
+    _, printed_again, next_ticket = restart(host.port)
+    assert (printed_again, next_ticket == ticket) == (printed, False)

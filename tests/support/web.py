@@ -61,6 +61,8 @@ class LocalGateway:
         password=None,
         admin_password=None,
         admin_ticket=None,
+        private_folder=None,
+        port=0,
         public_url=None,
         pause_after=600,
         share_file=None,
@@ -74,12 +76,13 @@ class LocalGateway:
             password=password,
             admin_password=admin_password,
             admin_ticket=admin_ticket,
+            private_folder=private_folder,
             public_url=public_url,
             limits=GatewayLimits(pause_after=pause_after, **limits),
             share_file=share_file,
             has_own_engine=lambda: has_own_engine,
         )
-        listener = socket.create_server(("127.0.0.1", 0))
+        listener = socket.create_server(("127.0.0.1", port))
         self.port = listener.getsockname()[1]
         self.link = f"http://127.0.0.1:{self.port}/"
         website = Website(config, host="127.0.0.1", url=self.link)
@@ -98,7 +101,8 @@ class LocalGateway:
         asyncio.run_coroutine_threadsafe(advance(), self._loop).result(PATIENCE)
 
     def stop(self):
-        self._stop.set_result(None)
+        if not self._stop.done():
+            self._stop.set_result(None)
         self._thread.join(PATIENCE)
         assert not self._thread.is_alive()
 

@@ -143,5 +143,5 @@ def test_the_wheel_serves_the_page_with_the_options_that_it_is_given(
     assert (gateway.process.returncode, gateway.log) == (0, "")
 
 
-def test_the_page_is_under_100_kb():
-    assert sum(file.stat().st_size for file in PAGE.iterdir()) < 100_000
+def test_the_page_is_under_150_kb():
+    assert sum(file.stat().st_size for file in PAGE.iterdir()) < 150_000

@@ -10,12 +10,13 @@ import click
 
 from tetris_suite.base import sockets
 from tetris_suite.cli import options
-from tetris_suite.cli.option_groups import gathered
-from tetris_suite.cli.output import say
+from tetris_suite.cli.option_groups import RecordOptions, environment_says_no_record, gathered
+from tetris_suite.cli.output import print_warning, say
 from tetris_suite.launcher.share_file import ShareState
 from tetris_suite.launcher.specs import SettingValues
 
 if TYPE_CHECKING:
+    from tetris_suite.server.engine.hosting_secrets import HostingSecrets
     from tetris_suite.web.tunnel import Tunnel
 
 _PASSWORD_CHARACTERS = "abcdefghijkmnopqrstuvwxyzABCDEFGHJKLMNPQRSTUVWXYZ23456789"
@@ -39,14 +40,18 @@ class ShareOptions(NamedTuple):
         if url and self.share and self.share_cmd is None:
             raise click.UsageError("--share gets its own address; drop --url, or add --share-cmd.")
 
-    def links_with(self, given_password: str | None) -> "LinkPrinter":
+    def links_with(
+        self, given_password: str | None, hosting: "HostingSecrets | None" = None
+    ) -> "LinkPrinter":
         """Return the printer of the game's links, with its password. A shared game has one."""
+        from tetris_suite.server.engine.hosting_secrets import HostingSecrets, Kept
+
+        hosting = hosting or HostingSecrets()
+        if given_password:
+            hosting.give_way_to(Kept.PASSWORD, given_password)
         if given_password or not self.is_on:
             return LinkPrinter(given_password)
-        import secrets
-
-        characters = [secrets.choice(_PASSWORD_CHARACTERS) for _ in range(_PASSWORD_LENGTH)]
-        return LinkPrinter("".join(characters), is_made_up=True)
+        return LinkPrinter(hosting.made_up(Kept.PASSWORD, _new_password), is_made_up=True)
 
     @contextmanager
     def tunnel_to(
@@ -88,6 +93,27 @@ share_options = options.combined(
     ),
     gathered("sharing", ShareOptions, ShareOptions._fields),
 )
+
+
+def _new_password() -> str:
+    import secrets
+
+    return "".join(secrets.choice(_PASSWORD_CHARACTERS) for _ in range(_PASSWORD_LENGTH))
+
+
+def secrets_for_engine(listener: socket.socket, recording: RecordOptions) -> "HostingSecrets":
+    """Return the secrets of the hosting that our engine is about to run on this socket."""
+    from tetris_suite.server.engine.hosting_secrets import HostingSecrets
+
+    if recording.no_record or environment_says_no_record():
+        return HostingSecrets()
+    _, port = sockets.address_of(listener)
+    return HostingSecrets.for_new_engine(port, on_problem=warn_of_lost_secrets)
+
+
+def warn_of_lost_secrets(problem: str) -> None:
+    """Say that the secrets of a hosting cannot be kept."""
+    print_warning(f"pages may not recover from a restart: {problem}")
 
 
 def limits_through(tunnel: "Tunnel", given: SettingValues) -> SettingValues:

@@ -6,10 +6,10 @@ gateway joins the engine on its behalf. To the engine, the gateway is only some 
     page/*.js  <-- JSON on /ws -->  gateway  <-- either protocol, over TCP -->  engine
     a program  <-- bytes, on /engine -->  gateway  <-- the same bytes -->  engine
 
-Start with `gateway`, which gives each page the lobby (`directory`), the wall (`wall`, `admin`) or
-a seat (`seat`). `messages` and `messages.d.ts` define what the two ends say. `server` is the HTTP
-side, and `engine` the TCP side. `hosts`, `limits`, `http_connections` and `passwords` keep
-strangers from taking more than their share. The page starts at `page/main.js`.
+Start with `gateway`, which gives each page the lobby (`directory`), the wall (`wall`, `admin`,
+`visits`) or a seat (`seat`). `messages` and `messages.d.ts` define what the two ends say. `server`
+is the HTTP side, and `engine` the TCP side. `hosts`, `limits`, `http_connections` and `passwords`
+keep strangers from taking more than their share. The page starts at `page/main.js`.
 
 `program_socket` and `program_relay` serve `/engine`. `tunnel` keeps a public link open, with one of
 the `tunnel_services`, and `returning` recognises its visitors when that link changes.

@@ -2,7 +2,7 @@
 
 A link stays in a browser's history, so the admin's link does not hold the admin password. It holds
 a *ticket*, which works once. The page exchanges the ticket, or a typed password, for a *visit*: a
-random secret that it keeps in its own tab, and shows again after a reload.
+random secret that it keeps in its own tab, and shows again after a reload or a restart.
 
 The gateway moderates nothing itself. For each request it joins the engine with the admin password
 that the visit stands for, and passes the request on.
@@ -24,11 +24,11 @@ from tetris_suite.web.engine_link import AsyncEngineLink
 from tetris_suite.web.limits import Visitor
 from tetris_suite.web.messages import Json, MessageType, PageMessage, RefusalCode
 from tetris_suite.web.passwords import PasswordGuard, is_same_secret
+from tetris_suite.web.visits import Visits
 
 log = logging.getLogger(__name__)
 
 ADMIN_REQUESTS = (MessageType.WHO, MessageType.KICK, MessageType.CLOSE)
-_VISITS_KEPT = 100
 
 
 class Admin:
@@ -45,25 +45,22 @@ class Admin:
             config.admin_password, name="admin password", code=ErrorCode.BAD_ADMIN
         )
         self._ticket = config.admin_ticket
-        self._passwords_by_visit: dict[str, str] = {}
+        """No ticket is stored, so none can work again after a restart."""
+        self.visits = Visits(config.private_folder, told_password=config.admin_password)
 
     async def visit_of(self, opening: PageMessage, visitor: Visitor) -> str | None:
         """Find or begin the visit of a wall. Return None if it does not claim to be the admin's."""
         if ticket := opening.raw_text("ticket"):
-            return self._redeem(ticket)
+            return await self._redeem(ticket)
         if password := opening.raw_text("admin"):
             with self._guard.trying(visitor, password):
                 link = await self._join(password, visitor=visitor)
                 link.close()
-            return self._begin_visit(password)
+            return await self.visits.begin(password)
         if visit := opening.raw_text("visit"):
-            self._check_visit(visit)
+            self._password_for(visit)
             return visit
         return None
-
-    def end_visit(self, visit: str) -> None:
-        """Forget a visit, so that its tab is no longer the admin's."""
-        self._passwords_by_visit.pop(visit, None)
 
     async def answer(self, visit: str, message: PageMessage) -> Json:
         """Carry out one of ADMIN_REQUESTS, and return what to tell the page."""
@@ -79,29 +76,22 @@ class Admin:
             return {"done": removal.if_done}
         return {"done": removal.if_too_late}
 
-    def _redeem(self, ticket: str) -> str:
+    async def _redeem(self, ticket: str) -> str:
         password = self._config.admin_password
         if not (password and self._ticket and is_same_secret(ticket, self._ticket)):
             raise RefusedError(ErrorCode.BAD_ADMIN, "A link for the admin works only once.")
         self._ticket = secrets.token_hex(8)
         log.info("the admin's link was used. A new one: %s", admin_link(self._url, self._ticket))
-        return self._begin_visit(password)
+        return await self.visits.begin(password)
 
-    def _begin_visit(self, password: str) -> str:
-        visit = secrets.token_hex(16)
-        self._passwords_by_visit[visit] = password
-        if len(self._passwords_by_visit) > _VISITS_KEPT:
-            oldest = next(iter(self._passwords_by_visit))
-            self.end_visit(oldest)
-        return visit
-
-    def _check_visit(self, visit: str) -> None:
-        if visit not in self._passwords_by_visit:
+    def _password_for(self, visit: str) -> str:
+        password = self.visits.password_of(visit)
+        if password is None:
             raise RefusedError(ErrorCode.BAD_ADMIN, "Your visit as the admin has ended.")
+        return password
 
     async def _ask(self, visit: str, request: m.AdminRequest) -> list[ReplyLine]:
-        self._check_visit(visit)
-        link = await self._join(self._passwords_by_visit[visit])
+        link = await self._join(self._password_for(visit))
         with contextlib.closing(link):
             reply = await link.ask(request)
         return reply.lines

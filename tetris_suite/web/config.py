@@ -4,6 +4,7 @@ Commands need these for their options, so this module must not import aiohttp or
 """
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 from tetris_suite.base.setting_types import Number, Setting
@@ -41,6 +42,8 @@ class GatewayConfig(NamedTuple):
     limits: GatewayLimits
     admin_ticket: str | None = None
     """The first link for the admin holds this secret."""
+    private_folder: Path | None = None
+    """The admin's visits are stored here. The folder lasts as long as the engine's hosting."""
     share_file: ShareFile | None = None
     """A tunnel leads to the gateway, and this file has its address."""
     has_own_engine: Callable[[], bool] = lambda: False

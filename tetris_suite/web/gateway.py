@@ -154,7 +154,7 @@ class Gateway:
                 if message.type == MessageType.INVITE:
                     await self._send_invitation(page, message, password)
                 elif visit and message.type == MessageType.END_VISIT:
-                    self._admin.end_visit(visit)
+                    await self._admin.visits.end(visit)
                     visit = None
                 elif visit and message.type in ADMIN_REQUESTS:
                     page.send(await self._admin.answer(visit, message))

@@ -133,7 +133,6 @@ class VisitorSeat:
             raise bad_message("There is no such action here.")
 
     def _move(self, word: str, key: PageMessage) -> None:
-        self._scenes.key_count.count(is_repeat=bool(key.number("repeat")), has_releases=True)
         self._link.send_key(m.Command(word, n=key.number("n")), number=key.number("seq") or 0)
 
     def _pick(self, link: AsyncEngineLink, word: str, *, offer_id: int | None) -> None:

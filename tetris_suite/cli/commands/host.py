@@ -4,11 +4,14 @@ import contextlib
 import os
 import secrets
 import signal
+import socket
+import time
 
 import click
 
 from tetris_suite.base import sockets
 from tetris_suite.base.command_hints import join_command
+from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.sockets import (
     ADMIN_PASSWORD_VARIABLE,
     ADMIN_TICKET_VARIABLE,
@@ -18,15 +21,20 @@ from tetris_suite.cli import options
 from tetris_suite.cli.commands.engine import EngineOptions, engine_options
 from tetris_suite.cli.commands.web import gateway_options, say_how_to_join_shared
 from tetris_suite.cli.option_groups import load_dialect
-from tetris_suite.cli.output import say, say_listening
-from tetris_suite.cli.sharing import ShareOptions, limits_through
+from tetris_suite.cli.output import print_warning, say, say_listening
+from tetris_suite.cli.sharing import ShareOptions, limits_through, secrets_for_engine
 from tetris_suite.launcher.child import failure
 from tetris_suite.launcher.engines import start_engine, start_web_gateway
 from tetris_suite.launcher.specs import GatewaySpec, SettingValues
 from tetris_suite.launcher.supervisor import Supervisor
+from tetris_suite.launcher.watchdog import GRACE
 from tetris_suite.screens.links import admin_link, url_of
+from tetris_suite.server.engine.hosting_secrets import HostingSecrets, Kept
+from tetris_suite.server.engine.hosting_store import recent_hosting
 
 _SECRET_BYTES = 8
+_TIME_TO_FREE_PORT = GRACE + 0.5
+_TRY_PORT_EVERY = 0.05
 
 
 @click.command("host")
@@ -51,14 +59,16 @@ def command(
     if sharing.is_on and not options.was_given("host"):
         host = sockets.LOOPBACK
 
-    printer = sharing.links_with(engine.password)
+    listener = _open_engine_port(host, port)
+    hosting = secrets_for_engine(listener, engine.recording)
+    page_listener = _open_page_port(host, web_port, hosting)
+
+    printer = sharing.links_with(engine.password, hosting)
     password = printer.password
-    admin_password, ticket = _admin_secrets()
+    admin_password, ticket = _admin_secrets(hosting)
     engine_env = {PASSWORD_VARIABLE: password or "", ADMIN_PASSWORD_VARIABLE: admin_password}
     gateway_env = {**engine_env, ADMIN_TICKET_VARIABLE: ticket}
 
-    listener = sockets.listen(host, port)
-    page_listener = sockets.listen_by_default(host, web_port, sockets.DEFAULT_WEB_PORT)
     engine_host, engine_port = sockets.address_of(listener)
     link = url or url_of(*sockets.address_of(page_listener))
     gateway = GatewaySpec(
@@ -94,14 +104,51 @@ def command(
             raise failure(ended.name, ended.status or 0, output=None)
 
 
-def _admin_secrets() -> tuple[str, str]:
+def _open_engine_port(host: str, port: int) -> socket.socket:
+    if recent_hosting(port):
+        return _listen_once_free(host, port)
+    return sockets.listen(host, port)
+
+
+def _open_page_port(host: str, given: int | None, hosting: HostingSecrets) -> socket.socket:
+    """Open the page's port. If we may choose, it is the one that the hosting's pages still try."""
+    kept = hosting.read(Kept.WEB_PORT) or ""
+    last_port = int(kept) if kept.isdigit() and int(kept) < 2**16 else None
+    if last_port and given == last_port:
+        return _listen_once_free(host, last_port)
+    if last_port and not given:
+        with contextlib.suppress(TetrisError):
+            return _listen_once_free(host, last_port)
+        print_warning(f"the page's last port, {last_port}, is taken. Everyone needs the new link.")
+    listener = sockets.listen_by_default(host, given, sockets.DEFAULT_WEB_PORT)
+    _, port = sockets.address_of(listener)
+    hosting.write(Kept.WEB_PORT, str(port))
+    return listener
+
+
+def _listen_once_free(host: str, port: int) -> socket.socket:
+    """Open a port that a server of ours may hold for a moment yet, if its host was just killed."""
+    deadline = time.monotonic() + _TIME_TO_FREE_PORT
+    while time.monotonic() < deadline:
+        with contextlib.suppress(sockets.PortBusyError):
+            return sockets.listen(host, port)
+        time.sleep(_TRY_PORT_EVERY)
+    return sockets.listen(host, port)
+
+
+def _admin_secrets(hosting: HostingSecrets) -> tuple[str, str]:
     """Return the admin password, and the ticket in the admin's first link.
 
     A user who sets their own password may be sending our output to a log, and so gets no ticket.
     """
     if own_password := os.environ.get(ADMIN_PASSWORD_VARIABLE):
+        hosting.give_way_to(Kept.ADMIN_PASSWORD, own_password)
         return own_password, ""
-    return secrets.token_hex(_SECRET_BYTES), secrets.token_hex(_SECRET_BYTES)
+    return hosting.made_up(Kept.ADMIN_PASSWORD, _new_secret), _new_secret()
+
+
+def _new_secret() -> str:
+    return secrets.token_hex(_SECRET_BYTES)
 
 
 def _take_signals_for_ctrl_c() -> None:

@@ -9,7 +9,13 @@ from tetris_suite.base import sockets
 from tetris_suite.cli import options
 from tetris_suite.cli.option_groups import as_keywords, dialect_options, limit_options, load_dialect
 from tetris_suite.cli.output import say, say_listening
-from tetris_suite.cli.sharing import LinkPrinter, ShareOptions, limits_through, share_options
+from tetris_suite.cli.sharing import (
+    LinkPrinter,
+    ShareOptions,
+    limits_through,
+    share_options,
+    warn_of_lost_secrets,
+)
 from tetris_suite.launcher.share_file import ShareFile, ShareState
 from tetris_suite.launcher.specs import SettingValues
 from tetris_suite.screens.links import url_of
@@ -53,12 +59,16 @@ def command(
 ) -> None:
     """Serve the page until a signal stops us."""
     from tetris_suite.server.engine.hosting_file import is_own_engines_port
+    from tetris_suite.server.engine.hosting_secrets import HostingSecrets
     from tetris_suite.web.server import serve
 
     engine_host, engine_port = to
     loaded_dialect = load_dialect(dialect)
     sharing.check(url)
-    printer = sharing.links_with(password)
+    hosting = HostingSecrets()
+    if own_engine or sockets.is_loopback(engine_host):
+        hosting = HostingSecrets.of_engine_on(engine_port, on_problem=warn_of_lost_secrets)
+    printer = sharing.links_with(password, hosting)
     listener = options.open_listener(host, port, listen_fd)
     own_host, own_port = sockets.address_of(listener)
     sockets.check_destination(engine_host, engine_port, own_host, own_port, name="gateway")
@@ -95,6 +105,7 @@ def command(
             public_url=url,
             limits=GatewayLimits(**as_keywords(gateway_limits)),
             admin_ticket=os.environ.get(sockets.ADMIN_TICKET_VARIABLE),
+            private_folder=hosting.folder,
             share_file=ShareFile(share_file) if share_file else None,
             has_own_engine=lambda: own_engine or is_own_engines_port(engine_port),
         )

@@ -2,30 +2,21 @@
 
 A host who restarts the engine in the middle of a lesson expects the same leaderboard and the same
 labels, and expects anyone who was removed to stay out. So the engine keeps its `Hosting` in a file
-named after its port.
+named after its port. `hosting_store` reads and writes that file.
 
 The engine touches the file every minute. The file's age therefore says how long ago its engine last
 ran, even if that engine was killed. All writing is done by a thread, so no disk can delay a game.
 """
 
 import asyncio
-import contextlib
-import json
-import time
 from concurrent.futures import ThreadPoolExecutor, wait
-from pathlib import Path
 
 from tetris_suite.base.errors import TetrisError
-from tetris_suite.base.files import replace_text
 from tetris_suite.base.log import warn_user
-from tetris_suite.base.paths import state_folder
-from tetris_suite.core.game.person import Person
+from tetris_suite.server.engine import hosting_store
 from tetris_suite.server.engine.hosting import Hosting
 
 # All times here are in seconds.
-_LONGEST_BREAK = 3600
-_KEEP_FILES_FOR = 24 * 3600
-"""An older file is deleted. A younger one stays, as its engine may only be suspended."""
 _TOUCH_EVERY = 60
 _SAVE_DELAY = 1
 """Newcomers are gathered for this long before the file is written. A removal does not wait."""
@@ -39,8 +30,8 @@ class HostingFile:
     """
 
     def __init__(self, port: int, *, records_games: bool) -> None:
-        self._path = _path_for(port)
-        self.hosting = _read_recent_hosting(self._path) or Hosting()
+        self._port = port
+        self.hosting = hosting_store.recent_hosting(port) or Hosting()
         self._records_games = records_games
         self._removals_saved = len(self.hosting.removed)
         self._save_timer: asyncio.TimerHandle | None = None
@@ -50,7 +41,7 @@ class HostingFile:
     def start(self) -> None:
         """Keep the file up to date from now on. Call this on the event loop."""
         self.hosting.on_change = self._on_change
-        self._writer.submit(_delete_old_files, self._path.parent)
+        self._writer.submit(hosting_store.delete_ended_hostings)
         self._save()
         self._keep_touching()
 
@@ -77,18 +68,11 @@ class HostingFile:
         self._removals_saved = len(self.hosting.removed)
         if not self._is_worth_keeping:
             return
-        # The thread gets copies, as the hosting goes on changing while it writes.
-        content = {
-            "id": self.hosting.id,
-            "people": list(self.hosting.people.values()),
-            "removed": list(self.hosting.removed),
-            "hidden_rooms": list(self.hosting.hidden_rooms),
-        }
-        self._writer.submit(self._write, content)
+        self._writer.submit(self._write, hosting_store.stored_form(self.hosting))
 
-    def _write(self, content: object) -> None:
+    def _write(self, content: hosting_store.StoredHosting) -> None:
         try:
-            replace_text(self._path, json.dumps(content))
+            hosting_store.write_hosting(self._port, content)
         except TetrisError as error:
             if self.hosting.removed:
                 warn_user(f"a restart will let removed people back in: {error}")
@@ -99,46 +83,12 @@ class HostingFile:
 
     def _touch(self) -> None:
         if self._is_worth_keeping:
-            with contextlib.suppress(OSError):
-                self._path.touch()
+            hosting_store.touch_hosting(self._port)
 
 
 def is_own_engines_port(port: int) -> bool:
     """Tell whether an engine of this user's is running on that port, or was a moment ago."""
     try:
-        return _age(_path_for(port)) < 2 * _TOUCH_EVERY
+        return hosting_store.seconds_since_run(port) < 2 * _TOUCH_EVERY
     except OSError:
         return False
-
-
-def _path_for(port: int) -> Path:
-    return state_folder() / "hostings" / f"{port}.json"
-
-
-def _read_recent_hosting(path: Path) -> Hosting | None:
-    """Return the hosting in this file, or None if the file is missing, damaged or too old."""
-    try:
-        if _age(path) > _LONGEST_BREAK:
-            return None
-        content = json.loads(path.read_bytes())
-        return Hosting(
-            id=content["id"],
-            people=[Person._make(fields) for fields in content["people"]],
-            removed=content["removed"],
-            hidden_rooms=content["hidden_rooms"],
-        )
-    except (OSError, ValueError, TypeError, KeyError):
-        return None
-
-
-def _delete_old_files(folder: Path) -> None:
-    for path in folder.glob("*.json"):
-        is_named_after_port = path.stem.isdigit()
-        with contextlib.suppress(OSError):
-            if is_named_after_port and _age(path) > _KEEP_FILES_FOR:
-                path.unlink()
-
-
-def _age(path: Path) -> float:
-    # If the clock has been set back, the file's time is in the future.
-    return abs(time.time() - path.stat().st_mtime)
