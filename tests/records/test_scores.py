@@ -46,10 +46,10 @@ def test_a_rank_has_the_splits_of_the_best_game_before(tmp_path):
     def run(time_ms, reason="finished"):
         game = result(1, time_ms=time_ms, reason=reason)._replace(splits=(time_ms // 2, time_ms))
         rank = add(ScoreStore(tmp_path), SPRINT, game)
-        return rank.new_best, rank.best_splits
+        return rank and (rank.new_best, rank.best_splits)
 
-    assert run(10, "top-out") == (False, None)
-    assert run(80) == (True, (5, 10))
+    assert run(10, "top-out") is None
+    assert run(80) == (True, None)
     assert run(60) == (True, (40, 80))
     assert run(70) == (False, (30, 60))
 
@@ -70,12 +70,12 @@ def test_progress_is_one_persons_latest_ranked_games(tmp_path):
     assert progress() == [4, 2, 6]
 
 
-def test_a_sprint_ranks_by_time_and_unfinished_ones_last(tmp_path):
+def test_a_sprint_ranks_by_time_and_an_unfinished_one_has_no_rank(tmp_path):
     store, sprint = ScoreStore(tmp_path), ScoreTable.of(Settings(mode="sprint"), "none")
-    add(store, sprint, result(900, time_ms=5))
+    assert add(store, sprint, result(900, time_ms=5)) is None
     add(store, sprint, result(500, time_ms=80, reason="finished"))
     fastest = result(400, time_ms=70, reason="finished")
-    assert add(store, sprint, fastest) == Rank(1, 3, 400, 70, True)
+    assert add(store, sprint, fastest) == Rank(1, 2, 400, 70, True)
     assert [game.score for game in best(store, 10)[0][1]] == [400, 500, 900]
 
 

@@ -39,7 +39,7 @@ from tetris_suite.cli.options import (
 )
 from tetris_suite.core.protocol.enums import ROOM_SETTINGS
 from tetris_suite.core.rules.match_settings import MATCH_SETTINGS, MAX_BOARDS, SOLO
-from tetris_suite.core.rules.modes import MODES
+from tetris_suite.core.rules.modes import DIG, MODES
 from tetris_suite.core.rules.settings import GAME_SETTINGS, SEED, Settings
 from tetris_suite.launcher.specs import NO_RECORD_VARIABLE, SettingValues
 from tetris_suite.terminal.console.preferences import CONSOLE_SETTINGS, Preferences
@@ -115,10 +115,22 @@ def setting_options(
 
     def given(**values: object) -> SettingValues:
         by_option = {setting.name: values[setting.attribute] for setting in settings}
-        return {name: value for name, value in by_option.items() if value is not None}
+        return _with_implied_mode(
+            {name: value for name, value in by_option.items() if value is not None}
+        )
 
     names = [setting.attribute for setting in settings]
     return combined(_options_for(settings, defaults), gathered(argument, given, names))
+
+
+def _with_implied_mode(given: SettingValues) -> SettingValues:
+    """Take --dig to ask for that mode, in which alone it means anything."""
+    if "dig" not in given:
+        return given
+    mode = given.get("mode", DIG.name)
+    if not MODES[mode].digs:
+        raise click.UsageError(f"--dig is for --mode {DIG.name}, not --mode {mode}; drop one.")
+    return {**given, "mode": mode}
 
 
 def limit_options(argument: str, settings: Sequence[Setting], usual: object) -> Decorator:

@@ -61,7 +61,7 @@ def _games_as_text(
     has_choosers = any(game.chooser for game in games)
     rows = []
     for rank, game in enumerate(games, start=1):
-        shown_rank = "-" if game.group is Group.UNRANKED else rank
+        shown_rank = rank if table.ranks(game) else "-"
         row: dict[str, object] = {"Rank": f"{shown_rank:>4}", "Name": who(game.label, game.bot)}
         if has_choosers:
             row["Chooser"] = game.chooser or ""
@@ -106,7 +106,7 @@ def as_json(scores: ScoreList, top: int) -> dict[str, Any]:
         entry = tables.setdefault(table.key, {**table._asdict(), "games": []})
         listed = entry["games"]
         for game in games[: top - len(listed)]:
-            is_ranked = game.group is Group.PEOPLE
+            is_ranked = game.group is Group.PEOPLE and table.ranks(game)
             listed.append({"rank": len(listed) + 1, "ranked": is_ranked, **game.public_fields()})
     versus = [standing.public_fields() for standing in scores.standings]
     return {"tables": list(tables.values()), "versus": versus}
@@ -121,7 +121,7 @@ def as_csv(scores: ScoreList) -> list[Sequence[object]]:
     for table, games in scores.tables:
         heading = _heading(table, games)
         for rank, game in enumerate(games, start=1):
-            records.append(_game_record(heading, rank, game))
+            records.append(_game_record(heading, rank if table.ranks(game) else None, game))
     for rank, standing in enumerate(scores.standings, start=1):
         records.append(_standing_record(rank, standing))
 
@@ -131,9 +131,10 @@ def as_csv(scores: ScoreList) -> list[Sequence[object]]:
     return rows
 
 
-def _game_record(heading: str, rank: int, game: StoredGame) -> dict[str, object]:
-    record: dict[str, object] = {
+def _game_record(heading: str, rank: int | None, game: StoredGame) -> dict[str, object]:
+    return {
         "table": heading,
+        "rank": rank,
         "name": game.label,
         "bot": game.bot,
         "chooser": game.chooser,
@@ -145,9 +146,6 @@ def _game_record(heading: str, rank: int, game: StoredGame) -> dict[str, object]
         "reason": game.reason,
         "date": game.date,
     }
-    if game.group is not Group.UNRANKED:
-        record["rank"] = rank
-    return record
 
 
 def _standing_record(rank: int, standing: MatchRecord) -> dict[str, object]:

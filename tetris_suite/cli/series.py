@@ -19,6 +19,7 @@ from tetris_suite.cli.option_groups import (
     load_dialect,
 )
 from tetris_suite.cli.options import combined
+from tetris_suite.core.rules.modes import mode_named
 from tetris_suite.launcher.specs import SettingValues
 from tetris_suite.terminal.config.settings_file import Config
 
@@ -51,7 +52,10 @@ class SeriesOptions(NamedTuple):
     def load(self) -> Config:
         """Read the files here too, so that a mistake in one is reported once, before any game."""
         load_dialect(self.dialect)
-        return load_config(str(self.config_path), self.settings)
+        config = load_config(str(self.config_path), self.settings)
+        if mode_named(config.settings.mode).is_practice:
+            raise click.UsageError("practice has no end and no result; choose another --mode.")
+        return config
 
     def engine_options(self, defaults: SettingValues) -> list[SettingValues]:
         """Return layers of engine options, with these defaults for what the user has not set.

@@ -18,6 +18,7 @@ FEWEST_PIECES = 10
 """A game that is quit with fewer pieces is not ranked. Stores have this number in their indexes."""
 MERIT_OF_FINISHING = 2**62
 """A game that reached its goal has this merit less its time, which is more than any score."""
+LEAST_MERIT_OF_FINISHING = MERIT_OF_FINISHING // 2
 LIST_FIELDS = ("clears", "splits")
 """The store has these fields of a game as JSON."""
 
@@ -65,6 +66,12 @@ class ScoreTable(NamedTuple):
     def is_race(self) -> bool:
         """The best game here is the quickest, and not the one with the highest score."""
         return mode_named(self.mode).is_won_by_time
+
+    def ranks(self, game: "StoredGame") -> bool:
+        """Tell whether this game has a rank here. A race that was not finished has none."""
+        if self.is_race:
+            return game.reason == Ending.FINISHED
+        return game.group is not Group.UNRANKED
 
 
 class StoredGame(NamedTuple):

@@ -6,12 +6,11 @@ gathered until then, so a key costs no write, and a replay that is cut off loses
 
 from collections.abc import Callable
 
-from tetris_suite.core.game.game import Game, Input
+from tetris_suite.core.game.game import Game, Input, is_move
 from tetris_suite.core.game.journals import RoundResult
 from tetris_suite.core.game.person import Participants
 from tetris_suite.core.game.replay_format import input_line, result_line, tally_line
 from tetris_suite.core.game.rounds import DRAW
-from tetris_suite.core.protocol.messages import MOVES
 
 Write = Callable[[str], None]
 """This function appends text to a replay, without blocking."""
@@ -104,7 +103,7 @@ class _BoardJournal:
         self._game = game
 
     def note(self, time: int, action: Input) -> None:
-        self._round.add_line(self._board, input_line(time, action), is_move=action in MOVES)
+        self._round.add_line(self._board, input_line(time, action), is_move=is_move(action))
 
     def checkpoint(self) -> None:
         self._round.add_line(self._board, tally_line(self._game))

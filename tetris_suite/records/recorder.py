@@ -86,7 +86,7 @@ class Recorder:
             if not (path and self._saver):
                 return
             replay = WrittenReplay(path.name, pool=_pool([who]))
-            if game.pieces:
+            if game.pieces and not game.is_practice:
                 table = ScoreTable.of(game.settings, who.chooser_kind)
                 stored = self._stored_game(header, game, who, path.name)
                 self._saver.add((table, stored), on_rank)

@@ -19,6 +19,7 @@ from tetris_suite.core.protocol.enums import Ending
 from tetris_suite.core.protocol.messages import Rank
 from tetris_suite.records.games import (
     GAME_COLUMNS,
+    LEAST_MERIT_OF_FINISHING,
     Group,
     MatchRecord,
     ScoreTable,
@@ -120,8 +121,8 @@ class ScoreReader:
     def rank(self, game_id: int) -> Rank | None:
         """Rank a game that has just been added, among all those that were stored before it.
 
-        It comes last among equals. There is no rank for a game that was quit in its first pieces,
-        or that another program has deleted.
+        It comes last among equals. There is no rank for a game that its table does not rank, or
+        that another program has deleted.
         """
         query = f"SELECT contest, {_COLUMNS} FROM games WHERE id = ?"
         row = self._db.execute(query, (game_id,)).fetchone()
@@ -129,7 +130,8 @@ class ScoreReader:
             return None
         key, *columns = row
         game = game_of_row(columns)
-        if game.group is Group.UNRANKED:
+        table = ScoreTable(**json.loads(key))
+        if not table.ranks(game):
             return None
         values = {"id": game_id, "contest": key, "group": game.group, "merit": game.merit}
         values.update(game._asdict())
@@ -140,23 +142,25 @@ class ScoreReader:
 
         # Each of these is one range of the index, which a condition with OR would not be.
         ahead = count(f"{MERIT} > :merit") + count(f"{MERIT} = :merit AND score >= :score")
-        behind = count(f"{MERIT} < :merit") + count(f"{MERIT} = :merit AND score < :score")
+        is_worse = f"{MERIT} < :merit"
+        if table.is_race:
+            is_worse += f" AND {MERIT} > {LEAST_MERIT_OF_FINISHING}"
+        behind = count(is_worse) + count(f"{MERIT} = :merit AND score < :score")
 
         earlier_best = self._earlier_best(game, values)
         best = game
         if earlier_best and _order(earlier_best) >= _order(game):
             best = earlier_best
         has_time = best.reason == Ending.FINISHED
-        is_unfinished_race = ScoreTable(**json.loads(key)).is_race and not has_time
         best_splits = None
-        if earlier_best and earlier_best.splits:
+        if earlier_best and earlier_best.splits and table.ranks(earlier_best):
             best_splits = earlier_best.splits
         return Rank(
             place=ahead + 1,
             of=ahead + 1 + behind,
             best=best.score,
             best_time=best.time_ms if has_time else None,
-            new_best=best is game and not is_unfinished_race,
+            new_best=best is game,
             best_splits=best_splits,
         )
 

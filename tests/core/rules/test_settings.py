@@ -9,6 +9,7 @@ def test_the_defaults():
     assert {name: value for name, value in values.items() if "." not in name} == {
         "rules": "classic",
         "mode": "marathon",
+        "dig": 10,
         "width": 10,
         "height": 20,
         "gravity": 1,

@@ -118,11 +118,13 @@ def test_the_result_comes_at_game_over_and_to_latecomers_and_goes_with_the_next_
         ann.say(DOUBLE)
     assert picture.view.result is None
     ann.say(TOP_OUT)
-    result = Result((0, 11, 0, 0), 0, (5000, 10000))
+    result = Result((0, 11, 0, 0), 0, (5000, 10000), keys=48, faults=0)
     assert picture.view.result == Picture(server.hello("spectator")).view.result == result
     ann.say("RESTART\n")
     assert picture.view.result is None
-    assert ann.say(TOP_OUT).heard("RESULT") == ["RESULT clears=0,0,0,0 spins=0 splits="]
+    assert ann.say(TOP_OUT).heard("RESULT") == [
+        "RESULT clears=0,0,0,0 spins=0 splits= keys=4 faults=0"
+    ]
 
 
 def test_a_match_has_no_result():

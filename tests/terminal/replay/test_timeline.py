@@ -7,12 +7,13 @@ from tests.terminal.replay.games import ENDLESS, QUIZ_GAME
 from tetris_suite.core.game import replay_format
 from tetris_suite.core.game.game import Action, Game
 from tetris_suite.core.game.person import Person
+from tetris_suite.core.game.playhead import Playhead
 from tetris_suite.core.rules.settings import Settings
 from tetris_suite.records.recorder import Recorder
 from tetris_suite.records.replay_reader import read_replay
 from tetris_suite.server.room.playfield import Playfield
 from tetris_suite.terminal.replay import timeline
-from tetris_suite.terminal.replay.timeline import Playhead, Timeline, verify
+from tetris_suite.terminal.replay.timeline import Timeline, verify
 
 SETTINGS = st.fixed_dictionaries(
     {
@@ -30,7 +31,7 @@ STEPS = st.sampled_from([*(a for a in Action if a is not Action.QUIT), "pause", 
 @pytest.fixture
 def few_free_steps(monkeypatch):
     """The limit on a replay's work is then reached ten times sooner."""
-    monkeypatch.setattr(timeline, "_FREE_STEPS", 2000)
+    monkeypatch.setattr("tetris_suite.core.game.playhead._FREE_STEPS", 2000)
 
 
 def state(game):
@@ -74,9 +75,7 @@ def test_seeking_gives_what_playing_gives(monkeypatch):
     monkeypatch.setattr(timeline, "_INPUTS_BETWEEN_COPIES", 3)
     words = ["LEFT", "ROTATE", "RIGHT", "RIGHT", "DROP", "DOWN", "LEFT"] * 6
     inputs = [(n // 2 * 700_000, Action(word)) for n, word in enumerate(words)]
-    played = replay_format.Replay(
-        replay_format.Header(Settings(), 4), inputs, 15_000_000, None, (0, 0), None
-    )
+    played = replay_format.Replay(replay_format.Header(Settings(), 4), inputs, 15_000_000, [], None)
     line, playhead = Timeline(played), Playhead(played)
     earlier = 0
     while (time := playhead.next_event) is not None:

@@ -141,7 +141,7 @@ def command(
         "seed": seed,
         "max-pieces": max_pieces,
         "think": think,
-        **settings.values(),
+        **settings.values_in_force(),
         **round_settings,
         **series.dialect,
     }

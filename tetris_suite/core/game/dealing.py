@@ -16,6 +16,7 @@ from tetris_suite.core.rules.settings import Settings
 _AHEAD = 7
 """Dealing always runs past the longest preview, so the length of the preview changes no piece."""
 _OFFERED = 3
+_MOST_DIG_ROWS_AT_ONCE = 10
 
 
 class Deal(NamedTuple):
@@ -57,6 +58,28 @@ class Holes:
 
     def __call__(self) -> int:
         return int(self._random.random() * self._width)
+
+
+class Dig:
+    """A dig deals the rows of garbage that a game has to clear. No hole is right above another."""
+
+    def __init__(self, rows: int, settings: Settings, seed: int) -> None:
+        self.rows = rows
+        self.left = rows
+        """This many rows have not been cleared yet, on the board or still to come."""
+        self._at_once = min(_MOST_DIG_ROWS_AT_ONCE, settings.height // 2)
+        self._width = settings.width
+        self._random = Random(f"dig {seed}")
+        self._hole = int(self._random.random() * self._width)
+
+    def more_holes(self, on_board: int) -> list[int]:
+        """Give the holes of the rows that rise under those on the board, the highest first."""
+        holes = []
+        for _ in range(min(self.left, self._at_once) - on_board):
+            shift = 1 + int(self._random.random() * (self._width - 1))
+            self._hole = (self._hole + shift) % self._width
+            holes.append(self._hole)
+        return holes
 
 
 class _FreeDealer:

@@ -16,8 +16,10 @@ garbage in, and sets the time of the next spawn.
 from enum import StrEnum
 from typing import NamedTuple
 
-from tetris_suite.core.game.dealing import Holes, dealer_for
+from tetris_suite.core.game.dealing import Dig, Holes, dealer_for
 from tetris_suite.core.game.garbage import GarbageAttack, GarbageQueue
+from tetris_suite.core.game.key_count import Fault, KeyCount
+from tetris_suite.core.game.undo import Position, Turn, UndoHistory
 from tetris_suite.core.protocol.enums import Duel, Ending
 from tetris_suite.core.protocol.messages import MOVES, Result
 from tetris_suite.core.rules.board import Board
@@ -41,6 +43,7 @@ class Action(StrEnum):
     FLIP = "FLIP"
     DROP = "DROP"
     HOLD = "HOLD"
+    UNDO = "UNDO"
     ONE = "ONE"
     TWO = "TWO"
     THREE = "THREE"
@@ -49,9 +52,18 @@ class Action(StrEnum):
     QUIT = "QUIT"
     STOP = "STOP"
     """The round is decided, so this board's game ends too."""
+    PRACTICE = "PRACTICE"
+    """Someone has taken over from a replay, so from here on the game is practice."""
 
 
-Input = Action | GarbageAttack
+class RepeatedMove(NamedTuple):
+    """This move comes from a held key. `repeat` is as in the protocol's command."""
+
+    move: Action
+    repeat: int
+
+
+Input = Action | RepeatedMove | GarbageAttack
 _MOVES = frozenset(MOVES)
 _PICKS = {Action.ONE: 0, Action.TWO: 1, Action.THREE: 2}
 _LEVEL_TIME = 30 * SECOND
@@ -107,6 +119,11 @@ class Game:
         self.garbage = GarbageQueue(delay, Holes(settings.width, seed))
         self.garbage_rows = 0
         """This many of the bottom rows are garbage."""
+        self._key_count = KeyCount()
+        self._dig: Dig | None = None
+        if settings.rows_to_dig:
+            self._dig = Dig(settings.rows_to_dig, settings, seed)
+            self._raise_stack(self._dig.more_holes(on_board=0))
 
         self._mode = MODES[settings.mode]
         self._time_up_at = self._mode.seconds * SECOND if self._mode.seconds else None
@@ -114,11 +131,16 @@ class Game:
         self._level_rises_at = _LEVEL_TIME if match.is_simultaneous else None
         self._dealer = dealer_for(settings, seed)
         self._open_offer(self.level)
-        self._settled_next: str | None = None
-        """In a live duel the next shape is settled, and the offer is for the one after it."""
-        if match.duel == Duel.LIVE:
-            self._settled_next = self._close_offer()
+        self._settled: tuple[str, ...] = ()
+        """These shapes come before the one on offer: those taken back, or a live duel's next."""
+        self._is_live_duel = match.duel == Duel.LIVE
+        if self._is_live_duel:
+            self._settled = (self._close_offer(),)
         self._award = Award()
+        self._history: UndoHistory | None = None
+        """Only practice has a history."""
+        if self._mode.is_practice:
+            self._history = UndoHistory(Turn(self._position()))
         self._falling: FallingPiece | None = None
         self._spawns_at = 0
         self._least_time_a_piece = round(SECOND / settings.max_pps) if settings.max_pps else 0
@@ -131,6 +153,30 @@ class Game:
     def period(self) -> int:
         """The game time in which a piece now falls one row."""
         return self.settings.period(self.level)
+
+    @property
+    def is_practice(self) -> bool:
+        return self._mode.is_practice
+
+    @property
+    def left_to_dig(self) -> int | None:
+        """The rows of garbage that are still to be cleared, in a game that digs."""
+        return self._dig.left if self._dig else None
+
+    @property
+    def keys(self) -> int:
+        """The number of key presses so far. A held key is one."""
+        return self._key_count.keys
+
+    @property
+    def faults(self) -> int:
+        """The number of pieces that took more key presses than they needed."""
+        return self._key_count.faults
+
+    @property
+    def last_fault(self) -> Fault | None:
+        """What was wasted on the last piece that locked, if anything was."""
+        return self._key_count.last_fault
 
     @property
     def piece(self) -> Tetromino | None:
@@ -146,13 +192,15 @@ class Game:
     def preview(self) -> tuple[str, ...]:
         """The next shapes, as far as they are settled and the settings show them."""
         count = self.settings.preview
-        if self._settled_next:
-            return (self._settled_next,)[:count]
+        if self._is_live_duel:
+            return self._settled[:count]
         if self.pick is not None:
-            return (self.offer[self.pick],)[:count]
-        if self.chooser_active:
-            return ()
-        return self._upcoming[:count]
+            dealt: tuple[str, ...] = (self.offer[self.pick],)
+        elif self.chooser_active:
+            dealt = ()
+        else:
+            dealt = self._upcoming
+        return (self._settled[:count] + dealt)[:count]
 
     def advance(self, now: int, action: Input | None = None) -> None:
         """Let all that is due by `now` happen, and then the action."""
@@ -202,8 +250,11 @@ class Game:
         if isinstance(action, GarbageAttack):
             self.garbage.receive(self.now, action.rows)
         elif action in _MOVES:
-            if self._falling:
-                self._move(self._falling, action)
+            self._key_count.press(action)
+            self._move(action)
+        elif isinstance(action, RepeatedMove):
+            self._key_count.repeat(action.move, was_last_a_repeat=action.repeat > 1)
+            self._move(action.move)
         elif action in _PICKS:
             if self.pick is None:
                 self.pick = _PICKS[action]
@@ -214,12 +265,19 @@ class Game:
         elif action is Action.CHOOSER_OUT:
             self.chooser_active = False
             self._spawns_at = self._earliest_spawn
+        elif action is Action.UNDO:
+            self._undo()
+        elif action is Action.PRACTICE:
+            self._turn_into_practice()
         elif action is Action.QUIT:
             self._end(Ending.QUIT)
         elif action is Action.STOP:
             self._end(Ending.STOPPED)
 
-    def _move(self, falling: FallingPiece, action: Action) -> None:
+    def _move(self, action: Action) -> None:
+        falling = self._falling
+        if falling is None:
+            return
         if action is Action.DROP:
             self.score += falling.drop(self.now) * self.rules.hard_drop_points
             self._lock(falling, by_player=True)
@@ -254,16 +312,24 @@ class Game:
         self.may_hold = self.rules.hold
         self._count(landing, cleared)
 
-        if self._mode.goal_lines and self.lines >= self._mode.goal_lines:
+        has_goal_lines = self._mode.goal_lines and self.lines >= self._mode.goal_lines
+        if has_goal_lines or self.left_to_dig == 0:
             self._end(Ending.FINISHED)
             return
-        tops_out = self.rules.tops_out(landing)
-        if not tops_out and not cleared:
-            tops_out = self._let_in_garbage(landing)
-        if tops_out:
-            self._end(Ending.TOP_OUT)
-        else:
+        if self.rules.tops_out(landing) or self._let_in_garbage(landing):
+            self._top_out(Ending.TOP_OUT)
+        if self._history:
+            self._history.begin_turn(self._position())
+        if not self.ending:
             self._schedule_spawn(by_player)
+
+    def _top_out(self, reason: Ending) -> None:
+        """End the game, as the stack is too high. Practice goes on, with an empty board."""
+        if self.is_practice:
+            self.board = self.board.with_cells({})
+            self.garbage_rows = 0
+        else:
+            self._end(reason)
 
     def _count(self, landing: Landing, cleared: tuple[int, ...]) -> None:
         """Add a locked piece to the score, the lines, the level and the attacks."""
@@ -275,27 +341,45 @@ class Game:
         self.pieces += 1
         if not self._level_rises_at:
             self.level = self.settings.level + self.lines // self.settings.rows_per_level
-        if cleared or award.spin:
-            self.last_clear = ClearEvent(self.piece_number, cleared, award._replace(points=points))
-            self.result = with_clear(self.result, len(cleared), award, self.lines, self.now)
+        self._key_count.judge(
+            landing.before, landing.piece, kicks=self.settings.kicks, is_spin=bool(award.spin)
+        )
         if cleared:
-            self.garbage_rows -= len([y for y in cleared if y < self.garbage_rows])
+            garbage_cleared = len([y for y in cleared if y < self.garbage_rows])
+            self.garbage_rows -= garbage_cleared
+            if self._dig:
+                self._dig.left -= garbage_cleared
             if self._sends_garbage:
                 self.garbage.send(self.now, attack_of(len(cleared), award))
+        if cleared or award.spin:
+            self.last_clear = ClearEvent(self.piece_number, cleared, award._replace(points=points))
+            progress = self._dig.rows - self._dig.left if self._dig else self.lines
+            self.result = with_clear(self.result, len(cleared), award, progress, self.now)
 
     def _let_in_garbage(self, landing: Landing) -> bool:
         """Raise the stack by the garbage that is due. Return whether that tops the board out."""
-        holes = self.garbage.take(self.now)
+        # Garbage waits for a piece that clears no line, unless there is nothing left to dig.
+        if self._dig and not (landing.lines and self.garbage_rows):
+            holes = self._dig.more_holes(on_board=self.garbage_rows)
+        elif not landing.lines:
+            holes = self.garbage.take(self.now)
+        else:
+            holes = []
         if not holes:
             return False
+        overflows = self._raise_stack(holes)
+        return overflows or self.rules.tops_out(landing._replace(after=self.board))
+
+    def _raise_stack(self, holes: list[int]) -> bool:
+        """Push in a row for each hole. Return whether any cell was pushed off the board."""
         self.board, overflows = self.board.raised(holes)
         self.garbage_rows += len(holes)
-        return overflows or self.rules.tops_out(landing._replace(after=self.board))
+        return overflows
 
     def _schedule_spawn(self, by_player: bool) -> None:
         self._falling = None
         spawns_at = self.now
-        is_pick_awaited = self.chooser_active and self.pick is None and not self._settled_next
+        is_pick_awaited = self.chooser_active and self.pick is None and not self._settled
         if by_player and is_pick_awaited:
             # A hard drop or a hold must not cut short the chooser's time to pick.
             spawns_at += self.period
@@ -304,9 +388,12 @@ class Game:
     def _spawn_next(self) -> None:
         self.piece_number += 1
         self._earliest_spawn = self.now + self._least_time_a_piece
-        shape = self._close_offer()
-        if self._settled_next:
-            shape, self._settled_next = self._settled_next, shape
+        if self._is_live_duel or not self._settled:
+            self._settled += (self._close_offer(),)
+        shape = self._settled[0]
+        self._settled = self._settled[1:]
+        if self._history:
+            self._history.note_dealt(shape)
         self._spawn(shape)
 
     def _close_offer(self) -> str:
@@ -331,13 +418,19 @@ class Game:
     def _spawn(self, shape: str) -> None:
         piece = self.rules.spawn(self.board, shape)
         if piece is None:
-            self._end(Ending.BLOCKED)
+            self._top_out(Ending.BLOCKED)
+            if not self.ending:
+                self._spawn(shape)
             return
+        self._key_count.start_piece(piece)
+        self._let_fall(piece)
+
+    def _let_fall(self, piece: Tetromino) -> None:
         self._falling = FallingPiece(
             self.board,
             piece,
             now=self.now,
-            period=self.period,
+            period=self.period if self.settings.gravity else None,
             lock_delay=self.settings.time_to_lock(self.level),
             rules=self.rules,
         )
@@ -345,6 +438,76 @@ class Game:
     def _end(self, reason: Ending) -> None:
         self.ending = reason
         self._falling = None
+
+    # Practice
+
+    def _position(self) -> Position:
+        return Position(
+            board=self.board,
+            score=self.score,
+            lines=self.lines,
+            pieces=self.pieces,
+            level=self.level,
+            held=self.held,
+            may_hold=self.may_hold,
+            garbage_rows=self.garbage_rows,
+            award=self._award,
+            result=self.result,
+            keys=self.keys,
+            faults=self.faults,
+        )
+
+    def _undo(self) -> None:
+        """Take back the last piece that locked, if this is practice and there is one."""
+        turn = self._history.take_back() if self._history else None
+        if turn is None:
+            return
+        start = turn.start
+        self.board = start.board
+        self.score = start.score
+        self.lines = start.lines
+        self.pieces = start.pieces
+        self.level = start.level
+        self.held = start.held
+        self.may_hold = start.may_hold
+        self.garbage_rows = start.garbage_rows
+        self._award = start.award
+        self.result = start.result
+        self._key_count.go_back(start.keys, start.faults)
+        self._settled = turn.dealt + self._settled
+        self._spawn_next()
+
+    def _turn_into_practice(self) -> None:
+        """Keep the position and the coming pieces, and drop the clock, the goal and the rivals."""
+        self.settings = self.settings.as_practice()
+        self._mode = MODES[self.settings.mode]
+        self._time_up_at = None
+        self._level_rises_at = None
+        self._least_time_a_piece = 0
+        self._dig = None
+        self._sends_garbage = False
+        self.garbage.drop_waiting()
+        self._is_live_duel = False
+        self.chooser_active = False
+        self._spawns_at = self._earliest_spawn = self.now
+        piece = self.piece
+        if not self._history:
+            self._history = UndoHistory(Turn(self._position(), (piece.shape,) if piece else ()))
+        if piece:
+            self._let_fall(piece)
+
+
+def is_move(action: Input) -> bool:
+    """Tell whether this input is one of the player's moves, from a press or from a held key."""
+    return action in _MOVES or isinstance(action, RepeatedMove)
+
+
+def first_shapes(settings: Settings, seed: int, *, has_chooser: bool) -> tuple[str, ...]:
+    """Give the preview for a game that is about to start. It opens with the first piece."""
+    dealer = dealer_for(settings, seed)
+    dealer.deal(settings.level)
+    settled = 1 if has_chooser else settings.preview
+    return tuple(dealer.upcoming()[: min(settled, settings.preview)])
 
 
 def with_clear(result: Result, cleared: int, award: Award, total_lines: int, now: int) -> Result:

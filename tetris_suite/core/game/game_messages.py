@@ -22,7 +22,7 @@ from tetris_suite.core.rules.rule_sets import RULE_SETS
 from tetris_suite.core.rules.settings import Settings
 from tetris_suite.core.rules.shapes import Tetromino
 
-_FOR_A_NEWCOMER = (m.Piece, m.Held, m.Next, m.Offer, m.Result)
+_FOR_A_NEWCOMER = (m.Piece, m.Held, m.Next, m.Offer, m.Finesse, m.Result)
 _MOVES_KEPT = 2048
 
 
@@ -69,8 +69,13 @@ class GameMessages:
         now = self._game.now // 1000 if self._game else 0
         return [*messages, replace(self.status, time=now)]
 
-    def changes(self, game: Game | None, number: int, stage: Stage) -> list[m.EngineMessage]:
-        """Report what has changed since the last call. `number` counts the board's games."""
+    def changes(
+        self, game: Game | None, number: int, stage: Stage, coming: tuple[str, ...] | None = None
+    ) -> list[m.EngineMessage]:
+        """Report what has changed since the last call. `number` counts the board's games.
+
+        During a countdown, `coming` is the preview of the game that is about to start.
+        """
         if game is not self._game:
             self._game = game
             self._clear = None
@@ -84,11 +89,12 @@ class GameMessages:
 
         if game is None:
             messages = self._cell_changes(self._empty_board, piece=None)
-            self._add_before_game(messages, number, stage)
+            self._add_before_game(messages, number, stage, coming or ())
         else:
             piece = game.piece
             messages = self._cell_changes(game.board, piece)
-            self._add_piece_changes(messages, game, piece)
+            preview = game.preview if coming is None else coming
+            self._add_piece_changes(messages, game, piece, preview)
             self._add_garbage_changes(messages, game.garbage_rows, game.garbage.waiting)
             self._add_status_changes(messages, game, number, stage)
         return messages
@@ -115,10 +121,13 @@ class GameMessages:
         self._piece = piece
         return [diff] if diff.records else []
 
-    def _add_before_game(self, messages: list[m.EngineMessage], number: int, stage: Stage) -> None:
+    def _add_before_game(
+        self, messages: list[m.EngineMessage], number: int, stage: Stage, preview: tuple[str, ...]
+    ) -> None:
         if not self._sent:
             self._add(messages, m.Piece())
-            self._add(messages, m.Next())
+        if self._is_new(m.Next, preview):
+            self._add(messages, m.Next(preview))
         self._add_garbage_changes(messages, entered=0, waiting=0)
         if self._is_new(m.Status, stage):
             level = self._settings.level
@@ -127,15 +136,20 @@ class GameMessages:
                 rows=0,
                 level=level,
                 pieces=0,
-                period=_milliseconds(self._settings.period(level)),
+                period=_period_to_report(self._settings, level),
                 time=0,
                 game=number,
+                dig=self._settings.rows_to_dig,
                 **stage._asdict(),
             )
             self._add(messages, status)
 
     def _add_piece_changes(
-        self, messages: list[m.EngineMessage], game: Game, piece: Tetromino | None
+        self,
+        messages: list[m.EngineMessage],
+        game: Game,
+        piece: Tetromino | None,
+        preview: tuple[str, ...],
     ) -> None:
         if game.last_clear and game.last_clear is not self._clear:
             self._clear = game.last_clear
@@ -144,12 +158,13 @@ class GameMessages:
             self._add(messages, _piece_message(game.piece_number, piece))
         if self._has_hold and self._is_new(m.Held, (game.held, game.may_hold)):
             self._add(messages, m.Held(shape=game.held, ready=game.may_hold))
-        preview = game.preview
         if self._is_new(m.Next, preview):
             self._add(messages, m.Next(preview))
         if not game.ending and self._is_new(m.Offer, (game.piece_number, game.pick)):
             pick = None if game.pick is None else game.pick + 1
             self._add(messages, m.Offer(id=game.piece_number, shapes=game.offer, pick=pick))
+        if game.is_practice and self._is_new(m.Finesse, (game.faults, game.last_fault)):
+            self._add(messages, _finesse_message(game))
 
     def _add_garbage_changes(
         self, messages: list[m.EngineMessage], entered: int, waiting: int
@@ -165,16 +180,17 @@ class GameMessages:
         self, messages: list[m.EngineMessage], game: Game, number: int, stage: Stage
     ) -> None:
         if game.ending and self._is_solo and m.Result not in self._sent:
-            self._add(messages, game.result)
+            self._add(messages, replace(game.result, keys=game.keys, faults=game.faults))
         if self._is_new(m.Status, (stage, game.score, game.lines, game.level, game.pieces)):
             status = m.Status(
                 score=game.score,
                 rows=game.lines,
                 level=game.level,
                 pieces=game.pieces,
-                period=_milliseconds(game.period),
+                period=_period_to_report(game.settings, game.level),
                 time=game.now // 1000,
                 game=number,
+                dig=game.left_to_dig,
                 **stage._asdict(),
             )
             self._add(messages, status)
@@ -207,6 +223,7 @@ def welcome(settings: Settings, role: Role, match: MatchSettings, board: int | N
         first_to=match.wins_needed if match.boards > 1 else None,
         lock_delay=settings.lock_delay,
         max_pps=settings.max_pps,
+        dig=settings.rows_to_dig,
     )
 
 
@@ -268,5 +285,14 @@ def _clear_message(event: ClearEvent) -> m.Clear:
     )
 
 
-def _milliseconds(microseconds: int) -> int:
-    return round(microseconds / 1000)
+def _finesse_message(game: Game) -> m.Finesse:
+    if fault := game.last_fault:
+        return m.Finesse(game.faults, extra=fault.extra, shorter=fault.shorter)
+    return m.Finesse(game.faults)
+
+
+def _period_to_report(settings: Settings, level: int) -> int | None:
+    """Give the milliseconds in which a piece falls one row. Without gravity there are none."""
+    if settings.gravity is None:
+        return None
+    return round(settings.period(level) / 1000)

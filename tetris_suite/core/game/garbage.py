@@ -65,6 +65,10 @@ class GarbageQueue:
         if rows > cancelled:
             self.sent.append((now, rows - cancelled))
 
+    def drop_waiting(self) -> None:
+        """Empty the queue, so that no more rows enter."""
+        self._rows.clear()
+
     def take(self, now: int) -> list[int]:
         """Take the rows that enter now, and return their holes, oldest first."""
         holes: list[int] = []

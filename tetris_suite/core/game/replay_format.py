@@ -12,10 +12,11 @@ read, and what is there plays as far as it goes.
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from itertools import starmap
 from typing import NamedTuple
 
-from tetris_suite.base.setting_types import spell
-from tetris_suite.core.game.game import Action, Game, Input
+from tetris_suite.base.setting_types import Number, spell
+from tetris_suite.core.game.game import Action, Game, Input, RepeatedMove, is_move
 from tetris_suite.core.game.garbage import GarbageAttack
 from tetris_suite.core.game.rounds import DRAW
 from tetris_suite.core.protocol.enums import Ending
@@ -37,6 +38,7 @@ _MOST_GARBAGE = 50_000
 _WHOLE_ENDINGS = tuple(f"={ending}" for ending in Ending)
 _ACTIONS = {action.value: action for action in Action}
 _RESULT = re.compile(r"RESULT players=(?P<players>[0-9,]*) winner=(?P<winner>[0-9])")
+_REPEATS = {"repeat=1": 1, "repeat=2": 2}
 _COUNT = re.compile("[0-9]{1,9}")
 
 _NumberedLines = Iterable[tuple[int, str]]
@@ -51,6 +53,8 @@ class Header(NamedTuple):
     player: str = ""
     chooser: str = ""
     match: MatchSettings = SOLO
+    rules_of: int = FORMAT
+    """The game is played by the rules as they were in this version of the format."""
 
 
 class Tally(NamedTuple):
@@ -66,6 +70,14 @@ class Tally(NamedTuple):
         return cls(score=game.score, rows=game.lines, pieces=game.pieces)
 
 
+class RecordedTally(NamedTuple):
+    """A recorded tally was taken at this time, and after this many inputs."""
+
+    time: int
+    inputs: int
+    tally: Tally
+
+
 class Replay(NamedTuple):
     """A replay is one board's game."""
 
@@ -74,22 +86,27 @@ class Replay(NamedTuple):
     """Each input comes after its game time."""
     length: int
     """This is the game time of the last whole line."""
-    tally: Tally | None
-    """This is the last tally."""
-    tally_after: tuple[int, int]
-    """The last tally was taken at this time, and after this many inputs."""
+    tallies: Sequence[RecordedTally]
     ending: str | None
     """This is None if the replay is cut off."""
-    version: int = FORMAT
-    progress: Sequence[tuple[int, int]] = ()
-    """This has the time and the number of pieces of each tally."""
+
+    @property
+    def tally(self) -> Tally | None:
+        """The last tally."""
+        return self.tallies[-1].tally if self.tallies else None
+
+    def cut(self, time: int, inputs: int) -> "Replay":
+        """Return the replay as if it had been cut off at this time, after this many inputs."""
+        tallies = self.tallies[:-1] if self.ending else self.tallies
+        tallies = [each for each in tallies if each.time <= time and each.inputs <= inputs]
+        return Replay(self.header, self.inputs[:inputs], length=time, tallies=tallies, ending=None)
 
     def new_game(self) -> Game:
-        """Start the game again, under the rules as they were in this version of the format."""
+        """Start the game again, under the rules by which it was played."""
         rules = RULE_SETS[self.header.settings.rules]
-        if self.version == 1:
+        if self.header.rules_of == 1:
             rules = rules._replace(lock_timer_stops_in_air=False)
-        if self.version <= 2 and rules.award is modern_award:
+        if self.header.rules_of <= 2 and rules.award is modern_award:
             rules = rules._replace(award=partial(modern_award, back_to_back_perfect=2000))
         return Game(self.header.settings, self.header.seed, self.header.match, rules)
 
@@ -120,9 +137,35 @@ class ReplayError(ValueError):
     """A text is not a replay that can be played. The message is to follow the file's name."""
 
 
+class DamagedLineError(ReplayError):
+    """A line of the game cannot be read. The lines before it can."""
+
+    def __init__(self, line_number: int) -> None:
+        super().__init__(f"is damaged at line {line_number}")
+        self.line_number = line_number
+
+
 def header_lines(header: Header) -> str:
     """Write the start of a replay of one board."""
-    return _header_lines(header, {"player": header.player, "chooser": header.chooser})
+    values: dict[str, object] = {"player": header.player, "chooser": header.chooser}
+    # Only a game that was played on from another replay has either of these.
+    if header.match.boards > 1:
+        values |= header.match.values()
+    if header.rules_of != FORMAT:
+        values["rules-of"] = header.rules_of
+    return _header_lines(header, values)
+
+
+def unfinished_lines(replay: Replay) -> str:
+    """Write all of a replay that has no ending, so that more lines can follow."""
+    lines = [header_lines(replay.header)]
+    written = 0
+    for time, inputs, tally in replay.tallies:
+        lines += starmap(input_line, replay.inputs[written:inputs])
+        lines.append(f"{time} TALLY {_counts(tally)}\n")
+        written = inputs
+    lines += starmap(input_line, replay.inputs[written:])
+    return "".join(lines)
 
 
 def round_header_lines(header: RoundHeader) -> str:
@@ -141,12 +184,14 @@ def input_line(time: int, action: Input) -> str:
     """Write one input."""
     if isinstance(action, GarbageAttack):
         return f"{time} GARBAGE {action.rows}\n"
+    if isinstance(action, RepeatedMove):
+        return f"{time} {action.move} repeat={action.repeat}\n"
     return f"{time} {action}\n"
 
 
 def tally_line(game: Game) -> str:
     """Write a game's counts, and its ending if it is over."""
-    counts = f"score={game.score} rows={game.lines} pieces={game.pieces}"
+    counts = _counts(Tally.of(game))
     if game.ending:
         return f"{game.now} END {counts} reason={game.ending}\n"
     return f"{game.now} TALLY {counts}\n"
@@ -158,11 +203,15 @@ def result_line(winner: int, players: Iterable[int]) -> str:
 
 
 def _header_lines(header: Header, more: Mapping[str, object]) -> str:
-    values = {**header.settings.values(), "seed": header.seed, "date": header.date, **more}
+    values = header.settings.values_in_force() | {"seed": header.seed, "date": header.date, **more}
     lines = [f"{SIGNATURE} {FORMAT}"]
     lines += [f"{name}={spell(value)}" for name, value in values.items()]
     lines.append(_START)
     return "\n".join(lines) + "\n"
+
+
+def _counts(tally: Tally) -> str:
+    return f"score={tally.score} rows={tally.rows} pieces={tally.pieces}"
 
 
 def _with_commas(numbers: Iterable[int]) -> str:
@@ -186,17 +235,17 @@ def parse(text: str) -> Replay | RoundReplay:
             values[name] = value
     header: Header | RoundHeader
     try:
-        if "boards" in values:
-            header = _parse_round_header(values)
+        if "boards" in values and "player" not in values:
+            header = _parse_round_header(values, version)
         else:
-            header = _parse_header(values)
+            header = _parse_header(values, version)
     except ValueError as error:
         raise ReplayError(f"is damaged in its header: {error}") from None
 
     body = enumerate(lines[start + 1 :], start=start + 2)  # People count lines from 1.
     if isinstance(header, RoundHeader):
-        return _parse_round(header, body, version)
-    return _parse_board(header, body, version)
+        return _parse_round(header, body)
+    return _parse_board(header, body)
 
 
 def _is_whole_last_line(line: str) -> bool:
@@ -218,7 +267,7 @@ def _parse_signature(line: str) -> int:
     return int(version)
 
 
-def _parse_header(values: dict[str, str]) -> Header:
+def _parse_header(values: dict[str, str], version: int) -> Header:
     """Take the header's own values out of `values`. All that is left must be settings."""
     date = values.pop("date", "")
     player = values.pop("player", "")
@@ -227,13 +276,23 @@ def _parse_header(values: dict[str, str]) -> Header:
         raise ValueError("it has no seed")
     seed = SEED.kind.parse(values.pop("seed"))
     assert isinstance(seed, int)
-    return Header(Settings.of(values), seed, date=date, player=player, chooser=chooser)
-
-
-def _parse_round_header(values: dict[str, str]) -> RoundHeader:
     match = SOLO.updated(values)
     for name in match.values():
         values.pop(name, None)
+    rules_of = Number(1, FORMAT, whole=True).parse(values.pop("rules-of", version))
+    return Header(
+        Settings.of(values),
+        seed,
+        date=date,
+        player=player,
+        chooser=chooser,
+        match=match,
+        rules_of=int(rules_of),
+    )
+
+
+def _parse_round_header(values: dict[str, str], version: int) -> RoundHeader:
+    match = SOLO.updated(values)
     players = {}
     choosers = {}
     for board in range(1, match.boards + 1):
@@ -247,14 +306,14 @@ def _parse_round_header(values: dict[str, str]) -> RoundHeader:
     if len(players) < 2:
         raise ValueError("it names fewer than two players")
 
-    common = _parse_header(values)._replace(match=match)
+    common = _parse_header(values, version)
     boards = {}
     for board, player in players.items():
         boards[board] = common._replace(player=player, chooser=choosers[board])
     return RoundHeader(int(number), wins=[int(count) for count in wins], boards=boards)
 
 
-def _parse_round(header: RoundHeader, lines: _NumberedLines, version: int) -> RoundReplay:
+def _parse_round(header: RoundHeader, lines: _NumberedLines) -> RoundReplay:
     """Sort the lines by board, and read each board's as a replay of its own."""
     lines_of: dict[str, list[tuple[int, str]]] = {str(board): [] for board in header.boards}
     winner = None
@@ -263,17 +322,17 @@ def _parse_round(header: RoundHeader, lines: _NumberedLines, version: int) -> Ro
         if not line:
             continue
         if winner is not None:
-            raise _damage_at(number)  # Nothing may follow the result.
+            raise DamagedLineError(number)  # Nothing may follow the result.
         board, _, rest = line.partition(" ")
         if board in lines_of:
             lines_of[board].append((number, rest))
             continue
         result = _RESULT.fullmatch(line)
         if not result:
-            raise _damage_at(number)
+            raise DamagedLineError(number)
         listed = result["players"].split(",")
         if not {result["winner"], *listed} <= {*lines_of, str(DRAW), ""}:
-            raise _damage_at(number)
+            raise DamagedLineError(number)
         winner = int(result["winner"])
         players = [board for board in header.boards if str(board) in listed]
 
@@ -281,18 +340,16 @@ def _parse_round(header: RoundHeader, lines: _NumberedLines, version: int) -> Ro
     for board_number, own_header in header.boards.items():
         own_lines = lines_of[str(board_number)]
         if own_lines:
-            replays[board_number] = _parse_board(own_header, own_lines, version)
+            replays[board_number] = _parse_board(own_header, own_lines)
     if not replays:
         raise ReplayError("is cut off before its game starts")
     return RoundReplay(header, boards=replays, winner=winner, players=players)
 
 
-def _parse_board(header: Header, lines: _NumberedLines, version: int) -> Replay:
+def _parse_board(header: Header, lines: _NumberedLines) -> Replay:
     inputs: list[tuple[int, Input]] = []
-    progress = []
+    tallies = []
     length = 0
-    tally = None
-    tally_after = (0, 0)
     ending = None
     garbage_allowed = _MOST_GARBAGE if header.match.is_simultaneous else 0
     for number, line in lines:
@@ -307,8 +364,7 @@ def _parse_board(header: Header, lines: _NumberedLines, version: int) -> Replay:
             if word in ("TALLY", "END"):
                 values = dict(field.split("=") for field in fields)
                 tally = Tally(int(values["score"]), int(values["rows"]), int(values["pieces"]))
-                tally_after = (time, len(inputs))
-                progress.append((time, tally.pieces))
+                tallies.append(RecordedTally(time, len(inputs), tally))
                 if word == "END":
                     ending = values["reason"]
             elif word == "GARBAGE":
@@ -317,23 +373,15 @@ def _parse_board(header: Header, lines: _NumberedLines, version: int) -> Replay:
                     raise ValueError("no game has that garbage")
                 garbage_allowed -= rows
                 inputs.append((time, GarbageAttack(rows)))
+            elif fields:
+                (mark,) = fields
+                if not is_move(_ACTIONS[word]):
+                    raise ValueError("only a move repeats")
+                inputs.append((time, RepeatedMove(_ACTIONS[word], _REPEATS[mark])))
             else:
                 inputs.append((time, _ACTIONS[word]))
         except (ValueError, KeyError):
-            raise _damage_at(number) from None
+            raise DamagedLineError(number) from None
     if length > _LONGEST_HOURS * 3600 * SECOND:
         raise ReplayError(f"is longer than a replay can be ({_LONGEST_HOURS} hours)")
-    return Replay(
-        header=header,
-        inputs=inputs,
-        length=length,
-        tally=tally,
-        tally_after=tally_after,
-        ending=ending,
-        version=version,
-        progress=progress,
-    )
-
-
-def _damage_at(line_number: int) -> ReplayError:
-    return ReplayError(f"is damaged at line {line_number}")
+    return Replay(header, inputs, length=length, tallies=tallies, ending=ending)

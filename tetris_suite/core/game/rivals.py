@@ -48,6 +48,7 @@ def rival(
         fields["garbage"] = game.garbage_rows
         fields["next"] = game.preview or None
         fields["held"] = game.held
+        fields["dig"] = game.left_to_dig
         fields["stack"] = game.board.visible_stack or _EMPTY_STACK
         if piece := game.piece:
             fields["shape"] = piece.shape

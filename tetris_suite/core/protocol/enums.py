@@ -37,6 +37,7 @@ class Word(StrEnum):
     FLIP = "FLIP"
     DROP = "DROP"
     HOLD = "HOLD"
+    UNDO = "UNDO"
     PAUSE = "PAUSE"
     RESUME = "RESUME"
     RESTART = "RESTART"
@@ -102,6 +103,15 @@ class Wait(StrEnum):
     TURN = "turn"
     KNOCKED_OUT = "knocked-out"
     FORFEITED = "forfeited"
+    KEY = "key"
+    """The player has said that they are not ready, and has yet to send RESUME."""
+
+
+class WallMove(StrEnum):
+    """In a shorter way to place a piece, these stand for holding a key until the piece stops."""
+
+    LEFT = "WALL-LEFT"
+    RIGHT = "WALL-RIGHT"
 
 
 class Spin(StrEnum):
@@ -127,6 +137,7 @@ class Feature(StrEnum):
     LISTING = "listing"
     BOT_PAUSE = "bot-pause"
     CLOSE_CHOOSER = "close-chooser"
+    UNDO = "undo"
     SCORES = "scores"
     ADMIN = "admin"
 
@@ -147,12 +158,13 @@ class ErrorCode(StrEnum):
     NOT_ADMIN = "not-admin"
     BAD_REQUEST = "bad-request"
     NO_SCORES = "no-scores"
+    DAMAGED = "damaged"
     BAD_ROOM = "bad-room"
     """No engine sends this or the next. Our decoder gives them for a line that it cannot read."""
     BAD_WELCOME = "bad-welcome"
 
 
-ROOM_SETTINGS = ("boards", "duel", "rules", "mode", "first-to")
+ROOM_SETTINGS = ("boards", "duel", "rules", "mode", "dig", "first-to")
 """A HELLO can give these settings for a room that it creates."""
 
 # The quiz draws each shape with a glyph of its own, and an empty cell with a blank.

@@ -23,6 +23,7 @@ CHOOSER_SEAT_WORDS = (Word.CLOSE_CHOOSER, Word.OPEN_CHOOSER)
 WORDS_OF_ROLE: dict[str, tuple[str, ...]] = {
     Role.PLAYER: (
         *MOVES,
+        Word.UNDO,
         Word.PAUSE,
         Word.RESUME,
         Word.RESTART,
@@ -70,6 +71,8 @@ class Hello:
     person: str | None = None
     gateway: str | None = None
     address: str | None = None
+    dig: int | None = None
+    ready: bool | None = None
 
     @property
     def room_settings(self) -> dict[str, object]:
@@ -97,6 +100,8 @@ class Command:
     word: str
     n: int | None = None
     offer: int | None = None
+    repeat: int | None = None
+    """1 marks a move that comes from a held key. 2 says that its last move did so too."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -212,6 +217,7 @@ class Welcome:
     features: tuple[str, ...] | None = None
     lock_delay: float | None = None
     max_pps: float | None = None
+    dig: int | None = None
 
 
 @dataclass(frozen=True)
@@ -278,6 +284,8 @@ class Status:
     countdown: int | None = None
     paused_by: int | None = None
     pauses: int | None = None
+    dig: int | None = None
+    """This many rows of garbage are still to be dug out."""
 
 
 @dataclass(frozen=True)
@@ -303,6 +311,21 @@ class Result:
     spins: int = 0
     splits: tuple[int, ...] = ()
     """A split is the game time in milliseconds at which another ten lines were cleared."""
+    keys: int | None = None
+    """This counts the key presses. A held key is one."""
+    faults: int | None = None
+    """This many pieces were placed with more key presses than they needed."""
+
+
+@dataclass(frozen=True)
+class Finesse:
+    """FINESSE counts the faults so far. If the last piece was one, it gives the shorter way."""
+
+    faults: int = 0
+    extra: int | None = None
+    """The last piece took this many key presses too many."""
+    shorter: tuple[str, ...] | None = None
+    """Each step is a move's word or a WallMove, and the last is DROP."""
 
 
 @dataclass(frozen=True)
@@ -450,6 +473,8 @@ class Match:
     """The players of these boards have agreed to a rematch."""
     forfeited: tuple[int, ...] | None = None
     """The players of these boards had forfeited by the end of the last finished round."""
+    keys: tuple[int, ...] | None = None
+    faults: tuple[int, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -472,6 +497,7 @@ class Rival:
     cells: tuple[Cell, ...] | None = None
     next: tuple[Shape, ...] | None = None
     held: Shape | None = None
+    dig: int | None = None
     stack: tuple[str, ...] | None = None
     """These are the rows of locked cells, bottom first. On the wire, None means unchanged."""
 
@@ -488,7 +514,8 @@ class Rival:
 
 ClientMessage = Hello | Greeting | Command | Request | Ping | Error
 MatchMessage = Garbage | Incoming | Attack | Round | Match | Rival
-GameMessage = Piece | Next | Offer | Held | Clear | Result | Status | Seats | Rank | MatchMessage
+BoardMessage = Piece | Next | Offer | Held | Clear | Finesse | Result | Status
+GameMessage = BoardMessage | Seats | Rank | MatchMessage
 Answer = Table | Score | Standing | Occupant | Done
 """An answer is one line of what an engine replies to a Request."""
 EngineMessage = Marker | Diff | TextLine | Welcome | GameMessage | Answer | RoomInfo | Pong | Error

@@ -1,8 +1,8 @@
 """One piece on its way down: gravity, and the time that is left before it locks.
 
 A piece has two timers. Gravity ticks once a period, counted from the moment that the piece
-appeared, and each tick moves it down a row. The lock timer starts when the piece first rests on
-something, and the piece locks if it is resting when that runs out.
+appeared, and each tick moves it down a row. With no period, it never ticks. The lock timer starts
+when the piece first rests on something, and the piece locks if it is resting when that runs out.
 
 A player could put off locking for ever by sliding a piece off a ledge and back, so leaving the
 ground does not clear the lock timer. Only reaching a lower row than before does. Modern rules also
@@ -20,6 +20,8 @@ from tetris_suite.core.rules.shapes import Tetromino
 
 # Without a limit, kicks could keep a piece in the air for ever.
 _MAX_LIFTS = 32
+_NEVER = 2**62
+"""No game lasts this long."""
 _SHIFTS: dict[str, tuple[int, int]] = {Word.LEFT: (-1, 0), Word.RIGHT: (1, 0), Word.DOWN: (0, -1)}
 
 
@@ -27,14 +29,20 @@ class FallingPiece:
     """A falling piece moves over a board that does not change. All times are game time."""
 
     def __init__(
-        self, board: Board, piece: Tetromino, now: int, period: int, lock_delay: int, rules: RuleSet
+        self,
+        board: Board,
+        piece: Tetromino,
+        now: int,
+        period: int | None,
+        lock_delay: int,
+        rules: RuleSet,
     ) -> None:
         self.piece = piece
         self.resting = False
         self.kick: int | None = None
         """If its last move was a rotation, this is the kick that it took, with 0 for none."""
         self._board = board
-        self._period = period
+        self._period = period or _NEVER
         self._lock_delay = lock_delay
         self._rules = rules
         self._resets_used = 0

@@ -47,12 +47,19 @@ class MatchSettings(NamedTuple):
 
     def allows(self, mode: Mode) -> bool:
         """Say whether such a match can be played in this mode."""
-        return not (self.duel == Duel.TURNS and mode.is_won_by_time)
+        return self._conflict_with(mode) is None
 
     def check_mode(self, name: str | None) -> None:
         """Raise ValueError if such a match cannot be played in the mode of this name."""
-        if not self.allows(mode_named(name)):
-            raise ValueError(f"a duel in turns is won by score, and a {name} by time; change one")
+        if conflict := self._conflict_with(mode_named(name)):
+            raise ValueError(f"{conflict}; change one")
+
+    def _conflict_with(self, mode: Mode) -> str | None:
+        if self.duel == Duel.TURNS and mode.is_won_by_time:
+            return f"a duel in turns is won by score, and a {mode.name} by time"
+        if self.boards > 1 and mode.is_practice:
+            return f"{mode.name} is for one board, and a match has several"
+        return None
 
     def values(self) -> dict[str, object]:
         """Give the values that are set, by the names that `updated` takes."""

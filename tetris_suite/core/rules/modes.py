@@ -18,11 +18,15 @@ class Mode(NamedTuple):
     """The game is finished once this many lines are cleared."""
     seconds: int | None = None
     """The game ends after this much game time."""
+    digs: bool = False
+    """The game starts with rows of garbage, and is finished once they are all cleared."""
+    is_practice: bool = False
+    """Pieces can be taken back, the game never ends by itself, and it is not among the scores."""
 
     @property
     def is_won_by_time(self) -> bool:
         """The best game is the one that reaches the goal soonest."""
-        return self.goal_lines is not None
+        return self.goal_lines is not None or self.digs
 
     @property
     def is_won_by_score(self) -> bool:
@@ -31,8 +35,8 @@ class Mode(NamedTuple):
 
     @property
     def is_endless(self) -> bool:
-        """The game goes on until it tops out. Only such a match has garbage; others are races."""
-        return self.goal_lines is None and self.seconds is None
+        """The game has no goal and no time limit. Only such a match has attacks; others race."""
+        return not self.is_won_by_time and self.seconds is None
 
 
 MODES = {
@@ -41,9 +45,15 @@ MODES = {
         Mode("marathon", about="Play until the stack reaches the top."),
         Mode("sprint", about="Clear 40 lines as fast as you can.", goal_lines=40),
         Mode("ultra", about="Score all that you can in two minutes.", seconds=120),
+        Mode("dig", about="Clear the rows of garbage as fast as you can.", digs=True),
+        Mode(
+            "practice", about="No gravity and no game over, with undo and hints.", is_practice=True
+        ),
     )
 }
 DEFAULT_MODE = MODES["marathon"]
+DIG = MODES["dig"]
+PRACTICE = MODES["practice"]
 
 
 def mode_named(name: str | None) -> Mode:

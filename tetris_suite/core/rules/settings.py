@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from tetris_suite.base.setting_types import Choice, Number, Setting, Switch
 from tetris_suite.core.protocol.enums import Rules
-from tetris_suite.core.rules.modes import DEFAULT_MODE, MODES
+from tetris_suite.core.rules.modes import DEFAULT_MODE, MODES, PRACTICE
 from tetris_suite.core.rules.rule_sets import RULE_SETS
 from tetris_suite.core.rules.shapes import SHAPES
 
@@ -36,6 +36,7 @@ class _Letters:
 GAME_SETTINGS = (
     Setting("rules", Choice(tuple(RULE_SETS)), "The rule set"),
     Setting("mode", Choice(tuple(MODES)), "What the game is played for"),
+    Setting("dig", Number(1, 1000, whole=True), "Rows of garbage to clear, in the mode dig"),
     Setting("width", Number(4, 26, whole=True), "Columns in the grid"),
     Setting("height", Number(4, 99, whole=True), "Rows in the grid"),
     Setting("gravity", Number(0.001, 3600), "Seconds to fall one row, at level 1"),
@@ -72,9 +73,11 @@ class Settings(NamedTuple):
 
     rules: str = Rules.CLASSIC.value
     mode: str = DEFAULT_MODE.name
+    dig: int = 10
     width: int = 10
     height: int = 20
-    gravity: float = 1.0
+    gravity: float | None = 1.0
+    """None means that pieces do not fall by themselves, which is the default in practice."""
     lock_delay: float | None = None
     """None means the time to fall one row."""
     speedup: float | None = 1.3
@@ -101,6 +104,8 @@ class Settings(NamedTuple):
             if name not in _NAMES:
                 raise ValueError(f"{name} is not a setting")
         defaults = RULE_SETS[given.get("rules", Rules.CLASSIC)].defaults
+        if MODES[given.get("mode", DEFAULT_MODE.name)].is_practice:
+            defaults = {**defaults, "gravity": None}
         settings = cls(**{**defaults, **given, "shapes": shapes})
         if not settings.weights(settings.level):
             raise ValueError(
@@ -109,6 +114,15 @@ class Settings(NamedTuple):
             )
         return settings
 
+    @property
+    def rows_to_dig(self) -> int | None:
+        """The rows of garbage that the game has to clear, if its mode is one that digs."""
+        return self.dig if MODES[self.mode].digs else None
+
+    def as_practice(self) -> "Settings":
+        """Give the settings for playing on from a game with these, at one's own pace."""
+        return self._replace(mode=PRACTICE.name, gravity=None, max_pps=None)
+
     def values(self) -> dict[str, object]:
         """Give the values that are set, by the names that `of` takes."""
         values = named_values(GAME_SETTINGS, self)
@@ -116,10 +130,18 @@ class Settings(NamedTuple):
             values |= named_values(SHAPE_SETTINGS, own, f"{shape}.")
         return values
 
+    def values_in_force(self) -> dict[str, object]:
+        """Give the values that tell one game from another. `dig` does so only in its own mode."""
+        values = self.values()
+        if self.rows_to_dig is None:
+            del values["dig"]
+        return values
+
     def changes(self) -> dict[str, object]:
         """Give the values that are not the default of this rule set and mode."""
         usual = Settings.of({"rules": self.rules, "mode": self.mode}).values()
-        return {name: value for name, value in self.values().items() if usual.get(name) != value}
+        values = self.values_in_force()
+        return {name: value for name, value in values.items() if usual.get(name) != value}
 
     def weights(self, level: int) -> dict[str, float]:
         """Give the weight of each shape that can be dealt at this level."""
@@ -130,7 +152,12 @@ class Settings(NamedTuple):
         }
 
     def period(self, level: int) -> int:
-        """Return the game time in which a piece falls one row at this level."""
+        """Return the game time in which a piece falls one row at this level.
+
+        The chooser's time and the classic lock delay go by this too, even without gravity.
+        """
+        if self.gravity is None:
+            return SECOND
         if self.speedup is None:
             steps = min(level, _FASTEST_CURVE_LEVEL) - 1
             factor = (0.8 - 0.007 * steps) ** steps

@@ -9,6 +9,7 @@ from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.dialect import Dialect
 from tetris_suite.core.protocol.enums import ErrorCode, Feature, Role
 from tetris_suite.core.rules.match_settings import SOLO, MatchSettings
+from tetris_suite.core.rules.modes import MODES
 from tetris_suite.core.rules.settings import Settings
 from tetris_suite.server.room.member import RefusalError
 
@@ -46,12 +47,13 @@ class RoomConfig(NamedTuple):
         """Return this config with the room settings of a HELLO, or raise RefusalError."""
         if not room_settings:
             return self
-        game_settings = {
-            "rules": room_settings.get("rules", self.settings.rules),
-            "mode": room_settings.get("mode", self.settings.mode),
-        }
+        values = self.settings.changes()
+        for name in ("rules", "mode", "dig"):
+            values[name] = room_settings.get(name, getattr(self.settings, name))
         try:
-            settings = Settings.of(self.settings.changes() | game_settings)
+            settings = Settings.of(values)
+            if MODES[settings.mode].is_practice and settings.mode != self.settings.mode:
+                settings = settings._replace(gravity=None)  # The host chose it for another mode.
             match = self.match.updated(room_settings)
             match.check_mode(settings.mode)
         except ValueError as error:
@@ -80,5 +82,7 @@ class RoomConfig(NamedTuple):
         features = [Feature.FLIP, Feature.LISTING, Feature.BOT_PAUSE, *more_features]
         if role is Role.PLAYER and not self.needs_chooser:
             features.append(Feature.CLOSE_CHOOSER)
+        if role is Role.PLAYER and MODES[self.settings.mode].is_practice:
+            features.append(Feature.UNDO)
         about_game = welcome(self.settings, role, self.match, board)
         return replace(about_game, token=token, engine=self.engine_id, features=tuple(features))

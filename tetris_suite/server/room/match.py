@@ -158,11 +158,13 @@ class MatchInPlay:
             self.contenders.remove(board)
             self._pauses.forget_player(board)
             self._playfields[board].advance(now, Action.QUIT)
+            self._playfields[board].show_first_shapes(seed=None)
 
     def abandon(self, now: int) -> None:
         """End the match without a winner, and empty the boards. A forfeit is still stored."""
         for playfield in self._playfields.values():
             playfield.reset(now)
+            playfield.show_first_shapes(seed=None)
         if self.is_over:
             return
         forfeited = [board for board in self._round.entrants if board not in self.contenders]
@@ -317,6 +319,9 @@ class MatchInPlay:
 
     def _prepare_round(self) -> None:
         self._round = _RoundState(seed=self._config.new_seed(), entrants=self.contenders.copy())
+        for board in self.contenders:
+            has_chooser = self._config.needs_chooser or bool(self._participants_at(board).chooser)
+            self._playfields[board].show_first_shapes(self._round.seed, has_chooser=has_chooser)
         self._pauses.new_round()
         self.clock.start_countdown(self._now)
 
@@ -351,6 +356,8 @@ class MatchInPlay:
         self._log_round(winner)
         self._events.append(m.Round(self.summary.round, winner, tuple(wins), final=self.is_over))
         self.summary = self._summary_after_round(winner, tuple(wins))
+        for playfield in self._playfields.values():
+            playfield.show_first_shapes(seed=None)
         if not self.is_over:
             self._prepare_round()
 
@@ -397,13 +404,17 @@ class MatchInPlay:
             attack=self._add_round(before.attack, lambda game: game.garbage.attack),
             pieces=self._add_round(before.pieces, lambda game: game.pieces),
             times=self._add_round(before.times, lambda game: game.now // _MILLISECOND),
+            keys=self._add_round(before.keys, lambda game: game.keys),
+            faults=self._add_round(before.faults, lambda game: game.faults),
             winner=winner,
             forfeited=forfeited or None,
         )
 
-    def _add_round(self, totals: tuple[int, ...], count: Callable[[Game], int]) -> tuple[int, ...]:
+    def _add_round(
+        self, totals: tuple[int, ...] | None, count: Callable[[Game], int]
+    ) -> tuple[int, ...]:
         """Return each board's total, with the count from its game in this round added."""
-        added = list(totals)
+        added = list(totals or [0] * len(self._playfields))
         for board, game in self._round.games.items():
             added[board - 1] += count(game)
         return tuple(added)

@@ -7,7 +7,7 @@ between them, so that a game, and its replay, know nothing of pauses.
 
 import logging
 
-from tetris_suite.core.game.game import Action, Game, Input
+from tetris_suite.core.game.game import Action, Game, Input, RepeatedMove, first_shapes, is_move
 from tetris_suite.core.game.game_messages import GameMessages
 from tetris_suite.core.game.journals import Journal, OpenJournal
 from tetris_suite.core.game.person import (
@@ -59,6 +59,8 @@ class Playfield:
         self._record = _GameRecord(Participants(), seed=0, open_journal=None)
         self._messages = GameMessages(settings, is_solo=match.boards == 1)
         self._may_have_changed = True
+        self._coming: tuple[str, ...] | None = None
+        """During a countdown, this is the preview of the game that is about to start."""
         self._reuses_number = False
         self._is_paused = False
         self._time_zero = 0
@@ -124,7 +126,7 @@ class Playfield:
             return []
         self._may_have_changed = False
         self.stage = stage
-        return self._messages.changes(self.game, self.number, stage)
+        return self._messages.changes(self.game, self.number, stage, self._coming)
 
     def piece_changes(self) -> list[m.EngineMessage]:
         """Return the same as `changes`, after a move that did no more than move the piece."""
@@ -134,11 +136,19 @@ class Playfield:
 
     # Starting and ending games
 
+    def show_first_shapes(self, seed: int | None, *, has_chooser: bool = False) -> None:
+        """Show the preview of the game that will start with this seed. None takes it away."""
+        self._coming = None
+        if seed is not None:
+            self._coming = first_shapes(self._settings, seed, has_chooser=has_chooser)
+        self._may_have_changed = True
+
     def start(self, now: int, seed: int, player: Person) -> Game:
         """Start a new game on the empty board."""
         if not self._reuses_number:
             self.number += 1
         self._reuses_number = False
+        self._coming = None
         self.game = Game(self._settings, seed, self._match)
         self._record = _GameRecord(Participants(player), seed, self._open_journal)
         self._may_have_changed = True
@@ -232,8 +242,17 @@ class Playfield:
             return False
         before = (game.pieces, game.score, game.may_hold)
         self._record.note_player(player, bot)
-        self.advance(now, _ACTIONS[command.word])
+        action = _ACTIONS[command.word]
+        if command.repeat:
+            self.advance(now, RepeatedMove(action, repeat=min(command.repeat, 2)))
+        else:
+            self.advance(now, action)
         return not game.ending and (game.pieces, game.score, game.may_hold) == before
+
+    def undo(self, now: int) -> None:
+        """Take back a piece, if the game is practice and is running."""
+        if self.game and self.game.is_practice and not self._is_paused:
+            self.advance(now, Action.UNDO)
 
     def pick(self, now: int, command: m.Command) -> None:
         """Carry out a pick, unless one has been made or this one names an earlier offer."""
@@ -318,7 +337,7 @@ class _GameRecord:
             return
         self._held_back.append((game.now, action))
         # A chooser who kept coming and going could otherwise fill the memory.
-        if action in m.MOVES or len(self._held_back) >= _MOST_HELD_BACK_INPUTS:
+        if is_move(action) or len(self._held_back) >= _MOST_HELD_BACK_INPUTS:
             self._start_counting(game)
 
     def _start_counting(self, game: Game) -> None:

@@ -394,6 +394,8 @@ class Room:
         word = command.word
         if word in m.PICKS:
             self.playfields[member.board].pick(self.now, command)
+        elif word == Word.UNDO:
+            self.playfields[member.board].undo(self.now)
         elif word == Word.PAUSE:
             self._pause(member)
         elif word == Word.RESUME:

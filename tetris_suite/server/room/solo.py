@@ -32,6 +32,8 @@ class SoloContest:
         self._playfield = room.playfields[_BOARD]
         self._starts_at: int | None = None
         """The end of the countdown, while there is one."""
+        self._seed = 0
+        """The game that the countdown leads to has this seed."""
         self._next_tick: int | None = None
         """When the countdown next shows another number."""
 
@@ -151,19 +153,23 @@ class SoloContest:
 
         if self._starts_at is None:
             self._starts_at = now + config.match.countdown_time
+            self._seed = config.new_seed()
         if now < self._starts_at:
+            has_chooser = chooser is not None and chooser.is_choosing
+            self._playfield.show_first_shapes(self._seed, has_chooser=has_chooser)
             self._next_tick = next_tick(self._starts_at, now)
             return
 
         self._cancel_countdown()
         self._pauses.reset()
-        self._playfield.start(now, config.new_seed(), player.person)
+        self._playfield.start(now, self._seed, player.person)
         if chooser and chooser.is_choosing:
             self._playfield.add_chooser(now, chooser.person, chooser.bot)
 
     def _cancel_countdown(self) -> None:
         self._starts_at = None
         self._next_tick = None
+        self._playfield.show_first_shapes(seed=None)
 
     def _stage(self, pause: Pause | None) -> Stage:
         game = self._playfield.game

@@ -19,12 +19,13 @@ from tetris_suite.client.extended_model import ExtendedModel
 from tetris_suite.core.game.game import Game
 from tetris_suite.core.game.game_messages import GameMessages, welcome
 from tetris_suite.core.game.garbage import GarbageAttack
+from tetris_suite.core.game.playhead import time_of_input
 from tetris_suite.core.game.replay_format import Replay, RoundReplay
 from tetris_suite.core.game.rivals import rival
 from tetris_suite.core.game.stage import Stage
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import Duel, Ending, Phase, Role, Wait
-from tetris_suite.terminal.replay.timeline import Timeline, time_of_input
+from tetris_suite.terminal.replay.timeline import Timeline
 
 _RECENT_ATTACKS = 10
 """One frame is taken to hold no more of a board's attacks than this."""

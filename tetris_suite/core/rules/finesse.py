@@ -1,0 +1,85 @@
+"""The shortest way to place a piece, counted in key presses.
+
+A press is a tap to one side, a rotation in either direction, or a key that is held until the piece
+stops. The piece is then dropped. A half turn is never asked for, as many players have no key for
+it.
+
+The ways are found on an empty board, once for each shape, as the engine judges every piece of every
+game. A way counts only if it also works on the real board. So a piece that was tucked or spun under
+the stack, or steered round it, is never called a fault.
+"""
+
+from collections import deque
+from functools import lru_cache
+from typing import NamedTuple
+
+from tetris_suite.core.protocol.enums import WallMove, Word
+from tetris_suite.core.rules.board import Board
+from tetris_suite.core.rules.rotation import TURNS, rotated
+from tetris_suite.core.rules.shapes import Cell, Tetromino
+
+_STEPS = (Word.LEFT, Word.RIGHT, WallMove.LEFT, WallMove.RIGHT, Word.ROTATE, Word.CCW)
+"""Of two ways that are as short, the one whose steps come first here is shown."""
+_SIDE: dict[str, int] = {Word.LEFT: -1, Word.RIGHT: 1, WallMove.LEFT: -1, WallMove.RIGHT: 1}
+_TABLES_KEPT = 256
+
+
+class _Way(NamedTuple):
+    steps: tuple[str, ...]
+    end: Tetromino
+    """On an empty board, the steps take the piece here."""
+    lowest_row: int
+    """The piece never reaches below this row, so a stack that is no higher changes nothing."""
+
+
+def shorter_way(
+    board: Board, start: Tetromino, placed: Tetromino, presses: int, kicks: bool
+) -> tuple[str, ...] | None:
+    """Return the steps that would have placed this piece in fewer presses, if there are any."""
+    way = _ways_from(start, board.width, len(board.rows), kicks).get(_footprint(placed))
+    if way is None or len(way.steps) >= presses:
+        return None
+    piece = way.end
+    if board.stack_height > way.lowest_row:
+        piece = start
+        for step in way.steps:
+            piece = _after_step(board, piece, step, kicks)
+    if board.dropped(piece).cells != placed.cells:
+        return None
+    return way.steps
+
+
+@lru_cache(_TABLES_KEPT)
+def _ways_from(
+    start: Tetromino, width: int, rows: int, kicks: bool
+) -> dict[tuple[Cell, ...], _Way]:
+    """Find the shortest way to each footprint on an empty board, by a breadth-first search."""
+    board = Board.empty(width, rows)
+    ways: dict[tuple[Cell, ...], _Way] = {}
+    seen = {(start.rotation, start.x)}
+    queue = deque([_Way(steps=(), end=start, lowest_row=start.bottom)])
+    while queue:
+        way = queue.popleft()
+        ways.setdefault(_footprint(way.end), way)
+        for step in _STEPS:
+            piece = _after_step(board, way.end, step, kicks)
+            if (piece.rotation, piece.x) not in seen:
+                seen.add((piece.rotation, piece.x))
+                queue.append(_Way((*way.steps, step), piece, min(way.lowest_row, piece.bottom)))
+    return ways
+
+
+def _footprint(piece: Tetromino) -> tuple[Cell, ...]:
+    """Give a piece's cells as if it lay on the floor. Rotations that look alike share these."""
+    return tuple(piece.moved(0, -piece.bottom).cells)
+
+
+def _after_step(board: Board, piece: Tetromino, step: str, kicks: bool) -> Tetromino:
+    if step in TURNS:
+        result = rotated(board, piece, TURNS[step], kicks)
+        return result[0] if result else piece
+    while board.fits(shifted := piece.moved(_SIDE[step], 0)):
+        piece = shifted
+        if not isinstance(step, WallMove):
+            break
+    return piece
