@@ -34,6 +34,7 @@ from tetris_suite.core.protocol.dialect import Dialect
 from tetris_suite.core.protocol.messages import (
     Attack,
     Clear,
+    Finesse,
     Held,
     Match,
     Offer,
@@ -54,6 +55,7 @@ __all__ = [
     "ClientError",
     "ConnectionLostError",
     "Dialect",
+    "Finesse",
     "Held",
     "Match",
     "Offer",

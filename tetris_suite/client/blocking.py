@@ -73,8 +73,8 @@ def connect(
             send `RESUME`.
         board: In a match, the board to sit at or follow, from 1. The default is the first that is
             free.
-        settings: For a room that this creates: any of `boards`, `duel`, `first-to`, `rules` and
-            `mode`.
+        settings: For a room that this creates: any of `boards`, `duel`, `first-to`, `rules`,
+            `mode` and `dig`.
         predict: Whether to keep `Client.predicted`, for a player. Each move without a `piece` then
             gets the number of the predicted piece. A move made just as the piece falls is sent a
             moment later, by `poll` or `sync`, so call one of those after `send`.
@@ -178,7 +178,12 @@ class Client:
         return self._core.predicted
 
     def send(
-        self, *words: str, piece: int | None = None, offer: int | None = None, flush: bool = True
+        self,
+        *words: str,
+        piece: int | None = None,
+        offer: int | None = None,
+        flush: bool = True,
+        repeat: int | None = None,
     ) -> None:
         """Send commands, without waiting for their effect.
 
@@ -193,6 +198,8 @@ class Client:
             offer: The id of the offer that a pick is for, likewise.
             flush: With False, the words may wait for the next `poll`, so that you can draw
                 `predicted` first.
+            repeat: 1 says that the moves come from a held key, so that finesse does not count them
+                as presses. 2 says that the move before them did so too.
 
         Raises:
             ValueError: One of the words is not a command.
@@ -200,7 +207,7 @@ class Client:
         if not m.WORDS.issuperset(words):
             raise ValueError(f"{min(set(words) - m.WORDS)!r} is not a command")
         for word in words:
-            self._core.send(m.Command(word, piece, offer), time.monotonic())
+            self._core.send(m.Command(word, piece, offer, repeat), time.monotonic())
             self._send_queued_words()
         if flush:
             self._core.send_predicted(time.monotonic())

@@ -215,7 +215,7 @@ class ClientCore:
                 self.send_predicted(now, sends_all=True)
             return
         if command.n == REPEATING_KEY:
-            command = m.Command(command.word)
+            command = replace(command, n=None)
         if self.state in _WITHOUT_MARKER:
             self._send_quiz_word(command, now)
         else:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from tetris_suite.client.view import Link, View, changed
+from tetris_suite.client.view import Link, View, changed, is_undone
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import GLYPHS, Feature, Phase, Wait
 
@@ -57,7 +57,7 @@ class ExtendedModel:
             case m.Piece():
                 changes["piece"] = message if _is_falling(message) else None
             case m.Status():
-                changes |= _status_changes(message)
+                changes |= _status_changes(changes.get("status", view.status), message)
             case m.Next():
                 changes["next"] = message.shapes[:_MAX_PREVIEW]
             case m.Rival():
@@ -71,6 +71,8 @@ class ExtendedModel:
                 changes["held"] = message
             case m.Clear():
                 changes["clear"] = message
+            case m.Finesse():
+                changes["finesse"] = message
             case m.Seats():
                 changes["seats"] = message
                 if message.room:
@@ -126,6 +128,8 @@ def _view_of(welcome: m.Welcome) -> View:
         kicks=welcome.kicks,
         lock_delay=welcome.lock_delay,
         max_pps=welcome.max_pps,
+        dig=welcome.dig,
+        can_undo=Feature.UNDO in features,
         can_flip=Feature.FLIP in features,
         can_pause_bots=Feature.BOT_PAUSE in features,
         can_close_chooser=Feature.CLOSE_CHOOSER in features,
@@ -140,7 +144,7 @@ def _is_falling(piece: m.Piece) -> bool:
     return bool(piece.shape) and 0 < len(piece.cells or ()) <= _CELLS_IN_PIECE
 
 
-def _status_changes(status: m.Status) -> _Changes:
+def _status_changes(before: m.Status, status: m.Status) -> _Changes:
     """Set the status, and clear what it shows to be out of date, as no line takes those back."""
     changes: _Changes = {"status": status}
     if status.phase in (Phase.WAITING, Phase.OVER):
@@ -148,11 +152,12 @@ def _status_changes(status: m.Status) -> _Changes:
     if status.phase != Phase.OVER:
         changes["result"] = None
         changes["rank"] = None
-    if status.pieces == 0:
+    if status.pieces == 0 or is_undone(before, status):
         changes["clear"] = None
     is_before_game = status.phase == Phase.WAITING and not status.time
     if is_before_game and status.wait != Wait.RESUME:  # A pause at the very start has no time yet.
         changes["held"] = None
+        changes["finesse"] = None
     return changes
 
 

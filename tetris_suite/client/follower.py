@@ -136,7 +136,9 @@ class Follower:
         can_judge = view.status.pieces in (None, expected_pieces) and self._is_all_known(view)
 
         base.press(key)
-        if can_judge and is_drop and base.garbage == view.garbage:
+        # The holes of rows that rise are not known, and practice empties a board that tops out.
+        has_risen = base.lacks_holes or base.garbage != view.garbage
+        if can_judge and is_drop and not has_risen and view.board:
             self._judge(RulePart.DROP, is_right=base.cells == view.board)
         if can_judge and base.piece:
             seen = [view.piece, *(sighting.piece for sighting in sightings)]

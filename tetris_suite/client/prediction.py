@@ -42,7 +42,7 @@ from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import Phase, Word
 from tetris_suite.core.rules.settings import SECOND
 
-PREDICTED_WORDS = frozenset((*m.MOVES, Word.PAUSE, Word.RESUME, Word.RESTART))
+PREDICTED_WORDS = frozenset((*m.MOVES, Word.UNDO, Word.PAUSE, Word.RESUME, Word.RESTART))
 """Prediction is given the moves, and the commands that change what a later move does."""
 REPEATING_KEY = -1
 """As a move's piece number, this says that its key is repeating, and may move a later piece."""
@@ -268,8 +268,8 @@ class Prediction:
         if command.word not in m.MOVES or command.n not in (None, REPEATING_KEY):
             return command
         if self._are_pings_ignored or (command.n == REPEATING_KEY and self._may_lock_unseen):
-            return m.Command(command.word)
-        return m.Command(command.word, self._simulation().number)
+            return m.Command(command.word, repeat=command.repeat)
+        return m.Command(command.word, self._simulation().number, repeat=command.repeat)
 
     def _as_it_arrived(self, key: TimedKey, *, asked_at: int, heard_at: int) -> TimedKey:
         """Correct the time of a key that was held up on its way."""

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from tetris_suite.client.view import View
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import Phase, Word
+from tetris_suite.core.protocol.enums import Feature, Phase, Word
 from tetris_suite.core.rules.board import Board
 from tetris_suite.core.rules.falling_piece import FallingPiece
 from tetris_suite.core.rules.modes import mode_named
@@ -23,6 +23,7 @@ from tetris_suite.core.rules.settings import SECOND, Settings
 from tetris_suite.core.rules.shapes import Tetromino, placed
 
 _MILLISECOND = SECOND // 1000
+_GARBAGE = "O"
 
 
 class RulePart(Enum):
@@ -69,6 +70,7 @@ class Simulation:
         self._kicks = usual.kicks if welcome.kicks is None else welcome.kicks
         self._lock_delay = welcome.lock_delay or usual.lock_delay
         self._goal_lines = mode_named(welcome.mode).goal_lines
+        self._has_undo = Feature.UNDO in (welcome.features or ())
 
         self.cells: Mapping[m.Cell, str] = {}
         self.piece: m.Piece | None = None
@@ -78,7 +80,7 @@ class Simulation:
         self.garbage = 0
 
         self.number: int | None = None
-        """The number of the piece in play. It is None once a new game has been asked for."""
+        """The number of the piece in play. It is None once a new game or an undo is asked for."""
         self.falling: FallingPiece | None = None
         """The piece with its timers. It is None if the engine's piece does not fit our rules."""
         self.period = 0
@@ -87,8 +89,13 @@ class Simulation:
         """Whether it is known when the piece next falls or locks."""
         self.fell_at: int | None = None
         """The time of the last fall that was simulated since `adopt`."""
+        self.lacks_holes = False
+        """Whether rows have risen since `adopt`, whose holes only the engine knows."""
         self._board = Board.empty(welcome.width, welcome.height, self._rules.hidden_rows)
         self._lines = 0
+        self._left_to_dig: int | None = None
+        self._most_garbage = 0
+        """A dig keeps this many of its rows on the board, as far as we have seen."""
         self._is_playing = False
         self._is_blind = False
         self._hold_is_empty = False
@@ -158,18 +165,23 @@ class Simulation:
         before = self._board
         piece = before.dropped(self.falling.piece)
         self._board, cleared_rows = before.locked(piece)
-        self.cells = self._board.visible_cells()
         if cleared_rows:
             number = self.piece.n if self.piece else 0
             self.clear = m.Clear(number, tuple(y + 1 for y in cleared_rows))
-            self.garbage -= len([y for y in cleared_rows if y < self.garbage])
+            garbage_cleared = len([y for y in cleared_rows if y < self.garbage])
+            self.garbage -= garbage_cleared
             self._lines += len(cleared_rows)
+            if self._left_to_dig:
+                self._left_to_dig -= garbage_cleared
+        if self._left_to_dig and not (cleared_rows and self.garbage):
+            self._raise_stack(min(self._left_to_dig, self._most_garbage) - self.garbage)
+        self.cells = self._board.visible_cells()
         if self.held:
             self.held = m.Held(self.held.shape, ready=True)
         self.falling = None
         self.piece = None
 
-        if self._goal_lines and self._lines >= self._goal_lines:
+        if self._left_to_dig == 0 or (self._goal_lines and self._lines >= self._goal_lines):
             return False
         # The last three fields matter only for scoring.
         landing = Landing(before, self._board, piece, lines=0, level=1, kick=None)
@@ -202,7 +214,10 @@ class Simulation:
         self.clear = view.clear
         self.garbage = view.garbage
         self.fell_at = None
+        self.lacks_holes = False
         self._lines = view.status.rows or 0
+        self._left_to_dig = view.status.dig
+        self._most_garbage = max(self._most_garbage, view.garbage)
         self._is_playing = view.status.phase == Phase.PLAYING
         self._is_blind = False
         self._hold_is_empty = view.held is not None and not view.held.shape
@@ -217,11 +232,23 @@ class Simulation:
         self.period = period
 
     def _interrupt(self, word: str) -> None:
-        """Apply PAUSE, RESUME or RESTART. The engine may refuse each, so the result is unknown."""
+        """Apply a command that is no move. The engine may refuse it, so the result is unknown."""
+        if word == Word.UNDO and not self._has_undo:
+            return
         self._is_blind = True
         self._is_playing = word == Word.RESUME
-        if word == Word.RESTART:
+        if word in (Word.RESTART, Word.UNDO):
             self.number = None
+
+    def _raise_stack(self, count: int) -> None:
+        """Push in rows of a dig from below, without holes, so that the stack has its height."""
+        if count <= 0:
+            return
+        board = self._board
+        rows = (_GARBAGE * board.width,) * count + board.rows
+        self._board = board._replace(rows=rows[: len(board.rows)])
+        self.garbage += count
+        self.lacks_holes = True
 
     def _count_piece(self, word: str) -> None:
         """Go on to the next number, if this move takes a piece from the preview."""

@@ -58,8 +58,12 @@ class View:
     """The seconds for which a piece that has landed can still move."""
     max_pps: float | None = None
     """The most pieces that the board gets in a second, if there is a limit."""
+    dig: int | None = None
+    """How many rows of garbage the game has to clear, in the mode dig. `status.dig` are left."""
     can_flip: bool = False
     """Whether the engine takes FLIP."""
+    can_undo: bool = False
+    """Whether the engine takes UNDO, as it does in practice."""
     can_pause_bots: bool = False
     """Whether the engine takes a spectator's PAUSE and RESUME while every player is a bot."""
     can_close_chooser: bool = False
@@ -83,6 +87,8 @@ class View:
     """Who plays, chooses and watches."""
     clear: m.Clear | None = None
     """The latest line clear. Its rows count from 1."""
+    finesse: m.Finesse | None = None
+    """In practice, the faults so far, and the shorter way if the last piece was one."""
     result: m.Result | None = None
     """The counts of a game on one board, once it is over."""
     rank: m.Rank | None = None
@@ -142,6 +148,11 @@ def landed(cells: tuple[m.Cell, ...], board: Mapping[m.Cell, str]) -> tuple[m.Ce
                 distance = free_rows
                 break
     return tuple([(x, y - distance) for x, y in cells])
+
+
+def is_undone(before: m.Status, after: m.Status) -> bool:
+    """Say whether a piece has been taken back between two statuses of one game."""
+    return after.game == before.game and (after.pieces or 0) < (before.pieces or 0)
 
 
 def changed(view: View, **changes: object) -> View:
