@@ -58,7 +58,8 @@ def test_the_pages_form_offers_it_wherever_it_can_be_played():
     for game, kind in room_form().as_json()["kinds"].items():
         (mode,) = [field for field in kind["fields"] if field["name"] == "mode"]
         offered[game] = [choice["value"] for choice in mode["choices"]]
-    assert offered["solo"] == offered["none"] == offered["live"] == list(MODES)
+    assert offered["solo"] == list(MODES)
+    assert offered["none"] == offered["live"] == [name for name in MODES if name != "practice"]
     assert offered["turns"] == ["marathon", "ultra", "blitz"]
 
 

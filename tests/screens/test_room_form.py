@@ -18,9 +18,9 @@ def values(field):
 def test_each_kind_of_game_has_the_fields_that_apply():
     form = room_form()
     assert {game: " ".join(fields(form, game)) for game in values(form.game)} == {
-        "solo": "rules mode role",
-        "none": "boards rules mode first-to role",
-        "live": "rules mode first-to role",
+        "solo": "rules mode dig role",
+        "none": "boards rules mode dig first-to role",
+        "live": "rules mode dig first-to role",
         "turns": "rules mode first-to role",
     }
 
@@ -50,7 +50,7 @@ def test_a_room_gives_the_defaults():
     form = form_like(RoomInfo("main", boards=4, first_to=150, rules="modern", mode="ultra"))
     assert form.game.default == "none"
     defaults = [field.default for field in form.kinds["none"].fields]
-    assert defaults == ["4", "modern", "ultra", "150", "player"]
+    assert defaults == ["4", "modern", "ultra", "10", "150", "player"]
 
 
 def test_a_duels_one_round_is_not_the_default_of_other_matches():
@@ -70,7 +70,7 @@ def test_settings_that_we_do_not_know_give_the_usual_defaults():
 
 def test_as_json_a_number_has_a_range_and_a_choice_has_its_sentence():
     data = json.loads(json.dumps(room_form().as_json()))
-    rules, _, first_to, _ = data["kinds"]["live"]["fields"]
+    rules, _, _, first_to, _ = data["kinds"]["live"]["fields"]
     assert data["kinds"]["live"]["settings"] == {"duel": "live"}
     assert (first_to["min"], first_to["max"], first_to["isOptional"]) == (1, 99, True)
     assert rules["choices"][1].keys() == {"value", "label", "about"}

@@ -9,6 +9,7 @@ from enum import StrEnum
 from tetris_suite.client import View
 from tetris_suite.client.view import Link
 from tetris_suite.core.protocol.enums import Pause, Phase, Role, Wait, Word
+from tetris_suite.core.rules.modes import mode_named
 from tetris_suite.core.rules.rule_sets import rule_set_named
 
 
@@ -76,7 +77,7 @@ def actions_in(view: View, *, chooses: bool, is_side_pane: bool = False) -> froz
     """
     actions: set[str] = set()
     if view.role == Role.PLAYER:
-        actions |= _moves(view)
+        actions |= _moves(view) | _aids(view)
     if view.role == Role.SPECTATOR and view.boards > 1:
         actions.add(KeyAction.BOARD)
 
@@ -107,12 +108,36 @@ def menu_entries(actions: frozenset[str]) -> tuple[str, ...]:
 
 
 def may_resume(view: View) -> bool:
-    """Say whether the person with this view can end the present pause."""
+    """Say whether the person with this view can end the present pause, or the wait for a key."""
+    if awaits_key(view):
+        return True
     reason = view.status.reason
     if view.role != Role.PLAYER:
         # A pause that someone asked for has their role as its reason.
         return reason == view.role
     return view.boards == 1 or reason in (Pause.PLAYER, Pause.RECONNECTED)
+
+
+def awaits_key(view: View) -> bool:
+    """Say whether no game will start until the person with this view sends RESUME."""
+    is_player = view.role == Role.PLAYER
+    return is_player and view.status.wait == Wait.KEY and view.link == Link.CONNECTED
+
+
+def restarts_at_once(view: View) -> bool:
+    """Say whether a restart needs no question, as the game is a short one or does not count."""
+    mode = mode_named(view.mode)
+    return mode.is_practice or not mode.is_endless
+
+
+def _aids(view: View) -> set[str]:
+    """Return the help that a player gets in practice."""
+    aids: set[str] = set()
+    if view.can_undo:
+        aids.add(KeyAction.UNDO)
+    if mode_named(view.mode).is_practice:
+        aids.add(KeyAction.HINT)
+    return aids
 
 
 def _moves(view: View) -> set[str]:
@@ -142,7 +167,7 @@ def _chooser_seat_actions(view: View) -> set[str]:
 def _may_restart(view: View, is_side_pane: bool) -> bool:
     is_player = view.role == Role.PLAYER
     if is_player and view.extended and view.boards == 1:
-        return True
+        return not awaits_key(view)
     if view.status.phase != Phase.OVER:
         return False
     if is_player and view.boards > 1:
@@ -159,7 +184,7 @@ def _may_pause(view: View) -> bool:
 def _has_game(view: View) -> bool:
     """Say whether a game is running, paused or about to start."""
     status = view.status
-    lacks_people = status.phase == Phase.WAITING and status.wait in (None, Wait.PLAYERS)
+    lacks_people = status.phase == Phase.WAITING and status.wait in (None, Wait.PLAYERS, Wait.KEY)
     return view.link == Link.CONNECTED and status.phase != Phase.OVER and not lacks_people
 
 

@@ -5,7 +5,7 @@ before, notes the time of each change, and shows its effect until that has laste
 """
 
 from tetris_suite.client import Clear, Status, View
-from tetris_suite.client.view import Link
+from tetris_suite.client.view import Link, is_undone
 from tetris_suite.core.protocol.enums import Phase, Spin
 from tetris_suite.screens.scene import Scene
 from tetris_suite.screens.stats import SECOND_IN_MS, clock_step, mode_of
@@ -15,9 +15,11 @@ _FLASH_TIME = 0.12
 _CLEAR_TEXT_TIME = 2.0
 _MESSAGE_TIME = 20.0
 _NEW_CHOOSER_TIME = 8.0
+_EMPTIED_TIME = 4.0
 _LEAST_ROUND_TRIP_SHOWN = 0.05
 
 _CLEAR_NAMES = ("", "Single", "Double", "Triple", "Tetris")
+_MOST_LINES_AT_ONCE = 4
 
 
 class Effects:
@@ -37,6 +39,8 @@ class Effects:
         self._chooser_at = 0.0
         self._messages: tuple[str, ...] = ()
         self._messages_at = 0.0
+        self._view: View | None = None
+        self._emptied_at: float | None = None
 
     def apply(self, scene: Scene, now: float, *, may_remove_chooser: bool = False) -> Scene:
         """Return the scene with the effects that show at this time."""
@@ -54,6 +58,12 @@ class Effects:
         return scene._replace(flash=flash, notes=notes, round_trip=_round_trip_text(view))
 
     def _note_changes(self, view: View, now: float) -> None:
+        if self._view and _has_been_emptied(self._view, view):
+            self._emptied_at = now
+        elif view.board:
+            self._emptied_at = None
+        self._view = view
+
         if view.status is not self._status:
             self._status = view.status
             self._status_at = now
@@ -103,6 +113,8 @@ class Effects:
     def _notes(self, scene: Scene, now: float, may_remove_chooser: bool) -> tuple[str, ...]:
         """Return the notes of the most important effect, or else the scene's own."""
         view = scene.view
+        if self._emptied_at is not None and self._show_until(self._emptied_at + _EMPTIED_TIME, now):
+            return "The stack reached the top", "Playing on with an empty board"
         if view.clear and self._show_until(self._clear_at + _CLEAR_TEXT_TIME, now):
             clear_notes = _clear_notes(view.clear)
             if clear_notes:
@@ -121,6 +133,15 @@ class Effects:
 def earliest(*deadlines: float | None) -> float | None:
     """Return the first of these deadlines to come, or None if none is set."""
     return min((deadline for deadline in deadlines if deadline is not None), default=None)
+
+
+def _has_been_emptied(before: View, after: View) -> bool:
+    """Say whether a stack has gone that was too high to be cleared, as at a top-out in practice."""
+    if after.board or not mode_of(after).is_practice:
+        return False
+    if after.status.game != before.status.game or is_undone(before.status, after.status):
+        return False
+    return any(y >= _MOST_LINES_AT_ONCE for _, y in before.board)
 
 
 def _seconds_to_next(step: int, time: int) -> float:

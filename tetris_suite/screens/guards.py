@@ -8,8 +8,8 @@ The page has a `DropGuard` of its own, in `web/page/moves.js`, which must do the
 
 import math
 
-from tetris_suite.client import View
-from tetris_suite.client.view import Link
+from tetris_suite.client import Status, View
+from tetris_suite.client.view import Link, is_undone
 from tetris_suite.core.protocol.enums import Phase
 from tetris_suite.screens.actions import KeyAction
 
@@ -27,7 +27,7 @@ class DropGuard:
     """
 
     def __init__(self) -> None:
-        self._game: int | None = None
+        self._status = Status()
         self._falling: int | None = None
         """This is the number of the falling piece in the latest view."""
         self._ended_by_keys = 0
@@ -39,17 +39,19 @@ class DropGuard:
         before = self._falling
         falling = view.piece.n if view.piece else None
         self._falling = falling
+        status_before = self._status
+        self._status = view.status
 
         is_running = view.status.phase == Phase.PLAYING and view.link == Link.CONNECTED
-        if view.status.game != self._game or not is_running:
-            self._game = view.status.game
+        if view.status.game != status_before.game or not is_running:
             self._ended_by_keys = 0
             return
         if not before or falling == before:
             return
 
         last_ended = falling - 1 if falling else before
-        if last_ended > self._ended_by_keys:
+        # A piece that is taken back returns under a new number, but nothing has locked.
+        if last_ended > self._ended_by_keys and not is_undone(status_before, view.status):
             self._locked_by_timer_at = now
         # The engine ignores keys for a piece that has yet to come, so those will end nothing.
         if not falling or falling < before:

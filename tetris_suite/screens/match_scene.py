@@ -123,7 +123,12 @@ def _view_of_rival(view: View, rival: Rival) -> View:
         piece = Piece(shape=rival.shape, cells=cells)
     held = Held(rival.held) if rule_set_named(view.rules).hold else None
     status = Status(
-        phase=rival.phase, score=rival.score, rows=rival.rows, level=rival.level, wait=rival.wait
+        phase=rival.phase,
+        score=rival.score,
+        rows=rival.rows,
+        level=rival.level,
+        wait=rival.wait,
+        dig=rival.dig,
     )
     return changed(
         view,

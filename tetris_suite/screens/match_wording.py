@@ -73,6 +73,8 @@ def kind_of(view: View) -> str:
     if view.duel == Duel.LIVE:
         return "Live duel"
     mode = mode_of(view)
+    if mode.digs:
+        return "Race to dig " + counted(view.dig, "row") if view.dig else "Race to dig"
     if mode.is_won_by_time:
         return f"Race to {mode.goal_lines} lines"
     if mode.is_won_by_score:
@@ -93,6 +95,8 @@ def heading(view: View) -> str:
 def standing(view: View, wins: int) -> str:
     """Return the one figure that a small board has room for, which is the one that decides."""
     mode = mode_of(view)
+    if mode.digs and view.status.dig is not None:
+        return f"{view.status.dig} left"
     if mode.is_won_by_time:
         return f"{view.status.rows} lines"
     if mode.is_won_by_score:

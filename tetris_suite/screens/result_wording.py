@@ -3,8 +3,10 @@
 Another team's engine may leave out any figure. A result then leaves it out too.
 """
 
+import math
+
 from tetris_suite.base.text import format_duration
-from tetris_suite.client import Match, Rank, View
+from tetris_suite.client import Match, Rank, Result, View
 from tetris_suite.core.protocol.enums import Duel, Ending, Phase, Role, Wait
 from tetris_suite.core.rules.rule_sets import rule_set_named
 from tetris_suite.screens.match_wording import count_at, names_of, seated, wins_text
@@ -19,27 +21,32 @@ _ENDINGS: dict[str, str] = {
     Ending.TIME_UP: "Time is up.",
 }
 _CLEARS = ("Singles", "Doubles", "Triples", "Tetrises")
+_PACE_IN_WORDS = {
+    "Pieces/s": "pieces a second",
+    "Keys/piece": "keys a piece",
+    "Finesse faults": "finesse faults",
+    "Attack/min": "attack a minute",
+}
+_MOST_SPLITS_SHOWN = 5
 _LINES_IN_A_SPLIT = 10
 
 
-def ending_notice(
-    view: View, hints: tuple[Hint, ...], *, is_alone: bool = True, keys_a_piece: float | None = None
-) -> Notice:
+def ending_notice(view: View, hints: tuple[Hint, ...], *, is_alone: bool = True) -> Notice:
     """Return the notice for a game or a match that is over.
 
     `is_alone` says that this screen has one player at most, who can therefore be called "you".
     """
     if view.boards > 1:
         return _match_notice(view, hints, is_alone)
-    return _solo_notice(view, hints, keys_a_piece)
+    return _solo_notice(view, hints)
 
 
 def exit_summary(view: View) -> list[str]:
     """Return the lines that a console leaves in the terminal when it exits."""
     status = view.status
     if view.boards > 1:
-        has_started = status.wait != Wait.PLAYERS
-        return [_match_outcome(view)] if has_started else []
+        has_started = status.wait not in (Wait.PLAYERS, Wait.KEY)
+        return [_match_outcome(view), *_each_pace_in_words(view)] if has_started else []
     if status.phase == Phase.WAITING:
         return []
 
@@ -49,9 +56,11 @@ def exit_summary(view: View) -> list[str]:
     if is_over and view.role == Role.CHOOSER:
         as_chooser = ", ".join(_chooser_lines(view)).lower()
         summary += f" As chooser: {as_chooser}."
-    elif view.rank:
-        summary += f" Rank {view.rank.place} of {view.rank.of}."
+    elif rank := _rank_of(view):
+        summary += f" Rank {rank.place} of {rank.of}."
 
+    if view.extended and status.pieces and view.role != Role.CHOOSER and (pace := _solo_pace(view)):
+        return [summary, f"{_pace_in_words(pace)}."]
     if view.extended:
         return [summary]
     # A quiz-protocol engine's own lines may hold the score.
@@ -59,10 +68,15 @@ def exit_summary(view: View) -> list[str]:
     return [*engines_lines, summary]
 
 
+def _pace_in_words(figures: dict[str, str]) -> str:
+    parts = [f"{value} {_PACE_IN_WORDS[label]}" for label, value in figures.items()]
+    return ", ".join("1 finesse fault" if part == "1 finesse faults" else part for part in parts)
+
+
 # ---- A game on one board
 
 
-def _solo_notice(view: View, hints: tuple[Hint, ...], keys_a_piece: float | None) -> Notice:
+def _solo_notice(view: View, hints: tuple[Hint, ...]) -> Notice:
     reason = view.status.reason or "The engine ended the game."
     lines = [_ENDINGS.get(reason, reason)]
     splits: TextTable = ()
@@ -71,12 +85,11 @@ def _solo_notice(view: View, hints: tuple[Hint, ...], keys_a_piece: float | None
         lines += ["As chooser:", *_chooser_lines(view)]
     else:
         splits = _splits_table(view)
-        if view.rank:
-            lines += _rank_lines(view.rank, view.role)
-        if view.rank and view.rank.new_best:
-            banner = "New best!"
+        if rank := _rank_of(view):
+            lines += _rank_lines(rank, view.role)
+            banner = "New best!" if rank.new_best else ""
 
-    totals = _totals(view, keys_a_piece)
+    totals = _totals(view)
     if reason == Ending.FINISHED:
         title = "FINISHED"
         headline = totals.get("Time", "")
@@ -97,6 +110,16 @@ def _solo_notice(view: View, hints: tuple[Hint, ...], keys_a_piece: float | None
     )
 
 
+def is_unfinished_race(view: View) -> bool:
+    """Say whether this game is one against the clock that has not reached its goal."""
+    return mode_of(view).is_won_by_time and view.status.reason != Ending.FINISHED
+
+
+def _rank_of(view: View) -> Rank | None:
+    """Return the game's rank. An older engine sends one for an unfinished race too."""
+    return None if is_unfinished_race(view) else view.rank
+
+
 def _rank_lines(rank: Rank, role: str) -> list[str]:
     best = str(rank.best)
     if rank.best_time:
@@ -113,13 +136,13 @@ def _chooser_lines(view: View) -> list[str]:
         lines.append(f"Ended in {status.pieces} pieces")
     elif status.rows is not None:
         lines.append("Allowed " + counted(status.rows, "line"))
-    if view.rank:
-        place_from_bottom = view.rank.of + 1 - view.rank.place
-        lines.append(f"Rank {place_from_bottom} of {view.rank.of}")
+    if rank := _rank_of(view):
+        place_from_bottom = rank.of + 1 - rank.place
+        lines.append(f"Rank {place_from_bottom} of {rank.of}")
     return lines
 
 
-def _totals(view: View, keys_a_piece: float | None) -> dict[str, str]:
+def _totals(view: View) -> dict[str, str]:
     status = view.status
     is_won_by_time = mode_of(view).is_won_by_time
     totals = {}
@@ -127,15 +150,23 @@ def _totals(view: View, keys_a_piece: float | None) -> dict[str, str]:
         totals["Score"] = str(status.score)
     if status.rows is not None:
         totals["Lines"] = str(status.rows)
+    if status.dig:
+        totals["Rows left"] = str(status.dig)
     if status.level is not None and not is_won_by_time:
         totals["Level"] = str(status.level)
     if status.time is not None:
         totals["Time"] = format_duration(status.time, exact=is_won_by_time)
-    if status.time is not None and status.pieces is not None:
-        totals |= pace_figures(pieces=status.pieces, milliseconds=status.time)
-    if keys_a_piece is not None:
-        totals["Keys/piece"] = f"{keys_a_piece:.2f}"
-    return totals
+    return totals | _solo_pace(view)
+
+
+def _solo_pace(view: View) -> dict[str, str]:
+    status = view.status
+    if status.time is None or status.pieces is None:
+        return {}
+    result = view.result or Result()
+    return pace_figures(
+        pieces=status.pieces, milliseconds=status.time, keys=result.keys, faults=result.faults
+    )
 
 
 def _clears(view: View) -> dict[str, str]:
@@ -149,19 +180,23 @@ def _clears(view: View) -> dict[str, str]:
 
 def _splits_table(view: View) -> TextTable:
     """Return the time at each ten lines on the way to a goal, beside those of the best run."""
-    goal_lines = mode_of(view).goal_lines
-    if not (view.result and goal_lines):
+    mode = mode_of(view)
+    goal = view.dig if mode.digs else mode.goal_lines
+    if not (view.result and goal and goal > _LINES_IN_A_SPLIT):
         return ()
-    splits = view.result.splits[: goal_lines // _LINES_IN_A_SPLIT]
+    splits = view.result.splits[: goal // _LINES_IN_A_SPLIT]
     if not splits:
         return ()
     best_splits = view.rank.best_splits if view.rank else None
+    # A long dig has too many to show, so it gets those at even steps back from its last.
+    step = math.ceil(len(splits) / _MOST_SPLITS_SHOWN)
 
-    headings = ["Lines", "Time"]
+    headings = ["Rows" if mode.digs else "Lines", "Time"]
     if best_splits:
         headings += ["Best run", "+/-"]
     table = [tuple(headings)]
-    for index, time in enumerate(splits):
+    for index in range((len(splits) - 1) % step, len(splits), step):
+        time = splits[index]
         lines = (index + 1) * _LINES_IN_A_SPLIT
         row = [str(lines), format_duration(time, exact=True)]
         if best_splits and index < len(best_splits):
@@ -186,6 +221,8 @@ def _counts_in_words(view: View) -> str:
     for name, count in counts.items():
         shown = "unknown" if count is None else count
         parts.append(f"{name} {shown}")
+    if status.dig:
+        parts.append(counted(status.dig, "row") + " left")
     if status.reason == Ending.FINISHED and status.time is not None:
         parts.append("time " + format_duration(status.time, exact=True))
     return ", ".join(parts)
@@ -243,27 +280,57 @@ def _match_outcome(view: View) -> str:
 
 
 def _match_table(view: View, match: Match) -> TextTable:
-    """Return a row of counts for each board, best first. Without garbage, time replaces attack."""
-    has_garbage = mode_of(view).is_endless and view.duel != Duel.TURNS
-    third_heading = "Attack" if has_garbage else "Time"
-    table = [("", "Wins", "Lines", third_heading, "Pieces/s")]
+    """Return a row of figures for each board, best first."""
     names = names_of(view)
+    table: list[tuple[str, ...]] = []
     for board in _boards_by_place(view, match):
-        time = count_at(match.times, board)
-        wins = str(count_at(match.wins, board))
-        lines = str(count_at(match.rows, board))
-        if has_garbage:
-            attack_or_time = str(count_at(match.attack, board))
-        else:
-            attack_or_time = format_duration(time)
-        speed = pace_figures(pieces=count_at(match.pieces, board), milliseconds=time)["Pieces/s"]
-        table.append((names[board], wins, lines, attack_or_time, speed))
+        figures = _match_counts(view, match, board) | _match_pace(view, match, board)
+        if not table:
+            table.append(("", *figures))
+        table.append((names[board], *figures.values()))
     return tuple(table)
+
+
+def _has_garbage(view: View) -> bool:
+    return mode_of(view).is_endless and view.duel != Duel.TURNS
+
+
+def _match_counts(view: View, match: Match, board: int) -> dict[str, str]:
+    """Return one board's counts. Without garbage, time replaces attack."""
+    counts = {"Wins": str(count_at(match.wins, board)), "Lines": str(count_at(match.rows, board))}
+    if _has_garbage(view):
+        counts["Attack"] = str(count_at(match.attack, board))
+    else:
+        is_exact = mode_of(view).is_won_by_time
+        counts["Time"] = format_duration(count_at(match.times, board), exact=is_exact)
+    return counts
+
+
+def _match_pace(view: View, match: Match, board: int) -> dict[str, str]:
+    return pace_figures(
+        pieces=count_at(match.pieces, board),
+        milliseconds=count_at(match.times, board),
+        keys=count_at(match.keys, board) if match.keys else None,
+        faults=count_at(match.faults, board) if match.faults else None,
+        attack=count_at(match.attack, board) if _has_garbage(view) else None,
+    )
+
+
+def _each_pace_in_words(view: View) -> list[str]:
+    """Return a line for each board that has placed a piece in the rounds that have ended."""
+    match = view.match or Match()
+    return [
+        f"{name}: {_pace_in_words(_match_pace(view, match, board))}."
+        for board, name in names_of(view).items()
+        if count_at(match.pieces, board)
+    ]
 
 
 def _boards_by_place(view: View, match: Match) -> list[int]:
     """Order the boards by wins, and then by how long they lasted. Any that forfeited are last."""
     scores = _scores(view)
+    left_to_dig = {board: rival.dig for board, rival in view.rivals.items()}
+    left_to_dig[view.board_number] = view.status.dig
 
     def merit(board: int) -> tuple[int, ...]:
         is_winner = board == match.winner
@@ -273,6 +340,8 @@ def _boards_by_place(view: View, match: Match) -> list[int]:
         # In a race, all who are standing at the end have lasted equally long.
         if mode_of(view).is_won_by_score:
             progress = scores.get(board) or 0
+        elif mode_of(view).digs:
+            progress = -(left_to_dig.get(board) or 0)
         else:
             progress = count_at(match.rows, board)
         return is_winner, has_stayed, wins, time, progress

@@ -4,16 +4,18 @@ The menu's Play and Versus, the lobby's New room and the page's form are all dra
 description, so they offer the same choices in the same words.
 
 The first question is the kind of game. Each `GameKind` then lists the fields that apply to it,
-with only the choices that it allows, so whoever draws a form needs no rule of its own. To add a
-field, add it in `_fields_of`.
+with only the choices that it allows, so whoever draws a form needs no rule of its own, except to
+leave out a field that is `only_in` another mode. To add a field, add it in `_fields_of`.
 """
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from tetris_suite.core.protocol.enums import Duel, Role
 from tetris_suite.core.rules.match_settings import MAX_BOARDS, SOLO, MatchSettings
-from tetris_suite.core.rules.modes import MODES
+from tetris_suite.core.rules.modes import DIG, MODES
 from tetris_suite.core.rules.rule_sets import RULE_SETS
+from tetris_suite.core.rules.settings import Settings
 
 if TYPE_CHECKING:  # Building the message classes would delay the menu's first frame.
     from tetris_suite.core.protocol.messages import RoomInfo
@@ -23,6 +25,7 @@ SOLO_GAME = "solo"
 _FEWEST_MATCH_BOARDS = 2
 _MOST_ROUNDS_TO_WIN = 99
 """The setting allows more, for matches between programs. No person needs those on a form."""
+_MOST_ROWS_TO_DIG = 100
 
 
 class FormChoice(NamedTuple):
@@ -46,6 +49,12 @@ class FormField(NamedTuple):
     """The choices are whole numbers in rising order, so the answer may be typed."""
     is_optional: bool = False
     """An answer that is typed may be left empty. The engine then uses its own setting."""
+    only_in: str | None = None
+    """The field is shown, and its answer is sent, only while this mode is chosen."""
+
+    def applies_to(self, answers: Mapping[str, str]) -> bool:
+        """Say whether the field belongs on a form with these answers."""
+        return self.only_in in (None, answers.get("mode"))
 
     def choice(self, value: str | None) -> FormChoice:
         """Return the choice that has this value, or the default one if none has."""
@@ -55,6 +64,8 @@ class FormField(NamedTuple):
     def as_json(self) -> dict[str, object]:
         """Return the field as the page reads it. A number has its range in place of choices."""
         data: dict[str, object] = {"name": self.name, "label": self.label, "default": self.default}
+        if self.only_in:
+            data["onlyIn"] = self.only_in
         if self.is_number:
             data["about"] = self.choices[0].about
             data["min"] = int(self.choices[0].value)
@@ -125,7 +136,11 @@ _WATCH = FormChoice(Role.SPECTATOR, "watch", "You leave the seats to others.")
 
 
 def room_form(
-    *, rules: str | None = None, mode: str | None = None, match: MatchSettings = SOLO
+    *,
+    rules: str | None = None,
+    mode: str | None = None,
+    dig: int | None = None,
+    match: MatchSettings = SOLO,
 ) -> RoomForm:
     """Return the form, with these settings as its defaults wherever they are allowed."""
     kinds = {}
@@ -137,7 +152,7 @@ def room_form(
             boards = max(match.boards, _FEWEST_MATCH_BOARDS)
             own_match = match._replace(duel=game.value, boards=boards)
             settings = {"duel": game.value}
-        kinds[game.value] = GameKind(settings, _fields_of(own_match, rules, mode))
+        kinds[game.value] = GameKind(settings, _fields_of(own_match, rules, mode, dig))
     default_game = match.duel if match.boards > 1 else SOLO_GAME
     return RoomForm(choice_field("duel", "Game", list(_GAMES), default=default_game), kinds)
 
@@ -151,7 +166,9 @@ def form_like(room: "RoomInfo") -> RoomForm:
     return room_form(rules=room.rules, mode=room.mode, match=match)
 
 
-def _fields_of(match: MatchSettings, rules: str | None, mode: str | None) -> tuple[FormField, ...]:
+def _fields_of(
+    match: MatchSettings, rules: str | None, mode: str | None, dig: int | None
+) -> tuple[FormField, ...]:
     """Return the fields that apply to this kind of match, in the order in which they are shown."""
     is_solo = match.boards == 1
     fields = []
@@ -159,6 +176,8 @@ def _fields_of(match: MatchSettings, rules: str | None, mode: str | None) -> tup
         fields.append(_boards_field(match))
     fields.append(_rules_field(rules))
     fields.append(_mode_field(match, mode))
+    if match.allows(DIG):
+        fields.append(_dig_field(dig))
     if is_solo:
         fields.append(choice_field("role", "You", [_PLAY, _CHOOSE, _WATCH]))
     else:
@@ -187,6 +206,18 @@ def _mode_field(match: MatchSettings, default: str | None) -> FormField:
     modes = [mode for mode in MODES.values() if match.allows(mode)]
     choices = [FormChoice(mode.name, mode.name, mode.about) for mode in modes]
     return choice_field("mode", "Mode", choices, default=default)
+
+
+def _dig_field(default: int | None) -> FormField:
+    field = number_field(
+        "dig",
+        "Rows",
+        about="The rows of garbage to clear.",
+        lowest=1,
+        highest=_MOST_ROWS_TO_DIG,
+        default=default or Settings().dig,
+    )
+    return field._replace(only_in=DIG.name)
 
 
 def _first_to_field(match: MatchSettings) -> FormField:

@@ -7,14 +7,14 @@ offer, and then adds the passing effects, the chooser's side, and the notice. In
 
 from tetris_suite.client import View
 from tetris_suite.client.view import changed
-from tetris_suite.core.protocol.enums import Duel, Phase, Role, Wait
+from tetris_suite.core.protocol.enums import Duel, Pause, Phase, Role, Wait
 from tetris_suite.core.protocol.messages import MAIN_ROOM
 from tetris_suite.screens.actions import PICK_ACTIONS, KeyAction
 from tetris_suite.screens.effects import Effects, earliest
 from tetris_suite.screens.guards import ResultGuard
 from tetris_suite.screens.picks import Picks
+from tetris_suite.screens.practice import BotHint, fault_notes
 from tetris_suite.screens.scene import Notice, Scene
-from tetris_suite.screens.stats import KeyCount
 from tetris_suite.screens.wording import Wording
 
 
@@ -23,10 +23,14 @@ class SeatScenes:
 
     def __init__(self, wording: Wording) -> None:
         self.wording = wording
-        self.key_count = KeyCount()
+        self.key_names: dict[str, str] = {}
+        """The shorter way calls each action's key by this name, or else by the action's own."""
+        self.hint = BotHint()
         self.picks = Picks()
         self.result_guard = ResultGuard()
         self._effects = Effects()
+        self._old_messages: tuple[str, ...] = ()
+        """The view had these messages when its game was last running."""
 
     @property
     def deadline(self) -> float | None:
@@ -60,8 +64,8 @@ class SeatScenes:
         scene = self._effects.apply(scene, now, may_remove_chooser=may_remove_chooser)
         if chooser and view.status.wait != Wait.PLAYERS:
             scene = self.picks.apply(scene, chooser, now)
+        scene = self.hint.apply(self._with_shorter_way(scene))
 
-        self.key_count.follow(view.status)
         notice = self._notice(view, actions, is_alone)
         if notice:
             scene = scene._replace(notice=notice)
@@ -94,12 +98,28 @@ class SeatScenes:
             needs_two_boards=picks_for_rival or not is_alone,
         )
 
+    def _with_shorter_way(self, scene: Scene) -> Scene:
+        finesse = scene.view.finesse
+        if not (finesse and finesse.extra and finesse.shorter):
+            return scene
+        if scene.view.status.phase != Phase.PLAYING:
+            return scene
+        notes = fault_notes(finesse.extra, finesse.shorter, self.key_names)
+        return scene._replace(notes=(*scene.notes, *notes))
+
     def _notice(self, view: View, actions: frozenset[str], is_alone: bool) -> Notice | None:
         picks = self.picks.result if view.role == Role.CHOOSER else ()
-        keys_a_piece = self.key_count.per_piece if view.role == Role.PLAYER else None
-        return self.wording.notice(
-            view, actions, picks=picks, is_alone=is_alone, keys_a_piece=keys_a_piece
-        )
+        news = self._news(view)
+        return self.wording.notice(view, actions, picks=picks, is_alone=is_alone, news=news)
+
+    def _news(self, view: View) -> tuple[str, ...]:
+        """Return what the engine has said of a game that came back paused, such as of damage."""
+        if view.status.phase == Phase.PLAYING:
+            self._old_messages = view.messages
+        is_own_pause = view.boards == 1 and view.status.reason == Pause.PLAYER
+        if is_own_pause and view.messages is not self._old_messages:
+            return view.messages
+        return ()
 
 
 def _label(view: View, chooses: bool) -> str:

@@ -31,19 +31,21 @@ def stats_of(scene: Scene) -> dict[str, str]:
     """Return the figures beside a board, by their labels, from the top."""
     status = scene.view.status
     mode = mode_of(scene.view)
-    stats = {
-        "Score": _figure(status.score),
-        "Lines": _figure(status.rows),
-        "Level": _figure(status.level),
-    }
-    if mode.goal_lines:
-        stats["Lines"] += f"/{mode.goal_lines}"
+    stats = {"Score": _figure(status.score)}
+    if mode.digs:
+        stats["Rows left"] = _figure(status.dig)
+    elif mode.goal_lines:
+        stats["Lines"] = f"{_figure(status.rows)}/{mode.goal_lines}"
+    else:
+        stats["Lines"] = _figure(status.rows)
+    stats["Level"] = _figure(status.level)
     if scene.milliseconds is not None:
         stats["Time"] = _clock(scene.milliseconds, mode, status)
         # The pace goes by whole seconds between the engine's times, so that it does not flicker.
         whole_seconds = scene.milliseconds - scene.milliseconds % SECOND_IN_MS
         played = max(whole_seconds, status.time or 0)
-        stats |= pace_figures(pieces=status.pieces or 0, milliseconds=played)
+        faults = scene.view.finesse.faults if scene.view.finesse else None
+        stats |= pace_figures(pieces=status.pieces or 0, milliseconds=played, faults=faults)
     return stats | dict(scene.figures)
 
 
@@ -98,47 +100,3 @@ def _clock(milliseconds: int, mode: Mode, status: Status) -> str:
     # Counting whole seconds makes the clock show 0:00 only when the time is up.
     seconds_left = max(0, mode.seconds - milliseconds // SECOND_IN_MS)
     return format_duration(seconds_left * SECOND_IN_MS)
-
-
-class KeyCount:
-    """A key count has a player's key presses, for the result. A key that is held counts once.
-
-    A client that joins in mid-game counts keys and pieces from there.
-    """
-
-    def __init__(self) -> None:
-        self._status: Status | None = None
-        self._presses = 0
-        self._pieces_before_joining = 0
-        self._last_was_counted = False
-
-    @property
-    def per_piece(self) -> float | None:
-        """This is the mean number of presses for a piece, or None before the first has locked."""
-        if self._status is None:
-            return None
-        pieces = (self._status.pieces or 0) - self._pieces_before_joining
-        if pieces <= 0:
-            return None
-        return self._presses / pieces
-
-    def follow(self, status: Status) -> None:
-        """Note the game's latest status. A new game or round starts the count again."""
-        last = self._status
-        self._status = status
-        pieces = status.pieces or 0
-        if last is None:
-            self._pieces_before_joining = pieces
-        elif status.game != last.game or pieces < (last.pieces or 0):
-            self._presses = 0
-            self._pieces_before_joining = 0
-
-    def count(self, is_repeat: bool, has_releases: bool) -> None:
-        """Count one move. `has_releases` says that the keyboard reports when a key is let go."""
-        # Without releases, a held key's first repeat looked like a press until the second came.
-        if is_repeat and self._last_was_counted and not has_releases:
-            self._presses -= 1
-        is_playing = self._status is not None and self._status.phase == Phase.PLAYING
-        self._last_was_counted = is_playing and not is_repeat
-        if self._last_was_counted:
-            self._presses += 1

@@ -11,7 +11,13 @@ from tetris_suite.client import View
 from tetris_suite.client.view import Link
 from tetris_suite.core.protocol.enums import Pause, Phase, Role, Wait
 from tetris_suite.screens import match_wording
-from tetris_suite.screens.actions import PICK_ACTIONS, KeyAction, may_resume, menu_entries
+from tetris_suite.screens.actions import (
+    PICK_ACTIONS,
+    KeyAction,
+    awaits_key,
+    may_resume,
+    menu_entries,
+)
 from tetris_suite.screens.result_wording import ending_notice
 from tetris_suite.screens.scene import Hint, Notice, NoticeKind, Page, abbreviated
 
@@ -30,6 +36,8 @@ _MEANINGS: dict[str, str] = {
     KeyAction.HOLD: "hold",
     KeyAction.DOWN: "soft drop",
     KeyAction.DROP: "hard drop",
+    KeyAction.UNDO: "undo",
+    KeyAction.HINT: "hint",
     KeyAction.BOARD: "next board",
     KeyAction.PAUSE: "pause",
     KeyAction.CCW: "rotate counter-clockwise",
@@ -63,6 +71,7 @@ _PAUSES: dict[str, str] = {
     Pause.STALLED: "The player's connection stalled.",
     Pause.RECONNECTED: "The player is back, and not yet ready.",
 }
+_NOT_BACK = ("Your game could not be brought back.", "A new one starts when you are ready.")
 _GOES_ON = "The game goes on!"
 _BY_ARRIVAL = "The first to connect is the player, and the second the chooser."
 
@@ -112,17 +121,17 @@ class Wording:
         *,
         picks: tuple[str, ...] = (),
         is_alone: bool = True,
-        keys_a_piece: float | None = None,
+        news: tuple[str, ...] = (),
     ) -> Notice | None:
         """Return the notice over the well, or None if the game is simply running.
 
-        The keywords are for a result. `picks` has a chooser's own lines, and `is_alone` says that
-        no rival shares the screen.
+        For a result, `picks` has a chooser's own lines, and `is_alone` says that no rival shares
+        the screen. `news` is what the engine has said of a paused game since that was last played.
         """
         phase = view.status.phase
         if phase == Phase.OVER:
             hints = self._result_hints(view, actions)
-            result = ending_notice(view, hints, is_alone=is_alone, keys_a_piece=keys_a_piece)
+            result = ending_notice(view, hints, is_alone=is_alone)
             lines = [*result.lines, *picks]
             if view.link == Link.RECONNECTING:
                 lines.append("The engine has gone.")
@@ -131,12 +140,16 @@ class Wording:
         trouble = _connection_notice(view)
         if trouble:
             return trouble._replace(hints=self._hints_for([KeyAction.QUIT], actions))
+        if awaits_key(view):
+            start = self._hint(KeyAction.PAUSE, "start")
+            hints = (start, *self._hints_for([KeyAction.QUIT], actions))
+            return Notice("GAME LOST", _NOT_BACK, hints, kind=NoticeKind.AWAITS_KEY)
         if phase == Phase.WAITING:
             keys = self._hints_for(_BEFORE_A_MATCH, actions) + self._pick_hints(actions)
             return match_wording.waiting_notice(view, keys)
         if phase == Phase.PAUSED:
             hints = self._pause_hints(view, actions)
-            return Notice("PAUSED", _pause_lines(view), hints, kind=NoticeKind.PAUSED)
+            return Notice("PAUSED", news or _pause_lines(view), hints, kind=NoticeKind.PAUSED)
         return None
 
     def menu(

@@ -123,7 +123,8 @@ def test_a_race_shows_who_leads_and_its_result_has_times_and_no_attack(mode, fig
     server.wait(7)
     assert figure in screen.text(Size(24, 60))
     bob.say("DROP\n" * 20)
-    assert re.search("Wins Lines Time Pieces/s ann 1 0 0:07", screen.words())
+    time = "0:07.00" if mode == "sprint" else "0:07"
+    assert f"Wins Lines Time Pieces/s Keys/piece Finesse faults ann 1 0 {time} " in screen.words()
     assert ("Scores: ann 0, bob" in screen.words()) == (mode == "ultra")
 
 
@@ -136,7 +137,7 @@ def test_the_result_is_in_order_of_wins_then_of_who_lasted_with_forfeits_last():
         for loser in losers:
             server.wait(1)
             loser.say("BYE\n" if loser is eve and server.match.summary.round == 3 else TOP_OUT)
-    table = screen.words(HUGE).partition("Attack Pieces/s")[2]
+    table = screen.words(HUGE).partition("Attack/min")[2]
     assert re.findall("bob|cat|dan|eve", table)[:4] == ["dan", "cat", "bob", "eve"]
 
 

@@ -7,8 +7,9 @@ from tests.support.matches import Picture
 from tests.support.rooms import FakeServer
 from tests.support.screens import Screen
 from tetris_suite.client import Piece, View
+from tetris_suite.terminal.console.hold_detector import HoldDetector
 from tetris_suite.terminal.console.keyboard import Key
-from tetris_suite.terminal.console.move_sender import HoldDetector, MoveSender, Repeater
+from tetris_suite.terminal.console.move_sender import MoveSender, Repeater
 from tetris_suite.terminal.console.preferences import Preferences, SoftDropSpeed
 
 
@@ -98,9 +99,10 @@ class SoftDropper:
     def rows_fallen(self):
         return 18 - self.server.game.piece.bottom
 
-    def send(self, *words, piece=None, flush=True):
+    def send(self, *words, piece=None, repeat=None, flush=True):
         self.words += words
-        self.peer.say("".join(f"{word} n={piece or ''}\n" for word in words))
+        fields = f"n={piece or ''} repeat={repeat or ''}"
+        self.peer.say("".join(f"{word} {fields}\n" for word in words))
 
     def hold_until(self, end):
         while (due := self.moves.repeater.deadline) <= end:
@@ -181,7 +183,7 @@ class Player(Picture):
     def now(self):
         return self.server.lobby.loop.time()
 
-    def send(self, word, piece=None, flush=True):
+    def send(self, word, piece=None, repeat=None, flush=True):
         line = f"{word} n={piece or ''}\n"
         if self.in_flight is None:
             self.client.say(line)

@@ -7,7 +7,6 @@ import pytest
 
 from tests.support.screens import FULL, HALF, HUGE, Screen, client_with
 from tetris_suite.client import Rank, Result, Seats, Status, View
-from tetris_suite.screens.stats import KeyCount
 
 SPRINT = View(
     role="player",
@@ -17,7 +16,7 @@ SPRINT = View(
     mode="sprint",
     status=Status("over", "finished", 12345, 41, 5, 104, 100, 62_330, 1),
     seats=Seats("ann"),
-    result=Result((3, 2, 2, 7), 1, (15_200, 31_000, 47_550, 62_330)),
+    result=Result((3, 2, 2, 7), 1, (15_200, 31_000, 47_550, 62_330), keys=312, faults=9),
     rank=Rank(1, 12, 12345, 62_330, True, (16_000, 30_500, 47_550, 64_000)),
 )
 
@@ -27,13 +26,9 @@ def screen_of(view, **preferences):
 
 
 def test_a_sprints_result_in_the_least_window_as_a_picture():
-    screen = screen_of(replace(SPRINT, status=Status("playing", pieces=0, game=1)), ascii=True)
-    screen.text()
-    for _ in range(312):
-        screen.controls.key_count.count(is_repeat=False, has_releases=False)
-    screen.controls.main.view = screen.controls.main.predicted = SPRINT
+    screen = screen_of(SPRINT, ascii=True)
     assert screen.text(HALF) == (
-        """
+        """\
 .- Modern sprint ---------------------.
 |              FINISHED               |
 |              New best!              |
@@ -41,11 +36,12 @@ def test_a_sprints_result_in_the_least_window_as_a_picture():
 |            Rank 1 of 12             |
 |        Personal best 1:02.33        |
 |                                     |
-| Score        12345    Singles     3 |
-| Lines           41    Doubles     2 |
-| Time       1:02.33    Triples     2 |
-| Pieces/s      1.67    Tetrises    7 |
-| Keys/piece    3.00    T-spins     1 |
+| Score         12345   Singles     3 |
+| Lines            41   Doubles     2 |
+| Time        1:02.33   Triples     2 |
+| Pieces/s       1.67   Tetrises    7 |
+| Keys/piece     3.00   T-spins     1 |
+| Finesse faults    9                 |
 |                                     |
 |   Lines     Time  Best run    +/-   |
 |   10     0:15.20   0:16.00  -0.80   |
@@ -85,19 +81,3 @@ def test_what_the_engine_did_not_send_is_left_out():
 def test_a_chooser_is_not_praised_for_the_players_best():
     words = screen_of(replace(SPRINT, role="chooser")).words()
     assert ("As chooser" in words, "best" in words) == (True, False)
-
-
-@pytest.mark.parametrize(
-    ("physical", "repeats", "presses"),
-    [(None, [False, False, True, True, False], 2), ("1D", [False, True, True, False], 2)],
-)
-def test_repeats_are_not_counted_as_keys(physical, repeats, presses):
-    keys = KeyCount()
-    keys.follow(Status("playing", pieces=7, game=1))
-    for is_repeat in repeats:
-        keys.count(is_repeat, bool(physical))
-    keys.follow(Status("over", pieces=8, game=1))
-    keys.count(is_repeat=False, has_releases=False)
-    assert keys.per_piece == presses
-    keys.follow(Status("playing", pieces=2, game=2))
-    assert keys.per_piece == 0

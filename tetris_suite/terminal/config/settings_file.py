@@ -18,6 +18,7 @@ from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.paths import config_file
 from tetris_suite.base.setting_types import Setting
 from tetris_suite.core.rules.match_settings import MATCH_SETTINGS, SOLO, MatchSettings
+from tetris_suite.core.rules.modes import PRACTICE
 from tetris_suite.core.rules.settings import GAME_SETTINGS, SHAPE_SETTINGS, Settings
 from tetris_suite.core.rules.shapes import SHAPES
 from tetris_suite.terminal.console.preferences import (
@@ -84,6 +85,9 @@ def load(path: Path | None, options: Mapping[str, Any]) -> Config:
 
 def config_of(file: Path, in_file: Mapping[str, Any], options: Mapping[str, Any]) -> Config:
     """Combine a file's values with the options. Raise TetrisError if they contradict each other."""
+    if options.get("mode") == PRACTICE.name and in_file.get("mode") != PRACTICE.name:
+        # The file's gravity was chosen for other games, so it does not ask for any in practice.
+        in_file = {name: value for name, value in in_file.items() if name != "gravity"}
     values = {**in_file, **options}
     of_game = {name: value for name, value in values.items() if name in _SETTINGS_OF_GAME}
     try:

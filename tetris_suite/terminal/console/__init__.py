@@ -7,7 +7,8 @@ engine sends back travels down the second.
     keyboard        Turns bytes into keys, with `escape_splitter`
     console         Decides what a key does, with `pausing` and `room_switcher`
     prepared_moves  Shows a move at once, having drawn it while waiting
-    move_sender     Sends moves, and repeats held keys
+    move_sender     Sends moves, and repeats held keys; `hold_detector` tells those from taps
+    hint_asker      Asks the bot for a hint, without waiting for it
 
     controls        Makes one person's scene, with `screens` and `invitations`
     layout          Places a scene on a `canvas`; `match_layout` does so for several boards
@@ -19,5 +20,6 @@ engine sends back travels down the second.
 `capabilities` import no prompt_toolkit, so that a launcher can read them without delay. The menu
 and the replay viewer draw with this package too.
 
-This package may import `screens`, `client`, `launcher`, `core.rules`, `core.protocol` and `base`.
+This package may import `bots`, `screens`, `client`, `launcher`, `core.rules`, `core.protocol` and
+`base`.
 """

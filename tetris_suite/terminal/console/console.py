@@ -18,15 +18,21 @@ from typing import NamedTuple
 from tetris_suite.client import Client, ClientError, View
 from tetris_suite.client.view import Link
 from tetris_suite.core.protocol.enums import Phase, Role, Wait, Word
-from tetris_suite.screens.actions import MOVE_ACTIONS, PICK_ACTIONS, KeyAction
+from tetris_suite.screens.actions import (
+    MOVE_ACTIONS,
+    PICK_ACTIONS,
+    KeyAction,
+    awaits_key,
+    restarts_at_once,
+)
 from tetris_suite.screens.match_scene import MatchScenes
 from tetris_suite.screens.match_wording import names_of
 from tetris_suite.screens.scene import Notice, Page, Scene
 from tetris_suite.screens.wording import CYRILLIC_HINT, NEXT_BOARD_KEY, question, while_hidden
 from tetris_suite.terminal.console.controls import Controls, earliest
+from tetris_suite.terminal.console.hold_detector import HoldDetector
 from tetris_suite.terminal.console.keyboard import Key, KeyKind
 from tetris_suite.terminal.console.layout import Layout, fits
-from tetris_suite.terminal.console.move_sender import HoldDetector
 from tetris_suite.terminal.console.pausing import PauseMenu, Pausing
 from tetris_suite.terminal.console.preferences import Preferences
 from tetris_suite.terminal.console.style import Style
@@ -98,6 +104,8 @@ class Console:
                 self._pause_if_hidden()
             for person in self._people:
                 person.moves.repeat_held_keys(time.monotonic())
+                if person.hints.take_answer():
+                    self._drawn_from = None
             if not self._is_done:
                 self._draw(terminal)
             for client in self._clients:
@@ -139,6 +147,10 @@ class Console:
             readers += to_read
             writers += to_write
             timeout = earliest(timeout, client_timeout)
+        for person in self._people:
+            if KeyAction.HINT in self._offered[person]:
+                person.hints.get_ready()
+            readers += person.hints.readers
 
         started = time.monotonic()
         self._prepare_moves(terminal, readers, timeout)
@@ -298,16 +310,25 @@ class Console:
             action = self._menu.on_key(key.name, action, offered, is_repeat=is_repeat)
             if action is None:
                 return
-        if action is None:
+        if awaits_key(self._main.view) and action not in (KeyAction.HELP, KeyAction.QUIT):
+            self._start_on_key(action, is_repeat=is_repeat)
+        elif action is None:
             self._on_spectators_key(key, bound_to, offered, is_repeat=is_repeat)
         elif action in MOVE_ACTIONS:
             is_single = person.moves.is_single_move(action, key, now, is_repeat=is_repeat)
             if is_single and person.prepared_moves.show(action, terminal, now):
                 self._drawn_from = None
-            person.moves.move(action, key, now, is_repeat=is_repeat)
-            person.key_count.count(is_repeat=is_repeat, has_releases=bool(key.physical))
-        elif not is_repeat:
+            person.moves.move(action, key, now, is_repeat=is_repeat, mark=self._holds.mark)
+            person.note_key(action, key.name)
+        elif not is_repeat or action == KeyAction.UNDO:
             self._act(person, action)
+
+    def _start_on_key(self, action: str | None, *, is_repeat: bool) -> None:
+        """Say that we are ready, unless the key may have been meant for the game that was lost."""
+        if is_repeat or (action in MOVE_ACTIONS and action != KeyAction.DROP):
+            return
+        for person in self._people:
+            person.main.send(Word.RESUME)
 
     def _binding_of(self, key: Key) -> tuple[Controls, str | None]:
         """Return whose key this is, and its action if it has one."""
@@ -338,6 +359,11 @@ class Console:
         phase = self._main.view.status.phase
         if action in PICK_ACTIONS:
             person.pick(action.upper())
+        elif action == KeyAction.UNDO:
+            person.main.send(Word.UNDO)
+        elif action == KeyAction.HINT:
+            person.hints.ask(person.main.predicted)
+            self._drawn_from = None
         elif action == KeyAction.QUIT:
             self._quit_or_ask()
         elif action == KeyAction.HELP:
@@ -350,6 +376,12 @@ class Console:
             for each in self._people:
                 each.main.send(Word.RESTART)
         elif action == KeyAction.RESTART and phase != Phase.WAITING:
+            self._restart_or_ask()
+
+    def _restart_or_ask(self) -> None:
+        if restarts_at_once(self._main.view):
+            self._main.send(Word.RESTART)
+        else:
             self._dialog = KeyAction.RESTART
 
     def _on_dialog_key(self, key: Key, action: str | None) -> None:
@@ -434,5 +466,5 @@ def _has_begun(view: View) -> bool:
     if is_first_round and status.wait == Wait.COUNTDOWN:
         return False
     if status.phase == Phase.WAITING:
-        return status.wait not in (None, Wait.PLAYERS, Wait.FORFEITED)
+        return status.wait not in (None, Wait.PLAYERS, Wait.KEY, Wait.FORFEITED)
     return True

@@ -4,10 +4,12 @@ from tetris_suite.client import Client, View
 from tetris_suite.client.view import Link, changed
 from tetris_suite.core.protocol.enums import Role
 from tetris_suite.screens.actions import KeyAction, actions_in
+from tetris_suite.screens.result_wording import is_unfinished_race
 from tetris_suite.screens.scene import Page, Scene
 from tetris_suite.screens.seat_scenes import SeatScenes
 from tetris_suite.screens.wording import Wording
 from tetris_suite.terminal.console.bindings import Bindings
+from tetris_suite.terminal.console.hint_asker import HintAsker
 from tetris_suite.terminal.console.invitations import Invitations
 from tetris_suite.terminal.console.move_sender import MoveSender
 from tetris_suite.terminal.console.panels import SHAPE_TO_COME
@@ -42,7 +44,11 @@ class Controls:
         self.wording = Wording(_showable(bindings, style))
         self._invitations = invitations
         self._scenes = SeatScenes(self.wording)
-        self.key_count = self._scenes.key_count
+        self._style = style
+        for action, keys in bindings.items():
+            for key in keys[:1]:
+                self.note_key(action, key)
+        self.hints = HintAsker(self._scenes.hint)
 
     @property
     def chooses(self) -> bool:
@@ -67,12 +73,19 @@ class Controls:
     def actions_at(self, now: float, *, is_side_pane: bool = False) -> frozenset[str]:
         """Return those actions, less a restart that would replace a result not yet seen.
 
-        Quitting needs no such guard, as it leaves the result in the scrollback.
+        Quitting needs no such guard, as it leaves the result in the scrollback. Nor does a race
+        that was not finished, whose player wants only to try again.
         """
         actions = self.actions(is_side_pane=is_side_pane)
-        if self._scenes.result_guard.holds(self.main.view, now):
+        view = self.main.view
+        is_lost_race = view.boards == 1 and is_unfinished_race(view)
+        if self._scenes.result_guard.holds(view, now) and not is_lost_race:
             return actions - {KeyAction.RESTART}
         return actions
+
+    def note_key(self, action: str, key: str) -> None:
+        """Note which of an action's keys this person uses, so that advice can name that one."""
+        self._scenes.key_names[action] = self._style.text(self._style.key(key))
 
     def pick(self, word: str) -> None:
         """Send a pick. It names its offer, so that a late one cannot pick an unseen shape."""

@@ -22,7 +22,7 @@ from tetris_suite.screens.match_wording import standing
 from tetris_suite.screens.scene import Notice, Scene
 from tetris_suite.screens.stats import game_name
 from tetris_suite.terminal.console.canvas import Canvas, centred
-from tetris_suite.terminal.console.notices import notice_box
+from tetris_suite.terminal.console.notices import notice_box, width_for_table
 from tetris_suite.terminal.console.panels import (
     FRAME,
     LEAST_KEY_LINES,
@@ -52,7 +52,7 @@ _PANEL_GROWTH = 3
 """A panel is this much wider for each step in the size of the cells."""
 _METER = 1
 _BETWEEN_WELL_AND_PANEL = _METER + 1
-_WIDEST_RESULT = 46
+_LEAST_RESULT = 46
 """This just covers two wells."""
 _NARROW_WELL = 18
 _SMALL_BOARD_NAME = 10
@@ -183,7 +183,8 @@ class MatchLayout:
         canvas.write(left, top + height, line)
 
     def _draw_result(self, canvas: Canvas, notice: Notice) -> None:
-        inside = min(_WIDEST_RESULT, canvas.width - FRAME)
+        inside = max(_LEAST_RESULT, width_for_table(notice.table))
+        inside = min(inside, canvas.width - FRAME)
         box = notice_box(self._style, notice, inside, canvas.height)
         top = max(0, (canvas.height - len(box)) // 2)
         canvas.paste((canvas.width - len(box[0])) // 2, top, box)

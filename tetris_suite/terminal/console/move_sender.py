@@ -5,6 +5,9 @@ sends its own repeats, which look just like presses, so `HoldDetector` tells the
 
 Either way, a repeat names the piece for which its key was pressed, so that a held soft drop does
 not pull the next piece down. Only left and right carry over, as players hold those on purpose.
+
+Each move but the first that one press makes has a *mark*, which is the protocol's `repeat`. The
+engine then counts a held key as one press.
 """
 
 from typing import NamedTuple
@@ -14,16 +17,9 @@ from tetris_suite.client.prediction import REPEATING_KEY
 from tetris_suite.core.protocol.enums import Word
 from tetris_suite.screens.actions import KeyAction
 from tetris_suite.screens.guards import DropGuard
+from tetris_suite.terminal.console.hold_detector import HELD
 from tetris_suite.terminal.console.keyboard import Key, KeyKind
 from tetris_suite.terminal.console.preferences import INSTANT, Preferences
-
-_REPEAT_GAP = 0.095
-"""Terminals repeat every 30 to 90 ms. Fingers need longer."""
-_UNEVEN_REPEAT_GAP = 0.2
-"""A key that is clearly held may have one gap this long."""
-_QUICK_GAPS_OF_A_HOLD = 3
-_LONGEST_DELAY = 1.1
-"""No terminal waits longer than this before its first repeat."""
 
 # A repeat rate of 0 sends this many moves, which cross the widest grid, this often.
 _INSTANT_STEPS = 13
@@ -32,35 +28,6 @@ _INSTANT_EVERY = 0.016
 _NO_PIECE = 0
 _HIGHEST_KICK = 2
 _SHIFTS = (KeyAction.LEFT, KeyAction.RIGHT)
-
-
-class HoldDetector:
-    """A detector tells a terminal's own repeats from taps.
-
-    The first repeat comes after a delay, just as a second tap would, and so counts as one.
-    """
-
-    def __init__(self) -> None:
-        self._key = ""
-        self._at = 0.0
-        self._times_in_a_row = 0
-        self._quick_gaps = 0
-
-    def is_repeat(self, key: str, now: float) -> bool:
-        """Note a key, and tell whether it comes from being held down."""
-        gap = now - self._at
-        is_same_run = key == self._key and gap < _LONGEST_DELAY
-        was_clearly_held = self._quick_gaps >= _QUICK_GAPS_OF_A_HOLD
-        self._key = key
-        self._at = now
-        if not is_same_run:
-            self._times_in_a_row = 1
-            self._quick_gaps = 0
-            return False
-        self._times_in_a_row += 1
-        self._quick_gaps = self._quick_gaps + 1 if gap < _REPEAT_GAP else 0
-        longest_gap = _UNEVEN_REPEAT_GAP if was_clearly_held else _REPEAT_GAP
-        return self._times_in_a_row > 2 and gap < longest_gap
 
 
 class _RepeatTiming(NamedTuple):
@@ -173,12 +140,14 @@ class MoveSender:
             return self.drop_guard.allows_drop(now)
         return not (self._is_instant and action == KeyAction.DOWN)
 
-    def move(self, action: str, key: Key, now: float, *, is_repeat: bool) -> None:
-        """Act on a key that is bound to a move."""
+    def move(
+        self, action: str, key: Key, now: float, *, is_repeat: bool, mark: int | None = None
+    ) -> None:
+        """Act on a key that is bound to a move. `mark` is a `HoldDetector`'s, for a repeat."""
         if key.physical and key.kind is KeyKind.REPEAT:
             return  # We repeat such keys ourselves.
         if is_repeat:
-            self._repeat(action, now)
+            self._repeat(action, now, mark)
             return
         if action == KeyAction.DROP and not self.drop_guard.allows_drop(now):
             return
@@ -193,7 +162,7 @@ class MoveSender:
             # A quiz-protocol engine may take one word at a time, so a burst would delay other keys.
             actions = list(dict.fromkeys(actions))
         for action in actions:
-            self._repeat(action, now)
+            self._repeat(action, now, HELD)
 
     def _down_interval(self) -> float | None:
         if self._is_instant:
@@ -217,20 +186,20 @@ class MoveSender:
         piece = None if self._predicts else ended_piece
         self._client.send(action.upper(), piece=piece, flush=False)
 
-    def _repeat(self, action: str, now: float) -> None:
+    def _repeat(self, action: str, now: float, mark: int | None) -> None:
         if action in _SHIFTS:
-            self._client.send(action.upper(), piece=REPEATING_KEY, flush=False)
+            self._client.send(action.upper(), piece=REPEATING_KEY, repeat=mark, flush=False)
         elif action == KeyAction.DOWN and self._is_instant:
-            self._move_down(self._rows_to_floor())
+            self._move_down(self._rows_to_floor(), mark)
         elif action == KeyAction.DOWN and self._rows_a_second:
             # This goes by the time held, as we cannot set the rate of a terminal's own repeats.
             rows_by_now = round((now - self._down_pressed_at) * self._rows_a_second)
             rows = rows_by_now - self._rows_since_down
             self._rows_since_down = rows_by_now
-            self._move_down(min(rows, self._rows_to_floor()))
+            self._move_down(min(rows, self._rows_to_floor()), mark)
         else:
             piece = self._pressed_for.get(action, _NO_PIECE)
-            self._client.send(action.upper(), piece=piece, flush=False)
+            self._client.send(action.upper(), piece=piece, repeat=mark, flush=False)
 
     def _land(self) -> None:
         """Soft drop the piece all the way."""
@@ -238,9 +207,9 @@ class MoveSender:
         if shown.extended:
             # Moves still on their way may let it fall further. Spare DOWNs are safe, as they name
             # their piece.
-            self._move_down(min(y for _, y in shown.cells) + _HIGHEST_KICK)
+            self._move_down(min(y for _, y in shown.cells) + _HIGHEST_KICK, mark=None)
         else:
-            self._move_down(self._rows_to_floor())
+            self._move_down(self._rows_to_floor(), mark=None)
 
     def _rows_to_floor(self) -> int:
         """Return how far the piece can fall, if it is the one for which down was pressed."""
@@ -251,7 +220,9 @@ class MoveSender:
             return 0
         return min(y for _, y in shown.cells) - min(y for _, y in shown.shadow)
 
-    def _move_down(self, rows: int) -> None:
-        if rows > 0:
-            words = [Word.DOWN] * rows
-            self._client.send(*words, piece=self._pressed_for[KeyAction.DOWN], flush=False)
+    def _move_down(self, rows: int, mark: int | None) -> None:
+        """Move the piece down for one key. `mark` is that of the first move."""
+        for _ in range(rows):
+            piece = self._pressed_for[KeyAction.DOWN]
+            self._client.send(Word.DOWN, piece=piece, repeat=mark, flush=False)
+            mark = HELD

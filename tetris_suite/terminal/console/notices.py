@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from tetris_suite.screens.scene import Figures, Notice
+from tetris_suite.screens.scene import Figures, Notice, TextTable
 from tetris_suite.terminal.console.canvas import (
     EMPTY,
     Line,
@@ -15,7 +15,7 @@ from tetris_suite.terminal.console.canvas import (
     width_of,
     wrapped,
 )
-from tetris_suite.terminal.console.panels import FRAME, hint_line, key_lines
+from tetris_suite.terminal.console.panels import FRAME, hint_line, key_lines, short_label
 from tetris_suite.terminal.console.pictures import large_number
 from tetris_suite.terminal.console.style import Style
 from tetris_suite.terminal.console.tiles import SMALL, USUAL
@@ -26,32 +26,48 @@ _BESIDE_MENU_ENTRY = 3
 _WIDEST_PADDING = 3
 """A figure's value is at most this much further from its label than it has to be."""
 _WIDEST_GAP = 4
+_LEAST_NAME = 6
+"""A table goes on in another part, rather than cut its names to fewer columns than this."""
 
 
 def notice_box(style: Style, notice: Notice, width: int, height: int) -> list[Row]:
     """Draw a notice. `width` is that of the inside, and `height` is the most that it should take.
 
-    To fit, the box gives up its large headline, then its margins, and then its blank lines.
+    To fit, the box gives up its large headline, then its margins, then its blank lines, and at last
+    the parts of a table that was too wide for it.
     """
     room = width - 2  # A blank is kept inside each side.
     head = _head(style, notice, room)
     text = _text(style, notice, room)
-    details = _details(style, notice, room)
+    tables = _table_parts(notice.table, room)
+    details = _details(style, notice, tables, room)
     margin: list[Line] = [[]] if width > _ROOMY else []
 
     versions = [
         margin + head + headline + text + details + margin
         for headline in _headlines(style, notice, room)
     ]
-    versions.append(head + text + details)
+    for count in range(max(1, len(tables)), 0, -1):
+        lines = head + text + _details(style, notice, tables[:count], room)
+        versions.append(_with_fewer_blanks(lines, height - FRAME))
     fitting = [version for version in versions if len(version) + FRAME <= height]
-    if fitting:
-        lines = fitting[0]
-    else:
-        lines = head + text + [line for line in details if line]
+    lines = fitting[0] if fitting else versions[-1]
 
     title = [(style.accent, style.text(notice.caption))] if notice.caption else []
     return style.boxed(title, [[EMPTY, *line] for line in lines], width, style.alert)
+
+
+def width_for_table(table: TextTable) -> int:
+    """Return the width of the inside of a box that has this table in one part, with whole names."""
+    return sum(max(map(text_width, column)) + 2 for column in zip(*table, strict=True))
+
+
+def _with_fewer_blanks(lines: list[Line], height: int) -> list[Line]:
+    """Take blank lines out, from the top, until the rest fit this height or none is left."""
+    lines = lines.copy()
+    while len(lines) > height and [] in lines:
+        lines.remove([])
+    return lines
 
 
 def _head(style: Style, notice: Notice, width: int) -> list[Line]:
@@ -79,13 +95,13 @@ def _text(style: Style, notice: Notice, width: int) -> list[Line]:
     return lines
 
 
-def _details(style: Style, notice: Notice, width: int) -> list[Line]:
+def _details(style: Style, notice: Notice, tables: list[TextTable], width: int) -> list[Line]:
     """Return the blocks under the text, each after a blank line."""
     number = "" if notice.number is None else str(notice.number)
     blocks = (
         large_number(style, number, width),
         _figures(notice.figures, width),
-        _table(style, notice.table, width),
+        *(_table(style, table, width) for table in tables),
         _keys(style, notice, width),
     )
     lines: list[Line] = []
@@ -140,10 +156,28 @@ def _least_width(group: Figures) -> int:
     return max(len(label) + 1 + len(value) for label, value in group)
 
 
+def _table_parts(table: TextTable, width: int) -> list[TextTable]:
+    """Divide a table's columns among parts that fit this width. Each part repeats the names."""
+    if not table:
+        return []
+    if width_for_table(table) > width + FRAME:
+        table = (tuple(map(short_label, table[0])), *table[1:])
+    names, *columns = zip(*table, strict=True)
+    room = width - min(max(map(text_width, names)), _LEAST_NAME)
+    parts: list[list[tuple[str, ...]]] = []
+    used = room
+    for column in columns:
+        needed = max(map(len, column)) + 1
+        if used + needed > room:
+            parts.append([names])
+            used = 0
+        parts[-1].append(column)
+        used += needed
+    return [tuple(zip(*part, strict=True)) for part in parts]
+
+
 def _table(style: Style, rows: Sequence[Sequence[str]], width: int) -> list[Line]:
     """Set a table whose first row is headings, and whose first column is names, cut to fit."""
-    if not rows:
-        return []
     names, *value_columns = zip(*rows, strict=True)
     names_width = max(map(text_width, names))
     widths = [max(map(len, column)) for column in value_columns]

@@ -129,7 +129,7 @@ class Panels:
         stats = stats_of(self._scene)
         mode = mode_named(self._view.mode)
         if is_brief:
-            needed = ["Score", "Lines"]
+            needed = ["Score", "Lines", "Rows left"]
             if not mode.is_endless:
                 needed.append("Time")
             stats = {label: value for label, value in stats.items() if label in needed}
@@ -321,9 +321,9 @@ class Panels:
     # Parts of any panel.
 
     def _figure_line(self, label: str, value: str) -> Line:
-        """Write a figure. Where room is short, its label keeps only its last word."""
+        """Write a figure. Where room is short, so is its label."""
         if len(label) + 1 + len(value) > self._width:
-            label = label.split()[-1].capitalize()
+            label = short_label(label)
         return [("", label), ("bold", value.rjust(self._width - len(label)))]
 
     def _seat_line(self, label: str, name: str) -> Line:
@@ -365,6 +365,11 @@ def body_height(view: View, rows: int, size: int) -> int:
     """Return the height of the well and its panels, on a screen with this many rows."""
     well_height = lines_for(view.height, size) + FRAME
     return max(well_height, min(_USUAL_BODY, rows - 1))
+
+
+def short_label(label: str) -> str:
+    """Return the last word of a figure's label, such as `Faults` for `Finesse faults`."""
+    return label.rpartition(" ")[2].capitalize()
 
 
 def key_lines(style: Style, hints: Sequence[Hint], width: int) -> list[Line]:

@@ -219,6 +219,8 @@ class _ConsoleSession:
             Controls(clients, bindings, self._preferences, style, invitations, self._rooms)
             for clients, bindings in zip(self._seats, self._bindings, strict=True)
         ]
+        for person in people:
+            self._stack.callback(person.hints.close)
         launch = Launch(
             pane=spec.pane or 0, is_host=bool(spec.listening), fills_all_seats=spec.fills_all_seats
         )

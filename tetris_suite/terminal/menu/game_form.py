@@ -4,7 +4,7 @@ The fields of a room come from `screens.room_form`. Each field is a row, on whic
 through its choices, and Enter on any row runs the command.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from tetris_suite.core.protocol.enums import Rules
@@ -45,6 +45,11 @@ class FormScreen(MenuScreen):
     def answers(self) -> dict[str, str]:
         """Return the answer to each field that applies, by its name."""
         return {field.name: self.answer(field) for field in self.fields()}
+
+    def applying(self, fields: Sequence[FormField]) -> list[FormField]:
+        """Return these fields without any that belong to a mode which is not chosen."""
+        answers = {field.name: self.answer(field) for field in fields}
+        return [field for field in fields if field.applies_to(answers)]
 
     def rows(self) -> list[MenuRow]:
         command = self.command()

@@ -189,10 +189,10 @@ class NewRoomForm(FormScreen):
         self._name = TextBox()
 
     def fields(self) -> list[FormField]:
-        return [self._form.game, *self._kind.fields]
+        return [self._form.game, *self.applying(self._kind.fields)]
 
     def command(self) -> list[str]:
-        answers = {field.name: self.answer(field) for field in self._kind.fields}
+        answers = {field.name: self.answer(field) for field in self.applying(self._kind.fields)}
         role = answers.pop("role")
         console = self._lobby.console_for(self._room_name, role, answers["rules"])
         return console._replace(new_room=self._kind.settings | answers).argv()

@@ -6,7 +6,9 @@ and adds the fields that say who else takes part.
 
 from collections.abc import Mapping
 
+from tetris_suite.base.setting_types import spell
 from tetris_suite.core.rules.modes import mode_named
+from tetris_suite.core.rules.settings import Settings
 from tetris_suite.launcher.specs import option_words
 from tetris_suite.screens.room_form import (
     SOLO_GAME,
@@ -23,6 +25,7 @@ from tetris_suite.terminal.menu.game_form import FormScreen, usual_look
 
 _COUNTDOWN_SECONDS = "3"
 _HIGHEST_LEVEL_OFFERED = 20
+_NO_GRAVITY = "off"
 
 # `tetris play` takes these for --chooser and --versus.
 _NOBODY = "none"
@@ -98,7 +101,11 @@ class PlayForm(FormScreen):
             highest=_HIGHEST_LEVEL_OFFERED,
             default=self.menu.config.settings.level,
         )
-        fields = [*_settings_fields(self._solo), level, _CHOOSER]
+        fields = self.applying(_settings_fields(self._solo))
+        answers = {field.name: self.answer(field) for field in fields}
+        if mode_named(answers["mode"]).is_practice:
+            fields.append(_gravity_field(self.menu.config))
+        fields += [level, _CHOOSER]
         if self.answer(_CHOOSER) == _BOT:
             fields.append(_CHOOSER_SKILL)
         return fields
@@ -127,7 +134,7 @@ class VersusForm(FormScreen):
         form = _form_for(self.menu.config)
         matches = [choice for choice in form.game.choices if choice.value != SOLO_GAME]
         game = choice_field(form.game.name, form.game.label, matches, default=form.game.default)
-        settings = _settings_fields(form.kinds[self.answer(game)])
+        settings = self.applying(_settings_fields(form.kinds[self.answer(game)]))
 
         opponent = self.answer(_OPPONENT)
         if opponent == _BOT:
@@ -141,7 +148,18 @@ class VersusForm(FormScreen):
 
 
 def _form_for(config: Config) -> RoomForm:
-    return room_form(rules=config.settings.rules, mode=config.settings.mode, match=config.match)
+    settings = config.settings
+    return room_form(rules=settings.rules, mode=settings.mode, dig=settings.dig, match=config.match)
+
+
+def _gravity_field(config: Config) -> FormField:
+    """Return the question that only practice has. Its answer is the value of --gravity."""
+    seconds = config.settings.gravity
+    on = FormChoice(spell(seconds or Settings().gravity), "on", "Pieces fall as in any other game.")
+    off = FormChoice(_NO_GRAVITY, "off", "A piece stays where it is until you move it.")
+    # No option can take back the gravity of a file that is itself set to practice.
+    is_in_file = seconds and mode_named(config.settings.mode).is_practice
+    return choice_field("gravity", "Gravity", [on] if is_in_file else [off, on])
 
 
 def _settings_fields(kind: GameKind) -> list[FormField]:
@@ -169,6 +187,7 @@ def _play_command(config: Config, answers: Mapping[str, str]) -> list[str]:
 def _defaults_of_play(config: Config, answers: Mapping[str, str]) -> dict[str, object]:
     """Return what `tetris play` would use for each option that was left out."""
     defaults = config.settings.values() | config.match.values()
+    defaults["gravity"] = _NO_GRAVITY
     defaults["chooser"] = _NOBODY
     defaults["skill"] = _USUAL_SKILL
     if "versus" in answers:

@@ -113,9 +113,11 @@ def _game_row(table: ScoreTable, place: int, game: StoredGame) -> MenuRow:
     day, _, _time_of_day = game.date.partition("T")
     time = format_duration(game.time_ms, exact=table.is_race)
     if table.is_race:
-        if game.reason != Ending.FINISHED:
+        rank = str(place)
+        if not table.ranks(game):
+            rank = ""
             time = "unfinished"
-        cells = [str(place), name, time, str(game.rows), day, score]
+        cells = [rank, name, time, str(game.rows), day, score]
     else:
         cells = [str(place), name, score, str(game.rows), day, time]
 
