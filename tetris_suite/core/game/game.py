@@ -110,6 +110,7 @@ class Game:
         self.pick: int | None = None
         """This is the index in `offer` of the shape that the chooser has picked."""
         self.chooser_active = False
+        self.last_landing: Landing | None = None
         self.last_clear: ClearEvent | None = None
         self.result = Result()
         self.ending: Ending | None = None
@@ -308,6 +309,7 @@ class Game:
             level=self.level,
             kick=falling.kick,
         )
+        self.last_landing = landing
         self.board = board
         self.may_hold = self.rules.hold
         self._count(landing, cleared)
