@@ -225,6 +225,45 @@ def test_keys_show_in_the_next_frame_without_an_answer_and_repeat_until_the_focu
         watcher.until(b"PIECE n=2 shape=T cells=F20,G20,H20,G19")
 
 
+def test_a_phone_practises_with_finesse_a_hint_and_undo(start_engine, start_gateway, open_tab):
+    with Relay(start_gateway(start_engine("--pieces", "O").port).port) as relay:
+        tab = open_tab(relay.port, "/?mode=practice", PHONE)
+        tab.wait_for_top("....OO....")
+        tab.tap("Left", "Left", "Left", "Left", "Hard drop", "Hint")
+        tab.wait_for_text("Shorter: hold left, drop")
+        tab.wait_for_text("Hint: put the O there")
+        assert "?" in tab.well()[-1]  # The hint's outline is in no shape's colour.
+
+        tab.tap("Undo")
+        tab.wait_for_floor("." * 10)
+        tab.swipe(dx=-0.45 * tab.page.locator(".well").bounding_box()["width"], seconds=0.5)
+        tab.tap("Hard drop")
+        tab.page.locator(".stats div", has_text=re.compile("^Score[1-9]")).wait_for()
+        assert tab.page.locator(".stats div", has_text="Finesse").text_content().endswith("s0")
+
+        # The keys after an undo are for the piece that comes back, however late its answer is.
+        relay.stall()
+        tab.press("KeyU", "KeyX", "Space", "KeyZ")
+        relay.flow()
+        tab.wait_for_floor(".....OO...")
+        tab.wait_for_top("...OO.....")
+
+
+def test_a_dig_counts_tenths_between_frames_and_restarts_without_a_question(
+    start_gateway, open_tab
+):
+    with FakeEngine() as engine:
+        tab = open_tab(start_gateway(engine.port).port, "/?dig=7")
+        wire = engine.accept()
+    wire.send(MARKER)
+    assert re.search(rb"mode=dig.* dig=7", wire.until(b"HELLO"))
+    wire.send(b"WELCOME 1 role=player mode=dig dig=7\nSTATUS phase=playing time=60000 dig=6\n")
+    tab.page.locator(".stats div", has_text="Rows left6").wait_for()
+    tab.wait_until("() => /Time1:\\d\\d\\.[3-9]/.test(document.body.textContent)")
+    tab.press("KeyR")
+    wire.until(b"RESTART")
+
+
 def moves_and_their_effects(seed):
     """Play random moves on our engine, and yield each batch with the board before and after."""
     pick = random.Random(seed).choices
@@ -275,7 +314,10 @@ def test_the_form_offers_what_the_gateway_describes_and_no_more(
     control("Game").select_option("none")
     control("Players").fill("3")
     control("Rules").select_option("modern")
+    control("Mode").select_option("dig")
+    control("Rows").fill("0")  # Once it is hidden, a wrong answer must not stop the form.
     control("Mode").select_option("sprint")
+    assert not control("Rows").is_visible()
     tab.wait_for_text("Clear 40 lines")
     control("Game").select_option("turns")  # A duel in turns cannot be a sprint.
     control("Room").fill("MAIN")

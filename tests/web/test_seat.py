@@ -2,6 +2,7 @@ from tests.support.processes import STILL
 from tests.support.relay import Relay
 from tests.support.web import PLAYER
 from tests.support.wire import MARKER, Wire
+from tetris_suite.web.hints import HintQueue
 
 ANN = {**PLAYER, "name": "ann"}
 WELCOME = b"WELCOME 1 role=player token=t\nPIECE n=1 shape=O cells=E20,F20,E19,F19\n"
@@ -77,3 +78,28 @@ def test_in_a_duel_one_page_plays_and_picks(start_engine, start_gateway, visit):
     bob.until(lambda frame: frame.get("piece"))
     frame = bob.press("drop").synced()
     assert frame[f"board{frame['game']['own']}"]["next"] == [offer["shapes"][1]]
+
+
+def test_a_hint_is_for_the_piece_after_the_keys_before_it_and_only_in_practice(
+    visit_fake_engine, monkeypatch
+):
+    asked = []
+    monkeypatch.setattr(HintQueue, "ask", lambda queue, asker, view: asked.append(view.piece.n))
+    for mode in (b"sprint", b"practice"):
+        _, ann, wire = visit_fake_engine(ANN)
+        wire.send(MARKER + WELCOME.replace(b"=t", b"=t mode=" + mode) + b"STATUS phase=playing\n")
+        ann.has("piece")
+        ann.press("drop").send(type="key", action="hint").send(type="invite").has("invitation")
+        wire.send(b"PIECE n=2 shape=O cells=E20,F20,E19,F19\nPONG" + ping_after(b"DROP", wire))
+        ann.synced()
+    assert asked == [2]
+
+
+def test_a_page_outwaits_an_engine_that_stays_away(visit_fake_engine):
+    gateway, ann, wire = visit_fake_engine(ANN)
+    wire.send(MARKER + WELCOME + b"STATUS phase=playing\n")
+    ann.has("piece")
+    wire.close()
+    ann.until(lambda frame: frame["state"]["link"] == "reconnecting")
+    gateway.skip(301)
+    assert ann.refusal().startswith("unreachable")

@@ -2,6 +2,8 @@ import psutil
 
 from tests.support.processes import STILL, eventually
 from tests.support.wire import Wire
+from tetris_suite.core.protocol import messages as m
+from tetris_suite.web.wall import _leaderboard
 
 
 def test_the_wall_costs_one_connection_a_room_and_keeps_none_alive(
@@ -39,3 +41,17 @@ def test_the_wall_costs_one_connection_a_room_and_keeps_none_alive(
     for wall in walls:
         wall.close()
     eventually(lambda: connections() == 0, "the last connection to close")
+
+
+def test_the_leaderboard_ranks_no_race_that_was_not_finished():
+    def game(name, reason):
+        return m.Score("", 70, 9, 1, 30, 12_340, reason, "1", name)
+
+    games = [game("ann", "finished"), game("bob", "top-out")]
+    dig = m.Table("dig", "classic", "dig", "none")
+    marathon = m.Table("marathon", "classic", "marathon", "none")
+    tables = _leaderboard([dig, *games, marathon, games[1]])
+    assert [[(row["label"], row["figure"]) for row in table["rows"]] for table in tables] == [
+        [("ann", "0:12.34")],
+        [("bob", "70")],
+    ]

@@ -14,5 +14,8 @@ keep strangers from taking more than their share. The page starts at `page/main.
 `program_socket` and `program_relay` serve `/engine`. `tunnel` keeps a public link open, with one of
 the `tunnel_services`, and `returning` recognises its visitors when that link changes.
 
-This package may import `screens`, `client`, `launcher`, `core.protocol`, `core.rules` and `base`.
+`hints` gets the bot's advice for those who practise.
+
+This package may import `bots`, `screens`, `client`, `launcher`, `core.protocol`, `core.rules` and
+`base`.
 """

@@ -13,6 +13,7 @@ from tetris_suite.base.sockets import format_address
 from tetris_suite.base.user_key import Purpose, key_for
 from tetris_suite.client import UnreachableError
 from tetris_suite.client.connection import ClientCore
+from tetris_suite.client.errors import no_game_error
 from tetris_suite.client.listing import listing_hello
 from tetris_suite.client.liveness import CONNECT_TIME, KEEPALIVE
 from tetris_suite.client.quiz_stream import DETECTION_TIME, is_extended_opening
@@ -23,6 +24,7 @@ from tetris_suite.web.engine_link import AsyncEngineLink, EngineSocket
 from tetris_suite.web.limits import Visitor
 
 _SPARE_KEPT_FOR = 60
+_NO_GAME = no_game_error("").code
 
 
 class Engine:
@@ -65,6 +67,9 @@ class Engine:
             await _wait_until_joined(link)
         except BaseException:
             link.close()
+            if self._is_extended and link.error and link.error.code == _NO_GAME:
+                # An engine that is stopping drops the connections that it has yet to accept.
+                raise UnreachableError(f"no engine at {self._address}.") from None
             raise
         self._is_extended = link.view.extended and link.view.link != Link.CONNECTING
         return link

@@ -9,19 +9,29 @@ from functools import lru_cache
 
 from tetris_suite.client import View
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import Wait
+from tetris_suite.core.protocol.enums import Duel, Phase, Wait
 from tetris_suite.core.rules.board import EMPTY, Board
 from tetris_suite.core.rules.rotation import TURNS, kick_offsets
 from tetris_suite.core.rules.rule_sets import rule_set_named, spawn_outline
 from tetris_suite.core.rules.settings import Settings
 from tetris_suite.core.rules.shapes import ROTATIONS, SHAPES, Tetromino, placed
-from tetris_suite.screens.actions import PICK_ACTIONS, KeyAction, may_resume
+from tetris_suite.screens.actions import PICK_ACTIONS, KeyAction, may_resume, restarts_at_once
+from tetris_suite.screens.match_wording import standing
+from tetris_suite.screens.result_wording import is_unfinished_race
 from tetris_suite.screens.scene import Notice, NoticeKind, Scene
-from tetris_suite.screens.stats import game_name, stats_of
+from tetris_suite.screens.stats import (
+    SECOND_IN_MS,
+    UNKNOWN,
+    clock_step,
+    game_name,
+    mode_of,
+    stats_of,
+)
 from tetris_suite.screens.wording import Wording
 from tetris_suite.web.messages import Json
 
 _GARBAGE = "G"
+_CLOCK_LABEL = "Time"
 _BUTTON_ACTIONS = (KeyAction.PAUSE, KeyAction.RESTART, KeyAction.QUIT)
 
 WORDING = Wording({action: (action,) for action in (*_BUTTON_ACTIONS, *PICK_ACTIONS)})
@@ -51,6 +61,8 @@ class BoardEncoder:
             "score": view.status.score,
             "stats": stats_of(scene),
             "wins": scene.wins,
+            "standing": _standing(scene),
+            "suggestion": scene.suggestion,
             "incoming": view.incoming,
             "isHit": scene.is_hit,
             "flash": scene.flash,
@@ -84,6 +96,14 @@ def _player_name(scene: Scene) -> str:
     return ""
 
 
+def _standing(scene: Scene) -> str:
+    """Return the one figure that is shown over a small board."""
+    view = scene.view
+    if view.boards > 1 or mode_of(view).is_won_by_time:
+        return standing(view, scene.wins)
+    return UNKNOWN if view.status.score is None else str(view.status.score)
+
+
 def _held_data(held: m.Held | None) -> Json | None:
     if held is None:
         return None
@@ -102,6 +122,21 @@ def piece_data(view: View) -> Json | None:
 
 def _box_data(piece: Tetromino) -> Json:
     return {"x": piece.x, "y": piece.y, "turn": piece.rotation}
+
+
+def proof_data(ticket: str, welcome: m.Welcome | None) -> Json:
+    """Give what a page has to show when it comes back, perhaps to another gateway and engine."""
+    if welcome is None:
+        return {"ticket": ticket}
+    settings = {
+        "boards": welcome.boards or 1,
+        "duel": welcome.duel or Duel.NONE,
+        "rules": welcome.rules,
+        "mode": welcome.mode,
+        "dig": welcome.dig,
+        "first-to": welcome.first_to,
+    }
+    return {"ticket": ticket, "token": welcome.token, "settings": settings}
 
 
 def game_data(view: View) -> Json:
@@ -134,9 +169,23 @@ def state_data(view: View, *, is_new_result: bool) -> Json:
         "isRivalsTurn": view.status.wait == Wait.TURN,
         "pauses": view.status.pauses,
         "mayResume": may_resume(view),
+        "restartsAtOnce": _restarts_at_once(view),
         "isNewResult": is_new_result,
         "game": view.status.game,
     }
+
+
+def _restarts_at_once(view: View) -> bool:
+    if view.status.phase == Phase.OVER:
+        return view.boards == 1 and is_unfinished_race(view)  # Its result is not worth guarding.
+    return restarts_at_once(view)
+
+
+def clock_data(scene: Scene) -> Json | None:
+    """Describe a clock that runs in fractions of a second, which are too many to send."""
+    if not scene.is_clock_running or clock_step(mode_of(scene.view)) == SECOND_IN_MS:
+        return None
+    return {"label": _CLOCK_LABEL, "ms": scene.milliseconds}
 
 
 def seats_data(view: View) -> Json | None:

@@ -20,6 +20,7 @@ from tetris_suite.web.admin import ADMIN_REQUESTS, Admin
 from tetris_suite.web.config import GatewayConfig
 from tetris_suite.web.directory import Directory
 from tetris_suite.web.engine import Engine
+from tetris_suite.web.hints import HintQueue
 from tetris_suite.web.invitations import PageInvitations
 from tetris_suite.web.limits import OpenPages, Visitor
 from tetris_suite.web.messages import (
@@ -59,6 +60,7 @@ class Gateway:
         self._directory = Directory(self._engine, told_password=config.password)
         self._wall = Wall(self._engine, self._directory, quiz_view=self._quiz_view)
         self._returning = ReturningVisitors(config.share_file)
+        self._hints = HintQueue()
         self._inviting: set[PageSocket] = set()
         """These pages show an invitation."""
         self._seats: dict[str, VisitorSeat] = {}
@@ -107,6 +109,10 @@ class Gateway:
                 for page in self._inviting:
                     page.send({"invitation": invitation})
             await asyncio.sleep(_LOOK_AT_TUNNEL_EVERY)
+
+    def close(self) -> None:
+        """End what the gateway has started, once its pages have gone."""
+        self._hints.close()
 
     async def _serve_as_asked(self, page: PageSocket, messages: _Messages) -> None:
         opening = await anext(messages, None)
@@ -193,7 +199,7 @@ class Gateway:
                 hello = while_seated.enter_context(self._returning.recognised(hello, page.visitor))
                 seat = self._take_back_seat(opening.raw_text("ticket"))
                 if seat is None:
-                    seat = await VisitorSeat.take(self._engine, hello, page.visitor)
+                    seat = await VisitorSeat.take(self._engine, self._hints, hello, page.visitor)
             self._seats[seat.ticket] = seat
             await self._follow_seated_page(page, seat, messages, hello.password)
 
@@ -225,14 +231,18 @@ class Gateway:
             duel=join.text("duel"),
             rules=join.text("rules"),
             mode=join.text("mode"),
+            dig=join.number("dig"),
             first_to=join.number("first-to"),
             password=join.raw_text("password"),
             token=join.text("token"),
             person=visitor.person_key,
         )
-        if role == Role.PLAYER:
-            return replace(hello, reserve=True, pause_after=self._config.limits.pause_after)
-        return hello
+        if role != Role.PLAYER:
+            return hello
+        if hello.token:
+            # The page may have come back by itself, with nobody looking at it.
+            hello = replace(hello, ready=False)
+        return replace(hello, reserve=True, pause_after=self._config.limits.pause_after)
 
     def _take_back_seat(self, ticket: str | None) -> VisitorSeat | None:
         """Take a seat away from its old page, and return it if its connection must be reused."""

@@ -12,6 +12,7 @@ export type NoticeKind =
   | "plain"
   | "waiting"
   | "countdown"
+  | "awaits-key"
   | "rivals-turn"
   | "out"
   | "paused"
@@ -20,13 +21,22 @@ export type NoticeKind =
   | "stalled"
   | "closed";
 
-export type MoveAction = "left" | "right" | "down" | "rotate" | "ccw" | "flip" | "drop" | "hold";
+export type MoveAction =
+  "left" | "right" | "down" | "rotate" | "ccw" | "flip" | "drop" | "hold" | "undo";
 export type PickAction = "one" | "two" | "three";
 export type ChooserSeatAction = "remove-chooser" | "close-chooser" | "open-chooser";
 export type ButtonAction = "pause" | "restart" | "quit";
 /** An action is what a key or a button does. The page handles `menu`, `help` and `board` alone. */
 export type Action =
-  MoveAction | PickAction | ChooserSeatAction | ButtonAction | "resume" | "menu" | "help" | "board";
+  | MoveAction
+  | PickAction
+  | ChooserSeatAction
+  | ButtonAction
+  | "resume"
+  | "hint"
+  | "menu"
+  | "help"
+  | "board";
 
 /** The page acts on these reasons for a refusal. For any other, it only shows the text. */
 export type RefusalCode =
@@ -43,6 +53,8 @@ export interface SeatProof {
   ticket?: string;
   /** An extended engine finds the seat by this. */
   token?: string | null;
+  /** If the room has gone, it is made again with these, and not as another kind. */
+  settings?: Record<string, string | number | null>;
 }
 
 /** The admin's wall shows one of these. `admin.py` explains them. */
@@ -131,6 +143,10 @@ export interface Board {
   /** These figures are shown beside the board, each under its label. */
   stats: Record<string, string>;
   wins: number;
+  /** A small board shows this one figure. */
+  standing: string;
+  /** The bot would put the piece in these cells. */
+  suggestion: Cell[];
   /** This many rows of garbage are on their way. */
   incoming: number;
   isHit: boolean;
@@ -160,6 +176,8 @@ export interface State {
   /** The player has this many pauses left. Null means that there is no limit. */
   pauses: number | null;
   mayResume: boolean;
+  /** A restart needs no confirming, and need not wait for a new result to be read. */
+  restartsAtOnce: boolean;
   /** The game has only just ended, so no key may dismiss its result. */
   isNewResult: boolean;
   /** This counts the room's games. */
@@ -178,6 +196,12 @@ export interface Moves {
   /** A blocked rotation tries the offsets `kicks[shape][turn][action]`, if the rules have any. */
   kicks: Record<string, Record<string, Cell[]>[]> | null;
   spawns: Record<string, Box>;
+}
+
+/** The page counts tenths of a second on from `ms`, in the figure that has this label. */
+export interface Clock {
+  label: string;
+  ms: number;
 }
 
 export type Figure = [label: string, value: string];
@@ -223,6 +247,7 @@ export interface Frame {
   heading: string;
   /** The most important note is the last. */
   notes: string[];
+  clock: Clock | null;
   notice: Notice | null;
   offer: Offer | null;
   /** On a quiz-protocol engine, these shapes in the preview and the offers are guesses. */
@@ -244,8 +269,8 @@ export interface ListedRoom {
   role: Role;
 }
 
-/** A field of a form has choices, or is a number. `screens/room_form.py` makes these. */
-export type FormField = { name: string; label: string; default: string } & (
+/** A field of a form has choices, or is a number. `screens/room_form.py` explains them. */
+export type FormField = { name: string; label: string; default: string; onlyIn?: string } & (
   | { choices: { value: string; label: string; about: string }[] }
   | { min: number; max: number; about: string; isOptional: boolean }
 );
@@ -266,6 +291,8 @@ export interface LobbyNews {
 
 export interface WallRoom extends Grid {
   notice: string | null;
+  /** A score that was reached with undo is not among the leaders. */
+  isPractice: boolean;
   boards: Board[];
 }
 

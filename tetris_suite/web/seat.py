@@ -14,8 +14,9 @@ In a duel the visitor also picks the rival's pieces, which takes a second link t
 import asyncio
 import secrets
 
-from tetris_suite.client import ClientError, View
-from tetris_suite.client.view import changed
+from tetris_suite.bots.hint import Advice
+from tetris_suite.client import ClientError, UnreachableError, View
+from tetris_suite.client.view import Link, changed
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import Phase, Role, Word
 from tetris_suite.screens.actions import (
@@ -31,6 +32,7 @@ from tetris_suite.screens.seat_scenes import SeatScenes
 from tetris_suite.web import frames
 from tetris_suite.web.engine import Engine
 from tetris_suite.web.engine_link import AsyncEngineLink, DeadlineTimer
+from tetris_suite.web.hints import HintQueue
 from tetris_suite.web.limits import Visitor
 from tetris_suite.web.messages import Json, PageMessage, bad_message, refusal_for
 from tetris_suite.web.page_socket import PageSocket
@@ -46,13 +48,16 @@ _WORD_FOR_ACTION: dict[str, str] = {
 class VisitorSeat:
     """A seat has the visitor's own link to the engine, and in a duel a second for their picks."""
 
-    def __init__(self, link: AsyncEngineLink, duel_link: AsyncEngineLink | None = None) -> None:
+    def __init__(
+        self, hints: HintQueue, link: AsyncEngineLink, duel_link: AsyncEngineLink | None = None
+    ) -> None:
         self.ticket = secrets.token_hex(16)
         """The visitor's next page finds the seat by this secret."""
         self.page: PageSocket | None = None
         self.view = link.view
         """This view has the effect of the keys up to `_ack`. The link's may be further on."""
         self._ack = 0
+        self._last_key = 0
 
         self._link = link
         self._duel_link = duel_link
@@ -62,6 +67,9 @@ class VisitorSeat:
         self._chooser_link = link if link.view.role == Role.CHOOSER else duel_link
         """Picks are sent on this link. It is None for a visitor who does not choose."""
         self._has_left = False
+        self._hints = hints
+        self._wants_hint = False
+        """The bot is asked once the view has the effect of every key."""
 
         self._scenes = SeatScenes(frames.WORDING)
         self._match_scenes = MatchScenes()
@@ -78,18 +86,20 @@ class VisitorSeat:
             each.on_change = self._on_change
 
     @classmethod
-    async def take(cls, engine: Engine, hello: m.Hello, visitor: Visitor) -> "VisitorSeat":
+    async def take(
+        cls, engine: Engine, hints: HintQueue, hello: m.Hello, visitor: Visitor
+    ) -> "VisitorSeat":
         """Join the engine for a visitor, or raise ClientError."""
         link = await engine.join(hello, visitor=visitor, reconnects=True)
         if not (link.view.duel and link.view.role == Role.PLAYER):
-            return cls(link)
+            return cls(hints, link)
         try:
             duel_hello = link.core.duel_chooser_hello
             duel_link = await engine.join(duel_hello, visitor=visitor, reconnects=True)
         except ClientError:
             link.close()
             raise
-        return cls(link, duel_link)
+        return cls(hints, link, duel_link)
 
     @property
     def is_on_quiz_engine(self) -> bool:
@@ -104,6 +114,7 @@ class VisitorSeat:
         """Send a whole frame to a new page, and every change after that."""
         self.page = page
         self._link.core.restart_key_numbers()
+        self._last_key = 0
         self._sent_frame = {}
         self._sent_view = None
         self._sent_welcome = None
@@ -111,6 +122,7 @@ class VisitorSeat:
 
     def close(self) -> None:
         """Drop the links. An extended engine then pauses the game, and keeps the seat."""
+        self._hints.withdraw(self._on_hint)
         if self._has_left:
             return  # The links close by themselves, once BYE has gone out.
         for link in self._links:
@@ -121,8 +133,11 @@ class VisitorSeat:
     def on_key(self, key: PageMessage) -> None:
         """Act on a key or a button, or raise PageRefusalError if it is none of this seat's."""
         action = key.raw_text("action") or ""
-        if action in MOVE_ACTIONS:
+        if action in MOVE_ACTIONS or action == KeyAction.UNDO:
             self._move(action.upper(), key)
+        elif action == KeyAction.HINT:
+            self._wants_hint = True
+            self._on_change()
         elif action in PICK_ACTIONS and self._chooser_link:
             self._pick(self._chooser_link, action.upper(), offer_id=key.number("offer"))
         elif action in _WORD_FOR_ACTION:
@@ -133,7 +148,10 @@ class VisitorSeat:
             raise bad_message("There is no such action here.")
 
     def _move(self, word: str, key: PageMessage) -> None:
-        self._link.send_key(m.Command(word, n=key.number("n")), number=key.number("seq") or 0)
+        repeat = 1 if key.number("repeat") else None
+        move = m.Command(word, n=key.number("n"), repeat=repeat)
+        self._last_key = key.number("seq") or 0
+        self._link.send_key(move, number=self._last_key)
 
     def _pick(self, link: AsyncEngineLink, word: str, *, offer_id: int | None) -> None:
         if link.view.offer and link.view.offer.id == offer_id:
@@ -156,12 +174,26 @@ class VisitorSeat:
             self.page.refuse(refusal_for(error))
             return
         self._ack, self.view = self._link.core.acknowledged
+        if self._wants_hint and self._ack == self._last_key:
+            self._ask_for_hint()
         if not self._has_news():
             return
         if self._has_only_moved():
             self._send_piece()
         else:
             self._send_frame()
+
+    def _ask_for_hint(self) -> None:
+        self._wants_hint = False
+        may_ask = KeyAction.HINT in actions_in(self.view, chooses=False)
+        if may_ask and self.is_playing() and self.view.piece:
+            self._scenes.hint.ask(self.view)
+            self._hints.ask(self._on_hint, self.view)
+            self._send_frame()
+
+    def _on_hint(self, advice: Advice | None) -> None:
+        self._scenes.hint.answer(advice)
+        self._send_frame()
 
     def _error_to_show(self) -> ClientError | None:
         for link in self._links:
@@ -171,6 +203,9 @@ class VisitorSeat:
             is_plain_loss = not link.error.code
             if is_plain_loss and self.view.status.phase == Phase.OVER:
                 return None
+            # A page tries again for as long as it is open, so it outwaits any restart.
+            if is_plain_loss and self.view.link == Link.RECONNECTING:
+                return UnreachableError(str(link.error))
             return link.error
         return None
 
@@ -224,17 +259,17 @@ class VisitorSeat:
         # The piece is a part by itself, so that a move does not send its whole board again.
         own_piece = boards[view.board_number].pop("piece")
         welcome = self._link.core.welcome
-        token = welcome.token if welcome else None
         is_new_result = self._scenes.result_guard.holds(view, now)
         frame: Json = {
             "ack": self._ack,
             "piece": own_piece,
-            "seat": {"ticket": self.ticket, "token": token},
+            "seat": frames.proof_data(self.ticket, welcome),
             "game": frames.game_data(view),
             "state": frames.state_data(view, is_new_result=is_new_result),
             "actions": sorted(actions),
             "heading": scene.heading,
             "notes": scene.notes,
+            "clock": frames.clock_data(scene),
             "notice": frames.notice_data(scene),
             "offer": frames.offer_data(own_scene),
             "guessed": sorted(view.guessed),

@@ -132,6 +132,7 @@ class Website:
             for websocket in self._websockets:
                 websocket.abort()
             await runner.cleanup()
+            self._gateway.close()
 
     def _application(self) -> web.Application:
         app = web.Application(middlewares=[self._admit])

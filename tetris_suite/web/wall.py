@@ -25,6 +25,7 @@ from tetris_suite.client import ClientError, RoomInfo, View
 from tetris_suite.client.listing import ReplyLine
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import Ending, Feature, Role
+from tetris_suite.core.rules.modes import mode_named
 from tetris_suite.screens.match_scene import MatchScenes
 from tetris_suite.screens.room_wording import is_occupied
 from tetris_suite.screens.scene import Scene
@@ -83,6 +84,7 @@ class _WatchedRoom:
             "width": view.width,
             "height": view.height,
             "notice": _notice_title(view),
+            "isPractice": mode_named(view.mode).is_practice,
             "boards": [boards[number] for number in sorted(boards)],
         }
 
@@ -267,14 +269,18 @@ def _leaderboard(answer: list[ReplyLine]) -> list[Json]:
     tables: list[Json] = []
     match_rows: list[Json] = []
     rows: list[Json] = []
+    is_race = False
     for line in answer:
         if isinstance(line, m.Table):
             rows = []
+            is_race = mode_named(line.mode).is_won_by_time
             # Most tables have no chooser, and the wall has little room to say so.
             title = line.title.removesuffix(", no chooser")
             tables.append({"title": title, "rows": rows})
         elif isinstance(line, m.Score):
-            rows.append(_row_data(line, _deciding_figure(line)))
+            # A race that was not finished has no rank.
+            if line.reason == Ending.FINISHED or not is_race:
+                rows.append(_row_data(line, _deciding_figure(line)))
         elif isinstance(line, m.Standing) and (line.wins or line.losses):
             match_rows.append(_row_data(line, f"{line.wins}-{line.losses}"))
     if match_rows:

@@ -33,7 +33,8 @@ const tiles = new Map();
  * @param {HTMLCanvasElement} canvas @param {Board} board
  * @param {Grid & {cell: number, showsGhost: boolean}} look
  */
-export function drawWell(canvas, { rows, piece, flash }, { width, height, cell, showsGhost }) {
+export function drawWell(canvas, board, { width, height, cell, showsGhost }) {
+  const { rows, piece, flash, suggestion } = board;
   const size = Math.max(1, Math.round(cell * devicePixelRatio));
   const pen = clearedPen(canvas, width * size, (height + 1) * size);
   /** @param {string} shape @param {Cell} cell */
@@ -52,6 +53,14 @@ export function drawWell(canvas, { rows, piece, flash }, { width, height, cell, 
   }
   if (piece) {
     for (const each of piece.cells) drawCell(piece.shape, each);
+  }
+  if (suggestion.length) {
+    const line = Math.max(1, size / 8);
+    pen.lineWidth = line;
+    pen.strokeStyle = getComputedStyle(canvas).getPropertyValue("--text");
+    for (const [x, y] of suggestion) {
+      pen.strokeRect(x * size + line, (height - y) * size + line, size - 2 * line, size - 2 * line);
+    }
   }
   if (reducesMotion.matches) return;
   pen.fillStyle = "#ffffffb0";

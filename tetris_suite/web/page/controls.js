@@ -22,6 +22,8 @@ const KEYS = {
   KeyL: "flip",
   Space: "drop",
   KeyC: "hold",
+  KeyU: "undo",
+  KeyH: "hint",
   Digit1: "one",
   Digit2: "two",
   Digit3: "three",
@@ -101,7 +103,7 @@ export class Controls {
     });
     // Safari zooms on a pinch, whatever the style sheet says.
     root.addEventListener("gesturestart", (event) => event.preventDefault());
-    for (const button of root.querySelectorAll(".pad button")) {
+    for (const button of root.querySelectorAll(".pad button, .aid")) {
       const action = actionOf(button);
       onPress(button, (isHeld) => {
         if (isHeld) this.#press(action, action);
@@ -189,8 +191,8 @@ export function listenToSwipes(act, cellSize) {
 /** A drag moves the piece, a tap rotates it, a flick down drops it, and a flick up holds it. */
 class Swipe {
   #act;
-  #hasMovedPiece = false;
-  #hasSoftDropped = false;
+  /** A drag counts as one held key, until it turns round. @type {Set<Action>} */
+  #held = new Set();
 
   /** @param {PointerEvent} start @param {Act} act */
   constructor(start, act) {
@@ -207,21 +209,25 @@ class Swipe {
     const dy = clientY - this.y;
     if (Math.abs(dx) >= step && Math.abs(dx) > Math.abs(dy)) {
       const action = dx < 0 ? "left" : "right";
+      this.#held.delete(dx < 0 ? "right" : "left");
       while (Math.abs(clientX - this.x) >= step) {
-        this.#act(action);
+        this.#move(action);
         this.x += Math.sign(dx) * step;
       }
       this.y = clientY;
-      this.#hasMovedPiece = true;
     } else if (dy >= step) {
       while (clientY - this.y >= step) {
-        this.#act("down", this.#hasSoftDropped);
-        this.#hasSoftDropped = true;
+        this.#move("down");
         this.y += step;
       }
       this.x = clientX;
-      this.#hasMovedPiece = true;
     }
+  }
+
+  /** @param {Action} action */
+  #move(action) {
+    this.#act(action, this.#held.has(action));
+    this.#held.add(action);
   }
 
   /** @param {PointerEvent} event */
@@ -230,7 +236,7 @@ class Swipe {
     const dy = clientY - this.start.clientY;
     const ms = timeStamp - this.start.timeStamp;
     const isFlick = ms < FLICK.mostMs && Math.abs(dy) > Math.max(FLICK.leastPx, 2 * Math.abs(dx));
-    const isTap = ms < TAP.mostMs && Math.hypot(dx, dy) < TAP.mostPx && !this.#hasMovedPiece;
+    const isTap = ms < TAP.mostMs && Math.hypot(dx, dy) < TAP.mostPx && !this.#held.size;
     if (isFlick && dy > 0) this.#act("drop");
     else if (isFlick) this.#act("hold");
     else if (isTap) this.#act("rotate");

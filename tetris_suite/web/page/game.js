@@ -3,6 +3,7 @@
 // Nothing is drawn as it happens. A message is merged into the frame, a move joins the unanswered
 // ones, and `#draw` then shows the result, once in the browser's next frame.
 
+import { RaceClock } from "./clock.js";
 import { Connection } from "./connection.js";
 import { Controls, listenToSwipes } from "./controls.js";
 import { actionOf, byId, joined, oncePerFrame, setText } from "./dom.js";
@@ -18,7 +19,7 @@ import { showRoomInAddress } from "./store.js";
 /** @import { Action, Frame, MoveAction, Refusal, SeatNews, WantedSeat } from "../messages.js" */
 
 /** @type {Action[]} */
-const MOVES = ["left", "right", "down", "rotate", "ccw", "flip", "drop", "hold"];
+const MOVES = ["left", "right", "down", "rotate", "ccw", "flip", "drop", "hold", "undo"];
 /** @type {Action[]} */
 const MENU_TOGGLES = ["pause", "menu", "help"];
 /** In mid-game these open the menu, so that no stray key ends a game. @type {Action[]} */
@@ -32,11 +33,13 @@ export class GamePage {
   #ownNote = "";
   #redraw = oncePerFrame(() => this.#draw());
   #stage = new Stage(this.#redraw);
+  #clock = new RaceClock(this.#redraw);
   #offers = new Offers((action) => this.#act(action));
   #menu = new Menu((action) => this.#send(action));
   #notice = new NoticeBox((action) => {
     // While the room waits for people, leaving costs nothing and needs no confirming.
-    if (action === "quit" && this.#frame?.notice?.kind === "waiting") this.#send(action);
+    const isWaiting = ["waiting", "awaits-key"].includes(this.#frame?.notice?.kind ?? "");
+    if (action === "quit" && isWaiting) this.#send(action);
     else this.#act(action);
   });
   #controls = new Controls(
@@ -51,7 +54,7 @@ export class GamePage {
   constructor(wanted) {
     this.#seat = new SavedSeat(wanted);
     this.#connection = new Connection({
-      opening: () => ({ ...wanted, ...this.#seat.proof, type: "join" }),
+      opening: () => ({ ...this.#seat.request, type: "join" }),
       onNews: (news, isFirst) => this.#onNews(news, isFirst),
       onRefused: (refusal) => this.#onRefused(refusal),
     });
@@ -91,10 +94,12 @@ export class GamePage {
     const frame = /** @type {Frame} */ ({ ...before, ...changes });
     this.#frame = frame;
     this.#moves.follow(frame, isFirst);
+    if (changes.clock !== undefined) this.#clock.set(changes.clock);
     if (changes.game?.room) showRoomInAddress(changes.game.room);
     if (!changes.seat) return;
     const { token } = this.#seat.proof;
-    if (isFirst && frame.game.role === "player" && token && token !== changes.seat.token) {
+    const isNewSeat = isFirst && token && token !== changes.seat.token;
+    if (isNewSeat && frame.game.role === "player" && frame.notice?.kind !== "awaits-key") {
       this.#say("Your earlier game here has ended, or its seat was given up.");
     }
     this.#seat.save(changes.seat);
@@ -130,7 +135,7 @@ export class GamePage {
     const isForMenu = MENU_TOGGLES.includes(action) || CONFIRMED_IN_MENU.includes(action);
     if (this.#menu.isOpen) {
       if (isForMenu) this.#menu.close();
-    } else if (!frame.state.isNewResult) {
+    } else if (!frame.state.isNewResult || (action === "restart" && frame.state.restartsAtOnce)) {
       if (isForMenu) this.#actOrOpenMenu(frame, action);
       else this.#play(frame, action, isRepeat);
     }
@@ -144,6 +149,8 @@ export class GamePage {
       this.#moves.send(frame, /** @type {MoveAction} */ (action), isRepeat);
     } else if (isAllowed && PICKS.includes(action)) {
       this.#connection.send({ type: "key", action, offer: frame.offer?.id });
+    } else if (isAllowed && action === "hint") {
+      this.#send(action);
     } else if (frame.actions.includes("board")) {
       if (action === "left") this.#stage.followNeighbour(frame.game, -1);
       if (action === "right") this.#stage.followNeighbour(frame.game, 1);
@@ -152,12 +159,13 @@ export class GamePage {
 
   /** @param {Frame} frame @param {Action} action */
   #actOrOpenMenu(frame, action) {
-    const { phase, link, mayResume } = frame.state;
-    if (action === "pause" && phase === "paused" && mayResume) {
+    const { phase, link, mayResume, restartsAtOnce } = frame.state;
+    const isHeldUp = phase === "paused" || frame.notice?.kind === "awaits-key";
+    if (action === "pause" && isHeldUp && mayResume) {
       this.#send("resume");
     } else if (action === "restart" && link === "closed") {
       location.reload();
-    } else if (action === "restart" && phase === "over") {
+    } else if (action === "restart" && (phase === "over" || restartsAtOnce)) {
       if (frame.actions.includes(action)) this.#send(action);
     } else if (action === "quit" && (phase === "over" || link === "closed")) {
       this.#send(action);
@@ -204,7 +212,7 @@ export class GamePage {
     }
     this.#drawHeader(frame);
     this.#offers.draw(frame);
-    this.#stage.draw(frame, this.#moves.predict(frame).board);
+    this.#stage.draw(frame, this.#clock.shownOn(this.#moves.predict(frame).board));
     this.#menu.draw(frame);
     this.#drawNoticeAndNotes(frame);
   }

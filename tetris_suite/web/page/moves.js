@@ -33,13 +33,15 @@ export class MoveSender {
     if (action === "down" && !isRepeat) this.#softDroppedPiece = piece;
     let n = piece;
     if (action === "down") n = this.#softDroppedPiece;
-    else if (isRepeat) n = null;
+    else if (isRepeat || action === "undo") n = null;
 
     this.#lastSeq += 1;
     const move = { action, n, seq: this.#lastSeq };
     this.#unanswered.push({ move, sentAt: performance.now() });
     this.#connection.send({ type: "key", ...move, repeat: Number(isRepeat) });
-    if (piece !== null && this.predict(frame).pieceNumber !== piece) {
+    if (action === "undo") {
+      this.#dropGuard.lastEndedByKeys = Infinity;
+    } else if (piece !== null && this.predict(frame).pieceNumber !== piece) {
       this.#dropGuard.lastEndedByKeys = piece;
     }
   }
@@ -50,6 +52,7 @@ export class MoveSender {
     const answered = this.#unanswered.find(({ move }) => move.seq === frame.ack);
     if (answered) this.roundTripMs = performance.now() - answered.sentAt;
     this.#unanswered = this.#unanswered.filter(({ move }) => move.seq > frame.ack && !isFirst);
+    if (!this.#unanswered.length) this.#dropGuard.endUndo();
   }
 
   /** Return the visitor's own board after the unanswered moves. @param {Frame} frame */
@@ -69,7 +72,7 @@ export class MoveSender {
  * nothing after a piece that the player ended, so quick play is not slowed.
  */
 class DropGuard {
-  /** The player's keys have ended the piece of this number, or soon will. */
+  /** The player's keys have ended the piece of this number, or soon will. An undo may end any. */
   lastEndedByKeys = 0;
   /** @type {number | null} */
   #game = null;
@@ -79,6 +82,10 @@ class DropGuard {
 
   get allowsDrop() {
     return performance.now() >= this.#timerLockedAt + DROP_GUARD_MS;
+  }
+
+  endUndo() {
+    if (this.lastEndedByKeys === Infinity) this.lastEndedByKeys = Math.max(0, this.#falling - 1);
   }
 
   /** @param {Frame} frame */

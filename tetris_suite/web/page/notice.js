@@ -2,7 +2,7 @@
 
 import { figure } from "./board.js";
 import { drawQrCode } from "./canvas.js";
-import { button, element, hasChanged, image } from "./dom.js";
+import { button, element, hasChanged, image, setLabel } from "./dom.js";
 
 /** @import { ButtonAction, Invitation, Notice, State } from "../messages.js" */
 
@@ -63,8 +63,13 @@ function textOf(notice) {
 
 /** @param {string[]} texts @param {number} index */
 function tableRow(texts, index) {
-  const tag = index === 0 ? "th" : "td";
-  return element("tr", "", ...texts.map((text) => element(tag, "", text)));
+  // A heading such as `Keys/piece` may be broken in two.
+  const heading = (text = "") => element("th", "", text.replace("/", "\u200b/"));
+  if (index === 0) return element("tr", "", ...texts.map(heading));
+  const [first, ...figures] = texts;
+  const name = element("span", "name");
+  setLabel(name, first);
+  return element("tr", "", ...[name, ...figures].map((cell) => element("td", "", cell)));
 }
 
 /** @param {Invitation} invitation */

@@ -12,6 +12,7 @@ const STEPS = { left: [-1, 0], right: [1, 0], down: [0, -1] };
 
 export class Prediction {
   #rules;
+  #isLost = false;
 
   /** @param {Board} board @param {Moves} rules */
   constructor(board, rules) {
@@ -23,7 +24,12 @@ export class Prediction {
 
   /** @param {Move} move */
   apply({ action, n }) {
-    if (n !== null && n !== this.pieceNumber) return;
+    if (action === "undo") {
+      // Only the engine knows what comes back, so nothing more is shown until it has answered.
+      this.#isLost = true;
+      this.pieceNumber = null;
+    }
+    if (this.#isLost || (n !== null && n !== this.pieceNumber)) return;
     const { piece, held } = this.board;
     const takesNextPiece = action === "drop" || (action === "hold" && held?.ready && !held.shape);
     if (takesNextPiece && this.pieceNumber !== null) this.pieceNumber += 1;
@@ -50,6 +56,7 @@ export class Prediction {
       rows[y] = rows[y].slice(0, x) + shape + rows[y].slice(x + 1);
     }
     this.board.rows = rows.filter((row) => row.includes(EMPTY));
+    this.board.suggestion = [];
     if (this.board.held) this.board.held = { ...this.board.held, ready: true };
     this.#spawnNext();
   }

@@ -40,6 +40,8 @@ export class RoomDialog {
       const { fields } = kinds[gameControl.value];
       const rows = fields.map((field) => labelled(field, controlFor(field, answers[field.name])));
       byId("room-fields").replaceChildren(...rows);
+      this.#form.oninput = () => showThoseThatApply(fields, rows, this.#answers().mode);
+      showThoseThatApply(fields, rows, this.#answers().mode);
     };
     gameControl.removeAttribute("name"); // Its kind's settings are sent in its place.
     gameControl.addEventListener("input", showFields);
@@ -67,6 +69,14 @@ export class RoomDialog {
   #checkName() {
     const why = this.#isTaken(this.#room.value) ? "There is such a room. Give another name." : "";
     this.#room.setCustomValidity(why);
+  }
+}
+
+/** @param {FormField[]} fields @param {HTMLLabelElement[]} rows @param {string} mode */
+function showThoseThatApply(fields, rows, mode) {
+  for (const [index, row] of rows.entries()) {
+    row.hidden = (fields[index].onlyIn ?? mode) !== mode;
+    row.control?.toggleAttribute("disabled", row.hidden); // It is then neither checked nor sent.
   }
 }
 
@@ -105,7 +115,7 @@ function capitalised(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-function randomCode() {
+export function randomCode() {
   const letter = () => CODE_LETTERS[Math.floor(Math.random() * CODE_LETTERS.length)];
   return Array.from({ length: CODE_LENGTH }, letter).join("");
 }

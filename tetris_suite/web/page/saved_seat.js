@@ -9,12 +9,20 @@ const SEATS_KEPT = 8;
 
 export class SavedSeat {
   #place;
+  #wanted;
 
   /** @param {WantedSeat} wanted */
-  constructor({ room = "main", role, name }) {
+  constructor(wanted) {
+    const { room = "main", role, name } = wanted;
+    this.#wanted = wanted;
     // The name is part of the place, as several people may share this browser.
     this.#place = JSON.stringify([room, role, name].map((part) => folded(`${part}`)));
     this.proof = this.#proofIn(thisTab) ?? {};
+  }
+
+  get request() {
+    const { settings, ...proof } = this.proof;
+    return { ...this.#wanted, ...settings, ...proof };
   }
 
   get isSavedInAnyTab() {
@@ -34,18 +42,22 @@ export class SavedSeat {
     this.proof = proof ?? {};
     for (const store of [thisTab, allTabs]) {
       const seats = seatsIn(store).filter(({ place }) => place !== this.#place);
-      if (proof) seats.unshift({ place: this.#place, proof });
+      if (proof) seats.unshift({ place: this.#place, proof, wanted: this.#wanted });
       store.set("seats", JSON.stringify(seats.slice(0, SEATS_KEPT)));
     }
   }
 
   /** @param {Store} store */
   #proofIn(store) {
-    return seatsIn(store).find(({ place }) => place === this.#place)?.proof;
+    const saved = seatsIn(store).find(({ place }) => place === this.#place);
+    // Another address may well ask for another kind of room under the old name.
+    const isSameAddress = JSON.stringify(saved?.wanted) === JSON.stringify(this.#wanted);
+    if (saved && !isSameAddress) delete saved.proof.settings;
+    return saved?.proof;
   }
 }
 
-/** @param {Store} store @returns {{place: string, proof: SeatProof}[]} */
+/** @param {Store} store @returns {{place: string, proof: SeatProof, wanted: WantedSeat}[]} */
 function seatsIn(store) {
   return JSON.parse(store.get("seats") ?? "[]");
 }

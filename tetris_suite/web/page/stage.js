@@ -46,7 +46,7 @@ export class Stage {
         view.draw(board, this.cell, winsInFull(board.wins, game));
         view.drawPanels(board, frame);
       } else {
-        view.draw(board, this.#smallCell, winsInShort(board.wins));
+        view.draw(board, this.#smallCell, board.standing);
       }
     }
   }
@@ -116,15 +116,10 @@ export class Stage {
   }
 }
 
-/** @param {number} wins */
-function winsInShort(wins) {
-  return wins ? `${wins}●` : "";
-}
-
 /** @param {number} wins @param {Game} game */
 function winsInFull(wins, { boards, firstTo }) {
   if (boards === 1) return "";
-  if (firstTo === null) return winsInShort(wins);
+  if (firstTo === null) return wins ? `${wins}●` : "";
   if (firstTo > MOST_DOTS || wins > firstTo) return `${wins} won`;
   return "●".repeat(wins) + "○".repeat(firstTo - wins);
 }

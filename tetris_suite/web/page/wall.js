@@ -135,8 +135,7 @@ class RoomCard {
   draw({ notice, boards }, cell) {
     setText(this.#notice, notice ?? "");
     for (const [index, board] of boards.entries()) {
-      const standing = boards.length > 1 ? `${board.wins} won` : `${board.score ?? "?"}`;
-      this.#boards[index].draw(board, cell, standing);
+      this.#boards[index].draw(board, cell, board.standing);
     }
   }
 }
@@ -144,6 +143,7 @@ class RoomCard {
 /** @param {WallRoom[]} rooms @returns {ScoreRow[]} */
 function leaders(rooms) {
   return rooms
+    .filter((room) => !room.isPractice)
     .flatMap((room) => room.boards)
     .filter((board) => board.name && Number(board.score) > 0)
     .sort((a, b) => Number(b.score) - Number(a.score))
