@@ -28,8 +28,6 @@ class Effects:
     def __init__(self) -> None:
         self.deadline: float | None = None
         """The scene that was last returned will change by itself at this time."""
-        self.next_tick: float | None = None
-        """Its clock will next change at this time. `deadline` allows only for whole seconds."""
         self._status: Status | None = None
         self._status_at = 0.0
         self._last_connected_at = 0.0
@@ -47,7 +45,6 @@ class Effects:
         view = scene.view
         self._note_changes(view, now)
         self.deadline = None
-        self.next_tick = None
 
         if scene.milliseconds is None:
             scene = self._with_clock(scene, now)
@@ -95,20 +92,22 @@ class Effects:
         """Return the scene with the time on the game's clock.
 
         The engine sends the time only with other news, so the clock runs on here in between. It
-        stops while the engine is not heard, as the game may have been paused.
+        stops while the engine is not heard, as the game may have been paused. The deadline allows
+        only for whole seconds: a screen runs any tenths on by itself.
         """
         view = scene.view
         time = view.status.time
         if time is None or view.status.phase != Phase.PLAYING:
             return scene._replace(milliseconds=time)
         time += int((self._last_connected_at - self._status_at) * 1000)
-        step = clock_step(mode_of(view))
-        is_running = view.link == Link.CONNECTED and not view.stalled
+        into_second = time % 1000
         if view.link == Link.CONNECTED:
-            self._show_until(now + _seconds_to_next(SECOND_IN_MS, time), now)
-        if is_running:
-            self.next_tick = now + _seconds_to_next(step, time)
-        return scene._replace(milliseconds=time - time % step, is_clock_running=is_running)
+            # The extra millisecond keeps rounding from waking us just before the next second.
+            self._show_until(now + (1001 - into_second) / 1000, now)
+        if clock_step(mode_of(view)) == SECOND_IN_MS:
+            time -= into_second
+        is_running = view.link == Link.CONNECTED and not view.stalled
+        return scene._replace(milliseconds=time, is_clock_running=is_running)
 
     def _notes(self, scene: Scene, now: float, may_remove_chooser: bool) -> tuple[str, ...]:
         """Return the notes of the most important effect, or else the scene's own."""
@@ -142,12 +141,6 @@ def _has_been_emptied(before: View, after: View) -> bool:
     if after.status.game != before.status.game or is_undone(before.status, after.status):
         return False
     return any(y >= _MOST_LINES_AT_ONCE for _, y in before.board)
-
-
-def _seconds_to_next(step: int, time: int) -> float:
-    """Return the wait until a time is next a multiple of the step. Both are in milliseconds."""
-    # The extra millisecond keeps rounding from waking us just before that.
-    return (step + 1 - time % step) / SECOND_IN_MS
 
 
 def _round_trip_text(view: View) -> str:

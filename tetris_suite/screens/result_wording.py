@@ -52,6 +52,8 @@ def exit_summary(view: View) -> list[str]:
 
     is_over = status.phase == Phase.OVER
     opening = "Game over" if is_over else "The game so far"
+    if mode_of(view).is_practice:
+        opening = "Practice"
     summary = f"{opening}: {_counts_in_words(view)}."
     if is_over and view.role == Role.CHOOSER:
         as_chooser = ", ".join(_chooser_lines(view)).lower()

@@ -37,11 +37,6 @@ class SeatScenes:
         """The scene that was last returned will change by itself at this time."""
         return earliest(self._effects.deadline, self.picks.deadline, self.result_guard.deadline)
 
-    @property
-    def next_tick(self) -> float | None:
-        """Its clock will next change at this time, which may be before the deadline."""
-        return self._effects.next_tick
-
     def scene(
         self,
         view: View,

@@ -9,7 +9,7 @@ from tetris_suite.screens.scene import Scene
 UNKNOWN = "?"
 """This stands for a figure that the engine has not sent."""
 SECOND_IN_MS = 1000
-_TENTH_IN_MS = 100
+TENTH_IN_MS = 100
 _MINUTE_IN_MS = 60_000
 
 
@@ -74,7 +74,7 @@ def pace_figures(
 
 def clock_step(mode: Mode) -> int:
     """Return the milliseconds from one reading of a running clock to the next."""
-    return _TENTH_IN_MS if mode.is_won_by_time and not mode.seconds else SECOND_IN_MS
+    return TENTH_IN_MS if mode.is_won_by_time and not mode.seconds else SECOND_IN_MS
 
 
 def counted(count: int, noun: str) -> str:
@@ -92,7 +92,7 @@ def _clock(milliseconds: int, mode: Mode, status: Status) -> str:
     """Return the time played or, in a mode with a time limit, the time left."""
     if status.reason == Ending.FINISHED:
         return format_duration(milliseconds, exact=True)
-    if clock_step(mode) == _TENTH_IN_MS:
+    if clock_step(mode) == TENTH_IN_MS:
         exact = format_duration(milliseconds, exact=True)
         return exact if status.phase == Phase.OVER else exact[:-1]
     if not mode.seconds:

@@ -14,6 +14,7 @@ engine sends back travels down the second.
     layout          Places a scene on a `canvas`; `match_layout` does so for several boards
     well, panels, notices, pages, pictures
                     Draw the parts, out of `tiles`, in a `style` from one of the `themes`
+    running_clock   Writes the tenths of a second between two scenes
     painter         Writes the difference between two canvases
 
 `session` takes the seats and starts all that. `preferences`, `bindings`, `themes` and

@@ -35,6 +35,7 @@ from tetris_suite.terminal.console.keyboard import Key, KeyKind
 from tetris_suite.terminal.console.layout import Layout, fits
 from tetris_suite.terminal.console.pausing import PauseMenu, Pausing
 from tetris_suite.terminal.console.preferences import Preferences
+from tetris_suite.terminal.console.running_clock import RunningClock
 from tetris_suite.terminal.console.style import Style
 from tetris_suite.terminal.console.terminal import CONTINUED, SUSPEND, Terminal
 
@@ -73,6 +74,7 @@ class Console:
 
         self._layout = Layout(style, in_pane=launch.pane > 0)
         self._match = MatchScenes()
+        self._clock = RunningClock()
         self._holds = HoldDetector()
         self._pausing = Pausing(self._main)
         self._menu = PauseMenu(self._main, self._pausing)
@@ -154,9 +156,28 @@ class Console:
 
         started = time.monotonic()
         self._prepare_moves(terminal, readers, timeout)
-        if timeout is not None:
-            timeout = max(0, timeout - (time.monotonic() - started))
-        return terminal.wait(timeout, readers, writers)
+        return self._sleep(
+            terminal, None if timeout is None else started + timeout, readers, writers
+        )
+
+    def _sleep(
+        self,
+        terminal: Terminal,
+        end: float | None,
+        readers: list[socket.socket],
+        writers: list[socket.socket],
+    ) -> list[Key]:
+        """Wait until `end` at most, and keep the clock's tenths running meanwhile."""
+        epoch = terminal.epoch
+        while True:
+            tick = self._clock.deadline
+            until = earliest(end, tick)
+            timeout = None if until is None else max(0, until - time.monotonic())
+            keys = terminal.wait(timeout, readers, writers)
+            now = time.monotonic()
+            if keys or tick is None or now < tick or terminal.epoch != epoch:
+                return keys
+            terminal.patch(terminal.encode(self._clock.patches(now)))
 
     def _prepare_moves(
         self, terminal: Terminal, readers: list[socket.socket], seconds: float | None
@@ -193,9 +214,9 @@ class Console:
             deadline = self._scene_deadline
             if deadline is None or now < deadline:
                 return
-        scene = self._scene(now)
+        scene = self._clock.take_tenths(self._scene(now), now)
         self._is_too_small = not fits(scene, terminal.size)
-        terminal.show(self._layout.draw(scene, terminal.size))
+        terminal.show(self._clock.with_tenths(self._layout.draw(scene, terminal.size), now))
         self._pause_if_hidden()
         self._drawn_from = sources
 
@@ -325,7 +346,7 @@ class Console:
 
     def _start_on_key(self, action: str | None, *, is_repeat: bool) -> None:
         """Say that we are ready, unless the key may have been meant for the game that was lost."""
-        if is_repeat or (action in MOVE_ACTIONS and action != KeyAction.DROP):
+        if is_repeat or action in MOVE_ACTIONS:
             return
         for person in self._people:
             person.main.send(Word.RESUME)
@@ -375,13 +396,9 @@ class Console:
         elif action == KeyAction.RESTART and phase == Phase.OVER:
             for each in self._people:
                 each.main.send(Word.RESTART)
-        elif action == KeyAction.RESTART and phase != Phase.WAITING:
-            self._restart_or_ask()
-
-    def _restart_or_ask(self) -> None:
-        if restarts_at_once(self._main.view):
+        elif action == KeyAction.RESTART and restarts_at_once(self._main.view):
             self._main.send(Word.RESTART)
-        else:
+        elif action == KeyAction.RESTART and phase != Phase.WAITING:
             self._dialog = KeyAction.RESTART
 
     def _on_dialog_key(self, key: Key, action: str | None) -> None:

@@ -59,8 +59,7 @@ class Controls:
     def deadline(self) -> float | None:
         """Say when the scene last given will change by itself."""
         of_rooms = self.rooms.deadline if self.rooms else None
-        scenes = self._scenes
-        return earliest(scenes.deadline, scenes.next_tick, self._invitations.deadline, of_rooms)
+        return earliest(self._scenes.deadline, self._invitations.deadline, of_rooms)
 
     def actions(self, *, is_side_pane: bool = False) -> frozenset[str]:
         """Return the actions that the game offers this person."""

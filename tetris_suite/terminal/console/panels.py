@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from tetris_suite.client import Offer, View
 from tetris_suite.core.protocol.enums import Phase
-from tetris_suite.core.rules.modes import mode_named
 from tetris_suite.screens.scene import Hint, Scene
-from tetris_suite.screens.stats import UNKNOWN, stats_of
+from tetris_suite.screens.stats import TENTH_IN_MS, UNKNOWN, clock_step, mode_of, stats_of
 from tetris_suite.terminal.console.canvas import (
     EMPTY,
     Canvas,
@@ -35,6 +34,8 @@ LEAST_KEY_LINES = 4
 """Other panels give way, to leave this many lines for the keys."""
 FRAME = 2
 """A frame adds this much to the width and to the height of what is in it."""
+TENTHS_MARK: Span = ("bold class:tenths", "0")
+"""This keeps the place of a running clock's last digit, which `running_clock` writes."""
 
 _USUAL_BODY = 22
 _HEADLINE_FROM_SIZE = 4
@@ -127,7 +128,7 @@ class Panels:
     def stats(self, title: str, *, is_brief: bool = False) -> Panel:
         """Show the score and the other counts. A large window repeats the main one large."""
         stats = stats_of(self._scene)
-        mode = mode_named(self._view.mode)
+        mode = mode_of(self._view)
         if is_brief:
             needed = ["Score", "Lines", "Rows left"]
             if not mode.is_endless:
@@ -136,8 +137,10 @@ class Panels:
 
         lines: list[Line] = []
         if self._has_headline:
-            main_label = "Time" if mode.is_won_by_time else "Score"
-            headline = large_number(self._style, stats.get(main_label, ""), self._width, SMALL)
+            main_figure = stats.get("Time" if mode.is_won_by_time else "Score", "")
+            # Large tenths would flicker in the corner of the player's eye.
+            whole, _, _ = main_figure.partition(".")
+            headline = large_number(self._style, whole, self._width, SMALL)
             lines += [self._centred(line) for line in headline]
         lines += [self._figure_line(label, value) for label, value in stats.items()]
         return Panel(title, lines, may_be_cut=True)
@@ -324,7 +327,10 @@ class Panels:
         """Write a figure. Where room is short, so is its label."""
         if len(label) + 1 + len(value) > self._width:
             label = short_label(label)
-        return [("", label), ("bold", value.rjust(self._width - len(label)))]
+        text = value.rjust(self._width - len(label))
+        if label == "Time" and has_running_tenths(self._scene):
+            return [("", label), ("bold", text[:-1]), TENTHS_MARK]
+        return [("", label), ("bold", text)]
 
     def _seat_line(self, label: str, name: str) -> Line:
         start = ("", label.ljust(_SEAT_LABEL))
@@ -365,6 +371,11 @@ def body_height(view: View, rows: int, size: int) -> int:
     """Return the height of the well and its panels, on a screen with this many rows."""
     well_height = lines_for(view.height, size) + FRAME
     return max(well_height, min(_USUAL_BODY, rows - 1))
+
+
+def has_running_tenths(scene: Scene) -> bool:
+    """Tell whether this scene's clock is running, and shows tenths of a second."""
+    return scene.is_clock_running and clock_step(mode_of(scene.view)) == TENTH_IN_MS
 
 
 def short_label(label: str) -> str:
