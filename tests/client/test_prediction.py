@@ -122,6 +122,65 @@ def test_a_falling_piece_is_shown_where_a_key_would_find_it_and_never_goes_back_
     assert {bottom_of(a) - bottom_of(b) for a, b in pairwise(player.shown)} <= {0, 1}
 
 
+@RULES
+def test_without_gravity_the_piece_is_never_shown_to_fall(rules):
+    player = DistantPlayer(FakeServer(rules=rules, mode="practice"))
+    shown = player.press("DROP DOWN DOWN LEFT")
+    player.wait(10)
+    assert player.predicted.piece == player.view.piece == shown.piece
+
+
+@RULES
+def test_keys_straight_after_an_undo_reach_the_piece_that_returns(rules):
+    player = DistantPlayer(FakeServer(rules=rules, mode="practice", pieces="OT", preview=3))
+    left = left_of(player.view)
+    for _ in range(5):
+        player.press("DROP")
+        player.wait(0.05)
+        player.press("UNDO LEFT")
+        view = player.wait(0.3)
+        assert (view.board, view.piece.shape, left_of(view)) == ({}, "O", left - 1)
+    shown = player.press("LEFT DROP RIGHT")
+    assert (len(shown.board), shown.piece) == (4, player.wait(0.2).piece)
+
+
+def test_an_undo_that_the_engine_ignores_does_not_stop_prediction():
+    player = DistantPlayer(FakeServer(**STILL))
+    assert left_of(player.press("UNDO LEFT")) == left_of(player.view) - 1
+
+
+@RULES
+def test_boards_that_practice_empties_do_not_count_against_the_rules(rules):
+    player = DistantPlayer(FakeServer(rules=rules, mode="practice", pieces="O", height=5))
+    for _ in range(20):
+        was_empty = not player.view.board
+        assert player.press("DROP").board != player.view.board or not was_empty
+        player.wait(0.2)
+
+
+@RULES
+def test_a_digs_rows_are_shown_to_rise_and_only_their_holes_come_late(rules):
+    settings = {"mode": "dig", "dig": 20, "height": 30, "pieces": "I", "preview": 2, "seed": 1}
+    player = DistantPlayer(FakeServer(rules=rules, **settings, **STILL))
+    for _ in range(3):
+        view = player.view
+        (hole,) = [x for x in range(10) if (x, view.garbage - 1) not in view.board]
+        upright_at_hole = "DOWN DOWN ROTATE" + " LEFT" * 5 + " RIGHT" * hole + " DROP"
+        cleared = player.press(upright_at_hole)
+        assert (cleared.garbage, cleared.board) == (9, player.wait(0.2).board)
+        risen = player.press(upright_at_hole)
+        after = player.wait(0.2)
+        assert (risen.garbage, risen.piece) == (10, after.piece)
+        assert [y for _, y in risen.board.keys() ^ after.board.keys()] == [0]
+
+
+def test_no_piece_is_shown_after_the_last_row_of_a_dig():
+    player = DistantPlayer(FakeServer(mode="dig", dig=1, pieces="I", **STILL))
+    (hole,) = [x for x in range(10) if (x, 0) not in player.view.board]
+    assert player.press("DOWN DOWN ROTATE" + " LEFT" * 5 + " RIGHT" * hole + " DROP").piece is None
+    assert player.wait(0.2).status.reason == "finished"
+
+
 def with_other_pivots(data):
     """An upright piece is a column further right."""
 

@@ -37,13 +37,8 @@ def test_a_races_clock_has_tenths_and_asks_for_no_more_scenes():
     effects, view = Effects(), solo(mode="sprint")
     scene = effects.apply(Scene(view, ""), now=100)
     assert (stats_of(scene)["Time"], scene.is_clock_running) == ("0:12.3", True)
-    assert (effects.next_tick, effects.deadline) == pytest.approx((100.061, 100.661))
-    later = stats_of(effects.apply(Scene(view, ""), now=effects.next_tick))
-    assert later == stats_of(scene) | {"Time": "0:12.4"}
-
-
-def test_a_paused_race_does_not_tick():
-    effects = Effects()
-    view = solo(mode="sprint", status=replace(solo().status, phase="paused"))
-    assert not effects.apply(Scene(view, ""), now=100).is_clock_running
-    assert (effects.next_tick, effects.deadline) == (None, None)
+    assert effects.deadline == pytest.approx(100.661)
+    later = effects.apply(Scene(view, ""), now=100.125)
+    assert stats_of(later) == stats_of(scene) | {"Time": "0:12.4"}
+    paused = replace(view, status=replace(view.status, phase="paused"))
+    assert not effects.apply(Scene(paused, ""), now=101).is_clock_running

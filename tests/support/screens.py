@@ -135,11 +135,11 @@ class SimulatedConsole(ScreenReader):
         if not isinstance(self.error, (TetrisError, SystemExit, type(None))):
             raise self.error
 
-    def press(self, keys):
-        """They come in one read. The pause after them keeps the next from counting as repeats."""
+    def press(self, keys, pause=0.12):
+        """They come in one read. The usual pause keeps the next from counting as repeats."""
         self._typed = keys.encode()
         self.take_turn()
-        self._desk.wait(0.12)
+        self._desk.wait(pause)
 
     def resize(self, size):
         self.size = size

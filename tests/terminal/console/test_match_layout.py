@@ -230,3 +230,12 @@ def test_whatever_another_engine_says_of_a_match_can_be_drawn(view, name, size, 
     screen = Screen(client_with(replace(view, rivals={board: rival})), ascii=in_ascii)
     for screen.match.steps in (0, 1):
         assert {len(row) for row in screen.canvas(size).rows} == {size.columns}
+
+
+@pytest.mark.parametrize(("size", "rivals"), [(FULL, "Rows left 12"), (Size(24, 60), "╰12 left")])
+def test_a_race_to_dig_shows_each_boards_rows(size, rivals):
+    server, ann, _ = two_players(mode="dig", dig=12)
+    server.wait(0.2)
+    words = Screen(Picture(ann)).words(size)
+    assert "Race to dig 12 rows" in words
+    assert rivals in words.replace("Rows left 12", "", 1)

@@ -1,5 +1,7 @@
 """Held keys, the speed of a soft drop, and keys that come too late."""
 
+from itertools import accumulate, count
+
 import pytest
 
 from tests.support.distance import DistantPlayer
@@ -38,6 +40,45 @@ def test_a_hiccup_in_a_hold_is_no_tap():
 
 def test_a_tap_after_a_hold_counts():
     assert counted([*(("space", n * 0.03) for n in range(10)), ("space", 0.5)]) == 3
+
+
+STARTS = count(100, step=100)
+
+
+def marks(*gaps, detector=None):
+    """Returns the mark of each key of a run with these gaps, with a dot for a tap."""
+    detector = detector or HoldDetector()
+    result = ""
+    for now in accumulate((next(STARTS), *gaps)):
+        detector.is_repeat("z", now)
+        result += str(detector.mark or ".")
+    return result
+
+
+@pytest.mark.parametrize(
+    ("gaps", "expected"),
+    [
+        ((0.25, 0.033, 0.033), "..21"),
+        ((0.5, 0.09, 0.09), "..21"),
+        ((0.12, 0.02, 0.02, 0.02, 0.15, 0.02), "..21111"),
+        ((0.2, 0.5, 0.03, 0.03), "...21"),
+        ((0.5, 0, 0), "..21"),
+        ((0.03, 0.03, 0.03), "..21"),
+        ((0.08, 0.08, 0.08, 0.08), "....."),
+        ((0.13, 0.08, 0.12), "...."),
+        ((0, 0, 0), "...."),
+        ((0.25, 0.03, 0.03, 0.4), "..21."),
+    ],
+)
+def test_a_hold_is_marked_from_its_second_repeat_and_quick_taps_are_not(gaps, expected):
+    assert marks(*gaps) == expected
+
+
+def test_once_the_terminals_rate_is_known_a_slower_pair_of_keys_is_two_taps():
+    detector = HoldDetector()
+    assert marks(0.3, 0.08, detector=detector) == "..2"
+    marks(0.3, 0.03, 0.03, 0.03, 0.03, detector=detector)
+    assert marks(0.3, 0.08, detector=detector) == "..."
 
 
 def test_repeats_start_after_the_delay_and_keep_the_rate():

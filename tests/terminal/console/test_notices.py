@@ -1,12 +1,14 @@
-"""The screen after a solo game."""
+"""The screen after a game."""
 
 import re
 from dataclasses import replace
 
 import pytest
 
+from tests.screens.views import versus
 from tests.support.screens import FULL, HALF, HUGE, Screen, client_with
-from tetris_suite.client import Rank, Result, Seats, Status, View
+from tetris_suite.client import Match, Rank, Result, Seats, Status, View
+from tetris_suite.screens.result_wording import exit_summary
 
 SPRINT = View(
     role="player",
@@ -81,3 +83,29 @@ def test_what_the_engine_did_not_send_is_left_out():
 def test_a_chooser_is_not_praised_for_the_players_best():
     words = screen_of(replace(SPRINT, role="chooser")).words()
     assert ("As chooser" in words, "best" in words) == (True, False)
+
+
+@pytest.mark.parametrize("mode", ["sprint", "dig"])
+@pytest.mark.parametrize("role", ["player", "chooser"])
+def test_an_unfinished_race_has_no_rank_even_if_the_engine_sends_one(mode, role):
+    view = replace(SPRINT, mode=mode, role=role, status=replace(SPRINT.status, reason="top-out"))
+    said = screen_of(view).words() + " ".join(exit_summary(view))
+    assert not re.search("Rank|best", said)
+
+
+def test_a_long_dig_shows_five_splits_that_end_with_its_last():
+    result = Result(splits=tuple(range(10_000, 100_001, 10_000)))
+    words = screen_of(replace(SPRINT, mode="dig", dig=100, result=result, rank=None)).words()
+    assert "Rows Time 20 0:20.00 40 0:40.00 60 1:00.00 80 1:20.00 100 1:40.00" in words
+
+
+@pytest.mark.parametrize(("boards", "size"), [(2, HALF), (2, FULL), (5, HALF), (8, FULL)])
+def test_a_matchs_result_has_every_figure_in_any_window(boards, size):
+    counts = {"rows": 9, "attack": 55, "pieces": 300, "times": 200_000, "keys": 999, "faults": 31}
+    match = Match(**{name: (count,) * boards for name, count in counts.items()})
+    view = versus(boards=boards, status=Status("over"), match=match)
+    words = screen_of(view).words(size)
+    assert (words.count(" 1.50 "), words.count(" 3.33 31 16.5 ")) == (boards, boards)
+    assert "R rematch" in words
+    pace = "1.50 pieces a second, 3.33 keys a piece, 31 finesse faults, 16.5 attack a minute"
+    assert exit_summary(view)[1] == f"ann: {pace}."

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from tests.terminal.menu.users import User, in_lobby
 from tetris_suite.base.paths import state_folder
 from tetris_suite.cli.main import tetris
+from tetris_suite.terminal.config.settings_file import load
 
 
 def test_the_last_choice_is_remembered():
@@ -87,3 +88,28 @@ def test_a_friend_far_away_is_a_shared_game():
     assert (
         User().press("right").go_to("Chooser", "left").command() == "play --chooser remote --share"
     )
+
+
+@pytest.mark.parametrize(
+    ("open_form", "start"),
+    [
+        (lambda: User().press("right"), "play"),
+        (lambda: User().go_to("Versus", "enter"), "play --versus bot"),
+        (lambda: in_lobby().press("n"), "ui"),
+    ],
+    ids=["play", "versus", "new room"],
+)
+def test_only_a_dig_asks_for_its_rows(open_form, start):
+    user = open_form()
+    assert "Rows" not in user.labels()
+    user.go_to("Mode", "right right right").go_to("Rows", "right")
+    assert re.match(f"{start} .*--dig 11", " ".join(user.menu.screen.selected().command))
+    assert "--dig" not in user.go_to("Mode", "left").command()
+
+
+@pytest.mark.parametrize(("config", "seconds"), [("", "1"), ("gravity = 0.5", "0.5")])
+def test_practice_has_gravity_only_if_that_is_chosen(config, seconds):
+    user = User(config).press("right").go_to("Mode", "left")
+    assert user.command() == "play --mode practice"
+    assert load(None, {"mode": "practice"}).settings.gravity is None
+    assert user.go_to("Gravity", "right").command() == f"play --mode practice --gravity {seconds}"
