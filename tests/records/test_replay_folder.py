@@ -27,7 +27,7 @@ def hosting(*games):
     own_key = key_for(Purpose.PERSON, HOME, 7023)
     for name, keys in games:
         key = own_key if name.startswith("host") else name
-        server.hello("player", HOME, name=name, person=key).say(f"{keys}BYE\n")
+        server.hello("player", HOME, name=name, person=key).say(f"{keys}RESTART\nBYE\n")
     recorder.finish()
 
 

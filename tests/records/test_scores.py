@@ -175,26 +175,27 @@ def test_a_rank_is_what_sorting_the_whole_table_gives(entries):
     def order(game):
         return (0, game.time_ms, -game.score) if game.reason == "finished" else (1, 0, -game.score)
 
+    def is_ranked(table, game):
+        return game.reason != "quit" or (table == PLAIN and game.pieces >= 10)
+
     with tempfile.TemporaryDirectory() as folder:
         store = ScoreStore(Path(folder))
         game_ids = store.add_all(entries)
         with store.reading() as reader:
             ranks = [reader.rank(game_id) for game_id in game_ids]
     for count, ((table, game), rank) in enumerate(zip(entries, ranks, strict=True), 1):
-        if (game.reason, game.pieces) == ("quit", 9):
+        if not is_ranked(table, game):
             assert rank is None
             continue
         games = [
             other
             for its_table, other in entries[:count]
-            if (its_table, other.bot) == (table, game.bot)
-            and (other.reason, other.pieces) != ("quit", 9)
+            if (its_table, other.bot) == (table, game.bot) and is_ranked(table, other)
         ]
         best = min((other for other in games if other.name == game.name), key=order)
         place = sum(order(other) <= order(game) for other in games)
         time = best.time_ms if best.reason == "finished" else None
-        is_new = best is game and (table == PLAIN or time is not None)
-        assert rank == Rank(place, len(games), best.score, time, is_new)
+        assert rank == Rank(place, len(games), best.score, time, best is game)
 
 
 def test_ranks_stay_right_when_another_program_changes_the_games(tmp_path):

@@ -129,7 +129,7 @@ def test_the_scores_are_listed_and_new_games_join_their_tables():
     ]
 
     store = ScoreStore(data_folder())
-    slower = best(store, 1, Group.BOTS)[1][1][0]._replace(time_ms=60_000)
+    slower = best(store, 1, Group.BOTS)[1][1][0]._replace(time_ms=60_000, replay="new.replay")
     sprint = ScoreTable.of(Settings.of({"rules": "modern", "mode": "sprint", "level": 5}), "none")
     assert add(store, sprint, slower) == Rank(2, 2, 36400, 9952, False)
 

@@ -3,6 +3,7 @@
 import asyncio
 import heapq
 import itertools
+import uuid
 from types import SimpleNamespace
 
 from tests.support.pictures import SECOND, settings_of
@@ -73,6 +74,7 @@ class FakeServer:
             settings_of(**{"pieces": "O", **settings}),
             new_seed=new_seed,
             new_token=tokens.__next__,
+            new_match_id=lambda: uuid.uuid4().hex,
             engine_id="engine1",
             players=players,
             dialect=dialect or Dialect(),
@@ -209,5 +211,9 @@ class FakeClient(asyncio.Transport):
 
 def journal_into(ended):
     """An `open_journal` that adds each stored game's participants to this list."""
-    journal = SimpleNamespace(note=lambda *_: None, checkpoint=lambda: None, close=ended.append)
+    journal = SimpleNamespace(
+        note=lambda *_: None,
+        checkpoint=lambda who: None,
+        close=lambda who, is_given_up: ended.append(who),
+    )
     return lambda *_: journal

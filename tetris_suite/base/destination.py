@@ -19,7 +19,8 @@ _USUAL_PORTS = {"http": 80, "https": 443}
 _PAGE_SCHEMES = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
 _PAGES = ("wall", "index.html", "engine")
 """A link that ends in one of these leads to the same gateway as it does without."""
-_NUMBER_FIELDS = ("board", "boards", "first-to")
+_NUMBER_FIELDS = {"board": 99, "boards": 99, "first-to": 99, "dig": 1000}
+"""Each field is given with the most that it may be."""
 _WORD_FIELDS = ("role", "duel", "rules", "mode")
 _WRAPPING = "'\"<> "
 _LINE_BREAK = re.compile(r"\s*[\r\n]\s*")
@@ -139,8 +140,9 @@ def _seat_in(query: str) -> dict[str, str | int]:
         elif name in _WORD_FIELDS:
             seat[name] = value.lower()
         elif name in _NUMBER_FIELDS:
-            if not re.fullmatch("[1-9][0-9]?", value):
-                raise ValueError(f"that link's {name} is not a number from 1 to 99")
+            most = _NUMBER_FIELDS[name]
+            if not re.fullmatch("[1-9][0-9]{0,3}", value) or int(value) > most:
+                raise ValueError(f"that link's {name} is not a number from 1 to {most}")
             seat[name] = int(value)
     if seat.get("role") not in (None, "player", "chooser", "spectator"):
         raise ValueError("that link's role is not player, chooser or spectator")

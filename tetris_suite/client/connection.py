@@ -50,6 +50,7 @@ from tetris_suite.core.protocol.enums import (
     Duel,
     ErrorCode,
     Feature,
+    Phase,
     Role,
     Word,
 )
@@ -150,7 +151,13 @@ class ClientCore:
         """Return the HELLO for this player's second seat in a duel. Its token is the proof."""
         hello = self._hello.with_room_settings(dict.fromkeys(ROOM_SETTINGS))
         return replace(
-            hello, role=Role.CHOOSER, board=None, console=None, reserve=None, pause_after=None
+            hello,
+            role=Role.CHOOSER,
+            board=None,
+            console=None,
+            reserve=None,
+            pause_after=None,
+            ready=None,
         )
 
     @property
@@ -466,13 +473,12 @@ class ClientCore:
             self._fail(refusal)
         self._advance(trigger)
         if self.welcome:
-            self._show(messages=(_rejoining_note(self.welcome, welcome),))
+            self._show(messages=(_rejoining_note(self.welcome, welcome, self.view),))
         elif welcome and (ignored := _ignored_settings(self._hello, welcome)):
             note = f"This room has its own settings. Yours were ignored: {ignored}."
             self._show(messages=(note,))
         self.welcome = welcome
-        token = welcome.token if welcome else None
-        self._hello = replace(self._hello, token=token)
+        self._hello = _hello_for_returning(self._hello, welcome)
 
     # Changes of state.
 
@@ -533,8 +539,23 @@ def _ignored_settings(hello: m.Hello, welcome: m.Welcome) -> str:
     return ", ".join(ignored)
 
 
-def _rejoining_note(before: m.Welcome, after: m.Welcome | None) -> str:
+def _hello_for_returning(hello: m.Hello, welcome: m.Welcome | None) -> m.Hello:
+    """Return the HELLO for the next socket, which may lead to an engine that has lost our room."""
+    if welcome is None:
+        return replace(hello, token=None)
+    if folded(welcome.room) != m.MAIN_ROOM:
+        hello = hello.with_room_settings(welcome.room_settings)
+    if hello.pause_after:  # This is a person, who may have looked away by then.
+        hello = replace(hello, ready=False)
+    return replace(hello, token=welcome.token)
+
+
+def _rejoining_note(before: m.Welcome, after: m.Welcome | None, view: View) -> str:
     if after is None or before.engine != after.engine:
+        if view.role != Role.PLAYER:
+            return "The engine was restarted."
+        if after and after.token == before.token and view.status.phase == Phase.PAUSED:
+            return "The engine was restarted, and your game is back."
         return "The engine was restarted: the old game is gone."
     if before.token != after.token and after.role in SEATS:
         return "Reconnected, but the seat had been given up."

@@ -49,6 +49,8 @@ class EngineSpec(NamedTuple):
     record: str | None = None
     no_record: bool = False
     public_scores: bool = False
+    first_game: SettingValues = NO_SETTINGS
+    """These options name a game to continue, or a replay to play on from."""
     listen_fd: int | None = None
     """The engine takes over this open socket, and opens no port of its own."""
 
@@ -62,6 +64,7 @@ class EngineSpec(NamedTuple):
             **self.dialect,
             "players": self.players,
             "record": self.record,
+            **self.first_game,
             "listen-fd": self.listen_fd,
         }
         flags = {"no-record": self.no_record, "public-scores": self.public_scores}

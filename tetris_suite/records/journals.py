@@ -1,7 +1,7 @@
 """The journals that turn a game's or a round's inputs into the lines of its replay.
 
-A room notes every input in a journal, and calls for a checkpoint as each piece locks. The lines are
-gathered until then, so a key costs no write, and a replay that is cut off loses one piece at most.
+A room notes every input in a journal, and calls for a checkpoint more than once a second. The lines
+are gathered until then, so a key costs no write, and a crash loses less than a second.
 """
 
 from collections.abc import Callable
@@ -22,23 +22,33 @@ class GameReplayJournal:
     """This journal writes the replay of a game on one board."""
 
     def __init__(
-        self, game: Game, header: str, write: Write, on_end: Callable[[Participants], None]
+        self,
+        game: Game,
+        *,
+        name: str | None,
+        write: Write,
+        on_checkpoint: Callable[[Participants], None],
+        on_end: Callable[[Participants, bool], None],
     ) -> None:
+        self.name = name
+        """This is the name of the automatic replay, by which the game can be continued."""
         self._game = game
         self._write = write
+        self._on_checkpoint = on_checkpoint
         self._on_end = on_end
-        self._lines = [header]
+        self._lines: list[str] = []
 
     def note(self, time: int, action: Input) -> None:
         self._lines.append(input_line(time, action))
 
-    def checkpoint(self) -> None:
+    def checkpoint(self, participants: Participants) -> None:
+        self._on_checkpoint(participants)
         self._write("".join(self._lines) + tally_line(self._game))
         self._lines.clear()
 
-    def close(self, participants: Participants) -> None:
-        self.checkpoint()
-        self._on_end(participants)
+    def close(self, participants: Participants, *, is_given_up: bool) -> None:
+        self.checkpoint(participants)
+        self._on_end(participants, is_given_up)
 
 
 class RoundReplayJournal:
@@ -105,9 +115,9 @@ class _BoardJournal:
     def note(self, time: int, action: Input) -> None:
         self._round.add_line(self._board, input_line(time, action), is_move=is_move(action))
 
-    def checkpoint(self) -> None:
+    def checkpoint(self, participants: Participants) -> None:
         self._round.add_line(self._board, tally_line(self._game))
         self._round.flush()
 
-    def close(self, participants: Participants) -> None:
-        self.checkpoint()
+    def close(self, participants: Participants, *, is_given_up: bool) -> None:
+        self.checkpoint(participants)

@@ -3,12 +3,15 @@
 A room asks it for a journal when a game or a round starts. The journal's lines go to the replay
 writer as the game goes on. When the journal is closed, the result goes to the score saver. The two
 have a thread each, so a lock on the scores does not delay the replays.
+
+A game on one board also has a note among the `unfinished` games, from before its first line until
+after its score is stored. So wherever an engine is killed, the next one can finish its work.
 """
 
+import contextlib
 import logging
-import secrets
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -16,21 +19,27 @@ from pathlib import Path
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.log import warn_user
 from tetris_suite.core.game.game import Game
-from tetris_suite.core.game.journals import BoardResult, RoundResult
-from tetris_suite.core.game.person import Origin, Participants, Person
+from tetris_suite.core.game.journals import RoundResult
+from tetris_suite.core.game.person import Participants, Person
+from tetris_suite.core.game.rebuilding import RebuiltGame
 from tetris_suite.core.game.replay_format import (
     Header,
     RoundHeader,
     header_lines,
     round_header_lines,
+    unfinished_lines,
 )
+from tetris_suite.core.protocol.enums import Ending
 from tetris_suite.core.protocol.messages import MAIN_ROOM
-from tetris_suite.records.games import Group, Removal, ScoreTable, StoredBoard, StoredGame
+from tetris_suite.records.continuing import TakenGame, UnfinishedGames
+from tetris_suite.records.entries import board_entry, game_entry, pool_of, written_replay
+from tetris_suite.records.games import Removal
 from tetris_suite.records.journals import GameReplayJournal, RoundReplayJournal, Write
 from tetris_suite.records.replay_folder import ReplayFolder, WrittenReplay
-from tetris_suite.records.replay_writer import FreePaths, ReplayFile, ReplayWriter
+from tetris_suite.records.replay_writer import Flusher, FreePaths, ReplayFile, ReplayWriter
 from tetris_suite.records.score_saver import OnRank, ScoreSaver
 from tetris_suite.records.scores import ScoreStore
+from tetris_suite.records.unfinished import GameNote
 
 log = logging.getLogger(__name__)
 
@@ -48,16 +57,21 @@ class Recorder:
     """
 
     def __init__(self, folder: Path | None, named: Path | None, hosting: str | None = None) -> None:
+        self.is_stopping = False
+        """The engine is stopping, so the games that end now are ones that players may return to."""
         self._named = FreePaths(named) if named else None
         self._hosting = hosting
         self._warned_at: float | None = None
         self._writer = ReplayWriter()
+        self._flusher = Flusher()
         self.store: ScoreStore | None = None
         """Any thread may read this store."""
+        self.unfinished: UnfinishedGames | None = None
         self._replays: ReplayFolder | None = None
         self._saver: ScoreSaver | None = None
         if folder:
             self.store = ScoreStore(folder, lock_wait=1)
+            self.unfinished = UnfinishedGames(folder, warn_user)
             self._replays = ReplayFolder(folder)
             self._saver = ScoreSaver(folder, self._replays, self._warn)
 
@@ -69,10 +83,12 @@ class Recorder:
             waiting += self._saver.waiting
         return waiting > _BEHIND
 
+    # Games on one board. Each `on_rank` is called from another thread.
+
     def open_journal(
         self, room: str, game: Game, seed: int, who: Participants, on_rank: OnRank
     ) -> GameReplayJournal:
-        """Start to record a game on one board. `on_rank` is called from another thread."""
+        """Start to record a new game."""
         header = Header(
             settings=game.settings,
             seed=seed,
@@ -80,49 +96,163 @@ class Recorder:
             player=who.player.label,
             chooser=who.chooser_label,
         )
+        return self._open_game(room, game, header, who, on_rank, lines=header_lines(header))
+
+    def open_played_on(self, room: str, rebuilt: RebuiltGame) -> GameReplayJournal:
+        """Start to record a game that is played on from a replay, with which its own opens."""
+        header = rebuilt.replay.header._replace(date=_now())
+        lines = unfinished_lines(rebuilt.replay._replace(header=header))
+        return self._open_game(
+            room, rebuilt.game, header, Participants(), on_rank=None, lines=lines
+        )
+
+    def reopen_journal(
+        self, room: str, taken: TakenGame, on_rank: OnRank | None
+    ) -> GameReplayJournal:
+        """Go on recording a game that is continued, in the replay that it has."""
+        assert self._replays
+        game, replay, _ = taken.rebuilt
+        path = self._replays.folder / taken.note.name
+        files = self._named_files(room)
+        if files:
+            self._writing_to(files)(unfinished_lines(replay))
+        files.append(ReplayFile(FreePaths(path), self._warn, size=taken.size))
+        note = taken.note._replace(hosting=self._hosting)
+        return self._journal_of(game, replay.header.seed, note, self._writing_to(files), on_rank)
+
+    def _open_game(
+        self,
+        room: str,
+        game: Game,
+        header: Header,
+        who: Participants,
+        on_rank: OnRank | None,
+        lines: str,
+    ) -> GameReplayJournal:
         path, write = self._open_replay(room)
+        note = None
+        if path:
+            note = GameNote(
+                name=path.name,
+                who=who,
+                hosting=self._hosting,
+                date=header.date,
+                rules=game.settings.rules,
+                mode=game.settings.mode,
+            )
+        journal = self._journal_of(game, header.seed, note, write, on_rank)
+        write(lines)
+        return journal
 
-        def on_end(who: Participants) -> None:
-            if not (path and self._saver):
-                return
-            replay = WrittenReplay(path.name, pool=_pool([who]))
-            if game.pieces and not game.is_practice:
-                table = ScoreTable.of(game.settings, who.chooser_kind)
-                stored = self._stored_game(header, game, who, path.name)
-                self._saver.add((table, stored), on_rank)
-                if stored.group is not Group.UNRANKED:
-                    replay = replay._replace(
-                        contest=table.key,
-                        group=stored.group,
-                        merit=stored.merit,
-                        score=stored.score,
-                    )
-            self._writer.submit(partial(self._list_replay, replay))
+    def _journal_of(
+        self, game: Game, seed: int, note: GameNote | None, write: Write, on_rank: OnRank | None
+    ) -> GameReplayJournal:
+        """Make a game's journal. A game has no note if it is only written to the named file."""
+        if note:
+            self._writer.submit(partial(self._hold, note))
 
-        return GameReplayJournal(game, header_lines(header), write, on_end)
+        def on_checkpoint(who: Participants) -> None:
+            nonlocal note
+            if note and who != note.who:
+                note = note._replace(who=who)
+                self._writer.submit(partial(self._hold, note))
+
+        def write_to_disk(text: str) -> None:
+            write(text)
+            if note and self._replays and self._writer.waiting < _MAX_WAITING_WRITES:
+                path = self._replays.folder / note.name
+                self._writer.submit(partial(self._flusher.flush_soon, path))
+
+        def on_end(who: Participants, is_given_up: bool) -> None:
+            if note:
+                may_return = who.are_the_hosts or self.is_stopping
+                is_left = game.ending is Ending.QUIT and may_return and not is_given_up
+                self._end_game(note, game, seed, on_rank, is_left=is_left)
+
+        return GameReplayJournal(
+            game,
+            name=note.name if note else None,
+            write=write_to_disk,
+            on_checkpoint=on_checkpoint,
+            on_end=on_end,
+        )
+
+    def _hold(self, note: GameNote) -> None:
+        assert self.unfinished
+        with self._warning_of_failure():
+            self._flusher.flush_soon(self.unfinished.folder.hold(note))
+
+    def _end_game(
+        self, note: GameNote, game: Game, seed: int, on_rank: OnRank | None, *, is_left: bool
+    ) -> None:
+        """Store a game's score. Then let its replay be pruned or, if it is left, be continued."""
+        assert self._saver
+        assert self.unfinished
+        saver = self._saver
+        unfinished = self.unfinished
+        entry = game_entry(note, game, seed)
+        if entry:
+            saver.add(entry, on_rank)
+        listing = written_replay(note, entry)
+        left = note._replace(time=game.now, listing=listing)
+
+        def let_go() -> None:
+            with self._warning_of_failure():
+                if is_left:
+                    unfinished.leave(left)
+                else:
+                    unfinished.folder.forget(note.name)
+
+        self._writer.submit(partial(self._end_replay, listing, may_prune=not is_left))
+        self._writer.submit(partial(saver.after_saving, let_go))
+
+    @contextlib.contextmanager
+    def _warning_of_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self._warn(
+                f"cannot save {error.filename}: {error.strerror}. Play goes on; "
+                "check the disk and its permissions, or use --no-record."
+            )
+
+    # Rounds
 
     def open_round(
-        self, room: str, header: RoundHeader, people: Collection[Participants]
+        self, room: str, match_id: str, header: RoundHeader, people: Collection[Participants]
     ) -> RoundReplayJournal:
         """Start to record one round of a match."""
         date = _now()
         boards = {board: own._replace(date=date) for board, own in header.boards.items()}
         header = header._replace(boards=boards)
-        first_board = boards[min(boards)]
         path, write = self._open_replay(room)
 
         def on_end(result: RoundResult, has_replay: bool) -> None:
             if not (path and self._saver):
                 return
             replay = path.name if has_replay else None
-            round_id = secrets.token_hex(8)
             for board, outcome in result.boards.items():
-                self._saver.add(self._stored_board(round_id, board, first_board, outcome, replay))
+                entry = board_entry(
+                    outcome,
+                    round_id=f"{match_id}-{header.number}",
+                    board=board,
+                    header=boards[min(boards)],
+                    replay=replay,
+                    hosting=self._hosting,
+                )
+                self._saver.add(entry)
             if replay:
-                written = WrittenReplay(replay, pool=_pool(people))
-                self._writer.submit(partial(self._list_replay, written))
+                written = WrittenReplay(replay, pool=pool_of(people))
+                self._writer.submit(partial(self._end_replay, written, may_prune=True))
 
         return RoundReplayJournal(round_header_lines(header), write, on_end)
+
+    def wait_for_scores(self, seconds: float) -> None:
+        """Wait this long at most for what has ended to be stored. Call this from another thread."""
+        if self._saver:
+            self._saver.wait_for_queue(seconds)
+
+    # The whole run
 
     def note_removal(self, person: Person) -> None:
         """Keep what this person has played so far out of the public lists of later hostings."""
@@ -132,13 +262,14 @@ class Recorder:
     def finish(self) -> None:
         """Wait for all that is still to be saved. Raise TetrisError if a score is lost."""
         saver = self._saver
-        if saver is None:
+        if saver is None or self.unfinished is None:
             self._finish_replays()
             return
         # This comes before any long wait, in case the engine is killed in the meantime.
         is_safe = saver.begin_stopping()
         self._finish_replays()
         saver.finish(_LONGEST_FINISH)
+        self.unfinished.finish(_LONGEST_FINISH)
 
         lost = saver.lost
         if not is_safe:
@@ -153,17 +284,25 @@ class Recorder:
     def _finish_replays(self) -> None:
         if not self._writer.finish(_LONGEST_FINISH):
             self._warn("the disk is not keeping up, so the last replays are cut off.", always=True)
+        self._flusher.finish()
+
+    # Replay files
 
     def _open_replay(self, room: str) -> tuple[Path | None, Write]:
         """Return the automatic replay's path, and a function that writes to each of the files."""
         automatic = None
-        files = []
+        files = self._named_files(room)
         if self._replays:
             automatic = self._replays.new_path()
-            files.append(ReplayFile(FreePaths(automatic), self._warn))
-        if self._named and room == MAIN_ROOM:
-            files.append(ReplayFile(self._named, self._warn))
+            files.insert(0, ReplayFile(FreePaths(automatic), self._warn))
+        return automatic, self._writing_to(files)
 
+    def _named_files(self, room: str) -> list[ReplayFile]:
+        if self._named and room == MAIN_ROOM:
+            return [ReplayFile(self._named, self._warn)]
+        return []
+
+    def _writing_to(self, files: list[ReplayFile]) -> Write:
         def write(text: str) -> None:
             if files and self._writer.waiting > _MAX_WAITING_WRITES:
                 self._warn("the disk is not keeping up, so replays are being cut off.")
@@ -171,75 +310,15 @@ class Recorder:
             for file in files:
                 self._writer.submit(partial(file.append, text))
 
-        return automatic, write
+        return write
 
-    def _list_replay(self, replay: WrittenReplay) -> None:
-        """Let a replay be pruned. This is a job of the writer's, so it follows the last write."""
+    def _end_replay(self, replay: WrittenReplay, *, may_prune: bool) -> None:
+        """Make a replay the newest. This is a job of the writer's, so it follows the last write."""
         assert self._replays
         assert self._saver
         self._replays.make_newest(self._replays.folder / replay.name)
-        self._saver.add_replay(replay)
-
-    def _stored_game(
-        self, header: Header, game: Game, who: Participants, replay: str
-    ) -> StoredGame:
-        return StoredGame(
-            date=header.date,
-            name=who.player.name,
-            bot=who.player_bot,
-            score=game.score,
-            rows=game.lines,
-            level=game.level,
-            pieces=game.pieces,
-            time_ms=game.now // 1000,
-            reason=str(game.ending),
-            seed=header.seed,
-            replay=replay,
-            chooser=who.chooser_label or None,
-            clears=game.result.clears,
-            spins=game.result.spins,
-            splits=game.result.splits,
-            person=who.player.id,
-            chooser_person=who.chooser.id if who.chooser else None,
-            hosting=self._hosting,
-            label=who.player.label,
-        )
-
-    def _stored_board(
-        self, round_id: str, board: int, header: Header, outcome: BoardResult, replay: str | None
-    ) -> StoredBoard:
-        who, game, round_result, match_result = outcome
-        stored = StoredBoard(
-            round_id=round_id,
-            board=board,
-            date=header.date,
-            game=f"duel {header.match.duel}" if header.match.is_duel else "versus",
-            rules=header.settings.rules,
-            mode=header.settings.mode,
-            name=who.player.name,
-            bot=who.player_bot,
-            chooser=who.chooser_label or None,
-            round_result=round_result,
-            match_result=match_result,
-            score=0,
-            rows=0,
-            attack=0,
-            pieces=0,
-            time_ms=0,
-            replay=replay,
-            person=who.player.id,
-            hosting=self._hosting,
-            label=who.player.label,
-        )
-        if game is None:
-            return stored
-        return stored._replace(
-            score=game.score,
-            rows=game.lines,
-            attack=game.garbage.attack,
-            pieces=game.pieces,
-            time_ms=game.now // 1000,
-        )
+        if may_prune:
+            self._saver.add_replay(replay)
 
     def _warn(self, problem: str, always: bool = False) -> None:
         """Log a problem. One that lasts is logged only once in a while, unless `always`."""
@@ -253,18 +332,3 @@ class Recorder:
 
 def _now() -> str:
     return datetime.now().astimezone().isoformat(timespec="seconds")
-
-
-def _pool(boards: Collection[Participants]) -> Origin:
-    """Choose a replay's pool: the host's if they played, or else the most distant participant's.
-
-    So a guest cannot fill the host's pool by playing with the host's bot.
-    """
-    origins = []
-    for who in boards:
-        if who.player.origin is Origin.HOST and not who.player_bot:
-            return Origin.HOST
-        origins.append(who.player.origin)
-        if who.chooser:
-            origins.append(who.chooser.origin)
-    return min(origins)

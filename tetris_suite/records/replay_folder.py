@@ -6,7 +6,8 @@ deleted. That also protects the replays of a store that was moved aside, as the 
 heard of them.
 
 The list has a pool for each origin: the host's games, this machine's, and guests'. A pool keeps its
-newest replays and its best, and no game can push a replay out of another pool.
+newest replays and its best, and no game can push a replay out of another pool. The replay of
+a game that can be continued is not on the list at all: see `unfinished`.
 """
 
 import contextlib
@@ -57,7 +58,10 @@ class WrittenReplay(NamedTuple):
 
 def add_to_pools(db: sqlite3.Connection, replays: Iterable[WrittenReplay]) -> list[str]:
     """Put these on the store's list, and return the names of those that they push off it."""
-    db.executemany(_INSERT, replays)
+    for replay in replays:
+        # After a crash, the next engine may list a replay that had only just been listed.
+        db.execute("DELETE FROM replays WHERE name = ?", (replay.name,))
+        db.execute(_INSERT, replay)
     surplus = db.execute(_SURPLUS).fetchall()
     db.executemany("DELETE FROM replays WHERE id = ?", [(row_id,) for row_id, _ in surplus])
     return [name for _, name in surplus]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.files import MEBIBYTE, read_text
+from tetris_suite.core.game.game import Action
 from tetris_suite.core.game.replay_format import (
     LARGEST,
-    Header,
     Replay,
     ReplayError,
     RoundReplay,
@@ -15,7 +15,7 @@ from tetris_suite.core.game.replay_format import (
     parse,
 )
 from tetris_suite.core.game.rounds import DRAW
-from tetris_suite.core.rules.modes import mode_named
+from tetris_suite.core.rules.modes import PRACTICE, mode_named
 
 _CUT_OFF = "cut off"
 
@@ -33,12 +33,16 @@ class ReplaySummary(NamedTuple):
     result: str
 
 
+def replay_text(path: Path) -> str:
+    """Read a replay's file, or raise TetrisError."""
+    # Only a name can hold a bad byte without damage to the game, and that is not worth refusing.
+    return read_text(path, "a replay", mebibytes=LARGEST // MEBIBYTE, errors="replace")
+
+
 def read_replay(path: Path) -> Replay | RoundReplay:
     """Read a replay of any version. Raise TetrisError for a file that cannot be read."""
-    # Only a name can hold a bad byte without damage to the game, and that is not worth refusing.
-    text = read_text(path, "a replay", mebibytes=LARGEST // MEBIBYTE, errors="replace")
     try:
-        return parse(text)
+        return parse(replay_text(path))
     except ReplayError as error:
         raise TetrisError(f"{path} {error}.") from None
 
@@ -58,7 +62,7 @@ def summarize(path: Path) -> ReplaySummary:
     return ReplaySummary(
         date=shown.header.date[: len("2026-12-25T09:30")].replace("T", " "),
         players=players,
-        game=_game_name(shown.header),
+        game=_game_name(shown),
         score=tally.score,
         lines=tally.rows,
         result=result,
@@ -87,8 +91,11 @@ def _players(replay: RoundReplay) -> str:
     return f"{first} v {len(others)} others"
 
 
-def _game_name(header: Header) -> str:
+def _game_name(replay: Replay) -> str:
+    header = replay.header
     settings = header.settings
+    if any(action is Action.PRACTICE for _, action in replay.inputs):
+        return f"{settings.rules} {PRACTICE.name}"
     if header.match.boards == 1:
         return f"{settings.rules} {settings.mode}"
     words = [settings.rules]

@@ -1,5 +1,6 @@
 """Writing replay files from a thread, so that no disk can delay a game."""
 
+import contextlib
 import os
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -29,13 +30,16 @@ class FreePaths:
 
 
 class ReplayFile:
-    """A replay file is opened for each write, so that hundreds of rooms hold no descriptors."""
+    """A replay file is opened for each write, so that hundreds of rooms hold no descriptors.
 
-    def __init__(self, paths: FreePaths, warn: Callable[[str], None]) -> None:
+    With a `size`, the first of the paths has the start of the replay already, in that many bytes.
+    """
+
+    def __init__(self, paths: FreePaths, warn: Callable[[str], None], size: int = 0) -> None:
         self._paths = paths
         self._path = paths.first
         self._warn = warn
-        self._size = 0
+        self._size = size
         self._is_full = False
         self._unwritten = b""
         """What a failed write leaves is kept for the next, as a gap would spoil the replay."""
@@ -92,3 +96,30 @@ class ReplayWriter:
         _, not_done = wait(self._unfinished.copy(), timeout=seconds)
         self._executor.shutdown(wait=False, cancel_futures=True)
         return not not_done
+
+
+class Flusher:
+    """A flusher has files written through to the disk, so that they survive a power cut.
+
+    That can take a slow disk a while, so it has a thread of its own, and no write waits for it.
+    """
+
+    def __init__(self) -> None:
+        self._executor = ThreadPoolExecutor(max_workers=1)
+        self._waiting: set[Path] = set()
+
+    def flush_soon(self, path: Path) -> None:
+        """Flush a file, once for however many writes come before its turn."""
+        if path not in self._waiting:
+            self._waiting.add(path)
+            with contextlib.suppress(RuntimeError):  # The engine is ending.
+                self._executor.submit(self._flush, path)
+
+    def finish(self) -> None:
+        """Leave whatever is still waiting to the system, which writes it within seconds."""
+        self._executor.shutdown(wait=False, cancel_futures=True)
+
+    def _flush(self, path: Path) -> None:
+        self._waiting.discard(path)
+        with contextlib.suppress(OSError), path.open("rb") as file:
+            os.fsync(file.fileno())

@@ -74,6 +74,7 @@ _LATER_INDEXES = (
         WHERE person IS NOT NULL""",
     """CREATE INDEX IF NOT EXISTS games_by_hosting ON games (hosting, contest)
         WHERE hosting IS NOT NULL""",
+    "CREATE INDEX IF NOT EXISTS games_by_replay ON games (replay) WHERE replay IS NOT NULL",
     "CREATE INDEX IF NOT EXISTS rounds_by_hosting ON rounds (hosting) WHERE hosting IS NOT NULL",
 )
 _OBSOLETE = {

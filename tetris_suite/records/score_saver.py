@@ -58,6 +58,7 @@ class ScoreSaver:
         self._ranker = _Ranker(ScoreStore(folder))
         self._queue: deque[_Queued] = deque()
         self._unlisted: deque[WrittenReplay] = deque()
+        self._follow_ups: deque[Callable[[], None]] = deque()
         self._is_stopping = False
         self._is_finishing = threading.Event()
         self._executor = ThreadPoolExecutor(max_workers=1)
@@ -82,6 +83,17 @@ class ScoreSaver:
         if len(self._unlisted) < _MAX_WAITING:
             self._unlisted.append(replay)
         self._save_soon()
+
+    def after_saving(self, follow_up: Callable[[], None]) -> None:
+        """Call this, from the saver's thread, once all that was added before it is in the store."""
+        if len(self._follow_ups) < _MAX_WAITING:
+            self._follow_ups.append(follow_up)
+        self._save_soon()
+
+    def wait_for_queue(self, seconds: float) -> None:
+        """Wait this long at most for the entries that have been added so far to be saved."""
+        if self._queue and self._latest_job:
+            wait([self._latest_job], timeout=seconds)
 
     def begin_stopping(self) -> bool:
         """Wait a moment for the last games to be saved, or else set them aside.
@@ -119,6 +131,7 @@ class ScoreSaver:
 
     def _save_until_it_works(self) -> None:
         while True:
+            follow_ups = len(self._follow_ups)
             try:
                 self._save()
                 self._prune()
@@ -126,6 +139,8 @@ class ScoreSaver:
                 self._warn(f"{error} Play goes on, and scores are saved once it works.")
                 self._set_aside_if_many()
             else:
+                for _ in range(follow_ups):
+                    self._follow_ups.popleft()()
                 return
             # At the program's end Python waits for this thread, whether `finish` was called or not.
             if (

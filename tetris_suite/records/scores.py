@@ -14,12 +14,12 @@ from pathlib import Path
 from typing import Any
 
 from tetris_suite.base.errors import TetrisError
+from tetris_suite.core.protocol.enums import Ending
 from tetris_suite.records import schema
 from tetris_suite.records.games import (
     BOARD_COLUMNS,
     GAME_COLUMNS,
     LIST_FIELDS,
-    Group,
     Removal,
     ScoreTable,
     StoredBoard,
@@ -46,10 +46,11 @@ def _into(table: str, columns: Sequence[str]) -> str:
 
 
 _INSERT_GAME = "INSERT " + _into("games", ["contest", *GAME_COLUMNS])
-_INSERT_GAME_UNLESS_STORED = f"""{_INSERT_GAME} WHERE NOT EXISTS (
-    SELECT 1 FROM games INDEXED BY best_games_by_name WHERE {schema.OF_NAME}
-    AND {schema.MERIT} = :merit AND score = :score AND replay = :replay)"""
-_INSERT_BOARD = "INSERT OR IGNORE " + _into("rounds", BOARD_COLUMNS)
+_DELETE_SAME_GAME = "DELETE FROM games WHERE replay = :replay"
+_STORED_AS_FAR = f"""SELECT 1 FROM games WHERE replay = :replay
+    AND (reason != '{Ending.QUIT}' OR (time_ms >= :time_ms AND :reason = '{Ending.QUIT}'))"""
+# A round that an engine's restart broke off is played again, under the same id.
+_INSERT_BOARD = "INSERT OR REPLACE " + _into("rounds", BOARD_COLUMNS)
 _INSERT_REMOVAL = "INSERT OR REPLACE " + _into("removals", Removal._fields)
 _NOTE_LABEL = "INSERT OR REPLACE " + _into("people", ["person", "label"])
 
@@ -86,7 +87,7 @@ class ScoreStore:
     def add_all(self, entries: Sequence[Entry]) -> list[int | None]:
         """Add all of these or none. Return each game's id, with None for any other entry."""
         with self._transaction() as db:
-            return [_add(db, _values(entry), _INSERT_GAME) for entry in entries]
+            return [_add(db, _values(entry)) for entry in entries]
 
     def add_replays(self, replays: Iterable[WrittenReplay]) -> list[str]:
         """List these in their pools, and return the names of the files that are to go."""
@@ -114,8 +115,8 @@ class ScoreStore:
                 entries = json.loads(path.read_bytes())
                 with self._transaction() as db:
                     for values in entries:
-                        # An engine that sets games aside as it stops may yet manage to save them.
-                        _add(db, _with_later_fields(values), _INSERT_GAME_UNLESS_STORED)
+                        if not _is_out_of_date(db, values):
+                            _add(db, dict.fromkeys(schema.LATER_COLUMNS["games"]) | values)
                 path.unlink()
 
     @contextmanager
@@ -191,26 +192,24 @@ def _values(entry: Entry) -> dict[str, Any]:
     if isinstance(entry, StoredBoard | Removal):
         return entry._asdict()
     table, game = entry
-    values = {"contest": table.key, "merit": game.merit, "group": game.group, **game._asdict()}
+    values = {"contest": table.key, **game._asdict()}
     for name in LIST_FIELDS:
         if values[name] is not None:
             values[name] = json.dumps(values[name])
     return values
 
 
-def _with_later_fields(values: dict[str, Any]) -> dict[str, Any]:
-    """Complete an entry that was set aside before the format had all of its fields."""
-    values = dict.fromkeys(schema.LATER_COLUMNS["games"]) | values
-    if "contest" in values:
-        values["group"] = Group.of(values["reason"], values["pieces"], values["bot"])
-    return values
+def _is_out_of_date(db: sqlite3.Connection, values: dict[str, Any]) -> bool:
+    """Tell whether a game that was set aside has been saved after all, or continued since."""
+    return "contest" in values and db.execute(_STORED_AS_FAR, values).fetchone() is not None
 
 
-def _add(db: sqlite3.Connection, values: dict[str, Any], insert_game: str) -> int | None:
+def _add(db: sqlite3.Connection, values: dict[str, Any]) -> int | None:
     """Add any kind of entry, which its fields tell apart. Return its id if it is a game."""
     game_id = None
     if "contest" in values:
-        game_id = db.execute(insert_game, values).lastrowid
+        db.execute(_DELETE_SAME_GAME, values)  # A game that was continued has a row from its quit.
+        game_id = db.execute(_INSERT_GAME, values).lastrowid
     elif "round_id" in values:
         db.execute(_INSERT_BOARD, values)
     else:

@@ -114,8 +114,8 @@ def test_a_console_and_a_bot_of_this_user_are_the_host(start_engine, on_terminal
     console.wait_for("Score 0")
     console.press(" z ")
     console.wait_for("Score [1-9]")
-    console.press("q")
-    console.wait_for_exit()
+    console.press(" " * 12)
+    console.wait_for("GAME OVER")
     tetris("bot", "--port", engine.port, "--pace=max", "--room=r", "--mode=sprint")
     engine.stop()
     with closing(sqlite3.connect(ScoreStore(data_folder()).path)) as db:

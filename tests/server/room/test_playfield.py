@@ -43,7 +43,9 @@ def test_inputs_and_the_choosers_coming_and_going_are_noted_in_game_time(server,
         (1_500_000, "CHOOSER-OUT"),
         (1_500_000, "QUIT"),
     ]
-    journal.close.assert_called_once_with(Participants(ANN, None, BOB, "bot hard"))
+    journal.close.assert_called_once_with(
+        Participants(ANN, None, BOB, "bot hard"), is_given_up=False
+    )
 
 
 def test_a_checkpoint_comes_every_second_of_play_and_at_a_pause(server, journal):
@@ -57,7 +59,7 @@ def test_a_checkpoint_comes_every_second_of_play_and_at_a_pause(server, journal)
 def test_a_game_that_a_bot_played_part_of_is_a_bots(server, journal):
     server.hello("player", bot="easy").say("LEFT\n").vanish()
     server.hello("player", name="ann").say("LEFT\nBYE\n")
-    journal.close.assert_called_once_with(Participants(ANN, "easy"))
+    journal.close.assert_called_once_with(Participants(ANN, "easy"), is_given_up=False)
 
 
 def test_a_game_that_nobody_has_moved_in_is_not_recorded(server, journal):
@@ -70,7 +72,7 @@ def test_a_game_that_nobody_has_moved_in_is_not_recorded(server, journal):
 def test_the_score_goes_to_the_last_player_who_moved(server, journal):
     server.hello("player", name="ann").say("DROP\n").vanish()
     server.hello("player", name="bob").say("BYE\n")
-    journal.close.assert_called_once_with(Participants(ANN))
+    journal.close.assert_called_once_with(Participants(ANN), is_given_up=False)
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from tetris_suite.base.command_hints import join_command
 from tetris_suite.base.paths import data_folder
 from tetris_suite.base.setting_types import Number
 from tetris_suite.cli import options
+from tetris_suite.cli.first_game_options import FirstGameOptions, first_game_options
 from tetris_suite.cli.option_groups import (
     GAME,
     RecordOptions,
@@ -98,8 +99,11 @@ engine_options = options.combined(
 @click.command("engine")
 @options.listen_options()
 @engine_options
+@first_game_options(hidden=True)
 @click.option("--listen-fd", type=int, hidden=True)  # See EngineSpec.
-def command(host: str, port: int, engine: EngineOptions, listen_fd: int | None) -> None:
+def command(
+    host: str, port: int, engine: EngineOptions, first_game: FirstGameOptions, listen_fd: int | None
+) -> None:
     """Serve games until a signal stops us."""
     from tetris_suite.server.engine.server import ServerConfig, serve
 
@@ -118,6 +122,7 @@ def command(host: str, port: int, engine: EngineOptions, listen_fd: int | None) 
         folder=folder,
         record=engine.recording.record,
         has_public_scores=engine.public_scores,
+        first_game=first_game.wish(),
     )
     listener = options.open_listener(host, port, listen_fd)
 

@@ -1,9 +1,13 @@
 """`tetris play` starts an engine and the clients of one game, all on this machine."""
 
 import socket
+from typing import TYPE_CHECKING
 
 import click
 
+from tetris_suite.base.names import folded
+from tetris_suite.bots.skills import SKILLS
+from tetris_suite.cli.first_game_options import FirstGameOptions, first_game_options
 from tetris_suite.cli.option_groups import (
     GAME,
     BotOptions,
@@ -25,9 +29,10 @@ from tetris_suite.cli.play_options import (
     friend_options,
     seat_options,
 )
-from tetris_suite.cli.sharing import limits_through
+from tetris_suite.cli.sharing import LinkPrinter, limits_through, secrets_for_engine
 from tetris_suite.core.rules.match_settings import MATCH_SETTINGS
 from tetris_suite.core.rules.settings import GAME_SETTINGS, SEED
+from tetris_suite.launcher.lineup import FilledBy
 from tetris_suite.launcher.local_game import LastWords, LocalGame, WebPage
 from tetris_suite.launcher.panes import panes_that_fit
 from tetris_suite.launcher.specs import NO_SETTINGS, ConsoleSpec, EngineSpec, SettingValues
@@ -35,9 +40,13 @@ from tetris_suite.launcher.supervisor import exit_on_signals
 from tetris_suite.terminal.console.capabilities import clipboard_offer, require_terminal
 from tetris_suite.terminal.console.preferences import CONSOLE_SETTINGS
 
+if TYPE_CHECKING:
+    from tetris_suite.records.unfinished import ContinuableGame
+
 _HELP_SECTIONS = {
     "Who plays": ["versus", "player", "chooser", "skill", "pace", "style", "tbp", "think"],
     "The game": [setting.name for setting in (*GAME_SETTINGS, SEED)],
+    "An earlier game": ["continue", "from", "at", "from-board"],
     "Matches": [setting.name for setting in MATCH_SETTINGS],
     "Screen and keys": [setting.name for setting in CONSOLE_SETTINGS] + ["panes"],
     "Friends on other machines": [
@@ -82,6 +91,7 @@ class _CommandInSections(click.Command):
 @bot_options
 @friend_options
 @setting_options("game", GAME)
+@first_game_options()
 @console_options
 @dialect_options
 @record_options
@@ -91,6 +101,7 @@ def command(
     bot: BotOptions,
     friends: FriendOptions,
     game: SettingValues,
+    first_game: FirstGameOptions,
     console: SettingValues,
     config_file: str | None,
     dialect: SettingValues,
@@ -98,6 +109,16 @@ def command(
     engine_cmd: str | None,
 ) -> None:
     """Check the options, open the ports, play, and show what the game's screen was hiding."""
+    first_game.check()
+    if first_game.option:
+        _check_earlier_game(first_game.option, game, seats, engine_cmd)
+        game = {**game, "boards": 1}
+    if first_game.continued is not None:
+        unfinished = first_game.game_to_continue()
+        first_game = first_game._replace(continued=unfinished.name)
+        seats = _with_chooser_of(unfinished, seats)
+        console = _with_name_of(unfinished, console)
+
     config = load_config(config_file, game, console)
     if dialect:
         load_dialect(dialect)  # A mistake in it is reported once, and not by each child.
@@ -116,6 +137,7 @@ def command(
         settings={**game, "boards": lineup.boards},
         record=recording.file_name,
         no_record=recording.no_record,
+        first_game=first_game.values(),
     )
     own_console = ConsoleSpec(config=config_file, settings={**console, **forced_ascii()})
     lineup = lineup._replace(console=own_console)
@@ -131,7 +153,9 @@ def command(
         engine, lineup, dialect, foreign_engine=engine_cmd, password=friends.password
     )
     if page and friends.sharing.is_on:
-        last_words = _play_shared(local_game, listener, page, friends)
+        hosting = secrets_for_engine(listener, recording) if engine_cmd is None else None
+        printer = friends.sharing.links_with(friends.password, hosting)
+        last_words = _play_shared(local_game, listener, page, friends, printer)
     else:
         last_words = local_game.play(listener, page)
     say(*last_words.output)
@@ -139,11 +163,52 @@ def command(
         print_warning(warning)
 
 
+def _check_earlier_game(
+    option: str, game: SettingValues, seats: SeatOptions, engine_cmd: str | None
+) -> None:
+    """Refuse the options that would make an earlier game another one, or another player's."""
+    others = [f"--{name}" for name in game if name != "countdown"]
+    if seats.versus:
+        others.append("--versus")
+    if seats.player not in (None, FilledBy.KEYBOARD):
+        others.append(f"--player {seats.player}")
+    if seats.player_cmd is not None:
+        others.append("--player-cmd")
+    if engine_cmd is not None:
+        others.append("--engine-cmd")
+    if others:
+        raise click.UsageError(f"{option} takes up a game as it was; drop {', '.join(others)}.")
+
+
+def _with_chooser_of(game: "ContinuableGame", seats: SeatOptions) -> SeatOptions:
+    """Seat the game's chooser again if it was on this machine, and the user has named no other."""
+    who = game.who
+    if seats.chooser or seats.chooser_cmd is not None:
+        return seats
+    kind, _, skill = who.chooser_kind.partition(" ")
+    if kind == "bot" and skill in SKILLS:
+        return seats._replace(chooser=FilledBy.BOT, skill=seats.skill or skill)
+    if kind == "human" and who.chooser and who.chooser.origin == who.player.origin:
+        return seats._replace(chooser=FilledBy.KEYBOARD)
+    return seats
+
+
+def _with_name_of(game: "ContinuableGame", console: SettingValues) -> SettingValues:
+    """Play under the game's own name, as the engine gives a game back only to its player."""
+    name = game.who.player.name
+    if folded(console.get("name", name)) != folded(name):
+        raise click.UsageError(f"that game is {name}'s; drop --name.")
+    return {**console, "name": name}
+
+
 def _play_shared(
-    game: LocalGame, listener: socket.socket, page: WebPage, friends: FriendOptions
+    game: LocalGame,
+    listener: socket.socket,
+    page: WebPage,
+    friends: FriendOptions,
+    printer: LinkPrinter,
 ) -> LastWords:
     """Open a tunnel, and only then start the game, so that a failure has the screen to itself."""
-    printer = friends.sharing.links_with(friends.password)
     game = game._replace(password=printer.password)
     # A quiz-protocol program here can give no password, and only this machine reaches the engine.
     if game.lineup.foreign and printer.is_made_up and not friends.listen:

@@ -18,15 +18,24 @@ class Journal(Protocol):
     def note(self, time: int, action: Input) -> None:
         """Write down an input, with the game time at which the game took it."""
 
-    def checkpoint(self) -> None:
-        """Make all that is noted so far survive a crash."""
+    def checkpoint(self, participants: Participants) -> None:
+        """Make all that is noted so far survive a crash, with who has played the game by now."""
 
-    def close(self, participants: Participants) -> None:
-        """Note that the game has ended, and who had played it by then."""
+    def close(self, participants: Participants, *, is_given_up: bool) -> None:
+        """Note that the game has ended. One that is given up for a new one is never continued."""
 
 
 OpenJournal = Callable[[Game, int, Participants], Journal]
 """A room calls this at the player's first move, with the game, its seed and who plays it."""
+
+
+class RestoredGame(NamedTuple):
+    """A restored game has been rebuilt from its replay, and its journal is open again."""
+
+    game: Game
+    who: Participants
+    journal: Journal | None
+    was_damaged: bool
 
 
 class BoardResult(NamedTuple):
@@ -60,5 +69,5 @@ class RoundJournal(Protocol):
         """Note that the round has ended, after each board's journal has been closed."""
 
 
-OpenRound = Callable[[RoundHeader, Collection[Participants]], RoundJournal]
-"""A room calls this as a round starts, with everyone who is in it."""
+OpenRound = Callable[[str, RoundHeader, Collection[Participants]], RoundJournal]
+"""A room calls this as a round starts, with its match's id and everyone who is in it."""

@@ -6,9 +6,9 @@ client that sends no key, the name is all that there is to go by.
 """
 
 import hashlib
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tetris_suite.base.names import folded, numbered
 
@@ -49,6 +49,12 @@ class Person(NamedTuple):
     def host(cls, name: str) -> "Person":
         """Identify the engine's own user. Their key differs by port, so it is not in the hash."""
         return cls(name, _hash("host", name), has_key=True, origin=Origin.HOST)
+
+    @classmethod
+    def of_fields(cls, fields: Sequence[Any]) -> "Person":
+        """Read a person who was stored as JSON. Raise TypeError or ValueError for other data."""
+        person = cls(*fields)
+        return person._replace(origin=Origin(person.origin))
 
     @property
     def label(self) -> str:
@@ -93,6 +99,11 @@ class Participants(NamedTuple):
     @property
     def chooser_label(self) -> str:
         return self.chooser.label if self.chooser else ""
+
+    @property
+    def are_the_hosts(self) -> bool:
+        """The engine's own user played the game, and no bot did."""
+        return self.player.origin is Origin.HOST and not self.player_bot
 
 
 def chooser_kind(bot: str | None) -> str:

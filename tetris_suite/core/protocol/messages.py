@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from tetris_suite.core.protocol.enums import ROOM_SETTINGS, Phase, Role, Word
+from tetris_suite.core.protocol.enums import ROOM_SETTINGS, Duel, Phase, Role, Word
 
 VERSION = 1
 MAIN_ROOM = "main"
@@ -218,6 +218,13 @@ class Welcome:
     lock_delay: float | None = None
     max_pps: float | None = None
     dig: int | None = None
+
+    @property
+    def room_settings(self) -> dict[str, object]:
+        """The settings with which a HELLO would make a room like this one."""
+        values = {name: getattr(self, name.replace("-", "_")) for name in ROOM_SETTINGS}
+        values |= {"boards": self.boards or 1, "duel": self.duel or Duel.NONE.value}
+        return {name: value for name, value in values.items() if value is not None}
 
 
 @dataclass(frozen=True)

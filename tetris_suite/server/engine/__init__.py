@@ -10,6 +10,7 @@ Start with `server`, and then follow a client inwards:
       score_requests   which answers SCORES
       moderation       which answers the admin's requests
     lobby            finds or makes its room
+    restoring        or brings it back from before a restart, out of `room_files`
     live_room        runs that room against the real clock
 
 `limits` and `addresses` say how much one client or one address may take. `hosting` remembers the

@@ -20,6 +20,7 @@ from tetris_suite.core.protocol.extended_codec import encode
 from tetris_suite.server.engine.connection import Connection
 from tetris_suite.server.engine.identity import Ends
 from tetris_suite.server.engine.lobby import Lobby
+from tetris_suite.server.engine.restoring import Restorer
 from tetris_suite.server.engine.session import ClientSession
 from tetris_suite.server.room.member import RefusalError
 
@@ -38,9 +39,12 @@ _NO_DESCRIPTORS = "This engine is out of file descriptors. Try again later."
 class Acceptor:
     """An acceptor takes clients from a listening socket, from when it is made until `close`."""
 
-    def __init__(self, listener: socket.socket, lobby: Lobby) -> None:
+    def __init__(
+        self, listener: socket.socket, lobby: Lobby, restorer: Restorer | None = None
+    ) -> None:
         self._listener = listener
         self._lobby = lobby
+        self._restorer = restorer
         self._loop = lobby.loop
         self._connection_count = 0
         self._starting: set[asyncio.Task[object]] = set()
@@ -77,7 +81,7 @@ class Acceptor:
         try:
             self._check_limits(client)
             ends = _ends_of(client, host, port)
-            session = ClientSession(ends, self._lobby, on_gone=self._on_gone)
+            session = ClientSession(ends, self._lobby, self._on_gone, self._restorer)
         except RefusalError as refusal:
             _refuse(client, str(refusal))
         except OSError:  # The client has gone already.

@@ -66,9 +66,13 @@ class StopReason(Enum):
     """A search for scores is running."""
     ANSWER = auto()
     """A long answer is being written."""
+    RESTORING = auto()
+    """The client's room is being restored."""
 
 
-_STOPS_INBOX = frozenset((StopReason.PASSWORD, StopReason.SCORES, StopReason.ANSWER))
+_STOPS_INBOX = frozenset(
+    (StopReason.PASSWORD, StopReason.SCORES, StopReason.ANSWER, StopReason.RESTORING)
+)
 """For these, messages that have been read already wait too, so that answers stay in order."""
 
 

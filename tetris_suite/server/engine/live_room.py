@@ -16,13 +16,19 @@ from collections.abc import Callable
 from functools import partial
 
 from tetris_suite.core.game.game import Game
-from tetris_suite.core.game.journals import Journal
+from tetris_suite.core.game.journals import Journal, RestoredGame
 from tetris_suite.core.game.person import Participants, Person
+from tetris_suite.core.game.rebuilding import RebuiltGame
 from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.enums import Phase
 from tetris_suite.core.protocol.extended_codec import encode
 from tetris_suite.core.rules.settings import SECOND
+from tetris_suite.records.continuing import TakenGame
+from tetris_suite.records.journals import GameReplayJournal
 from tetris_suite.records.recorder import Recorder
+from tetris_suite.records.score_saver import OnRank
 from tetris_suite.server.engine.identity import Tenant
+from tetris_suite.server.engine.room_files import RoomRecord
 from tetris_suite.server.room.config import RoomConfig
 from tetris_suite.server.room.member import RefusalError
 from tetris_suite.server.room.room import Room
@@ -47,7 +53,7 @@ class LiveRoom:
     """A live room is a room with its timers. An exception in a room closes that room alone.
 
     The room also closes when it has been empty for `timeout` seconds. Either way, `on_closed` is
-    called.
+    called. `on_change` is called whenever `record` may give something new.
     """
 
     def __init__(
@@ -58,14 +64,20 @@ class LiveRoom:
         loop: asyncio.AbstractEventLoop,
         recorder: Recorder | None,
         timeout: float,
+        on_change: Callable[["LiveRoom"], None],
         on_closed: Callable[[], None],
     ) -> None:
         self.room = self._make_room(name, config, recorder)
         self.maker: Person | None = None
         self.tenant: Tenant | None = None
         """Whoever made the room, or last took a player's seat in it."""
+        self._first_name = name
+        self._recorder = recorder
+        self._journal: GameReplayJournal | None = None
+        """This is the journal of the latest game on one board."""
         self._loop = loop
         self._timeout = timeout
+        self._on_change = on_change
         self._on_closed = on_closed
         self._listing: bytes | None = None
         self._timer: asyncio.TimerHandle | None = None
@@ -102,6 +114,9 @@ class LiveRoom:
             self._listing = None
             if not self._is_closed:
                 self._set_timer(now)
+                if room.needs_saving:
+                    room.needs_saving = False
+                    self._on_change(self)
                 if not self._rivals_timer and room.audience.rivals_due is not None:
                     self._schedule_rivals(room.audience.rivals_due)
                 if room.seating.spectators:
@@ -138,8 +153,12 @@ class LiveRoom:
     def _open_solo_journal(
         self, recorder: Recorder, game: Game, seed: int, participants: Participants
     ) -> Journal:
-        game_number = self.room.playfields[1].number
+        on_rank = self._on_rank_of(self.room.playfields[1].number)
+        self._journal = recorder.open_journal(self.room.name, game, seed, participants, on_rank)
+        self.room.needs_saving = True
+        return self._journal
 
+    def _on_rank_of(self, game_number: int) -> OnRank:
         def on_rank(rank: m.Rank) -> None:
             """Hand the rank over from the recorder's thread to the event loop's."""
             with contextlib.suppress(RuntimeError):  # The event loop has closed.
@@ -147,7 +166,37 @@ class LiveRoom:
                     self.run, lambda room: room.announce_rank(game_number, rank)
                 )
 
-        return recorder.open_journal(self.room.name, game, seed, participants, on_rank)
+        return on_rank
+
+    # Saving the room, and taking up a game from elsewhere
+
+    def record(self) -> RoomRecord:
+        """Return what an engine needs in order to restore this room."""
+        room = self.room
+        playfield = room.playfields[1]
+        is_unfinished = playfield.has_moves and playfield.phase is not Phase.OVER
+        return RoomRecord(
+            name=self._first_name,
+            settings=room.config.settings,
+            match=room.config.match,
+            maker=self.maker,
+            room=room.saved(),
+            replay=self._journal.name if self._journal and is_unfinished else None,
+        )
+
+    def reopened(self, taken: TakenGame) -> RestoredGame:
+        """Go on recording a game that is to be continued as this room's next."""
+        assert self._recorder
+        on_rank = self._on_rank_of(self.room.playfields[1].number + 1)
+        self._journal = self._recorder.reopen_journal(self.room.name, taken, on_rank)
+        game, _, damage = taken.rebuilt
+        return RestoredGame(game, taken.note.who, self._journal, was_damaged=damage is not None)
+
+    def played_on(self, rebuilt: RebuiltGame) -> RestoredGame:
+        """Start to record a game that is to be played on from a replay as this room's next."""
+        if self._recorder:
+            self._journal = self._recorder.open_played_on(self.room.name, rebuilt)
+        return RestoredGame(rebuilt.game, Participants(), self._journal, was_damaged=False)
 
     # Timers
 

@@ -23,6 +23,7 @@ from tetris_suite.server.engine.identity import Tenant
 from tetris_suite.server.engine.limits import Limits
 from tetris_suite.server.engine.live_room import LiveRoom
 from tetris_suite.server.engine.password import PasswordCheck
+from tetris_suite.server.engine.room_files import RoomFiles
 from tetris_suite.server.room.config import RoomConfig
 from tetris_suite.server.room.member import Member, RefusalError
 
@@ -47,6 +48,7 @@ class Lobby:
         password: PasswordCheck | None = None,
         admin_password: PasswordCheck | None = None,
         hosting: Hosting | None = None,
+        room_files: RoomFiles | None = None,
         has_public_scores: bool = False,
     ) -> None:
         self.loop = loop
@@ -63,6 +65,7 @@ class Lobby:
         self.score_searches = asyncio.Semaphore(_SCORE_SEARCHES_AT_ONCE)
         self.rooms: dict[str, LiveRoom] = {}
         """The rooms by the folded names under which they were made, oldest first."""
+        self._room_files = room_files
         self._renamed: dict[str, LiveRoom] = {}
         """The rooms that have been renamed, by their new names."""
         self._refused_tokens: dict[str, str] = {}
@@ -88,6 +91,7 @@ class Lobby:
             loop=self.loop,
             recorder=self.recorder,
             timeout=self.limits.room_timeout,
+            on_change=partial(self._save, key),
             on_closed=partial(self._forget, key),
         )
         self.rooms[key] = live
@@ -115,7 +119,7 @@ class Lobby:
         config.check_board(hello.board)
         if existing:
             existing.close()
-        self._make_way_for(tenant)
+        self.make_way_for(tenant)
         live = self.room(name, config)
         live.maker = person
         live.tenant = tenant
@@ -154,11 +158,15 @@ class Lobby:
     def rename(self, live: LiveRoom) -> None:
         """List a room under a number. Its members can still reconnect by its old name."""
         number = 1
-        while self.find(f"room {number}"):
+        while self._is_name_taken(f"room {number}"):
             number += 1
         name = f"room {number}"
         self._renamed[name] = live
         live.run(lambda room: room.rename(name))
+
+    def _is_name_taken(self, key: str) -> bool:
+        is_saved = self._room_files is not None and self._room_files.has_earlier(key)
+        return is_saved or self.find(key) is not None
 
     def close_room(self, live: LiveRoom) -> None:
         """Close a room for the admin. If it is `main`, which always exists, that starts afresh."""
@@ -168,7 +176,11 @@ class Lobby:
         self.room(m.MAIN_ROOM)
 
     def close(self) -> None:
-        """Close every room, as the engine is stopping."""
+        """Close every room, as the engine is stopping. Their files stay as they are now."""
+        if self._room_files:
+            self._room_files.finish()
+        if self.recorder:
+            self.recorder.is_stopping = True
         for live in list(self.rooms.values()):
             live.close()
 
@@ -182,7 +194,13 @@ class Lobby:
     def _stop_refusing(self, token: str) -> None:
         self._refused_tokens.pop(token, None)
 
+    def _save(self, key: str, live: LiveRoom) -> None:
+        if self._room_files:
+            self._room_files.save(key, live.record())
+
     def _forget(self, key: str) -> None:
+        if self._room_files:
+            self._room_files.delete(key)
         closed = self.rooms.pop(key)
         self._renamed = {name: live for name, live in self._renamed.items() if live is not closed}
 
@@ -192,7 +210,7 @@ class Lobby:
     def _rooms_but_main(self) -> list[LiveRoom]:
         return [live for key, live in self.rooms.items() if key != m.MAIN_ROOM]
 
-    def _make_way_for(self, tenant: Tenant) -> None:
+    def make_way_for(self, tenant: Tenant) -> None:
         """See that this tenant may have one more room, or raise RefusalError."""
         self._close_deserted_rooms_of(tenant)
         if not tenant.is_trusted:
@@ -231,8 +249,11 @@ def _is_fresh(live: LiveRoom) -> bool:
 
 
 def _gives_way_to(live: LiveRoom, hello: m.Hello) -> bool:
-    """Say whether to make the room again: the HELLO has settings, and nobody would miss it."""
-    return _is_fresh(live) and live.room.seating.is_empty and bool(hello.room_settings)
+    """Say whether to make the room again: a HELLO has other settings, and nobody would miss it."""
+    if not (hello.room_settings and _is_fresh(live) and live.room.seating.is_empty):
+        return False
+    # A client that is reconnecting repeats the room's own settings.
+    return hello.room_settings != live.room.config.welcome(hello.role, "", board=1).room_settings
 
 
 def _close_unused_room(rooms: Iterable[LiveRoom], limit: str) -> None:

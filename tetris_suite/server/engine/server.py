@@ -1,6 +1,7 @@
 """`serve` puts an engine together, runs it until it is stopped, and saves what is unsaved."""
 
 import asyncio
+import contextlib
 import secrets
 import signal
 import socket
@@ -17,16 +18,24 @@ from tetris_suite.base.process import (
 )
 from tetris_suite.base.sockets import address_of
 from tetris_suite.core.protocol.dialect import Dialect
+from tetris_suite.core.protocol.messages import MAIN_ROOM
 from tetris_suite.core.rules.match_settings import MatchSettings
 from tetris_suite.core.rules.settings import Settings
+from tetris_suite.records.continuing import TakenGame
 from tetris_suite.records.recorder import Recorder
+from tetris_suite.server.engine import first_game
 from tetris_suite.server.engine.acceptor import Acceptor
+from tetris_suite.server.engine.first_game import Continue, PlayOn
 from tetris_suite.server.engine.hosting import Hosting
 from tetris_suite.server.engine.hosting_file import HostingFile
+from tetris_suite.server.engine.hosting_store import private_folder
 from tetris_suite.server.engine.limits import Limits
 from tetris_suite.server.engine.lobby import Lobby
 from tetris_suite.server.engine.password import PasswordCheck
+from tetris_suite.server.engine.restoring import Restorer
+from tetris_suite.server.engine.room_files import RoomFiles
 from tetris_suite.server.room.config import RoomConfig
+from tetris_suite.server.room.saved import SavedRoom
 
 _DESCRIPTORS_FOR_FILES = 64
 _QUIZ_COLUMNS = 10
@@ -51,6 +60,8 @@ class ServerConfig(NamedTuple):
     """The user has asked for a replay in this file."""
     has_public_scores: bool
     """Guests may see the scores of earlier hostings too."""
+    first_game: Continue | PlayOn | None = None
+    """`main` starts with this game, whose settings then replace the engine's."""
 
 
 def serve(listener: socket.socket, config: ServerConfig, on_ready: Callable[[], None]) -> None:
@@ -80,19 +91,26 @@ def run_engine(
         recorder = Recorder(config.folder, config.record, hosting_file.hosting.id)
 
     async def serve_clients() -> None:
-        lobby = _make_lobby(config, recorder, hosting_file.hosting)
+        room_files = None
+        if recorder and config.folder:
+            folder = private_folder(port, hosting_file.hosting) / "rooms"
+            room_files = RoomFiles(folder, recorder.wait_for_scores)
+        lobby = _make_lobby(config, recorder, hosting_file.hosting, room_files)
         hosting_file.start()
-        acceptor = Acceptor(listener, lobby)
+        restorer = None
+        if recorder and recorder.unfinished and room_files:
+            recorder.unfinished.start_settling()
+            restorer = Restorer(lobby, room_files, recorder)
+        acceptor = Acceptor(listener, lobby, restorer)
         await until_stopped()
         acceptor.close()
         lobby.close()
 
-    asyncio.run(serve_clients())
-    try:
+    with contextlib.ExitStack() as stack:
+        stack.callback(hosting_file.finish)
         if recorder:
-            recorder.finish()
-    finally:
-        hosting_file.finish()
+            stack.callback(recorder.finish)
+        asyncio.run(serve_clients())
 
 
 def _warn_of_what_quiz_clients_miss(config: ServerConfig) -> None:
@@ -106,8 +124,15 @@ def _warn_of_what_quiz_clients_miss(config: ServerConfig) -> None:
         warn_user("the dialect's lines are not sent, as it has no line ending")
 
 
-def _make_lobby(config: ServerConfig, recorder: Recorder | None, hosting: Hosting) -> Lobby:
-    return Lobby(
+def _make_lobby(
+    config: ServerConfig, recorder: Recorder | None, hosting: Hosting, room_files: RoomFiles | None
+) -> Lobby:
+    """Make the lobby, with any first game on the board of `main`. Raise TetrisError."""
+    first = first_game.load(config.first_game, recorder) if config.first_game else None
+    if first:
+        rebuilt = first.rebuilt if isinstance(first, TakenGame) else first
+        config = config._replace(settings=rebuilt.game.settings)
+    lobby = Lobby(
         asyncio.get_running_loop(),
         _room_config(config),
         config.limits,
@@ -115,8 +140,14 @@ def _make_lobby(config: ServerConfig, recorder: Recorder | None, hosting: Hostin
         password=_check_for(config.password),
         admin_password=_check_for(config.admin_password),
         hosting=hosting,
+        room_files=room_files,
         has_public_scores=config.has_public_scores,
     )
+    if first:
+        main = lobby.room(MAIN_ROOM)
+        game = main.reopened(first) if isinstance(first, TakenGame) else main.played_on(first)
+        main.run(lambda room: room.restore(SavedRoom(seats=[]), game, lobby.member_ids))
+    return lobby
 
 
 def _room_config(config: ServerConfig) -> RoomConfig:
@@ -127,6 +158,7 @@ def _room_config(config: ServerConfig) -> RoomConfig:
         config.settings,
         new_seed=new_seed,
         new_token=lambda: secrets.token_hex(16),
+        new_match_id=lambda: secrets.token_hex(8),
         engine_id=secrets.token_hex(4),
         players=config.players,
         dialect=config.dialect,

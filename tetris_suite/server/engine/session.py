@@ -16,7 +16,7 @@ import logging
 from collections.abc import Callable
 from functools import partial
 
-from tetris_suite.core.game.person import QUIZ_CLIENT
+from tetris_suite.core.game.person import QUIZ_CLIENT, Person
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.diffs import MARKER
 from tetris_suite.core.protocol.enums import ErrorCode, Role, Word
@@ -28,6 +28,7 @@ from tetris_suite.server.engine.identity import Ends
 from tetris_suite.server.engine.live_room import LiveRoom
 from tetris_suite.server.engine.lobby import Lobby
 from tetris_suite.server.engine.password import PENALTY, PasswordCheck
+from tetris_suite.server.engine.restoring import Restorer
 from tetris_suite.server.room.member import Member, RefusalError, wrong_seat
 
 log = logging.getLogger(__name__)
@@ -43,7 +44,13 @@ _WRONG_ADMIN_PASSWORD = m.Error(ErrorCode.BAD_ADMIN, "The admin password is wron
 class ClientSession:
     """A session handles one connection. Making one raises RefusalError if that is past a limit."""
 
-    def __init__(self, ends: Ends, lobby: Lobby, on_gone: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        ends: Ends,
+        lobby: Lobby,
+        on_gone: Callable[[], None],
+        restorer: Restorer | None = None,
+    ) -> None:
         self.connection = Connection(ends, lobby, handler=self)
         self.member = Member(
             peer=self.connection,
@@ -54,6 +61,9 @@ class ClientSession:
         self._ends = ends
         self._lobby = lobby
         self._on_gone = on_gone
+        self._restorer = restorer
+        self._restoring: asyncio.Task[None] | None = None
+        """The event loop itself keeps only a weak reference to a task."""
         self._live_room: LiveRoom | None = None
         self._is_listing = False
         self._is_admin = False
@@ -107,12 +117,31 @@ class ClientSession:
             return
         identity.check_names(hello, longest=self._lobby.limits.max_name)
         self._leave_room(is_moving=True)
+        self.connection.cancel_timer(TimerName.PASSWORD_LATE)
+        restorer = self._restorer
         if _asks_for_listing(hello):
             self._join_listing(hello)
+        elif restorer and restorer.may_have_room_for(hello):
+            self.connection.stop_reading(StopReason.RESTORING)
+            self._restoring = self._lobby.loop.create_task(self._join_restored(restorer, hello))
+            return
         else:
             self._join_room(hello)
+        self._watch_for_silence(hello)
 
-        self.connection.cancel_timer(TimerName.PASSWORD_LATE)
+    async def _join_restored(self, restorer: Restorer, hello: m.Hello) -> None:
+        """Join a room once it is restored. That goes on even if this client leaves meanwhile."""
+        try:
+            tenant = identity.tenant_of(hello, self._address)
+            await restorer.restore(hello, self._person_of(hello), tenant)
+            if not self.connection.is_closing:
+                self._join_room(hello)
+                self._watch_for_silence(hello)
+        except RefusalError as refusal:
+            self._refuse(refusal.code, str(refusal))
+        self.connection.resume_reading(StopReason.RESTORING)
+
+    def _watch_for_silence(self, hello: m.Hello) -> None:
         if hello.keepalive:
             self._drop_when_silent_for(2 * hello.keepalive)
         if hello.pause_after:
@@ -136,9 +165,7 @@ class ClientSession:
     def _join_room(self, hello: m.Hello) -> None:
         lobby = self._lobby
         member = self.member
-        person = identity.person_of(hello, self._ends, self._address)
-        if lobby.hosting.keeps_out(person):
-            raise RefusalError(ErrorCode.REMOVED, moderation.KEPT_OUT)
+        person = self._person_of(hello)
         member.is_gateway = self._address.route is Route.GATEWAY
         member.person = person if member.is_gateway else lobby.hosting.with_number(person)
 
@@ -152,6 +179,13 @@ class ClientSession:
             lobby.admit(member.person)
         if hello.role is Role.PLAYER:
             live.tenant = tenant
+
+    def _person_of(self, hello: m.Hello) -> Person:
+        """Return who is asking for a room, or raise RefusalError if the admin has removed them."""
+        person = identity.person_of(hello, self._ends, self._address)
+        if self._lobby.hosting.keeps_out(person):
+            raise RefusalError(ErrorCode.REMOVED, moderation.KEPT_OUT)
+        return person
 
     # Passwords
 

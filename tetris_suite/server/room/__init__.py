@@ -7,6 +7,7 @@ Start with `room`, which shows how the parts fit together:
       pauses        what is pausing the game
       playfield     one board's game, its clock and its journal
       audience      who is sent what, through one `broadcast` for each board
+    saved         what a room saves, to be restored after a restart
     solo          the contest of a room with one board: one game after another
     versus        the contest of a room with several boards: one match after another
       match         the rounds of one match

@@ -15,11 +15,12 @@ from tetris_suite.server.room.member import RefusalError
 
 
 class RoomConfig(NamedTuple):
-    """A config has a room's settings, and its sources of seeds and tokens, which are random."""
+    """A config has a room's settings, and its sources of random seeds, tokens and ids."""
 
     settings: Settings
     new_seed: Callable[[], int]
     new_token: Callable[[], str]
+    new_match_id: Callable[[], str]
     engine_id: str
     players: int = 1
     """With 2, a game on one board does not start until it has a chooser as well as a player."""

@@ -25,6 +25,7 @@ from tetris_suite.server.room.config import RoomConfig
 from tetris_suite.server.room.match_clock import MatchClock
 from tetris_suite.server.room.pauses import Pauses
 from tetris_suite.server.room.playfield import Playfield
+from tetris_suite.server.room.saved import SavedMatch
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +49,10 @@ class _RoundState:
 
 
 class MatchInPlay:
-    """Call `step` on a match after any input, and at `deadline`, until it returns False."""
+    """Call `step` on a match after any input, and at `deadline`, until it returns False.
+
+    A match that is given a `saved` one goes on with that, from the start of its round.
+    """
 
     def __init__(
         self,
@@ -60,7 +64,9 @@ class MatchInPlay:
         participants_at: Callable[[int], Participants],
         open_round: OpenRound | None,
         now: int,
+        saved: SavedMatch | None = None,
     ) -> None:
+        self.id = config.new_match_id()
         self.contenders = list(playfields)
         self.clock = MatchClock(playfields, pauses, config.match.countdown_time)
         self.summary = _first_summary([participants_at(board) for board in playfields])
@@ -78,7 +84,13 @@ class MatchInPlay:
         self._now = now
         self._clock_due: int | None = None
         self._events: list[m.EngineMessage] = []
+        if saved:
+            self.id = saved.id
+            self.summary = saved.summary
+            self.contenders = saved.contenders.copy()
         self._prepare_round()
+        if saved:
+            self._round.entrants = saved.entrants.copy()  # A forfeit is stored with its round.
 
     # Where the match stands
 
@@ -87,6 +99,11 @@ class MatchInPlay:
         if self.is_over:
             return Phase.OVER
         return Phase.PAUSED if self.clock.pause else Phase.PLAYING
+
+    @property
+    def entrants(self) -> list[int]:
+        """These boards were contenders when the present round began."""
+        return self._round.entrants
 
     @property
     def has_result(self) -> bool:
@@ -341,7 +358,7 @@ class MatchInPlay:
             for board, participants in everyone.items()
         }
         header = RoundHeader(self.summary.round, self.summary.wins, boards)
-        self._round.journal = self._open_round(header, everyone.values())
+        self._round.journal = self._open_round(self.id, header, everyone.values())
 
     def _end_round(self, winner: int) -> None:
         for board in self._round.games:

@@ -18,6 +18,9 @@ win, so the first two limits stand still, and one shared deadline takes their pl
 them returns within 30 s, they all forfeit together. If the knocked-out players are away too, nobody
 is waiting, so the deadline is five minutes, and anyone's return ends it.
 
+After the engine has restarted, the first two limits are two minutes, as players may have to join
+again by hand.
+
 A pause that a player asks for has its own limit, in `pauses`. This class only says who is `overdue`
 and when the countdown ends. The match then forfeits those players, or starts the boards.
 """
@@ -34,6 +37,7 @@ from tetris_suite.server.room.seating import RECONNECT_TIME
 
 _TIME_TO_GET_READY = 3 * SECOND
 """A pause goes on for this long after a player has returned."""
+_TIME_AFTER_RESTART = 120 * SECOND
 
 
 @dataclass
@@ -43,6 +47,7 @@ class _Absence:
     time_left: int
     forfeits_at: int | None = None
     """This is None while that time stands still, as it does for a player who is knocked out."""
+    is_for_restart: bool = False
 
 
 class _Desertion(NamedTuple):
@@ -73,6 +78,12 @@ class MatchClock:
     def start_countdown(self, now: int) -> None:
         """Begin the countdown to a round, to one player's turn in a duel, or to resuming."""
         self.countdown_ends_at = now + self._countdown
+
+    def wait_after_restart(self, boards: Iterable[int]) -> None:
+        """Give these boards' players, who are all away, longer to return than usual."""
+        for board in boards:
+            self._absences[board] = _Absence(_TIME_AFTER_RESTART, is_for_restart=True)
+            self._patience[board] = _TIME_AFTER_RESTART
 
     def seconds_left(self, now: int) -> int | None:
         """Return the number that the players see counting down, if there is one."""
@@ -115,7 +126,8 @@ class MatchClock:
         self._follow_absences(contenders)
         if not has_started:
             # Patience never runs out before the first round, or a missing player would lose it.
-            self._patience = dict.fromkeys(self._patience, WAIT_FOR_A_PLAYER)
+            for board, patience in self._patience.items():
+                self._patience[board] = max(patience, WAIT_FOR_A_PLAYER)
         self._pauses.lift_expired(now)
 
         if self._are_all_away(contenders):
@@ -163,7 +175,9 @@ class MatchClock:
         for board in list(self._absences):
             if board not in away:
                 absence = self._absences.pop(board)
-                if absence.forfeits_at is not None:
+                if absence.is_for_restart:
+                    self._patience[board] = WAIT_FOR_A_PLAYER
+                elif absence.forfeits_at is not None:
                     # The others now have to wait through the countdown to resuming as well.
                     self._patience[board] -= self._countdown
         for board in away:

@@ -50,6 +50,8 @@ class Member:
     """The member asked for keepalive, so it will try to come back if its connection is lost."""
     reserves: bool = False
     """The member asked for its seat to be reserved if its connection is lost."""
+    is_ready: bool = True
+    """No game or match starts for a player who has come back to find none, until it asks."""
 
     @property
     def label(self) -> str:
@@ -63,6 +65,7 @@ class Member:
         self.console = hello.console
         self.keeps_alive = bool(hello.keepalive)
         self.reserves = bool(hello.reserve)
+        self.is_ready = hello.ready is not False
         self.is_choosing = hello.role is Role.CHOOSER
 
 

@@ -81,7 +81,7 @@ class Pauses:
     def pause(self, member: Member, now: int) -> None:
         """Carry out a PAUSE. That does nothing if the member's role has a pause in force."""
         if member.role is Role.PLAYER:
-            self._pause_for_player(member.board, now)
+            self.pause_for_player(member.board, now)
         elif member.role is Role.CHOOSER:
             if self._chooser_pauses_left > 0:
                 self.asked[Pause.CHOOSER] = PauseCause(Pause.CHOOSER)
@@ -89,7 +89,8 @@ class Pauses:
             self.asked[Pause.SPECTATOR] = PauseCause(Pause.SPECTATOR)
             self._pausing_spectator = member
 
-    def _pause_for_player(self, board: int, now: int) -> None:
+    def pause_for_player(self, board: int, now: int) -> None:
+        """Pause as this board's player's PAUSE does."""
         if Pause.PLAYER in self.asked:
             return
         until = None

@@ -9,7 +9,7 @@ import logging
 
 from tetris_suite.core.game.game import Action, Game, Input, RepeatedMove, first_shapes, is_move
 from tetris_suite.core.game.game_messages import GameMessages
-from tetris_suite.core.game.journals import Journal, OpenJournal
+from tetris_suite.core.game.journals import Journal, OpenJournal, RestoredGame
 from tetris_suite.core.game.person import (
     NO_CHOOSER,
     Participants,
@@ -156,6 +156,16 @@ class Playfield:
         self._time_zero = now
         return self.game
 
+    def restore(self, restored: RestoredGame) -> None:
+        """Put a game from an earlier run on the empty board, with its clock stopped."""
+        self.number += 1
+        self._reuses_number = False
+        self.game = restored.game
+        self._record = _GameRecord.of_restored(restored)
+        self._may_have_changed = True
+        self._is_paused = True
+        self._record.checkpoint(restored.game)
+
     def record_from_start(self, journal: Journal | None) -> None:
         """Make the game that has just started count, whether its player moves or not."""
         self._record.counts = True
@@ -168,8 +178,9 @@ class Playfield:
             self._may_have_changed = True
             self._reuses_number = True
 
-    def reset(self, now: int) -> None:
+    def reset(self, now: int, *, is_given_up: bool = False) -> None:
         """End the game if it is running, and empty the board."""
+        self._record.is_given_up = is_given_up
         self.advance(now, Action.QUIT)
         self.game = None
         self.rank = None
@@ -182,8 +193,7 @@ class Playfield:
         if self.game and not self._is_paused:
             self.advance(now)
             self._is_paused = True
-            if self._record.journal:
-                self._record.journal.checkpoint()
+            self._record.checkpoint(self.game)
 
     def resume(self, now: int) -> None:
         """Start the game's clock again, if it is stopped."""
@@ -263,8 +273,10 @@ class Playfield:
 
     def add_chooser(self, now: int, chooser: Person, bot: str | None) -> None:
         """Make the game wait for this chooser's picks."""
-        if self.game and not self.game.chooser_active:
-            self._record.note_chooser(chooser, bot)
+        if not self.game:
+            return
+        self._record.note_chooser(chooser, bot)
+        if not self.game.chooser_active:  # A restored game is still waiting for its chooser.
             self.advance(now, Action.CHOOSER_IN)
 
     def remove_chooser(self, now: int) -> None:
@@ -292,6 +304,8 @@ class _GameRecord:
         self.participants = participants
         self.counts = False
         self.has_picks = False
+        self.is_given_up = False
+        """The player has asked for a new game in place of this one."""
         self.journal: Journal | None = None
         self.checkpoint_due = 0
         """The game time at which the journal is next to be saved."""
@@ -300,6 +314,18 @@ class _GameRecord:
         self._held_back: list[tuple[int, Input]] = []
         self._chooser_kinds: set[str] = set()
         """The kinds of chooser that the game's pieces have come from."""
+
+    @classmethod
+    def of_restored(cls, restored: RestoredGame) -> "_GameRecord":
+        """Make the record of a game that has counted since an earlier run."""
+        record = cls(restored.who, seed=0, open_journal=None)
+        record.counts = True
+        record.has_picks = restored.who.chooser is not None
+        record.journal = restored.journal
+        record.credit_chooser()
+        if not restored.game.chooser_active:
+            record.note_chooser_gone()
+        return record
 
     def note_player(self, player: Person, bot: str | None) -> None:
         """Give the game to whoever moved last. If a bot has played any part, it stays a bot's."""
@@ -351,12 +377,16 @@ class _GameRecord:
     def checkpoint(self, game: Game) -> None:
         """Make all that has been written down so far survive a crash."""
         if self.journal:
-            self.journal.checkpoint()
+            self.journal.checkpoint(self._credited())
             self.checkpoint_due = game.now + _CHECKPOINT_INTERVAL
 
     def close(self) -> None:
         """Finish the journal of a game that has ended, which stores its score."""
         if self.journal:
-            kinds = self._chooser_kinds or {self.participants.chooser_kind}
-            self.journal.close(self.participants._replace(chooser_kind=easiest_kind(kinds)))
+            self.journal.close(self._credited(), is_given_up=self.is_given_up)
             self.journal = None
+
+    def _credited(self) -> Participants:
+        """Give the participants, with the kind of chooser under which the game would be listed."""
+        kinds = self._chooser_kinds or {self.participants.chooser_kind}
+        return self.participants._replace(chooser_kind=easiest_kind(kinds))

@@ -13,11 +13,11 @@ shift or rotate a piece, which has no consequences, so the room sends those move
 """
 
 import logging
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Protocol
 
-from tetris_suite.core.game.journals import OpenJournal
+from tetris_suite.core.game.journals import OpenJournal, RestoredGame
 from tetris_suite.core.game.stage import earliest
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import ErrorCode, Pause, Phase, Role, Word
@@ -26,6 +26,7 @@ from tetris_suite.server.room.config import RoomConfig
 from tetris_suite.server.room.member import Member, RefusalError, wrong_seat
 from tetris_suite.server.room.pauses import PAUSES_A_ROUND, Pauses
 from tetris_suite.server.room.playfield import Playfield
+from tetris_suite.server.room.saved import SavedMatch, SavedRoom
 from tetris_suite.server.room.seating import CHOOSER_SEAT_IS_CLOSED, DECISION_TIME, Seat, Seating
 
 log = logging.getLogger(__name__)
@@ -56,6 +57,10 @@ class Contest(Protocol):
     @property
     def players(self) -> Mapping[int, Member]:
         """The present game or match has these players, by board."""
+
+    @property
+    def saved_match(self) -> SavedMatch | None:
+        """This is what to save of the match that is under way, if there is one."""
 
     def admits_newcomer(self, board: int) -> bool:
         """Say whether a new player may sit at this board, which is empty or unclaimed."""
@@ -89,6 +94,9 @@ class Contest(Protocol):
     def update(self) -> None:
         """Start, pause, resume and end games as the room's state requires, and send the changes."""
 
+    def restore(self, saved: SavedRoom, game: RestoredGame | None, ids: Iterator[int]) -> None:
+        """Take up a game or a match from an earlier run, and keep its players' seats for them."""
+
     def close(self) -> None:
         """End all running games, so that they are stored."""
 
@@ -106,6 +114,10 @@ class Room:
         self.name = name
         self.config = config
         self.now = 0
+        self.needs_saving = False
+        """What `saved` gives may have changed. Whoever saves the room resets this."""
+        self.notice_for_player: m.Error | None = None
+        """The next player to be welcomed is told this."""
         self.playfields = {
             board: Playfield(name, config.settings, open_journal, config.match)
             for board in config.boards
@@ -258,10 +270,13 @@ class Room:
                 raise RefusalError(ErrorCode.SEAT_TAKEN, why)
             token = self.config.new_token()
 
-        seating.issue_token(seat, token, member.person)
+        seating.issue_token(seat, token, member)
+        self.needs_saving = True
         member.accept_hello(hello, token)
         self._seat(member, seat, self._welcome(hello, seat, token), is_returning=is_returning)
         member.has_claimed = True
+        if self.contest.phase is not Phase.WAITING:
+            member.is_ready = True
 
     def _welcome(self, hello: m.Hello, seat: Seat, token: str) -> m.Welcome:
         mentions_boards = self.config.is_versus or hello.board or hello.room_settings
@@ -299,6 +314,9 @@ class Room:
 
         playfield.advance(self.now)  # The newcomer's STATUS then has the present game time.
         self.audience.welcome(member, welcome or m.Welcome(seat.role))
+        if self.notice_for_player and seat.role is Role.PLAYER and member.extended:
+            self.audience.reply(member, [self.notice_for_player])
+            self.notice_for_player = None
         if displaced:
             self._seat_by_arrival(displaced)
 
@@ -334,6 +352,7 @@ class Room:
             return
         member.has_claimed = True
         self.seating.cancel_token(Seat(role, member.board))
+        self.needs_saving = True
         if role is Role.PLAYER and member.board in self.seating.kept:
             self.stop_keeping(member.board)
             self.contest.update()
@@ -396,6 +415,9 @@ class Room:
             self.playfields[member.board].pick(self.now, command)
         elif word == Word.UNDO:
             self.playfields[member.board].undo(self.now)
+        elif word in (Word.RESUME, Word.RESTART) and self._is_waiting_for(member):
+            member.is_ready = True
+            self.contest.restart(member)
         elif word == Word.PAUSE:
             self._pause(member)
         elif word == Word.RESUME:
@@ -407,6 +429,9 @@ class Room:
             self._set_chooser_seat(member, is_closed=word == Word.CLOSE_CHOOSER)
         elif word == Word.BYE:
             self._dismiss(member)
+
+    def _is_waiting_for(self, member: Member) -> bool:
+        return member.role is Role.PLAYER and not member.is_ready
 
     def _move(self, player: Member, command: m.Command) -> None:
         has_lifted_pause = self._end_stall(player)
@@ -470,6 +495,7 @@ class Room:
             self.playfields[board].forget_idle_choosers()
         else:
             self.seating.open_chooser_seat(board)
+        self.needs_saving = True
         self.audience.seats_changed(self.now)
 
     # Leaving
@@ -520,6 +546,7 @@ class Room:
         if member.role is None:
             return
         self.seating.cancel_token(Seat(member.role, member.board))
+        self.needs_saving = True
         if member.role is Role.PLAYER:
             self.contest.quit(member.board)
             self.contest.update()
@@ -539,6 +566,7 @@ class Room:
                 self.seating.cancel_token(Seat(Role.PLAYER, board))
                 self.contest.quit(board)
                 self.stop_keeping(board)
+                self.needs_saving = True
         self.contest.update()
         self.audience.seats_changed(self.now)
 
@@ -562,6 +590,32 @@ class Room:
     def close(self) -> None:
         """End all running games, so that they are stored. The room is not used again."""
         self.contest.close()
+
+    # A restart of the engine
+
+    @property
+    def is_untouched(self) -> bool:
+        """Nobody has yet claimed a seat here or played, so the room can still be restored."""
+        has_claims = any(member.has_claimed for member in self.seating.holders.values())
+        has_moves = any(playfield.has_moves for playfield in self.playfields.values())
+        return not (has_claims or has_moves or self.seating.saved_seats())
+
+    def saved(self) -> SavedRoom:
+        """Return what has to be saved for `restore`."""
+        return SavedRoom(self.seating.saved_seats(), self.contest.saved_match)
+
+    def restore(self, saved: SavedRoom, game: RestoredGame | None, ids: Iterator[int]) -> None:
+        """Make an untouched room as it was saved. `ids` numbers the members who are away."""
+        silent = list(self.seating.holders.values())
+        for member in silent:
+            self.unseat(member, is_moving=True)
+        for seat in saved.seats:
+            self.seating.restore_seat(seat, seat.holder.as_member(next(ids)))
+        self.contest.restore(saved, game, ids)
+        self.contest.update()
+        self.needs_saving = True
+        for member in silent:
+            self._seat_by_arrival(member)
 
 
 def _are_all_bots(players: Collection[Member]) -> bool:

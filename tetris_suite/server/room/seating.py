@@ -30,7 +30,6 @@ A player can ask for a reservation in HELLO, and in a match every kept seat is r
 connection in a kept seat does not resume the game, as it may be the player with a HELLO on its way.
 """
 
-import hmac
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -42,6 +41,7 @@ from tetris_suite.core.protocol.enums import Role
 from tetris_suite.core.rules.settings import SECOND
 from tetris_suite.server.room.config import RoomConfig
 from tetris_suite.server.room.member import Member
+from tetris_suite.server.room.saved import SavedMember, SavedSeat, hash_of
 
 DECISION_TIME = SECOND // 2
 """A connection that has sent no HELLO for this long is taken to use the quiz protocol."""
@@ -82,10 +82,10 @@ class KeptSeat:
 
 
 class _IssuedToken(NamedTuple):
-    """A token is remembered with the person to whom it was given."""
+    """A token is remembered by its hash, with the member to whom it was given."""
 
-    token: str
-    person: Person
+    hash: str
+    holder: Member
 
 
 class Seating:
@@ -105,7 +105,7 @@ class Seating:
         self._admits_newcomer = admits_newcomer
         self._tokens: dict[Seat, _IssuedToken] = {}
         self._closed_with: dict[int, str] = {}
-        """For each board, the token of the player who closed its chooser's seat."""
+        """For each board, the hash of the token of the player who closed its chooser's seat."""
 
     # Who is here
 
@@ -195,7 +195,7 @@ class Seating:
 
     def close_chooser_seat(self, board: int, players_token: str) -> None:
         """Refuse choosers at this board, for as long as its player can come back."""
-        self._closed_with[board] = players_token
+        self._closed_with[board] = hash_of(players_token)
         self.cancel_token(Seat(Role.CHOOSER, board))
 
     def open_chooser_seat(self, board: int) -> None:
@@ -204,16 +204,15 @@ class Seating:
 
     def _is_chooser_seat_closed(self, board: int) -> bool:
         """A seat stays closed only while the token of the player who closed it is still good."""
-        if board not in self._closed_with:
-            return False
-        return self._holder_of(self._closed_with[board], Seat(Role.PLAYER, board)) is not None
+        issued = self._tokens.get(Seat(Role.PLAYER, board))
+        return issued is not None and issued.hash == self._closed_with.get(board)
 
     # Tokens
 
-    def issue_token(self, seat: Seat, token: str, person: Person) -> None:
+    def issue_token(self, seat: Seat, token: str, holder: Member) -> None:
         """Make this the one token that opens the seat. A spectator's token opens nothing."""
         if seat.role is not Role.SPECTATOR:
-            self._tokens[seat] = _IssuedToken(token, person)
+            self._tokens[seat] = _IssuedToken(hash_of(token), holder)
 
     def cancel_token(self, seat: Seat) -> None:
         """Stop the seat's token from opening it."""
@@ -243,9 +242,29 @@ class Seating:
     def _holder_of(self, token: str, seat: Seat) -> Person | None:
         """Return the person who was given this token, if it is the seat's."""
         issued = self._tokens.get(seat)
-        if token and issued and hmac.compare_digest(token.encode(), issued.token.encode()):
-            return issued.person
+        if token and issued and hash_of(token) == issued.hash:
+            return issued.holder.person
         return None
+
+    # A restart of the engine
+
+    def saved_seats(self) -> list[SavedSeat]:
+        """Give the seats to which someone can come back."""
+        return [
+            SavedSeat(
+                role=seat.role,
+                holder=SavedMember.of(issued.holder),
+                token_hash=issued.hash,
+                has_closed_chooser_seat=self._closed_with.get(seat.board) == issued.hash,
+            )
+            for seat, issued in self._tokens.items()
+        ]
+
+    def restore_seat(self, saved: SavedSeat, holder: Member) -> None:
+        """Make a token from before the restart good again."""
+        self._tokens[Seat(saved.role, holder.board)] = _IssuedToken(saved.token_hash, holder)
+        if saved.has_closed_chooser_seat:
+            self._closed_with[holder.board] = saved.token_hash
 
     # Finding a seat for a client without a token. A `person` of None is a quiz-protocol client.
 

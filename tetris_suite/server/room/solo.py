@@ -8,18 +8,24 @@ which is a person with a key. If it has none, the stranger plays on: a quiz-prot
 prove who it is, and has to be able to come back too.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from tetris_suite.core.game.game import Action
+from tetris_suite.core.game.journals import RestoredGame
 from tetris_suite.core.game.person import Person
 from tetris_suite.core.game.stage import Stage, earliest, next_tick, seconds_until
-from tetris_suite.core.protocol.enums import Pause, Phase, Role, Wait, Word
+from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.enums import ErrorCode, Pause, Phase, Role, Wait, Word
 from tetris_suite.server.room.member import Member
 from tetris_suite.server.room.room import Room
+from tetris_suite.server.room.saved import SavedMember, SavedRoom
 from tetris_suite.server.room.seating import RECONNECT_TIME, KeptSeat
 
 _BOARD = 1
 _PLAYING = Stage(Phase.PLAYING)
+_DAMAGED = m.Error(
+    ErrorCode.DAMAGED, "The saved game was damaged. It is back as it stood before the damage."
+)
 
 
 class SoloContest:
@@ -56,6 +62,10 @@ class SoloContest:
     def players(self) -> dict[int, Member]:
         return self._seating.players
 
+    @property
+    def saved_match(self) -> None:
+        return None
+
     def admits_newcomer(self, board: int) -> bool:
         return True
 
@@ -85,7 +95,7 @@ class SoloContest:
         self._playfield.advance(self._room.now, Action.QUIT)
 
     def restart(self, member: Member) -> None:
-        self._playfield.reset(self._room.now)
+        self._playfield.reset(self._room.now, is_given_up=True)
         self._start_if_ready()
 
     def hide_names(self, person_ids: Collection[str]) -> None:
@@ -107,11 +117,36 @@ class SoloContest:
             self._playfield.pause(now)
         else:
             self._playfield.resume(now)
+            if not self._seating.chooser(_BOARD):  # A restored game's has not come back.
+                self._playfield.remove_chooser(now)
 
         stage = self._stage(pause)
         has_changed = self._room.audience.send_changes(_BOARD, stage, now)
         if stage.phase is Phase.OVER:
             self._after_game_over(has_just_ended=has_changed)
+
+    def restore(self, saved: SavedRoom, game: RestoredGame | None, ids: Iterator[int]) -> None:
+        if game is None:
+            return
+        now = self._room.now
+        self._pauses.reset()
+        self._playfield.restore(game)
+        if game.was_damaged:
+            self._room.notice_for_player = _DAMAGED
+
+        players = [seat.holder for seat in saved.seats if seat.role is Role.PLAYER]
+        if players:
+            self._pauses.player_went_away(_BOARD, Pause.NO_PLAYER)
+            player = players[0].as_member(next(ids))
+        elif owner := self._playfield.owner:
+            # The engine was started to continue this game, so no connection has been lost.
+            self._pauses.pause_for_player(_BOARD, now)
+            player = SavedMember(owner, reserves=True).as_member(next(ids))
+        else:
+            self._pauses.player_went_away(_BOARD, Pause.NO_PLAYER)
+            return
+        until = now + RECONNECT_TIME
+        self._seating.kept[_BOARD] = KeptSeat(player, is_reserved=player.reserves, until=until)
 
     def close(self) -> None:
         self._playfield.reset(self._room.now)
@@ -133,7 +168,8 @@ class SoloContest:
             if not is_returning:  # A player who comes back is still shown their result.
                 playfield.reset(now)
         elif is_returning or person.is_proved_to_be(playfield.owner):
-            self._pauses.player_returned(_BOARD, now)
+            if _BOARD in self._pauses.away:
+                self._pauses.player_returned(_BOARD, now)
         elif playfield.owner:
             playfield.reset(now)  # This stores the owner's game, and the stranger gets a new one.
         else:
@@ -147,7 +183,8 @@ class SoloContest:
         now = self._room.now
         player = self._seating.player(_BOARD)
         chooser = self._seating.chooser(_BOARD)
-        if self._playfield.game or not player or (config.needs_chooser and not chooser):
+        lacks_chooser = config.needs_chooser and not chooser
+        if self._playfield.game or not (player and player.is_ready) or lacks_chooser:
             self._cancel_countdown()
             return
 
@@ -176,6 +213,9 @@ class SoloContest:
         if game is None:
             if seconds := seconds_until(self._starts_at, self._room.now):
                 return Stage(Phase.WAITING, wait=Wait.COUNTDOWN, countdown=seconds)
+            player = self._seating.player(_BOARD)
+            if player and not player.is_ready:
+                return Stage(Phase.WAITING, wait=Wait.KEY)
             return Stage(Phase.WAITING)
         if game.ending:
             return Stage(Phase.OVER, reason=game.ending)

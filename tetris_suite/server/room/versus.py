@@ -7,21 +7,23 @@ When it is *over*, the result stays on show until all agree to a rematch, or a n
 This module deals with the members who play a match. The match itself knows only boards.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from tetris_suite.core.game.journals import OpenRound
+from tetris_suite.core.game.journals import OpenRound, RestoredGame
 from tetris_suite.core.game.person import Participants
 from tetris_suite.core.game.stage import Stage
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import Phase, Role, Wait, Word
+from tetris_suite.core.protocol.enums import Pause, Phase, Role, Wait, Word
 from tetris_suite.server.room.audience import NO_MATCH
 from tetris_suite.server.room.match import MatchInPlay
 from tetris_suite.server.room.member import Member
 from tetris_suite.server.room.room import Room
+from tetris_suite.server.room.saved import SavedMatch, SavedMember, SavedRoom
 from tetris_suite.server.room.seating import KeptSeat, other_duel_board
 
 _GATHERING = Stage(Phase.WAITING, wait=Wait.PLAYERS)
+_NOT_READY = Stage(Phase.WAITING, wait=Wait.KEY)
 
 
 class VersusContest:
@@ -48,6 +50,19 @@ class VersusContest:
     @property
     def has_game(self) -> bool:
         return self.match is not None
+
+    @property
+    def saved_match(self) -> SavedMatch | None:
+        match = self._match_under_way
+        if not match:
+            return None
+        return SavedMatch(
+            id=match.id,
+            summary=match.summary,
+            players=[SavedMember.of(player) for player in self.players.values()],
+            entrants=match.entrants.copy(),
+            contenders=match.contenders.copy(),
+        )
 
     def admits_newcomer(self, board: int) -> bool:
         match = self._match_under_way
@@ -128,6 +143,16 @@ class VersusContest:
             self._gather()  # Nobody can come back for this result.
             self._send_changes()
 
+    def restore(self, saved: SavedRoom, game: RestoredGame | None, ids: Iterator[int]) -> None:
+        if saved.match is None:
+            return
+        players = {player.board: player.as_member(next(ids)) for player in saved.match.players}
+        match = self._begin_match(players, saved.match)
+        for board in match.contenders:
+            self._room.pauses.player_went_away(board, Pause.NO_PLAYER)
+            self._seating.kept[board] = KeptSeat(players[board], is_reserved=True)
+        match.clock.wait_after_restart(match.contenders)
+
     def close(self) -> None:
         self._gather()
 
@@ -156,13 +181,17 @@ class VersusContest:
         ]
 
     def _start_if_ready(self) -> None:
-        room = self._room
         players = self._seating.players
         if self._asked_for_rematch and self._agreed_to_rematch() == list(players):
             self._gather()
-        if self.match or len(players) < len(room.playfields):
-            return
+        ready = [player for player in players.values() if player.is_ready]
+        if not self.match and len(ready) == len(self._room.playfields):
+            self._begin_match(players)
 
+    def _begin_match(
+        self, players: dict[int, Member], saved: SavedMatch | None = None
+    ) -> MatchInPlay:
+        room = self._room
         self.players = players
         limited_boards = [
             board
@@ -178,7 +207,9 @@ class VersusContest:
             participants_at=self._participants_at,
             open_round=self._open_round,
             now=room.now,
+            saved=saved,
         )
+        return self.match
 
     def _participants_at(self, board: int) -> Participants:
         player = self.players[board]
@@ -199,8 +230,11 @@ class VersusContest:
     def _run(self, match: MatchInPlay) -> None:
         """Bring the match up to date, and send what comes of that."""
         room = self._room
+        contenders = len(match.contenders)
         while match.step(room.now):
             self._send_changes()
+        if len(match.contenders) != contenders:
+            room.needs_saving = True
         if match.no_shows:
             self._call_off(match.no_shows)
             return
@@ -232,8 +266,12 @@ class VersusContest:
         room = self._room
         news = self._take_news()
         for board in room.playfields:
-            stage = self.match.stage(board) if self.match else _GATHERING
+            stage = self.match.stage(board) if self.match else self._stage_before_match(board)
             room.audience.send_changes(board, stage, room.now, news)
+
+    def _stage_before_match(self, board: int) -> Stage:
+        player = self._seating.player(board)
+        return _NOT_READY if player and not player.is_ready else _GATHERING
 
     def _take_news(self) -> list[m.EngineMessage]:
         """Return the lines that every board is to be sent: attacks, results and the MATCH line."""
@@ -249,6 +287,7 @@ class VersusContest:
         # This runs at every key, and the first test is much the quicker.
         if summary is not audience.match_summary and summary != audience.match_summary:
             news.append(summary)
+            self._room.needs_saving = True
         audience.match_summary = summary
         return news
 

@@ -1,0 +1,202 @@
+"""Taking an unfinished game to play it on, and settling those that nobody has come back to.
+
+An engine that is killed stores no scores. So each engine, as it starts, *settles* the orphans that
+it finds: it rebuilds each game, and stores its score as if its player had quit. A game that is
+later played on replaces that row, so it is in the store once whether its player returns or not.
+
+Taking and settling both rebuild games, and must not meet on one. So they share a thread, on which a
+player who is waiting has to wait for one orphan at most.
+"""
+
+import contextlib
+import shutil
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import NamedTuple
+
+from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.files import MEBIBYTE, replace_text
+from tetris_suite.core.game.game import Action
+from tetris_suite.core.game.rebuilding import RebuiltGame, rebuild
+from tetris_suite.core.game.replay_format import LARGEST, ReplayError, unfinished_lines
+from tetris_suite.core.protocol.enums import Ending
+from tetris_suite.records.entries import game_entry, written_replay
+from tetris_suite.records.replay_folder import ReplayFolder, WrittenReplay
+from tetris_suite.records.replay_reader import replay_text
+from tetris_suite.records.replay_writer import FreePaths
+from tetris_suite.records.scores import ScoreStore, StoreError
+from tetris_suite.records.unfinished import OWN_GAMES_KEPT, GameNote, UnfinishedFolder
+
+_LARGEST_CONTINUED = LARGEST - MEBIBYTE
+"""A larger replay may have stopped recording before its game did."""
+
+# Times, in seconds.
+_GUESTS_GAMES_KEPT_FOR = 24 * 3600
+_WAIT_FOR_OTHER_ENGINE = 2
+"""The engine that has a game may be just stopping, or only settling it."""
+_LOOK_AGAIN_AFTER = 0.02
+
+
+class TakenGame(NamedTuple):
+    """A taken game is this engine's to play on. Its replay ends where the game stands."""
+
+    note: GameNote
+    rebuilt: RebuiltGame
+    size: int
+    """The replay's file has this many bytes."""
+
+
+class UnfinishedGames:
+    """This class takes and settles one engine's share of the unfinished games."""
+
+    def __init__(self, data_folder: Path, warn: Callable[[str], None]) -> None:
+        self.folder = UnfinishedFolder(data_folder)
+        self._store = ScoreStore(data_folder, lock_wait=1)
+        self._replays = ReplayFolder(data_folder)
+        self._warn = warn
+        self._executor = ThreadPoolExecutor(max_workers=1)
+        self._settled: Future[None] | None = None
+
+    def take(self, name: str) -> Future[TakenGame]:
+        """Take the game of this replay. The future raises TetrisError if it cannot be had."""
+        return self._executor.submit(self._take, name)
+
+    def start_settling(self) -> None:
+        """Settle the orphans, and give up the games that are too old to be continued."""
+        if self.folder.exists:
+            self._settled = Future()
+            self._executor.submit(self._settle_next, orphans=None)
+
+    def leave(self, note: GameNote) -> None:
+        """Let go of a game that can be continued. The user's oldest may have to make way for it."""
+        self.folder.leave(note)
+        if note.who.are_the_hosts:
+            with contextlib.suppress(StoreError):
+                self._give_up_old_games()
+
+    def finish(self, seconds: float) -> None:
+        """Wait this long for the settling. Whatever is left falls to the next engine."""
+        if self._settled:
+            wait([self._settled], timeout=seconds)
+        self._executor.shutdown(wait=False, cancel_futures=True)
+        self.folder.close()
+
+    # Taking
+
+    def _take(self, name: str) -> TakenGame:
+        try:
+            note = self._take_note(name)
+            try:
+                return self._reopen(note)
+            except ReplayError as error:
+                with contextlib.suppress(StoreError):
+                    self._settle(note, may_continue=False)
+                path = self.folder.replay_of(note)
+                raise TetrisError(f"{path} {error}, so it cannot be continued.") from None
+        except OSError as error:
+            advice = "Check the disk and its permissions."
+            raise TetrisError(f"cannot continue {name}: {error.strerror}. {advice}") from None
+
+    def _take_note(self, name: str) -> GameNote:
+        give_up_at = time.monotonic() + _WAIT_FOR_OTHER_ENGINE
+        while True:
+            is_in_use = any(note.name == name for note in self.folder.games_in_use())
+            if note := self.folder.take(name):
+                return note
+            if not is_in_use and not any(note.name == name for note in self.folder.games_in_use()):
+                raise TetrisError(f"the game {name} is over, so it cannot be continued.")
+            if time.monotonic() > give_up_at:
+                raise TetrisError(
+                    "that game is being played in another process. Quit it there first."
+                )
+            time.sleep(_LOOK_AGAIN_AFTER)
+
+    def _reopen(self, note: GameNote) -> TakenGame:
+        """Rebuild a game, and take the ending off its replay. Raise ReplayError."""
+        path = self.folder.replay_of(note)
+        if not path.exists():
+            raise ReplayError("has been deleted")
+        if path.stat().st_size > _LARGEST_CONTINUED:
+            raise ReplayError("is as long as a replay can be")
+        rebuilt = rebuild(replay_text(path))
+        if rebuilt.game.ending:
+            raise ReplayError("is of a game that is over")
+        if rebuilt.game.now < note.time and not rebuilt.damage:
+            rebuilt = rebuilt._replace(damage="is damaged: its end is missing")
+        if rebuilt.damage:
+            kept = shutil.copyfile(path, FreePaths(path.with_suffix(".damaged")).next())
+            self._warn(
+                f"{path} {rebuilt.damage}. The game went on from before the damage, "
+                f"and the damaged file is kept as {kept.name}."
+            )
+        replace_text(path, unfinished_lines(rebuilt.replay))
+        return TakenGame(note._replace(time=rebuilt.game.now), rebuilt, size=path.stat().st_size)
+
+    # Settling
+
+    def _settle_next(self, orphans: list[GameNote] | None) -> None:
+        """Settle one orphan, and then queue up again behind any player who has come meanwhile."""
+        assert self._settled
+        is_done = True
+        try:
+            if orphans is None:
+                orphans = self.folder.orphans()
+            if not orphans:
+                self._give_up_old_games()
+                self.folder.delete_empty_runs()
+                return
+            if note := self.folder.take(orphans.pop().name, only_orphan=True):
+                self._settle(note, may_continue=True)
+            self._executor.submit(self._settle_next, orphans)
+            is_done = False
+        except (TetrisError, OSError):
+            pass  # The notes stay, so the next engine tries again.
+        finally:
+            if is_done:
+                self._settled.set_result(None)
+
+    def _settle(self, note: GameNote, *, may_continue: bool) -> None:
+        """Store the score of a game that this engine has taken, and let go of the game."""
+        try:
+            game, replay, _ = rebuild(replay_text(self.folder.replay_of(note)))
+        except (TetrisError, ReplayError):
+            self.folder.forget(note.name)  # Nothing can be made of the file, which stays as it is.
+            return
+        game.advance(game.now, Action.QUIT)
+        entry = game_entry(note, game, replay.header.seed)
+        # If the replay has lost its end, the row from when the game was last left is better.
+        if entry and game.now >= note.time:
+            self._store.add_all([entry])
+        listing = written_replay(note, entry)
+        if may_continue and game.ending is Ending.QUIT:
+            self.folder.leave(note._replace(time=max(game.now, note.time), listing=listing))
+        else:
+            self._give_up(note._replace(listing=listing))
+
+    def _give_up_old_games(self) -> None:
+        left = [(_modified(self.folder.replay_of(note)), note) for note in self.folder.left_games()]
+        left.sort(key=lambda each: each[0])
+        own = [note for modified, note in left if modified and note.who.are_the_hosts]
+        for modified, note in left:
+            if note.who.are_the_hosts:
+                is_kept = note in own[-OWN_GAMES_KEPT:]
+            else:
+                is_kept = modified > time.time() - _GUESTS_GAMES_KEPT_FOR
+            if not is_kept and (taken := self.folder.take(note.name)):
+                self._give_up(taken)
+
+    def _give_up(self, note: GameNote) -> None:
+        """Make a game's replay one like any other, which is pruned in its turn."""
+        if note.listing:
+            self._replays.delete(self._store.add_replays([WrittenReplay(*note.listing)]))
+        self.folder.forget(note.name)
+
+
+def _modified(path: Path) -> float:
+    """Return when a file was last written, or 0 if it is gone."""
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return 0

@@ -1,0 +1,243 @@
+"""The folder that says which games on one board are unfinished, and which engine has each.
+
+The game itself is its replay. Beside it, a small *note* has what a replay must not, as replays are
+passed around: who the players are, and in which hosting they played.
+
+    unfinished/NAME.json        The game was left. Its score is stored, and any engine may take it.
+    unfinished/RUN/NAME.json    An engine has the game. It locks RUN/lock for as long as it runs.
+
+If nobody holds that lock, the engine was killed, and its games are *orphans*: any engine may take
+them too, but their scores are not stored yet. An engine takes a game by moving the note into its
+own folder. Only one such move can succeed, so only one process at a time can play a game on. Once
+the game is finished, the note is deleted, and no copy of the replay can bring the game back.
+
+The menu reads this folder as it starts, so this module imports little.
+"""
+
+import contextlib
+import fcntl
+import json
+import os
+import re
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tetris_suite.core.game.person import Participants, Person
+from tetris_suite.core.protocol.enums import Ending
+
+OWN_GAMES_KEPT = 10
+"""The user can continue this many of their latest unfinished games."""
+
+_LOCK = "lock"
+_TAIL_SIZE = 64 * 1024
+"""The last tally is within this many bytes of a replay's end."""
+_TALLY = re.compile(rb" (?:TALLY|END) score=(\d+) rows=(\d+) pieces=\d+(?: reason=(\S+))?\s")
+
+
+class GameNote(NamedTuple):
+    """A note is all that is kept of an unfinished game, besides its replay."""
+
+    name: str
+    """This is the name of the replay's file."""
+    who: Participants
+    hosting: str | None
+    date: str
+    rules: str
+    mode: str
+    time: int = 0
+    """The game had run for this long when it was last left. A replay that is shorter is damaged."""
+    listing: tuple[Any, ...] | None = None
+    """A game that was left has the fields of its `WrittenReplay` here, for when it is given up."""
+
+
+class ContinuableGame(NamedTuple):
+    """A continuable game is one of the user's own, as a list shows it."""
+
+    name: str
+    who: Participants
+    date: str
+    rules: str
+    mode: str
+    score: int
+    lines: int
+    is_in_use: bool
+    """An engine that is running has this game."""
+
+
+def continuable_games(
+    data_folder: Path, *, with_those_in_use: bool = False
+) -> list[ContinuableGame]:
+    """List the user's own unfinished games, the last to be played first."""
+    folder = UnfinishedFolder(data_folder)
+    notes = [(note, False) for note in (*folder.left_games(), *folder.orphans())]
+    if with_those_in_use:
+        notes += [(note, True) for note in folder.games_in_use()]
+    games = {}
+    for note, is_in_use in notes:
+        if note.who.are_the_hosts:
+            with contextlib.suppress(OSError):  # The user may have deleted the replay.
+                if game := _as_continuable(note, folder.replay_of(note), is_in_use):
+                    games[game] = folder.replay_of(note).stat().st_mtime_ns
+    return sorted(games, key=games.__getitem__, reverse=True)[:OWN_GAMES_KEPT]
+
+
+def _as_continuable(note: GameNote, replay: Path, is_in_use: bool) -> ContinuableGame | None:
+    """Add the replay's last tally to a note. Give None if a crash came just after game over."""
+    with replay.open("rb") as file:
+        file.seek(max(0, replay.stat().st_size - _TAIL_SIZE))
+        tallies = _TALLY.findall(file.read())
+    score, lines, ending = tallies[-1] if tallies else (0, 0, b"")
+    if ending not in (b"", Ending.QUIT.encode()):
+        return None
+    return ContinuableGame(
+        name=note.name,
+        who=note.who,
+        date=note.date,
+        rules=note.rules,
+        mode=note.mode,
+        score=int(score),
+        lines=int(lines),
+        is_in_use=is_in_use,
+    )
+
+
+class UnfinishedFolder:
+    """This is one process's view of the folder. Methods that change it raise OSError."""
+
+    def __init__(self, data_folder: Path) -> None:
+        self._data_folder = data_folder
+        self._folder = data_folder / "unfinished"
+        self._own_folder = self._folder / os.urandom(8).hex()
+        self._lock_file: int | None = None
+        self._making_own_folder = threading.Lock()
+
+    def replay_of(self, note: GameNote) -> Path:
+        """Return the path of a game's replay."""
+        return self._data_folder / "replays" / note.name
+
+    # Looking
+
+    @property
+    def exists(self) -> bool:
+        return os.path.exists(self._folder)  # Unlike Path's, this is False where we may not look.
+
+    def left_games(self) -> list[GameNote]:
+        """List the games that were left in good order."""
+        return _notes_in(self._folder)
+
+    def orphans(self) -> list[GameNote]:
+        """List the games of engines that were killed."""
+        return [note for run in self._runs(running=False) for note in _notes_in(run)]
+
+    def games_in_use(self) -> list[GameNote]:
+        """List the games of the other engines that are running."""
+        return [note for run in self._runs(running=True) for note in _notes_in(run)]
+
+    def _runs(self, *, running: bool) -> Iterator[Path]:
+        for run in _entries_of(self._folder):
+            is_run = not run.suffix and run != self._own_folder
+            if is_run and _is_locked(run / _LOCK) == running:
+                yield run
+
+    # Holding games
+
+    def hold(self, note: GameNote) -> Path:
+        """Write the note of a game that this engine has, and return its path."""
+        path = _path_of(note.name, self._made_own_folder())
+        draft = path.with_suffix(".draft")
+        draft.write_text(json.dumps(note._asdict()))
+        return draft.replace(path)
+
+    def take(self, name: str, *, only_orphan: bool = False) -> GameNote | None:
+        """Make a game this engine's. Return None if it is unknown, or another engine has it."""
+        own = _path_of(name, self._made_own_folder())
+        places = list(self._runs(running=False))
+        if not only_orphan:
+            places += [self._folder, self._own_folder]
+        for place in places:
+            with contextlib.suppress(FileNotFoundError):
+                return _read_note(_path_of(name, place).rename(own))
+        return None
+
+    def leave(self, note: GameNote) -> None:
+        """Let any engine take a game that this one has."""
+        self.hold(note).rename(_path_of(note.name, self._folder))
+
+    def forget(self, name: str) -> None:
+        """Delete the note of a game that this engine has, so that it cannot be continued."""
+        _path_of(name, self._own_folder).unlink(missing_ok=True)
+
+    def delete_empty_runs(self) -> None:
+        """Delete the folders of engines that have ended, and whose games have all been taken."""
+        for run in self._runs(running=False):
+            if not _notes_in(run):
+                _delete_folder(run)
+
+    def close(self) -> None:
+        """Give up the lock. Any game that this engine still has becomes an orphan."""
+        if self._lock_file is not None:
+            if not _notes_in(self._own_folder):
+                _delete_folder(self._own_folder)
+            os.close(self._lock_file)
+            self._lock_file = None
+
+    def _made_own_folder(self) -> Path:
+        with self._making_own_folder:
+            if self._lock_file is None:
+                # Until it is locked, it has a name that other engines pass over.
+                draft = self._own_folder.with_suffix(".draft")
+                draft.mkdir(parents=True, exist_ok=True)
+                with open(draft / _LOCK, "w") as lock:
+                    fcntl.flock(lock, fcntl.LOCK_EX)
+                    draft.rename(self._own_folder)
+                    self._lock_file = os.dup(lock.fileno())
+        return self._own_folder
+
+
+def _path_of(name: str, folder: Path) -> Path:
+    return folder / f"{Path(name).stem}.json"
+
+
+def _entries_of(folder: Path) -> list[Path]:
+    try:
+        return list(folder.iterdir())
+    except OSError:  # It has not been made yet, or another engine has just deleted it.
+        return []
+
+
+def _notes_in(folder: Path) -> list[GameNote]:
+    notes = [_read_note(path) for path in _entries_of(folder) if path.suffix == ".json"]
+    return [note for note in notes if note]
+
+
+def _read_note(path: Path) -> GameNote | None:
+    """Return None for a note that is damaged, or that another engine has just moved."""
+    try:
+        note = GameNote(**json.loads(path.read_bytes()))
+        who = Participants(*note.who)
+        who = who._replace(player=Person.of_fields(who.player))
+        if who.chooser:
+            who = who._replace(chooser=Person.of_fields(who.chooser))
+    except (OSError, ValueError, TypeError):
+        return None
+    return note._replace(name=f"{path.stem}.replay", who=who)
+
+
+def _is_locked(path: Path) -> bool:
+    try:
+        with path.open() as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except FileNotFoundError:
+        return False
+    except OSError:
+        return True
+    return False
+
+
+def _delete_folder(folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        for path in folder.iterdir():
+            path.unlink()
+        folder.rmdir()

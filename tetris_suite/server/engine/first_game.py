@@ -1,0 +1,49 @@
+"""The game that `main` starts with, if the engine was started to continue one or to play one on."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from tetris_suite.base.errors import TetrisError
+from tetris_suite.core.game.rebuilding import RebuiltGame, play_on
+from tetris_suite.core.game.replay_format import Replay, ReplayError, RoundReplay
+from tetris_suite.records.continuing import TakenGame
+from tetris_suite.records.recorder import Recorder
+from tetris_suite.records.replay_reader import read_replay
+
+
+class Continue(NamedTuple):
+    """This asks for the unfinished game that has the replay of this name."""
+
+    replay: str
+
+
+class PlayOn(NamedTuple):
+    """This asks for practice from a moment of a replay. A round needs its board."""
+
+    path: Path
+    time: int
+    board: int | None
+
+
+def load(wish: Continue | PlayOn, recorder: Recorder | None) -> TakenGame | RebuiltGame:
+    """Rebuild the game that is asked for, or raise TetrisError."""
+    if isinstance(wish, Continue):
+        if not (recorder and recorder.unfinished):
+            raise TetrisError(
+                "a game that is continued has to be recorded. "
+                "Drop --no-record, and unset TETRIS_NO_RECORD."
+            )
+        return recorder.unfinished.take(wish.replay).result()
+    try:
+        return play_on(_board_of(read_replay(wish.path), wish.board), wish.time)
+    except ReplayError as error:
+        raise TetrisError(f"{wish.path} {error}.") from None
+
+
+def _board_of(replay: Replay | RoundReplay, board: int | None) -> Replay:
+    boards = replay.boards if isinstance(replay, RoundReplay) else {1: replay}
+    if board is None:
+        return boards[min(boards)]
+    if board not in boards:
+        raise ReplayError(f"has no game on board {board}, only on {', '.join(map(str, boards))}")
+    return boards[board]
