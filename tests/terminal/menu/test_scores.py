@@ -43,3 +43,12 @@ def test_a_table_that_cannot_be_read_leaves_the_last_one_shown():
     assert "the disk has gone" in text
     assert "table 1 of 2" in text
     assert user.menu.screen.title == title
+
+
+def test_an_unfinished_race_has_no_place():
+    store = ScoreStore(data_folder())
+    sprint = ScoreTable.of(Settings(mode="sprint"), "none")
+    add(store, sprint, result(5, reason="finished", time_ms=61_230))
+    add(store, sprint, result(9, "bob", reason="quit"))
+    rows = User().go_to("Scores", "enter").menu.screen.rows()
+    assert [row.cells[:3] for row in rows] == [["1", "ann", "1:01.23"], ["", "bob", "unfinished"]]

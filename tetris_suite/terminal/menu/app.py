@@ -79,7 +79,7 @@ def _run_command(menu: Menu, arguments: Sequence[str]) -> None:
         # This also drops unread keys: a held Q must not end the menu too.
         termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, terminal_modes)
 
-    menu.load_config()
+    menu.refresh()
     problems = problems_of(child.returncode, stderr)
     if problems:
         raise TetrisError(" ".join(problems))

@@ -20,6 +20,7 @@ from tetris_suite.terminal.menu.screen import (
     SidePanel,
     TextBox,
 )
+from tetris_suite.terminal.menu.unfinished import UnfinishedScreen, facts_of
 
 _PANEL_WIDTH = 28
 _PANEL_HEIGHT = 4
@@ -29,16 +30,27 @@ _LINK = re.compile(r"(?i)https?://\S+")
 
 
 class Home(MenuScreen):
-    """The home screen starts a game on Enter, and leads to every other screen."""
+    """The home screen continues or starts a game on Enter, and leads to every other screen."""
 
     has_logo = True
 
     def __init__(self, menu: Menu) -> None:
         super().__init__(menu)
         self._play = PlayForm(menu)
+        self._unfinished = UnfinishedScreen(menu)
+
+    def refresh(self) -> None:
+        # Continue may come or go, and the cursor should stay with its entry.
+        from_play = self.cursor - self._play_row
+        self._unfinished.refresh()
+        self.cursor = max(0, self._play_row + from_play)
 
     def rows(self) -> list[MenuRow]:
-        rows = [MenuRow(["Play"], command=self._play.command())]
+        rows = []
+        for game in self._unfinished.games[:1]:
+            command = self._unfinished.command_for(game)
+            rows.append(MenuRow(["Continue", f"score {game.score}"], command=command))
+        rows.append(MenuRow(["Play"], command=self._play.command()))
         for entry in _ENTRIES:
             rows.append(MenuRow([entry.title], on_enter=partial(self._open, entry)))
         return rows
@@ -47,6 +59,11 @@ class Home(MenuScreen):
         entry = self._selected_entry
         if entry:
             return [Shortcut("right", label="", action=partial(self._open, entry))]
+        if self.cursor < self._play_row:
+            older = len(self._unfinished.games) - 1
+            label = f"{older} older" if older else ""
+            show_all = Shortcut("right", label, partial(self.menu.open, self._unfinished))
+            return [Shortcut("enter", "continue"), show_all]
         change = Shortcut("right", "change the game", partial(self.menu.open, self._play))
         return [Shortcut("enter", "play"), change]
 
@@ -56,11 +73,14 @@ class Home(MenuScreen):
         if entry:
             title = entry.title
             lines += [[("", text)] for text in wrapped(entry.about, _PANEL_WIDTH)]
+        elif self.cursor < self._play_row:
+            title = "Your unfinished game"
+            for label, value in facts_of(self._unfinished.games[0]).items():
+                lines.append(_labelled(label, style.fitted(value, _PANEL_WIDTH - _LABEL_WIDTH)))
         else:
             title = f"Your game ({style.key('right')} to change)"
             for field in self._play.fields():
-                choice = field.choice(self._play.answer(field))
-                lines.append([("", field.label.ljust(_LABEL_WIDTH)), ("bold", choice.label)])
+                lines.append(_labelled(field.label, field.choice(self._play.answer(field)).label))
 
         # Every entry's panel is padded to one size, so that nothing jumps as the cursor moves.
         padding = blanks(_PANEL_WIDTH - width_of(lines[0]))
@@ -70,12 +90,22 @@ class Home(MenuScreen):
         return SidePanel(title, lines, click_key="right")
 
     @property
+    def _play_row(self) -> int:
+        """Play is the first row, unless there is a game to continue."""
+        return 1 if self._unfinished.games else 0
+
+    @property
     def _selected_entry(self) -> "_HomeEntry | None":
-        """This is None on the first row, which is Play."""
-        return _ENTRIES[self.cursor - 1] if self.cursor else None
+        """This is None on Continue and on Play."""
+        index = self.cursor - self._play_row - 1
+        return _ENTRIES[index] if index >= 0 else None
 
     def _open(self, entry: "_HomeEntry") -> None:
         self.menu.open(entry.make_screen(self.menu))
+
+
+def _labelled(label: str, value: str) -> Line:
+    return [("", label.ljust(_LABEL_WIDTH)), ("bold", value)]
 
 
 class JoinScreen(MenuScreen):

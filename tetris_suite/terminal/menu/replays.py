@@ -26,6 +26,13 @@ class ReplaysScreen(MenuScreen):
         self._paths = ReplayFolder(data_folder()).newest_first()
         self._row_of = cache(_read_row)
 
+    def refresh(self) -> None:
+        # Playing on from a replay makes another, and the cursor should stay with the first.
+        watched = self._paths[self.cursor]
+        self._paths = ReplayFolder(data_folder()).newest_first()
+        if watched in self._paths:
+            self.cursor = self._paths.index(watched)
+
     def rows(self) -> list[MenuRow]:
         cursor = max(0, min(self.cursor, len(self._paths)))
         rows = []

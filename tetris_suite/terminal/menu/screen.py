@@ -121,6 +121,9 @@ class MenuScreen:
         """Return the screen's side panel, if it has one."""
         return None
 
+    def refresh(self) -> None:
+        """Read again whatever a command, which has just ended, may have changed."""
+
     def while_shown(self, redraw: Callable[[], None]) -> AbstractContextManager[object]:
         """Return a context that is held while the menu has the terminal.
 
@@ -189,6 +192,12 @@ class Menu:
         except TetrisError as error:
             self.config = config_of(usual_config_file(), in_file={}, options={})
             self.config_error = f"No game can start until this is fixed: {error}"
+
+    def refresh(self) -> None:
+        """Catch up with what a command has done, as it has just ended."""
+        self.load_config()
+        for screen in self.screens:
+            screen.refresh()
 
     def save_settings(self, changes: Mapping[str, object]) -> None:
         """Change settings in config.toml, and use them from now on. None removes a setting."""
