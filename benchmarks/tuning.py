@@ -1,17 +1,19 @@
-"""Tune the attacking bot's weights by self-play: `python -m benchmarks.tuning modern`.
+"""Tune the bots' weights by self-play: `python -m benchmarks.tuning modern`.
 
 This is the cross-entropy method, starting from the weights that the bot has now. Each generation
 draws candidates around the mean, and the best few of them give the next mean.
 
 All the candidates of a generation play the same seeds: some alone, and the others under the attacks
 that the mean made in games of its own. A candidate's fitness is its attack per piece, where pieces
-that it did not live to place count too. The seeds start at a million, so that none is among the
-small ones that the benchmarks use.
+that it did not live to place count too. The course `dig` counts the pieces that it takes to dig,
+under both rule sets. The seeds start at a million, so that none is among the small ones that the
+benchmarks use.
 """
 
 import os
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from math import log
 from random import Random
 from statistics import fmean, pstdev
 from typing import NamedTuple
@@ -19,11 +21,17 @@ from typing import NamedTuple
 import click
 
 from benchmarks.bot_games import BotGame
-from tetris_suite.bots.attack_rating import CLASSIC_WEIGHTS, MODERN_WEIGHTS, AttackWeights
+from tetris_suite.bots.attack_rating import (
+    CLASSIC_WEIGHTS,
+    DIG_WEIGHTS,
+    MODERN_WEIGHTS,
+    AttackWeights,
+)
 from tetris_suite.bots.skills import Skill
-from tetris_suite.bots.styles import AttackStyle
+from tetris_suite.bots.styles import AttackStyle, DigStyle
 from tetris_suite.core.protocol.enums import Rules
 
+_DIG = "dig"
 _FIRST_SEED = 1_000_000
 _CANDIDATES = 20
 _CANDIDATES_KEPT = 6
@@ -34,9 +42,10 @@ _SPREAD_KEPT = 0.8
 
 
 class Course(NamedTuple):
-    """A course is the weights to start from under one rule set, and the games to judge them by."""
+    """A course is the weights to start from, and the games to judge them by."""
 
-    rules: str
+    name: str
+    """This is a rule set, or `dig`."""
     weights: AttackWeights
     games_alone: int
     games_under_attack: int
@@ -62,6 +71,9 @@ _COURSES = {
         pieces=450,
         for_four_lines=0.03,
     ),
+    _DIG: Course(
+        _DIG, DIG_WEIGHTS, games_alone=10, games_under_attack=0, pieces=120, for_four_lines=0
+    ),
 }
 
 Trials = dict[int, list[int]]
@@ -69,21 +81,22 @@ Trials = dict[int, list[int]]
 
 
 @click.command(help=__doc__)
-@click.argument("rules", type=click.Choice(list(_COURSES)))
+@click.argument("name", type=click.Choice(list(_COURSES)))
 @click.option("--generations", default=16, show_default=True)
 @click.option("--seed", default=1, show_default=True)
 @click.option("--jobs", default=os.cpu_count())
-def main(rules: str, generations: int, seed: int, jobs: int) -> None:
+def main(name: str, generations: int, seed: int, jobs: int) -> None:
     """Print the mean weights after each generation, in the form that `attack_rating` has them."""
-    course = _COURSES[rules]
+    course = _COURSES[name]
     random = Random(seed)
     mean = course.weights
     spread = [_first_spread(weight) for weight in mean]
+    fitness = _fitness_at_digging if name == _DIG else _fitness
     with ProcessPoolExecutor(jobs) as pool:
         for generation in range(1, generations + 1):
             trials = _trials(course, mean, random)
             candidates = [_drawn(mean, spread, random) for _ in range(_CANDIDATES)]
-            fitnesses = list(pool.map(partial(_fitness, course, trials), candidates))
+            fitnesses = list(pool.map(partial(fitness, course, trials), candidates))
             ranked = sorted(zip(fitnesses, candidates, strict=True))
             best = [candidate for _, candidate in ranked[-_CANDIDATES_KEPT:]]
 
@@ -94,7 +107,7 @@ def main(rules: str, generations: int, seed: int, jobs: int) -> None:
                 for old, values in zip(spread, values_by_weight, strict=True)
             ]
             click.echo(f"{generation}: mean fitness {fmean(fitnesses):.3f}")
-            click.echo(f"{rules.upper()}_WEIGHTS = {mean}")
+            click.echo(f"{name.upper()}_WEIGHTS = {mean}")
 
 
 def _first_spread(weight: float) -> float:
@@ -122,7 +135,7 @@ def _new_seed(random: Random) -> int:
 
 
 def _new_game(course: Course, weights: AttackWeights, seed: int) -> BotGame:
-    return BotGame(AttackStyle(Skill.HARD, weights, _POSITIONS), seed, course.rules)
+    return BotGame(AttackStyle(Skill.HARD, weights, _POSITIONS), seed, course.name)
 
 
 def _attacks(course: Course, weights: AttackWeights, seed: int) -> list[int]:
@@ -150,6 +163,17 @@ def _fitness(course: Course, trials: Trials, weights: AttackWeights) -> float:
             fitness -= _COST_OF_A_LOSS
         fitnesses.append(fitness)
     return fmean(fitnesses)
+
+
+def _fitness_at_digging(course: Course, trials: Trials, weights: AttackWeights) -> float:
+    """Classic rules take twice the pieces. With logarithms, both rule sets count alike."""
+    costs = []
+    for seed in trials:
+        for rules in Rules:
+            bot = BotGame(DigStyle(Skill.EASY, weights), seed, rules, mode=_DIG)
+            game = bot.play(course.pieces).game
+            costs.append(log(course.pieces if game.left_to_dig else game.pieces))
+    return -fmean(costs)
 
 
 if __name__ == "__main__":

@@ -49,3 +49,11 @@ def test_a_hard_player_waits_for_the_pick(start_engine, start_bot):
             view = until(chooser, lambda view, n=number: view.offer and view.offer.id == n)
             assert chooser.sync().piece == view.at_offer[1]
             chooser.send("ONE")
+
+
+def test_a_player_clears_lines_in_practice_which_has_no_period(start_engine, start_bot):
+    engine = start_engine("--mode=practice", "--rules=modern")
+    with connect(port=engine.port, role="spectator") as watcher:
+        start_bot(engine.port, pace="max", skill="hard")
+        view = until(watcher, lambda view: (view.status.rows or 0) >= 4)
+    assert view.status.period is None

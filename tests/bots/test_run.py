@@ -68,6 +68,9 @@ def test_a_bot_in_the_wrong_seat_says_how_to_get_the_right_one(listener, start_b
         ({"boards": 2}, {"skill": "hard"}, "AttackStyle", 12, 3),
         ({"boards": 2}, {"pace": "20"}, "AttackStyle", 20, None),
         ({"boards": 2, "mode": "sprint"}, {"skill": "easy"}, "SurviveStyle", 2, None),
+        ({"mode": "dig"}, {}, "DigStyle", 8, None),
+        ({"mode": "dig"}, {"style": "survive"}, "SurviveStyle", 8, None),
+        ({"boards": 2, "mode": "dig"}, {}, "DigStyle", 6, 1.5),
     ],
 )
 def test_the_room_decides_what_the_spec_leaves_open(

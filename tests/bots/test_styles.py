@@ -8,7 +8,7 @@ from tests.support.pictures import board_of, new_game
 from tetris_suite.bots import attack_search
 from tetris_suite.bots.attack_rating import board_rater
 from tetris_suite.bots.situation import situation_in
-from tetris_suite.bots.styles import AttackStyle, SurviveStyle
+from tetris_suite.bots.styles import AttackStyle, DigStyle, SurviveStyle
 from tetris_suite.client import Status
 
 OVERHANG = "OOOOO..... OOO....... OOO....OOO"
@@ -112,3 +112,10 @@ def test_effort_is_counted_in_positions_and_shrinks_with_fast_gravity(monkeypatc
 def test_attack_can_play_any_game(rules, settings):
     game = BotGame(AttackStyle("normal"), 1, rules, **settings).play(12).game
     assert game.pieces == 12 or (game.ending and game.pieces >= 4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("rules", "most_pieces"), [("modern", 35), ("classic", 70)])
+def test_the_digger_clears_ten_rows_with_few_pieces(rules, most_pieces):
+    game = BotGame(DigStyle("normal"), 1, rules, mode="dig").play(most_pieces).game
+    assert game.ending == "finished"

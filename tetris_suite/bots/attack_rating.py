@@ -111,6 +111,39 @@ CLASSIC_WEIGHTS = AttackWeights(
 )
 """The classic weights also serve modern rules, when too few pieces are known to plan a spin."""
 
+_NO_WEIGHTS = AttackWeights._make([0.0] * len(AttackWeights._fields))
+DIG_WEIGHTS = _NO_WEIGHTS._replace(
+    holes=-20.7,
+    rows_with_holes=-130.5,
+    hole_depth=-40.0,
+    overhangs=7.8,
+    row_transitions=-15.9,
+    steps=-6.4,
+    deep_steps=-8.0,
+    well_depth=5.4,
+    cells=-4.1,
+    height=-14.6,
+    danger=-6.0,
+    plain_lines=16.9,
+)
+"""Each row of garbage but the top one has a hole, so these weights reward clearing such rows."""
+TIDY_WEIGHTS = _NO_WEIGHTS._replace(
+    holes=-40.0,
+    rows_with_holes=-110.0,
+    hole_depth=-10.0,
+    overhangs=30.0,
+    row_transitions=-8.0,
+    steps=-5.0,
+    deep_steps=-14.0,
+    well_depth=15.0,
+    height=-3.0,
+    danger=-4.0,
+    slot_1=10.0,
+    slot_2=20.0,
+    four_lines=70.0,
+)
+"""These weights ask only for a sound stack. A well or a T-slot is neither a fault nor a duty."""
+
 RateBoard = Callable[[int, int, int, bool], float | None]
 """The function `rate` in `board_rater` has this type."""
 

@@ -12,10 +12,12 @@ and a held T or I and a back-to-back streak add to that.
 The search stops after a number of positions, and not after a time, so that it finds the same move
 on any machine. If it knows only one or two pieces and has effort left, it guesses one more: it
 rates its best few positions by the mean over the seven shapes that may come.
+
+With other weights, and less reward for attacking, the same search digs, and judges a person's play.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
@@ -25,12 +27,13 @@ from tetris_suite.bots.bitboard import Placement
 from tetris_suite.bots.rating import LOSS
 from tetris_suite.bots.reach import KNOWN_RULES, is_above_stack, t_spins
 from tetris_suite.bots.situation import Situation
-from tetris_suite.bots.strategy import Destination, Streaks
+from tetris_suite.bots.strategy import Destination, Streaks, known_preview
+from tetris_suite.client import View
 from tetris_suite.core.protocol.enums import Spin
 from tetris_suite.core.rules.scoring import TETRIS, Award, attack_of
 from tetris_suite.core.rules.shapes import SHAPES, Tetromino
 
-_PER_ROW_OF_ATTACK = 100
+_PER_ROW_OF_ATTACK = 100.0
 _DISCOUNT = 0.98
 """A piece's reward counts this much of the one before, or a clear could be put off for ever."""
 _SHORT_QUEUE = 2
@@ -49,6 +52,27 @@ class KnownPieces(NamedTuple):
     held: str | None
     has_hold: bool
     may_hold_now: bool
+
+    @classmethod
+    def in_view(cls, view: View, previews: int) -> "KnownPieces":
+        """Take the pieces that a view shows, with no more than this many from its preview."""
+        assert view.piece
+        assert view.piece.shape
+        return cls(
+            queue=(view.piece.shape, *known_preview(view)[:previews]),
+            held=view.held.shape if view.held else None,
+            has_hold=view.held is not None,
+            may_hold_now=view.held is not None and view.held.ready,
+        )
+
+
+class RatedMove(NamedTuple):
+    """A move's rating is that of the best position to which it leads."""
+
+    move: Destination
+    rating: float
+    ends_in_big_clear: bool
+    """The last clear on the way there is four lines or a T-spin."""
 
 
 # The next three classes are made by the thousand. They have slots, are not frozen, and take their
@@ -115,7 +139,14 @@ class AttackSearch:
     `has_bonuses` says whether T-spins, streaks and perfect clears add to an attack.
     """
 
-    def __init__(self, situation: Situation, weights: AttackWeights, has_bonuses: bool) -> None:
+    def __init__(
+        self,
+        situation: Situation,
+        weights: AttackWeights,
+        has_bonuses: bool,
+        per_row_of_attack: float = _PER_ROW_OF_ATTACK,
+    ) -> None:
+        self._per_row_of_attack = per_row_of_attack
         self._situation = situation
         self._grid = situation.grid
         self._weights = weights
@@ -130,11 +161,32 @@ class AttackSearch:
         self, pieces: KnownPieces, streaks: Streaks, incoming: int, effort: int
     ) -> Destination:
         """Return the best first move that is found by rating about `effort` positions."""
-        beam = self._following(self._start(pieces, streaks, incoming), pieces, discount=1)
+        beam = self._first_positions(pieces, streaks, incoming)
+        return self._best_from(beam, pieces, effort).move
+
+    def best_among(
+        self,
+        is_allowed: Callable[[Destination], bool],
+        pieces: KnownPieces,
+        incoming: int,
+        effort: int,
+    ) -> RatedMove | None:
+        """Return the best of the first moves that are allowed, or None if there is no such move."""
+        beam = self._first_positions(pieces, Streaks(), incoming)
+        beam = [one for one in beam if one.first_move and is_allowed(one.first_move)]
+        return self._best_from(beam, pieces, effort) if beam else None
+
+    def _best_from(
+        self, beam: list[_SearchPosition], pieces: KnownPieces, effort: int
+    ) -> RatedMove:
+        """Search on from the positions that the first piece makes."""
         effort -= len(beam)
         for depth in range(1, len(pieces.queue)):
             share = effort // (len(pieces.queue) - depth)
-            following = self._deepen(beam, pieces, share, discount=_DISCOUNT**depth)
+            discount = _DISCOUNT**depth
+            following = self._deepen(beam, pieces, share, discount, avoids_holes=True)
+            if not following:
+                following = self._deepen(beam, pieces, share, discount, avoids_holes=False)
             effort -= len(following)
             if following:
                 beam = following
@@ -145,9 +197,12 @@ class AttackSearch:
         else:
             best = max(beam, key=_by_rating)
         assert best.first_move
-        return best.first_move
+        return RatedMove(best.first_move, best.rating, best.state.back_to_back)
 
-    def _start(self, pieces: KnownPieces, streaks: Streaks, incoming: int) -> _SearchPosition:
+    def _first_positions(
+        self, pieces: KnownPieces, streaks: Streaks, incoming: int
+    ) -> list[_SearchPosition]:
+        """Return every position that the first move can make."""
         state = _PlayState(
             reward=0.0,
             held=pieces.held,
@@ -158,12 +213,18 @@ class AttackSearch:
         )
         board = self._situation.board
         profile = self._grid.profile(board)
-        return _SearchPosition(
+        start = _SearchPosition(
             rating=0.0, board=board, profile=profile, state=state, first_move=None
         )
+        return self._following(start, pieces, discount=1, avoids_holes=False)
 
     def _deepen(
-        self, beam: list[_SearchPosition], pieces: KnownPieces, effort: int, discount: float
+        self,
+        beam: list[_SearchPosition],
+        pieces: KnownPieces,
+        effort: int,
+        discount: float,
+        avoids_holes: bool,
     ) -> list[_SearchPosition]:
         """Return about `effort` positions that one more piece makes from the best of the beam."""
         following: list[_SearchPosition] = []
@@ -174,7 +235,7 @@ class AttackSearch:
             identity = position.identity
             if identity not in seen:
                 seen.add(identity)
-                following += self._following(position, pieces, discount)
+                following += self._following(position, pieces, discount, avoids_holes)
         return following
 
     def _best_on_average(
@@ -185,7 +246,8 @@ class AttackSearch:
         # Of positions that are the same, a better one comes later here, and replaces a worse one.
         best_of_each = {position.identity: position for position in reversed(best_first)}
         candidates = sorted(best_of_each.values(), key=_by_rating, reverse=True)[:count]
-        return max(candidates, key=lambda position: self._mean_after_one_more(position, pieces))
+        rated = [replace(one, rating=self._mean_after_one_more(one, pieces)) for one in candidates]
+        return max(rated, key=_by_rating)
 
     def _mean_after_one_more(self, position: _SearchPosition, pieces: KnownPieces) -> float:
         if position.is_lost:
@@ -197,21 +259,26 @@ class AttackSearch:
         total = 0.0
         for shape in SHAPES:
             guessed = pieces._replace(queue=(*taken, shape))
-            ratings = map(_by_rating, self._following(position, guessed, discount))
+            ratings = map(
+                _by_rating, self._following(position, guessed, discount, avoids_holes=True)
+            )
             total += max([with_a_hole, *ratings])
         return total / len(SHAPES)
 
     def _following(
-        self, position: _SearchPosition, pieces: KnownPieces, discount: float
+        self, position: _SearchPosition, pieces: KnownPieces, discount: float, avoids_holes: bool
     ) -> list[_SearchPosition]:
-        """Return the positions that one more piece can make, with or without a hold."""
+        """Return the positions that one more piece can make, with or without a hold.
+
+        With `avoids_holes`, a new hole is tried only if it is part of a T-slot.
+        """
         following = []
         for choice in _choices(position, pieces):
-            following += self._after_placing(position, choice, discount)
+            following += self._after_placing(position, choice, discount, avoids_holes)
         return following
 
     def _after_placing(
-        self, position: _SearchPosition, choice: _PieceChoice, discount: float
+        self, position: _SearchPosition, choice: _PieceChoice, discount: float, avoids_holes: bool
     ) -> list[_SearchPosition]:
         """Return the positions that this piece can make. The loop here is the bot's hottest."""
         state = self._state_without_clear(position.state, choice, discount)
@@ -238,8 +305,7 @@ class AttackSearch:
                 found.append(self._after_clear(position, choice, discount, after, spin, move))
                 continue
             new_profile = profile | place.beneath
-            # Past the first move, a new hole is tried only if it is part of a T-slot.
-            needs_slot = not is_first_move and (new_profile ^ after) > holes
+            needs_slot = avoids_holes and (new_profile ^ after) > holes
             rating = rate(after, new_profile, state.garbage, needs_slot)
             if rating is None:
                 continue
@@ -289,7 +355,7 @@ class AttackSearch:
             before.back_to_back,
             is_perfect=not board,
         )
-        earned = _PER_ROW_OF_ATTACK * clear.attack + clear.bonus
+        earned = self._per_row_of_attack * clear.attack + clear.bonus
         if choice.shape == "T" and not spin:
             earned += self._weights.wasted_t
         state = _PlayState(

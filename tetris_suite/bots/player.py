@@ -18,7 +18,7 @@ from itertools import takewhile
 from tetris_suite.bots.key_planner import KeyPlanner, PieceId, piece_id
 from tetris_suite.bots.lookahead import Lookahead
 from tetris_suite.bots.paced_client import PacedClient
-from tetris_suite.bots.strategy import Strategy, seconds_to_think
+from tetris_suite.bots.strategy import Strategy, is_weightless, seconds_to_think
 from tetris_suite.client import Clear, Status, View
 from tetris_suite.client.view import Link
 from tetris_suite.core.protocol.enums import Phase, Word
@@ -217,7 +217,7 @@ def _is_live(view: View) -> bool:
 
 
 def _has_gravity(view: View) -> bool:
-    return (view.status.period or 0) < _STILL_PERIOD_MS
+    return not is_weightless(view) and (view.status.period or 0) < _STILL_PERIOD_MS
 
 
 def _piece_to_lock(view: View) -> PieceId:

@@ -19,7 +19,7 @@ from tetris_suite.bots.skills import (
     Skill,
 )
 from tetris_suite.bots.strategy import Strategy
-from tetris_suite.bots.styles import AttackStyle, SurviveStyle
+from tetris_suite.bots.styles import AttackStyle, DigStyle, SurviveStyle
 from tetris_suite.bots.tbp import TbpBot, check_view
 from tetris_suite.bots.tbp_process import TbpProcess
 from tetris_suite.client import Client, Dialect, Status, View, connect
@@ -140,6 +140,8 @@ class _SeatedBot:
             check_view(view)
             think = USUAL_THINK if self._spec.think is None else self._spec.think
             return TbpBot(outside, think, self._paced.wait)
+        if mode_named(view.mode).digs and not self._spec.style:
+            return DigStyle(self._skill)
         style = self._spec.style or _usual_style(view)
         if style == PlayStyle.ATTACK:
             return AttackStyle(self._skill)

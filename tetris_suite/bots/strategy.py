@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tetris_suite.bots.situation import Situation, clearance
 from tetris_suite.client import View
+from tetris_suite.core.rules.modes import mode_named
 from tetris_suite.core.rules.scoring import TETRIS
 
 _MOST_SECONDS_TO_THINK = 3600.0
@@ -25,7 +26,7 @@ class Destination(NamedTuple):
 
 
 class Strategy(ABC):
-    """A strategy is one of our own two styles, or an outside bot. It knows nothing of keys."""
+    """A strategy is one of our own styles, or an outside bot. It knows nothing of keys."""
 
     holds_down_key = True
     """A run of soft drops counts as one key against the bot's pace."""
@@ -79,11 +80,18 @@ def known_preview(view: View) -> tuple[str, ...]:
     return view.next
 
 
+def is_weightless(view: View) -> bool:
+    """Say whether this is practice without gravity. Other games may just not tell their period."""
+    return view.status.period is None and mode_named(view.mode).is_practice
+
+
 def seconds_to_think(view: View) -> float:
     """Return a third of the time that the piece takes to fall to the stack.
 
     The other two thirds are left for moving it.
     """
+    if is_weightless(view):
+        return _MOST_SECONDS_TO_THINK
     rows = max(_FEWEST_ROWS_TO_FALL, clearance(view))
     period_ms = view.status.period or _QUIZ_PERIOD_MS
     fall_ms = rows * period_ms

@@ -1,6 +1,6 @@
-"""Our own bot has two strategies: one plays to survive, and the other to attack.
+"""Our own bot has three strategies: to survive, to attack, and to dig.
 
-Neither reads a clock, and each piece has its own random generator. So a seed gives the same game on
+None reads a clock, and each piece has its own random generator. So a seed gives the same game on
 any machine, however busy it is.
 """
 
@@ -8,7 +8,12 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple
 
-from tetris_suite.bots.attack_rating import CLASSIC_WEIGHTS, MODERN_WEIGHTS, AttackWeights
+from tetris_suite.bots.attack_rating import (
+    CLASSIC_WEIGHTS,
+    DIG_WEIGHTS,
+    MODERN_WEIGHTS,
+    AttackWeights,
+)
 from tetris_suite.bots.attack_search import AttackSearch, KnownPieces
 from tetris_suite.bots.bitboard import BitGrid, Placement
 from tetris_suite.bots.rating import LOSS, RatedPlacement, best_rated
@@ -150,25 +155,39 @@ class AttackStyle(Strategy):
         return best
 
     def _search(self, view: View, situation: Situation) -> Destination:
-        assert situation.piece
-        preview = known_preview(view)
-        held_shape = view.held.shape if view.held else None
-        pieces = KnownPieces(
-            queue=(situation.piece.shape, *preview[: self._previews]),
-            held=held_shape,
-            has_hold=view.held is not None,
-            may_hold_now=view.held is not None and view.held.ready,
-        )
+        pieces = KnownPieces.in_view(view, self._previews)
         has_bonuses = rule_set_named(view.rules).t_spins
-        can_plan_spins = has_bonuses and len(preview) >= _PREVIEWS_TO_PLAN
-        usual_weights = MODERN_WEIGHTS if can_plan_spins else CLASSIC_WEIGHTS
-        search = AttackSearch(situation, self._weights or usual_weights, has_bonuses)
-        return search.best(pieces, self._streaks, view.incoming, self._positions_in_time(view))
+        search = AttackSearch(situation, self._weights or attack_weights_for(view), has_bonuses)
+        positions = _positions_in_time(view, most=self._positions)
+        return search.best(pieces, self._streaks, view.incoming, positions)
 
-    def _positions_in_time(self, view: View) -> int:
-        """Return how many positions to rate, which is fewer under fast gravity."""
-        in_time = int(seconds_to_think(view) * _POSITIONS_A_SECOND)
-        return min(self._positions, max(_FEWEST_POSITIONS_IN_A_HURRY, in_time))
+
+class DigStyle(Strategy):
+    """This style clears rows of garbage with as few pieces as it can. `weights` is for tuning."""
+
+    def __init__(self, skill: str, weights: AttackWeights = DIG_WEIGHTS) -> None:
+        self._effort = _EFFORTS[skill]
+        self._weights = weights
+
+    def choose(self, view: View, situation: Situation) -> Destination:
+        search = AttackSearch(situation, self._weights, has_bonuses=False, per_row_of_attack=0)
+        pieces = KnownPieces.in_view(view, self._effort.previews)
+        positions = _positions_in_time(view, most=self._effort.positions)
+        return search.best(pieces, Streaks(), view.incoming, positions)
+
+
+def attack_weights_for(view: View) -> AttackWeights:
+    """Return the weights with which the attacking style plays the game in this view."""
+    has_spins = rule_set_named(view.rules).t_spins
+    if has_spins and len(known_preview(view)) >= _PREVIEWS_TO_PLAN:
+        return MODERN_WEIGHTS
+    return CLASSIC_WEIGHTS
+
+
+def _positions_in_time(view: View, most: int) -> int:
+    """Return how many positions to rate, which is fewer under fast gravity."""
+    in_time = int(seconds_to_think(view) * _POSITIONS_A_SECOND)
+    return min(most, max(_FEWEST_POSITIONS_IN_A_HURRY, in_time))
 
 
 def _should_dig(view: View, situation: Situation, best_attack: Destination) -> bool:
