@@ -69,7 +69,7 @@ def test_an_answer_wakes_a_select_loop_or_can_be_awaited(thinker):
 
 @pytest.mark.slow
 def test_a_thinker_keeps_out_of_the_way_and_recovers_from_a_crash(thinker):
-    assert thinker.submit(os.nice, 0).result(PATIENCE) == 19
+    assert thinker.submit(os.nice, 0).result(PATIENCE) >= 10
     assert thinker.submit(os.getpgrp).result(PATIENCE) != os.getpgrp()
     with pytest.raises(ThinkingError):
         thinker.submit(os._exit, 1).result(PATIENCE)

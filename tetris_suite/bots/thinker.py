@@ -21,7 +21,8 @@ from tetris_suite.base.errors import TetrisError
 
 T = TypeVar("T")
 
-_LOWEST_PRIORITY = 19
+_LOW_PRIORITY = 10
+"""At the very lowest, a hint would take many seconds on a machine that is busy."""
 # The parent's own path finds this package, whether or not it is installed.
 _CHILD = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 _READ_SIZE = 4096
@@ -104,7 +105,7 @@ class Thinker:
                     process_group=0,
                 )
                 with contextlib.suppress(OSError):
-                    os.setpriority(os.PRIO_PROCESS, self._child.pid, _LOWEST_PRIORITY)
+                    os.setpriority(os.PRIO_PROCESS, self._child.pid, _LOW_PRIORITY)
             return self._child
 
     def _discard_child(self) -> None:
