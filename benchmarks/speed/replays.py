@@ -12,7 +12,6 @@ from tetris_suite.core.game.game import Action, Game
 from tetris_suite.core.rules.settings import SECOND, Settings
 from tetris_suite.records.replay_reader import read_replay
 from tetris_suite.terminal.console.preferences import Preferences
-from tetris_suite.terminal.console.style import Style
 from tetris_suite.terminal.replay.viewer import Viewer
 
 _HOUR = 3600 * SECOND
@@ -34,7 +33,7 @@ def an_hour():
     seconds = perf_counter() - started
     yield f"`tetris replay --verify` takes {seconds:.2f} s (under 2)", seconds < 2
 
-    viewer = Viewer(played, Style(Preferences(), utf8=True), Preferences().bindings)
+    viewer = Viewer(played, Preferences().bindings)
     chance, times = random.Random(1), []
     for _ in range(200):
         started = perf_counter()

@@ -7,24 +7,22 @@ from tests.support.terminal import UP
 from tests.terminal.replay.games import ENDLESS, QUIZ_GAME
 from tetris_suite.core.game import replay_format
 from tetris_suite.terminal.console.preferences import Preferences
-from tetris_suite.terminal.console.style import Style
 from tetris_suite.terminal.replay.viewer import Viewer
 
 
 def viewer_of(text):
-    preferences = Preferences()
-    return Viewer(replay_format.parse(text), Style(preferences, utf8=True), preferences.bindings)
+    return Viewer(replay_format.parse(text), Preferences().bindings)
 
 
 def after(viewer, keys):
     for key in keys.split():
         viewer.press(key)
-    return viewer.scene(now=0)
+    return viewer.frame(now=0).scene
 
 
 def test_pause_step_and_seek():
     viewer = viewer_of(QUIZ_GAME)
-    assert after(viewer, "space 0 .").notes == ("? help", "0:20 of 1:40", "x1, paused")
+    assert after(viewer, "space 0 .").notes[-2:] == ("0:20 of 1:40", "x1, paused")
     viewer.let_time_pass(5)
     assert after(viewer, "7 left").milliseconds == 60_000
     scene = after(viewer, ",")
@@ -53,7 +51,7 @@ def test_watching_again_from_the_result_ends_a_pause():
     viewer = viewer_of(QUIZ_GAME)
     notice = after(viewer, "space end").notice
     assert (notice.title, notice.headline) == ("GAME OVER", "3")
-    assert after(viewer, "0").notes[1:] == ("0:00 of 1:40", "x1")
+    assert after(viewer, "0").notes[-2:] == ("0:00 of 1:40", "x1")
 
 
 def test_a_cut_off_file_says_so():
@@ -74,7 +72,7 @@ def test_on_a_terminal_it_plays_by_itself_and_takes_keys(on_terminal, tmp_path):
     viewer = on_terminal("replay", "--ascii", path)
     viewer.wait_for("Replay.*Player ann.*of 1:40")
     viewer.press(" 0.")
-    viewer.wait_for(r"\? help - 0:20 of 1:40 - x1, paused")
+    viewer.wait_for(r"\? help - .* - 0:20 of 1:40 - x1, paused")
     assert viewer.well()[0] == "...##....."
     viewer.press("9" + UP * 5 + " ")
     viewer.wait_for("GAME OVER.*Score 3.*x32")

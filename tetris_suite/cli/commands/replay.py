@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -11,16 +12,16 @@ from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.paths import data_folder
 from tetris_suite.base.text import printable
 from tetris_suite.cli.fitted_table import fitted_table
-from tetris_suite.cli.option_groups import config_option, load_config, setting_options
+from tetris_suite.cli.option_groups import config_option, forced_ascii, load_config, setting_options
 from tetris_suite.cli.output import say
 from tetris_suite.core.game.game import Game
 from tetris_suite.core.game.replay_format import Replay, ReplayError, RoundReplay
 from tetris_suite.core.rules.settings import SECOND
-from tetris_suite.launcher.specs import SettingValues
+from tetris_suite.launcher.specs import SettingValues, option_words
 from tetris_suite.records.replay_folder import ReplayFolder
 from tetris_suite.records.replay_reader import ReplaySummary, read_replay, round_result, summarize
 from tetris_suite.terminal.console.capabilities import require_terminal
-from tetris_suite.terminal.console.preferences import STYLE_SETTINGS, Preferences
+from tetris_suite.terminal.console.preferences import STYLE_SETTINGS
 from tetris_suite.terminal.replay import timeline
 
 _HEADINGS = ("#", "Date", "Player", "Game", "Score", "Lines", "Ending", "File")
@@ -48,7 +49,7 @@ def command(
         if verify:
             _verify(path)
         else:
-            _watch(path, load_config(config_file, style).preferences)
+            _watch(path, config_file, style)
     except ReplayError as error:
         raise TetrisError(f"{path} {error}.") from None
 
@@ -164,18 +165,34 @@ def _right_so_far(game_time: int) -> str:
 # Watching
 
 
-def _watch(path: Path, preferences: Preferences) -> None:
+def _watch(path: Path, config_file: str | None, style: SettingValues) -> None:
+    """Show a replay. Whenever the user takes over, play that game, and then come back."""
+    preferences = load_config(config_file, style).preferences
     replay = read_replay(path)
     require_terminal(", or use --verify")
 
+    from tetris_suite.bots.thinker import Thinker
     from tetris_suite.screens.result_wording import exit_summary
     from tetris_suite.terminal.console.terminal import Terminal
     from tetris_suite.terminal.replay.viewer import Viewer
 
-    terminal = Terminal(preferences)
-    viewer = Viewer(replay, terminal.style, preferences.bindings)
-    with terminal:
-        viewer.run(terminal)
+    viewer = Viewer(replay, preferences.bindings)
+    with closing(Thinker()) as thinker:
+        while True:
+            with Terminal(preferences) as terminal:
+                take_over = viewer.run(terminal, thinker)
+            if take_over is None:
+                break
+            options = {
+                "from": os.path.abspath(path),
+                "at": f"{take_over.time / SECOND:.6f}",
+                "from-board": take_over.board,
+                "config": config_file,
+                **style,
+                **forced_ascii(),
+            }
+            if problems := _play_on(options):
+                viewer.tell("Playing on", problems)
 
     if isinstance(replay, RoundReplay):
         say(f"Round {replay.header.number}: {round_result(replay)}.")
@@ -183,3 +200,12 @@ def _watch(path: Path, preferences: Preferences) -> None:
     say(*exit_summary(viewer.playback.view))
     if not replay.ending:
         say("The replay is cut off.")
+
+
+def _play_on(options: SettingValues) -> list[str]:
+    """Run `tetris play` with these options, and return what went wrong."""
+    from tetris_suite.launcher.on_terminal import run_on_terminal
+    from tetris_suite.launcher.supervisor import exit_on_signals
+
+    exit_on_signals()  # The game is our child, and must end with us.
+    return run_on_terminal(["play", *option_words(options)])

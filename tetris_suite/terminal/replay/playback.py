@@ -25,13 +25,16 @@ from tetris_suite.core.game.rivals import rival
 from tetris_suite.core.game.stage import Stage
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import Duel, Ending, Phase, Role, Wait
+from tetris_suite.core.rules.match_settings import SOLO
+from tetris_suite.core.rules.settings import Settings
+from tetris_suite.terminal.replay.moves import marks_repeats
 from tetris_suite.terminal.replay.timeline import Timeline
 
 _RECENT_ATTACKS = 10
 """One frame is taken to hold no more of a board's attacks than this."""
 
 
-class _Track:
+class Track:
     """A track is one board's part of a playback. Its methods take and give the round's time."""
 
     def __init__(self, replay: Replay, start: int) -> None:
@@ -43,22 +46,23 @@ class _Track:
 
     def seek(self, position: int) -> None:
         """Put a new playhead at any position."""
-        self.playhead = self._timeline.at(self._own_time(position))
+        self.playhead = self._timeline.at(self.own_time(position))
 
     def play_to(self, position: int) -> None:
         """Move the playhead forward to a position."""
-        self.playhead.advance(self._own_time(position))
+        self.playhead.advance(self.own_time(position))
 
     def next_event(self) -> int | None:
         """Return the position of this board's next input or step, if it has one."""
-        own_time = self.playhead.next_event
-        return None if own_time is None else self.start + own_time
+        time = self.playhead.next_event
+        return None if time is None else self.start + time
 
     def event_before(self, position: int) -> int:
         """Return the position of this board's last input or step before that one."""
         return self.start + self._timeline.event_before(position - self.start)
 
-    def _own_time(self, position: int) -> int:
+    def own_time(self, position: int) -> int:
+        """Return the board's own time at a position, within the length of its game."""
         return max(0, min(position, self.end) - self.start)
 
 
@@ -76,42 +80,49 @@ class Playback:
         first = boards[self._first_board]
         self._header = first.header
         self._has_turns = self._header.match.duel == Duel.TURNS
+        self._has_key_counts = marks_repeats(first)
 
-        self._tracks: dict[int, _Track] = {}
+        self.tracks: dict[int, Track] = {}
+        """Each board that played has a track."""
         for board, own in boards.items():
             plays_second = self._has_turns and board != self._first_board
             start = first.length if plays_second else 0
-            self._tracks[board] = _Track(own, start)
-        self.length = max(track.end for track in self._tracks.values())
+            self.tracks[board] = Track(own, start)
+        self.length = max(track.end for track in self.tracks.values())
         self.seek(0)
 
     @property
     def has_chooser(self) -> bool:
         """A chooser picks the pieces of this solo game at present."""
-        return not self._round and self._tracks[self._first_board].playhead.game.chooser_active
+        return not self._round and self.tracks[self._first_board].playhead.game.chooser_active
 
     @property
     def next_event(self) -> int:
         """Something next happens on any board at this position, or else the replay ends."""
-        events = [track.next_event() for track in self._tracks.values()]
+        events = [track.next_event() for track in self.tracks.values()]
         return min((event for event in events if event is not None), default=self.length)
 
     @property
     def last_event(self) -> int:
         """Something last happened on any board at this position, or else the replay began."""
-        started = [track for track in self._tracks.values() if track.start < self.position]
+        started = [track for track in self.tracks.values() if track.start < self.position]
         return max((track.event_before(self.position) for track in started), default=0)
 
     def seek(self, position: int) -> None:
         """Jump to any position, without showing what happens on the way."""
         self.position = max(0, min(position, self.length))
-        for track in self._tracks.values():
+        for track in self.tracks.values():
             track.seek(self.position)
 
         header = self._header
-        board = self._first_board if self._round else None
-        self._messages = GameMessages(header.settings, is_solo=not self._round)
-        self._model = ExtendedModel(welcome(header.settings, Role.SPECTATOR, header.match, board))
+        settings = self._settings
+        if self._round:
+            greeting = welcome(settings, Role.SPECTATOR, header.match, self._first_board)
+        else:
+            # A game that was played on from a round has that round's match in its header.
+            greeting = welcome(settings, Role.SPECTATOR, SOLO, board=None)
+        self._messages = GameMessages(settings, is_solo=not self._round)
+        self._model = ExtendedModel(greeting)
         # A line clear from before this moment must not flash now.
         state = [message for message in self._changes() if not isinstance(message, m.Clear)]
         seats = m.Seats(player=header.player, chooser=header.chooser)
@@ -121,13 +132,21 @@ class Playback:
         """Play forward to a position, so that the view shows any clears and attacks on the way."""
         before = self.position
         self.position = min(position, self.length)
-        for track in self._tracks.values():
+        for track in self.tracks.values():
             track.play_to(self.position)
+        if self._settings.mode != self.view.mode:
+            self.seek(self.position)  # Only a WELCOME can tell of another mode.
+            return
         self.view = self._model.update(self.view, [*self._attacks_since(before), *self._changes()])
+
+    @property
+    def _settings(self) -> Settings:
+        """The settings change where someone has taken over, and played on as practice."""
+        return self.tracks[self._first_board].playhead.game.settings
 
     def _game(self, board: int) -> Game | None:
         """Return a board's game, or None if it has none or its turn has yet to come."""
-        track = self._tracks.get(board)
+        track = self.tracks.get(board)
         if track is None or self.position < track.start:
             return None
         return track.playhead.game
@@ -162,6 +181,8 @@ class Playback:
         """Return the messages that bring the view up to the present position."""
         first = self._first_board
         messages = self._messages.changes(self._game(first), number=1, stage=self._stage(first))
+        if not self._has_key_counts:
+            messages = _without_key_counts(messages)
         if not self._round:
             return messages
         match = self._match_line(self._round)
@@ -186,6 +207,10 @@ class Playback:
             wins[replay.winner] += 1
         games = [self._game(board) for board in boards]
         forfeited = tuple(board for board in boards if board not in replay.players)
+        if self._has_key_counts:
+            keys = tuple(game.keys if game else 0 for game in games)
+            faults = tuple(game.faults if game else 0 for game in games)
+            match = replace(match, keys=keys, faults=faults)
         return replace(
             match,
             wins=tuple(wins.values()),
@@ -204,12 +229,12 @@ class Playback:
         board made an attack of the same size at the same instant.
         """
         senders = {}
-        for board, track in self._tracks.items():
+        for board, track in self.tracks.items():
             for time, rows in track.playhead.game.garbage.sent[-_RECENT_ATTACKS:]:
                 senders[time, rows] = board
 
         attacks = []
-        for board, track in self._tracks.items():
+        for board, track in self.tracks.items():
             inputs = track.replay.inputs
             first = bisect_right(inputs, position, key=time_of_input)
             end = bisect_right(inputs, self.position, key=time_of_input)
@@ -218,3 +243,14 @@ class Playback:
                     sender = senders[time, action.rows]
                     attacks.append(m.Attack(from_=sender, to=board, rows=action.rows))
         return attacks
+
+
+def _without_key_counts(messages: list[m.EngineMessage]) -> list[m.EngineMessage]:
+    """Leave out the counts of keys and faults, which take each repeat of a held key for a press."""
+    kept: list[m.EngineMessage] = []
+    for message in messages:
+        if isinstance(message, m.Result):
+            kept.append(replace(message, keys=None, faults=None))
+        elif not isinstance(message, m.Finesse):
+            kept.append(message)
+    return kept

@@ -1,0 +1,46 @@
+"""Run one of our commands on the user's terminal, for a screen that comes back afterwards."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import termios
+from collections.abc import Mapping, Sequence
+
+from tetris_suite.launcher import commands
+from tetris_suite.launcher.child import failure, plain_lines
+from tetris_suite.launcher.reports import Reports
+
+
+def run_on_terminal(arguments: Sequence[str], env: Mapping[str, str] | None = None) -> list[str]:
+    """Run `tetris ARGUMENTS` to its end, and return what went wrong. `env` adds variables."""
+    command = commands.own(*arguments, reports=True)
+    terminal_modes = termios.tcgetattr(sys.stdin)
+    # The child stays in our process group, so that Ctrl-Z and `fg` reach us both.
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, env={**os.environ, **(env or {})}
+    ) as child:
+        try:
+            _, stderr = child.communicate()
+        finally:  # A signal may be ending us.
+            child.terminate()
+            child.wait()
+    with contextlib.suppress(termios.error):
+        # This also drops unread keys: a held Q must not end the caller's screen too.
+        termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, terminal_modes)
+    return problems_of(child.returncode, stderr)
+
+
+def problems_of(status: int, stderr: bytes) -> list[str]:
+    """Return what the user should be told of a command that has ended with this status."""
+    reports = Reports()
+    other_output = reports.take_from(stderr)
+    if reports.error:
+        return [*reports.warnings, str(reports.error), *reports.error.output]
+    if reports.warnings and status == 0:
+        return reports.warnings
+    # A command that crashed has left a traceback, and one that was killed has left nothing.
+    lines = [line.strip() for line in plain_lines(other_output)]
+    if status != 0 and not lines:
+        return [str(failure("game", status, output=None))]
+    return lines
