@@ -4,7 +4,7 @@ BIN = .venv/bin
 # Without saved bytecode, every program that a test starts would compile its own.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: play test test-quick lint lint-python lint-page-and-scripts bench bench-bots bench-checker picture clean
+.PHONY: play test test-quick lint lint-python lint-page-and-scripts bench bench-bots bench-checker bench-restarts picture clean
 
 play:
 	@bin/tetris play $(ARGS)
@@ -46,6 +46,10 @@ bench-bots:
 bench-checker:
 	@bin/setup test
 	$(BIN)/python -m benchmarks.checker $(ARGS)
+
+bench-restarts:
+	@bin/setup test
+	$(BIN)/python -m benchmarks.restarts $(ARGS)
 
 picture:
 	@bin/setup

@@ -68,10 +68,11 @@ class FakeServer:
         values = {name.replace("_", "-"): value for name, value in values.items()}
         match = SOLO.updated(values)
         settings = {name: value for name, value in values.items() if name not in match.values()}
+        settings.setdefault("pieces", "O")
         new_seed = itertools.count(1).__next__ if seed is None else lambda: seed
         tokens = (f"token{number}" for number in itertools.count(1))
         config = RoomConfig(
-            settings_of(**{"pieces": "O", **settings}),
+            settings_of(**{name: value for name, value in settings.items() if value is not None}),
             new_seed=new_seed,
             new_token=tokens.__next__,
             new_match_id=lambda: uuid.uuid4().hex,

@@ -174,7 +174,7 @@ class _GameProcesses:
                     return []
                 if main_exit := _exit_in_pane(panes, main):
                     self._check_client(main, main_exit)
-                    return [] if main.is_foreign else main_exit.output[-1:]
+                    return [] if main.is_foreign else main_exit.output
                 for program in others:
                     other_exit = _exit_in_pane(panes, program)
                     if other_exit and not self._engine.has_ended:

@@ -251,7 +251,9 @@ def test_panes_show_every_seat_and_every_key_reaches_its_own(on_terminal):
     game.press("q")
     assert game.wait_for_exit() == 0
     assert "score 1, lines 0" in game.scrollback
+    assert "keys a piece" in game.scrollback
     assert "detached" not in game.scrollback
+    assert "Offers" not in game.scrollback
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ from tetris_suite.base.paths import data_folder, state_folder
 from tetris_suite.base.user_key import Purpose, key_for
 from tetris_suite.core.game.person import Origin
 from tetris_suite.records.scores import ScoreStore
+from tetris_suite.records.unfinished import continuable_games
 
 pytestmark = pytest.mark.slow
 
@@ -114,12 +115,13 @@ def test_a_console_and_a_bot_of_this_user_are_the_host(start_engine, on_terminal
     console.wait_for("Score 0")
     console.press(" z ")
     console.wait_for("Score [1-9]")
-    console.press(" " * 12)
-    console.wait_for("GAME OVER")
+    console.press("q")
+    console.wait_for_exit()
     tetris("bot", "--port", engine.port, "--pace=max", "--room=r", "--mode=sprint")
     engine.stop()
     with closing(sqlite3.connect(ScoreStore(data_folder()).path)) as db:
-        assert db.execute("SELECT pool FROM replays").fetchall() == [(Origin.HOST,)] * 2
+        assert db.execute("SELECT pool FROM replays").fetchall() == [(Origin.HOST,)]
+    assert len(continuable_games(data_folder())) == 1  # Only the host's games can be continued.
 
 
 def test_a_guest_sees_this_hostings_games_and_the_admin_sees_all(start):

@@ -504,14 +504,6 @@ def is_move(action: Input) -> bool:
     return action in _MOVES or isinstance(action, RepeatedMove)
 
 
-def first_shapes(settings: Settings, seed: int, *, has_chooser: bool) -> tuple[str, ...]:
-    """Give the preview for a game that is about to start. It opens with the first piece."""
-    dealer = dealer_for(settings, seed)
-    dealer.deal(settings.level)
-    settled = 1 if has_chooser else settings.preview
-    return tuple(dealer.upcoming()[: min(settled, settings.preview)])
-
-
 def with_clear(result: Result, cleared: int, award: Award, total_lines: int, now: int) -> Result:
     """Add a clear or a T-spin to a game's counts, with a split if it passes another ten lines."""
     clears = list(result.clears)

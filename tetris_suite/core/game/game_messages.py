@@ -12,6 +12,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from tetris_suite.core.game.game import ClearEvent, Game
+from tetris_suite.core.game.opening import Opening
 from tetris_suite.core.game.stage import Stage
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.diffs import diff_between
@@ -33,8 +34,8 @@ class GameMessages:
         self._settings = settings
         self._is_solo = is_solo
         self._has_hold = RULE_SETS[settings.rules].hold
-        self._empty_board = Board.empty(settings.width, settings.height)
-        self._board = self._empty_board
+        self._board = Board.empty(settings.width, settings.height)
+        self._no_opening = Opening(self._board, garbage_rows=0, shapes=())
         self._piece: Tetromino | None = None
         self._garbage = m.Garbage(rows=0)
         self._incoming = m.Incoming(rows=0)
@@ -70,11 +71,11 @@ class GameMessages:
         return [*messages, replace(self.status, time=now)]
 
     def changes(
-        self, game: Game | None, number: int, stage: Stage, coming: tuple[str, ...] | None = None
+        self, game: Game | None, number: int, stage: Stage, opening: Opening | None = None
     ) -> list[m.EngineMessage]:
         """Report what has changed since the last call. `number` counts the board's games.
 
-        During a countdown, `coming` is the preview of the game that is about to start.
+        During a countdown, `opening` is that of the game that is about to start.
         """
         if game is not self._game:
             self._game = game
@@ -88,12 +89,13 @@ class GameMessages:
         self._was_waiting = is_waiting
 
         if game is None:
-            messages = self._cell_changes(self._empty_board, piece=None)
-            self._add_before_game(messages, number, stage, coming or ())
+            opening = opening or self._no_opening
+            messages = self._cell_changes(opening.board, piece=None)
+            self._add_before_game(messages, number, stage, opening)
         else:
             piece = game.piece
             messages = self._cell_changes(game.board, piece)
-            preview = game.preview if coming is None else coming
+            preview = opening.shapes if opening else game.preview
             self._add_piece_changes(messages, game, piece, preview)
             self._add_garbage_changes(messages, game.garbage_rows, game.garbage.waiting)
             self._add_status_changes(messages, game, number, stage)
@@ -122,13 +124,13 @@ class GameMessages:
         return [diff] if diff.records else []
 
     def _add_before_game(
-        self, messages: list[m.EngineMessage], number: int, stage: Stage, preview: tuple[str, ...]
+        self, messages: list[m.EngineMessage], number: int, stage: Stage, opening: Opening
     ) -> None:
         if not self._sent:
             self._add(messages, m.Piece())
-        if self._is_new(m.Next, preview):
-            self._add(messages, m.Next(preview))
-        self._add_garbage_changes(messages, entered=0, waiting=0)
+        if self._is_new(m.Next, opening.shapes):
+            self._add(messages, m.Next(opening.shapes))
+        self._add_garbage_changes(messages, entered=opening.garbage_rows, waiting=0)
         if self._is_new(m.Status, stage):
             level = self._settings.level
             status = m.Status(

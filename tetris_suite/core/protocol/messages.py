@@ -6,7 +6,7 @@ new field on the wire. A field without a default is one that the line must have.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -504,7 +504,8 @@ class Rival:
     cells: tuple[Cell, ...] | None = None
     next: tuple[Shape, ...] | None = None
     held: Shape | None = None
-    dig: int | None = None
+    dig: int | None = field(default=None, kw_only=True)
+    """This comes before `stack`, which is last on the wire, without changing its position here."""
     stack: tuple[str, ...] | None = None
     """These are the rows of locked cells, bottom first. On the wire, None means unchanged."""
 

@@ -175,13 +175,13 @@ class MatchInPlay:
             self.contenders.remove(board)
             self._pauses.forget_player(board)
             self._playfields[board].advance(now, Action.QUIT)
-            self._playfields[board].show_first_shapes(seed=None)
+            self._playfields[board].show_opening(seed=None)
 
     def abandon(self, now: int) -> None:
         """End the match without a winner, and empty the boards. A forfeit is still stored."""
         for playfield in self._playfields.values():
             playfield.reset(now)
-            playfield.show_first_shapes(seed=None)
+            playfield.show_opening(seed=None)
         if self.is_over:
             return
         forfeited = [board for board in self._round.entrants if board not in self.contenders]
@@ -338,7 +338,7 @@ class MatchInPlay:
         self._round = _RoundState(seed=self._config.new_seed(), entrants=self.contenders.copy())
         for board in self.contenders:
             has_chooser = self._config.needs_chooser or bool(self._participants_at(board).chooser)
-            self._playfields[board].show_first_shapes(self._round.seed, has_chooser=has_chooser)
+            self._playfields[board].show_opening(self._round.seed, has_chooser=has_chooser)
         self._pauses.new_round()
         self.clock.start_countdown(self._now)
 
@@ -374,7 +374,7 @@ class MatchInPlay:
         self._events.append(m.Round(self.summary.round, winner, tuple(wins), final=self.is_over))
         self.summary = self._summary_after_round(winner, tuple(wins))
         for playfield in self._playfields.values():
-            playfield.show_first_shapes(seed=None)
+            playfield.show_opening(seed=None)
         if not self.is_over:
             self._prepare_round()
 

@@ -7,9 +7,10 @@ between them, so that a game, and its replay, know nothing of pauses.
 
 import logging
 
-from tetris_suite.core.game.game import Action, Game, Input, RepeatedMove, first_shapes, is_move
+from tetris_suite.core.game.game import Action, Game, Input, RepeatedMove, is_move
 from tetris_suite.core.game.game_messages import GameMessages
 from tetris_suite.core.game.journals import Journal, OpenJournal, RestoredGame
+from tetris_suite.core.game.opening import Opening
 from tetris_suite.core.game.person import (
     NO_CHOOSER,
     Participants,
@@ -59,8 +60,8 @@ class Playfield:
         self._record = _GameRecord(Participants(), seed=0, open_journal=None)
         self._messages = GameMessages(settings, is_solo=match.boards == 1)
         self._may_have_changed = True
-        self._coming: tuple[str, ...] | None = None
-        """During a countdown, this is the preview of the game that is about to start."""
+        self._opening: Opening | None = None
+        """During a countdown, this is the opening of the game that is about to start."""
         self._reuses_number = False
         self._is_paused = False
         self._time_zero = 0
@@ -126,7 +127,7 @@ class Playfield:
             return []
         self._may_have_changed = False
         self.stage = stage
-        return self._messages.changes(self.game, self.number, stage, self._coming)
+        return self._messages.changes(self.game, self.number, stage, self._opening)
 
     def piece_changes(self) -> list[m.EngineMessage]:
         """Return the same as `changes`, after a move that did no more than move the piece."""
@@ -136,11 +137,11 @@ class Playfield:
 
     # Starting and ending games
 
-    def show_first_shapes(self, seed: int | None, *, has_chooser: bool = False) -> None:
-        """Show the preview of the game that will start with this seed. None takes it away."""
-        self._coming = None
+    def show_opening(self, seed: int | None, *, has_chooser: bool = False) -> None:
+        """Show the opening of the game that will start with this seed. None takes it away."""
+        self._opening = None
         if seed is not None:
-            self._coming = first_shapes(self._settings, seed, has_chooser=has_chooser)
+            self._opening = Opening.of(self._settings, seed, has_chooser=has_chooser)
         self._may_have_changed = True
 
     def start(self, now: int, seed: int, player: Person) -> Game:
@@ -148,7 +149,7 @@ class Playfield:
         if not self._reuses_number:
             self.number += 1
         self._reuses_number = False
-        self._coming = None
+        self._opening = None
         self.game = Game(self._settings, seed, self._match)
         self._record = _GameRecord(Participants(player), seed, self._open_journal)
         self._may_have_changed = True

@@ -193,7 +193,7 @@ class SoloContest:
             self._seed = config.new_seed()
         if now < self._starts_at:
             has_chooser = chooser is not None and chooser.is_choosing
-            self._playfield.show_first_shapes(self._seed, has_chooser=has_chooser)
+            self._playfield.show_opening(self._seed, has_chooser=has_chooser)
             self._next_tick = next_tick(self._starts_at, now)
             return
 
@@ -206,7 +206,7 @@ class SoloContest:
     def _cancel_countdown(self) -> None:
         self._starts_at = None
         self._next_tick = None
-        self._playfield.show_first_shapes(seed=None)
+        self._playfield.show_opening(seed=None)
 
     def _stage(self, pause: Pause | None) -> Stage:
         game = self._playfield.game
