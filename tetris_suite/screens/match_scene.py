@@ -14,7 +14,7 @@ from typing import NamedTuple
 from tetris_suite.client import Attack, Held, Piece, Rival, Status, View
 from tetris_suite.client.view import changed
 from tetris_suite.core.rules.rule_sets import rule_set_named
-from tetris_suite.screens.match_wording import heading, names_of, out_notice, wins_of
+from tetris_suite.screens.match_wording import heading, left_to_dig, names_of, out_notice, wins_of
 from tetris_suite.screens.scene import Scene
 
 _ATTACK_TEXT_TIME = 2.0
@@ -128,7 +128,7 @@ def _view_of_rival(view: View, rival: Rival) -> View:
         rows=rival.rows,
         level=rival.level,
         wait=rival.wait,
-        dig=rival.dig,
+        dig=left_to_dig(view, rival),
     )
     return changed(
         view,

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from tetris_suite.base.names import distinct_labels
-from tetris_suite.client import Match, View
+from tetris_suite.client import Match, Rival, View
 from tetris_suite.core.protocol.enums import Duel, Pause, Phase, Role, Wait
 from tetris_suite.screens.scene import Hint, Notice, NoticeKind, Page
 from tetris_suite.screens.stats import counted, mode_of
@@ -57,6 +57,11 @@ def count_at(counts: Sequence[int], board: int) -> int:
 def wins_of(view: View, board: int) -> int:
     """Return the number of rounds that a board has won in this match."""
     return count_at(view.match.wins, board) if view.match else 0
+
+
+def left_to_dig(view: View, rival: Rival) -> int | None:
+    """Return the rows that a rival has yet to dig. Its line has none before its game starts."""
+    return view.dig if rival.dig is None else rival.dig
 
 
 def wins_text(wins: Sequence[int]) -> str:

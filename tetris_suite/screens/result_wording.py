@@ -9,7 +9,7 @@ from tetris_suite.base.text import format_duration
 from tetris_suite.client import Match, Rank, Result, View
 from tetris_suite.core.protocol.enums import Duel, Ending, Phase, Role, Wait
 from tetris_suite.core.rules.rule_sets import rule_set_named
-from tetris_suite.screens.match_wording import count_at, names_of, seated, wins_text
+from tetris_suite.screens.match_wording import count_at, left_to_dig, names_of, seated, wins_text
 from tetris_suite.screens.scene import Figures, Hint, Notice, NoticeKind, TextTable
 from tetris_suite.screens.stats import counted, game_name, mode_of, pace_figures
 
@@ -331,8 +331,8 @@ def _each_pace_in_words(view: View) -> list[str]:
 def _boards_by_place(view: View, match: Match) -> list[int]:
     """Order the boards by wins, and then by how long they lasted. Any that forfeited are last."""
     scores = _scores(view)
-    left_to_dig = {board: rival.dig for board, rival in view.rivals.items()}
-    left_to_dig[view.board_number] = view.status.dig
+    rows_left = {board: left_to_dig(view, rival) for board, rival in view.rivals.items()}
+    rows_left[view.board_number] = view.status.dig
 
     def merit(board: int) -> tuple[int, ...]:
         is_winner = board == match.winner
@@ -343,7 +343,7 @@ def _boards_by_place(view: View, match: Match) -> list[int]:
         if mode_of(view).is_won_by_score:
             progress = scores.get(board) or 0
         elif mode_of(view).digs:
-            progress = -(left_to_dig.get(board) or 0)
+            progress = -(rows_left.get(board) or 0)
         else:
             progress = count_at(match.rows, board)
         return is_winner, has_stayed, wins, time, progress

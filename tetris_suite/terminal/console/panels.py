@@ -7,8 +7,9 @@ Which panel goes in which column is for the layouts to say.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tetris_suite.client import Offer, View
-from tetris_suite.core.protocol.enums import Phase
+from tetris_suite.client import Held, Offer, View
+from tetris_suite.core.protocol.enums import Phase, Wait
+from tetris_suite.core.rules.rule_sets import rule_set_named
 from tetris_suite.screens.scene import Hint, Scene
 from tetris_suite.screens.stats import TENTH_IN_MS, UNKNOWN, clock_step, mode_of, stats_of
 from tetris_suite.terminal.console.canvas import (
@@ -147,7 +148,11 @@ class Panels:
 
     def held(self) -> Panel | None:
         """Show the held piece, or keep its room if there is none yet."""
-        held = self._view.held
+        view = self._view
+        held = view.held
+        # The engine sends no HELD before the game, and the panels should not move as that starts.
+        if held is None and view.status.wait == Wait.COUNTDOWN and rule_set_named(view.rules).hold:
+            held = Held()
         if held is None:
             return None
         shape = held.shape or _ANY_SHAPE
