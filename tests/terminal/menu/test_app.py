@@ -18,8 +18,9 @@ from tests.support.processes import ROOT, STILL, TETRIS, eventually, tetris_in_p
 from tests.support.terminal import DOWN, RIGHT, Terminal, is_running
 from tests.terminal.menu.users import User
 from tetris_suite.base.paths import config_file
+from tetris_suite.launcher.on_terminal import problems_of
 from tetris_suite.launcher.reports import error_report, warning_report
-from tetris_suite.terminal.menu.app import MenuControl, problems_of
+from tetris_suite.terminal.menu.app import MenuControl
 
 ENTER, ESCAPE, CTRL_C = "\r", "\x1b", "\x03"
 HOME = "Play.*Settings.*Q quit"

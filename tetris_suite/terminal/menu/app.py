@@ -5,11 +5,6 @@ application exits, which gives the terminal back as it was. The command then has
 itself, and when it ends a new application shows the same screens again.
 """
 
-import contextlib
-import os
-import subprocess
-import sys
-import termios
 from collections.abc import Sequence
 from functools import partial
 
@@ -23,9 +18,7 @@ from prompt_toolkit.output import ColorDepth
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.process import resume_collection
 from tetris_suite.base.text import printable
-from tetris_suite.launcher import commands
-from tetris_suite.launcher.child import failure, plain_lines
-from tetris_suite.launcher.reports import Reports
+from tetris_suite.launcher.on_terminal import run_on_terminal
 from tetris_suite.launcher.supervisor import exit_on_signals
 from tetris_suite.terminal.console.capabilities import colour_bits, has_utf8
 from tetris_suite.terminal.console.style import Style
@@ -64,40 +57,10 @@ def _run_command(menu: Menu, arguments: Sequence[str]) -> None:
     # Under the C locale, Python has changed the environment that would tell the child so.
     if not has_utf8():
         arguments = [*arguments, "--ascii"]
-    command = commands.own(*arguments, reports=True)
-    env = {**os.environ, **menu.env, **menu.command_env}
-
-    terminal_modes = termios.tcgetattr(sys.stdin)
-    # The child stays in our process group, so that Ctrl-Z and `fg` reach us both.
-    with subprocess.Popen(command, stderr=subprocess.PIPE, env=env) as child:
-        try:
-            _, stderr = child.communicate()
-        finally:  # A signal may be ending the menu.
-            child.terminate()
-            child.wait()
-    with contextlib.suppress(termios.error):
-        # This also drops unread keys: a held Q must not end the menu too.
-        termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, terminal_modes)
-
+    problems = run_on_terminal(arguments, env={**menu.env, **menu.command_env})
     menu.refresh()
-    problems = problems_of(child.returncode, stderr)
     if problems:
         raise TetrisError(" ".join(problems))
-
-
-def problems_of(status: int, stderr: bytes) -> list[str]:
-    """Return what the user should be told of a command that has ended with this status."""
-    reports = Reports()
-    other_output = reports.take_from(stderr)
-    if reports.error:
-        return [*reports.warnings, str(reports.error), *reports.error.output]
-    if reports.warnings and status == 0:
-        return reports.warnings
-    # A command that crashed has left a traceback, and one that was killed has left nothing.
-    lines = [line.strip() for line in plain_lines(other_output)]
-    if status != 0 and not lines:
-        return [str(failure("game", status, output=None))]
-    return lines
 
 
 class MenuControl(UIControl):
