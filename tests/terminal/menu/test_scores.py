@@ -1,6 +1,8 @@
 import re
+import shutil
 from unittest import mock
 
+from tests.support.processes import ROOT
 from tests.support.scores import PLAIN, add, result
 from tests.terminal.menu.users import User
 from tetris_suite.base.paths import data_folder
@@ -52,3 +54,10 @@ def test_an_unfinished_race_has_no_place():
     add(store, sprint, result(9, "bob", reason="quit"))
     rows = User().go_to("Scores", "enter").menu.screen.rows()
     assert [row.cells[:3] for row in rows] == [["1", "ann", "1:01.23"], ["", "bob", "unfinished"]]
+
+
+def test_a_modern_replay_gets_the_modern_keys_for_whoever_takes_it_over():
+    (data_folder() / "replays").mkdir(parents=True)
+    shutil.copy(ROOT / "tests/fixtures/format-2/modern.replay", data_folder() / "replays")
+    command = User().go_to("Replays", "enter").command()
+    assert command == "replay modern.replay --keys arrows --theme modern"

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from tetris_suite.core.protocol.enums import Rules
+from tetris_suite.launcher.specs import option_words
 from tetris_suite.screens.room_form import FormField
 from tetris_suite.terminal.config.settings_file import Config
 from tetris_suite.terminal.menu import memory
@@ -86,3 +87,8 @@ def usual_look(config: Config, rules: str | None) -> dict[str, str]:
     if rules in _USUAL_THEME and not has_own_colours:
         look["theme"] = _USUAL_THEME[rules]
     return look
+
+
+def with_usual_look(command: list[str], config: Config, rules: str) -> list[str]:
+    """Return a command that shows a stored game, with the look of a new one under its rules."""
+    return [*command, *option_words(usual_look(config, rules))]

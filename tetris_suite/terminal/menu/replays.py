@@ -1,12 +1,13 @@
 """This module lists the saved replays, newest first."""
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.paths import data_folder
 from tetris_suite.records.replay_folder import ReplayFolder
 from tetris_suite.records.replay_reader import summarize
+from tetris_suite.terminal.menu.game_form import with_usual_look
 from tetris_suite.terminal.menu.screen import Menu, MenuRow, MenuScreen
 
 _READ_AHEAD = 25
@@ -24,7 +25,7 @@ class ReplaysScreen(MenuScreen):
     def __init__(self, menu: Menu) -> None:
         super().__init__(menu)
         self._paths = ReplayFolder(data_folder()).newest_first()
-        self._row_of = cache(_read_row)
+        self._row_of = cache(partial(_read_row, menu))
 
     def refresh(self) -> None:
         # Playing on from a replay makes another, and the cursor should stay with the first.
@@ -44,7 +45,7 @@ class ReplaysScreen(MenuScreen):
         return rows
 
 
-def _read_row(path: Path) -> MenuRow:
+def _read_row(menu: Menu, path: Path) -> MenuRow:
     command = ["replay", path.name]
     try:
         replay = summarize(path)
@@ -54,4 +55,5 @@ def _read_row(path: Path) -> MenuRow:
     cells = [date, replay.game, str(replay.score), replay.result, replay.players, str(replay.lines)]
     counts = f"{replay.score} points, {replay.lines} lines"
     about = f"{replay.players}, {replay.game}: {counts}, {replay.result}."
-    return MenuRow(cells, about, command)
+    rules, _, _ = replay.game.partition(" ")
+    return MenuRow(cells, about, with_usual_look(command, menu.config, rules))

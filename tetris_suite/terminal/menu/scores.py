@@ -18,6 +18,7 @@ from tetris_suite.records.score_list import ListedTable, ScoreList
 from tetris_suite.records.scores import ScoreStore
 from tetris_suite.terminal.console.canvas import Line
 from tetris_suite.terminal.console.style import Style
+from tetris_suite.terminal.menu.game_form import with_usual_look
 from tetris_suite.terminal.menu.screen import Menu, MenuRow, MenuScreen, Shortcut, SidePanel
 
 _GAMES_IN_A_TABLE = 10
@@ -56,7 +57,7 @@ class ScoresScreen(MenuScreen):
         if listed is None:
             return [_match_record_row(record) for record in self._match_records]
         places = enumerate(listed.games, start=1)
-        return [_game_row(listed.table, place, game) for place, game in places]
+        return [_game_row(self.menu, listed.table, place, game) for place, game in places]
 
     def shortcuts(self) -> list[Shortcut]:
         if self._page_count < 2:
@@ -106,7 +107,7 @@ def _match_record_row(record: MatchRecord) -> MenuRow:
     return MenuRow([who(record.label, record.bot), str(record.wins), str(record.losses), rounds])
 
 
-def _game_row(table: ScoreTable, place: int, game: StoredGame) -> MenuRow:
+def _game_row(menu: Menu, table: ScoreTable, place: int, game: StoredGame) -> MenuRow:
     """Return a game's row. The figure by which the table is ranked comes before the other."""
     name = who(game.label, game.bot)
     score = str(game.score)
@@ -122,7 +123,8 @@ def _game_row(table: ScoreTable, place: int, game: StoredGame) -> MenuRow:
         cells = [str(place), name, score, str(game.rows), day, time]
 
     if game.replay and (ReplayFolder(data_folder()).folder / game.replay).is_file():
-        return MenuRow(cells, command=["replay", game.replay])
+        command = with_usual_look(["replay", game.replay], menu.config, table.rules)
+        return MenuRow(cells, command=command)
     return MenuRow(cells, on_enter=_say_replay_is_gone)
 
 

@@ -1,9 +1,8 @@
 """This module lists the games that the user can continue, the last to be played first."""
 
 from tetris_suite.base.paths import data_folder
-from tetris_suite.launcher.specs import option_words
 from tetris_suite.records.unfinished import ContinuableGame, continuable_games
-from tetris_suite.terminal.menu.game_form import usual_look
+from tetris_suite.terminal.menu.game_form import with_usual_look
 from tetris_suite.terminal.menu.screen import Menu, MenuRow, MenuScreen
 
 
@@ -33,8 +32,7 @@ class UnfinishedScreen(MenuScreen):
 
     def command_for(self, game: ContinuableGame) -> list[str]:
         """Return the command that continues a game, with the keys and colours for its rules."""
-        look = usual_look(self.menu.config, game.rules)
-        return ["play", "--continue", game.name, *option_words(look)]
+        return with_usual_look(["play", "--continue", game.name], self.menu.config, game.rules)
 
 
 def facts_of(game: ContinuableGame) -> dict[str, str]:
