@@ -71,7 +71,7 @@ _PAUSES: dict[str, str] = {
     Pause.STALLED: "The player's connection stalled.",
     Pause.RECONNECTED: "The player is back, and not yet ready.",
 }
-_NOT_BACK = ("Your game could not be brought back.", "A new one starts when you are ready.")
+_NOT_BACK = ("No game could be brought back.", "A new one starts when you are ready.")
 _GOES_ON = "The game goes on!"
 _BY_ARRIVAL = "The first to connect is the player, and the second the chooser."
 
@@ -143,7 +143,9 @@ class Wording:
         if awaits_key(view):
             start = self._hint(KeyAction.PAUSE, "start")
             hints = (start, *self._hints_for([KeyAction.QUIT], actions))
-            return Notice("GAME LOST", _NOT_BACK, hints, kind=NoticeKind.AWAITS_KEY)
+            return Notice("READY?", _NOT_BACK, hints, kind=NoticeKind.AWAITS_KEY)
+        if view.status.wait == Wait.KEY:
+            return Notice("WAITING", ("The player is not ready yet.",))
         if phase == Phase.WAITING:
             keys = self._hints_for(_BEFORE_A_MATCH, actions) + self._pick_hints(actions)
             return match_wording.waiting_notice(view, keys)

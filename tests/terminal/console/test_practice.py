@@ -179,7 +179,7 @@ def test_the_countdown_shows_the_coming_pieces(game):
 def test_a_lost_game_is_not_replaced_by_a_key_that_was_meant_for_it(desk):
     route = desk.script(MARKER + b"WELCOME 1 role=player\nSTATUS phase=waiting wait=key\n")
     console = desk.console(route)
-    console.wait_for("GAME LOST.*P +start")
+    console.wait_for(r"READY\?.*brought back.*P +start")
     console.press("zx'/ ")
     assert route.server.commands == []
     console.press("\r")
