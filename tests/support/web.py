@@ -62,7 +62,6 @@ class LocalGateway:
         admin_password=None,
         admin_ticket=None,
         private_folder=None,
-        port=0,
         public_url=None,
         pause_after=600,
         share_file=None,
@@ -80,9 +79,10 @@ class LocalGateway:
             public_url=public_url,
             limits=GatewayLimits(pause_after=pause_after, **limits),
             share_file=share_file,
+            was_started_with_engine=has_own_engine,
             has_own_engine=lambda: has_own_engine,
         )
-        listener = socket.create_server(("127.0.0.1", port))
+        listener = socket.create_server(("127.0.0.1", 0))
         self.port = listener.getsockname()[1]
         self.link = f"http://127.0.0.1:{self.port}/"
         website = Website(config, host="127.0.0.1", url=self.link)
@@ -101,8 +101,7 @@ class LocalGateway:
         asyncio.run_coroutine_threadsafe(advance(), self._loop).result(PATIENCE)
 
     def stop(self):
-        if not self._stop.done():
-            self._stop.set_result(None)
+        self._stop.set_result(None)
         self._thread.join(PATIENCE)
         assert not self._thread.is_alive()
 

@@ -44,3 +44,12 @@ def test_an_extended_engine_without_rooms(start_gateway, visit):
         wall = visit(gateway, type="wall")
         room = wall.until(lambda frame: frame.get("rooms"))["rooms"][0][1]
         assert room["boards"][0]["name"] == "ann"
+
+
+def test_our_own_engine_is_not_taken_for_a_quiz_engine_while_it_loads(visit_fake_engine):
+    gateway, lobby, wire = visit_fake_engine({"type": "lobby"}, has_own_engine=True)
+    gateway.skip(2)
+    wire.send(MARKER + b"WELCOME 1 role=spectator features=listing\nSTATUS phase=waiting\n")
+    wire.until(b"ROOMS")
+    wire.send(b"ROOM name=main\nPONG" + wire.until(b"PING").removeprefix(b"PING"))
+    assert lobby.has("form")

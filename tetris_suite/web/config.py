@@ -46,5 +46,7 @@ class GatewayConfig(NamedTuple):
     """The admin's visits are stored here. The folder lasts as long as the engine's hosting."""
     share_file: ShareFile | None = None
     """A tunnel leads to the gateway, and this file has its address."""
+    was_started_with_engine: bool = False
+    """One command has started both, so the engine is surely ours, but may still be loading."""
     has_own_engine: Callable[[], bool] = lambda: False
     """This says whether the engine on that port is now ours, and is run by the same user."""

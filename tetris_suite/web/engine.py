@@ -13,7 +13,6 @@ from tetris_suite.base.sockets import format_address
 from tetris_suite.base.user_key import Purpose, key_for
 from tetris_suite.client import UnreachableError
 from tetris_suite.client.connection import ClientCore
-from tetris_suite.client.errors import no_game_error
 from tetris_suite.client.listing import listing_hello
 from tetris_suite.client.liveness import CONNECT_TIME, KEEPALIVE
 from tetris_suite.client.quiz_stream import DETECTION_TIME, is_extended_opening
@@ -24,7 +23,8 @@ from tetris_suite.web.engine_link import AsyncEngineLink, EngineSocket
 from tetris_suite.web.limits import Visitor
 
 _SPARE_KEPT_FOR = 60
-_NO_GAME = no_game_error("").code
+_NO_GAME = "no-game"
+"""An error has this code if the engine closed the connection before it had sent a game."""
 
 
 class Engine:
@@ -111,6 +111,8 @@ class Engine:
             _, socket = await asyncio.get_running_loop().create_connection(
                 EngineSocket, self._config.engine_host, self._config.engine_port
             )
+            if self._config.was_started_with_engine:
+                await _wait_until_engine_is_up(socket)
         return socket
 
 
@@ -122,6 +124,19 @@ def with_visitors_address(hello: m.Hello, socket: EngineSocket, visitor: Visitor
     if visitor:
         return replace(hello, address=visitor.address)
     return hello
+
+
+async def _wait_until_engine_is_up(socket: EngineSocket) -> None:
+    """Wait for our own engine's first bytes, so that it is not taken for a silent quiz engine.
+
+    Its port is open while it is still loading, and after a restart the pages are there at once.
+    """
+    try:
+        if not socket.early_bytes:
+            await socket.wait_for_bytes()
+    except BaseException:
+        socket.transport.abort()
+        raise
 
 
 async def _wait_until_joined(link: AsyncEngineLink) -> None:

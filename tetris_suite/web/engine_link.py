@@ -71,7 +71,7 @@ class EngineSocket(asyncio.BufferedProtocol):
         self._is_lost = False
 
     async def wait_for_bytes(self) -> None:
-        """Wait until `early_bytes` has grown."""
+        """Wait until `early_bytes` has grown, or the connection is lost."""
         self._has_new_bytes.clear()
         await self._has_new_bytes.wait()
 
@@ -113,6 +113,7 @@ class EngineSocket(asyncio.BufferedProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._is_lost = True
+        self._has_new_bytes.set()
         if self.link:
             self.link.lose_socket()
 

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from tetris_suite.client import View
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import Duel, Phase, Wait
+from tetris_suite.core.protocol.enums import Phase, Wait
 from tetris_suite.core.rules.board import EMPTY, Board
 from tetris_suite.core.rules.rotation import TURNS, kick_offsets
 from tetris_suite.core.rules.rule_sets import rule_set_named, spawn_outline
@@ -128,15 +128,7 @@ def proof_data(ticket: str, welcome: m.Welcome | None) -> Json:
     """Give what a page has to show when it comes back, perhaps to another gateway and engine."""
     if welcome is None:
         return {"ticket": ticket}
-    settings = {
-        "boards": welcome.boards or 1,
-        "duel": welcome.duel or Duel.NONE,
-        "rules": welcome.rules,
-        "mode": welcome.mode,
-        "dig": welcome.dig,
-        "first-to": welcome.first_to,
-    }
-    return {"ticket": ticket, "token": welcome.token, "settings": settings}
+    return {"ticket": ticket, "token": welcome.token, "settings": welcome.room_settings}
 
 
 def game_data(view: View) -> Json:

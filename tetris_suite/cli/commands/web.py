@@ -107,6 +107,7 @@ def command(
             admin_ticket=os.environ.get(sockets.ADMIN_TICKET_VARIABLE),
             private_folder=hosting.folder,
             share_file=ShareFile(share_file) if share_file else None,
+            was_started_with_engine=own_engine,
             has_own_engine=lambda: own_engine or is_own_engines_port(engine_port),
         )
         serve(listener, config, host=host, url=link, on_ready=announce)

@@ -98,11 +98,12 @@ export class GamePage {
     if (changes.game?.room) showRoomInAddress(changes.game.room);
     if (!changes.seat) return;
     const { token } = this.#seat.proof;
-    const isNewSeat = isFirst && token && token !== changes.seat.token;
+    const isNewSeat = isFirst && token && token !== (changes.seat.token ?? token);
     if (isNewSeat && frame.game.role === "player" && frame.notice?.kind !== "awaits-key") {
       this.#say("Your earlier game here has ended, or its seat was given up.");
     }
-    this.#seat.save(changes.seat);
+    // An engine that is slow to speak has given no token yet, and will want the old one.
+    this.#seat.save({ ...this.#seat.proof, ...changes.seat });
   }
 
   /** @param {Refusal} refusal */
