@@ -57,7 +57,7 @@ class BoardEncoder:
             "rows": self._rows_of(view),
             "piece": piece_data(view),
             "next": view.next,
-            "held": _held_data(view.held),
+            "held": _held_data(view),
             "score": view.status.score,
             "stats": stats_of(scene),
             "wins": scene.wins,
@@ -104,7 +104,10 @@ def _standing(scene: Scene) -> str:
     return UNKNOWN if view.status.score is None else str(view.status.score)
 
 
-def _held_data(held: m.Held | None) -> Json | None:
+def _held_data(view: View) -> Json | None:
+    held = view.held
+    if view.status.phase == Phase.WAITING and rule_set_named(view.rules).hold:
+        held = held or m.Held()  # With its panel there already, Next does not move at the start.
     if held is None:
         return None
     return {"shape": held.shape, "ready": held.ready}
