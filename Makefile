@@ -4,7 +4,7 @@ BIN = .venv/bin
 # Without saved bytecode, every program that a test starts would compile its own.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: play test test-quick lint lint-python lint-page-and-scripts bench bench-bots bench-checker bench-restarts picture clean
+.PHONY: play test test-quick lint lint-python lint-page-and-scripts bench bench-bots bench-checker bench-restarts bench-review picture clean
 
 play:
 	@bin/tetris play $(ARGS)
@@ -50,6 +50,10 @@ bench-checker:
 bench-restarts:
 	@bin/setup test
 	$(BIN)/python -m benchmarks.restarts $(ARGS)
+
+bench-review:
+	@bin/setup
+	$(BIN)/python -m benchmarks.review $(ARGS)
 
 picture:
 	@bin/setup

@@ -82,7 +82,7 @@ _DEFAULTS_IN_HELP = {
     "first-to": "2, or 1 in a duel in turns",
     "countdown": "3 in a match, else 0",
     "lock-delay": "the time to fall one row",
-    "style": "attack in a room with garbage, else survive",
+    "style": "attack in a room with garbage, dig in a dig, else survive",
     "think": USUAL_THINK,
 }
 

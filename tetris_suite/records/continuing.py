@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.files import MEBIBYTE, replace_text
-from tetris_suite.core.game.game import Action
+from tetris_suite.core.game.game import Action, Game
 from tetris_suite.core.game.rebuilding import RebuiltGame, rebuild
 from tetris_suite.core.game.replay_format import LARGEST, ReplayError, unfinished_lines
 from tetris_suite.core.protocol.enums import Ending
@@ -27,7 +27,7 @@ from tetris_suite.records.replay_folder import ReplayFolder, WrittenReplay
 from tetris_suite.records.replay_reader import replay_text
 from tetris_suite.records.replay_writer import FreePaths
 from tetris_suite.records.scores import ScoreStore, StoreError
-from tetris_suite.records.unfinished import OWN_GAMES_KEPT, GameNote, UnfinishedFolder
+from tetris_suite.records.unfinished import GameNote, UnfinishedFolder, kept_of
 
 _LARGEST_CONTINUED = LARGEST - MEBIBYTE
 """A larger replay may have stopped recording before its game did."""
@@ -46,6 +46,14 @@ class TakenGame(NamedTuple):
     rebuilt: RebuiltGame
     size: int
     """The replay's file has this many bytes."""
+
+
+def can_be_left(game: Game) -> bool:
+    """Tell whether a game that has ended is one to continue.
+
+    One that was played on from a replay is not: going over a game makes many of those.
+    """
+    return game.ending is Ending.QUIT and not game.is_played_on
 
 
 class UnfinishedGames:
@@ -170,7 +178,7 @@ class UnfinishedGames:
         if entry and game.now >= note.time:
             self._store.add_all([entry])
         listing = written_replay(note, entry)
-        if may_continue and game.ending is Ending.QUIT:
+        if may_continue and can_be_left(game):
             self.folder.leave(note._replace(time=max(game.now, note.time), listing=listing))
         else:
             self._give_up(note._replace(listing=listing))
@@ -178,10 +186,11 @@ class UnfinishedGames:
     def _give_up_old_games(self) -> None:
         left = [(_modified(self.folder.replay_of(note)), note) for note in self.folder.left_games()]
         left.sort(key=lambda each: each[0])
-        own = [note for modified, note in left if modified and note.who.are_the_hosts]
+        own = [note for modified, note in reversed(left) if modified and note.who.are_the_hosts]
+        own_kept = kept_of(own)
         for modified, note in left:
             if note.who.are_the_hosts:
-                is_kept = note in own[-OWN_GAMES_KEPT:]
+                is_kept = note in own_kept
             else:
                 is_kept = modified > time.time() - _GUESTS_GAMES_KEPT_FOR
             if not is_kept and (taken := self.folder.take(note.name)):

@@ -29,9 +29,8 @@ from tetris_suite.core.game.replay_format import (
     round_header_lines,
     unfinished_lines,
 )
-from tetris_suite.core.protocol.enums import Ending
 from tetris_suite.core.protocol.messages import MAIN_ROOM
-from tetris_suite.records.continuing import TakenGame, UnfinishedGames
+from tetris_suite.records.continuing import TakenGame, UnfinishedGames, can_be_left
 from tetris_suite.records.entries import board_entry, game_entry, pool_of, written_replay
 from tetris_suite.records.games import Removal
 from tetris_suite.records.journals import GameReplayJournal, RoundReplayJournal, Write
@@ -166,7 +165,7 @@ class Recorder:
         def on_end(who: Participants, is_given_up: bool) -> None:
             if note:
                 may_return = who.are_the_hosts or self.is_stopping
-                is_left = game.ending is Ending.QUIT and may_return and not is_given_up
+                is_left = can_be_left(game) and may_return and not is_given_up
                 self._end_game(note, game, seed, on_rank, is_left=is_left)
 
         return GameReplayJournal(

@@ -20,15 +20,16 @@ import json
 import os
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from tetris_suite.core.game.person import Participants, Person
 from tetris_suite.core.protocol.enums import Ending
+from tetris_suite.core.rules.modes import mode_named
 
 OWN_GAMES_KEPT = 10
-"""The user can continue this many of their latest unfinished games."""
+"""The user can continue this many of their latest unfinished games, and their last practice."""
 
 _LOCK = "lock"
 _TAIL_SIZE = 64 * 1024
@@ -64,6 +65,11 @@ class ContinuableGame(NamedTuple):
     lines: int
     is_in_use: bool
     """An engine that is running has this game."""
+    played_at: float
+    """The replay was last written at this Unix time."""
+
+
+_Game = TypeVar("_Game", GameNote, ContinuableGame)
 
 
 def continuable_games(
@@ -74,13 +80,21 @@ def continuable_games(
     notes = [(note, False) for note in (*folder.left_games(), *folder.orphans())]
     if with_those_in_use:
         notes += [(note, True) for note in folder.games_in_use()]
-    games = {}
+    games = set()
     for note, is_in_use in notes:
         if note.who.are_the_hosts:
             with contextlib.suppress(OSError):  # The user may have deleted the replay.
                 if game := _as_continuable(note, folder.replay_of(note), is_in_use):
-                    games[game] = folder.replay_of(note).stat().st_mtime_ns
-    return sorted(games, key=games.__getitem__, reverse=True)[:OWN_GAMES_KEPT]
+                    games.add(game)
+    return kept_of(sorted(games, key=lambda game: game.played_at, reverse=True))
+
+
+def kept_of(newest_first: Sequence[_Game]) -> list[_Game]:
+    """Choose the user's games that can be continued. Practice never ends, so it counts apart."""
+    practice = [game for game in newest_first if mode_named(game.mode).is_practice]
+    others = [game for game in newest_first if game not in practice]
+    kept = practice[:1] + others[:OWN_GAMES_KEPT]
+    return [game for game in newest_first if game in kept]
 
 
 def _as_continuable(note: GameNote, replay: Path, is_in_use: bool) -> ContinuableGame | None:
@@ -100,6 +114,7 @@ def _as_continuable(note: GameNote, replay: Path, is_in_use: bool) -> Continuabl
         score=int(score),
         lines=int(lines),
         is_in_use=is_in_use,
+        played_at=replay.stat().st_mtime,
     )
 
 

@@ -100,7 +100,7 @@ def replays_of_every_kind():
             yield pytest.param(own, id=f"{path.parent.name}-{path.stem}-{board}")
 
 
-@pytest.mark.parametrize("replay", replays_of_every_kind())
+@pytest.mark.parametrize("replay", list(replays_of_every_kind()))
 def test_playing_on_starts_from_that_moment_and_makes_a_replay_of_its_own(replay):
     time = replay.length * 2 // 3
     playhead = Playhead(replay)

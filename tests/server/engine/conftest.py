@@ -36,6 +36,12 @@ class EngineThread:
         self._stop.set()
         self._running.result(PATIENCE)
 
+    def failure(self):
+        """The error with which it has ended by itself."""
+        error = self._running.exception(PATIENCE)
+        self.stop = lambda: None
+        return str(error)
+
 
 @pytest.fixture
 def engine_thread():

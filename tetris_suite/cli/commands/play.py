@@ -1,12 +1,14 @@
 """`tetris play` starts an engine and the clients of one game, all on this machine."""
 
 import socket
+import time
 from typing import TYPE_CHECKING
 
 import click
 
 from tetris_suite.base.names import folded
 from tetris_suite.bots.skills import SKILLS
+from tetris_suite.cli.continue_advice import continue_advice
 from tetris_suite.cli.first_game_options import FirstGameOptions, first_game_options
 from tetris_suite.cli.option_groups import (
     GAME,
@@ -149,6 +151,7 @@ def command(
         print_warning("quiz-protocol programs cannot send a password; unset it for them.")
 
     exit_on_signals()
+    started_at = time.time()
     local_game = LocalGame(
         engine, lineup, dialect, foreign_engine=engine_cmd, password=friends.password
     )
@@ -158,7 +161,7 @@ def command(
         last_words = _play_shared(local_game, listener, page, friends, printer)
     else:
         last_words = local_game.play(listener, page)
-    say(*last_words.output)
+    say(*last_words.output, *continue_advice(started_at, config_file, console))
     for warning in last_words.engine_warnings:
         print_warning(warning)
 

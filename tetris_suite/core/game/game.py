@@ -115,6 +115,8 @@ class Game:
         self.result = Result()
         self.ending: Ending | None = None
         """Once the game is over, this says why."""
+        self.is_played_on = False
+        """Someone took this game over from a replay."""
         self.level = settings.level
         delay = round(match.garbage_delay * SECOND)
         self.garbage = GarbageQueue(delay, Holes(settings.width, seed))
@@ -481,6 +483,7 @@ class Game:
 
     def _turn_into_practice(self) -> None:
         """Keep the position and the coming pieces, and drop the clock, the goal and the rivals."""
+        self.is_played_on = True
         self.settings = self.settings.as_practice()
         self._mode = MODES[self.settings.mode]
         self._time_up_at = None
@@ -492,6 +495,7 @@ class Game:
         self._is_live_duel = False
         self.chooser_active = False
         self._spawns_at = self._earliest_spawn = self.now
+        self._key_count.go_back(self.keys, faults=0)  # They were not this player's.
         piece = self.piece
         if not self._history:
             self._history = UndoHistory(Turn(self._position(), (piece.shape,) if piece else ()))

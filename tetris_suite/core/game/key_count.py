@@ -66,7 +66,7 @@ class KeyCount:
             self.last_fault = Fault(extra=presses - len(way), shorter=(*way, Word.DROP))
 
     def go_back(self, keys: int, faults: int) -> None:
-        """Return to earlier counts, as a piece has been taken back."""
+        """Return to lower counts, and forget the last piece."""
         self.keys = keys
         self.faults = faults
         self.last_fault = None
