@@ -13,6 +13,7 @@ from tests.support import examples
 from tests.support.examples import see
 from tests.support.processes import STILL, Server, error_line, eventually, tetris, tetris_in_process
 from tests.support.terminal import is_running
+from tests.support.web import PLAYER, Visitor
 from tests.support.wire import Wire
 from tetris_suite.client import RefusedError, connect
 
@@ -258,15 +259,29 @@ def test_a_host_is_told_if_its_engine_has_another_password(start_engine, start):
     web.wait_for_log("the engine refuses the gateway's password")
 
 
-def test_a_host_that_was_killed_comes_back_with_its_ports_and_passwords(internet, start):
+def test_a_host_that_was_killed_comes_back_for_its_pages_and_its_admin(internet, start):
     def restart(port):
-        host = start("host", "--share", "--web-port", 0, port=port)
+        host = start("host", "--share", "--web-port", 0, "--countdown", 0, *STILL, port=port)
         wall = read_until(host, r"http://\S+/wall#password=\w+")
-        ticket = read_until(host, r"#admin=\w+")
+        ticket = read_until(host, r"(?<=#admin=)\w+")
         return host, (wall, read_until(host, r"ADMIN_PASSWORD=\w+")), ticket
+
+    def visit(**opening):
+        visitor = stack.enter_context(contextlib.closing(Visitor(page_port, **opening)))
+        return visitor.open()
 
     internet.install("ssh")
     host, printed, ticket = restart(0)
-    host.process.kill()
-    _, printed_again, next_ticket = restart(host.port)
-    assert (printed_again, next_ticket == ticket) == (printed, False)
+    page_port, password = re.search(r":(\d+)/wall#password=(\w+)", printed[0]).groups()
+    seat = {**PLAYER, "room": "red", "password": password}
+    with contextlib.ExitStack() as stack:
+        admins_visit = visit(type="wall", ticket=ticket).has("visit")
+        before = visit(**seat, mode="sprint").press("drop").synced()
+        host.process.kill()  # Its children still hold the ports for a moment.
+
+        assert restart(host.port)[1] == printed
+        assert visit(type="wall", ticket=ticket).refusal().startswith("bad-admin")
+        assert visit(type="wall", visit=admins_visit).has("visit") == admins_visit
+        after = visit(**seat, token=before["seat"]["token"]).until(lambda frame: frame)
+    assert (after["state"]["phase"], after["game"]) == ("paused", before["game"])
+    assert after["board1"]["rows"] == before["board1"]["rows"]

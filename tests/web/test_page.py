@@ -264,6 +264,26 @@ def test_a_dig_counts_tenths_between_frames_and_restarts_without_a_question(
     wire.until(b"RESTART")
 
 
+def test_a_page_whose_room_has_gone_asks_for_the_same_kind_and_waits_for_a_tap(
+    start_gateway, open_tab
+):
+    with FakeEngine() as engine, Relay(start_gateway(engine.port).port) as relay:
+        tab = open_tab(relay.port, "/?room=red&mode=ultra", PHONE)
+        welcome = MARKER + b"WELCOME 1 role=player room=red rules=modern mode=sprint token=%s\n"
+        first = engine.accept()
+        first.send(welcome % b"old" + b"STATUS phase=playing score=7\n")
+        assert b"ready" not in first.until(b"HELLO")
+        tab.page.locator("dd", has_text="7").wait_for()
+        relay.cut()
+
+        wire = engine.accept()
+        wire.send(welcome % b"new" + b"STATUS phase=waiting wait=key\n")
+        fields = {b"token=old", b"rules=modern", b"mode=sprint", b"boards=1", b"ready=0"}
+        assert fields < set(wire.until(b"HELLO").split())
+        tab.tap("start")
+        wire.until(b"RESUME")
+
+
 def moves_and_their_effects(seed):
     """Play random moves on our engine, and yield each batch with the board before and after."""
     pick = random.Random(seed).choices
