@@ -4,14 +4,17 @@ import pytest
 
 from tetris_suite.core.protocol.enums import Role
 from tetris_suite.core.protocol.messages import Hello
+from tetris_suite.web.known_people import KnownPeople
 from tetris_suite.web.limits import Visitor
 from tetris_suite.web.returning import ReturningVisitors
 
 
 @pytest.fixture
-def gateway(share_file):
+def gateway(share_file, tmp_path):
     class Gateway:
-        people = ReturningVisitors(share_file)
+        def restart(self):
+            self.known = KnownPeople(tmp_path)
+            self.people = ReturningVisitors(share_file, self.known)
 
         def visit(self, key, name="Bob", address="192.0.2.1", token=None):
             hello = Hello(Role.PLAYER, name=name, person=key, token=token)
@@ -24,7 +27,10 @@ def gateway(share_file):
         def rename(self):
             share_file.write(share_file.read()._replace(url=f"{share_file.read().url}new/"))
 
-    return Gateway()
+    made = Gateway()
+    made.restart()
+    yield made
+    made.known.close()
 
 
 def test_a_person_keeps_their_first_key_over_each_new_name(gateway):
@@ -34,6 +40,19 @@ def test_a_person_keeps_their_first_key_over_each_new_name(gateway):
     assert gateway.key_of("second", address="192.0.2.2", token="t") == "first"
     gateway.rename()
     assert gateway.key_of("third", address="192.0.2.2") == "first"
+
+
+def test_a_person_is_known_to_the_next_gateway_of_the_hosting(gateway, tmp_path):
+    for key in "first", "second", "third":
+        assert gateway.key_of(key) == "first"
+        gateway.known.close()
+        gateway.restart()
+        gateway.rename()
+    file = tmp_path / "known-people.json"
+    assert file.stat().st_mode & 0o777 == 0o600
+    file.write_text("[[1, 2")
+    gateway.restart()
+    assert gateway.key_of("fourth") == "fourth"
 
 
 def test_nobody_else_is_taken_for_them(gateway):

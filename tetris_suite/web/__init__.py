@@ -12,7 +12,7 @@ is the HTTP side, and `engine` the TCP side. `hosts`, `limits`, `http_connection
 keep strangers from taking more than their share. The page starts at `page/main.js`.
 
 `program_socket` and `program_relay` serve `/engine`. `tunnel` keeps a public link open, with one of
-the `tunnel_services`, and `returning` recognises its visitors when that link changes.
+the `tunnel_services`, and `returning` recognises its `known_people` when that link changes.
 
 `hints` gets the bot's advice for those who practise.
 

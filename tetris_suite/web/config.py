@@ -43,7 +43,7 @@ class GatewayConfig(NamedTuple):
     admin_ticket: str | None = None
     """The first link for the admin holds this secret."""
     private_folder: Path | None = None
-    """The admin's visits are stored here. The folder lasts as long as the engine's hosting."""
+    """Visits and known people are stored here. The folder lasts as long as the hosting."""
     share_file: ShareFile | None = None
     """A tunnel leads to the gateway, and this file has its address."""
     was_started_with_engine: bool = False

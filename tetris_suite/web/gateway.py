@@ -22,6 +22,7 @@ from tetris_suite.web.directory import Directory
 from tetris_suite.web.engine import Engine
 from tetris_suite.web.hints import HintQueue
 from tetris_suite.web.invitations import PageInvitations
+from tetris_suite.web.known_people import KnownPeople
 from tetris_suite.web.limits import OpenPages, Visitor
 from tetris_suite.web.messages import (
     MessageType,
@@ -59,7 +60,9 @@ class Gateway:
         self._invitations = PageInvitations(config, url)
         self._directory = Directory(self._engine, told_password=config.password)
         self._wall = Wall(self._engine, self._directory, quiz_view=self._quiz_view)
-        self._returning = ReturningVisitors(config.share_file)
+        # A link that the host has named never changes, so nobody's key needs storing for it.
+        self._people = KnownPeople(None if config.public_url else config.private_folder)
+        self._returning = ReturningVisitors(config.share_file, self._people)
         self._hints = HintQueue()
         self._inviting: set[PageSocket] = set()
         """These pages show an invitation."""
@@ -113,6 +116,7 @@ class Gateway:
     def close(self) -> None:
         """End what the gateway has started, once its pages have gone."""
         self._hints.close()
+        self._people.close()
 
     async def _serve_as_asked(self, page: PageSocket, messages: _Messages) -> None:
         opening = await anext(messages, None)

@@ -13,36 +13,24 @@ missing from its address.
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from tetris_suite.base.names import folded
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.launcher.share_file import ShareFile
+from tetris_suite.web.known_people import KnownPeople, KnownPerson
 from tetris_suite.web.limits import Visitor
 
-_PEOPLE_KEPT = 2000
 _NO_NAME = "guest"
 """The engine shows this for someone who gave no name, and so they may type it to return."""
 
 
-@dataclass
-class _KnownPerson:
-    address: str
-    name: str | None
-    first_key: str
-    """The engine knows the person by this key."""
-    present_key: str
-    url: str
-    """The tunnel had this address when the person last joined."""
-    connections: int = 0
-
-
 class ReturningVisitors:
-    """This class knows the people who have joined. Without a tunnel, it changes nothing."""
+    """This class finds a visitor among the known people. Without a tunnel, it changes nothing."""
 
-    def __init__(self, share_file: ShareFile | None) -> None:
+    def __init__(self, share_file: ShareFile | None, people: KnownPeople) -> None:
         self._share_file = share_file
-        self._people: list[_KnownPerson] = []
+        self._people = people
 
     @contextlib.contextmanager
     def recognised(self, hello: m.Hello, visitor: Visitor) -> Iterator[m.Hello]:
@@ -57,15 +45,14 @@ class ReturningVisitors:
         finally:
             person.connections -= 1
 
-    def _person_for(self, hello: m.Hello, visitor: Visitor) -> _KnownPerson | None:
+    def _person_for(self, hello: m.Hello, visitor: Visitor) -> KnownPerson | None:
         if not self._share_file or not hello.person:
             return None
         url = self._share_file.read().url
         candidates = self._who_might_be(hello)
         for person in candidates:
             if person.present_key == hello.person:
-                person.address = visitor.address
-                person.url = url
+                self._people.move(person, address=visitor.address, key=hello.person, url=url)
                 return person
 
         missing = [
@@ -76,21 +63,20 @@ class ReturningVisitors:
         if len(missing) > 1:
             missing = [person for person in missing if _has_name_in(hello, person)]
         if not missing or hello.token:  # Someone who has a token has a seat of their own.
-            newcomer = _KnownPerson(visitor.address, hello.name, hello.person, hello.person, url)
-            self._people = [*self._people[-_PEOPLE_KEPT:], newcomer]
+            newcomer = KnownPerson(visitor.address, hello.name, hello.person, hello.person, url)
+            self._people.add(newcomer)
             return newcomer
         for person in missing:
             if not person.connections:
-                person.present_key = hello.person
-                person.url = url
+                self._people.move(person, address=visitor.address, key=hello.person, url=url)
                 return person
         return None  # The old connection may be dead, and the next try will find it gone.
 
-    def _who_might_be(self, hello: m.Hello) -> list[_KnownPerson]:
+    def _who_might_be(self, hello: m.Hello) -> list[KnownPerson]:
         if not hello.name:
-            return self._people
-        return [person for person in self._people if _has_name_in(hello, person)]
+            return self._people.all
+        return [person for person in self._people.all if _has_name_in(hello, person)]
 
 
-def _has_name_in(hello: m.Hello, person: _KnownPerson) -> bool:
+def _has_name_in(hello: m.Hello, person: KnownPerson) -> bool:
     return folded(hello.name or _NO_NAME) == folded(person.name or _NO_NAME)
