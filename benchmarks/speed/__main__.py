@@ -13,6 +13,7 @@ import tetris_suite
 from benchmarks.speed import (
     bot_match,
     consoles,
+    continuing,
     crowds,
     links,
     replays,
@@ -36,6 +37,7 @@ PARTS = {
     "link": links.link,
     "soak": soak.soak,
     "replay": replays.an_hour,
+    "continue": continuing.continuing,
 }
 
 

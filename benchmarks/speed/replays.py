@@ -20,7 +20,7 @@ _KEY_GAP = SECOND // 10
 
 def an_hour():
     path = Path(os.environ["BENCH_HOME"], "hour.replay")
-    game = _record_an_hour(path)
+    game = record_an_hour(path)
     played = read_replay(path)
     size = path.stat().st_size / 1024
     yield (
@@ -45,7 +45,7 @@ def an_hour():
     )
 
 
-def _record_an_hour(path):
+def record_an_hour(path):
     """Ten keys a second, laying Os side by side, which can go on for ever."""
     settings = Settings.of({"pieces": "O", "speedup": 1})
     game, lines = Game(settings, 1), [replay_format.header_lines(replay_format.Header(settings, 1))]

@@ -116,3 +116,12 @@ def test_a_player_who_has_a_game_to_come_back_to_need_not_be_ready():
     assert server.phase == ("paused", "reconnected")
     ann.say("RESUME\n")
     assert (server.phase, server.game.pieces) == (("playing", None), 1)
+
+
+def test_a_restart_during_the_countdown_deals_again_and_counts_again():
+    server = match_server(boards=1, countdown=3, seed=None, pieces=None, preview=5)
+    picture = Picture(server.hello("player"))
+    server.wait(2)
+    first = picture.view.next
+    picture.client.say("RESTART\n")
+    assert (picture.view.next != first, picture.view.status.countdown) == (True, 3)

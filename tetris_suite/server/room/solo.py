@@ -96,6 +96,7 @@ class SoloContest:
 
     def restart(self, member: Member) -> None:
         self._playfield.reset(self._room.now, is_given_up=True)
+        self._cancel_countdown()  # The player may not like the pieces that it shows.
         self._start_if_ready()
 
     def hide_names(self, person_ids: Collection[str]) -> None:
