@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from tetris_suite.core.game.dealing import Dig, Holes, dealer_for
 from tetris_suite.core.game.garbage import GarbageAttack, GarbageQueue
-from tetris_suite.core.game.key_count import Fault, KeyCount
+from tetris_suite.core.game.key_count import STEERING, Fault, KeyCount
 from tetris_suite.core.game.undo import Position, Turn, UndoHistory
 from tetris_suite.core.protocol.enums import Duel, Ending
 from tetris_suite.core.protocol.messages import MOVES, Result
@@ -207,11 +207,16 @@ class Game:
 
     def advance(self, now: int, action: Input | None = None) -> None:
         """Let all that is due by `now` happen, and then the action."""
-        self._run_until(now)
-        if action and not self.ending:
+        if self.deadline is not None and self.deadline <= now:
+            self._run_until(now)
+        if self.ending:
+            return
+        self.now = now
+        if action:
             self._act(action)
             self.deadline = self._next_due()
-            self._run_until(now)
+            if self.deadline == now:
+                self._run_until(now)
 
     def _next_due(self) -> int | None:
         if self.ending:
@@ -240,8 +245,6 @@ class Game:
             else:
                 self._falling.pull(due)
             self.deadline = self._next_due()
-        if not self.ending:
-            self.now = now
 
     def _raise_level(self) -> None:
         self.level += 1
@@ -281,16 +284,16 @@ class Game:
         falling = self._falling
         if falling is None:
             return
-        if action is Action.DROP:
+        if action in STEERING:
+            falling.move(action, self.settings.kicks, self.now)
+        elif action is Action.DROP:
             self.score += falling.drop(self.now) * self.rules.hard_drop_points
             self._lock(falling, by_player=True)
         elif action is Action.HOLD:
             if self.may_hold:
                 self._hold(falling.piece.shape)
-        else:
-            has_moved = falling.move(action, self.settings.kicks, self.now)
-            if has_moved and action is Action.DOWN:
-                self.score += self.rules.soft_drop_points
+        elif falling.move(action, self.settings.kicks, self.now):
+            self.score += self.rules.soft_drop_points
 
     def _hold(self, shape: str) -> None:
         released = self.held

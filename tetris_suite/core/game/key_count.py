@@ -7,7 +7,7 @@ from tetris_suite.core.rules.board import Board
 from tetris_suite.core.rules.finesse import shorter_way
 from tetris_suite.core.rules.shapes import Tetromino
 
-_STEERING = frozenset((Word.LEFT, Word.RIGHT, Word.ROTATE, Word.CCW, Word.FLIP))
+STEERING = frozenset((Word.LEFT, Word.RIGHT, Word.ROTATE, Word.CCW, Word.FLIP))
 """Only these presses can make a fault. How a piece comes down is the player's choice."""
 
 
@@ -40,7 +40,7 @@ class KeyCount:
         """Count a move that comes from a key going down."""
         self.keys += 1
         self._last_pressed = word
-        if word in _STEERING:
+        if word in STEERING:
             self._steering[word] = self._steering.get(word, 0) + 1
 
     def repeat(self, word: str, *, was_last_a_repeat: bool) -> None:
@@ -50,7 +50,7 @@ class KeyCount:
             self.keys -= 1
             presses -= 1
         self._last_pressed = None
-        if word in _STEERING:
+        if word in STEERING:
             # A key that is still held from the last piece steers this one too.
             self._steering[word] = max(1, presses)
 

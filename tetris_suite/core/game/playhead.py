@@ -58,24 +58,28 @@ class Playhead:
         """
         inputs = self._replay.inputs
         end = bisect_right(inputs, time, lo=self._inputs_used, hi=most_inputs, key=time_of_input)
+        game = self.game
         for input_time, action in inputs[self._inputs_used : end]:
-            self._run_until(input_time, action)
+            if game.deadline is not None and game.deadline <= input_time:
+                self._run_until(input_time)
+            game.advance(input_time, action)
             # Steps cannot be saved up, or many quick inputs would pay for a long idle game.
-            earned = self._step_limit + _STEPS_FOR_AN_INPUT
-            self._step_limit = min(earned, self.game.steps + _FREE_STEPS)
+            self._step_limit += _STEPS_FOR_AN_INPUT
+            if self._step_limit > game.steps + _FREE_STEPS:
+                self._step_limit = game.steps + _FREE_STEPS
         self._inputs_used = end
-        self._run_until(time, action=None)
+        self._run_until(time)
 
     def copy(self) -> "Playhead":
         """Return a playhead at the same moment, which can go on without changing this one."""
         return Playhead(self._replay, deepcopy(self.game), self._inputs_used)
 
-    def _run_until(self, time: int, action: Input | None) -> None:
+    def _run_until(self, time: int) -> None:
         game = self.game
         while not game.ending and game.now + SLICE < time:
             game.advance(game.now + SLICE)
             self._limit_work()
-        game.advance(time, action)
+        game.advance(time)
         self._limit_work()
 
     def _limit_work(self) -> None:

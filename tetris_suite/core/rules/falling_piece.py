@@ -42,6 +42,7 @@ class FallingPiece:
         self.kick: int | None = None
         """If its last move was a rotation, this is the kick that it took, with 0 for none."""
         self._board = board
+        self._stack_height = board.stack_height
         self._period = period or _NEVER
         self._lock_delay = lock_delay
         self._rules = rules
@@ -110,27 +111,28 @@ class FallingPiece:
         """Put the piece where it has been found to fit, and bring both timers up to date."""
         self.piece = piece
         self.kick = None
-        self._update_lock_timer(now, resets_lock)
+        bottom = piece.bottom
+        if bottom < self._lowest:
+            self._lowest = bottom
+            self._resets_used = 0
+            self._locks_at = None
+        elif self._locks_at:
+            self._locks_at = self._lock_time_after_move(self._locks_at, now, resets_lock)
         self._placed_at = now
         if self._falls_at <= now:
             # Gravity went on ticking while the piece rested, so skip to its next tick.
             missed_ticks = (now - self._falls_at) // self._period + 1
             self._falls_at += missed_ticks * self._period
-        self.resting = not self._board.fits(piece, rows_down=1)
+        self.resting = bottom <= self._stack_height and not self._board.fits(piece, rows_down=1)
         if self.resting and not self._locks_at:
             self._locks_at = now + self._lock_delay
 
-    def _update_lock_timer(self, now: int, resets_lock: bool) -> None:
-        """Allow for a move that has just been made. `resting` is still as it was before it."""
-        if self.piece.bottom < self._lowest:
-            self._lowest = self.piece.bottom
-            self._resets_used = 0
-            self._locks_at = None
-        elif not self._locks_at:
-            return
-        elif resets_lock and self._resets_used < self._rules.lock_resets:
+    def _lock_time_after_move(self, locks_at: int, now: int, resets_lock: bool) -> int:
+        """Allow for a move that reached no new row. `resting` is still as it was before it."""
+        if resets_lock and self._resets_used < self._rules.lock_resets:
             self._resets_used += 1
-            self._locks_at = now + self._lock_delay
-        elif self._rules.lock_timer_stops_in_air and not self.resting:
+            return now + self._lock_delay
+        if self._rules.lock_timer_stops_in_air and not self.resting:
             time_in_air = now - self._placed_at
-            self._locks_at += time_in_air
+            return locks_at + time_in_air
+        return locks_at

@@ -14,7 +14,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tetris_suite.core.protocol.enums import WallMove, Word
-from tetris_suite.core.rules.board import Board
+from tetris_suite.core.rules.board import EMPTY, Board
 from tetris_suite.core.rules.rotation import TURNS, rotated
 from tetris_suite.core.rules.shapes import Cell, Tetromino
 
@@ -26,8 +26,6 @@ _TABLES_KEPT = 256
 
 class _Way(NamedTuple):
     steps: tuple[str, ...]
-    end: Tetromino
-    """On an empty board, the steps take the piece here."""
     lowest_row: int
     """The piece never reaches below this row, so a stack that is no higher changes nothing."""
 
@@ -36,36 +34,48 @@ def shorter_way(
     board: Board, start: Tetromino, placed: Tetromino, presses: int, kicks: bool
 ) -> tuple[str, ...] | None:
     """Return the steps that would have placed this piece in fewer presses, if there are any."""
-    way = _ways_from(start, board.width, len(board.rows), kicks).get(_footprint(placed))
+    way = _ways_from(start, board.width, len(board.rows), kicks).get((placed.rotation, placed.x))
     if way is None or len(way.steps) >= presses:
         return None
-    piece = way.end
-    if board.stack_height > way.lowest_row:
+    stack_height = board.stack_height
+    if stack_height <= way.lowest_row:
+        works = not _is_covered(placed, board, stack_height)
+    else:
         piece = start
         for step in way.steps:
             piece = _after_step(board, piece, step, kicks)
-    if board.dropped(piece).cells != placed.cells:
-        return None
-    return way.steps
+        works = board.dropped(piece).cells == placed.cells
+    return way.steps if works else None
+
+
+def _is_covered(piece: Tetromino, board: Board, stack_height: int) -> bool:
+    """Tell whether any locked cell is straight above a cell of this piece."""
+    for x, y in piece.cells:
+        for row in board.rows[y + 1 : stack_height]:
+            if row[x] != EMPTY:
+                return True
+    return False
 
 
 @lru_cache(_TABLES_KEPT)
 def _ways_from(
     start: Tetromino, width: int, rows: int, kicks: bool
-) -> dict[tuple[Cell, ...], _Way]:
-    """Find the shortest way to each footprint on an empty board, by a breadth-first search."""
+) -> dict[tuple[int, int], _Way]:
+    """Find the shortest way to each rotation and column on an empty board, breadth first."""
     board = Board.empty(width, rows)
-    ways: dict[tuple[Cell, ...], _Way] = {}
+    by_footprint: dict[tuple[Cell, ...], _Way] = {}
+    ways = {}
     seen = {(start.rotation, start.x)}
-    queue = deque([_Way(steps=(), end=start, lowest_row=start.bottom)])
+    queue = deque([(start, _Way(steps=(), lowest_row=start.bottom))])
     while queue:
-        way = queue.popleft()
-        ways.setdefault(_footprint(way.end), way)
+        end, way = queue.popleft()
+        ways[end.rotation, end.x] = by_footprint.setdefault(_footprint(end), way)
         for step in _STEPS:
-            piece = _after_step(board, way.end, step, kicks)
+            piece = _after_step(board, end, step, kicks)
             if (piece.rotation, piece.x) not in seen:
                 seen.add((piece.rotation, piece.x))
-                queue.append(_Way((*way.steps, step), piece, min(way.lowest_row, piece.bottom)))
+                longer = _Way((*way.steps, step), min(way.lowest_row, piece.bottom))
+                queue.append((piece, longer))
     return ways
 
 

@@ -42,6 +42,8 @@ def rotated(
 ) -> tuple[Tetromino, int] | None:
     """Return the rotated piece and the kick that it took (0 for none), or None if it is blocked."""
     target = Tetromino(piece.shape, (piece.rotation + direction) % 4, piece.x, piece.y)
+    if board.fits(target):  # Most rotations end here, without a look at the kicks.
+        return target, 0
     offsets = [(0, 0)]
     if kicks:
         offsets += kick_offsets(piece, direction)
