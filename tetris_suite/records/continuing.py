@@ -114,7 +114,7 @@ class UnfinishedGames:
             if note := self.folder.take(name):
                 return note
             if not is_in_use and not any(note.name == name for note in self.folder.games_in_use()):
-                raise TetrisError(f"the game {name} is over, so it cannot be continued.")
+                raise TetrisError(f"the game {name} is over, or is no longer kept.")
             if time.monotonic() > give_up_at:
                 raise TetrisError(
                     "that game is being played in another process. Quit it there first."

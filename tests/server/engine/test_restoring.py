@@ -9,6 +9,7 @@ import pytest
 
 from benchmarks import restarts
 from tests.support.matches import TOP_OUT
+from tests.support.processes import eventually
 from tests.support.wire import Wire
 from tetris_suite.base.paths import data_folder, state_folder
 from tetris_suite.client import connect
@@ -72,15 +73,15 @@ def test_no_token_is_stored_and_a_room_is_not_restored_until_it_is_asked_for(
     engine_thread, restarted
 ):
     engine = engine_thread()
-    ann = sit(engine, "room=red")
+    ann = sit(engine, "room=red reserve=1")
     ann.sync("DROP\nCLOSE-CHOOSER")
     engine = restarted(engine)
     stored = [*state_folder().rglob("*"), *data_folder().rglob("*")]
     assert not any(ann.token.encode() in path.read_bytes() for path in stored if path.is_file())
     listing = Wire.hello(engine.port, "role=spectator")
     assert b"name=red" not in listing.sync("ROOMS")
+    eventually(lambda: re.search(rb"name=red .* reserved=guest", listing.sync("ROOMS")))
     assert b"closed the chooser's seat" in refusal(engine, "role=chooser room=red")
-    assert b"name=red" in listing.sync("ROOMS")
 
 
 def test_a_room_that_nobody_asked_for_survives_a_second_restart(engine_thread, restarted):

@@ -58,9 +58,7 @@ def _is_covered(piece: Tetromino, board: Board, stack_height: int) -> bool:
 
 
 @lru_cache(_TABLES_KEPT)
-def _ways_from(
-    start: Tetromino, width: int, rows: int, kicks: bool
-) -> dict[tuple[int, int], _Way]:
+def _ways_from(start: Tetromino, width: int, rows: int, kicks: bool) -> dict[tuple[int, int], _Way]:
     """Find the shortest way to each rotation and column on an empty board, breadth first."""
     board = Board.empty(width, rows)
     by_footprint: dict[tuple[Cell, ...], _Way] = {}

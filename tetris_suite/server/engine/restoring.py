@@ -4,7 +4,8 @@ The client's HELLO waits meanwhile, as a game has to be read and rebuilt. Nothin
 
 Anyone who had a seat gets the room back. So does anyone else in the engine's first five minutes,
 which is how long a seat would have been kept: otherwise a spectator who came back first would take
-the room's name for an empty one. After that, a stranger gets a new room.
+the room's name for an empty one. After that, a stranger gets a new room. A request for the list of
+rooms in those minutes asks for them all, as people who have lost their link look for theirs there.
 
 `main` is different, as it always exists, and is what every program that knows no rooms gets. It is
 restored only for someone who had a seat, and only if the engine still has the same settings and
@@ -12,14 +13,16 @@ nobody else has begun to use it.
 """
 
 import asyncio
+import contextlib
 import logging
 from collections import defaultdict
 
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.names import folded
 from tetris_suite.core.game.game import Action
-from tetris_suite.core.game.person import Person
+from tetris_suite.core.game.person import QUIZ_CLIENT, Person
 from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.enums import Role
 from tetris_suite.core.rules.settings import SECOND
 from tetris_suite.records.continuing import TakenGame
 from tetris_suite.records.recorder import Recorder
@@ -27,10 +30,14 @@ from tetris_suite.server.engine.identity import Tenant
 from tetris_suite.server.engine.live_room import LiveRoom
 from tetris_suite.server.engine.lobby import Lobby
 from tetris_suite.server.engine.room_files import RoomFiles, RoomRecord
+from tetris_suite.server.room.member import RefusalError
 from tetris_suite.server.room.room import Room
 from tetris_suite.server.room.seating import RECONNECT_TIME
 
 log = logging.getLogger(__name__)
+
+_NOBODY = Tenant(address_name="", is_trusted=True, key_hash=None)
+"""A room that is restored for the list counts against nobody, until a player sits down in it."""
 
 
 class Restorer:
@@ -42,10 +49,26 @@ class Restorer:
         self._recorder = recorder
         self._open_to_all_until = lobby.loop.time() + RECONNECT_TIME / SECOND
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._restoring_all: asyncio.Task[None] | None = None
 
     def may_have_room_for(self, hello: m.Hello) -> bool:
         """Tell whether this HELLO has to wait for `restore`."""
         return self._files.has_earlier(_key_of(hello))
+
+    def restore_all_soon(self) -> None:
+        """Start to restore every room that anyone may ask for, one after another."""
+        if self._restoring_all is None and self._files.has_any_earlier:
+            self._restoring_all = self._lobby.loop.create_task(self._restore_all())
+
+    @property
+    def _is_open_to_all(self) -> bool:
+        return self._lobby.loop.time() < self._open_to_all_until
+
+    async def _restore_all(self) -> None:
+        with contextlib.suppress(RefusalError):  # The engine has all the rooms that it may.
+            for name in await asyncio.to_thread(self._files.names_of_earlier):
+                if self._is_open_to_all:
+                    await self.restore(m.Hello(Role.SPECTATOR, room=name), QUIZ_CLIENT, _NOBODY)
 
     async def restore(self, hello: m.Hello, person: Person, tenant: Tenant) -> None:
         """Restore the room that a HELLO names, if it is to be. Raise RefusalError at a limit."""
@@ -58,7 +81,7 @@ class Restorer:
             if key == m.MAIN_ROOM:
                 if record and had_seat and self._is_main_free_for(record):
                     await self._restore_main(record)
-            elif record and (had_seat or self._lobby.loop.time() < self._open_to_all_until):
+            elif record and (had_seat or self._is_open_to_all):
                 await self._restore_other(record, tenant)
             else:
                 self._files.take_over(key)

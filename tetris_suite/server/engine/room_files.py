@@ -61,16 +61,22 @@ class RoomFiles:
         self._is_finished = False
         self._has_warned = False
 
+    @property
+    def has_any_earlier(self) -> bool:
+        return bool(self._left_by_earlier_run)
+
     def has_earlier(self, key: str) -> bool:
         """Tell whether an earlier run has left a file for this room, which is still to be used."""
-        return bool(self._left_by_earlier_run) and self._path(key).name in self._left_by_earlier_run
+        return self.has_any_earlier and self._path(key).name in self._left_by_earlier_run
 
     def read_earlier(self, key: str) -> RoomRecord | None:
         """Read that file, or give None if it is damaged. Call this from another thread."""
-        try:
-            return _record_of(json.loads(self._path(key).read_bytes()))
-        except (OSError, ValueError, TypeError, KeyError, AttributeError):
-            return None
+        return _read(self._path(key))
+
+    def names_of_earlier(self) -> list[str]:
+        """Read the names of the rooms that have such files. Call this from another thread."""
+        records = [_read(self._folder / name) for name in self._left_by_earlier_run.copy()]
+        return [record.name for record in records if record]
 
     def take_over(self, key: str) -> None:
         """Make the file of an earlier run this one's, to be replaced or deleted."""
@@ -126,6 +132,13 @@ class RoomFiles:
             if not self._has_warned:
                 self._has_warned = True
                 warn_user(f"a restart will not bring rooms back: {error}")
+
+
+def _read(path: Path) -> RoomRecord | None:
+    try:
+        return _record_of(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError, KeyError, AttributeError):
+        return None
 
 
 def _json_of(record: RoomRecord) -> dict[str, object]:

@@ -240,7 +240,7 @@ class ClientSession:
             if message.word == Word.ROOMS:
                 # An empty reply sends a spectator what it is still owed, which has to come first.
                 live.run(lambda room: room.audience.reply(member, []))
-                self.connection.send_answer(self._lobby.listing())
+                self._list_rooms()
             else:
                 live.run(lambda room: room.command(member, message))
         elif isinstance(message, m.Ping):
@@ -261,7 +261,7 @@ class ClientSession:
         connection = self.connection
         match message:
             case m.Command(Word.ROOMS):
-                connection.send_answer(self._lobby.listing())
+                self._list_rooms()
             case m.Command(Word.BYE):
                 connection.close()
             case m.Command(word):
@@ -275,6 +275,11 @@ class ClientSession:
             case m.WhoRequest() | m.KickRequest() | m.CloseRequest():
                 lines = moderation.answer(self._lobby, message, is_admin=self._is_admin)
                 connection.send_answer(encode([line]) for line in lines)
+
+    def _list_rooms(self) -> None:
+        self.connection.send_answer(self._lobby.listing())
+        if self._restorer:
+            self._restorer.restore_all_soon()
 
     async def _send_scores(self, request: m.ScoresRequest) -> None:
         connection = self.connection
