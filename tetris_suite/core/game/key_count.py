@@ -7,7 +7,7 @@ from tetris_suite.core.rules.board import Board
 from tetris_suite.core.rules.finesse import shorter_way
 from tetris_suite.core.rules.shapes import Tetromino
 
-STEERING = frozenset((Word.LEFT, Word.RIGHT, Word.ROTATE, Word.CCW, Word.FLIP))
+STEERING: frozenset[str] = frozenset((Word.LEFT, Word.RIGHT, Word.ROTATE, Word.CCW, Word.FLIP))
 """Only these presses can make a fault. How a piece comes down is the player's choice."""
 
 
