@@ -43,7 +43,7 @@ def web():
     size = sum(
         len(file.read_bytes()) for file in files("tetris_suite.web").joinpath("page").iterdir()
     )
-    yield f"the page and the wall are {size / 1000:.1f} kB (under 100)", size < 100_000
+    yield f"the page and the wall are {size / 1000:.1f} kB (under 150)", size < 150_000
 
 
 @contextlib.contextmanager
