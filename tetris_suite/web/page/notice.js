@@ -25,6 +25,7 @@ export class NoticeBox {
   /** @param {HTMLElement} place @param {Notice} notice @param {State} state */
   showIn(place, notice, state) {
     if (this.#root.parentElement !== place) place.append(this.#root);
+    this.#root.classList.toggle("countdown", notice.kind === "countdown");
     const isClosed = state.link === "closed";
     if (hasChanged(this.#root, [notice, this.invitation, isClosed])) {
       const parts = textOf(notice);
