@@ -195,3 +195,9 @@ def test_the_pause_of_a_continued_game_tells_of_damage_once(desk):
         route.server.send(status)
         desk.wait(0.1)
     console.wait_for("PAUSED.*The player paused")
+
+
+def test_a_digs_countdown_covers_none_of_its_rows(game):
+    _, console = game(mode="dig", countdown=3)
+    console.wait_for("GET READY")
+    assert [row.count(".") for row in console.well()[-10:]] == [1] * 10

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from tetris_suite.client import View
 from tetris_suite.client.view import landed
+from tetris_suite.core.protocol.enums import Wait
 from tetris_suite.core.protocol.messages import Cell
 from tetris_suite.core.rules.rule_sets import rule_set_named
 from tetris_suite.screens.scene import Notice, Scene
@@ -126,7 +127,12 @@ class Well(NamedTuple):
         is_wide = width > _WIDE_NOTICE_WIDTH + 2 * FRAME
         inside = _WIDE_NOTICE_WIDTH if is_wide else _NOTICE_WIDTH
         above_bottom_line = canvas.height - 1
-        box = notice_box(self.style, notice, inside, above_bottom_line)
+        most_lines = above_bottom_line
+        if view.status.wait == Wait.COUNTDOWN and view.garbage and not view.status.pieces:
+            # The player is planning a dig, and has to see its holes.
+            height -= lines_for(view.garbage, self.size)
+            most_lines = height - FRAME
+        box = notice_box(self.style, notice, inside, most_lines)
         left = self.left + (width - len(box[0])) // 2
         left = max(0, min(left, canvas.width - len(box[0])))
         top = self.top + max(1, (height - len(box)) // 2)
