@@ -200,4 +200,5 @@ def test_the_pause_of_a_continued_game_tells_of_damage_once(desk):
 def test_a_digs_countdown_covers_none_of_its_rows(game):
     _, console = game(mode="dig", countdown=3)
     console.wait_for("GET READY")
-    assert [row.count(".") for row in console.well()[-10:]] == [1] * 10
+    assert "Starts in 3" in console.text
+    assert [line.count("▓") for line in console.lines if "▓" in line] == [18] * 10
