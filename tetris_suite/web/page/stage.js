@@ -15,7 +15,7 @@ export class Stage {
   /** A large board's cells are this many pixels wide. */
   cell = 1;
   #smallCell = 1;
-  #root = byId("stage");
+  #root;
   /** @type {Map<number, SmallBoard>} */
   #boards = new Map();
   #laidOutFor = "";
@@ -24,7 +24,9 @@ export class Stage {
   #redraw;
 
   /** @param {() => void} redraw */
-  constructor(redraw) {
+  constructor(redraw, root = byId("stage")) {
+    this.#root = root;
+    root.classList.add("stage");
     this.#redraw = redraw;
     new ResizeObserver(() => {
       this.#laidOutFor = "";
