@@ -79,7 +79,8 @@ def review_scene(review: Review, index: int, player: str) -> ReviewScene:
     title = f"Piece {index + 1}"
     if log.is_complete:
         title += f" of {len(log.moves)}"
-    played = MovePicture(player, shape, cells)
+    assert view.piece
+    played = MovePicture(_label(player, holds=shape != view.piece.shape), shape, cells)
     best = MovePicture("")
     reasons = []
     if index in log.taken_back:
@@ -88,7 +89,7 @@ def review_scene(review: Review, index: int, player: str) -> ReviewScene:
         reasons.append(f"{counted(view.incoming, 'row')} of garbage waiting.")
     if verdict:
         played = played._replace(holes=verdict.played.new_holes)
-        label = "Bot: the same" if _is_same(verdict) else "Bot"
+        label = "Bot: the same" if _is_same(verdict) else _label("Bot", holds=verdict.best.holds)
         best = MovePicture(label, verdict.best.shape, verdict.best.cells, verdict.best.new_holes)
         reasons = [*_reasons(review, index, verdict, view), *reasons]
 
@@ -108,6 +109,10 @@ def review_scene(review: Review, index: int, player: str) -> ReviewScene:
         finesse=finesse,
         figures=figures_of(move.counts),
     )
+
+
+def _label(name: str, *, holds: bool) -> str:
+    return f"{name} holds" if holds else name
 
 
 def _is_same(verdict: Verdict) -> bool:
