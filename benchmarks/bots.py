@@ -31,7 +31,7 @@ from tetris_suite.bots.rating import best_rated
 from tetris_suite.bots.situation import situation_in
 from tetris_suite.bots.skills import MATCH_PIECES, USUAL_THINK, PlayStyle, Skill
 from tetris_suite.bots.strategy import Strategy
-from tetris_suite.bots.styles import AttackStyle, SurviveStyle, best_with_preview
+from tetris_suite.bots.styles import AttackStyle, DigStyle, SurviveStyle, best_with_preview
 from tetris_suite.bots.tbp import TbpBot
 from tetris_suite.bots.tbp_process import TbpProcess
 from tetris_suite.client import View
@@ -44,6 +44,8 @@ TIMED_PIECES = 200_000
 ATTACK_SEEDS = range(1, 11)
 ATTACK_PIECES = 300
 ROUNDS = 20
+DIG_SEEDS = range(1, 21)
+DIG_PIECES = 200
 
 
 class Figure(NamedTuple):
@@ -94,6 +96,27 @@ def fours(jobs: int) -> Iterator[Figure]:
     lost = sum(game.is_lost for game in games)
     measured = f"{share:.0%} of lines; {lost} games lost"
     yield Figure("Four at a time, under classic rules", measured, "half", share >= 0.5)
+
+
+def dig(jobs: int) -> Iterator[Figure]:
+    """Count the pieces in which each skill digs ten rows, and those that `survive` takes."""
+    for rules in Rules:
+        strategies: dict[str, Strategy] = {skill: DigStyle(skill) for skill in Skill}
+        strategies[PlayStyle.SURVIVE] = SurviveStyle(Skill.HARD, seed=0)
+        means = {}
+        with ProcessPoolExecutor(jobs) as pool:
+            for name, strategy in strategies.items():
+                pieces = pool.map(partial(_pieces_to_dig, strategy, rules), DIG_SEEDS)
+                means[name] = statistics.fmean(pieces)
+        measured = ", ".join(f"{name} {mean:.0f}" for name, mean in means.items())
+        holds = means[Skill.HARD] < means[PlayStyle.SURVIVE]
+        yield Figure(f"Pieces to dig, {rules} rules", measured, "hard before survive", holds)
+
+
+def _pieces_to_dig(strategy: Strategy, rules: str, seed: int) -> int:
+    """Play one dig. A game that is lost counts as the most pieces."""
+    game = BotGame(strategy, seed, rules, mode="dig").play(DIG_PIECES).game
+    return DIG_PIECES if game.left_to_dig else game.pieces
 
 
 def outside(command: str) -> Figure:
@@ -304,7 +327,7 @@ def _mean_lines(play: Callable[[int], int], games: int, jobs: int) -> tuple[floa
 
 PARTS = {
     part.__name__: part
-    for part in (attack, fours, versus, ladder, choosing, tcp, chooser, paper, preview)
+    for part in (attack, fours, dig, versus, ladder, choosing, tcp, chooser, paper, preview)
 }
 
 

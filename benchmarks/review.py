@@ -161,7 +161,7 @@ def report(name: str, counts: Counter[str]) -> str:
 
 @click.command(help=__doc__)
 @click.option("--games", default=20, show_default=True, help="Games of each kind.")
-@click.option("--seed", default=1000, show_default=True, help="The judge was tuned on 0 to 99.")
+@click.option("--seed", default=1000, show_default=True, help="The judge was tuned on 0 to 7.")
 def main(games: int, seed: int) -> None:
     """Print the shares for each course, and for all together."""
     total: Counter[str] = Counter()

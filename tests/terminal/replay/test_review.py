@@ -139,7 +139,7 @@ def test_judging_stops_if_the_thinker_dies_and_a_key_starts_it_again():
     viewer = judged(viewer_of(BLUNDERS), InstantThinker(ThinkingError("gone")))
     assert "Judging stopped" in after(viewer, "").scene.notes
     viewer.press("w")
-    assert "2 mistakes" in after(judged(viewer), "").scene.notes
+    assert "2 mistakes (W)" in after(judged(viewer), "").scene.notes
 
 
 @pytest.mark.parametrize("version", [1, 2])

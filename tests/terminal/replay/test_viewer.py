@@ -91,3 +91,26 @@ def test_the_viewer_refuses_an_endless_replay_too(tmp_path):
         result = tetris_in_process("replay", tmp_path / "endless")
     assert "far longer than its lines account for" in error_line(result)
     terminal.return_value.__enter__.assert_not_called()
+
+
+def test_taking_over_plays_on_as_practice_and_comes_back_to_the_same_piece(on_terminal, tmp_path):
+    path = tmp_path / "game.replay"
+    path.write_text(QUIZ_GAME)
+    viewer = on_terminal("replay", "--ascii", path)
+    viewer.wait_for("of 1:40")
+    viewer.press("]]")
+    viewer.wait_for("Piece 2 of 2.*Sound.*No mistakes")
+    viewer.press("t")
+    viewer.wait_for("Classic practice")
+    viewer.wait_for_top("....##....", "....##....")
+    viewer.wait_for_floor("...##.....")
+    viewer.press("q")
+    viewer.wait_for("Piece 2 of 2")
+    assert path.read_text() == QUIZ_GAME
+
+    path.unlink()
+    viewer.press("t")
+    viewer.wait_for("Playing on.*game.replay.*goes back")
+    viewer.press("q")
+    assert viewer.wait_for_exit() == 0
+    assert viewer.is_restored

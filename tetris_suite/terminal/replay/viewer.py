@@ -372,7 +372,8 @@ class Viewer:
             speed += ", paused"
         notes = [f"{self._help_key.capitalize()} help"]
         if review := self.review:
-            notes.append(progress_of(review))
+            key = " (W)" if review.mistakes else ""
+            notes.append(progress_of(review) + key)
         notes += [f"{position} of {length}", speed]
         if self._note:
             notes.append(self._note)
