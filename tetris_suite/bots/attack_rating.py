@@ -54,7 +54,7 @@ class AttackWeights(NamedTuple):
     four_lines: float
 
 
-# `python -m benchmarks.tuning` tunes these two sets by self-play.
+# `python -m benchmarks.tuning` tunes the modern, classic and dig sets by self-play.
 MODERN_WEIGHTS = AttackWeights(
     holes=-72.3,
     rows_with_holes=-153.4,
