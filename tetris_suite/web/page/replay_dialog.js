@@ -1,0 +1,23 @@
+// Shows a replay over a game. It is a page within the page, so the seat's connection stays open.
+
+import { element } from "./dom.js";
+
+const dialog = element("dialog");
+dialog.ariaLabel = "Replay";
+dialog.style.cssText = "width:100%;height:100%;max-width:none;max-height:none;padding:0";
+dialog.addEventListener("close", () => dialog.remove());
+
+/** @param {string} name */
+export function openReplay(name) {
+  const page = element("iframe");
+  page.style.cssText = "width:100%;height:100%;border:0";
+  page.src = `scores?replay=${encodeURIComponent(name)}`;
+  page.onload = () => page.contentWindow?.focus();
+  dialog.replaceChildren(page);
+  document.body.append(dialog);
+  dialog.showModal();
+}
+
+export function closeReplay() {
+  dialog.close();
+}

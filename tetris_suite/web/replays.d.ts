@@ -1,0 +1,40 @@
+// What the page of scores and replays and the gateway say to each other.
+
+import type { Frame } from "./messages.js";
+
+// From the page
+
+export type RecordsOpening = { type: "scores" } | { type: "replay"; name: string };
+
+/** `replays/player.py` explains the commands. `position` is in milliseconds. */
+export interface ReplayControl {
+  type: "control";
+  command?: string;
+  position?: number;
+  /** The page shows this board large. */
+  board?: number;
+}
+
+// From the gateway
+
+/** A message has one table, or else the note that follows them all. */
+export interface ScoresNews {
+  table?: {
+    title: string;
+    headings: string[];
+    /** The first cell is the rank, and the second the name. */
+    rows: { cells: string[]; replay: string | null }[];
+  };
+  note?: string;
+}
+
+/** A replay's frame has only those parts of a seat's that the stage draws. Each message adds to it. */
+export interface ReplayFrame extends Frame {
+  /** These two are in milliseconds. */
+  position: number;
+  length: number;
+  /** This gives the position, the length and the speed in words. */
+  time: string;
+  isPlaying: boolean;
+  caption: string;
+}
