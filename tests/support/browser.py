@@ -4,11 +4,22 @@ import os
 import re
 import shutil
 
+import pytest
+
 from tests.support.processes import PATIENCE
 
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
 DESKTOP = {"viewport": {"width": 1000, "height": 600}}
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
+IN_CHROMIUM = [
+    pytest.mark.slow,
+    pytest.mark.xdist_group("chromium"),  # One worker then runs them all, a browser at a time.
+    pytest.mark.skipif(
+        not CHROMIUM,
+        reason="needs a browser: sudo apt install chromium, or set CHROMIUM to the path of Chrome",
+    ),
+]
+"""A module that uses `open_tab` has this as its `pytestmark`."""
 
 _UNWANTED_FEATURES = (
     # Even without a screen, each window would load its address bar's popups as web pages. They
@@ -58,6 +69,29 @@ def launch_chromium(playwright, home):
     """Start a browser that can reach nothing but 127.0.0.1."""
     env = {"HOME": str(home), "PATH": os.environ["PATH"]}
     return playwright.chromium.launch(executable_path=CHROMIUM, env=env, args=_ARGUMENTS)
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    """Playwright keeps an event loop running on this thread, so it must end with the module."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield launch_chromium(playwright, home=tmp_path_factory.mktemp("browser"))
+
+
+@pytest.fixture
+def open_tab(browser):
+    tabs = []
+
+    def start(port, path, device=DESKTOP, **more):
+        tabs.append(Tab(browser, f"http://127.0.0.1:{port}{path}", device, **more))
+        return tabs[-1]
+
+    yield start
+    for tab in tabs:
+        tab.context.close()
+        assert tab.errors == []
 
 
 class Tab:
