@@ -7,6 +7,7 @@ module, and importing `screens.actions` would delay it.
 from collections.abc import Mapping, Sequence
 
 from tetris_suite.base.setting_types import did_you_mean
+from tetris_suite.screens.key_presets import DEFAULT_PRESET, KEY_PRESETS
 
 Bindings = Mapping[str, Sequence[str]]
 """Each action's keys. A short hint shows the first. Those in `_GIVING_WAY` may have none."""
@@ -18,89 +19,11 @@ _KEYS_BY_WORD = (
 NAMED_KEYS = (*_KEYS_BY_WORD, *(f"f{number}" for number in range(1, 13)))
 _OTHER_NAMES = {" ": "space", "esc": "escape", "return": "enter"}
 
-_QUIZ = {
-    "left": "z left",
-    "right": "x right",
-    "down": "/ down",
-    "rotate": "' up",
-    "ccw": ";",
-    "flip": "l",
-    "drop": "space",
-    "hold": "c",
-    "one": "1",
-    "two": "2",
-    "three": "3",
-    "pause": "p",
-    "menu": "escape",
-    "restart": "r",
-    "help": "?",
-    "quit": "q",
-    "undo": "u",
-    "hint": "h",
-}
-"""The default preset. Blanks separate an action's keys."""
-ACTIONS = tuple(_QUIZ)
+PRESETS = tuple(KEY_PRESETS)
+_DEFAULT_KEYS = KEY_PRESETS[DEFAULT_PRESET]
+ACTIONS = tuple(_DEFAULT_KEYS)
 _GIVING_WAY = ("flip", "menu", "undo", "hint")
 """One can play without these actions, so their default keys give way to any other use."""
-
-# Each preset's changes to the default one.
-# The three national presets keep the quiz's keys where they lie on the keyboard.
-_CHANGES = {
-    "quiz": {},
-    "arrows": {
-        "left": "left",
-        "right": "right",
-        "down": "down",
-        "rotate": "up x",
-        "ccw": "z",
-        "flip": "a",
-    },
-    "wasd": {
-        "left": "a left",
-        "right": "d right",
-        "down": "s down",
-        "rotate": "w up",
-        "ccw": "e",
-        "flip": "f",
-    },
-    "vi": {
-        "left": "h left",
-        "right": "l right",
-        "down": "j down",
-        "rotate": "k up",
-        "ccw": "u",
-        "flip": "i",
-        "undo": "b",
-        "hint": "t",
-    },
-    "qwertz": {"left": "y left", "down": "- down", "rotate": "ä up", "ccw": "ö"},
-    "azerty": {
-        "left": "w left",
-        "down": "! down",
-        "rotate": "ù up",
-        "ccw": "m",
-        "one": "& 1",
-        "two": "é 2",
-        "three": '" 3',
-        "help": "? ,",
-    },
-    "cyrillic": {
-        "left": "я left z",
-        "right": "ч right x",
-        "down": ". down /",
-        "rotate": "э up '",
-        "ccw": "ж ;",
-        "flip": "д l",
-        "hold": "с c",
-        "pause": "з p",
-        "restart": "к r",
-        "quit": "й q",
-        "help": "? ,",
-        "undo": "г u",
-        "hint": "р h",
-    },
-}
-PRESETS = tuple(_CHANGES)
 
 _COMMON_ACTIONS = ("pause", "menu", "restart", "help", "quit")
 """Two players at one keyboard have these actions in common."""
@@ -143,7 +66,7 @@ class Keys:
 
 def bind(preset: str, rebound: Bindings) -> Bindings:
     """Return a preset's keys with the user's changes. Raise ValueError if a key is bound twice."""
-    bindings = _with_defaults(_keys_of(preset), rebound)
+    bindings = _with_defaults(KEY_PRESETS[preset], rebound)
     _check_for_clash(bindings)
     return bindings
 
@@ -155,12 +78,12 @@ def bind_around(preset: str, rebound: Bindings) -> Bindings:
     default preset's, if those are free. Otherwise this raises ValueError, as `bind` does.
     """
     taken = _keys_in(rebound)
-    own_keys = _keys_of(preset)
+    own_keys = KEY_PRESETS[preset]
     in_use = taken | _keys_in(own_keys)
     adjusted = dict(rebound)
     for action in actions_in_the_way(preset, rebound):
         kept = tuple(key for key in own_keys[action] if key not in taken)
-        spare = tuple(key for key in _QUIZ[action].split() if key not in in_use)
+        spare = tuple(key for key in _DEFAULT_KEYS[action] if key not in in_use)
         adjusted[action] = kept or spare or own_keys[action]
     return bind(preset, adjusted)
 
@@ -170,7 +93,7 @@ def actions_in_the_way(preset: str, rebound: Bindings) -> list[str]:
     taken = _keys_in(rebound)
     return [
         action
-        for action, keys in _keys_of(preset).items()
+        for action, keys in KEY_PRESETS[preset].items()
         if action not in (*rebound, *_GIVING_WAY) and taken.intersection(keys)
     ]
 
@@ -189,7 +112,7 @@ def bind_shared_keyboard(bindings: Bindings, rebound: Bindings) -> Bindings:
 def bind_two_players(bindings: Bindings, players: Bindings) -> list[Bindings]:
     """Return each player's own keys with the common ones. Raise ValueError if they clash."""
     common = {action: bindings[action] for action in _COMMON_ACTIONS}
-    default_menu_key = _QUIZ["menu"]
+    (default_menu_key,) = _DEFAULT_KEYS["menu"]
     if common["menu"] == (default_menu_key,) and default_menu_key in _keys_in(players):
         common["menu"] = ()
     _check_for_clash({**common, **players})
@@ -198,11 +121,6 @@ def bind_two_players(bindings: Bindings, players: Bindings) -> list[Bindings]:
         own = {action: players[f"{player}.{action}"] for action in _OWN_ACTIONS}
         both.append(own | common)
     return both
-
-
-def _keys_of(preset: str) -> Bindings:
-    spelled = _QUIZ | _CHANGES[preset]
-    return {action: tuple(keys.split()) for action, keys in spelled.items()}
 
 
 def _keys_in(bindings: Bindings) -> set[str]:

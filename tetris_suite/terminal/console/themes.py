@@ -10,6 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from tetris_suite.base.setting_types import did_you_mean, plain_name
+from tetris_suite.screens.themes import SHAPE_COLOURS
 
 
 class Theme(NamedTuple):
@@ -24,31 +25,14 @@ class Theme(NamedTuple):
     """Whether S and J are hatched, to tell them from Z and L without their colours."""
 
 
-_SHAPES = "IOTSZLJ"
-
-
-def _shapes(colours: str) -> dict[str, str]:
-    return dict(zip(_SHAPES, colours.split(), strict=True))
-
-
 THEMES = {
-    # Middle tones of the 256-colour palette, which stand out on both black and white.
-    "default": Theme(_shapes("#d70000 #005fff #00afd7 #00af00 #ff5faf #ff8700 #875fff")),
-    "modern": Theme(_shapes("#00d7d7 #d7d700 #af00d7 #00d700 #ff0000 #ff8700 #005fff")),
-    # Okabe and Ito's palette.
-    "colour-blind": Theme(
-        _shapes("#d55e00 #0072b2 #cc79a7 #009e73 #f0e442 #e69f00 #56b4e9"), patterned=True
-    ),
+    "default": Theme(SHAPE_COLOURS["default"]),
+    "modern": Theme(SHAPE_COLOURS["modern"]),
+    "colour-blind": Theme(SHAPE_COLOURS["colour-blind"], patterned=True),
     "light": Theme(
-        _shapes("#af0000 #0000d7 #008787 #008700 #d70087 #af5f00 #5f00af"),
-        frame="#585858",
-        grid="#b2b2b2",
-        accent="#005faf",
-        alert="#af0000",
+        SHAPE_COLOURS["light"], frame="#585858", grid="#b2b2b2", accent="#005faf", alert="#af0000"
     ),
-    "mono": Theme(
-        dict.fromkeys(_SHAPES, ""), frame="", grid="", accent="", alert="", patterned=True
-    ),
+    "mono": Theme(SHAPE_COLOURS["mono"], frame="", grid="", accent="", alert="", patterned=True),
 }
 
 _HUES = ("red", "yellow", "green", "cyan", "blue", "magenta")
