@@ -133,7 +133,7 @@ class Client:
 
     def _take(self, message):
         match message:
-            case m.Error():
+            case m.Error(code) if code != "stopped":
                 self.fault(f"was told: {message.text}")
             case m.Welcome():
                 if self.hello.room_settings.items() - message.room_settings.items():

@@ -23,7 +23,6 @@ def hosting(*games):
     """Each game is a name and its keys. Names that start with `host` are played by the host."""
     recorder = Recorder(data_folder(), None)
     server = FakeServer(recorder=recorder, height=4, gravity=3600)
-    server.lobby.loop.call_soon_threadsafe = lambda *call: None
     own_key = key_for(Purpose.PERSON, HOME, 7023)
     for name, keys in games:
         key = own_key if name.startswith("host") else name
@@ -66,7 +65,6 @@ def test_guests_who_play_with_the_hosts_bot_push_out_no_game_of_this_machines():
     hosting(("host", UNRANKED), ("script", UNRANKED))
     recorder = Recorder(data_folder(), None)
     server = FakeServer(recorder=recorder, height=4, gravity=3600)
-    server.lobby.loop.call_soon_threadsafe = lambda *call: None
     server.hello(
         "chooser", HOME, name="bot", bot="hard", person=key_for(Purpose.PERSON, HOME, 7023)
     )

@@ -128,7 +128,6 @@ def test_the_choosers_name_is_stored_with_the_game_even_if_it_came_late(recorder
     ann = server.hello("player", name="ann").say("DROP\n")
     server.hello("chooser", name="bob").say("ONE\n")
     ann.say("BYE\n")
-    server.lobby.loop.call_soon_threadsafe = lambda *call: None
     assert standings(recorder)[1][0]["games"][0]["chooser"] == "bob"
     assert re.search(r"Name +Chooser.*\n.* ann +bob", tetris_in_process("scores").stdout)
 

@@ -42,6 +42,9 @@ class FakeLoop:
     def call_soon(self, *call):
         return self.call_at(self.time(), *call)
 
+    def call_soon_threadsafe(self, *call):
+        """What the recorder's threads have to tell is dropped, as it would come at any time."""
+
     def run_for(self, seconds):
         end = self.microseconds + round(seconds * SECOND)
         while self._timers and self._timers[0][0] <= end:

@@ -246,6 +246,8 @@ class _GameProcesses:
         """Raise LaunchError if the engine has ended. Another team's may do so at game over."""
         if not self._engine.has_ended:
             return
+        if self._engine.reports.error:  # It has said what is wrong, such as a missing replay.
+            raise self._engine.reports.error
         if self._engine.status != 0 or not self._has_foreign_engine:
             raise self._engine.failure()
 

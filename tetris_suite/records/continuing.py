@@ -10,9 +10,10 @@ player who is waiting has to wait for one orphan at most.
 
 import contextlib
 import shutil
+import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ from tetris_suite.core.game.rebuilding import RebuiltGame, rebuild
 from tetris_suite.core.game.replay_format import LARGEST, ReplayError, unfinished_lines
 from tetris_suite.core.protocol.enums import Ending
 from tetris_suite.records.entries import game_entry, written_replay
-from tetris_suite.records.replay_folder import ReplayFolder, WrittenReplay
+from tetris_suite.records.replay_folder import ReplayFolder
 from tetris_suite.records.replay_reader import replay_text
 from tetris_suite.records.replay_writer import FreePaths
 from tetris_suite.records.scores import ScoreStore, StoreError
@@ -65,7 +66,10 @@ class UnfinishedGames:
         self._replays = ReplayFolder(data_folder)
         self._warn = warn
         self._executor = ThreadPoolExecutor(max_workers=1)
-        self._settled: Future[None] | None = None
+        self._settling: threading.Thread | None = None
+        """This thread only hands the orphans to the other, one at a time."""
+        self._unsettled: dict[str, GameNote] = {}
+        """This engine has taken these games, but could not read them or store their scores."""
 
     def take(self, name: str) -> Future[TakenGame]:
         """Take the game of this replay. The future raises TetrisError if it cannot be had."""
@@ -74,20 +78,24 @@ class UnfinishedGames:
     def start_settling(self) -> None:
         """Settle the orphans, and give up the games that are too old to be continued."""
         if self.folder.exists:
-            self._settled = Future()
-            self._executor.submit(self._settle_next, orphans=None)
+            self._settling = threading.Thread(target=self._settle_all, daemon=True)
+            self._settling.start()
 
-    def leave(self, note: GameNote) -> None:
-        """Let go of a game that can be continued. The user's oldest may have to make way for it."""
-        self.folder.leave(note)
+    def leave(self, note: GameNote) -> Path:
+        """Let go of a game that can be continued, and return the path of its note.
+
+        The user's oldest such game may have to make way for it.
+        """
+        path = self.folder.leave(note)
         if note.who.are_the_hosts:
             with contextlib.suppress(StoreError):
                 self._give_up_old_games()
+        return path
 
     def finish(self, seconds: float) -> None:
         """Wait this long for the settling. Whatever is left falls to the next engine."""
-        if self._settled:
-            wait([self._settled], timeout=seconds)
+        if self._settling:
+            self._settling.join(seconds)
         self._executor.shutdown(wait=False, cancel_futures=True)
         self.folder.close()
 
@@ -99,10 +107,11 @@ class UnfinishedGames:
             try:
                 return self._reopen(note)
             except ReplayError as error:
-                with contextlib.suppress(StoreError):
-                    self._settle(note, may_continue=False)
                 path = self.folder.replay_of(note)
-                raise TetrisError(f"{path} {error}, so it cannot be continued.") from None
+                self._settle(note)
+                is_kept = any(left.name == name for left in self.folder.left_games())
+                advice = " Mend it, or delete it to give the game up." if is_kept else ""
+                raise TetrisError(f"cannot continue: {path} {error}.{advice}") from None
         except OSError as error:
             advice = "Check the disk and its permissions."
             raise TetrisError(f"cannot continue {name}: {error.strerror}. {advice}") from None
@@ -110,16 +119,28 @@ class UnfinishedGames:
     def _take_note(self, name: str) -> GameNote:
         give_up_at = time.monotonic() + _WAIT_FOR_OTHER_ENGINE
         while True:
-            is_in_use = any(note.name == name for note in self.folder.games_in_use())
-            if note := self.folder.take(name):
+            was_in_use = self._is_in_use(name)
+            note = self._unsettled.pop(name, None)
+            note = note or self.folder.take_orphan(name) or self.folder.take_left(name)
+            if note and self._is_over(note):
+                self._settle(note)
+            elif note:
                 return note
-            if not is_in_use and not any(note.name == name for note in self.folder.games_in_use()):
+            if not (was_in_use or self._is_in_use(name)):
                 raise TetrisError(f"the game {name} is over, or is no longer kept.")
             if time.monotonic() > give_up_at:
-                raise TetrisError(
-                    "that game is being played in another process. Quit it there first."
-                )
+                raise TetrisError("that game is being played in another process. Quit it there.")
             time.sleep(_LOOK_AGAIN_AFTER)
+
+    def _is_in_use(self, name: str) -> bool:
+        return any(note.name == name for note in self.folder.games_in_use())
+
+    def _is_over(self, note: GameNote) -> bool:
+        """Tell whether a game has ended, though a crash has left its note, or lost its end."""
+        with contextlib.suppress(StoreError), self._store.reading() as reader:
+            if reader.has_finished(note.name):
+                return True
+        return note.is_given_up
 
     def _reopen(self, note: GameNote) -> TakenGame:
         """Rebuild a game, and take the ending off its replay. Raise ReplayError."""
@@ -144,44 +165,43 @@ class UnfinishedGames:
 
     # Settling
 
-    def _settle_next(self, orphans: list[GameNote] | None) -> None:
-        """Settle one orphan, and then queue up again behind any player who has come meanwhile."""
-        assert self._settled
-        is_done = True
-        try:
-            if orphans is None:
-                orphans = self.folder.orphans()
-            if not orphans:
-                self._give_up_old_games()
-                self.folder.delete_empty_runs()
-                return
-            if note := self.folder.take(orphans.pop().name, only_orphan=True):
-                self._settle(note, may_continue=True)
-            self._executor.submit(self._settle_next, orphans)
-            is_done = False
-        except (TetrisError, OSError):
-            pass  # The notes stay, so the next engine tries again.
-        finally:
-            if is_done:
-                self._settled.set_result(None)
+    def _settle_all(self) -> None:
+        # After any failure the notes stay, so the next engine tries again.
+        with contextlib.suppress(StoreError, OSError, RuntimeError, CancelledError):
+            for orphan in self.folder.orphans():
+                self._executor.submit(self._settle_orphan, orphan.name).result()
+            self._give_up_old_games()
+            self.folder.delete_empty_runs()
 
-    def _settle(self, note: GameNote, *, may_continue: bool) -> None:
+    def _settle_orphan(self, name: str) -> None:
+        if note := self.folder.take_orphan(name):
+            self._settle(note)
+
+    def _settle(self, note: GameNote) -> None:
         """Store the score of a game that this engine has taken, and let go of the game."""
-        try:
-            game, replay, _ = rebuild(replay_text(self.folder.replay_of(note)))
-        except (TetrisError, ReplayError):
-            self.folder.forget(note.name)  # Nothing can be made of the file, which stays as it is.
+        path = self.folder.replay_of(note)
+        if not (path.exists() and path.stat().st_size):
+            self.folder.forget(note.name)
             return
+        try:
+            self._store_and_let_go(note, rebuild(replay_text(path)))
+        except ReplayError:
+            self.folder.leave(note)  # The user may yet mend the file.
+        except TetrisError:
+            self._unsettled[note.name] = note
+
+    def _store_and_let_go(self, note: GameNote, rebuilt: RebuiltGame) -> None:
+        game = rebuilt.game
         game.advance(game.now, Action.QUIT)
-        entry = game_entry(note, game, replay.header.seed)
-        # If the replay has lost its end, the row from when the game was last left is better.
-        if entry and game.now >= note.time:
-            self._store.add_all([entry])
-        listing = written_replay(note, entry)
-        if may_continue and can_be_left(game):
-            self.folder.leave(note._replace(time=max(game.now, note.time), listing=listing))
+        entry = game_entry(note, game, rebuilt.replay.header.seed)
+        if entry:
+            self._store.add_unless_out_of_date(entry)
+        note = note._replace(time=max(game.now, note.time), listing=written_replay(note, entry))
+        is_too_long = self.folder.replay_of(note).stat().st_size > _LARGEST_CONTINUED
+        if can_be_left(game) and not is_too_long and not self._is_over(note):
+            self.folder.leave(note)
         else:
-            self._give_up(note._replace(listing=listing))
+            self._give_up(note)
 
     def _give_up_old_games(self) -> None:
         left = [(_modified(self.folder.replay_of(note)), note) for note in self.folder.left_games()]
@@ -193,13 +213,13 @@ class UnfinishedGames:
                 is_kept = note in own_kept
             else:
                 is_kept = modified > time.time() - _GUESTS_GAMES_KEPT_FOR
-            if not is_kept and (taken := self.folder.take(note.name)):
+            if not is_kept and (taken := self.folder.take_left(note.name)):
                 self._give_up(taken)
 
     def _give_up(self, note: GameNote) -> None:
         """Make a game's replay one like any other, which is pruned in its turn."""
         if note.listing:
-            self._replays.delete(self._store.add_replays([WrittenReplay(*note.listing)]))
+            self._replays.delete(self._store.add_replays([note.listing]))
         self.folder.forget(note.name)
 
 

@@ -11,7 +11,7 @@ after its score is stored. So wherever an engine is killed, the next one can fin
 import contextlib
 import logging
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -29,23 +29,29 @@ from tetris_suite.core.game.replay_format import (
     round_header_lines,
     unfinished_lines,
 )
-from tetris_suite.core.protocol.messages import MAIN_ROOM
+from tetris_suite.core.protocol import messages as m
 from tetris_suite.records.continuing import TakenGame, UnfinishedGames, can_be_left
 from tetris_suite.records.entries import board_entry, game_entry, pool_of, written_replay
 from tetris_suite.records.games import Removal
 from tetris_suite.records.journals import GameReplayJournal, RoundReplayJournal, Write
 from tetris_suite.records.replay_folder import ReplayFolder, WrittenReplay
 from tetris_suite.records.replay_writer import Flusher, FreePaths, ReplayFile, ReplayWriter
-from tetris_suite.records.score_saver import OnRank, ScoreSaver
+from tetris_suite.records.score_saver import ScoreSaver
 from tetris_suite.records.scores import ScoreStore
 from tetris_suite.records.unfinished import GameNote
 
 log = logging.getLogger(__name__)
 
+OnNews = Callable[[m.Rank | m.Saved], None]
+"""This function is told, from another thread, a game's rank and that its replay is stored."""
+Announcer = Callable[[], OnNews]
+"""This function is called as a game or a round ends, and gives the one to tell of it."""
+
 _BEHIND = 100
 _MAX_WAITING_WRITES = 50_000
 _WARN_EVERY = 600
 _LONGEST_FINISH = 10
+_LONGEST_FLUSH = 1
 
 
 class Recorder:
@@ -82,10 +88,10 @@ class Recorder:
             waiting += self._saver.waiting
         return waiting > _BEHIND
 
-    # Games on one board. Each `on_rank` is called from another thread.
+    # Games on one board
 
     def open_journal(
-        self, room: str, game: Game, seed: int, who: Participants, on_rank: OnRank
+        self, room: str, game: Game, seed: int, who: Participants, announcer: Announcer
     ) -> GameReplayJournal:
         """Start to record a new game."""
         header = Header(
@@ -95,18 +101,18 @@ class Recorder:
             player=who.player.label,
             chooser=who.chooser_label,
         )
-        return self._open_game(room, game, header, who, on_rank, lines=header_lines(header))
+        return self._open_game(room, game, header, who, announcer, lines=header_lines(header))
 
     def open_played_on(self, room: str, rebuilt: RebuiltGame) -> GameReplayJournal:
         """Start to record a game that is played on from a replay, with which its own opens."""
         header = rebuilt.replay.header._replace(date=_now())
         lines = unfinished_lines(rebuilt.replay._replace(header=header))
         return self._open_game(
-            room, rebuilt.game, header, Participants(), on_rank=None, lines=lines
+            room, rebuilt.game, header, Participants(), announcer=None, lines=lines
         )
 
     def reopen_journal(
-        self, room: str, taken: TakenGame, on_rank: OnRank | None
+        self, room: str, taken: TakenGame, announcer: Announcer | None
     ) -> GameReplayJournal:
         """Go on recording a game that is continued, in the replay that it has."""
         assert self._replays
@@ -117,7 +123,7 @@ class Recorder:
             self._writing_to(files)(unfinished_lines(replay))
         files.append(ReplayFile(FreePaths(path), self._warn, size=taken.size))
         note = taken.note._replace(hosting=self._hosting)
-        return self._journal_of(game, replay.header.seed, note, self._writing_to(files), on_rank)
+        return self._journal_of(game, replay.header.seed, note, self._writing_to(files), announcer)
 
     def _open_game(
         self,
@@ -125,7 +131,7 @@ class Recorder:
         game: Game,
         header: Header,
         who: Participants,
-        on_rank: OnRank | None,
+        announcer: Announcer | None,
         lines: str,
     ) -> GameReplayJournal:
         path, write = self._open_replay(room)
@@ -139,12 +145,19 @@ class Recorder:
                 rules=game.settings.rules,
                 mode=game.settings.mode,
             )
-        journal = self._journal_of(game, header.seed, note, write, on_rank)
+        journal = self._journal_of(game, header.seed, note, write, announcer)
         write(lines)
+        if path:
+            self._writer.submit(partial(self._flusher.flush_soon, path.parent))
         return journal
 
     def _journal_of(
-        self, game: Game, seed: int, note: GameNote | None, write: Write, on_rank: OnRank | None
+        self,
+        game: Game,
+        seed: int,
+        note: GameNote | None,
+        write: Write,
+        announcer: Announcer | None,
     ) -> GameReplayJournal:
         """Make a game's journal. A game has no note if it is only written to the named file."""
         if note:
@@ -166,7 +179,9 @@ class Recorder:
             if note:
                 may_return = who.are_the_hosts or self.is_stopping
                 is_left = can_be_left(game) and may_return and not is_given_up
-                self._end_game(note, game, seed, on_rank, is_left=is_left)
+                if is_given_up and who.are_the_hosts:
+                    self._writer.submit(partial(self._hold, note._replace(is_given_up=True)))
+                self._end_game(note, game, seed, announcer, is_left=is_left)
 
         return GameReplayJournal(
             game,
@@ -179,10 +194,14 @@ class Recorder:
     def _hold(self, note: GameNote) -> None:
         assert self.unfinished
         with self._warning_of_failure():
-            self._flusher.flush_soon(self.unfinished.folder.hold(note))
+            self._flush_note(self.unfinished.folder.hold(note))
+
+    def _flush_note(self, path: Path) -> None:
+        self._flusher.flush_soon(path)
+        self._flusher.flush_soon(path.parent)
 
     def _end_game(
-        self, note: GameNote, game: Game, seed: int, on_rank: OnRank | None, *, is_left: bool
+        self, note: GameNote, game: Game, seed: int, announcer: Announcer | None, *, is_left: bool
     ) -> None:
         """Store a game's score. Then let its replay be pruned or, if it is left, be continued."""
         assert self._saver
@@ -190,15 +209,18 @@ class Recorder:
         saver = self._saver
         unfinished = self.unfinished
         entry = game_entry(note, game, seed)
+        on_news = announcer() if announcer and entry else None
         if entry:
-            saver.add(entry, on_rank)
+            saver.add(entry, on_news)
         listing = written_replay(note, entry)
         left = note._replace(time=game.now, listing=listing)
 
         def let_go() -> None:
+            if on_news:
+                on_news(m.Saved(note.name))
             with self._warning_of_failure():
                 if is_left:
-                    unfinished.leave(left)
+                    self._flush_note(unfinished.leave(left))
                 else:
                     unfinished.folder.forget(note.name)
 
@@ -218,7 +240,12 @@ class Recorder:
     # Rounds
 
     def open_round(
-        self, room: str, match_id: str, header: RoundHeader, people: Collection[Participants]
+        self,
+        room: str,
+        match_id: str,
+        header: RoundHeader,
+        people: Collection[Participants],
+        announcer: Announcer,
     ) -> RoundReplayJournal:
         """Start to record one round of a match."""
         date = _now()
@@ -243,6 +270,9 @@ class Recorder:
             if replay:
                 written = WrittenReplay(replay, pool=pool_of(people))
                 self._writer.submit(partial(self._end_replay, written, may_prune=True))
+                if result.winner is not None:
+                    announce = partial(announcer(), m.Saved(replay))
+                    self._writer.submit(partial(self._saver.after_saving, announce))
 
         return RoundReplayJournal(round_header_lines(header), write, on_end)
 
@@ -269,6 +299,7 @@ class Recorder:
         self._finish_replays()
         saver.finish(_LONGEST_FINISH)
         self.unfinished.finish(_LONGEST_FINISH)
+        self._flusher.finish(_LONGEST_FLUSH)
 
         lost = saver.lost
         if not is_safe:
@@ -283,7 +314,6 @@ class Recorder:
     def _finish_replays(self) -> None:
         if not self._writer.finish(_LONGEST_FINISH):
             self._warn("the disk is not keeping up, so the last replays are cut off.", always=True)
-        self._flusher.finish()
 
     # Replay files
 
@@ -297,7 +327,7 @@ class Recorder:
         return automatic, self._writing_to(files)
 
     def _named_files(self, room: str) -> list[ReplayFile]:
-        if self._named and room == MAIN_ROOM:
+        if self._named and room == m.MAIN_ROOM:
             return [ReplayFile(self._named, self._warn)]
         return []
 

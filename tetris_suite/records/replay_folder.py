@@ -13,14 +13,15 @@ a game that can be continued is not on the list at all: see `unfinished`.
 import contextlib
 import os
 import re
-import secrets
-import sqlite3
 import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tetris_suite.core.game.person import Origin
+
+if TYPE_CHECKING:
+    import sqlite3
 
 KEPT = 100
 """Each pool keeps this many of its newest replays, besides its best."""
@@ -56,7 +57,7 @@ class WrittenReplay(NamedTuple):
     score: int = 0
 
 
-def add_to_pools(db: sqlite3.Connection, replays: Iterable[WrittenReplay]) -> list[str]:
+def add_to_pools(db: "sqlite3.Connection", replays: Iterable[WrittenReplay]) -> list[str]:
     """Put these on the store's list, and return the names of those that they push off it."""
     for replay in replays:
         # After a crash, the next engine may list a replay that had only just been listed.
@@ -76,7 +77,7 @@ class ReplayFolder:
 
     def new_path(self) -> Path:
         """Name a replay that starts now."""
-        return self.folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}.replay"
+        return self.folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.replay"
 
     def newest_first(self) -> list[Path]:
         """List every replay in the folder, the last to be written first."""
@@ -93,12 +94,16 @@ class ReplayFolder:
             if self._newest_time != modified:
                 os.utime(path, ns=(self._newest_time, self._newest_time))
 
+    def path_of(self, name: str) -> Path | None:
+        """Return the path of the replay of this name, if `new_path` can have made that."""
+        return self.folder / name if _OWN_NAME.fullmatch(name) else None
+
     def delete(self, names: Iterable[str]) -> None:
         """Delete replays by their names. A name that `new_path` cannot have made is passed over."""
         for name in names:
-            if _OWN_NAME.fullmatch(name):
+            if path := self.path_of(name):
                 with contextlib.suppress(OSError):
-                    (self.folder / name).unlink()
+                    path.unlink()
 
     def _times(self) -> dict[Path, int]:
         """Find when each replay was last written."""

@@ -109,17 +109,23 @@ class Flusher:
         self._waiting: set[Path] = set()
 
     def flush_soon(self, path: Path) -> None:
-        """Flush a file, once for however many writes come before its turn."""
+        """Flush a file or a folder, once for however many writes come before its turn."""
         if path not in self._waiting:
             self._waiting.add(path)
             with contextlib.suppress(RuntimeError):  # The engine is ending.
                 self._executor.submit(self._flush, path)
 
-    def finish(self) -> None:
-        """Leave whatever is still waiting to the system, which writes it within seconds."""
+    def finish(self, seconds: float) -> None:
+        """Wait this long at most, and leave the rest to the system."""
+        if self._waiting:
+            wait([self._executor.submit(lambda: None)], timeout=seconds)
         self._executor.shutdown(wait=False, cancel_futures=True)
 
     def _flush(self, path: Path) -> None:
         self._waiting.discard(path)
-        with contextlib.suppress(OSError), path.open("rb") as file:
-            os.fsync(file.fileno())
+        with contextlib.suppress(OSError):
+            descriptor = os.open(path, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)

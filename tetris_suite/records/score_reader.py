@@ -197,6 +197,25 @@ class ScoreReader:
             GROUP BY who, bot ORDER BY wins DESC, losses, rounds_won DESC, name"""
         return [MatchRecord(*row) for row in self._db.execute(query, self._values)]
 
+    def has_finished(self, replay: str) -> bool:
+        """Tell whether the game of this replay is stored as having been played to its end."""
+        if not has_table(self._db, "games"):
+            return False
+        query = "SELECT 1 FROM games WHERE replay = ? AND reason != ?"
+        return self._db.execute(query, (replay, Ending.QUIT)).fetchone() is not None
+
+    def has_replay(self, name: str) -> bool:
+        """Tell whether this is the replay of a selected game, or of a wholly selected round."""
+        for table in ("games", "rounds"):
+            if source := self._source(table):
+                query = f"SELECT min({self._condition()}) FROM {source} WHERE replay = :name"
+                if self.selection.hosting:
+                    query += " AND hosting = :hosting"
+                (is_selected,) = self._db.execute(query, self._values | {"name": name}).fetchone()
+                if is_selected:
+                    return True
+        return False
+
     def labels(self, names: Mapping[str | None, str]) -> dict[str | None, str]:
         """Give a label to each of these people, whose names are given.
 

@@ -89,6 +89,12 @@ class ScoreStore:
         with self._transaction() as db:
             return [_add(db, _values(entry)) for entry in entries]
 
+    def add_unless_out_of_date(self, entry: Entry) -> None:
+        """Add a game that was left behind, unless it is stored already as far as it goes."""
+        with self._transaction() as db:
+            if not _is_out_of_date(db, _values(entry)):
+                _add(db, _values(entry))
+
     def add_replays(self, replays: Iterable[WrittenReplay]) -> list[str]:
         """List these in their pools, and return the names of the files that are to go."""
         with self._transaction() as db:
@@ -200,7 +206,7 @@ def _values(entry: Entry) -> dict[str, Any]:
 
 
 def _is_out_of_date(db: sqlite3.Connection, values: dict[str, Any]) -> bool:
-    """Tell whether a game that was set aside has been saved after all, or continued since."""
+    """Tell whether a game has been saved after all, or has been continued since."""
     return "contest" in values and db.execute(_STORED_AS_FAR, values).fetchone() is not None
 
 

@@ -20,13 +20,15 @@ import json
 import os
 import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
-from tetris_suite.core.game.person import Participants, Person
+from tetris_suite.base.field_types import checked
+from tetris_suite.core.game.person import Origin, Participants, Person
 from tetris_suite.core.protocol.enums import Ending
 from tetris_suite.core.rules.modes import mode_named
+from tetris_suite.records.replay_folder import WrittenReplay
 
 OWN_GAMES_KEPT = 10
 """The user can continue this many of their latest unfinished games, and their last practice."""
@@ -49,8 +51,10 @@ class GameNote(NamedTuple):
     mode: str
     time: int = 0
     """The game had run for this long when it was last left. A replay that is shorter is damaged."""
-    listing: tuple[Any, ...] | None = None
-    """A game that was left has the fields of its `WrittenReplay` here, for when it is given up."""
+    listing: WrittenReplay | None = None
+    """The replay of a game that was left is to be listed like this, once it is given up."""
+    is_given_up: bool = False
+    """The player has restarted, and the note is only waiting for the score to be stored."""
 
 
 class ContinuableGame(NamedTuple):
@@ -82,7 +86,7 @@ def continuable_games(
         notes += [(note, True) for note in folder.games_in_use()]
     games = set()
     for note, is_in_use in notes:
-        if note.who.are_the_hosts:
+        if note.who.are_the_hosts and not note.is_given_up:
             with contextlib.suppress(OSError):  # The user may have deleted the replay.
                 if game := _as_continuable(note, folder.replay_of(note), is_in_use):
                     games.add(game)
@@ -165,20 +169,24 @@ class UnfinishedFolder:
         draft.write_text(json.dumps(note._asdict()))
         return draft.replace(path)
 
-    def take(self, name: str, *, only_orphan: bool = False) -> GameNote | None:
-        """Make a game this engine's. Return None if it is unknown, or another engine has it."""
+    def take_left(self, name: str) -> GameNote | None:
+        """Make a game that was left this engine's. Return None if there is no such game."""
+        return self._take(name, places=[self._folder])
+
+    def take_orphan(self, name: str) -> GameNote | None:
+        """Make an orphan this engine's. Return None if there is no such orphan."""
+        return self._take(name, places=self._runs(running=False))
+
+    def _take(self, name: str, places: Iterable[Path]) -> GameNote | None:
         own = _path_of(name, self._made_own_folder())
-        places = list(self._runs(running=False))
-        if not only_orphan:
-            places += [self._folder, self._own_folder]
         for place in places:
             with contextlib.suppress(FileNotFoundError):
                 return _read_note(_path_of(name, place).rename(own))
         return None
 
-    def leave(self, note: GameNote) -> None:
-        """Let any engine take a game that this one has."""
-        self.hold(note).rename(_path_of(note.name, self._folder))
+    def leave(self, note: GameNote) -> Path:
+        """Let any engine take a game that this one has, and return the path of its note."""
+        return self.hold(note).rename(_path_of(note.name, self._folder))
 
     def forget(self, name: str) -> None:
         """Delete the note of a game that this engine has, so that it cannot be continued."""
@@ -235,9 +243,13 @@ def _read_note(path: Path) -> GameNote | None:
         who = who._replace(player=Person.of_fields(who.player))
         if who.chooser:
             who = who._replace(chooser=Person.of_fields(who.chooser))
+        note = note._replace(name=f"{path.stem}.replay", who=checked(who))
+        if note.listing:
+            listing = WrittenReplay(*note.listing)
+            note = note._replace(listing=checked(listing._replace(pool=Origin(listing.pool))))
+        return checked(note)
     except (OSError, ValueError, TypeError):
         return None
-    return note._replace(name=f"{path.stem}.replay", who=who)
 
 
 def _is_locked(path: Path) -> bool:

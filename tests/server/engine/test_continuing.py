@@ -1,5 +1,6 @@
 """A game of the user's own that is left, and continued by another engine."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -7,14 +8,15 @@ from contextlib import closing
 import pytest
 
 from tests.support.processes import STILL, eventually
-from tests.support.scores import PLAIN, result
+from tests.support.scores import PLAIN, locked, result
 from tests.support.wire import Wire
 from tetris_suite.base.paths import data_folder
 from tetris_suite.base.user_key import Purpose, key_for
+from tetris_suite.core.game.person import Participants, Person
 from tetris_suite.records import continuing, replay_folder, unfinished
 from tetris_suite.records.replay_reader import read_replay
 from tetris_suite.records.scores import ScoreStore
-from tetris_suite.records.unfinished import continuable_games
+from tetris_suite.records.unfinished import GameNote, UnfinishedFolder, continuable_games
 from tetris_suite.server.engine.first_game import Continue, PlayOn
 from tetris_suite.terminal.replay.timeline import verify
 
@@ -148,12 +150,69 @@ def test_a_damaged_game_comes_back_up_to_the_damage(left, continued, caplog, dam
     assert (len(rows()), verify(read_replay(path)).mismatch) == (1, None)
 
 
-def test_a_game_without_a_header_is_refused_once_and_its_file_stays(left, continued):
+def test_a_game_whose_header_is_damaged_comes_back_once_that_is_mended(left, continued):
     name = left()
-    replays()[0].write_text("nonsense")
-    assert "is not a Tetris replay, so it cannot be continued" in continued(name).failure()
-    assert (continuable_games(data_folder()), replays()[0].read_text()) == ([], "nonsense")
-    assert rows() == [("quit", 3)]
+    (path,) = replays()
+    text = path.read_text()
+    path.write_text(text.replace("seed=", "sed="))
+    assert "it has no seed. Mend it, or delete it" in continued(name).failure()
+    assert (path.read_text(), rows()) == (text.replace("seed=", "sed="), [("quit", 3)])
+    path.write_text(text)
+    assert b"pieces=3" in join(continued(name)).state
+
+
+@pytest.mark.parametrize("field", ["who", "date", "mode", "time", "listing"])
+@pytest.mark.parametrize("value", [[1], {}, 5.5])
+def test_a_damaged_note_is_passed_over(tmp_path, field, value):
+    note = GameNote("a.replay", Participants(Person.host("ann")), None, "", "classic", "sprint")
+    folder = UnfinishedFolder(tmp_path)
+    path = folder.leave(note)
+    folder.close()
+    assert folder.left_games() == [note]
+    path.write_text(json.dumps(json.loads(path.read_text()) | {field: value}))
+    assert folder.left_games() == []
+
+
+@pytest.mark.parametrize("is_taken", [False, True])
+def test_files_from_before_a_games_end_do_not_bring_it_back(
+    left, continued, engine_thread, tmp_path, is_taken
+):
+    name = left()
+    shutil.copytree(data_folder() / "unfinished", tmp_path / "notes")
+    text = replays()[0].read_text()
+    engine = continued(name)
+    join(engine).sync(TO_THE_END)
+    engine.stop()
+
+    shutil.copytree(tmp_path / "notes", data_folder() / "unfinished" / "killed")
+    replays()[0].write_text(text)
+    if is_taken:
+        assert "is over" in continued(name).failure()
+    else:
+        engine_thread().stop()
+    assert (rows(), continuable_games(data_folder())) == ([("top-out", 10)], [])
+
+
+def test_a_game_that_was_given_up_stays_so_if_its_score_had_to_wait(engine_thread):
+    store = ScoreStore(data_folder())
+    store.add_all([])
+    engine = engine_thread()
+    with locked(store):
+        join(engine).sync("DROP\nRESTART")
+        engine.stop()
+    assert continuable_games(data_folder()) == []
+    engine_thread().stop()
+    assert (rows(), continuable_games(data_folder())) == ([("quit", 1)], [])
+
+
+def test_a_game_that_is_continued_is_not_restored_in_its_old_room_too(engine_thread):
+    engine = engine_thread()
+    hello = f"role=player room=red person={key_for(Purpose.PERSON, '127.0.0.1', engine.port)}"
+    Wire.hello(engine.port, hello).sync("DROP")
+    engine.stop()
+    name = continuable_games(data_folder())[0].name
+    engine = engine_thread(engine.port, first_game=Continue(name))
+    assert b"pieces=0" in Wire.hello(engine.port, hello).state
 
 
 def test_a_replay_that_an_editor_has_saved_is_not_damaged(left, continued):

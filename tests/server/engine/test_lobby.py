@@ -92,3 +92,11 @@ def test_made_up_keys_meet_the_limit_of_their_address():
     assert refusal.startswith("ERROR full This engine has its limit of 300 rooms from 192.0.2.1.")
     assert server.hello("player", host=ELSEWHERE, room="more").role == "player"
     assert server.hello("player", room="r7", person=7).role == "player"
+
+
+def test_a_hello_for_a_new_room_gets_no_old_one():
+    server = FakeServer()
+    server.hello("player", room="red", new=1).say("DROP\n").vanish()
+    for room in ("Red", "main"):
+        assert "room-exists" in server.hello("player", room=room, new=1).refusal()
+    assert server.hello("player", room="red", new=1, token="token1").role == "player"

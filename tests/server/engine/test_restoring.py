@@ -1,6 +1,7 @@
 """Rooms, seats and games that come back when an engine continues a hosting."""
 
 import asyncio
+import json
 import re
 import sqlite3
 from contextlib import closing
@@ -159,13 +160,32 @@ def test_after_five_minutes_only_its_own_people_get_a_room_back(
     assert b"pieces=1" in sit(engine, f"room=red token={ann.token}").state
 
 
-@pytest.mark.parametrize("content", ["", "[]", '{"seats": [[1]]}'])
-def test_a_damaged_file_gives_a_new_room(engine_thread, content):
+def test_a_visitor_who_looks_into_many_rooms_closes_none(engine_thread, restarted):
+    engine = engine_thread()
+    players = [sit(engine, f"room=r{number}") for number in range(11)]
+    for player in players:
+        player.sync("DROP")
+    engine = restarted(engine)
+    for number in range(11):
+        Wire.hello(engine.port, f"role=spectator room=r{number} person=k").close()
+    assert b"pieces=1" in sit(engine, f"room=r0 token={players[0].token}").state
+
+
+def test_an_engine_for_one_game_starts_a_new_one(engine_thread, restarted):
+    engine = engine_thread()
+    sit(engine, "person=k").sync("DROP")
+    assert b"pieces=0" in sit(restarted(engine, keeps_main=False), "person=k").state
+
+
+@pytest.mark.parametrize(
+    "damage", [None, {"seats": [[1]]}, {"name": 5}, {"name": "blue"}, {"replay": 5}, {"match": 0}]
+)
+def test_a_damaged_file_gives_a_new_room(engine_thread, damage):
     engine = engine_thread()
     ann = sit(engine, "room=red")
     engine.stop()
     (path,) = state_folder().rglob("rooms/*.json")
-    path.write_text(content)
+    path.write_text(json.dumps(json.loads(path.read_text()) | damage) if damage else "")
     assert sit(engine_thread(engine.port), f"room=red token={ann.token}").token != ann.token
 
 
@@ -196,7 +216,7 @@ def test_the_library_makes_a_lost_room_again_as_it_was(engine_thread, restarted)
     sit(engine, "room=red rules=modern boards=3")
     with connect("127.0.0.1", engine.port, room="red", reconnect=True) as client:
         restarted(engine, folder=None)
-        while not client.view.messages:
+        while "restarted" not in str(client.view.messages):
             client.poll()
         assert client.view.messages == ("The engine was restarted: the old game is gone.",)
         assert (client.view.rules, client.view.boards) == ("modern", 3)

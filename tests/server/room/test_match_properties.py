@@ -70,7 +70,7 @@ class RoundRecorder:
     def __init__(self):
         self.rounds = []
 
-    def open_round(self, room, match_id, header, people):
+    def open_round(self, room, match_id, header, people, announcer):
         text, games = [], {}
         journal = RoundReplayJournal(round_header_lines(header), text.append, lambda *result: None)
         self.rounds.append((text, games))

@@ -124,8 +124,8 @@ def test_an_old_board_is_not_shown_to_the_next_quiz_player():
 def test_a_player_that_comes_back_after_the_end_sees_it_and_its_rank():
     server = FakeServer(height=4)
     server.hello("player").say("DROP\nDROP\n").vanish()
-    server.room.announce_rank(0, m.Rank(9, 9, 9))
-    server.room.announce_rank(1, m.Rank(1, 2, 6))
+    server.room.announce(m.Rank(9, 9, 9), game_number=0)
+    server.room.announce(m.Rank(1, 2, 6), game_number=1)
     player = server.hello("player", token="token1")
     assert (server.phase[0], player.heard()[-1]) == ("over", "RANK place=1 of=2 best=6")
     player.say("RESTART\nDROP\nDROP\n")

@@ -73,7 +73,7 @@ def test_a_forfeited_seat_stays_closed_until_the_match_ends():
     bob.say("BYE\n")
     assert "A match is being played here" in server.hello("player").refusal()
     ann.say(TOP_OUT)
-    assert server.hello("player").last("STATUS")["phase"] == "playing"
+    assert server.hello("player").last("WELCOME")["board"] == "2"
 
 
 def test_a_quiz_client_that_comes_back_is_shown_its_own_board():
@@ -171,3 +171,62 @@ def test_both_turns_have_the_same_seed_and_their_own_chooser():
     assert stages(server) == ["waiting turn", "playing"]
     assert choosers[0].heard("OFFER")[0] == choosers[1].heard("OFFER")[0]
     assert game(server, 2).chooser_active
+
+
+def test_a_newcomer_starts_no_match_for_someone_who_has_not_asked():
+    server, ann, bob, cat = start_match(boards=3, first_to=1)
+    ann.say(TOP_OUT)
+    bob.say(TOP_OUT + "BYE\n")
+    cat.say("RESTART\n")
+    server.hello("player", name="dan")
+    server.wait(600)
+    assert stages(server) == ["waiting key", "waiting players", "waiting players"]
+    ann.say("RESTART\n")
+    assert stages(server) == ["playing"] * 3
+
+
+def test_boards_get_their_places_as_they_go_out_and_equals_share_one():
+    server, ann, bob, cat, dan = start_match(boards=4, first_to=1)
+    ann.say(TOP_OUT)
+    assert ann.last("STATUS")["place"] == "4"
+    server.wait(1)
+    assert [line for line in dan.heard("RIVAL board=1") if "place=4" in line]
+    bob.say(TOP_OUT)
+    cat.say(TOP_OUT)
+    assert dan.last("MATCH")["places"] == "4,2,2,1"
+    assert (ann.last("STATUS")["place"], cat.last("STATUS")["place"]) == ("4", "2")
+
+
+def test_in_a_race_those_who_still_stand_are_placed_by_its_figure():
+    server, ann, bob, cat, dan = start_match(boards=4, first_to=1, mode="ultra")
+    dan.say(DOUBLE * 3 + TOP_OUT)
+    bob.say(DOUBLE * 2)
+    cat.say(DOUBLE)
+    server.wait(120)
+    assert ann.last("MATCH")["places"] == "3,1,2,4"
+
+
+def test_a_player_who_is_out_is_told_of_a_pause():
+    _, ann, bob, _ = start_match(boards=3)
+    ann.say(TOP_OUT)
+    bob.say("PAUSE\n")
+    status = ann.last("STATUS")
+    told = [status[name] for name in ("wait", "reason", "paused-by", "countdown")]
+    assert told == ["knocked-out", "player", "2", "30"]
+    bob.say("RESUME\n")
+    assert "reason" not in ann.last("STATUS")
+
+
+def test_only_a_spectator_sees_the_other_boards_offers():
+    server, ann, bob = start_match(duel="live")
+    picking = [server.hello("chooser", token=f"token{number}") for number in (1, 2)]
+    watcher = server.hello("spectator")
+    assert watcher.last("OFFERED")["board"] == "2"
+    picking[0].say("TWO\n")
+    assert watcher.last("OFFERED")["pick"] == "2"
+    assert not any(client.heard("OFFERED") for client in (ann, bob, *picking))
+
+
+def test_the_list_of_rooms_has_a_matchs_wins():
+    _, ann, _ = start_match()
+    assert ann.say(TOP_OUT + "ROOMS\n").last("ROOM ")["wins"] == "0,1"

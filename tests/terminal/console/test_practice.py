@@ -201,4 +201,4 @@ def test_a_digs_countdown_covers_none_of_its_rows(game):
     _, console = game(mode="dig", countdown=3)
     console.wait_for("GET READY")
     assert "Starts in 3" in console.text
-    assert [line.count("▓") for line in console.lines if "▓" in line] == [18] * 10
+    assert [line.count("XX") for line in console.lines if "XX" in line] == [9] * 10

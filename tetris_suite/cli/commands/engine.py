@@ -100,9 +100,15 @@ engine_options = options.combined(
 @options.listen_options()
 @engine_options
 @first_game_options(hidden=True)
+@click.option("--new-main", is_flag=True, hidden=True)  # `tetris play` asks for a new game.
 @click.option("--listen-fd", type=int, hidden=True)  # See EngineSpec.
 def command(
-    host: str, port: int, engine: EngineOptions, first_game: FirstGameOptions, listen_fd: int | None
+    host: str,
+    port: int,
+    engine: EngineOptions,
+    first_game: FirstGameOptions,
+    new_main: bool,
+    listen_fd: int | None,
 ) -> None:
     """Serve games until a signal stops us."""
     from tetris_suite.server.engine.server import ServerConfig, serve
@@ -123,6 +129,7 @@ def command(
         record=engine.recording.record,
         has_public_scores=engine.public_scores,
         first_game=first_game.wish(),
+        keeps_main=not new_main,
     )
     listener = options.open_listener(host, port, listen_fd)
 

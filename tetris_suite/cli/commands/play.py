@@ -139,7 +139,7 @@ def command(
         settings={**game, "boards": lineup.boards},
         record=recording.file_name,
         no_record=recording.no_record,
-        first_game=first_game.values(),
+        first_game={**first_game.values(), "new-main": True},
     )
     own_console = ConsoleSpec(config=config_file, settings={**console, **forced_ascii()})
     lineup = lineup._replace(console=own_console)

@@ -10,6 +10,7 @@ from collections.abc import Sequence, Set
 from enum import IntEnum
 from typing import Any, NamedTuple
 
+from tetris_suite.base.field_types import checked
 from tetris_suite.base.names import folded, numbered
 
 GUEST_NAME = "guest"
@@ -54,7 +55,7 @@ class Person(NamedTuple):
     def of_fields(cls, fields: Sequence[Any]) -> "Person":
         """Read a person who was stored as JSON. Raise TypeError or ValueError for other data."""
         person = cls(*fields)
-        return person._replace(origin=Origin(person.origin))
+        return checked(person._replace(origin=Origin(person.origin)))
 
     @property
     def label(self) -> str:

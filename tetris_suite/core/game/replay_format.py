@@ -39,6 +39,7 @@ _WHOLE_ENDINGS = tuple(f"={ending}" for ending in Ending)
 _ACTIONS = {action.value: action for action in Action}
 _RESULT = re.compile(r"RESULT players=(?P<players>[0-9,]*) winner=(?P<winner>[0-9])")
 _REPEATS = {"repeat=1": 1, "repeat=2": 2}
+_NAME = re.compile(r"^(?:player|chooser)(?:\.[0-9])?=(.+)$", re.MULTILINE)
 _COUNT = re.compile("[0-9]{1,9}")
 
 _NumberedLines = Iterable[tuple[int, str]]
@@ -246,6 +247,12 @@ def parse(text: str) -> Replay | RoundReplay:
     if isinstance(header, RoundHeader):
         return _parse_round(header, body)
     return _parse_board(header, body)
+
+
+def names_in(text: str) -> list[str]:
+    """List the players and choosers whom a replay's header names, without reading its game."""
+    header, _, _ = text.partition(f"\n{_START}\n")
+    return _NAME.findall(header)
 
 
 def _is_whole_last_line(line: str) -> bool:

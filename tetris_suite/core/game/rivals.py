@@ -38,6 +38,7 @@ def rival(
         "chooser": chooser,
         "phase": stage.phase,
         "wait": stage.wait,
+        "place": stage.place,
         "wins": wins,
     }
     if game:

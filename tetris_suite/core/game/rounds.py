@@ -1,10 +1,11 @@
-"""Who has won a round, for a room as it plays and for a replay as it is verified."""
+"""Who has won a round, and in what order the others came, for a room and a replay alike."""
 
 from collections.abc import Collection, Mapping
 
 from tetris_suite.core.game.game import Game
 from tetris_suite.core.protocol.enums import Duel, Ending
 from tetris_suite.core.rules.match_settings import MatchSettings
+from tetris_suite.core.rules.modes import MODES
 
 DRAW = 0
 """In place of the winning board, this means that nobody won."""
@@ -28,6 +29,38 @@ def winner_of(
         if game.ending:
             return _winner_after_an_ending(games)
     return None
+
+
+def places_in(
+    match: MatchSettings, games: Mapping[int, Game], winner: int | None
+) -> tuple[int, ...]:
+    """Give each board's place in a round. Boards that did equally well share one.
+
+    After the winner come the boards that still stand, by the figure that the mode is played for,
+    and then the others, by how long they lasted. So a board's place is settled once it is out.
+    """
+
+    def merit(board: int) -> tuple[bool, bool, int]:
+        game = games.get(board)
+        if match.duel == Duel.TURNS:
+            return board == winner, False, 0
+        if game is None:
+            return board == winner, False, -1
+        if game.ending in (*_STANDING, Ending.FINISHED):
+            return board == winner, True, _progress(game)
+        return board == winner, False, game.now
+
+    merits = [merit(board) for board in range(1, match.boards + 1)]
+    return tuple(1 + len([other for other in merits if other > own]) for own in merits)
+
+
+def _progress(game: Game) -> int:
+    mode = MODES[game.settings.mode]
+    if game.left_to_dig is not None:
+        return -game.left_to_dig
+    if mode.goal_lines:
+        return min(game.lines, mode.goal_lines)
+    return game.score if mode.is_won_by_score else 0
 
 
 def _winner_after_an_ending(games: Mapping[int, Game]) -> int | None:

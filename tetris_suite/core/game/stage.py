@@ -19,6 +19,8 @@ class Stage(NamedTuple):
     """In a match, this is the board that paused it."""
     pauses: int | None = None
     """In a match, this board has this many pauses left."""
+    place: int | None = None
+    """This board is out of its round, or the match is over, and it came in this place."""
 
 
 def seconds_until(end: int | None, now: int) -> int | None:

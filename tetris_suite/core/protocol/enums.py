@@ -139,6 +139,7 @@ class Feature(StrEnum):
     CLOSE_CHOOSER = "close-chooser"
     UNDO = "undo"
     SCORES = "scores"
+    REPLAYS = "replays"
     ADMIN = "admin"
 
 
@@ -158,7 +159,10 @@ class ErrorCode(StrEnum):
     NOT_ADMIN = "not-admin"
     BAD_REQUEST = "bad-request"
     NO_SCORES = "no-scores"
+    NO_REPLAY = "no-replay"
+    ROOM_EXISTS = "room-exists"
     DAMAGED = "damaged"
+    STOPPED = "stopped"
     BAD_ROOM = "bad-room"
     """No engine sends this or the next. Our decoder gives them for a line that it cannot read."""
     BAD_WELCOME = "bad-welcome"

@@ -35,6 +35,7 @@ _ENGINE_VERBS: dict[str, type[m.EngineMessage]] = {
 _ENGINE_VERBS["ROOM"] = m.RoomInfo
 _REQUEST_VERBS: dict[str, type[m.Request]] = {
     "SCORES": m.ScoresRequest,
+    "REPLAY": m.ReplayRequest,
     "WHO": m.WhoRequest,
     "KICK": m.KickRequest,
     "CLOSE": m.CloseRequest,
@@ -269,7 +270,7 @@ _WHOLE = _format("[0-9]{1,18}", read=int)
 _DECIMAL = _format(r"[0-9]{1,9}(\.[0-9]+)?", read=float, write=lambda number: f"{number:.10g}")
 _FLAG = _format("[01]", read=lambda text: text == "1", write=lambda flag: str(int(flag)))
 _TEXT = _format(".*", read=_read_text, write=_quote)
-_PASSWORD = _format(".*", read=unquote, write=_quote)
+_EXACT_TEXT = _format(".*", read=unquote, write=_quote)
 _SHAPE = _format(f"[{_SHAPE_LETTERS}]", read=str)
 _SHAPES = _list_of(_SHAPE)._replace(write=",".join)
 _ROW = _format(f"[.{_SHAPE_LETTERS}]{{1,26}}", read=str)
@@ -285,8 +286,9 @@ _FORMAT_OF_TYPE: dict[object, _ValueFormat] = {
 }
 _FORMAT_OF_NAME = {
     "role": _format(f"(?ai:{'|'.join(ROLES)})", read=lambda text: Role(text.lower())),
-    "password": _PASSWORD,
-    "admin": _PASSWORD,
+    "password": _EXACT_TEXT,
+    "admin": _EXACT_TEXT,
+    "text": _EXACT_TEXT,
     "width": _format("[1-9]|1[0-9]|2[0-6]", read=int),
     "height": _format("[1-9][0-9]?", read=int),
     "turn": _format("[0-3]", read=int),

@@ -73,6 +73,7 @@ class Hello:
     address: str | None = None
     dig: int | None = None
     ready: bool | None = None
+    new: bool | None = None
 
     @property
     def room_settings(self) -> dict[str, object]:
@@ -119,6 +120,13 @@ class ScoresRequest:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ReplayRequest:
+    """REPLAY asks for the file of a stored game or round."""
+
+    name: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class WhoRequest:
     """WHO asks who is in a room. Only the admin may ask."""
 
@@ -143,7 +151,8 @@ class CloseRequest:
 
 
 AdminRequest = WhoRequest | KickRequest | CloseRequest
-Request = ScoresRequest | AdminRequest
+StoreRequest = ScoresRequest | ReplayRequest
+Request = StoreRequest | AdminRequest
 """A listing connection sends a request, and the answer ends with Done or an Error."""
 
 
@@ -293,6 +302,7 @@ class Status:
     pauses: int | None = None
     dig: int | None = None
     """This many rows of garbage are still to be dug out."""
+    place: int | None = None
 
 
 @dataclass(frozen=True)
@@ -349,6 +359,13 @@ class Rank:
 
 
 @dataclass(frozen=True)
+class Saved:
+    """SAVED names the replay of the game or the round that has just ended, which is now stored."""
+
+    replay: str
+
+
+@dataclass(frozen=True)
 class RoomInfo:
     """ROOM describes one room, in the answer to ROOMS."""
 
@@ -370,6 +387,7 @@ class RoomInfo:
     chooser_closed: bool | None = None
     reserved: tuple[str, ...] | None = None
     """These players have lost their connections, and their seats are kept for them."""
+    wins: tuple[int, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -417,6 +435,13 @@ class Standing:
     name: str = ""
     bot: str | None = None
     label: str | None = None
+
+
+@dataclass(frozen=True)
+class Part:
+    """PART is the next stretch of a file, in the answer to REPLAY. It may have any characters."""
+
+    text: str = ""
 
 
 @dataclass(frozen=True)
@@ -482,6 +507,18 @@ class Match:
     """The players of these boards had forfeited by the end of the last finished round."""
     keys: tuple[int, ...] | None = None
     faults: tuple[int, ...] | None = None
+    places: tuple[int, ...] | None = None
+    """Each board came in this place in the last finished round."""
+
+
+@dataclass(frozen=True)
+class Offered:
+    """OFFERED shows a spectator the OFFER of another board."""
+
+    board: int
+    id: int
+    shapes: tuple[Shape, ...]
+    pick: int | None = None
 
 
 @dataclass(frozen=True)
@@ -505,7 +542,8 @@ class Rival:
     next: tuple[Shape, ...] | None = None
     held: Shape | None = None
     dig: int | None = field(default=None, kw_only=True)
-    """This comes before `stack`, which is last on the wire, without changing its position here."""
+    place: int | None = field(default=None, kw_only=True)
+    """These two come before `stack`, which is last on the wire, and leave its position alone."""
     stack: tuple[str, ...] | None = None
     """These are the rows of locked cells, bottom first. On the wire, None means unchanged."""
 
@@ -521,9 +559,9 @@ class Rival:
 
 
 ClientMessage = Hello | Greeting | Command | Request | Ping | Error
-MatchMessage = Garbage | Incoming | Attack | Round | Match | Rival
+MatchMessage = Garbage | Incoming | Attack | Round | Match | Rival | Offered
 BoardMessage = Piece | Next | Offer | Held | Clear | Finesse | Result | Status
-GameMessage = BoardMessage | Seats | Rank | MatchMessage
-Answer = Table | Score | Standing | Occupant | Done
+GameMessage = BoardMessage | Seats | Rank | Saved | MatchMessage
+Answer = Table | Score | Standing | Part | Occupant | Done
 """An answer is one line of what an engine replies to a Request."""
 EngineMessage = Marker | Diff | TextLine | Welcome | GameMessage | Answer | RoomInfo | Pong | Error

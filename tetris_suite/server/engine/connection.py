@@ -290,7 +290,7 @@ class Connection(asyncio.BufferedProtocol):
                     own_cost += min(most, _COST_OF_WORD[message.word]) - 1
                     if message.word == Word.RESTART:
                         restarts += 1
-            elif isinstance(message, m.ScoresRequest):
+            elif isinstance(message, m.StoreRequest):
                 own_cost += min(most, _COST_OF_SCORES) - 1
         own_seconds = own_cost / rate
 

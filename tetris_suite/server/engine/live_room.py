@@ -20,13 +20,12 @@ from tetris_suite.core.game.journals import Journal, RestoredGame
 from tetris_suite.core.game.person import Participants, Person
 from tetris_suite.core.game.rebuilding import RebuiltGame
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import Phase
+from tetris_suite.core.protocol.enums import ErrorCode, Phase
 from tetris_suite.core.protocol.extended_codec import encode
 from tetris_suite.core.rules.settings import SECOND
 from tetris_suite.records.continuing import TakenGame
 from tetris_suite.records.journals import GameReplayJournal
-from tetris_suite.records.recorder import Recorder
-from tetris_suite.records.score_saver import OnRank
+from tetris_suite.records.recorder import OnNews, Recorder
 from tetris_suite.server.engine.identity import Tenant
 from tetris_suite.server.engine.room_files import RoomRecord
 from tetris_suite.server.room.config import RoomConfig
@@ -37,6 +36,7 @@ from tetris_suite.server.room.versus import VersusContest
 
 log = logging.getLogger(__name__)
 
+_STOPPED = m.Error(ErrorCode.STOPPED, "The host has stopped the engine.")
 _SPECTATOR_DELAY = 0.004
 """Spectators are written to this many seconds late, which is after the player's round trip."""
 _SPECTATORS_AT_ONCE = 4
@@ -129,6 +129,11 @@ class LiveRoom:
         self.run(lambda room: room.close())
         self._shut_down(why)
 
+    def stop(self) -> None:
+        """Close the room as the engine stops. Its members may come back after a restart."""
+        self.run(lambda room: room.tell_everyone(_STOPPED))
+        self.close()
+
     def _shut_down(self, why: str | None = None) -> None:
         if self._is_closed:
             return
@@ -145,7 +150,9 @@ class LiveRoom:
 
     def _make_room(self, name: str, config: RoomConfig, recorder: Recorder | None) -> Room:
         if config.is_versus:
-            open_round = partial(recorder.open_round, name) if recorder else None
+            open_round = (
+                partial(recorder.open_round, name, announcer=self._announcer) if recorder else None
+            )
             return Room(name, config, partial(VersusContest, open_round=open_round))
         open_journal = partial(self._open_solo_journal, recorder) if recorder else None
         return Room(name, config, SoloContest, open_journal)
@@ -153,20 +160,24 @@ class LiveRoom:
     def _open_solo_journal(
         self, recorder: Recorder, game: Game, seed: int, participants: Participants
     ) -> Journal:
-        on_rank = self._on_rank_of(self.room.playfields[1].number)
-        self._journal = recorder.open_journal(self.room.name, game, seed, participants, on_rank)
+        self._journal = recorder.open_journal(
+            self.room.name, game, seed, participants, self._announcer
+        )
         self.room.needs_saving = True
         return self._journal
 
-    def _on_rank_of(self, game_number: int) -> OnRank:
-        def on_rank(rank: m.Rank) -> None:
-            """Hand the rank over from the recorder's thread to the event loop's."""
+    def _announcer(self) -> OnNews:
+        """Return what passes on the records' news of the game or the round that has just ended."""
+        game_number = self.room.game_number
+
+        def on_news(news: m.Rank | m.Saved) -> None:
+            """Hand the news over from the recorder's thread to the event loop's."""
             with contextlib.suppress(RuntimeError):  # The event loop has closed.
                 self._loop.call_soon_threadsafe(
-                    self.run, lambda room: room.announce_rank(game_number, rank)
+                    self.run, lambda room: room.announce(news, game_number)
                 )
 
-        return on_rank
+        return on_news
 
     # Saving the room, and taking up a game from elsewhere
 
@@ -187,8 +198,7 @@ class LiveRoom:
     def reopened(self, taken: TakenGame) -> RestoredGame:
         """Go on recording a game that is to be continued as this room's next."""
         assert self._recorder
-        on_rank = self._on_rank_of(self.room.playfields[1].number + 1)
-        self._journal = self._recorder.reopen_journal(self.room.name, taken, on_rank)
+        self._journal = self._recorder.reopen_journal(self.room.name, taken, self._announcer)
         game, _, damage = taken.rebuilt
         return RestoredGame(game, taken.note.who, self._journal, was_damaged=damage is not None)
 

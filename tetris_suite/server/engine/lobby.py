@@ -104,7 +104,12 @@ class Lobby:
         if why := self._refused_tokens.get(hello.token or ""):
             raise RefusalError(ErrorCode.REMOVED, why)
         name = hello.room or ""
-        if folded(name) in ("", m.MAIN_ROOM):
+        is_main = folded(name) in ("", m.MAIN_ROOM)
+        # A client that reconnects may repeat its first HELLO, but then it has a token.
+        if hello.new and not hello.token and (is_main or self.find(name)):
+            why = "There is a room of that name already. Choose another name."
+            raise RefusalError(ErrorCode.ROOM_EXISTS, why)
+        if is_main:
             return self.room(m.MAIN_ROOM)
 
         existing = self.find(name)
@@ -144,7 +149,7 @@ class Lobby:
         """Return the first lines for a client that joins no room."""
         features = []
         if self.recorder and self.recorder.store:
-            features.append(Feature.SCORES)
+            features += [Feature.SCORES, Feature.REPLAYS]
         if is_admin:
             features.append(Feature.ADMIN)
         token = self.config.new_token()
@@ -182,7 +187,7 @@ class Lobby:
         if self.recorder:
             self.recorder.is_stopping = True
         for live in list(self.rooms.values()):
-            live.close()
+            live.stop()
 
     def refuse_tokens(self, members: Iterable[Member], why: str) -> None:
         """Refuse these members for a few seconds, so that their clients stop reconnecting."""

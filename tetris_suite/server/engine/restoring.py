@@ -16,13 +16,13 @@ import asyncio
 import contextlib
 import logging
 from collections import defaultdict
+from collections.abc import Callable
 
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.names import folded
 from tetris_suite.core.game.game import Action
-from tetris_suite.core.game.person import QUIZ_CLIENT, Person
+from tetris_suite.core.game.person import Person
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import Role
 from tetris_suite.core.rules.settings import SECOND
 from tetris_suite.records.continuing import TakenGame
 from tetris_suite.records.recorder import Recorder
@@ -32,12 +32,13 @@ from tetris_suite.server.engine.lobby import Lobby
 from tetris_suite.server.engine.room_files import RoomFiles, RoomRecord
 from tetris_suite.server.room.member import RefusalError
 from tetris_suite.server.room.room import Room
+from tetris_suite.server.room.saved import SavedRoom
 from tetris_suite.server.room.seating import RECONNECT_TIME
 
 log = logging.getLogger(__name__)
 
 _NOBODY = Tenant(address_name="", is_trusted=True, key_hash=None)
-"""A room that is restored for the list counts against nobody, until a player sits down in it."""
+"""A room that is restored counts against nobody, until a player sits down in it."""
 
 
 class Restorer:
@@ -68,21 +69,22 @@ class Restorer:
         with contextlib.suppress(RefusalError):  # The engine has all the rooms that it may.
             for name in await asyncio.to_thread(self._files.names_of_earlier):
                 if self._is_open_to_all:
-                    await self.restore(m.Hello(Role.SPECTATOR, room=name), QUIZ_CLIENT, _NOBODY)
+                    await self._restore(folded(name), had_seat=lambda room: False)
 
-    async def restore(self, hello: m.Hello, person: Person, tenant: Tenant) -> None:
+    async def restore(self, hello: m.Hello, person: Person) -> None:
         """Restore the room that a HELLO names, if it is to be. Raise RefusalError at a limit."""
-        key = _key_of(hello)
+        await self._restore(_key_of(hello), had_seat=lambda room: room.knows(hello.token, person))
+
+    async def _restore(self, key: str, had_seat: Callable[[SavedRoom], bool]) -> None:
         async with self._turns[key]:
             if not self._files.has_earlier(key):
                 return
             record = await asyncio.to_thread(self._files.read_earlier, key)
-            had_seat = record is not None and record.room.knows(hello.token, person)
             if key == m.MAIN_ROOM:
-                if record and had_seat and self._is_main_free_for(record):
+                if record and had_seat(record.room) and self._is_main_free_for(record):
                     await self._restore_main(record)
-            elif record and (had_seat or self._is_open_to_all):
-                await self._restore_other(record, tenant)
+            elif record and (had_seat(record.room) or self._is_open_to_all):
+                await self._restore_other(record)
             else:
                 self._files.take_over(key)
                 self._files.delete(key)
@@ -97,18 +99,17 @@ class Restorer:
         if self._is_main_free_for(record):
             self._restore_into(self._lobby.room(m.MAIN_ROOM), record, taken)
         elif taken:  # Someone has sat down while the game was being rebuilt.
-            journal = self._recorder.reopen_journal(m.MAIN_ROOM, taken, on_rank=None)
+            journal = self._recorder.reopen_journal(m.MAIN_ROOM, taken, announcer=None)
             taken.rebuilt.game.advance(taken.rebuilt.game.now, Action.QUIT)
             journal.close(taken.note.who, is_given_up=False)
 
-    async def _restore_other(self, record: RoomRecord, tenant: Tenant) -> None:
+    async def _restore_other(self, record: RoomRecord) -> None:
         lobby = self._lobby
-        lobby.make_way_for(tenant)
+        lobby.make_way_for(_NOBODY)
         taken = await self._take_game(record)
         config = lobby.config._replace(settings=record.settings, match=record.match)
         live = lobby.room(record.name, config)
         live.maker = record.maker
-        live.tenant = tenant
         self._restore_into(live, record, taken)
 
     async def _take_game(self, record: RoomRecord) -> TakenGame | None:

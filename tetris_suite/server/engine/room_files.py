@@ -15,8 +15,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.field_types import checked
 from tetris_suite.base.files import replace_text
 from tetris_suite.base.log import warn_user
+from tetris_suite.base.names import folded
 from tetris_suite.core.game.person import Person
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import Role
@@ -48,7 +50,10 @@ class RoomFiles:
     `wait_for_scores` waits some seconds at most until the rounds that have ended are stored.
     """
 
-    def __init__(self, folder: Path, wait_for_scores: Callable[[float], None]) -> None:
+    def __init__(
+        self, folder: Path, wait_for_scores: Callable[[float], None], *, keeps_main: bool
+    ) -> None:
+        self._keeps_main = keeps_main
         self._folder = folder
         self._wait_for_scores = wait_for_scores
         self._writer = ThreadPoolExecutor(max_workers=1)
@@ -58,6 +63,8 @@ class RoomFiles:
         self._left_by_earlier_run: set[str] = set()
         with contextlib.suppress(OSError):
             self._left_by_earlier_run = set(os.listdir(folder))
+        if not keeps_main:
+            self._left_by_earlier_run.discard(self._path(m.MAIN_ROOM).name)
         self._is_finished = False
         self._has_warned = False
 
@@ -71,7 +78,8 @@ class RoomFiles:
 
     def read_earlier(self, key: str) -> RoomRecord | None:
         """Read that file, or give None if it is damaged. Call this from another thread."""
-        return _read(self._path(key))
+        record = _read(self._path(key))
+        return record if record and folded(record.name) == key else None
 
     def names_of_earlier(self) -> list[str]:
         """Read the names of the rooms that have such files. Call this from another thread."""
@@ -85,7 +93,7 @@ class RoomFiles:
 
     def save(self, key: str, record: RoomRecord) -> None:
         """Bring a room's file up to date. A room to which nobody can return needs none."""
-        if record.room.seats:
+        if record.room.seats and (self._keeps_main or key != m.MAIN_ROOM):
             self.take_over(key)
             self._write_soon(key, record)
         else:
@@ -136,7 +144,7 @@ class RoomFiles:
 
 def _read(path: Path) -> RoomRecord | None:
     try:
-        return _record_of(json.loads(path.read_bytes()))
+        return checked(_record_of(json.loads(path.read_bytes())))
     except (OSError, ValueError, TypeError, KeyError, AttributeError):
         return None
 
@@ -156,7 +164,7 @@ def _json_of(record: RoomRecord) -> dict[str, object]:
 
 def _record_of(content: dict[str, Any]) -> RoomRecord:
     seats = [
-        SavedSeat(Role(role), _member_of(holder), token_hash, has_closed_chooser_seat)
+        checked(SavedSeat(Role(role), _member_of(holder), token_hash, has_closed_chooser_seat))
         for role, holder, token_hash, has_closed_chooser_seat in content["seats"]
     ]
     return RoomRecord(
@@ -164,7 +172,7 @@ def _record_of(content: dict[str, Any]) -> RoomRecord:
         settings=Settings.of(content["settings"]),
         match=SOLO.updated(content["match-settings"]),
         maker=content["maker"] and Person.of_fields(content["maker"]),
-        room=SavedRoom(seats, content["match"] and _match_of(content["match"])),
+        room=checked(SavedRoom(seats, content["match"] and _match_of(content["match"]))),
         replay=content["replay"],
     )
 
@@ -174,9 +182,9 @@ def _match_of(content: dict[str, Any]) -> SavedMatch:
     if not isinstance(summary, m.Match):
         raise ValueError("it has no MATCH line")
     players = [_member_of(fields) for fields in content["players"]]
-    return SavedMatch(**content)._replace(summary=summary, players=players)
+    return checked(SavedMatch(**content)._replace(summary=summary, players=players))
 
 
 def _member_of(fields: list[Any]) -> SavedMember:
     person, *others = fields
-    return SavedMember(Person.of_fields(person), *others)
+    return checked(SavedMember(Person.of_fields(person), *others))

@@ -1,12 +1,17 @@
-"""SCORES is answered from a thread, so that games go on and are saved during the search."""
+"""SCORES and REPLAY are answered from a thread, so that games go on and are saved meanwhile."""
 
 import asyncio
 import logging
 import threading
+from functools import partial
 
+from tetris_suite.base.errors import TetrisError
+from tetris_suite.core.game.replay_format import names_in
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import ErrorCode
 from tetris_suite.core.protocol.extended_codec import encode
+from tetris_suite.records.replay_folder import ReplayFolder
+from tetris_suite.records.replay_reader import replay_text
 from tetris_suite.records.score_reader import Selection
 from tetris_suite.records.scores import ScoreStore, StoreError
 from tetris_suite.server.engine.lobby import Lobby
@@ -14,25 +19,31 @@ from tetris_suite.server.engine.lobby import Lobby
 log = logging.getLogger(__name__)
 
 _USUAL_TOP = 10
+_PART_SIZE = 1300
+"""This many characters fit in a line, even if each takes 12 bytes when it is percent-encoded."""
 _LONGEST_SEARCH = 30
 """A search is given up after this many seconds."""
 
 
-async def answer(lobby: Lobby, request: m.ScoresRequest, *, is_admin: bool) -> list[bytes]:
+async def answer(lobby: Lobby, request: m.StoreRequest, *, is_admin: bool) -> list[bytes]:
     """Return the lines of the answer. Cancelling this stops the search."""
     store = lobby.recorder.store if lobby.recorder else None
     if not store:
         return _error(ErrorCode.NO_SCORES, "This engine stores no scores.")
-    top = _USUAL_TOP if request.top is None else request.top
-    if not 1 <= top <= m.MAX_TOP:
-        return _error(ErrorCode.BAD_REQUEST, f"SCORES takes a top from 1 to {m.MAX_TOP}.")
+    if isinstance(request, m.ReplayRequest):
+        selection = _selection(lobby, m.ScoresRequest(), is_admin=is_admin)
+        search = partial(_find_replay, store, selection, request.name or "")
+    else:
+        top = _USUAL_TOP if request.top is None else request.top
+        if not 1 <= top <= m.MAX_TOP:
+            return _error(ErrorCode.BAD_REQUEST, f"SCORES takes a top from 1 to {m.MAX_TOP}.")
+        search = partial(_search, store, _selection(lobby, request, is_admin=is_admin), top)
 
     # A thread cannot be cancelled, so the search is told when to give up.
     is_unwanted = threading.Event()
     try:
         async with asyncio.timeout(_LONGEST_SEARCH), lobby.score_searches:
-            selection = _selection(lobby, request, is_admin=is_admin)
-            return await asyncio.to_thread(_search, store, selection, top, is_unwanted)
+            return await asyncio.to_thread(search, is_unwanted)
     except TimeoutError:
         why = f"The scores were not found in {_LONGEST_SEARCH} s. Try again."
         return _error(ErrorCode.NO_SCORES, why)
@@ -66,6 +77,27 @@ def _search(
     with store.reading(selection, is_unwanted.is_set) as reader:
         lines = ScoreList.read(reader, top).messages()
     return [encode([line]) for line in (*lines, m.Done(len(lines)))]
+
+
+def _find_replay(
+    store: ScoreStore, selection: Selection, name: str, is_unwanted: threading.Event
+) -> list[bytes]:
+    """Give a replay's lines. One answer serves for a replay that is hidden, and for none at all."""
+    refusal = _error(ErrorCode.NO_REPLAY, "There is no such replay, or it is no longer kept.")
+    path = ReplayFolder(store.path.parent).path_of(name)
+    with store.reading(selection, is_unwanted.is_set) as reader:
+        if not (path and reader.has_replay(name)):
+            return refusal
+    try:
+        text = replay_text(path)
+    except TetrisError:
+        return refusal
+    # The header may also name a chooser, or an earlier player, of whom the store has no row.
+    hidden = {selection.labels.get(person) for person in selection.removed or ()}
+    if hidden & set(names_in(text)):
+        return refusal
+    parts = [m.Part(text[at : at + _PART_SIZE]) for at in range(0, len(text), _PART_SIZE)]
+    return [*(encode([part]) for part in parts), encode([m.Done(len(parts))])]
 
 
 def _error(code: ErrorCode, text: str) -> list[bytes]:

@@ -62,6 +62,8 @@ class ServerConfig(NamedTuple):
     """Guests may see the scores of earlier hostings too."""
     first_game: Continue | PlayOn | None = None
     """`main` starts with this game, whose settings then replace the engine's."""
+    keeps_main: bool = True
+    """`main` is restored after a restart. That is not wanted of an engine for just one game."""
 
 
 def serve(listener: socket.socket, config: ServerConfig, on_ready: Callable[[], None]) -> None:
@@ -94,7 +96,7 @@ def run_engine(
         room_files = None
         if recorder and config.folder:
             folder = private_folder(port, hosting_file.hosting) / "rooms"
-            room_files = RoomFiles(folder, recorder.wait_for_scores)
+            room_files = RoomFiles(folder, recorder.wait_for_scores, keeps_main=config.keeps_main)
         lobby = _make_lobby(config, recorder, hosting_file.hosting, room_files)
         hosting_file.start()
         restorer = None

@@ -132,8 +132,7 @@ class ClientSession:
     async def _join_restored(self, restorer: Restorer, hello: m.Hello) -> None:
         """Join a room once it is restored. That goes on even if this client leaves meanwhile."""
         try:
-            tenant = identity.tenant_of(hello, self._address)
-            await restorer.restore(hello, self._person_of(hello), tenant)
+            await restorer.restore(hello, self._person_of(hello))
             if not self.connection.is_closing:
                 self._join_room(hello)
                 self._watch_for_silence(hello)
@@ -268,7 +267,7 @@ class ClientSession:
                 connection.send(encode([wrong_seat(Role.SPECTATOR, word)]))
             case m.Ping(text):
                 connection.send(encode([m.Pong(text)]))
-            case m.ScoresRequest():
+            case m.ScoresRequest() | m.ReplayRequest():
                 connection.stop_reading(StopReason.SCORES)
                 self._schedule_sign_of_life()
                 self._sending_scores = self._lobby.loop.create_task(self._send_scores(message))
@@ -281,7 +280,7 @@ class ClientSession:
         if self._restorer:
             self._restorer.restore_all_soon()
 
-    async def _send_scores(self, request: m.ScoresRequest) -> None:
+    async def _send_scores(self, request: m.StoreRequest) -> None:
         connection = self.connection
         async with connection.account.score_list_lock:
             async with self._lobby.accounts.turn_to_search(connection.account):

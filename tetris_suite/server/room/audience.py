@@ -13,6 +13,7 @@ from tetris_suite.core.game.rivals import RIVAL_INTERVAL, RivalChanges, rival
 from tetris_suite.core.game.stage import Stage
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.diffs import MARKER
+from tetris_suite.core.protocol.enums import Phase, Role
 from tetris_suite.core.rules.settings import SECOND
 from tetris_suite.server.room.broadcast import Broadcast, Messages
 from tetris_suite.server.room.config import RoomConfig
@@ -37,6 +38,8 @@ class Audience:
         """When to call `send_rivals`."""
         self.match_summary = NO_MATCH
         """The MATCH line that everyone was last sent."""
+        self._saved: m.Saved | None = None
+        """This names the replay of the game or the round that is on show."""
         self._dialect = config.dialect
         self._has_rivals = config.is_versus
         self._seating = seating
@@ -68,6 +71,8 @@ class Audience:
         broadcast = self._broadcasts[member.board]
         state = self._state(member.board)
         if member.extended:
+            if member.role is Role.SPECTATOR:
+                state += self._offers_elsewhere(member.board)
             board = self._playfields[member.board].board()
             # In a dialect without line endings, the diffs sent so far have left a line open.
             end_of_line = b"" if self._dialect.line_ending else b"\n"
@@ -98,7 +103,22 @@ class Audience:
         lines.append(self._seating.summary(board))
         if playfield.rank:
             lines.append(playfield.rank)
+        if self._saved and playfield.stage.phase is Phase.OVER:
+            lines.append(self._saved)
         return lines
+
+    def _offers_elsewhere(self, board: int) -> list[m.Offered]:
+        offers = []
+        for other, playfield in self._playfields.items():
+            if other != board and playfield.stage.phase in (Phase.PLAYING, Phase.PAUSED):
+                offers += self._offered(other, playfield.state())
+        return offers
+
+    def _offered(self, board: int, messages: Messages) -> list[m.Offered]:
+        """Put any offer among a board's messages as others see it, if the board has a chooser."""
+        if not self._seating.chooser(board):
+            return []
+        return [m.Offered(board, **vars(each)) for each in messages if isinstance(each, m.Offer)]
 
     # Games
 
@@ -114,10 +134,22 @@ class Audience:
         if not messages:
             return False
         self._broadcasts[board].send(messages)
+        if self._saved and stage.phase is Phase.PLAYING:
+            self._saved = None
         if self._has_rivals:
             self._changed_boards.add(board)
             self._schedule_rivals(now)
+            if self._seating.spectators and (offered := self._offered(board, messages)):
+                for other, broadcast in self._broadcasts.items():
+                    if other != board:
+                        broadcast.send_to_extended_spectators(offered)
         return True
+
+    def send_saved(self, saved: m.Saved) -> None:
+        """Tell everyone that the game or the round that has just ended is stored."""
+        self._saved = saved
+        for broadcast in self._broadcasts.values():
+            broadcast.send([saved])
 
     def send_move(self, board: int, now: int) -> None:
         """Send a move that has changed nothing but the place of a board's falling piece."""

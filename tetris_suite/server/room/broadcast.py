@@ -85,6 +85,11 @@ class Broadcast:
         if self._extended_spectators.has_readers:
             self._extended_spectators.post(data)
 
+    def send_to_extended_spectators(self, messages: Messages) -> None:
+        """Send what no player or chooser may see, and the quiz protocol has no form for."""
+        if self._extended_spectators.has_readers:
+            self._extended_spectators.post(encode(messages))
+
     def reply(self, member: Member, messages: Messages) -> None:
         """Send to one extended client, after all that is buffered for it."""
         self._extended_spectators.catch_up(member.peer)

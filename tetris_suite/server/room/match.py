@@ -16,7 +16,7 @@ from tetris_suite.core.game.garbage import GarbageAttack
 from tetris_suite.core.game.journals import BoardResult, OpenRound, RoundJournal, RoundResult
 from tetris_suite.core.game.person import Participants
 from tetris_suite.core.game.replay_format import Header, RoundHeader
-from tetris_suite.core.game.rounds import DRAW, winner_of
+from tetris_suite.core.game.rounds import DRAW, places_in, winner_of
 from tetris_suite.core.game.stage import Stage
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import Duel, Ending, Outcome, Phase, Wait
@@ -127,11 +127,11 @@ class MatchInPlay:
     def stage(self, board: int) -> Stage:
         """Return where this board stands, as its STATUS is to tell it."""
         if self.is_over:
-            return Stage(Phase.OVER, reason=self._final_reason(board))
+            place = self.summary.places[board - 1] if self.summary.places else None
+            return Stage(Phase.OVER, reason=self._final_reason(board), place=place)
         pauses = self._pauses.pauses_left.get(board)
         if not self.is_standing(board):
-            wait = Wait.KNOCKED_OUT if board in self.contenders else Wait.FORFEITED
-            return Stage(Phase.WAITING, wait=wait, pauses=pauses)
+            return self._stage_when_out(board)._replace(pauses=pauses)
 
         seconds = self.clock.seconds_left(self._now)
         if pause := self.clock.pause:
@@ -148,6 +148,17 @@ class MatchInPlay:
             wait = Wait.RESUME if board in self._round.games else Wait.COUNTDOWN
             return Stage(Phase.WAITING, wait=wait, countdown=seconds, pauses=pauses)
         return Stage(Phase.PLAYING, pauses=pauses)
+
+    def _stage_when_out(self, board: int) -> Stage:
+        wait = Wait.KNOCKED_OUT if board in self.contenders else Wait.FORFEITED
+        stage = Stage(Phase.WAITING, wait=wait)
+        if board in self._round.games:
+            places = places_in(self._config.match, self._round.games, winner=None)
+            stage = stage._replace(place=places[board - 1])
+        if pause := self.clock.pause:
+            seconds = self.clock.seconds_left(self._now)
+            stage = stage._replace(reason=pause.reason, countdown=seconds, paused_by=pause.board)
+        return stage
 
     def _final_reason(self, board: int) -> str:
         """Return the game's own ending, unless that would not tell the player who won."""
@@ -423,6 +434,7 @@ class MatchInPlay:
             times=self._add_round(before.times, lambda game: game.now // _MILLISECOND),
             keys=self._add_round(before.keys, lambda game: game.keys),
             faults=self._add_round(before.faults, lambda game: game.faults),
+            places=places_in(self._config.match, self._round.games, winner),
             winner=winner,
             forfeited=forfeited or None,
         )

@@ -133,6 +133,11 @@ class Room:
     # What the engine asks of a room
 
     @property
+    def game_number(self) -> int:
+        """This changes whenever a game or a round starts."""
+        return sum(playfield.number for playfield in self.playfields.values())
+
+    @property
     def expects_return(self) -> bool:
         """A seat is reserved for a player who has lost the connection."""
         return bool(self.seating.lost_players)
@@ -188,6 +193,7 @@ class Room:
             first_to=match.wins_needed,
             free=0 if is_under_way else names.count(""),
             players=names,
+            wins=self.audience.match_summary.wins or None,
         )
 
     # Time
@@ -575,17 +581,29 @@ class Room:
         if why and member.extended:
             self.audience.reply(member, [m.Error(ErrorCode.REMOVED, why)])
 
+    def tell_everyone(self, news: m.Error) -> None:
+        """Tell this to each member whose protocol has a way to hear it."""
+        for member in self.seating.members:
+            if member.extended:
+                self.audience.reply(member, [news])
+
     def rename(self, name: str) -> None:
         """Give the room a new name, and tell everyone in it."""
         self.name = name
         self.audience.send_room_name(name)
 
-    def announce_rank(self, game_number: int, rank: m.Rank) -> None:
-        """Send a solo game's rank, unless the next game has replaced it in the meantime."""
+    def announce(self, news: m.Rank | m.Saved, game_number: int) -> None:
+        """Send what the records say of a game or a round, unless the next one has replaced it."""
+        if game_number != self.game_number:
+            return
         playfield = self.playfields[1]
-        if game_number == playfield.number and playfield.phase is Phase.OVER:
-            playfield.rank = rank
-            self.audience.send(1, [rank])
+        if not self.config.is_versus and playfield.phase is not Phase.OVER:
+            return
+        if isinstance(news, m.Rank):
+            playfield.rank = news
+            self.audience.send(1, [news])
+        else:
+            self.audience.send_saved(news)
 
     def close(self) -> None:
         """End all running games, so that they are stored. The room is not used again."""

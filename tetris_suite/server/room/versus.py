@@ -3,6 +3,7 @@
 The room goes round three states. Its players *gather* until every board has one. A match is then
 *under way*, and the seats belong to its players until it ends, whether they are connected or not.
 When it is *over*, the result stays on show until all agree to a rematch, or a new player sits down.
+Even then, no match starts for anyone who has not asked for one.
 
 This module deals with the members who play a match. The match itself knows only boards.
 """
@@ -90,6 +91,8 @@ class VersusContest:
             self.players[member.board] = member
             self._room.pauses.player_returned(member.board, self._room.now)
         elif not is_returning:
+            if self.match:
+                self._wait_for_those_who_stayed(newcomer=member)
             self._gather()
 
     def player_left(self, player: Member, *, was_silent: bool, is_moving: bool) -> None:
@@ -171,6 +174,13 @@ class VersusContest:
         self.match = None
         self._asked_for_rematch.clear()
         self._seating.kept.clear()
+
+    def _wait_for_those_who_stayed(self, newcomer: Member) -> None:
+        """Start no match for a player who is still looking at the last one's result."""
+        agreed = self._agreed_to_rematch()
+        for board, player in self._seating.players.items():
+            if player is not newcomer and board not in agreed:
+                player.is_ready = False
 
     def _agreed_to_rematch(self) -> list[int]:
         """Return the boards whose players want a rematch. A bot always does."""
