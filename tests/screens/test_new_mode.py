@@ -8,7 +8,7 @@ from tests.screens.views import solo, versus
 from tests.terminal.menu.users import User, in_lobby
 from tetris_suite.client import Match, Result, RoomInfo
 from tetris_suite.core.rules.modes import MODES, Mode
-from tetris_suite.screens import match_wording, room_wording
+from tetris_suite.screens import match_wording, room_wording, standings
 from tetris_suite.screens.picks import Picks
 from tetris_suite.screens.result_wording import ending_notice
 from tetris_suite.screens.room_form import room_form
@@ -95,7 +95,7 @@ def test_the_texts_of_a_match(mode, kind, standing):
     assert game_name(view) == f"Classic {mode}"
     assert match_wording.heading(view) == f"{kind}, round 1"
     assert match_wording.gathering_page(view).lines[0] == f"{kind}, classic rules, first to 2."
-    assert match_wording.standing(view, wins=1) == standing
+    assert standings.standing(view, wins=1) == standing
     assert room_wording.game(RoomInfo("red", boards=2, mode=mode)) == f"{mode} versus"
 
 
@@ -122,4 +122,4 @@ def test_the_result_of_a_race_goes_by_the_figure_that_decides(mode, order, lists
     headings, *rows = notice.table
     assert "Attack" not in headings
     assert [row[0] for row in rows] == order
-    assert ("Scores: ann 120, bob 300" in notice.lines) == lists_scores
+    assert ("Score" in headings) == lists_scores

@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from tests.support import examples
-from tests.support.browser import CHROMIUM, DESKTOP, PHONE, Tab, launch_chromium
+from tests.support.browser import DESKTOP, IN_CHROMIUM, PHONE, Tab, launch_chromium
 from tests.support.matches import Picture
 from tests.support.processes import STILL, Server, eventually
 from tests.support.relay import Relay
@@ -26,14 +26,7 @@ from tetris_suite.screens.scene import Scene
 from tetris_suite.web import frames
 from tetris_suite.web.messages import to_json
 
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.xdist_group("chromium"),  # One worker then starts one browser for them all.
-    pytest.mark.skipif(
-        not CHROMIUM,
-        reason="needs a browser: sudo apt install chromium, or set CHROMIUM to the path of Chrome",
-    ),
-]
+pytestmark = IN_CHROMIUM
 SMALL = ("--width", 4, "--height", 8, "--pieces", "O", "--countdown", 0, "--speedup", 1, *STILL)
 MARKUP = "<img src=x onerror=alert(1)>"
 # With its clock stopped the page draws nothing, so this reads what it is sent.

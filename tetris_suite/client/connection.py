@@ -128,6 +128,11 @@ class ClientCore:
         return self._numbered_keys.acknowledgement(self.view)
 
     @property
+    def person(self) -> str | None:
+        """Return the key by which our HELLO says who we are."""
+        return self._hello.person
+
+    @property
     def wants_socket(self) -> bool:
         return self.state not in (ClientState.BACKING_OFF, ClientState.CLOSED)
 
@@ -430,6 +435,9 @@ class ClientCore:
 
     def _on_error(self, error: m.Error) -> None:
         is_welcomed = self._extended is not None
+        if is_welcomed and error.code == ErrorCode.STOPPED:
+            self._show(stopped=True)
+            return
         if not is_welcomed or error.code == ErrorCode.REMOVED:
             self._fail(RefusedError(error.code, error.text))
         self.view = changed(self.view, messages=(error.text,))
@@ -547,7 +555,7 @@ def _hello_for_returning(hello: m.Hello, welcome: m.Welcome | None) -> m.Hello:
         hello = hello.with_room_settings(welcome.room_settings)
     if hello.pause_after:  # This is a person, who may have looked away by then.
         hello = replace(hello, ready=False)
-    return replace(hello, token=welcome.token)
+    return replace(hello, token=welcome.token, new=None)
 
 
 def _rejoining_note(before: m.Welcome, after: m.Welcome | None, view: View) -> str:

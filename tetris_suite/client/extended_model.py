@@ -67,6 +67,12 @@ class ExtendedModel:
                 if message.pick is None:
                     piece = changes.get("piece", view.piece)
                     changes["at_offer"] = (self._board_without(piece), piece)
+            case m.Offered() if (
+                len(message.shapes) == len(m.PICKS) and message.board <= view.boards
+            ):
+                offer = m.Offer(message.id, message.shapes, message.pick)
+                offers = changes.get("rival_offers", view.rival_offers)
+                changes["rival_offers"] = {**offers, message.board: offer}
             case m.Held():
                 changes["held"] = message
             case m.Clear():
@@ -81,6 +87,8 @@ class ExtendedModel:
                 changes["result"] = message
             case m.Rank():
                 changes["rank"] = message
+            case m.Saved():
+                changes["replay"] = message.replay
             case m.Incoming():
                 changes["incoming"] = message.rows
             case m.Garbage():
@@ -152,6 +160,8 @@ def _status_changes(before: m.Status, status: m.Status) -> _Changes:
     if status.phase != Phase.OVER:
         changes["result"] = None
         changes["rank"] = None
+    if status.phase == Phase.PLAYING or status.game != before.game:
+        changes["replay"] = None
     if status.pieces == 0 or is_undone(before, status):
         changes["clear"] = None
     is_before_game = status.phase == Phase.WAITING and not status.time

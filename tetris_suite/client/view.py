@@ -93,6 +93,8 @@ class View:
     """The counts of a game on one board, once it is over."""
     rank: m.Rank | None = None
     """That game's place in its score table, once it is saved."""
+    replay: str | None = None
+    """The name of the replay of the game or the round that has just ended, once it is saved."""
 
     glyphs: Mapping[str, str] = field(default_factory=lambda: GLYPHS)
     """The engine's glyph for each shape."""
@@ -104,6 +106,8 @@ class View:
     """The seconds that the engine takes to answer, to the nearest hundredth."""
     stalled: bool = False
     """Whether the engine's answer is overdue. Only a console and prediction watch for this."""
+    stopped: bool = False
+    """Whether the engine has said that its host is stopping it. This ends if it comes back."""
 
     boards: int = 1
     """How many boards the room has."""
@@ -115,6 +119,8 @@ class View:
     """How many rounds win the match."""
     rivals: Mapping[int, m.Rival] = field(default_factory=dict)
     """The other boards, by number."""
+    rival_offers: Mapping[int, m.Offer] = field(default_factory=dict)
+    """The latest offer at each other board that has had a chooser. Only spectators are told."""
     incoming: int = 0
     """The garbage rows that are waiting to enter this board."""
     garbage: int = 0

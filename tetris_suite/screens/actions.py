@@ -11,6 +11,7 @@ from tetris_suite.client.view import Link
 from tetris_suite.core.protocol.enums import Pause, Phase, Role, Wait, Word
 from tetris_suite.core.rules.modes import mode_named
 from tetris_suite.core.rules.rule_sets import rule_set_named
+from tetris_suite.screens.match_wording import is_out
 
 
 class KeyAction(StrEnum):
@@ -36,7 +37,7 @@ class KeyAction(StrEnum):
     CLOSE_CHOOSER = "close-chooser"
     OPEN_CHOOSER = "open-chooser"
     BOARD = "board"
-    """A spectator sees the next board of a match large."""
+    """A spectator, or a player who is out, sees the next board of a match large."""
     ROOM = "room"
     """A spectator goes to another room."""
     MENU = "menu"
@@ -76,13 +77,13 @@ def actions_in(view: View, *, chooses: bool, is_side_pane: bool = False) -> froz
     window with the main console, which has the keys for pausing, help and quitting.
     """
     actions: set[str] = set()
-    if view.role == Role.PLAYER:
+    if view.role == Role.PLAYER and not is_out(view):
         actions |= _moves(view) | _aids(view)
-    if view.role == Role.SPECTATOR and view.boards > 1:
+    if is_out(view) or (view.role == Role.SPECTATOR and view.boards > 1):
         actions.add(KeyAction.BOARD)
 
     is_over = view.status.phase == Phase.OVER
-    if chooses and not is_over:
+    if chooses and not is_over and not is_out(view):
         actions.update(PICK_ACTIONS)
     if not chooses:
         actions |= _chooser_seat_actions(view)
@@ -96,7 +97,7 @@ def actions_in(view: View, *, chooses: bool, is_side_pane: bool = False) -> froz
         if _has_game(view):
             actions.add(KeyAction.MENU)
 
-    if view.link in (Link.RECONNECTING, Link.CLOSED):
+    if view.stopped or view.link in (Link.RECONNECTING, Link.CLOSED):
         actions &= _WITHOUT_ENGINE
     return frozenset(actions)
 
@@ -105,6 +106,31 @@ def menu_entries(actions: frozenset[str]) -> tuple[str, ...]:
     """Return the entries of a console's pause menu, from the top. The first closes the menu."""
     possible = [action for action in _IN_MENU if action in actions]
     return KeyAction.RESUME, *possible
+
+
+def is_paused(view: View) -> bool:
+    """Say whether the room's game is paused. A board that is out gets only the pause's reason."""
+    return view.status.phase == Phase.PAUSED or (is_out(view) and bool(view.status.reason))
+
+
+def is_starting(view: View) -> bool:
+    """Say whether a countdown is running, after which this person is needed."""
+    if view.status.wait == Wait.TURN:
+        return bool(view.status.countdown)
+    return view.status.wait in (Wait.COUNTDOWN, Wait.RESUME)
+
+
+def leaving_loses(view: View) -> bool:
+    """Say whether this person is playing in a game or a match that leaving would lose."""
+    status = view.status
+    if view.role != Role.PLAYER or status.phase == Phase.OVER or view.stopped:
+        return False
+    is_first_round = view.match is not None and view.match.winner is None
+    if is_first_round and status.wait == Wait.COUNTDOWN:
+        return False
+    if status.phase == Phase.WAITING:
+        return status.wait not in (None, Wait.PLAYERS, Wait.KEY, Wait.FORFEITED)
+    return True
 
 
 def may_resume(view: View) -> bool:
@@ -178,7 +204,7 @@ def _may_restart(view: View, is_side_pane: bool) -> bool:
 def _may_pause(view: View) -> bool:
     if view.role == Role.SPECTATOR:
         return view.can_pause_bots and _has_only_bots(view)
-    return view.extended and (view.role == Role.PLAYER or view.boards == 1)
+    return view.extended and not is_out(view) and (view.role == Role.PLAYER or view.boards == 1)
 
 
 def _has_game(view: View) -> bool:

@@ -10,8 +10,9 @@ import math
 
 from tetris_suite.client import Status, View
 from tetris_suite.client.view import Link, is_undone
-from tetris_suite.core.protocol.enums import Phase
+from tetris_suite.core.protocol.enums import Phase, Role
 from tetris_suite.screens.actions import KeyAction
+from tetris_suite.screens.match_wording import is_out
 
 _DROP_GUARD_TIME = 0.15
 """Nobody sees a new piece and decides to drop it in fewer seconds than this."""
@@ -87,8 +88,9 @@ class ResultGuard:
         self._was_running = False
 
     def holds(self, view: View, now: float) -> bool:
-        """Note this view, and say whether it has a result that is too new to dismiss."""
+        """Note this view, and say whether it has a result or a knock-out too new to dismiss."""
         is_over = view.status.phase == Phase.OVER or view.link == Link.CLOSED
+        is_over = is_over or (view.role == Role.PLAYER and is_out(view))
         if is_over and self._was_running:
             self.deadline = now + _RESULT_GUARD_TIME
         elif self.deadline and (now >= self.deadline or not is_over):

@@ -4,21 +4,42 @@ A client has a full `View` of one board only. Of each other board it gets a RIVA
 this module makes a view, so that one piece of code can draw them all.
 
 One board is drawn large, and the rest go in the scene's `others`. The large one is usually the
-view's own, but a spectator can step through them. What concerns the whole room, such as the keys
-and a pause's notice, stays on the large board whichever that is.
+view's own, but a spectator, or a player who is out, can step through them. What concerns the whole
+room, such as the keys and a pause's notice, stays on the large board whichever that is. What
+concerns one board, such as its place and its offer, stays with that board.
 """
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from tetris_suite.client import Attack, Held, Piece, Rival, Status, View
+from tetris_suite.client import Attack, Held, Piece, Rival, Seats, Status, View
 from tetris_suite.client.view import changed
+from tetris_suite.core.protocol.enums import Phase, Role
 from tetris_suite.core.rules.rule_sets import rule_set_named
-from tetris_suite.screens.match_wording import heading, left_to_dig, names_of, out_notice, wins_of
-from tetris_suite.screens.scene import Scene
+from tetris_suite.screens.effects import earliest
+from tetris_suite.screens.match_wording import (
+    board_to_follow,
+    heading,
+    is_out,
+    left_to_dig,
+    names_of,
+    wins_of,
+)
+from tetris_suite.screens.scene import BoardNotice, NoticeKind, Scene
+from tetris_suite.screens.standings import (
+    FORFEITED,
+    KNOCKED_OUT,
+    LEFT,
+    board_notice,
+    final_places,
+    place_in_round,
+)
 
 _ATTACK_TEXT_TIME = 2.0
+_DEPARTURE_TEXT_TIME = 5.0
 _CELLS_IN_A_PIECE = 4
+_NUMBERS_OF_PICKS = ("1", "2", "3")
+_DEPARTURES = {KNOCKED_OUT: "{} is out", FORFEITED: "{} has forfeited", LEFT: "{} has left"}
 
 
 class _ShownAttack(NamedTuple):
@@ -39,10 +60,15 @@ class MatchScenes:
     def __init__(self) -> None:
         self.deadline: float | None = None
         """The scene that was last returned will change by itself at this time."""
-        self.steps = 0
-        """The large board is this many boards after the view's own."""
+        self.chosen_board: int | None = None
+        """Someone who is only watching has asked to see this board large."""
         self._rival_views: dict[int, _RivalView] = {}
         self._attacks: list[_ShownAttack] = []
+        self._departures = _Departures()
+
+    def step(self, view: View, boards: int) -> None:
+        """Make the board large that is this many after the one that is large now."""
+        self.chosen_board = (self.large_number(view) - 1 + boards) % view.boards + 1
 
     def apply(self, scene: Scene, ours: Mapping[int, Scene], now: float) -> Scene:
         """Return the scene with its match's other boards. A solo game's scene is left as it is.
@@ -57,41 +83,48 @@ class MatchScenes:
         attacks = self._recent_attacks(view, now)
         hit_boards = {attack.to for attack in attacks}
 
+        places = final_places(view)
         boards = {}
         for number, name in names.items():
             if number == view.board_number:
                 board = scene
             else:
                 board = ours.get(number) or self._rival_scene(view, number)
-            is_hit = number in hit_boards
-            boards[number] = board._replace(label=name, wins=wins_of(view, number), is_hit=is_hit)
-
-        large_number = (view.board_number - 1 + self.steps) % view.boards + 1
-        large = boards.pop(large_number)
-        own_notice = out_notice(view)
-        if large_number != view.board_number:
-            # The view's own board is now a small one, and its offer and clock go with it.
-            small = boards[view.board_number]
-            boards[view.board_number] = small._replace(notice=own_notice, keys=())
-            scene = scene._replace(
-                pick_keys=None, milliseconds=None, is_clock_running=False, figures=(), suggestion=()
+            is_asked_to_pick = board.notice and board.notice.kind is NoticeKind.RIVALS_TURN
+            boards[number] = board._replace(
+                label=name,
+                wins=wins_of(view, number),
+                is_hit=number in hit_boards,
+                board_notice=None if is_asked_to_pick else board_notice(board.view),
+                place=places.get(number) or place_in_round(board.view),
             )
 
-        # Being out concerns one board. Any other notice concerns the room.
-        is_about_room = scene.notice is not None and scene.notice != own_notice
-        notice = scene.notice if is_about_room else large.notice
+        departures = self._departures.notes(view, boards, now)
+        self.deadline = earliest(self.deadline, self._departures.deadline)
         headings = [text for text in (heading(view), scene.heading) if text]
-        return scene._replace(
-            view=large.view,
-            label=large.label,
-            wins=large.wins,
-            is_hit=large.is_hit,
-            flash=large.flash,
-            notice=notice,
+
+        if view.role != Role.SPECTATOR and not is_out(view):
+            self.chosen_board = None
+        large = boards.pop(self.large_number(view))
+        if own := boards.get(view.board_number):
+            boards[view.board_number] = own._replace(notice=None, keys=())
+        return large._replace(
+            keys=scene.keys,
+            hints=scene.hints,
+            round_trip=scene.round_trip,
+            notice=scene.notice,
+            page=scene.page,
             heading=". ".join(headings),
-            notes=(*scene.notes, *_attack_notes(attacks, names, view.board_number)),
+            notes=(*scene.notes, *_attack_notes(attacks, names, view.board_number), *departures),
             others=tuple(boards.values()),
         )
+
+    def large_number(self, view: View) -> int:
+        """Return the number of the board that is drawn large."""
+        if self.chosen_board and self.chosen_board <= view.boards:
+            return self.chosen_board
+        # Two boards stand side by side, and should not change places.
+        return board_to_follow(view) if view.boards > 2 else view.board_number
 
     def _recent_attacks(self, view: View, now: float) -> list[Attack]:
         """Return the attacks that are still shown, oldest first, and set the deadline by them."""
@@ -108,10 +141,37 @@ class MatchScenes:
     def _rival_scene(self, view: View, number: int) -> Scene:
         line = view.rivals.get(number) or Rival(number)
         kept = self._rival_views.get(number)
-        if kept is None or kept.line is not line:
+        if kept is None or kept.line is not line or kept.view.match is not view.match:
             kept = _RivalView(line, _view_of_rival(view, line))
             self._rival_views[number] = kept
-        return Scene(kept.view, label="", notice=out_notice(kept.view))
+        offer = view.rival_offers.get(number)
+        if offer and line.chooser and line.phase in (Phase.PLAYING, Phase.PAUSED):
+            return Scene(changed(kept.view, offer=offer), label="", pick_keys=_NUMBERS_OF_PICKS)
+        return Scene(kept.view, label="")
+
+
+class _Departures:
+    """`Departures` tells, for a while, of each other board that has gone out or been left."""
+
+    def __init__(self) -> None:
+        self.deadline: float | None = None
+        self._notices: dict[int, BoardNotice | None] = {}
+        self._shown_until: dict[int, float] = {}
+
+    def notes(self, view: View, boards: Mapping[int, Scene], now: float) -> list[str]:
+        """Return a note for each of these boards that has just had such a notice."""
+        notes = []
+        self.deadline = None
+        for number, board in boards.items():
+            notice = board.board_notice
+            if notice != self._notices.get(number, notice):
+                self._shown_until[number] = now + _DEPARTURE_TEXT_TIME
+            self._notices[number] = notice
+            is_own = number == view.board_number and view.role == Role.PLAYER
+            if notice in _DEPARTURES and not is_own and now < self._shown_until.get(number, now):
+                notes.append(_DEPARTURES[notice].format(board.label))
+                self.deadline = earliest(self.deadline, self._shown_until[number])
+        return notes
 
 
 def _view_of_rival(view: View, rival: Rival) -> View:
@@ -129,6 +189,7 @@ def _view_of_rival(view: View, rival: Rival) -> View:
         level=rival.level,
         wait=rival.wait,
         dig=left_to_dig(view, rival),
+        place=rival.place,
     )
     return changed(
         view,
@@ -138,6 +199,7 @@ def _view_of_rival(view: View, rival: Rival) -> View:
         next=rival.next or (),
         offer=None,
         held=held,
+        seats=Seats(player=rival.name, chooser=rival.chooser or ""),
         status=status,
         incoming=rival.incoming,
         garbage=rival.garbage,

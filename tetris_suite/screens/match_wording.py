@@ -11,7 +11,7 @@ from tetris_suite.base.names import distinct_labels
 from tetris_suite.client import Match, Rival, View
 from tetris_suite.core.protocol.enums import Duel, Pause, Phase, Role, Wait
 from tetris_suite.screens.scene import Hint, Notice, NoticeKind, Page
-from tetris_suite.screens.stats import counted, mode_of
+from tetris_suite.screens.stats import counted, listed, mode_of
 
 _PAUSES: dict[str, str] = {
     Pause.PLAYER: "{name} paused.",
@@ -20,8 +20,7 @@ _PAUSES: dict[str, str] = {
     Pause.STALLED: "{name} does not answer.",
     Pause.RECONNECTED: "{name} is back.",
 }
-_KNOCKED_OUT = Notice("KNOCKED OUT", ("Out until the next round.",), kind=NoticeKind.OUT)
-_FORFEITED = Notice("FORFEITED", ("Out of this match.",), kind=NoticeKind.OUT)
+_OUT = (Wait.KNOCKED_OUT, Wait.FORFEITED)
 # In a duel in turns, the boards play in this order.
 _FIRST_TO_PLAY = 1
 _SECOND_TO_PLAY = 2
@@ -97,29 +96,25 @@ def heading(view: View) -> str:
     return ". ".join([text, *_chooser_lines(view)])
 
 
-def standing(view: View, wins: int) -> str:
-    """Return the one figure that a small board has room for, which is the one that decides."""
-    mode = mode_of(view)
-    if mode.digs and view.status.dig is not None:
-        return f"{view.status.dig} left"
-    if mode.is_won_by_time:
-        return f"{view.status.rows} lines"
-    if mode.is_won_by_score:
-        return f"{view.status.score} pts"
-    return f"Wins {wins}"
-
-
 def gathering_page(view: View) -> Page:
     """Return the page that is shown while a match waits for its players."""
     seats = seated(view)
     joined = [name for name in seats.values() if name]
     missing = counted(len(seats) - len(joined), "more player")
+    if len(joined) == len(seats):
+        missing = f"{listed(_not_ready(view)) or 'everyone'} to be ready"
     game = f"{kind_of(view)}, {view.rules} rules"
     if view.first_to:
         game += f", first to {view.first_to}"
     who = ", ".join(joined) or "nobody"
     lines = (f"{game}.", f"Joined so far: {who}", *_chooser_lines(view), *view.messages)
     return Page(f"Waiting for {missing}", lines)
+
+
+def _not_ready(view: View) -> list[str]:
+    waits = {board: rival.wait for board, rival in view.rivals.items()}
+    waits[view.board_number] = view.status.wait
+    return [name for board, name in names_of(view).items() if waits.get(board) == Wait.KEY]
 
 
 def _chooser_lines(view: View) -> list[str]:
@@ -133,22 +128,40 @@ def _chooser_lines(view: View) -> list[str]:
     return [f"{choosers[board]} picks for {names[board]}" for board in names if choosers.get(board)]
 
 
-def out_notice(view: View) -> Notice | None:
-    """Return the notice for a board that is out while others play on, or None if it is not."""
-    if view.status.wait == Wait.KNOCKED_OUT:
-        return _KNOCKED_OUT
-    if view.status.wait == Wait.FORFEITED:
-        return _FORFEITED
-    return None
+def is_out(view: View) -> bool:
+    """Say whether this board is out of the round or the match, while others play on."""
+    return view.status.wait in _OUT
+
+
+def board_to_follow(view: View) -> int:
+    """Return the board that is best shown large, for someone who has not chosen one.
+
+    Whoever has a seat at a board that is out stays with it at first, to see how it ended.
+    """
+    is_idle = view.status.wait == Wait.TURN or (is_out(view) and view.role == Role.SPECTATOR)
+    if not is_idle:
+        return view.board_number
+    standing = [board for board, rival in view.rivals.items() if rival.wait not in _OUT]
+    return min(standing, default=view.board_number)
+
+
+def ready_lines(view: View) -> tuple[str, ...]:
+    """Return the question for a player who has not asked for the next match."""
+    rivals = [name for board, name in seated(view).items() if name and board != view.board_number]
+    if not rivals:
+        return ("No match starts until you are ready.",)
+    return (f"Play a match with {listed(rivals)}?",)
 
 
 def waiting_notice(view: View, keys: tuple[Hint, ...]) -> Notice | None:
     """Return the notice that says why a board waits. `keys` are listed before the first round."""
+    if view.status.wait == Wait.TURN and view.role == Role.SPECTATOR:
+        return _second_turn_notice(view, view.status.score) if view.status.countdown else None
     if view.status.wait == Wait.TURN:
         return _rivals_turn_notice(view)
     if view.status.wait in (Wait.COUNTDOWN, Wait.RESUME):
         return _countdown_notice(view, keys)
-    return out_notice(view)
+    return None
 
 
 def _countdown_notice(view: View, keys: tuple[Hint, ...]) -> Notice:
@@ -160,8 +173,7 @@ def _countdown_notice(view: View, keys: tuple[Hint, ...]) -> Notice:
     if view.boards == 1 or view.status.wait == Wait.RESUME:
         title = "GET READY"
     elif view.duel == Duel.TURNS and first and first.wait == Wait.TURN:
-        title = f"{names[view.board_number]}'s turn"
-        lines = [f"{names[_FIRST_TO_PLAY]} scored {first.score}.", "Beat it to win."]
+        return _second_turn_notice(view, first.score)
     elif match.winner is None:  # No round has ended yet.
         title = f"ROUND {match.round or 1}"
         hints = keys
@@ -170,9 +182,15 @@ def _countdown_notice(view: View, keys: tuple[Hint, ...]) -> Notice:
     else:
         title = f"ROUND {match.round}"
         lines = [round_line(view), wins_text(match.wins)]
-    lines.append(_starts_in(view))
     seconds = view.status.countdown
     return Notice(title, tuple(lines), hints, number=seconds, kind=NoticeKind.COUNTDOWN)
+
+
+def _second_turn_notice(view: View, score_to_beat: int | None) -> Notice:
+    names = names_of(view)
+    title = f"{names.get(_SECOND_TO_PLAY)}'s turn"
+    lines = (f"{names[_FIRST_TO_PLAY]} scored {score_to_beat}.", "Beat it to win.")
+    return Notice(title, lines, number=view.status.countdown, kind=NoticeKind.COUNTDOWN)
 
 
 def _rivals_turn_notice(view: View) -> Notice:
@@ -181,12 +199,9 @@ def _rivals_turn_notice(view: View) -> Notice:
     rival = names_of(view).get(rivals_board, "")
     score_to_beat = f"Score to beat: {view.status.score}" if has_played else ""
     task = f"Pick the worst pieces for {rival}." if view.role == Role.PLAYER else ""
-    lines = (score_to_beat, task, _starts_in(view))
+    starts_in = f"Starts in {view.status.countdown}" if view.status.countdown else ""
+    lines = (score_to_beat, task, starts_in)
     return Notice(f"{rival}'s turn", lines, kind=NoticeKind.RIVALS_TURN)
-
-
-def _starts_in(view: View) -> str:
-    return f"Starts in {view.status.countdown}" if view.status.countdown else ""
 
 
 def round_line(view: View) -> str:

@@ -7,11 +7,19 @@ import math
 
 from tetris_suite.base.text import format_duration
 from tetris_suite.client import Match, Rank, Result, View
+from tetris_suite.client.view import Link
 from tetris_suite.core.protocol.enums import Duel, Ending, Phase, Role, Wait
 from tetris_suite.core.rules.rule_sets import rule_set_named
-from tetris_suite.screens.match_wording import count_at, left_to_dig, names_of, seated, wins_text
+from tetris_suite.screens.match_wording import count_at, names_of, seated, wins_text
 from tetris_suite.screens.scene import Figures, Hint, Notice, NoticeKind, TextTable
-from tetris_suite.screens.stats import counted, game_name, mode_of, pace_figures
+from tetris_suite.screens.standings import (
+    is_won_by_score,
+    ordinal,
+    places_in_match,
+    rows_left,
+    scores,
+)
+from tetris_suite.screens.stats import counted, game_name, listed, mode_of, pace_figures
 
 _ENDINGS: dict[str, str] = {
     Ending.TOP_OUT: "The stack reached the top.",
@@ -20,6 +28,7 @@ _ENDINGS: dict[str, str] = {
     Ending.FINISHED: "The goal is reached.",
     Ending.TIME_UP: "Time is up.",
 }
+HOST_ENDED = "The host ended the game."
 _CLEARS = ("Singles", "Doubles", "Triples", "Tetrises")
 _PACE_IN_WORDS = {
     "Pieces/s": "pieces a second",
@@ -41,8 +50,30 @@ def ending_notice(view: View, hints: tuple[Hint, ...], *, is_alone: bool = True)
     return _solo_notice(view, hints)
 
 
+def stopped_notice(view: View, hints: tuple[Hint, ...], *, is_alone: bool = True) -> Notice:
+    """Return the notice for a game whose host has stopped the engine, with how far it had come."""
+    status = view.status
+    if status.phase == Phase.OVER:
+        result = ending_notice(view, hints, is_alone=is_alone)
+        return result._replace(lines=(HOST_ENDED, *result.lines), kind=NoticeKind.STOPPED)
+
+    notice = Notice("GAME ENDED", (HOST_ENDED,), hints, kind=NoticeKind.STOPPED)
+    if status.wait in (Wait.PLAYERS, Wait.KEY) or (
+        status.phase == Phase.WAITING and not status.wait
+    ):
+        return notice
+    if view.boards > 1:
+        return notice._replace(table=_unfinished_match_table(view))
+    return notice._replace(caption=game_name(view), figures=(tuple(_totals(view).items()),))
+
+
 def exit_summary(view: View) -> list[str]:
     """Return the lines that a console leaves in the terminal when it exits."""
+    summary = _summary(view)
+    return [HOST_ENDED, *summary] if view.stopped else summary
+
+
+def _summary(view: View) -> list[str]:
     status = view.status
     if view.boards > 1:
         has_started = status.wait not in (Wait.PLAYERS, Wait.KEY)
@@ -243,22 +274,48 @@ def _match_notice(view: View, hints: tuple[Hint, ...], is_alone: bool) -> Notice
     else:
         title = "NO WINNER"
 
-    lines = [_match_outcome(view)]
-    if view.role == Role.PLAYER and view.status.reason == Ending.QUIT:
-        lines.append("You were away too long, and forfeited.")
-    if view.duel == Duel.TURNS or mode_of(view).is_won_by_score:
-        scores = _scores(view)
-        each_score = [f"{name} {scores.get(board)}" for board, name in names.items()]
-        lines.append("Scores: " + ", ".join(each_score))
-    ready = [names[board] for board in match.rematch or () if board in names]
-    if ready:
-        lines.append("Ready for a rematch: " + ", ".join(ready))
-    gone = [names[board] for board, name in seated(view).items() if not name]
-    if gone:
-        lines.append("Left: " + ", ".join(gone))
-
+    lines = [_match_outcome(view), *_forfeit_lines(view)]
+    if is_alone and view.role == Role.PLAYER and view.boards > 2 and title != "YOU WIN!":
+        place = places_in_match(view)[view.board_number]
+        lines.append(f"You came {ordinal(place)} of {view.boards}.")
+    if view.link == Link.CONNECTED and not view.stopped:
+        lines += _rematch_lines(view)
     table = _match_table(view, match)
     return Notice(title, tuple(lines), hints, table=table, kind=NoticeKind.RESULT)
+
+
+def _forfeit_lines(view: View) -> list[str]:
+    """Say who has forfeited, and why. Nobody who quits a match can have a seat in it again."""
+    names = names_of(view)
+    seats = seated(view)
+    forfeited = [board for board in _forfeited(view) if board in names]
+    left = [names[board] for board in forfeited if not seats[board]]
+    lines = [f"{listed(left)} left the match."] if left else []
+    for board in forfeited:
+        if view.role == Role.PLAYER and board == view.board_number:
+            lines.append("You were away too long, and forfeited.")
+        elif seats[board]:
+            lines.append(f"{names[board]} was away too long.")
+    return lines
+
+
+def _forfeited(view: View) -> set[int]:
+    boards = set(view.match.forfeited or ()) if view.match else set()
+    if view.status.reason == Ending.QUIT:
+        boards.add(view.board_number)
+    return boards
+
+
+def _rematch_lines(view: View) -> list[str]:
+    match = view.match or Match()
+    names = names_of(view)
+    lines = []
+    if ready := [names[board] for board in match.rematch or () if board in names]:
+        lines.append("Ready for a rematch: " + ", ".join(ready))
+    gone = [board for board, name in seated(view).items() if not name]
+    if left_since := [names[board] for board in gone if board not in _forfeited(view)]:
+        lines.append("Left: " + ", ".join(left_since))
+    return lines
 
 
 def _match_outcome(view: View) -> str:
@@ -273,7 +330,7 @@ def _match_outcome(view: View) -> str:
 
     winner = names[match.winner]
     has_too_few_wins = max(match.wins, default=0) < (view.first_to or 0)
-    if has_too_few_wins:
+    if has_too_few_wins or len(_forfeited(view)) == view.boards - 1:
         return f"{winner} won the match by forfeit."
     margin = wins_text(sorted(match.wins, reverse=True))
     if margin:
@@ -282,14 +339,29 @@ def _match_outcome(view: View) -> str:
 
 
 def _match_table(view: View, match: Match) -> TextTable:
-    """Return a row of figures for each board, best first."""
+    """Return a row of figures for each board, best first. Two boards need no places."""
     names = names_of(view)
     table: list[tuple[str, ...]] = []
-    for board in _boards_by_place(view, match):
+    for board, place in places_in_match(view).items():
         figures = _match_counts(view, match, board) | _match_pace(view, match, board)
         if not table:
             table.append(("", *figures))
-        table.append((names[board], *figures.values()))
+        name = f"{place}. {names[board]}" if view.boards > 2 else names[board]
+        table.append((name, *figures.values()))
+    return tuple(table)
+
+
+def _unfinished_match_table(view: View) -> TextTable:
+    """Return each board's wins, and its counts in the round that was being played."""
+    lines = {board: rival.rows for board, rival in view.rivals.items()}
+    lines[view.board_number] = view.status.rows or 0
+    wins = dict(enumerate(view.match.wins, start=1)) if view.match else {}
+    columns = {"Wins": wins, "Score": scores(view), "Lines": lines}
+    if mode_of(view).digs:
+        columns["Rows left"] = rows_left(view)
+    table = [("", *columns)]
+    for board, name in names_of(view).items():
+        table.append((name, *[str(counts.get(board, 0)) for counts in columns.values()]))
     return tuple(table)
 
 
@@ -298,11 +370,17 @@ def _has_garbage(view: View) -> bool:
 
 
 def _match_counts(view: View, match: Match, board: int) -> dict[str, str]:
-    """Return one board's counts. Without garbage, time replaces attack."""
-    counts = {"Wins": str(count_at(match.wins, board)), "Lines": str(count_at(match.rows, board))}
+    """Return one board's counts, with the one that decides a round after its wins."""
+    counts = {"Wins": str(count_at(match.wins, board))}
+    if is_won_by_score(view):
+        counts["Score"] = str(scores(view).get(board, 0))
+    if mode_of(view).digs:
+        counts["Rows left"] = str(rows_left(view).get(board, 0))
+    else:
+        counts["Lines"] = str(count_at(match.rows, board))
     if _has_garbage(view):
         counts["Attack"] = str(count_at(match.attack, board))
-    else:
+    elif not is_won_by_score(view):
         is_exact = mode_of(view).is_won_by_time
         counts["Time"] = format_duration(count_at(match.times, board), exact=is_exact)
     return counts
@@ -326,33 +404,3 @@ def _each_pace_in_words(view: View) -> list[str]:
         for board, name in names_of(view).items()
         if count_at(match.pieces, board)
     ]
-
-
-def _boards_by_place(view: View, match: Match) -> list[int]:
-    """Order the boards by wins, and then by how long they lasted. Any that forfeited are last."""
-    scores = _scores(view)
-    rows_left = {board: left_to_dig(view, rival) for board, rival in view.rivals.items()}
-    rows_left[view.board_number] = view.status.dig
-
-    def merit(board: int) -> tuple[int, ...]:
-        is_winner = board == match.winner
-        has_stayed = board not in (match.forfeited or ())
-        wins = count_at(match.wins, board)
-        time = count_at(match.times, board)
-        # In a race, all who are standing at the end have lasted equally long.
-        if mode_of(view).is_won_by_score:
-            progress = scores.get(board) or 0
-        elif mode_of(view).digs:
-            progress = -(rows_left.get(board) or 0)
-        else:
-            progress = count_at(match.rows, board)
-        return is_winner, has_stayed, wins, time, progress
-
-    return sorted(range(1, view.boards + 1), key=merit, reverse=True)
-
-
-def _scores(view: View) -> dict[int, int | None]:
-    """Return each board's score in the last round."""
-    scores: dict[int, int | None] = {board: rival.score for board, rival in view.rivals.items()}
-    scores[view.board_number] = view.status.score
-    return scores

@@ -38,16 +38,16 @@ class NoticeKind(StrEnum):
     """The game cannot start until someone joins. A console shows this as a `Page`."""
     COUNTDOWN = "countdown"
     AWAITS_KEY = "awaits-key"
-    """The player's game could not come back, and no other starts until they are ready."""
+    """No game starts until the player is ready, as after a restart or for a new rival."""
     RIVALS_TURN = "rivals-turn"
-    OUT = "out"
-    """This board is out of the round or the match, and the others play on."""
     PAUSED = "paused"
     RESULT = "result"
     RECONNECTING = "reconnecting"
     STALLED = "stalled"
     CLOSED = "closed"
     """The engine closed the connection before the game was over."""
+    STOPPED = "stopped"
+    """The host has stopped the engine, and may start it again."""
 
 
 class Notice(NamedTuple):
@@ -71,9 +71,21 @@ class Notice(NamedTuple):
     kind: NoticeKind = NoticeKind.PLAIN
 
     @property
+    def number_in_words(self) -> str:
+        """A countdown says this too, on a screen that may lack the room for a large number."""
+        return f"Starts in {self.number}" if self.number else ""
+
+    @property
     def is_result(self) -> bool:
         """The notice has a result's table or figures, which are too wide for one well."""
         return bool(self.table or self.figures)
+
+
+class BoardNotice(NamedTuple):
+    """A board's notice says why that one board of a match is idle. It must fit a small board."""
+
+    title: str
+    line: str = ""
 
 
 class PickTime(NamedTuple):
@@ -135,11 +147,15 @@ class Scene(NamedTuple):
     """The most important note comes last, as a narrow window drops the first."""
     round_trip: str = ""
     notice: Notice | None = None
+    """This concerns the whole room, or asks something of the person at this screen."""
     page: Page | None = None
     heading: str = ""
     """The heading gives the kind of match and its round, or a chooser's goal."""
     pick_time: PickTime | None = None
     wins: int = 0
+    board_notice: BoardNotice | None = None
+    place: str = ""
+    """A board that is out, or whose round is decided, has a place such as `3rd`."""
     is_hit: bool = False
     """An attack has just been sent to this board."""
     others: tuple["Scene", ...] = ()

@@ -1,5 +1,7 @@
 """This module works out the name of a game, and the figures that are shown beside its board."""
 
+from collections.abc import Sequence
+
 from tetris_suite.base.text import format_duration
 from tetris_suite.client import Status, View
 from tetris_suite.core.protocol.enums import Ending, Phase
@@ -82,6 +84,13 @@ def counted(count: int, noun: str) -> str:
     if count == 1:
         return f"1 {noun}"
     return f"{count} {noun}s"
+
+
+def listed(names: Sequence[str]) -> str:
+    """Return the names as in a sentence, such as `ann, bob and cy`."""
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def _figure(value: int | None) -> str:

@@ -15,10 +15,11 @@ from tetris_suite.screens.actions import (
     PICK_ACTIONS,
     KeyAction,
     awaits_key,
+    is_paused,
     may_resume,
     menu_entries,
 )
-from tetris_suite.screens.result_wording import ending_notice
+from tetris_suite.screens.result_wording import ending_notice, stopped_notice
 from tetris_suite.screens.scene import Hint, Notice, NoticeKind, Page, abbreviated
 
 LEAVING_HELP = "or any other key goes back"
@@ -129,6 +130,9 @@ class Wording:
         the screen. `news` is what the engine has said of a paused game since that was last played.
         """
         phase = view.status.phase
+        if view.stopped:
+            hints = self._hints_for([KeyAction.QUIT], actions)
+            return stopped_notice(view, hints, is_alone=is_alone)
         if phase == Phase.OVER:
             hints = self._result_hints(view, actions)
             result = ending_notice(view, hints, is_alone=is_alone)
@@ -143,24 +147,24 @@ class Wording:
         if awaits_key(view):
             start = self._hint(KeyAction.PAUSE, "start")
             hints = (start, *self._hints_for([KeyAction.QUIT], actions))
-            return Notice("READY?", _NOT_BACK, hints, kind=NoticeKind.AWAITS_KEY)
+            why = match_wording.ready_lines(view) if view.boards > 1 else _NOT_BACK
+            return Notice("READY?", why, hints, kind=NoticeKind.AWAITS_KEY)
         if view.status.wait == Wait.KEY:
             return Notice("WAITING", ("The player is not ready yet.",))
+        if is_paused(view):
+            hints = self._pause_hints(view, actions)
+            return Notice("PAUSED", news or _pause_lines(view), hints, kind=NoticeKind.PAUSED)
         if phase == Phase.WAITING:
             keys = self._hints_for(_BEFORE_A_MATCH, actions) + self._pick_hints(actions)
             return match_wording.waiting_notice(view, keys)
-        if phase == Phase.PAUSED:
-            hints = self._pause_hints(view, actions)
-            return Notice("PAUSED", news or _pause_lines(view), hints, kind=NoticeKind.PAUSED)
         return None
 
     def menu(
-        self, view: View, actions: frozenset[str], selected: int, *, is_paused: bool, resumes: bool
+        self, view: View, actions: frozenset[str], selected: int, *, pauses: bool, resumes: bool
     ) -> Notice:
         """Return the pause menu. `resumes` says that closing it will end the pause.
 
-        The caller says whether the game `is_paused`, as it knows of a pause that it has asked for
-        before the view does.
+        `pauses` says that the game is paused, or that the caller has just asked for that.
         """
         entries = [self._closing_hint(actions, resumes)]
         for action in menu_entries(actions)[1:]:
@@ -170,7 +174,7 @@ class Wording:
                 entries.append(self._hint(action, _MEANINGS[action]))
         hints = tuple(entries)
         selected %= len(hints)
-        if is_paused:
+        if pauses or (match_wording.is_out(view) and is_paused(view)):
             lines = _pause_lines(view)
             return Notice("PAUSED", lines, hints, selected=selected, kind=NoticeKind.PAUSED)
         return Notice("MENU", _why_not_paused(view), hints, selected=selected)
@@ -228,7 +232,7 @@ def question(title: str, *lines: str) -> Notice:
 
 def while_hidden(view: View) -> tuple[str, ...]:
     """Return what the game is doing while something covers the well."""
-    if view.status.phase == Phase.PAUSED:
+    if is_paused(view):
         details = match_wording.pause_lines(view) if view.boards > 1 else ()
         return "The game is paused.", *details
     # Where pauses are counted, covering the well does not use one up, so the game runs.
@@ -241,9 +245,10 @@ def _waiting_page(view: View) -> Page | None:
     if view.link == Link.CONNECTING:
         why = f"It has sent nothing yet, and may be waiting for a second client. {_BY_ARRIVAL}"
         return Page("Waiting for the engine", (why,))
-    if view.link != Link.CONNECTED or view.status.phase != Phase.WAITING:
+    if view.link != Link.CONNECTED or view.stopped or view.status.phase != Phase.WAITING:
         return None
-    if view.status.wait == Wait.PLAYERS:
+    awaits_others = view.status.wait == Wait.KEY and view.boards > 1 and not awaits_key(view)
+    if view.status.wait == Wait.PLAYERS or awaits_others:
         return match_wording.gathering_page(view)
     if view.status.wait is None:
         has_player = view.seats and view.seats.player
@@ -254,7 +259,7 @@ def _waiting_page(view: View) -> Page | None:
 
 def _connection_notice(view: View) -> Notice | None:
     if view.link == Link.RECONNECTING:
-        lines = ("Reconnecting to the engine...", "Its host may have quit.")
+        lines = ("Reconnecting to the engine...",)
         return Notice("CONNECTION LOST", lines, kind=NoticeKind.RECONNECTING)
     if view.link == Link.CLOSED:
         return Notice("GAME OVER", ("The engine closed the connection.",), kind=NoticeKind.CLOSED)
@@ -279,6 +284,6 @@ def _why_not_paused(view: View) -> tuple[str, ...]:
         return ()
     if not view.extended:
         return "This engine has no pause.", _GOES_ON
-    if view.role == Role.PLAYER and view.status.pauses == 0:
+    if view.role == Role.PLAYER and view.status.pauses == 0 and not match_wording.is_out(view):
         return "You have no pauses left.", _GOES_ON
     return (_GOES_ON,)

@@ -8,17 +8,27 @@ type for each result: `Piece` for `piece_data`, and so on.
 from functools import lru_cache
 
 from tetris_suite.client import View
+from tetris_suite.client.view import Link
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import Phase, Wait
+from tetris_suite.core.protocol.enums import Phase, Role, Wait
 from tetris_suite.core.rules.board import EMPTY, Board
 from tetris_suite.core.rules.rotation import TURNS, kick_offsets
 from tetris_suite.core.rules.rule_sets import rule_set_named, spawn_outline
 from tetris_suite.core.rules.settings import Settings
 from tetris_suite.core.rules.shapes import ROTATIONS, SHAPES, Tetromino, placed
-from tetris_suite.screens.actions import PICK_ACTIONS, KeyAction, may_resume, restarts_at_once
-from tetris_suite.screens.match_wording import standing
+from tetris_suite.screens.actions import (
+    PICK_ACTIONS,
+    KeyAction,
+    is_paused,
+    is_starting,
+    leaving_loses,
+    may_resume,
+    restarts_at_once,
+)
+from tetris_suite.screens.match_wording import board_to_follow, is_out
 from tetris_suite.screens.result_wording import is_unfinished_race
 from tetris_suite.screens.scene import Notice, NoticeKind, Scene
+from tetris_suite.screens.standings import deciding_label, outcome_of, standing
 from tetris_suite.screens.stats import (
     SECOND_IN_MS,
     UNKNOWN,
@@ -54,6 +64,7 @@ class BoardEncoder:
         view = scene.view
         return {
             "name": _player_name(scene),
+            "chooser": view.seats.chooser if view.seats and not view.duel else "",
             "rows": self._rows_of(view),
             "piece": piece_data(view),
             "next": view.next,
@@ -62,11 +73,15 @@ class BoardEncoder:
             "stats": stats_of(scene),
             "wins": scene.wins,
             "standing": _standing(scene),
+            "decides": deciding_label(view),
+            "place": scene.place,
+            "notice": scene.board_notice._asdict() if scene.board_notice else None,
+            "offer": _watched_offer(view),
             "suggestion": scene.suggestion,
             "incoming": view.incoming,
             "isHit": scene.is_hit,
             "flash": scene.flash,
-            "isOut": view.status.wait in (Wait.KNOCKED_OUT, Wait.FORFEITED),
+            "isOut": is_out(view),
         }
 
     def _rows_of(self, view: View) -> list[str]:
@@ -102,6 +117,17 @@ def _standing(scene: Scene) -> str:
     if view.boards > 1 or mode_of(view).is_won_by_time:
         return standing(view, scene.wins)
     return UNKNOWN if view.status.score is None else str(view.status.score)
+
+
+def _watches_match(view: View) -> bool:
+    return view.role == Role.SPECTATOR and view.boards > 1
+
+
+def _watched_offer(view: View) -> Json | None:
+    """Describe a board's offer for a match's spectator, who has no buttons to show it on."""
+    if not (_watches_match(view) and view.offer and view.seats and view.seats.chooser):
+        return None
+    return {"shapes": view.offer.shapes, "pick": view.offer.pick}
 
 
 def _held_data(view: View) -> Json | None:
@@ -140,6 +166,7 @@ def game_data(view: View) -> Json:
         "role": view.role,
         "room": view.room,
         "name": game_name(view),
+        "rules": view.rules,
         "width": view.width,
         "height": view.height,
         "boards": view.boards,
@@ -162,7 +189,13 @@ def state_data(view: View, *, is_new_result: bool) -> Json:
         "link": view.link,
         "phase": view.status.phase,
         "isRivalsTurn": view.status.wait == Wait.TURN,
+        "focus": board_to_follow(view),
+        "isPaused": is_paused(view),
+        "isStarting": is_starting(view),
+        "isStopped": view.stopped,
+        "outcome": outcome_of(view),
         "pauses": view.status.pauses,
+        "leavingForfeits": view.boards > 1 and leaving_loses(view),
         "mayResume": may_resume(view),
         "restartsAtOnce": _restarts_at_once(view),
         "isNewResult": is_new_result,
@@ -183,6 +216,20 @@ def clock_data(scene: Scene) -> Json | None:
     return {"label": _CLOCK_LABEL, "ms": scene.milliseconds}
 
 
+def replay_name(view: View) -> str | None:
+    """Name the replay of the result that is on show, while the engine can be asked for it."""
+    is_reachable = view.link == Link.CONNECTED and not view.stopped
+    return view.replay if is_reachable and view.status.phase == Phase.OVER else None
+
+
+def clear_data(view: View) -> Json | None:
+    """Describe the latest line clear, for the page's sounds."""
+    clear = view.clear
+    if clear is None:
+        return None
+    return {"n": clear.n, "lines": len(clear.rows), "isSpecial": bool(clear.spin or clear.perfect)}
+
+
 def seats_data(view: View) -> Json | None:
     """Say who else is in the room, if the engine has told."""
     if view.seats is None:
@@ -192,7 +239,7 @@ def seats_data(view: View) -> Json | None:
 
 def offer_data(scene: Scene) -> Json | None:
     """Describe the chooser's three buttons, or return None if this visitor is not shown them."""
-    if scene.pick_keys is None:
+    if scene.pick_keys is None or _watches_match(scene.view):
         return None
     data: Json = {"id": None, "shapes": None, "pick": None, "time": None}
     if offer := scene.view.offer:
@@ -217,6 +264,7 @@ def notice_data(scene: Scene) -> Json | None:
         return None
     return {
         "kind": notice.kind,
+        "board": scene.view.board_number if notice.kind == NoticeKind.RIVALS_TURN else None,
         "title": notice.title,
         "lines": notice.lines,
         "number": notice.number,
@@ -228,6 +276,13 @@ def notice_data(scene: Scene) -> Json | None:
         "buttons": _button_labels(notice),
         "isWide": notice.is_result or notice.kind == NoticeKind.WAITING,
     }
+
+
+def room_notice(view: View) -> str | None:
+    """Return the title of what concerns a whole room, for a wall that watches it."""
+    no_actions: frozenset[str] = frozenset()
+    notice = WORDING.waiting_page(view, no_actions) or WORDING.notice(view, no_actions)
+    return notice.title if notice else None
 
 
 def _button_labels(notice: Notice) -> dict[str, str]:

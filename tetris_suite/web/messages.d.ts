@@ -3,6 +3,8 @@
 // No browser loads this file. `tsc --checkJs` reads it, and so rejects a script that misspells a
 // field, an action or a phase. A test holds the lists of names equal to the gateway's enums.
 
+import type { RecordsOpening, ReplayControl } from "./replays.js";
+
 // Names
 
 export type Role = "player" | "chooser" | "spectator";
@@ -14,12 +16,12 @@ export type NoticeKind =
   | "countdown"
   | "awaits-key"
   | "rivals-turn"
-  | "out"
   | "paused"
   | "result"
   | "reconnecting"
   | "stalled"
-  | "closed";
+  | "closed"
+  | "stopped";
 
 export type MoveAction =
   "left" | "right" | "down" | "rotate" | "ccw" | "flip" | "drop" | "hold" | "undo";
@@ -40,7 +42,7 @@ export type Action =
 
 /** The page acts on these reasons for a refusal. For any other, it only shows the text. */
 export type RefusalCode =
-  "bad-admin" | "bad-password" | "removed" | "replaced" | "seat-taken" | "unreachable";
+  "bad-admin" | "bad-password" | "removed" | "replaced" | "seat-taken" | "stopped" | "unreachable";
 
 // From the page
 
@@ -69,6 +71,7 @@ export type Opening = { password?: string | null } & (
   | { type: "lobby" }
   | ({ type: "wall" } & AdminProof)
   | ({ type: "join" } & SeatProof)
+  | RecordsOpening
 );
 
 export interface Move {
@@ -89,6 +92,7 @@ export type AdminRequest =
 export type PageMessage =
   | Opening
   | AdminRequest
+  | ReplayControl
   | { type: "pong"; ping: string }
   | { type: "invite"; url: string }
   | { type: "key"; action: Action; offer?: number | null }
@@ -134,6 +138,8 @@ export interface Piece {
 
 export interface Board {
   name: string;
+  /** This person picks the board's pieces. In a duel that goes without saying. */
+  chooser: string;
   /** The bottom row comes first. A cell is a shape's letter, G for garbage, or a dot. */
   rows: string[];
   piece: Piece | null;
@@ -145,6 +151,14 @@ export interface Board {
   wins: number;
   /** A small board shows this one figure. */
   standing: string;
+  /** The figure in `stats` that has this label decides the game. There may be none. */
+  decides: string;
+  /** A board that is out, or whose round is decided, has a place such as "3rd". */
+  place: string;
+  /** This says why this one board of a match is idle. */
+  notice: { title: string; line: string } | null;
+  /** A match's spectator sees each board's offer. */
+  offer: { shapes: string[]; pick: number | null } | null;
   /** The bot would put the piece in these cells. */
   suggestion: Cell[];
   /** This many rows of garbage are on their way. */
@@ -159,6 +173,7 @@ export interface Game extends Grid {
   role: Role;
   room: string | null;
   name: string;
+  rules: string | null;
   boards: number;
   /** This is the number of the visitor's own board, from 1. */
   own: number;
@@ -173,8 +188,18 @@ export interface State {
   link: Link;
   phase: Phase | null;
   isRivalsTurn: boolean;
+  /** This board is large, unless the visitor has chosen another. */
+  focus: number;
+  /** The visitor's board has just won or lost a game, a round or a match. */
+  outcome: "won" | "lost" | null;
+  isPaused: boolean;
+  /** A countdown is running. */
+  isStarting: boolean;
+  /** The host has ended the game, and may start again. */
+  isStopped: boolean;
   /** The player has this many pauses left. Null means that there is no limit. */
   pauses: number | null;
+  leavingForfeits: boolean;
   mayResume: boolean;
   /** A restart needs no confirming, and need not wait for a new result to be read. */
   restartsAtOnce: boolean;
@@ -208,6 +233,8 @@ export type Figure = [label: string, value: string];
 
 export interface Notice {
   kind: NoticeKind;
+  /** The notice belongs over this board. Null means that it concerns the whole room. */
+  board: number | null;
   caption: string;
   title: string;
   banner: string;
@@ -248,14 +275,18 @@ export interface Frame {
   /** The most important note is the last. */
   notes: string[];
   clock: Clock | null;
+  /** Piece `n` made the latest clear. A spin or a perfect clear is special. */
+  clear: { n: number; lines: number; isSpecial: boolean } | null;
   notice: Notice | null;
   offer: Offer | null;
+  /** This names the replay of the result that is on show. */
+  replay: string | null;
   /** On a quiz-protocol engine, these shapes in the preview and the offers are guesses. */
   guessed: string[];
   seats: { chooser: string; spectators: number } | null;
 }
 
-export type SeatNews = Partial<Frame> & { invitation?: Invitation };
+export type SeatNews = Partial<Frame> & { invitation?: Invitation; note?: string };
 
 // From the gateway, to the lobby
 

@@ -13,6 +13,7 @@ In a duel the visitor also picks the rival's pieces, which takes a second link t
 
 import asyncio
 import secrets
+from collections.abc import Callable
 
 from tetris_suite.bots.hint import Advice
 from tetris_suite.client import ClientError, UnreachableError, View
@@ -66,7 +67,9 @@ class VisitorSeat:
             self._links.append(duel_link)
         self._chooser_link = link if link.view.role == Role.CHOOSER else duel_link
         """Picks are sent on this link. It is None for a visitor who does not choose."""
-        self._has_left = False
+        self.has_left = False
+        self.on_frame: Callable[[], None] = lambda: None
+        """This is called after each whole frame has been sent."""
         self._hints = hints
         self._wants_hint = False
         """The bot is asked once the view has the effect of every key."""
@@ -104,7 +107,23 @@ class VisitorSeat:
     @property
     def is_on_quiz_engine(self) -> bool:
         """The seat is still held, on an engine that cannot give it back once its link closes."""
-        return not (self._link.view.extended or self._link.is_closed or self._has_left)
+        return not (self._link.view.extended or self._link.is_closed or self.has_left)
+
+    @property
+    def is_live(self) -> bool:
+        """The seat's engine has yet to close the connection."""
+        return self._link.view.link == Link.CONNECTED
+
+    def awaits(self, hello: m.Hello) -> bool:
+        """Tell whether this visitor has closed the seat's page, and so has lost its ticket."""
+        is_same = (hello.person, hello.role) == (self._link.core.person, self.view.role)
+        return bool(hello.person) and is_same and self.is_on_quiz_engine and not self.page
+
+    @property
+    def token(self) -> str | None:
+        """An extended engine knows the seat by this secret."""
+        welcome = self._link.core.welcome
+        return welcome.token if welcome else None
 
     def is_playing(self) -> bool:
         """Tell whether the visitor has a piece falling."""
@@ -123,7 +142,7 @@ class VisitorSeat:
     def close(self) -> None:
         """Drop the links. An extended engine then pauses the game, and keeps the seat."""
         self._hints.withdraw(self._on_hint)
-        if self._has_left:
+        if self.has_left:
             return  # The links close by themselves, once BYE has gone out.
         for link in self._links:
             link.close()
@@ -159,7 +178,7 @@ class VisitorSeat:
         link.send(m.Command(word, offer=offer_id))
 
     def _leave(self) -> None:
-        self._has_left = True
+        self.has_left = True
         for link in self._links:
             link.leave()
         if self.page:
@@ -201,6 +220,8 @@ class VisitorSeat:
                 continue
             # After a game its host may well quit, and the result should stay on the screen.
             is_plain_loss = not link.error.code
+            if is_plain_loss and self.view.stopped:
+                return UnreachableError(str(link.error))
             if is_plain_loss and self.view.status.phase == Phase.OVER:
                 return None
             # A page tries again for as long as it is open, so it outwaits any restart.
@@ -242,6 +263,7 @@ class VisitorSeat:
         # A scene also changes with time, as when a countdown runs or a note fades.
         self._timer.set(self._scenes.deadline)
         self._timer.set(self._match_scenes.deadline)
+        self.on_frame()
 
     def _build_frame(self, now: float) -> Json:
         view = self.view
@@ -272,6 +294,8 @@ class VisitorSeat:
             "clock": frames.clock_data(scene),
             "notice": frames.notice_data(scene),
             "offer": frames.offer_data(own_scene),
+            "clear": frames.clear_data(view),
+            "replay": frames.replay_name(view),
             "guessed": sorted(view.guessed),
             "seats": frames.seats_data(view),
         }

@@ -313,7 +313,7 @@ def test_any_game_can_be_painted_at_any_size(size, preferences, boards, grid, ru
     view = Picture(server.hello("spectator")).view
     view = replace(view, board={(0, 0): "I", (0, 1): "T"}, garbage=1, incoming=3)
     screen = Screen(client_with(replace(view, clear=Clear(1, (3,), 9))), **preferences)
-    for screen.match.steps in (0, 1):
+    for screen.match.chosen_board in (1, 2):
         canvas = screen.canvas(size)
         assert {len(row) for row in canvas.rows} == {size.columns}
         Painter(Vt100_Output(io.StringIO(), lambda: size), ColorDepth.DEFAULT).paint(canvas)

@@ -76,8 +76,8 @@ def test_a_small_board_is_half_blocks_and_those_that_are_out_make_way():
     screen = Screen(Picture(server.hello("spectator")))
     assert "│   ▄▄▄▄   │" in screen.text()
     assert "bob" not in screen.text()
-    assert "OUT" in screen.text(Size(30, 120))
-    screen.match.steps = 1
+    assert re.search("KNOCKED.*OUT.*8th", screen.words(Size(30, 120)))
+    screen.match.chosen_board = 2
     assert re.search("─ bob ─.*KNOCKED OUT", screen.words())
 
 
@@ -116,19 +116,18 @@ def test_every_player_is_told_of_a_chooser_at_any_board(size):
 
 
 @pytest.mark.parametrize(("mode", "figure"), [("sprint", "╰0 lines"), ("ultra", "╰2 pts")])
-def test_a_race_shows_who_leads_and_its_result_has_times_and_no_attack(mode, figure):
+def test_a_race_shows_who_leads_and_its_result_has_the_figure_that_decides(mode, figure):
     server, ann, bob = two_players(mode=mode, first_to=1)
     screen = Screen(Picture(ann))
     bob.say("DROP\n")
     server.wait(7)
     assert figure in screen.text(Size(24, 60))
     bob.say("DROP\n" * 20)
-    time = "0:07.00" if mode == "sprint" else "0:07"
-    assert f"Wins Lines Time Pieces/s Keys/piece Finesse faults ann 1 0 {time} " in screen.words()
-    assert ("Scores: ann 0, bob" in screen.words()) == (mode == "ultra")
+    headings, row = ("Lines Time", "0 0:07.00") if mode == "sprint" else ("Score Lines", "0 0")
+    assert f"Wins {headings} Pieces/s Keys/piece Finesse faults ann 1 {row} " in screen.words()
 
 
-def test_the_result_is_in_order_of_wins_then_of_who_lasted_with_forfeits_last():
+def test_the_result_is_in_order_of_wins_then_of_the_last_round_with_forfeits_last():
     server = match_server(boards=5, first_to=2)
     names = "ann", "bob", "cat", "dan", "eve"
     ann, bob, cat, dan, eve = (server.hello("player", name=name) for name in names)
@@ -137,8 +136,8 @@ def test_the_result_is_in_order_of_wins_then_of_who_lasted_with_forfeits_last():
         for loser in losers:
             server.wait(1)
             loser.say("BYE\n" if loser is eve and server.match.summary.round == 3 else TOP_OUT)
-    table = screen.words(HUGE).partition("Attack/min")[2]
-    assert re.findall("bob|cat|dan|eve", table)[:4] == ["dan", "cat", "bob", "eve"]
+    rows = re.findall(r"\d\. \w+", screen.words(HUGE).partition("Attack/min")[2])
+    assert rows == ["1. ann", "2. dan", "3. cat", "4. bob", "5. eve"]
 
 
 def test_a_player_who_comes_back_too_late_is_told_so():
@@ -147,7 +146,8 @@ def test_a_player_who_comes_back_too_late_is_told_so():
     server.wait(31)
     late = Picture(server.hello("player", name="bob", token="token2"))
     assert "You were away too long" in Screen(late).words()
-    assert "too long" not in Screen(Picture(ann)).words()
+    server.wait(0.1)
+    assert re.search("by forfeit.*bob was away too long", Screen(Picture(ann)).words())
 
 
 def test_a_duel_in_turns_says_who_starts():
@@ -228,7 +228,7 @@ def test_whatever_another_engine_says_of_a_match_can_be_drawn(view, name, size, 
     board = 3 - view.board_number
     rival = Rival(board, name, shape="T", cells=((25, 150),) * 9, stack=("T" * 26,) * 3, garbage=99)
     screen = Screen(client_with(replace(view, rivals={board: rival})), ascii=in_ascii)
-    for screen.match.steps in (0, 1):
+    for screen.match.chosen_board in (1, 2):
         assert {len(row) for row in screen.canvas(size).rows} == {size.columns}
 
 

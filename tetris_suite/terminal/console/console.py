@@ -17,12 +17,15 @@ from typing import NamedTuple
 
 from tetris_suite.client import Client, ClientError, View
 from tetris_suite.client.view import Link
-from tetris_suite.core.protocol.enums import Phase, Role, Wait, Word
+from tetris_suite.core.protocol.enums import Phase, Role, Word
 from tetris_suite.screens.actions import (
     MOVE_ACTIONS,
     PICK_ACTIONS,
     KeyAction,
     awaits_key,
+    is_paused,
+    is_starting,
+    leaving_loses,
     restarts_at_once,
 )
 from tetris_suite.screens.match_scene import MatchScenes
@@ -85,6 +88,7 @@ class Console:
         self._offered: dict[Controls, frozenset[str]] = {}
         """Each person's actions in the last frame. A key does only what the screen has offered."""
         self._drawn_from: object = None
+        self._is_starting = is_starting(self._main.view)
         self._is_too_small = False
         self._typed_cyrillic = False
         self._has_quit = False
@@ -114,6 +118,7 @@ class Console:
                 client.poll(0)
             if self._menu.is_open:
                 self._menu.follow(self._actions)
+            self._uncover_for_new_round()
 
     @property
     def _is_done(self) -> bool:
@@ -190,6 +195,15 @@ class Console:
             if has_time:
                 moves.prepare(self._offered[person], terminal, readers, time.monotonic())
 
+    def _uncover_for_new_round(self) -> None:
+        """Close the menu and any dialog as a match's countdown begins, and as it ends."""
+        view = self._main.view
+        was_starting = self._is_starting
+        self._is_starting = is_starting(view)
+        if view.boards > 1 and self._is_starting != was_starting and not is_paused(view):
+            self._menu.selected = None
+            self._dialog = None
+
     def _pause_if_hidden(self) -> None:
         pauses_left = self._main.view.status.pauses
         # Against other people pauses are counted, and a glance at the help must not use one up.
@@ -205,7 +219,7 @@ class Console:
             [client.predicted for client in self._clients],
             self._dialog,
             self._menu.selected,
-            self._match.steps,
+            self._match.chosen_board,
             self._typed_cyrillic,
             self._rooms.note if self._rooms else "",
             terminal.epoch,
@@ -259,7 +273,7 @@ class Console:
             view,
             self._actions,
             selected,
-            is_paused=self._pausing.is_paused,
+            pauses=self._pausing.is_paused,
             resumes=self._pausing.may_resume,
         )
 
@@ -368,11 +382,12 @@ class Console:
         self, key: Key, bound_to: str | None, offered: frozenset[str], *, is_repeat: bool
     ) -> None:
         """Go to another board or room. These actions have no bindings of their own."""
-        has_boards = KeyAction.BOARD in offered
+        # Another player at this keyboard may still need their own board.
+        has_boards = KeyAction.BOARD in offered and len(self._people) == 1 and not is_repeat
         if has_boards and bound_to == KeyAction.LEFT:
-            self._match.steps -= 1
+            self._match.step(self._main.view, -1)
         elif has_boards and (bound_to == KeyAction.RIGHT or key.name == NEXT_BOARD_KEY):
-            self._match.steps += 1
+            self._match.step(self._main.view, 1)
         elif KeyAction.ROOM in offered and self._rooms and not is_repeat:
             self._rooms.on_key(key.name)
 
@@ -440,7 +455,7 @@ class Console:
             return None
         if self._launch.is_host:
             return "You are the host: the game will end for everyone."
-        if view.role != Role.PLAYER or not _has_begun(view):
+        if not leaving_loses(view):
             return None
         if view.boards > 1:
             return "You will lose the match."
@@ -474,14 +489,3 @@ def _has_other_people(view: View) -> bool:
     if view.role != Role.CHOOSER and not view.duel and seats.chooser and not seats.chooser_bot:
         return True
     return any(rival.name and not rival.bot for rival in view.rivals.values())
-
-
-def _has_begun(view: View) -> bool:
-    """Tell whether this player is in a game or a match that leaving would lose."""
-    status = view.status
-    is_first_round = view.match is not None and view.match.winner is None
-    if is_first_round and status.wait == Wait.COUNTDOWN:
-        return False
-    if status.phase == Phase.WAITING:
-        return status.wait not in (None, Wait.PLAYERS, Wait.KEY, Wait.FORFEITED)
-    return True

@@ -70,7 +70,7 @@ class Controls:
         return actions
 
     def actions_at(self, now: float, *, is_side_pane: bool = False) -> frozenset[str]:
-        """Return those actions, less a restart that would replace a result not yet seen.
+        """Return those actions, less any that would replace a result not yet seen.
 
         Quitting needs no such guard, as it leaves the result in the scrollback. Nor does a race
         that was not finished, whose player wants only to try again.
@@ -79,7 +79,7 @@ class Controls:
         view = self.main.view
         is_lost_race = view.boards == 1 and is_unfinished_race(view)
         if self._scenes.result_guard.holds(view, now) and not is_lost_race:
-            return actions - {KeyAction.RESTART}
+            return actions - {KeyAction.RESTART, KeyAction.BOARD}
         return actions
 
     def note_key(self, action: str, key: str) -> None:

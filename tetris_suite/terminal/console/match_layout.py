@@ -17,11 +17,12 @@ from typing import NamedTuple
 from prompt_toolkit.data_structures import Size
 
 from tetris_suite.client import View
-from tetris_suite.core.protocol.enums import Wait
-from tetris_suite.screens.match_wording import standing
+from tetris_suite.screens.match_wording import is_out
 from tetris_suite.screens.scene import Notice, Scene
+from tetris_suite.screens.standings import deciding_label, standing
 from tetris_suite.screens.stats import game_name
-from tetris_suite.terminal.console.canvas import Canvas, centred
+from tetris_suite.screens.wording import NEXT_BOARD_KEY
+from tetris_suite.terminal.console.canvas import Canvas, centred, wrapped
 from tetris_suite.terminal.console.notices import notice_box, width_for_table
 from tetris_suite.terminal.console.panels import (
     FRAME,
@@ -45,7 +46,6 @@ from tetris_suite.terminal.console.well import (
     well_width,
 )
 
-_OUT = (Wait.KNOCKED_OUT, Wait.FORFEITED)
 # These are widths.
 _PANEL = 15
 _PANEL_GROWTH = 3
@@ -131,8 +131,9 @@ class MatchLayout:
             drawn = DrawnBoard(well, board)
             large_boards[board.view.board_number] = drawn
             canvas.patch(drawn.piece_patches())
-            if board.notice and not board.notice.is_result:
-                well.draw_notice(canvas, board.view, board.notice)
+            notice = board.notice or _notice_of_board(board)
+            if notice and not notice.is_result:
+                well.draw_notice(canvas, board.view, notice)
         if scene.notice and scene.notice.is_result:
             self._draw_result(canvas, scene.notice)
             return canvas, {}
@@ -140,11 +141,11 @@ class MatchLayout:
 
     def _update_plan(self, scene: Scene, size: Size) -> None:
         view = scene.view
-        is_out = {other.view.board_number: other.view.status.wait in _OUT for other in scene.others}
-        sources = (is_out, view.width, view.height, view.rules, size, self._style.ascii)
+        are_out = {other.view.board_number: is_out(other.view) for other in scene.others}
+        sources = (are_out, view.width, view.height, view.rules, size, self._style.ascii)
         if sources != self._plan_is_for:
             self._plan_is_for = sources
-            self._plan = _Planner(view, self._style, size).plan(is_out)
+            self._plan = _Planner(view, self._style, size).plan(are_out)
 
     def _update_backdrop(
         self, scene: Scene, boards: list[tuple[Scene, _BoardPlace]], size: Size
@@ -224,10 +225,7 @@ class MatchLayout:
         well.draw(canvas, scene)
         name = style.fitted(scene.label, width - LABEL_MARGINS)
         well.draw_top_label(canvas, view, [(style.accent, name)])
-        wins = f"Wins {scene.wins}"
-        if view.first_to and width > _NARROW_WELL:
-            wins += f" of {view.first_to}"
-        well.draw_bottom_label(canvas, view, [("bold", wins)])
+        well.draw_bottom_label(canvas, view, [("bold", _bottom_label(scene, width))])
         well.draw_meter(canvas, view, is_right=is_panel_right)
 
         panel_left = width + _BETWEEN_WELL_AND_PANEL if is_panel_right else 0
@@ -266,9 +264,9 @@ class _Planner:
         self._style = style
         self._screen = screen
 
-    def plan(self, is_out: dict[int, bool]) -> _BoardPlan:
+    def plan(self, are_out: dict[int, bool]) -> _BoardPlan:
         """Make our own board as large as it can be with every rival shown, and then theirs."""
-        rivals = list(is_out)
+        rivals = list(are_out)
         sizes = sizes_for(self._view, self._style, self._screen.rows)
         if len(rivals) == 1:
             for size in sizes:
@@ -278,7 +276,7 @@ class _Planner:
             for small in (*self._style.sizes(size), SMALL):
                 if self._small_boards_that_fit(size, small) >= len(rivals):
                     return self._with_small_boards(rivals, size, small)
-        standing_first = sorted(rivals, key=lambda board: is_out[board])
+        standing_first = sorted(rivals, key=lambda board: are_out[board])
         shown = standing_first[: self._small_boards_that_fit(USUAL, SMALL)]
         return self._with_small_boards(shown, USUAL, SMALL)
 
@@ -329,6 +327,29 @@ class _Planner:
         return self._small_boards_across(size, small) * down
 
 
+def _notice_of_board(scene: Scene) -> Notice | None:
+    """Return a large board's own notice, with its place, and the key that shows another board."""
+    if scene.board_notice is None:
+        return None
+    place = f"{scene.place} of {scene.view.boards}" if scene.place else ""
+    lines = tuple(line for line in (scene.label, place, scene.board_notice.line) if line)
+    hints = tuple(hint for hint in scene.keys if NEXT_BOARD_KEY in hint.keys)
+    return Notice(scene.board_notice.title, lines, hints)
+
+
+def _bottom_label(scene: Scene, width: int) -> str:
+    """Return a large board's wins, after the figure that decides a round if there is one."""
+    view = scene.view
+    wins = f"Wins {scene.wins}"
+    if deciding_label(view):
+        figure = standing(view, scene.wins)
+        both = f"{figure}, {wins.lower()}"
+        return both if view.first_to != 1 and len(both) <= width - LABEL_MARGINS else figure
+    if view.first_to and width > _NARROW_WELL:
+        return f"{wins} of {view.first_to}"
+    return wins
+
+
 def _panel_width(size: int) -> int:
     return _PANEL + _PANEL_GROWTH * (size - USUAL)
 
@@ -361,7 +382,9 @@ def _small_board(scene: Scene, style: Style, size: int) -> Canvas:
     inside = columns - FRAME - _METER
     canvas.write(1, 0, [(style.accent, style.fitted(scene.label, inside))])
     canvas.write(1, rows - 1, [("bold", standing(view, scene.wins)[:inside])])
-    if scene.notice:
-        out = centred([(f"{style.alert} reverse", " OUT ")], view.width * size)
-        canvas.write(1, max(2, rows // 5), out)
+    words = wrapped(scene.board_notice.title, inside) if scene.board_notice else []
+    if scene.place:
+        words.append(scene.place)
+    for row, text in enumerate(words, start=max(2, rows // 5)):
+        canvas.write(1, row, [(f"{style.alert} reverse", text.center(inside))])
     return canvas

@@ -89,7 +89,7 @@ def _headlines(style: Style, notice: Notice, width: int) -> list[list[Line]]:
 
 def _text(style: Style, notice: Notice, width: int) -> list[Line]:
     lines = []
-    for paragraph in notice.lines:
+    for paragraph in (*notice.lines, notice.number_in_words):
         for part in wrapped(style.text(paragraph), width):
             lines.append(centred([("", part)], width))
     return lines

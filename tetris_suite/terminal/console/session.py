@@ -57,7 +57,8 @@ def run_console(
         try:
             session.run(terminal)
         except ConnectionLostError:
-            if session.main.view.status.phase != Phase.OVER:  # After the game, the host may go.
+            view = session.main.view
+            if view.status.phase != Phase.OVER and not view.stopped:  # Otherwise nothing is amiss.
                 raise
         view = session.main.view
         if view.link == Link.CLOSED and not view.extended:

@@ -20,7 +20,7 @@ from tetris_suite.core.rules.settings import SECOND
 from tetris_suite.screens.actions import KeyAction
 from tetris_suite.screens.effects import Effects
 from tetris_suite.screens.match_scene import MatchScenes
-from tetris_suite.screens.match_wording import names_of, out_notice, round_line
+from tetris_suite.screens.match_wording import names_of, round_line
 from tetris_suite.screens.result_wording import ending_notice
 from tetris_suite.screens.scene import Hint, Notice, Page, Scene
 from tetris_suite.screens.stats import clock_step, mode_of
@@ -93,6 +93,7 @@ class Viewer:
         self._is_round = isinstance(replay, RoundReplay)
         self._effects = Effects()
         self._match = MatchScenes()
+        self._match.chosen_board = 1  # The board under review must not change by itself.
         self._speed: float = 1
         self._is_paused = False
         self._page: Page | None = None
@@ -164,8 +165,7 @@ class Viewer:
     @property
     def _board(self) -> int:
         """The chosen board is the one that is drawn large."""
-        view = self.playback.view
-        return (view.board_number - 1 + self._match.steps) % view.boards + 1
+        return self._match.large_number(self.playback.view)
 
     @property
     def _track(self) -> Track | None:
@@ -185,7 +185,7 @@ class Viewer:
             self._is_paused = stays_paused or not self._is_paused
             self._move = None
         elif name == NEXT_BOARD_KEY:
-            self._match.steps += 1
+            self._match.step(self.playback.view, 1)
             self._follow_playback()
         elif name == "t":
             return self._take_over()
@@ -389,7 +389,7 @@ class Viewer:
             return notice
         if self._is_at_end:
             return Notice("CUT OFF", ("The replay ends before its game did.",), hints)
-        return out_notice(view)
+        return None
 
     def _help_page(self) -> Page:
         keys = (*self._key_hints, *_HINTS_IN_HELP_ONLY, self._quit_hint)

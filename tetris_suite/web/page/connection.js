@@ -15,6 +15,7 @@ const LOST = "No connection to the host. Check your network, and ask if there is
  * @property {() => Opening} opening
  * @property {(news: any, isFirst: boolean) => void} onNews
  * @property {(refusal: Refusal) => boolean} [onRefused] True means: dealt with.
+ * @property {() => boolean} [onLost] True means that the page says why, and needs no banner.
  */
 
 export class Connection {
@@ -23,6 +24,8 @@ export class Connection {
   /** @type {WebSocket | null} */
   #socket = null;
   #handlers;
+  /** A gateway that says that it is stopping has explained every failure until it is back. */
+  #whyLost = LOST;
   #silentSeconds = 0;
   #retryTimer = 0;
   #retryMs = FIRST_RETRY_MS;
@@ -45,7 +48,7 @@ export class Connection {
       this.send({ password: thisTab.get("password"), ...this.#handlers.opening() });
     };
     socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
-    socket.onclose = () => this.#retryLater(LOST);
+    socket.onclose = () => this.#retryLater(this.#whyLost);
     this.#socket = socket;
     this.#silentSeconds = 0;
   }
@@ -81,6 +84,7 @@ export class Connection {
       const isFirst = !this.isConnected;
       if (isFirst) showBanner("");
       this.isConnected = true;
+      this.#whyLost = LOST;
       this.#retryMs = FIRST_RETRY_MS;
       this.#handlers.onNews(message, isFirst);
     }
@@ -89,13 +93,13 @@ export class Connection {
   /** The gateway pings every second. Counting ticks leaves out the time that a phone sleeps. */
   #countSilence() {
     this.#silentSeconds += 1;
-    if (this.#socket && this.#silentSeconds > MOST_SILENT_SECONDS) this.#retryLater(LOST);
+    if (this.#socket && this.#silentSeconds > MOST_SILENT_SECONDS) this.#retryLater(this.#whyLost);
   }
 
   /** @param {string} why */
   #retryLater(why) {
     this.close();
-    showBanner(`${why} Trying again…`);
+    showBanner(this.#handlers.onLost?.() ? "" : `${why} Trying again…`);
     this.#retryTimer = setTimeout(() => this.open(), this.#retryMs);
     this.#retryMs = Math.min(LONGEST_RETRY_MS, this.#retryMs * 2);
   }
@@ -103,7 +107,8 @@ export class Connection {
   /** @param {Refusal} refusal */
   #onRefused(refusal) {
     this.close();
-    if (refusal.code === "unreachable") {
+    if (refusal.code === "stopped") this.#whyLost = refusal.text;
+    if (refusal.code === "stopped" || refusal.code === "unreachable") {
       this.#retryLater(refusal.text);
     } else if (refusal.code === "bad-password") {
       thisTab.set("password", null);

@@ -12,6 +12,7 @@ import { MoveSender } from "./moves.js";
 import { invitationFigure, NoticeBox } from "./notice.js";
 import { Offers, PICKS } from "./offers.js";
 import { goToLobby } from "./problems.js";
+import { closeReplay } from "./replay_dialog.js";
 import { SavedSeat } from "./saved_seat.js";
 import { Stage } from "./stage.js";
 import { showRoomInAddress } from "./store.js";
@@ -37,9 +38,7 @@ export class GamePage {
   #offers = new Offers((action) => this.#act(action));
   #menu = new Menu((action) => this.#send(action));
   #notice = new NoticeBox((action) => {
-    // While the room waits for people, leaving costs nothing and needs no confirming.
-    const isWaiting = ["waiting", "awaits-key"].includes(this.#frame?.notice?.kind ?? "");
-    if (action === "quit" && isWaiting) this.#send(action);
+    if (action === "quit") this.#send(action);
     else this.#act(action);
   });
   #controls = new Controls(
@@ -57,6 +56,7 @@ export class GamePage {
       opening: () => ({ ...this.#seat.request, type: "join" }),
       onNews: (news, isFirst) => this.#onNews(news, isFirst),
       onRefused: (refusal) => this.#onRefused(refusal),
+      onLost: () => this.#onLost(),
     });
     this.#moves = new MoveSender(this.#connection);
 
@@ -83,6 +83,7 @@ export class GamePage {
     } else {
       this.#onFrame(news, isFirst);
     }
+    if (news.note) this.#say(news.note);
     if (isFirst) this.#connection.askForInvitation();
     this.#pauseIfHidden();
     this.#redraw();
@@ -94,12 +95,14 @@ export class GamePage {
     const frame = /** @type {Frame} */ ({ ...before, ...changes });
     this.#frame = frame;
     this.#moves.follow(frame, isFirst);
+    this.#menu.follow(frame);
     if (changes.clock !== undefined) this.#clock.set(changes.clock);
     if (changes.game?.room) showRoomInAddress(changes.game.room);
     if (!changes.seat) return;
     const { token } = this.#seat.proof;
     const isNewSeat = isFirst && token && token !== (changes.seat.token ?? token);
-    if (isNewSeat && frame.game.role === "player" && frame.notice?.kind !== "awaits-key") {
+    const isSaidAlready = frame.notice?.kind === "awaits-key" && frame.game.boards === 1;
+    if (isNewSeat && frame.game.role === "player" && !isSaidAlready) {
       this.#say("Your earlier game here has ended, or its seat was given up.");
     }
     // An engine that is slow to speak has given no token yet, and will want the old one.
@@ -113,6 +116,16 @@ export class GamePage {
     if (code !== "seat-taken" || !this.#seat.takeFromOtherTab()) return false;
     this.#connection.open();
     return true;
+  }
+
+  /** Offer nothing that needs the gateway. The moves stay, or the layout would jump. */
+  #onLost() {
+    const frame = this.#frame;
+    if (!frame) return false;
+    const actions = frame.actions.filter((each) => MOVES.includes(each) || each === "board");
+    this.#frame = { ...frame, actions, replay: null };
+    this.#redraw();
+    return frame.state.isStopped;
   }
 
   // From the visitor
@@ -152,7 +165,7 @@ export class GamePage {
       this.#connection.send({ type: "key", action, offer: frame.offer?.id });
     } else if (isAllowed && action === "hint") {
       this.#send(action);
-    } else if (frame.actions.includes("board")) {
+    } else if (frame.actions.includes("board") && !isRepeat) {
       if (action === "left") this.#stage.followNeighbour(frame.game, -1);
       if (action === "right") this.#stage.followNeighbour(frame.game, 1);
     }
@@ -169,7 +182,7 @@ export class GamePage {
     } else if (action === "restart" && (phase === "over" || restartsAtOnce)) {
       if (frame.actions.includes(action)) this.#send(action);
     } else if (action === "quit" && (phase === "over" || link === "closed")) {
-      this.#send(action);
+      if (frame.actions.includes(action)) this.#send(action);
     } else {
       this.#controls.releaseAll();
       this.#menu.open(frame, action);
@@ -216,6 +229,7 @@ export class GamePage {
     this.#stage.draw(frame, this.#clock.shownOn(this.#moves.predict(frame).board));
     this.#menu.draw(frame);
     this.#drawNoticeAndNotes(frame);
+    if (!frame.replay) closeReplay();
   }
 
   /** @param {Frame} frame */
@@ -236,7 +250,7 @@ export class GamePage {
   #drawNoticeAndNotes(frame) {
     const { notice } = frame;
     const place = this.#placeForNotice(frame);
-    if (notice && place && !this.#menu.isOpen) this.#notice.showIn(place, notice, frame.state);
+    if (notice && place && !this.#menu.isOpen) this.#notice.showIn(place, notice, frame);
     else this.#notice.hide();
 
     // The line may be cut short, so the most important notes go first.
@@ -247,11 +261,10 @@ export class GamePage {
   }
 
   /** @param {Frame} frame */
-  #placeForNotice({ notice, game, state }) {
-    if (notice?.isWide) return byId("stage");
-    const well = this.#stage.wellForNotice(game.own);
-    if (well) return well;
-    // The visitor is picking for the rival's board, so nothing may cover it.
-    return state.isRivalsTurn ? null : byId("stage");
+  #placeForNotice({ notice, game }) {
+    // Where the visitor's own board is small they are picking for the other, which must show.
+    if (notice?.board) return this.#stage.wellForNotice(notice.board);
+    const isForWell = !notice?.isWide && (game.boards === 1 || notice?.kind === "countdown");
+    return (isForWell && this.#stage.wellForNotice(game.own)) || byId("stage");
   }
 }

@@ -1,6 +1,7 @@
 // The menu over a game. It pauses the visitor's own game while it is open.
 
 import { actionOf, byId, ignoreSecondTap, setText } from "./dom.js";
+import { leaveLabel } from "./notice.js";
 
 /** @import { Action, Frame } from "../messages.js" */
 
@@ -9,10 +10,10 @@ const CHOOSER_SEAT_ACTIONS = ["remove-chooser", "close-chooser", "open-chooser"]
 
 export class Menu {
   #dialog = byId("menu", HTMLDialogElement);
-  #buttons = [...this.#dialog.querySelectorAll("button")];
+  #buttons = [...this.#dialog.querySelectorAll("button")].filter((each) => actionOf(each));
   #send;
   #resumesOnClose = false;
-  #wasPaused = false;
+  #stage = "";
 
   /** @param {(action: Action) => void} send */
   constructor(send) {
@@ -30,7 +31,6 @@ export class Menu {
   /** @param {Frame} frame @param {Action} asked The key for this action was pressed. */
   open(frame, asked) {
     this.#resumesOnClose = shouldPause(frame, asked);
-    this.#wasPaused = false;
     if (this.#resumesOnClose) this.#send("pause");
     this.#dialog.showModal();
     this.#buttons.find((button) => actionOf(button) === asked && !button.hidden)?.focus();
@@ -43,25 +43,26 @@ export class Menu {
     byId("stage").focus();
   }
 
-  /** @param {Frame} frame */
-  draw({ state, game }) {
-    const isPaused = state.phase === "paused";
-    if (this.isOpen && this.#wasPaused && !isPaused) {
-      // Someone else has resumed the game.
-      this.#resumesOnClose = false;
-      this.close();
-    }
-    this.#wasPaused = isPaused;
+  /** Close whatever covers the game if that has moved on, as to a countdown. @param {Frame} frame */
+  follow({ state, game }) {
+    const stage = `${state.phase} ${state.isStarting} ${state.isStopped}`;
+    const hasMovedOn = stage !== this.#stage && (state.isStopped || !state.isPaused);
+    this.#stage = stage;
+    if (!hasMovedOn) return;
+    this.#resumesOnClose = false;
+    if (this.isOpen) this.close();
+    if (game.role === "spectator" || state.phase === "over") return;
+    for (const each of document.querySelectorAll("dialog")) each.close();
+  }
 
+  /** @param {Frame} frame */
+  draw({ state }) {
     let title = "Menu";
-    if (isPaused) title = "Paused";
+    if (state.isPaused) title = "Paused";
     else if (state.phase === "playing" && !this.#resumesOnClose) title = "The game goes on!";
-    const forfeits = game.role === "player" && game.boards > 1 && state.phase !== "over";
-    const back = this.#resumesOnClose ? "Resume" : "Back";
-    const leave = forfeits ? "Leave the match" : "Leave";
-    setText(byId("menu-title"), title);
-    setText(byId("menu-back"), back);
-    setText(byId("menu-quit"), leave);
+    setText(byId("menu-title"), state.isStopped ? "Menu" : title);
+    setText(byId("menu-back"), this.#resumesOnClose ? "Resume" : "Back");
+    setText(byId("menu-quit"), leaveLabel(state));
   }
 
   /** @param {Action} action */

@@ -3,49 +3,76 @@
 import { figure } from "./board.js";
 import { drawQrCode } from "./canvas.js";
 import { button, element, hasChanged, image, setLabel } from "./dom.js";
+import { openReplay } from "./replay_dialog.js";
 
-/** @import { ButtonAction, Invitation, Notice, State } from "../messages.js" */
+/** @import { ButtonAction, Frame, Invitation, Notice } from "../messages.js" */
+
+const STRAY_TAP_MS = 600;
 
 export class NoticeBox {
   /** @type {Invitation | null} */
   invitation = null;
   #root = element("div", "notice");
+  /** The buttons outlast a change of the text, which could otherwise swallow a click. */
+  #buttons = element("div", "buttons");
+  #shownAt = 0;
   #onButton;
 
   /** @param {(action: ButtonAction) => void} onButton */
   constructor(onButton) {
     this.#onButton = onButton;
     this.#root.role = "status";
+    this.#root.append(this.#buttons);
   }
 
   hide() {
     this.#root.remove();
   }
 
-  /** @param {HTMLElement} place @param {Notice} notice @param {State} state */
-  showIn(place, notice, state) {
+  /** @param {HTMLElement} place @param {Notice} notice @param {Frame} frame */
+  showIn(place, notice, frame) {
+    if (!this.#root.isConnected) this.#shownAt = performance.now();
     if (this.#root.parentElement !== place) place.append(this.#root);
-    this.#root.classList.toggle("countdown", notice.kind === "countdown");
-    const isClosed = state.link === "closed";
-    if (hasChanged(this.#root, [notice, this.invitation, isClosed])) {
+    this.#root.dataset.kind = notice.kind;
+    if (hasChanged(this.#root, [notice, this.invitation])) {
       const parts = textOf(notice);
       if (notice.kind === "waiting" && this.invitation)
         parts.push(invitationFigure(this.invitation));
-      parts.push(this.#buttons(notice, isClosed));
-      this.#root.replaceChildren(...parts.filter((part) => part.textContent));
+      while (this.#buttons.previousSibling) this.#buttons.previousSibling.remove();
+      this.#root.prepend(...parts.filter((part) => part.textContent));
     }
-    for (const each of this.#root.querySelectorAll("button")) each.disabled = state.isNewResult;
+    this.#drawButtons(notice, frame);
   }
 
-  /** @param {Notice} notice @param {boolean} isClosed */
-  #buttons({ buttons }, isClosed) {
-    const row = element("div", "buttons");
-    const restart = isClosed ? "join again" : buttons.restart;
-    if (buttons.pause) row.append(button(buttons.pause, () => this.#onButton("pause"), "primary"));
-    if (restart) row.append(button(restart, () => this.#onButton("restart"), "primary"));
-    if (buttons.quit) row.append(button("leave", () => this.#onButton("quit")));
-    return row;
+  /** @param {Notice} notice @param {Frame} frame */
+  #drawButtons({ buttons }, { actions, replay, state }) {
+    const pause = actions.includes("pause") && buttons.pause;
+    const restart =
+      state.link === "closed" ? "join again" : actions.includes("restart") && buttons.restart;
+    const leave = actions.includes("quit") && buttons.quit && leaveLabel(state);
+    if (hasChanged(this.#buttons, [pause, restart, replay, leave])) {
+      const row = [
+        pause && button(pause, () => this.#onButton("pause"), "primary"),
+        restart && button(restart, () => this.#onButton("restart"), "primary"),
+        replay && button("Watch replay", () => openReplay(replay)),
+        leave && button(leave, () => this.#leave(state.leavingForfeits)),
+      ].filter((each) => each instanceof HTMLElement);
+      this.#buttons.replaceChildren(...row);
+      this.#buttons.hidden = !row.length;
+    }
+    for (const each of this.#buttons.querySelectorAll("button")) each.disabled = state.isNewResult;
   }
+
+  /** A rival's pause can put Leave under a finger that taps the board. @param {boolean} forfeits */
+  #leave(forfeits) {
+    const isStray = forfeits && performance.now() < this.#shownAt + STRAY_TAP_MS;
+    if (!isStray) this.#onButton("quit");
+  }
+}
+
+/** @param {Frame["state"]} state */
+export function leaveLabel({ leavingForfeits }) {
+  return leavingForfeits ? "Leave the match" : "Leave";
 }
 
 /** @param {Notice} notice @returns {HTMLElement[]} */

@@ -16,6 +16,11 @@ dialog.addEventListener("close", () => {
   if (dialog.returnValue !== ANSWERED && !dialog.open) dialog.showModal();
 });
 document.body.append(banner, dialog);
+// Each page makes this much room at its top, so that the banner covers nothing.
+new ResizeObserver(() => {
+  const height = `${banner.offsetHeight}px`;
+  requestAnimationFrame(() => document.documentElement.style.setProperty("--banner", height));
+}).observe(banner);
 
 /** @param {string} text Empty text hides the banner. */
 export function showBanner(text) {
