@@ -23,6 +23,7 @@ from tetris_suite.web.hosts import Hosts
 from tetris_suite.web.http_connections import REQUEST_TIME, CountedProtocol, HttpConnections
 from tetris_suite.web.limits import MessageRates, Visitor, file_allowance
 from tetris_suite.web.page_socket import PageSocket
+from tetris_suite.web.presets import presets_script
 from tetris_suite.web.program_socket import ProgramSocket
 
 _HTML = "text/html"
@@ -217,6 +218,7 @@ def _read_page_files() -> dict[str, _PageFile]:
         if content_type:
             path = _PATHS_OF_PAGES.get(file.name, f"/page/{file.name}")
             page_files[path] = _PageFile(file.read_bytes(), content_type)
+    page_files["/presets.js"] = _PageFile(presets_script(), _CONTENT_TYPES[".js"])
     return page_files
 
 
