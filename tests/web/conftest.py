@@ -3,6 +3,7 @@ from contextlib import ExitStack
 import pytest
 from websockets.sync.client import connect
 
+from tests.support.browser import browser, open_tab  # noqa: F401
 from tests.support.web import Program, Visitor
 from tests.support.wire import FakeEngine
 

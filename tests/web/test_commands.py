@@ -70,6 +70,11 @@ def test_play_shows_the_code_while_it_waits_and_in_its_help(on_terminal, visit):
     assert (console.wait_for_exit(), any(map(is_running, children))) == (0, False)
 
 
+def test_the_projectors_link_has_the_password_on_a_terminal(on_terminal):
+    host = on_terminal("host", *LOCAL, "--port", 0, "--password", "lemon")
+    assert host.wait_for(r"For a projector: \S+/wall#password=lemon")
+
+
 def test_play_takes_a_public_address(on_terminal):
     port, url = unused_port(), "https://games.example.org/t/"
     local = "--listen", "127.0.0.1:0", "--web-port", port

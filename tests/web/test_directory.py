@@ -11,7 +11,7 @@ from tests.support.wire import MARKER, Wire
 
 @pytest.mark.slow
 def test_the_lobby_lists_every_room_however_long_the_list(visit_fake_engine):
-    _, lobby, wire = visit_fake_engine({"type": "lobby"})
+    _, lobby, wire = visit_fake_engine({"type": "lobby", "look": 1})
     wire.send(MARKER + b"WELCOME 1 role=spectator features=listing\nSTATUS phase=waiting\n")
     wire.until(b"ROOMS")
     ping = wire.until(b"PING").removeprefix(b"PING")
@@ -37,7 +37,7 @@ def test_the_form_starts_from_the_hosts_settings_and_is_sent_once(
 def test_an_extended_engine_without_rooms(start_gateway, visit):
     with examples.engine("extended_engine.py", "3600") as (port, _):
         gateway = start_gateway(port)
-        lobby = visit(gateway, type="lobby")
+        lobby = visit(gateway, type="lobby", look=1)
         assert [room["name"] for room in lobby.has("rooms")] == ["main"]
         assert lobby.frame["form"] is None
         assert visit(gateway, **PLAYER, name="ann").press("drop").synced()["board1"]["rows"]

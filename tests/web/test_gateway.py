@@ -1,3 +1,6 @@
+import select
+import socket
+
 from tests.support.web import PLAYER
 from tests.support.wire import unused_port
 from tetris_suite.core.protocol.dialect import Dialect
@@ -6,10 +9,27 @@ FIRST_PIECE = b"D21$E21$F21$E20$\r\n"
 DIALECT = Dialect(eol="crlf", bottom_row=2)
 
 
-def test_the_lobby_takes_no_seat_from_its_visitor_on_a_quiz_protocol_engine(
+def test_a_lobby_does_not_start_the_game_of_an_unknown_engine(start_gateway, visit):
+    with socket.create_server(("127.0.0.1", 0)) as engine:
+        lobby = visit(start_gateway(engine.getsockname()[1]), type="lobby")
+        assert [room["name"] for room in lobby.has("rooms")] == ["main"]
+        assert lobby.frame["mayLook"]
+        assert select.select([engine], [], [], 0)[0] == []
+
+
+def test_two_people_cannot_make_the_same_room(start_engine, start_gateway, visit):
+    gateway = start_gateway(start_engine("--no-record").port)
+    assert visit(gateway, type="lobby").has("form")  # Its process shows that it is ours.
+    wanted = {**PLAYER, "room": "red", "boards": 2, "new": 1}
+    proof = visit(gateway, **wanted, name="ann").has("seat")
+    assert visit(gateway, **wanted, name="bob").refusal().startswith("room-exists")
+    assert visit(gateway, **wanted, name="ann", token=proof["token"]).has("game")["room"] == "red"
+
+
+def test_looking_for_rooms_takes_no_seat_from_a_visitor_on_a_quiz_protocol_engine(
     visit_fake_engine, visit
 ):
-    gateway, lobby, wire = visit_fake_engine({"type": "lobby"}, dialect=DIALECT)
+    gateway, lobby, wire = visit_fake_engine({"type": "lobby", "look": 1}, dialect=DIALECT)
     wire.send(FIRST_PIECE)
     for each in (lobby, visit(gateway, type="lobby")):
         assert "by order of arrival" in each.has("rooms")[0]["about"]
@@ -42,5 +62,5 @@ def test_a_quiz_protocol_seat_is_kept_for_20_s_after_its_latest_page_has_gone(
 
 def test_without_an_engine_a_visitor_is_told_so(start_gateway, visit):
     gateway = start_gateway(unused_port())
-    for opening in (PLAYER, {"type": "lobby"}, {"type": "wall"}):
+    for opening in (PLAYER, {"type": "lobby", "look": 1}, {"type": "wall"}):
         assert "Ask the host whether it is running" in visit(gateway, **opening).refusal()

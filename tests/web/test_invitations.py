@@ -1,11 +1,12 @@
 import pytest
 
-from tests.support.web import cookie
+from tests.support.web import PLAYER, cookie
+from tetris_suite.screens.links import qr_code
 
 
 @pytest.mark.slow
 def test_new_qr_codes_are_rationed_and_the_usual_one_is_always_there(visit_fake_engine, visit):
-    gateway, _, wire = visit_fake_engine({"type": "lobby"})
+    gateway, _, wire = visit_fake_engine({"type": "wall"})
     wire.send("A20#\n")
 
     def code(who, url):
@@ -17,3 +18,12 @@ def test_new_qr_codes_are_rationed_and_the_usual_one_is_always_there(visit_fake_
     assert code("eve", "http://192.0.2.7/0") == codes[0]
     assert code("ann", "")
     assert code("ann", "http://laptop.lan/")
+
+
+def test_a_whole_class_gets_codes_for_its_own_rooms(start_engine, start_gateway, visit):
+    gateway = start_gateway(start_engine().port, password="a b")
+    for number in range(12):
+        seat = visit(gateway, **PLAYER, room=f"#{number}", password="a b")
+        invitation = seat.send(type="invite", url="http://laptop.lan/").has("invitation")
+        assert invitation["url"] == f"http://laptop.lan/?room=%23{number}"
+        assert tuple(invitation["code"]) == qr_code(f"{invitation['url']}#password=a%20b")

@@ -54,5 +54,5 @@ def test_the_page_is_checked_against_the_gateways_own_names():
     assert names_in_type("NoticeKind") == set(NoticeKind)
     assert names_in_type("Action") == set(KeyAction) - {KeyAction.ROOM}
     assert names_in_type("RefusalCode") < {*RefusalCode, *ErrorCode}
-    declarations = (ROOT / "tetris_suite/web/messages.d.ts").read_text()
+    declarations = "".join(file.read_text() for file in ROOT.glob("tetris_suite/web/*.d.ts"))
     assert set(re.findall(r'type: "([a-z-]+)"', declarations)) == set(MessageType)

@@ -1,4 +1,4 @@
-"""Tells when another team's program has begun to listen, or has connected.
+"""Tells when another team's program has begun to listen, or has connected; and which are ours.
 
 The usual way to test a server is to connect to it. But a quiz-protocol engine seats its clients in
 order of arrival, so a trial connection would take the player's seat. These functions ask the system
@@ -6,6 +6,7 @@ which sockets the program has open instead.
 """
 
 import contextlib
+import os
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -18,6 +19,8 @@ PATIENCE = 20.0
 
 _LOOK_EVERY = 0.03
 """A look reads the whole table of processes, so looking more often would slow the child down."""
+_OUR_PROGRAM = {"tetris", "tetris_suite"}
+_ENGINE_COMMANDS = {"engine", "tournament"}
 
 
 def await_listening(engine: Child, port: int, seconds: float = PATIENCE) -> str:
@@ -51,6 +54,20 @@ def await_connected(
         f"the {name} did not connect to port {port} within {seconds:g} s. "
         "Put {host} and {port} in its command."
     )
+
+
+def is_our_engine_listening(port: int) -> bool:
+    """Tell whether a process of this suite's, with the extended protocol, listens on this port."""
+    import psutil
+
+    for process in psutil.process_iter(["cmdline"]):
+        words = {os.path.basename(word) for word in process.info["cmdline"] or ()}
+        if words & _OUR_PROGRAM and words & _ENGINE_COMMANDS:
+            with contextlib.suppress(psutil.Error):
+                for entry in process.net_connections("tcp"):
+                    if entry.status == "LISTEN" and entry.laddr.port == port:
+                        return True
+    return False
 
 
 def _count_connections(pid: int, port: int) -> int:

@@ -87,6 +87,8 @@ class ConsoleSpec(NamedTuple):
     dialect: SettingValues = NO_SETTINGS
     new_room: SettingValues = NO_SETTINGS
     """The console asks for these settings if it creates its room."""
+    makes_room: bool = False
+    """The console is refused if its room is there already."""
 
     # The rest are for a console that `tetris play` starts.
     listening: str | None = None
@@ -119,6 +121,7 @@ class ConsoleSpec(NamedTuple):
             "pane": self.pane,
         }
         flags = {
+            "new": self.makes_room,
             "open-help": self.open_help,
             "fills-all-seats": self.fills_all_seats,
             "two-players": self.two_players,
@@ -132,6 +135,7 @@ class BotSpec(NamedTuple):
     role: Role = Role.PLAYER
     host: str | None = None
     port: Port | None = None
+    room: str | None = None
     board: int | None = None
     name: str | None = None
     skill: str | None = None
@@ -145,6 +149,8 @@ class BotSpec(NamedTuple):
     dialect: SettingValues = NO_SETTINGS
     stay: bool = False
     """The bot keeps its seat after game over."""
+    is_for_gateway: bool = False
+    """The bot plays for a visitor, and not as its user. It ends when its input closes."""
 
     def argv(self) -> list[str]:
         """Return the words that follow `tetris`."""
@@ -152,6 +158,7 @@ class BotSpec(NamedTuple):
             "role": self.role,
             "host": self.host,
             "port": self.port,
+            "room": self.room,
             "board": self.board,
             "name": self.name,
             "skill": self.skill,
@@ -162,7 +169,8 @@ class BotSpec(NamedTuple):
             "think": self.think,
             **self.dialect,
         }
-        return ["bot", *option_words(options), *_flag_words({"stay": self.stay})]
+        flags = {"stay": self.stay, "for-gateway": self.is_for_gateway}
+        return ["bot", *option_words(options), *_flag_words(flags)]
 
 
 class GatewaySpec(NamedTuple):

@@ -23,15 +23,25 @@ from queue import Empty, SimpleQueue
 from typing import Any, NoReturn
 
 from tetris_suite.base.errors import LaunchError, TetrisError
-from tetris_suite.base.sockets import ADMIN_PASSWORD_VARIABLE, PASSWORD_VARIABLE
+from tetris_suite.base.sockets import (
+    ADMIN_PASSWORD_VARIABLE,
+    ADMIN_TICKET_VARIABLE,
+    PASSWORD_VARIABLE,
+)
 from tetris_suite.launcher import reports, watchdog
-from tetris_suite.launcher.child import SIGNAL_STATUS_BASE, Child, failure, signal_group
+from tetris_suite.launcher.child import (
+    SIGNAL_STATUS_BASE,
+    Child,
+    deaf_to_signals,
+    failure,
+    signal_group,
+)
 from tetris_suite.launcher.foreground import Foreground
 
 Env = Mapping[str, str]
 """An Env has the variables to add to a child's environment."""
 
-_SECRETS = (PASSWORD_VARIABLE, ADMIN_PASSWORD_VARIABLE)
+_SECRETS = (PASSWORD_VARIABLE, ADMIN_PASSWORD_VARIABLE, ADMIN_TICKET_VARIABLE)
 _STDIN = 0
 _STDOUT = 1
 _HEAD_START = 0.1
@@ -53,6 +63,18 @@ def exit_on_signals() -> None:
 
     signal.signal(signal.SIGTERM, leave)
     signal.signal(signal.SIGHUP, leave)
+
+
+def exit_with_parent() -> None:
+    """End this process, without a word to anyone, when its parent closes its input or is killed."""
+
+    def wait_for_end_of_input() -> None:
+        while os.read(_STDIN, 1):
+            pass
+        os._exit(0)
+
+    with deaf_to_signals():
+        threading.Thread(target=wait_for_end_of_input, daemon=True).start()
 
 
 class Supervisor:

@@ -11,6 +11,8 @@ LINK_HAS_CHANGED = "The link has changed: send the new one."
 
 QUIET_ZONE = 2
 """A code has this many light squares round it. The standard's four would not fit 24 rows."""
+_MASK = 2
+"""Any of the eight masks can be read. Trying them all takes three times as long as the rest."""
 _DARK = "1"
 _LIGHT = "0"
 # A terminal draws light on dark, so the blocks are the light squares.
@@ -29,6 +31,11 @@ def url_of(host: str, port: int) -> str:
     """
     reachable_host = sockets.public_host(host) or host
     return f"http://{sockets.format_address(reachable_host, port)}/"
+
+
+def room_link(url: str, room: str) -> str:
+    """Return the address of one room, at the gateway that is at `url`. It names no seat."""
+    return f"{url}?room={quote(room, safe='', errors='replace')}"
 
 
 def invitation_link(url: str, password: str | None) -> str:
@@ -51,7 +58,7 @@ def qr_code(link: str) -> tuple[str, ...]:
     import segno
 
     try:
-        code = segno.make_qr(link, error="l")
+        code = segno.make_qr(link, error="l", mask=_MASK)
     except segno.DataOverflowError:
         return ()
     return tuple("".join(map(str, row)) for row in code.matrix_iter(border=QUIET_ZONE))

@@ -5,7 +5,7 @@ description, so they offer the same choices in the same words.
 
 The first question is the kind of game. Each `GameKind` then lists the fields that apply to it,
 with only the choices that it allows, so whoever draws a form needs no rule of its own, except to
-leave out a field that is `only_in` another mode. To add a field, add it in `_fields_of`.
+leave out a field whose `only_if` does not hold. To add a field, add it in `_fields_of`.
 """
 
 from collections.abc import Mapping
@@ -49,12 +49,15 @@ class FormField(NamedTuple):
     """The choices are whole numbers in rising order, so the answer may be typed."""
     is_optional: bool = False
     """An answer that is typed may be left empty. The engine then uses its own setting."""
-    only_in: str | None = None
-    """The field is shown, and its answer is sent, only while this mode is chosen."""
+    only_if: tuple[str, str] | None = None
+    """The field is shown and sent only while the field of this name has this answer."""
 
     def applies_to(self, answers: Mapping[str, str]) -> bool:
         """Say whether the field belongs on a form with these answers."""
-        return self.only_in in (None, answers.get("mode"))
+        if self.only_if is None:
+            return True
+        name, answer = self.only_if
+        return answers.get(name) == answer
 
     def choice(self, value: str | None) -> FormChoice:
         """Return the choice that has this value, or the default one if none has."""
@@ -64,8 +67,8 @@ class FormField(NamedTuple):
     def as_json(self) -> dict[str, object]:
         """Return the field as the page reads it. A number has its range in place of choices."""
         data: dict[str, object] = {"name": self.name, "label": self.label, "default": self.default}
-        if self.only_in:
-            data["onlyIn"] = self.only_in
+        if self.only_if:
+            data["onlyIf"] = self.only_if
         if self.is_number:
             data["about"] = self.choices[0].about
             data["min"] = int(self.choices[0].value)
@@ -93,6 +96,13 @@ def number_field(
     numbers = sorted({*range(lowest, highest + 1), default})
     choices = tuple(FormChoice(str(number), str(number), about) for number in numbers)
     return FormField(name, label, choices, default=str(default), is_number=True)
+
+
+class BotChoices(NamedTuple):
+    """Whoever can start bots offers these, for a match's other boards and for a chooser's seat."""
+
+    rivals: tuple[FormChoice, ...]
+    choosers: tuple[FormChoice, ...]
 
 
 class GameKind(NamedTuple):
@@ -133,6 +143,8 @@ _GAMES = (
 _PLAY = FormChoice(Role.PLAYER, "play", "You take a board.")
 _CHOOSE = FormChoice(Role.CHOOSER, "choose", "You pick the pieces, and someone else plays.")
 _WATCH = FormChoice(Role.SPECTATOR, "watch", "You leave the seats to others.")
+_NO_CHOOSER = FormChoice("", "nobody yet", "The pieces are random, until someone comes to choose.")
+_PEOPLE = FormChoice("", "people", "You get a link to send. A bot can still fill a seat.")
 
 
 def room_form(
@@ -141,6 +153,7 @@ def room_form(
     mode: str | None = None,
     dig: int | None = None,
     match: MatchSettings = SOLO,
+    bots: BotChoices | None = None,
 ) -> RoomForm:
     """Return the form, with these settings as its defaults wherever they are allowed."""
     kinds = {}
@@ -152,28 +165,34 @@ def room_form(
             boards = max(match.boards, _FEWEST_MATCH_BOARDS)
             own_match = match._replace(duel=game.value, boards=boards)
             settings = {"duel": game.value}
-        kinds[game.value] = GameKind(settings, _fields_of(own_match, rules, mode, dig))
+        kinds[game.value] = GameKind(settings, _fields_of(own_match, rules, mode, dig, bots))
     default_game = match.duel if match.boards > 1 else SOLO_GAME
     return RoomForm(choice_field("duel", "Game", list(_GAMES), default=default_game), kinds)
 
 
-def form_like(room: "RoomInfo") -> RoomForm:
+def form_like(room: "RoomInfo", bots: BotChoices | None = None) -> RoomForm:
     """Return the form, with the settings of a room that exists as its defaults."""
     match = MatchSettings(boards=min(room.boards or 1, MAX_BOARDS), duel=room.duel or Duel.NONE)
     # An engine names the rounds even if nobody chose them. Only a choice suits every kind of game.
     if room.first_to != match.wins_needed:
         match = match._replace(first_to=room.first_to)
-    return room_form(rules=room.rules, mode=room.mode, match=match)
+    return room_form(rules=room.rules, mode=room.mode, match=match, bots=bots)
 
 
 def _fields_of(
-    match: MatchSettings, rules: str | None, mode: str | None, dig: int | None
+    match: MatchSettings,
+    rules: str | None,
+    mode: str | None,
+    dig: int | None,
+    bots: BotChoices | None,
 ) -> tuple[FormField, ...]:
     """Return the fields that apply to this kind of match, in the order in which they are shown."""
     is_solo = match.boards == 1
     fields = []
     if not is_solo and not match.is_duel:
         fields.append(_boards_field(match))
+    if bots:
+        fields.append(_bots_field(bots, is_solo=is_solo))
     fields.append(_rules_field(rules))
     fields.append(_mode_field(match, mode))
     if match.allows(DIG):
@@ -197,6 +216,14 @@ def _boards_field(match: MatchSettings) -> FormField:
     )
 
 
+def _bots_field(bots: BotChoices, *, is_solo: bool) -> FormField:
+    if is_solo:
+        field = choice_field("bots", "Chooser", [_NO_CHOOSER, *bots.choosers])
+    else:
+        field = choice_field("bots", "Against", [_PEOPLE, *bots.rivals])
+    return field._replace(only_if=("role", Role.PLAYER))
+
+
 def _rules_field(default: str | None) -> FormField:
     choices = [FormChoice(name, name, rules.about) for name, rules in RULE_SETS.items()]
     return choice_field("rules", "Rules", choices, default=default)
@@ -217,7 +244,7 @@ def _dig_field(default: int | None) -> FormField:
         highest=_MOST_ROWS_TO_DIG,
         default=default or Settings().dig,
     )
-    return field._replace(only_in=DIG.name)
+    return field._replace(only_if=("mode", DIG.name))
 
 
 def _first_to_field(match: MatchSettings) -> FormField:

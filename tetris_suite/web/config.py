@@ -19,12 +19,14 @@ class GatewayLimits(NamedTuple):
     # A class of 200 behind one router is a single address, and may have a second tab each.
     max_visitors_per_address: int = 400
     pause_after: int = 2
+    max_bots: int = 16
 
 
 GATEWAY_SETTINGS = (
     Setting("max-visitors", Number(1, 100_000, whole=True), "Open pages at once"),
     Setting("max-visitors-per-address", Number(1, 100_000, whole=True), "Those from one address"),
     Setting("pause-after", Number(1, 600, whole=True), "Seconds of silence that pause a player"),
+    Setting("max-bots", Number(0, 1000, whole=True), "Bots that visitors may have at once"),
 )
 
 

@@ -17,6 +17,8 @@ from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import ROLES, Phase, Role
 from tetris_suite.screens import room_wording
 from tetris_suite.screens.room_form import form_like
+from tetris_suite.web.bot_offer import BOTS
+from tetris_suite.web.config import GatewayConfig
 from tetris_suite.web.engine import Engine
 from tetris_suite.web.engine_link import AsyncEngineLink
 from tetris_suite.web.messages import Json, PageRefusalError, RefusalCode, refusal_for, to_json
@@ -33,26 +35,36 @@ _QUIZ_ROOM: Json = {
     "freeRoles": ROLES,
     "keptFor": (),
     "role": Role.PLAYER,
+    "boards": (),
 }
 """A quiz-protocol engine has one game, and cannot say which of its seats are free."""
+_UNSEEN_ROOM = _QUIZ_ROOM | {
+    "about": (
+        "The game may start as soon as you join. "
+        "If this engine seats by order of arrival, play if you are first, and choose if second."
+    )
+}
+UNSEEN_ROOMS: Json = {"form": None, "rooms": [_UNSEEN_ROOM], "mayLook": True}
+"""A lobby is sent this while the gateway has never connected to another team's engine."""
 
 
 class Directory:
     """The directory polls the rooms. If it loses the engine, its pages have to connect again."""
 
-    def __init__(self, engine: Engine, *, told_password: str | None) -> None:
+    def __init__(self, engine: Engine, config: GatewayConfig) -> None:
         self.link: AsyncEngineLink | None = None
         """The link is None while no page needs it, and always on a quiz-protocol engine."""
         self.password: str | None = None
         """The link has joined with this password, which is borrowed from its first page."""
         self.on_rooms: Callable[[list[RoomInfo]], None] = lambda rooms: None
         self._engine = engine
-        self._told_password = told_password
+        self._told_password = config.password
+        self._bots = BOTS if config.limits.max_bots else None
         self._pages: set[PageSocket] = set()
         self._lobbies: dict[PageSocket, list[str]] = {}
         """Each lobby is kept with the listing that it was last sent."""
         self._listing: list[str] = []
-        """The listing is two messages, in JSON: the form for a new room, and the rooms."""
+        """The listing is in JSON: the form for a new room, the rooms in use, and the others."""
         self._polling: asyncio.Task[None] | None = None
 
     async def add(self, page: PageSocket, password: str | None) -> None:
@@ -120,9 +132,11 @@ class Directory:
             self._listing = []
             return
         # A new room starts from the host's own settings, which are those of the first room.
-        form = form_like(rooms[0]).as_json() if reply.rooms else None
+        form = form_like(rooms[0], self._bots).as_json() if reply.rooms else None
         in_use = [_room_data(room) for room in rooms if _is_in_use(room)]
-        self._listing = [to_json({"form": form}), to_json({"rooms": in_use})]
+        empty = [room.name for room in rooms if not _is_in_use(room)]
+        parts = ({"form": form}, {"emptyRooms": empty}, {"rooms": in_use})
+        self._listing = [to_json(part) for part in parts]
         for lobby in self._lobbies:
             self._send_listing(lobby)
 
@@ -167,4 +181,5 @@ def _room_data(room: RoomInfo) -> Json:
         "freeRoles": free_roles,
         "keptFor": room.reserved or (),
         "role": room_wording.usual_role(room),
+        "boards": list(room_wording.boards_to_choose_for(room).items()),
     }

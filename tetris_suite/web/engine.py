@@ -1,15 +1,17 @@
 """The one engine that a gateway dials: which protocol it has, and how to join it.
 
-The lobby has to know the protocol before anyone has chosen a seat, and the only way to learn it is
-to connect. But a quiz-protocol engine seats its clients in order of arrival, so that connection has
-already taken the player's seat. It is therefore kept as a spare, for the next visitor who joins.
+The only way to learn an engine's protocol is to connect. But a quiz-protocol engine seats its
+clients in order of arrival, so that connection takes the player's seat, and may start the game. So
+a lobby leaves an unknown engine alone, unless its visitor asks. When the gateway does have to
+connect, it keeps that connection as a spare, for the next visitor who joins: closing it could end
+the game, or lose the seat for good.
 """
 
 import asyncio
 import contextlib
 from dataclasses import replace
 
-from tetris_suite.base.sockets import format_address
+from tetris_suite.base.sockets import format_address, is_loopback
 from tetris_suite.base.user_key import Purpose, key_for
 from tetris_suite.client import UnreachableError
 from tetris_suite.client.connection import ClientCore
@@ -18,6 +20,7 @@ from tetris_suite.client.liveness import CONNECT_TIME, KEEPALIVE
 from tetris_suite.client.quiz_stream import DETECTION_TIME, is_extended_opening
 from tetris_suite.client.view import Link
 from tetris_suite.core.protocol import messages as m
+from tetris_suite.launcher.readiness import is_our_engine_listening
 from tetris_suite.web.config import GatewayConfig
 from tetris_suite.web.engine_link import AsyncEngineLink, EngineSocket
 from tetris_suite.web.limits import Visitor
@@ -36,6 +39,16 @@ class Engine:
         self._is_extended: bool | None = None
         self._spare: EngineSocket | None = None
         self._detecting = asyncio.Lock()
+
+    async def is_safe_to_ask(self) -> bool:
+        """Tell whether `is_extended` can take nobody's seat, as the engine is known, or is ours."""
+        config = self._config
+        async with self._detecting:
+            if self._is_extended is not None or config.has_own_engine():
+                return True
+            if not is_loopback(config.engine_host):
+                return False
+            return await asyncio.to_thread(is_our_engine_listening, config.engine_port)
 
     async def is_extended(self) -> bool:
         """Tell whether the engine has the extended protocol, connecting if that is not known."""

@@ -17,8 +17,9 @@ from tetris_suite.client import ClientError, RefusedError, View
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import ROLES, ErrorCode, Role
 from tetris_suite.web.admin import ADMIN_REQUESTS, Admin
+from tetris_suite.web.bot_rooms import BotRooms, BotWish
 from tetris_suite.web.config import GatewayConfig
-from tetris_suite.web.directory import Directory
+from tetris_suite.web.directory import UNSEEN_ROOMS, Directory
 from tetris_suite.web.engine import Engine
 from tetris_suite.web.hints import HintQueue
 from tetris_suite.web.invitations import PageInvitations
@@ -58,14 +59,15 @@ class Gateway:
         self._guard = PasswordGuard(config.password, name="password", code=ErrorCode.BAD_PASSWORD)
         self._admin = Admin(config, self._engine, url)
         self._invitations = PageInvitations(config, url)
-        self._directory = Directory(self._engine, told_password=config.password)
+        self._directory = Directory(self._engine, config)
         self._wall = Wall(self._engine, self._directory, quiz_view=self._quiz_view)
         # A link that the host has named never changes, so nobody's key needs storing for it.
         self._people = KnownPeople(None if config.public_url else config.private_folder)
         self._returning = ReturningVisitors(config.share_file, self._people)
         self._hints = HintQueue()
-        self._inviting: set[PageSocket] = set()
-        """These pages show an invitation."""
+        self._bots = BotRooms(config, self._engine)
+        self._inviting: dict[PageSocket, str | None] = {}
+        """These pages show an invitation, to this room or else to the lobby."""
         self._seats: dict[str, VisitorSeat] = {}
         """The seats are kept by their tickets."""
         self._seat_timers: dict[str, asyncio.TimerHandle] = {}
@@ -82,7 +84,7 @@ class Gateway:
         except PageRefusalError as refusal:
             page.refuse(refusal)
         finally:
-            self._inviting.discard(page)
+            self._inviting.pop(page, None)
 
     async def serve_program(self, program: ProgramSocket) -> None:
         """Connect one program to the engine, until either closes or the program is refused."""
@@ -98,6 +100,10 @@ class Gateway:
             pass  # The engine has gone, which the end of the stream says.
         await program.close()
 
+    def has_live_seats(self) -> bool:
+        """Tell whether any visitor's seat is still connected to the engine."""
+        return any(seat.is_live for seat in self._seats.values())
+
     async def follow_tunnel(self) -> None:
         """Keep the pages' invitations true to a shared game's link, until this is cancelled."""
         share_file = self._config.share_file
@@ -108,13 +114,13 @@ class Gateway:
             state = share_file.read()
             if state != shown:
                 shown = state
-                invitation = self._invitations.through_tunnel(state)
-                for page in self._inviting:
-                    page.send({"invitation": invitation})
+                for page, room in list(self._inviting.items()):
+                    page.send({"invitation": await self._invitations.through_tunnel(state, room)})
             await asyncio.sleep(_LOOK_AT_TUNNEL_EVERY)
 
     def close(self) -> None:
         """End what the gateway has started, once its pages have gone."""
+        self._bots.close()
         self._hints.close()
         self._people.close()
 
@@ -137,9 +143,14 @@ class Gateway:
     async def _serve_lobby(
         self, page: PageSocket, opening: PageMessage, messages: _Messages
     ) -> None:
-        await self._enter_directory(page, opening.raw_text("password"))
+        password = opening.raw_text("password")
         try:
-            self._directory.send_rooms_to(page)
+            if opening.number("look") or await self._engine.is_safe_to_ask():
+                await self._enter_directory(page, password)
+                self._directory.send_rooms_to(page)
+            else:
+                with self._guard.trying(page.visitor, password):
+                    page.send(UNSEEN_ROOMS)
             async for _ in messages:
                 pass  # A lobby asks for nothing more, but reading is how its pongs arrive.
         finally:
@@ -178,12 +189,14 @@ class Gateway:
             await self._directory.add(page, password)
 
     async def _send_invitation(
-        self, page: PageSocket, request: PageMessage, password: str | None
+        self, page: PageSocket, request: PageMessage, password: str | None, room: str | None = None
     ) -> None:
+        if page in self._inviting:
+            return  # One is enough, and a room's code takes time to build.
+        self._inviting[page] = room
         page_url = request.text("url") or ""
-        invitation = await self._invitations.for_page(page.visitor, page_url, password)
+        invitation = await self._invitations.for_page(page.visitor, page_url, password, room)
         page.send({"invitation": invitation})
-        self._inviting.add(page)
 
     def _quiz_view(self) -> View | None:
         """Return what one of the visitors sees of a quiz-protocol engine's game."""
@@ -198,13 +211,19 @@ class Gateway:
         self, page: PageSocket, opening: PageMessage, messages: _Messages
     ) -> None:
         hello = self._hello_for(opening, page.visitor)
+        wish = BotWish.of(opening)
         with contextlib.ExitStack() as while_seated:
             with self._guard.trying(page.visitor, hello.password):
                 hello = while_seated.enter_context(self._returning.recognised(hello, page.visitor))
-                seat = self._take_back_seat(opening.raw_text("ticket"))
+                ticket = opening.raw_text("ticket") or self._ticket_lost_by(hello)
+                seat = self._take_back_seat(ticket)
                 if seat is None:
                     seat = await VisitorSeat.take(self._engine, self._hints, hello, page.visitor)
             self._seats[seat.ticket] = seat
+            while_seated.callback(self._on_page_gone, seat, page)
+            while_seated.enter_context(self._bots.serving(page, seat, hello.password))
+            seat.show_on(page)
+            await self._bots.grant(page, wish)
             await self._follow_seated_page(page, seat, messages, hello.password)
 
     async def _follow_seated_page(
@@ -212,15 +231,13 @@ class Gateway:
     ) -> None:
         # Dropping a page ends its link to the engine, and that makes the engine pause the game.
         page.drop_after_silence(self._config.limits.pause_after, when=seat.is_playing)
-        try:
-            seat.show_on(page)
-            async for message in messages:
-                if message.type == MessageType.KEY:
-                    seat.on_key(message)
-                elif message.type == MessageType.INVITE:
-                    await self._send_invitation(page, message, password)
-        finally:
-            self._on_page_gone(seat, page)
+        async for message in messages:
+            if message.type == MessageType.KEY:
+                seat.on_key(message)
+            elif message.type == MessageType.INVITE:
+                await self._send_invitation(page, message, password, seat.view.room)
+            elif message.type in (MessageType.ADD_BOT, MessageType.REMOVE_BOTS):
+                await self._bots.on_request(page, message)
 
     def _hello_for(self, join: PageMessage, visitor: Visitor) -> m.Hello:
         role = join.raw_text("role")
@@ -239,6 +256,7 @@ class Gateway:
             first_to=join.number("first-to"),
             password=join.raw_text("password"),
             token=join.text("token"),
+            new=bool(join.number("new")) or None,
             person=visitor.person_key,
         )
         if role != Role.PLAYER:
@@ -247,6 +265,10 @@ class Gateway:
             # The page may have come back by itself, with nobody looking at it.
             hello = replace(hello, ready=False)
         return replace(hello, reserve=True, pause_after=self._config.limits.pause_after)
+
+    def _ticket_lost_by(self, hello: m.Hello) -> str | None:
+        """Return the ticket of a quiz-protocol seat whose tab this visitor has closed."""
+        return next((ticket for ticket, seat in self._seats.items() if seat.awaits(hello)), None)
 
     def _take_back_seat(self, ticket: str | None) -> VisitorSeat | None:
         """Take a seat away from its old page, and return it if its connection must be reused."""

@@ -29,14 +29,21 @@ to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 class MessageType(StrEnum):
     """A page can send these types of message."""
 
-    # One of these three comes first.
+    # One of these comes first.
     LOBBY = "lobby"
     WALL = "wall"
     JOIN = "join"
+    SCORES = "scores"
+    REPLAY = "replay"
 
     PONG = "pong"
     KEY = "key"
     INVITE = "invite"
+    CONTROL = "control"
+
+    # Only a player's page may send these.
+    ADD_BOT = "add-bot"
+    REMOVE_BOTS = "remove-bots"
 
     # Only the admin's wall may send these.
     WHO = "who"
@@ -134,6 +141,15 @@ class PageMessage:
         if value is None:
             return None
         return printable(value) or None
+
+    def texts(self, name: str) -> list[str] | None:
+        """Return a field that holds a list of texts, exactly as they were sent."""
+        value = self._fields.get(name)
+        if value is None:
+            return None
+        if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
+            raise bad_message(f"Its {name} is not a list of texts.")
+        return value
 
     def number(self, name: str) -> int | None:
         """Return a field that holds a whole number, from 0."""

@@ -32,6 +32,7 @@ _SILENCE_LIMIT = 8
 _CLOSING_TIME = 2
 _COSTS: dict[str | None, int] = {
     MessageType.INVITE: 50,
+    MessageType.ADD_BOT: 20,
     MessageType.WHO: 20,
     MessageType.KICK: 20,
     MessageType.CLOSE: 20,

@@ -1,5 +1,7 @@
 """`tetris bot` lets the computer take a seat on any engine."""
 
+import signal
+
 import click
 
 from tetris_suite.base.destination import Destination
@@ -24,7 +26,7 @@ from tetris_suite.client import Status
 from tetris_suite.core.protocol.enums import SEATS, Role
 from tetris_suite.core.rules.settings import SEED
 from tetris_suite.launcher.specs import BotSpec, SettingValues
-from tetris_suite.launcher.supervisor import exit_on_signals
+from tetris_suite.launcher.supervisor import exit_on_signals, exit_with_parent
 
 
 @click.command("bot")
@@ -56,6 +58,7 @@ from tetris_suite.launcher.supervisor import exit_on_signals
 @room_options()
 @dialect_options
 @click.option("--stay", is_flag=True, help="Keep the seat after game over, for a rematch.")
+@click.option("--for-gateway", is_flag=True, hidden=True)  # BotSpec says what this is for.
 def command(
     role: str,
     skill: str,
@@ -67,6 +70,7 @@ def command(
     room: RoomOptions,
     dialect: SettingValues,
     stay: bool,
+    for_gateway: bool,
 ) -> None:
     """Run the bot, and print the result of each game that it plays."""
     loaded_dialect = load_dialect(dialect)
@@ -79,6 +83,7 @@ def command(
         role=Role(role),
         host=destination.url or destination.host,
         port=destination.port,
+        room=room.name,
         board=room.board,
         name=name,
         skill=skill,
@@ -94,17 +99,27 @@ def command(
 
     if bot.tbp is not None:
         exit_on_signals()  # The outside bot is our child, and must end with us.
+    if for_gateway:
+        _run_for_gateway(spec, destination.password)
+        return
     with advice_on_errors(destination):
         run_bot(
             spec,
             tell=_print_note,
             on_result=_print_result,
-            room=room.name,
             new_room=room.settings,
             password=destination.password,
             person=_own_key(destination),
             dialect=loaded_dialect,
         )
+
+
+def _run_for_gateway(spec: BotSpec, password: str | None) -> None:
+    """Play without the user's key, and without advice on options, which a visitor cannot give."""
+    exit_with_parent()
+    # SIGINT dismisses the bot, even if the gateway was started with that signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    run_bot(spec, tell=_print_note, on_result=_print_result, password=password)
 
 
 def _own_key(destination: Destination) -> str | None:

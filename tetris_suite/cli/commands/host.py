@@ -19,7 +19,7 @@ from tetris_suite.base.sockets import (
 )
 from tetris_suite.cli import options
 from tetris_suite.cli.commands.engine import EngineOptions, engine_options
-from tetris_suite.cli.commands.web import gateway_options, say_how_to_join_shared
+from tetris_suite.cli.commands.web import gateway_options, say_how_to_join_shared, say_wall_link
 from tetris_suite.cli.option_groups import load_dialect
 from tetris_suite.cli.output import print_warning, say, say_listening
 from tetris_suite.cli.sharing import ShareOptions, limits_through, secrets_for_engine
@@ -99,6 +99,7 @@ def command(
         else:
             printer.say_qr_code(link)
             _say_how_to_join(link, engine_host, engine_port, has_password=bool(password))
+            say_wall_link(printer, link)
         _say_how_to_moderate(link, engine_port, admin_password, ticket)
         if ended := supervisor.next_exit():
             raise failure(ended.name, ended.status or 0, output=None)
@@ -164,7 +165,6 @@ def _say_how_to_join(url: str, host: str, port: int, has_password: bool) -> None
     say(*sockets.other_hosts_note(host))
     if has_password:
         say("Each needs the password.")
-    say(f"For a projector: {url}wall")
 
 
 def _say_how_to_moderate(url: str, port: int, admin_password: str, ticket: str) -> None:

@@ -22,6 +22,7 @@ from tetris_suite.client.transport import Transport
 from tetris_suite.core.protocol.enums import Feature
 from tetris_suite.core.protocol.messages import CloseRequest, KickRequest
 from tetris_suite.core.rules.modes import DEFAULT_MODE
+from tetris_suite.screens import room_wording
 
 _HEADINGS = ("Room", "Player", "Chooser", "Watching", "Phase", "Score", "Lines", "Level")
 
@@ -160,9 +161,10 @@ def _row(room: RoomInfo) -> list[object]:
         room.chooser or "-",
         room.spectators,
         room.phase,
-        room.score,
-        room.rows,
-        room.level,
+        room_wording.score(room) or "-",
+        # A match's line has only board 1's figures.
+        room.rows if room_wording.is_solo(room) else "-",
+        room.level if room_wording.is_solo(room) else "-",
     ]
 
 

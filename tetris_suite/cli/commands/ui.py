@@ -32,6 +32,7 @@ _ROLE_NAMES = [role.value for role in ROLES] + [BOTH_ROLES]
 )
 @destination_options
 @room_options()
+@click.option("--new", "makes_room", is_flag=True, help="Make the --room, or fail if it exists.")
 @console_options
 @dialect_options
 # Only our own commands give the rest. ConsoleSpec says what each is for.
@@ -46,6 +47,7 @@ def command(
     role: str,
     destination: Destination,
     room: RoomOptions,
+    makes_room: bool,
     console: SettingValues,
     config_file: str | None,
     dialect: SettingValues,
@@ -61,6 +63,8 @@ def command(
     config = load_config(config_file, room.settings, console)
     loaded_dialect = load_dialect(dialect)
     room = room.at(destination)
+    if makes_room and room.name is None:
+        raise click.UsageError("--new is for a room that you create; add --room NAME.")
     require_terminal()
     if destination.role and not options.was_given("role"):
         role = destination.role
@@ -71,6 +75,7 @@ def command(
         board=room.board,
         dialect=dialect,
         new_room=room.settings,
+        makes_room=makes_room,
         listening=listening,
         web_url=web_url,
         share_file=share_file,

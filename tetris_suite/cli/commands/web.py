@@ -81,7 +81,8 @@ def command(
         say_listening(listener)
         if listen_fd is not None:  # The launcher says the rest.
             return
-        say(f"From a phone or a browser: {link}", f"For a projector: {link}wall")
+        say(f"From a phone or a browser: {link}")
+        say_wall_link(printer, link)
         if not url:
             say(*sockets.other_hosts_note(own_host))
         if url or sockets.public_host(own_host):
@@ -117,4 +118,9 @@ def say_how_to_join_shared(printer: LinkPrinter, state: ShareState, own_url: str
     """Print a shared gateway's links. The wall's is at `own_url`, which cannot change."""
     printer.say_qr_code(state.invitation_url)
     printer.say_shared_link(state)
-    say(f"For a projector: {printer.link_to(f'{own_url}wall')}")
+    say_wall_link(printer, own_url)
+
+
+def say_wall_link(printer: LinkPrinter, url: str) -> None:
+    """Print the wall's link, which has the password unless we may be writing to a log."""
+    say(f"For a projector: {printer.link_to(f'{url}wall')}")

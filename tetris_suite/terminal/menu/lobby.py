@@ -5,7 +5,7 @@ it, so the lobby may first have to ask for that.
 """
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from functools import partial
 
@@ -86,8 +86,7 @@ class LobbyScreen(MenuScreen):
         for role, verb in _VERBS.items():
             if room.duel and role == Role.CHOOSER:
                 continue
-            command = self.console_for(room.name, role, room.rules).argv()
-            shortcuts.append(Shortcut(verb[0], verb, partial(self.menu.run, command)))
+            shortcuts.append(Shortcut(verb[0], verb, partial(self._join, room, role)))
         shortcuts.append(Shortcut("n", "new room", self._open_new_room))
         return shortcuts
 
@@ -96,6 +95,13 @@ class LobbyScreen(MenuScreen):
         settings = {**usual_look(self.menu.config, rules), **self._console.settings}
         room_option = None if room == MAIN_ROOM else room
         return self._console._replace(role=role, room=room_option, settings=settings)
+
+    def _join(self, room: RoomInfo, role: Role) -> None:
+        console = self.console_for(room.name, role, room.rules)
+        if role == Role.CHOOSER and (boards := room_wording.boards_to_choose_for(room)):
+            self.menu.open(WhosePiecesScreen(self.menu, console, boards))
+        else:
+            self.menu.run(console.argv())
 
     @property
     def _selected_room(self) -> RoomInfo | None:
@@ -115,7 +121,7 @@ class LobbyScreen(MenuScreen):
             _free_seats(room) or "-",
             room_wording.players(room) or "-",
             room_wording.game(room),
-            str(room.score),
+            room_wording.score(room) or "-",
             room.phase,
             str(room.spectators),
         ]
@@ -176,6 +182,29 @@ def _free_seats(room: RoomInfo) -> str:
     return ", ".join(verbs)
 
 
+class WhosePiecesScreen(MenuScreen):
+    """This screen asks a match's chooser for one of `boards`, which gives their players' names."""
+
+    title = "Whose pieces will you pick?"
+    verb = "choose"
+
+    def __init__(self, menu: Menu, console: ConsoleSpec, boards: Mapping[int, str]) -> None:
+        super().__init__(menu)
+        self._console = console
+        self._boards = boards
+
+    def rows(self) -> list[MenuRow]:
+        rows = []
+        for board, player in self._boards.items():
+            command = self._console._replace(board=board).argv()
+            rows.append(MenuRow([player], command=command, on_enter=partial(self._join, command)))
+        return rows
+
+    def _join(self, command: list[str]) -> None:
+        self.menu.run(command)
+        self.menu.back()
+
+
 class NewRoomForm(FormScreen):
     """This form makes a room, by starting a console that asks for one with these settings."""
 
@@ -195,7 +224,7 @@ class NewRoomForm(FormScreen):
         answers = {field.name: self.answer(field) for field in self.applying(self._kind.fields)}
         role = answers.pop("role")
         console = self._lobby.console_for(self._room_name, role, answers["rules"])
-        return console._replace(new_room=self._kind.settings | answers).argv()
+        return console._replace(new_room=self._kind.settings | answers, makes_room=True).argv()
 
     def rows(self) -> list[MenuRow]:
         start, *fields = super().rows()

@@ -1,50 +1,99 @@
 // The lobby: the visitor's name, and the live rooms. Each way in goes to the address of a seat.
+// For someone who has been invited, it is the door of just that room.
 
 import { Connection } from "./connection.js";
 import { button, byId, element, setText } from "./dom.js";
 import { RoomDialog } from "./room_form.js";
 import { SavedSeat } from "./saved_seat.js";
-import { folded, ownName, rememberName } from "./store.js";
+import { folded, ownName, rememberName, thisTab } from "./store.js";
 
-/** @import { ListedRoom, LobbyNews } from "../messages.js" */
+/** @import { ListedRoom, LobbyNews } from "../lobby.js" */
+/** @typedef {Record<string, string>} Fields */
 
 const VERBS = { player: "Play", chooser: "Choose", spectator: "Watch" };
+/** @type {ListedRoom} */
+const EMPTY_ROOM = {
+  name: "",
+  about: "Nobody is here at the moment.",
+  keptFor: [],
+  freeRoles: ["player"],
+  role: "player",
+  boards: [],
+};
 
 export class Lobby {
   #nameBox = byId("name", HTMLInputElement);
   /** @type {ListedRoom[]} */
   #rooms = [];
+  /** @type {string[]} */
+  #emptyRooms = [];
   /** Rows outlast a list, so that a button stays under a finger. @type {Map<string, RoomRow>} */
   #rows = new Map();
   #dialog = new RoomDialog(
-    (name) => this.#rooms.some((room) => folded(room.name) === folded(name)),
-    (fields) => this.#join(fields),
+    (name) => this.#isTaken(name),
+    (fields) => this.#make(fields),
   );
+  #link;
 
-  constructor() {
+  /** @param {Fields} [link] The visitor has come by a link to a room, which has these fields. */
+  constructor(link) {
+    this.#link = link;
     this.#nameBox.value = ownName();
     this.#nameBox.placeholder = `guest${100 + Math.floor(Math.random() * 900)}`;
     this.#nameBox.addEventListener("input", () => this.#drawRooms());
     byId("lobby").hidden = false;
-    new Connection({
-      opening: () => ({ type: "lobby" }),
+    if (link) this.#becomeDoor();
+
+    let look = 0;
+    const connection = new Connection({
+      opening: () => ({ type: "lobby", look }),
       onNews: (news) => this.#onNews(news),
-    }).open();
+    });
+    byId("look").onclick = () => {
+      look = 1;
+      connection.open();
+    };
+    connection.open();
   }
 
   get #name() {
     return this.#nameBox.value.trim() || this.#nameBox.placeholder;
   }
 
+  #becomeDoor() {
+    setText(byId("rooms-title"), "You are invited");
+    byId("all-rooms").hidden = false;
+    if (!ownName()) this.#nameBox.focus();
+    this.#nameBox.addEventListener("keydown", ({ key }) => {
+      const usual = document.querySelector("#rooms .primary:not([hidden])");
+      if (key === "Enter" && usual instanceof HTMLElement) usual.click();
+    });
+  }
+
   /** @param {LobbyNews} news */
-  #onNews({ rooms, form }) {
-    if (form !== undefined) byId("make-room").hidden = !form;
+  #onNews({ rooms, emptyRooms, form, mayLook }) {
+    if (form !== undefined) {
+      byId("make-room").hidden = !form || Boolean(this.#link);
+      byId("look").hidden = !mayLook;
+    }
     if (form) byId("make-room").onclick = () => this.#dialog.open(form);
+    if (emptyRooms) this.#emptyRooms = emptyRooms;
     if (rooms) {
       this.#rooms = rooms;
+      if (this.#link) {
+        const { room = "main" } = this.#link;
+        const listed = rooms.find(({ name }) => folded(name) === folded(room));
+        this.#rooms = [listed ?? { ...EMPTY_ROOM, name: room }];
+      }
       byId("looking").hidden = true;
       this.#drawRooms();
     }
+  }
+
+  /** @param {string} name */
+  #isTaken(name) {
+    const names = [...this.#rooms.map((room) => room.name), ...this.#emptyRooms];
+    return names.some((each) => folded(each) === folded(name));
   }
 
   #drawRooms() {
@@ -62,17 +111,45 @@ export class Lobby {
 
   /** @param {string} room */
   #addRow(room) {
-    const row = new RoomRow(room, (role) => this.#join({ room, role }));
+    const row = new RoomRow(room, (role) => {
+      const boards = this.#rooms.find(({ name }) => name === room)?.boards ?? [];
+      if (role !== "chooser" || !boards.length) this.#join({ room, role });
+      else askWhose(boards, (board) => this.#join({ room, role, board }));
+    });
     this.#rows.set(room, row);
     byId("rooms").append(row.root);
     return row;
   }
 
-  /** @param {Record<string, string>} fields */
-  #join(fields) {
-    rememberName(this.#name);
-    location.assign(`?${new URLSearchParams(fields)}`);
+  /** @param {Fields} fields */
+  #make(fields) {
+    // A seat in an old room of that name must not lead back there.
+    new SavedSeat({ ...fields, name: this.#name }).save(null);
+    this.#join(fields, fields.room);
   }
+
+  /** @param {Fields} fields @param {string | null} newRoom */
+  #join(fields, newRoom = null) {
+    rememberName(this.#name);
+    thisTab.set("new room", newRoom);
+    // A browser that refuses storage would otherwise be asked for the name again.
+    const link = this.#link && { ...this.#link, name: this.#name };
+    location.assign(`?${new URLSearchParams({ ...link, ...fields })}`);
+  }
+}
+
+/** @param {ListedRoom["boards"]} boards @param {(board: string) => void} onChosen */
+function askWhose(boards, onChosen) {
+  const dialog = byId("whose", HTMLDialogElement);
+  const buttons = boards.map(([board, player]) =>
+    button(player, () => {
+      dialog.close();
+      onChosen(`${board}`);
+    }),
+  );
+  const cancel = button("Cancel", () => dialog.close());
+  dialog.replaceChildren(element("h2", "", "Whose pieces will you pick?"), ...buttons, cancel);
+  dialog.showModal();
 }
 
 class RoomRow {

@@ -2,7 +2,7 @@
 
 import { byId, element, setText } from "./dom.js";
 
-/** @import { FormField, RoomForm } from "../messages.js" */
+/** @import { FormField, RoomForm } from "../lobby.js" */
 
 // Without vowels, no code is a word.
 const CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ";
@@ -40,8 +40,8 @@ export class RoomDialog {
       const { fields } = kinds[gameControl.value];
       const rows = fields.map((field) => labelled(field, controlFor(field, answers[field.name])));
       byId("room-fields").replaceChildren(...rows);
-      this.#form.oninput = () => showThoseThatApply(fields, rows, this.#answers().mode);
-      showThoseThatApply(fields, rows, this.#answers().mode);
+      this.#form.oninput = () => showThoseThatApply(fields, rows, this.#answers());
+      showThoseThatApply(fields, rows, this.#answers());
     };
     gameControl.removeAttribute("name"); // Its kind's settings are sent in its place.
     gameControl.addEventListener("input", showFields);
@@ -51,9 +51,11 @@ export class RoomDialog {
 
     this.#form.onsubmit = (event) => {
       event.preventDefault();
+      this.#dialog.close();
       this.#join({ ...this.#answers(), ...kinds[gameControl.value].settings });
     };
     this.#dialog.showModal();
+    gameControl.focus(); // In the room's name, the focus would bring up a phone's keyboard.
   }
 
   #answers() {
@@ -72,10 +74,14 @@ export class RoomDialog {
   }
 }
 
-/** @param {FormField[]} fields @param {HTMLLabelElement[]} rows @param {string} mode */
-function showThoseThatApply(fields, rows, mode) {
+/**
+ * @param {FormField[]} fields @param {HTMLLabelElement[]} rows
+ * @param {Record<string, string>} answers
+ */
+function showThoseThatApply(fields, rows, answers) {
   for (const [index, row] of rows.entries()) {
-    row.hidden = (fields[index].onlyIn ?? mode) !== mode;
+    const { onlyIf } = fields[index];
+    row.hidden = onlyIf ? answers[onlyIf[0]] !== onlyIf[1] : false;
     row.control?.toggleAttribute("disabled", row.hidden); // It is then neither checked nor sent.
   }
 }

@@ -1,0 +1,64 @@
+// Reads the address, and shows what it leads to: a seat, the door of one room, or the lobby.
+
+import { GamePage } from "./game.js";
+import { Lobby } from "./lobby.js";
+import { randomCode } from "./room_form.js";
+import { SavedSeat } from "./saved_seat.js";
+import { ownName, rememberName, thisTab, tidyAddress } from "./store.js";
+
+/** @import { WantedSeat } from "../messages.js" */
+
+export function enter() {
+  const givesName = new URLSearchParams(location.search).has("name");
+  tidyAddress();
+  const query = new URLSearchParams(location.search);
+  const namesPlace = () => query.has("room") || query.has("role");
+  // `/?mode=practice` asks for a game of one's own.
+  if (!namesPlace() && ["mode", "dig", "bots"].some((field) => query.has(field))) {
+    query.set("room", randomCode());
+    thisTab.set("new room", query.get("room"));
+    history.replaceState(null, "", `?${query}`);
+  }
+  const wanted = wantedSeat(query);
+  if (!namesPlace()) {
+    new Lobby();
+  } else if (!givesName && needsDoor(query, wanted)) {
+    new Lobby(Object.fromEntries(query));
+  } else {
+    if (ownName()) rememberName(ownName()); // This tab keeps it, even if another takes a new one.
+    new GamePage(wanted);
+  }
+}
+
+/**
+ * An invitation names no seat, and a match's link should not fill it with people called "guest".
+ * @param {URLSearchParams} query @param {WantedSeat} wanted
+ */
+function needsDoor(query, wanted) {
+  if (new SavedSeat(wanted).proof.ticket || wanted.bots) return false;
+  const isInvitation = wanted.room && [...query.keys()].length === 1;
+  const isMatch = Number(wanted.boards) > 1 || (wanted.duel ?? "none") !== "none";
+  return isInvitation || (isMatch && !wanted.name && wanted.role !== "spectator");
+}
+
+/** @param {URLSearchParams} query */
+function wantedSeat(query) {
+  /** @type {WantedSeat} */
+  const wanted = { role: "player", name: ownName() };
+  for (const [field, text] of query) {
+    const value = text.trim();
+    if (!value) continue;
+    if (field === "room") {
+      wanted.room = value;
+    } else if (["role", "duel", "rules", "mode", "bots"].includes(field)) {
+      wanted[field] = value.toLowerCase();
+    } else if (["board", "boards", "dig", "first-to"].includes(field)) {
+      // What is not a number is sent as it is, so that the gateway says what is wrong.
+      wanted[field] = /^\d+$/.test(value) ? Number(value) : value;
+    }
+  }
+  if ("dig" in wanted) wanted.mode ??= "dig";
+  // This is not in the address, which may be sent to a friend.
+  if (wanted.room === thisTab.get("new room")) wanted.new = 1;
+  return wanted;
+}
