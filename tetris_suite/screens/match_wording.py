@@ -11,7 +11,7 @@ from tetris_suite.base.names import distinct_labels
 from tetris_suite.client import Match, Rival, View
 from tetris_suite.core.protocol.enums import Duel, Pause, Phase, Role, Wait
 from tetris_suite.screens.scene import Hint, Notice, NoticeKind, Page
-from tetris_suite.screens.stats import counted, listed, mode_of
+from tetris_suite.screens.stats import counted, listed, mode_of, ordinal
 
 _PAUSES: dict[str, str] = {
     Pause.PLAYER: "{name} paused.",
@@ -181,9 +181,14 @@ def _countdown_notice(view: View, keys: tuple[Hint, ...]) -> Notice:
             lines = [f"{names[_FIRST_TO_PLAY]} plays first."]
     else:
         title = f"ROUND {match.round}"
-        lines = [round_line(view), wins_text(match.wins)]
+        lines = [round_line(view), wins_text(match.wins) or _own_place_line(view)]
     seconds = view.status.countdown
     return Notice(title, tuple(lines), hints, number=seconds, kind=NoticeKind.COUNTDOWN)
+
+
+def _own_place_line(view: View) -> str:
+    place = count_at(view.match.places or (), view.board_number) if view.match else 0
+    return f"You came {ordinal(place)}." if place > 1 and view.role == Role.PLAYER else ""
 
 
 def _second_turn_notice(view: View, score_to_beat: int | None) -> Notice:
@@ -224,6 +229,7 @@ def pause_lines(view: View) -> tuple[str, ...]:
         lines.append(f"Waiting {status.countdown} s more.")
     elif status.countdown:
         lines.append(f"Resumes in {status.countdown} s.")
-    if status.pauses is not None and status.reason == Pause.PLAYER and view.role == Role.PLAYER:
-        lines.append("You have " + counted(status.pauses, "pause"))
+    may_pause = view.role == Role.PLAYER and not is_out(view)
+    if status.pauses is not None and status.reason == Pause.PLAYER and may_pause:
+        lines.append(f"You have {counted(status.pauses, 'pause')}.")
     return tuple(lines)

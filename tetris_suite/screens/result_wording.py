@@ -14,12 +14,11 @@ from tetris_suite.screens.match_wording import count_at, names_of, seated, wins_
 from tetris_suite.screens.scene import Figures, Hint, Notice, NoticeKind, TextTable
 from tetris_suite.screens.standings import (
     is_won_by_score,
-    ordinal,
     places_in_match,
     rows_left,
     scores,
 )
-from tetris_suite.screens.stats import counted, game_name, listed, mode_of, pace_figures
+from tetris_suite.screens.stats import counted, game_name, listed, mode_of, ordinal, pace_figures
 
 _ENDINGS: dict[str, str] = {
     Ending.TOP_OUT: "The stack reached the top.",

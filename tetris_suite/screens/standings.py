@@ -7,13 +7,12 @@ from tetris_suite.client import Match, View
 from tetris_suite.core.protocol.enums import Duel, Ending, Outcome, Phase, Wait
 from tetris_suite.screens.match_wording import count_at, is_out, left_to_dig, wins_of
 from tetris_suite.screens.scene import BoardNotice
-from tetris_suite.screens.stats import counted, mode_of
+from tetris_suite.screens.stats import counted, mode_of, ordinal
 
 KNOCKED_OUT = BoardNotice("KNOCKED OUT")
 FORFEITED = BoardNotice("FORFEITED")
 LEFT = BoardNotice("LEFT")
 _AWAY = BoardNotice("AWAY")
-_ENDINGS_OF_PLACES = {1: "st", 2: "nd", 3: "rd"}
 
 
 def board_notice(view: View) -> BoardNotice | None:
@@ -67,11 +66,6 @@ def outcome_of(view: View) -> Outcome | None:
     if not is_decided:
         return None
     return Outcome.WON if winner == view.board_number else Outcome.LOST
-
-
-def ordinal(place: int) -> str:
-    """Return a place as `1st`, `2nd` and so on. No room has as many as 21 boards."""
-    return f"{place}{_ENDINGS_OF_PLACES.get(place, 'th')}"
 
 
 def deciding_label(view: View) -> str:

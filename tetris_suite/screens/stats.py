@@ -13,6 +13,7 @@ UNKNOWN = "?"
 SECOND_IN_MS = 1000
 TENTH_IN_MS = 100
 _MINUTE_IN_MS = 60_000
+_ENDINGS_OF_PLACES = {1: "st", 2: "nd", 3: "rd"}
 
 
 def mode_of(view: View) -> Mode:
@@ -84,6 +85,11 @@ def counted(count: int, noun: str) -> str:
     if count == 1:
         return f"1 {noun}"
     return f"{count} {noun}s"
+
+
+def ordinal(place: int) -> str:
+    """Return a place as `1st`, `2nd` and so on. No room has as many as 21 boards."""
+    return f"{place}{_ENDINGS_OF_PLACES.get(place, 'th')}"
 
 
 def listed(names: Sequence[str]) -> str:

@@ -140,15 +140,28 @@ def centred_block(lines: Sequence[Line], width: int) -> list[Line]:
     return [[margin, *line] for line in lines]
 
 
-def wrapped(text: str, width: int) -> list[str]:
-    """Break a text into lines of this width. A longer word gets a line to itself."""
+def wrapped(text: str, width: int, *, room: int | None = None) -> list[str]:
+    """Break a text into lines of this width.
+
+    A longer word gets a line to itself, and is broken only if it is longer than `room` too.
+    """
     lines: list[str] = []
     for word in text.split():
         if lines and text_width(f"{lines[-1]} {word}") <= width:
             lines[-1] += f" {word}"
         else:
-            lines.append(word)
+            lines += _broken(word, room or width)
     return lines
+
+
+def _broken(word: str, width: int) -> list[str]:
+    """Break a word into parts of this width, each with at least one character."""
+    parts = [""]
+    for cluster in _clusters(word):
+        if parts[-1] and text_width(parts[-1] + cluster) > width:
+            parts.append("")
+        parts[-1] += cluster
+    return parts
 
 
 def widen_ambiguous_characters() -> None:

@@ -119,7 +119,8 @@ def _draw_text(canvas: Canvas, page: Page, style: Style) -> None:
 
 
 def _paragraph(text: str, look: str, width: int) -> list[Line]:
-    return [centred([(look, line)], width) for line in wrapped(text, min(width, _TEXT_WIDTH))]
+    lines = wrapped(text, min(width, _TEXT_WIDTH), room=width)
+    return [centred([(look, line)], width) for line in lines]
 
 
 def _key_table(page: Page, style: Style, width: int) -> list[Line]:
