@@ -18,6 +18,7 @@ from aiohttp.typedefs import Handler
 from tetris_suite.base.log import logging_to_stderr
 from tetris_suite.base.process import raise_descriptor_limit, resume_collection, stop_event
 from tetris_suite.web.config import GatewayConfig
+from tetris_suite.web.farewell import see_off
 from tetris_suite.web.gateway import Gateway
 from tetris_suite.web.hosts import Hosts
 from tetris_suite.web.http_connections import REQUEST_TIME, CountedProtocol, HttpConnections
@@ -99,6 +100,7 @@ class Website:
 
     def __init__(self, config: GatewayConfig, *, host: str, url: str) -> None:
         self._gateway = Gateway(config, url)
+        self._stops_with_engine = config.was_started_with_engine
         self._hosts = Hosts(host, config.public_url, config.share_file)
         self._files = _read_page_files()
         self._websockets: set[PageSocket | ProgramSocket] = set()
@@ -130,6 +132,11 @@ class Website:
         finally:
             following.cancel()
             server.close()
+            await see_off(
+                self._websockets,
+                stops_with_engine=self._stops_with_engine,
+                has_live_seats=self._gateway.has_live_seats,
+            )
             for websocket in self._websockets:
                 websocket.abort()
             await runner.cleanup()
