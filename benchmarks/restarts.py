@@ -29,7 +29,7 @@ from tetris_suite.core.game.replay_format import RoundReplay
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.extended_codec import decode_engine_line, encode
 from tetris_suite.records.replay_reader import read_replay
-from tetris_suite.terminal.replay.timeline import verify, verify_round
+from tetris_suite.replays.timeline import verify, verify_round
 
 ALONE = 40
 MATCHES = 5

@@ -13,8 +13,8 @@ from tetris_suite.base.paths import data_folder
 from tetris_suite.core.game.replay_format import ReplayError, parse
 from tetris_suite.records.recorder import Recorder
 from tetris_suite.records.replay_folder import ReplayFolder
-from tetris_suite.terminal.replay.playback import Playback
-from tetris_suite.terminal.replay.timeline import verify_round
+from tetris_suite.replays.playback import Playback
+from tetris_suite.replays.timeline import verify_round
 
 ROUND = (ROOT / "tests/fixtures/format-2/round.replay").read_text()
 

@@ -18,8 +18,8 @@ from tetris_suite.core.rules.settings import Settings
 from tetris_suite.records.games import Group, ScoreTable
 from tetris_suite.records.replay_reader import read_replay
 from tetris_suite.records.scores import ScoreStore
+from tetris_suite.replays.timeline import verify
 from tetris_suite.terminal.config.settings_file import load
-from tetris_suite.terminal.replay.timeline import verify
 
 FORMAT_1 = ROOT / "tests/fixtures/format-1"
 FORMAT_2 = ROOT / "tests/fixtures/format-2"

@@ -17,8 +17,8 @@ from tetris_suite.records import continuing, replay_folder, unfinished
 from tetris_suite.records.replay_reader import read_replay
 from tetris_suite.records.scores import ScoreStore
 from tetris_suite.records.unfinished import GameNote, UnfinishedFolder, continuable_games
+from tetris_suite.replays.timeline import verify
 from tetris_suite.server.engine.first_game import Continue, PlayOn
-from tetris_suite.terminal.replay.timeline import verify
 
 TO_THE_END = "RESUME\n" + "DROP\n" * 30
 

@@ -12,8 +12,8 @@ from tests.support.games import seeds
 from tests.support.matches import DOUBLE, Picture, match_server
 from tetris_suite.core.game.replay_format import parse, round_header_lines
 from tetris_suite.records.journals import RoundReplayJournal
-from tetris_suite.terminal.replay.playback import Playback
-from tetris_suite.terminal.replay.timeline import verify_round
+from tetris_suite.replays.playback import Playback
+from tetris_suite.replays.timeline import verify_round
 
 pytestmark = pytest.mark.slow
 

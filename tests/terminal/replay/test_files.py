@@ -6,9 +6,9 @@ import re
 import pytest
 from wcwidth import wcswidth
 
+from tests.replays.games import QUIZ_GAME
 from tests.support.processes import STILL, error_line, eventually, tetris_in_process
 from tests.support.wire import Wire
-from tests.terminal.replay.games import QUIZ_GAME
 from tetris_suite.base.paths import data_folder
 from tetris_suite.core.game import replay_format
 from tetris_suite.records.replay_folder import ReplayFolder

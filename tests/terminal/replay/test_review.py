@@ -9,9 +9,9 @@ from tests.support.processes import ROOT
 from tetris_suite.bots.thinker import ThinkingError
 from tetris_suite.core.game import replay_format
 from tetris_suite.core.rules.settings import SECOND
+from tetris_suite.replays.moves import Excuse, MoveLog
 from tetris_suite.terminal.console.preferences import Preferences
 from tetris_suite.terminal.console.style import Style
-from tetris_suite.terminal.replay.moves import Excuse, MoveLog
 from tetris_suite.terminal.replay.viewer import TakeOver, Viewer
 from tetris_suite.terminal.replay.viewer_layout import ViewerLayout
 

@@ -2,9 +2,9 @@ from unittest import mock
 
 import pytest
 
+from tests.replays.games import ENDLESS, QUIZ_GAME
 from tests.support.processes import ROOT, error_line, tetris_in_process
 from tests.support.terminal import UP
-from tests.terminal.replay.games import ENDLESS, QUIZ_GAME
 from tetris_suite.core.game import replay_format
 from tetris_suite.terminal.console.preferences import Preferences
 from tetris_suite.terminal.replay.viewer import Viewer

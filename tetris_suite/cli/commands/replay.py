@@ -20,9 +20,9 @@ from tetris_suite.core.rules.settings import SECOND
 from tetris_suite.launcher.specs import SettingValues, option_words
 from tetris_suite.records.replay_folder import ReplayFolder
 from tetris_suite.records.replay_reader import ReplaySummary, read_replay, round_result, summarize
+from tetris_suite.replays import timeline
 from tetris_suite.terminal.console.capabilities import require_terminal
 from tetris_suite.terminal.console.preferences import STYLE_SETTINGS
-from tetris_suite.terminal.replay import timeline
 
 _HEADINGS = ("#", "Date", "Player", "Game", "Score", "Lines", "Ending", "File")
 _UNREADABLE = ReplaySummary(date="", players="", game="", score=0, lines=0, result="unreadable")

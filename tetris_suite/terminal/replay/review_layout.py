@@ -9,6 +9,8 @@ from collections.abc import Mapping, Sequence
 from prompt_toolkit.data_structures import Size
 
 from tetris_suite.core.protocol.messages import Cell
+from tetris_suite.replays.review import Grade
+from tetris_suite.replays.review_scene import MovePicture, ReviewScene
 from tetris_suite.screens.scene import Scene
 from tetris_suite.terminal.console.canvas import (
     EMPTY,
@@ -25,8 +27,6 @@ from tetris_suite.terminal.console.panels import body_height, hint_line
 from tetris_suite.terminal.console.style import PICTURE_WIDTH, Style
 from tetris_suite.terminal.console.tiles import SMALL, USUAL, Tile, TileForm
 from tetris_suite.terminal.console.well import Well, sizes_for, well_width
-from tetris_suite.terminal.replay.review import Grade
-from tetris_suite.terminal.replay.review_scene import MovePicture, ReviewScene
 
 # These are widths.
 _PANEL = 34

@@ -17,6 +17,15 @@ from tetris_suite.bots.thinker import Thinker
 from tetris_suite.core.game.replay_format import Replay, RoundReplay
 from tetris_suite.core.protocol.enums import Phase
 from tetris_suite.core.rules.settings import SECOND
+from tetris_suite.replays.moves import Counts, marks_repeats
+from tetris_suite.replays.playback import Playback, Track
+from tetris_suite.replays.review import Review
+from tetris_suite.replays.review_scene import (
+    ReviewScene,
+    figures_of,
+    progress_of,
+    review_scene,
+)
 from tetris_suite.screens.actions import KeyAction
 from tetris_suite.screens.effects import Effects
 from tetris_suite.screens.match_scene import MatchScenes
@@ -28,15 +37,6 @@ from tetris_suite.screens.wording import LEAVING_HELP, NEXT_BOARD_KEY
 from tetris_suite.terminal.console.bindings import Bindings
 from tetris_suite.terminal.console.keyboard import Key, KeyKind
 from tetris_suite.terminal.console.terminal import SUSPEND, Terminal
-from tetris_suite.terminal.replay.moves import Counts, marks_repeats
-from tetris_suite.terminal.replay.playback import Playback, Track
-from tetris_suite.terminal.replay.review import Review
-from tetris_suite.terminal.replay.review_scene import (
-    ReviewScene,
-    figures_of,
-    progress_of,
-    review_scene,
-)
 from tetris_suite.terminal.replay.viewer_layout import TimeBar, ViewerFrame, ViewerLayout
 
 _SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16, 32)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from prompt_toolkit.data_structures import Size
 
+from tetris_suite.replays.review import Grade
+from tetris_suite.replays.review_scene import ReviewScene
 from tetris_suite.screens.scene import Scene
 from tetris_suite.terminal.console.canvas import Canvas, Line, Row, centred
 from tetris_suite.terminal.console.layout import Layout, fits
 from tetris_suite.terminal.console.style import Style
-from tetris_suite.terminal.replay.review import Grade
 from tetris_suite.terminal.replay.review_layout import draw_review
-from tetris_suite.terminal.replay.review_scene import ReviewScene
 
 _BAR_MARGINS = 4
 _LONGEST_BAR = 120

@@ -7,7 +7,7 @@ from enum import StrEnum
 from tetris_suite.bots.thinker import Thinker, ThinkingError
 from tetris_suite.bots.verdict import BLUNDER, MISTAKE, Verdict, ask_for_verdicts
 from tetris_suite.core.game.replay_format import Replay
-from tetris_suite.terminal.replay.moves import MoveLog
+from tetris_suite.replays.moves import MoveLog
 
 _EVENTS_AT_ONCE = 200
 """Reading this much of a replay takes about 2 ms, for which a key may have to wait."""

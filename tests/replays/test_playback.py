@@ -1,6 +1,6 @@
 from tetris_suite.client import Result
 from tetris_suite.core.game import replay_format
-from tetris_suite.terminal.replay.playback import Playback
+from tetris_suite.replays.playback import Playback
 
 
 def test_playback_ends_with_the_result_and_forgets_it_on_seeking_back():

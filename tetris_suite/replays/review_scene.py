@@ -7,11 +7,11 @@ from tetris_suite.base.text import format_duration
 from tetris_suite.bots.verdict import Outcome, Verdict
 from tetris_suite.client import View
 from tetris_suite.core.protocol.messages import Cell
+from tetris_suite.replays.moves import Counts, Excuse
+from tetris_suite.replays.review import Grade, Review
 from tetris_suite.screens.practice import fault_notes
 from tetris_suite.screens.scene import Figures, Hint
 from tetris_suite.screens.stats import counted, mode_of, pace_figures
-from tetris_suite.terminal.replay.moves import Counts, Excuse
-from tetris_suite.terminal.replay.review import Grade, Review
 
 _MOST_REASONS = 2
 _MUCH_HIGHER = 2

@@ -27,8 +27,8 @@ from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import Duel, Ending, Phase, Role, Wait
 from tetris_suite.core.rules.match_settings import SOLO
 from tetris_suite.core.rules.settings import Settings
-from tetris_suite.terminal.replay.moves import marks_repeats
-from tetris_suite.terminal.replay.timeline import Timeline
+from tetris_suite.replays.moves import marks_repeats
+from tetris_suite.replays.timeline import Timeline
 
 _RECENT_ATTACKS = 10
 """One frame is taken to hold no more of a board's attacks than this."""

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.replays.games import ENDLESS, QUIZ_GAME
 from tests.support.processes import error_line, tetris_in_process
-from tests.terminal.replay.games import ENDLESS, QUIZ_GAME
 from tetris_suite.core.game import replay_format
 from tetris_suite.core.game.game import Action, Game
 from tetris_suite.core.game.person import Person
@@ -11,9 +11,9 @@ from tetris_suite.core.game.playhead import Playhead
 from tetris_suite.core.rules.settings import Settings
 from tetris_suite.records.recorder import Recorder
 from tetris_suite.records.replay_reader import read_replay
+from tetris_suite.replays import timeline
+from tetris_suite.replays.timeline import Timeline, verify
 from tetris_suite.server.room.playfield import Playfield
-from tetris_suite.terminal.replay import timeline
-from tetris_suite.terminal.replay.timeline import Timeline, verify
 
 SETTINGS = st.fixed_dictionaries(
     {
