@@ -1,47 +1,22 @@
 // Turns keys, on-screen buttons and swipes into actions.
 
-import { actionOf, byId } from "./dom.js";
+import { actionOf, button, byId, element } from "./dom.js";
+import { actionOfKey, keysOf, labelOf } from "./keys.js";
+import { Repeater } from "./repeater.js";
+import { changeSettings, settings } from "./settings.js";
+import { ACTION_NAMES, settingsButton } from "./settings_dialog.js";
+import { prepareSound } from "./sound.js";
 
 /** @import { Action } from "../messages.js" */
 /** @typedef {(action: Action, isRepeat?: boolean) => void} Act */
+/** @typedef {(action: Action) => number | null} Room The piece can go this far, if that is known. */
 
-/**
- * These codes name places on the keyboard, whatever its layout.
- * @type {Record<string, Action>}
- */
-const KEYS = {
-  KeyZ: "left",
-  ArrowLeft: "left",
-  KeyX: "right",
-  ArrowRight: "right",
-  Slash: "down",
-  ArrowDown: "down",
-  Quote: "rotate",
-  ArrowUp: "rotate",
-  Semicolon: "ccw",
-  KeyL: "flip",
-  Space: "drop",
-  KeyC: "hold",
-  KeyU: "undo",
-  KeyH: "hint",
-  Digit1: "one",
-  Digit2: "two",
-  Digit3: "three",
-  Numpad1: "one",
-  Numpad2: "two",
-  Numpad3: "three",
-  KeyP: "pause",
-  Escape: "menu",
-  KeyR: "restart",
-  KeyQ: "quit",
-};
-const REPEAT_DELAY_MS = 170;
-const REPEAT_INTERVAL_MS = 35;
+const LISTED_APART = ["one", "two", "three", "quit", "mute"];
 const SHORTEST_STEP_PX = 18;
 const TAP = { mostPx: 10, mostMs: 300 };
 const FLICK = { leastPx: 50, mostMs: 250 };
 
-/** The controls repeat a held key or button at the console's rate, and not at the system's. */
+/** The controls repeat a held key or button at the visitor's rate, and not at the system's. */
 export class Controls {
   #act;
   #sideways;
@@ -50,13 +25,16 @@ export class Controls {
   /**
    * @param {Act} act
    * @param {(action: Action) => boolean} takesKey A key that is not taken goes to the browser.
+   * @param {Room} room
    */
-  constructor(act, takesKey) {
+  constructor(act, takesKey, room) {
     this.#act = act;
-    this.#sideways = new Repeater(act);
-    this.#downwards = new Repeater(act);
+    this.#sideways = new Repeater(act, room);
+    this.#downwards = new Repeater(act, room);
     this.#listenToKeyboard(takesKey);
     this.#listenToButtons();
+    this.#offerSettings();
+    prepareSound();
     addEventListener("blur", () => this.releaseAll());
     document.addEventListener("visibilitychange", () => this.releaseAll());
   }
@@ -64,6 +42,17 @@ export class Controls {
   releaseAll() {
     this.#sideways.held.clear();
     this.#downwards.held.clear();
+  }
+
+  #offerSettings() {
+    const mute = button("", toggleSound);
+    byId("menu-settings").append(settingsButton(), mute);
+    const draw = () => {
+      mute.textContent = settings.sound ? "Mute" : "Unmute";
+      listKeys();
+    };
+    addEventListener("lookchange", draw);
+    draw();
   }
 
   /** @param {string} source A source is a key or a button. @param {Action} action */
@@ -82,9 +71,17 @@ export class Controls {
   /** @param {(action: Action) => boolean} takesKey */
   #listenToKeyboard(takesKey) {
     addEventListener("keydown", (event) => {
-      const action = event.key === "?" ? "help" : KEYS[event.code];
       const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
-      if (!action || isShortcut || !takesKey(action)) return;
+      if (isShortcut || event.target instanceof HTMLInputElement) return;
+      // Firefox would open Quick Find, even where these keys have no action.
+      if (event.key === "/" || event.key === "'") event.preventDefault();
+      const name = actionOfKey(event);
+      if (name === "mute") {
+        if (!event.repeat) toggleSound();
+        return;
+      }
+      const action = /** @type {Action | undefined} */ (name);
+      if (!action || !takesKey(action)) return;
       event.preventDefault();
       if (!event.repeat) this.#press(event.code, action);
     });
@@ -103,54 +100,49 @@ export class Controls {
     });
     // Safari zooms on a pinch, whatever the style sheet says.
     root.addEventListener("gesturestart", (event) => event.preventDefault());
-    for (const button of root.querySelectorAll(".pad button, .aid")) {
-      const action = actionOf(button);
-      onPress(button, (isHeld) => {
+    for (const each of root.querySelectorAll(".pad button, .aid")) {
+      const action = actionOf(each);
+      // After a tap, iOS would take a long press as the start of a selection.
+      each.addEventListener("touchend", (event) => event.cancelable && event.preventDefault());
+      onPress(each, (isHeld) => {
         if (isHeld) this.#press(action, action);
         else this.#act(action);
       });
       for (const type of ["pointerup", "pointercancel", "pointerleave"]) {
-        button.addEventListener(type, () => this.#release(action));
+        each.addEventListener(type, () => this.#release(action));
       }
     }
   }
 }
 
-/** A repeater repeats the latest of its held keys. On release, the one before takes over. */
-class Repeater {
-  /** @type {Map<string, Action>} */
-  held = new Map();
-  #timer = 0;
-  #act;
+function toggleSound() {
+  changeSettings({ sound: !settings.sound });
+}
 
-  /** @param {Act} act */
-  constructor(act) {
-    this.#act = act;
+/** List the keys under the game. Each entry is shown only while its action is allowed. */
+function listKeys() {
+  /** @type {[meaning: string, keys: string[], needs?: string][]} */
+  const entries = [];
+  for (const [action, name] of Object.entries(ACTION_NAMES)) {
+    if (!LISTED_APART.includes(action)) entries.push([name, keysOf(action), action]);
   }
-
-  /** @param {string} source @param {Action} action */
-  hold(source, action) {
-    this.held.delete(source); // A map keeps its keys in the order in which they were added.
-    this.held.set(source, action);
-    this.#repeatAfter(REPEAT_DELAY_MS);
-  }
-
-  /** @param {string} source */
-  release(source) {
-    const wasLatest = [...this.held.keys()].pop() === source;
-    this.held.delete(source);
-    if (wasLatest) this.#repeatAfter(REPEAT_DELAY_MS);
-  }
-
-  /** @param {number} ms */
-  #repeatAfter(ms) {
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => {
-      const latest = [...this.held.values()].pop();
-      if (!latest) return;
-      this.#act(latest, true);
-      this.#repeatAfter(REPEAT_INTERVAL_MS);
-    }, ms);
+  entries.push(
+    ["pick", ["one", "two", "three"].flatMap((action) => keysOf(action).slice(0, 1)), "one"],
+    ["next board", ["left", "right"].flatMap((action) => keysOf(action).slice(-1)), "board"],
+    [settings.sound ? "mute" : "unmute", keysOf("mute")],
+    ["menu", keysOf("menu")],
+  );
+  const list = byId("keys");
+  const allowed = [...list.querySelectorAll("[data-needs]:not([hidden])")].map((each) =>
+    each.getAttribute("data-needs"),
+  );
+  list.replaceChildren();
+  for (const [meaning, keys, needs] of entries) {
+    const caps = keys.map((key) => element("kbd", "", labelOf(key)));
+    const entry = element("span", "", ...caps, keys.length ? ` ${meaning}` : "");
+    if (needs) entry.dataset.needs = needs;
+    entry.hidden = Boolean(needs && !allowed.includes(needs));
+    list.append(entry);
   }
 }
 

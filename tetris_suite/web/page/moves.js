@@ -1,8 +1,9 @@
 // The player's moves, from the key until the engine has answered.
 
 import { Prediction } from "./predict.js";
+import { playLock, playMove } from "./sound.js";
 
-/** @import { Frame, Move, MoveAction } from "../messages.js" */
+/** @import { Action, Frame, Move, MoveAction } from "../messages.js" */
 /** @import { Connection } from "./connection.js" */
 
 const DROP_GUARD_MS = 150;
@@ -39,6 +40,7 @@ export class MoveSender {
     const move = { action, n, seq: this.#lastSeq };
     this.#unanswered.push({ move, sentAt: performance.now() });
     this.#connection.send({ type: "key", ...move, repeat: Number(isRepeat) });
+    if (frame.state.phase === "playing") playMove(action);
     if (action === "undo") {
       this.#dropGuard.lastEndedByKeys = Infinity;
     } else if (piece !== null && this.predict(frame).pieceNumber !== piece) {
@@ -53,6 +55,18 @@ export class MoveSender {
     if (answered) this.roundTripMs = performance.now() - answered.sentAt;
     this.#unanswered = this.#unanswered.filter(({ move }) => move.seq > frame.ack && !isFirst);
     if (!this.#unanswered.length) this.#dropGuard.endUndo();
+  }
+
+  /**
+   * Return how many cells a held key can move the piece, or null if moves are not predicted.
+   * @param {Frame | null} frame @param {Action} action
+   */
+  room(frame, action) {
+    if (!frame?.moves || !frame.actions.includes(action)) return null;
+    const prediction = this.predict(frame);
+    if (!(prediction instanceof Prediction)) return 0;
+    if (action === "down" && prediction.pieceNumber !== this.#softDroppedPiece) return 0;
+    return prediction.room(action);
   }
 
   /** Return the visitor's own board after the unanswered moves. @param {Frame} frame */
@@ -98,7 +112,10 @@ class DropGuard {
       this.lastEndedByKeys = 0;
     } else if (before && falling !== before) {
       const lastGone = falling ? falling - 1 : before;
-      if (lastGone > this.lastEndedByKeys) this.#timerLockedAt = performance.now();
+      if (lastGone > this.lastEndedByKeys) {
+        this.#timerLockedAt = performance.now();
+        playLock();
+      }
       // The engine ignores keys for a piece that is still to come.
       if (falling < before) this.lastEndedByKeys = lastGone;
     }

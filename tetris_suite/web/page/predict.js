@@ -48,6 +48,18 @@ export class Prediction {
     }
   }
 
+  /** Return how many steps the piece can take to the left, right or down. @param {string} action */
+  room(action) {
+    const { piece } = this.board;
+    if (!piece || this.#isLost) return 0;
+    if (!piece.box) return 1;
+    const [dx, dy] = STEPS[action];
+    const { x, y, turn } = piece.box;
+    let steps = 1;
+    while (this.#placed(piece.shape, { x: x + steps * dx, y: y + steps * dy, turn })) steps += 1;
+    return steps - 1;
+  }
+
   /** @param {Piece} piece */
   #hardDrop({ shape, cells }) {
     const rows = [...this.board.rows];
