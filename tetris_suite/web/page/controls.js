@@ -46,7 +46,7 @@ export class Controls {
 
   #offerSettings() {
     const mute = button("", toggleSound);
-    byId("menu-settings").append(settingsButton(), mute);
+    byId("menu-quit").before(element("div", "buttons", settingsButton(), mute));
     const draw = () => {
       mute.textContent = settings.sound ? "Mute" : "Unmute";
       listKeys();
