@@ -31,7 +31,8 @@ export function followRules(rules) {
 export function actionOfKey({ code, key, shiftKey }) {
   const byPlace = actions.get(code) ?? actions.get(code.replace("Numpad", "Digit"));
   // To someone who plays with Shift, Shift and / is not a question mark.
-  if (byPlace && shiftKey && (actions.has("ShiftLeft") || actions.has("ShiftRight"))) return byPlace;
+  if (byPlace && shiftKey && (actions.has("ShiftLeft") || actions.has("ShiftRight")))
+    return byPlace;
   return actions.get(key.toLowerCase()) ?? byPlace;
 }
 

@@ -55,8 +55,6 @@ class SettingsDialog {
     this.#advice.role = "status";
     root.addEventListener("keydown", (event) => this.#onKey(event));
     root.addEventListener("close", () => root.remove());
-    // The menu closes by itself when the game goes on, and nothing may hide that.
-    document.querySelector("dialog[open]")?.addEventListener("close", () => root.close());
     document.body.append(root);
     this.#draw();
     root.showModal();
@@ -68,7 +66,7 @@ class SettingsDialog {
       changeSettings({ ...DEFAULTS, layout: settings.layout, typed: settings.typed });
       this.#draw();
     });
-    const names = /** @type {(keyof LABELS)[]} */ (Object.keys(LABELS));
+    const names = /** @type {(keyof typeof LABELS)[]} */ (Object.keys(LABELS));
     const rows = names.map((name) => element("label", "", LABELS[name], this.#field(name)));
     rows[names.indexOf("vibration")].hidden = !navigator.vibrate;
     const header = element("header", "", element("h2", "", "Settings"), done);
@@ -77,7 +75,7 @@ class SettingsDialog {
     done.focus();
   }
 
-  /** @param {keyof LABELS} name */
+  /** @param {keyof typeof LABELS} name */
   #field(name) {
     const value = settings[name];
     const field = element(typeof value === "string" ? "select" : "input");

@@ -49,7 +49,8 @@ export function prepareSound() {
     else if (audio?.state !== "running") audio?.resume().catch(() => {});
   };
   // A browser plays nothing until one of these has happened.
-  for (const type of ["keydown", "pointerup", "touchend", "lookchange"]) addEventListener(type, wake);
+  for (const type of ["keydown", "pointerup", "touchend", "lookchange"])
+    addEventListener(type, wake);
   wake();
 }
 
