@@ -8,10 +8,8 @@ import signal
 from contextlib import ExitStack
 from urllib.parse import parse_qsl, urlsplit
 
-import pytest
-
 from tests.support import examples
-from tests.support.browser import DESKTOP, IN_CHROMIUM, PHONE, Tab, launch_chromium
+from tests.support.browser import IN_CHROMIUM, PHONE, Tab
 from tests.support.matches import Picture
 from tests.support.processes import STILL, Server, eventually
 from tests.support.relay import Relay
@@ -61,29 +59,6 @@ MASH_AT_THE_RESULT = """() => new MutationObserver((_, observer) => {
   for (const code of ["KeyR", "KeyQ"]) dispatchEvent(new KeyboardEvent("keydown", { code }));
   window.hasMashed = true;
 }).observe(document.body, { childList: true, subtree: true })"""
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    """Playwright keeps an event loop running on this thread, so it must end with this module."""
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield launch_chromium(playwright, home=tmp_path_factory.mktemp("browser"))
-
-
-@pytest.fixture
-def open_tab(browser):
-    tabs = []
-
-    def start(port, path, device=DESKTOP, **more):
-        tabs.append(Tab(browser, f"http://127.0.0.1:{port}{path}", device, **more))
-        return tabs[-1]
-
-    yield start
-    for tab in tabs:
-        tab.context.close()
-        assert tab.errors == []
 
 
 def test_a_browser_plays_a_match_against_a_console(

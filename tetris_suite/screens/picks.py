@@ -108,6 +108,8 @@ class Picks:
 
 
 def _goal(view: View) -> str:
+    if view.duel and view.status.phase == Phase.OVER:
+        return ""
     if view.duel == Duel.TURNS:
         return "Goal: score more than your rival, whose pieces you pick"
     if view.duel == Duel.LIVE:

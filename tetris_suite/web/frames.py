@@ -239,7 +239,8 @@ def seats_data(view: View) -> Json | None:
 
 def offer_data(scene: Scene) -> Json | None:
     """Describe the chooser's three buttons, or return None if this visitor is not shown them."""
-    if scene.pick_keys is None or _watches_match(scene.view):
+    has_ended = scene.view.status.phase == Phase.OVER or scene.view.stopped
+    if scene.pick_keys is None or has_ended or _watches_match(scene.view):
         return None
     data: Json = {"id": None, "shapes": None, "pick": None, "time": None}
     if offer := scene.view.offer:

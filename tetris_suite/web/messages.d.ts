@@ -3,6 +3,7 @@
 // No browser loads this file. `tsc --checkJs` reads it, and so rejects a script that misspells a
 // field, an action or a phase. A test holds the lists of names equal to the gateway's enums.
 
+import type { BotOffer, BotRequest } from "./bots.js";
 import type { RecordsOpening, ReplayControl } from "./replays.js";
 
 // Names
@@ -55,6 +56,8 @@ export interface SeatProof {
   ticket?: string;
   /** An extended engine finds the seat by this. */
   token?: string | null;
+  /** The gateway seats these bots again, if they have gone. */
+  lineup?: string[];
   /** If the room has gone, it is made again with these, and not as another kind. */
   settings?: Record<string, string | number | null>;
 }
@@ -68,7 +71,7 @@ export interface AdminProof {
 
 /** The first message on a WebSocket says what the page wants. */
 export type Opening = { password?: string | null } & (
-  | { type: "lobby" }
+  | { type: "lobby"; look?: number }
   | ({ type: "wall" } & AdminProof)
   | ({ type: "join" } & SeatProof)
   | RecordsOpening
@@ -92,6 +95,7 @@ export type AdminRequest =
 export type PageMessage =
   | Opening
   | AdminRequest
+  | BotRequest
   | ReplayControl
   | { type: "pong"; ping: string }
   | { type: "invite"; url: string }
@@ -279,6 +283,7 @@ export interface Frame {
   clear: { n: number; lines: number; isSpecial: boolean } | null;
   notice: Notice | null;
   offer: Offer | null;
+  bots?: BotOffer | null;
   /** This names the replay of the result that is on show. */
   replay: string | null;
   /** On a quiz-protocol engine, these shapes in the preview and the offers are guesses. */
@@ -287,36 +292,6 @@ export interface Frame {
 }
 
 export type SeatNews = Partial<Frame> & { invitation?: Invitation; note?: string };
-
-// From the gateway, to the lobby
-
-export interface ListedRoom {
-  name: string;
-  about: string;
-  /** These lost players' seats are kept for them. */
-  keptFor: string[];
-  freeRoles: string[];
-  /** A visitor most likely wants this role. */
-  role: Role;
-}
-
-/** A field of a form has choices, or is a number. `screens/room_form.py` explains them. */
-export type FormField = { name: string; label: string; default: string; onlyIn?: string } & (
-  | { choices: { value: string; label: string; about: string }[] }
-  | { min: number; max: number; about: string; isOptional: boolean }
-);
-
-export interface RoomForm {
-  game: FormField;
-  /** Each answer to `game` decides some settings, and has fields for the others. */
-  kinds: Record<string, { settings: Record<string, string>; fields: FormField[] }>;
-}
-
-export interface LobbyNews {
-  rooms?: ListedRoom[];
-  /** The form is null if the engine cannot make rooms. */
-  form?: RoomForm | null;
-}
 
 // From the gateway, to the wall
 

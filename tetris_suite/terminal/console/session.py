@@ -143,11 +143,13 @@ class _ConsoleSession:
     def _hellos(self) -> list[Hello]:
         """Return a HELLO for each person at the keyboard."""
         hello = replace(self._own_hello, room=self._spec.room, board=self._spec.board)
+        if self._spec.makes_room:
+            hello = replace(hello, new=True)
         hello = hello.with_room_settings(self._spec.new_room)
         if not self._spec.two_players:
             return [hello]
         first = replace(hello, console=os.urandom(_CONSOLE_ID_BYTES).hex())
-        return [first, replace(first, name=self._preferences.name2, board=2)]
+        return [first, replace(first, name=self._preferences.name2, board=2, new=None)]
 
     def _take_seats(self, hello: Hello) -> list[Client]:
         """Join as one person, who may need a chooser's seat besides a player's."""
@@ -161,7 +163,7 @@ class _ConsoleSession:
             return [first, chooser]
         if wants_both:
             own_board = view.board_number if view.boards > 1 else None
-            return [first, self._join(replace(hello, board=own_board), Role.CHOOSER)]
+            return [first, self._join(replace(hello, board=own_board, new=None), Role.CHOOSER)]
         return [first]
 
     def _watch(self, room: str) -> Client:
@@ -177,7 +179,8 @@ class _ConsoleSession:
 
         saved = SavedSeat(self._destination, self._spec.room, role)
         self._stack.callback(saved.close)
-        hello = replace(hello, token=saved.token)
+        if not hello.new:  # A token would lead back into an old room of that name.
+            hello = replace(hello, token=saved.token)
         # Without the file, a reserved seat would shut out its own player after a closed terminal.
         if role is Role.PLAYER and saved.is_usable:
             hello = replace(hello, reserve=True)

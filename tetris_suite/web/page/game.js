@@ -3,6 +3,7 @@
 // Nothing is drawn as it happens. A message is merged into the frame, a move joins the unanswered
 // ones, and `#draw` then shows the result, once in the browser's next frame.
 
+import { BotButtons } from "./bots.js";
 import { RaceClock } from "./clock.js";
 import { Connection } from "./connection.js";
 import { Controls, listenToSwipes } from "./controls.js";
@@ -48,6 +49,7 @@ export class GamePage {
   #seat;
   #connection;
   #moves;
+  #bots;
 
   /** @param {WantedSeat} wanted */
   constructor(wanted) {
@@ -59,6 +61,7 @@ export class GamePage {
       onLost: () => this.#onLost(),
     });
     this.#moves = new MoveSender(this.#connection);
+    this.#bots = new BotButtons(this.#connection);
 
     byId("game").hidden = false;
     byId("open-menu").addEventListener("click", () => this.#act("menu"));
@@ -123,7 +126,7 @@ export class GamePage {
     const frame = this.#frame;
     if (!frame) return false;
     const actions = frame.actions.filter((each) => MOVES.includes(each) || each === "board");
-    this.#frame = { ...frame, actions, replay: null };
+    this.#frame = { ...frame, actions, replay: null, bots: null };
     this.#redraw();
     return frame.state.isStopped;
   }
@@ -229,6 +232,7 @@ export class GamePage {
     this.#stage.draw(frame, this.#clock.shownOn(this.#moves.predict(frame).board));
     this.#menu.draw(frame);
     this.#drawNoticeAndNotes(frame);
+    this.#bots.draw(frame);
     if (!frame.replay) closeReplay();
   }
 

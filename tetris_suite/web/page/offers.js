@@ -32,7 +32,8 @@ export class Offers {
       button.ariaPressed = `${offer.pick === number}`;
       if (hasChanged(button, [shape, frame.guessed])) {
         button.ariaLabel = shape ? `Pick ${number}: ${shape}` : `Pick ${number}`;
-        button.replaceChildren(element("kbd", "", `${number}`), shapePicture(shape, frame));
+        const picture = shape ? shapePicture(shape, frame) : element("b", "", `Pick ${number}`);
+        button.replaceChildren(element("kbd", "", `${number}`), picture);
       }
     }
     this.#caption.style.setProperty("--share", `${offer.time?.share ?? 0}`);
@@ -44,6 +45,6 @@ export class Offers {
 /** @param {Frame} frame */
 function caption({ offer, actions, game }) {
   if (offer?.time?.text) return offer.time.text;
-  if (offer?.isHiddenByEngine && actions.includes("one")) return "This engine hides its offers";
+  if (offer?.isHiddenByEngine && actions.includes("one")) return "This engine hides its offers: pick blind";
   return game.isDuel ? "Picks for your rival" : "";
 }
