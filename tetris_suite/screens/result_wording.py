@@ -14,6 +14,7 @@ from tetris_suite.screens.match_wording import count_at, names_of, seated, wins_
 from tetris_suite.screens.scene import Figures, Hint, Notice, NoticeKind, TextTable
 from tetris_suite.screens.standings import (
     is_won_by_score,
+    lines_cleared,
     places_in_match,
     rows_left,
     scores,
@@ -273,7 +274,7 @@ def _match_notice(view: View, hints: tuple[Hint, ...], is_alone: bool) -> Notice
     else:
         title = "NO WINNER"
 
-    lines = [_match_outcome(view), *_forfeit_lines(view)]
+    lines = [_match_outcome(view), *_forfeit_lines(view), *_top_out_lines(view)]
     if is_alone and view.role == Role.PLAYER and view.boards > 2 and title != "YOU WIN!":
         place = places_in_match(view)[view.board_number]
         lines.append(f"You came {ordinal(place)} of {view.boards}.")
@@ -296,6 +297,24 @@ def _forfeit_lines(view: View) -> list[str]:
         elif seats[board]:
             lines.append(f"{names[board]} was away too long.")
     return lines
+
+
+def _top_out_lines(view: View) -> list[str]:
+    """Explain a race that its figure has not decided, as the winner was the last one standing."""
+    winner = view.match.winner if view.match else None
+    names = names_of(view)
+    if view.duel or winner not in names:
+        return []
+    mode = mode_of(view)
+    losers = [board for board in names if board != winner and board not in _forfeited(view)]
+    if mode.is_won_by_score:
+        points = scores(view)
+        losers = [board for board in losers if points.get(board, 0) > points.get(winner, 0)]
+    elif mode.digs:
+        losers = losers if rows_left(view).get(winner) else []
+    elif lines_cleared(view).get(winner, 0) >= (mode.goal_lines or 0):
+        losers = []
+    return [f"{listed([names[board] for board in losers])} topped out."] if losers else []
 
 
 def _forfeited(view: View) -> set[int]:
@@ -352,10 +371,8 @@ def _match_table(view: View, match: Match) -> TextTable:
 
 def _unfinished_match_table(view: View) -> TextTable:
     """Return each board's wins, and its counts in the round that was being played."""
-    lines = {board: rival.rows for board, rival in view.rivals.items()}
-    lines[view.board_number] = view.status.rows or 0
     wins = dict(enumerate(view.match.wins, start=1)) if view.match else {}
-    columns = {"Wins": wins, "Score": scores(view), "Lines": lines}
+    columns = {"Wins": wins, "Score": scores(view), "Lines": lines_cleared(view)}
     if mode_of(view).digs:
         columns["Rows left"] = rows_left(view)
     table = [("", *columns)]

@@ -103,6 +103,12 @@ def scores(view: View) -> dict[int, int]:
     return by_board | {view.board_number: view.status.score or 0}
 
 
+def lines_cleared(view: View) -> dict[int, int]:
+    """Return each board's lines in the latest round."""
+    by_board = {board: rival.rows for board, rival in view.rivals.items()}
+    return by_board | {view.board_number: view.status.rows or 0}
+
+
 def rows_left(view: View) -> dict[int, int]:
     """Return the rows that each board has yet to dig in the latest round."""
     by_board = {board: left_to_dig(view, rival) or 0 for board, rival in view.rivals.items()}

@@ -196,7 +196,8 @@ class Wording:
         leave = self._hints_for([KeyAction.QUIT], actions)
         if KeyAction.RESTART not in actions:
             return leave
-        meaning = "rematch" if view.boards > 1 else "play again"
+        has_same_rivals = view.boards > 1 and all(match_wording.seated(view).values())
+        meaning = "rematch" if has_same_rivals else "play again"
         return self._hint(KeyAction.RESTART, meaning), *leave
 
     def _pause_hints(self, view: View, actions: frozenset[str]) -> tuple[Hint, ...]:

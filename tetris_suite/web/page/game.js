@@ -8,6 +8,7 @@ import { RaceClock } from "./clock.js";
 import { Connection } from "./connection.js";
 import { Controls, listenToSwipes } from "./controls.js";
 import { actionOf, byId, joined, oncePerFrame, setText } from "./dom.js";
+import { followRules } from "./keys.js";
 import { Menu } from "./menu.js";
 import { MoveSender } from "./moves.js";
 import { invitationFigure, NoticeBox } from "./notice.js";
@@ -15,6 +16,7 @@ import { Offers, PICKS } from "./offers.js";
 import { goToLobby } from "./problems.js";
 import { closeReplay } from "./replay_dialog.js";
 import { SavedSeat } from "./saved_seat.js";
+import { playNews } from "./sound.js";
 import { Stage } from "./stage.js";
 import { showRoomInAddress } from "./store.js";
 
@@ -45,6 +47,7 @@ export class GamePage {
   #controls = new Controls(
     (action, isRepeat) => this.#act(action, isRepeat),
     (action) => this.#takesKey(action),
+    (action) => this.#moves.room(this.#frame, action),
   );
   #seat;
   #connection;
@@ -99,6 +102,8 @@ export class GamePage {
     this.#frame = frame;
     this.#moves.follow(frame, isFirst);
     this.#menu.follow(frame);
+    followRules(frame.game.rules);
+    playNews(before, frame);
     if (changes.clock !== undefined) this.#clock.set(changes.clock);
     if (changes.game?.room) showRoomInAddress(changes.game.room);
     if (!changes.seat) return;

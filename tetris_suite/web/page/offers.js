@@ -45,6 +45,7 @@ export class Offers {
 /** @param {Frame} frame */
 function caption({ offer, actions, game }) {
   if (offer?.time?.text) return offer.time.text;
-  if (offer?.isHiddenByEngine && actions.includes("one")) return "This engine hides its offers: pick blind";
+  if (offer?.isHiddenByEngine && actions.includes("one"))
+    return "This engine hides its offers: pick blind";
   return game.isDuel ? "Picks for your rival" : "";
 }
