@@ -3,7 +3,7 @@ import psutil
 from tests.support.processes import STILL, eventually
 from tests.support.wire import Wire
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.web.wall import _leaderboard
+from tetris_suite.web.wall_tables import LiveScore, leaderboard
 
 
 def test_the_wall_costs_one_connection_a_room_and_keeps_none_alive(
@@ -43,15 +43,37 @@ def test_the_wall_costs_one_connection_a_room_and_keeps_none_alive(
     eventually(lambda: connections() == 0, "the last connection to close")
 
 
-def test_the_leaderboard_ranks_no_race_that_was_not_finished():
-    def game(name, reason):
-        return m.Score("", 70, 9, 1, 30, 12_340, reason, "1", name)
+def game(name, score=70, reason="top-out"):
+    return m.Score("", score, 9, 1, 30, 12_340, reason, "1", name)
 
-    games = [game("ann", "finished"), game("bob", "top-out")]
-    dig = m.Table("dig", "classic", "dig", "none")
-    marathon = m.Table("marathon", "classic", "marathon", "none")
-    tables = _leaderboard([dig, *games, marathon, games[1]])
-    assert [[(row["label"], row["figure"]) for row in table["rows"]] for table in tables] == [
-        [("ann", "0:12.34")],
-        [("bob", "70")],
+
+def table(mode):
+    return m.Table(mode, "classic", mode, "none")
+
+
+def lines_of(tables):
+    return [[(row["rank"], row["label"], row["figure"]) for row in each["rows"]] for each in tables]
+
+
+def test_equal_results_share_a_rank_and_an_unfinished_race_has_none():
+    stored = [table("dig"), game("ann", reason="finished"), game("bob")]
+    stored += [table("marathon"), game("bob"), game("cat"), game("dan", score=9)]
+    live = [LiveScore(name, score=5) for name in ("eve", "", "fay")]
+    assert lines_of(leaderboard(stored, live, hosts_room=None)) == [
+        [(1, "bob", "70"), (1, "cat", "70"), (3, "dan", "9")],
+        [(1, "eve", "5"), (1, "fay", "5")],
+        [(1, "ann", "0:12.34")],
     ]
+
+
+def test_the_hosts_own_game_has_the_first_table():
+    stored = [table("marathon"), game("bob"), game("cat"), table("ultra"), game("ann")]
+    stored.append(m.Standing(1, 0, 1, 0, 0, name="dan"))
+
+    def first_title(**settings):
+        hosts_room = m.RoomInfo("main", rules="classic", **settings)
+        return leaderboard(stored, [], hosts_room)[0]["title"]
+
+    assert first_title(mode="ultra") == "Today: ultra"
+    assert first_title(mode="sprint") == "Today: marathon"
+    assert first_title(mode="ultra", boards=4) == "Today: matches won and lost"

@@ -20,16 +20,15 @@ from datetime import date
 from itertools import islice
 from typing import NamedTuple
 
-from tetris_suite.base.text import format_duration
 from tetris_suite.client import ClientError, RoomInfo, View
 from tetris_suite.client.listing import ReplyLine
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import Ending, Feature, Role
-from tetris_suite.core.rules.modes import mode_named
+from tetris_suite.core.protocol.enums import Feature, Role
 from tetris_suite.screens.match_scene import MatchScenes
 from tetris_suite.screens.room_wording import is_occupied
 from tetris_suite.screens.scene import Scene
-from tetris_suite.web import frames
+from tetris_suite.screens.stats import mode_of
+from tetris_suite.web import frames, wall_tables
 from tetris_suite.web.directory import Directory
 from tetris_suite.web.engine import Engine
 from tetris_suite.web.engine_link import AsyncEngineLink
@@ -40,7 +39,8 @@ _BATCH_INTERVAL = 0.04
 _ROOMS_PER_BATCH = 10
 _JOINS_AT_ONCE = 2
 _SCORES_INTERVAL = 3
-_LEADERBOARD_SIZE = 10
+_LEADERBOARD_SIZE = 200
+"""Every pupil of a large class has a line."""
 
 
 class _RoomNews(NamedTuple):
@@ -60,6 +60,8 @@ class _WatchedRoom:
         """The engine keeps a seat for each of these."""
         self.shown_view: View | None = None
         self.data: Json | None = None
+        self.scores: list[wall_tables.LiveScore] = []
+        """These can be among the leaders. A score that was reached with undo cannot."""
         self._boards = frames.BoardEncoder()
         self._match_scenes = MatchScenes()
 
@@ -73,6 +75,7 @@ class _WatchedRoom:
     def show(self, view: View | None) -> None:
         """Make `data` describe this view."""
         self.shown_view = view
+        self.scores = []
         if view is None:
             self.data = None
             return
@@ -80,11 +83,14 @@ class _WatchedRoom:
         boards = self._boards.boards_in(scene)
         if self.absent_players and view.boards == 1:
             boards[1]["name"] = self.absent_players[0]
+        if not mode_of(view).is_practice:
+            for each in (scene, *scene.others):
+                name = str(boards[each.view.board_number]["name"])
+                self.scores.append(wall_tables.LiveScore(name, each.view.status.score or 0))
         self.data = {
             "width": view.width,
             "height": view.height,
-            "notice": _notice_title(view),
-            "isPractice": mode_named(view.mode).is_practice,
+            "notice": frames.room_notice(view),
             "boards": [boards[number] for number in sorted(boards)],
         }
 
@@ -116,6 +122,9 @@ class Wall:
         """Without a key of its own, the wall would be kept out with any guest called `wall`."""
         directory.on_rooms = self._follow_rooms
 
+        self._hosts_room: RoomInfo | None = None
+        """The first room has the settings that the host gave, which are those of the lesson."""
+        self._stored_scores: list[ReplyLine] = []
         self._tables: list[Json] = []
         self._scores_are_stale = asyncio.Event()
 
@@ -141,6 +150,7 @@ class Wall:
             room.close()
         self._rooms.clear()
         self._marked.clear()
+        self._stored_scores = []
         self._tables = []
 
     def refresh_scores(self) -> None:
@@ -158,6 +168,7 @@ class Wall:
         """Watch the occupied rooms of a fresh list. Joining from an old one could remake a room."""
         if not self._pages:
             return
+        self._hosts_room = listed[0] if listed else None
         occupied = {info.name: info for info in listed if is_occupied(info)}
         for name, room in list(self._rooms.items()):
             is_lost = room.view is None and not room.joining
@@ -237,62 +248,24 @@ class Wall:
             self._scores_are_stale.clear()
             # If the engine has gone, the directory tells the pages.
             with contextlib.suppress(ClientError):
-                await self._send_scores()
+                await self._read_stored_scores()
+            self._send_tables()
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_SCORES_INTERVAL):
                     await self._scores_are_stale.wait()
 
-    async def _send_scores(self) -> None:
+    async def _read_stored_scores(self) -> None:
         link = self._directory.link
         if not (link and link.core.has_feature(Feature.SCORES)):
             return
         midnight = int(time.mktime(date.today().timetuple()))
         request = m.ScoresRequest(top=_LEADERBOARD_SIZE, since=midnight, best=True, hosting=True)
         reply = await link.ask(request)
-        tables = _leaderboard(reply.lines)
+        self._stored_scores = reply.lines
+
+    def _send_tables(self) -> None:
+        live = [score for room in self._rooms.values() for score in room.scores]
+        tables = wall_tables.leaderboard(self._stored_scores, live, self._hosts_room)
         if tables != self._tables:
             self._tables = tables
             self._send_to_all({"tables": tables})
-
-
-def _notice_title(view: View) -> str | None:
-    no_actions: frozenset[str] = frozenset()
-    if page := frames.WORDING.waiting_page(view, no_actions):
-        return page.title
-    if notice := frames.WORDING.notice(view, no_actions):
-        return notice.title
-    return None
-
-
-def _leaderboard(answer: list[ReplyLine]) -> list[Json]:
-    """Turn the answer to SCORES into tables, with the one for matches first."""
-    tables: list[Json] = []
-    match_rows: list[Json] = []
-    rows: list[Json] = []
-    is_race = False
-    for line in answer:
-        if isinstance(line, m.Table):
-            rows = []
-            is_race = mode_named(line.mode).is_won_by_time
-            # Most tables have no chooser, and the wall has little room to say so.
-            title = line.title.removesuffix(", no chooser")
-            tables.append({"title": title, "rows": rows})
-        elif isinstance(line, m.Score):
-            # A race that was not finished has no rank.
-            if line.reason == Ending.FINISHED or not is_race:
-                rows.append(_row_data(line, _deciding_figure(line)))
-        elif isinstance(line, m.Standing) and (line.wins or line.losses):
-            match_rows.append(_row_data(line, f"{line.wins}-{line.losses}"))
-    if match_rows:
-        tables.insert(0, {"title": "matches won and lost", "rows": match_rows[:_LEADERBOARD_SIZE]})
-    return tables
-
-
-def _deciding_figure(score: m.Score) -> str:
-    if score.reason == Ending.FINISHED:
-        return format_duration(score.time_ms, exact=True)
-    return str(score.score)
-
-
-def _row_data(line: m.Score | m.Standing, figure: str) -> Json:
-    return {"label": line.label or line.name, "isBot": bool(line.bot), "figure": figure}

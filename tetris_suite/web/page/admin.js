@@ -4,10 +4,18 @@ import { button, byId, element, ignoreSecondTap } from "./dom.js";
 import { askForPassword } from "./problems.js";
 import { thisTab } from "./store.js";
 
-/** @import { AdminProof, AdminRequest, Occupants } from "../messages.js" */
+/** @import { AdminProof, AdminRequest } from "../messages.js" */
+/** @import { Occupants } from "../wall_messages.js" */
 /** @import { Connection } from "./connection.js" */
 
 const DOING = { player: "playing", chooser: "choosing", spectator: "watching" };
+
+/** @param {string} text @param {string} whom @param {() => void} onClick */
+export function manageButton(text, whom, onClick) {
+  const made = button(text, onClick, "manage");
+  made.ariaLabel = `Manage ${whom}`;
+  return made;
+}
 
 export class Admin {
   #dialog = byId("manage", HTMLDialogElement);

@@ -1,43 +1,70 @@
 // One board on the screen: small, on the wall or as a rival's, or large, with panels beside it.
 
 import { drawShape, drawWell } from "./canvas.js";
-import { element, hasChanged, image, setLabel, setText } from "./dom.js";
+import { element, hasChanged, image, setText } from "./dom.js";
 
 /** @import { Board, Figure, Frame, Grid } from "../messages.js" */
 
 const MOST_PREVIEWS = 6;
+const OFFERED = [1, 2, 3];
 
 /** A small board has a name, a well, and one figure: its standing. */
 export class SmallBoard {
   #name = element("span", "name");
-  #standing = element("span", "standing");
   #canvas = image();
   #incoming = element("div", "incoming");
-  well = element("div", "well", this.#canvas, this.#incoming);
-  root = element("section", "board", element("h2", "", this.#name, this.#standing), this.well);
+  #place = element("b");
+  #notice = element("span");
+  #detail = element("small");
+  #fate = element("p", "fate", this.#place, this.#notice, this.#detail);
+  #offer = element("div", "offered");
+  standing = element("p", "standing");
+  heading = element("h2", "", this.#name);
+  well = element("div", "well", this.#canvas, this.#incoming, this.#fate);
+  root = element("section", "board", this.heading, this.well, this.standing);
   showsGhost = false;
   /** @type {{board?: Board, cell?: number}} */
   #drawn = {};
 
-  /** @param {Grid} grid */
-  constructor({ width, height }) {
+  /** @param {Grid} grid @param {string} name This is given early, as it takes up room. */
+  constructor({ width, height }, name) {
     this.grid = { width, height };
+    this.#name.textContent = name;
     this.root.style.setProperty("--columns", `${width}`);
     this.root.style.setProperty("--rows", `${height}`);
   }
 
-  /** @param {Board} board @param {number} cell @param {string} standing */
-  draw(board, cell, standing) {
-    setText(this.#standing, standing);
+  /** @param {Board} board @param {number} cell */
+  draw(board, cell, standing = board.standing) {
+    setText(this.standing, standing);
     if (this.#drawn.board === board && this.#drawn.cell === cell) return;
     this.#drawn = { board, cell };
-    setLabel(this.#name, board.name);
     this.#canvas.ariaLabel = `${board.name || "The player"}'s board, ${board.rows.length} rows high`;
     this.root.classList.toggle("hit", board.isHit);
     this.root.classList.toggle("out", board.isOut);
+    this.#fate.hidden = !(board.place || board.notice);
+    setText(this.#place, board.place);
+    setText(this.#notice, board.notice?.title ?? "");
+    setText(this.#detail, board.notice?.line ?? "");
     this.#incoming.style.setProperty("--count", `${Math.min(board.incoming, this.grid.height)}`);
     setText(this.#incoming, `${board.incoming || ""}`);
     drawWell(this.#canvas, board, { ...this.grid, cell, showsGhost: this.showsGhost });
+  }
+
+  /** Keep a row under the well for what this board's chooser is offered. */
+  addOffer() {
+    this.root.append(this.#offer);
+  }
+
+  /** @param {Board} board @param {Frame} frame */
+  drawOffer({ offer }, frame) {
+    if (!hasChanged(this.#offer, offer)) return;
+    const pictures = OFFERED.map((number) => {
+      const picture = shapePicture(offer?.shapes[number - 1], frame);
+      picture.classList.toggle("picked", offer?.pick === number);
+      return picture;
+    });
+    this.#offer.replaceChildren(...pictures);
   }
 }
 
@@ -48,27 +75,43 @@ export class LargeBoard extends SmallBoard {
   #next = element("div", "panel next");
   #stats = element("dl", "panel stats");
 
-  /** @param {Grid} grid */
-  constructor(grid) {
-    super(grid);
+  /** @param {Grid} grid @param {string} name */
+  constructor(grid, name) {
+    super(grid, name);
     this.root.classList.add("large");
+    this.heading.append(this.standing);
     this.root.append(this.#held, this.#next, this.#stats);
   }
 
   /** @param {Board} board @param {Frame} frame */
-  drawPanels({ held, next, stats }, frame) {
+  drawPanels({ held, next, stats, decides }, frame) {
     if (hasChanged(this.#held, held)) {
-      const title = held?.ready ? "Hold" : "Hold (used)";
       this.#held.hidden = !held;
-      this.#held.classList.toggle("used", !held?.ready);
-      this.#held.replaceChildren(element("h3", "", title), shapePicture(held?.shape, frame));
+      this.#held.ariaDisabled = `${!held?.ready}`;
+      this.#held.replaceChildren(element("h3", "", "Hold"), shapePicture(held?.shape, frame));
     }
     if (hasChanged(this.#next, [next, frame.guessed])) {
       this.#next.hidden = !frame.game.hasPreview;
       this.#next.replaceChildren(element("h3", "", "Next"), ...preview(next, frame));
     }
-    if (hasChanged(this.#stats, stats)) {
-      this.#stats.replaceChildren(...Object.entries(stats).map(figure));
+    if (hasChanged(this.#stats, [Object.keys(stats), decides, next?.length, Boolean(held)])) {
+      this.#layOutStats(stats, decides);
+    }
+    const values = Object.values(stats);
+    for (const [index, node] of this.#stats.querySelectorAll("dd").entries()) {
+      setText(node, values[index]);
+    }
+  }
+
+  /** The last figures are left out if they do not fit. @param {Board["stats"]} stats */
+  #layOutStats(stats, decides = "") {
+    const rows = Object.entries(stats).map(figure);
+    const deciding = rows[Object.keys(stats).indexOf(decides)];
+    deciding?.classList.add("decides");
+    this.#stats.replaceChildren(...rows);
+    const floor = (this.root.parentElement ?? this.root).getBoundingClientRect().bottom;
+    for (const row of rows.reverse()) {
+      row.hidden = row !== deciding && this.#stats.getBoundingClientRect().bottom > floor;
     }
   }
 }

@@ -27,6 +27,7 @@ const GHOST_ALPHA = 0.28;
 const reducesMotion = matchMedia("(prefers-reduced-motion: reduce)");
 /** @type {Map<string, HTMLCanvasElement>} */
 const tiles = new Map();
+addEventListener("lookchange", () => tiles.clear());
 
 /**
  * Draw a board, with one row above its grid, where pieces spawn under modern rules.
@@ -46,7 +47,7 @@ export function drawWell(canvas, board, { width, height, cell, showsGhost }) {
       if (row[x] !== EMPTY) drawCell(row[x], [x, y]);
     }
   }
-  if (piece && showsGhost) {
+  if (piece && showsGhost && !document.documentElement.classList.contains("no-ghost")) {
     pen.globalAlpha = GHOST_ALPHA;
     for (const each of landed(rows, piece.cells)) drawCell(piece.shape, each);
     pen.globalAlpha = 1;

@@ -1,56 +1,78 @@
 // Lays out all the boards of a game, as large as they fit.
 
 import { LargeBoard, SmallBoard } from "./board.js";
-import { byId, element, fitCells } from "./dom.js";
+import { byId, element } from "./dom.js";
+import { fitCells, holdsItsContent } from "./fitting.js";
 
 /** @import { Board, Frame, Game } from "../messages.js" */
 
-// These two are ratios of the stage's width to its height.
+/** Two boards are both large on a stage that is this many times as wide as it is high. */
 const TWO_LARGE_FROM = 1.5;
-const NARROW_BELOW = 1.25;
 const SMALLEST_NOTICE = { width: 150, height: 225 };
+/** A narrower well has no room for words, so its place is shown as its standing. */
+const SMALLEST_WORDED_WELL = 72;
 const MOST_DOTS = 4;
 
 export class Stage {
   /** A large board's cells are this many pixels wide. */
   cell = 1;
+  /** The board of this number is large, even if no other can be. */
+  main = 1;
   #smallCell = 1;
+  #isTiny = false;
   #root;
   /** @type {Map<number, SmallBoard>} */
   #boards = new Map();
   #laidOutFor = "";
-  /** A spectator has asked to see this board large. */
+  /** The visitor has asked to see this board large. */
   #followed = 0;
   #redraw;
 
   /** @param {() => void} redraw */
   constructor(redraw, root = byId("stage")) {
     this.#root = root;
-    root.classList.add("stage");
     this.#redraw = redraw;
-    new ResizeObserver(() => {
+    root.classList.add("stage");
+    const layOutAgain = () => {
       this.#laidOutFor = "";
       redraw();
-    }).observe(this.#root);
+    };
+    new ResizeObserver(layOutAgain).observe(root);
+    addEventListener("lookchange", layOutAgain);
   }
 
   /** @param {Frame} frame @param {Board} ownBoard */
   draw(frame, ownBoard) {
     const { game } = frame;
-    const main = this.#mainBoard(frame);
-    const layout = JSON.stringify([game, main]);
-    if (layout !== this.#laidOutFor) this.#layOut(game, main);
+    const mayFollow = frame.actions.includes("board");
+    if (!mayFollow) this.#followed = 0;
+    this.#root.classList.toggle("follows", mayFollow);
+    this.main = this.#followed || frame.state.focus;
+
+    const boards = new Map([[game.own, ownBoard]]); // The visitor's own board comes first.
+    for (let number = 1; number <= game.boards; number++) {
+      if (number !== game.own) boards.set(number, frame[`board${number}`]);
+    }
+    const people = [...boards.values()].map(({ name, chooser }) => [name, chooser]);
+    const layout = JSON.stringify([game, this.main, people]);
+    if (layout !== this.#laidOutFor) this.#layOut(game, boards);
     this.#laidOutFor = layout;
 
     for (const [number, view] of this.#boards) {
-      const board = number === game.own ? ownBoard : frame[`board${number}`];
+      const board = boards.get(number) ?? ownBoard;
+      view.drawOffer(board, frame);
       if (view instanceof LargeBoard) {
         view.draw(board, this.cell, winsInFull(board.wins, game));
         view.drawPanels(board, frame);
       } else {
-        view.draw(board, this.#smallCell, board.standing);
+        const fate = this.#isTiny && (board.place || board.notice?.title);
+        view.draw(board, this.#smallCell, fate || board.standing);
       }
     }
+  }
+
+  get largeWell() {
+    return this.#boards.get(this.main)?.well ?? this.#root;
   }
 
   /** Return a board's well, if a notice fits in it. @param {number} number */
@@ -63,59 +85,62 @@ export class Stage {
   }
 
   /** Enlarge the next board, or the one before. @param {Game} game @param {1 | -1} step */
-  followNeighbour({ own, boards }, step) {
-    const index = (this.#followed || own) - 1;
+  followNeighbour({ boards }, step) {
+    const index = (this.#followed || this.main) - 1;
     this.#followed = ((index + step + boards) % boards) + 1;
   }
 
-  /** @param {Frame} frame */
-  #mainBoard({ game, state }) {
-    if (this.#followed) return this.#followed;
-    if (state.isRivalsTurn) return game.own === 1 ? 2 : 1;
-    return game.own;
-  }
-
-  /** @param {Game} game @param {number} main This board is large, even if no other can be. */
-  #layOut(game, main) {
-    const ratio = this.#root.clientWidth / this.#root.clientHeight;
-    const allAreLarge = game.boards === 1 || (game.boards === 2 && ratio >= TWO_LARGE_FROM);
-    this.#root.classList.toggle("narrow", !allAreLarge && ratio < NARROW_BELOW);
-    this.#root.replaceChildren();
+  /** @param {Game} game @param {Map<number, Board>} boards */
+  #layOut(game, boards) {
+    const root = this.#root;
+    const bothAreLarge =
+      game.boards === 2 && root.clientWidth / root.clientHeight >= TWO_LARGE_FROM;
+    root.replaceChildren();
     this.#boards.clear();
 
-    const numbers = new Set([game.own]); // The visitor's own board comes first.
-    for (let number = 1; number <= game.boards; number++) numbers.add(number);
     const small = [];
-    for (const number of numbers) {
-      if (allAreLarge || number === main) this.#root.append(this.#addLarge(game, number));
-      else small.push(this.#addSmall(game, number));
+    for (const [number, { name, chooser }] of boards) {
+      const isLarge = bothAreLarge || number === this.main;
+      const view = isLarge ? new LargeBoard(game, name) : new SmallBoard(game, name);
+      this.#boards.set(number, view);
+      if (game.role === "spectator" && game.boards > 1 && (game.isDuel || chooser)) view.addOffer();
+      if (isLarge) {
+        view.standing.textContent = winsInFull(0, game);
+        root.append(view.root);
+      } else {
+        view.root.addEventListener("click", () => {
+          this.#followed = number;
+          this.#redraw();
+        });
+        small.push(view.root);
+      }
     }
 
     // The large boards are sized first, and the small ones then get the space that is left.
-    const rivals = element("div", "rivals");
-    if (small.length) this.#root.append(rivals);
-    this.cell = fitCells(this.#root);
+    const rivals = element("div", small.length > 2 ? "rivals many" : "rivals");
+    if (small.length) root.append(rivals);
+    this.cell = fitEitherWay(root, "narrow");
+    if (!small.length) return;
     rivals.append(...small);
-    if (small.length) this.#smallCell = fitCells(rivals, this.cell);
+    this.#smallCell = fitEitherWay(rivals, "listed", this.cell);
+    this.#isTiny = this.#smallCell * game.width < SMALLEST_WORDED_WELL;
+    rivals.classList.toggle("tiny", this.#isTiny);
   }
+}
 
-  /** @param {Game} game @param {number} number */
-  #addLarge(game, number) {
-    const view = new LargeBoard(game);
-    this.#boards.set(number, view);
-    return view.root;
-  }
-
-  /** @param {Game} game @param {number} number */
-  #addSmall(game, number) {
-    const view = new SmallBoard(game);
-    this.#boards.set(number, view);
-    view.root.addEventListener("click", () => {
-      if (game.role === "spectator") this.#followed = number;
-      this.#redraw();
-    });
-    return view.root;
-  }
+/**
+ * Fit a box's cells, and give it this class only if they can then be larger.
+ * @param {HTMLElement} box @param {string} className @param {number} [largest]
+ */
+function fitEitherWay(box, className, largest) {
+  box.classList.add(className);
+  const withClass = fitCells(box, largest);
+  box.classList.remove(className);
+  const without = fitCells(box, largest);
+  if (without >= withClass && holdsItsContent(box)) return without;
+  box.classList.add(className);
+  box.style.setProperty("--cell", `${withClass}px`);
+  return withClass;
 }
 
 /** @param {number} wins @param {Game} game */

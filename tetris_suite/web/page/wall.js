@@ -1,33 +1,30 @@
 // The wall, for a projector: every room's boards, the best scores and the QR code.
 
 import { Admin } from "./admin.js";
-import { SmallBoard } from "./board.js";
 import { Connection } from "./connection.js";
-import {
-  button,
-  byId,
-  element,
-  fitCells,
-  hasChanged,
-  oncePerFrame,
-  setLabel,
-  setText,
-} from "./dom.js";
+import { byId, oncePerFrame, setText } from "./dom.js";
 import { invitationFigure } from "./notice.js";
 import { tidyAddress } from "./store.js";
+import { RoomCards } from "./wall_rooms.js";
+import { ScorePages } from "./wall_scores.js";
 
-/** @import { ScoreRow, ScoreTable, WallNews, WallRoom } from "../messages.js" */
+/** @import { ScoreTable, WallNews, WallRoom } from "../wall_messages.js" */
 
-const LEADERS_SHOWN = 5;
+const PAGE_MS = 8000;
+/** @type {Record<string, number>} */
+const TURNING_KEYS = { ArrowLeft: -1, PageUp: -1, ArrowRight: 1, PageDown: 1 };
 
 class Wall {
   /** @type {Map<string, WallRoom>} */
   #rooms = new Map();
-  /** @type {Map<string, RoomCard>} */
-  #cards = new Map();
   /** @type {ScoreTable[]} */
   #tables = [];
-  #cell = 1;
+  #cards = new RoomCards((room) => this.#connection.send({ type: "who", room }));
+  #firstTable = new ScorePages((label) => this.#admin.managePerson(label));
+  #otherTables = new ScorePages((label) => this.#admin.managePerson(label));
+  /** Nobody scrolls a projector, so all that does not fit is shown page by page. */
+  #turn = 0;
+  #turnTimer = 0;
   #redraw = oncePerFrame(() => this.#draw());
   /** @type {Connection} */
   #connection = new Connection({
@@ -44,7 +41,13 @@ class Wall {
   constructor() {
     const ticket = tidyAddress().get("admin");
     this.#admin = new Admin(this.#connection, ticket);
+    byId("scores").append(this.#firstTable.root, this.#otherTables.root);
+    new ResizeObserver(this.#redraw).observe(byId("scores"));
     addEventListener("resize", this.#redraw);
+    addEventListener("keydown", ({ key }) => {
+      if (key in TURNING_KEYS) this.#turnPage(TURNING_KEYS[key]);
+    });
+    this.#turnPage(0);
     addEventListener("pointerup", this.#redraw);
     // An address that ends in a bare `#admin` asks for the password.
     if (ticket === "") this.#admin.askForPassword();
@@ -69,93 +72,22 @@ class Wall {
     this.#redraw();
   }
 
+  /** @param {number} step */
+  #turnPage(step) {
+    this.#turn += step;
+    clearTimeout(this.#turnTimer);
+    this.#turnTimer = setTimeout(() => this.#turnPage(1), PAGE_MS);
+    this.#redraw();
+  }
+
   #draw() {
     // A click is lost if its button is replaced between the press and the release.
     if (document.querySelector(".manage:active")) return;
-    this.#layOutRooms();
-    for (const [name, room] of this.#rooms) this.#cards.get(name)?.draw(room, this.#cell);
-    this.#drawScores();
+    this.#cards.draw(this.#rooms, this.#turn);
+    this.#otherTables.root.hidden = this.#tables.length < 2;
+    this.#firstTable.draw(this.#tables.slice(0, 1), this.#turn);
+    this.#otherTables.draw(this.#tables.slice(1), this.#turn);
   }
-
-  #layOutRooms() {
-    const root = byId("wall");
-    const rooms = [...this.#rooms].sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true }));
-    const sizes = rooms.map(([name, room]) => [name, room.width, room.height, room.boards.length]);
-    if (!hasChanged(root, [sizes, innerWidth, innerHeight])) return;
-
-    const mostAcross = rooms.length === 1 ? 4 : 8;
-    this.#cards.clear();
-    root.replaceChildren();
-    for (const [name, room] of rooms) {
-      const card = new RoomCard(name, room, mostAcross);
-      const askWho = () => this.#connection.send({ type: "who", room: name });
-      card.root.append(manageButton("Manage", `room ${name}`, askWho));
-      this.#cards.set(name, card);
-      root.append(card.root);
-    }
-    this.#cell = fitCells(root);
-  }
-
-  #drawScores() {
-    const root = byId("scores");
-    const tables = [{ title: "On the boards now", rows: leaders([...this.#rooms.values()]) }];
-    for (const { title, rows } of this.#tables) tables.push({ title: `Today: ${title}`, rows });
-    if (!hasChanged(root, tables)) return;
-
-    root.replaceChildren();
-    for (const { title, rows } of tables) {
-      const items = rows.map((row) => this.#scoreItem(row));
-      if (items.length) root.append(element("h2", "", title), element("ol", "", ...items));
-    }
-  }
-
-  /** @param {ScoreRow} row */
-  #scoreItem({ label, isBot, figure }) {
-    const name = element("span", "name");
-    const shown = isBot ? `${label} (bot)` : label;
-    setLabel(name, shown);
-    const manage = manageButton("", label, () => this.#admin.managePerson(label));
-    return element("li", "", name, element("b", "", figure), manage);
-  }
-}
-
-class RoomCard {
-  #notice = element("p", "notice");
-  #boards;
-
-  /** @param {string} name @param {WallRoom} room @param {number} mostAcross */
-  constructor(name, room, mostAcross) {
-    this.#boards = room.boards.map(() => new SmallBoard(room));
-    const boards = element("div", "boards", ...this.#boards.map((board) => board.root));
-    boards.style.setProperty("--across", `${Math.min(room.boards.length, mostAcross)}`);
-    this.root = element("article", "room", element("h2", "", name), boards, this.#notice);
-  }
-
-  /** @param {WallRoom} room @param {number} cell */
-  draw({ notice, boards }, cell) {
-    setText(this.#notice, notice ?? "");
-    for (const [index, board] of boards.entries()) {
-      this.#boards[index].draw(board, cell, board.standing);
-    }
-  }
-}
-
-/** @param {WallRoom[]} rooms @returns {ScoreRow[]} */
-function leaders(rooms) {
-  return rooms
-    .filter((room) => !room.isPractice)
-    .flatMap((room) => room.boards)
-    .filter((board) => board.name && Number(board.score) > 0)
-    .sort((a, b) => Number(b.score) - Number(a.score))
-    .slice(0, LEADERS_SHOWN)
-    .map((board) => ({ label: board.name, isBot: false, figure: `${board.score}` }));
-}
-
-/** @param {string} text @param {string} whom @param {() => void} onClick */
-function manageButton(text, whom, onClick) {
-  const made = button(text, onClick, "manage");
-  made.ariaLabel = `Manage ${whom}`;
-  return made;
 }
 
 new Wall();
