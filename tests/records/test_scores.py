@@ -29,7 +29,7 @@ def test_rank_and_personal_best(tmp_path):
     store = ScoreStore(tmp_path)
     assert add(store, PLAIN, result(50)) == Rank(1, 1, 50, new_best=True)
     assert add(store, PLAIN, result(90, "bob'); DROP TABLE games; --")).place == 1
-    assert add(store, PLAIN, result(50)) == Rank(3, 3, 50, new_best=False)
+    assert add(store, PLAIN, result(50)) == Rank(2, 3, 50, new_best=False)
 
 
 def test_bots_and_games_quit_early_take_no_places(tmp_path):
@@ -193,7 +193,7 @@ def test_a_rank_is_what_sorting_the_whole_table_gives(entries):
             if (its_table, other.bot) == (table, game.bot) and is_ranked(table, other)
         ]
         best = min((other for other in games if other.name == game.name), key=order)
-        place = sum(order(other) <= order(game) for other in games)
+        place = 1 + sum(other.merit > game.merit for other in games)
         time = best.time_ms if best.reason == "finished" else None
         assert rank == Rank(place, len(games), best.score, time, best is game)
 

@@ -8,6 +8,7 @@ from tetris_suite.base.command_hints import program
 from tetris_suite.base.text import format_duration, printable
 from tetris_suite.cli.fitted_table import fitted_table, line_width
 from tetris_suite.core.protocol.enums import Ending
+from tetris_suite.core.rules.ranking import shared_ranks
 from tetris_suite.records.games import Group, MatchRecord, ScoreTable, StoredGame, title, who
 from tetris_suite.records.score_list import ScoreList
 
@@ -60,8 +61,8 @@ def _games_as_text(
 ) -> str:
     has_choosers = any(game.chooser for game in games)
     rows = []
-    for rank, game in enumerate(games, start=1):
-        shown_rank = rank if table.ranks(game) else "-"
+    for rank, game in zip(table.ranks_of(games), games, strict=True):
+        shown_rank = rank or "-"
         row: dict[str, object] = {"Rank": f"{shown_rank:>4}", "Name": who(game.label, game.bot)}
         if has_choosers:
             row["Chooser"] = game.chooser or ""
@@ -120,9 +121,10 @@ def as_csv(scores: ScoreList) -> list[Sequence[object]]:
     records = []
     for table, games in scores.tables:
         heading = _heading(table, games)
-        for rank, game in enumerate(games, start=1):
-            records.append(_game_record(heading, rank if table.ranks(game) else None, game))
-    for rank, standing in enumerate(scores.standings, start=1):
+        for rank, game in zip(table.ranks_of(games), games, strict=True):
+            records.append(_game_record(heading, rank, game))
+    ranks = shared_ranks((standing.wins, standing.losses) for standing in scores.standings)
+    for rank, standing in zip(ranks, scores.standings, strict=True):
         records.append(_standing_record(rank, standing))
 
     rows: list[Sequence[object]] = [_CSV_HEADINGS]

@@ -12,10 +12,9 @@ from typing import Any, NamedTuple
 from tetris_suite.base.setting_types import spell
 from tetris_suite.core.protocol.enums import Ending
 from tetris_suite.core.rules.modes import mode_named
+from tetris_suite.core.rules.ranking import FEWEST_PIECES, has_rank, shared_ranks
 from tetris_suite.core.rules.settings import Settings
 
-FEWEST_PIECES = 10
-"""A game that is quit with fewer pieces is not ranked. Stores have this number in their indexes."""
 MERIT_OF_FINISHING = 2**62
 """A game that reached its goal has this merit less its time, which is more than any score."""
 LEAST_MERIT_OF_FINISHING = MERIT_OF_FINISHING // 2
@@ -69,9 +68,14 @@ class ScoreTable(NamedTuple):
 
     def ranks(self, game: "StoredGame") -> bool:
         """Tell whether this game has a rank here. A race that was not finished has none."""
-        if self.is_race:
-            return game.reason == Ending.FINISHED
-        return game.group is not Group.UNRANKED
+        return has_rank(mode_named(self.mode), reason=game.reason, pieces=game.pieces)
+
+    def ranks_of(self, best_first: Sequence["StoredGame"]) -> list[int | None]:
+        """Give each of this table's games its rank, if it has one. Equal results share theirs."""
+        ranks = shared_ranks(game.merit for game in best_first)
+        return [
+            rank if self.ranks(game) else None for rank, game in zip(ranks, best_first, strict=True)
+        ]
 
 
 class StoredGame(NamedTuple):
@@ -110,7 +114,7 @@ class StoredGame(NamedTuple):
 
     @property
     def merit(self) -> int:
-        """The number by which games are ranked, highest first. The score breaks a tie."""
+        """The number by which games are ranked, highest first. The score orders equals."""
         if self.reason == Ending.FINISHED:
             return MERIT_OF_FINISHING - self.time_ms
         return self.score

@@ -7,7 +7,8 @@ nothing, so a reader must allow for tables and columns that are missing.
 
 import sqlite3
 
-from tetris_suite.records.games import FEWEST_PIECES, MERIT_OF_FINISHING, Group
+from tetris_suite.core.rules.ranking import FEWEST_PIECES
+from tetris_suite.records.games import MERIT_OF_FINISHING, Group
 
 FORMAT = 1
 

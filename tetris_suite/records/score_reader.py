@@ -121,7 +121,7 @@ class ScoreReader:
     def rank(self, game_id: int) -> Rank | None:
         """Rank a game that has just been added, among all those that were stored before it.
 
-        It comes last among equals. There is no rank for a game that its table does not rank, or
+        Equals share a rank. There is no rank for a game that its table does not rank, or
         that another program has deleted.
         """
         query = f"SELECT contest, {_COLUMNS} FROM games WHERE id = ?"
@@ -140,12 +140,11 @@ class ScoreReader:
             (games,) = self._db.execute(f"{_COUNT_EARLIER} AND {condition}", values).fetchone()
             return int(games)
 
-        # Each of these is one range of the index, which a condition with OR would not be.
-        ahead = count(f"{MERIT} > :merit") + count(f"{MERIT} = :merit AND score >= :score")
-        is_worse = f"{MERIT} < :merit"
+        ahead = count(f"{MERIT} > :merit")
+        is_no_better = f"{MERIT} <= :merit"
         if table.is_race:
-            is_worse += f" AND {MERIT} > {LEAST_MERIT_OF_FINISHING}"
-        behind = count(is_worse) + count(f"{MERIT} = :merit AND score < :score")
+            is_no_better += f" AND {MERIT} > {LEAST_MERIT_OF_FINISHING}"
+        behind = count(is_no_better)
 
         earlier_best = self._earlier_best(game, values)
         best = game

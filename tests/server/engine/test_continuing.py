@@ -162,7 +162,7 @@ def test_a_game_whose_header_is_damaged_comes_back_once_that_is_mended(left, con
 
 
 @pytest.mark.parametrize("field", ["who", "date", "mode", "time", "listing"])
-@pytest.mark.parametrize("value", [[1], {}, 5.5])
+@pytest.mark.parametrize("value", [[1], {"a": 1}, 5.5])
 def test_a_damaged_note_is_passed_over(tmp_path, field, value):
     note = GameNote("a.replay", Participants(Person.host("ann")), None, "", "classic", "sprint")
     folder = UnfinishedFolder(tmp_path)
