@@ -11,8 +11,7 @@ from tetris_suite.core.game import replay_format
 from tetris_suite.core.game.game import Action, Game
 from tetris_suite.core.rules.settings import SECOND, Settings
 from tetris_suite.records.replay_reader import read_replay
-from tetris_suite.terminal.console.preferences import Preferences
-from tetris_suite.terminal.replay.viewer import Viewer
+from tetris_suite.replays.playback import Playback
 
 _HOUR = 3600 * SECOND
 _KEY_GAP = SECOND // 10
@@ -33,11 +32,11 @@ def an_hour():
     seconds = perf_counter() - started
     yield f"`tetris replay --verify` takes {seconds:.2f} s (under 2)", seconds < 2
 
-    viewer = Viewer(played, Preferences().bindings)
+    playback = Playback(played)
     chance, times = random.Random(1), []
     for _ in range(200):
         started = perf_counter()
-        viewer.playback.seek(chance.randrange(_HOUR))
+        playback.seek(chance.randrange(_HOUR))
         times.append(perf_counter() - started)
     yield (
         f"a seek: {spread(times)}, longest {max(times) * 1e3:.0f} ms (under 100)",

@@ -7,7 +7,7 @@ page both show what this package works out.
 Read the modules in this order. `timeline` plays one board to any moment, and verifies a replay.
 `playback` turns that moment into the view that a spectator would have had. `moves` splits a board's
 game into its pieces, `review` has the bot judge those, and `review_scene` puts one verdict into
-words.
+words. `viewing` has the controls over all of that.
 
 The package may import `bots`, `screens`, `client`, `core` and `base`.
 """

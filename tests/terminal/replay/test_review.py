@@ -53,8 +53,8 @@ def viewer_of(text):
 
 
 def judged(viewer, thinker=None):
-    while not (viewer.review.is_complete or viewer.review.has_failed):
-        viewer.work(thinker or InstantThinker())
+    while not (viewer.viewing.review.is_complete or viewer.viewing.review.has_failed):
+        viewer.viewing.work(thinker or InstantThinker())
     return viewer
 
 
@@ -96,7 +96,7 @@ def test_space_plays_the_move_that_was_being_reviewed():
     viewer = viewer_of(BLUNDERS)
     assert after(viewer, "end [ [ space").review is None
     viewer.let_time_pass(0.5)
-    assert viewer.playback.position == 3.5 * SECOND
+    assert viewer.viewing.playback.position == 3.5 * SECOND
 
 
 def test_the_worst_moves_come_first_with_both_places_and_the_reason():
@@ -185,8 +185,8 @@ def test_a_perfect_clear_excuses_its_pieces_and_a_time_limit_the_last_few():
     assert log_of(text).excuses == dict.fromkeys((0, 1), Excuse.PERFECT_CLEAR)
     text = replay_text(*MOVES, *[""] * 120, "LEFT", pieces="O", mode="ultra")
     viewer = judged(viewer_of(text))
-    assert viewer.review.log.excuses == dict.fromkeys((2, 3, 4), Excuse.FINISH)
-    assert viewer.review.mistakes == []
+    assert viewer.viewing.review.log.excuses == dict.fromkeys((2, 3, 4), Excuse.FINISH)
+    assert viewer.viewing.review.mistakes == []
 
 
 def test_a_round_reviews_and_takes_over_the_board_that_is_large():
@@ -194,15 +194,18 @@ def test_a_round_reviews_and_takes_over_the_board_that_is_large():
     names = [after(viewer, keys).review.played.label for keys in ("5 ]", "tab", "tab")]
     assert names == ["easy-bot", "easy-bot (2)", "normal-bot"]
     assert "Attack/min" in dict(after(viewer, "").review.figures)
-    assert viewer.press("t") == TakeOver(viewer.playback.position, board=3)
+    assert viewer.press("t") == TakeOver(viewer.viewing.playback.position, board=3)
 
 
 def test_a_game_that_was_played_on_from_a_round_turns_into_practice():
     moves = ("DROP", "LEFT", "PRACTICE", "DROP", "UNDO")
     text = replay_text(*moves, boards=2, mode="ultra")
     viewer = judged(viewer_of(text))
-    assert (viewer.playback.view.mode, viewer.playback.view.boards) == ("ultra", 1)
+    assert (viewer.viewing.playback.view.mode, viewer.viewing.playback.view.boards) == ("ultra", 1)
     viewer.let_time_pass(4)
-    assert (viewer.playback.view.mode, viewer.playback.view.status.pieces) == ("practice", 2)
-    assert viewer.review.log.taken_back == {1}
+    assert (viewer.viewing.playback.view.mode, viewer.viewing.playback.view.status.pieces) == (
+        "practice",
+        2,
+    )
+    assert viewer.viewing.review.log.taken_back == {1}
     assert viewer.press("t") == TakeOver(4 * SECOND, board=None)

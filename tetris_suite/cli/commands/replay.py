@@ -197,7 +197,7 @@ def _watch(path: Path, config_file: str | None, style: SettingValues) -> None:
     if isinstance(replay, RoundReplay):
         say(f"Round {replay.header.number}: {round_result(replay)}.")
         return
-    say(*exit_summary(viewer.playback.view))
+    say(*exit_summary(viewer.viewing.playback.view))
     if not replay.ending:
         say("The replay is cut off.")
 
