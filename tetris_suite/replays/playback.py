@@ -22,6 +22,7 @@ from tetris_suite.core.game.garbage import GarbageAttack
 from tetris_suite.core.game.playhead import time_of_input
 from tetris_suite.core.game.replay_format import Replay, RoundReplay
 from tetris_suite.core.game.rivals import rival
+from tetris_suite.core.game.rounds import places_in
 from tetris_suite.core.game.stage import Stage
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import Duel, Ending, Phase, Role, Wait
@@ -165,7 +166,7 @@ class Playback:
             return Stage(Phase.PLAYING)
 
         if self._is_round_over:
-            return Stage(Phase.OVER)
+            return Stage(Phase.OVER, place=self._places()[board - 1])
         if game and not game.ending:
             return Stage(Phase.PLAYING)
         # An engine that stops in mid-round quits all its games, but nobody has forfeited.
@@ -173,9 +174,16 @@ class Playback:
             return Stage(Phase.PLAYING)
         if self._has_turns:
             return Stage(Phase.WAITING, wait=Wait.TURN)
-        if game is None or game.ending == Ending.QUIT:
+        if game is None:
             return Stage(Phase.WAITING, wait=Wait.FORFEITED)
-        return Stage(Phase.WAITING, wait=Wait.KNOCKED_OUT)
+        wait = Wait.FORFEITED if game.ending == Ending.QUIT else Wait.KNOCKED_OUT
+        return Stage(Phase.WAITING, wait=wait, place=self._places()[board - 1])
+
+    def _places(self) -> tuple[int, ...]:
+        """Return each board's place in the round so far."""
+        games = {board: track.playhead.game for board, track in self.tracks.items()}
+        winner = self._round.winner if self._round and self._is_round_over else None
+        return places_in(self._header.match, games, winner)
 
     def _changes(self) -> list[m.EngineMessage]:
         """Return the messages that bring the view up to the present position."""
@@ -218,6 +226,7 @@ class Playback:
             attack=tuple(game.garbage.attack if game else 0 for game in games),
             pieces=tuple(game.pieces if game else 0 for game in games),
             times=tuple(game.now // 1000 if game else 0 for game in games),
+            places=self._places(),
             winner=replay.winner,
             forfeited=forfeited or None,
         )

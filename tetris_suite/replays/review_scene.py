@@ -11,7 +11,7 @@ from tetris_suite.replays.moves import Counts, Excuse
 from tetris_suite.replays.review import Grade, Review
 from tetris_suite.screens.practice import fault_notes
 from tetris_suite.screens.scene import Figures, Hint
-from tetris_suite.screens.stats import counted, mode_of, pace_figures
+from tetris_suite.screens.stats import counted, mode_of, ordinal, pace_figures
 
 _MOST_REASONS = 2
 _MUCH_HIGHER = 2
@@ -40,6 +40,7 @@ class ReviewScene(NamedTuple):
 
     view: View
     """The player saw this as the piece appeared."""
+    player: str
     title: str
     time: str
     played: MovePicture
@@ -99,6 +100,7 @@ def review_scene(review: Review, index: int, player: str) -> ReviewScene:
         finesse = (f"Finesse: {too_many}", shorter)
     return ReviewScene(
         view=view,
+        player=player,
         title=title,
         time=format_duration(move.locked_at // 1000),
         played=played,
@@ -126,17 +128,10 @@ def _rank(review: Review, index: int) -> str:
     if grade == Grade.SOUND:
         return ""
     place = review.mistakes.index(index) + 1
-    rank = "worst" if place == 1 else f"{_ordinal(place)} worst"
+    rank = "worst" if place == 1 else f"{ordinal(place)} worst"
     if review.is_complete:
         return f"{rank} of {len(review.mistakes)}"
     return f"{rank} so far"
-
-
-def _ordinal(number: int) -> str:
-    if number % 100 in (11, 12, 13):
-        return f"{number}th"
-    ending = {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
-    return f"{number}{ending}"
 
 
 def _reasons(review: Review, index: int, verdict: Verdict, view: View) -> list[str]:

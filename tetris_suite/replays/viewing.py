@@ -9,9 +9,10 @@ controls, tell it how much time has passed, and draw its scenes.
 
 from collections.abc import Callable
 
+from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.text import format_duration
 from tetris_suite.bots.thinker import Thinker
-from tetris_suite.core.game.replay_format import Replay, RoundReplay
+from tetris_suite.core.game.replay_format import Replay, ReplayError, RoundReplay, parse
 from tetris_suite.core.protocol.enums import Phase
 from tetris_suite.core.rules.settings import SECOND
 from tetris_suite.replays.moves import Counts, marks_repeats
@@ -23,7 +24,7 @@ from tetris_suite.screens.match_scene import MatchScenes
 from tetris_suite.screens.match_wording import names_of, round_line
 from tetris_suite.screens.result_wording import ending_notice
 from tetris_suite.screens.scene import Hint, Notice, Scene
-from tetris_suite.screens.stats import clock_step, mode_of
+from tetris_suite.screens.stats import clock_step, mode_of, ordinal
 
 SEEK_DISTANCE = 10 * SECOND
 DID_NOT_PLAY = "This board did not play"
@@ -51,6 +52,14 @@ class Viewing:
         self._match = MatchScenes()
         self._match.chosen_board = 1  # The board under review must not change by itself.
         self._reviews: dict[int, Review] = {}
+
+    @classmethod
+    def of_text(cls, text: str) -> "Viewing":
+        """View a replay's file. Raise TetrisError if it cannot be played."""
+        try:
+            return cls(parse(text))
+        except ReplayError as error:
+            raise TetrisError(f"This file {error}.") from None
 
     # The chosen board.
 
@@ -204,10 +213,13 @@ class Viewing:
         )
         scene = self._effects.apply(scene, now)
         scene = self._match.apply(scene, ours={}, now=now)
-        others = tuple(self._with_figures(other) for other in scene.others)
-        return self._with_figures(scene)._replace(others=others)
+        others = tuple(self._completed(other) for other in scene.others)
+        return self._completed(scene)._replace(others=others)
 
-    def _with_figures(self, scene: Scene) -> Scene:
+    def _completed(self, scene: Scene) -> Scene:
+        """Give a board its figures, and its place in this round rather than in the whole match."""
+        if place := scene.view.status.place:
+            scene = scene._replace(place=ordinal(place))
         track = self.playback.tracks.get(scene.view.board_number)
         if not track:
             return scene

@@ -6,7 +6,7 @@ import type { Frame } from "./messages.js";
 
 export type RecordsOpening = { type: "scores" } | { type: "replay"; name: string };
 
-/** `replays/player.py` explains the commands. `position` is in milliseconds. */
+/** `replay_turns.py` lists the commands. `position` is in milliseconds. */
 export interface ReplayControl {
   type: "control";
   command?: string;
@@ -17,24 +17,29 @@ export interface ReplayControl {
 
 // From the gateway
 
+export interface ScoresTable {
+  title: string;
+  headings: string[];
+  /** The first cell is the rank, and the second the name. */
+  rows: { cells: string[]; replay: string | null }[];
+}
+
 /** A message has one table, or else the note that follows them all. */
 export interface ScoresNews {
-  table?: {
-    title: string;
-    headings: string[];
-    /** The first cell is the rank, and the second the name. */
-    rows: { cells: string[]; replay: string | null }[];
-  };
+  table?: ScoresTable;
   note?: string;
 }
 
-/** A replay's frame has only those parts of a seat's that the stage draws. Each message adds to it. */
+/** Of a seat's frame, this has the heading and what the stage draws. Each message adds to it. */
 export interface ReplayFrame extends Frame {
   /** These two are in milliseconds. */
   position: number;
   length: number;
   /** This gives the position, the length and the speed in words. */
   time: string;
-  isPlaying: boolean;
+  /** The button for `pause` has this label. */
+  play: string;
   caption: string;
+  /** The caption is about one move, and needs more room. */
+  isReview: boolean;
 }
