@@ -11,7 +11,6 @@ from tetris_suite.bots.skills import SKILLS, Skill
 from tetris_suite.client import View
 from tetris_suite.client.view import Link
 from tetris_suite.core.protocol.enums import Phase, Role, Wait
-from tetris_suite.core.rules.match_settings import MAX_BOARDS
 from tetris_suite.screens.room_form import BotChoices, FormChoice
 
 BOTS = BotChoices(
@@ -28,20 +27,19 @@ BOTS = BotChoices(
 )
 
 
-def _name(skill: str, number: int) -> str:
-    return f"{skill}-bot" if number == 1 else f"{skill}-bot {number}"
-
-
-SKILL_OF_NAME = {
-    _name(skill, number): skill for skill in SKILLS for number in range(1, MAX_BOARDS + 1)
-}
-"""These are all the names that our bots can have."""
+_NAME = re.compile(f"({'|'.join(SKILLS)})-bot( [0-9]{{1,3}})?")
 
 
 def free_name(skill: str, taken: Collection[str]) -> str:
     """Name a bot of this skill. An engine knows a bot by its name, so none may be there twice."""
-    names = (_name(skill, number) for number in itertools.count(1))
-    return next(name for name in names if name not in taken)
+    numbered = (f"{skill}-bot {number}" for number in itertools.count(2))
+    return next(name for name in itertools.chain([f"{skill}-bot"], numbered) if name not in taken)
+
+
+def skill_of(name: str) -> str | None:
+    """Return the skill of the bot that has this name, or None if none of ours could have it."""
+    match = _NAME.fullmatch(name)
+    return match[1] if match else None
 
 
 def name_in(label: str) -> str:

@@ -79,5 +79,5 @@ async def _failure_of(process: Process) -> str | None:
         reports.take_from(line)
     status = await process.wait()
     if reports.error:
-        return str(reports.error)
+        return f'It reported: "{reports.error}"'
     return "Its process has stopped." if status else None

@@ -19,7 +19,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tetris_suite.base.names import folded
-from tetris_suite.bots.skills import SKILLS
+from tetris_suite.bots.skills import SKILLS, Skill
 from tetris_suite.client import ClientError, RoomInfo
 from tetris_suite.client.listing import ROOMS
 from tetris_suite.client.view import Link
@@ -28,7 +28,7 @@ from tetris_suite.core.protocol.enums import Role
 from tetris_suite.launcher.specs import BotSpec
 from tetris_suite.web import bot_offer
 from tetris_suite.web.bot_limits import BotLimits
-from tetris_suite.web.bot_offer import BOTS, SKILL_OF_NAME
+from tetris_suite.web.bot_offer import BOTS
 from tetris_suite.web.bot_process import BotProcess
 from tetris_suite.web.config import GatewayConfig
 from tetris_suite.web.engine import Engine
@@ -54,7 +54,7 @@ class BotWish(NamedTuple):
     def of(cls, join: PageMessage) -> "BotWish":
         """Read the wish in a page's first message, or raise PageRefusalError."""
         lineup = join.texts("lineup")
-        if not set(lineup or ()) <= set(SKILL_OF_NAME):
+        if not all(map(bot_offer.skill_of, lineup or ())):
             raise bad_message("Its lineup has a bot that there is not.")
         return cls(_skill_in(join, "bots"), lineup, join.text("token"))
 
@@ -146,7 +146,7 @@ class BotRooms:
             raise bad_message("Only a player can add or remove a bot.")
         room, player = self._places[page]
         if request.type == MessageType.ADD_BOT:
-            await self._add(room, player, _skill_in(request, "skill") or SKILLS[0], count=1)
+            await self._add(room, player, _skill_in(request, "skill") or Skill.NORMAL, count=1)
         elif _may_remove(room, player):
             player.problem = ""
             self._dismiss(room)
@@ -189,7 +189,7 @@ class BotRooms:
                 port=self._config.engine_port,
                 room=room.name,
                 name=name,
-                skill=SKILL_OF_NAME[name],
+                skill=bot_offer.skill_of(name),
                 stay=True,
                 is_for_gateway=True,
             )
@@ -204,7 +204,8 @@ class BotRooms:
         del room.bots[name]
         if failure and not process.is_dismissed:
             for player in room.players:
-                self._set_problem(player, f"{name} has gone. {failure}")
+                if not _has_removed_chooser(player):
+                    self._set_problem(player, f"{name} has gone. {failure}")
         self._on_change(room)
 
     @property
@@ -302,7 +303,7 @@ class BotRooms:
                 choices = BOTS.rivals if is_match else BOTS.choosers
                 offer["title"] = "Play a bot" if is_match else "Let a bot pick your pieces"
                 offer["skills"] = [choice._asdict() for choice in choices]
-        elif coming := _on_their_way(room, player):
+        elif (coming := _on_their_way(room, player)) and not _has_removed_chooser(player):
             offer["status"] = f"On the way: {', '.join(coming)}"
         if _may_remove(room, player):
             offer["remove"] = "Remove the bots" if len(room.lineup) > 1 else "Remove the bot"
@@ -324,6 +325,11 @@ def _on_their_way(room: _Room, player: _Player) -> list[str]:
         labels.append(view.seats.chooser)
     seated = {bot_offer.name_in(label) for label in labels}
     return [name for name in room.lineup if name not in seated]
+
+
+def _has_removed_chooser(player: _Player) -> bool:
+    view = player.seat.view
+    return view.boards == 1 and bool(view.seats and view.seats.chooser_closed)
 
 
 def _may_remove(room: _Room, player: _Player) -> bool:
