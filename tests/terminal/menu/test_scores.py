@@ -61,3 +61,11 @@ def test_a_modern_replay_gets_the_modern_keys_for_whoever_takes_it_over():
     shutil.copy(ROOT / "tests/fixtures/format-2/modern.replay", data_folder() / "replays")
     command = User().go_to("Replays", "enter").command()
     assert command == "replay modern.replay --keys arrows --theme modern"
+
+
+def test_equal_scores_share_a_rank():
+    store = ScoreStore(data_folder())
+    for score, name in ((80, "ann"), (80, "bob"), (5, "cy")):
+        add(store, PLAIN, result(score, name))
+    rows = User().go_to("Scores", "enter").menu.screen.rows()
+    assert [row.cells[0] for row in rows] == ["1", "1", "3"]

@@ -9,13 +9,13 @@ from functools import partial
 
 from tetris_suite.core.protocol.enums import Rules
 from tetris_suite.launcher.specs import option_words
+from tetris_suite.screens.key_presets import PRESET_FOR_RULES
 from tetris_suite.screens.room_form import FormField
 from tetris_suite.terminal.config.settings_file import Config
 from tetris_suite.terminal.menu import memory
 from tetris_suite.terminal.menu.screen import Menu, MenuRow, MenuScreen, stepped
 
-# People who know modern Tetris expect these keys and colours.
-_USUAL_KEYS: Mapping[str | None, str] = {Rules.MODERN: "arrows"}
+# People who know modern Tetris expect these colours.
 _USUAL_THEME: Mapping[str | None, str] = {Rules.MODERN: "modern"}
 
 
@@ -82,8 +82,8 @@ def usual_look(config: Config, rules: str | None) -> dict[str, str]:
     """
     has_own_colours = "theme" in config.sources or config.preferences.colours
     look = {}
-    if rules in _USUAL_KEYS and "keys" not in config.sources:
-        look["keys"] = _USUAL_KEYS[rules]
+    if rules in PRESET_FOR_RULES and "keys" not in config.sources:
+        look["keys"] = PRESET_FOR_RULES[rules]
     if rules in _USUAL_THEME and not has_own_colours:
         look["theme"] = _USUAL_THEME[rules]
     return look

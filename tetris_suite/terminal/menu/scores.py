@@ -12,6 +12,7 @@ from tetris_suite.base.paths import data_folder
 from tetris_suite.base.text import format_duration
 from tetris_suite.core.game.person import Person
 from tetris_suite.core.protocol.enums import Ending
+from tetris_suite.core.rules.ranking import shared_ranks
 from tetris_suite.records.games import Group, MatchRecord, ScoreTable, StoredGame, title, who
 from tetris_suite.records.replay_folder import ReplayFolder
 from tetris_suite.records.score_list import ListedTable, ScoreList
@@ -56,7 +57,7 @@ class ScoresScreen(MenuScreen):
         listed = self._shown_table
         if listed is None:
             return [_match_record_row(record) for record in self._match_records]
-        places = enumerate(listed.games, start=1)
+        places = zip(_ranks_of(listed), listed.games, strict=True)
         return [_game_row(self.menu, listed.table, place, game) for place, game in places]
 
     def shortcuts(self) -> list[Shortcut]:
@@ -105,6 +106,12 @@ class ScoresScreen(MenuScreen):
 def _match_record_row(record: MatchRecord) -> MenuRow:
     rounds = f"{record.rounds_won}-{record.rounds_lost}-{record.rounds_drawn}"
     return MenuRow([who(record.label, record.bot), str(record.wins), str(record.losses), rounds])
+
+
+def _ranks_of(listed: ListedTable) -> list[int]:
+    if listed.table.is_race:
+        return shared_ranks(game.time_ms for game in listed.games)
+    return shared_ranks(game.score for game in listed.games)
 
 
 def _game_row(menu: Menu, table: ScoreTable, place: int, game: StoredGame) -> MenuRow:
