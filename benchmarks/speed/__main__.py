@@ -34,6 +34,7 @@ PARTS = {
     "versus": versus.versus,
     "match": bot_match.bot_match,
     "web": web.web,
+    "web-bots": web.beside_bots,
     "link": links.link,
     "soak": soak.soak,
     "replay": replays.an_hour,

@@ -34,9 +34,9 @@ def engine(*options):
     return _server("engine", *NO_CONFIG, *options)
 
 
-def gateway(engine_port):
+def gateway(engine_port, *options):
     """Gives its process and its port."""
-    return _server("web", "--to", f"127.0.0.1:{engine_port}")
+    return _server("web", "--to", f"127.0.0.1:{engine_port}", *options)
 
 
 @contextlib.contextmanager

@@ -1,4 +1,4 @@
-"""A hundred visitors on the web gateway, with a wall open."""
+"""A hundred visitors on the web gateway, with a wall open; and a few beside its bots."""
 
 import contextlib
 import json
@@ -10,13 +10,16 @@ from statistics import median
 
 from benchmarks.speed.common import MB, cpu_seconds, engine, gateway, join, percentile, spread
 from benchmarks.speed.crowds import ROOM_SECONDS, allow_many_sockets, play_all
+from tetris_suite.web.config import GatewayLimits
 
 _VISITORS, _KEY_GAP = 100, 0.2
 _KEYS = (b"LEFT\n", b"LEFT\n", b"ROTATE\n", b"RIGHT\n", b"RIGHT\n", b"DOWN\n")
+_PEOPLE_BESIDE_BOTS, _BOTS_IN_A_ROOM = 10, 4
 _CORES = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
 _UPGRADE = (
     "GET /ws HTTP/1.1\r\nHost: 127.0.0.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
-    "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n"
+    "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n"
+    "Cookie: tetris-browser={browser}\r\n\r\n"
 )
 
 
@@ -46,6 +49,37 @@ def web():
     yield f"the page and the wall are {size / 1000:.1f} kB (under 150)", size < 150_000
 
 
+def beside_bots():
+    most = GatewayLimits().max_bots
+    times = {}
+    for count in (0, most):
+        times[count], playing, cpu = _play_beside(count)
+        load = f"{playing} hard bots, which take {cpu:.0f}% of a core"
+        yield f"beside {load}: {spread(times[count])}", playing == count
+    added = (median(times[most]) - median(times[0])) * 1e3
+    yield f"the bots add {added:.2f} ms at the median (under 1)", added < 1
+
+
+def _play_beside(count):
+    """Gives people's round trips, the bots that played to the end, and their share of a core."""
+    rules = "--rules", "modern", "--first-to", "99", "--countdown", "0"
+    # All of these pages have one address, which may take only some of the bots.
+    with engine(*rules) as (_, port), gateway(port, "--max-bots", "100") as (server, web_port):
+        match = {"type": "join", "role": "player", "boards": _BOTS_IN_A_ROOM + 1, "bots": "hard"}
+        owners = [_Page(web_port, **match, room=f"b{n}") for n in range(count // _BOTS_IN_A_ROOM)]
+        first = _Page(web_port, type="join", role="player")
+        play_all([first], _KEYS, _KEY_GAP, also_read=owners)  # The bots start meanwhile.
+        people = [
+            _Page(web_port, type="join", role="player", room=f"r{n}")
+            for n in range(_PEOPLE_BESIDE_BOTS)
+        ]
+        bots = server.children()
+        before = cpu_seconds(bots)
+        times = play_all(people, _KEYS, _KEY_GAP, also_read=owners)
+        cpu = (cpu_seconds(bots) - before) / ROOM_SECONDS * 100
+        return times, len(server.children()), cpu
+
+
 @contextlib.contextmanager
 def _on_core(which):
     """This process, and those that it starts meanwhile. macOS cannot pin them."""
@@ -72,7 +106,7 @@ class _Page:
         self.rooms = set()
         self._socket = socket.create_connection(("127.0.0.1", port), timeout=30)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self._socket.sendall(_UPGRADE.encode())
+        self._socket.sendall(_UPGRADE.format(browser=id(self)).encode())
         self._socket.recv(65536)
         self._unread, self._sent, self._answered = b"", 0, 0
         self._send(opening)
