@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from tests.support.processes import STILL, Server, eventually
+from tests.support.processes import STILL, Server, eventually, tetris_in_process
 from tests.support.terminal import is_running
 from tests.support.web import PATIENT, PLAYER, cookie
 from tests.support.wire import Wire, unused_port
@@ -125,6 +125,19 @@ def test_a_chooser_is_seated_once_and_stays_away_once_removed(start_engine, star
 
     assert offered(visit(gateway, **seat, token=token, lineup=[]).until(offered))
     assert bots() == []
+
+
+def test_a_bot_takes_another_name_once_the_admin_has_removed_one(
+    start_engine, start_gateway, visit, monkeypatch
+):
+    monkeypatch.setenv("TETRIS_ADMIN_PASSWORD", "key")
+    engine = start_engine(*QUICK)
+    with contextlib.closing(Wire.hello(engine.port, "role=player name=easy-bot bot=easy")):
+        kick = tetris_in_process("rooms", "--port", engine.port, "--kick", "easy-bot")
+        assert kick.returncode == 0
+    ann = visit(start_gateway(engine.port), **PLAYER, name="ann", room="red", bots="easy")
+    assert ann.until(lambda frame: frame.get("seats", {}).get("chooser"))
+    assert ann.frame["seats"]["chooser"] == "easy-bot 2"
 
 
 @pytest.mark.parametrize("wish", [{"bots": "evil"}, {"lineup": ["--tbp=x"]}, {"lineup": "easy"}])

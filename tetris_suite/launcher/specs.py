@@ -31,6 +31,9 @@ Port = int | str
 NO_RECORD_VARIABLE = "TETRIS_NO_RECORD"
 """A process that has this variable is only a test, and leaves nothing in the user's folders."""
 
+REMOVED_STATUS = 3
+"""A gateway's bot exits with this if it has been removed, or is kept out for that reason."""
+
 BOTH_ROLES = "both"
 """A console with this role is the player and the chooser at one keyboard."""
 

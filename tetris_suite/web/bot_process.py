@@ -19,7 +19,7 @@ from asyncio.subprocess import DEVNULL, PIPE, Process
 from tetris_suite.base.sockets import PASSWORD_VARIABLE
 from tetris_suite.launcher import commands
 from tetris_suite.launcher.reports import Reports
-from tetris_suite.launcher.specs import BotSpec
+from tetris_suite.launcher.specs import REMOVED_STATUS, BotSpec
 from tetris_suite.launcher.supervisor import environment_for_child
 
 _LOW_PRIORITY = 10
@@ -28,13 +28,18 @@ _TIME_TO_LEAVE = 3
 
 
 class BotProcess:
-    """A bot's process lasts for as long as `run` does."""
+    """A bot's process lasts for as long as `run` does. Cancelling that keeps its seat."""
 
     def __init__(self, spec: BotSpec, password: str | None) -> None:
         self.is_dismissed = False
         self._spec = spec
         self._password = password
         self._process: Process | None = None
+
+    @property
+    def was_removed(self) -> bool:
+        """The bot has ended because a player or the admin has removed it, now or earlier."""
+        return self._process is not None and self._process.returncode == REMOVED_STATUS
 
     async def run(self) -> str | None:
         """Start the bot, and wait for its end. If it has failed, return why."""
@@ -80,4 +85,4 @@ async def _failure_of(process: Process) -> str | None:
     status = await process.wait()
     if reports.error:
         return f'It reported: "{reports.error}"'
-    return "Its process has stopped." if status else None
+    return None if status in (0, REMOVED_STATUS) else "Its process has stopped."

@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 from tetris_suite.base.names import folded
 from tetris_suite.bots.skills import SKILLS, Skill
-from tetris_suite.client import ClientError, RoomInfo
+from tetris_suite.client import ClientError, RoomInfo, View
 from tetris_suite.client.listing import ROOMS
 from tetris_suite.client.view import Link
 from tetris_suite.core.protocol import messages as m
@@ -46,22 +46,24 @@ class BotWish(NamedTuple):
 
     skill: str | None
     """Its address asks for bots of this skill in all the other seats."""
-    lineup: list[str] | None
-    """It had these bots when it was last here."""
+    lineup: dict[str, str] | None
+    """It had bots of these names and skills when it was last here."""
     token: str | None
 
     @classmethod
     def of(cls, join: PageMessage) -> "BotWish":
         """Read the wish in a page's first message, or raise PageRefusalError."""
-        lineup = join.texts("lineup")
-        if not all(map(bot_offer.skill_of, lineup or ())):
-            raise bad_message("Its lineup has a bot that there is not.")
+        names = join.texts("lineup")
+        lineup = None if names is None else {name: _skill_of(name) for name in names}
         return cls(_skill_in(join, "bots"), lineup, join.text("token"))
 
 
-class _Bot(NamedTuple):
+@dataclass
+class _Bot:
     process: BotProcess
+    skill: str
     owner: Visitor
+    has_sat_down: bool = False
 
 
 @dataclass(eq=False)
@@ -80,6 +82,10 @@ class _Room:
     def lineup(self) -> list[str]:
         return [name for name, bot in self.bots.items() if not bot.process.is_dismissed]
 
+    @property
+    def on_their_way(self) -> list[str]:
+        return [name for name in self.lineup if not self.bots[name].has_sat_down]
+
 
 @dataclass(eq=False)
 class _Player:
@@ -94,7 +100,7 @@ class _Player:
 
 
 class BotRooms:
-    """This class has all of the gateway's bots, by their rooms."""
+    """This class has all of the gateway's bots, by their rooms. They end with the event loop."""
 
     def __init__(self, config: GatewayConfig, engine: Engine) -> None:
         self._config = config
@@ -102,6 +108,8 @@ class BotRooms:
         self._limits = BotLimits(config.limits.max_bots)
         self._rooms: list[_Room] = []
         self._places: dict[PageSocket, tuple[_Room, _Player]] = {}
+        self._barred_names: set[str] = set()
+        """The admin has removed bots of these names, so the engine lets in no more of them."""
         self._tasks: set[asyncio.Task[None]] = set()
 
     @contextlib.contextmanager
@@ -136,7 +144,7 @@ class BotRooms:
             await self._make_way_for(page.visitor, len(set(wish.lineup) - set(room.bots)))
             for name in wish.lineup:
                 if name not in room.bots and self._seats_left(room, player, for_return=True):
-                    self._seat(room, player, name)
+                    self._seat(room, player, wish.lineup[name], name)
         elif wish.skill:
             await self._add(room, player, wish.skill, count=self._seats_left(room, player))
 
@@ -151,12 +159,6 @@ class BotRooms:
             player.problem = ""
             self._dismiss(room)
 
-    def close(self) -> None:
-        """End every bot. None gives up its seat, as its match may go on after a restart."""
-        self._rooms.clear()
-        for task in self._tasks:
-            task.cancel()
-
     # Starting bots
 
     def _room_of(self, seat: VisitorSeat, password: str | None) -> _Room:
@@ -170,15 +172,16 @@ class BotRooms:
     async def _add(self, room: _Room, player: _Player, skill: str, count: int) -> None:
         await self._make_way_for(player.page.visitor, count)
         for _ in range(min(count, self._seats_left(room, player))):
-            self._seat(room, player, bot_offer.free_name(skill, room.bots))
+            self._seat(room, player, skill)
 
     def _seats_left(self, room: _Room, player: _Player, *, for_return: bool = False) -> int:
         """Count the seats that no bot has, or is on its way to."""
         view = player.seat.view
         seats = bot_offer.empty_seats(view) if for_return else bot_offer.free_seats(view)
-        return max(0, seats - len(_on_their_way(room, player)))
+        return max(0, seats - len(room.on_their_way))
 
-    def _seat(self, room: _Room, player: _Player, name: str) -> None:
+    def _seat(self, room: _Room, player: _Player, skill: str, name: str | None = None) -> None:
+        name = name or bot_offer.free_name(skill, taken={*room.bots, *self._barred_names})
         visitor = player.page.visitor
         refusal = self._limits.admit(visitor, self._owners)
         self._set_problem(player, refusal or "")
@@ -189,23 +192,25 @@ class BotRooms:
                 port=self._config.engine_port,
                 room=room.name,
                 name=name,
-                skill=bot_offer.skill_of(name),
+                skill=skill,
                 stay=True,
                 is_for_gateway=True,
             )
-            room.bots[name] = _Bot(BotProcess(spec, room.password), owner=visitor)
+            room.bots[name] = _Bot(BotProcess(spec, room.password), skill, owner=visitor)
             room.has_had_bots = True
             self._start(self._run(room, name))
         self._on_change(room)
 
     async def _run(self, room: _Room, name: str) -> None:
-        process = room.bots[name].process
-        failure = await process.run()
+        bot = room.bots[name]
+        failure = await bot.process.run()
         del room.bots[name]
-        if failure and not process.is_dismissed:
+        if bot.process.was_removed and not bot.has_sat_down and room.players:
+            self._barred_names.add(name)
+            self._seat(room, room.players[0], bot.skill)
+        elif failure and not bot.process.is_dismissed:
             for player in room.players:
-                if not _has_removed_chooser(player):
-                    self._set_problem(player, f"{name} has gone. {failure}")
+                self._set_problem(player, f"{name} has gone. {failure}")
         self._on_change(room)
 
     @property
@@ -285,6 +290,7 @@ class BotRooms:
         if view.link != Link.CONNECTED:
             return  # The page must keep the lineup of an engine that may come back.
         room.name = view.room or room.name  # The admin may have renamed it.
+        _note_arrivals(room, view)
         if room.has_had_bots and room.lineup != player.sent_lineup:
             player.sent_lineup = room.lineup
             player.page.send({"seat": {"lineup": room.lineup}})
@@ -303,11 +309,18 @@ class BotRooms:
                 choices = BOTS.rivals if is_match else BOTS.choosers
                 offer["title"] = "Play a bot" if is_match else "Let a bot pick your pieces"
                 offer["skills"] = [choice._asdict() for choice in choices]
-        elif (coming := _on_their_way(room, player)) and not _has_removed_chooser(player):
-            offer["status"] = f"On the way: {', '.join(coming)}"
+        elif room.on_their_way:
+            offer["status"] = f"On the way: {', '.join(room.on_their_way)}"
         if _may_remove(room, player):
             offer["remove"] = "Remove the bots" if len(room.lineup) > 1 else "Remove the bot"
         return offer if any(offer.values()) else None
+
+
+def _skill_of(name: str) -> str:
+    skill = bot_offer.skill_of(name)
+    if skill is None:
+        raise bad_message("Its lineup names a bot that is none of ours.")
+    return skill
 
 
 def _skill_in(message: PageMessage, name: str) -> str | None:
@@ -317,19 +330,13 @@ def _skill_in(message: PageMessage, name: str) -> str | None:
     return skill
 
 
-def _on_their_way(room: _Room, player: _Player) -> list[str]:
-    """Return the bots that have been started, and that this player does not yet see seated."""
-    view = player.seat.view
+def _note_arrivals(room: _Room, view: View) -> None:
     labels = [rival.name for rival in view.rivals.values() if rival.bot]
     if view.boards == 1 and view.seats and view.seats.chooser_bot:
         labels.append(view.seats.chooser)
-    seated = {bot_offer.name_in(label) for label in labels}
-    return [name for name in room.lineup if name not in seated]
-
-
-def _has_removed_chooser(player: _Player) -> bool:
-    view = player.seat.view
-    return view.boards == 1 and bool(view.seats and view.seats.chooser_closed)
+    for label in labels:
+        if bot := room.bots.get(bot_offer.name_in(label)):
+            bot.has_sat_down = True
 
 
 def _may_remove(room: _Room, player: _Player) -> bool:

@@ -120,7 +120,6 @@ class Gateway:
 
     def close(self) -> None:
         """End what the gateway has started, once its pages have gone."""
-        self._bots.close()
         self._hints.close()
         self._people.close()
 

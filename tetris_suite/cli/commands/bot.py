@@ -22,10 +22,10 @@ from tetris_suite.cli.option_groups import (
     room_options,
 )
 from tetris_suite.cli.output import advice_on_errors
-from tetris_suite.client import Status
-from tetris_suite.core.protocol.enums import SEATS, Role
+from tetris_suite.client import RefusedError, Status
+from tetris_suite.core.protocol.enums import SEATS, ErrorCode, Role
 from tetris_suite.core.rules.settings import SEED
-from tetris_suite.launcher.specs import BotSpec, SettingValues
+from tetris_suite.launcher.specs import REMOVED_STATUS, BotSpec, SettingValues
 from tetris_suite.launcher.supervisor import exit_on_signals, exit_with_parent
 
 
@@ -119,7 +119,12 @@ def _run_for_gateway(spec: BotSpec, password: str | None) -> None:
     exit_with_parent()
     # SIGINT dismisses the bot, even if the gateway was started with that signal ignored.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    run_bot(spec, tell=_print_note, on_result=_print_result, password=password)
+    try:
+        run_bot(spec, tell=_print_note, on_result=_print_result, password=password)
+    except RefusedError as error:
+        if error.code == ErrorCode.REMOVED:
+            raise SystemExit(REMOVED_STATUS) from None
+        raise
 
 
 def _own_key(destination: Destination) -> str | None:
