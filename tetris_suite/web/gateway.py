@@ -1,6 +1,6 @@
-"""Gives each page what its first message asks for: the lobby, the wall or a seat.
+"""Gives each page what its first message asks for: the lobby, the wall, a seat or a record.
 
-A page's WebSocket does one of those three jobs for as long as it is open. When it breaks, the page
+A page's WebSocket does one of those jobs for as long as it is open. When it breaks, the page
 opens another and asks again, so the gateway remembers almost nothing about a page.
 
 The exception is a seat on a quiz-protocol engine. An extended engine keeps a seat for whoever
@@ -37,6 +37,7 @@ from tetris_suite.web.page_socket import PageSocket
 from tetris_suite.web.passwords import PasswordGuard
 from tetris_suite.web.program_relay import ProgramRelay
 from tetris_suite.web.program_socket import ProgramSocket
+from tetris_suite.web.records import Records
 from tetris_suite.web.returning import ReturningVisitors
 from tetris_suite.web.seat import VisitorSeat
 from tetris_suite.web.wall import Wall
@@ -57,6 +58,7 @@ class Gateway:
         self._engine = Engine(config)
         self._open_pages = OpenPages(config.limits)
         self._guard = PasswordGuard(config.password, name="password", code=ErrorCode.BAD_PASSWORD)
+        self.records = Records(self._engine, self._guard)
         self._admin = Admin(config, self._engine, url)
         self._invitations = PageInvitations(config, url)
         self._directory = Directory(self._engine, config)
@@ -120,6 +122,7 @@ class Gateway:
 
     def close(self) -> None:
         """End what the gateway has started, once its pages have gone."""
+        self.records.close()
         self._hints.close()
         self._people.close()
 
@@ -134,8 +137,12 @@ class Gateway:
                 await self._serve_wall(page, opening, messages)
             case MessageType.JOIN:
                 await self._serve_seat(page, opening, messages)
+            case MessageType.SCORES:
+                await self.records.serve_scores(page, opening, messages)
+            case MessageType.REPLAY:
+                await self.records.serve_replay(page, opening, messages)
             case _:
-                raise bad_message("The first message is not lobby, wall or join.")
+                raise bad_message("The first message is not lobby, wall, join, scores or replay.")
 
     # The lobby and the wall
 
