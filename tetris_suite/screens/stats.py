@@ -87,9 +87,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}s"
 
 
-def ordinal(place: int) -> str:
-    """Return a place as `1st`, `2nd` and so on. No room has as many as 21 boards."""
-    return f"{place}{_ENDINGS_OF_PLACES.get(place, 'th')}"
+def ordinal(number: int) -> str:
+    """Return a number as `1st`, `2nd` and so on."""
+    if number % 100 in (11, 12, 13):
+        return f"{number}th"
+    return f"{number}{_ENDINGS_OF_PLACES.get(number % 10, 'th')}"
 
 
 def listed(names: Sequence[str]) -> str:

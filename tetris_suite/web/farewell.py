@@ -17,7 +17,7 @@ from tetris_suite.web.program_socket import ProgramSocket
 _TIME_FOR_ENGINE = 0.7
 _TIME_FOR_PAGES = 0.2
 _LOOK_EVERY = 0.01
-_STOPPED = "The host has stopped. This page will go on if they start again."
+_STOPPED = "The host has stopped the game server."
 
 
 async def see_off(

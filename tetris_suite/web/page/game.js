@@ -131,7 +131,10 @@ export class GamePage {
     const frame = this.#frame;
     if (!frame) return false;
     const actions = frame.actions.filter((each) => MOVES.includes(each) || each === "board");
-    this.#frame = { ...frame, actions, replay: null, bots: null };
+    // What would pass with time must go now, as no frame will come to end it.
+    const state = { ...frame.state, isNewResult: false };
+    const notes = state.isStopped ? ["This page will go on if the host starts again."] : [];
+    this.#frame = { ...frame, actions, state, notes, seats: null, replay: null, bots: null };
     this.#redraw();
     return frame.state.isStopped;
   }

@@ -47,8 +47,8 @@ export class NoticeBox {
   /** @param {Notice} notice @param {Frame} frame */
   #drawButtons({ buttons }, { actions, replay, state }) {
     const pause = actions.includes("pause") && buttons.pause;
-    const restart =
-      state.link === "closed" ? "join again" : actions.includes("restart") && buttons.restart;
+    const mayJoinAgain = state.link === "closed" && actions.includes("quit");
+    const restart = mayJoinAgain ? "join again" : actions.includes("restart") && buttons.restart;
     const leave = actions.includes("quit") && buttons.quit && leaveLabel(state);
     if (hasChanged(this.#buttons, [pause, restart, replay, leave])) {
       const row = [
