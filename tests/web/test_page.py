@@ -397,7 +397,7 @@ def test_the_admins_link_works_once_and_removes_one_of_two_sams(
     sams[1].button("leave").click()
 
     wall.page.reload()
-    lines = ["Manage Sam", "Manage Sam", "Manage Sam (2)"]  # On the boards now, and today.
+    lines = ["Manage Sam", "Manage Sam (2)", "Manage Sam"]  # Today, and on the boards now.
     wall.wait_until(HAS_LEADERBOARD, lines)
     wall.button("Manage Sam (2)").hover()
     wall.page.mouse.down()

@@ -10,7 +10,7 @@ from functools import lru_cache
 from tetris_suite.client import View
 from tetris_suite.client.view import Link
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import Phase, Role, Wait
+from tetris_suite.core.protocol.enums import Phase, Role
 from tetris_suite.core.rules.board import EMPTY, Board
 from tetris_suite.core.rules.rotation import TURNS, kick_offsets
 from tetris_suite.core.rules.rule_sets import rule_set_named, spawn_outline
@@ -188,7 +188,6 @@ def state_data(view: View, *, is_new_result: bool) -> Json:
     return {
         "link": view.link,
         "phase": view.status.phase,
-        "isRivalsTurn": view.status.wait == Wait.TURN,
         "focus": board_to_follow(view),
         "isPaused": is_paused(view),
         "isStarting": is_starting(view),

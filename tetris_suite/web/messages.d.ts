@@ -191,7 +191,6 @@ export interface Game extends Grid {
 export interface State {
   link: Link;
   phase: Phase | null;
-  isRivalsTurn: boolean;
   /** This board is large, unless the visitor has chosen another. */
   focus: number;
   /** The visitor's board has just won or lost a game, a round or a match. */
@@ -292,39 +291,3 @@ export interface Frame {
 }
 
 export type SeatNews = Partial<Frame> & { invitation?: Invitation; note?: string };
-
-// From the gateway, to the wall
-
-export interface WallRoom extends Grid {
-  notice: string | null;
-  /** A score that was reached with undo is not among the leaders. */
-  isPractice: boolean;
-  boards: Board[];
-}
-
-export interface ScoreRow {
-  label: string;
-  isBot: boolean;
-  figure: string;
-}
-
-export interface ScoreTable {
-  title: string;
-  rows: ScoreRow[];
-}
-
-export interface Occupants {
-  room: string;
-  people: { id: number; role: Role; label: string; away: boolean | null }[];
-}
-
-export interface WallNews {
-  /** A room that has gone comes with null. */
-  rooms?: [name: string, room: WallRoom | null][];
-  tables?: ScoreTable[];
-  invitation?: Invitation;
-  /** The rest are only for the admin. */
-  visit?: string;
-  who?: Occupants;
-  done?: string;
-}

@@ -7,7 +7,8 @@ import { BotButtons } from "./bots.js";
 import { RaceClock } from "./clock.js";
 import { Connection } from "./connection.js";
 import { Controls, listenToSwipes } from "./controls.js";
-import { actionOf, byId, joined, oncePerFrame, setText } from "./dom.js";
+import { actionOf, byId, oncePerFrame } from "./dom.js";
+import { showWhatFits } from "./fitting.js";
 import { followRules } from "./keys.js";
 import { Menu } from "./menu.js";
 import { MoveSender } from "./moves.js";
@@ -246,16 +247,16 @@ export class GamePage {
 
   /** @param {Frame} frame */
   #drawHeader({ game, heading, seats }) {
-    const title = [heading || game.name];
-    if (game.room && game.room !== "main") title.unshift(`Room ${game.room}`);
-    setText(byId("title"), joined(title));
-
     const facts = [];
     if (seats?.chooser && game.boards === 1) facts.push(`${seats.chooser} chooses`);
     if (seats?.spectators) facts.push(`${seats.spectators} watching`);
     const ms = this.#moves.roundTripMs;
     if (ms >= SLOW_ROUND_TRIP_MS) facts.push(`${Math.round(ms / 10) * 10} ms`);
-    setText(byId("who"), joined(facts));
+    showWhatFits(byId("who"), facts);
+
+    const title = (heading || game.name).split(". ");
+    if (game.room && game.room !== "main") title.unshift(`Room ${game.room}`);
+    showWhatFits(byId("title"), title);
   }
 
   /** @param {Frame} frame */
@@ -269,14 +270,17 @@ export class GamePage {
     const notes = [this.#ownNote];
     if (notice && !place) notes.push(notice.title, ...notice.lines);
     notes.push(...[...frame.notes].reverse());
-    setText(byId("notes"), joined(notes));
+    const isOut = frame.actions.includes("board") && frame.game.role !== "spectator";
+    if (isOut && !notice) notes.push("Tap or click a board to watch it.");
+    showWhatFits(byId("notes"), notes);
   }
 
   /** @param {Frame} frame */
   #placeForNotice({ notice, game }) {
     // Where the visitor's own board is small they are picking for the other, which must show.
     if (notice?.board) return this.#stage.wellForNotice(notice.board);
-    const isForWell = !notice?.isWide && (game.boards === 1 || notice?.kind === "countdown");
+    if (notice?.kind === "countdown") return this.#stage.largeWell;
+    const isForWell = !notice?.isWide && game.boards === 1;
     return (isForWell && this.#stage.wellForNotice(game.own)) || byId("stage");
   }
 }

@@ -2,7 +2,7 @@
 
 import { figure } from "./board.js";
 import { drawQrCode } from "./canvas.js";
-import { button, element, hasChanged, image, setLabel } from "./dom.js";
+import { button, element, hasChanged, image } from "./dom.js";
 import { openReplay } from "./replay_dialog.js";
 
 /** @import { ButtonAction, Frame, Invitation, Notice } from "../messages.js" */
@@ -95,8 +95,7 @@ function tableRow(texts, index) {
   const heading = (text = "") => element("th", "", text.replace("/", "\u200b/"));
   if (index === 0) return element("tr", "", ...texts.map(heading));
   const [first, ...figures] = texts;
-  const name = element("span", "name");
-  setLabel(name, first);
+  const name = element("span", "name", first);
   return element("tr", "", ...[name, ...figures].map((cell) => element("td", "", cell)));
 }
 
