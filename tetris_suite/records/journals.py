@@ -11,6 +11,7 @@ from tetris_suite.core.game.journals import RoundResult
 from tetris_suite.core.game.person import Participants
 from tetris_suite.core.game.replay_format import input_line, result_line, tally_line
 from tetris_suite.core.game.rounds import DRAW
+from tetris_suite.records.archive import ArchivedGame
 
 Write = Callable[[str], None]
 """This function appends text to a replay, without blocking."""
@@ -19,36 +20,27 @@ _MAX_UNWRITTEN = 1000
 
 
 class GameReplayJournal:
-    """This journal writes the replay of a game on one board."""
+    """This journal writes the replay of a game on one board, which may be in an archive too."""
 
-    def __init__(
-        self,
-        game: Game,
-        *,
-        name: str | None,
-        write: Write,
-        on_checkpoint: Callable[[Participants], None],
-        on_end: Callable[[Participants, bool], None],
-    ) -> None:
-        self.name = name
-        """This is the name of the automatic replay, by which the game can be continued."""
+    def __init__(self, game: Game, write: Write, archived: ArchivedGame | None) -> None:
+        self.archived = archived
         self._game = game
         self._write = write
-        self._on_checkpoint = on_checkpoint
-        self._on_end = on_end
         self._lines: list[str] = []
 
     def note(self, time: int, action: Input) -> None:
         self._lines.append(input_line(time, action))
 
     def checkpoint(self, participants: Participants) -> None:
-        self._on_checkpoint(participants)
         self._write("".join(self._lines) + tally_line(self._game))
         self._lines.clear()
+        if self.archived:
+            self.archived.checkpoint(participants)
 
     def close(self, participants: Participants, *, is_given_up: bool) -> None:
         self.checkpoint(participants)
-        self._on_end(participants, is_given_up)
+        if self.archived:
+            self.archived.end(is_given_up=is_given_up)
 
 
 class RoundReplayJournal:

@@ -66,7 +66,9 @@ def test_no_replay_names_someone_who_was_removed(start, role):
     troll = Wire.hello(engine.port, f"role={seat} name=troll {room}")
     player = troll if role == "player" else Wire.hello(engine.port, f"role=player {room}")
     if role == "chooser":
-        troll.sync("ONE")
+        player.sync("ROTATE")
+        troll.send("BYE\n")
+        troll.rest()
     name = saved(player)
     assert "troll" in fetch(engine, name)
     ask(engine, "KICK name=troll", "admin=key")

@@ -28,12 +28,12 @@ class PlayOn(NamedTuple):
 def load(wish: Continue | PlayOn, recorder: Recorder | None) -> TakenGame | RebuiltGame:
     """Rebuild the game that is asked for, or raise TetrisError."""
     if isinstance(wish, Continue):
-        if not (recorder and recorder.unfinished):
+        if not (recorder and recorder.archive):
             raise TetrisError(
                 "a game that is continued has to be recorded. "
                 "Drop --no-record, and unset TETRIS_NO_RECORD."
             )
-        return recorder.unfinished.take(wish.replay).result()
+        return recorder.archive.unfinished.take(wish.replay).result()
     try:
         return play_on(_board_of(read_replay(wish.path), wish.board), wish.time)
     except ReplayError as error:

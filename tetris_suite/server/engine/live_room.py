@@ -23,9 +23,10 @@ from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import ErrorCode, Phase
 from tetris_suite.core.protocol.extended_codec import encode
 from tetris_suite.core.rules.settings import SECOND
+from tetris_suite.records.archive import OnNews
 from tetris_suite.records.continuing import TakenGame
 from tetris_suite.records.journals import GameReplayJournal
-from tetris_suite.records.recorder import OnNews, Recorder
+from tetris_suite.records.recorder import Recorder
 from tetris_suite.server.engine.identity import Tenant
 from tetris_suite.server.engine.room_files import RoomRecord
 from tetris_suite.server.room.config import RoomConfig
@@ -185,6 +186,7 @@ class LiveRoom:
         """Return what an engine needs in order to restore this room."""
         room = self.room
         playfield = room.playfields[1]
+        archived = self._journal.archived if self._journal else None
         is_unfinished = playfield.has_moves and playfield.phase is not Phase.OVER
         return RoomRecord(
             name=self._first_name,
@@ -192,7 +194,7 @@ class LiveRoom:
             match=room.config.match,
             maker=self.maker,
             room=room.saved(),
-            replay=self._journal.name if self._journal and is_unfinished else None,
+            replay=archived.name if archived and is_unfinished else None,
         )
 
     def reopened(self, taken: TakenGame) -> RestoredGame:

@@ -148,7 +148,7 @@ class Lobby:
     def listing_welcome(self, *, is_admin: bool) -> list[m.EngineMessage]:
         """Return the first lines for a client that joins no room."""
         features = []
-        if self.recorder and self.recorder.store:
+        if self.recorder and self.recorder.archive:
             features += [Feature.SCORES, Feature.REPLAYS]
         if is_admin:
             features.append(Feature.ADMIN)
@@ -184,8 +184,8 @@ class Lobby:
         """Close every room, as the engine is stopping. Their files stay as they are now."""
         if self._room_files:
             self._room_files.finish()
-        if self.recorder:
-            self.recorder.is_stopping = True
+        if self.recorder and self.recorder.archive:
+            self.recorder.archive.is_stopping = True
         for live in list(self.rooms.values()):
             live.stop()
 

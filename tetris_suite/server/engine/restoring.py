@@ -113,10 +113,10 @@ class Restorer:
         self._restore_into(live, record, taken)
 
     async def _take_game(self, record: RoomRecord) -> TakenGame | None:
-        if not (record.replay and self._recorder.unfinished):
+        if not (record.replay and self._recorder.archive):
             return None
         try:
-            return await asyncio.wrap_future(self._recorder.unfinished.take(record.replay))
+            return await asyncio.wrap_future(self._recorder.archive.unfinished.take(record.replay))
         except TetrisError as error:
             log.info("%s: restored without its game: %s", record.name, error)
             return None

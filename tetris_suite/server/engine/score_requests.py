@@ -10,7 +10,7 @@ from tetris_suite.core.game.replay_format import names_in
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import ErrorCode
 from tetris_suite.core.protocol.extended_codec import encode
-from tetris_suite.records.replay_folder import ReplayFolder
+from tetris_suite.records.archive import Archive
 from tetris_suite.records.replay_reader import replay_text
 from tetris_suite.records.score_reader import Selection
 from tetris_suite.records.scores import ScoreStore, StoreError
@@ -27,17 +27,17 @@ _LONGEST_SEARCH = 30
 
 async def answer(lobby: Lobby, request: m.StoreRequest, *, is_admin: bool) -> list[bytes]:
     """Return the lines of the answer. Cancelling this stops the search."""
-    store = lobby.recorder.store if lobby.recorder else None
-    if not store:
+    archive = lobby.recorder.archive if lobby.recorder else None
+    if not archive:
         return _error(ErrorCode.NO_SCORES, "This engine stores no scores.")
     if isinstance(request, m.ReplayRequest):
         selection = _selection(lobby, m.ScoresRequest(), is_admin=is_admin)
-        search = partial(_find_replay, store, selection, request.name or "")
+        search = partial(_find_replay, archive, selection, request.name or "")
     else:
         top = _USUAL_TOP if request.top is None else request.top
         if not 1 <= top <= m.MAX_TOP:
             return _error(ErrorCode.BAD_REQUEST, f"SCORES takes a top from 1 to {m.MAX_TOP}.")
-        search = partial(_search, store, _selection(lobby, request, is_admin=is_admin), top)
+        search = partial(_search, archive.store, _selection(lobby, request, is_admin=is_admin), top)
 
     # A thread cannot be cancelled, so the search is told when to give up.
     is_unwanted = threading.Event()
@@ -80,12 +80,12 @@ def _search(
 
 
 def _find_replay(
-    store: ScoreStore, selection: Selection, name: str, is_unwanted: threading.Event
+    archive: Archive, selection: Selection, name: str, is_unwanted: threading.Event
 ) -> list[bytes]:
     """Give a replay's lines. One answer serves for a replay that is hidden, and for none at all."""
     refusal = _error(ErrorCode.NO_REPLAY, "There is no such replay, or it is no longer kept.")
-    path = ReplayFolder(store.path.parent).path_of(name)
-    with store.reading(selection, is_unwanted.is_set) as reader:
+    path = archive.replays.path_of(name)
+    with archive.store.reading(selection, is_unwanted.is_set) as reader:
         if not (path and reader.has_replay(name)):
             return refusal
     try:

@@ -94,14 +94,16 @@ def run_engine(
 
     async def serve_clients() -> None:
         room_files = None
-        if recorder and config.folder:
+        if recorder and recorder.archive:
             folder = private_folder(port, hosting_file.hosting) / "rooms"
-            room_files = RoomFiles(folder, recorder.wait_for_scores, keeps_main=config.keeps_main)
+            room_files = RoomFiles(
+                folder, recorder.archive.saver.wait_for_queue, keeps_main=config.keeps_main
+            )
         lobby = _make_lobby(config, recorder, hosting_file.hosting, room_files)
         hosting_file.start()
         restorer = None
-        if recorder and recorder.unfinished and room_files:
-            recorder.unfinished.start_settling()
+        if recorder and recorder.archive and room_files:
+            recorder.archive.unfinished.start_settling()
             restorer = Restorer(lobby, room_files, recorder)
         acceptor = Acceptor(listener, lobby, restorer)
         await until_stopped()
