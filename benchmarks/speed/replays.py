@@ -1,17 +1,20 @@
-"""Verifying and seeking in the replay of an hour's game."""
+"""Verifying, seeking in and reviewing the replay of an hour's game."""
 
 import os
 import random
+import select
 import subprocess
+from contextlib import closing
 from pathlib import Path
 from time import perf_counter
 
 from benchmarks.speed.common import TETRIS, spread
+from tetris_suite.bots.thinker import Thinker
 from tetris_suite.core.game import replay_format
 from tetris_suite.core.game.game import Action, Game
 from tetris_suite.core.rules.settings import SECOND, Settings
 from tetris_suite.records.replay_reader import read_replay
-from tetris_suite.replays.playback import Playback
+from tetris_suite.replays.viewing import Viewing
 
 _HOUR = 3600 * SECOND
 _KEY_GAP = SECOND // 10
@@ -32,16 +35,29 @@ def an_hour():
     seconds = perf_counter() - started
     yield f"`tetris replay --verify` takes {seconds:.2f} s (under 2)", seconds < 2
 
-    playback = Playback(played)
+    viewing = Viewing(played)
     chance, times = random.Random(1), []
     for _ in range(200):
         started = perf_counter()
-        playback.seek(chance.randrange(_HOUR))
+        viewing.seek(chance.randrange(_HOUR))
         times.append(perf_counter() - started)
     yield (
         f"a seek: {spread(times)}, longest {max(times) * 1e3:.0f} ms (under 100)",
         max(times) < 0.1,
     )
+
+    times = []
+    started = perf_counter()
+    with closing(Thinker()) as thinker:
+        while not viewing.review.is_complete:
+            step_started = perf_counter()
+            thinker.acknowledge()
+            has_news = viewing.work(thinker)
+            times.append(perf_counter() - step_started)
+            if not has_news:
+                select.select([thinker.answered], [], [])
+    yield f"judging all its pieces takes {perf_counter() - started:.0f} s", None
+    yield f"meanwhile a key waits for: {spread(times)}, longest {max(times) * 1e3:.0f} ms", None
 
 
 def record_an_hour(path):

@@ -5,6 +5,7 @@ bot judges moves in yet another process, so that replays play on meanwhile, and 
 has asked for a review.
 """
 
+import math
 from collections.abc import Callable
 
 from tetris_suite.base.errors import TetrisError
@@ -82,6 +83,8 @@ class PageViewing:
         self._awaits_worst = False
         if control.command in _REVIEWS:
             self._is_judged = True
+            if viewing.review:
+                viewing.review.has_failed = False
             if may_wait and self._is_judging and viewing.move is None:
                 self._awaits_worst = True
             else:
@@ -156,8 +159,9 @@ class PageViewing:
             "actions": [KeyAction.BOARD] if viewing.is_round else [],
             "guessed": [],
             "heading": scene.heading or game_name(view),
-            "position": playback.position // 1000,
-            "length": playback.length // 1000,
+            # These are rounded up, so that a seek to the length reaches the very end.
+            "position": math.ceil(playback.position / 1000),
+            "length": math.ceil(playback.length / 1000),
             "time": f"{viewing.time_in_words()}, {viewing.speed_in_words()}",
             "play": self._play_label(),
             "caption": "\n".join(line for line in self._caption(scene, review) if line),

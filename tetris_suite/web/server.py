@@ -7,9 +7,11 @@ import re
 import secrets
 import socket
 from collections.abc import AsyncIterator, Callable, Iterator
+from http import HTTPStatus
 from importlib.resources import files
 from pathlib import PurePath
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -17,12 +19,15 @@ from aiohttp.typedefs import Handler
 
 from tetris_suite.base.log import logging_to_stderr
 from tetris_suite.base.process import raise_descriptor_limit, resume_collection, stop_event
+from tetris_suite.client import ClientError
+from tetris_suite.core.protocol.enums import ErrorCode
 from tetris_suite.web.config import GatewayConfig
 from tetris_suite.web.farewell import see_off
 from tetris_suite.web.gateway import Gateway
 from tetris_suite.web.hosts import Hosts
 from tetris_suite.web.http_connections import REQUEST_TIME, CountedProtocol, HttpConnections
 from tetris_suite.web.limits import MessageRates, Visitor, file_allowance
+from tetris_suite.web.messages import PageRefusalError, RefusalCode, refusal_for
 from tetris_suite.web.page_socket import PageSocket
 from tetris_suite.web.presets import presets_script
 from tetris_suite.web.program_socket import ProgramSocket
@@ -34,12 +39,13 @@ _CONTENT_TYPES = {
     ".css": "text/css",
     ".svg": "image/svg+xml",
 }
-_PATHS_OF_PAGES = {"index.html": "/", "wall.html": "/wall"}
+_PATHS_OF_PAGES = {"index.html": "/", "wall.html": "/wall", "scores.html": "/scores"}
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-        "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-        "require-trusted-types-for 'script'"
+        "connect-src 'self'; base-uri 'none'; form-action 'none'; "
+        # A replay is shown over a game, in a frame.
+        "frame-src 'self'; frame-ancestors 'self'; require-trusted-types-for 'script'"
     ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
@@ -51,6 +57,16 @@ _COOKIE = "tetris-browser"
 _COOKIE_VALUE = re.compile("[0-9A-Za-z]{1,32}")
 _COOKIE_SECONDS = 400 * 24 * 3600
 """Browsers keep no cookie longer than this. Each visit renews it."""
+
+_PASSWORD_HEADER = "Tetris-Password"
+"""A download's password is in this header, percent-encoded, so that no address has it."""
+_DOWNLOAD_PIECE = 64 * 1024
+_STATUS_OF_REFUSAL: dict[str, HTTPStatus] = {
+    ErrorCode.BAD_PASSWORD: HTTPStatus.FORBIDDEN,
+    ErrorCode.NO_REPLAY: HTTPStatus.NOT_FOUND,
+    ErrorCode.FULL: HTTPStatus.TOO_MANY_REQUESTS,
+    RefusalCode.TOO_MANY_GUESSES: HTTPStatus.TOO_MANY_REQUESTS,
+}
 
 _SOCKETS_PER_PAGE = 7
 """A page has its WebSocket, some HTTP connections, and up to three links to the engine."""
@@ -96,7 +112,7 @@ class _PageFile(NamedTuple):
 
 
 class Website:
-    """The website has a route for each of the page's files, and one for each WebSocket."""
+    """The website has routes for the page's files, for replays' files, and for each WebSocket."""
 
     def __init__(self, config: GatewayConfig, *, host: str, url: str) -> None:
         self._gateway = Gateway(config, url)
@@ -146,7 +162,8 @@ class Website:
         app = web.Application(middlewares=[self._admit])
         for path in self._files:
             app.router.add_get(path, self._send_file)
-        app.router.add_get("/wall/", _redirect_to_wall)
+        app.router.add_get("/{page:wall|scores}/", _redirect_without_slash)
+        app.router.add_get("/replays/{name}", self._send_replay, allow_head=False)
         app.router.add_get("/ws", self._serve_page_socket)
         app.router.add_get("/engine", self._serve_program_socket)
         app.on_response_prepare.append(_add_headers)
@@ -179,6 +196,35 @@ class Website:
             response.set_cookie(
                 _COOKIE, key, max_age=_COOKIE_SECONDS, httponly=True, samesite="Lax"
             )
+        return response
+
+    async def _send_replay(self, request: web.Request) -> web.StreamResponse:
+        name = request.match_info["name"]
+        password = unquote(request.headers.get(_PASSWORD_HEADER, "")) or None
+        fetching = self._gateway.records.replay(name, self._visitor_of(request), password)
+        try:
+            async with fetching as text:
+                return await self._send_download(request, name, text)
+        except ClientError as error:
+            refusal = refusal_for(error)
+        except PageRefusalError as error:
+            refusal = error
+        status = _STATUS_OF_REFUSAL.get(refusal.code, HTTPStatus.BAD_GATEWAY)
+        return web.Response(status=status, text=refusal.text)
+
+    async def _send_download(
+        self, request: web.Request, name: str, text: str
+    ) -> web.StreamResponse:
+        """Send a file a piece at a time. Its name must be safe in a header."""
+        disposition = f'attachment; filename="{name}"'
+        response = web.StreamResponse(headers={"Content-Disposition": disposition})
+        response.content_type = "application/octet-stream"
+        await response.prepare(request)
+        for start in range(0, len(text), _DOWNLOAD_PIECE):
+            if request.transport:  # A slow browser is not idle, as long as it reads.
+                self._connections.note_activity(request.transport)
+            await response.write(text[start : start + _DOWNLOAD_PIECE].encode(errors="replace"))
+            await asyncio.sleep(0)
         return response
 
     async def _serve_page_socket(self, request: web.Request) -> web.StreamResponse:
@@ -234,9 +280,9 @@ def _browser_key(request: web.Request) -> str | None:
     return key if _COOKIE_VALUE.fullmatch(key) else None
 
 
-async def _redirect_to_wall(request: web.Request) -> web.Response:
+async def _redirect_without_slash(request: web.Request) -> web.Response:
     # The address is relative, as a proxy may serve us under a path of its own.
-    raise web.HTTPFound("../wall")
+    raise web.HTTPFound(f"../{request.match_info['page']}")
 
 
 async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:

@@ -1,10 +1,9 @@
 """Stepping by piece, the bot's verdicts, and taking over."""
 
-from concurrent.futures import Future
-
 import pytest
 from prompt_toolkit.data_structures import Size
 
+from tests.replays.games import BLUNDERS, MOVES, InstantThinker, replay_text
 from tests.support.processes import ROOT
 from tetris_suite.bots.thinker import ThinkingError
 from tetris_suite.core.game import replay_format
@@ -14,38 +13,6 @@ from tetris_suite.terminal.console.preferences import Preferences
 from tetris_suite.terminal.console.style import Style
 from tetris_suite.terminal.replay.viewer import TakeOver, Viewer
 from tetris_suite.terminal.replay.viewer_layout import ViewerLayout
-
-
-def replay_text(*moves, version=3, **settings):
-    """A game without gravity, in which each move's keys are pressed a second after the last's."""
-    settings = {"seed": 1, "gravity": 3600, "player": "ann", **settings}
-    lines = [f"tetris-replay {version}", *(f"{k}={v}" for k, v in settings.items()), "0 START"]
-    for second, keys in enumerate(moves, start=1):
-        for key in keys.split():
-            word, _, times = key.partition("*")
-            lines += [f"{second * SECOND} {word}"] * int(times or 1)
-    return "\n".join(lines) + "\n"
-
-
-# The second piece leaves a gap for an O to slide into. The fourth and the fifth are the mistakes.
-MOVES = ("LEFT*4 DROP", "LEFT*3 DROP", "LEFT RIGHT*2 DROP", "LEFT*2 DROP", "RIGHT*2 DROP")
-BLUNDERS = replay_text(*MOVES, pieces="O")
-
-
-class InstantThinker:
-    def __init__(self, error=None):
-        self.error = error
-
-    def submit(self, function, *arguments):
-        future = Future()
-        if self.error:
-            future.set_exception(self.error)
-        else:
-            future.set_result(function(*arguments))
-        return future
-
-    def acknowledge(self):
-        pass
 
 
 def viewer_of(text):

@@ -110,7 +110,7 @@ def test_taking_over_plays_on_as_practice_and_comes_back_to_the_same_piece(on_te
 
     path.unlink()
     viewer.press("t")
-    viewer.wait_for("Playing on.*game.replay.*goes back")
+    viewer.wait_for("Playing on.*cannot.*read.*goes back")
     viewer.press("q")
     assert viewer.wait_for_exit() == 0
     assert viewer.is_restored

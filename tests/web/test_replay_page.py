@@ -1,0 +1,34 @@
+"""The scores and a replay, in Chromium."""
+
+from tests.support.browser import IN_CHROMIUM
+from tests.support.processes import STILL
+
+pytestmark = IN_CHROMIUM
+
+MARKUP = "<b>ann</b>"
+SMALL = ("--width", 4, "--height", 8, "--pieces", "O", "--countdown", 0, *STILL)
+
+
+def test_a_game_is_watched_from_its_result_and_downloaded_from_the_scores(
+    start_engine, start_gateway, open_tab
+):
+    gateway = start_gateway(start_engine(*SMALL, "--password", "pä").port, password="pä")
+    tab = open_tab(gateway.port, f"/?role=player&name={MARKUP}#password=pä")
+    tab.wait_for_top(".OO.")
+    tab.press(*["Space"] * 4)
+    tab.button("Watch replay").click()
+    replay = tab.page.frame_locator("iframe")
+    replay.get_by_text("GAME OVER").wait_for()
+    replay.get_by_text(MARKUP, exact=True).wait_for()
+    tab.press("[")
+    replay.get_by_text("Piece 4").wait_for()
+    tab.press("Escape")
+    tab.page.locator("iframe").wait_for(state="detached")
+    tab.press("r")  # The seat is still the player's.
+    tab.wait_for_floor("....")
+
+    tab.page.goto(f"{gateway.link}scores")
+    tab.wait_for_text(MARKUP)
+    with tab.page.expect_download() as download:
+        tab.button("Download").click()
+    assert download.value.path().read_text().startswith("tetris-replay")
