@@ -97,7 +97,7 @@ def open_tab(browser):
 class Tab:
     """A tab has cookies and storage of its own, as another person's browser would."""
 
-    def __init__(self, browser, url, device, has_fake_clock=False):
+    def __init__(self, browser, url, device, has_fake_clock=False, script=None):
         self.context = browser.new_context(**device)
         self.context.set_default_timeout(PATIENCE * 1000)
         self.page = self.context.new_page()
@@ -106,6 +106,8 @@ class Tab:
         self.page.on("console", self._note)
         if has_fake_clock:
             self.page.clock.install()
+        if script:
+            self.context.add_init_script(script)
         self.page.goto(url)
 
     def press(self, *keys):

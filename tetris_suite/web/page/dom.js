@@ -96,25 +96,6 @@ export function hasChanged(node, data) {
 }
 
 /**
- * Find the largest `--cell` at which `box` holds its content. Set it, and return it in CSS pixels.
- * The binary search is in the screen's own pixels, so that cells have sharp edges.
- * @param {HTMLElement} box
- */
-export function fitCells(box, largest = 64) {
-  let low = 1;
-  let high = Math.ceil(largest * devicePixelRatio);
-  while (low < high) {
-    const middle = Math.ceil((low + high) / 2);
-    box.style.setProperty("--cell", `${middle / devicePixelRatio}px`);
-    if (box.scrollWidth <= box.clientWidth && box.scrollHeight <= box.clientHeight) low = middle;
-    else high = middle - 1;
-  }
-  const cell = low / devicePixelRatio;
-  box.style.setProperty("--cell", `${cell}px`);
-  return cell;
-}
-
-/**
  * Return a function that has `draw` called once in the next frame, however often it is called.
  * @param {() => void} draw
  */
