@@ -45,7 +45,7 @@ def test_keys_follow_the_rules_and_then_the_visitors_changes(start_engine, start
     tab.press("KeyZ", "Space")
     tab.wait_for_floor("....T.....", "...TT.....", "....T.....")
 
-    tab.page.goto(f"http://127.0.0.1:{port}/?room=blue")
+    tab.page.goto(f"http://127.0.0.1:{port}/?room=blue&role=player")
     tab.wait_for_top("...TTT....")
     assert {"Z← left", "'↑ rotate", "/↓ soft drop"} < keys_listed(tab)
     tab.press("Escape")
@@ -66,7 +66,7 @@ def test_keys_follow_the_rules_and_then_the_visitors_changes(start_engine, start
     assert {"P← left", "X→ right", "Space hard drop"} < keys_listed(tab)
     assert tab.page.evaluate("document.documentElement.style.getPropertyValue('--T')") == "#cc79a7"
 
-    tab.page.goto(f"http://127.0.0.1:{port}/?room=green")
+    tab.page.goto(f"http://127.0.0.1:{port}/?room=green&role=player")
     tab.wait_for_top("...TTT....")
     assert "no-ghost" in tab.page.locator("html").get_attribute("class")
     tab.stop_clock()
@@ -97,7 +97,8 @@ def test_keys_are_named_by_the_language_until_one_shows_the_layout(start_gateway
     assert names_after("KeyX", "x") == "Y-ÄQ1"
     assert names_after("KeyQ", "a") == "W!ÙA1"
     assert names_after("KeyZ", "z") == "Z/'Q1"
-    assert names_after("KeyZ", ";") == ";/'Q1"
+    assert names_after("Slash", "-") == "Z-'Q1"  # Spanish keyboards have it there too.
+    assert names_after("KeyZ", ";") == ";-'Q1"
 
 
 def test_damaged_or_blocked_storage_leaves_the_usual_settings(start_gateway, open_tab):

@@ -27,7 +27,7 @@ export class Controls {
    * @param {(action: Action) => boolean} takesKey A key that is not taken goes to the browser.
    * @param {Room} room
    */
-  constructor(act, takesKey, room = () => null) {
+  constructor(act, takesKey, room) {
     this.#act = act;
     this.#sideways = new Repeater(act, room);
     this.#downwards = new Repeater(act, room);

@@ -54,7 +54,7 @@ export function rebind(action, oldKey = "", newKey = "") {
 /** @param {string} key */
 export function labelOf(key) {
   if (key.startsWith("Digit")) return key.slice(-1); // Every layout prints the digits.
-  const text = settings.typed[key] ?? typedOn(presentLayout(), key);
+  const text = typedBy(key);
   return text.length === 1 && text !== "ß" ? text.toUpperCase() : text;
 }
 
@@ -78,6 +78,11 @@ function isSameKey(one, other) {
   return hasCharacter ? labelOf(one) === labelOf(other) : one === other;
 }
 
+/** @param {string} code */
+function typedBy(code) {
+  return settings.typed[code] ?? typedOn(presentLayout(), code);
+}
+
 /** @param {string} layout @param {string} code */
 function typedOn(layout, code) {
   return LAYOUTS[layout]?.[code] ?? US_KEYS[code] ?? code.replace(/^Key./, code[3]?.toLowerCase());
@@ -90,16 +95,16 @@ function presentLayout() {
   return /^fr\b(?!-CA)|-BE/.test(navigator.language) ? "azerty" : "qwerty";
 }
 
-/** A key that types what was not expected often gives the whole layout away. */
+/** Note what a key types. An unexpected letter often gives the whole layout away. */
 function learnFrom(/** @type {KeyboardEvent} */ event) {
   const { code, key = "", target } = event;
   if (key.length !== 1 || !code || /^(Digit|Numpad|Space)/.test(code)) return;
   if (event.shiftKey || event.altKey || event.getModifierState("AltGraph")) return;
   if (target instanceof HTMLInputElement && target.type === "password") return;
   const text = key.toLowerCase();
-  if (text === labelOf(code).toLowerCase()) return;
+  if (text === typedBy(code)) return;
   const layout = ["qwerty", ...Object.keys(LAYOUTS)].find((each) => typedOn(each, code) === text);
-  if (layout) changeSettings({ layout, typed: {} });
+  if (layout && code.startsWith("Key")) changeSettings({ layout, typed: {} });
   else changeSettings({ typed: { ...settings.typed, [code]: text } });
 }
 

@@ -36,7 +36,7 @@ export const ACTION_NAMES = {
   quit: "leave",
   mute: "mute",
 };
-const ADVICE = "Click a key to change it. Automatic is quiz, or arrows under modern rules.";
+const ABOUT_KEYS = "Automatic is quiz, or arrows under modern rules. Click a key to change it.";
 
 export function settingsButton() {
   return button("Settings", () => new SettingsDialog());
@@ -70,7 +70,14 @@ class SettingsDialog {
     const rows = names.map((name) => element("label", "", LABELS[name], this.#field(name)));
     rows[names.indexOf("vibration")].hidden = !navigator.vibrate;
     const header = element("header", "", element("h2", "", "Settings"), done);
-    this.#root.replaceChildren(header, ...rows, this.#keys, reset, this.#advice);
+    this.#root.replaceChildren(
+      header,
+      ...rows,
+      element("small", "", ABOUT_KEYS),
+      this.#keys,
+      reset,
+      this.#advice,
+    );
     this.#drawKeys();
     done.focus();
   }
@@ -100,7 +107,7 @@ class SettingsDialog {
   }
 
   /** @param {string} [focused] This action's first key gets the focus. */
-  #drawKeys(advice = ADVICE, focused) {
+  #drawKeys(advice = "", focused) {
     this.#asked = null;
     this.#advice.textContent = advice;
     this.#keys.replaceChildren();
@@ -135,7 +142,7 @@ class SettingsDialog {
     event.preventDefault();
     if (event.repeat) return;
     const { action, oldKey } = this.#asked;
-    let advice = ADVICE;
+    let advice = "";
     if (event.ctrlKey || event.altKey || event.metaKey) {
       advice = "Ctrl, Alt and Command are the browser's. Choose another key.";
     } else if (event.key === "Backspace") {
