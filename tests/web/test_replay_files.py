@@ -34,3 +34,12 @@ def test_so_many_can_be_open_and_closing_them_makes_room(visitor_number, small, 
     files = ReplayFiles()
     assert how_many_open(files, visitor_number, size=2 * MEBIBYTE) == large
     assert how_many_open(files, visitor_number, size=1000) == small
+
+
+def test_a_browser_that_asks_again_and_again_is_refused_and_its_neighbour_is_not():
+    files = ReplayFiles()
+    greedy = Visitor("192.0.2.1", "greedy")
+    with pytest.raises(PageRefusalError, match="asked for many replays"):  # noqa: PT012
+        for _ in range(200):
+            files.admit("a.replay", greedy)
+    files.admit("a.replay", greedy._replace(browser="neighbour"))

@@ -69,6 +69,7 @@ class Records:
     @contextlib.asynccontextmanager
     async def replay(self, name: str, visitor: Visitor, password: str | None) -> AsyncIterator[str]:
         """Fetch a replay's file, which counts as open until the block ends."""
+        self._files.admit(name, visitor)
         async with self._asking(visitor, password, Feature.REPLAYS) as link:
             text = await self._files.fetch(link, name, visitor)
         with self._files.holding(visitor, size=len(text)):

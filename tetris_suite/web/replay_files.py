@@ -49,8 +49,8 @@ class ReplayFiles:
             address=Allowance(burst=10 * _LARGEST, per_second=250_000),
         )
 
-    async def fetch(self, link: AsyncEngineLink, name: str, visitor: Visitor) -> str:
-        """Return a replay's file. Raise ClientError if the engine does not give it."""
+    def admit(self, name: str, visitor: Visitor) -> None:
+        """Count a request for a replay, before it has cost a connection to the engine."""
         if not _NAME.fullmatch(name):
             raise PageRefusalError(ErrorCode.NO_REPLAY, "There is no such replay. Check the link.")
         self._check_room(visitor, size=0)
@@ -58,6 +58,8 @@ class ReplayFiles:
             raise _full("Your browser or your address has asked for many replays.")
         self._fetched.take(visitor, _LEAST_CHARGE)
 
+    async def fetch(self, link: AsyncEngineLink, name: str, visitor: Visitor) -> str:
+        """Return a replay that has been admitted, or raise ClientError if the engine refuses."""
         reply = await link.ask(m.ReplayRequest(name=name))
         parts = [line.text for line in reply.result().lines if isinstance(line, m.Part)]
         size = sum(len(part) for part in parts)

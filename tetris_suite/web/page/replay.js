@@ -83,13 +83,19 @@ export function showReplay(name) {
   for (const each of byId("replay").querySelectorAll("button")) {
     if (each.value) each.onclick = () => send({ command: each.value });
   }
-  addEventListener("keydown", pressButton);
+  addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || document.querySelector("dialog[open]")) return;
+    if (frame && /^\d$/.test(event.key)) {
+      send({ position: Math.floor((frame.length * Number(event.key)) / 10) });
+    } else {
+      pressButton(event);
+    }
+  });
   connection.open();
 }
 
 /** @param {KeyboardEvent} event */
 function pressButton(event) {
-  if (event.ctrlKey || event.metaKey || document.querySelector("dialog[open]")) return;
   for (const each of document.querySelectorAll("button")) {
     if (!each.dataset.keys?.split("|").includes(event.key.toLowerCase())) continue;
     event.preventDefault();
