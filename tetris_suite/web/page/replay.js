@@ -10,8 +10,8 @@ import { thisTab } from "./store.js";
 
 const SEEK_EVERY_MS = 60;
 
-/** @param {string} name */
-export function showReplay(name) {
+/** @param {string} name @param {number} board A round starts with this board large. */
+export function showReplay(name, board) {
   /** @type {ReplayFrame | undefined} */
   let frame;
   let sentBoard = 1;
@@ -27,6 +27,8 @@ export function showReplay(name) {
       if (isFirst && frame) {
         send({ position: frame.position });
         sentBoard = 1;
+      } else if (isFirst && board <= news.game.boards) {
+        for (let number = 1; number < board; number++) stage.followNeighbour(news.game, 1);
       }
       frame = { ...frame, ...news };
       redraw();

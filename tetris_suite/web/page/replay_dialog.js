@@ -8,10 +8,10 @@ dialog.style.cssText = "width:100%;height:100%;max-width:none;max-height:none;pa
 dialog.addEventListener("close", () => dialog.remove());
 
 /** @param {string} name */
-export function openReplay(name) {
+export function openReplay(name, board = 1) {
   const page = element("iframe");
   page.style.cssText = "width:100%;height:100%;border:0";
-  page.src = `scores?replay=${encodeURIComponent(name)}`;
+  page.src = `scores?replay=${encodeURIComponent(name)}&board=${board}`;
   page.onload = () => page.contentWindow?.focus();
   dialog.replaceChildren(page);
   document.body.append(dialog);

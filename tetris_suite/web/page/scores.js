@@ -43,6 +43,7 @@ function tableOf({ headings, rows }) {
 }
 
 tidyAddress();
-const name = new URLSearchParams(location.search).get("replay");
-if (name) showReplay(name);
+const query = new URLSearchParams(location.search);
+const name = query.get("replay");
+if (name) showReplay(name, Number(query.get("board")));
 else showScores();
