@@ -394,7 +394,7 @@ def test_the_admins_link_works_once_and_removes_one_of_two_sams(
     play_to_the_end(sams[0], "Sam")
     sams.append(open_tab(port, "/?room=blue&name=Sam"))
     play_to_the_end(sams[1], "Sam (2)")
-    sams[1].button("leave").click()
+    sams[1].button("Leave").click()
 
     wall.page.reload()
     lines = ["Manage Sam", "Manage Sam (2)", "Manage Sam"]  # Today, and on the boards now.
@@ -475,7 +475,7 @@ def test_a_new_result_outlasts_the_keys_and_taps_of_the_game(start_gateway, open
     tab.wait_until("() => window.hasMashed")
     tab.button("play again").click()
     wire.until(b"RESTART")
-    tab.button("leave").click()
+    tab.button("Leave").click()
     assert b"RESTART" not in wire.until(b"BYE")
 
 

@@ -1,7 +1,7 @@
 from tests.support.processes import STILL
 from tests.support.relay import Relay
-from tests.support.web import PLAYER
-from tests.support.wire import MARKER, Wire
+from tests.support.web import PLAYER, cookie
+from tests.support.wire import MARKER, FakeEngine, Wire
 from tetris_suite.web.hints import HintQueue
 
 ANN = {**PLAYER, "name": "ann"}
@@ -103,3 +103,16 @@ def test_a_page_outwaits_an_engine_that_stays_away(visit_fake_engine):
     ann.until(lambda frame: frame["state"]["link"] == "reconnecting")
     gateway.skip(301)
     assert ann.refusal().startswith("unreachable")
+
+
+def test_a_reopened_tab_gets_its_seat_on_a_quiz_protocol_engine(start_gateway, visit):
+    with FakeEngine() as engine:
+        gateway = start_gateway(engine.port)
+        opening = {**PLAYER, "headers": cookie("a" * 32)}
+        ann = visit(gateway, **opening)
+        wire = engine.accept()
+        wire.send(b"D20$E20$F20$E19$\n")
+        seat = ann.has("seat")
+        assert ann.send("not JSON").refusal().startswith("bad-message")
+        assert visit(gateway, **opening).press("left").has("seat") == seat
+        assert wire.take(4) == b"LEFT"

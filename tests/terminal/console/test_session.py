@@ -11,6 +11,7 @@ from tests.support.screens import Size
 from tests.support.terminal import LEFT, RIGHT
 from tests.support.wire import FakeEngine, Wire
 from tetris_suite.base.paths import config_file
+from tetris_suite.core.protocol.messages import Error
 
 GAME = ("--width", 6, "--height", 12, "--pieces", "O", "--countdown", 0, *STILL)
 
@@ -222,3 +223,35 @@ def test_two_people_duel_on_one_keyboard_with_a_rebound_key(on_terminal):
         ("ann", 1, 0),
         ("bob", 0, 1),
     ]
+
+
+@pytest.mark.parametrize(
+    ("boards", "figures"), [(1, "Score 2"), (2, "Wins Score Lines.*ann 0 2 0")]
+)
+def test_a_guest_is_told_that_the_host_has_ended_the_game(desk, boards, figures):
+    route = desk.engine(boards=boards, countdown=0, pieces="O")
+    console = desk.console(route)
+    route.server.hello("spectator" if boards == 1 else "player", name="bob")
+    console.wait_for("Level 1")
+    console.press(" ")
+    route.server.room.tell_everyone(Error("stopped", "The host has stopped the engine."))
+    console.wait_for(f"The host ended the game.*{figures}.*Q quit")
+    route.replace_server(None)
+    desk.wait(10)
+    assert console.wait_for_exit() is None
+    assert console.scrollback.startswith("The host ended the game.\n")
+
+
+@pytest.mark.parametrize("key", ["?", "\x1b"])
+def test_no_help_or_menu_hides_the_start_of_a_round(desk, key):
+    route = desk.engine(boards=3, first_to=2, countdown=3, width=4, height=8, pieces="O")
+    console = desk.console(route)
+    bob, _ = (route.server.hello("player", name=name) for name in ("bob", "cat"))
+    desk.wait(4)
+    for _ in range(4):
+        console.press(" ", pause=0.7)
+    console.wait_for("KNOCKED OUT")
+    console.press(key)
+    console.wait_for("The game goes on")
+    bob.say("DROP\n" * 4)
+    console.wait_for("ROUND 2.*cat won")
