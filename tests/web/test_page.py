@@ -22,6 +22,7 @@ from tetris_suite.screens.actions import MOVE_ACTIONS
 from tetris_suite.screens.room_form import room_form
 from tetris_suite.screens.scene import Scene
 from tetris_suite.web import frames
+from tetris_suite.web.bot_offer import BOTS
 from tetris_suite.web.messages import to_json
 
 pytestmark = IN_CHROMIUM
@@ -291,7 +292,7 @@ def test_the_form_offers_what_the_gateway_describes_and_no_more(
     def control(label):
         return tab.page.locator("#new-room label", has_text=re.compile(f"^{label}")).locator("> *")
 
-    for value, kind in room_form().kinds.items():
+    for value, kind in room_form(bots=BOTS).kinds.items():
         control("Game").select_option(value)
         offered = tab.page.locator("#room-fields :is(input, select)").evaluate_all(READ_CONTROLS)
         assert offered == [

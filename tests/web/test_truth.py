@@ -50,7 +50,8 @@ def test_leave_leaves_a_paused_game_and_no_banner_covers_the_menu(start_engine, 
     player.page.locator(".notice").get_by_role("button", name="Leave").tap()
     chooser.until(b"phase=over reason=quit")
 
-    player.tap("Watch room main")
+    player.button("Make a room").wait_for()
+    player.page.goto(f"{gateway.link}?role=spectator")
     player.wait_for_text("The player quit.")
     gateway.stop()
     player.wait_for_text("The host has stopped")
