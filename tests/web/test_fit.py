@@ -39,6 +39,10 @@ FAKE_SOCKET = """window.WebSocket = class {
   }
   send() {}
 }"""
+SHOW = """({ invitation, ...frame }) => {
+  receive(frame);
+  if (invitation) receive({ invitation });
+}"""
 
 
 class Seat:
@@ -46,7 +50,7 @@ class Seat:
 
     def __init__(self, socket, **wanted):
         self._socket = socket
-        self.frame = {}
+        self.frame = {"bots": None}
         self.send(type="join", name="Josephine", **{"role": "player"} | wanted)
 
     def send(self, **message):
@@ -82,6 +86,7 @@ def frames_of_rooms(engine, gateway, take_seat):
     playing = '"phase": "playing"'
     waiting = take_seat(gateway, room="alone", boards=2)
     waiting.send(type="invite", url="http://192.168.100.200:7080/")
+    waiting.frame_with('"skills"')
     frames = {"the waiting room": waiting.frame_with('"invitation"')}
     frames["practice"] = take_seat(gateway, room="own", mode="practice").frame_with(playing)
 
@@ -130,7 +135,7 @@ def frames_of_a_long_sprint(start_gateway, take_seat):
 
 
 def faults_of_frame(tab, frame):
-    tab.page.evaluate("(frame) => receive(frame)", frame)
+    tab.page.evaluate(SHOW, frame)
     faults = unreadable(tab)
     kind = frame["notice"] and frame["notice"]["kind"]
     if kind == "countdown":
