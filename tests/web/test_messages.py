@@ -18,7 +18,7 @@ from tetris_suite.web.messages import MessageType, RefusalCode
         ("x" * 5000, "4096 characters at most"),
         ("[" * 4000, "not a JSON object"),
         ("[]", "not a JSON object"),
-        ('{"type": "dial", "host": "192.0.2.1"}', "not lobby, wall or join"),
+        ('{"type": "dial", "host": "192.0.2.1"}', "not lobby, wall, join"),
         ('{"type": "join", "role": "host"}', "not player, chooser or spectator"),
         ('{"type": "join", "role": ["player"]}', "role is not text"),
         ('{"type": "join", "role": "player", "boards": 1e99}', "not a whole number"),
