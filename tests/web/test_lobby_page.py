@@ -36,7 +36,7 @@ def test_a_room_is_made_joined_by_its_invitation_and_filled_by_a_bot(
     ann.button("Start").click()
     ann.wait_for_text(f"http://127.0.0.1:{port}/?room=a%20%26%20b")
 
-    bob = open_tab(port, "/?room=a%20%26%20b", PHONE)
+    bob = open_tab(port, "/?room=a%20%26%20b&role=player", PHONE)  # He has no name yet.
     bob.tap("Choose in room a & b")
     assert bob.page.locator("#whose button").all_inner_texts() == [
         "ann",

@@ -307,7 +307,7 @@ class BotRooms:
             offer["status"] = player.problem
             if self._config.limits.max_bots:
                 choices = BOTS.rivals if is_match else BOTS.choosers
-                offer["title"] = "Play a bot" if is_match else "Let a bot pick your pieces"
+                offer["title"] = "Add a bot" if is_match else "Let a bot pick your pieces"
                 offer["skills"] = [choice._asdict() for choice in choices]
         elif room.on_their_way:
             offer["status"] = f"On the way: {', '.join(room.on_their_way)}"

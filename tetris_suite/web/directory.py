@@ -181,5 +181,6 @@ def _room_data(room: RoomInfo) -> Json:
         "freeRoles": free_roles,
         "keptFor": room.reserved or (),
         "role": room_wording.usual_role(room),
+        "isMatch": not room_wording.is_solo(room),
         "boards": list(room_wording.boards_to_choose_for(room).items()),
     }

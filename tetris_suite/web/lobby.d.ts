@@ -1,7 +1,5 @@
 // What the gateway sends to a lobby. `directory.py` is the gateway's side.
 
-import type { Role } from "./messages.js";
-
 export interface ListedRoom {
   name: string;
   about: string;
@@ -9,7 +7,9 @@ export interface ListedRoom {
   keptFor: string[];
   freeRoles: string[];
   /** A visitor most likely wants this role. */
-  role: Role;
+  role: string;
+  /** This is missing if the engine has not said. */
+  isMatch?: boolean;
   /** In a match, a chooser is asked for which of these boards. */
   boards: [board: number, player: string][];
 }

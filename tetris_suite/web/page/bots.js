@@ -45,7 +45,7 @@ export class BotButtons {
     const parts = [
       element("p", "", offer.title),
       element("div", "buttons", ...buttons),
-      element("p", "status", offer.status),
+      element("p", "", offer.status),
       remove,
     ];
     root.replaceChildren(...parts.filter((part) => part.textContent));

@@ -20,25 +20,18 @@ export function enter() {
     history.replaceState(null, "", `?${query}`);
   }
   const wanted = wantedSeat(query);
-  if (!namesPlace()) {
-    new Lobby();
-  } else if (!givesName && needsDoor(query, wanted)) {
-    new Lobby(Object.fromEntries(query));
-  } else {
+  const sit = () => {
     if (ownName()) rememberName(ownName()); // This tab keeps it, even if another takes a new one.
     new GamePage(wanted);
-  }
-}
-
-/**
- * An invitation names no seat, and a match's link should not fill it with people called "guest".
- * @param {URLSearchParams} query @param {WantedSeat} wanted
- */
-function needsDoor(query, wanted) {
-  if (new SavedSeat(wanted).proof.ticket || wanted.bots) return false;
-  const isInvitation = wanted.room && [...query.keys()].length === 1;
-  const isMatch = Number(wanted.boards) > 1 || (wanted.duel ?? "none") !== "none";
-  return isInvitation || (isMatch && !wanted.name && wanted.role !== "spectator");
+  };
+  const link = Object.fromEntries(query);
+  const isSettled = givesName || wanted.new || wanted.bots || new SavedSeat(wanted).proof.ticket;
+  const isInvitation = wanted.room && Object.keys(link).length === 1;
+  if (!namesPlace()) new Lobby();
+  else if (isSettled) sit();
+  else if (isInvitation) new Lobby(link);
+  else if (wanted.name || wanted.role === "spectator") sit();
+  else new Lobby(link, sit);
 }
 
 /** @param {URLSearchParams} query */

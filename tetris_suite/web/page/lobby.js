@@ -35,19 +35,30 @@ export class Lobby {
   );
   #link;
 
-  /** @param {Fields} [link] The visitor has come by a link to a room, which has these fields. */
-  constructor(link) {
+  /**
+   * @param {Fields} [link] The visitor has come by a link to a room, which has these fields.
+   * @param {() => void} [sit] The link names a seat, which this takes. Only a match needs a name.
+   */
+  constructor(link, sit) {
     this.#link = link;
     this.#nameBox.value = ownName();
     this.#nameBox.placeholder = `guest${100 + Math.floor(Math.random() * 900)}`;
     this.#nameBox.addEventListener("input", () => this.#drawRooms());
-    byId("lobby").hidden = false;
-    if (link) this.#becomeDoor();
+    if (!sit) this.#show();
 
     let look = 0;
     const connection = new Connection({
       opening: () => ({ type: "lobby", look }),
-      onNews: (news) => this.#onNews(news),
+      onNews: (news) => {
+        this.#onNews(news);
+        if (!(news.rooms && sit && byId("lobby").hidden)) return;
+        if (this.#leadsIntoMatch()) {
+          this.#show();
+        } else {
+          connection.close();
+          sit();
+        }
+      },
     });
     byId("look").onclick = () => {
       look = 1;
@@ -60,7 +71,17 @@ export class Lobby {
     return this.#nameBox.value.trim() || this.#nameBox.placeholder;
   }
 
-  #becomeDoor() {
+  /** A seat that is not free may be kept for this visitor, whom the gateway may recognise. */
+  #leadsIntoMatch() {
+    const { role = "player", boards, duel = "none" } = this.#link ?? {};
+    const [room] = this.#rooms;
+    const isMatch = room.isMatch ?? (Number(boards) > 1 || duel !== "none");
+    return isMatch && room.freeRoles.includes(role);
+  }
+
+  #show() {
+    byId("lobby").hidden = false;
+    if (!this.#link) return;
     setText(byId("rooms-title"), "You are invited");
     byId("all-rooms").hidden = false;
     if (!ownName()) this.#nameBox.focus();
@@ -75,6 +96,9 @@ export class Lobby {
     if (form !== undefined) {
       byId("make-room").hidden = !form || Boolean(this.#link);
       byId("look").hidden = !mayLook;
+      // These pages connect to the engine, which could take the player's seat.
+      document.querySelector("[href=wall]")?.toggleAttribute("hidden", Boolean(mayLook));
+      document.querySelector("[href=scores]")?.toggleAttribute("hidden", !form);
     }
     if (form) byId("make-room").onclick = () => this.#dialog.open(form);
     if (emptyRooms) this.#emptyRooms = emptyRooms;
@@ -83,7 +107,8 @@ export class Lobby {
       if (this.#link) {
         const { room = "main" } = this.#link;
         const listed = rooms.find(({ name }) => folded(name) === folded(room));
-        this.#rooms = [listed ?? { ...EMPTY_ROOM, name: room }];
+        const invitedTo = listed ?? { ...EMPTY_ROOM, name: room };
+        this.#rooms = [{ ...invitedTo, role: this.#link.role ?? invitedTo.role }];
       }
       byId("looking").hidden = true;
       this.#drawRooms();
