@@ -7,7 +7,9 @@ from tetris_suite.web.http_connections import REQUEST_TIME
 
 @pytest.mark.slow
 def test_an_address_that_hoards_connections_loses_its_oldest(visit_fake_engine):
-    gateway, lobby, wire = visit_fake_engine({"type": "lobby"}, max_visitors_per_address=20)
+    gateway, lobby, wire = visit_fake_engine(
+        {"type": "lobby", "look": 1}, max_visitors_per_address=20
+    )
     wire.send("A20#\n")
     lobby.has("rooms")
     hoard = [Wire.to(gateway.port) for _ in range(100)]

@@ -32,7 +32,7 @@ def test_a_class_can_load_the_page_at_once_and_one_greedy_browser_waits_alone(st
 
 
 def test_an_address_may_have_only_so_many_pages(visit_fake_engine, visit):
-    lobby = {"type": "lobby", "headers": {"X-Forwarded-For": "192.0.2.1"}}
+    lobby = {"type": "lobby", "look": 1, "headers": {"X-Forwarded-For": "192.0.2.1"}}
     gateway, first, wire = visit_fake_engine(
         lobby, public_url=PUBLIC_URL, max_visitors_per_address=2
     )
