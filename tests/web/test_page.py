@@ -325,13 +325,16 @@ def test_the_form_offers_what_the_gateway_describes_and_no_more(
 
 def test_a_browser_plays_on_the_example_engine_and_survives_a_reload(start_gateway, open_tab):
     with examples.engine("engine.py", "3600") as (port, _):
-        tab = open_tab(start_gateway(port).port, "/")
+        gateway = start_gateway(port)
+        tab = open_tab(gateway.port, "/")
         tab.button("Play in room main").click()
         for edge in (0, -1):
             tab.page.locator(".well").wait_for()
             tab.press(*["KeyZ" if edge == 0 else "KeyX"] * 9)
             eventually(lambda edge=edge: any(row[edge] != "." for row in tab.well()), "the edge")
             tab.page.reload()
+        chooser = open_tab(gateway.port, "/?role=chooser&name=bob", PHONE)
+        chooser.wait_for_text("Pick 2")
 
 
 def test_a_class_behind_a_proxy_with_a_password_a_wall_and_an_admin(

@@ -45,7 +45,7 @@ export class NoticeBox {
   }
 
   /** @param {Notice} notice @param {Frame} frame */
-  #drawButtons({ buttons }, { actions, replay, state }) {
+  #drawButtons({ buttons }, { actions, game, replay, state }) {
     const pause = actions.includes("pause") && buttons.pause;
     const mayJoinAgain = state.link === "closed" && actions.includes("quit");
     const restart = mayJoinAgain ? "join again" : actions.includes("restart") && buttons.restart;
@@ -54,7 +54,7 @@ export class NoticeBox {
       const row = [
         pause && button(pause, () => this.#onButton("pause"), "primary"),
         restart && button(restart, () => this.#onButton("restart"), "primary"),
-        replay && button("Watch replay", () => openReplay(replay)),
+        replay && button("Watch replay", () => openReplay(replay, game.own)),
         leave && button(leave, () => this.#leave(state.leavingForfeits)),
       ].filter((each) => each instanceof HTMLElement);
       this.#buttons.replaceChildren(...row);

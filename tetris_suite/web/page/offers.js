@@ -28,11 +28,12 @@ export class Offers {
     for (const [index, button] of this.#buttons.entries()) {
       const number = index + 1;
       const shape = offer.shapes?.[index];
-      button.disabled = !frame.actions.includes(PICKS[index]);
+      const isBlind = offer.isHiddenByEngine;
+      button.disabled = !frame.actions.includes(PICKS[index]) || !(shape || isBlind);
       button.ariaPressed = `${offer.pick === number}`;
-      if (hasChanged(button, [shape, frame.guessed])) {
+      if (hasChanged(button, [shape, isBlind, frame.guessed])) {
         button.ariaLabel = shape ? `Pick ${number}: ${shape}` : `Pick ${number}`;
-        const picture = shape ? shapePicture(shape, frame) : element("b", "", `Pick ${number}`);
+        const picture = isBlind ? element("b", "", `Pick ${number}`) : shapePicture(shape, frame);
         button.replaceChildren(element("kbd", "", `${number}`), picture);
       }
     }
