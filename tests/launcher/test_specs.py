@@ -25,6 +25,7 @@ FULL_SPECS = [
         record="game.replay",
         no_record=True,
         public_scores=True,
+        first_game={"continue": "game.replay"},
         listen_fd=3,
     ),
     ConsoleSpec(
@@ -37,6 +38,7 @@ FULL_SPECS = [
         settings={"grid": False, "name": ""},
         dialect=DIALECT,
         new_room={"first-to": 3},
+        makes_room=True,
         listening="::",
         web_url="http://example.org/",
         share_file="share.json",
@@ -49,6 +51,7 @@ FULL_SPECS = [
         role=Role.CHOOSER,
         host="::1",
         port=1,
+        room="red",
         board=2,
         name="Zoë",
         skill="hard",
@@ -59,6 +62,7 @@ FULL_SPECS = [
         think=0.5,
         dialect=DIALECT,
         stay=True,
+        is_for_gateway=True,
     ),
     GatewaySpec(
         "0.0.0.0",

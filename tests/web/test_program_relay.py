@@ -39,7 +39,7 @@ def test_a_programs_last_word_arrives_before_its_end(engine, start_gateway, prog
 
 def test_the_seat_that_a_lobby_has_kept_goes_to_a_program(engine, start_gateway, visit, program):
     gateway = start_gateway(engine.port)
-    lobby = visit(gateway, type="lobby")
+    lobby = visit(gateway, type="lobby", look=1)
     first = engine.accept()
     first.send("A01#\n")
     lobby.has("rooms")
