@@ -72,7 +72,7 @@ class Archive:
     ) -> None:
         """Store a game's score. Then let its replay be pruned or, if it is left, be continued."""
         may_return = note.who.are_the_hosts or self.is_stopping
-        is_left = can_be_left(game) and may_return and not is_given_up
+        is_left = can_be_left(game, note) and may_return and not is_given_up
         if is_given_up and may_return:
             self.hold(note._replace(is_given_up=True))
         entry = game_entry(note, game, seed)

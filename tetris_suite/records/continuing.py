@@ -49,12 +49,13 @@ class TakenGame(NamedTuple):
     """The replay's file has this many bytes."""
 
 
-def can_be_left(game: Game) -> bool:
+def can_be_left(game: Game, note: GameNote) -> bool:
     """Tell whether a game that has ended is one to continue.
 
-    One that was played on from a replay is not: going over a game makes many of those.
+    The user's own is not if it was played on from a replay. Going over a game makes many of those,
+    which would hide the games that matter.
     """
-    return game.ending is Ending.QUIT and not game.is_played_on
+    return game.ending is Ending.QUIT and not (game.is_played_on and note.who.are_the_hosts)
 
 
 class UnfinishedGames:
@@ -198,7 +199,7 @@ class UnfinishedGames:
             self._store.add_unless_out_of_date(entry)
         note = note._replace(time=max(game.now, note.time), listing=written_replay(note, entry))
         is_too_long = self.folder.replay_of(note).stat().st_size > _LARGEST_CONTINUED
-        if can_be_left(game) and not is_too_long and not self._is_over(note):
+        if can_be_left(game, note) and not is_too_long and not self._is_over(note):
             self.folder.leave(note)
         else:
             self._give_up(note)

@@ -89,3 +89,23 @@ def test_everyone_is_told_that_the_engine_stops(start):
     engine.stop()
     for client in clients:
         assert client.rest().endswith(b"ERROR stopped The host has stopped the engine.\n")
+
+
+def test_a_new_room_can_play_on_from_a_replay_that_its_player_may_see(start):
+    engine = start()
+    name = saved(Wire.hello(engine.port, "role=player name=ann"))
+    hello = f"role=player room=mine new=1 replay={name} at=999999999"
+    player = Wire.hello(engine.port, hello)
+    assert b"room=mine" in player.state
+    assert b"mode=practice" in player.state
+    assert b"phase=playing score=2 rows=0 level=1 pieces=1" in player.state
+    assert b"pieces=2" in player.sync("LEFT\nLEFT\nDROP")
+
+    for port, fields, code in [
+        (engine.port, "room=mine new=1", b"room-exists"),
+        (engine.port, "room=other replay-board=2", b"no game on board 2"),
+        (start().port, "room=other", b"no-replay"),
+    ]:
+        refused = Wire.to(port)
+        refused.send(f"HELLO 1 role=player replay={name} {fields}\n")
+        assert code in refused.rest()

@@ -15,6 +15,7 @@ from tetris_suite.core.game.replay_format import (
     RecordedTally,
     Replay,
     ReplayError,
+    RoundReplay,
     Tally,
     parse,
 )
@@ -79,8 +80,12 @@ def _cut_at(replay: Replay, sound: RecordedTally, damage: str) -> RebuiltGame:
     return RebuiltGame(_played(replay), replay, damage)
 
 
-def play_on(replay: Replay, time: int) -> RebuiltGame:
-    """Take over as practice at this time, or just before the end. Raise ReplayError."""
+def play_on(source: Replay | RoundReplay, time: int, board: int | None = None) -> RebuiltGame:
+    """Take a board over as practice at this time, or just before its end. Raise ReplayError."""
+    boards = source.boards if isinstance(source, RoundReplay) else {1: source}
+    replay = boards.get(board or min(boards))
+    if replay is None:
+        raise ReplayError(f"has no game on board {board}, only on {', '.join(map(str, boards))}")
     start = _cut_at_time(replay, min(time, replay.length))
     game = _played(start)
     if game.ending:

@@ -140,6 +140,7 @@ class Feature(StrEnum):
     UNDO = "undo"
     SCORES = "scores"
     REPLAYS = "replays"
+    PLAY_ON = "play-on"
     ADMIN = "admin"
 
 

@@ -74,6 +74,9 @@ class Hello:
     dig: int | None = None
     ready: bool | None = None
     new: bool | None = None
+    replay: str | None = None
+    at: int | None = None
+    replay_board: int | None = None
 
     @property
     def room_settings(self) -> dict[str, object]:

@@ -7,7 +7,8 @@ Start with `server`, and then follow a client inwards:
     session          acts on its messages, with the help of
       password         which checks a password, and slows down guessing
       identity         which works out who the client is
-      score_requests   which answers SCORES
+      score_requests   which answers SCORES and REPLAY
+      playing_on       which rebuilds a game for a HELLO that names a replay
       moderation       which answers the admin's requests
     lobby            finds or makes its room
     restoring        or brings it back from before a restart, out of `room_files`

@@ -67,7 +67,7 @@ class StopReason(Enum):
     ANSWER = auto()
     """A long answer is being written."""
     RESTORING = auto()
-    """The client's room is being restored."""
+    """The client's room is being restored, or made from a replay."""
 
 
 _STOPS_INBOX = frozenset(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.core.game.rebuilding import RebuiltGame, play_on
-from tetris_suite.core.game.replay_format import Replay, ReplayError, RoundReplay
+from tetris_suite.core.game.replay_format import ReplayError
 from tetris_suite.records.continuing import TakenGame
 from tetris_suite.records.recorder import Recorder
 from tetris_suite.records.replay_reader import read_replay
@@ -35,15 +35,6 @@ def load(wish: Continue | PlayOn, recorder: Recorder | None) -> TakenGame | Rebu
             )
         return recorder.archive.unfinished.take(wish.replay).result()
     try:
-        return play_on(_board_of(read_replay(wish.path), wish.board), wish.time)
+        return play_on(read_replay(wish.path), wish.time, wish.board)
     except ReplayError as error:
         raise TetrisError(f"{wish.path} {error}.") from None
-
-
-def _board_of(replay: Replay | RoundReplay, board: int | None) -> Replay:
-    boards = replay.boards if isinstance(replay, RoundReplay) else {1: replay}
-    if board is None:
-        return boards[min(boards)]
-    if board not in boards:
-        raise ReplayError(f"has no game on board {board}, only on {', '.join(map(str, boards))}")
-    return boards[board]

@@ -12,7 +12,7 @@ import asyncio
 import contextlib
 import logging
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from tetris_suite.core.game.game import Game
@@ -32,6 +32,7 @@ from tetris_suite.server.engine.room_files import RoomRecord
 from tetris_suite.server.room.config import RoomConfig
 from tetris_suite.server.room.member import RefusalError
 from tetris_suite.server.room.room import Room
+from tetris_suite.server.room.saved import SavedRoom
 from tetris_suite.server.room.solo import SoloContest
 from tetris_suite.server.room.versus import VersusContest
 
@@ -196,6 +197,10 @@ class LiveRoom:
             room=room.saved(),
             replay=archived.name if archived and is_unfinished else None,
         )
+
+    def start_with(self, game: RestoredGame, member_ids: Iterator[int]) -> None:
+        """Put a game on the board of a room to which nobody has come yet."""
+        self.run(lambda room: room.restore(SavedRoom(seats=[]), game, member_ids))
 
     def reopened(self, taken: TakenGame) -> RestoredGame:
         """Go on recording a game that is to be continued as this room's next."""

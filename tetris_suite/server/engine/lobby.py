@@ -14,8 +14,10 @@ from functools import partial
 
 from tetris_suite.base.names import folded
 from tetris_suite.core.game.person import Person
+from tetris_suite.core.game.rebuilding import RebuiltGame
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import ErrorCode, Feature, Role
+from tetris_suite.core.rules.match_settings import SOLO
 from tetris_suite.records.recorder import Recorder
 from tetris_suite.server.engine.addresses import Accounts
 from tetris_suite.server.engine.hosting import Hosting
@@ -130,6 +132,17 @@ class Lobby:
         live.tenant = tenant
         return live
 
+    def make_room_to_play_on(
+        self, name: str, rebuilt: RebuiltGame, person: Person, tenant: Tenant
+    ) -> None:
+        """Make a room that has this game on its board, or raise RefusalError."""
+        self.make_way_for(tenant)
+        config = self.config._replace(settings=rebuilt.game.settings, match=SOLO, players=1)
+        live = self.room(name, config)
+        live.maker = person
+        live.tenant = tenant
+        live.start_with(live.played_on(rebuilt), self.member_ids)
+
     def admit(self, person: Person) -> None:
         """Note that this person has joined a room."""
         self.hosting.admit(person)
@@ -149,7 +162,7 @@ class Lobby:
         """Return the first lines for a client that joins no room."""
         features = []
         if self.recorder and self.recorder.archive:
-            features += [Feature.SCORES, Feature.REPLAYS]
+            features += [Feature.SCORES, Feature.REPLAYS, Feature.PLAY_ON]
         if is_admin:
             features.append(Feature.ADMIN)
         token = self.config.new_token()

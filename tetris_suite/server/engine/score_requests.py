@@ -5,15 +5,13 @@ import logging
 import threading
 from functools import partial
 
-from tetris_suite.base.errors import TetrisError
-from tetris_suite.core.game.replay_format import names_in
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.enums import ErrorCode
 from tetris_suite.core.protocol.extended_codec import encode
 from tetris_suite.records.archive import Archive
-from tetris_suite.records.replay_reader import replay_text
 from tetris_suite.records.score_reader import Selection
 from tetris_suite.records.scores import ScoreStore, StoreError
+from tetris_suite.records.visible_replays import NO_SUCH_REPLAY, visible_replay
 from tetris_suite.server.engine.lobby import Lobby
 
 log = logging.getLogger(__name__)
@@ -31,13 +29,15 @@ async def answer(lobby: Lobby, request: m.StoreRequest, *, is_admin: bool) -> li
     if not archive:
         return _error(ErrorCode.NO_SCORES, "This engine stores no scores.")
     if isinstance(request, m.ReplayRequest):
-        selection = _selection(lobby, m.ScoresRequest(), is_admin=is_admin)
+        selection = selection_for(lobby, m.ScoresRequest(), is_admin=is_admin)
         search = partial(_find_replay, archive, selection, request.name or "")
     else:
         top = _USUAL_TOP if request.top is None else request.top
         if not 1 <= top <= m.MAX_TOP:
             return _error(ErrorCode.BAD_REQUEST, f"SCORES takes a top from 1 to {m.MAX_TOP}.")
-        search = partial(_search, archive.store, _selection(lobby, request, is_admin=is_admin), top)
+        search = partial(
+            _search, archive.store, selection_for(lobby, request, is_admin=is_admin), top
+        )
 
     # A thread cannot be cancelled, so the search is told when to give up.
     is_unwanted = threading.Event()
@@ -55,7 +55,7 @@ async def answer(lobby: Lobby, request: m.StoreRequest, *, is_admin: bool) -> li
         is_unwanted.set()
 
 
-def _selection(lobby: Lobby, request: m.ScoresRequest, *, is_admin: bool) -> Selection:
+def selection_for(lobby: Lobby, request: m.ScoresRequest, *, is_admin: bool) -> Selection:
     """Return which games this client may see. A guest sees only this hosting's."""
     hosting = lobby.hosting
     sees_history = (is_admin or lobby.has_public_scores) and not request.hosting
@@ -82,20 +82,9 @@ def _search(
 def _find_replay(
     archive: Archive, selection: Selection, name: str, is_unwanted: threading.Event
 ) -> list[bytes]:
-    """Give a replay's lines. One answer serves for a replay that is hidden, and for none at all."""
-    refusal = _error(ErrorCode.NO_REPLAY, "There is no such replay, or it is no longer kept.")
-    path = archive.replays.path_of(name)
-    with archive.store.reading(selection, is_unwanted.is_set) as reader:
-        if not (path and reader.has_replay(name)):
-            return refusal
-    try:
-        text = replay_text(path)
-    except TetrisError:
-        return refusal
-    # The header may also name a chooser, or an earlier player, of whom the store has no row.
-    hidden = {selection.labels.get(person) for person in selection.removed or ()}
-    if hidden & set(names_in(text)):
-        return refusal
+    text = visible_replay(archive, selection, name, is_unwanted.is_set)
+    if text is None:
+        return _error(ErrorCode.NO_REPLAY, NO_SUCH_REPLAY)
     parts = [m.Part(text[at : at + _PART_SIZE]) for at in range(0, len(text), _PART_SIZE)]
     return [*(encode([part]) for part in parts), encode([m.Done(len(parts))])]
 

@@ -35,7 +35,6 @@ from tetris_suite.server.engine.password import PasswordCheck
 from tetris_suite.server.engine.restoring import Restorer
 from tetris_suite.server.engine.room_files import RoomFiles
 from tetris_suite.server.room.config import RoomConfig
-from tetris_suite.server.room.saved import SavedRoom
 
 _DESCRIPTORS_FOR_FILES = 64
 _QUIZ_COLUMNS = 10
@@ -150,7 +149,7 @@ def _make_lobby(
     if first:
         main = lobby.room(MAIN_ROOM)
         game = main.reopened(first) if isinstance(first, TakenGame) else main.played_on(first)
-        main.run(lambda room: room.restore(SavedRoom(seats=[]), game, lobby.member_ids))
+        main.start_with(game, lobby.member_ids)
     return lobby
 
 

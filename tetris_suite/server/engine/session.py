@@ -14,6 +14,7 @@ Any step can raise RefusalError. The client is then sent an ERROR line, and disc
 import asyncio
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from tetris_suite.core.game.person import QUIZ_CLIENT, Person
@@ -21,7 +22,7 @@ from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.diffs import MARKER
 from tetris_suite.core.protocol.enums import ErrorCode, Role, Word
 from tetris_suite.core.protocol.extended_codec import encode
-from tetris_suite.server.engine import identity, moderation, score_requests
+from tetris_suite.server.engine import identity, moderation, playing_on, score_requests
 from tetris_suite.server.engine.addresses import Address, Route
 from tetris_suite.server.engine.connection import Connection, StopReason, TimerName
 from tetris_suite.server.engine.identity import Ends
@@ -118,27 +119,46 @@ class ClientSession:
         identity.check_names(hello, longest=self._lobby.limits.max_name)
         self._leave_room(is_moving=True)
         self.connection.cancel_timer(TimerName.PASSWORD_LATE)
-        restorer = self._restorer
         if _asks_for_listing(hello):
             self._join_listing(hello)
-        elif restorer and restorer.may_have_room_for(hello):
+        elif self._may_have_saved_room(hello) or playing_on.is_asked_for(hello, self._lobby):
             self.connection.stop_reading(StopReason.RESTORING)
-            self._restoring = self._lobby.loop.create_task(self._join_restored(restorer, hello))
+            self._restoring = self._lobby.loop.create_task(self._join_later(hello))
             return
         else:
             self._join_room(hello)
         self._watch_for_silence(hello)
 
-    async def _join_restored(self, restorer: Restorer, hello: m.Hello) -> None:
-        """Join a room once it is restored. That goes on even if this client leaves meanwhile."""
+    def _may_have_saved_room(self, hello: m.Hello) -> bool:
+        return self._restorer is not None and self._restorer.may_have_room_for(hello)
+
+    async def _join_later(self, hello: m.Hello) -> None:
+        """Join a room once its game has been rebuilt, which goes on even if this client leaves."""
         try:
-            await restorer.restore(hello, self._person_of(hello))
+            person = self._person_of(hello)
+            if self._restorer and self._may_have_saved_room(hello):
+                await self._restorer.restore(hello, person)
+            if playing_on.is_asked_for(hello, self._lobby):
+                await self._make_room_to_play_on(hello, person)
+                hello = replace(hello, new=None)
             if not self.connection.is_closing:
                 self._join_room(hello)
                 self._watch_for_silence(hello)
         except RefusalError as refusal:
             self._refuse(refusal.code, str(refusal))
         self.connection.resume_reading(StopReason.RESTORING)
+
+    async def _make_room_to_play_on(self, hello: m.Hello, person: Person) -> None:
+        lobby = self._lobby
+        account = self.connection.account
+        async with account.score_list_lock, lobby.accounts.turn_to_search(account):
+            if self.connection.is_closing:
+                return
+            rebuilt = await playing_on.rebuilt_game(hello, lobby)
+        if not playing_on.is_asked_for(hello, lobby):
+            raise RefusalError(ErrorCode.ROOM_EXISTS, "Someone has just made a room of that name.")
+        tenant = identity.tenant_of(hello, self._address)
+        lobby.make_room_to_play_on(hello.room or "", rebuilt, person, tenant)
 
     def _watch_for_silence(self, hello: m.Hello) -> None:
         if hello.keepalive:
