@@ -142,6 +142,9 @@ def _running(command, home, stdout=subprocess.DEVNULL, **variables):
         "DBUS_SESSION_BUS_ADDRESS": "disabled:",
         "DBUS_SYSTEM_BUS_ADDRESS": "disabled:",
         "NO_AT_BRIDGE": "1",
+        # No sound may come out of the user's speakers.
+        "PULSE_SERVER": f"unix:{home}/no-sound",
+        "GST_PLUGIN_FEATURE_RANK": "pulsesink:0,jackaudiosink:0,osssink:0,oss4sink:0,alsasink:0",
         **variables,
     }
     with subprocess.Popen(command, env=env, stdout=stdout, start_new_session=True) as process:

@@ -51,7 +51,7 @@ export function prepareSound() {
   // A browser plays nothing until one of these has happened.
   for (const type of ["keydown", "pointerup", "touchend", "lookchange"])
     addEventListener(type, wake);
-  wake();
+  setTimeout(wake); // The page asks for its seat first.
 }
 
 /** @param {string} action */
