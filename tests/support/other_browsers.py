@@ -43,7 +43,7 @@ _CENTRE = """(selector, text) => {
   );
   found?.scrollIntoView({ block: "nearest" });
   const box = found?.getBoundingClientRect();
-  return box && { x: Math.round(box.x + box.width / 2), y: Math.round(box.y + box.height / 2) };
+  return box && [box.x + box.width / 2, box.y + box.height / 2].map(Math.round);
 }"""
 
 
@@ -73,10 +73,15 @@ class Window:
         steps = [{"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")]
         self._send("PerformActions", actions=[{"type": "key", "id": "keys", "actions": steps}])
 
-    def click(self, text, selector="button", times=1):
+    def click(self, text, selector="button", drag_left=0):
         self.wait_until(_CENTRE, selector, text)
-        steps = [{"type": "pointerMove", **self.evaluate(_CENTRE, selector, text)}]
-        steps += [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")] * times
+        x, y = self.evaluate(_CENTRE, selector, text)
+        steps = [
+            {"type": "pointerMove", "x": x, "y": y},
+            {"type": "pointerDown", "button": 0},
+            {"type": "pointerMove", "x": x - drag_left, "y": y},
+            {"type": "pointerUp", "button": 0},
+        ]
         self._send("PerformActions", actions=[{"type": "pointer", "id": "mouse", "actions": steps}])
 
 

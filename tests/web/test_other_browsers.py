@@ -45,8 +45,8 @@ def test_a_game_is_played_from_the_lobby_to_its_result(
 
         window.click("Menu")
         window.press("/'")  # They are no moves now, and must not open Quick Find.
-        # WebKit's long press selects what a double click would.
-        window.click("Paused", "#menu h2", times=2)
+        # A long press can select only what a drag can.
+        window.click("Paused", "#menu h2", drag_left=150)
         assert window.evaluate("() => `${getSelection()}`") == ""
         window.click("Resume")
         window.wait_until("() => !/paused/i.test(document.body.innerText)")

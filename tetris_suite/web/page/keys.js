@@ -13,6 +13,8 @@ const US_KEYS = {
   ArrowUp: "↑",
   ArrowDown: "↓",
   Escape: "Esc",
+  ShiftLeft: "Shift",
+  ShiftRight: "Right Shift",
 };
 
 let presetForRules = "quiz";
