@@ -28,8 +28,12 @@ _FIREFOX_PREFERENCES = {
     "media.volume_scale": "0.0",
     # Each of these would start a process that the test has no use for.
     "browser.newtab.preload": False,
+    "browser.newtabpage.enabled": False,
     "dom.ipc.processPrelaunch.enabled": False,
+    "extensions.webextensions.remote": False,
     "fission.autostart": False,
+    "media.rdd-process.enabled": False,
+    "network.process.enabled": False,
 }
 _WEBKIT_PATHS = {
     "Navigate": "url",
@@ -37,8 +41,8 @@ _WEBKIT_PATHS = {
     "ExecuteScript": "execute/sync",
     "PerformActions": "actions",
 }
-_CENTRE = """(selector, text) => {
-  const found = [...document.querySelectorAll(selector)].find(
+_CENTRE = """(text) => {
+  const found = [...document.querySelectorAll("button")].find(
     (each) => each.offsetWidth && !each.disabled && each.textContent.includes(text),
   );
   found?.scrollIntoView({ block: "nearest" });
@@ -73,13 +77,12 @@ class Window:
         steps = [{"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")]
         self._send("PerformActions", actions=[{"type": "key", "id": "keys", "actions": steps}])
 
-    def click(self, text, selector="button", drag_left=0):
-        self.wait_until(_CENTRE, selector, text)
-        x, y = self.evaluate(_CENTRE, selector, text)
+    def click(self, text):
+        self.wait_until(_CENTRE, text)
+        x, y = self.evaluate(_CENTRE, text)
         steps = [
             {"type": "pointerMove", "x": x, "y": y},
             {"type": "pointerDown", "button": 0},
-            {"type": "pointerMove", "x": x - drag_left, "y": y},
             {"type": "pointerUp", "button": 0},
         ]
         self._send("PerformActions", actions=[{"type": "pointer", "id": "mouse", "actions": steps}])

@@ -13,6 +13,11 @@ WATCH = """() => {
     if (!event.defaultPrevented) faults.push(`${event.key} went to the browser`);
   });
 }"""
+# WebDriver has no long press that selects. Firefox's `auto` is whatever the parent has.
+SELECTABLE = """() => [...document.querySelectorAll("body, body :not(.invitation, .invitation *)")]
+  .filter((each) => each.offsetWidth && getComputedStyle(each).webkitUserSelect === "text")
+  .map((each) => each.tagName)
+"""
 HAS_BLOCKS = """() => {
   const well = document.querySelector(".well > canvas");
   return well?.getContext("2d").getImageData(0, 0, well.width, well.height).data.some(Boolean);
@@ -45,9 +50,7 @@ def test_a_game_is_played_from_the_lobby_to_its_result(
 
         window.click("Menu")
         window.press("/'")  # They are no moves now, and must not open Quick Find.
-        # A long press can select only what a drag can.
-        window.click("Paused", "#menu h2", drag_left=150)
-        assert window.evaluate("() => `${getSelection()}`") == ""
+        assert window.evaluate(SELECTABLE) == []
         window.click("Resume")
         window.wait_until("() => !/paused/i.test(document.body.innerText)")
 
