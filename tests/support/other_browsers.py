@@ -38,17 +38,13 @@ _FIREFOX_PREFERENCES = {
 _WEBKIT_PATHS = {
     "Navigate": "url",
     "Back": "back",
+    "ElementClick": "element/{id}/click",
     "ExecuteScript": "execute/sync",
     "PerformActions": "actions",
 }
-_CENTRE = """(text) => {
-  const found = [...document.querySelectorAll("button")].find(
-    (each) => each.offsetWidth && !each.disabled && each.textContent.includes(text),
-  );
-  found?.scrollIntoView({ block: "nearest" });
-  const box = found?.getBoundingClientRect();
-  return box && [box.x + box.width / 2, box.y + box.height / 2].map(Math.round);
-}"""
+_FIND_BUTTON = """(text) => [...document.querySelectorAll("button")].find(
+  (each) => each.offsetWidth && !each.disabled && each.textContent.includes(text),
+)"""
 
 
 class Window:
@@ -68,7 +64,7 @@ class Window:
         return self._send("ExecuteScript", script=script, args=arguments)
 
     def wait_until(self, function, *arguments):
-        eventually(lambda: self.evaluate(function, *arguments), f"{function} {arguments}")
+        return eventually(lambda: self.evaluate(function, *arguments), f"{function} {arguments}")
 
     def wait_for_text(self, text):
         self.wait_until("(text) => document.body?.innerText.includes(text)", text)
@@ -78,14 +74,8 @@ class Window:
         self._send("PerformActions", actions=[{"type": "key", "id": "keys", "actions": steps}])
 
     def click(self, text):
-        self.wait_until(_CENTRE, text)
-        x, y = self.evaluate(_CENTRE, text)
-        steps = [
-            {"type": "pointerMove", "x": x, "y": y},
-            {"type": "pointerDown", "button": 0},
-            {"type": "pointerUp", "button": 0},
-        ]
-        self._send("PerformActions", actions=[{"type": "pointer", "id": "mouse", "actions": steps}])
+        (reference,) = self.wait_until(_FIND_BUTTON, text).values()
+        self._send("ElementClick", id=reference)
 
 
 @contextmanager
@@ -136,7 +126,12 @@ def webkit(home):
             return value
 
         session = post("/session", capabilities={})["sessionId"]
-        yield Window(lambda name, **more: post(f"/session/{session}/{_WEBKIT_PATHS[name]}", **more))
+
+        def send(name, **parameters):
+            path = _WEBKIT_PATHS[name].format_map(parameters)
+            return post(f"/session/{session}/{path}", **parameters)
+
+        yield Window(send)
 
 
 @contextmanager

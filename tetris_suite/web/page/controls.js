@@ -1,17 +1,17 @@
 // Turns keys, on-screen buttons and swipes into actions.
 
 import { actionOf, button, byId, element } from "./dom.js";
-import { actionOfKey, keysOf, labelOf } from "./keys.js";
+import { listKeys } from "./key_list.js";
+import { actionOfKey } from "./keys.js";
 import { Repeater } from "./repeater.js";
 import { changeSettings, settings } from "./settings.js";
-import { ACTION_NAMES, settingsButton } from "./settings_dialog.js";
+import { settingsButton } from "./settings_dialog.js";
 import { prepareSound } from "./sound.js";
 
 /** @import { Action } from "../messages.js" */
 /** @typedef {(action: Action, isRepeat?: boolean) => void} Act */
 /** @typedef {(action: Action) => number | null} Room The piece can go this far, if that is known. */
 
-const LISTED_APART = ["one", "two", "three", "quit", "mute"];
 const SHORTEST_STEP_PX = 18;
 const TAP = { mostPx: 10, mostMs: 300 };
 const FLICK = { leastPx: 50, mostMs: 250 };
@@ -117,33 +117,6 @@ export class Controls {
 
 function toggleSound() {
   changeSettings({ sound: !settings.sound });
-}
-
-/** List the keys under the game. Each entry is shown only while its action is allowed. */
-function listKeys() {
-  /** @type {[meaning: string, keys: string[], needs?: string][]} */
-  const entries = [];
-  for (const [action, name] of Object.entries(ACTION_NAMES)) {
-    if (!LISTED_APART.includes(action)) entries.push([name, keysOf(action), action]);
-  }
-  entries.push(
-    ["pick", ["one", "two", "three"].flatMap((action) => keysOf(action).slice(0, 1)), "one"],
-    ["next board", ["left", "right"].flatMap((action) => keysOf(action).slice(-1)), "board"],
-    [settings.sound ? "mute" : "unmute", keysOf("mute")],
-    ["menu", keysOf("menu")],
-  );
-  const list = byId("keys");
-  const allowed = [...list.querySelectorAll("[data-needs]:not([hidden])")].map((each) =>
-    each.getAttribute("data-needs"),
-  );
-  list.replaceChildren();
-  for (const [meaning, keys, needs] of entries) {
-    const caps = keys.map((key) => element("kbd", "", labelOf(key)));
-    const entry = element("span", "", ...caps, keys.length ? ` ${meaning}` : "");
-    if (needs) entry.dataset.needs = needs;
-    entry.hidden = Boolean(needs && !allowed.includes(needs));
-    list.append(entry);
-  }
 }
 
 /**

@@ -67,16 +67,6 @@ export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
-/**
- * Show a name so that it can be cut short, but not the number that tells `Sam (2)` from `Sam`.
- * @param {HTMLElement} node @param {string} label
- */
-export function setLabel(node, label) {
-  if (node.textContent === label) return;
-  const name = label.replace(/ \(\d+\)$/, "");
-  node.replaceChildren(element("span", "", name), label.slice(name.length));
-}
-
 /** Join the parts that are not empty into one line. @param {string[]} parts */
 export function joined(parts) {
   return parts.filter(Boolean).join(" · ");

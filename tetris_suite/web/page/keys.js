@@ -4,6 +4,26 @@ import { DEFAULT_KEYS, LAYOUTS, PRESET_FOR_RULES, PRESETS } from "../presets.js"
 import { changeSettings, settings } from "./settings.js";
 
 /** @type {Record<string, string>} */
+export const ACTION_NAMES = {
+  left: "left",
+  right: "right",
+  rotate: "rotate",
+  ccw: "counter-clockwise",
+  flip: "half turn",
+  down: "soft drop",
+  drop: "hard drop",
+  hold: "hold",
+  undo: "undo",
+  hint: "hint",
+  one: "pick 1",
+  two: "pick 2",
+  three: "pick 3",
+  pause: "pause",
+  restart: "restart",
+  quit: "leave",
+  mute: "mute",
+};
+/** @type {Record<string, string>} */
 const US_KEYS = {
   Slash: "/",
   Quote: "'",

@@ -1,7 +1,7 @@
 // The dialog in which the visitor changes their settings. Each change counts at once.
 
 import { button, element } from "./dom.js";
-import { actionOfKey, keysOf, labelOf, rebind } from "./keys.js";
+import { ACTION_NAMES, actionOfKey, keysOf, labelOf, rebind } from "./keys.js";
 import { CHOICES, changeSettings, DEFAULTS, LONGEST_MS, settings } from "./settings.js";
 
 const LABELS = {
@@ -15,26 +15,6 @@ const LABELS = {
   arr: "Repeat rate (ARR), ms",
   softDrop: "Soft drop, rows a second",
   preset: "Keys",
-};
-/** @type {Record<string, string>} */
-export const ACTION_NAMES = {
-  left: "left",
-  right: "right",
-  rotate: "rotate",
-  ccw: "counter-clockwise",
-  flip: "half turn",
-  down: "soft drop",
-  drop: "hard drop",
-  hold: "hold",
-  undo: "undo",
-  hint: "hint",
-  one: "pick 1",
-  two: "pick 2",
-  three: "pick 3",
-  pause: "pause",
-  restart: "restart",
-  quit: "leave",
-  mute: "mute",
 };
 const ABOUT_KEYS = "Automatic is quiz, or arrows under modern rules. Click a key to change it.";
 
@@ -94,7 +74,7 @@ class SettingsDialog {
       Object.assign(field, { type: "checkbox", checked: value });
       read = () => field.checked;
     } else {
-      Object.assign(field, { type: "number", min: 0, max: LONGEST_MS });
+      Object.assign(field, { type: "number", min: 0, max: LONGEST_MS, step: "any" });
       read = () => field.valueAsNumber;
     }
     field.value = `${value}`;
