@@ -41,11 +41,11 @@ function wantedSeat(query) {
   for (const [field, text] of query) {
     const value = text.trim();
     if (!value) continue;
-    if (field === "room") {
-      wanted.room = value;
+    if (field === "room" || field === "replay") {
+      wanted[field] = value;
     } else if (["role", "duel", "rules", "mode", "bots"].includes(field)) {
       wanted[field] = value.toLowerCase();
-    } else if (["board", "boards", "dig", "first-to"].includes(field)) {
+    } else if (["board", "boards", "dig", "first-to", "at", "replay-board"].includes(field)) {
       // What is not a number is sent as it is, so that the gateway says what is wrong.
       wanted[field] = /^\d+$/.test(value) ? Number(value) : value;
     }
