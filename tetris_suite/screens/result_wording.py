@@ -275,7 +275,8 @@ def _match_notice(view: View, hints: tuple[Hint, ...], is_alone: bool) -> Notice
         title = "NO WINNER"
 
     lines = [_match_outcome(view), *_forfeit_lines(view), *_top_out_lines(view)]
-    if is_alone and view.role == Role.PLAYER and view.boards > 2 and title != "YOU WIN!":
+    has_lost = match.winner in names and match.winner != view.board_number
+    if is_alone and view.role == Role.PLAYER and view.boards > 2 and has_lost:
         place = places_in_match(view)[view.board_number]
         lines.append(f"You came {ordinal(place)} of {view.boards}.")
     if view.link == Link.CONNECTED and not view.stopped:

@@ -106,6 +106,6 @@ def test_a_matchs_result_has_every_figure_in_any_window(boards, size):
     view = versus(boards=boards, status=Status("over"), match=match)
     words = screen_of(view).words(size)
     assert (words.count(" 1.50 "), words.count(" 3.33 31 16.5 ")) == (boards, boards)
-    assert "R rematch" in words
+    assert "Q quit" in words
     pace = "1.50 pieces a second, 3.33 keys a piece, 31 finesse faults, 16.5 attack a minute"
     assert exit_summary(view)[1] == f"ann: {pace}."

@@ -176,7 +176,7 @@ def test_two_friends_play_a_best_of_three_through_a_cut_link_and_ask_for_a_remat
         bob.press("y")
         assert bob.wait_for_exit() == 0
         assert "ann won the match by forfeit." in bob.scrollback
-    ann.wait_for("YOU WIN.*Left: bob")
+    ann.wait_for("YOU WIN.*bob left the match")
     ann.press("q")
     assert (ann.wait_for_exit(), ann.is_restored) == (0, True)
     wins = json.loads(tetris_in_process("scores", "--json").stdout)["versus"]
