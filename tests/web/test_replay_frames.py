@@ -108,6 +108,8 @@ def test_a_round_has_all_its_boards_and_ends_with_their_places():
     frame = page.take_turn(Control(milliseconds=page.frame["length"]))
     boards = [frame[f"board{number}"] for number in (1, 2, 3)]
     assert sorted(board["place"] for board in boards) == ["1st", "2nd", "3rd"]
+    times = {board["place"]: board["stats"]["Time"] for board in boards}
+    assert times["3rd"] < times["1st"]
     assert all("Attack/min" in board["stats"] for board in boards)
     frame = page.take_turn(Control(board=3), Control(Command.PREVIOUS_PIECE))
     assert "normal-bot, piece 53 of 53" in frame["caption"]

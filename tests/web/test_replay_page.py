@@ -1,6 +1,9 @@
 """The scores and a replay, in Chromium."""
 
+import re
+
 from tests.support.browser import IN_CHROMIUM
+from tests.support.legibility import SIZES, unreadable_at_each_size
 from tests.support.processes import STILL
 
 pytestmark = IN_CHROMIUM
@@ -32,3 +35,10 @@ def test_a_game_is_watched_from_its_result_and_downloaded_from_the_scores(
     with tab.page.expect_download() as download:
         tab.button("Download").click()
     assert download.value.path().read_text().startswith("tetris-replay")
+    assert unreadable_at_each_size(tab, SIZES[:1]) == []
+
+    tab.page.goto(f"{gateway.link}scores?replay={download.value.suggested_filename}")
+    tab.wait_for_text(" of 0:")
+    tab.press("[")
+    tab.wait_for_text(re.compile(r"Piece \d"))
+    assert unreadable_at_each_size(tab, SIZES[:2]) == []

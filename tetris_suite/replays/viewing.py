@@ -207,23 +207,23 @@ class Viewing:
 
     def scene(self, base: Scene, now: float) -> Scene:
         """Fill in a scene of the playback's view, which has only the caller's own words so far."""
-        scene = base._replace(
-            pick_keys=("1", "2", "3") if self.playback.has_chooser else None,
-            milliseconds=self.playback.position // 1000,
-        )
+        scene = base._replace(pick_keys=("1", "2", "3") if self.playback.has_chooser else None)
         scene = self._effects.apply(scene, now)
         scene = self._match.apply(scene, ours={}, now=now)
         others = tuple(self._completed(other) for other in scene.others)
         return self._completed(scene)._replace(others=others)
 
     def _completed(self, scene: Scene) -> Scene:
-        """Give a board its figures, and its place in this round rather than in the whole match."""
+        """Give a board its own time and figures, and its place in this round, not in the match."""
         if place := scene.view.status.place:
             scene = scene._replace(place=ordinal(place))
         track = self.playback.tracks.get(scene.view.board_number)
         if not track:
             return scene
-        return scene._replace(figures=figures_of(Counts.of(track.playhead.game, track.replay)))
+        return scene._replace(
+            milliseconds=track.own_time(self.playback.position) // 1000,
+            figures=figures_of(Counts.of(track.playhead.game, track.replay)),
+        )
 
     def notice(self, hints: tuple[Hint, ...] = ()) -> Notice | None:
         """Return the notice over the game. One at the replay's end offers these hints."""
