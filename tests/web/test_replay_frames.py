@@ -9,7 +9,7 @@ from tests.replays.games import BLUNDERS, QUIZ_GAME, InstantThinker
 from tests.support.processes import ROOT
 from tetris_suite.bots.thinker import ThinkingError
 from tetris_suite.web.replay_frames import ReplayPlayer
-from tetris_suite.web.replay_turns import Command, Control, Wish
+from tetris_suite.web.replay_turns import Command, Control, ReplayFile, Wish
 
 ROUND = (ROOT / "tests/fixtures/format-2/round.replay").read_text()
 
@@ -23,11 +23,11 @@ class SilentThinker(InstantThinker):
 
 
 class Page:
-    def __init__(self, file, thinker=None):
+    def __init__(self, text, thinker=None, may_take_over=True):
         self.frame = {}
         self.now = 0
         self._player = ReplayPlayer(thinker or InstantThinker())
-        self.take_turn(file=file)
+        self.take_turn(file=ReplayFile(text, may_take_over))
 
     def take_turn(self, *controls, file=None, is_behind=False):
         self.turn = self._player.take_turn({7: Wish(file, controls, is_behind)}, lambda: self.now)
@@ -116,9 +116,17 @@ def test_a_round_has_all_its_boards_and_ends_with_their_places():
     assert frame["state"]["focus"] == 3
 
 
+def test_taking_over_names_the_moment_if_the_engine_can_play_on_from_it():
+    assert Page(BLUNDERS).press("next-piece", "next-piece")["takeOver"] == {"at": "1000000"}
+    frame = Page(ROUND).take_turn(Control(board=2), Control(milliseconds=5))
+    assert frame["takeOver"] == {"at": "5000", "replay-board": "2"}
+    assert Page(BLUNDERS, may_take_over=False).frame["takeOver"] is None
+
+
 @pytest.mark.parametrize("file", ["", "<html>", "tetris-replay 99\n"])
 def test_a_file_that_is_no_replay_ends_only_its_own_page(file):
-    wishes = {1: Wish(file, (), is_behind=False), 2: Wish(QUIZ_GAME, (), is_behind=False)}
+    files = {1: ReplayFile(file, may_take_over=True), 2: ReplayFile(QUIZ_GAME, may_take_over=True)}
+    wishes = {number: Wish(each, (), is_behind=False) for number, each in files.items()}
     turn = ReplayPlayer(InstantThinker()).take_turn(wishes, lambda: 0)
     assert turn.endings[1].startswith("This file ")
     assert list(turn.messages) == [2]

@@ -25,6 +25,11 @@ def test_a_game_is_watched_from_its_result_and_downloaded_from_the_scores(
     replay.get_by_text(MARKUP, exact=True).wait_for()
     tab.press("[")
     replay.get_by_text("Piece 4").wait_for()
+    with tab.context.expect_page() as taken_over:
+        tab.press("t")
+    taken_over.value.get_by_text("Classic practice").wait_for()
+    taken_over.value.locator('canvas[aria-label$="6 rows high"]').wait_for()
+    taken_over.value.close()
     tab.press("Escape")
     tab.page.locator("iframe").wait_for(state="detached")
     tab.press("r")  # The seat is still the player's.

@@ -8,6 +8,7 @@ controls, tell it how much time has passed, and draw its scenes.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.text import format_duration
@@ -31,6 +32,13 @@ DID_NOT_PLAY = "This board did not play"
 _SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16, 32)
 _MISTAKES_MARKED = 10
 _NO_PIECE = "No piece was placed"
+
+
+class Moment(NamedTuple):
+    """A moment is a time of one board's own, from which to take over. A solo game has no board."""
+
+    time: int
+    board: int | None
 
 
 class Viewing:
@@ -80,6 +88,14 @@ class Viewing:
         if track and self.board not in self._reviews:
             self._reviews[self.board] = Review(track.replay)
         return self._reviews.get(self.board)
+
+    @property
+    def moment(self) -> Moment | None:
+        """The chosen board is at this moment, unless it did not play."""
+        if not self.track:
+            return None
+        board = self.board if self.is_round else None
+        return Moment(self.track.own_time(self.playback.position), board)
 
     def choose_board(self, board: int) -> None:
         """Choose this board. The first one follows the last."""

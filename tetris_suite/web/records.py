@@ -22,6 +22,7 @@ from tetris_suite.web.page_socket import PageSocket
 from tetris_suite.web.passwords import PasswordGuard
 from tetris_suite.web.replay_files import ReplayFiles
 from tetris_suite.web.replay_pages import ReplayPages
+from tetris_suite.web.replay_turns import ReplayFile
 from tetris_suite.web.score_tables import GAMES_LISTED, scores_news
 
 _ANSWERS_AT_ONCE = 2
@@ -61,19 +62,21 @@ class Records:
     ) -> None:
         """Show a page the replay that it names, and follow its controls."""
         name = opening.raw_text("name") or ""
-        async with self.replay(name, page.visitor, opening.raw_text("password")) as text:
-            with self._replay_pages.showing(page, text):
+        async with self.replay(name, page.visitor, opening.raw_text("password")) as file:
+            with self._replay_pages.showing(page, file):
                 async for message in messages:
                     self._replay_pages.control(page, message)
 
     @contextlib.asynccontextmanager
-    async def replay(self, name: str, visitor: Visitor, password: str | None) -> AsyncIterator[str]:
+    async def replay(
+        self, name: str, visitor: Visitor, password: str | None
+    ) -> AsyncIterator[ReplayFile]:
         """Fetch a replay's file, which counts as open until the block ends."""
         self._files.admit(name, visitor)
         async with self._asking(visitor, password, Feature.REPLAYS) as link:
-            text = await self._files.fetch(link, name, visitor)
-        with self._files.holding(visitor, size=len(text)):
-            yield text
+            file = await self._files.fetch(link, name, visitor)
+        with self._files.holding(visitor, size=len(file.text)):
+            yield file
 
     def close(self) -> None:
         """End the process that plays the replays."""

@@ -14,10 +14,11 @@ from typing import NamedTuple
 
 from tetris_suite.base.files import MEBIBYTE
 from tetris_suite.core.protocol import messages as m
-from tetris_suite.core.protocol.enums import ErrorCode
+from tetris_suite.core.protocol.enums import ErrorCode, Feature
 from tetris_suite.web.engine_link import AsyncEngineLink
 from tetris_suite.web.limits import EVERYONE, Allowance, Visitor, VisitorAllowance
 from tetris_suite.web.messages import PageRefusalError
+from tetris_suite.web.replay_turns import ReplayFile
 
 _NAME = re.compile(r"[0-9A-Za-z][0-9A-Za-z._-]{0,63}")
 """A name like this is safe in a header, and as the name of a file."""
@@ -58,7 +59,7 @@ class ReplayFiles:
             raise _full("Your browser or your address has asked for many replays.")
         self._fetched.take(visitor, _LEAST_CHARGE)
 
-    async def fetch(self, link: AsyncEngineLink, name: str, visitor: Visitor) -> str:
+    async def fetch(self, link: AsyncEngineLink, name: str, visitor: Visitor) -> ReplayFile:
         """Return a replay that has been admitted, or raise ClientError if the engine refuses."""
         reply = await link.ask(m.ReplayRequest(name=name))
         parts = [line.text for line in reply.result().lines if isinstance(line, m.Part)]
@@ -67,7 +68,7 @@ class ReplayFiles:
         if size > _LARGEST:
             why = f"This replay is over {_LARGEST // MEBIBYTE} MB, which is too large for the page."
             raise PageRefusalError(ErrorCode.NO_REPLAY, f"{why} Ask the host for the file {name}.")
-        return "".join(parts)
+        return ReplayFile("".join(parts), may_take_over=link.core.has_feature(Feature.PLAY_ON))
 
     @contextmanager
     def holding(self, visitor: Visitor, *, size: int) -> Iterator[None]:

@@ -18,7 +18,7 @@ from tetris_suite.screens.scene import Scene
 from tetris_suite.screens.stats import game_name
 from tetris_suite.web import frames
 from tetris_suite.web.messages import Json, to_json
-from tetris_suite.web.replay_turns import Command, Control, Turn, Wish
+from tetris_suite.web.replay_turns import Command, Control, ReplayFile, Turn, Wish
 
 _IDLE_TIME = 600
 """A replay that stands still for this long is closed, to make room for someone else's."""
@@ -38,8 +38,9 @@ _REVIEWS = {
 class PageViewing:
     """This is one page's viewing. Making one raises TetrisError if the file is no replay."""
 
-    def __init__(self, file: str) -> None:
-        self._viewing = Viewing.of_text(file)
+    def __init__(self, file: ReplayFile) -> None:
+        self._viewing = Viewing.of_text(file.text)
+        self._may_take_over = file.may_take_over
         self._boards = frames.BoardEncoder()
         self._sent: Json = {}
         self._is_judged = False
@@ -104,6 +105,8 @@ class PageViewing:
                 viewing.seek(0)
             case Command.PAUSE:
                 viewing.watch(is_paused=not viewing.is_paused)
+            case Command.STOP:
+                viewing.is_paused = True
             case Command.BACK:
                 viewing.seek(viewing.playback.position - SEEK_DISTANCE)
             case Command.FORWARD:
@@ -137,7 +140,9 @@ class PageViewing:
 
     def _news(self, now: float) -> Json:
         frame = self._frame(now)
-        news = {name: part for name, part in frame.items() if self._sent.get(name) != part}
+        news = {
+            name: part for name, part in frame.items() if (name, part) not in self._sent.items()
+        }
         self._sent = frame
         return news
 
@@ -165,9 +170,19 @@ class PageViewing:
             "time": f"{viewing.time_in_words()}, {viewing.speed_in_words()}",
             "play": self._play_label(),
             "caption": "\n".join(line for line in self._caption(scene, review) if line),
+            "takeOver": self._take_over_data(),
             "isReview": review is not None,
             **{f"board{number}": board for number, board in boards.items()},
         }
+
+    def _take_over_data(self) -> Json | None:
+        """Give the fields of an address that plays on from here, if one can."""
+        moment = self._viewing.moment
+        if not (moment and self._may_take_over):
+            return None
+        if moment.board is None:
+            return {"at": str(moment.time)}
+        return {"at": str(moment.time), "replay-board": str(moment.board)}
 
     def _play_label(self) -> str:
         if self._viewing.is_at_end:

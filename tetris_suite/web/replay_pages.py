@@ -15,7 +15,7 @@ from tetris_suite.bots.thinker import Thinker, ThinkingError
 from tetris_suite.core.protocol.enums import ErrorCode
 from tetris_suite.web.messages import MessageType, PageMessage, PageRefusalError, bad_message
 from tetris_suite.web.page_socket import PageSocket
-from tetris_suite.web.replay_turns import Command, Control, Turn, Wish, take_turn
+from tetris_suite.web.replay_turns import Command, Control, ReplayFile, Turn, Wish, take_turn
 
 _SHORTEST_TURN = 1 / 30
 _CONTROLS_IN_A_TURN = 4
@@ -26,9 +26,9 @@ _HAS_STOPPED = "The process that plays the replays has stopped."
 class _OpenReplay:
     """An open replay keeps what its page wants of the next turn."""
 
-    def __init__(self, number: int, file: str) -> None:
+    def __init__(self, number: int, file: ReplayFile) -> None:
         self.number = number
-        self.file: str | None = file
+        self.file: ReplayFile | None = file
         self.controls: deque[Control] = deque(maxlen=_CONTROLS_IN_A_TURN)
 
 
@@ -43,7 +43,7 @@ class ReplayPages:
         self._turns: set[asyncio.Task[None]] = set()
 
     @contextlib.contextmanager
-    def showing(self, page: PageSocket, file: str) -> Iterator[None]:
+    def showing(self, page: PageSocket, file: ReplayFile) -> Iterator[None]:
         """Play a replay on a page, until the block ends."""
         self._open[page] = _OpenReplay(next(self._numbers), file)
         self._has_wish.set()

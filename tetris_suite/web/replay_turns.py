@@ -14,6 +14,8 @@ class Command(StrEnum):
 
     PAUSE = "pause"
     """This also plays on, or plays again from the end."""
+    STOP = "stop"
+    """This only pauses, as the visitor has taken over in another tab."""
     BACK = "back"
     FORWARD = "forward"
     SLOWER = "slower"
@@ -32,11 +34,19 @@ class Control(NamedTuple):
     board: int | None = None
 
 
+class ReplayFile(NamedTuple):
+    """A replay's file has come from the engine."""
+
+    text: str
+    may_take_over: bool
+    """That engine can start a game of practice from any moment of it."""
+
+
 class Wish(NamedTuple):
     """A wish is what one page wants of a turn."""
 
-    file: str | None
-    """The replay's text comes with the page's first wish only."""
+    file: ReplayFile | None
+    """The file comes with the page's first wish only."""
     controls: tuple[Control, ...]
     is_behind: bool
     """The page has yet to receive its last message, so it should not be sent another."""

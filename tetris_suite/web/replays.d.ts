@@ -42,4 +42,6 @@ export interface ReplayFrame extends Frame {
   caption: string;
   /** The caption is about one move, and needs more room. */
   isReview: boolean;
+  /** An address with these fields plays on from this moment, as practice. */
+  takeOver: Record<string, string> | null;
 }

@@ -203,8 +203,8 @@ class Website:
         password = unquote(request.headers.get(_PASSWORD_HEADER, "")) or None
         fetching = self._gateway.records.replay(name, self._visitor_of(request), password)
         try:
-            async with fetching as text:
-                return await self._send_download(request, name, text)
+            async with fetching as file:
+                return await self._send_download(request, name, file.text)
         except ClientError as error:
             refusal = refusal_for(error)
         except PageRefusalError as error:

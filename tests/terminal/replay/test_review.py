@@ -9,9 +9,10 @@ from tetris_suite.bots.thinker import ThinkingError
 from tetris_suite.core.game import replay_format
 from tetris_suite.core.rules.settings import SECOND
 from tetris_suite.replays.moves import Excuse, MoveLog
+from tetris_suite.replays.viewing import Moment
 from tetris_suite.terminal.console.preferences import Preferences
 from tetris_suite.terminal.console.style import Style
-from tetris_suite.terminal.replay.viewer import TakeOver, Viewer
+from tetris_suite.terminal.replay.viewer import Viewer
 from tetris_suite.terminal.replay.viewer_layout import ViewerLayout
 
 
@@ -161,7 +162,7 @@ def test_a_round_reviews_and_takes_over_the_board_that_is_large():
     names = [after(viewer, keys).review.played.label for keys in ("5 ]", "tab", "tab")]
     assert names == ["easy-bot", "easy-bot (2)", "normal-bot"]
     assert "Attack/min" in dict(after(viewer, "").review.figures)
-    assert viewer.press("t") == TakeOver(viewer.viewing.playback.position, board=3)
+    assert viewer.press("t") == Moment(viewer.viewing.playback.position, board=3)
 
 
 def test_a_game_that_was_played_on_from_a_round_turns_into_practice():
@@ -175,4 +176,4 @@ def test_a_game_that_was_played_on_from_a_round_turns_into_practice():
         2,
     )
     assert viewer.viewing.review.log.taken_back == {1}
-    assert viewer.press("t") == TakeOver(4 * SECOND, board=None)
+    assert viewer.press("t") == Moment(4 * SECOND, board=None)

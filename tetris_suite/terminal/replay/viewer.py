@@ -10,12 +10,11 @@ on by the time that has passed.
 
 import string
 import time
-from typing import NamedTuple
 
 from tetris_suite.bots.thinker import Thinker
 from tetris_suite.core.game.replay_format import Replay, RoundReplay
 from tetris_suite.replays.review_scene import ReviewScene, progress_of
-from tetris_suite.replays.viewing import DID_NOT_PLAY, SEEK_DISTANCE, Viewing
+from tetris_suite.replays.viewing import DID_NOT_PLAY, SEEK_DISTANCE, Moment, Viewing
 from tetris_suite.screens.actions import KeyAction
 from tetris_suite.screens.scene import Hint, Page, Scene
 from tetris_suite.screens.wording import LEAVING_HELP, NEXT_BOARD_KEY
@@ -72,13 +71,6 @@ _PUNCTUATION_KEYS = (",", ".", "+", "=", "-", "[", "]")
 _DIGIT_KEYS = tuple(string.digits)
 
 
-class TakeOver(NamedTuple):
-    """The user wants to play on from this time of a board's own. A solo game names no board."""
-
-    time: int
-    board: int | None
-
-
 class Viewer:
     """A viewer has a viewing, and the keys that control it."""
 
@@ -95,8 +87,8 @@ class Viewer:
         self._help_key = bindings[KeyAction.HELP][0]
         self._pause_keys = ("space", *bindings[KeyAction.PAUSE], *bindings[KeyAction.MENU])
 
-    def run(self, terminal: Terminal, thinker: Thinker) -> TakeOver | None:
-        """Show the replay until the user quits or takes over. It can then be run again."""
+    def run(self, terminal: Terminal, thinker: Thinker) -> Moment | None:
+        """Show the replay until the user quits, or takes over at a moment. It can be run again."""
         layout = ViewerLayout(terminal.style)
         while True:
             frame_time = time.monotonic()
@@ -138,8 +130,8 @@ class Viewer:
 
     # Keys.
 
-    def press(self, name: str) -> TakeOver | None:
-        """Act on the key of this name."""
+    def press(self, name: str) -> Moment | None:
+        """Act on the key of this name. If it takes over, return the moment."""
         viewing = self.viewing
         viewing.note = ""
         is_in_review = viewing.move is not None
@@ -187,14 +179,13 @@ class Viewer:
             tenths = int(name)
             viewing.seek(playback.length * tenths // 10)
 
-    def _take_over(self) -> TakeOver | None:
-        viewing = self.viewing
-        if not viewing.track:
-            viewing.note = DID_NOT_PLAY
-            return None
-        viewing.is_paused = True
-        board = viewing.board if viewing.is_round else None
-        return TakeOver(viewing.track.own_time(viewing.playback.position), board)
+    def _take_over(self) -> Moment | None:
+        moment = self.viewing.moment
+        if moment:
+            self.viewing.is_paused = True
+        else:
+            self.viewing.note = DID_NOT_PLAY
+        return moment
 
     def _name_of(self, key: Key) -> str:
         """Return a key's own name if that means something here, or else its name on a US layout."""

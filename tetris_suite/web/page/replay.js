@@ -61,6 +61,7 @@ export function showReplay(name, board) {
     }
     byId("replay").className = frame.isReview ? "review" : "";
     byId("board").hidden = frame.game.boards === 1;
+    byId("take-over").hidden = !frame.takeOver;
     seek.max = `${frame.length}`;
     if (!isDragging) seek.valueAsNumber = frame.position;
   }
@@ -72,6 +73,12 @@ export function showReplay(name, board) {
   seek.onchange = () => {
     isDragging = false;
     sendSeek();
+  };
+  byId("take-over").onclick = () => {
+    if (!frame?.takeOver) return;
+    // A tab of its own leaves this one's seat alone, and inherits its password.
+    open(`./?${new URLSearchParams({ mode: "practice", replay: name, ...frame.takeOver })}`);
+    send({ command: "stop" });
   };
   byId("download").onclick = () => download(name);
   byId("close").onclick = () => {
