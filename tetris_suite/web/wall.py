@@ -41,6 +41,8 @@ _JOINS_AT_ONCE = 2
 _SCORES_INTERVAL = 3
 _LEADERBOARD_SIZE = 200
 """Every pupil of a large class has a line."""
+_NOT_DRAWN = frozenset({"next", "held", "stats", "decides", "offer", "wins"})
+"""Only a large board shows these parts."""
 
 
 class _RoomNews(NamedTuple):
@@ -91,7 +93,7 @@ class _WatchedRoom:
             "width": view.width,
             "height": view.height,
             "notice": frames.room_notice(view),
-            "boards": [boards[number] for number in sorted(boards)],
+            "boards": [_bare(boards[number]) for number in sorted(boards)],
         }
 
     def close(self) -> None:
@@ -269,3 +271,7 @@ class Wall:
         if tables != self._tables:
             self._tables = tables
             self._send_to_all({"tables": tables})
+
+
+def _bare(board: Json) -> Json:
+    return {name: part for name, part in board.items() if name not in _NOT_DRAWN}

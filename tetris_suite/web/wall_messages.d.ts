@@ -2,10 +2,13 @@
 
 import type { Board, Grid, Invitation, Role } from "./messages.js";
 
+/** This is all that a small board draws. */
+export type BareBoard = Omit<Board, "next" | "held" | "stats" | "decides" | "offer" | "wins">;
+
 export interface WallRoom extends Grid {
   /** This concerns the whole room. Each board has its own notice too. */
   notice: string | null;
-  boards: Board[];
+  boards: BareBoard[];
 }
 
 export interface ScoreRow {

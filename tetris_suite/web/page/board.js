@@ -4,6 +4,7 @@ import { drawShape, drawWell } from "./canvas.js";
 import { element, hasChanged, image, setText } from "./dom.js";
 
 /** @import { Board, Figure, Frame, Grid } from "../messages.js" */
+/** @import { BareBoard } from "../wall_messages.js" */
 
 const MOST_PREVIEWS = 6;
 const OFFERED = [1, 2, 3];
@@ -23,7 +24,7 @@ export class SmallBoard {
   well = element("div", "well", this.#canvas, this.#incoming, this.#fate);
   root = element("section", "board", this.heading, this.well, this.standing);
   showsGhost = false;
-  /** @type {{board?: Board, cell?: number}} */
+  /** @type {{board?: BareBoard, cell?: number}} */
   #drawn = {};
 
   /** @param {Grid} grid @param {string} name This is given early, as it takes up room. */
@@ -34,7 +35,7 @@ export class SmallBoard {
     this.root.style.setProperty("--rows", `${height}`);
   }
 
-  /** @param {Board} board @param {number} cell */
+  /** @param {BareBoard} board @param {number} cell */
   draw(board, cell, standing = board.standing) {
     setText(this.standing, standing);
     if (this.#drawn.board === board && this.#drawn.cell === cell) return;

@@ -2,7 +2,8 @@
 
 import { EMPTY, landed } from "./predict.js";
 
-/** @import { Board, Cell, Grid } from "../messages.js" */
+/** @import { Cell, Grid } from "../messages.js" */
+/** @import { BareBoard } from "../wall_messages.js" */
 
 // These are SVG paths, in a cell of 20 by 20.
 const TILE_UNITS = 20;
@@ -31,7 +32,7 @@ addEventListener("lookchange", () => tiles.clear());
 
 /**
  * Draw a board, with one row above its grid, where pieces spawn under modern rules.
- * @param {HTMLCanvasElement} canvas @param {Board} board
+ * @param {HTMLCanvasElement} canvas @param {BareBoard} board
  * @param {Grid & {cell: number, showsGhost: boolean}} look
  */
 export function drawWell(canvas, board, { width, height, cell, showsGhost }) {

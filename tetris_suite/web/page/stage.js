@@ -54,7 +54,7 @@ export class Stage {
       if (number !== game.own) boards.set(number, frame[`board${number}`]);
     }
     const people = [...boards.values()].map(({ name, chooser }) => [name, chooser]);
-    const layout = JSON.stringify([game, this.main, people]);
+    const layout = JSON.stringify([game, this.main, people, Boolean(frame.offer)]);
     if (layout !== this.#laidOutFor) this.#layOut(game, boards);
     this.#laidOutFor = layout;
 
