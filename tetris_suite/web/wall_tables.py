@@ -10,7 +10,7 @@ from tetris_suite.screens.ranks import RankedTable, deciding_figure, ranked_stan
 from tetris_suite.screens.room_wording import is_solo
 from tetris_suite.web.messages import Json
 
-_LEADERS_SHOWN = 10
+_LEADERS_SHOWN = 5
 
 
 class LiveScore(NamedTuple):
