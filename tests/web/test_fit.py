@@ -24,7 +24,8 @@ PUPILS = [
     *("Sam", "Tom", "Maximiliane-Wilhelmina"),
 ]
 TOP_OUT = "DROP\n" * 20
-SMALLEST_CELL = 12
+NARROWEST_WELL = 120
+BOX_OF = "(selector) => document.querySelector(selector).getBoundingClientRect().toJSON()"
 PLANT = """(style) => {
   document.querySelector("#planted").style.cssText = `position: fixed; top: 0; ${style}`;
 }"""
@@ -137,16 +138,13 @@ def frames_of_a_long_sprint(start_gateway, take_seat):
 def faults_of_frame(tab, frame):
     tab.page.evaluate(SHOW, frame)
     faults = unreadable(tab)
+    well = tab.page.evaluate(BOX_OF, ".large .well")
     kind = frame["notice"] and frame["notice"]["kind"]
     if kind == "countdown":
-        well = tab.page.locator(".well").bounding_box()
-        strip = tab.page.locator(".notice").bounding_box()
-        if strip["y"] + strip["height"] > well["y"] + well["height"] / 2:
+        if tab.page.evaluate(BOX_OF, ".notice")["bottom"] > well["top"] + well["height"] / 2:
             faults.append("the countdown covers a dig's rows")
-    elif kind is None and frame["game"]["role"] == "player":
-        cell = tab.page.evaluate("document.querySelector('.large .well').offsetWidth / 10")
-        if cell < SMALLEST_CELL:
-            faults.append(f"a cell is only {cell} px")
+    elif kind is None and well["width"] < NARROWEST_WELL and frame["game"]["role"] == "player":
+        faults.append(f"the well is only {well['width']} px wide")
     return faults
 
 
@@ -176,11 +174,14 @@ def test_the_lobby_and_every_kind_of_game_fit(start_engine, start_gateway, open_
     tab = open_tab(gateway.port, "/", PHONE)
     tab.wait_for_text("eight")
     assert unreadable_at_each_size(tab) == []
+    tab.button("Choose in room eight").click()
+    assert unreadable_at_each_size(tab, SIZES[:2]) == []
+    tab.press("Escape")
     tab.button("Make a room").click()
     assert unreadable_at_each_size(tab, SIZES[:2]) == []
 
     tab.page.add_init_script(FAKE_SOCKET)
-    tab.page.goto(f"{gateway.link}?role=player")
+    tab.page.goto(f"{gateway.link}?role=player&name=Josephine")
     faults = []
     for width, height in SIZES:
         tab.page.set_viewport_size({"width": width, "height": height})

@@ -34,6 +34,7 @@ from tetris_suite.cli.series import (
     series_options,
     show_progress,
 )
+from tetris_suite.cli.sharing import LinkPrinter
 from tetris_suite.core.protocol.enums import Duel
 from tetris_suite.core.rules.match_settings import MATCH_SETTINGS, MatchSettings
 from tetris_suite.core.rules.modes import MODES, mode_named
@@ -225,7 +226,7 @@ def _wall_if_asked_for(wall: TournamentWallOptions) -> Iterator[SpectatorRelay |
     host = wall.listen or sockets.ALL_INTERFACES
     page = sockets.listen_by_default(host, wall.web_port, sockets.DEFAULT_WEB_PORT)
     url = wall.url or url_of(*sockets.address_of(page))
-    say(f"The running games: {url}wall")
+    say(f"The running games: {LinkPrinter(wall.password).link_to(f'{url}wall')}")
     if not wall.url:
         say(*sockets.other_hosts_note(host))
 
