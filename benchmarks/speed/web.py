@@ -5,9 +5,9 @@ import json
 import os
 import re
 import socket
-from importlib.resources import files
 from statistics import median
 
+from benchmarks import page_size
 from benchmarks.speed.common import MB, cpu_seconds, engine, gateway, join, percentile, spread
 from benchmarks.speed.crowds import ROOM_SECONDS, allow_many_sockets, play_all
 from tetris_suite.web.config import GatewayLimits
@@ -43,10 +43,11 @@ def web():
     yield f"the gateway adds {added:.2f} ms at the median (under 1)", added < 1
     yield f"p99: {worst:.2f} ms (under 20)", worst < 20
     yield f"{memory:.1f} MB resident in the engine and the gateway (under 150)", memory < 150
-    size = sum(
-        len(file.read_bytes()) for file in files("tetris_suite.web").joinpath("page").iterdir()
-    )
-    yield f"the page and the wall are {size / 1000:.1f} kB (under 150)", size < 150_000
+    for page, sizes in page_size.files_of_pages().items():
+        size = sum(sizes.values())
+        yield f"{page} loads {size / 1000:.1f} kB (under 150)", size < page_size.LARGEST
+    total = sum(map(len, page_size.all_files().values()))
+    yield f"the files of all the pages are {total / 1000:.1f} kB", None
 
 
 def beside_bots():

@@ -12,6 +12,7 @@ import psutil
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
+from benchmarks import page_size
 from tests.support.processes import ROOT, STILL, Server, error_line, eventually, tetris_in_process
 from tests.support.terminal import is_running
 from tests.support.web import PATIENT, PLAYER, fetch
@@ -148,5 +149,7 @@ def test_the_wheel_serves_the_page_with_the_options_that_it_is_given(
     assert (gateway.process.returncode, gateway.log) == (0, "")
 
 
-def test_the_page_is_under_150_kb():
-    assert sum(file.stat().st_size for file in PAGE.iterdir()) < 150_000
+def test_each_page_is_under_150_kb_and_every_file_is_in_one():
+    pages = page_size.files_of_pages().values()
+    assert max(sum(sizes.values()) for sizes in pages) < 150_000
+    assert set().union(*pages) == set(page_size.all_files())

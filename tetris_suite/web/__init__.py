@@ -14,8 +14,8 @@ keep strangers from taking more than their share. The page starts at `page/main.
 `program_socket` and `program_relay` serve `/engine`. `tunnel` keeps a public link open, with one of
 the `tunnel_services`, and `returning` recognises its `known_people` when that link changes.
 
-`hints` gets the bot's advice for those who practise.
+`hints` gets the bot's advice for those who practise. `records` gives the scores and the replays.
 
-This package may import `bots`, `screens`, `client`, `launcher`, `core.protocol`, `core.rules` and
-`base`.
+This package may import `replays`, `bots`, `screens`, `client`, `launcher`, `core.protocol`,
+`core.rules` and `base`.
 """
