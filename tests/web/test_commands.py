@@ -133,7 +133,7 @@ def test_the_wheel_serves_the_page_with_the_options_that_it_is_given(
         gateway = Server(tmp_path / "log", "web", "--to", to, *options, cwd=installed_wheel)
         try:
             assert fetch(gateway.port, "/page/only-here.css")[0] == 200
-            paths = {"index.html": "/", "wall.html": "/wall"}
+            paths = {"index.html": "/", "wall.html": "/wall", "scores.html": "/scores"}
             for file in PAGE.iterdir():
                 _, _, body = fetch(gateway.port, paths.get(file.name, f"/page/{file.name}"))
                 assert body == file.read_bytes()

@@ -15,6 +15,8 @@ keep strangers from taking more than their share. The page starts at `page/main.
 the `tunnel_services`, and `returning` recognises its `known_people` when that link changes.
 
 `hints` gets the bot's advice for those who practise. `records` gives the scores and the replays.
+`bot_rooms` seats bots for players, within `bot_limits`; `bot_offer` says which, and `bot_process`
+runs one.
 
 This package may import `replays`, `bots`, `screens`, `client`, `launcher`, `core.protocol`,
 `core.rules` and `base`.

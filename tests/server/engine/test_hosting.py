@@ -178,12 +178,11 @@ def test_a_restart_within_an_hour_continues_the_hosting(start, minutes, continue
 
 
 def test_a_removed_name_leaves_every_public_list_for_good_and_stays_in_the_store(start):
-    engine = start()
+    engine = start(seed=1)  # A flat I among the picks would not end the game.
     chooser = Wire.hello(engine.port, "role=chooser name=Rude person=one room=a")
     ann = Wire.hello(engine.port, "role=player name=ann room=a")
-    for _ in range(2):
-        chooser.sync("ONE")
-        ann.sync("DROP")
+    chooser.sync("ONE")
+    ann.send("DROP\nDROP\n")
     ann.until(b"RANK")
     bob = Wire.hello(engine.port, "role=player name=bob room=b boards=2")
     rival = Wire.hello(engine.port, "role=player name=Rude person=one room=b")
