@@ -178,7 +178,7 @@ def test_a_restart_within_an_hour_continues_the_hosting(start, minutes, continue
 
 
 def test_a_removed_name_leaves_every_public_list_for_good_and_stays_in_the_store(start):
-    engine = start(seed=1)  # A flat I among the picks would not end the game.
+    engine = start(seed=2)  # The first offer then starts with an O, which ends the game.
     chooser = Wire.hello(engine.port, "role=chooser name=Rude person=one room=a")
     ann = Wire.hello(engine.port, "role=player name=ann room=a")
     chooser.sync("ONE")
