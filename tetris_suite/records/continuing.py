@@ -21,7 +21,7 @@ from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.files import MEBIBYTE, replace_text
 from tetris_suite.core.game.game import Action, Game
 from tetris_suite.core.game.rebuilding import RebuiltGame, rebuild
-from tetris_suite.core.game.replay_format import LARGEST, ReplayError, unfinished_lines
+from tetris_suite.core.game.replay_format import LARGEST, ReplayError, tally_line, unfinished_lines
 from tetris_suite.core.protocol.enums import Ending
 from tetris_suite.records.entries import game_entry, written_replay
 from tetris_suite.records.replay_folder import ReplayFolder
@@ -161,7 +161,8 @@ class UnfinishedGames:
                 f"{path} {rebuilt.damage}. The game went on from before the damage, "
                 f"and the damaged file is kept as {kept.name}."
             )
-        replace_text(path, unfinished_lines(rebuilt.replay))
+        # Only the ending had the time at which the game was left, so a tally takes its place.
+        replace_text(path, unfinished_lines(rebuilt.replay) + tally_line(rebuilt.game))
         return TakenGame(note._replace(time=rebuilt.game.now), rebuilt, size=path.stat().st_size)
 
     # Settling

@@ -326,3 +326,11 @@ def test_playing_on_is_practice_and_changes_neither_the_replay_nor_the_scores(le
     assert (game.pieces, mismatch, path.read_text(), rows()) == (3, None, text, [("quit", 3)])
     assert [game.name for game in continuable_games(data_folder())] == [name]
     assert "has no game on board 2" in engine_thread(first_game=PlayOn(path, 0, 2)).failure()
+
+
+def test_a_kill_just_as_a_game_is_taken_is_no_damage(left):
+    name = left()
+    for _ in range(2):
+        games = continuing.UnfinishedGames(data_folder(), warn=print)
+        assert games.take(name).result().rebuilt.damage is None
+        games.finish(seconds=0)
