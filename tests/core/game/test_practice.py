@@ -103,3 +103,11 @@ def test_a_game_that_turns_into_practice_keeps_its_position_and_loses_its_end(mo
     press(game, "UNDO*99")
     assert (game.board, game.held, game.may_hold, game.preview) == before[:1] + before[2:5]
     assert game.piece.shape == before[1].shape
+
+
+@pytest.mark.parametrize("rules", RULES)
+def test_a_piece_that_is_taken_over_at_rest_locks_only_after_a_move(rules):
+    game = press(new_game(rules=rules, lock_delay=0.5), "DOWN*25")
+    game.advance(game.now, Action.PRACTICE)
+    assert wait(game, 60).pieces == 0
+    assert wait(press(game, "DOWN"), 1).pieces == 1

@@ -3,6 +3,7 @@
 A piece has two timers. Gravity ticks once a period, counted from the moment that the piece
 appeared, and each tick moves it down a row. With no period, it never ticks. The lock timer starts
 when the piece first rests on something, and the piece locks if it is resting when that runs out.
+Without gravity there is no hurry, so a piece that appears at rest waits for its first move.
 
 A player could put off locking for ever by sliding a piece off a ledge and back, so leaving the
 ground does not clear the lock timer. Only reaching a lower row than before does. Modern rules also
@@ -53,6 +54,8 @@ class FallingPiece:
         self._locks_at: int | None = None
         self._placed_at = now
         self._place(piece, now)
+        if period is None:
+            self._locks_at = None
 
     @property
     def deadline(self) -> int:
@@ -73,6 +76,8 @@ class FallingPiece:
 
     def move(self, word: str, kicks: bool, now: int) -> bool:
         """Shift or rotate it, by the move's word in the protocol. Return whether it fitted."""
+        if self.resting and not self._locks_at:
+            self._locks_at = now + self._lock_delay
         if word in TURNS:
             return self._rotate(TURNS[word], kicks, now)
         dx, dy = _SHIFTS[word]
