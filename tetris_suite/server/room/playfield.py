@@ -167,6 +167,11 @@ class Playfield:
         self._record.counts = True
         self._record.journal = journal
 
+    def give_if_played_on(self, player: Person) -> None:
+        """Name the player of a game that was taken over from a replay, and so started with none."""
+        if self.game and self.game.is_played_on:
+            self._record.note_player(player, bot=None)
+
     def discard_if_unplayed(self) -> None:
         """Take a game that nobody has moved in off the board, as if it had never started."""
         if self.game and not self.game.ending and not self.has_moves:

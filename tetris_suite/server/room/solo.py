@@ -175,6 +175,7 @@ class SoloContest:
             playfield.reset(now)  # This stores the owner's game, and the stranger gets a new one.
         else:
             playfield.discard_if_unplayed()
+            playfield.give_if_played_on(person)
             self._pauses.forget_player(_BOARD)
             self._pauses.lift(Pause.SPECTATOR)
 
