@@ -62,6 +62,7 @@ FULL_SPECS = [
         think=0.5,
         dialect=DIALECT,
         stay=True,
+        concedes=True,
         is_for_gateway=True,
     ),
     GatewaySpec(

@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
+from tetris_suite.bots.conceding import should_concede
 from tetris_suite.bots.key_planner import KeyPlanner, PieceId, piece_id
 from tetris_suite.bots.lookahead import Lookahead
 from tetris_suite.bots.paced_client import PacedClient
@@ -40,17 +41,24 @@ _MOST_ROWS_OUT_OF_SIGHT = 3
 class PlayerBot:
     """A player bot plays a strategy on an engine.
 
-    With `pieces_a_second`, it places pieces at that rate, and sets the client's pace to suit.
+    With `pieces_a_second`, it places pieces at that rate, and sets the client's pace to suit. With
+    `concedes`, it gives up a round that only keeps people waiting.
     """
 
     def __init__(
-        self, client: PacedClient, strategy: Strategy, pieces_a_second: float | None = None
+        self,
+        client: PacedClient,
+        strategy: Strategy,
+        pieces_a_second: float | None = None,
+        *,
+        concedes: bool = False,
     ) -> None:
         self._client = client
         self._strategy = strategy
         self._planner = KeyPlanner(strategy)
         self._lookahead = Lookahead(strategy)
         self._pieces_a_second = pieces_a_second
+        self._concedes = concedes
         self._next_piece_at = 0.0
         self._paced_piece: PieceId | None = None
         self._awaited_pick_for: PieceId | None = None
@@ -81,6 +89,9 @@ class PlayerBot:
             self._client.await_change()
         elif not view.piece and not view.extended:
             self._bring_into_sight()
+        elif self._concedes and view.piece and should_concede(view):
+            self._client.press(Word.DROP, piece=view.piece.n)
+            self._await_lock(view)
         elif self._should_await_pick(view):
             self._await_pick(view)
         else:

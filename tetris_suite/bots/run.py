@@ -114,7 +114,8 @@ class _SeatedBot:
         pieces_a_second = None
         if self._is_paced_by_skill and not isinstance(strategy, SurviveStyle):
             pieces_a_second = MATCH_PIECES[self._skill]
-        for result in PlayerBot(self._paced, strategy, pieces_a_second).games():
+        player = PlayerBot(self._paced, strategy, pieces_a_second, concedes=self._spec.concedes)
+        for result in player.games():
             on_result(result)
             if not self._spec.stay:
                 return

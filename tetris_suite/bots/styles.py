@@ -51,6 +51,8 @@ class SurviveStyle(Strategy):
     def choose(self, view: View, situation: Situation) -> Destination:
         assert view.piece
         assert situation.piece
+        if opening := _own_opening(view, situation):
+            return opening
         if self._skill == Skill.EASY:
             chosen = _misjudged_best(situation, random_for(self._seed, view.piece.n))
         else:
@@ -72,6 +74,17 @@ class SurviveStyle(Strategy):
             return situation.placements_from_spawn(board, next_shape)
 
         return best_with_preview(situation.grid, situation.board, placements, next_placements)
+
+
+def _own_opening(view: View, situation: Situation) -> Destination | None:
+    """In a match of three or more, give each board's first piece a place of its own.
+
+    All boards get the same pieces, so two bots of one skill would otherwise play move for move.
+    """
+    if view.boards <= 2 or not (view.piece and view.piece.n == 1 and situation.piece):
+        return None
+    best = best_rated(situation.grid, situation.board, situation.placements(), view.board_number)
+    return Destination(situation.piece.shape, best[-1].cells)
 
 
 def random_for(seed: int, piece_number: int) -> Random:
@@ -149,6 +162,8 @@ class AttackStyle(Strategy):
 
     def choose(self, view: View, situation: Situation) -> Destination:
         self._streaks = self._streaks.updated(view)
+        if opening := _own_opening(view, situation):
+            return opening
         best = self._search(view, situation)
         if _should_dig(view, situation, best):
             return self._digger.choose(view, situation)
@@ -170,6 +185,8 @@ class DigStyle(Strategy):
         self._weights = weights
 
     def choose(self, view: View, situation: Situation) -> Destination:
+        if opening := _own_opening(view, situation):
+            return opening
         search = AttackSearch(situation, self._weights, has_bonuses=False, per_row_of_attack=0)
         pieces = KnownPieces.in_view(view, self._effort.previews)
         positions = _positions_in_time(view, most=self._effort.positions)

@@ -140,6 +140,7 @@ class Lineup(NamedTuple):
     def _rival_bots(self, bot: BotSpec) -> list[SeatedProgram]:
         if self.rivals != FilledBy.BOT:
             return []
+        bot = bot._replace(concedes=self.boards > 2)
         other_boards = range(2, self.boards + 1)
         return [_bot(bot._replace(board=board), Role.PLAYER) for board in other_boards]
 

@@ -152,6 +152,8 @@ class BotSpec(NamedTuple):
     dialect: SettingValues = NO_SETTINGS
     stay: bool = False
     """The bot keeps its seat after game over."""
+    concedes: bool = False
+    """Once every person is out of a round, the bot gives it up unless it leads."""
     is_for_gateway: bool = False
     """The bot plays for a visitor, and not as its user. It ends when its input closes."""
 
@@ -172,7 +174,7 @@ class BotSpec(NamedTuple):
             "think": self.think,
             **self.dialect,
         }
-        flags = {"stay": self.stay, "for-gateway": self.is_for_gateway}
+        flags = {"stay": self.stay, "concede": self.concedes, "for-gateway": self.is_for_gateway}
         return ["bot", *option_words(options), *_flag_words(flags)]
 
 

@@ -194,6 +194,7 @@ class BotRooms:
                 name=name,
                 skill=skill,
                 stay=True,
+                concedes=True,
                 is_for_gateway=True,
             )
             room.bots[name] = _Bot(BotProcess(spec, room.password), skill, owner=visitor)

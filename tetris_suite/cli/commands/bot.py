@@ -58,6 +58,9 @@ from tetris_suite.launcher.supervisor import exit_on_signals, exit_with_parent
 @room_options()
 @dialect_options
 @click.option("--stay", is_flag=True, help="Keep the seat after game over, for a rematch.")
+@click.option(
+    "--concede", is_flag=True, help="Give a round up to the leading bot once all people are out."
+)
 @click.option("--for-gateway", is_flag=True, hidden=True)  # BotSpec says what this is for.
 def command(
     role: str,
@@ -70,6 +73,7 @@ def command(
     room: RoomOptions,
     dialect: SettingValues,
     stay: bool,
+    concede: bool,
     for_gateway: bool,
 ) -> None:
     """Run the bot, and print the result of each game that it plays."""
@@ -92,6 +96,7 @@ def command(
         tbp=bot.tbp,
         think=bot.think,
         stay=stay,
+        concedes=concede,
     )
     # The default is only for a game alone. In a match, a bot without a pace goes by its skill.
     if options.was_given("pace"):
