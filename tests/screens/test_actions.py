@@ -1,7 +1,7 @@
 import pytest
 
 from tests.screens.views import solo, versus
-from tetris_suite.client import Seats, Status
+from tetris_suite.client import Match, Seats, Status
 from tetris_suite.screens.actions import actions_in, may_resume
 
 QUIZ_MOVES = "left right down rotate"
@@ -15,6 +15,7 @@ OVER = Status("over")
         (solo(), f"{QUIZ_MOVES} ccw drop restart pause menu"),
         (versus(rules="modern", can_flip=True), f"{QUIZ_MOVES} ccw drop flip hold pause menu"),
         (versus(status=OVER), f"{QUIZ_MOVES} ccw drop restart"),
+        (versus(status=OVER, match=Match(rematch=(1,))), f"{QUIZ_MOVES} ccw drop"),
         (versus(role="spectator"), "board menu"),
         (solo(role="spectator", status=OVER, seats=Seats("bot", player_bot="easy")), "restart"),
         (solo(link="reconnecting"), ""),
@@ -46,3 +47,12 @@ def test_a_player_has_one_action_on_the_choosers_seat(seats, action):
 def test_a_chooser_ends_only_their_own_pause():
     assert may_resume(solo(role="chooser", status=Status("paused", "chooser")))
     assert not may_resume(solo(role="chooser", status=Status("paused", "player")))
+
+
+def test_in_a_duel_in_turns_a_player_either_moves_or_picks():
+    own_turn = actions_in(versus(duel="turns"), chooses=True)
+    assert own_turn & {"left", "one"} == {"left"}
+    rivals_turn = actions_in(
+        versus(duel="turns", status=Status("waiting", wait="turn")), chooses=True
+    )
+    assert rivals_turn & {"left", "one"} == {"one"}

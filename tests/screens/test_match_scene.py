@@ -139,3 +139,14 @@ def test_whoever_stayed_is_asked_whether_to_play_the_newcomer():
 def test_ordinals():
     numbers = (1, 2, 3, 8, 11, 21, 112)
     assert " ".join(map(ordinal, numbers)) == "1st 2nd 3rd 8th 11th 21st 112th"
+
+
+def test_someone_who_waits_for_a_rematch_is_told_that_the_rival_has_left():
+    server, _, ann, bob = match_of(2, first_to=1)
+    bob.say(TOP_OUT)
+    ann.say("RESTART\n")
+    assert "Waiting for bob." in ann.scene().notice.lines
+    bob.say("BYE\n")
+    assert ann.scene().page.lines[-1] == "A player has left."
+    Person(server, "player", name="cat")
+    assert ann.scene().page is None

@@ -1,7 +1,8 @@
 import pytest
 
 from tests.screens.views import solo, versus
-from tetris_suite.client import Status
+from tetris_suite.client import Match, Rival, Status
+from tetris_suite.screens.result_wording import ending_notice
 from tetris_suite.screens.scene import Hint, NoticeKind
 from tetris_suite.screens.wording import Wording
 
@@ -37,3 +38,14 @@ def test_a_running_game_has_no_notice():
 def test_an_action_without_a_key_gets_no_hint():
     notice = WORDING.notice(solo(status=Status("paused", "player")), ACTIONS)
     assert notice.hints == (Hint(("p",), "resume"), Hint(("q",), "quit"))
+
+
+def test_a_result_says_whom_a_rematch_waits_for_and_who_has_gone_since():
+    match = Match(names=("ann", "bob", "cat"), wins=(2, 0, 0), winner=1, rematch=(1,))
+    rivals = {2: Rival(2, "bob"), 3: Rival(3)}
+    view = versus(boards=3, status=Status("over"), match=match, rivals=rivals)
+    assert ending_notice(view, ()).lines[1:] == (
+        "Ready for a rematch: ann",
+        "Waiting for bob.",
+        "cat left after the match.",
+    )

@@ -8,10 +8,10 @@ from enum import StrEnum
 
 from tetris_suite.client import View
 from tetris_suite.client.view import Link
-from tetris_suite.core.protocol.enums import Pause, Phase, Role, Wait, Word
+from tetris_suite.core.protocol.enums import Duel, Pause, Phase, Role, Wait, Word
 from tetris_suite.core.rules.modes import mode_named
 from tetris_suite.core.rules.rule_sets import rule_set_named
-from tetris_suite.screens.match_wording import is_out
+from tetris_suite.screens.match_wording import has_asked_for_rematch, is_out
 
 
 class KeyAction(StrEnum):
@@ -77,13 +77,13 @@ def actions_in(view: View, *, chooses: bool, is_side_pane: bool = False) -> froz
     window with the main console, which has the keys for pausing, help and quitting.
     """
     actions: set[str] = set()
-    if view.role == Role.PLAYER and not is_out(view):
+    if view.role == Role.PLAYER and not is_out(view) and view.status.wait != Wait.TURN:
         actions |= _moves(view) | _aids(view)
     if is_out(view) or (view.role == Role.SPECTATOR and view.boards > 1):
         actions.add(KeyAction.BOARD)
 
     is_over = view.status.phase == Phase.OVER
-    if chooses and not is_over and not is_out(view):
+    if chooses and not is_over and not is_out(view) and not is_own_turn(view):
         actions.update(PICK_ACTIONS)
     if not chooses:
         actions |= _chooser_seat_actions(view)
@@ -111,6 +111,12 @@ def menu_entries(actions: frozenset[str]) -> tuple[str, ...]:
 def is_paused(view: View) -> bool:
     """Say whether the room's game is paused. A board that is out gets only the pause's reason."""
     return view.status.phase == Phase.PAUSED or (is_out(view) and bool(view.status.reason))
+
+
+def is_own_turn(view: View) -> bool:
+    """Say whether this person is playing their turn of a duel, and so has nothing to pick."""
+    is_in_play = view.status.phase in (Phase.PLAYING, Phase.PAUSED) and view.status.wait is None
+    return view.duel == Duel.TURNS and view.role == Role.PLAYER and is_in_play
 
 
 def is_starting(view: View) -> bool:
@@ -197,7 +203,7 @@ def _may_restart(view: View, is_side_pane: bool) -> bool:
     if view.status.phase != Phase.OVER:
         return False
     if is_player and view.boards > 1:
-        return True
+        return not has_asked_for_rematch(view)
     return _has_only_bots(view) and not is_side_pane
 
 

@@ -23,9 +23,10 @@ from tetris_suite.screens.match_wording import (
     is_out,
     left_to_dig,
     names_of,
+    seated,
     wins_of,
 )
-from tetris_suite.screens.scene import BoardNotice, NoticeKind, Scene
+from tetris_suite.screens.scene import BoardNotice, NoticeKind, Page, Scene
 from tetris_suite.screens.standings import (
     FORFEITED,
     KNOCKED_OUT,
@@ -65,6 +66,8 @@ class MatchScenes:
         self._rival_views: dict[int, _RivalView] = {}
         self._attacks: list[_ShownAttack] = []
         self._departures = _Departures()
+        self._players = 0
+        self._has_lost_player = False
 
     def step(self, view: View, boards: int) -> None:
         """Make the board large that is this many after the one that is large now."""
@@ -113,7 +116,7 @@ class MatchScenes:
             hints=scene.hints,
             round_trip=scene.round_trip,
             notice=scene.notice,
-            page=scene.page,
+            page=self._with_news_of_leaving(scene.page, view),
             heading=". ".join(headings),
             notes=(*scene.notes, *_attack_notes(attacks, names, view.board_number), *departures),
             others=tuple(boards.values()),
@@ -125,6 +128,19 @@ class MatchScenes:
             return self.chosen_board
         # Two boards stand side by side, and should not change places.
         return board_to_follow(view) if view.boards > 2 else view.board_number
+
+    def _with_news_of_leaving(self, page: Page | None, view: View) -> Page | None:
+        """Tell those who wait for players that one has gone, until another comes.
+
+        The line has no name, as the admin may have removed that player for their name.
+        """
+        players = sum(bool(name) for name in seated(view).values())
+        if players != self._players:
+            self._has_lost_player = players < self._players
+            self._players = players
+        if not (page and self._has_lost_player):
+            return page
+        return page._replace(lines=(*page.lines, "A player has left."))
 
     def _recent_attacks(self, view: View, now: float) -> list[Attack]:
         """Return the attacks that are still shown, oldest first, and set the deadline by them."""

@@ -133,6 +133,12 @@ def is_out(view: View) -> bool:
     return view.status.wait in _OUT
 
 
+def has_asked_for_rematch(view: View) -> bool:
+    """Say whether the person with this view is a player who waits for the others to ask too."""
+    asked = view.match.rematch if view.match else None
+    return view.role == Role.PLAYER and view.board_number in (asked or ())
+
+
 def board_to_follow(view: View) -> int:
     """Return the board that is best shown large, for someone who has not chosen one.
 

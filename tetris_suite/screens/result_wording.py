@@ -10,7 +10,13 @@ from tetris_suite.client import Match, Rank, Result, View
 from tetris_suite.client.view import Link
 from tetris_suite.core.protocol.enums import Duel, Ending, Phase, Role, Wait
 from tetris_suite.core.rules.rule_sets import rule_set_named
-from tetris_suite.screens.match_wording import count_at, names_of, seated, wins_text
+from tetris_suite.screens.match_wording import (
+    count_at,
+    has_asked_for_rematch,
+    names_of,
+    seated,
+    wins_text,
+)
 from tetris_suite.screens.scene import Figures, Hint, Notice, NoticeKind, TextTable
 from tetris_suite.screens.standings import (
     is_won_by_score,
@@ -331,9 +337,13 @@ def _rematch_lines(view: View) -> list[str]:
     lines = []
     if ready := [names[board] for board in match.rematch or () if board in names]:
         lines.append("Ready for a rematch: " + ", ".join(ready))
-    gone = [board for board, name in seated(view).items() if not name]
+    seats = seated(view).items()
+    awaited = [names[board] for board, name in seats if name and board not in (match.rematch or ())]
+    if awaited and has_asked_for_rematch(view):
+        lines.append(f"Waiting for {listed(awaited)}.")
+    gone = [board for board, name in seats if not name]
     if left_since := [names[board] for board in gone if board not in _forfeited(view)]:
-        lines.append("Left: " + ", ".join(left_since))
+        lines.append(f"{listed(left_since)} left after the match.")
     return lines
 
 
@@ -399,7 +409,8 @@ def _match_counts(view: View, match: Match, board: int) -> dict[str, str]:
         counts["Attack"] = str(count_at(match.attack, board))
     elif not is_won_by_score(view):
         is_exact = mode_of(view).is_won_by_time
-        counts["Time"] = format_duration(count_at(match.times, board), exact=is_exact)
+        # This is the sum of all rounds, in which the board may never have reached the goal.
+        counts["Played"] = format_duration(count_at(match.times, board), exact=is_exact)
     return counts
 
 

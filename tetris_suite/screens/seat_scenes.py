@@ -7,9 +7,9 @@ offer, and then adds the passing effects, the chooser's side, and the notice. In
 
 from tetris_suite.client import View
 from tetris_suite.client.view import changed
-from tetris_suite.core.protocol.enums import Duel, Pause, Phase, Role, Wait
+from tetris_suite.core.protocol.enums import Pause, Phase, Role, Wait
 from tetris_suite.core.protocol.messages import MAIN_ROOM
-from tetris_suite.screens.actions import PICK_ACTIONS, KeyAction
+from tetris_suite.screens.actions import KeyAction
 from tetris_suite.screens.effects import Effects, earliest
 from tetris_suite.screens.guards import ResultGuard
 from tetris_suite.screens.picks import Picks
@@ -74,12 +74,6 @@ class SeatScenes:
         is_match_over = view.boards > 1 and view.status.phase == Phase.OVER
         keys = () if is_match_over else wording.keys(actions)
 
-        # In a duel in turns, whoever is playing has nothing to pick.
-        if view.duel == Duel.TURNS and view.status.phase == Phase.PLAYING:
-            hints = wording.hints(actions.difference(PICK_ACTIONS))
-        else:
-            hints = wording.hints(actions)
-
         watches_chooser = view.role == Role.SPECTATOR and view.seats and view.seats.chooser
         pick_keys = wording.pick_keys() if chooses or watches_chooser else None
         picks_for_rival = bool(view.duel) and chooses
@@ -87,7 +81,7 @@ class SeatScenes:
             view,
             label=_label(view, chooses),
             keys=keys,
-            hints=hints,
+            hints=wording.hints(actions),
             pick_keys=pick_keys,
             page=wording.waiting_page(view, actions),
             needs_two_boards=picks_for_rival or not is_alone,

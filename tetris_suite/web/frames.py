@@ -19,6 +19,7 @@ from tetris_suite.core.rules.shapes import ROTATIONS, SHAPES, Tetromino, placed
 from tetris_suite.screens.actions import (
     PICK_ACTIONS,
     KeyAction,
+    is_own_turn,
     is_paused,
     is_starting,
     leaving_loses,
@@ -238,15 +239,16 @@ def seats_data(view: View) -> Json | None:
 
 def offer_data(scene: Scene) -> Json | None:
     """Describe the chooser's three buttons, or return None if this visitor is not shown them."""
-    has_ended = scene.view.status.phase == Phase.OVER or scene.view.stopped
-    if scene.pick_keys is None or has_ended or _watches_match(scene.view):
+    view = scene.view
+    has_ended = view.status.phase == Phase.OVER or view.stopped
+    if scene.pick_keys is None or has_ended or _watches_match(view) or is_own_turn(view):
         return None
     data: Json = {"id": None, "shapes": None, "pick": None, "time": None}
-    if offer := scene.view.offer:
+    if offer := view.offer:
         data.update(id=offer.id, shapes=offer.shapes, pick=offer.pick)
     if time := scene.pick_time:
         data["time"] = {"share": time.share, "text": time.text, "isShort": time.is_short}
-    data["isHiddenByEngine"] = not (scene.view.extended or data["shapes"])
+    data["isHiddenByEngine"] = not (view.extended or data["shapes"])
     return data
 
 

@@ -123,7 +123,7 @@ def test_a_race_shows_who_leads_and_its_result_has_the_figure_that_decides(mode,
     server.wait(7)
     assert figure in screen.text(Size(24, 60))
     bob.say("DROP\n" * 20)
-    headings, row = ("Lines Time", "0 0:07.00") if mode == "sprint" else ("Score Lines", "0 0")
+    headings, row = ("Lines Played", "0 0:07.00") if mode == "sprint" else ("Score Lines", "0 0")
     assert f"Wins {headings} Pieces/s Keys/piece Finesse faults ann 1 {row} " in screen.words()
 
 
