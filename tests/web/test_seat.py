@@ -56,7 +56,10 @@ def test_a_lost_page_pauses_the_game_and_only_its_token_gets_it_back(
     newer = visit(gateway, **ANN, **again.frame["seat"])
     assert again.refusal().startswith("replaced")
     assert newer.has("seat")["token"] == seat["token"]
-    assert newer.press("quit").refusal() == ""
+    with_old_ticket = visit(gateway, **ANN, **again.frame["seat"])
+    assert newer.refusal().startswith("replaced")
+    assert with_old_ticket.has("seat")["token"] == seat["token"]
+    assert with_old_ticket.press("quit").refusal() == ""
     watcher.until(b"reason=quit")
 
 

@@ -221,8 +221,7 @@ class Gateway:
         with contextlib.ExitStack() as while_seated:
             with self._guard.trying(page.visitor, hello.password):
                 hello = while_seated.enter_context(self._returning.recognised(hello, page.visitor))
-                ticket = opening.raw_text("ticket") or self._ticket_lost_by(hello)
-                seat = self._take_back_seat(ticket)
+                seat = self._take_back_seat(self._ticket_for(hello, opening.raw_text("ticket")))
                 if seat is None:
                     seat = await VisitorSeat.take(self._engine, self._hints, hello, page.visitor)
             self._seats[seat.ticket] = seat
@@ -275,9 +274,15 @@ class Gateway:
             hello = replace(hello, ready=False)
         return replace(hello, reserve=True, pause_after=self._config.limits.pause_after)
 
-    def _ticket_lost_by(self, hello: m.Hello) -> str | None:
-        """Return the ticket of a quiz-protocol seat whose tab this visitor has closed."""
-        return next((ticket for ticket, seat in self._seats.items() if seat.awaits(hello)), None)
+    def _ticket_for(self, hello: m.Hello, given: str | None) -> str | None:
+        """Return the ticket of the seat that this visitor has here already, if there is one.
+
+        A page may have lost its ticket, or have one from before another tab took its seat. Two
+        links with one token would then take the seat from each other for ever.
+        """
+        if given in self._seats:
+            return given
+        return next((ticket for ticket, seat in self._seats.items() if seat.is_for(hello)), None)
 
     def _take_back_seat(self, ticket: str | None) -> VisitorSeat | None:
         """Take a seat away from its old page, and return it if its connection must be reused."""

@@ -114,10 +114,14 @@ class VisitorSeat:
         """The seat's engine has yet to close the connection."""
         return self._link.view.link == Link.CONNECTED
 
-    def awaits(self, hello: m.Hello) -> bool:
-        """Tell whether this visitor has closed the seat's page, and so has lost its ticket."""
-        is_same = (hello.person, hello.role) == (self._link.core.person, self.view.role)
-        return bool(hello.person) and is_same and self.is_on_quiz_engine and not self.page
+    def is_for(self, hello: m.Hello) -> bool:
+        """Tell whether this visitor has the seat's token, or has closed a page that had none."""
+        if hello.role != self.view.role:
+            return False
+        if hello.token and self.token:
+            return secrets.compare_digest(hello.token.encode(errors="replace"), self.token.encode())
+        is_same_person = bool(hello.person) and hello.person == self._link.core.person
+        return is_same_person and self.is_on_quiz_engine and not self.page
 
     @property
     def token(self) -> str | None:
