@@ -24,6 +24,7 @@ export class BotButtons {
     const offer = (state.link === "connected" && bots) || null;
     this.#fill(this.#inMenu, offer);
     this.#fill(this.#inNotice, kinds.includes(notice?.kind ?? "") ? offer : null);
+    for (const each of this.#inNotice.querySelectorAll("button")) each.disabled = state.isNewResult;
     const box = document.querySelector(".notice");
     if (box && !box.contains(this.#inNotice)) {
       box.insertBefore(this.#inNotice, box.querySelector(":scope > :is(.invitation, .buttons)"));

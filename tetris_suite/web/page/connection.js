@@ -1,6 +1,6 @@
 // The WebSocket to the gateway. It connects again by itself, unless it was refused.
 
-import { askForPassword, showBanner, showRefusal } from "./problems.js";
+import { askForPassword, showBanner, showHostLost, showRefusal } from "./problems.js";
 import { lobbyUrl, thisTab } from "./store.js";
 
 /** @import { Opening, PageMessage, Refusal } from "../messages.js" */
@@ -82,7 +82,10 @@ export class Connection {
       this.#onRefused(message.error);
     } else {
       const isFirst = !this.isConnected;
-      if (isFirst) showBanner("");
+      if (isFirst) {
+        showBanner("");
+        showHostLost(false);
+      }
       this.isConnected = true;
       this.#whyLost = LOST;
       this.#retryMs = FIRST_RETRY_MS;
@@ -99,6 +102,7 @@ export class Connection {
   /** @param {string} why */
   #retryLater(why) {
     this.close();
+    showHostLost(true);
     showBanner(this.#handlers.onLost?.() ? "" : `${why} Trying again…`);
     this.#retryTimer = setTimeout(() => this.open(), this.#retryMs);
     this.#retryMs = Math.min(LONGEST_RETRY_MS, this.#retryMs * 2);

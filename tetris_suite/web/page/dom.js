@@ -60,6 +60,25 @@ export function ignoreSecondTap(buttons) {
 }
 
 /**
+ * Show a dialog that the browser's Back closes, where Back would otherwise leave the page.
+ * @param {HTMLDialogElement} dialog
+ */
+export function showUntilBack(dialog) {
+  const shown = new AbortController();
+  /** @param {() => void} followSuit */
+  const once = (followSuit) => () => {
+    shown.abort();
+    followSuit();
+  };
+  const onBack = once(() => dialog.close());
+  const onClose = once(() => history.back());
+  history.pushState(null, "");
+  addEventListener("popstate", onBack, { signal: shown.signal });
+  dialog.addEventListener("close", onClose, { signal: shown.signal });
+  dialog.showModal();
+}
+
+/**
  * Set text only if it differs, as a screen reader would repeat it.
  * @param {Node} node @param {string} text
  */

@@ -29,9 +29,10 @@ export function fitCells(box, largest = 64, fits = () => holdsItsContent(box)) {
 /**
  * Show these parts as one text, without the last ones if it would be cut short.
  * @param {HTMLElement} box @param {string[]} parts
+ * @param {string[]} besides These texts of a neighbour take room from the box.
  */
-export function showWhatFits(box, parts) {
-  if (!hasChanged(box, [parts, innerWidth, innerHeight])) return;
+export function showWhatFits(box, parts, besides = []) {
+  if (!hasChanged(box, [parts, besides, innerWidth, innerHeight])) return;
   const shown = parts.filter(Boolean);
   box.textContent = joined(shown);
   while (shown.length > 1 && !holdsItsContent(box)) {

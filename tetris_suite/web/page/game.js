@@ -256,7 +256,7 @@ export class GamePage {
 
     const title = (heading || game.name).split(". ");
     if (game.room && game.room !== "main") title.unshift(`Room ${game.room}`);
-    showWhatFits(byId("title"), title);
+    showWhatFits(byId("title"), title, facts);
   }
 
   /** @param {Frame} frame */

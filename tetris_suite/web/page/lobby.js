@@ -59,6 +59,12 @@ export class Lobby {
           sit();
         }
       },
+      onLost: () => {
+        this.#rooms = [];
+        this.#drawRooms();
+        byId("whose", HTMLDialogElement).close();
+        return false;
+      },
     });
     byId("look").onclick = () => {
       look = 1;

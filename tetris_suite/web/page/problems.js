@@ -27,6 +27,14 @@ export function showBanner(text) {
   setText(banner, text);
 }
 
+/** Turn off all that has the class `needs-host`, or on again. @param {boolean} isLost */
+export function showHostLost(isLost) {
+  for (const each of document.querySelectorAll(".needs-host")) {
+    each.toggleAttribute("inert", isLost);
+    each.toggleAttribute("disabled", isLost); // Enter in a form presses even an inert button.
+  }
+}
+
 /** @param {Refusal} refusal @param {() => void} tryAgain */
 export function showRefusal({ code, text }, tryAgain) {
   const again = button("Try again", () => {

@@ -1,10 +1,10 @@
 // Shows a replay over a game. It is a page within the page, so the seat's connection stays open.
 
-import { element } from "./dom.js";
+import { element, showUntilBack } from "./dom.js";
 
 const dialog = element("dialog");
 dialog.ariaLabel = "Replay";
-dialog.style.cssText = "width:100%;height:100%;max-width:none;max-height:none;padding:0";
+dialog.style.cssText = "top:0;width:100%;height:100%;max-width:none;max-height:none;padding:0";
 dialog.addEventListener("close", () => dialog.remove());
 
 /** @param {string} name */
@@ -15,7 +15,7 @@ export function openReplay(name, board = 1) {
   page.onload = () => page.contentWindow?.focus();
   dialog.replaceChildren(page);
   document.body.append(dialog);
-  dialog.showModal();
+  showUntilBack(dialog);
 }
 
 export function closeReplay() {

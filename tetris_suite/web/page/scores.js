@@ -35,7 +35,7 @@ function tableOf({ headings, rows }) {
       const watch = button("Watch", () => openReplay(replay));
       const save = button("↓", () => download(replay));
       save.title = save.ariaLabel = "Download";
-      row.append(element("td", "", watch, " ", save));
+      row.append(element("td", "needs-host", watch, " ", save));
     }
     table.append(row);
   }

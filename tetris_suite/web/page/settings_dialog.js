@@ -1,6 +1,6 @@
 // The dialog in which the visitor changes their settings. Each change counts at once.
 
-import { button, element } from "./dom.js";
+import { button, element, showUntilBack } from "./dom.js";
 import { ACTION_NAMES, actionOfKey, keysOf, labelOf, rebind } from "./keys.js";
 import { CHOICES, changeSettings, DEFAULTS, LONGEST_MS, settings } from "./settings.js";
 
@@ -37,7 +37,7 @@ class SettingsDialog {
     root.addEventListener("close", () => root.remove());
     document.body.append(root);
     this.#draw();
-    root.showModal();
+    showUntilBack(root);
   }
 
   #draw() {
