@@ -133,9 +133,13 @@ class Run:
     def _wait_for(self, text):
         end = perf_counter() + 30
         while perf_counter() < end:
+            shown_at = None
+            # Frames that follow the text are emulated too, or the screen would lack them.
             for frame in self.frames(0.01):
                 self.emulate(frame)
-                if any(text in line for line in self.lines()):
-                    return frame[-1].at
+                if shown_at is None and any(text in line for line in self.lines()):
+                    shown_at = frame[-1].at
+            if shown_at:
+                return shown_at
         self._process.kill()
         raise subprocess.TimeoutExpired(self._process.args, 30)
