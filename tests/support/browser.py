@@ -142,6 +142,10 @@ class Tab:
         # Playwright's own way is to ask for every frame, which keeps the browser drawing.
         self.page.wait_for_function(function, arg=argument, polling=30)
 
+    def wait_for_step_back(self):
+        """A replay or Settings takes the browser back as it closes, which could cancel a `goto`."""
+        self.wait_until("() => navigation.canGoForward")
+
     def wait_for_text(self, text):
         self.page.get_by_text(text).locator("visible=true").first.wait_for()
 

@@ -11,8 +11,6 @@ from tests.support.wire import Wire
 pytestmark = IN_CHROMIUM
 
 MARKUP = "<b>ann</b>"
-HAS_SETTLED = "() => navigation.canGoForward"
-"""A dialog that is closed takes the browser back, from the place in history that it had."""
 SMALL = ("--width", 4, "--height", 8, "--pieces", "O", "--countdown", 0, *STILL)
 
 
@@ -36,7 +34,7 @@ def test_a_game_is_watched_from_its_result_and_downloaded_from_the_scores(
     taken_over.value.close()
     tab.press("Escape")
     tab.page.locator("iframe").wait_for(state="detached")
-    tab.wait_until(HAS_SETTLED)
+    tab.wait_for_step_back()
     tab.button("Watch replay").click()
     tab.page.go_back()
     tab.page.locator("iframe").wait_for(state="detached")

@@ -61,6 +61,7 @@ def test_keys_follow_the_rules_and_then_the_visitors_changes(start_engine, start
     tab.page.get_by_label("Theme").select_option("colour-blind")
     tab.page.get_by_label("Ghost piece").uncheck()
     tab.button("Done").click()
+    tab.wait_for_step_back()
     tab.button("Resume").click()
     tab.page.locator(".notice").wait_for(state="detached")
     assert {"P← left", "X→ right", "Space hard drop"} < keys_listed(tab)
