@@ -7,6 +7,7 @@ from pathlib import Path
 from tetris_suite.base.errors import TetrisError
 
 MEBIBYTE = 1024 * 1024
+_FOR_OWNER_ONLY = 0o600
 
 
 def read_text(path: Path, kind: str, mebibytes: int, errors: str = "strict") -> str:
@@ -53,6 +54,24 @@ def replace_text(path: Path, text: str) -> None:
     except OSError as error:
         advice = "Check the disk and its permissions."
         raise TetrisError(f"cannot write {path}: {error.strerror}. {advice}") from None
+
+
+def write_secret(path: Path, text: str) -> None:
+    """Write a file through to the disk. Only its owner can read it. This raises OSError."""
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, _FOR_OWNER_ONLY)
+    with open(descriptor, "w", encoding="ascii") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(descriptor)
+
+
+def flush_to_disk(path: Path) -> None:
+    """See that a power cut cannot undo what a file or a folder now holds. This raises OSError."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:

@@ -11,6 +11,7 @@ import os
 from enum import StrEnum
 from pathlib import Path
 
+from tetris_suite.base.files import write_secret
 from tetris_suite.base.paths import state_folder
 from tetris_suite.base.sockets import is_loopback
 
@@ -63,10 +64,7 @@ def _create() -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_suffix(f".{os.getpid()}")
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600), "w") as file:
-            file.write(os.urandom(32).hex())
-            file.flush()
-            os.fsync(file.fileno())
+        write_secret(draft, os.urandom(32).hex())
         path.hardlink_to(draft)
     finally:
         draft.unlink(missing_ok=True)

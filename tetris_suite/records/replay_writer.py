@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
+from tetris_suite.base.files import flush_to_disk
 from tetris_suite.core.game.replay_format import LARGEST
 
 # The user may name a pipe, and Python would wait for a blocked thread as it exits.
@@ -124,8 +125,4 @@ class Flusher:
     def _flush(self, path: Path) -> None:
         self._waiting.discard(path)
         with contextlib.suppress(OSError):
-            descriptor = os.open(path, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
+            flush_to_disk(path)

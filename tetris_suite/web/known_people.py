@@ -11,8 +11,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from tetris_suite.base.files import write_secret
+
 _PEOPLE_KEPT = 2000
-_FOR_OWNER_ONLY = 0o600
 
 
 @dataclass
@@ -67,11 +68,7 @@ class KnownPeople:
         draft = file.with_suffix(f".{os.getpid()}")
         # The host was warned at the start if this folder cannot be written.
         with contextlib.suppress(OSError):
-            descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, _FOR_OWNER_ONLY)
-            with open(descriptor, "w", encoding="ascii") as stream:
-                stream.write(json.dumps(rows))
-                stream.flush()
-                os.fsync(descriptor)
+            write_secret(draft, json.dumps(rows))
             draft.replace(file)
 
 

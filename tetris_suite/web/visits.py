@@ -15,6 +15,7 @@ import os
 import secrets
 from pathlib import Path
 
+from tetris_suite.base.files import flush_to_disk
 from tetris_suite.base.log import warn_user
 
 _VISITS_KEPT = 100
@@ -71,7 +72,7 @@ def _stored_hashes(folder: Path) -> list[str]:
 def _store(folder: Path, hashed: str) -> None:
     try:
         (folder / f"{_FILE_PREFIX}{hashed}").touch(_FOR_OWNER_ONLY)
-        _flush(folder)
+        flush_to_disk(folder)
     except FileNotFoundError:
         pass  # The gateway has outlasted its engine's hosting.
     except OSError as error:
@@ -82,17 +83,8 @@ def _delete(folder: Path, hashed: str) -> None:
     path = folder / f"{_FILE_PREFIX}{hashed}"
     try:
         path.unlink()
-        _flush(folder)
+        flush_to_disk(folder)
     except FileNotFoundError:
         pass
     except OSError as error:
         warn_user(f"a restart will bring an ended visit back. Delete {path}: {error.strerror}.")
-
-
-def _flush(folder: Path) -> None:
-    """See that a power cut cannot undo a change to the list of files."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -5,16 +5,15 @@ host is down. Only what we made up is kept here. A password of the user's own is
 """
 
 import contextlib
-import os
 from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 
 from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.files import write_secret
 from tetris_suite.server.engine import hosting_store
 from tetris_suite.server.engine.hosting import Hosting
 
-_FOR_OWNER_ONLY = 0o600
 _FOLDER_FOR_OWNER_ONLY = 0o700
 
 OnProblem = Callable[[str], None]
@@ -102,11 +101,7 @@ class HostingSecrets:
             return
         path = self.folder / name
         try:
-            descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, _FOR_OWNER_ONLY)
-            with open(descriptor, "w", encoding="ascii") as file:
-                file.write(f"{value}\n")
-                file.flush()
-                os.fsync(descriptor)
+            write_secret(path, f"{value}\n")
         except OSError as error:
             self._on_problem(_cannot_write(path, error))
 
