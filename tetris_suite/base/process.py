@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import importlib
+import os
 import resource
 import signal
 import sys
@@ -16,6 +17,8 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _USUAL_THRESHOLDS = gc.get_threshold()
 _THRESHOLD_AT_START = 200_000
 """No command makes this many objects as it starts."""
+_LOW_PRIORITY = 10
+"""At the very lowest, a busy machine would drop a bot for silence, and hold hints up."""
 
 
 def defer_collection() -> None:
@@ -64,3 +67,9 @@ def raise_descriptor_limit(wanted: int) -> None:
     if soft != resource.RLIM_INFINITY and soft < wanted:
         with contextlib.suppress(OSError, ValueError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def lower_priority(pid: int) -> None:
+    """Have a child of ours give way to the processes that people's keys pass through."""
+    with contextlib.suppress(OSError):
+        os.setpriority(os.PRIO_PROCESS, pid, _LOW_PRIORITY)

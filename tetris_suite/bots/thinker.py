@@ -7,7 +7,6 @@ however the parent ends.
 """
 
 import contextlib
-import os
 import pickle
 import socket
 import subprocess
@@ -18,11 +17,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.process import lower_priority
 
 T = TypeVar("T")
 
-_LOW_PRIORITY = 10
-"""At the very lowest, a hint would take many seconds on a machine that is busy."""
 # The parent's own path finds this package, whether or not it is installed.
 _CHILD = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 _READ_SIZE = 4096
@@ -104,8 +102,7 @@ class Thinker:
                     # Linux, get a fair share of the processor whatever its priority.
                     process_group=0,
                 )
-                with contextlib.suppress(OSError):
-                    os.setpriority(os.PRIO_PROCESS, self._child.pid, _LOW_PRIORITY)
+                lower_priority(self._child.pid)
             return self._child
 
     def _discard_child(self) -> None:

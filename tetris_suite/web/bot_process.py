@@ -16,14 +16,13 @@ import os
 import signal
 from asyncio.subprocess import DEVNULL, PIPE, Process
 
+from tetris_suite.base.process import lower_priority
 from tetris_suite.base.sockets import PASSWORD_VARIABLE
 from tetris_suite.launcher import commands
 from tetris_suite.launcher.reports import Reports
 from tetris_suite.launcher.specs import REMOVED_STATUS, BotSpec
 from tetris_suite.launcher.supervisor import environment_for_child
 
-_LOW_PRIORITY = 10
-"""At the very lowest, a busy machine would drop a bot for silence, and so pause its match."""
 _TIME_TO_LEAVE = 3
 
 
@@ -55,8 +54,7 @@ class BotProcess:
         except (OSError, ValueError):
             return "The host's machine cannot start it. Tell the host."
         self._process = process
-        with contextlib.suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, process.pid, _LOW_PRIORITY)
+        lower_priority(process.pid)
         if self.is_dismissed:
             self._signal(signal.SIGKILL)
         try:

@@ -1,6 +1,6 @@
 """Gets the hard bot's hints for all visitors who practise.
 
-The bot thinks in one process of its own, at the lowest priority, so no key waits for it. It is
+The bot thinks in one process of its own, at low priority, so no key waits for it. It is
 given one question at a time. A visitor has one place in the queue at most, and the queue has a
 limit, so no amount of asking can start more work than that one process does.
 """
