@@ -5,18 +5,18 @@ lines, so the one that leads stays in the lead.
 """
 
 from tetris_suite.client import View
-from tetris_suite.core.protocol.enums import Wait
-
-_OUT = (Wait.KNOCKED_OUT, Wait.FORFEITED)
+from tetris_suite.core.protocol.enums import OUT_WAITS
 
 
 def should_concede(view: View) -> bool:
     """Say whether the match has people, all of whom are out, and another bot leads the round."""
     # A seat without a name has been left, or is kept for someone who may return.
     people = [rival for rival in view.rivals.values() if not rival.bot]
-    if not any(person.name for person in people) or any(each.wait not in _OUT for each in people):
+    are_all_out = all(person.wait in OUT_WAITS for person in people)
+    if not (are_all_out and any(person.name for person in people)):
         return False
-    lines = {rival.board: rival.rows for rival in view.rivals.values() if rival.wait not in _OUT}
+    standing = [rival for rival in view.rivals.values() if rival.wait not in OUT_WAITS]
+    lines = {rival.board: rival.rows for rival in standing}
     lines[view.board_number] = view.status.rows or 0
     leader = max(sorted(lines), key=lambda board: lines[board])
     return leader != view.board_number

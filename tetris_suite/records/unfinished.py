@@ -28,7 +28,7 @@ from tetris_suite.base.field_types import checked
 from tetris_suite.core.game.person import Origin, Participants, Person
 from tetris_suite.core.protocol.enums import Ending
 from tetris_suite.core.rules.modes import mode_named
-from tetris_suite.records.replay_folder import WrittenReplay
+from tetris_suite.records.replay_folder import ReplayFolder, WrittenReplay
 
 OWN_GAMES_KEPT = 10
 """The user can continue this many of their latest unfinished games, and their last practice."""
@@ -126,7 +126,7 @@ class UnfinishedFolder:
     """This is one process's view of the folder. Methods that change it raise OSError."""
 
     def __init__(self, data_folder: Path) -> None:
-        self._data_folder = data_folder
+        self._replays = ReplayFolder(data_folder).folder
         self._folder = data_folder / "unfinished"
         self._own_folder = self._folder / os.urandom(8).hex()
         self._lock_file: int | None = None
@@ -134,7 +134,7 @@ class UnfinishedFolder:
 
     def replay_of(self, note: GameNote) -> Path:
         """Return the path of a game's replay."""
-        return self._data_folder / "replays" / note.name
+        return self._replays / note.name
 
     # Looking
 

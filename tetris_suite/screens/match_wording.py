@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from tetris_suite.base.names import distinct_labels
 from tetris_suite.client import Match, Rival, View
-from tetris_suite.core.protocol.enums import Duel, Pause, Phase, Role, Wait
+from tetris_suite.core.protocol.enums import OUT_WAITS, Duel, Pause, Phase, Role, Wait
 from tetris_suite.screens.scene import Hint, Notice, NoticeKind, Page
 from tetris_suite.screens.stats import counted, listed, mode_of, ordinal
 
@@ -20,7 +20,6 @@ _PAUSES: dict[str, str] = {
     Pause.STALLED: "{name} does not answer.",
     Pause.RECONNECTED: "{name} is back.",
 }
-_OUT = (Wait.KNOCKED_OUT, Wait.FORFEITED)
 # In a duel in turns, the boards play in this order.
 _FIRST_TO_PLAY = 1
 _SECOND_TO_PLAY = 2
@@ -130,7 +129,7 @@ def _chooser_lines(view: View) -> list[str]:
 
 def is_out(view: View) -> bool:
     """Say whether this board is out of the round or the match, while others play on."""
-    return view.status.wait in _OUT
+    return view.status.wait in OUT_WAITS
 
 
 def has_asked_for_rematch(view: View) -> bool:
@@ -147,7 +146,7 @@ def board_to_follow(view: View) -> int:
     is_idle = view.status.wait == Wait.TURN or (is_out(view) and view.role == Role.SPECTATOR)
     if not is_idle:
         return view.board_number
-    standing = [board for board, rival in view.rivals.items() if rival.wait not in _OUT]
+    standing = [board for board, rival in view.rivals.items() if rival.wait not in OUT_WAITS]
     return min(standing, default=view.board_number)
 
 

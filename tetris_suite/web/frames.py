@@ -331,3 +331,10 @@ def _kicks_of(shape: str) -> list[Json]:
         piece = Tetromino(shape, rotation, x=0, y=0)
         kicks.append({word.lower(): kick_offsets(piece, step) for word, step in TURNS.items()})
     return kicks
+
+
+def changed_parts(before: Json, after: Json) -> Json:
+    """Return the parts of a frame that a page lacks, if it was last sent the one before."""
+    return {
+        name: part for name, part in after.items() if name not in before or before[name] != part
+    }

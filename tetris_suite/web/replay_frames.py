@@ -140,9 +140,7 @@ class PageViewing:
 
     def _news(self, now: float) -> Json:
         frame = self._frame(now)
-        news = {
-            name: part for name, part in frame.items() if (name, part) not in self._sent.items()
-        }
+        news = frames.changed_parts(self._sent, frame)
         self._sent = frame
         return news
 

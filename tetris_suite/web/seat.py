@@ -37,6 +37,7 @@ from tetris_suite.web.hints import HintQueue
 from tetris_suite.web.limits import Visitor
 from tetris_suite.web.messages import Json, PageMessage, bad_message, refusal_for
 from tetris_suite.web.page_socket import PageSocket
+from tetris_suite.web.passwords import is_same_secret
 
 _WORD_FOR_ACTION: dict[str, str] = {
     KeyAction.PAUSE: Word.PAUSE,
@@ -119,7 +120,7 @@ class VisitorSeat:
         if hello.role != self.view.role:
             return False
         if hello.token and self.token:
-            return secrets.compare_digest(hello.token.encode(errors="replace"), self.token.encode())
+            return is_same_secret(hello.token, self.token)
         is_same_person = bool(hello.person) and hello.person == self._link.core.person
         return is_same_person and self.is_on_quiz_engine and not self.page
 
@@ -258,7 +259,7 @@ class VisitorSeat:
         if not self.page:
             return
         frame = self._build_frame(now=asyncio.get_running_loop().time())
-        if news := _changed_parts(self._sent_frame, frame):
+        if news := frames.changed_parts(self._sent_frame, frame):
             self.page.send(news)
         self._sent_frame = frame
         self._sent_view = self.view
@@ -311,9 +312,3 @@ class VisitorSeat:
             if welcome and view.role == Role.PLAYER:
                 frame["moves"] = frames.moves_data(welcome)
         return frame
-
-
-def _changed_parts(before: Json, after: Json) -> Json:
-    return {
-        name: part for name, part in after.items() if name not in before or before[name] != part
-    }

@@ -107,6 +107,10 @@ class Wait(StrEnum):
     """The player has said that they are not ready, and has yet to send RESUME."""
 
 
+OUT_WAITS = (Wait.KNOCKED_OUT, Wait.FORFEITED)
+"""A board that waits for one of these reasons is out, while the others play on."""
+
+
 class WallMove(StrEnum):
     """In a shorter way to place a piece, these stand for holding a key until the piece stops."""
 

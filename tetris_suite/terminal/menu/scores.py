@@ -12,7 +12,6 @@ from tetris_suite.base.paths import data_folder
 from tetris_suite.base.text import format_duration
 from tetris_suite.core.game.person import Person
 from tetris_suite.core.protocol.enums import Ending
-from tetris_suite.core.rules.ranking import shared_ranks
 from tetris_suite.records.games import Group, MatchRecord, ScoreTable, StoredGame, title, who
 from tetris_suite.records.replay_folder import ReplayFolder
 from tetris_suite.records.score_list import ListedTable, ScoreList
@@ -57,7 +56,7 @@ class ScoresScreen(MenuScreen):
         listed = self._shown_table
         if listed is None:
             return [_match_record_row(record) for record in self._match_records]
-        places = zip(_ranks_of(listed), listed.games, strict=True)
+        places = zip(listed.table.ranks_of(listed.games), listed.games, strict=True)
         return [_game_row(self.menu, listed.table, place, game) for place, game in places]
 
     def shortcuts(self) -> list[Shortcut]:
@@ -108,13 +107,7 @@ def _match_record_row(record: MatchRecord) -> MenuRow:
     return MenuRow([who(record.label, record.bot), str(record.wins), str(record.losses), rounds])
 
 
-def _ranks_of(listed: ListedTable) -> list[int]:
-    if listed.table.is_race:
-        return shared_ranks(game.time_ms for game in listed.games)
-    return shared_ranks(game.score for game in listed.games)
-
-
-def _game_row(menu: Menu, table: ScoreTable, place: int, game: StoredGame) -> MenuRow:
+def _game_row(menu: Menu, table: ScoreTable, place: int | None, game: StoredGame) -> MenuRow:
     """Return a game's row. The figure by which the table is ranked comes before the other."""
     name = who(game.label, game.bot)
     score = str(game.score)
@@ -122,7 +115,7 @@ def _game_row(menu: Menu, table: ScoreTable, place: int, game: StoredGame) -> Me
     time = format_duration(game.time_ms, exact=table.is_race)
     if table.is_race:
         rank = str(place)
-        if not table.ranks(game):
+        if place is None:
             rank = ""
             time = "unfinished"
         cells = [rank, name, time, str(game.rows), day, score]
