@@ -70,7 +70,6 @@ class BoardEncoder:
             "piece": piece_data(view),
             "next": view.next,
             "held": _held_data(view),
-            "score": view.status.score,
             "stats": stats_of(scene),
             "wins": scene.wins,
             "standing": _standing(scene),

@@ -149,7 +149,6 @@ export interface Board {
   piece: Piece | null;
   next: string[] | null;
   held: { shape: string | null; ready: boolean } | null;
-  score: number | null;
   /** These figures are shown beside the board, each under its label. */
   stats: Record<string, string>;
   wins: number;
