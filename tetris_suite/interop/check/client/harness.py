@@ -172,6 +172,16 @@ class ClientHarness:
             roles={**roles, **self.dialect.roles},
         )
 
+    def flags(self) -> list[str]:
+        """Return the options with which our engine suits this client."""
+        dialect = self.learnt_dialect()
+        flags = []
+        if dialect.eol not in (None, "lf"):
+            flags += ["--eol", str(dialect.eol)]
+        if dialect.bottom_row not in (None, 1):
+            flags += ["--bottom-row", str(dialect.bottom_row)]
+        return flags
+
     def _restart(self) -> ClientConnection:
         self.close()
         client = self.connected()
