@@ -67,7 +67,7 @@ def test_the_last_output_of_a_dying_part_is_shown_as_text(part):
     dying = program(r"print('\x1b]0;title\x07out of cheese', sys.argv[3])", "sys.exit(3)")
     error = error_of(player=CLIENT, **{part: f"{dying} $HOME;"})
     assert str(error).startswith(f"the {part} exited with status 3")
-    assert error.output == ["out of cheese $HOME;"]
+    assert error.output[0] == "out of cheese $HOME;"
 
 
 def test_a_dying_player_that_had_the_terminal_is_not_called_silent():

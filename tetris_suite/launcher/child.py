@@ -1,36 +1,30 @@
 """One child process: how it ended, what it reported, and the last that it wrote.
 
-Each child has two threads. One reads its output, so that a full pipe never stops the child. The
-other waits for it to stop or to end, and tells the Supervisor. Both are daemon threads, not a pool:
-a child's own children can hold its pipe open for ever, and that must not keep us from exiting.
+Each child has two daemon threads. One keeps its `output`. The other waits for it to stop or to end,
+and tells the Supervisor.
 """
 
 import contextlib
 import os
-import re
 import signal
 import subprocess
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tetris_suite.base.errors import LaunchError
+from tetris_suite.launcher.output import TAIL_LINES, KeptOutput, plain_text
+from tetris_suite.launcher.output import deaf_to_signals as deaf_to_signals
+from tetris_suite.launcher.output import plain_lines as plain_lines
 from tetris_suite.launcher.reports import Reports
 
-TAIL_LINES = 12
-"""An error shows this many of a child's last lines."""
+if TYPE_CHECKING:
+    from tetris_suite.launcher.crashes import Crash
 
-_TAIL_BYTES = 16384
-_READ_SIZE = 65536
-_LONGEST_REPORT = 1 << 20
-_TIME_FOR_LAST_OUTPUT = 0.2
 SIGNAL_STATUS_BASE = 128
 """A program that catches a signal exits with this plus the signal's number."""
 _ENDING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
-_ESCAPE_SEQUENCE = re.compile(
-    r"\x1b\[[0-?]*[ -/]*[@-~]"  # A control sequence, such as a colour.
-    r"|\x1b\][^\x07\x1b]*\x07?"  # An operating system command, such as a window's title.
-    r"|\x1b[ -/]*[0-~]"  # Any other.
-)
 
 
 class Child:
@@ -57,14 +51,11 @@ class Child:
         """This signal last stopped it."""
         self._process = process
         self._on_change = on_change
-        self._on_output = on_output
-        self._sends_reports = sends_reports
-        self._reports = Reports()
-        self._tail = b""
-        self._reader = threading.Thread(target=self._read, args=[output_pipe], daemon=True)
+        self._output = KeptOutput(sends_reports)
+        self._output.follow(output_pipe, on_output)
+        self._crash: Crash | None = None
         self._waiter = threading.Thread(target=self._follow, daemon=True)
         with deaf_to_signals():
-            self._reader.start()
             self._waiter.start()
 
     @property
@@ -74,20 +65,36 @@ class Child:
     @property
     def reports(self) -> Reports:
         """Return what it has reported, if its command is from `commands.own(reports=True)`."""
-        self._await_last_output()
-        return self._reports
+        return self._output_so_far().reports
+
+    @property
+    def has_traceback(self) -> bool:
+        """Say whether it has written a traceback. It may run on, if only a thread has died."""
+        from tetris_suite.launcher import tracebacks
+
+        return tracebacks.has_traceback(plain_text(self._output_so_far().whole()))
 
     def output(self, lines: int | None = TAIL_LINES) -> list[str]:
-        """Return the last lines that it wrote, as plain text. None gives all that were kept."""
-        self._await_last_output()
-        kept = plain_lines(self._tail)
+        """Return the last lines that it wrote, as plain text. None gives a few hundred."""
+        tail = self._output_so_far().tail()
         if lines is None:
-            return kept
-        return kept[-lines:]
+            return tail
+        return tail[-lines:]
+
+    def crash(self, folder: Path | None = None) -> "Crash":
+        """Return what to show of a child that has failed, whether or not it has ended.
+
+        The first call keeps all of its output in a file: in `folder`, or else in the usual one.
+        """
+        from tetris_suite.launcher import crashes
+
+        if not (self._crash and self._crash.excerpt):
+            self._crash = crashes.record(self.name, self._output_so_far().whole(), folder)
+        return self._crash
 
     def failure(self, when: str = "") -> LaunchError:
-        """Return the error for a child that has ended when it should not have."""
-        return failure(self.name, self.status or 0, self.output(), when)
+        """Return the error for a child that has ended when it should not have, with its crash."""
+        return failure(self.name, self.status or 0, self.crash().lines, when)
 
     def wait(self, seconds: float) -> bool:
         """Wait this long at most for it to end, and say whether it has."""
@@ -98,24 +105,10 @@ class Child:
         """Send a signal to whatever is left of its process group."""
         signal_group(self.pid, number)
 
-    def _await_last_output(self) -> None:
+    def _output_so_far(self) -> KeptOutput:
         if self.has_ended:
-            self._reader.join(_TIME_FOR_LAST_OUTPUT)
-
-    def _read(self, descriptor: int) -> None:
-        with open(descriptor, "rb") as pipe:
-            if self._sends_reports:
-                while line := pipe.readline(_LONGEST_REPORT):
-                    self._keep(self._reports.take_from(line))
-            else:
-                # Another team's program may never end a line, so take whatever has come.
-                while data := pipe.read1(_READ_SIZE):
-                    self._keep(data)
-
-    def _keep(self, data: bytes) -> None:
-        self._tail = (self._tail + data)[-_TAIL_BYTES:]
-        if self._on_output:
-            self._on_output(data)
+            self._output.await_end()
+        return self._output
 
     def _follow(self) -> None:
         while True:
@@ -130,30 +123,10 @@ class Child:
         self._on_change(self)
 
 
-@contextlib.contextmanager
-def deaf_to_signals() -> Iterator[None]:
-    """Block all signals on this thread, and for good on any thread or process that it starts.
-
-    After a stop, the system may give a signal to any thread. Python runs handlers only on the main
-    one, which would sleep on.
-    """
-    usual_mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, usual_mask)
-
-
 def signal_group(group: int, number: int) -> None:
     """Send a signal to a process group, unless the group has gone."""
     with contextlib.suppress(OSError):
         os.killpg(group, number)
-
-
-def plain_lines(output: bytes) -> list[str]:
-    """Return the lines of a program's output, without blank ones and escape sequences."""
-    text = _ESCAPE_SEQUENCE.sub("", output.decode(errors="replace"))
-    return [line.rstrip() for line in text.splitlines() if line.strip()]
 
 
 def failure(name: str, status: int, output: list[str] | None, when: str = "") -> LaunchError:

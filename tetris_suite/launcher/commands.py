@@ -30,7 +30,10 @@ def own(
 
 
 def foreign(template: str, host: str, port: int) -> list[str]:
-    """Return the command of another team's program, with its {host} and {port} filled in."""
+    """Return the command of another team's program, with {host}, {port} and {python} filled in.
+
+    They are filled in after the command is split into words, so a path may have spaces.
+    """
     try:
         words = shlex.split(template)
     except ValueError as error:
@@ -43,4 +46,5 @@ def foreign(template: str, host: str, port: int) -> list[str]:
 
 
 def _filled_in(word: str, host: str, port: int) -> str:
-    return os.path.expanduser(word).replace("{host}", host).replace("{port}", str(port))
+    word = os.path.expanduser(word).replace("{host}", host).replace("{port}", str(port))
+    return word.replace("{python}", sys.executable)

@@ -8,7 +8,8 @@ import termios
 from collections.abc import Mapping, Sequence
 
 from tetris_suite.launcher import commands
-from tetris_suite.launcher.child import failure, plain_lines
+from tetris_suite.launcher.child import failure
+from tetris_suite.launcher.output import plain_lines
 from tetris_suite.launcher.reports import Reports
 
 

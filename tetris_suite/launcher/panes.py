@@ -20,7 +20,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tetris_suite.base.errors import LaunchError
-from tetris_suite.launcher.child import TAIL_LINES, Child, plain_lines
+from tetris_suite.launcher.child import Child
+from tetris_suite.launcher.output import TAIL_LINES, plain_lines
 from tetris_suite.launcher.reports import Reports
 from tetris_suite.launcher.supervisor import Env, Supervisor, environment_for_child
 

@@ -34,7 +34,7 @@ def await_listening(engine: Child, port: int, seconds: float = PATIENCE) -> str:
     raise LaunchError(
         f"the {engine.name} did not listen on port {port} within {seconds:g} s. "
         "Put {port} in its command where it takes the port.",
-        engine.output(),
+        engine.crash().lines,
     )
 
 

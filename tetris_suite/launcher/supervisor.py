@@ -29,14 +29,9 @@ from tetris_suite.base.sockets import (
     PASSWORD_VARIABLE,
 )
 from tetris_suite.launcher import reports, watchdog
-from tetris_suite.launcher.child import (
-    SIGNAL_STATUS_BASE,
-    Child,
-    deaf_to_signals,
-    failure,
-    signal_group,
-)
+from tetris_suite.launcher.child import SIGNAL_STATUS_BASE, Child, failure, signal_group
 from tetris_suite.launcher.foreground import Foreground
+from tetris_suite.launcher.output import deaf_to_signals
 
 Env = Mapping[str, str]
 """An Env has the variables to add to a child's environment."""
@@ -321,7 +316,7 @@ class Supervisor:
             # SIGTERM kills a server that has not yet set up its handlers, which is no failure.
             if not server.status or server.status == -signal.SIGTERM:
                 continue
-            output = None if self.shows_logs else server.output()
+            output = None if self.shows_logs else server.crash().lines
             failures.append(failure(server.name, server.status, output))
         return failures
 
