@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from tetris_suite.bots.key_planner import KeyPlanner
 from tetris_suite.bots.strategy import Strategy
 from tetris_suite.client import Clear, Held, Piece, Status, View
+from tetris_suite.core.game.dealing import dealing_of
 from tetris_suite.core.game.game import Action, Game
 from tetris_suite.core.game.garbage import GarbageAttack
 from tetris_suite.core.protocol.enums import Phase, Role, Rules
@@ -83,6 +84,7 @@ def view_of(game: Game) -> View:
         height=settings.height,
         rules=settings.rules,
         kicks=settings.kicks,
+        dealing=dealing_of(settings),
         board=game.board.visible_cells(),
         piece=Piece(game.piece_number, piece.shape, tuple(piece.cells), piece.rotation),
         next=game.preview,

@@ -46,6 +46,7 @@ ATTACK_PIECES = 300
 ROUNDS = 20
 DIG_SEEDS = range(1, 21)
 DIG_PIECES = 200
+MOST_SLOWDOWN = 20
 
 
 class Figure(NamedTuple):
@@ -120,14 +121,31 @@ def _pieces_to_dig(strategy: Strategy, rules: str, seed: int) -> int:
 
 
 def outside(command: str) -> Figure:
-    """Measure a TBP bot's attack. It thinks by the clock, so it plays one game at a time."""
+    """Measure a TBP bot's attack. It gets its time to think as CPU time, whatever the load."""
     with (
         Supervisor() as supervisor,
         closing(TbpProcess(supervisor, commands.foreign(command, host="", port=0))) as bot,
     ):
-        strategy = TbpBot(bot, USUAL_THINK, wait=lambda seconds: time.sleep(max(0, seconds)))
-        games = [_attack_game(seed, strategy=strategy) for seed in ATTACK_SEEDS]
+        games = []
+        for seed in ATTACK_SEEDS:
+            strategy = TbpBot(bot, USUAL_THINK, wait=partial(_let_think, psutil.Process(bot.pid)))
+            games.append(_attack_game(seed, strategy=strategy))
+            strategy.rest()
     return _attack_figure(bot.name, games)
+
+
+def _let_think(bot: psutil.Process, seconds: float) -> None:
+    """Wait until the bot has had a piece's CPU time, however few `seconds` the clock has left."""
+
+    def cpu_time() -> float:
+        times = bot.cpu_times()
+        return times.user + times.system
+
+    enough = cpu_time() + USUAL_THINK
+    # A bot that has finished its search uses no more.
+    deadline = time.monotonic() + MOST_SLOWDOWN * USUAL_THINK
+    while cpu_time() < enough and time.monotonic() < deadline:
+        time.sleep(0.005)
 
 
 def _attack_game(

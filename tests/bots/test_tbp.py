@@ -66,6 +66,8 @@ def test_it_is_started_once_and_again_after_garbage(toy):
     assert len(toy.heard("play")) == 26
     first, second = toy.heard("start")
     assert (first["hold"], len(first["queue"])) == (None, 6)
+    assert [rules["randomizer"] for rules in toy.heard("rules")] == ["seven_bag"]
+    assert sorted(first["queue"] + first["randomizer"]["bag_state"]) == sorted("OSZLJIT")
     assert sum(map(bool, second["board"][0])) == 9
     assert (len(toy.heard("quit")), toy.is_running) == (1, False)
 
@@ -84,7 +86,7 @@ def test_the_next_suggestion_is_taken_if_one_cannot_be_reached_and_a_t_spins_wha
 
     sent, moves = [], [move(4, 9, "north"), move(-5, 10**30, "east"), move(3, 1, "south")]
     process = SimpleNamespace(
-        send=lambda kind, **_: sent.append(kind), ask=lambda question, answer: {"moves": moves}
+        send=lambda kind, **_: sent.append(kind), ask=lambda question, **_: {"moves": moves}
     )
     game = BotGame(TbpBot(process, 0, lambda seconds: None), 1, pieces="T")
     game.game.board = board_of("OOO....... OO...OOOOO OOO.OOOOOO", hidden_rows=6)

@@ -6,7 +6,8 @@ makes it much stronger than if it started afresh for each piece.
 
 So this module keeps the bot's *belief*: the position that follows from all that it has been told.
 While the real game agrees with that, the bot is only told of new pieces. When it does not, as after
-garbage has entered, the bot is stopped and started again.
+garbage has entered, the bot is stopped and started again. It is told the `rules` before its first
+position, and again only if the kind of randomizer changes, as it does when a chooser joins.
 
 A suggestion names only where a piece ends up. The first one that real keys can reach is played.
 """
@@ -27,6 +28,7 @@ from tetris_suite.bots.strategy import (
     seconds_to_think,
 )
 from tetris_suite.bots.tbp_process import TbpProcess, fault
+from tetris_suite.bots.tbp_randomizer import RandomizerTracker, has_chooser
 from tetris_suite.client import View
 from tetris_suite.core.rules.shapes import ROTATIONS, SHAPES, Cell
 
@@ -87,6 +89,8 @@ class TbpBot(Strategy):
         self._think = think
         self._wait = wait
         self._streaks = Streaks()
+        self._tracker = RandomizerTracker()
+        self._randomizer_in_rules: object = None
         self._is_running = False
         self._thinks_since = 0.0
         self._belief: _Belief | None = None
@@ -153,19 +157,24 @@ class TbpBot(Strategy):
     def _bring_to(self, position: _Belief, view: View) -> None:
         """Tell the bot as little as will make it believe this position."""
         belief = self._belief
-        has_chooser = view.duel or (view.seats and view.seats.chooser)
-        if belief and not has_chooser and belief.lacks_only_new_pieces(position):
+        randomizer = self._tracker.randomizer_after(view)
+        has_same_rules = randomizer["type"] == self._randomizer_in_rules
+        is_dealt_as_told = has_same_rules and not has_chooser(view)
+        if belief and is_dealt_as_told and belief.lacks_only_new_pieces(position):
             for shape in position.queue[len(belief.queue) :]:
                 self._process.send("new_piece", piece=shape)
             return
         self.rest()
+        if not has_same_rules:
+            self._process.ask("rules", answer="ready", randomizer=randomizer["type"])
+            self._randomizer_in_rules = randomizer["type"]
         self._process.send(
             "start",
             hold=position.held,
             queue=position.queue,
             combo=self._streaks.combo,
             back_to_back=self._streaks.back_to_back,
-            randomizer={"type": "unknown"},
+            randomizer=randomizer,
             board=[_row(view, y) for y in range(_ROWS)],
         )
         self._is_running = True

@@ -37,7 +37,7 @@ def fault(what: str) -> TetrisError:
 
 
 class TbpProcess:
-    """A TBP process is a running outside bot, which has accepted the rules and is ready to play.
+    """A TBP process is a running outside bot, which has introduced itself.
 
     It is in a process group of its own, because some bots signal their whole group as they quit.
     """
@@ -56,8 +56,10 @@ class TbpProcess:
         self._lines_since_answer = 0
 
         self.name = _name_in(self._receive("info", START_SECONDS))
-        self.send("rules", randomizer="unknown")
-        self._receive("ready", START_SECONDS)
+
+    @property
+    def pid(self) -> int:
+        return self._child.pid
 
     def send(self, kind: str, **fields: object) -> None:
         """Send the bot a message of this type."""
@@ -72,12 +74,12 @@ class TbpProcess:
                 raise self._error_for_closed_pipe() from None
             unsent = unsent[written:]
 
-    def ask(self, question: str, answer: str) -> dict[str, Any]:
+    def ask(self, question: str, answer: str, **fields: object) -> dict[str, Any]:
         """Send a message of the type `question`, and return the next one of the type `answer`."""
         # Whatever the bot wrote before the question cannot be the answer.
         while self._next_message(deadline=time.monotonic()) is not None:
             pass
-        self.send(question)
+        self.send(question, **fields)
         return self._receive(answer, ANSWER_SECONDS)
 
     def close(self) -> None:

@@ -137,6 +137,7 @@ def _view_of(welcome: m.Welcome) -> View:
         lock_delay=welcome.lock_delay,
         max_pps=welcome.max_pps,
         dig=welcome.dig,
+        dealing=welcome.dealing,
         can_undo=Feature.UNDO in features,
         can_flip=Feature.FLIP in features,
         can_pause_bots=Feature.BOT_PAUSE in features,

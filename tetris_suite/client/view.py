@@ -60,6 +60,8 @@ class View:
     """The most pieces that the board gets in a second, if there is a limit."""
     dig: int | None = None
     """How many rows of garbage the game has to clear, in the mode dig. `status.dig` are left."""
+    dealing: str | None = None
+    """`"uniform"` or `"seven-bag"`, if shapes that nobody picks come in one of those ways."""
     can_flip: bool = False
     """Whether the engine takes FLIP."""
     can_undo: bool = False

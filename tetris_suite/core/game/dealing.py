@@ -10,8 +10,10 @@ from itertools import cycle, islice
 from random import Random
 from typing import NamedTuple, Protocol
 
+from tetris_suite.core.protocol.enums import Dealing
 from tetris_suite.core.rules.rule_sets import RULE_SETS
 from tetris_suite.core.rules.settings import Settings
+from tetris_suite.core.rules.shapes import SHAPES
 
 _AHEAD = 7
 """Dealing always runs past the longest preview, so the length of the preview changes no piece."""
@@ -44,6 +46,17 @@ def dealer_for(settings: Settings, seed: int) -> Dealer:
     if RULE_SETS[settings.rules].bags and not settings.pieces:
         return _BagDealer(settings, Random(seed))
     return _FreeDealer(settings, Random(seed))
+
+
+def dealing_of(settings: Settings) -> Dealing | None:
+    """Say how a game's dealer deals. A fixed sequence and uneven weights have no name."""
+    weights = settings.weights(settings.level)
+    if settings.pieces or len(weights) < len(SHAPES) or len(set(weights.values())) > 1:
+        return None
+    if not RULE_SETS[settings.rules].bags:
+        return Dealing.UNIFORM
+    # A higher weight puts more copies of each shape in a bag.
+    return Dealing.SEVEN_BAG if max(weights.values()) <= 1 else None
 
 
 class Holes:

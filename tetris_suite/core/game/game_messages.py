@@ -11,6 +11,7 @@ message is only built if they differ.
 from dataclasses import replace
 from functools import lru_cache
 
+from tetris_suite.core.game.dealing import dealing_of
 from tetris_suite.core.game.game import ClearEvent, Game
 from tetris_suite.core.game.opening import Opening
 from tetris_suite.core.game.stage import Stage
@@ -226,6 +227,7 @@ def welcome(settings: Settings, role: Role, match: MatchSettings, board: int | N
         lock_delay=settings.lock_delay,
         max_pps=settings.max_pps,
         dig=settings.rows_to_dig,
+        dealing=dealing_of(settings),
     )
 
 

@@ -125,6 +125,15 @@ class Spin(StrEnum):
     FULL = "full"
 
 
+class Dealing(StrEnum):
+    """A dealing is how shapes come while nobody picks them."""
+
+    UNIFORM = "uniform"
+    """Each shape is drawn afresh, and all seven are equally likely."""
+    SEVEN_BAG = "seven-bag"
+    """Each seven pieces, from the first of a game, have every shape once."""
+
+
 class Duel(StrEnum):
     """In a duel, each of two players picks the other's pieces."""
 

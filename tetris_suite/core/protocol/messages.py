@@ -230,6 +230,7 @@ class Welcome:
     lock_delay: float | None = None
     max_pps: float | None = None
     dig: int | None = None
+    dealing: str | None = None
 
     @property
     def room_settings(self) -> dict[str, object]:
