@@ -31,6 +31,12 @@ def test_paths_are_relative_to_the_roster_and_every_key_is_optional(tmp_path):
     assert read(tmp_path, "") == []
 
 
+def test_names_that_can_be_told_apart_stay_as_they_are(tmp_path):
+    names = ["red", "Red", " r ed", "Zoe", "Zo\xeb", "五", "?", "👩\u200d🚀"]
+    teams = read(tmp_path, "".join(f'[teams."{name}"]\n' for name in names))
+    assert [team.name for team in teams] == names
+
+
 def test_it_is_read_as_people_save_it(tmp_path):
     (tmp_path / "red").mkdir()
     text = '[Teams.Red]\r\nFolder = red\r\nENGINE\xa0= " ./engine {port} "\r\n'
@@ -54,6 +60,14 @@ def test_it_is_read_as_people_save_it(tmp_path):
         ("[teams.équipe]", 'with any blanks or accents in "straight quotes"'),
         ("[teams.red]\n[teams.red]", "is there twice"),
         ("[teams.red]\n[Teams.red]", 'team "red" is there twice'),
+        ('[teams.""]', 'team "" has a blank name; give it one'),
+        (r'[teams." \t\n\u3000"]', "has a blank name"),
+        (r'[teams."\u200b\u0000\ufe0f"]', r'team "\u200b\u0000\ufe0f" has a blank name'),
+        (r'[teams."\u3164\u2800"]', "has a blank name"),
+        ('[teams.red]\n[teams."red "]', 'teams "red" and "red " look the same; rename one'),
+        ('[teams.red]\n[teams."r\u200bed"]', r'"red" and "r\u200bed" look the same'),
+        ('[teams."a b"]\n[teams."a\\tb"]', "look the same"),
+        ('[teams."Zo\xeb"]\n[teams."Zoe\u0308"]', "look the same"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, text, cause):

@@ -7,10 +7,13 @@
 Teachers write these by hand, so each likely mistake has a message that says how to mend it.
 """
 
+import json
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from unicodedata import category, normalize
 
 from tetris_suite.base import toml_file
 from tetris_suite.base.errors import TetrisError
@@ -21,6 +24,10 @@ from tetris_suite.cli.dialect_file import BUILT_IN, read_dialect
 from tetris_suite.launcher.team import Team
 
 _HOW_TO_LIST_A_TEAM = "put each team's keys under a line such as [teams.red]"
+_BLANK_LETTERS = re.compile(r"[\u115f\u1160\u2800\u3164\uffa0]")
+"""Hangul's fillers and the empty braille cell are drawn as blanks, but are not classed as such."""
+_UNSEEN_MARKS = re.compile(r"[\u034f\u17b4\u17b5\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+"""These marks, most of them variation selectors, have no shape of their own."""
 
 
 class _CommandOrPath(Text):
@@ -54,11 +61,28 @@ def read_roster(path: Path) -> list[Team]:
         if not isinstance(entries, dict):
             raise ConfigError(path, f"{key} is not a table of teams; {_HOW_TO_LIST_A_TEAM}")
         for name, entry in entries.items():
-            # TOML itself refuses most repeats, but not [teams.red] with [Teams.red].
-            if name in teams:
-                raise ConfigError(path, f"team {literal(name)} is there twice; remove one")
-            teams[name] = _read_team(path, name, entry)
+            seen_as = _as_seen(name)
+            if not seen_as:
+                problem = f"team {json.dumps(name)} has a blank name"
+                raise ConfigError(path, f"{problem}; give it one, as in [teams.red]")
+            if seen_as in teams:
+                raise ConfigError(path, _repeat_of(teams[seen_as].name, name))
+            teams[seen_as] = _read_team(path, name, entry)
     return list(teams.values())
+
+
+def _as_seen(name: str) -> str:
+    """Reduce a name to what a reader can see of it. Letter case can be seen."""
+    spaced = " ".join(_BLANK_LETTERS.sub(" ", name).split())
+    seen = [each for each in _UNSEEN_MARKS.sub("", spaced) if category(each) not in ("Cc", "Cf")]
+    return " ".join(normalize("NFC", "".join(seen)).split())
+
+
+def _repeat_of(first: str, second: str) -> str:
+    # TOML itself refuses most repeats, but not [teams.red] with [Teams.red].
+    if first == second:
+        return f"team {literal(first)} is there twice; remove one"
+    return f"teams {json.dumps(first)} and {json.dumps(second)} look the same; rename one"
 
 
 def _read_team(roster: Path, name: str, entry: object) -> Team:
