@@ -6,6 +6,7 @@ import pytest
 from tests.support.processes import eventually
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.launcher import reports
+from tetris_suite.launcher.folder_scan import ProgramFiles
 from tetris_suite.launcher.jobs import Job, JobOutcome, JobRunner
 
 pytestmark = pytest.mark.slow
@@ -14,7 +15,7 @@ WORKS = """echo '{"n": 1}' > result.json"""
 FRESH, RESUMED = JobOutcome({"n": 1}), JobOutcome({"n": 1}, is_resumed=True)
 
 
-def run(out, scripts, inputs=None, time_limit=30, at_once=2, on_end=bool):
+def run(out, scripts, inputs=(), time_limit=30, at_once=2, on_end=bool):
     """Each script runs in its job's folder."""
     outcomes = {}
     with closing(JobRunner(out, at_once, time_limit)) as runner:
@@ -41,9 +42,9 @@ def test_a_result_is_kept_until_something_that_it_depends_on_changes(tmp_path):
     assert run(tmp_path, [WORKS]) == [FRESH]
     assert run(tmp_path, [WORKS, WORKS]) == [RESUMED, FRESH]
     assert run(tmp_path, [WORKS, f"{WORKS};"]) == [RESUMED, FRESH]
-    assert run(tmp_path, [WORKS], inputs="new") == [FRESH]
-    assert run(tmp_path, [WORKS], inputs="new", time_limit=31) == [FRESH]
-    assert run(tmp_path, [WORKS], inputs="new", time_limit=31, at_once=5) == [RESUMED]
+    assert run(tmp_path, [WORKS], inputs=["new"]) == [FRESH]
+    assert run(tmp_path, [WORKS], inputs=["new"], time_limit=31) == [FRESH]
+    assert run(tmp_path, [WORKS], inputs=["new"], time_limit=31, at_once=5) == [RESUMED]
 
 
 def test_a_result_is_kept_when_only_the_spelling_of_its_command_changes(tmp_path):
@@ -104,3 +105,18 @@ def test_any_name_gets_a_plain_folder_of_its_own(tmp_path):
 def test_two_runs_cannot_share_a_folder(tmp_path):
     with closing(JobRunner(tmp_path, 1, 1)), pytest.raises(TetrisError, match="another run"):
         JobRunner(tmp_path, 1, 1)
+
+
+def test_a_result_is_not_kept_if_its_program_was_edited_while_it_ran(tmp_path):
+    (tmp_path / "brain.py").touch()
+
+    def outcome():
+        outcomes = []
+        with closing(JobRunner(tmp_path, at_once=1, time_limit=30)) as runner:
+            folder = runner.folder("job")
+            script = f"cd ../..; [ -s brain.py ] || echo 1 > brain.py; date >> out; cd -; {WORKS}"
+            job = Job(folder, ["sh", "-c", script], folder, programs=[ProgramFiles("a", tmp_path)])
+            runner.run([job], lambda job, end: outcomes.append(end))
+        return outcomes[0]
+
+    assert [outcome(), outcome(), outcome()] == [FRESH, FRESH, RESUMED]

@@ -5,7 +5,8 @@ programs. So each is a *job*: a process of its own, which can be ended with all 
 
 Each job has a folder under `OUT/jobs`, in which its command writes `result.json`. When the command
 has ended, the runner adds `done.json`, with that result and the job's *key*. The key is a hash of
-all that the result depends on. A later run skips a job whose folder has a record with the same key.
+all that the result depends on, which includes its programs' files: see `folder_watch`. A later run
+skips a job whose folder has a record with the same key.
 
 Users keep these folders, so the folders' names, the record and the key are a stored format. A
 change to any of them makes every earlier run start afresh.
@@ -29,6 +30,8 @@ from tetris_suite.base.files import write_text
 from tetris_suite.launcher import reports
 from tetris_suite.launcher.child import Child
 from tetris_suite.launcher.engines import TEST_ENV
+from tetris_suite.launcher.folder_scan import JOBS, LOCK, ProgramFiles
+from tetris_suite.launcher.folder_watch import FolderWatch
 from tetris_suite.launcher.supervisor import Supervisor
 
 RESULT = "result.json"
@@ -45,10 +48,12 @@ class Job(NamedTuple):
     """Get this from `JobRunner.folder`. It is emptied before the command starts."""
     command: Sequence[str]
     cwd: Path
-    inputs: object = None
-    """The result also depends on this, which can be anything that JSON can hold."""
+    inputs: Sequence[object] = ()
+    """The result also depends on these, which can be anything that JSON can hold."""
     identity: Sequence[str] | None = None
     """The key has these words in place of the command, whose spelling is then free to change."""
+    programs: Sequence[ProgramFiles] = ()
+    """The job runs these, so a change in their files voids its result."""
 
 
 class JobOutcome(NamedTuple):
@@ -67,6 +72,7 @@ class _RunningJob(NamedTuple):
     """A running job has a supervisor of its own, which `cleanup` closes to end its processes."""
 
     job: Job
+    key: str
     child: Child
     deadline: float
     cleanup: ExitStack
@@ -79,17 +85,29 @@ class _RunningJob(NamedTuple):
 class JobRunner:
     """A runner has the folder `jobs` in `out` to itself, until it is closed.
 
-    It runs `at_once` jobs at a time, and gives each `time_limit` seconds.
+    It runs `at_once` jobs at a time, and gives each `time_limit` seconds. It will `say` which file
+    of a program has changed. The `ignored` files, such as the roster, belong to no program. If
+    `out` is not kept for a later run, no files are watched.
     """
 
-    def __init__(self, out: Path, at_once: int, time_limit: float) -> None:
-        self.root = Path(os.path.realpath(out), "jobs")
+    def __init__(
+        self,
+        out: Path,
+        at_once: int,
+        time_limit: float,
+        say: Callable[[str], object] = lambda line: None,
+        ignored: Sequence[Path] = (),
+        is_kept: bool = True,
+    ) -> None:
+        self.root = Path(os.path.realpath(out), JOBS)
+        self.watch = FolderWatch(self.root / "folders", ignored, say)
+        self._is_kept = is_kept
         self._at_once = at_once
         self._time_limit = time_limit
         self._version = version("tetris-suite")
         try:
             self.root.mkdir(parents=True, exist_ok=True)
-            self._lock = (self.root / "lock").open("w")
+            self._lock = (self.root / LOCK).open("w")
         except OSError as error:
             raise TetrisError(
                 f"cannot write in {out}: {error.strerror}. Name another folder."
@@ -141,6 +159,7 @@ class JobRunner:
         finally:
             for one in running:
                 one.cleanup.close()
+            self.watch.catch_up()
 
     def _start_more(
         self,
@@ -153,6 +172,8 @@ class JobRunner:
             job = next(waiting, None)
             if job is None:
                 return
+            if not self._is_kept:
+                job = job._replace(programs=())
             earlier = self._earlier_outcome(job)
             if earlier:
                 on_end(job, earlier)
@@ -167,10 +188,14 @@ class JobRunner:
             shutil.rmtree(job.folder)
         job.folder.mkdir()
         with ExitStack() as cleanup:
+            self.watch.begin(job.programs)
+            cleanup.callback(self.watch.end, job.programs)
+            # The key is made now, so that an edit while the job runs voids its result.
+            key = self._key(job)
             supervisor = cleanup.enter_context(Supervisor())
             child = supervisor.start("job", job.command, TEST_ENV, cwd=job.cwd)
             deadline = time.monotonic() + self._time_limit
-            return _RunningJob(job, child, deadline, cleanup.pop_all())
+            return _RunningJob(job, key, child, deadline, cleanup.pop_all())
 
     def _finish(self, running: _RunningJob) -> JobOutcome:
         """End the job's processes, and record its outcome if another run would give the same."""
@@ -180,18 +205,13 @@ class JobRunner:
         running.cleanup.close()
         if is_late:
             what = f"It took over {self._time_limit:g} s. Give a longer --time-limit if it is slow."
-            return self._record(job, JobOutcome({}, error="\n".join([what, *child.output()])))
+            return _record(running, JobOutcome({}, error="\n".join([what, *child.output()])))
         result = read_json(job.folder / RESULT)
         if result:
-            return self._record(job, JobOutcome(result))
+            return _record(running, JobOutcome(result))
         # A crash is not recorded, because its cause may be the machine's, such as a shutdown.
         error = "\n".join(child.output()) or str(child.failure())
         return JobOutcome({}, error=error, reported=child.reports.error)
-
-    def _record(self, job: Job, outcome: JobOutcome) -> JobOutcome:
-        record = {"key": self._key(job), "result": outcome.result, "error": outcome.error}
-        write_text(job.folder / _RECORD, json.dumps(record))
-        return outcome
 
     def _earlier_outcome(self, job: Job) -> JobOutcome | None:
         match read_json(job.folder / _RECORD):
@@ -204,7 +224,14 @@ class JobRunner:
         words = [word for word in job.identity or job.command if word != reports.OPTION]
         # A job's own folder is left out, so that a run can be moved.
         cwd = None if job.cwd == job.folder else str(job.cwd)
-        return _hash([self._version, self._time_limit, words, cwd, job.inputs])
+        editions = [self.watch.editions(program) for program in job.programs]
+        return _hash([self._version, self._time_limit, words, cwd, editions, *job.inputs])
+
+
+def _record(running: _RunningJob, outcome: JobOutcome) -> JobOutcome:
+    record = {"key": running.key, "result": outcome.result, "error": outcome.error}
+    write_text(running.job.folder / _RECORD, json.dumps(record))
+    return outcome
 
 
 def read_json(path: Path) -> Any:

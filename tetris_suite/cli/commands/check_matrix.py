@@ -65,7 +65,8 @@ def matrix(
         teams = read_roster(roster)
         if not any(team.engine or team.client for team in teams):
             say(f"{roster} has no engine and no client, so only our own are checked.")
-        with closing(JobRunner(out, at_once=jobs, time_limit=time_limit)) as runner:
+        runner = JobRunner(out, at_once=jobs, time_limit=time_limit, say=say, ignored=[roster])
+        with closing(runner):
             all_teams = with_ours(teams, out.resolve())
             found = run_matrix(all_teams, runner, say, quick=quick, only=only)
             report.write(found, out)

@@ -16,9 +16,10 @@ from typing import NamedTuple
 from tetris_suite.interop.check.case import CaseVerdict
 from tetris_suite.interop.matrix.results import CheckedProgram, Matrix, Pair, PairVerdict, Side
 from tetris_suite.launcher import commands
+from tetris_suite.launcher.folder_scan import ProgramFiles
 from tetris_suite.launcher.jobs import RESULT, Job, JobOutcome, JobRunner
 from tetris_suite.launcher.specs import ConsoleSpec, EngineSpec
-from tetris_suite.launcher.team import Team, files_named
+from tetris_suite.launcher.team import Team
 
 OUR_NAME = "tetris-suite"
 _LEARNT = "dialect.toml"
@@ -31,6 +32,10 @@ class _TeamProgram(NamedTuple):
     team: Team
     command: str
     job_folder: Path
+
+    @property
+    def files(self) -> ProgramFiles:
+        return ProgramFiles(self.command, self.team.folder)
 
     @property
     def best_dialect(self) -> str | None:
@@ -107,6 +112,8 @@ def run_matrix(
         pairs[job.folder] = pair
         progress.note(pair.verdict, f"client of {pair.client} on engine of {pair.engine}", outcome)
 
+    for program in programs.values():
+        runner.watch.editions(program.files)
     say(f"Checking {len(programs)} programs, and then {len(couples)} pairs. This takes minutes.")
     runner.run([_check_job(program, quick, only) for program in programs.values()], on_check)
     runner.run([_pair_job(folder, couple) for folder, couple in couples.items()], on_pair)
@@ -155,7 +162,8 @@ def _check_job(program: _TeamProgram, quick: bool, only: Sequence[str]) -> Job:
         folder=program.job_folder,
         command=commands.own("check", program.side, *words, cwd=team.folder),
         cwd=team.folder,
-        inputs=_inputs(program, team.dialect),
+        inputs=[_dialect_in(team.dialect)],
+        programs=[program.files],
     )
 
 
@@ -169,16 +177,14 @@ def _pair_job(folder: Path, couple: Sequence[_TeamProgram]) -> Job:
         folder=folder,
         command=commands.own("check", "pair", *words, cwd=folder),
         cwd=folder,
-        inputs=[_inputs(program, program.best_dialect) for program in couple],
+        inputs=[_dialect_in(program.best_dialect) for program in couple],
+        programs=[program.files for program in couple],
     )
 
 
-def _inputs(program: _TeamProgram, dialect: str | None) -> list[object]:
-    """List what shows that a file has changed: the dialect's, and any that the command names."""
-    inputs: list[object] = []
+def _dialect_in(dialect: str | None) -> str | None:
+    """Return what a dialect's file holds, or the name of a built-in one."""
     if dialect:
-        with suppress(OSError):  # A built-in dialect has no file.
-            inputs.append(Path(dialect).read_bytes().hex())
-    else:
-        inputs.append(dialect)
-    return [*inputs, *files_named(program.command, program.team.folder)]
+        with suppress(OSError):
+            return Path(dialect).read_bytes().hex()
+    return dialect
