@@ -71,8 +71,11 @@ def test_a_half_written_record_is_run_again(tmp_path, damage):
 
 def test_a_crash_is_reported_and_not_kept(tmp_path):
     scripts = ["echo '{' > result.json; echo oops; exit 3", WORKS]
-    assert run(tmp_path, scripts) == [JobOutcome({}, "oops"), FRESH]
-    assert run(tmp_path, scripts) == [JobOutcome({}, "oops"), RESUMED]
+    for expected in FRESH, RESUMED:
+        crashed, other = run(tmp_path, scripts)
+        [kept] = tmp_path.glob("jobs/*/crash-*")
+        assert crashed == JobOutcome({}, f"oops\nAll of its output is in {kept}", error_line="oops")
+        assert other == expected
 
 
 def test_a_job_that_floods_for_ever_is_ended_with_all_that_it_started(tmp_path):

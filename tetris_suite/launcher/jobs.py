@@ -27,7 +27,7 @@ from typing import Any, NamedTuple
 
 from tetris_suite.base.errors import LaunchError, TetrisError
 from tetris_suite.base.files import write_text
-from tetris_suite.launcher import reports
+from tetris_suite.launcher import crashes, reports
 from tetris_suite.launcher.child import Child
 from tetris_suite.launcher.engines import TEST_ENV
 from tetris_suite.launcher.folder_scan import JOBS, LOCK, ProgramFiles
@@ -66,6 +66,8 @@ class JobOutcome(NamedTuple):
     """An earlier run did the job."""
     reported: LaunchError | None = None
     """The job reported this as it failed, if its command is from `commands.own(reports=True)`."""
+    error_line: str = ""
+    """If the job crashed, this is the line of the error that best says why."""
 
 
 class _RunningJob(NamedTuple):
@@ -193,7 +195,8 @@ class JobRunner:
             # The key is made now, so that an edit while the job runs voids its result.
             key = self._key(job)
             supervisor = cleanup.enter_context(Supervisor())
-            child = supervisor.start("job", job.command, TEST_ENV, cwd=job.cwd)
+            env = {**TEST_ENV, crashes.FOLDER_VARIABLE: str(job.folder)}
+            child = supervisor.start("job", job.command, env, cwd=job.cwd)
             deadline = time.monotonic() + self._time_limit
             return _RunningJob(job, key, child, deadline, cleanup.pop_all())
 
@@ -205,13 +208,17 @@ class JobRunner:
         running.cleanup.close()
         if is_late:
             what = f"It took over {self._time_limit:g} s. Give a longer --time-limit if it is slow."
-            return _record(running, JobOutcome({}, error="\n".join([what, *child.output()])))
+            error = "\n".join([what, *child.crash(job.folder).lines])
+            return _record(running, JobOutcome({}, error=error))
         result = read_json(job.folder / RESULT)
         if result:
             return _record(running, JobOutcome(result))
         # A crash is not recorded, because its cause may be the machine's, such as a shutdown.
-        error = "\n".join(child.output()) or str(child.failure())
-        return JobOutcome({}, error=error, reported=child.reports.error)
+        crash = child.crash(job.folder)
+        error = "\n".join(crash.lines) or str(child.failure())
+        return JobOutcome(
+            {}, error, reported=child.reports.error, error_line=crash.error_line or error
+        )
 
     def _earlier_outcome(self, job: Job) -> JobOutcome | None:
         match read_json(job.folder / _RECORD):
