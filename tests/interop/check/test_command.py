@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.interop.check.checking import CommandResults, command
+from tests.interop.check.checking import PERIOD, CommandResults, command
 from tests.interop.check.engine.simulation import SimulatedEngine, toy
 from tests.support.processes import error_line, tetris, tetris_in_process
 from tetris_suite.cli.commands import check as check_command
@@ -29,9 +29,9 @@ def _in_an_empty_folder_and_with_our_own_signal_handlers(tmp_path, monkeypatch):
 def check_toy(monkeypatch):
     """Runs the command on a simulated toy with these variants."""
 
-    def check(variants, *options):
+    def check(variants, *options, period=PERIOD):
         monkeypatch.setattr(
-            check_command, "SpawnedEngine", lambda _: SimulatedEngine(toy(variants))
+            check_command, "SpawnedEngine", lambda _: SimulatedEngine(toy(variants, period))
         )
         ended = tetris_in_process("check", "engine", "--cmd", "toy", "--json", "r.json", *options)
         return CommandResults(ended, Path("r.json"))
@@ -78,7 +78,7 @@ def test_reports_agree_and_hold_no_raw_bytes(check_toy):
     results = check_toy("SpeaksSomethingElse", "--only", "speaks,obeys", "--junit", "r.xml")
     assert results.status == 1
     speaks, obeys = results.cases.values()
-    assert list(speaks) == ["id", "title", "verdict", "detail"]
+    assert list(speaks) == ["id", "title", "verdict", "detail", "offered", "cause", "repeat"]
     assert r'"220 \x1b[31m<mail> & \x00\xff ready\r\n"' in speaks["detail"]
     assert re.fullmatch(r"[ -~\n]+", results.text)
     suite = ElementTree.parse("r.xml").getroot()
@@ -100,12 +100,12 @@ def test_each_case_judges_a_rule():
         assert {name for rule in rules for name in rule.cases} == {case.id for case in cases}
 
 
-@pytest.mark.slow
 def test_strict_fails_a_rule_that_was_not_judged(check_toy):
-    assert check_toy("", "--only", "preview").status == 0
-    results = check_toy("", "--only", "preview", "--strict")
-    assert (results.status, results.rules["quiz-12"]) == (1, "not judged")
-    assert re.search(r"not judged:\n  quiz-12 .*\n    No preview .* `next #`", results.text)
+    assert check_toy("", "--only", "speed-up", period=0.05).status == 0
+    results = check_toy("", "--only", "speed-up", "--strict", period=0.05)
+    assert (results.status, results.rules["quiz-8"]) == (1, "not judged")
+    assert results.text.startswith("Not judged: speed-up. Its period cannot be timed")
+    assert "PASS" not in results.text
 
 
 def test_strict_passes_when_every_rule_that_was_asked_for_held(check_toy):
@@ -133,7 +133,7 @@ def test_an_engine_that_crashes_at_once_leaves_its_reports(tmp_path):
     assert result.returncode == 2
     saved = json.loads((tmp_path / "r.json").read_text())
     assert saved["command"] == crash
-    assert saved["error"].endswith("no ? module")
+    assert "\nno ? module\nAll of its output is in " in saved["error"]
     assert {case["verdict"] for case in saved["cases"]} == {"skip"}
     assert {rule["status"] for rule in saved["rules"]} == {"not judged"}
     suite = ElementTree.parse(tmp_path / "r.xml").getroot()

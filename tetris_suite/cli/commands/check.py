@@ -1,5 +1,6 @@
 """`tetris check` tests another team's engine or client. `check_matrix` adds a whole class's."""
 
+import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -11,15 +12,16 @@ from typing import NamedTuple
 import click
 
 from tetris_suite.base import sockets
+from tetris_suite.base.command_hints import join_command, program
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.files import write_text
-from tetris_suite.base.text import printable
+from tetris_suite.base.text import printable, printable_lines
 from tetris_suite.cli import options
 from tetris_suite.cli.commands.check_matrix import FAILED, could_not_run_on_errors, matrix, pair
 from tetris_suite.cli.dialect_file import dialect_text
 from tetris_suite.cli.option_groups import dialect_options, gathered, load_dialect
 from tetris_suite.cli.output import say_listening
-from tetris_suite.interop.check import report
+from tetris_suite.interop.check import report, report_text
 from tetris_suite.interop.check.case import (
     Case,
     CaseResult,
@@ -30,13 +32,17 @@ from tetris_suite.interop.check.case import (
     select,
 )
 from tetris_suite.interop.check.engine.cases import CASES as ENGINE_CASES
-from tetris_suite.interop.check.engine.dialect_inference import learnt_dialect, unexplained_lines
+from tetris_suite.interop.check.engine.dialect_inference import (
+    console_flags,
+    learnt_dialect,
+    unexplained_lines,
+)
 from tetris_suite.interop.check.engine.findings import Findings
 from tetris_suite.interop.check.engine.harness import EngineHarness
 from tetris_suite.interop.check.engine.rules import RULES as ENGINE_RULES
 from tetris_suite.interop.check.engine.run import run as run_engine_cases
 from tetris_suite.interop.check.engine.target import RunningEngine, SpawnedEngine
-from tetris_suite.launcher.specs import SettingValues
+from tetris_suite.launcher.specs import SettingValues, option_words
 from tetris_suite.launcher.supervisor import exit_on_signals
 
 _ADDRESS = options.AddressType("[HOST:]PORT")
@@ -57,6 +63,7 @@ class CheckOptions(NamedTuple):
     only: tuple[str, ...]
     lists: bool
     strict: bool
+    verbose: bool
     junit: Path | None
     json: Path | None
     write_dialect: Path | None
@@ -71,6 +78,7 @@ _check_options = options.combined(
     ),
     click.option("--list", "lists", is_flag=True, help="List the cases, and run none."),
     click.option("--strict", is_flag=True, help="Exit with 1 also if a rule was not judged."),
+    click.option("--verbose", is_flag=True, help="Show every case, and not only the faults."),
     options.output_option("--junit", "Write the results here as JUnit XML."),
     options.output_option("--json", "Write the results here as JSON."),
     options.output_option("--write-dialect", "Save the program's dialect here, for --dialect."),
@@ -105,8 +113,19 @@ def engine(
     harness = EngineHarness(target, load_dialect(dialect), Findings(), is_quick=quick)
     with closing(harness):
         results = run_engine_cases(cases, harness, partial(_show_progress, len(cases)))
-        reporter = _Reporter(check, program=cmd or str(target), rules=ENGINE_RULES)
-        reporter.follow(cases, results, learnt_dialect_text=partial(_engine_dialect_text, harness))
+        where = ["--cmd", cmd] if cmd else [str(target)]
+        reporter = _Reporter(check, where, dialect, rules=ENGINE_RULES)
+        whole = reporter.follow(
+            cases,
+            results,
+            learnt_flags=partial(console_flags, harness.findings, harness.dialect),
+            learnt_dialect_text=partial(_engine_dialect_text, harness),
+        )
+    if address:
+        how = join_command(*address, whole.flags)
+    else:
+        how = _play_command("--engine-cmd", whole)
+    _conclude(whole, check, how_to_play=how)
 
 
 @command.command("client")
@@ -141,30 +160,61 @@ def client(
         if listen:
             listener = stack.enter_context(sockets.listen(*listen))
             say_listening(listener)
-            program = sockets.format_address(*listen)
+            where = ["--listen", sockets.format_address(*listen)]
             target = ManualClient(listener, click.echo)
         else:
-            program = cmd or ""
-            target = SpawnedClient(program)
+            where = ["--cmd", cmd or ""]
+            target = SpawnedClient(cmd or "")
         harness = stack.enter_context(closing(ClientHarness(target, given_dialect)))
-        _Reporter(check, program, CLIENT_RULES).follow(
+        results = run_cases(cases, harness)
+        if cmd and not check.verbose:
+            results = _with_progress(results, len(cases))
+        whole = _Reporter(check, where, dialect, rules=CLIENT_RULES).follow(
             cases,
-            run_cases(cases, harness),
+            results,
+            learnt_flags=harness.flags,
             learnt_dialect_text=lambda: dialect_text(harness.learnt_dialect()),
         )
+    if listen:
+        how = f"{program()} {shlex.join(['engine', *whole.flags])}"
+    else:
+        how = _play_command("--player-cmd", whole)
+    _conclude(whole, check, how_to_play=how)
 
 
 def _print_cases(cases: Sequence[Case[H]]) -> None:
     for case in cases:
-        click.echo(f"{case.id:<17} {case.title}")
+        click.echo(f"{case.id:<18} {case.title}")
 
 
 def _show_progress(total: int, done: int | None) -> None:
-    """Show a count on a terminal, as an engine's results come only at the end. None erases it."""
+    """Show a count on a terminal, as the results come only at the end. None erases it."""
     if not sys.stdout.isatty():
         return
     count = "" if done is None else f"Playing: {done} of {total} cases done."
     click.echo(_ERASE_LINE + count, nl=False)
+
+
+def _with_progress(results: Iterable[CaseResult], total: int) -> Iterator[CaseResult]:
+    try:
+        for done, result in enumerate(results, start=1):
+            _show_progress(total, done)
+            yield result
+    finally:
+        _show_progress(total, done=None)
+
+
+def _play_command(option: str, whole: report.CheckReport) -> str:
+    return f"{program()} {shlex.join(['play', option, whole.command, *whole.flags])}"
+
+
+def _conclude(whole: report.CheckReport, check: CheckOptions, how_to_play: str) -> None:
+    """Print the verdict, and exit with FAILED if the program did not pass."""
+    click.echo(printable_lines(report_text.summary(whole)))
+    if whole.having(CaseVerdict.FAIL) or (check.strict and whole.not_judged):
+        raise click.exceptions.Exit(FAILED)
+    if not check.only:
+        click.echo(printable(f"To play: {how_to_play}"))
 
 
 def _engine_dialect_text(harness: EngineHarness) -> str:
@@ -179,11 +229,21 @@ def _engine_dialect_text(harness: EngineHarness) -> str:
 
 
 class _Reporter:
-    """A reporter prints one check's results as they come, and writes its files."""
+    """A reporter gathers one check's results, and writes its files.
 
-    def __init__(self, check: CheckOptions, program: str, rules: Sequence[CheckedRule]) -> None:
+    `where` has the command's words for the program, the last of which names it.
+    """
+
+    def __init__(
+        self,
+        check: CheckOptions,
+        where: Sequence[str],
+        dialect: SettingValues,
+        rules: Sequence[CheckedRule],
+    ) -> None:
         self._check = check
-        self._program = program
+        self._where = where
+        self._given_flags = option_words(dialect)
         self._rules = rules
         self._results: list[CaseResult] = []
         self._started_at = monotonic()
@@ -192,21 +252,21 @@ class _Reporter:
         self,
         cases: Sequence[Case[H]],
         results: Iterable[CaseResult],
+        learnt_flags: Callable[[], list[str]],
         learnt_dialect_text: Callable[[], str],
-    ) -> None:
-        """Report each of these cases, and exit with FAILED if the program did not pass."""
+    ) -> report.CheckReport:
+        """Return the report on these cases, once all of their results have come."""
         try:
-            for line in report.case_lines(self._keeping(results), len(cases)):
-                click.echo(line)
+            for line in report_text.case_lines(self._keeping(results), len(cases)):
+                if self._check.verbose:
+                    click.echo(printable_lines(line))
         except TetrisError as error:
             self._save_unfinished(cases, error)
             raise
-        whole = self._save()
-        click.echo(report.summary(whole))
+        whole = self._save(learnt_flags())
         if self._check.write_dialect:
             write_text(self._check.write_dialect, learnt_dialect_text())
-        if whole.having(CaseVerdict.FAIL) or (self._check.strict and whole.not_judged):
-            raise click.exceptions.Exit(FAILED)
+        return whole
 
     def _keeping(self, results: Iterable[CaseResult]) -> Iterator[CaseResult]:
         for result in results:
@@ -221,19 +281,21 @@ class _Reporter:
             )
             self._results.append(skipped)
         lines = [printable(line) for line in (str(error), *error.output)]
-        self._save(error="\n".join(lines))
+        self._save(learnt_flags=[], error="\n".join(lines))
 
-    def _save(self, error: str | None = None) -> report.CheckReport:
+    def _save(self, learnt_flags: Sequence[str], error: str | None = None) -> report.CheckReport:
+        context = click.get_current_context()
         whole = report.CheckReport(
-            command=self._program,
+            command=self._where[-1],
             results=self._results,
             all_rules=self._rules,
             seconds=monotonic() - self._started_at,
             error=error,
+            arguments=["check", context.info_name or "", *self._where, *self._given_flags],
+            flags=[*self._given_flags, *learnt_flags],
         )
         if self._check.json:
             write_text(self._check.json, report.as_json(whole))
         if self._check.junit:
-            suite_name = click.get_current_context().command_path
-            write_text(self._check.junit, report.as_junit(whole, suite_name))
+            write_text(self._check.junit, report.as_junit(whole, context.command_path))
         return whole

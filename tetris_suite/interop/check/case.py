@@ -5,6 +5,8 @@ an exception for each other ending:
 
     BrokenRuleError     The program broke the rule, so the case fails.
     SkipError           The rule cannot be judged on this program, so the case is skipped.
+    BlockedError        It is skipped because another case fails, under which it is then shown.
+    NotOfferedError     It is skipped because the program need not have this, and does not claim to.
     InconclusiveError   This attempt showed nothing, so the case is run again.
     CannotRunError      Nothing can be checked at all, so the whole check stops.
 """
@@ -20,7 +22,8 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.setting_types import did_you_mean, plain_name
 
-_MOST_INCONCLUSIVE_ATTEMPTS = 8
+_MOST_INCONCLUSIVE_ATTEMPTS = 30
+"""A busy machine spoils many attempts, and that must not leave a case unjudged."""
 
 
 class CaseVerdict(StrEnum):
@@ -62,6 +65,14 @@ class NotOfferedError(SkipError):
     """The case is about an optional feature, which the program does not claim to have."""
 
 
+class BlockedError(SkipError):
+    """The case cannot be judged while the case with the id `cause` fails."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"It cannot be judged while {cause} fails.")
+        self.cause = cause
+
+
 class InconclusiveError(Exception):
     """This attempt showed nothing, as when the piece landed first. Another attempt may."""
 
@@ -88,6 +99,17 @@ class CaseResult(NamedTuple):
     seconds: float
     offered: bool = True
     """A case is not offered if it is about a feature that the program does not claim to have."""
+    cause: str | None = None
+    """The failure of the case with this id kept this one from being judged."""
+
+    def skipped(self, reason: SkipError) -> "CaseResult":
+        """Return this case's result if it is skipped for this reason."""
+        return self._replace(
+            verdict=CaseVerdict.SKIP,
+            detail=str(reason),
+            offered=not isinstance(reason, NotOfferedError),
+            cause=reason.cause if isinstance(reason, BlockedError) else None,
+        )
 
 
 class CheckedRule(NamedTuple):
@@ -129,8 +151,8 @@ class Cases(list[Case[H]]):
         """Make a function a case. Its name gives the id, and a failure quotes its docstring.
 
         The case is skipped if one that it `needs` has failed. Give it more `tries` only where a
-        busy machine can fake a fault. It then fails once it has seen that many faults, and passes
-        once its passes outnumber its faults.
+        busy machine can fake a fault. It then fails once it has seen that many faults, is a dialect
+        once it has seen that twice, and passes once its passes outnumber both.
         """
 
         def register(run: Callable[[H], Finding | None]) -> None:
@@ -152,11 +174,6 @@ def require(condition: object, otherwise: str) -> None:
     """Fail the case with this message, unless the condition holds."""
     if not condition:
         raise BrokenRuleError(otherwise)
-
-
-def blocked(cause: str) -> SkipError:
-    """Return the error that skips a case because the case with this id fails."""
-    return SkipError(f"It cannot be judged while {cause} fails.")
 
 
 def select(cases: Sequence[Case[H]], only: Sequence[str]) -> list[Case[H]]:
@@ -185,44 +202,47 @@ def _ids_matching(name: str, ids: Sequence[str]) -> list[str]:
 
 def run_cases(cases: Sequence[Case[H]], harness: H) -> Iterator[CaseResult]:
     """Run the cases one after another, and yield each result as it comes."""
-    blocked_by: dict[str, str] = {}
+    unmet: dict[str, SkipError] = {}
     for case in cases:
-        yield run_case(case, harness, blocked_by)
+        yield run_case(case, harness, unmet)
 
 
-def run_case(case: Case[H], harness: H, blocked_by: dict[str, str]) -> CaseResult:
-    """Run one case, unless it needs one that has failed.
+def run_case(case: Case[H], harness: H, unmet: dict[str, SkipError]) -> CaseResult:
+    """Run one case, unless it needs one that has failed, is blocked or is not offered.
 
-    `blocked_by` is kept from case to case. It maps each case that failed, or that rests on one
-    that failed, to the id of the one that failed.
+    `unmet` is kept from case to case. For each such case, it has why to skip those that need it.
     """
     start = monotonic()
-    offered = True
+    result = CaseResult(case.id, case.title, CaseVerdict.SKIP, detail="", seconds=0)
     try:
-        for need in case.needs:
-            if need in blocked_by:
-                blocked_by[case.id] = blocked_by[need]
-                raise blocked(blocked_by[need])
+        _require_needs(case, unmet)
         finding = _try_until_settled(case, harness)
     except SkipError as reason:
-        finding = Finding(str(reason), CaseVerdict.SKIP)
-        offered = not isinstance(reason, NotOfferedError)
-    if finding.verdict == CaseVerdict.FAIL:
-        blocked_by[case.id] = case.id
-    return CaseResult(
-        id=case.id,
-        title=case.title,
-        verdict=finding.verdict,
-        detail=finding.detail,
-        seconds=monotonic() - start,
-        offered=offered,
-    )
+        result = result.skipped(reason)
+        if isinstance(reason, BlockedError | NotOfferedError):
+            unmet[case.id] = reason
+    else:
+        result = result._replace(verdict=finding.verdict, detail=finding.detail)
+        if finding.verdict == CaseVerdict.FAIL:
+            unmet[case.id] = BlockedError(case.id)
+    return result._replace(seconds=monotonic() - start)
+
+
+def _require_needs(case: Case[H], unmet: dict[str, SkipError]) -> None:
+    reasons = [unmet[need] for need in case.needs if need in unmet]
+    # No fault blocks a case that would not have run anyway.
+    for reason in reasons:
+        if isinstance(reason, NotOfferedError):
+            raise reason
+    if reasons:
+        raise reasons[0]
 
 
 def _try_until_settled(case: Case[H], harness: H) -> Finding:
     """Run a case as often as its verdict takes. Raise SkipError if it cannot have one."""
     failures: list[str] = []
     passes = 0
+    dialects = 0
     inconclusive = 0
     while True:
         try:
@@ -231,16 +251,23 @@ def _try_until_settled(case: Case[H], harness: H) -> Finding:
             failures.append(describe_failure(case, fault, harness.traffic()))
             if fault.certain or len(failures) == case.tries:
                 return Finding(failures[0], CaseVerdict.FAIL)
+        except (BlockedError, NotOfferedError):
+            raise
         except SkipError as reason:
-            raise type(reason)(with_earlier_faults(str(reason), failures)) from None
+            raise SkipError(with_earlier_faults(str(reason), failures)) from None
         except InconclusiveError as reason:
             inconclusive += 1
             if inconclusive == _MOST_INCONCLUSIVE_ATTEMPTS:
                 why = f"No attempt could be judged. In the last, {reason}."
                 raise SkipError(with_earlier_faults(why, failures)) from None
         else:
-            passes += 1
-            if passes > len(failures):
+            if finding.verdict == CaseVerdict.DIALECT:
+                dialects += 1
+                is_settled = dialects == min(case.tries, 2)
+            else:
+                passes += 1
+                is_settled = passes > len(failures) + dialects
+            if is_settled:
                 return Finding(with_earlier_faults(finding.detail, failures), finding.verdict)
 
 

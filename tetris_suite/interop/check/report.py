@@ -1,12 +1,12 @@
-"""The results of a check, as text, as JSON and as JUnit XML.
+"""The results of a check, and the files that hold them: JSON and JUnit XML.
 
 A report has two levels. Each case has a verdict, and each rule has a status that follows from the
 verdicts of its cases.
 """
 
 import json
-import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -15,7 +15,6 @@ from xml.etree import ElementTree
 from tetris_suite.interop.check.case import CaseResult, CaseVerdict, CheckedRule
 
 _NOT_RUN = "Its cases were not all run. Leave out --only."
-_DETAIL_INDENT = " " * 16
 
 
 class RuleStatus(StrEnum):
@@ -50,6 +49,10 @@ class CheckReport:
     seconds: float
     error: str | None = None
     """An error says why the check could not run to its end."""
+    arguments: Sequence[str] = ()
+    """These words follow `tetris` to run this check again."""
+    flags: Sequence[str] = ()
+    """Our own programs need these options to play with this one."""
 
     @property
     def rules(self) -> list[RuleResult]:
@@ -62,9 +65,13 @@ class CheckReport:
         applying = [rule for rule in self.rules if rule.applies]
         return [rule for rule in applying if rule.status == RuleStatus.NOT_JUDGED]
 
-    def having(self, verdict: CaseVerdict) -> list[str]:
-        """Return the ids of the cases with this verdict."""
-        return [result.id for result in self.results if result.verdict == verdict]
+    def having(self, verdict: CaseVerdict) -> list[CaseResult]:
+        """Return the results with this verdict."""
+        return [result for result in self.results if result.verdict == verdict]
+
+    def repeating(self, result: CaseResult, program: str = "tetris") -> str:
+        """Return the command that runs this result's case alone."""
+        return f"{program} {shlex.join([*self.arguments, '--only', result.id])}"
 
 
 def _judge_rule(rule: CheckedRule, results: Sequence[CaseResult]) -> RuleResult:
@@ -78,73 +85,26 @@ def _judge_rule(rule: CheckedRule, results: Sequence[CaseResult]) -> RuleResult:
     failed = [result for result in counted if result.verdict == CaseVerdict.FAIL]
     skipped = [result for result in counted if result.verdict == CaseVerdict.SKIP]
     if failed:
-        return judged(RuleStatus.BROKEN, _headline(failed[0].detail), applies=bool(offered))
+        return judged(RuleStatus.BROKEN, headline(failed[0].detail), applies=bool(offered))
     if skipped:
-        return judged(RuleStatus.NOT_JUDGED, _headline(skipped[0].detail), applies=bool(offered))
+        return judged(RuleStatus.NOT_JUDGED, headline(skipped[0].detail), applies=bool(offered))
     if len(own) < len(rule.cases):
         return judged(RuleStatus.NOT_JUDGED, _NOT_RUN, applies=False)
     return judged(RuleStatus.HELD, why="", applies=True)
 
 
-def case_lines(results: Iterable[CaseResult], total: int) -> Iterator[str]:
-    """Yield the text of each result as it comes. Skips in a row with one reason share a line."""
-    skips: list[CaseResult] = []
-    number = 0
-    for number, result in enumerate(results, start=1):
-        is_skip = result.verdict == CaseVerdict.SKIP
-        if skips and not (is_skip and result.detail == skips[0].detail):
-            yield _as_text(skips, number - 1, total)
-            skips = []
-        if is_skip:
-            skips.append(result)
-        else:
-            yield _as_text([result], number, total)
-    if skips:
-        yield _as_text(skips, number, total)
-
-
-def _as_text(alike: Sequence[CaseResult], number: int, total: int) -> str:
-    first = alike[0]
-    head = f"[{number:2}/{total}] {first.verdict:<7}"
-    if len(alike) > 1:
-        return f"{head} {first.id} to {alike[-1].id}, {len(alike)} cases: {first.detail}"
-    text = f"{head} {first.id:<17} {first.title}"
-    if first.detail:
-        text += "\n" + textwrap.indent(first.detail, _DETAIL_INDENT)
-    return text
-
-
-def summary(report: CheckReport) -> str:
-    """Return the end of the text report: the rules that were not judged, and the totals."""
-    return "\n".join([*_not_judged_lines(report.not_judged), _totals(report)])
-
-
-def _not_judged_lines(rules: Sequence[RuleResult]) -> list[str]:
-    if not rules:
-        return []
-    by_reason: dict[str, list[RuleResult]] = {}
-    for rule in rules:
-        by_reason.setdefault(rule.why, []).append(rule)
-    lines = ["", "Rules that were not judged:"]
-    for why, alike in by_reason.items():
-        lines += [f"  {rule.id:<17} {rule.text}" for rule in alike]
-        lines.append(f"    {why}")
-    return lines
-
-
-def _totals(report: CheckReport) -> str:
-    noun = "case" if len(report.results) == 1 else "cases"
-    counts = ", ".join(f"{len(report.having(verdict))} {verdict}" for verdict in CaseVerdict)
-    line = f"{len(report.results)} {noun} in {report.seconds:.1f} s: {counts}."
-    if failed := report.having(CaseVerdict.FAIL):
-        line += f" Failed: {', '.join(failed)}."
-    return line
-
-
 def as_json(report: CheckReport) -> str:
     """Return the text of the file that --json asks for."""
     cases = [
-        {"id": result.id, "title": result.title, "verdict": result.verdict, "detail": result.detail}
+        {
+            "id": result.id,
+            "title": result.title,
+            "verdict": result.verdict,
+            "detail": result.detail,
+            "offered": result.offered,
+            "cause": result.cause,
+            "repeat": report.repeating(result) if result.verdict == CaseVerdict.FAIL else None,
+        }
         for result in report.results
     ]
     content = {
@@ -152,6 +112,7 @@ def as_json(report: CheckReport) -> str:
         "error": report.error,
         "cases": cases,
         "rules": [rule._asdict() for rule in report.rules],
+        "flags": report.flags,
     }
     return json.dumps(content, indent=2) + "\n"
 
@@ -186,8 +147,9 @@ def as_junit(report: CheckReport, suite_name: str) -> str:
 
 
 def _add_message(test: ElementTree.Element, tag: str, detail: str) -> None:
-    ElementTree.SubElement(test, tag, message=_headline(detail)).text = detail
+    ElementTree.SubElement(test, tag, message=headline(detail)).text = detail
 
 
-def _headline(detail: str) -> str:
+def headline(detail: str) -> str:
+    """Return the first line of a result's detail, which says what was found."""
     return detail.partition("\n")[0]

@@ -20,7 +20,7 @@ from tests.interop.check.engine.toy_engine import mixture
 from tests.support.processes import ROOT
 from tests.support.rooms import FakeServer
 from tetris_suite.core.protocol.dialect import Dialect
-from tetris_suite.interop.check import report
+from tetris_suite.interop.check import report, report_text
 from tetris_suite.interop.check.case import select
 from tetris_suite.interop.check.engine.cases import CASES
 from tetris_suite.interop.check.engine.findings import Findings
@@ -297,8 +297,8 @@ class OurEngine:
 class SimulatedResults(Results):
     def __init__(self, whole, findings):
         self.whole, self.findings = whole, findings
-        lines = report.case_lines(whole.results, len(whole.results))
-        super().__init__("\n".join([*lines, report.summary(whole)]), report.as_json(whole))
+        lines = report_text.case_lines(whole.results, len(whole.results))
+        super().__init__("\n".join([*lines, report_text.summary(whole)]), report.as_json(whole))
 
 
 def check(start_engine, only=None, dialect=None, is_quick=False, **machine):

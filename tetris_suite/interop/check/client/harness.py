@@ -14,7 +14,7 @@ from dataclasses import replace
 from tetris_suite.core.protocol.dialect import LINE_ENDINGS, LINE_FIELDS, TEXT_LINES, Dialect, fill
 from tetris_suite.core.protocol.enums import ROLES, Role, Word
 from tetris_suite.core.protocol.messages import QUIZ_WORDS
-from tetris_suite.interop.check.case import BrokenRuleError, CannotRunError, SkipError, blocked
+from tetris_suite.interop.check.case import BlockedError, BrokenRuleError, CannotRunError, SkipError
 from tetris_suite.interop.check.client.connection import ClientConnection
 from tetris_suite.interop.check.client.target import ClientTarget
 from tetris_suite.interop.check.evidence import Picture, transcript
@@ -246,9 +246,9 @@ class ClientHarness:
         if client.terminal is None and not client.has_quit:
             advice = "Press the keys that are asked for."
             return CannotRunError(f"no word came from the client. {advice}")
-        self._skip_reason = str(blocked("speaks"))
+        self._skip_reason = str(BlockedError("speaks"))
         if not needs_keys:
-            return blocked("speaks")
+            return BlockedError("speaks")
         what = "It quit before sending a word." if client.has_quit else "No key sent a word."
         keys = " ".join(self.pressed) or "none"
         return BrokenRuleError(f"{what} Keys pressed: {keys}", certain=True)

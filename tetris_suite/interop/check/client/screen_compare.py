@@ -9,7 +9,7 @@ require the image to appear.
 
 from collections.abc import Callable
 
-from tetris_suite.interop.check.case import SkipError, blocked
+from tetris_suite.interop.check.case import BlockedError, SkipError
 from tetris_suite.interop.check.client.connection import ClientConnection
 from tetris_suite.interop.check.client.harness import ClientHarness
 from tetris_suite.interop.check.client.screen import COLUMNS, ScreenCell
@@ -142,7 +142,7 @@ def changes_board(harness: ClientHarness, client: ClientConnection, *lines: str)
 def unseen(client: ClientConnection) -> SkipError:
     """Return the error that skips a case because no board could be found on the screen."""
     if client.has_quit:
-        return blocked("diff-drawn")
+        return BlockedError("diff-drawn")
     return SkipError(
         "Its screen could not be read. Start it with --cmd, and have it draw on its terminal."
     )

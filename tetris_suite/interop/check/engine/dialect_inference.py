@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tetris_suite.core.protocol.dialect import Dialect, guess_template
 from tetris_suite.core.protocol.enums import GLYPHS, ROLES, Role
-from tetris_suite.interop.check.engine.findings import Findings
+from tetris_suite.interop.check.engine.findings import QUIZ_HEIGHT, Findings
 
 # The quiz's figures leave some glyphs open, and this is the other common reading of them.
 _OTHER_GLYPHS = {**GLYPHS, "Z": "@", "S": "%", "T": "*", "L": "&", "J": "$"}
@@ -57,6 +57,28 @@ def learnt_dialect(findings: Findings, given: Dialect) -> Dialect:
         glyphs=_unusual_glyphs(findings, given),
         lines={**lines, **given.lines},
     )
+
+
+def console_flags(findings: Findings, given: Dialect) -> list[str]:
+    """Return the options that our console needs on this engine, besides those of `given`."""
+    needed = console_dialect(findings, given)
+    flags = []
+    if needed.eol != given.eol:
+        flags += ["--eol", str(needed.eol)]
+    if needed.bottom_row != given.bottom_row:
+        flags += ["--bottom-row", str(needed.bottom_row)]
+    return flags
+
+
+def console_dialect(findings: Findings, given: Dialect) -> Dialect:
+    """Return the dialect that the check was given, with only what our console cannot detect."""
+    needed = given
+    if findings.eol and findings.eol != findings.diff_ending and not given.eol:
+        needed = replace(needed, eol=findings.eol)
+    # A first piece in row 21 looks like one on a grid that starts at 02.
+    if findings.grid.floor == 0 and findings.grid.ceiling == QUIZ_HEIGHT and not given.bottom_row:
+        needed = replace(needed, bottom_row=1)
+    return needed
 
 
 def unexplained_lines(findings: Findings, dialect: Dialect) -> list[str]:

@@ -59,7 +59,7 @@ class CaseRoom:
         if not harness.has_connected:
             harness.watch()
         if not harness.findings.has_marker:
-            why = "It sends no capability marker, so it has only the quiz protocol."
+            why = "It does not claim the extended protocol."
             raise NotOfferedError(why)
         harness.require_time()
         harness.leave()

@@ -237,6 +237,12 @@ class Findings:
         """Return whether the engine plays by the quiz's rules, as far as it has told us."""
         return self.welcome.get("rules", Rules.CLASSIC) == Rules.CLASSIC
 
+    @property
+    def diff_ending(self) -> str:
+        """Return the name of the line ending that the engine's diffs have."""
+        endings = [stream.eol for _, stream in self.streams if stream.eol]
+        return endings[0] if endings else "none"
+
     def require_classic(self) -> None:
         """Skip the case unless the engine plays by the quiz's rules."""
         if not self.is_classic:

@@ -22,7 +22,7 @@ from typing import NoReturn
 from tetris_suite.core.protocol.dialect import LINE_ENDINGS
 from tetris_suite.core.protocol.enums import Role, Word
 from tetris_suite.core.rules.shapes import outline, shape_of
-from tetris_suite.interop.check.case import BrokenRuleError, InconclusiveError, blocked
+from tetris_suite.interop.check.case import BlockedError, BrokenRuleError, InconclusiveError
 from tetris_suite.interop.check.engine import blame
 from tetris_suite.interop.check.engine.blame import Blame
 from tetris_suite.interop.check.engine.facts import (
@@ -293,7 +293,7 @@ class FollowedGame:
             raise GameLostError(blamed.what.lower().rstrip("."))
         for case in blamed.cases:
             self.findings.record(case, fault)
-        raise blocked(blamed.cases[0])
+        raise BlockedError(blamed.cases[0])
 
     def _is_proven(self, blamed: Blame, times: int) -> bool:
         """Note one more sighting of a fault, and return whether that is enough."""
@@ -372,7 +372,7 @@ class FollowedGame:
         blamed = blame.for_board(self.model, stream.cells)
         # A piece that has left the grid has cells that no record can name.
         if stream.is_malformed and blamed.cases[-1] not in _OFF_THE_GRID:
-            raise blocked("record-form")
+            raise BlockedError("record-form")
         fault = self.fault(blamed.what, blamed.expected)
         for _ in range(2):  # The rest of a diff may be late, twice.
             self.links.wait(TIMEOUT, changes(lambda: (stream.cells, self.player.closed)))

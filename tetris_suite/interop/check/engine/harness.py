@@ -13,11 +13,11 @@ from contextlib import suppress
 from tetris_suite.core.protocol.dialect import LINE_ENDINGS, Dialect
 from tetris_suite.core.protocol.enums import ErrorCode, Role
 from tetris_suite.interop.check.case import (
+    BlockedError,
     BrokenRuleError,
     CannotRunError,
     InconclusiveError,
     SkipError,
-    blocked,
 )
 from tetris_suite.interop.check.engine import measure
 from tetris_suite.interop.check.engine.decoder import Deviation
@@ -107,7 +107,7 @@ class EngineHarness:
         """Return a game in which the engine obeys us."""
         self.require_time()
         if self.findings.line_with(Deviation.MALFORMED):
-            raise blocked("record-form")
+            raise BlockedError("record-form")
         handshake = self.watch()
         if not self._game:
             if self.findings.eol:

@@ -16,11 +16,12 @@ from threading import Thread
 
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.interop.check.case import (
+    BlockedError,
     BrokenRuleError,
     Case,
     CaseResult,
     CaseVerdict,
-    blocked,
+    SkipError,
     describe_failure,
     run_case,
     with_earlier_faults,
@@ -63,7 +64,7 @@ class _EngineRun:
         self._findings = findings
         self._on_progress = on_progress
         self._results: dict[str, CaseResult] = {}
-        self._blocked_by: dict[str, str] = {}
+        self._unmet: dict[str, SkipError] = {}
 
     def run_group(
         self, group: Sequence[EngineCase], harness: EngineHarness, is_shared: bool = False
@@ -95,10 +96,10 @@ class _EngineRun:
     def _run_case(self, case: EngineCase, harness: EngineHarness) -> None:
         failed = list(self._findings.faults)
         for case_id in failed:
-            self._blocked_by[case_id] = case_id
+            self._unmet[case_id] = BlockedError(case_id)
         if case.id in failed:
             return
-        result = run_case(case, harness, self._blocked_by)
+        result = run_case(case, harness, self._unmet)
         self._results[case.id] = result
         if result.verdict == CaseVerdict.FAIL and case in EXTENDED:
             harness.target.close()  # The fault may have left the engine unfit for the next case.
@@ -115,9 +116,9 @@ class _EngineRun:
             return result._replace(detail=with_earlier_faults(result.detail, doubts))
         reporter = self._reporter_of(fault)
         if reporter != case.id:
-            return result._replace(verdict=CaseVerdict.SKIP, detail=str(blocked(reporter)))
+            return result.skipped(BlockedError(reporter))
         detail = describe_failure(case, fault)
-        return result._replace(verdict=CaseVerdict.FAIL, detail=detail, offered=True)
+        return result._replace(verdict=CaseVerdict.FAIL, detail=detail, offered=True, cause=None)
 
     def _reporter_of(self, fault: BrokenRuleError) -> str:
         """Return the id of the one case that reports a fault, of all those that it fails."""

@@ -9,7 +9,13 @@ from functools import partial
 
 from tetris_suite.core.protocol.messages import PICKS
 from tetris_suite.core.rules.shapes import SHAPES
-from tetris_suite.interop.check.case import BrokenRuleError, Cases, Finding, SkipError
+from tetris_suite.interop.check.case import (
+    BrokenRuleError,
+    Cases,
+    Finding,
+    NotOfferedError,
+    SkipError,
+)
 from tetris_suite.interop.check.engine import measure
 from tetris_suite.interop.check.engine.cases.rotation import shapes_rotated
 from tetris_suite.interop.check.engine.cases.seats import seated_chooser
@@ -34,9 +40,8 @@ _PIECES_FOR_ALL_SHAPES = 64
 """A fair deal leaves out a shape for this long once in 2,700 games."""
 
 
-def _not_seen(name: str, example: str) -> SkipError:
-    advice = f"Send a line such as `{example}`, or describe yours in a --dialect file."
-    return SkipError(f"No {name} was seen. {advice}")
+def _not_told() -> NotOfferedError:
+    return NotOfferedError("It sends none of the optional lines for that, in docs/protocol.md.")
 
 
 # The stack
@@ -123,7 +128,7 @@ def preview(harness: EngineHarness) -> None:
     seen = harness.findings.seen
     play_until(harness, lambda: seen.longest_game > _PIECES_FOR_A_PREVIEW, "play five pieces")
     if not seen.previews:
-        raise _not_seen("preview", example="next #")
+        raise _not_told()
     play_until(harness, lambda: seen.previews >= _PREVIEWS_TO_SEE, "follow enough previews")
 
 
@@ -139,7 +144,7 @@ def require_offers(harness: EngineHarness) -> None:
         if game.wait(SHORT_WAIT, lambda: offer_in(harness.play().read_facts())):
             return
         place_tidily(game)
-    raise _not_seen("offer", example="choices # @ %")
+    raise _not_told()
 
 
 def _follow_picks(
@@ -194,7 +199,7 @@ def speed_up(harness: EngineHarness) -> None:
 def lines(harness: EngineHarness) -> None:
     """An engine that gives the number of lines counts each complete row once."""
     judged_at = harness.findings.seen.lines_judged_at
-    _require_count(harness, "line count", is_given=lambda: judged_at)
+    _require_count(harness, is_given=lambda: judged_at)
     _play_to_new_level(harness, "lines", name="lines", judged_at=judged_at)
     _clear_several(harness)
 
@@ -204,7 +209,7 @@ def level(harness: EngineHarness) -> Finding:
     """The game starts at level 1, and the level rises by one after every ten lines."""
     findings = harness.findings
     judged_at = findings.seen.level_judged_at
-    _require_count(harness, "level", is_given=lambda: judged_at)
+    _require_count(harness, is_given=lambda: judged_at)
     _play_to_new_level(harness, "level", name="level", judged_at=judged_at)
     if findings.first_level > 1:
         return Finding.dialect(f"It starts at level {findings.first_level}.")
@@ -217,7 +222,7 @@ def score(harness: EngineHarness) -> Finding:
     level times the number of cells that were cleared together."""
     findings = harness.findings
     scores = findings.scores
-    _require_count(harness, "score", is_given=lambda: scores.has_any)
+    _require_count(harness, is_given=lambda: scores.has_any)
 
     def is_settled() -> bool:
         # Only these two kinds of clear can tell the readings apart.
@@ -238,7 +243,7 @@ def score(harness: EngineHarness) -> Finding:
     return Finding()
 
 
-def _require_count(harness: EngineHarness, name: str, is_given: Condition) -> None:
+def _require_count(harness: EngineHarness, is_given: Condition) -> None:
     """Skip the case unless the engine gives this count. Some give it only at a clear."""
     seen = harness.findings.seen
     if not harness.has_connected:
@@ -246,7 +251,7 @@ def _require_count(harness: EngineHarness, name: str, is_given: Condition) -> No
     harness.findings.require_classic()
     play_until(harness, lambda: is_given() or seen.has_judged_after_clear, "fill a row")
     if not is_given():
-        raise _not_seen(name, example="score 12 level 1 rows 0")
+        raise _not_told()
 
 
 def _play_to_new_level(harness: EngineHarness, case: str, name: str, judged_at: set[int]) -> None:
