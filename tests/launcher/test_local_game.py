@@ -19,7 +19,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture(autouse=True)
 def _no_terminal(monkeypatch):
-    def start_unseen(supervisor, name, command, env, keep_stderr):
+    def start_unseen(supervisor, name, command, env, shows_stderr):
         return supervisor.start(name, command, env)
 
     monkeypatch.setattr(Supervisor, "start_on_terminal", start_unseen)
@@ -75,10 +75,11 @@ def test_a_dying_player_that_had_the_terminal_is_not_called_silent():
     assert str(error) == "the player exited with status 1. Anything that it wrote is above."
 
 
-def test_a_foreign_engine_may_end_before_its_player():
+def test_a_foreign_engine_may_end_before_its_player(tmp_path):
     engine = program("socket.create_server((sys.argv[1], int(sys.argv[2]))).accept()")
-    player = program(CONNECT, "link.recv(1)", "print('game over')")
-    assert play(engine=engine, player=player).output == ["game over"]
+    player = program(CONNECT, "link.recv(1)", "open(sys.argv[3], 'w').write('game over')")
+    play(engine=engine, player=f"{player} {tmp_path}/seen")
+    assert (tmp_path / "seen").read_text() == "game over"
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from tests.launcher.stand_ins import CLIENT, ENGINE, assert_all_end, needs_tmux
+from tests.launcher.stand_ins import CLIENT, CONNECT, ENGINE, assert_all_end, needs_tmux, program
 from tests.support.processes import eventually
 from tetris_suite.base.errors import LaunchError
 from tetris_suite.launcher import panes, reports
@@ -28,14 +28,14 @@ def test_how_many_panes_fit(monkeypatch, columns, count):
 
 @needs_tmux
 @pytest.mark.slow
-def test_a_report_is_read_from_a_pane_that_is_narrower_than_it(monkeypatch):
+def test_a_report_is_read_from_a_pane(monkeypatch):
     set_columns(monkeypatch, 40)
     message = "Zoë has this seat. " * 20
     command = ["sh", "-c", 'printf "%s\\n" before "$0" >&2; exit 3', reports.error_report(message)]
     with Supervisor() as supervisor, closing(Panes(supervisor, env={})) as tmux:
         tmux.open("player", command)
         ending = eventually(lambda: tmux.exit_of("player"))
-    assert (ending.status, ending.output, str(ending.error)) == (3, ["before"], message)
+    assert (ending.status, ending.written, str(ending.error)) == (3, b"before\n", message)
 
 
 @needs_tmux
@@ -48,6 +48,22 @@ def test_panes_and_their_tmux_end_with_a_killed_launcher(on_terminal):
     assert len(programs) == 2
     game.process.kill()
     assert_all_end([*tmuxes, *programs])
+
+
+@pytest.mark.parametrize("options", [[], pytest.param(["--panes"], marks=needs_tmux)])
+def test_a_shown_program_can_draw_on_stderr_and_its_crash_is_kept(on_terminal, home, options):
+    draw = "print('tty', os.isatty(2), os.get_terminal_size(2).lines, file=sys.stderr)"
+    player = program(CONNECT, draw, "input()", "print('log\\n' * 99, file=sys.stderr)", "1 / 0")
+    game = on_terminal(
+        "play", *options, "--chooser", "none", "--engine-cmd", ENGINE, "--player-cmd", player,
+        columns=60,
+    )  # fmt: skip
+    game.wait_for("tty True 24")
+    game.press("\r")
+    assert game.wait_for_exit() == 1
+    (file,) = home.rglob("crash-*.log")
+    assert file.read_text().startswith("tty True 24\nlog\n")
+    assert "ZeroDivisionError" in game.scrollback.partition("Its last output:")[2]
 
 
 @needs_tmux
@@ -87,7 +103,7 @@ class PanesThatAnswer(Panes):
 
 @pytest.mark.parametrize(("facts", "status"), [("1,0,", 0), ("1,,9", -9), ("1,,term", -15)])
 def test_how_a_panes_program_ended(facts, status):
-    assert PanesThatAnswer(facts).exit_of("player").status == status
+    assert PanesThatAnswer(facts)._status_of("player") == status
 
 
 def test_a_killed_pane_is_a_failure_on_a_tmux_that_names_no_signal(monkeypatch):

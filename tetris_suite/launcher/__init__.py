@@ -4,7 +4,7 @@ Start reading at `specs`, which says what to start, and at `supervisor`, which s
 
     commands    whole command lines, for our programs and for other teams'
     child       one running process, and `reports` for what it tells its parent
-    output      keeps what a child writes
+    output      keeps what a child writes, through a `stderr_terminal` if the child is on screen
     crashes     shows that output, with the part that `tracebacks` finds, and saves it in a file
     watchdog    ends the children if the launcher itself is killed
     foreground  lends the terminal to one child

@@ -68,11 +68,16 @@ class Child:
         return self._output_so_far().reports
 
     @property
+    def written(self) -> bytes:
+        """Return all of its output that is kept."""
+        return self._output_so_far().whole()
+
+    @property
     def has_traceback(self) -> bool:
         """Say whether it has written a traceback. It may run on, if only a thread has died."""
         from tetris_suite.launcher import tracebacks
 
-        return tracebacks.has_traceback(plain_text(self._output_so_far().whole()))
+        return tracebacks.has_traceback(plain_text(self.written))
 
     def output(self, lines: int | None = TAIL_LINES) -> list[str]:
         """Return the last lines that it wrote, as plain text. None gives a few hundred."""
@@ -89,7 +94,7 @@ class Child:
         from tetris_suite.launcher import crashes
 
         if not (self._crash and self._crash.excerpt):
-            self._crash = crashes.record(self.name, self._output_so_far().whole(), folder)
+            self._crash = crashes.record(self.name, self.written, folder)
         return self._crash
 
     def failure(self, when: str = "") -> LaunchError:
@@ -105,9 +110,13 @@ class Child:
         """Send a signal to whatever is left of its process group."""
         signal_group(self.pid, number)
 
-    def _output_so_far(self) -> KeptOutput:
+    def await_last_output(self) -> None:
+        """If it has ended, wait until all that it wrote has been kept and passed on."""
         if self.has_ended:
             self._output.await_end()
+
+    def _output_so_far(self) -> KeptOutput:
+        self.await_last_output()
         return self._output
 
     def _follow(self) -> None:

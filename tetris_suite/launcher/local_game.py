@@ -20,6 +20,7 @@ from tetris_suite.core.protocol.enums import SEATS
 from tetris_suite.launcher import engines
 from tetris_suite.launcher.child import Child, failure
 from tetris_suite.launcher.lineup import Lineup, SeatedProgram
+from tetris_suite.launcher.output import plain_lines
 from tetris_suite.launcher.panes import Panes, ProgramExit, tmux_failure
 from tetris_suite.launcher.readiness import await_connected
 from tetris_suite.launcher.specs import NO_SETTINGS, EngineSpec, GatewaySpec, SettingValues
@@ -157,7 +158,7 @@ class _GameProcesses:
         main = next(child for child, program in self._clients.items() if program.is_shown)
         self._wait_for_any(main)
         self._check_client(self._clients[main], _exit_of(main))
-        return main.output()
+        return [] if self._clients[main].is_foreign else main.output()
 
     def run_in_panes(self, programs: Sequence[SeatedProgram]) -> list[str]:
         """Run these clients, and return the main one's summary, which goes with its pane."""
@@ -172,11 +173,13 @@ class _GameProcesses:
                     raise tmux_failure(screen.status, screen.output())
                 if screen.has_ended:
                     return []
-                if main_exit := _exit_in_pane(panes, main):
+                if main_exit := panes.exit_of(main.name):
                     self._check_client(main, main_exit)
-                    return [] if main.is_foreign else main_exit.output
+                    if main.is_foreign:
+                        return []
+                    return main_exit.output + plain_lines(main_exit.written)
                 for program in others:
-                    other_exit = _exit_in_pane(panes, program)
+                    other_exit = panes.exit_of(program.name)
                     if other_exit and not self._engine.has_ended:
                         self._check_client(program, other_exit)
 
@@ -192,7 +195,7 @@ class _GameProcesses:
                 self._start_as_child(program, must_connect)
 
     def _start_in_pane(self, panes: Panes, program: SeatedProgram, must_connect: bool) -> None:
-        pid = panes.open(program.name, program.command)
+        pid = panes.open(program.name, program.command, shows_stderr=program.is_foreign)
         if must_connect:
             await_connected(
                 program.name,
@@ -205,7 +208,7 @@ class _GameProcesses:
     def _start_as_child(self, program: SeatedProgram, must_connect: bool) -> None:
         if program.is_shown:
             child = self._supervisor.start_on_terminal(
-                program.name, program.command, self._env, keep_stderr=not program.is_foreign
+                program.name, program.command, self._env, shows_stderr=program.is_foreign
             )
         else:
             child = self._supervisor.start(program.name, program.command, self._env)
@@ -259,17 +262,15 @@ class _GameProcesses:
         self._check_engine()
         if ending.error and not program.is_foreign:
             raise ending.error
-        wrote_to_terminal = program.is_foreign and program.is_shown and not self._panes
-        output = None if wrote_to_terminal else ending.output
+        from tetris_suite.launcher import crashes
+
+        output = crashes.record(program.name, ending.written).lines
+        if not output and program.is_foreign and program.is_shown:
+            if not self._panes:
+                raise failure(program.name, ending.status, output=None)
+            output = ending.output  # It may have complained on its stdout.
         raise failure(program.name, ending.status, output)
 
 
 def _exit_of(child: Child) -> ProgramExit:
-    return ProgramExit(child.status or 0, child.output(), child.reports.error)
-
-
-def _exit_in_pane(panes: Panes, program: SeatedProgram) -> ProgramExit | None:
-    ending = panes.exit_of(program.name)
-    if ending and ending.status < 0 and not program.is_foreign:
-        return ending._replace(output=[])  # A console that was killed has left only its board.
-    return ending
+    return ProgramExit(child.status or 0, child.output(), child.reports.error, child.written)

@@ -7,6 +7,7 @@ import sys
 import termios
 from collections.abc import Mapping, Sequence
 
+from tetris_suite.base.errors import LaunchError
 from tetris_suite.launcher import commands
 from tetris_suite.launcher.child import failure
 from tetris_suite.launcher.output import plain_lines
@@ -33,15 +34,28 @@ def run_on_terminal(arguments: Sequence[str], env: Mapping[str, str] | None = No
 
 
 def problems_of(status: int, stderr: bytes) -> list[str]:
-    """Return what the user should be told of a command that has ended with this status."""
+    """Return what the user should be told of a command that has ended with this status.
+
+    The caller's screen has no room for a traceback, so that is printed on the terminal's own.
+    """
     reports = Reports()
     other_output = reports.take_from(stderr)
     if reports.error:
-        return [*reports.warnings, str(reports.error), *reports.error.output]
-    if reports.warnings and status == 0:
-        return reports.warnings
+        return [*reports.warnings, *_in_short(reports.error)]
+    if status == 0:
+        return reports.warnings or [line.strip() for line in plain_lines(other_output)]
+    from tetris_suite.launcher import crashes
+
     # A command that crashed has left a traceback, and one that was killed has left nothing.
-    lines = [line.strip() for line in plain_lines(other_output)]
-    if status != 0 and not lines:
-        return [str(failure("game", status, output=None))]
-    return lines
+    return _in_short(failure("game", status, crashes.record("game", other_output).lines or None))
+
+
+def _in_short(error: LaunchError) -> list[str]:
+    """Print an error that has output. Return its message, its cause and the file that has more."""
+    from tetris_suite.launcher.tracebacks import error_line
+
+    if not error.output:
+        return [str(error)]
+    print(error, *error.output, sep="\n  ", flush=True)
+    *output, last_line = error.output
+    return [line for line in (str(error), error_line("\n".join(output)), last_line) if line]

@@ -5,6 +5,7 @@ own children can hold its pipe open for ever, and that must not keep us from exi
 """
 
 import contextlib
+import os
 import re
 import signal
 import threading
@@ -105,6 +106,13 @@ def deaf_to_signals() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, usual_mask)
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    """Pass a program's output on, unless the terminal or the pipe for it has gone."""
+    with contextlib.suppress(OSError):
+        while data:
+            data = data[os.write(descriptor, data) :]
 
 
 def plain_text(output: bytes) -> str:

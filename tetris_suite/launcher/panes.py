@@ -7,7 +7,7 @@ terminal shows that window.
 A pane's program is a child of the tmux server, so we cannot wait for it as for our own. Instead,
 tmux keeps a pane whose program has ended, and signals a channel named `died`. A second tmux client
 waits on that channel, and so ends whenever a pane's program does. We then ask tmux for each pane's
-exit status and text.
+exit status and text. A pane forgets most of a long traceback, so its stderr passes through us.
 """
 
 import contextlib
@@ -21,8 +21,9 @@ from typing import NamedTuple
 
 from tetris_suite.base.errors import LaunchError
 from tetris_suite.launcher.child import Child
-from tetris_suite.launcher.output import TAIL_LINES, plain_lines
+from tetris_suite.launcher.output import TAIL_LINES, KeptOutput, plain_lines
 from tetris_suite.launcher.reports import Reports
+from tetris_suite.launcher.stderr_terminal import StderrTerminal
 from tetris_suite.launcher.supervisor import Env, Supervisor, environment_for_child
 
 _SET_UP = (
@@ -38,8 +39,10 @@ _SET_UP = (
     ("set-option", "-wg", "pane-border-style", "fg=colour244"),
     ("set-option", "-wg", "pane-active-border-style", "fg=colour244"),
 )
-_NEW_PANE_FACTS = "#{pane_id} #{pane_pid} #{pid} #{socket_path}"
+_NEW_PANE_FACTS = "#{pane_id} #{pane_pid} #{pane_tty} #{pid} #{socket_path}"
 _DEATH_FACTS = "#{pane_dead},#{pane_dead_status},#{pane_dead_signal}"
+_WITH_STDERR_AT = ("/bin/sh", "-c", 'exec "$@" 2>"$0"')
+"""A path and a command follow these words."""
 _LOOKS_FOR_STATUS = 10
 _TIME_BETWEEN_LOOKS = 0.05
 _STDOUT = 1
@@ -60,8 +63,38 @@ class ProgramExit(NamedTuple):
     status: int
     """This is its exit status, or minus the signal that killed it."""
     output: list[str]
+    """These are the last lines of its pane, or of what it wrote other than on our terminal."""
     error: LaunchError | None
     """One of our own programs reported this."""
+    written: bytes
+    """This has all of its stderr."""
+
+
+class _PaneStderr:
+    """A pane's stderr is a terminal of ours, which the program opens by its path."""
+
+    def __init__(self) -> None:
+        self._terminal = StderrTerminal(size_of=_STDOUT)
+        self.path = os.ttyname(self._terminal.slave)
+        self._kept = KeptOutput()
+        self._is_finished = False
+
+    def follow(self, screen_path: str | None) -> None:
+        """Keep what the program writes, and show it on the terminal with this path, if any."""
+        relay = None
+        if screen_path:
+            with contextlib.suppress(OSError):  # The program has ended already.
+                relay = self._terminal.relay_to(os.open(screen_path, os.O_WRONLY | os.O_NOCTTY))
+        self._kept.follow(self._terminal.master, relay)
+
+    def finish(self) -> bytes:
+        """Return all that the program wrote, now that it has ended."""
+        if not self._is_finished:
+            self._is_finished = True
+            # Reading ends when nobody has this open. Until now, the program might not have.
+            os.close(self._terminal.slave)
+            self._kept.await_end()
+        return self._kept.whole()
 
 
 class Panes:
@@ -72,17 +105,21 @@ class Panes:
         self._tmux = ["tmux", "-2", "-f", os.devnull, "-L", f"tetris-{os.getpid()}"]
         self._env = {**env, "TMUX": ""}  # tmux declines to run inside itself otherwise.
         self._pane_ids: dict[str, str] = {}
+        self._stderrs: dict[str, _PaneStderr] = {}
         self._socket_path = ""
         self._server_pid: int | None = None
 
-    def open(self, name: str, command: Sequence[str]) -> int:
-        """Start a program in a new pane on the right, and return its process id."""
+    def open(self, name: str, command: Sequence[str], shows_stderr: bool = False) -> int:
+        """Start a program in a new pane on the right, and return its process id.
+
+        Its stderr is kept. With `shows_stderr` it is shown too, as some programs draw there.
+        """
         if not shutil.which(command[0]):
             raise LaunchError(
                 f"cannot start the {name}: {command[0]} is no program. Check its command."
             )
-        # With one word, tmux would use a shell; `env` makes sure of two.
-        new_pane = ["-P", "-F", _NEW_PANE_FACTS, "env", *command]
+        stderr = self._stderrs[name] = _PaneStderr()
+        new_pane = ["-P", "-F", _NEW_PANE_FACTS, *_WITH_STDERR_AT, stderr.path, *command]
         if self._pane_ids:
             rightmost = list(self._pane_ids.values())[-1]
             split = ["split-window", "-d", "-h", "-t", rightmost, *new_pane]
@@ -92,7 +129,8 @@ class Panes:
             session = ["new-session", "-d", "-x", str(size.columns), "-y", str(size.lines)]
             facts = self._run(["start-server"], *_SET_UP, [*session, *new_pane])
 
-        pane_id, pid, server_pid, self._socket_path = facts.strip().split(" ", maxsplit=3)
+        pane_id, pid, terminal, server_pid, self._socket_path = facts.strip().split(" ", maxsplit=4)
+        stderr.follow(terminal if shows_stderr else None)
         self._pane_ids[name] = pane_id
         self._server_pid = int(server_pid)
         self._supervisor.adopt(self._server_pid)
@@ -120,10 +158,10 @@ class Panes:
             return None
         # -J joins the lines that were wrapped, and -S adds some that have scrolled away.
         text = self._run(["capture-pane", "-p", "-J", "-S", "-50", "-t", self._pane_ids[name]])
+        lines = [line for line in plain_lines(text.encode()) if "Pane is dead" not in line]
         reports = Reports()
-        lines = plain_lines(reports.take_from(text.encode()))
-        own_lines = [line for line in lines if "Pane is dead" not in line]
-        return ProgramExit(status, own_lines[-TAIL_LINES:], reports.error)
+        stderr = reports.take_from(self._stderrs[name].finish())
+        return ProgramExit(status, lines[-TAIL_LINES:], reports.error, stderr)
 
     def close(self) -> None:
         """Give the terminal back. The supervisor ends the server and the programs."""

@@ -8,7 +8,7 @@ report, which is one line of JSON on its stderr:
 
 The parent passes the child's stderr through a `Reports`, which takes those lines out.
 
-Reports go by stderr because that is all that tmux gives back of a program in a pane. They are asked
+Reports go by stderr because tmux passes no other descriptor to a program in a pane. They are asked
 for by an option because a variable would be inherited by other teams' programs.
 """
 

@@ -19,6 +19,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, NoReturn
 
@@ -29,9 +30,9 @@ from tetris_suite.base.sockets import (
     PASSWORD_VARIABLE,
 )
 from tetris_suite.launcher import reports, watchdog
-from tetris_suite.launcher.child import SIGNAL_STATUS_BASE, Child, failure, signal_group
+from tetris_suite.launcher.child import SIGNAL_STATUS_BASE, Child, signal_group
 from tetris_suite.launcher.foreground import Foreground
-from tetris_suite.launcher.output import deaf_to_signals
+from tetris_suite.launcher.output import deaf_to_signals, write_all
 
 Env = Mapping[str, str]
 """An Env has the variables to add to a child's environment."""
@@ -39,6 +40,7 @@ Env = Mapping[str, str]
 _SECRETS = (PASSWORD_VARIABLE, ADMIN_PASSWORD_VARIABLE, ADMIN_TICKET_VARIABLE)
 _STDIN = 0
 _STDOUT = 1
+_STDERR = 2
 _HEAD_START = 0.1
 """Each child has this many seconds to end before the next one is told to."""
 _TIME_TO_DIE = 1.0
@@ -80,7 +82,7 @@ class Supervisor:
 
     def __init__(self, shows_logs: bool = False) -> None:
         self.shows_logs = shows_logs
-        """The children write to our own stderr. Otherwise what they write there is kept."""
+        """What the servers write to their stderr is passed on to ours, as well as kept."""
         self._children: list[Child] = []
         self._servers: list[Child] = []
         self._savers: list[Child] = []
@@ -134,7 +136,7 @@ class Supervisor:
             if pty is not None:
                 _make_stdin_the_controlling_terminal()
 
-        streams = self._background_streams()
+        streams: dict[str, Any] = {"stdin": subprocess.PIPE}
         if pty is not None:
             streams.update(stdin=pty, stdout=pty)
         elif pipes is not None:
@@ -163,14 +165,20 @@ class Supervisor:
         def prepare() -> None:
             watchdog.register(self._watchdog_pipe, os.getpid(), saves)
 
+        streams: dict[str, Any] = {"stdin": subprocess.PIPE}
+        show_log = None
+        if self.shows_logs:
+            streams["stdout"] = subprocess.DEVNULL
+            show_log = partial(write_all, _STDERR)
         child = self._spawn(
             name,
             command,
             env,
+            on_output=show_log,
             pass_fds=[listener],
             start_new_session=True,
             preexec_fn=prepare,
-            **self._background_streams(),
+            **streams,
         )
         self._children.append(child)
         self._servers.append(child)
@@ -179,11 +187,11 @@ class Supervisor:
         return child
 
     def start_on_terminal(
-        self, name: str, command: Sequence[str], env: Env, keep_stderr: bool = True
+        self, name: str, command: Sequence[str], env: Env, shows_stderr: bool = False
     ) -> Child:
         """Start the one child that has our terminal.
 
-        Without `keep_stderr`, its stderr is the terminal too, as some programs draw there.
+        Its stderr is kept. With `shows_stderr` it is shown too, as some programs draw there.
         """
         foreground = Foreground()
 
@@ -192,11 +200,25 @@ class Supervisor:
             foreground.give_to(os.getpgrp())
             signal.signal(signal.SIGTTOU, signal.SIG_DFL)
 
-        streams: dict[str, Any] = {"stdout": None}
-        if not keep_stderr:
-            streams["stderr"] = None
+        output_ends = None
+        relay = None
+        if shows_stderr:
+            from tetris_suite.launcher.stderr_terminal import StderrTerminal
+
+            stderr = StderrTerminal(size_of=_STDOUT)
+            output_ends = stderr.master, stderr.slave
+            relay = stderr.relay_to(_STDERR)
         try:
-            child = self._spawn(name, command, env, process_group=0, preexec_fn=prepare, **streams)
+            child = self._spawn(
+                name,
+                command,
+                env,
+                on_output=relay,
+                output_ends=output_ends,
+                stdout=None,
+                process_group=0,
+                preexec_fn=prepare,
+            )
         except LaunchError:
             foreground.take_back(child_group=None, reset_screen=False)
             raise
@@ -211,22 +233,20 @@ class Supervisor:
         watchdog.register(self._watchdog_pipe, group)
         self._adopted_groups.append(group)
 
-    def _background_streams(self) -> dict[str, Any]:
-        streams: dict[str, Any] = {"stdin": subprocess.PIPE}
-        if self.shows_logs:
-            streams["stderr"] = None
-        return streams
-
     def _spawn(
         self,
         name: str,
         command: Sequence[str],
         env: Env,
         on_output: Callable[[bytes], None] | None = None,
+        output_ends: tuple[int, int] | None = None,
         **popen_options: Any,
     ) -> Child:
-        """Start a process. Its Child keeps whichever of stdout and stderr the options leave out."""
-        reading_end, writing_end = os.pipe()
+        """Start a process. Its Child keeps whichever of stdout and stderr the options leave out.
+
+        Those go through a pipe, unless `output_ends` has other ends to read from and to write to.
+        """
+        reading_end, writing_end = output_ends or os.pipe()
         popen_options.setdefault("stdout", writing_end)
         popen_options.setdefault("stderr", writing_end)
         try:
@@ -278,6 +298,8 @@ class Supervisor:
         with _uninterrupted():
             self._ask_children_to_stop()
             self._kill_children_that_stay()
+            for server in self._servers:
+                server.await_last_output()
         self._watchdog.signal(signal.SIGKILL)
         self._watchdog.wait(_TIME_TO_DIE)
         os.close(self._watchdog_pipe)
@@ -316,8 +338,7 @@ class Supervisor:
             # SIGTERM kills a server that has not yet set up its handlers, which is no failure.
             if not server.status or server.status == -signal.SIGTERM:
                 continue
-            output = None if self.shows_logs else server.crash().lines
-            failures.append(failure(server.name, server.status, output))
+            failures.append(server.failure())
         return failures
 
 

@@ -92,11 +92,17 @@ def test_pointing_and_the_wheel_only_move_the_cursor():
         (0, "", []),
         (1, f"for people\n{error_report('no port', ['last words'])}\n", ["no port", "last words"]),
         (0, f"for people\n{warning_report('not saved')}\n", ["not saved"]),
-        (1, "Traceback\n  KeyError\n", ["Traceback", "KeyError"]),
     ],
 )
 def test_a_commands_problems_come_from_its_reports_or_else_its_output(status, stderr, shown):
     assert problems_of(status, stderr.encode()) == shown
+
+
+def test_a_crash_is_printed_whole_and_is_told_in_short(capsys):
+    traceback = ["Traceback (most recent call last):", '  File "a.py", line 1', "KeyError: 1"]
+    what, cause, file = problems_of(1, "\n".join(traceback).encode())
+    assert (what, cause) == ("the game exited with status 1. Its last output:", "KeyError: 1")
+    assert capsys.readouterr().out == "\n  ".join([what, *traceback, file]) + "\n"
 
 
 def test_a_command_that_was_killed_is_a_problem():

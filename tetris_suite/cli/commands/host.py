@@ -23,7 +23,6 @@ from tetris_suite.cli.commands.web import gateway_options, say_how_to_join_share
 from tetris_suite.cli.option_groups import load_dialect
 from tetris_suite.cli.output import print_warning, say, say_listening
 from tetris_suite.cli.sharing import ShareOptions, limits_through, secrets_for_engine
-from tetris_suite.launcher.child import failure
 from tetris_suite.launcher.engines import start_engine, start_web_gateway
 from tetris_suite.launcher.specs import GatewaySpec, SettingValues
 from tetris_suite.launcher.supervisor import Supervisor
@@ -102,7 +101,7 @@ def command(
             say_wall_link(printer, link)
         _say_how_to_moderate(link, engine_port, admin_password, ticket)
         if ended := supervisor.next_exit():
-            raise failure(ended.name, ended.status or 0, output=None)
+            raise ended.failure()
 
 
 def _open_engine_port(host: str, port: int) -> socket.socket:
