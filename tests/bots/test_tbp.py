@@ -101,7 +101,7 @@ def test_the_next_suggestion_is_taken_if_one_cannot_be_reached_and_a_t_spins_wha
 @pytest.mark.parametrize(
     ("fault", "words"),
     [
-        ("crashes", "exited with status 1. Its last output: out of ideas"),
+        ("crashes", "exited with status 1. Its last output:"),
         ("hangs", "sent no suggestion in 0.2 s"),
         ("floods", "floods its output"),
         ("never-ends-a-line", "floods its output"),
@@ -115,8 +115,9 @@ def test_a_faulty_bot_gets_one_line_and_leaves_no_process(toy, monkeypatch, faul
     if fault == "hangs":
         monkeypatch.setattr(watchdog, "GRACE", 0.05)
         monkeypatch.setattr(tbp_process, "ANSWER_SECONDS", 0.2)
-    with pytest.raises(TetrisError, match=words):
+    with pytest.raises(TetrisError, match=words) as raised:
         play(toy, 1, fault=[fault])
+    assert ("out of ideas" in raised.value.output) == (fault == "crashes")
     assert not toy.is_running
 
 

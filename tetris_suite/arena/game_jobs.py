@@ -20,8 +20,8 @@ from tetris_suite.base.files import write_text
 from tetris_suite.base.setting_types import spell
 from tetris_suite.core.protocol.enums import SEATS
 from tetris_suite.launcher import commands
+from tetris_suite.launcher.folder_scan import ProgramFiles
 from tetris_suite.launcher.jobs import RESULT, Job, JobOutcome, read_json
-from tetris_suite.launcher.team import files_named
 
 REPLAY = "game.replay"
 _PROGRESS = "progress.json"
@@ -36,9 +36,16 @@ def job_for(folder: Path, config: GameConfig, seed: int, keeps_replay: bool = Fa
         folder=folder,
         command=commands.own("game", _to_argument(config, seed), cwd=folder, reports=True),
         cwd=folder,
-        inputs=_stored_inputs(config),
+        programs=_programs(config),
         identity=commands.own("game", _stored_identity(config, seed), cwd=folder),
     )
+
+
+def _programs(config: GameConfig) -> list[ProgramFiles]:
+    entrants = list(config.players)
+    if config.chooser:
+        entrants.append(config.chooser)
+    return [ProgramFiles(each.template or each.tbp or "", Path(each.folder)) for each in entrants]
 
 
 def play_job(argument: str) -> None:
@@ -157,11 +164,3 @@ def _stored_option(name: str, value: object) -> str:
     if value is False:
         return f"--no-{name}"
     return f"--{name}={spell(value)}"
-
-
-def _stored_inputs(config: GameConfig) -> list[object]:
-    """Return what shows that a program has changed, for each entrant."""
-    entrants = list(config.players)
-    if config.chooser:
-        entrants.append(config.chooser)
-    return [files_named(each.template or each.tbp or "", Path(each.folder)) for each in entrants]

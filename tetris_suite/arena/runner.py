@@ -188,5 +188,5 @@ class _GameRunner:
 def _last_words(program: Child) -> str:
     """Say in one line why a program has exited."""
     if program.reports.error:
-        return str(program.reports.error)
+        return " ".join([str(program.reports.error), *program.reports.error.output[:1]])
     return " ".join([str(program.failure()), *program.output(lines=1)])

@@ -13,7 +13,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from tetris_suite.base.errors import TetrisError
+from tetris_suite.base.errors import LaunchError, TetrisError
 from tetris_suite.launcher.supervisor import Supervisor
 
 START_SECONDS = 8
@@ -31,9 +31,9 @@ _CHARACTERS_QUOTED = 60
 _DEFAULT_NAME = "tbp-bot"
 
 
-def fault(what: str) -> TetrisError:
+def fault(what: str, output: Sequence[str] = ()) -> TetrisError:
     """Return the error for an outside bot that has done this, such as "floods its output"."""
-    return TetrisError(f"the TBP bot {what}. Check its command, and try it by itself.")
+    return LaunchError(f"the TBP bot {what}. Check its command, and try it by itself.", output)
 
 
 class TbpProcess:
@@ -67,7 +67,7 @@ class TbpProcess:
         while unsent:
             _, writable, _ = select.select([], [self._to_bot], [], ANSWER_SECONDS)
             if not writable:
-                raise fault(f"has read nothing for {ANSWER_SECONDS} s")
+                raise self._fault(f"has read nothing for {ANSWER_SECONDS} s")
             try:
                 written = os.write(self._to_bot, unsent)
             except BrokenPipeError:
@@ -96,10 +96,10 @@ class TbpProcess:
         while True:
             message = self._next_message(deadline)
             if message is None:
-                raise fault(f"sent no {kind} in {seconds:g} s")
+                raise self._fault(f"sent no {kind} in {seconds:g} s")
             if message.get("type") == "error":
                 reason = str(message.get("reason"))
-                raise fault(f"cannot play: {reason[:_CHARACTERS_QUOTED]}")
+                raise self._fault(f"cannot play: {reason[:_CHARACTERS_QUOTED]}")
             if message.get("type") == kind:
                 self._bytes_since_answer = 0
                 self._lines_since_answer = 0
@@ -109,12 +109,12 @@ class TbpProcess:
         """Return the next message, or None if no whole one has come by the deadline."""
         while True:
             if self._bytes_since_answer > _MOST_BYTES or self._lines_since_answer > _MOST_LINES:
-                raise fault("floods its output")
+                raise self._fault("floods its output")
             if b"\n" in self._unread:
                 line, _, self._unread = self._unread.partition(b"\n")
                 self._lines_since_answer += 1
                 if line.strip():
-                    return _parse_line(line)
+                    return self._parse_line(line)
             elif not self._read_more(deadline):
                 return None
 
@@ -133,8 +133,21 @@ class TbpProcess:
 
     def _error_for_closed_pipe(self) -> TetrisError:
         if not self._child.wait(_EXIT_SECONDS):
-            return fault("has closed its input or output")
-        return TetrisError(" ".join([str(self._child.failure()), *self._child.output(lines=1)]))
+            return self._fault("has closed its input or output")
+        return self._child.failure()
+
+    def _fault(self, what: str) -> TetrisError:
+        return fault(what, self._child.crash().lines)
+
+    def _parse_line(self, line: bytes) -> dict[str, Any]:
+        try:
+            message = json.loads(line)
+        except (ValueError, RecursionError):
+            message = None
+        if not isinstance(message, dict):
+            quoted = line[:_CHARACTERS_QUOTED].decode(errors="replace")
+            raise self._fault(f"wrote {quoted!r}, which is no JSON object")
+        return message
 
 
 def _name_in(info: dict[str, Any]) -> str:
@@ -142,14 +155,3 @@ def _name_in(info: dict[str, Any]) -> str:
     if isinstance(name, str) and name.strip():
         return name
     return _DEFAULT_NAME
-
-
-def _parse_line(line: bytes) -> dict[str, Any]:
-    try:
-        message = json.loads(line)
-    except (ValueError, RecursionError):
-        message = None
-    if not isinstance(message, dict):
-        quoted = line[:_CHARACTERS_QUOTED].decode(errors="replace")
-        raise fault(f"wrote {quoted!r}, which is no JSON object")
-    return message

@@ -12,16 +12,19 @@ the processor whatever its priority.
 
 import asyncio
 import contextlib
+import logging
 import os
 import signal
 from asyncio.subprocess import DEVNULL, PIPE, Process
 
 from tetris_suite.base.process import lower_priority
 from tetris_suite.base.sockets import PASSWORD_VARIABLE
-from tetris_suite.launcher import commands
-from tetris_suite.launcher.reports import Reports
+from tetris_suite.launcher import commands, crashes
+from tetris_suite.launcher.output import KeptOutput
 from tetris_suite.launcher.specs import REMOVED_STATUS, BotSpec
 from tetris_suite.launcher.supervisor import environment_for_child
+
+log = logging.getLogger(__name__)
 
 _TIME_TO_LEAVE = 3
 
@@ -77,10 +80,17 @@ class BotProcess:
 
 async def _failure_of(process: Process) -> str | None:
     assert process.stderr
-    reports = Reports()
+    output = KeptOutput(sends_reports=True)
     async for line in process.stderr:
-        reports.take_from(line)
+        output.add(line)
     status = await process.wait()
-    if reports.error:
-        return f'It reported: "{reports.error}"'
-    return None if status in (0, REMOVED_STATUS) else "Its process has stopped."
+    if output.reports.error:
+        return f'It reported: "{output.reports.error}"'
+    if status in (0, REMOVED_STATUS):
+        return None
+    # A bot that is dismissed as it loads ends with a KeyboardInterrupt, which is no crash.
+    if status != -signal.SIGINT:
+        crash = await asyncio.to_thread(crashes.record, "bot", output.whole())
+        for crash_line in crash.lines:
+            log.warning("a bot has crashed: %s", crash_line)
+    return "Its process has stopped."

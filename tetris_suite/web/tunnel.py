@@ -22,7 +22,8 @@ from urllib.parse import urlsplit
 
 from tetris_suite.base.destination import Destination
 from tetris_suite.base.errors import LaunchError, TetrisError
-from tetris_suite.launcher.child import Child, deaf_to_signals, plain_lines
+from tetris_suite.launcher.child import Child
+from tetris_suite.launcher.output import deaf_to_signals, plain_lines
 from tetris_suite.launcher.share_file import ShareFile, ShareState
 from tetris_suite.launcher.supervisor import Supervisor
 from tetris_suite.web.tunnel_services import TunnelService

@@ -11,20 +11,22 @@ from pathlib import Path
 
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.files import write_text
-from tetris_suite.launcher.jobs import read_json
-from tetris_suite.launcher.team import Team, files_named
+from tetris_suite.launcher.folder_scan import ProgramFiles
+from tetris_suite.launcher.jobs import JobRunner, read_json
+from tetris_suite.launcher.team import Team
 
 _SETUP = "tournament.json"
 
 
 def note_setup(
-    jobs: Path, options: Mapping[str, object], teams: Sequence[Team], games: int
+    runner: JobRunner, options: Mapping[str, object], teams: Sequence[Team], games: int
 ) -> list[str]:
-    """Store this run's setup in the folder `jobs`, and return a line for each change in it.
+    """Store this run's setup in the runner's folder, and return a line for each change in it.
 
     Raise TetrisError if the options have changed, because that would void every result.
     """
-    programs = {team.name: _program_of(team) for team in teams}
+    jobs = runner.root
+    programs = {team.name: _program_of(team, runner) for team in teams}
     text = json.dumps({"options": options, "teams": programs, "games": games})
     # Both setups are compared as JSON gives them back, in which a tuple is a list.
     new = json.loads(text)
@@ -39,9 +41,9 @@ def note_setup(
     return notes
 
 
-def _program_of(team: Team) -> list[object]:
-    files = files_named(team.bot or team.tbp or "", team.folder)
-    return [team.bot, team.tbp, team.skill, team.style, str(team.folder), files]
+def _program_of(team: Team, runner: JobRunner) -> list[object]:
+    editions = runner.watch.editions(ProgramFiles(team.bot or team.tbp or "", team.folder))
+    return [team.bot, team.tbp, team.skill, team.style, str(team.folder), editions]
 
 
 def _refuse_other_options(jobs: Path, old: Mapping[str, object], new: Mapping[str, object]) -> None:

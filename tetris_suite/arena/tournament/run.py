@@ -92,7 +92,7 @@ class Tournament:
         finally:
             self.report.write(out)
         if any(game.result.is_forfeit for game in self._games.values()):
-            say("To play a fixed bot's games again, touch a file that its command names.")
+            say("Once a bot has been fixed, the same command plays its games again.")
 
     def _job(self, folder: Path, fixture: Fixture) -> Job:
         players = [self._entrant(team) for team in fixture.teams]
@@ -117,7 +117,7 @@ class Tournament:
         """Take in the outcome of a game's job, and return the line that tells of it."""
         if outcome.error:
             self.failures += 1
-            return f"{fixture.title} could not be played: {outcome.error.splitlines()[-1]}"
+            return f"{fixture.title} could not be played: {outcome.error_line}"
 
         result = game_jobs.result_of(outcome, fixture.seed)
         game = TournamentGame(fixture.names, result, replay=_keep_replay(job, out))

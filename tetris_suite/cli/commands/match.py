@@ -19,6 +19,7 @@ from tetris_suite.base.text import printable
 from tetris_suite.bots.skills import SKILLS, Skill
 from tetris_suite.cli.option_groups import BotOptions, bot_options, setting_options
 from tetris_suite.cli.options import check_one_occupant, checked, output_option, program_option
+from tetris_suite.cli.output import say
 from tetris_suite.cli.series import (
     AMONG_OUR_BOTS,
     FOR_FOREIGN_PLAYER,
@@ -100,7 +101,16 @@ def command(
     exit_on_signals()
     with (
         tempfile.TemporaryDirectory() as spare_folder,
-        closing(JobRunner(out or Path(spare_folder), at_once=jobs, time_limit=math.inf)) as runner,
+        closing(
+            JobRunner(
+                out or Path(spare_folder),
+                at_once=jobs,
+                time_limit=math.inf,
+                say=say,
+                ignored=[json] if json else [],
+                is_kept=out is not None,
+            )
+        ) as runner,
     ):
         try:
             match.play_match(runner, config, seeds, on_result, on_progress)

@@ -148,9 +148,11 @@ def command(
     }
     exit_on_signals()
     try:
-        runner = JobRunner(out, at_once=jobs or _usual_jobs(kind), time_limit=math.inf)
+        runner = JobRunner(
+            out, at_once=jobs or _usual_jobs(kind), time_limit=math.inf, say=say, ignored=[roster]
+        )
         with closing(runner), _wall_if_asked_for(wall) as relay:
-            say(*note_setup(runner.root, deciding_options, teams, games))
+            say(*note_setup(runner, deciding_options, teams, games))
             _play(tournament, runner, relay)
             say("", *tournament.report.lines(), f"See {out / 'index.html'}")
     except KeyboardInterrupt:
