@@ -65,7 +65,7 @@ def test_help_lists_every_command():
     sections = tetris_in_process().stdout.partition("Playing:\n")[2]
     assert " ".join(re.findall(r"(?m)^(?:  )?([\w:]+)", sections)) == (
         "play join ui scores replay config "
-        "Hosting: host engine web rooms bot Testing: check match tournament proxy"
+        "Hosting: host engine web rooms bot Testing: example check match tournament proxy"
     )
 
 

@@ -31,6 +31,7 @@ _SECTIONS = {
         "bot": "Let the computer play or choose, on any engine.",
     },
     "Testing": {
+        "example": "Write an example engine, client or bot into this folder.",
         "check": "Test any team's engine or client against the quiz.",
         "match": "Play a series of games between programs.",
         "tournament": "Rank a class's bots: alone, in versus or in duels.",

@@ -20,6 +20,8 @@ from tetris_suite.launcher.output import plain_text
 
 FOLDER_VARIABLE = "TETRIS_CRASH_FOLDER"
 """A job has its own folder in this variable, which all that it starts inherit."""
+FILE_NOTE = "All of its output is in "
+"""The line that names the file starts with this."""
 
 _MOST_FILES = 100
 _MOST_BYTES = 50 * MEBIBYTE
@@ -59,7 +61,7 @@ def record(name: str, output: bytes, folder: Path | None = None) -> Crash:
     if not excerpt:
         return Crash(excerpt=[], error_line="")
     try:
-        file_note = f"All of its output is in {_save(name, output, folder)}"
+        file_note = f"{FILE_NOTE}{_save(name, output, folder)}"
     except OSError as error:
         file_note = f"Its output could not be kept in a file: {error.strerror}."
     lacks_suite = any(_MISSING_SUITE.search(line) for line in excerpt)

@@ -42,15 +42,20 @@ def tag(name: str, /, *children: str, **attributes: str) -> Html:
 
 
 def write_reports(
-    out: Path, title: str, body: Iterable[Html], rows: Iterable[Sequence[object]], content: object
+    out: Path,
+    title: str,
+    body: Iterable[Html],
+    rows: Iterable[Sequence[object]],
+    content: object,
+    style: str = "",
 ) -> None:
     """Write the three files in the folder `out`.
 
-    The page has the `title` and the `body`. The CSV has the `rows`, of which the first is the
-    headings. The JSON has the `content`.
+    The page has the `title` and the `body`, and any `style` of its own after the common one. The
+    CSV has the `rows`, of which the first is the headings. The JSON has the `content`.
     """
-    style = Html(files(__name__).joinpath("page.css").read_text("utf-8"))
-    parts = [tag("title", title), tag("style", style), tag("main", tag("h1", title), *body)]
+    sheet = Html(files(__name__).joinpath("page.css").read_text("utf-8") + style)
+    parts = [tag("title", title), tag("style", sheet), tag("main", tag("h1", title), *body)]
     write_text(out / "index.html", _HEAD + "\n".join(parts) + "\n</html>\n")
     write_text(out / "results.csv", csv_text(rows), encoding=FILE_ENCODING)
     write_text(out / "results.json", json.dumps(content, indent=2) + "\n")
