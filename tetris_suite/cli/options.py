@@ -249,6 +249,7 @@ def program_option(name: str, about: str, metavar: str = "CMD") -> Decorator:
             print_warning(f"{name} takes one program, so only the last one given is used.")
         return commands[-1]
 
+    about += " {python} is the suite's Python."
     return click.option(name, multiple=True, callback=last, metavar=metavar, help=about)
 
 
