@@ -32,7 +32,8 @@ def start_engine(
         fd = listener.fileno()
         argv = spec._replace(listen_fd=fd).argv()
         command = commands.own(*argv, reports=not supervisor.shows_logs)
-        return supervisor.start_server("engine", command, env, listener=fd, saves=True)
+        others = [] if spec.seats_fd is None else [spec.seats_fd]
+        return supervisor.start_server("engine", command, env, fd, saves=True, other_fds=others)
 
 
 def start_web_gateway(

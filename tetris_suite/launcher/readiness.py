@@ -48,7 +48,7 @@ def await_connected(
 ) -> None:
     """Wait until a client has made this many connections to the port, or has ended."""
     for _ in _looks_during(seconds):
-        if _count_connections(pid, port) >= connections or has_ended():
+        if len(ports_connected_to(pid, port)) >= connections or has_ended():
             return
     raise LaunchError(
         f"the {name} did not connect to port {port} within {seconds:g} s. "
@@ -70,13 +70,10 @@ def is_our_engine_listening(port: int) -> bool:
     return False
 
 
-def _count_connections(pid: int, port: int) -> int:
-    # A process and its children can share one connection, so count the addresses of their ends.
-    own_ends = set()
-    for entry in _sockets_of(pid):
-        if entry.raddr and entry.raddr.port == port:
-            own_ends.add(entry.laddr)
-    return len(own_ends)
+def ports_connected_to(pid: int, port: int) -> set[int]:
+    """Return the ports from which a process and its descendants are connected to this one."""
+    entries = _sockets_of(pid)
+    return {entry.laddr.port for entry in entries if entry.raddr and entry.raddr.port == port}
 
 
 def _looks_during(seconds: float) -> Iterator[None]:

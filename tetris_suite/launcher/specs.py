@@ -56,6 +56,10 @@ class EngineSpec(NamedTuple):
     """These options name a game to continue, or a replay to play on from."""
     listen_fd: int | None = None
     """The engine takes over this open socket, and opens no port of its own."""
+    seats: str | None = None
+    """The engine plays one game for the arena, with these seats: see `protocol.seat_channel`."""
+    seats_fd: int | None = None
+    """The arena passes its entrants' connections over this open socket."""
 
     def argv(self) -> list[str]:
         """Return the words that follow `tetris`."""
@@ -69,6 +73,8 @@ class EngineSpec(NamedTuple):
             "record": self.record,
             **self.first_game,
             "listen-fd": self.listen_fd,
+            "seats": self.seats,
+            "seats-fd": self.seats_fd,
         }
         flags = {"no-record": self.no_record, "public-scores": self.public_scores}
         return ["engine", *option_words(options), *_flag_words(flags)]

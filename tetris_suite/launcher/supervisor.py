@@ -155,9 +155,15 @@ class Supervisor:
         return child
 
     def start_server(
-        self, name: str, command: Sequence[str], env: Env, listener: int, saves: bool
+        self,
+        name: str,
+        command: Sequence[str],
+        env: Env,
+        listener: int,
+        saves: bool,
+        other_fds: Sequence[int] = (),
     ) -> Child:
-        """Start one of our own servers, which takes over the descriptor `listener`.
+        """Start one of our own servers, which takes over `listener` and any `other_fds`.
 
         One that `saves` is given the time to do so when it is stopped.
         """
@@ -175,7 +181,7 @@ class Supervisor:
             command,
             env,
             on_output=show_log,
-            pass_fds=[listener],
+            pass_fds=[listener, *other_fds],
             start_new_session=True,
             preexec_fn=prepare,
             **streams,
