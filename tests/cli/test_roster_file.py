@@ -1,7 +1,7 @@
 import pytest
 
 from tetris_suite.base.errors import TetrisError
-from tetris_suite.cli.roster_file import read_roster
+from tetris_suite.cli.roster_file import read_roster, read_teams_and_rubric
 from tetris_suite.launcher.team import Team
 
 
@@ -37,6 +37,14 @@ def test_names_that_can_be_told_apart_stay_as_they_are(tmp_path):
     assert [team.name for team in teams] == names
 
 
+def test_a_rubric_changes_only_the_weights_that_it_has(tmp_path):
+    assert read(tmp_path, '[Rubric]\nFault = 5.0\ntop_row = "2"\n[teams.a]') == [
+        Team("a", tmp_path)
+    ]
+    _, rubric = read_teams_and_rubric(tmp_path / "roster.toml")
+    assert rubric.in_force == {"fault": 5, "fatal": 50, "extra": 0, "top-row": 2}
+
+
 def test_it_is_read_as_people_save_it(tmp_path):
     (tmp_path / "red").mkdir()
     text = '[Teams.Red]\r\nFolder = red\r\nENGINE\xa0= " ./engine {port} "\r\n'
@@ -47,6 +55,12 @@ def test_it_is_read_as_people_save_it(tmp_path):
     ("text", "cause"),
     [
         ("[team.red]", "unknown key team; put each team's keys under a line such as [teams.red]"),
+        ("rubric = 5", "rubric is not a table"),
+        ("[rubric]\nfaults = 5", "rubric: unknown key faults; did you mean fault? The keys are"),
+        ("[rubric]\nfault = -5", "rubric: fault: -5 is not a whole number from 0 to 100"),
+        ("[rubric]\nfault = nan", "is not a whole number"),
+        ("[rubric]\nfault = true", "is not a whole number"),
+        ("[rubric]\n[Rubric]", "the rubric is there twice"),
         ("[[teams]]", "teams is not a table of teams"),
         ('[teams]\nengine = "x"', "teams.engine is not a team"),
         ('[teams.red]\nengin = "x"', 'team "red": unknown key engin; did you mean engine?'),

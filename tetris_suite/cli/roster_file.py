@@ -17,10 +17,11 @@ from unicodedata import category, normalize
 
 from tetris_suite.base import toml_file
 from tetris_suite.base.errors import TetrisError
-from tetris_suite.base.setting_types import Choice, Kind, Text, plain_name
+from tetris_suite.base.setting_types import Choice, Kind, Number, Text, did_you_mean, plain_name
 from tetris_suite.base.toml_file import ConfigError, literal
 from tetris_suite.bots.skills import SKILLS, STYLES
 from tetris_suite.cli.dialect_file import BUILT_IN, read_dialect
+from tetris_suite.interop.matrix.rubric import FULL_SCORE, FaultKind, Rubric, weight_names
 from tetris_suite.launcher.team import Team
 
 _HOW_TO_LIST_A_TEAM = "put each team's keys under a line such as [teams.red]"
@@ -54,21 +55,53 @@ _TEAM_KEYS: dict[str, Kind] = {
 
 def read_roster(path: Path) -> list[Team]:
     """Return a roster's teams, in its order. Raise TetrisError at the first mistake in it."""
+    teams, _ = read_teams_and_rubric(path)
+    return teams
+
+
+def read_teams_and_rubric(path: Path) -> tuple[list[Team], Rubric]:
+    """Return all that a roster has. Raise TetrisError at the first mistake in it."""
     teams: dict[str, Team] = {}
+    rubric = None
     for key, entries in toml_file.parse(path, aliases={}).items():
-        if plain_name(key) != "teams":
-            raise ConfigError(path, f"unknown key {key}; {_HOW_TO_LIST_A_TEAM}")
-        if not isinstance(entries, dict):
-            raise ConfigError(path, f"{key} is not a table of teams; {_HOW_TO_LIST_A_TEAM}")
-        for name, entry in entries.items():
-            seen_as = _as_seen(name)
-            if not seen_as:
-                problem = f"team {json.dumps(name)} has a blank name"
-                raise ConfigError(path, f"{problem}; give it one, as in [teams.red]")
-            if seen_as in teams:
-                raise ConfigError(path, _repeat_of(teams[seen_as].name, name))
-            teams[seen_as] = _read_team(path, name, entry)
-    return list(teams.values())
+        if plain_name(key) == "teams":
+            _add_teams(path, key, entries, teams)
+        elif plain_name(key) != "rubric":
+            advice = f"{_HOW_TO_LIST_A_TEAM}, and any weights under [rubric]"
+            raise ConfigError(path, f"unknown key {key}; {advice}")
+        elif rubric:
+            raise ConfigError(path, "the rubric is there twice; join the two")
+        else:
+            rubric = _read_rubric(path, entries)
+    return list(teams.values()), rubric or Rubric()
+
+
+def _read_rubric(roster: Path, entries: object) -> Rubric:
+    if not isinstance(entries, dict):
+        raise ConfigError(roster, "rubric is not a table; write [rubric], and fault = 10 under it")
+    where = f"{roster}: rubric"
+    names = weight_names()
+    for key in entries:
+        if plain_name(key) not in names:
+            advice = did_you_mean(plain_name(key), names) or "."
+            keys = f"{', '.join(FaultKind)} and the ids of the checks' cases"
+            raise ConfigError(where, f"unknown key {key}{advice} The keys are {keys}")
+    kinds = dict.fromkeys(names, Number(0, FULL_SCORE, whole=True))
+    return Rubric(toml_file.checked(where, entries, kinds, aliases={}))
+
+
+def _add_teams(roster: Path, key: str, entries: object, teams: dict[str, Team]) -> None:
+    """Add a table's teams to `teams`, which has each under its name as that is seen."""
+    if not isinstance(entries, dict):
+        raise ConfigError(roster, f"{key} is not a table of teams; {_HOW_TO_LIST_A_TEAM}")
+    for name, entry in entries.items():
+        seen_as = _as_seen(name)
+        if not seen_as:
+            problem = f"team {json.dumps(name)} has a blank name"
+            raise ConfigError(roster, f"{problem}; give it one, as in [teams.red]")
+        if seen_as in teams:
+            raise ConfigError(roster, _repeat_of(teams[seen_as].name, name))
+        teams[seen_as] = _read_team(roster, name, entry)
 
 
 def _as_seen(name: str) -> str:

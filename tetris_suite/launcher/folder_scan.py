@@ -18,7 +18,16 @@ LOCK = "lock"
 """A report's folder is known by the file JOBS/LOCK in it."""
 
 _REPORT_ENTRIES = frozenset(
-    {JOBS, "index.html", "results.csv", "results.json", "teams.csv", "feedback", "replays"}
+    {
+        JOBS,
+        "index.html",
+        "results.csv",
+        "results.json",
+        "teams.csv",
+        "feedback",
+        "set-aside",
+        "replays",
+    }
 )
 _NEVER_READ = re.compile(
     r"__pycache__|\.git|\.hg|\.idea|\.vscode|\.DS_Store|nohup\.out|\.~lock\..*|.*(\.log|\.swp|~)"

@@ -1,7 +1,5 @@
-"""A team's programs, as a roster lists them, and how to tell that one of them has changed."""
+"""A team's programs, as a roster lists them."""
 
-import os
-import shlex
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,22 +28,3 @@ class Team(NamedTuple):
     def has_bot(self) -> bool:
         """Say whether the team can enter a tournament."""
         return bool(self.bot or self.tbp or self.skill)
-
-
-def files_named(command: str, folder: Path) -> list[list[int]]:
-    """Return the size, time and mode of each file that a command names.
-
-    When these differ from an earlier run's, the program has been edited or built again.
-    """
-    try:
-        words = shlex.split(command)
-    except ValueError:
-        # Whoever starts the command will report that it cannot be read.
-        return []
-    facts = []
-    for word in words:
-        path = folder / os.path.expanduser(word)
-        if os.path.isfile(path):
-            stat = path.stat()
-            facts.append([stat.st_size, stat.st_mtime_ns, stat.st_mode])
-    return facts

@@ -18,13 +18,16 @@ OURS = "tetris-suite (built in)"
 
 @pytest.mark.slow
 def test_a_whole_run_and_its_resumption(tmp_path):
+    (tmp_path / "a").mkdir()
     (tmp_path / "b").mkdir()
-    engine = tmp_path / "b" / "engine.sh"
-    engine.write_text("echo no module; exit 3")
+    toy = f"env {shlex.quote(f'PYTHONPATH={ROOT}')} {toy_client('NoLineEnding Strict')}"
+    (tmp_path / "b" / "engine.sh").write_text("date >> started; . ./module.sh")
+    module = tmp_path / "b" / "module.sh"
+    module.write_text("echo no module; exit 3")
     (tmp_path / "roster.toml").write_text(f"""
         [teams.tetris-suite]
-        folder = {literal(str(ROOT))}
-        client = {literal(toy_client("NoLineEnding Strict"))}
+        folder = "a"
+        client = {literal(toy)}
         [teams."../b"]
         folder = "b"
         engine = "sh engine.sh {{port}}"
@@ -45,19 +48,23 @@ def test_a_whole_run_and_its_resumption(tmp_path):
     ]
     assert "Pairs: 1 direct, 1 proxy, 2 fail." in text
     assert [case["verdict"] for case in found["engines"][0]["cases"]] == ["pass"]
-    assert found["engines"][1]["error"].endswith("no module")
-    assert found["pairs"][2]["detail"].endswith("no module")
+    assert "\nno module\n" in found["engines"][1]["error"]
+    assert "no module" in found["pairs"][2]["detail"]
+    scores = [(team["engine_score"], team["client_score"]) for team in found["teams"]]
+    assert scores == [("no program", "100 (partial)"), ("not tried", "no program")]
+    assert "no module" in (tmp_path / "the report" / "feedback" / "b.md").read_text()
     assert " proxy --to 127.0.0.1:7023 --port 7024 " in found["pairs"][1]["command"]
     *_, option, dialect = shlex.split(found["pairs"][1]["command"])
     assert (option, read_dialect(dialect).eol) == ("--client-dialect", "none")
     assert Path(dialect).is_relative_to(tmp_path / "the report")
 
-    engine.write_text("echo no library; exit 3")
+    module.write_text("echo no library; exit 3")
     text, again = run()
+    assert f"{module} has changed since the last run" in text
     assert text.count("(from an earlier run)") == 5
     assert "Results kept from an earlier run: 5." in text
     assert again["pairs"][:2] == found["pairs"][:2]
-    assert again["pairs"][2]["detail"].endswith("no library")
+    assert "no library" in again["pairs"][2]["detail"]
 
 
 def test_quick_is_for_the_engines_and_no_failure_is_status_0(tmp_path, monkeypatch):

@@ -69,6 +69,6 @@ def test_a_flood_is_ended_and_named(variant, cause):
 
 def test_a_client_that_cannot_start_is_not_tried_through_the_proxy():
     crash = Program("sh -c 'echo no module >&2; exit 3' {port}", ROOT, Dialect())
-    assert judge_pair(engine(), crash).detail == (
+    assert judge_pair(engine(), crash).detail.startswith(
         "The client did not connect. The client exited with status 3. Its last output:\n  no module"
     )

@@ -34,7 +34,7 @@ def could_not_run_on_errors() -> Iterator[None]:
 @click.command("matrix")
 @click.argument("roster", type=_PATH)
 @click.option("--out", type=_PATH, required=True, metavar="DIR", help="Write the report here.")
-@click.option("--quick", is_flag=True, help="Check the engines with --quick.")
+@click.option("--quick", is_flag=True, help="Check the engines with --quick, for no full grade.")
 @options.checked(
     "--jobs", Number(1, 64, whole=True), default=8, about="How many checks or pairs run at once."
 )
@@ -50,26 +50,31 @@ def could_not_run_on_errors() -> Iterator[None]:
 def matrix(
     roster: Path, out: Path, quick: bool, jobs: int, time_limit: float, only: tuple[str, ...]
 ) -> None:
-    """Test every team's programs, and each client on each engine.
+    """Grade every team's programs, and play each client on each engine.
 
     ROSTER is a TOML file with a table such as [teams.red] for each team. Its keys are folder,
-    engine, client and dialect. The same command resumes a run; delete DIR/jobs to start afresh.
+    engine, client and dialect. A table [rubric] can change what a fault costs. The same command
+    resumes a run, and checks again whatever has changed.
     """
-    from tetris_suite.cli.roster_file import read_roster
+    from tetris_suite.cli.fitted_table import fitted_table, line_width
+    from tetris_suite.cli.roster_file import read_teams_and_rubric
     from tetris_suite.interop.matrix import report
-    from tetris_suite.interop.matrix.run import run_matrix, with_ours
+    from tetris_suite.interop.matrix.grades import Grader
+    from tetris_suite.interop.matrix.run import our_team, run_matrix
     from tetris_suite.launcher.jobs import JobRunner
 
     exit_on_signals()
     try:
-        teams = read_roster(roster)
+        teams, rubric = read_teams_and_rubric(roster)
         if not any(team.engine or team.client for team in teams):
             say(f"{roster} has no engine and no client, so only our own are checked.")
         runner = JobRunner(out, at_once=jobs, time_limit=time_limit, say=say, ignored=[roster])
         with closing(runner):
-            all_teams = with_ours(teams, out.resolve())
-            found = run_matrix(all_teams, runner, say, quick=quick, only=only)
-            report.write(found, out)
+            ours = our_team(teams, out.resolve())
+            found = run_matrix(ours, teams, runner, say, quick=quick, only=only)
+            grader = Grader(found, ours.name, rubric, quick=quick, only=bool(only))
+            grades = [grader.grade(team.name) for team in teams]
+            moved = report.write(found, grades, rubric, out)
     except KeyboardInterrupt:
         print_error("interrupted. The same command goes on from here.")
         raise
@@ -78,8 +83,15 @@ def matrix(
             f"{error}. Check the disk, its permissions and the system's limits."
         ) from None
 
-    table = report.as_table(found).split("\n")
-    say("", *table, "", found.summary, f"See {out / 'index.html'}")
+    grid = report.pairs_table(found).split("\n")
+    if max(len(line) for line in grid) <= line_width():
+        say("", *grid)
+    say("", found.summary)
+    if grades:
+        table = fitted_table(report.TEAM_HEADINGS, report.team_rows(grades), shortened=["Team"])
+        say("", *table.split("\n"), "")
+    say(*(f"A file that was edited, or is no team's now, was moved to {path}" for path in moved))
+    say(f"See {out / 'index.html'}, {out / 'teams.csv'} and {out / 'feedback'}")
     if found.has_failure:
         raise click.exceptions.Exit(FAILED)
 

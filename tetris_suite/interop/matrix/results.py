@@ -1,12 +1,15 @@
-"""What the matrix finds. The fields of these classes are the keys of results.json."""
+"""What the matrix finds. The fields of these classes are keys of results.json."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
 from tetris_suite.interop.check.case import CaseVerdict
+
+CaseEntry = Mapping[str, Any]
+"""This is one of the `cases` in the JSON of `tetris check`."""
 
 
 class Side(StrEnum):
@@ -14,6 +17,10 @@ class Side(StrEnum):
 
     ENGINE = "engine"
     CLIENT = "client"
+
+    @property
+    def other(self) -> "Side":
+        return Side.CLIENT if self is Side.ENGINE else Side.ENGINE
 
 
 class PairVerdict(StrEnum):
@@ -31,11 +38,12 @@ class CheckedProgram:
     name: str
     command: str
     error: str | None
-    cases: Sequence[dict[str, Any]] = ()
-    rules: Sequence[dict[str, Any]] = ()
+    cases: Sequence[CaseEntry] = ()
+    rules: Sequence[Mapping[str, Any]] = ()
+    flags: Sequence[str] = ()
 
     @property
-    def failures(self) -> list[dict[str, Any]]:
+    def failures(self) -> list[CaseEntry]:
         """The cases that failed."""
         return [case for case in self.cases if case["verdict"] == CaseVerdict.FAIL]
 
@@ -56,6 +64,10 @@ class Pair:
     command: str | None = None
     """If the pair needs the proxy, this command starts it."""
 
+    @property
+    def has_played(self) -> bool:
+        return self.verdict != PairVerdict.FAIL
+
 
 @dataclass(frozen=True)
 class Matrix:
@@ -65,11 +77,14 @@ class Matrix:
     clients: Sequence[CheckedProgram]
     pairs: Sequence[Pair]
 
+    def programs(self, side: Side) -> Sequence[CheckedProgram]:
+        return self.engines if side is Side.ENGINE else self.clients
+
     @property
     def has_failure(self) -> bool:
         if any(program.has_failed for program in (*self.engines, *self.clients)):
             return True
-        return any(pair.verdict == PairVerdict.FAIL for pair in self.pairs)
+        return not all(pair.has_played for pair in self.pairs)
 
     @property
     def summary(self) -> str:

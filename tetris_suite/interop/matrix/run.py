@@ -5,10 +5,12 @@ needs the proxy then uses. A job is run again only if its command or its inputs 
 respell a command here is to discard the results in users' report folders.
 """
 
+import hashlib
 import os
 import shlex
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -32,10 +34,7 @@ class _TeamProgram(NamedTuple):
     team: Team
     command: str
     job_folder: Path
-
-    @property
-    def files(self) -> ProgramFiles:
-        return ProgramFiles(self.command, self.team.folder)
+    files: ProgramFiles
 
     @property
     def best_dialect(self) -> str | None:
@@ -62,8 +61,8 @@ class _MatrixProgress:
         self._say(line)
 
 
-def with_ours(teams: Sequence[Team], folder: Path) -> list[Team]:
-    """Put our own engine and console before these teams, under a name that none of them has."""
+def our_team(teams: Sequence[Team], folder: Path) -> Team:
+    """Enter our own engine and console, under a name that none of these teams has."""
     taken = {team.name for team in teams}
     name = OUR_NAME
     while name in taken:
@@ -71,16 +70,16 @@ def with_ours(teams: Sequence[Team], folder: Path) -> list[Team]:
     # The user's own settings could change the rules or the keys.
     engine = EngineSpec(port="{port}", config=os.devnull)
     console = ConsoleSpec(host="{host}", port="{port}", config=os.devnull)
-    ours = Team(
+    return Team(
         name=name,
         folder=folder,
         engine=shlex.join(commands.own(*engine.argv(), cwd=folder)),
         client=shlex.join(commands.own(*console.argv(), cwd=folder)),
     )
-    return [ours, *teams]
 
 
 def run_matrix(
+    ours: Team,
     teams: Sequence[Team],
     runner: JobRunner,
     say: Callable[[str], object],
@@ -88,8 +87,8 @@ def run_matrix(
     only: Sequence[str],
 ) -> Matrix:
     """Check every program and every pair. `quick` and `only` are options of `tetris check`."""
-    engines = _programs(teams, Side.ENGINE, runner)
-    clients = _programs(teams, Side.CLIENT, runner)
+    engines = _programs(ours, teams, Side.ENGINE, runner)
+    clients = _programs(ours, teams, Side.CLIENT, runner)
     programs = {program.job_folder: program for program in engines + clients}
     couples = {
         runner.folder("pair", engine.team.name, client.team.name): (engine, client)
@@ -127,12 +126,17 @@ def run_matrix(
     )
 
 
-def _programs(teams: Sequence[Team], side: Side, runner: JobRunner) -> list[_TeamProgram]:
+def _programs(
+    ours: Team, teams: Sequence[Team], side: Side, runner: JobRunner
+) -> list[_TeamProgram]:
     programs = []
-    for team in teams:
+    for team in (ours, *teams):
         command = team.engine if side is Side.ENGINE else team.client
         if command:
-            programs.append(_TeamProgram(side, team, command, runner.folder(side, team.name)))
+            # Ours run in the report's folder, which has none of their files.
+            files = ProgramFiles("" if team is ours else command, team.folder)
+            folder = runner.folder(side, team.name)
+            programs.append(_TeamProgram(side, team, command, folder, files))
     return programs
 
 
@@ -143,6 +147,7 @@ def _checked(program: _TeamProgram, outcome: JobOutcome) -> CheckedProgram:
         error=outcome.error or outcome.result["error"],
         cases=outcome.result.get("cases", ()),
         rules=outcome.result.get("rules", ()),
+        flags=outcome.result.get("flags", ()),
     )
 
 
@@ -162,7 +167,7 @@ def _check_job(program: _TeamProgram, quick: bool, only: Sequence[str]) -> Job:
         folder=program.job_folder,
         command=commands.own("check", program.side, *words, cwd=team.folder),
         cwd=team.folder,
-        inputs=[_dialect_in(team.dialect)],
+        inputs=[_checker_edition(), _dialect_in(team.dialect)],
         programs=[program.files],
     )
 
@@ -177,9 +182,16 @@ def _pair_job(folder: Path, couple: Sequence[_TeamProgram]) -> Job:
         folder=folder,
         command=commands.own("check", "pair", *words, cwd=folder),
         cwd=folder,
-        inputs=[_dialect_in(program.best_dialect) for program in couple],
+        inputs=[_checker_edition(), *(_dialect_in(program.best_dialect) for program in couple)],
         programs=[program.files for program in couple],
     )
+
+
+@cache
+def _checker_edition() -> str:
+    """Hash the code that judges, so that no verdict outlives it, even within one release."""
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
 def _dialect_in(dialect: str | None) -> str | None:
