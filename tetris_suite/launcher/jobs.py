@@ -89,7 +89,7 @@ class JobRunner:
 
     It runs `at_once` jobs at a time, and gives each `time_limit` seconds. It will `say` which file
     of a program has changed. The `ignored` files, such as the roster, belong to no program. If
-    `out` is not kept for a later run, no files are watched.
+    `out` is not kept for a later run, no files are watched, and a crash is saved elsewhere.
     """
 
     def __init__(
@@ -195,7 +195,9 @@ class JobRunner:
             # The key is made now, so that an edit while the job runs voids its result.
             key = self._key(job)
             supervisor = cleanup.enter_context(Supervisor())
-            env = {**TEST_ENV, crashes.FOLDER_VARIABLE: str(job.folder)}
+            env = dict(TEST_ENV)
+            if self._is_kept:
+                env[crashes.FOLDER_VARIABLE] = str(job.folder)
             child = supervisor.start("job", job.command, env, cwd=job.cwd)
             deadline = time.monotonic() + self._time_limit
             return _RunningJob(job, key, child, deadline, cleanup.pop_all())
@@ -206,15 +208,16 @@ class JobRunner:
         child = running.child
         is_late = not child.has_ended
         running.cleanup.close()
+        crash_folder = job.folder if self._is_kept else None
         if is_late:
             what = f"It took over {self._time_limit:g} s. Give a longer --time-limit if it is slow."
-            error = "\n".join([what, *child.crash(job.folder).lines])
+            error = "\n".join([what, *child.crash(crash_folder).lines])
             return _record(running, JobOutcome({}, error=error))
         result = read_json(job.folder / RESULT)
         if result:
             return _record(running, JobOutcome(result))
         # A crash is not recorded, because its cause may be the machine's, such as a shutdown.
-        crash = child.crash(job.folder)
+        crash = child.crash(crash_folder)
         error = "\n".join(crash.lines) or str(child.failure())
         return JobOutcome(
             {}, error, reported=child.reports.error, error_line=crash.error_line or error
