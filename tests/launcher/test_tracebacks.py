@@ -32,7 +32,8 @@ NODE = f"""\
   throw new Error("no move", {{ cause }});
   ^
 Error: no move
-{NODE_FRAMES}    at node:internal/main/run_main_module:23:47 {{
+{NODE_FRAMES}    ... 5 lines matching cause stack trace ...
+    at node:internal/main/run_main_module:23:47 {{
   [cause]: TypeError: board is not iterable
 {NODE_FRAMES}}}
 Node.js v18.19.0

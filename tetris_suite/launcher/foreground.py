@@ -32,6 +32,7 @@ _RESET_SCREEN = (
     b"\x1b[?7h"  # Long lines wrap.
     b"\x1b[0m"  # Plain text.
     b"\x1b[?25h"  # The cursor shows.
+    b"\x1b[?1049h"  # Leaving a screen that was not entered would move the cursor to an old place.
     b"\x1b[?1049l"  # The main screen.
 )
 

@@ -310,9 +310,11 @@ class Supervisor:
         self._watchdog.wait(_TIME_TO_DIE)
         os.close(self._watchdog_pipe)
         if self._foreground and self._on_terminal:
-            # A child that was killed has had no chance to tidy the screen.
-            was_killed = (self._on_terminal.status or 0) < 0
-            self._foreground.take_back(self._on_terminal.pid, reset_screen=was_killed)
+            # A child that was killed or has crashed has had no chance to tidy the screen.
+            child = self._on_terminal
+            status = child.status or 0
+            is_untidy = status < 0 or (status > 0 and child.has_traceback)
+            self._foreground.take_back(child.pid, reset_screen=is_untidy)
 
     def _ask_children_to_stop(self) -> None:
         # The last to start is the first to go, so that no client sees its engine vanish.

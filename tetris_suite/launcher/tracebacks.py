@@ -30,6 +30,7 @@ _PYTHON_LINK = re.compile(r"During handling of the above exception|The above exc
 _PYTHON_THREAD = re.compile(r"Exception in thread|Exception ignored|Task exception was never")
 _OTHER_FRAME = re.compile(
     r"[ \t]{1,99}at .{1,500}(:\d+|\))( \{|,)?\r?$"  # Node.js and Java.
+    r"|[ \t]{1,99}\.\.\. \d+ (lines matching cause|more\r?$)"  # Frames that they leave out.
     r"|\t.{1,500} called at .{1,500} line \d+"  # Perl's Carp.
     r"|[ \t]{1,99}from .{1,500}:\d+"  # Ruby.
     r"|\t\S{1,500}\.go:\d+",  # Go.
