@@ -58,4 +58,6 @@ def _in_short(error: LaunchError) -> list[str]:
         return [str(error)]
     print(error, *error.output, sep="\n  ", flush=True)
     *output, last_line = error.output
-    return [line for line in (str(error), error_line("\n".join(output)), last_line) if line]
+    if cause := error_line("\n".join(output)):
+        return [f'{error} "{cause}".', last_line]
+    return [str(error), last_line]

@@ -100,8 +100,9 @@ def test_a_commands_problems_come_from_its_reports_or_else_its_output(status, st
 
 def test_a_crash_is_printed_whole_and_is_told_in_short(capsys):
     traceback = ["Traceback (most recent call last):", '  File "a.py", line 1', "KeyError: 1"]
-    what, cause, file = problems_of(1, "\n".join(traceback).encode())
-    assert (what, cause) == ("the game exited with status 1. Its last output:", "KeyError: 1")
+    told, file = problems_of(1, "\n".join(traceback).encode())
+    what = "the game exited with status 1. Its last output:"
+    assert told == f'{what} "KeyError: 1".'
     assert capsys.readouterr().out == "\n  ".join([what, *traceback, file]) + "\n"
 
 
