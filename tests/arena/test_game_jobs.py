@@ -9,11 +9,20 @@ import pytest
 from tests.support.processes import tetris_in_process
 from tetris_suite.arena import game_jobs, runner
 from tetris_suite.arena.config import Entrant, GameConfig
-from tetris_suite.arena.results import BoardFigures, GameResult
+from tetris_suite.arena.results import BoardFigures, Forfeit, GameResult
 from tetris_suite.launcher import jobs
 
 STORED_RUNS = json.loads(Path(__file__).with_name("stored_runs.json").read_text())
 BOARD = BoardFigures(score=1, lines=2, pieces=3)
+STANDINGS = {
+    "solo": [
+        ("ours", 1, 40, None, []),
+        ("Red Team", 2, 0, None, ["tbp"]),
+        ("tbp", 2, 0, None, ["Red Team"]),
+    ],
+    "versus": [("ours", 1, 0, 0, ["Red Team"]), ("Red Team", 1, 0, 2, ["ours"])],
+    "duel": [("ours", 1, 0, 0, ["Red Team"]), ("Red Team", 1, 0, 1, ["ours"])],
+}
 
 
 @pytest.mark.parametrize("run", STORED_RUNS.values(), ids=STORED_RUNS)
@@ -35,16 +44,30 @@ def test_a_stored_run_resumes_without_playing_again(run, tmp_path, monkeypatch, 
 
     assert result.returncode == 0
     assert "has changed" not in result.stdout
-    assert json.loads((tmp_path / "results.json").read_text()) == run["results"]
+    found = json.loads((tmp_path / "results.json").read_text())
+    expected = run["results"]
+    assert found.keys() == expected.keys()
+    for game, stored in zip(found["games"], expected["games"], strict=True):
+        # Each stored round ended with a crash, before the rival had moved.
+        without_win = {"winner": None} if "winner" in stored else {}
+        assert game.items() >= (stored | without_win).items()
+    standings = [
+        (each["name"], each["rank"], each["value"], each["losses"], each["tied_with"])
+        for each in found.get("standings", [])
+    ]
+    assert standings == STANDINGS.get(expected.get("game"), [])
+    assert ("nobody has won them" in result.stdout) == (expected.get("game") in ("versus", "duel"))
 
 
 @pytest.mark.parametrize(
     "result",
     [
-        GameResult(7, "max-pieces", [BOARD]),
-        GameResult(7, "stalled", [BOARD], culprit="chooser", detail="why"),
-        GameResult(7, "draw", [BOARD, BOARD._replace(lines=9)]),
-        GameResult(7, "crashed", [BOARD, BOARD], winner=2, detail="why"),
+        GameResult(7, "max-pieces", [BOARD], None, [], []),
+        GameResult(7, "stalled", [BOARD], None, [Forfeit(1, "chooser", "stalled", "why", [])], [1]),
+        GameResult(7, "draw", [BOARD, BOARD._replace(lines=9)], None, [], []),
+        GameResult(
+            7, "crashed", [BOARD, BOARD], 2, [Forfeit(1, "player", "crashed", "why", ["ouch"])], []
+        ),
     ],
     ids=lambda result: result.reason,
 )

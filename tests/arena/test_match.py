@@ -7,7 +7,7 @@ import pytest
 from benchmarks.bot_games import BotGame
 from tests.support.processes import error_line, tetris, tetris_in_process
 from tetris_suite.arena.match import summary_table
-from tetris_suite.arena.results import BoardFigures, GameResult
+from tetris_suite.arena.results import BoardFigures, Forfeit, GameResult
 from tetris_suite.base.paths import config_file
 from tetris_suite.bots.styles import AttackStyle
 from tetris_suite.launcher import reports
@@ -72,11 +72,12 @@ def test_a_config_file_that_is_given_outranks_the_defaults(canned, tmp_path, mon
 
 @pytest.mark.slow
 def test_a_program_that_crashes_loses_and_the_match_goes_on(canned, tmp_path):
-    canned.result_for = lambda config, seed: GameResult(
-        seed, "crashed", NOTHING, culprit="player", detail="\x1b[2Jouch"
-    )
+    crash = Forfeit(1, "player", "crashed", "\x1b[2Jouch", output=["Traceback", "KeyError"])
+    canned.result_for = lambda config, seed: GameResult(seed, "crashed", NOTHING, forfeits=[crash])
     output = match("--games=2", "--jobs=2", "--out", tmp_path)
     assert "game 2 of 2: seed 8, lines 0, score 0, pieces 0, player-crashed\n  ?[2Jouch" in output
+    assert output.count("\n    Traceback\n    KeyError\n") == 1
+    assert "Traceback\nKeyError" in (tmp_path / "index.html").read_text()
     games = json.loads((tmp_path / "results.json").read_text())["games"]
     assert [(game["seed"], game["reason"]) for game in games] == [
         (7, "player-crashed"),
@@ -86,7 +87,8 @@ def test_a_program_that_crashes_loses_and_the_match_goes_on(canned, tmp_path):
 
 @pytest.mark.slow
 def test_a_program_that_cannot_be_started_ends_the_match(canned):
-    canned.result_for = lambda config, seed: GameResult(seed, "not-started", NOTHING, detail="why")
+    forfeit = Forfeit(1, "player", "not-started", "why")
+    canned.result_for = lambda _, seed: GameResult(seed, "not-started", NOTHING, forfeits=[forfeit])
     assert error_line(tetris_in_process("match", "--games=2")) == "tetris: why"
 
 

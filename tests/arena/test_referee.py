@@ -4,11 +4,10 @@ from tests.support.connections import connection_after
 from tetris_suite.arena.config import Entrant, GameConfig
 from tetris_suite.arena.referee import GameReferee
 from tetris_suite.arena.results import Ruling
+from tetris_suite.core.protocol.seat_channel import SeatEvent
 
 OURS = Entrant(skill="normal")
 FOREIGN = Entrant(template="./bot")
-BOTH = "SEATS player=ann chooser=bob"
-NO_CHOOSER = "SEATS player=ann chooser="
 
 
 def status(pieces, phase="playing", game=1):
@@ -23,31 +22,42 @@ def tell(referee, board, *lines, chunk=4096):
             referee.note(board, message)
 
 
-def new_referee(*players, chooser=None):
-    return GameReferee(GameConfig(players, max_pieces=5, chooser=chooser), seed=1)
+def new_referee(*players, chooser=None, absent=(), idle=(), max_pieces=5):
+    """A referee and its seats. All have been taken and used, but those of these numbers."""
+    config = GameConfig(players, max_pieces, chooser=chooser)
+    referee = GameReferee(config, seed=1)
+    for number, seat in enumerate(config.seats(), start=1):
+        if number not in absent:
+            referee.note_event(seat, SeatEvent.SEATED)
+        if number not in (*absent, *idle):
+            referee.note_event(seat, SeatEvent.MOVED)
+    return referee, config.seats()
 
 
 def with_chooser(*lines, player=FOREIGN, chunk=4096):
-    referee = new_referee(player, chooser=OURS)
-    tell(referee, 1, status(0, "waiting", game=0), BOTH, *lines, chunk=chunk)
-    while referee.seat_to_start():
-        pass
+    referee, _ = new_referee(player, chooser=OURS)
+    tell(referee, 1, status(0, "waiting", game=0), *lines, chunk=chunk)
     return referee
 
 
-def in_round(first_board, second_board):
-    referee = new_referee(OURS, OURS)
-    tell(referee, 1, NO_CHOOSER, *first_board)
-    tell(referee, 2, NO_CHOOSER, *second_board)
-    while referee.seat_to_start():
-        pass
+def in_round(first_board, second_board, **keywords):
+    referee, _ = new_referee(OURS, OURS, **keywords)
+    tell(referee, 1, *first_board)
+    tell(referee, 2, *second_board)
     return referee
 
 
 def stall_after_patience(referee):
-    assert referee.stall(now=0) is None
-    assert referee.stall(now=10) is None
-    return referee.stall(now=10.1)
+    for now in (0, 10):
+        referee.rule_on_stalls(now)
+        assert not referee.forfeits
+    referee.rule_on_stalls(now=10.1)
+    return referee.result()
+
+
+def verdict(referee):
+    result = referee.result()
+    return result.winner, [(forfeit.board, forfeit.reason) for forfeit in result.forfeits]
 
 
 @pytest.mark.parametrize("chunk", [1, 4096])
@@ -63,19 +73,11 @@ def test_the_score_is_that_at_the_last_piece_however_far_the_game_ran_on(chunk):
         (status(4, "over reason=blocked"), "blocked"),
         (status(5, "over reason=blocked"), "max-pieces"),
         (status(5, "over reason=top-out"), "top-out"),
-        (status(0, game=2), "quit"),
     ],
 )
 def test_how_a_game_ends(last, ending):
     assert with_chooser(status(3)).result() is None
     assert with_chooser(status(3), last).result().reason == ending
-
-
-def test_play_without_the_chooser_counts_only_if_it_comes_back():
-    lines = status(1), NO_CHOOSER, status(5)
-    referee = with_chooser(*lines)
-    assert (referee.result(), referee.figures[0].pieces) == (None, 1)
-    assert with_chooser(*lines, BOTH).result().reason == "max-pieces"
 
 
 @pytest.mark.parametrize(
@@ -85,10 +87,6 @@ def test_play_without_the_chooser_counts_only_if_it_comes_back():
         (["OFFER id=2 shapes=O,S,T"], OURS, "chooser"),
         (["OFFER id=2 shapes=O,S,T", status(2)], FOREIGN, "chooser"),
         (["OFFER id=2 shapes=O,S,T pick=1"], OURS, "player"),
-        ([status(1, "paused reason=chooser")], FOREIGN, "chooser"),
-        ([status(1, "paused reason=player")], FOREIGN, "player"),
-        ([NO_CHOOSER], FOREIGN, "chooser"),
-        (["SEATS player= chooser=bob"], FOREIGN, "player"),
     ],
 )
 def test_who_is_holding_the_game_up(lines, player, culprit):
@@ -97,29 +95,21 @@ def test_who_is_holding_the_game_up(lines, player, culprit):
     assert result.detail == f"the {culprit} stalled for 10 s"
 
 
-def test_a_chooser_that_leaves_before_the_game_starts_is_the_one_that_stalls():
-    assert stall_after_patience(with_chooser(NO_CHOOSER)).culprit == "chooser"
-
-
 def test_each_piece_gives_the_player_its_time_again():
     referee = with_chooser(status(1))
-    assert referee.stall(now=0) is None
+    referee.rule_on_stalls(now=0)
     tell(referee, 1, status(2))
-    assert referee.stall(now=9) is None
-    assert referee.stall(now=18) is None
-    assert referee.stall(now=20).reason == "stalled"
+    referee.rule_on_stalls(now=9)
+    referee.rule_on_stalls(now=18)
+    assert referee.result() is None
+    referee.rule_on_stalls(now=20)
+    assert referee.result().reason == "stalled"
 
 
-@pytest.mark.parametrize(("chooser", "first"), [(OURS, "chooser"), (FOREIGN, "player")])
-def test_a_program_starts_once_the_one_before_is_seated(chooser, first):
-    referee = new_referee(FOREIGN, chooser=chooser)
-    assert referee.seat_to_start().role == first
-    assert referee.seat_to_start() is None
-    tell(referee, 1, f"SEATS {first}=ann")
-    second = referee.seat_to_start().role
-    assert second != first
-    result = stall_after_patience(referee)
-    assert result.detail.startswith(f"the {second} took no seat within 10 s")
+@pytest.mark.parametrize(("absent", "role"), [(1, "player"), (2, "chooser")])
+def test_a_program_that_takes_no_seat_is_the_one_that_stalls(absent, role):
+    referee, _ = new_referee(FOREIGN, chooser=FOREIGN, absent=[absent])
+    assert stall_after_patience(referee).detail == f"the {role} took no seat within 10 s"
 
 
 def test_a_round_is_decided_once_both_boards_know_the_winner():
@@ -128,7 +118,7 @@ def test_a_round_is_decided_once_both_boards_know_the_winner():
     assert in_round(lost, [status(4)]).result() is None
     referee = in_round(lost, [status(4), won])
     result = referee.result()
-    assert (result.winner, result.reason, referee.loser(result).board) == (2, "top-out", 1)
+    assert (result.winner, result.reason) == (2, "top-out")
     assert [board.pieces for board in result.boards] == [3, 4]
 
 
@@ -149,25 +139,65 @@ def test_a_round_is_a_draw_at_the_limit():
     assert (result.winner, result.reason) == (None, "max-pieces")
 
 
-@pytest.mark.parametrize(
-    ("first_board", "second_board", "winner"),
-    [
-        ("waiting", "playing", 1),
-        ("paused paused-by=1", "paused paused-by=1", 2),
-        ("paused paused-by=2", "paused paused-by=2", 1),
-    ],
-)
-def test_in_a_round_only_a_player_who_could_move_can_stall(first_board, second_board, winner):
-    result = stall_after_patience(in_round([status(1, first_board)], [status(1, second_board)]))
-    assert (result.winner, result.full_reason) == (winner, "stalled")
-    assert result.detail == "the player placed no piece for 10 s"
+def test_in_a_round_only_a_player_who_could_move_can_stall():
+    referee = in_round([status(1, "waiting")], [status(1)])
+    stall_after_patience(referee)
+    [forfeit] = referee.forfeits.values()
+    assert (forfeit.board, forfeit.detail) == (2, "the player placed no piece for 10 s")
 
 
 def test_nobody_stalls_in_a_countdown():
-    assert stall_after_patience(in_round([status(0, "waiting")], [status(0, "waiting")])) is None
+    referee = in_round([status(0, "waiting")], [status(0, "waiting")])
+    assert (stall_after_patience(referee), referee.forfeits) == (None, {})
+
+
+@pytest.mark.parametrize("absent", [(), (1, 2)])
+def test_two_that_stall_both_lose(absent):
+    referee = in_round([status(0)], [status(0)], absent=absent)
+    stall_after_patience(referee)
+    assert verdict(referee) == (None, [(1, "stalled"), (2, "stalled")])
+
+
+@pytest.mark.parametrize(("first", "second"), [(1, 2), (2, 1)])
+class TestAfterACrash:
+    @pytest.fixture
+    def referee(self, first):
+        referee, self.seats = new_referee(OURS, OURS, max_pieces=99)
+        tell(referee, 1, status(3))
+        tell(referee, 2, status(3))
+        referee.forfeit(self.seats[first - 1], Ruling.CRASHED)
+        return referee
+
+    def test_the_rival_wins_by_playing_on(self, referee, first, second):
+        tell(referee, second, status(12))
+        assert referee.result() is None
+        tell(referee, second, status(13))
+        assert verdict(referee) == (second, [(first, "crashed")])
+
+    def test_a_rival_that_crashes_too_loses_too(self, referee, second):
+        referee.forfeit(self.seats[second - 1], Ruling.CRASHED)
+        assert verdict(referee) == (None, [(1, "crashed"), (2, "crashed")])
+
+    def test_the_abandoned_board_cannot_win_by_lasting_longer(self, referee, first, second):
+        for board in (1, 2):
+            tell(referee, board, f"ROUND n=1 winner={first} wins=0,0")
+        assert verdict(referee) == (second, [(first, "crashed")])
+
+
+@pytest.mark.parametrize(("idle", "winner"), [([1], 2), ([1, 2], None)])
+def test_a_player_that_never_moved_cannot_win_by_lasting_longer(idle, winner):
+    lines = [status(2), "ROUND n=1 winner=1 wins=1,0"]
+    referee = in_round(lines, lines, idle=idle)
+    assert verdict(referee) == (winner, [(board, "stalled") for board in idle])
+    assert referee.result().idle_boards == idle
+
+
+def test_the_limit_gives_no_draw_to_a_player_that_has_yet_to_move():
+    assert in_round([status(5)], [status(0)], idle=[2]).result() is None
 
 
 def test_a_program_that_cannot_start_loses_a_round_as_by_a_crash():
-    referee = new_referee(FOREIGN, OURS)
-    result = referee.forfeit(referee.seat_to_start(), Ruling.NOT_STARTED, "why")
-    assert (result.winner, result.reason) == (2, "crashed")
+    referee, seats = new_referee(FOREIGN, OURS)
+    referee.forfeit(seats[0], Ruling.NOT_STARTED, "why")
+    tell(referee, 2, status(5))
+    assert verdict(referee) == (2, [(1, "crashed")])

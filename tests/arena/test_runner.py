@@ -2,22 +2,21 @@
 
 import shlex
 import sys
+from pathlib import Path
 
 import pytest
 
 from tests.bots import tbp_bot
-from tests.bots.boards import until
 from tests.support.processes import ROOT
-from tetris_suite.arena import runner
 from tetris_suite.arena.config import Entrant, GameConfig
 from tetris_suite.arena.runner import play_game
 from tetris_suite.base.errors import LaunchError
 from tetris_suite.cli.series import AMONG_OUR_BOTS
-from tetris_suite.client import connect
 
 pytestmark = pytest.mark.slow
 
 CONNECT = "import socket, sys; link = socket.create_connection((sys.argv[1], int(sys.argv[2])))\n"
+AT_CLOSE = "link.makefile().read()\n{}['J']"
 DROPS = CONNECT + "while link.recv(999): link.sendall(b'DOWN\\n')"
 
 
@@ -50,9 +49,13 @@ def test_the_example_bot_clears_lines():
 
 
 def test_a_program_that_crashes_loses_with_its_last_words():
-    result = play(script("raise SystemExit('\\a\\x1b[2Jouch')"))
-    assert result.full_reason == "player-crashed"
-    assert result.detail == "the player exited with status 1. Its last output: \aouch"
+    # On its way out it says BYE, as the client library does.
+    result = play(script(CONNECT + "link.sendall(b'HELLO 1 role=player\\nBYE\\n')\n" + AT_CLOSE))
+    assert (result.full_reason, result.idle_boards) == ("player-crashed", [1])
+    assert result.detail == "the player exited with status 1. Its last output: KeyError: 'J'"
+    first, *_, last = result.forfeits[0].output
+    assert first == "Traceback (most recent call last):"
+    assert "KeyError: 'J'" in Path(last.removeprefix("All of its output is in ")).read_text()
 
 
 def test_a_tbp_bot_that_crashes_loses_with_its_last_words(tmp_path):
@@ -79,9 +82,13 @@ def test_a_program_that_holds_the_game_up_loses():
     assert (result.full_reason, result.boards[0].pieces) == ("player-stalled", 0)
 
 
-def test_a_crash_loses_a_round():
-    result = play(script(DROPS), script("raise SystemExit(3)"))
-    assert (result.winner, result.reason) == (1, "crashed")
+def test_a_crash_loses_a_round_to_a_rival_that_plays_in_its_own_dialect():
+    seated = CONNECT + "link.sendall(b'ONE')\nfor line in link.makefile():\n"
+    drops = script(seated + "    if 'score' in line: link.sendall(b'DOWN' * 20)")
+    options = {"lock-delay": 0.001}
+    result = play(script("raise SystemExit(3)"), drops._replace(dialect="text"), options=options)
+    assert (result.winner, result.reason, result.idle_boards) == (2, "crashed", [1])
+    assert result.boards[1].pieces >= 8
 
 
 def test_a_program_that_cannot_be_started_is_told_apart():
@@ -93,15 +100,3 @@ def test_a_program_that_cannot_be_started_is_told_apart():
 def test_an_engine_that_fails_is_no_programs_fault():
     with pytest.raises(LaunchError, match="the engine exited"):
         play(script(DROPS), options={"width": 1})
-
-
-def test_the_referee_sees_the_first_piece_of_a_bot_that_starts_with_the_engine(monkeypatch):
-    spectate = runner._spectate
-
-    def spectate_late(transport, board, referee):
-        with connect(port=transport.destination.port, role="spectator") as watcher:
-            until(watcher, lambda view: (view.status.pieces or 0) > 1)
-        return spectate(transport, board, referee)
-
-    monkeypatch.setattr(runner, "_spectate", spectate_late)
-    assert play(Entrant(skill="normal"), pieces=1).boards[0].pieces == 1

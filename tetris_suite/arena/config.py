@@ -5,12 +5,17 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from tetris_suite.base.sockets import LOOPBACK
+from tetris_suite.base.text import printable
 from tetris_suite.core.protocol.enums import Role
+from tetris_suite.core.protocol.seat_channel import SeatPlan, write_plans
 from tetris_suite.launcher import commands
 from tetris_suite.launcher.specs import BotSpec, EngineSpec, SettingValues
 
-_NO_LIMITS = {"max-rate": 10_000_000, "max-backlog": 2**28}
-"""A bot may send as fast as it can, and the referee may fall far behind."""
+_LIMITS = {"max-backlog": 2**28, "max-connections": 128}
+"""The referee may fall far behind. The limit on connections is for those that only watch."""
+_ANY_RATE = {"max-rate": 10_000_000}
+"""On one board, a bot may send as fast as it can. In a round, that would slow its rival."""
+_LONGEST_NAME = 64
 
 
 class Entrant(NamedTuple):
@@ -21,12 +26,16 @@ class Entrant(NamedTuple):
     folder: str = os.curdir
     """The program runs here."""
 
-    # The rest are the options of `tetris bot`.
+    # These are the options of `tetris bot`.
     skill: str | None = None
     style: str | None = None
     tbp: str | None = None
     think: float | None = None
+
     name: str | None = None
+    """Everyone sees the program under this name, which is its team's."""
+    dialect: str | None = None
+    """Another team's program speaks this dialect, and not the engine's own."""
 
     @property
     def is_foreign(self) -> bool:
@@ -45,7 +54,6 @@ class Entrant(NamedTuple):
             style=self.style,
             tbp=self.tbp,
             think=self.think,
-            name=self.name,
         )
         return commands.own(*spec.argv(), cwd=self.folder, reports=True)
 
@@ -56,6 +64,13 @@ class EntrantSeat(NamedTuple):
     board: int
     role: Role
     entrant: Entrant
+
+    def plan(self) -> SeatPlan:
+        """Return what the engine has to know of this seat."""
+        entrant = self.entrant
+        name = printable(entrant.name or self.role)[:_LONGEST_NAME]
+        says_hello = not entrant.is_foreign
+        return SeatPlan(self.role, self.board, name, entrant.dialect, says_hello)
 
 
 class GameConfig(NamedTuple):
@@ -68,6 +83,8 @@ class GameConfig(NamedTuple):
     """The engine's options come in layers, by name. A later layer overrides an earlier one."""
     chooser: Entrant | None = None
     """Only a game on one board can have a chooser."""
+    any_process: bool = False
+    """A seat's port takes any process's connections, and not only its own program's."""
 
     @property
     def is_round(self) -> bool:
@@ -80,23 +97,14 @@ class GameConfig(NamedTuple):
         return len(self.seats()) == 1 and not player.is_foreign and player.tbp is None
 
     def seats(self) -> list[EntrantSeat]:
-        """Return the seats in the order in which their programs have to start.
-
-        A quiz-protocol program takes the first free seat, so each program starts only once the one
-        before it is seated, and another team's chooser starts after the player.
-        """
+        """Return the players' seats, and then any chooser's."""
         seats = [
             EntrantSeat(board, Role.PLAYER, player)
             for board, player in enumerate(self.players, start=1)
         ]
-        if self.chooser is None:
-            return seats
-        chooser = EntrantSeat(board=1, role=Role.CHOOSER, entrant=self.chooser)
-        if self.chooser.is_foreign:
-            return [*seats, chooser]
-        # Our own chooser starts first. If it came second, a busy engine could seat it before it
-        # had read its HELLO, and the game would run ahead of its picks.
-        return [chooser, *seats]
+        if self.chooser:
+            seats.append(EntrantSeat(board=1, role=Role.CHOOSER, entrant=self.chooser))
+        return seats
 
     def with_engine_options(self, *layers: SettingValues) -> "GameConfig":
         """Return this config, with these options laid over the engine's."""
@@ -109,7 +117,8 @@ class GameConfig(NamedTuple):
             options.update(layer)
         config_file = options.pop("config", None)
         record = options.pop("record", None)
-        spec = EngineSpec(config=config_file, record=record, settings=options, limits=_NO_LIMITS)
+        plans = write_plans([seat.plan() for seat in self.seats()])
+        spec = EngineSpec(config=config_file, record=record, settings=options, seats=plans)
         if self.is_round:
-            return spec._replace(settings={**options, "first-to": 1})
-        return spec._replace(players=len(self.seats()))
+            return spec._replace(settings={**options, "first-to": 1}, limits=_LIMITS)
+        return spec._replace(players=len(self.seats()), limits=_LIMITS | _ANY_RATE)

@@ -9,16 +9,17 @@ format: the words from which a game's key is made, and the JSON of its result. N
 when the classes that they describe do.
 """
 
+import contextlib
 import json
 import time
 from pathlib import Path
 from typing import Any
 
 from tetris_suite.arena.config import Entrant, GameConfig
-from tetris_suite.arena.results import BoardFigures, GameProgress, GameResult
+from tetris_suite.arena.results import BoardFigures, Forfeit, GameProgress, GameResult, Ruling
 from tetris_suite.base.files import write_text
 from tetris_suite.base.setting_types import spell
-from tetris_suite.core.protocol.enums import SEATS
+from tetris_suite.core.protocol.enums import SEATS, Ending, Role
 from tetris_suite.launcher import commands
 from tetris_suite.launcher.folder_scan import ProgramFiles
 from tetris_suite.launcher.jobs import RESULT, Job, JobOutcome, read_json
@@ -26,6 +27,7 @@ from tetris_suite.launcher.jobs import RESULT, Job, JobOutcome, read_json
 REPLAY = "game.replay"
 _PROGRESS = "progress.json"
 _SECONDS_BETWEEN_PROGRESS = 0.2
+_LETTERS_OF_A_NAME_IN_A_KEY = 32
 
 
 def job_for(folder: Path, config: GameConfig, seed: int, keeps_replay: bool = False) -> Job:
@@ -36,6 +38,7 @@ def job_for(folder: Path, config: GameConfig, seed: int, keeps_replay: bool = Fa
         folder=folder,
         command=commands.own("game", _to_argument(config, seed), cwd=folder, reports=True),
         cwd=folder,
+        inputs=_stored_inputs(config),
         programs=_programs(config),
         identity=commands.own("game", _stored_identity(config, seed), cwd=folder),
     )
@@ -85,10 +88,10 @@ def _to_argument(config: GameConfig, seed: int) -> str:
 def _from_argument(argument: str) -> tuple[GameConfig, int]:
     # JSON has turned each NamedTuple into a list.
     sent = json.loads(argument)
-    players, max_pieces, engine_options, chooser = sent["config"]
-    config = GameConfig([Entrant._make(player) for player in players], max_pieces, engine_options)
-    if chooser:
-        config = config._replace(chooser=Entrant._make(chooser))
+    config = GameConfig._make(sent["config"])
+    config = config._replace(players=[Entrant._make(player) for player in config.players])
+    if config.chooser:
+        config = config._replace(chooser=Entrant._make(config.chooser))
     return config, sent["seed"]
 
 
@@ -98,40 +101,78 @@ def _from_argument(argument: str) -> tuple[GameConfig, int]:
 def result_of(outcome: JobOutcome, seed: int) -> GameResult:
     """Return the result of a job that has played the game with this seed."""
     stored = outcome.result
-    if "winner" in stored:
-        figures = zip(stored["scores"], stored["rows"], stored["pieces"], strict=True)
-        boards = [BoardFigures._make(board) for board in figures]
-        winner = stored["winner"] or None
-        return GameResult(seed, stored["reason"], boards, winner, detail=stored["detail"])
-
-    board = BoardFigures(stored["score"], stored["rows"], stored["pieces"])
-    result = GameResult(seed, stored["reason"], [board], detail=stored["detail"])
-    first_word, _, rest = result.reason.partition("-")
-    for role in SEATS:
-        if first_word == role:
-            return result._replace(reason=rest, culprit=role)
-    return result
+    if "forfeits" not in stored:
+        return _result_of_release_1(stored, seed)
+    return GameResult(
+        seed,
+        stored["reason"],
+        boards=[BoardFigures(*figures) for figures in stored["boards"]],
+        winner=stored["winner"],
+        forfeits=[
+            Forfeit(board, Role(role), reason, detail, output)
+            for board, role, reason, detail, output in stored["forfeits"]
+        ],
+        idle_boards=stored["idle_boards"],
+    )
 
 
 def _stored_result(result: GameResult) -> dict[str, Any]:
-    if len(result.boards) > 1:
-        return {
-            "winner": result.winner or 0,
-            "reason": result.reason,
-            "detail": result.detail,
-            "scores": [board.score for board in result.boards],
-            "rows": [board.lines for board in result.boards],
-            "pieces": [board.pieces for board in result.boards],
-        }
-    [board] = result.boards
     return {
-        "seed": result.seed,
-        "rows": board.lines,
-        "score": board.score,
-        "pieces": board.pieces,
-        "reason": result.full_reason,
-        "detail": result.detail,
+        "reason": result.reason,
+        "boards": [[board.score, board.lines, board.pieces] for board in result.boards],
+        "winner": result.winner,
+        "forfeits": [
+            [each.board, each.role, each.reason, each.detail, each.output]
+            for each in result.forfeits
+        ],
+        "idle_boards": result.idle_boards,
     }
+
+
+def _result_of_release_1(stored: dict[str, Any], seed: int) -> GameResult:
+    """Read a result of release 1.0, which ended a round at its first forfeit.
+
+    The rival never had to show that it could play, so such a round has a loser and no winner.
+    """
+    reason = stored["reason"]
+    detail = stored["detail"]
+    winner = stored.get("winner") or None
+    forfeits = []
+    if "winner" in stored:
+        figures = zip(stored["scores"], stored["rows"], stored["pieces"], strict=True)
+        boards = [BoardFigures._make(board) for board in figures]
+        if reason in (Ruling.CRASHED, Ruling.STALLED, Ending.QUIT):
+            loser = 2 if winner == 1 else 1
+            forfeits = [Forfeit(loser, Role.PLAYER, reason, detail)]
+            winner = None
+    else:
+        boards = [BoardFigures(stored["score"], stored["rows"], stored["pieces"])]
+        culprit, _, rest = reason.partition("-")
+        if culprit in SEATS:
+            reason = rest
+            forfeits = [Forfeit(1, Role(culprit), reason, detail)]
+        elif detail:
+            forfeits = [Forfeit(1, Role.PLAYER, reason, detail)]
+    idle_boards = [number for number, board in enumerate(boards, start=1) if not board.pieces]
+    return GameResult(seed, reason, boards, winner, forfeits, idle_boards)
+
+
+def _stored_inputs(config: GameConfig) -> list[object]:
+    """Return what else the result depends on. Release 1.0 had nothing of these."""
+    inputs: list[object] = []
+    if any(player.dialect for player in config.players):
+        inputs.append([stored_dialect(player.dialect) for player in config.players])
+    if config.any_process:
+        inputs.append("any process")
+    return inputs
+
+
+def stored_dialect(dialect: str | None) -> str | None:
+    """Return what shows that a team's dialect has changed: a file's text, or a built-in name."""
+    if dialect and Path(dialect).is_absolute():
+        with contextlib.suppress(OSError):  # The engine will report it.
+            return Path(dialect).read_text("utf-8", errors="replace")
+    return dialect
 
 
 def _stored_identity(config: GameConfig, seed: int) -> str:
@@ -148,7 +189,7 @@ def _stored_identity(config: GameConfig, seed: int) -> str:
 def _stored_entrant(entrant: Entrant) -> list[object]:
     words = []
     if entrant.name is not None:
-        words.append(f"--name={entrant.name}")
+        words.append(f"--name={entrant.name[:_LETTERS_OF_A_NAME_IN_A_KEY]}")
     if entrant.style is not None:
         words.append(f"--style={entrant.style}")
     if entrant.think is not None:

@@ -80,6 +80,10 @@ def write_report(results: Sequence[GameResult], out: Path) -> None:
         tag("h2", "Games"),
         tag("pre", table(_COLUMNS, rows)),
     ]
+    for result in results:
+        for forfeit in result.forfeits:
+            if forfeit.output:
+                page += [tag("h2", f"Seed {result.seed}"), tag("pre", "\n".join(forfeit.output))]
     write_reports(out, "Match", body=page, rows=[_COLUMNS, *rows], content=_json_content(results))
 
 

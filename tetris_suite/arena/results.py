@@ -35,6 +35,18 @@ class GameProgress(NamedTuple):
     lines: int
 
 
+class Forfeit(NamedTuple):
+    """A forfeit is a program's loss of a game by crashing, stalling, or quitting a round."""
+
+    board: int
+    role: Role
+    reason: str
+    detail: str = ""
+    """This says in one line what the program did."""
+    output: Sequence[str] = ()
+    """These lines have the end of its output, any traceback, and the file that has it all."""
+
+
 class GameResult(NamedTuple):
     """A result is how one game ended, on one board or on several."""
 
@@ -43,19 +55,23 @@ class GameResult(NamedTuple):
     """This is a Ruling, or an Ending. In a round, an Ending is that of the loser's board."""
     boards: Sequence[BoardFigures]
     winner: int | None = None
-    """The board of this number won the round. A draw and a game on one board have no winner."""
-    culprit: Role | None = None
-    """In a game on one board, the program in this role crashed or stalled."""
-    detail: str = ""
-    """If a program forfeited the game, this says in words what it did."""
+    """The board of this number won the round. There is none in a draw, or if both forfeited."""
+    forfeits: Sequence[Forfeit] = ()
+    idle_boards: Sequence[int] = ()
+    """The players of these boards made no move."""
 
     @property
-    def is_forfeit(self) -> bool:
-        return bool(self.detail)
+    def detail(self) -> str:
+        """Return what the programs that forfeited did, in one line."""
+        return "; ".join(dict.fromkeys(forfeit.detail for forfeit in self.forfeits))
 
     @property
     def full_reason(self) -> str:
-        """Return the reason with its culprit, such as `chooser-stalled`."""
-        if self.culprit:
-            return f"{self.culprit}-{self.reason}"
+        """Return the reason, on one board with its culprit, such as `chooser-stalled`."""
+        if len(self.boards) == 1 and self.reason in (Ruling.CRASHED, Ruling.STALLED):
+            return f"{self.forfeits[0].role}-{self.reason}"
         return self.reason
+
+    def has_forfeited(self, board: int) -> bool:
+        """Say whether a program at this board has forfeited the game."""
+        return any(forfeit.board == board for forfeit in self.forfeits)

@@ -75,6 +75,12 @@ class SeriesOptions(NamedTuple):
         return layers
 
 
+any_process_option = click.option(
+    "--any-process",
+    is_flag=True,
+    help="Let any process use an entrant's port, as one in a container has to.",
+)
+
 series_options = combined(
     config_option(default_in_help="none"),
     dialect_options,

@@ -91,6 +91,8 @@ async def _failure_of(process: Process) -> str | None:
     # A bot that is dismissed as it loads ends with a KeyboardInterrupt, which is no crash.
     if status != -signal.SIGINT:
         crash = await asyncio.to_thread(crashes.record, "bot", output.whole())
-        for crash_line in crash.lines:
-            log.warning("a bot has crashed: %s", crash_line)
+        # The log drops lines that come in a flood, so the one that names the file is first.
+        log.warning("a bot has crashed: %s %s", crash.error_line, crash.file_note)
+        for crash_line in crash.excerpt:
+            log.warning("  %s", crash_line)
     return "Its process has stopped."

@@ -25,8 +25,12 @@ def scores_news(answer: Sequence[m.Answer], *, has_replays: bool) -> Iterator[Js
     for table in tables:
         yield {"table": _games_data(table, has_replays=has_replays)}
 
+    rankings = [line for line in answer if isinstance(line, m.Ranking)]
+    for ranking in rankings:
+        yield {"table": _tournament_data(ranking, answer)}
+
     notes = []
-    if not (standings or tables):
+    if not (standings or tables or rankings):
         notes.append("No scores yet. A game is listed here once it has ended.")
     if any(len(table.games) >= GAMES_LISTED for table in tables):
         notes.append(f"A table lists its best {GAMES_LISTED} games.")
@@ -42,6 +46,15 @@ def _matches_data(standings: list[tuple[int, m.Standing]]) -> Json:
         cells = (str(rank), _name(line), str(line.wins), str(line.losses), rounds)
         rows.append({"cells": cells, "replay": None})
     return {"title": "matches", "headings": ("#", "Name", "Won", "Lost", "Rounds"), "rows": rows}
+
+
+def _tournament_data(ranking: m.Ranking, answer: Sequence[m.Answer]) -> Json:
+    rows = [
+        {"cells": (str(line.rank), line.name, line.figure), "replay": None}
+        for line in answer
+        if isinstance(line, m.Placing)
+    ]
+    return {"title": ranking.title, "headings": ("#", "Team", "Result"), "rows": rows}
 
 
 def _games_data(table: RankedTable, *, has_replays: bool) -> Json:

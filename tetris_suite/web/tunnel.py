@@ -183,4 +183,6 @@ class Tunnel:
         problem = f"cannot share the game: {name} {what_it_did}"
         for last_line in program.output(lines=1):
             problem += f", and last said: {last_line[-_LONGEST_QUOTE:].removesuffix('.')}"
-        return LaunchError(f"{problem}. {self.service.advice}")
+        has_crashed_at_start = program.has_traceback and not self._opening.done()
+        output = program.crash().lines if has_crashed_at_start else ()
+        return LaunchError(f"{problem}. {self.service.advice}", output)

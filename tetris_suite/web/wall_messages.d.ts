@@ -21,6 +21,8 @@ export interface ScoreRow {
 export interface ScoreTable {
   title: string;
   rows: ScoreRow[];
+  /** Only a tournament's standings have this. */
+  tournament?: "running" | "final";
 }
 
 export interface Occupants {

@@ -36,6 +36,7 @@ def leaderboard(
     if matches["rows"]:
         is_lesson_of_matches = hosts_room is not None and not is_solo(hosts_room)
         tables.insert(0 if is_lesson_of_matches else 1, matches)
+    tables[:0] = _tournament_tables(stored)
     leaders = _leaders_table(live)
     if leaders["rows"]:
         tables.insert(1, leaders)
@@ -62,6 +63,20 @@ def _matches_table(stored: list[ReplyLine]) -> Json:
         for rank, standing in ranked_standings(finished)
     ]
     return {"title": "Today: matches won and lost", "rows": rows}
+
+
+def _tournament_tables(stored: list[ReplyLine]) -> list[Json]:
+    """Return a tournament's standings, if the scores are those of one."""
+    rows = [
+        {"rank": each.rank, "label": each.name, "isBot": False, "figure": each.figure}
+        for each in stored
+        if isinstance(each, m.Placing)
+    ]
+    return [
+        {"title": each.title, "rows": rows, "tournament": "final" if each.final else "running"}
+        for each in stored
+        if isinstance(each, m.Ranking)
+    ]
 
 
 def _leaders_table(live: list[LiveScore]) -> Json:

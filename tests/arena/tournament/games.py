@@ -1,4 +1,4 @@
-from tetris_suite.arena.results import BoardFigures, GameResult
+from tetris_suite.arena.results import BoardFigures, Forfeit, GameResult
 from tetris_suite.arena.tournament.standings import TournamentGame
 
 
@@ -18,3 +18,10 @@ def rounds(teams, winners):
         TournamentGame(teams, GameResult(seed, "", boards, board_of[winner]))
         for seed, winner in enumerate(winners)
     ]
+
+
+def forfeited(teams, seed, crashed, idle):
+    """A game that nobody won, in which the programs at these boards crashed, or never moved."""
+    boards = [BoardFigures(0, 0, 0)] * len(teams)
+    forfeits = [Forfeit(board, "player", "crashed", "ouch", ["<trace>"]) for board in crashed]
+    return TournamentGame(list(teams), GameResult(seed, "crashed", boards, None, forfeits, idle))

@@ -16,7 +16,8 @@ import pytest
 from tests.support.processes import TETRIS, error_line, eventually, tetris_in_process
 from tests.support.terminal import is_running
 from tests.support.web import Visitor
-from tetris_suite.arena.results import BoardFigures, GameResult
+from tetris_suite.arena.results import BoardFigures, Forfeit, GameResult
+from tetris_suite.core.protocol.seat_channel import read_plans
 
 DROPS_WHEN_TOLD = """
 import os, socket, sys, time
@@ -48,7 +49,8 @@ def test_solo_with_every_kind_of_team_and_its_resumption(words, canned, tmp_path
     def result_for(config, seed):
         result = GameResult(seed, "max-pieces", [BoardFigures(score=50, lines=1, pieces=5)])
         if config.players[0].tbp == "./broken":
-            return result._replace(reason="crashed", culprit="player", detail="out of ideas")
+            crash = Forfeit(1, "player", "crashed", "out of ideas", output=["Traceback"])
+            return result._replace(reason="crashed", forfeits=[crash])
         return result
 
     canned.result_for = result_for
@@ -61,7 +63,7 @@ def test_solo_with_every_kind_of_team_and_its_resumption(words, canned, tmp_path
     options = "--game=solo", "--games=1", "--think=0", "--jobs=4"
     output = tetris_in_process(*words(teams, *options)).stdout
     assert "idle has no bot, tbp or skill" in output
-    assert "tbp, seed 1: score 0, lines 1, crashed: out of ideas" in output
+    assert "tbp, seed 1: score 0, lines 1, crashed\n  tbp: out of ideas\n    Traceback\n" in output
     games = [(g["teams"], g["reason"], g["scores"]) for g in results(tmp_path)["games"]]
     assert games == [
         (["tbp"], "crashed", [0]),
@@ -119,6 +121,28 @@ def test_a_round_robin_on_the_wall_is_interrupted_and_goes_on(words, canned, tmp
     assert [(s["name"], s["wins"]) for s in found["standings"]] == [("ours", 2), ("drops", 0)]
     replay = tmp_path / "out" / found["games"][0]["replay"]
     assert tetris_in_process("replay", "--verify", replay).returncode == 0
+
+
+@pytest.mark.slow
+def test_a_teams_dialect_is_its_bots_alone_and_a_change_in_it_plays_again(canned, tmp_path):
+    roster = tmp_path / "roster.toml"
+    roster.write_text(
+        '[teams.a]\nskill = "easy"\ndialect = "text"\nfolder = "/"\n'
+        '[teams.b]\nbot = "true"\ndialect = "b.toml"\nfolder = "b"\n'
+    )
+    (tmp_path / "b").mkdir()
+    records = set()
+    for text in ("", "", 'eol = "crlf"'):
+        (tmp_path / "b.toml").write_text(text)
+        tetris_in_process("tournament", roster, "--games=1", "--out", tmp_path / "out")
+        played = (tmp_path / "out" / "jobs").glob("a-b-*/done.json")
+        records.update(path.read_text() for path in played)
+    assert len(records) == 2
+    plans = read_plans(canned.engine.seats)
+    assert [(plan.name, plan.dialect) for plan in plans] == [
+        ("a", None),
+        ("b", str(tmp_path / "b.toml")),
+    ]
 
 
 @pytest.mark.slow

@@ -1,16 +1,20 @@
 """Show a tournament as a table for the terminal, as a leaderboard for the wall, and as files."""
 
 from collections.abc import Iterable, Sequence
+from importlib.resources import files
 from itertools import combinations
 from pathlib import Path
 from statistics import fmean
 from urllib.parse import quote
 
+from tetris_suite.arena.results import Forfeit
 from tetris_suite.arena.tournament.schedule import TournamentKind
 from tetris_suite.arena.tournament.standings import (
+    Showing,
     TeamStanding,
     TournamentGame,
     leads,
+    round_robin_standing,
     round_robin_standings,
     scores_by_seed,
     solo_standings,
@@ -21,7 +25,7 @@ from tetris_suite.core.protocol import messages as m
 
 _MOST_TIES_NAMED = 10
 _GAME_HEADINGS = ("Teams", "Seed", "Winner", "Score", "Lines", "Ending", "Replay")
-_NOT_KNOWN = "-"
+_FOR_BROKEN_BOT = {Showing.NEVER_FINISHED: "never finished", Showing.NEVER_PLAYED: "never played"}
 
 
 class TournamentReport:
@@ -42,14 +46,14 @@ class TournamentReport:
     def lines(self) -> list[str]:
         """Return the standings, and the teams that are tied, as lines for a terminal."""
         rows = [self._cells(standing) for standing in self.standings]
-        return [*table(self._headings(), rows).split("\n"), *self._sentences_on_ties()]
+        return [*table(self._headings(), rows).split("\n"), *self._notes()]
 
-    def leaderboard(self) -> list[m.Answer]:
-        """Return the standings as an engine would answer SCORES, which is what the wall reads."""
-        if not self._is_solo:
-            return [_as_match_record(standing) for standing in self.standings]
-        heading = m.Table("mean score", rules=_NOT_KNOWN, mode=_NOT_KNOWN, chooser=_NOT_KNOWN)
-        return [heading, *map(_as_score, self.standings)]
+    def leaderboard(self, is_final: bool) -> list[m.Answer]:
+        """Return the standings as the answer to SCORES, which is what the wall reads."""
+        figures = "mean score" if self._is_solo else "won-drawn-lost"
+        when = "Final standings" if is_final else "Standings"
+        placings = [m.Placing(each.rank, each.name, self._figure(each)) for each in self.standings]
+        return [m.Ranking(f"{when}: {figures}", final=is_final), *placings]
 
     def write(self, out: Path) -> None:
         """Write the page, the CSV and the JSON in the folder `out`."""
@@ -67,7 +71,13 @@ class TournamentReport:
             "standings": [standing._asdict() for standing in self.standings],
             "games": [_game_json(game) for game in self._games],
         }
-        write_reports(out, title, body=page, rows=rows, content=content)
+        style = files(__package__).joinpath("page.css").read_text("utf-8")
+        write_reports(out, title, body=page, rows=rows, content=content, style=style)
+
+    def _figure(self, standing: TeamStanding) -> str:
+        if self._is_solo:
+            return f"{standing.value:.0f}"
+        return _counts(standing)
 
     def _headings(self) -> list[str]:
         if self._is_solo:
@@ -83,15 +93,27 @@ class TournamentReport:
             counts = [standing.wins, standing.draws, standing.losses]
             form = ".0%"
         interval = "unknown"
-        if standing.low is not None:
+        if standing.showing is not Showing.PLAYED:
+            interval = _FOR_BROKEN_BOT[standing.showing]
+        elif standing.low is not None:
             interval = f"{standing.low:{form}} to {standing.high:{form}}"
         return [standing.rank, standing.name, *counts, f"{standing.value:{form}}", interval]
+
+    def _notes(self) -> list[str]:
+        notes = self._sentences_on_ties()
+        unwon = [game for game in self._games if not all(map(game.counts_for, game.teams))]
+        if unwon:
+            notes.append(
+                f"In {len(unwon)} of the rounds, an earlier release stopped at a forfeit, so "
+                "nobody has won them. Give another --out to play afresh."
+            )
+        return notes
 
     def _sentences_on_ties(self) -> list[str]:
         ties = [
             f"{one.name} and {other.name} cannot be told apart."
             for one, other in combinations(self.standings, 2)
-            if other.name in one.tied_with
+            if other.name in one.tied_with and one.showing is Showing.PLAYED
         ]
         if not ties:
             return []
@@ -112,58 +134,40 @@ class TournamentReport:
         return [
             tag("h2", "Standings"),
             _table("standings", [*self._headings(), ""], rows),
-            tag("p", " ".join(self._sentences_on_ties())),
+            tag("p", " ".join(self._notes())),
         ]
 
     def _cross_table_section(self) -> list[Html]:
+        # A column is too narrow for a name, so it has the number of that team's row.
         names = [standing.name for standing in self.standings]
+        headings = [""]
         rows = []
-        for name in names:
-            cells = [self._cross_table_cell(name, other) for other in names]
-            rows.append([name, *cells])
+        for number, name in enumerate(names, start=1):
+            headings.append(tag("span", str(number), title=name))
+            own_games = [game for game in self._games if name in game.teams]
+            cells = [self._cross_table_cell(name, other, own_games) for other in names]
+            rows.append([tag("span", tag("small", str(number)), f" {name}"), *cells])
         about = "mean lead in score over" if self._is_solo else "wins, draws and losses against"
         return [
             tag("h2", "Cross table"),
-            tag("p", f"Each row has that team's {about} the team of each column."),
-            _table("grid", ["", *names], rows),
+            tag("p", f"Each row has that team's {about} the team with the column's number."),
+            _table("cross", headings, rows),
         ]
 
-    def _cross_table_cell(self, name: str, other: str) -> str:
+    def _cross_table_cell(self, name: str, other: str, own_games: Sequence[TournamentGame]) -> str:
         if name == other:
             return ""
         if self._is_solo:
-            by_seed = leads(scores_by_seed(name, self._games), scores_by_seed(other, self._games))
+            by_seed = leads(scores_by_seed(name, own_games), scores_by_seed(other, self._games))
             lead = fmean(by_seed) if by_seed else 0
-            return _marked(f"{lead:+.0f}", lead)
-        winners = [game.winner for game in self._games if set(game.teams) == {name, other}]
-        wins = winners.count(name)
-        losses = winners.count(other)
-        return _marked(f"{wins}-{winners.count(None)}-{losses}", lead=wins - losses)
+            return _marked(f"{lead:+.0f}", lead, about=f"{name} v {other}")
+        standing = round_robin_standing(name, [game for game in own_games if other in game.teams])
+        lead = (standing.wins or 0) - (standing.losses or 0)
+        return _marked(_counts(standing), lead, about=f"{name} v {other}")
 
 
-def _as_match_record(standing: TeamStanding) -> m.Standing:
-    return m.Standing(
-        name=standing.name,
-        wins=standing.wins or 0,
-        losses=standing.losses or 0,
-        rounds_won=0,
-        rounds_lost=0,
-        rounds_drawn=0,
-    )
-
-
-def _as_score(standing: TeamStanding) -> m.Score:
-    return m.Score(
-        name=standing.name,
-        score=round(standing.value),
-        date=_NOT_KNOWN,
-        reason=_NOT_KNOWN,
-        seed=_NOT_KNOWN,
-        rows=0,
-        level=0,
-        pieces=0,
-        time_ms=0,
-    )
+def _counts(standing: TeamStanding) -> str:
+    return f"{standing.wins}-{standing.draws}-{standing.losses}"
 
 
 def _csv_row(standing: TeamStanding) -> list[object]:
@@ -178,6 +182,7 @@ def _game_json(game: TournamentGame) -> dict[str, object]:
         "teams": game.teams,
         "seed": result.seed,
         "winner": game.winner,
+        "losers": game.losers,
         "reason": result.reason,
         "detail": result.detail,
         "scores": game.scores,
@@ -191,20 +196,31 @@ def _game_cells(game: TournamentGame) -> list[str]:
     result = game.result
     if game.winner is not None:
         winner = game.winner
-    elif len(game.teams) > 1:
+    elif game.is_draw:
         winner = "draw"
+    elif len(game.teams) > 1:
+        winner = "nobody"
     else:
         winner = ""
     scores = " : ".join(str(score) for score in game.scores)
     lines = " : ".join(str(board.lines) for board in result.boards)
-    ending = tag("span", result.reason, tag("small", f" {result.detail}"))
+    forfeits = [_forfeit_note(game, forfeit) for forfeit in result.forfeits]
+    ending = tag("div", result.reason, *forfeits)
     replay = ""
     if game.replay:
         replay = tag("a", "file", href=quote(game.replay))
     return [" v ".join(game.teams), str(result.seed), winner, scores, lines, ending, replay]
 
 
-def _marked(text: str, lead: float) -> Html:
+def _forfeit_note(game: TournamentGame, forfeit: Forfeit) -> Html:
+    """Return what a team did, which opens to show what it wrote."""
+    text = f"{game.teams[forfeit.board - 1]}: {forfeit.detail or forfeit.reason}"
+    if not forfeit.output:
+        return tag("small", text)
+    return tag("details", tag("summary", text), tag("pre", "\n".join(forfeit.output)))
+
+
+def _marked(text: str, lead: float, about: str) -> Html:
     """Return a cell of the cross table, in the colour for a team that leads by this much."""
     if lead > 0:
         colour = "good"
@@ -212,7 +228,7 @@ def _marked(text: str, lead: float) -> Html:
         colour = "bad"
     else:
         colour = "fair"
-    return tag("span", text, class_=f"mark {colour}")
+    return tag("span", text, class_=f"mark {colour}", title=about)
 
 
 def _error_bar(standing: TeamStanding, full_scale: float) -> Html:

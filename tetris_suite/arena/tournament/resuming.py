@@ -9,6 +9,7 @@ import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from tetris_suite.arena.game_jobs import stored_dialect
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.files import write_text
 from tetris_suite.launcher.folder_scan import ProgramFiles
@@ -43,7 +44,10 @@ def note_setup(
 
 def _program_of(team: Team, runner: JobRunner) -> list[object]:
     editions = runner.watch.editions(ProgramFiles(team.bot or team.tbp or "", team.folder))
-    return [team.bot, team.tbp, team.skill, team.style, str(team.folder), editions]
+    program: list[object] = [team.bot, team.tbp, team.skill, team.style, str(team.folder), editions]
+    if team.bot and team.dialect:
+        return [*program, stored_dialect(team.dialect)]
+    return program
 
 
 def _refuse_other_options(jobs: Path, old: Mapping[str, object], new: Mapping[str, object]) -> None:

@@ -14,8 +14,6 @@ from tetris_suite.launcher.jobs import Job, JobOutcome, JobRunner
 from tetris_suite.launcher.specs import SettingValues
 from tetris_suite.launcher.team import Team
 
-_LONGEST_NAME = 32
-
 
 class Tournament:
     """A tournament has the games that are to be played, and the results so far.
@@ -33,6 +31,7 @@ class Tournament:
         think: float,
         engine_options: Sequence[SettingValues],
         for_foreign_player: Sequence[SettingValues],
+        any_process: bool,
     ) -> None:
         self.failures = 0
         """This many games could not be played, through no fault of a team's."""
@@ -42,6 +41,8 @@ class Tournament:
         self._think = think
         self._engine_options = engine_options
         self._for_foreign_player = for_foreign_player
+        self._any_process = any_process
+        self._shown_forfeits: set[tuple[str, str]] = set()
         self._games: dict[Fixture, TournamentGame] = {}
         self._report: TournamentReport | None = None
 
@@ -74,7 +75,8 @@ class Tournament:
         }
 
         def on_end(job: Job, outcome: JobOutcome) -> None:
-            say(self._record(fixture_in[job.folder], job, outcome, out))
+            for line in self._record(fixture_in[job.folder], job, outcome, out):
+                say(line)
             if outcome.result and not outcome.is_resumed:
                 self.report.write(out)
 
@@ -91,12 +93,14 @@ class Tournament:
             runner.run(jobs, on_end, on_tick)
         finally:
             self.report.write(out)
-        if any(game.result.is_forfeit for game in self._games.values()):
+        if any(game.result.forfeits for game in self._games.values()):
             say("Once a bot has been fixed, the same command plays its games again.")
 
     def _job(self, folder: Path, fixture: Fixture) -> Job:
         players = [self._entrant(team) for team in fixture.teams]
-        config = GameConfig(players, self._max_pieces, self._engine_options)
+        config = GameConfig(
+            players, self._max_pieces, self._engine_options, any_process=self._any_process
+        )
         if self._kind == TournamentKind.SOLO and players[0].is_foreign:
             config = config.with_engine_options(*self._for_foreign_player)
         return game_jobs.job_for(folder, config, fixture.seed, keeps_replay=True)
@@ -110,14 +114,15 @@ class Tournament:
             style=team.style,
             tbp=team.tbp,
             think=think,
-            name=team.name[:_LONGEST_NAME],
+            name=team.name,
+            dialect=team.dialect if team.bot else None,
         )
 
-    def _record(self, fixture: Fixture, job: Job, outcome: JobOutcome, out: Path) -> str:
-        """Take in the outcome of a game's job, and return the line that tells of it."""
+    def _record(self, fixture: Fixture, job: Job, outcome: JobOutcome, out: Path) -> list[str]:
+        """Take in the outcome of a game's job, and return the lines that tell of it."""
         if outcome.error:
             self.failures += 1
-            return f"{fixture.title} could not be played: {outcome.error_line}"
+            return [f"{fixture.title} could not be played: {outcome.error_line}"]
 
         result = game_jobs.result_of(outcome, fixture.seed)
         game = TournamentGame(fixture.names, result, replay=_keep_replay(job, out))
@@ -129,7 +134,18 @@ class Tournament:
         line = f"[{count}/{total}] {fixture.title}: {_describe(game)}"
         if outcome.is_resumed:
             line += " (from an earlier run)"
-        return line
+        return [line, *self._lines_on_forfeits(game)]
+
+    def _lines_on_forfeits(self, game: TournamentGame) -> list[str]:
+        """Say what each team did. What it wrote is shown only the first time that it fails so."""
+        lines = []
+        for forfeit in game.result.forfeits:
+            name = game.teams[forfeit.board - 1]
+            lines.append(f"  {name}: {forfeit.detail or forfeit.reason}")
+            if (name, forfeit.detail) not in self._shown_forfeits:
+                self._shown_forfeits.add((name, forfeit.detail))
+                lines += [f"    {line}" for line in forfeit.output]
+        return lines
 
 
 def _keep_replay(job: Job, out: Path) -> str | None:
@@ -149,11 +165,11 @@ def _keep_replay(job: Job, out: Path) -> str | None:
 def _describe(game: TournamentGame) -> str:
     result = game.result
     if len(game.teams) == 1:
-        text = f"score {game.scores[0]}, lines {result.boards[0].lines}, {result.reason}"
-    elif game.winner is None:
-        text = f"a draw, {result.reason}"
-    else:
-        text = f"{game.winner} won, {result.reason}"
-    if result.detail:
-        text += f": {result.detail}"
-    return text
+        return f"score {game.scores[0]}, lines {result.boards[0].lines}, {result.reason}"
+    if game.is_draw:
+        return f"a draw, {result.reason}"
+    if game.winner is None:
+        return "nobody won"
+    if result.forfeits:
+        return f"{game.winner} won, as {game.losers[0]} {result.reason}"
+    return f"{game.winner} won, {result.reason}"

@@ -9,9 +9,11 @@ as the tournament, and must not keep it from exiting.
 """
 
 import contextlib
+import math
 import select
 import socket
 import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -24,6 +26,11 @@ from tetris_suite.core.protocol.enums import ErrorCode, Feature, Phase, Role, Wo
 from tetris_suite.core.protocol.extended_codec import encode
 
 _READ_SIZE = 65536
+_MOST_CONNECTIONS = 100
+"""More could use up the descriptors with which this process starts its games."""
+_SECONDS_FOR_WALL = 5
+"""An open wall asks for the scores more often than this."""
+_SECONDS_TO_PASS_ON = 0.5
 _WELCOME = m.Welcome(Role.SPECTATOR, features=(Feature.LISTING, Feature.SCORES))
 _NO_SEAT = m.Error(
     ErrorCode.SEAT_TAKEN, "This is a tournament: only a running game can be watched."
@@ -40,7 +47,17 @@ class SpectatorRelay:
         self.ports: Mapping[str, int] = {}
         """Each running game's engine has this port, by the game's title."""
         self.scores: Sequence[m.Answer] = ()
+        self._free_slots = threading.Semaphore(_MOST_CONNECTIONS)
+        self._asked_at = -math.inf
+        self._scores_sent = threading.Event()
         threading.Thread(target=self._accept, args=[listener], daemon=True).start()
+
+    def await_scores_sent(self) -> None:
+        """If a wall is open, wait until it has been sent the present scores."""
+        self._scores_sent.clear()
+        if time.monotonic() - self._asked_at < _SECONDS_FOR_WALL:
+            self._scores_sent.wait(_SECONDS_FOR_WALL)
+            time.sleep(_SECONDS_TO_PASS_ON)
 
     def _accept(self, listener: socket.socket) -> None:
         while True:
@@ -50,7 +67,10 @@ class SpectatorRelay:
                 continue
             except OSError:
                 return
-            threading.Thread(target=self._serve, args=[client], daemon=True).start()
+            if self._free_slots.acquire(blocking=False):
+                threading.Thread(target=self._serve, args=[client], daemon=True).start()
+            else:
+                client.close()
 
     def _serve(self, client: socket.socket) -> None:
         with client, contextlib.suppress(OSError):
@@ -58,8 +78,9 @@ class SpectatorRelay:
             for message in _messages_from(client):
                 if isinstance(message, m.Hello) and not _asks_for_listing(message):
                     self._join_game(client, message)
-                    return
+                    break
                 client.sendall(encode(self._answer(message)))
+        self._free_slots.release()
 
     def _answer(self, message: m.ClientMessage) -> Sequence[m.EngineMessage]:
         """Return the answer to a client that only lists rooms and scores."""
@@ -70,6 +91,8 @@ class SpectatorRelay:
                 return [_room(title) for title in self.ports]
             case m.ScoresRequest():
                 scores = self.scores
+                self._asked_at = time.monotonic()
+                self._scores_sent.set()
                 return [*scores, m.Done(len(scores))]
             case m.Ping(text):
                 return [m.Pong(text)]
@@ -102,7 +125,7 @@ def _messages_from(client: socket.socket) -> Iterator[m.ClientMessage]:
 def _relay(client: socket.socket, engine: socket.socket, hello: m.Hello) -> None:
     """Pass all that the engine sends to the client, until either closes.
 
-    Only the client's PINGs go the other way, because a spectator could otherwise pause the bots.
+    Only the client's PINGs go the other way, as nothing else has any use.
     """
     greeting = encode([hello])
     engine.sendall(greeting)

@@ -8,10 +8,15 @@ two teams are compared seed by seed, which takes out the luck of the pieces. The
 interval of their mean difference includes zero.
 
 A round robin ranks by the share of rounds won, with Wilson's interval. Two teams are tied if their
-intervals overlap.
+intervals overlap, unless the better one has clearly won their own rounds too.
+
+Before either figure comes a team's *showing*. A bot that never moves, or never finishes, is broken,
+and it takes no statistics to tell it from one that works.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from enum import StrEnum
 from math import sqrt
 from statistics import fmean, stdev
 from typing import NamedTuple
@@ -22,6 +27,16 @@ _Z = 1.96
 """95% of a normal distribution lies within this many standard deviations of its mean."""
 _STUDENTS_T = {1: 12.71, 2: 4.30, 3: 3.18, 4: 2.78, 5: 2.57}
 """Student's t replaces _Z for a small sample, and depends on its degrees of freedom."""
+_EVEN_SHARE = 0.5
+
+
+class Showing(StrEnum):
+    """A showing is how far a team's bot has got in its games. The best comes first."""
+
+    PLAYED = "played"
+    NEVER_FINISHED = "never-finished"
+    """The bot has moved, but has forfeited every game."""
+    NEVER_PLAYED = "never-played"
 
 
 class TournamentGame(NamedTuple):
@@ -34,15 +49,33 @@ class TournamentGame(NamedTuple):
 
     @property
     def winner(self) -> str | None:
-        """Return the team that won, or None for a draw or a solo game."""
+        """Return the team that won, if one did."""
         if self.result.winner is None:
             return None
         return self.teams[self.result.winner - 1]
 
     @property
+    def losers(self) -> list[str]:
+        """Return the teams that lost or forfeited."""
+        result = self.result
+        if result.winner is None:
+            return [self.teams[forfeit.board - 1] for forfeit in result.forfeits]
+        return [name for name in self.teams if name != self.winner]
+
+    @property
+    def is_draw(self) -> bool:
+        return len(self.teams) > 1 and self.winner is None and not self.losers
+
+    def counts_for(self, name: str) -> bool:
+        """Say whether this team has an outcome. In release 1.0, a forfeiter's rival got none."""
+        if name not in self.teams:
+            return False
+        return len(self.teams) == 1 or self.is_draw or name == self.winner or name in self.losers
+
+    @property
     def scores(self) -> list[int]:
         """Return each board's score. A solo game that was forfeited scores nothing."""
-        if len(self.teams) == 1 and self.result.is_forfeit:
+        if len(self.teams) == 1 and self.result.forfeits:
             return [0]
         return [board.score for board in self.result.boards]
 
@@ -62,6 +95,7 @@ class TeamStanding(NamedTuple):
     """The value's confidence interval runs from `low` to `high`. One solo game gives none."""
     rank: int = 0
     tied_with: Sequence[str] = ()
+    showing: Showing = Showing.PLAYED
 
 
 def solo_standings(names: Sequence[str], games: Sequence[TournamentGame]) -> list[TeamStanding]:
@@ -74,14 +108,26 @@ def solo_standings(names: Sequence[str], games: Sequence[TournamentGame]) -> lis
         return margin is None or abs(fmean(differences)) <= margin
 
     standings = [_solo_standing(name, list(scores[name].values())) for name in names]
-    return _ranked(standings, are_tied)
+    return _ranked(standings, games, are_tied)
 
 
 def round_robin_standings(
     names: Sequence[str], games: Sequence[TournamentGame]
 ) -> list[TeamStanding]:
     """Return these teams' standings by their share of wins, best first."""
-    return _ranked([_round_robin_standing(name, games) for name in names], _intervals_overlap)
+    rounds_of: dict[frozenset[str], list[TournamentGame]] = defaultdict(list)
+    for game in games:
+        rounds_of[frozenset(game.teams)].append(game)
+
+    def are_tied(one: TeamStanding, other: TeamStanding) -> bool:
+        better = max(one, other, key=lambda standing: standing.value)
+        own_rounds = rounds_of[frozenset((one.name, other.name))]
+        is_clear_winner = (round_robin_standing(better.name, own_rounds).low or 0) > _EVEN_SHARE
+        if is_clear_winner and one.value != other.value:
+            return False
+        return _intervals_overlap(one, other)
+
+    return _ranked([round_robin_standing(name, games) for name in names], games, are_tied)
 
 
 def scores_by_seed(name: str, games: Sequence[TournamentGame]) -> dict[int, int]:
@@ -103,11 +149,11 @@ def _solo_standing(name: str, scores: Sequence[int]) -> TeamStanding:
     return standing._replace(low=max(0, mean - margin), high=mean + margin)
 
 
-def _round_robin_standing(name: str, games: Sequence[TournamentGame]) -> TeamStanding:
-    own = [game for game in games if name in game.teams]
-    winners = [game.winner for game in own]
-    wins = winners.count(name)
-    draws = winners.count(None)
+def round_robin_standing(name: str, games: Sequence[TournamentGame]) -> TeamStanding:
+    """Return one team's counts and share in these rounds, without a rank."""
+    own = [game for game in games if game.counts_for(name)]
+    wins = len([game for game in own if game.winner == name])
+    draws = len([game for game in own if game.is_draw])
     share = (wins + draws / 2) / len(own) if own else 0
     # Most bots play the same round from either board, so a pair's two on one seed are one trial.
     trials = {(game.result.seed, frozenset(game.teams)) for game in own}
@@ -130,15 +176,39 @@ def _intervals_overlap(one: TeamStanding, other: TeamStanding) -> bool:
     return higher_start <= lower_end
 
 
+def _showing(name: str, games: Sequence[TournamentGame]) -> Showing:
+    own = [(game.teams.index(name) + 1, game.result) for game in games if name in game.teams]
+    if all(board in result.idle_boards for board, result in own):
+        return Showing.NEVER_PLAYED
+    if all(board in result.idle_boards or result.has_forfeited(board) for board, result in own):
+        return Showing.NEVER_FINISHED
+    return Showing.PLAYED
+
+
 def _ranked(
-    standings: Sequence[TeamStanding], are_tied: Callable[[TeamStanding, TeamStanding], bool]
+    standings: Sequence[TeamStanding],
+    games: Sequence[TournamentGame],
+    are_tied: Callable[[TeamStanding, TeamStanding], bool],
 ) -> list[TeamStanding]:
-    """Sort the standings, and fill in their ranks and ties. Equal values share a rank."""
+    """Sort the standings, and fill in their ranks and ties. Equals share a rank, in name order."""
+
+    def order(standing: TeamStanding) -> tuple[int, float]:
+        # Gravity alone can score, but that is no merit.
+        value = 0 if standing.showing is Showing.NEVER_PLAYED else standing.value
+        return list(Showing).index(standing.showing), -value
+
+    standings = [each._replace(showing=_showing(each.name, games)) for each in standings]
+    standings.sort(key=lambda each: (order(each), each.name.casefold()))
     ranked = []
-    for standing in sorted(standings, key=lambda each: each.value, reverse=True):
-        others = [other for other in standings if other.name != standing.name]
-        better = [other for other in others if other.value > standing.value]
-        tied_with = [other.name for other in others if are_tied(standing, other)]
+    for standing in standings:
+        better = [other for other in standings if order(other) < order(standing)]
+        tied_with = [
+            other.name
+            for other in standings
+            if other.name != standing.name
+            and other.showing is standing.showing
+            and (order(other) == order(standing) or are_tied(standing, other))
+        ]
         ranked.append(standing._replace(rank=len(better) + 1, tied_with=tied_with))
     return ranked
 

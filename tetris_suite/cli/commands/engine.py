@@ -5,7 +5,7 @@ import socket
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
@@ -34,6 +34,9 @@ from tetris_suite.launcher.reports import warning_report
 from tetris_suite.launcher.specs import EngineSpec, SettingValues
 from tetris_suite.server.engine.limits import LIMIT_SETTINGS, Limits
 from tetris_suite.terminal.config.settings_file import Config
+
+if TYPE_CHECKING:
+    from tetris_suite.server.engine.arena_sessions import ArenaSeats
 
 
 class EngineOptions(NamedTuple):
@@ -102,6 +105,8 @@ engine_options = options.combined(
 @first_game_options(hidden=True)
 @click.option("--new-main", is_flag=True, hidden=True)  # `tetris play` asks for a new game.
 @click.option("--listen-fd", type=int, hidden=True)  # See EngineSpec.
+@click.option("--seats", hidden=True)
+@click.option("--seats-fd", type=int, hidden=True)
 def command(
     host: str,
     port: int,
@@ -109,6 +114,8 @@ def command(
     first_game: FirstGameOptions,
     new_main: bool,
     listen_fd: int | None,
+    seats: str | None,
+    seats_fd: int | None,
 ) -> None:
     """Serve games until a signal stops us."""
     from tetris_suite.server.engine.server import ServerConfig, serve
@@ -131,6 +138,9 @@ def command(
         first_game=first_game.wish(),
         keeps_main=not new_main,
     )
+    if seats and seats_fd is not None:
+        arena = _arena_seats(seats, seats_fd, usual_dialect=engine.dialect)
+        server_config = server_config._replace(arena=arena)
     listener = options.open_listener(host, port, listen_fd)
 
     def announce() -> None:
@@ -140,6 +150,17 @@ def command(
 
     with _reporting_warnings():
         serve(listener, server_config, on_ready=announce)
+
+
+def _arena_seats(seats: str, descriptor: int, usual_dialect: SettingValues) -> "ArenaSeats":
+    from tetris_suite.core.protocol.seat_channel import read_plans
+    from tetris_suite.server.engine.arena_sessions import ArenaSeats
+
+    plans = read_plans(seats)
+    dialects = [
+        load_dialect({"dialect": plan.dialect} if plan.dialect else usual_dialect) for plan in plans
+    ]
+    return ArenaSeats(socket.socket(fileno=descriptor), plans, dialects)
 
 
 @contextmanager

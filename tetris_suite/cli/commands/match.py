@@ -15,7 +15,6 @@ from tetris_suite.arena.config import Entrant, GameConfig
 from tetris_suite.arena.results import GameProgress, GameResult
 from tetris_suite.base.files import write_text
 from tetris_suite.base.setting_types import Choice, Number
-from tetris_suite.base.text import printable
 from tetris_suite.bots.skills import SKILLS, Skill
 from tetris_suite.cli.option_groups import BotOptions, bot_options, setting_options
 from tetris_suite.cli.options import check_one_occupant, checked, output_option, program_option
@@ -27,6 +26,7 @@ from tetris_suite.cli.series import (
     PIECE_LIMITS,
     SEEDS,
     SeriesOptions,
+    any_process_option,
     clear_progress,
     series_options,
     show_progress,
@@ -61,6 +61,7 @@ _DEFAULTS_IN_HELP = {
 )
 @checked("--max-pieces", PIECE_LIMITS, default=2000, about="Stop a game after this many.")
 @checked("--jobs", JOB_COUNTS, default=1, about="How many games run at once.")
+@any_process_option
 @output_option("--json", "Write each game's result here.")
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Write a report here.")
 @setting_options("settings", GAME_SETTINGS, defaults=_DEFAULTS_IN_HELP)
@@ -75,6 +76,7 @@ def command(
     seed: int | None,
     max_pieces: int,
     jobs: int,
+    any_process: bool,
     json: Path | None,
     out: Path | None,
     series: SeriesOptions,
@@ -83,16 +85,21 @@ def command(
     choosing = _chooser(chooser, chooser_cmd)
     playing = _player(player, player_cmd, bot)
     engine_options = [*series.engine_options(_defaults_for(playing, choosing)), {"boards": 1}]
-    config = GameConfig([playing], max_pieces, engine_options, chooser=choosing)
+    config = GameConfig([playing], max_pieces, engine_options, choosing, any_process)
     if seed is None:
         seed = random.randrange(_RANDOM_SEEDS)
     seeds = range(seed, seed + games)
     played: list[GameResult] = []
+    shown_details: set[str] = set()
 
     def on_result(result: GameResult) -> None:
+        # A program that fails alike in every game has its traceback shown once.
+        is_news = result.detail not in shown_details
+        shown_details.add(result.detail)
         played.append(result)
         clear_progress()
-        _print_game(result, f"game {seeds.index(result.seed) + 1} of {games}")
+        title = f"game {seeds.index(result.seed) + 1} of {games}"
+        _print_game(result, title, shows_output=is_news)
 
     def on_progress(progress: GameProgress) -> None:
         title = f"game {len(played) + 1} of {games}"
@@ -153,14 +160,16 @@ def _defaults_for(player: Entrant, chooser: Entrant | None) -> SettingValues:
     return AMONG_OUR_BOTS
 
 
-def _print_game(result: GameResult, title: str) -> None:
+def _print_game(result: GameResult, title: str, shows_output: bool) -> None:
     [board] = result.boards
     click.echo(
         f"{title}: seed {result.seed}, lines {board.lines}, "
         f"score {board.score}, pieces {board.pieces}, {result.full_reason}"
     )
-    if result.detail:
-        click.echo(f"  {printable(result.detail)}")
+    for forfeit in result.forfeits:
+        say(f"  {forfeit.detail}")
+        if shows_output:
+            say(*(f"    {line}" for line in forfeit.output))
 
 
 def _report(played: Sequence[GameResult], json_file: Path | None, out: Path | None) -> None:

@@ -2,8 +2,10 @@
 
 import math
 import os
+import signal
+import sys
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +32,7 @@ from tetris_suite.cli.series import (
     PIECE_LIMITS,
     SEEDS,
     SeriesOptions,
+    any_process_option,
     clear_progress,
     series_options,
     show_progress,
@@ -98,6 +101,7 @@ _wall_options = combined(
 @checked(
     "--jobs", JOB_COUNTS, default=None, about="Games at once.  [default: a core for each program]"
 )
+@any_process_option
 @_wall_options
 @setting_options("settings", GAME_SETTINGS, defaults=_DEFAULTS_IN_HELP)
 @setting_options("round_settings", _ROUND_SETTINGS)
@@ -112,6 +116,7 @@ def command(
     max_pieces: int,
     think: float,
     jobs: int | None,
+    any_process: bool,
     wall: TournamentWallOptions,
     round_settings: SettingValues,
     series: SeriesOptions,
@@ -135,6 +140,7 @@ def command(
         think=think,
         engine_options=_engine_options(kind, duel, series, round_settings),
         for_foreign_player=series.engine_options(FOR_FOREIGN_PLAYER),
+        any_process=any_process,
     )
     deciding_options = {
         "game": kind,
@@ -155,6 +161,8 @@ def command(
             say(*note_setup(runner, deciding_options, teams, games))
             _play(tournament, runner, relay)
             say("", *tournament.report.lines(), f"See {out / 'index.html'}")
+            if relay:
+                _show_final_standings(tournament, relay)
     except KeyboardInterrupt:
         clear_progress()
         print_error("interrupted. The same command goes on from here.")
@@ -234,7 +242,13 @@ def _wall_if_asked_for(wall: TournamentWallOptions) -> Iterator[SpectatorRelay |
 
     listener = sockets.listen(sockets.LOOPBACK, 0)
     relay_host, relay_port = sockets.address_of(listener)
-    gateway = GatewaySpec(engine_host=relay_host, engine_port=relay_port, host=host, url=wall.url)
+    gateway = GatewaySpec(
+        engine_host=relay_host,
+        engine_port=relay_port,
+        host=host,
+        url=wall.url,
+        limits={"max-bots": 0},
+    )
     env = {sockets.PASSWORD_VARIABLE: wall.password or ""}
     with Supervisor() as supervisor:
         start_web_gateway(supervisor, page, gateway, env)
@@ -251,6 +265,18 @@ def _play(tournament: Tournament, runner: JobRunner, relay: SpectatorRelay | Non
         show_progress("; ".join(counts))
         if relay:
             relay.ports = {title: game.port for title, game in running.items()}
-            relay.scores = tournament.report.leaderboard()
+            relay.scores = tournament.report.leaderboard(is_final=False)
 
     tournament.play(runner, say_over_progress, on_progress)
+
+
+def _show_final_standings(tournament: Tournament, relay: SpectatorRelay) -> None:
+    """Keep the wall up for a person at a terminal. A script waits only until open walls have it."""
+    relay.ports = {}
+    relay.scores = tournament.report.leaderboard(is_final=not tournament.failures)
+    with suppress(KeyboardInterrupt):
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            say("The wall shows the standings. Press Ctrl-C to stop.")
+            while True:
+                signal.pause()
+        relay.await_scores_sent()

@@ -442,6 +442,23 @@ class Standing:
 
 
 @dataclass(frozen=True)
+class Ranking:
+    """RANKING starts a tournament's standings, which its relay sends in answer to SCORES."""
+
+    title: str
+    final: bool = False
+
+
+@dataclass(frozen=True)
+class Placing:
+    """PLACING is the next team of the RANKING. `figure` is its result, in words for people."""
+
+    rank: int
+    name: str
+    figure: str
+
+
+@dataclass(frozen=True)
 class Part:
     """PART is the next stretch of a file, in the answer to REPLAY. It may have any characters."""
 
@@ -566,6 +583,6 @@ ClientMessage = Hello | Greeting | Command | Request | Ping | Error
 MatchMessage = Garbage | Incoming | Attack | Round | Match | Rival | Offered
 BoardMessage = Piece | Next | Offer | Held | Clear | Finesse | Result | Status
 GameMessage = BoardMessage | Seats | Rank | Saved | MatchMessage
-Answer = Table | Score | Standing | Part | Occupant | Done
+Answer = Table | Score | Standing | Ranking | Placing | Part | Occupant | Done
 """An answer is one line of what an engine replies to a Request."""
 EngineMessage = Marker | Diff | TextLine | Welcome | GameMessage | Answer | RoomInfo | Pong | Error

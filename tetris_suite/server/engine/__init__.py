@@ -10,6 +10,7 @@ Start with `server`, and then follow a client inwards:
       score_requests   which answers SCORES and REPLAY
       playing_on       which rebuilds a game for a HELLO that names a replay
       moderation       which answers the admin's requests
+    arena_sessions   take the session's place in an engine that plays one game for the arena
     lobby            finds or makes its room
     restoring        or brings it back from before a restart, out of `room_files`
     live_room        runs that room against the real clock

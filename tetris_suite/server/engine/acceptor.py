@@ -12,6 +12,8 @@ import logging
 import os
 import resource
 import socket
+from collections.abc import Callable
+from typing import Protocol
 
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.diffs import MARKER
@@ -20,7 +22,6 @@ from tetris_suite.core.protocol.extended_codec import encode
 from tetris_suite.server.engine.connection import Connection
 from tetris_suite.server.engine.identity import Ends
 from tetris_suite.server.engine.lobby import Lobby
-from tetris_suite.server.engine.restoring import Restorer
 from tetris_suite.server.engine.session import ClientSession
 from tetris_suite.server.room.member import RefusalError
 
@@ -36,15 +37,25 @@ _OUT_OF_RESOURCES = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM)
 _NO_DESCRIPTORS = "This engine is out of file descriptors. Try again later."
 
 
+class Session(Protocol):
+    """A session is whatever handles a new connection."""
+
+    connection: Connection
+
+
+NewSession = Callable[[Ends, Lobby, Callable[[], None]], Session]
+"""This makes a session, which calls the last argument when its connection has gone."""
+
+
 class Acceptor:
     """An acceptor takes clients from a listening socket, from when it is made until `close`."""
 
     def __init__(
-        self, listener: socket.socket, lobby: Lobby, restorer: Restorer | None = None
+        self, listener: socket.socket, lobby: Lobby, new_session: NewSession = ClientSession
     ) -> None:
         self._listener = listener
         self._lobby = lobby
-        self._restorer = restorer
+        self._new_session = new_session
         self._loop = lobby.loop
         self._connection_count = 0
         self._starting: set[asyncio.Task[object]] = set()
@@ -58,6 +69,15 @@ class Acceptor:
         self._loop.remove_reader(self._listener)
         self._listener.close()
         self._give_up_spare_descriptor()
+
+    def adopt(self, client: socket.socket, new_session: NewSession) -> None:
+        """Serve a connection that another process has accepted. No crowd at our port stops it."""
+        try:
+            ends = _ends_of(client, *client.getpeername()[:2])
+        except OSError:  # The client has gone already.
+            client.close()
+        else:
+            self._start(client, new_session(ends, self._lobby, self._on_gone).connection)
 
     def _start_accepting(self) -> None:
         self._loop.add_reader(self._listener, self._accept)
@@ -81,7 +101,7 @@ class Acceptor:
         try:
             self._check_limits(client)
             ends = _ends_of(client, host, port)
-            session = ClientSession(ends, self._lobby, self._on_gone, self._restorer)
+            session = self._new_session(ends, self._lobby, self._on_gone)
         except RefusalError as refusal:
             _refuse(client, str(refusal))
         except OSError:  # The client has gone already.

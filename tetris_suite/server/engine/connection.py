@@ -26,6 +26,7 @@ from typing import Protocol
 from tetris_suite.base.sockets import format_address
 from tetris_suite.core.protocol import messages as m
 from tetris_suite.core.protocol.client_decoder import ClientDecoder
+from tetris_suite.core.protocol.dialect import Dialect
 from tetris_suite.core.protocol.enums import Word
 from tetris_suite.server.engine.addresses import BURST, Address
 from tetris_suite.server.engine.identity import Ends
@@ -85,6 +86,7 @@ class TimerName(Enum):
     SIGN_OF_LIFE = auto()
     KEEPALIVE = auto()
     PAUSE_AFTER = auto()
+    UNDECIDED = auto()
 
 
 class ConnectionHandler(Protocol):
@@ -106,7 +108,9 @@ class ConnectionHandler(Protocol):
 class Connection(asyncio.BufferedProtocol):
     """A connection is one client's socket. Making one at a full address raises RefusalError."""
 
-    def __init__(self, ends: Ends, lobby: Lobby, handler: ConnectionHandler) -> None:
+    def __init__(
+        self, ends: Ends, lobby: Lobby, handler: ConnectionHandler, dialect: Dialect
+    ) -> None:
         self.account = lobby.accounts.enter(ends.address)
         self.name = format_address(ends.host, ends.port)
         """The log calls the client by this name."""
@@ -117,7 +121,7 @@ class Connection(asyncio.BufferedProtocol):
         self._loop = lobby.loop
         self._limits = lobby.limits
         self._handler = handler
-        self._decoder = ClientDecoder(lobby.config.dialect)
+        self._decoder = ClientDecoder(dialect)
         self._buffer = bytearray(_READ_SIZE)
         self._stop_reasons: set[StopReason] = set()
         self._timers: dict[TimerName | StopReason, asyncio.TimerHandle] = {}

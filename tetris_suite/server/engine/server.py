@@ -6,8 +6,9 @@ import secrets
 import signal
 import socket
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tetris_suite.base.log import logging_to_stderr, warn_user
 from tetris_suite.base.process import (
@@ -34,7 +35,11 @@ from tetris_suite.server.engine.lobby import Lobby
 from tetris_suite.server.engine.password import PasswordCheck
 from tetris_suite.server.engine.restoring import Restorer
 from tetris_suite.server.engine.room_files import RoomFiles
+from tetris_suite.server.engine.session import ClientSession
 from tetris_suite.server.room.config import RoomConfig
+
+if TYPE_CHECKING:
+    from tetris_suite.server.engine.arena_sessions import ArenaSeats
 
 _DESCRIPTORS_FOR_FILES = 64
 _QUIZ_COLUMNS = 10
@@ -63,6 +68,8 @@ class ServerConfig(NamedTuple):
     """`main` starts with this game, whose settings then replace the engine's."""
     keeps_main: bool = True
     """`main` is restored after a restart. That is not wanted of an engine for just one game."""
+    arena: "ArenaSeats | None" = None
+    """The engine plays one game for the arena, and its own port is only for watching."""
 
 
 def serve(listener: socket.socket, config: ServerConfig, on_ready: Callable[[], None]) -> None:
@@ -104,7 +111,13 @@ def run_engine(
         if recorder and recorder.archive and room_files:
             recorder.archive.unfinished.start_settling()
             restorer = Restorer(lobby, room_files, recorder)
-        acceptor = Acceptor(listener, lobby, restorer)
+        if config.arena:
+            from tetris_suite.server.engine.arena_sessions import ArenaChannel, WatcherSession
+
+            acceptor = Acceptor(listener, lobby, WatcherSession)
+            ArenaChannel(config.arena, lobby, acceptor)
+        else:
+            acceptor = Acceptor(listener, lobby, partial(ClientSession, restorer=restorer))
         await until_stopped()
         acceptor.close()
         lobby.close()

@@ -52,7 +52,7 @@ class ClientSession:
         on_gone: Callable[[], None],
         restorer: Restorer | None = None,
     ) -> None:
-        self.connection = Connection(ends, lobby, handler=self)
+        self.connection = Connection(ends, lobby, handler=self, dialect=lobby.config.dialect)
         self.member = Member(
             peer=self.connection,
             address=self.connection.name,

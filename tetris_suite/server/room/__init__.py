@@ -7,6 +7,7 @@ Start with `room`, which shows how the parts fit together:
       pauses        what is pausing the game
       playfield     one board's game and its clock, with a `game_record` for its journal
       audience      who is sent what, through one `broadcast` for each board
+    tied_seat     a seat that one program has for a whole game in the arena
     saved         what a room saves, to be restored after a restart
     contest       what a room asks of the next two
     solo          the contest of a room with one board: one game after another

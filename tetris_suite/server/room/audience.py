@@ -60,6 +60,10 @@ class Audience:
         marker = MARKER + self._dialect.line_ending
         self._broadcasts[1].add(member, self._playfields[1].board(), preamble=marker)
 
+    def show_board(self, member: Member) -> None:
+        """Show a quiz-protocol client the board at which it is about to sit."""
+        self._broadcasts[member.board].add(member, self._playfields[member.board].board())
+
     def switch_board(self, member: Member, board: int) -> None:
         """Show a quiz-protocol client another board. That takes a diff, as it cannot be cleared."""
         self.remove(member)
@@ -75,7 +79,8 @@ class Audience:
                 state += self._offers_elsewhere(member.board)
             board = self._playfields[member.board].board()
             # In a dialect without line endings, the diffs sent so far have left a line open.
-            end_of_line = b"" if self._dialect.line_ending else b"\n"
+            dialect = member.dialect or self._dialect
+            end_of_line = b"" if dialect.line_ending else b"\n"
             broadcast.add(member, [welcome, *board, *state], preamble=end_of_line)
         elif member in self._seating:  # The end of a game may have disconnected it already.
             broadcast.add(member, [welcome, *state])

@@ -40,7 +40,7 @@ class Broadcast:
         self.remove(member)
         encode_for_member: _Encode = encode
         if not member.extended:
-            encode_for_member = QuizEncoder(self._dialect, member.role).write
+            encode_for_member = QuizEncoder(member.dialect or self._dialect, member.role).write
         if data := preamble + encode_for_member(_visible_to(member.role, state)):
             member.peer.send(data)
 

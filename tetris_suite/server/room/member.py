@@ -5,6 +5,7 @@ from typing import Protocol
 
 from tetris_suite.core.game.person import QUIZ_CLIENT, Person
 from tetris_suite.core.protocol import messages as m
+from tetris_suite.core.protocol.dialect import Dialect
 from tetris_suite.core.protocol.enums import ErrorCode, Role
 
 
@@ -39,6 +40,8 @@ class Member:
     is_choosing: bool = False
     """The member is an active chooser: it has picked, or has sent HELLO for that seat."""
 
+    dialect: Dialect | None = None
+    """The member has this dialect, in place of the room's."""
     extended: bool = False
     """The member has sent HELLO, and so speaks the extended protocol."""
     token: str | None = None

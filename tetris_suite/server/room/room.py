@@ -220,6 +220,19 @@ class Room:
         if self.contest.phase is not Phase.WAITING:
             member.is_ready = True
 
+    def seat_for_good(self, member: Member, seat: Seat, welcome: m.Welcome) -> None:
+        """Seat the member of a `TiedSeat`. If it sits there already, welcome its new connection."""
+        if member.role is None:
+            self._seat(member, seat, welcome)
+            member.has_claimed = True
+            return
+        playfield = self.playfields[seat.board]
+        if member.is_choosing:
+            playfield.add_chooser(self.now, member.person, member.bot)
+        self.contest.update()
+        playfield.advance(self.now)
+        self.audience.welcome(member, welcome)
+
     def _welcome(self, hello: m.Hello, seat: Seat, token: str) -> m.Welcome:
         mentions_boards = self.config.is_versus or hello.board or hello.room_settings
         board = seat.board if mentions_boards else None
@@ -419,7 +432,8 @@ class Room:
         """Start waiting for a quiz-protocol chooser's picks, now that it has made one."""
         chooser.is_choosing = True
         self.playfields[chooser.board].add_chooser(self.now, chooser.person, chooser.bot)
-        if "offer" not in self.config.dialect.lines:
+        dialect = chooser.dialect or self.config.dialect
+        if not chooser.extended and "offer" not in dialect.lines:
             log.info(
                 "%s: a quiz-protocol chooser is picking without seeing the offers; "
                 "start the engine with --dialect text to send them",

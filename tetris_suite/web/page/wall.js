@@ -6,7 +6,7 @@ import { byId, oncePerFrame, setText } from "./dom.js";
 import { invitationFigure } from "./notice.js";
 import { tidyAddress } from "./store.js";
 import { RoomCards } from "./wall_rooms.js";
-import { ScorePages } from "./wall_scores.js";
+import { FinalStandings, ScorePages } from "./wall_scores.js";
 
 /** @import { ScoreTable, WallNews, WallRoom } from "../wall_messages.js" */
 
@@ -22,6 +22,7 @@ class Wall {
   #cards = new RoomCards((room) => this.#connection.send({ type: "who", room }));
   #firstTable = new ScorePages((label) => this.#admin.managePerson(label));
   #otherTables = new ScorePages((label) => this.#admin.managePerson(label));
+  #finalStandings = new FinalStandings();
   /** Nobody scrolls a projector, so all that does not fit is shown page by page. */
   #turn = 0;
   #turnTimer = 0;
@@ -35,6 +36,7 @@ class Wall {
       this.#admin.onRefused(text);
       return true;
     },
+    onLost: () => this.#tournament === "final",
   });
   #admin;
 
@@ -52,6 +54,10 @@ class Wall {
     // An address that ends in a bare `#admin` asks for the password.
     if (ticket === "") this.#admin.askForPassword();
     else this.#connection.open();
+  }
+
+  get #tournament() {
+    return this.#tables.at(0)?.tournament;
   }
 
   /** @param {WallNews} news @param {boolean} isFirst */
@@ -83,6 +89,11 @@ class Wall {
   #draw() {
     // A click is lost if its button is replaced between the press and the release.
     if (document.querySelector(".manage:active")) return;
+    document.body.dataset.tournament = this.#tournament ?? "";
+    if (this.#tournament === "final") {
+      this.#finalStandings.draw(this.#tables[0]);
+      return;
+    }
     this.#cards.draw(this.#rooms, this.#turn);
     this.#otherTables.root.hidden = this.#tables.length < 2;
     this.#firstTable.draw(this.#tables.slice(0, 1), this.#turn);

@@ -1,10 +1,12 @@
-// A part of the wall's leaderboard. It shows one page of one table at a time.
+// The wall's tables. A part of the leaderboard shows one page of one table at a time.
 
 import { manageButton } from "./admin.js";
-import { element, hasChanged, setText } from "./dom.js";
-import { pagesOf } from "./fitting.js";
+import { byId, element, hasChanged, setText } from "./dom.js";
+import { fitCells, holdsItsContent, pagesOf } from "./fitting.js";
 
 /** @import { ScoreRow, ScoreTable } from "../wall_messages.js" */
+
+const COLUMN_COUNTS = [1, 2, 3, 4];
 
 export class ScorePages {
   #title = element("span");
@@ -45,14 +47,42 @@ export class ScorePages {
   }
 
   /** @param {ScoreRow} row */
-  #item({ rank, label, isBot, figure }) {
-    return element(
-      "li",
-      "",
-      element("span", "rank", `${rank}`),
-      element("span", "name", isBot ? `${label} (bot)` : label),
-      element("b", "", figure),
-      manageButton("", label, () => this.#onManage(label)),
-    );
+  #item(row) {
+    const item = scoreItem(row);
+    item.append(manageButton("", row.label, () => this.#onManage(row.label)));
+    return item;
   }
+}
+
+/** A tournament's final standings fill the wall, in as many columns as give the largest text. */
+export class FinalStandings {
+  #root = byId("final");
+
+  /** @param {ScoreTable} table */
+  draw(table) {
+    const root = this.#root;
+    if (!hasChanged(root, [table, root.clientWidth, root.clientHeight])) return;
+    const list = element("ol", "", ...table.rows.map(scoreItem));
+    root.replaceChildren(element("h2", "", table.title), list);
+
+    const fits = () => holdsItsContent(root) && holdsItsContent(list);
+    /** @param {number} columns */
+    const sizeIn = (columns) => {
+      list.style.setProperty("--rows", `${Math.ceil(table.rows.length / columns)}`);
+      return fitCells(root, root.clientHeight / 12, fits);
+    };
+    const sizes = COLUMN_COUNTS.map(sizeIn);
+    sizeIn(COLUMN_COUNTS[sizes.indexOf(Math.max(...sizes))]);
+  }
+}
+
+/** @param {ScoreRow} row */
+function scoreItem({ rank, label, isBot, figure }) {
+  return element(
+    "li",
+    "",
+    element("span", "rank", `${rank}`),
+    element("span", "name", isBot ? `${label} (bot)` : label),
+    element("b", "", figure),
+  );
 }
