@@ -27,6 +27,8 @@ FULL_SPECS = [
         public_scores=True,
         first_game={"continue": "game.replay"},
         listen_fd=3,
+        seats="[]",
+        seats_fd=4,
     ),
     ConsoleSpec(
         role="both",
