@@ -100,6 +100,7 @@ def test_source_code_that_is_edited_while_it_runs_is_noticed(name):
     assert len({*run.first, *between, *Run().first}) == 3
     [line] = run.said
     assert "has changed during this run" in line
+    assert run.watch.edited == [Path("red").resolve()]
 
 
 def test_source_code_that_a_compiler_writes_again_is_no_change():

@@ -12,7 +12,7 @@ from typing import NamedTuple
 Listing = dict[str, list[int]]
 """A listing gives each file's size and times, by its path from the folder that was listed."""
 
-MOST_ENTRIES = 200_000
+MOST_ENTRIES = 100_000
 JOBS = "jobs"
 LOCK = "lock"
 """A report's folder is known by the file JOBS/LOCK in it."""

@@ -54,12 +54,13 @@ class _WatchedFolder:
         self.root = root
         self.has_run = False
         """A job has been running here at some time since the last look."""
+        self.is_edited = False
+        """It has been edited during this run."""
         self._store = store
         self._ignored = ignored
         self._say = say
         self._is_too_large = False
         self._rests_until = 0.0
-        self._told: set[str] = set()
         self.record = self._open()
 
     @property
@@ -78,7 +79,11 @@ class _WatchedFolder:
         self.record.files = files
         if edits:
             self.record.edition = _new_edition()
-            self._tell(edits[0], "during this run. Run it again, to replace the earlier results")
+            if not self.is_edited:
+                self._tell(
+                    edits[0], "during this run. Run it again, to replace the earlier results"
+                )
+            self.is_edited = True
         self._save(self.record)
 
     def _open(self) -> _Record:
@@ -133,8 +138,7 @@ class _WatchedFolder:
         return True
 
     def _tell(self, name: str, when: str) -> None:
-        if when not in self._told and not self._is_too_large:
-            self._told.add(when)
+        if not self._is_too_large:
             self._say(f"{self.root / name} has changed {when}.")
 
     def _save(self, record: _Record) -> None:
@@ -155,6 +159,11 @@ class FolderWatch:
         self._folders: dict[Path, _WatchedFolder] = {}
         self._roots: dict[ProgramFiles, list[Path]] = {}
         self._running: list[ProgramFiles] = []
+
+    @property
+    def edited(self) -> list[Path]:
+        """These folders were edited during this run, so some of its results may be out of date."""
+        return [root for root, folder in self._folders.items() if folder.is_edited]
 
     def editions(self, program: ProgramFiles) -> list[str]:
         """Return what stands for the present state of a program's files.

@@ -163,6 +163,10 @@ class JobRunner:
                 one.cleanup.close()
             self.watch.catch_up()
 
+    def forget(self, job: Job) -> None:
+        """Have the next run do this job again, whatever has changed by then."""
+        (job.folder / _RECORD).unlink(missing_ok=True)
+
     def _start_more(
         self,
         waiting: Iterator[Job],

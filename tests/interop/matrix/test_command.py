@@ -58,6 +58,9 @@ def test_a_whole_run_and_its_resumption(tmp_path):
     assert (option, read_dialect(dialect).eol) == ("--client-dialect", "none")
     assert Path(dialect).is_relative_to(tmp_path / "the report")
 
+    [checked] = tmp_path.glob("the report/jobs/engine-b-*")
+    assert not (checked / "done.json").exists()
+
     module.write_text("echo no library; exit 3")
     text, again = run()
     assert f"{module} has changed since the last run" in text

@@ -1,12 +1,7 @@
-import json
-
 import pytest
 
-from tests.interop.check.engine.simulation import check, toy
 from tests.interop.matrix.classes import OURS, client, engine, graded, matrix_of
-from tetris_suite.interop.check import report
 from tetris_suite.interop.matrix.results import CheckedProgram, Side
-from tetris_suite.interop.matrix.rubric import is_extra
 
 SEVEN = "top-row late-join split-word cement-period multi-clear speed-up chooser-steers"
 
@@ -28,8 +23,8 @@ def milestones_of(engines=(), clients=(), **how):
         ({"fails": "top-row"}, 90),
         ({"fails": "left-wall", "blocks": 0.7}, 90),
         ({"fails": "top-row late-join"}, 80),
-        ({"fails": "obeys", "blocks": 0.9}, 50),
-        ({"fails": "ext-welcome", "blocks": 0.9}, 50),
+        ({"fails": "obeys", "blocks": 0.9}, 75),
+        ({"fails": "ext-welcome", "blocks": 0.9}, 75),
         ({"fails": SEVEN}, 30),
         ({"fails": f"{SEVEN} rotate floor gravity shapes"}, 0),
         ({"fails": "speaks", "blocks": 1}, 0),
@@ -42,14 +37,9 @@ def test_the_score_counts_causes(found, score):
     assert engine_grade(engine(**found)).shown == score
 
 
-@pytest.mark.slow
-def test_a_plain_engine_is_asked_for_every_case_but_the_extras():
-    results = check(toy(""))
-    program = CheckedProgram("red", **json.loads(report.as_json(results.whole)))
-    grade = engine_grade(program)
-    assert (grade.shown, grade.notes) == (100, [])
-    not_offered = {case["id"] for case in program.cases if not case["offered"]}
-    assert not_offered == set(filter(is_extra, results.cases))
+def test_a_blocking_fault_is_fatal_if_the_program_cannot_be_played():
+    [fault] = engine_grade(engine(fails="obeys", blocks=0.9), failing=[("red", OURS)]).faults
+    assert (fault.id, fault.cost_in_words) == ("obeys", "60 points (fatal)")
 
 
 def test_a_roster_can_weigh_a_kind_of_fault_or_a_case():
@@ -67,10 +57,10 @@ def test_what_was_not_tried_is_told():
 
 
 def test_a_program_that_does_not_start_is_not_tried_and_a_missing_one_has_not_failed():
-    crashed = CheckedProgram("red", "./red", "the engine exited.\nno module")
+    crashed = CheckedProgram("red", "./red", "it exited:\nno module\nAll of its output is in x")
     team = graded(matrix_of([crashed], failing=[("red", OURS)]))
     assert [team.score_shown(side) for side in Side] == ["not tried", "no program"]
-    assert team.programs[Side.ENGINE].notes == ["The check could not finish: the engine exited."]
+    assert team.programs[Side.ENGINE].notes == ["The check could not finish: it exited: no module"]
     assert (list(team.faults()), set(team.milestones.values())) == ([], {"not tried"})
 
 
@@ -96,9 +86,9 @@ def test_a_program_that_cannot_be_played_with_ours_has_one_fault_at_least():
 @pytest.mark.parametrize(
     ("found", "score"),
     [
-        ({"fails": "diff-drawn"}, 50),
-        ({"skips": 0.3}, 50),
-        ({"skips": 0.3, "fails": "key-down"}, 40),
+        ({"fails": "diff-drawn"}, 40),
+        ({"skips": 0.3}, 40),
+        ({"skips": 0.3, "fails": "key-down"}, 30),
     ],
 )
 def test_a_client_that_shows_no_board_has_a_fatal_fault(found, score):

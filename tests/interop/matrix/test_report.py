@@ -100,7 +100,7 @@ def test_feedback_has_each_fault_and_nothing_of_another_team(tmp_path):
         "| Engine | 90 of 100 |",
         "### Fault `floor`, 10 points",
         "It sank.\nRule: It lands.\n```",
-        "cost nothing more: grid-size, left-wall",
+        "Until this is fixed, grid-size, left-wall",
         "--only floor\n",
         "- Full rows are cleared",
         "Your client plays on your engine.",

@@ -12,7 +12,7 @@ from tetris_suite.base.files import write_text
 from tetris_suite.base.setting_types import Number
 from tetris_suite.cli import options
 from tetris_suite.cli.dialect_file import read_dialect
-from tetris_suite.cli.output import print_error, say
+from tetris_suite.cli.output import print_error, print_warning, say
 from tetris_suite.launcher.supervisor import exit_on_signals
 
 FAILED = 1
@@ -88,10 +88,14 @@ def matrix(
         say("", *grid)
     say("", found.summary)
     if grades:
-        table = fitted_table(report.TEAM_HEADINGS, report.team_rows(grades), shortened=["Team"])
+        table = fitted_table(
+            report.TEAM_HEADINGS, report.team_rows(grades), shortened=["Team"], optional="Faults"
+        )
         say("", *table.split("\n"), "")
     say(*(f"A file that was edited, or is no team's now, was moved to {path}" for path in moved))
     say(f"See {out / 'index.html'}, {out / 'teams.csv'} and {out / 'feedback'}")
+    for folder in runner.watch.edited:
+        print_warning(f"{folder} changed during this run. Run it again before you grade.")
     if found.has_failure:
         raise click.exceptions.Exit(FAILED)
 

@@ -5,6 +5,7 @@ itself. So it can hold nothing of another team's.
 """
 
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 
 from tetris_suite.base.text import printable, printable_lines
@@ -18,6 +19,7 @@ from tetris_suite.launcher.crashes import FILE_NOTE
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~#$]")
 _SHORTEST_FENCE = 3
+_MOST_IDS_SHOWN = 10
 _HOW_IT_PLAYS: dict[str, str] = {
     PairVerdict.DIRECT: "plays",
     PairVerdict.PROXY: "plays, through the proxy that translates dialects,",
@@ -58,10 +60,12 @@ def _program_blocks(grade: ProgramGrade) -> Iterator[str]:
     if program.error:
         yield "The check could not finish:"
         yield _verbatim(program.error)
-    if grade.score is None and program.error:
-        return
+        if grade.score is None:
+            return
     plays = _HOW_IT_PLAYS[grade.with_ours.verdict]
     yield f"It {plays} with the suite's own {grade.side.other}."
+    if program.flags:
+        yield f"To play with it, ours needs these options: {_text(shlex.join(program.flags))}"
     if grade.limited_by:
         yield f"It was checked with `{grade.limited_by}`, so this is no full grade."
     for fault in grade.faults:
@@ -70,7 +74,7 @@ def _program_blocks(grade: ProgramGrade) -> Iterator[str]:
     held = [_text(rule["text"]) for rule in program.rules if rule["status"] == RuleStatus.HELD]
     yield from _list("What works", held)
     dialects = [case for case in program.cases if case["verdict"] == CaseVerdict.DIALECT]
-    choices = [_text(headline(case["detail"])) for case in dialects]
+    choices = [f"{case['id']}: {_text(headline(case['detail']))}" for case in dialects]
     yield from _list("Choices that the quiz allows, which cost nothing", choices)
     yield from _list("What could not be tried", _by_reason(grade.unexplained))
     not_offered = [case for case in program.cases if not case["offered"]]
@@ -82,8 +86,8 @@ def _fault_blocks(fault: Fault) -> Iterator[str]:
     yield f"The check: {_text(fault.title)}."
     yield _verbatim(fault.detail)
     if fault.blocked:
-        ids = ", ".join(case["id"] for case in fault.blocked)
-        yield f"Until this is fixed, these cannot be judged, and cost nothing more: {ids}."
+        blocked = _named([case["id"] for case in fault.blocked])
+        yield f"Until this is fixed, {blocked} cannot be judged."
     if fault.repeat:
         yield "To repeat it, in your folder:"
         yield _verbatim(fault.repeat)
@@ -93,7 +97,13 @@ def _by_reason(cases: Sequence[CaseEntry]) -> list[str]:
     ids_for: dict[str, list[str]] = {}
     for case in cases:
         ids_for.setdefault(headline(case["detail"]), []).append(case["id"])
-    return [f"{_text(reason)} ({', '.join(ids)})" for reason, ids in ids_for.items()]
+    return [f"{_named(ids)}: {_text(reason)}" for reason, ids in ids_for.items()]
+
+
+def _named(ids: Sequence[str]) -> str:
+    if len(ids) > _MOST_IDS_SHOWN:
+        return f"{len(ids)} cases"
+    return ", ".join(ids)
 
 
 def _list(heading: str, items: Sequence[str]) -> list[str]:

@@ -10,13 +10,15 @@ from tetris_suite.interop.matrix import milestones
 from tetris_suite.interop.matrix.milestones import Milestone, Progress
 from tetris_suite.interop.matrix.results import CaseEntry, CheckedProgram, Matrix, Pair, Side
 from tetris_suite.interop.matrix.rubric import (
-    FATAL_SHARE,
+    BLOCKING_SHARE,
     FULL_SCORE,
     PLAYS,
     FaultKind,
     Rubric,
     is_extra,
 )
+from tetris_suite.launcher.crashes import FILE_NOTE
+from tetris_suite.launcher.tracebacks import error_line
 from tetris_suite.screens.stats import counted
 
 NOT_TRIED = "not tried"
@@ -96,7 +98,8 @@ class ProgramGrade:
     def notes(self) -> list[str]:
         """These sentences say what the score does not rest on."""
         if self.program.error:
-            return [f"The check could not finish: {headline(self.program.error)}"]
+            what, _, output = self.program.error.partition(FILE_NOTE)[0].partition("\n")
+            return [f"The check could not finish: {what} {error_line(output)}".rstrip()]
         notes = []
         if self.limited_by:
             notes.append(f"It was checked with {self.limited_by}, so this is no full grade.")
@@ -164,44 +167,36 @@ class Grader:
         return TeamGrade(team, programs, milestones.together(reached), pairs)
 
     def _grade_program(self, side: Side, program: CheckedProgram) -> ProgramGrade:
-        faults = [self._fault(program, case) for case in program.failures]
-        faults += self._unplayable(side, program, faults)
+        with_ours = self._with_ours(side, program.name)
+        # If even our own pair has failed, the machine is to blame.
+        is_machine_sound = self._pairs[self._ours, self._ours].has_played
+        is_unplayable = is_machine_sound and not with_ours.has_played and not program.error
+        faults = [self._fault(program, case, is_unplayable) for case in program.failures]
+        if is_unplayable and (kind := _kind_of_unexplained_failure(program, faults)):
+            title = f"It can be played with the suite's own {side.other}"
+            cost = self._rubric.cost(PLAYS, kind)
+            faults.append(Fault(PLAYS, title, with_ours.detail, None, (), kind, cost))
         limited_by = None
         if self._only:
             limited_by = "--only"
         elif self._quick and side is Side.ENGINE:
             limited_by = "--quick"
-        return ProgramGrade(side, program, faults, self._with_ours(side, program.name), limited_by)
+        return ProgramGrade(side, program, faults, with_ours, limited_by)
 
-    def _fault(self, program: CheckedProgram, case: CaseEntry) -> Fault:
+    def _fault(self, program: CheckedProgram, case: CaseEntry, is_unplayable: bool) -> Fault:
         required = _required(program)
         blocked = [other for other in required if other["cause"] == case["id"]]
-        if case["id"] == _DRAWS or len(blocked) > FATAL_SHARE * len(required):
+        is_blocking = len(blocked) > BLOCKING_SHARE * len(required)
+        if is_unplayable and (is_blocking or case["id"] == _DRAWS):
             kind = FaultKind.FATAL
+        elif is_blocking:
+            kind = FaultKind.BLOCKING
         elif is_extra(case["id"]):
             kind = FaultKind.EXTRA
         else:
             kind = FaultKind.ORDINARY
         cost = self._rubric.cost(case["id"], kind)
         return Fault(case["id"], case["title"], case["detail"], case["repeat"], blocked, kind, cost)
-
-    def _unplayable(
-        self, side: Side, program: CheckedProgram, faults: Sequence[Fault]
-    ) -> list[Fault]:
-        """Return a fault if the program does not play with ours, and no other fault can be why."""
-        pair = self._with_ours(side, program.name)
-        is_machine_sound = self._pairs[self._ours, self._ours].has_played
-        if pair.has_played or program.error or not is_machine_sound or _has_fatal(faults):
-            return []
-        # A check cannot tell a blank screen from a window of the client's own, but a pair needs it.
-        if any(one["id"] == _DRAWS and not _has_passed(one) for one in program.cases):
-            kind = FaultKind.FATAL
-        elif any(fault.kind is FaultKind.ORDINARY for fault in faults):
-            return []
-        else:
-            kind = FaultKind.ORDINARY
-        title = f"It can be played with the suite's own {side.other}"
-        return [Fault(PLAYS, title, pair.detail, None, (), kind, self._rubric.cost(PLAYS, kind))]
 
     def _with_ours(self, side: Side, team: str) -> Pair:
         if side is Side.ENGINE:
@@ -218,6 +213,20 @@ class Grader:
             return True
         [partner] = [one for one in self._matrix.programs(side) if one.name == other]
         return not partner.has_failed and self._with_ours(side, other).has_played
+
+
+def _kind_of_unexplained_failure(
+    program: CheckedProgram, faults: Sequence[Fault]
+) -> FaultKind | None:
+    """Weigh a program's failure to play with ours. Return None if a known fault may be why."""
+    if _has_fatal(faults):
+        return None
+    # A check cannot tell a blank screen from a window of the client's own, but a pair needs it.
+    if any(case["id"] == _DRAWS and not _has_passed(case) for case in program.cases):
+        return FaultKind.FATAL
+    if any(fault.kind is FaultKind.ORDINARY for fault in faults):
+        return None
+    return FaultKind.ORDINARY
 
 
 def _required(program: CheckedProgram) -> list[CaseEntry]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 FULL_SCORE = 100
-FATAL_SHARE = 0.75
-"""A fault is fatal if it keeps more than this share of the required cases from being judged."""
+BLOCKING_SHARE = 0.75
+"""A fault is blocking if it keeps more than this share of the required cases from being judged."""
 PLAYS = "plays"
 """This stands for a case, in the fault of a program that cannot be played with ours."""
 
@@ -28,11 +28,18 @@ class FaultKind(StrEnum):
     """A fault's kind is the key of its weight in a roster."""
 
     ORDINARY = "fault"
+    BLOCKING = "blocking"
     FATAL = "fatal"
+    """The program cannot be played with ours, and the fault is blocking or leaves no board."""
     EXTRA = "extra"
 
 
-_USUAL_COSTS = {FaultKind.ORDINARY: 10, FaultKind.FATAL: 50, FaultKind.EXTRA: 0}
+_USUAL_COSTS = {
+    FaultKind.ORDINARY: 10,
+    FaultKind.BLOCKING: 25,
+    FaultKind.FATAL: 60,
+    FaultKind.EXTRA: 0,
+}
 
 
 @dataclass(frozen=True)
@@ -55,10 +62,11 @@ class Rubric:
         """The rubric as a report states it."""
         costs = self.in_force
         text = (
-            f"A program starts with {FULL_SCORE} points. Each distinct fault costs "
-            f"{costs[FaultKind.ORDINARY]}, however many cases it blocks. A fatal one, which leaves "
-            f"nearly nothing to judge, costs {costs[FaultKind.FATAL]}, and one in an optional "
-            f"extra costs {costs[FaultKind.EXTRA]}. A program that passes no case scores 0."
+            f"A program starts with {FULL_SCORE} points, and each distinct fault costs "
+            f"{costs[FaultKind.ORDINARY]}. One that blocks over three quarters of the cases costs "
+            f"{costs[FaultKind.BLOCKING]} instead, or {costs[FaultKind.FATAL]} if the program also "
+            f"cannot be played, as does a client that shows no board. A fault in an optional extra "
+            f"costs {costs[FaultKind.EXTRA]}. A program that passes no case scores 0."
         )
         own = [f"{key} costs {cost}" for key, cost in costs.items() if key not in _USUAL_COSTS]
         if own:

@@ -101,6 +101,9 @@ def run_matrix(
     def on_check(job: Job, outcome: JobOutcome) -> None:
         program = programs[job.folder]
         checked[job.folder] = _checked(program, outcome)
+        if checked[job.folder].error:
+            # The cause may be outside the team's folder, such as a library that is not installed.
+            runner.forget(job)
         verdict = CaseVerdict.FAIL if checked[job.folder].has_failed else CaseVerdict.PASS
         progress.note(verdict, f"{program.side} of {program.team.name}", outcome)
 
