@@ -8,6 +8,7 @@ none is deleted: one that is in the way, or out of date, is moved to another fol
 import hashlib
 import os
 import re
+import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import count
@@ -51,7 +52,9 @@ def _stem(team: str) -> str:
 
 
 def _is_safe(character: str) -> bool:
-    """Letters, accents and digits of any script are safe, and so are emoji."""
+    """Letters, accents and digits of any script are safe, and emoji, if the locale has them."""
+    if not character.encode(sys.getfilesystemencoding(), errors="ignore"):
+        return False
     kind = category(character)
     return kind[0] in "LMN" or kind == "So" or character in " ._-"
 
