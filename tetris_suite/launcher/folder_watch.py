@@ -156,6 +156,7 @@ class FolderWatch:
         self._store = store
         self._ignored = {os.path.realpath(path) for path in ignored}
         self._say = say
+        self._said: set[str] = set()
         self._folders: dict[Path, _WatchedFolder] = {}
         self._roots: dict[ProgramFiles, list[Path]] = {}
         self._running: list[ProgramFiles] = []
@@ -205,8 +206,14 @@ class FolderWatch:
     def _folder(self, root: Path) -> _WatchedFolder:
         if root not in self._folders:
             store = self._store / f"{hashlib.sha256(bytes(root)).hexdigest()[:16]}.json"
-            self._folders[root] = _WatchedFolder(root, store, self._ignored, self._say)
+            self._folders[root] = _WatchedFolder(root, store, self._ignored, self._say_once)
         return self._folders[root]
+
+    def _say_once(self, line: str) -> None:
+        """A file may be in two folders, of which one holds the other."""
+        if line not in self._said:
+            self._said.add(line)
+            self._say(line)
 
     def _folders_touched_by(self, programs: Sequence[ProgramFiles]) -> list[_WatchedFolder]:
         """Return these programs' folders, and any that are inside them or hold them."""

@@ -73,14 +73,15 @@ def test_a_shortened_run_gives_no_full_grade(limit, scores):
     assert [team.score_shown(side) for side in Side] == scores
 
 
-def test_a_program_that_cannot_be_played_with_ours_has_one_fault_at_least():
-    def faults(program, *more):
-        return [fault.id for fault in engine_grade(program, [("red", OURS), *more]).faults]
+def test_a_program_that_cannot_be_played_with_ours_pays_for_that_once():
+    def costs(program, *more):
+        faults = engine_grade(program, [("red", OURS), *more]).faults
+        return {fault.id: fault.cost for fault in faults}
 
-    assert faults(engine()) == ["plays"]
-    assert faults(engine(fails="ext-welcome")) == ["ext-welcome", "plays"]
-    assert faults(engine(fails="move-left")) == ["move-left"]
-    assert faults(engine(), (OURS, OURS)) == []
+    assert costs(engine()) == {"plays": 25}
+    assert costs(engine(fails="ext-welcome")) == {"ext-welcome": 0, "plays": 25}
+    assert costs(engine(fails="floor shapes", blocks=0.6)) == {"floor": 25, "shapes": 10}
+    assert costs(engine(), (OURS, OURS)) == {}
 
 
 @pytest.mark.parametrize(

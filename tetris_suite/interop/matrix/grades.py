@@ -82,7 +82,8 @@ class ProgramGrade:
     def is_partial(self) -> bool:
         """The score may be too high, because the check was cut short."""
         most = _MOST_UNEXPLAINED_SHARE * len(_required(self.program))
-        is_cut_short = len(self.unexplained) > most and not _has_fatal(self.faults)
+        has_fatal_fault = any(fault.kind is FaultKind.FATAL for fault in self.faults)
+        is_cut_short = len(self.unexplained) > most and not has_fatal_fault
         return bool(self.limited_by or self.program.error or is_cut_short)
 
     @property
@@ -171,8 +172,10 @@ class Grader:
         # If even our own pair has failed, the machine is to blame.
         is_machine_sound = self._pairs[self._ours, self._ours].has_played
         is_unplayable = is_machine_sound and not with_ours.has_played and not program.error
-        faults = [self._fault(program, case, is_unplayable) for case in program.failures]
-        if is_unplayable and (kind := _kind_of_unexplained_failure(program, faults)):
+        culprit = _why_unplayable(program) if is_unplayable else None
+        faults = [self._fault(program, case, case["id"] == culprit) for case in program.failures]
+        if culprit == PLAYS:
+            kind = FaultKind.FATAL if _shows_no_board(program) else FaultKind.SERIOUS
             title = f"It can be played with the suite's own {side.other}"
             cost = self._rubric.cost(PLAYS, kind)
             faults.append(Fault(PLAYS, title, with_ours.detail, None, (), kind, cost))
@@ -183,14 +186,13 @@ class Grader:
             limited_by = "--quick"
         return ProgramGrade(side, program, faults, with_ours, limited_by)
 
-    def _fault(self, program: CheckedProgram, case: CaseEntry, is_unplayable: bool) -> Fault:
-        required = _required(program)
-        blocked = [other for other in required if other["cause"] == case["id"]]
-        is_blocking = len(blocked) > BLOCKING_SHARE * len(required)
-        if is_unplayable and (is_blocking or case["id"] == _DRAWS):
+    def _fault(self, program: CheckedProgram, case: CaseEntry, stops_play: bool) -> Fault:
+        blocked = _blocked_by(case, program)
+        is_blocking = _is_blocking(case, program)
+        if stops_play and (is_blocking or case["id"] == _DRAWS):
             kind = FaultKind.FATAL
-        elif is_blocking:
-            kind = FaultKind.BLOCKING
+        elif stops_play or is_blocking:
+            kind = FaultKind.SERIOUS
         elif is_extra(case["id"]):
             kind = FaultKind.EXTRA
         else:
@@ -215,18 +217,31 @@ class Grader:
         return not partner.has_failed and self._with_ours(side, other).has_played
 
 
-def _kind_of_unexplained_failure(
-    program: CheckedProgram, faults: Sequence[Fault]
-) -> FaultKind | None:
-    """Weigh a program's failure to play with ours. Return None if a known fault may be why."""
-    if _has_fatal(faults):
-        return None
-    # A check cannot tell a blank screen from a window of the client's own, but a pair needs it.
-    if any(case["id"] == _DRAWS and not _has_passed(case) for case in program.cases):
-        return FaultKind.FATAL
-    if any(fault.kind is FaultKind.ORDINARY for fault in faults):
-        return None
-    return FaultKind.ORDINARY
+def _why_unplayable(program: CheckedProgram) -> str:
+    """Return the id of the fault that most likely stops play, so that it is not paid for twice."""
+    suspects = [
+        case for case in program.failures if _is_blocking(case, program) or not is_extra(case["id"])
+    ]
+    if _shows_no_board(program):
+        suspects = [
+            case for case in suspects if case["id"] == _DRAWS or _is_blocking(case, program)
+        ]
+    if not suspects:
+        return PLAYS
+    return str(max(suspects, key=lambda case: len(_blocked_by(case, program)))["id"])
+
+
+def _shows_no_board(program: CheckedProgram) -> bool:
+    """A check may only skip a client whose screen is blank, as it may have a window of its own."""
+    return any(case["id"] == _DRAWS and not _has_passed(case) for case in program.cases)
+
+
+def _is_blocking(fault: CaseEntry, program: CheckedProgram) -> bool:
+    return len(_blocked_by(fault, program)) > BLOCKING_SHARE * len(_required(program))
+
+
+def _blocked_by(fault: CaseEntry, program: CheckedProgram) -> list[CaseEntry]:
+    return [case for case in _required(program) if case["cause"] == fault["id"]]
 
 
 def _required(program: CheckedProgram) -> list[CaseEntry]:
@@ -235,7 +250,3 @@ def _required(program: CheckedProgram) -> list[CaseEntry]:
 
 def _has_passed(case: CaseEntry) -> bool:
     return case["verdict"] in (CaseVerdict.PASS, CaseVerdict.DIALECT)
-
-
-def _has_fatal(faults: Sequence[Fault]) -> bool:
-    return any(fault.kind is FaultKind.FATAL for fault in faults)

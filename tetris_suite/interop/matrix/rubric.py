@@ -28,15 +28,16 @@ class FaultKind(StrEnum):
     """A fault's kind is the key of its weight in a roster."""
 
     ORDINARY = "fault"
-    BLOCKING = "blocking"
+    SERIOUS = "serious"
+    """The fault is blocking, or the program cannot be played with ours."""
     FATAL = "fatal"
-    """The program cannot be played with ours, and the fault is blocking or leaves no board."""
+    """Both are so, or a client shows no board."""
     EXTRA = "extra"
 
 
 _USUAL_COSTS = {
     FaultKind.ORDINARY: 10,
-    FaultKind.BLOCKING: 25,
+    FaultKind.SERIOUS: 25,
     FaultKind.FATAL: 60,
     FaultKind.EXTRA: 0,
 }
@@ -63,10 +64,11 @@ class Rubric:
         costs = self.in_force
         text = (
             f"A program starts with {FULL_SCORE} points, and each distinct fault costs "
-            f"{costs[FaultKind.ORDINARY]}. One that blocks over three quarters of the cases costs "
-            f"{costs[FaultKind.BLOCKING]} instead, or {costs[FaultKind.FATAL]} if the program also "
-            f"cannot be played, as does a client that shows no board. A fault in an optional extra "
-            f"costs {costs[FaultKind.EXTRA]}. A program that passes no case scores 0."
+            f"{costs[FaultKind.ORDINARY]}. A serious one, which makes the program unplayable or "
+            f"blocks over three quarters of its cases, costs {costs[FaultKind.SERIOUS]} instead. "
+            f"A fatal one, which does both or leaves a client with no board, costs "
+            f"{costs[FaultKind.FATAL]}. One in an optional extra costs {costs[FaultKind.EXTRA]}. "
+            "A program that passes no case scores 0."
         )
         own = [f"{key} costs {cost}" for key, cost in costs.items() if key not in _USUAL_COSTS]
         if own:
