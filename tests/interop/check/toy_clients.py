@@ -19,9 +19,11 @@ MARKER = b"C10 A10 F10 E10 "
 
 class Client:
     eol = b"\n"
+    word_ending = None
     keys = KEYS
     rows = range(1, 21)
     greeting = b""
+    waits_for_enter = False
 
     def __init__(self):
         self.board = {}
@@ -54,7 +56,9 @@ class Client:
 
     def on_key(self, key):
         if word := self.keys.get(key):
-            self.engine.sendall(word.encode() + self.eol)
+            self.engine.sendall(
+                word.encode() + (self.eol if self.word_ending is None else self.word_ending)
+            )
         self.draw()
 
     def on_data(self):
@@ -64,7 +68,8 @@ class Client:
         self.draw()
 
     def run(self, engine):
-        tty.setcbreak(0)
+        if not self.waits_for_enter:
+            tty.setcbreak(0)
         self.start(engine)
         while True:
             ready, _, _ = select.select([0, engine], [], [])
@@ -80,6 +85,24 @@ class Crlf:
 
 class NoLineEnding:
     eol = b""
+
+
+class BareWords:
+    word_ending = b""
+
+
+class LfWords:
+    word_ending = b"\n"
+
+
+class SlicesDiffs:
+    """Keeps a list of 20 rows, and takes each diff as nothing but records."""
+
+    def apply(self, diff):
+        for start in range(0, len(diff), 4):
+            record = diff[start : start + 4]
+            row = self.rows[int(record[1:3]) - self.rows[0]]
+            self.board[record[0] - 65, row] = chr(record[3])
 
 
 class BottomRow2:
@@ -100,6 +123,10 @@ class Strict:
 
 class Greets:
     greeting = b"I AM player\n"
+
+
+class GreetsWithHello:
+    greeting = b"HELLO\n"
 
 
 class GreetsAsChooser:
@@ -214,8 +241,41 @@ class Mute:
     keys = dict.fromkeys(KEYS)
 
 
+class AwaitsADiffAfterEachKey:
+    caught_by = "speaks"
+
+    def on_key(self, key):
+        super().on_key(key)
+        self.on_data()
+
+
+class NeedsEnter:
+    caught_by = "key-no-enter"
+    waits_for_enter = True
+
+
+class SaysLowerCase:
+    caught_by = "key-left"
+    spares = "key"
+    keys = KEYS | PICKS | {"z": "left", "x": "right", "1": "one"}
+
+
+class HasOtherKeys:
+    caught_by = "key-left"
+    spares = "key"
+    keys = dict(zip("adsw", KEYS.values(), strict=True)) | PICKS
+
+
+class CrashesAtOtherKeys:
+    caught_by = "key-picks"
+
+    def on_key(self, key):
+        self.engine.sendall(KEYS[key].encode() + self.eol)
+
+
 class SwapsKeys:
     caught_by = "key-left"
+    spares = "key-right"
     keys = KEYS | {"z": "RIGHT", "x": "LEFT"}
 
 
@@ -269,8 +329,47 @@ class MissesARow(CountsFrames):
         super().apply(re.sub(rb"[A-J]20.", b"", diff))
 
 
+class DrawsUpsideDown:
+    caught_by = "diff-every-cell"
+    spares = "row"
+    rows = range(20, 0, -1)
+
+
+class DrawsMirrored(CountsFrames):
+    caught_by = "diff-every-cell"
+
+    def apply(self, diff):
+        super().apply(diff.translate(bytes.maketrans(b"ABCDEFGHIJ", b"JIHGFEDCBA")))
+
+
+class Has19Rows:
+    caught_by = "row-01"
+    spares = "row-21"
+    rows = range(2, 21)
+
+
+class DrawsOnlyAtKeys:
+    caught_by = "diff-drawn"
+
+    def start(self, engine):
+        self.engine = engine
+
+    def on_data(self):
+        for diff in self.diffs(self.engine.recv(4096)):
+            self.apply(diff)
+
+
+class CrashesAtDiffs:
+    caught_by = "diff-drawn"
+    spares = "key,end-of-stream,ext"
+
+    def apply(self, diff):
+        diff.split("\n")
+
+
 class LosesSplitDiffs:
     caught_by = "diff-split"
+    spares = "diff-joined"
 
     def diffs(self, data):
         return data.split(self.eol)
@@ -294,7 +393,7 @@ class QuitsAtLargeDiffs:
 
 class StripsLines:
     caught_by = "diff-last-blank"
-    spares = "diff-every-cell"
+    spares = "diff-every-cell,row-01"
 
     def apply(self, diff):
         super().apply(diff.strip())

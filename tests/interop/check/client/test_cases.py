@@ -3,6 +3,7 @@
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -38,6 +39,9 @@ def test_each_fault_is_caught_by_its_case(name):
 def test_a_process_that_takes_the_end_of_the_stream_badly_is_caught(tmp_path, name):
     report = check(tmp_path, "client", "--cmd", toy_client(name), "--only", "end-of-stream")
     assert (report.status, report.having("fail")) == (1, {"end-of-stream"}), report.text
+    if name == "CrashesAtEnd":
+        assert "Traceback (most recent call last)" in report.text
+        assert "EOFError" in Path(report.text.split("output is in ")[1].split("\n")[0]).read_text()
 
 
 @pytest.mark.parametrize(
@@ -45,26 +49,26 @@ def test_a_process_that_takes_the_end_of_the_stream_badly_is_caught(tmp_path, na
     [
         (
             "NoLineEnding Strict",
-            {"line-ending", "row-21"},
-            {"key-picks", "text-lines", *EXTENDED},
+            {"line-ending"},
+            {"key-picks", "text-lines", "row-21", *EXTENDED},
             Dialect("none", 1),
         ),
         (
             "Crlf BottomRow2 Strict NeedsAGame",
-            {"line-ending", "row-01", "text-lines"},
-            {"key-picks", *EXTENDED},
+            {"line-ending", "row-01"},
+            {"key-picks", "text-lines", *EXTENDED},
             Dialect("crlf", 2),
         ),
         (
             "Greets BottomRow2 CountsFrames Scrolls",
-            {"greeting", "row-01", "text-lines"},
-            {"key-picks", *EXTENDED},
+            {"greeting", "row-01"},
+            {"key-picks", "text-lines", *EXTENDED},
             Dialect("lf", 2, "I AM {role}"),
         ),
         (
             "GreetsAsChooser Extended CountsFrames Chooser",
             {"greeting"},
-            MOVES,
+            {"row-21", *MOVES},
             Dialect("lf", 1, "I AM {role}"),
         ),
     ],
@@ -74,11 +78,40 @@ def test_an_honest_toy_never_fails_and_its_dialect_is_learnt(variants, dialects,
     assert found.having("fail") == set(), found.results
     assert (found.having("dialect"), found.having("skip")) == (dialects, skipped), found.results
     assert found.dialect == learnt
+    assert not any(result.offered for result in found.results if result.id in skipped)
+
+
+@pytest.mark.parametrize(
+    ("variants", "flags"),
+    [
+        ("BareWords", []),
+        ("LfWords NoLineEnding SlicesDiffs", ["--eol", "none"]),
+        ("BottomRow2 SlicesDiffs", ["--bottom-row", "2"]),
+        ("GreetsWithHello", ["--dialect", "FILE"]),
+    ],
+)
+def test_the_flags_are_those_with_which_it_draws(variants, flags):
+    found = SimulatedCheck(variants, only="diff-drawn,row")
+    assert (found.having("fail"), found.flags) == (set(), flags), found.results
+
+
+def test_two_slips_fail_two_cases_and_a_crash_is_shown_once():
+    found = SimulatedCheck("SaysTurn StripsLines SlicesDiffs", only="key,diff-last-blank,ext")
+    results = {result.id: result for result in found.results}
+    assert found.having("fail") == {"key-rotate", "diff-last-blank"}, found.results
+    assert results["diff-last-blank"].detail.startswith("It crashed: IndexError")
+    assert results["ext-marker"].cause == "diff-last-blank"
+    assert not results["ext-hello"].offered
+
+
+def test_a_client_that_waits_for_a_processor_is_given_the_time():
+    found = SimulatedCheck("", only="key-left,diff-drawn", starved_for=2.5)
+    assert found.having("pass") == {"key-left", "diff-drawn"}, found.results
 
 
 @pytest.mark.parametrize(
     ("client", "skipped"),
-    [(CONSOLE, {"ext-offer"}), (EXAMPLE, {"key-picks", "ext-offer"})],
+    [(CONSOLE, {"row-21", "ext-offer"}), (EXAMPLE, {"key-picks", "row-21", "ext-offer"})],
     ids=["console", "example"],
 )
 def test_our_own_clients_pass(tmp_path, client, skipped):
@@ -123,4 +156,4 @@ def test_a_person_is_told_which_keys_to_press():
                 if line.startswith("Press "):
                     client.sendall(f"{keys[line.split()[1].lower()]}\n".encode())
     assert checker.returncode == 1
-    assert line.endswith("3 pass, 1 fail, 0 dialect, 2 skip. Failed: key-down.\n")
+    assert line.startswith("FAIL: 1 fault (key-down). 3 cases passed")

@@ -13,6 +13,17 @@ def shown(screen):
     return "/".join(lines).rstrip("/")
 
 
+@pytest.mark.parametrize("clear", [b"\x1b[H\x1b[2J\x1b[3J", b"\x1b[H\x1b[J", b"\x1bc"])
+def test_the_last_frame_is_kept_while_the_next_is_drawn(clear):
+    screen = XtermScreen(reply=lambda answer: None)
+    screen.feed(FOUR)
+    whole = screen.cells()
+    screen.feed(clear + clear + b"x")
+    assert (screen.seems_half_drawn, screen.last_frame) == (True, whole)
+    screen.feed(FOUR)
+    assert not screen.seems_half_drawn
+
+
 @pytest.mark.parametrize(
     ("output", "lines"),
     [

@@ -3,6 +3,7 @@
 import re
 import socket
 
+from tetris_suite.core.protocol.dialect import LINE_ENDINGS
 from tetris_suite.core.protocol.diffs import cell_name
 from tetris_suite.core.rules.shapes import Cell
 from tetris_suite.interop.check import logged_socket
@@ -21,6 +22,10 @@ from tetris_suite.interop.check.logged_socket import (
 _PING = re.compile(rb"^PING( [^\n]*)?\r?\n", re.MULTILINE)
 _PART_SIZE = 7
 """A write in parts is cut this often, which is within a record of four bytes nearly every time."""
+_PAUSE_BETWEEN_PARTS = 0.1
+"""A client that sleeps between its reads would take parts that came any sooner as one."""
+_SHORTEST_TIMEOUT = 1.0
+_LONGEST_STARVATION = 30.0
 
 
 class ClientConnection:
@@ -35,6 +40,10 @@ class ClientConnection:
         """The client has sent these bytes since they were last taken."""
         self.board: Picture = {}
         """This is the board as our diffs have drawn it."""
+        self.eol = "lf"
+        """Our lines have this ending."""
+        self.is_spoilt = False
+        """A case has left the client unfit for the next, which has to start it again."""
         self.draws_nothing = terminal is None
         self.role: str | None = None
         """Once we have sent WELCOME, this is the role that it gave."""
@@ -44,41 +53,70 @@ class ClientConnection:
     def has_quit(self) -> bool:
         return self.wire.closed
 
+    @property
+    def has_crashed(self) -> bool:
+        return self.terminal is not None and self.terminal.has_crashed
+
     def screen(self) -> list[ScreenCell]:
-        """Return the cells of the client's screen. There are none without a terminal."""
+        """Return the cells of the client's last whole frame. There are none without a terminal."""
         if self.terminal is None:
             return []
-        return self.terminal.screen.cells()
+        screen = self.terminal.screen
+        if screen.seems_half_drawn and (not self._is_idle() or self.terminal.has_unread_output):
+            return screen.last_frame
+        return screen.cells()
+
+    def line(self, data: bytes) -> bytes:
+        """End a line as the client takes it. After WELCOME, that is always with LF."""
+        return data + LINE_ENDINGS["lf" if self.role else self.eol]
 
     def send(self, data: bytes, in_parts: bool) -> None:
         """Send bytes at once or a few at a time, and let the client deal with each write."""
         size = _PART_SIZE if in_parts else len(data)
         for start in range(0, len(data), size):
             self.wire.send(data[start : start + size])
-            self.await_idle()
+            self.wait(_PAUSE_BETWEEN_PARTS)
 
     def await_idle(self) -> None:
-        """Wait until the client has dealt with our last write, however busy the machine is."""
+        """Wait until the client has dealt with our last write."""
         self.wait(0.03)
-        self.wait(0.5, until=self._is_idle)
 
     def wait(self, seconds: float, until: Condition = never) -> bool:
-        """Read from the client and its terminal until the condition holds, and say if it does."""
-        sources: list[Readable] = [self.wire]
-        if self.terminal:
-            sources.append(self.terminal)
-        return logged_socket.wait(sources, seconds, until, clock=self._clock)
+        """Read from the client and its terminal until the condition holds, and say if it does.
+
+        On a busy machine, a client may still be waiting for a processor when the time is up. So
+        the wait goes on until the client is idle, or has had its share of processor time.
+        """
+        terminal = self.terminal
+        if terminal is None or not seconds:
+            return self._read(seconds, until)
+        # Some clients are never idle, and a short wait is only a pause, which need not be whole.
+        share = seconds if seconds >= _SHORTEST_TIMEOUT else seconds / 4
+        enough = terminal.activity().seconds + share
+        if self._read(seconds, until):
+            return True
+        self._read(
+            _LONGEST_STARVATION,
+            until=lambda: until() or self._is_idle() or terminal.activity().seconds >= enough,
+        )
+        return self._read(0, until)
 
     def await_quit(self, seconds: float) -> bool:
         """Wait this long for the client to close its connection, and say whether it has."""
         return self.wait(seconds, until=lambda: self.has_quit)
 
-    def diff_to(self, board: Picture) -> bytes:
-        """Return the records that draw this board, which is then taken to be the client's."""
+    def diff_to(self, board: Picture, may_end_in_blank: bool = False) -> bytes:
+        """Return the records that draw this board, which is then taken to be the client's.
+
+        A client that strips its lines loses a last blank, which only one case is to find. For any
+        other, a diff that only erases ends with a cell that is filled already.
+        """
         before = self.board
         self.board = board
         erased = [cell for cell in before if cell not in board]
         filled = [cell for cell in board if before.get(cell) != board[cell]]
+        if erased and not filled and not may_end_in_blank:
+            filled = list(board)[:1]
         records = [cell_name(cell) + " " for cell in sorted(erased, key=_top_down)]
         records += [cell_name(cell) + board[cell] for cell in sorted(filled, key=_top_down)]
         return "".join(records).encode()
@@ -89,8 +127,17 @@ class ClientConnection:
             self.terminal.close()
         self.wire.close()
 
+    def _read(self, seconds: float, until: Condition) -> bool:
+        sources: list[Readable] = [self.wire]
+        if self.terminal:
+            sources.append(self.terminal)
+        return logged_socket.wait(sources, seconds, until, clock=self._clock)
+
     def _is_idle(self) -> bool:
-        return self.terminal is None or not self.terminal.activity().is_running
+        if self.terminal is None:
+            return True
+        # One look can miss the moment at which a process or a thread hands over to another.
+        return not (self.terminal.activity().is_running or self.terminal.activity().is_running)
 
     def _hear(self, data: bytes) -> None:
         self.heard += data

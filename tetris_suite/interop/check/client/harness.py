@@ -1,21 +1,28 @@
 """The client under test, which is started again whenever it has quit.
 
-Before any case can send a diff, the harness has to know which line ending the client takes, as a
-strict client quits at the wrong one. So it first presses a key, and copies the ending of the word
-that comes back. If no key sends a word, the client may be waiting for a game, and is sent a piece
-with each ending in turn. Whatever came before the first word is the client's greeting.
+The harness first presses a key, and notes the ending of the word that comes back. If no key sends a
+word, the client may be waiting for a game, and is sent a piece with each ending in turn. Whatever
+came before the first word is the client's greeting.
 
-A case then asks for the client in the state that it needs: `playing`, `fresh` or `choosing`.
+Before any case can send a diff, the harness has to know which line ending the client takes, as a
+strict client quits at the wrong one. That is usually the ending of its words, but need not be, so
+each is tried until the client draws.
+
+A case then asks for the client in the state that it needs: `typing`, `playing`, `fresh` or
+`choosing`. A run that was sent what the client's dialect need not have is closed at once, so that
+no case is blamed for how it ended.
 """
 
 import re
 from dataclasses import replace
 
+from tetris_suite.core.protocol.client_decoder import ClientDecoder
 from tetris_suite.core.protocol.dialect import LINE_ENDINGS, LINE_FIELDS, TEXT_LINES, Dialect, fill
 from tetris_suite.core.protocol.enums import ROLES, Role, Word
-from tetris_suite.core.protocol.messages import QUIZ_WORDS
+from tetris_suite.core.protocol.messages import QUIZ_WORDS, Command
 from tetris_suite.interop.check.case import BlockedError, BrokenRuleError, CannotRunError, SkipError
 from tetris_suite.interop.check.client.connection import ClientConnection
+from tetris_suite.interop.check.client.screen_compare import FIRST, SECOND, draw
 from tetris_suite.interop.check.client.target import ClientTarget
 from tetris_suite.interop.check.evidence import Picture, transcript
 
@@ -36,9 +43,11 @@ class ClientHarness:
     def __init__(self, target: ClientTarget, dialect: Dialect) -> None:
         self.target = target
         self.dialect = dialect
+        self.word_ending: str | None = None
+        self.adopts_ending = False
+        """Its words have no ending until it has seen the engine's."""
         self.eol: str | None = None
-        self.about_eol = ""
-        """This sentence says more of how the client treats a line ending."""
+        """The client's diffs are sent with this ending."""
         self.bottom_row: int | None = None
         self.greeting = b""
         self.unasked = b""
@@ -46,31 +55,38 @@ class ClientHarness:
         self.live_word: str = Word.LEFT
         """This word's key is known to work."""
         self.pressed: list[str] = []
+        self.has_other_keys: bool | None = None
+        """It sends LEFT for some other key than the quiz's. This is None until they are tried."""
         self.ignores_marker = False
-        self._client: ClientConnection | None = None
-        self._skip_reason: str | None = None
+        self.causes: dict[str, str] = {}
+        """For each kind of fault that many cases could meet, this has the first that did."""
+        self.client: ClientConnection | None = None
+        self._needs_a_game = False
+        self._has_tried_endings = False
+        self._skip_reason: SkipError | None = None
 
     def traffic(self) -> str:
-        return transcript(self._client.wire.chunks if self._client else [])
+        return transcript(self.client.wire.chunks if self.client else [])
 
     def close(self) -> None:
         """End this run of the client. The next case that needs one starts another."""
-        if self._client:
-            self._client.close()
-            self._client = None
+        if self.client:
+            self.client.close()
+            self.client = None
 
     def connected(self) -> ClientConnection:
         """Return the client of an earlier case if it is still there, or else start a new one."""
         if self._skip_reason:
-            raise SkipError(self._skip_reason)
-        if self._client and not self._client.await_quit(seconds=0):
-            return self._client
+            raise self._skip_reason
+        if self.client and not self.client.is_spoilt and not self.client.await_quit(seconds=0):
+            return self.client
         self.close()
         client = self.target.accept()
         if client is None:
-            self._skip_reason = "The client did not connect again."
-            raise SkipError(self._skip_reason)
-        self._client = client
+            self._skip_reason = SkipError("The client did not connect again.")
+            raise self._skip_reason
+        self.client = client
+        client.eol = self.eol or "lf"
         terminal = client.terminal
         if terminal:
             # Keys that come before it has set up its terminal may be thrown away.
@@ -81,41 +97,37 @@ class ClientHarness:
         client.wait(_SHORT_WAIT)
         return client
 
-    def fresh(self) -> ClientConnection:
-        """Return a client whose line ending is known, and which has been sent nothing."""
-        self._learn_line_ending()
-        return self._restart()
-
-    def playing(self, needs_keys: bool = False) -> ClientConnection:
-        """Return a client that has been sent a piece.
+    def typing(self, needs_keys: bool = False) -> ClientConnection:
+        """Return a client that takes keys. It is sent a piece only if it needs one for that.
 
         If no key sends a word, a case that `needs_keys` fails, and any other is skipped.
         """
-        self._learn_line_ending(needs_keys)
-        client = self.connected()
-        if not client.board:
-            self._begin_game(client, self.eol or "lf")
-        return client
+        self._learn_word_ending(needs_keys)
+        return self._in_a_game() if self._needs_a_game else self.connected()
+
+    def fresh(self) -> ClientConnection:
+        """Return a client whose line ending is known, and which has been sent nothing."""
+        self._learn_diff_ending()
+        return self._restart()
+
+    def playing(self) -> ClientConnection:
+        """Return a client that has been sent a piece."""
+        self._learn_diff_ending()
+        return self._in_a_game()
 
     def choosing(self) -> ClientConnection:
         """Return a new client, told that it is the chooser in the words that some engines use."""
-        self.close()
-        client = self.playing()
+        client = self.fresh()
+        self._begin_game(client, client.eol)
         if self.eol != "none":
             templates = TEXT_LINES | dict(self.dialect.lines)
             values = dict.fromkeys(LINE_FIELDS, "1")
             values |= {"role": self.dialect.role_word(Role.CHOOSER), "shape": "#"}
             values |= {"one": "#", "two": "+", "three": "$"}
             for name in ("welcome", "offer"):
-                client.wire.send(self.line(fill(templates[name], values).encode()))
+                client.wire.send(client.line(fill(templates[name], values).encode()))
         client.wait(_SHORT_WAIT)
         return client
-
-    def line(self, data: bytes) -> bytes:
-        """End a line as the client does. After WELCOME, that is always with LF."""
-        if self._client and self._client.role:
-            return data + b"\n"
-        return data + LINE_ENDINGS[self.eol or "lf"]
 
     def press(self, client: ClientConnection, word: str, seconds: float | None = None) -> bytes:
         """Press this word's key, and return what the client sends."""
@@ -129,7 +141,7 @@ class ClientHarness:
             self.target.press(client, key, word)
             if client.wait(seconds or self.target.timeout, lambda: client.heard or client.has_quit):
                 break
-        client.wait(_SHORT_WAIT, until=lambda: self.eol and client.heard.endswith(b"\n"))
+        client.wait(_SHORT_WAIT, until=lambda: self.word_ending and client.heard.endswith(b"\n"))
         client.await_idle()  # It may send more than the one word.
         said = bytes(client.heard)
         client.heard.clear()
@@ -150,7 +162,8 @@ class ClientHarness:
             return
         if client.has_quit:
             raise BrokenRuleError(f"It quit at {what}.")
-        raise BrokenRuleError(f"It froze at {what}.")
+        client.is_spoilt = True
+        raise BrokenRuleError(f"After {what}, its keys sent no more words.")
 
     def learnt_dialect(self) -> Dialect:
         """Return the dialect that was given, with all that has been learnt of the client's."""
@@ -180,7 +193,15 @@ class ClientHarness:
             flags += ["--eol", str(dialect.eol)]
         if dialect.bottom_row not in (None, 1):
             flags += ["--bottom-row", str(dialect.bottom_row)]
+        if self.needs_dialect_file:
+            flags += ["--dialect", "FILE"]
         return flags
+
+    @property
+    def needs_dialect_file(self) -> bool:
+        """Our engine would refuse the client's greeting, or lose the word that follows it."""
+        messages = ClientDecoder(Dialect()).feed(self.greeting + b"LEFT\n")
+        return messages[-1:] != [Command(Word.LEFT)]
 
     def _restart(self) -> ClientConnection:
         self.close()
@@ -188,12 +209,43 @@ class ClientHarness:
         client.heard.clear()
         return client
 
+    def _in_a_game(self) -> ClientConnection:
+        client = self.connected()
+        if not client.board:
+            self._begin_game(client, self.eol or "lf")
+        return client
+
     def _begin_game(self, client: ClientConnection, eol: str) -> None:
-        client.wire.send(client.diff_to(SQUARE) + LINE_ENDINGS[eol])
+        client.eol = eol
+        client.wire.send(client.line(client.diff_to(SQUARE)))
         client.wait(_SHORT_WAIT)
 
-    def _learn_line_ending(self, needs_keys: bool = False) -> None:
-        if self.eol:
+    def _learn_diff_ending(self) -> None:
+        """Find an ending with which the client draws, or else the one that gets furthest."""
+        self._learn_word_ending()
+        if self._has_tried_endings:
+            return
+        self._has_tried_endings = True
+        if self.connected().terminal is None:
+            return
+        boards = (FIRST, SECOND, FIRST)
+        progress = {}
+        for eol in dict.fromkeys((self.eol, *LINE_ENDINGS)):
+            self.eol = eol
+            client = self._in_a_game()
+            drawn = 0
+            while drawn < len(boards) and draw(client, boards[drawn]):
+                drawn += 1
+            has_ended = client.has_quit or client.has_crashed
+            if drawn == len(boards) and not has_ended:
+                return
+            # A client that crashes at a diff has at least seen where it ends.
+            progress[eol] = (drawn, has_ended)
+            self.close()
+        self.eol = max(progress, key=lambda eol: progress[eol])
+
+    def _learn_word_ending(self, needs_keys: bool = False) -> None:
+        if self.word_ending:
             return
         client = self.connected()
         said = bytes(client.heard)
@@ -202,6 +254,7 @@ class ClientHarness:
             self.greeting = said
             said = self._first_word(client)
         if not said and not client.has_quit:
+            self._needs_a_game = True
             client, said = self._first_word_in_a_game(client)
         if not said:
             raise self._silence(client, needs_keys)
@@ -209,14 +262,18 @@ class ClientHarness:
         words = _ENDS_IN_WORDS.fullmatch(said)
         if words and words["before"].endswith(b"\n"):
             self.greeting += words["before"]  # It greets only at its first key.
+        # An ending that woke the client is one that it takes. Any bytes at all may have woken it.
+        woken_by = client.eol if self._needs_a_game and client.eol != "none" else None
         if said.endswith(b"\r\n"):
-            self.eol = "crlf"
+            self.word_ending = "crlf"
         elif said.endswith(b"\n"):
-            self.eol = "lf"
+            self.word_ending = "lf"
         else:
-            self.eol = "none"
+            self.word_ending = "none"
             if self.dialect.eol != "none":
                 self._offer_line_ending(client)
+        self.eol = self.dialect.eol or woken_by or self.word_ending
+        client.eol = self.eol
 
     def _first_word(self, client: ClientConnection) -> bytes:
         """Press keys until one sends something. The client may have been started as a chooser."""
@@ -246,9 +303,9 @@ class ClientHarness:
         if client.terminal is None and not client.has_quit:
             advice = "Press the keys that are asked for."
             return CannotRunError(f"no word came from the client. {advice}")
-        self._skip_reason = str(BlockedError("speaks"))
+        self._skip_reason = BlockedError("speaks")
         if not needs_keys:
-            return BlockedError("speaks")
+            return self._skip_reason
         what = "It quit before sending a word." if client.has_quit else "No key sent a word."
         keys = " ".join(self.pressed) or "none"
         return BrokenRuleError(f"{what} Keys pressed: {keys}", certain=True)
@@ -258,9 +315,7 @@ class ClientHarness:
         self._begin_game(client, "lf")
         client.await_quit(2 * _SHORT_WAIT)
         if not client.has_quit and self.press(client, self.live_word).endswith(b"\n"):
-            self.eol = "lf"
-            self.about_eol = "It adopts the engine's line ending."
-        elif client.has_quit:
-            self.about_eol = "It quits at one."
+            self.word_ending = "lf"
+            self.adopts_ending = True
         elif client.terminal:
             self.close()  # The line ending may have put its records out of step.

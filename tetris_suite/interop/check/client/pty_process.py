@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pty
+import select
 import termios
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,9 +11,14 @@ from typing import NamedTuple
 import psutil
 
 from tetris_suite.interop.check.client.screen import COLUMNS, ROWS, XtermScreen
+from tetris_suite.launcher import crashes, tracebacks
+from tetris_suite.launcher.output import plain_lines, plain_text
 from tetris_suite.launcher.supervisor import Supervisor
 
 _LAST_OUTPUT = 8192
+_RUNNING = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+_RUST_CRASH = "panicked at"
+"""Rust writes this as it crashes, and by default no traceback."""
 
 
 class Activity(NamedTuple):
@@ -55,6 +61,34 @@ class PtyProcess:
             return False
         return bool(local_modes & termios.ICANON)
 
+    @property
+    def has_crashed(self) -> bool:
+        """A signal has killed it, or it has written a traceback, if only that of one thread."""
+        if (self.child.status or 0) < 0 or self.child.has_traceback:
+            return True
+        return self._has_traceback_on_screen or _RUST_CRASH in "".join(self.child.output())
+
+    @property
+    def has_unread_output(self) -> bool:
+        readable, _, _ = select.select([self], [], [], 0)
+        return bool(readable) and not self.closed
+
+    @property
+    def _has_traceback_on_screen(self) -> bool:
+        return tracebacks.has_traceback(plain_text(self.output))
+
+    def last_words(self) -> list[str]:
+        """Return the last lines of its stderr, or of its terminal if a traceback went there."""
+        if self._has_traceback_on_screen:
+            return plain_lines(self.output)
+        return self.child.output(lines=None)
+
+    def crash(self) -> crashes.Crash:
+        """Keep its last words in a file, and return what to show of them."""
+        if self._has_traceback_on_screen:
+            return crashes.record(self.child.name, self.output)
+        return self.child.crash()
+
     def fileno(self) -> int:
         return self._master
 
@@ -85,13 +119,17 @@ class PtyProcess:
         """Look at what the client's processes are doing."""
         seconds = 0.0
         is_running = False
-        with contextlib.suppress(psutil.Error):
+        try:
             root = psutil.Process(self.child.pid)
-            for process in (root, *root.children(recursive=True)):
+            for process in (*root.children(recursive=True), root):
                 times = process.cpu_times()
-                seconds += times.user + times.system
-                if process.status() == psutil.STATUS_RUNNING:
+                seconds += times.user + times.system + times.children_user + times.children_system
+                if any(thread.status() in _RUNNING for thread in _threads_of(process)):
                     is_running = True
+        except psutil.NoSuchProcess as gone:
+            is_running = gone.pid != self.child.pid  # One of its children or threads just ended.
+        except psutil.Error:
+            pass
         return Activity(seconds, is_running)
 
     def close(self) -> None:
@@ -99,3 +137,10 @@ class PtyProcess:
         # On macOS a process cannot end while its terminal has unread output, so that goes first.
         os.close(self._master)
         self._supervisor.close()
+
+
+def _threads_of(process: psutil.Process) -> list[psutil.Process]:
+    """On Linux, a process's status is only its first thread's, and each thread has a process id."""
+    if not psutil.LINUX:
+        return [process]
+    return [psutil.Process(thread.id) for thread in process.threads()]

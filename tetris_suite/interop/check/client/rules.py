@@ -23,7 +23,7 @@ RULES = [
     CheckedRule(
         id="quiz-20",
         text="It sends a word at each key press",
-        cases=("speaks", "line-ending", *_MOVES),
+        cases=("speaks", "line-ending", "key-no-enter", *_MOVES),
     ),
     CheckedRule(id="quiz-21", text="The chooser sends ONE, TWO or THREE", cases=("key-picks",)),
     CheckedRule(

@@ -25,6 +25,8 @@ _UNFINISHED = re.compile(r"\x1b(?:\[[0-?]{0,99}[ -/]?|[]PX^_][^\x07\x1b]{0,4096}
 _UNDERSTOOD = re.compile(r"[^\x1b\x80-\x9f]|\x1b(?:\[[0-9;:]*[@-~]|\[\?7[hl]|[()].|[78DEHMc])")
 _ALTERNATE_SCREEN = re.compile(r"\x1b\[\?(?:47|1047|1049)([hl])")
 _SAME_AS = {"\x1bE": "\r\n", "\x1b[s": "\x1b7", "\x1b[u": "\x1b8", "\x1b[3J": ""}
+_CLEARS = ("\x1b[2J", "\x1bc")
+_CLEARS_BELOW = ("\x1b[J", "\x1b[0J")
 _ERASES_OR_SCROLLS = "JMS"
 """These are the last letters of the sequences that erase the screen or move its lines up."""
 
@@ -35,6 +37,16 @@ class ScreenCell(NamedTuple):
     character: str
     colour: str
     background: str
+
+
+def lines_of(cells: list[ScreenCell]) -> list[list[ScreenCell]]:
+    """Cut a screen's cells into its lines."""
+    return [cells[start : start + COLUMNS] for start in range(0, len(cells), COLUMNS)]
+
+
+def lines_in_use(cells: list[ScreenCell]) -> list[list[ScreenCell]]:
+    """Return those of a screen's lines that are not blank."""
+    return [line for line in lines_of(cells) if line.count(line[0]) < COLUMNS]
 
 
 class _Stream(pyte.Stream):
@@ -55,6 +67,13 @@ class XtermScreen(pyte.Screen):
         self._last_drawn = ""
         self._main_buffer = self.buffer
         self._cells: list[ScreenCell] = []
+        self.last_frame: list[ScreenCell] = []
+        """The screen had these cells just before it was last cleared."""
+
+    @property
+    def seems_half_drawn(self) -> bool:
+        """The screen has fewer lines in use than before it was last cleared."""
+        return len(lines_in_use(self.cells())) < len(lines_in_use(self.last_frame))
 
     def cells(self) -> list[ScreenCell]:
         """Return every cell of the screen, line by line from the top."""
@@ -85,12 +104,20 @@ class XtermScreen(pyte.Screen):
             return
         if not _UNDERSTOOD.match(token):
             return
+        is_at_top = self.cursor.y == 0
+        if token in _CLEARS or (token in _CLEARS_BELOW and is_at_top):
+            self._keep_frame()
         if token.startswith("\x1b"):
             if token[-1] in _ERASES_OR_SCROLLS:
                 self._write_every_cell()
             token = re.sub(":+", ";", token)  # A colour's parts may have either between them.
         with contextlib.suppress(Exception):  # pyte raises at arguments that xterm ignores.
             self._stream.feed(_SAME_AS.get(token, token))
+
+    def _keep_frame(self) -> None:
+        if lines_in_use(self.cells()):
+            self.last_frame = self.cells()
+        self._cells = []
 
     def _write_every_cell(self) -> None:
         """Make each cell count as written, as pyte erases and moves only those that are."""

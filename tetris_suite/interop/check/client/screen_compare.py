@@ -8,11 +8,11 @@ require the image to appear.
 """
 
 from collections.abc import Callable
+from itertools import zip_longest
 
-from tetris_suite.interop.check.case import BlockedError, SkipError
+from tetris_suite.interop.check.case import BrokenRuleError, SkipError
 from tetris_suite.interop.check.client.connection import ClientConnection
-from tetris_suite.interop.check.client.harness import ClientHarness
-from tetris_suite.interop.check.client.screen import COLUMNS, ScreenCell
+from tetris_suite.interop.check.client.screen import COLUMNS, ScreenCell, lines_in_use, lines_of
 from tetris_suite.interop.check.evidence import Picture, in_columns
 from tetris_suite.interop.check.logged_socket import changes
 
@@ -27,6 +27,7 @@ _STILL = 0.08
 _MOST_WAITS_TO_SETTLE = 10
 _MORE_THAN_A_COUNTER = 3
 """A change to this many lines of the screen is not just a clock or a score."""
+_COLUMNS_SHOWN = 50
 
 Image = dict[int, ScreenCell]
 """An image has the places on the screen that tell one picture from another, as they then look."""
@@ -51,17 +52,25 @@ def beside(image: Image, cells: list[ScreenCell]) -> str:
     return in_columns((shown(expected[y]), shown(seen[y])) for y in range(min(rows), max(rows) + 1))
 
 
-def _in_ascii(cell: ScreenCell) -> str:
+def board_beside_screen(board: Picture, cells: list[ScreenCell]) -> str:
+    """Show a board beside the lines that are in use on the client's screen."""
+    expected = []
+    for y in reversed(range(20)):
+        glyphs = "".join(board.get((x, y), ".") for x in range(10))
+        expected.append(f"{y + 1:02}|{glyphs}|")
+    expected.append("   ABCDEFGHIJ")
+    seen = ["".join(_in_ascii(cell, blank=" ") for cell in line) for line in lines_in_use(cells)]
+    margin = min((len(line) - len(line.lstrip()) for line in seen), default=0)
+    seen = [line[margin : margin + _COLUMNS_SHOWN].rstrip() for line in seen]
+    return in_columns(zip_longest(expected, seen, fillvalue=""))
+
+
+def _in_ascii(cell: ScreenCell, blank: str = ".") -> str:
     if "!" <= cell.character <= "~":
         return cell.character
     if cell.character == " " and not cell.background:
-        return "."
+        return blank
     return "#"
-
-
-def lines_of(cells: list[ScreenCell]) -> list[list[ScreenCell]]:
-    """Cut a screen's cells into its lines."""
-    return [cells[start : start + COLUMNS] for start in range(0, len(cells), COLUMNS)]
 
 
 def changed_lines(before: list[ScreenCell], after: list[ScreenCell]) -> list[list[ScreenCell]]:
@@ -69,9 +78,12 @@ def changed_lines(before: list[ScreenCell], after: list[ScreenCell]) -> list[lis
     return [old for old, new in zip(lines_of(before), lines_of(after), strict=True) if old != new]
 
 
-def draw(
-    harness: ClientHarness, client: ClientConnection, board: Picture, timeout: float = TIMEOUT
-) -> bool:
+def is_redrawn(before: list[ScreenCell], after: list[ScreenCell]) -> bool:
+    """Tell whether two screens differ in more than a clock or a score."""
+    return len(changed_lines(before, after)) >= _MORE_THAN_A_COUNTER
+
+
+def draw(client: ClientConnection, board: Picture, timeout: float = TIMEOUT) -> bool:
     """Send a plain diff, and wait for the screen to settle. Return whether the diff was drawn."""
     changed_rows = {y for (_, y), _ in client.board.items() ^ board.items()}
     diff = client.diff_to(board)
@@ -84,7 +96,7 @@ def draw(
     def is_drawn() -> bool:
         return len(changed_lines(before, client.screen())) >= fewest_lines
 
-    client.wire.send(harness.line(diff))
+    client.wire.send(client.line(diff))
     if not client.draws_nothing:
         client.wait(timeout, until=lambda: is_drawn() or client.has_quit)
     client.draws_nothing = not (client.terminal and client.terminal.output)
@@ -111,38 +123,38 @@ def learn_image(client: ClientConnection, show: Callable[[int], bool]) -> Image:
     return image
 
 
-def tell(harness: ClientHarness, client: ClientConnection, *lines: str) -> bool:
+def tell(client: ClientConnection, *lines: str) -> bool:
     """Send lines of text, and return whether the client has read past them.
 
     To show that, it is then sent a diff, and another that undoes it. Both have to be drawn.
     """
     for line in lines:
-        client.wire.send(harness.line(line.encode()))
+        client.wire.send(client.line(line.encode()))
     board = client.board
-    is_drawn = draw(harness, client, {**board, **FIRST})
-    is_undone = draw(harness, client, board)
+    is_drawn = draw(client, {**board, **FIRST})
+    is_undone = draw(client, board)
     return is_drawn and is_undone
 
 
-def changes_board(harness: ClientHarness, client: ClientConnection, *lines: str) -> bool:
+def changes_board(client: ClientConnection, *lines: str) -> bool:
     """Tell whether these lines change the board on the client's screen, or stop the client."""
-    if not tell(harness, client):
+    if not tell(client):
         raise unseen(client)
     before = client.screen()
 
     def looks_as_before() -> bool:
-        return len(changed_lines(before, client.screen())) < _MORE_THAN_A_COUNTER
+        return not is_redrawn(before, client.screen())
 
-    if tell(harness, client, *lines) and client.wait(TIMEOUT, until=looks_as_before):
+    if tell(client, *lines) and client.wait(TIMEOUT, until=looks_as_before):
         return False
-    client.wire.close()  # Its board is no longer ours, so another try needs a fresh client.
+    client.is_spoilt = True  # Its board is no longer ours.
     return True
 
 
-def unseen(client: ClientConnection) -> SkipError:
-    """Return the error that skips a case because no board could be found on the screen."""
+def unseen(client: ClientConnection) -> BrokenRuleError | SkipError:
+    """Return the error that ends a case because no board could be found on the screen."""
     if client.has_quit:
-        return BlockedError("diff-drawn")
+        return BrokenRuleError("It quit at a plain diff.")
     return SkipError(
         "Its screen could not be read. Start it with --cmd, and have it draw on its terminal."
     )

@@ -90,7 +90,7 @@ def did_not_connect(terminal: PtyProcess) -> LaunchError:
     return LaunchError(
         f"the client did not connect within {PATIENCE:g} s. "
         "Put {host} and {port} where it takes them.",
-        terminal.child.output(),
+        terminal.crash().lines,
     )
 
 

@@ -6,14 +6,9 @@ from tetris_suite.interop.check.case import BrokenRuleError, Cases, Finding, Ski
 from tetris_suite.interop.check.client.connection import ClientConnection
 from tetris_suite.interop.check.client.harness import ClientHarness
 from tetris_suite.interop.check.client.pty_process import PtyProcess
-from tetris_suite.interop.check.evidence import quoted
 from tetris_suite.interop.check.logged_socket import changes
-from tetris_suite.launcher.child import plain_lines
 
 CASES = Cases[ClientHarness]()
-
-_CRASHES = ("Traceback (most recent call last)", "panicked at", "Exception in thread", "panic: ")
-"""Python, Rust, Java and Go write these as they crash."""
 
 
 class _Load(NamedTuple):
@@ -27,7 +22,9 @@ class _Load(NamedTuple):
 
 @CASES.add("It tolerates the end of the stream", needs=["speaks"], tries=2)
 def end_of_stream(harness: ClientHarness) -> Finding:
-    """An engine may disconnect at game over. The client may exit or stay, but not crash or spin."""
+    """An engine may close the connection at game over, and a read then gives no bytes. The client
+    may exit or stay, but must not crash, or go on reading for ever.
+    """
     client = harness.playing()
     terminal = client.terminal
     if terminal is None:
@@ -38,13 +35,6 @@ def end_of_stream(harness: ClientHarness) -> Finding:
     is_spinning = all(_is_much_more(_watch(client, terminal), usual) for _ in range(3))
 
     status = terminal.child.status
-    if status and status < 0:
-        raise BrokenRuleError(f"Signal {-status} killed it when the stream ended.", certain=True)
-    output = terminal.child.output(lines=None) + plain_lines(terminal.output)
-    if any(sign in "\n".join(output) for sign in _CRASHES):
-        last_line = (terminal.child.output() or output)[-1]
-        what = f"It crashed when the stream ended: {quoted(last_line.encode())}."
-        raise BrokenRuleError(what, certain=True)
     if status is not None:
         return Finding(f"It exits with status {status}.")
     if is_spinning:

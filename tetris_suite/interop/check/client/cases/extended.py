@@ -6,10 +6,18 @@ from typing import NamedTuple
 
 from tetris_suite.core.protocol.diffs import MARKER, cell_name
 from tetris_suite.core.protocol.enums import Role
-from tetris_suite.interop.check.case import BrokenRuleError, Cases, NotOfferedError, SkipError
+from tetris_suite.interop.check.case import (
+    BlockedError,
+    BrokenRuleError,
+    Cases,
+    NotOfferedError,
+    SkipError,
+)
 from tetris_suite.interop.check.client import screen_compare as compare
+from tetris_suite.interop.check.client.cases.keys import kind_of_mistake
 from tetris_suite.interop.check.client.connection import ClientConnection
 from tetris_suite.interop.check.client.harness import SQUARE, ClientHarness
+from tetris_suite.interop.check.client.screen import lines_of
 from tetris_suite.interop.check.client.screen_compare import LOW, TIMEOUT, changes_board, draw, tell
 from tetris_suite.interop.check.evidence import quoted
 from tetris_suite.interop.check.logged_socket import changes
@@ -50,16 +58,18 @@ def ext_no_hello(harness: ClientHarness) -> None:
 
 @CASES.add("It tolerates the marker", needs=["speaks"], tries=2)
 def ext_marker(harness: ClientHarness) -> None:
-    """To a quiz-protocol client, the capability marker is a diff that erases four empty cells."""
+    """A diff may erase a cell that is empty already. Our engine starts with such a diff, the
+    capability marker: C10 A10 F10 E10, each with a blank.
+    """
     client = harness.fresh()
-    client.wire.send(harness.line(MARKER))
+    client.wire.send(client.line(MARKER))
     if not _hello(client):
         harness.ignores_marker = True
-        draw(harness, client, SQUARE, timeout=0)
+        draw(client, SQUARE, timeout=0)
         harness.require_alive(client, "the marker")
 
 
-@CASES.add("HELLO has a version and a role", needs=["ext-marker"], tries=2)
+@CASES.add("HELLO has a version and a role", needs=["speaks"], tries=2)
 def ext_hello(harness: ClientHarness) -> None:
     """The answer to the marker is a line such as HELLO 1 role=player, of 1,024 bytes at most."""
     hello = _hello(_greeted(harness))
@@ -67,25 +77,31 @@ def ext_hello(harness: ClientHarness) -> None:
         raise BrokenRuleError(f"It sent {quoted(hello)}.")
 
 
-@CASES.add("The marker may come in parts", needs=["ext-hello"], tries=2)
+@CASES.add("The marker may come in parts", needs=["ext-hello", "diff-split"], tries=2)
 def ext_split_marker(harness: ClientHarness) -> None:
     """Send HELLO if the first 16 bytes, in however many reads, are the marker."""
     _greeted(harness)  # This skips a client that does not answer even a whole marker.
     client = harness.fresh()
-    client.send(harness.line(MARKER) + harness.line(client.diff_to(SQUARE)), in_parts=True)
+    client.send(client.line(MARKER) + client.line(client.diff_to(SQUARE)), in_parts=True)
     if not _hello(client):
         raise BrokenRuleError("It sent no HELLO after a marker that came in parts.")
 
 
-@CASES.add("At WELCOME it clears its board, and plays on", needs=["ext-hello"], tries=2)
+@CASES.add(
+    "At WELCOME it clears its board, and plays on",
+    needs=["ext-hello", "diff-joined"],
+    tries=2,
+)
 def ext_welcome(harness: ClientHarness) -> None:
     """At WELCOME, clear your board. From then on, each command is a line that ends in LF."""
     client = _welcome(harness)
     said = harness.press(client, harness.live_word)
     if not re.search(b"(?m)^" + harness.live_word.encode() + _FIELDS, said):
+        if said and (cause := harness.causes.get(kind_of_mistake(harness.live_word, said))):
+            raise BlockedError(cause)
         raise BrokenRuleError(f"After WELCOME, the key {harness.pressed[-1]} sent {quoted(said)}.")
     erase_old_cells = "".join(f"{cell_name(cell)} " for cell in LOW)
-    if changes_board(harness, client, erase_old_cells):
+    if changes_board(client, erase_old_cells):
         raise BrokenRuleError("Cells from before WELCOME stayed on its screen until erased.")
 
 
@@ -100,9 +116,9 @@ def ext_status(harness: ClientHarness) -> None:
 def ext_unknown(harness: ClientHarness) -> None:
     """Ignore unknown verbs and fields, and malformed values. Search no such line for records."""
     client = _welcomed(harness)
-    draw(harness, client, LOW)
+    draw(client, LOW)
     hints = [f"HINT cells={cell_name(cell)} turn=2" for cell in LOW]
-    if changes_board(harness, client, *hints):
+    if changes_board(client, *hints):
         raise BrokenRuleError("It did not ignore such lines as HINT cells=D02 turn=2.")
     reordered = (
         f"STATUS x-score=1 level={_NEW.level} rows={_NEW.rows} score={_NEW.score} "
@@ -133,7 +149,7 @@ def ext_no_rank(harness: ClientHarness) -> None:
     """An engine need not send RANK at game over, and a client must not wait for it."""
     client = _welcomed(harness)
     has_changed = changes(client.screen)
-    draws_on = tell(harness, client, "PIECE n=901", _NEW.status(phase="over reason=top-out"))
+    draws_on = tell(client, "PIECE n=901", _NEW.status(phase="over reason=top-out"))
     if not (draws_on or has_changed() or client.has_quit):
         raise BrokenRuleError("At game over with no RANK, it showed nothing and drew no more.")
 
@@ -149,7 +165,7 @@ def _greeted(harness: ClientHarness) -> ClientConnection:
     """Return a fresh client that has answered the marker."""
     if not harness.ignores_marker:
         client = harness.fresh()
-        client.wire.send(harness.line(MARKER))
+        client.wire.send(client.line(MARKER))
         if _hello(client):
             return client
     raise NotOfferedError("It does not answer the capability marker with HELLO.")
@@ -158,7 +174,7 @@ def _greeted(harness: ClientHarness) -> ClientConnection:
 def _welcome(harness: ClientHarness) -> ClientConnection:
     """Return a fresh client in a game. Before WELCOME it was sent cells, which it must clear."""
     client = _greeted(harness)
-    client.wire.send(harness.line(client.diff_to(LOW)))
+    client.wire.send(client.line(client.diff_to(LOW)))
     client.role = Role.CHOOSER if b"=chooser" in _hello(client) else Role.PLAYER
     client.board = {}
     lines = [
@@ -169,7 +185,7 @@ def _welcome(harness: ClientHarness) -> ClientConnection:
     ]
     if client.role == Role.CHOOSER:
         lines.append("OFFER id=901 shapes=O,I,T")
-    tell(harness, client, *lines, _OLD.status(), "SEATS")
+    tell(client, *lines, _OLD.status(), "SEATS")
     return client
 
 
@@ -177,17 +193,17 @@ def _welcomed(harness: ClientHarness) -> ClientConnection:
     """Return a client in a game, which draws, and has just been sent the old counts."""
     client = harness.connected()
     # The client of an earlier case will do, unless that has left it stuck.
-    if client.role and tell(harness, client, _OLD.status()):
+    if client.role and tell(client, _OLD.status()):
         return client
     client = _welcome(harness)
-    if not tell(harness, client, _OLD.status()):
+    if not tell(client, _OLD.status()):
         raise compare.unseen(client)
     return client
 
 
 def _shows_new_counts(harness: ClientHarness, client: ClientConnection, *lines: str) -> bool:
     """Send lines, and tell whether any new count is shown. Fail if a wrong one is."""
-    if not tell(harness, client, *lines):
+    if not tell(client, *lines):
         raise BrokenRuleError(f"It stopped at a line such as {quoted(lines[0].encode())}.")
     if not client.wait(TIMEOUT, until=lambda: not _wrong_counts(_text_of(client))):
         raise BrokenRuleError(" ".join(_wrong_counts(_text_of(client))))
@@ -196,7 +212,7 @@ def _shows_new_counts(harness: ClientHarness, client: ClientConnection, *lines: 
 
 def _text_of(client: ClientConnection) -> str:
     lines = []
-    for line in compare.lines_of(client.screen()):
+    for line in lines_of(client.screen()):
         lines.append("".join(cell.character for cell in line))
     return "\n".join(lines)
 
@@ -225,7 +241,7 @@ def _require_difference(harness: ClientHarness, start: str, one: str, other: str
     shapes = (one, other)
 
     def show(number: int) -> bool:
-        return tell(harness, client, f"{start.format(next(_OFFER_IDS))} shapes={shapes[number]}")
+        return tell(client, f"{start.format(next(_OFFER_IDS))} shapes={shapes[number]}")
 
     if not compare.learn_image(client, show):
         raise BrokenRuleError(f"Its screen does not tell shapes={one} from shapes={other}.")
