@@ -6,6 +6,7 @@ real gateway first, and one page is then shown them all, at one size after anoth
 
 import json
 import re
+import socket
 from contextlib import ExitStack
 
 import pytest
@@ -14,7 +15,10 @@ from websockets.sync.client import connect
 from tests.support.browser import DESKTOP, IN_CHROMIUM, PHONE, Tab
 from tests.support.legibility import SIZES, unreadable, unreadable_at_each_size
 from tests.support.processes import PATIENCE, STILL, eventually
+from tests.support.relay import Relay
 from tests.support.wire import MARKER, FakeEngine, Wire
+from tetris_suite.arena.tournament.spectator_relay import SpectatorRelay
+from tetris_suite.core.protocol.messages import Placing, Ranking
 
 pytestmark = IN_CHROMIUM
 
@@ -198,6 +202,21 @@ def test_the_lobby_and_every_kind_of_game_fit(start_engine, start_gateway, open_
     assert unreadable_at_each_size(tab, SIZES[:2]) == []
     tab.button("Settings").click()
     assert unreadable_at_each_size(tab, SIZES[:2]) == []
+
+
+def test_a_tournaments_final_standings_fill_the_wall_and_outlast_it(start_gateway, open_tab):
+    names = [*PUPILS[:29], "Supercalifragilistics"]
+    placings = [Placing(rank, name, "12-3-45") for rank, name in enumerate(names, start=1)]
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        SpectatorRelay(listener).scores = [Ranking("Final standings", final=True), *placings]
+        with Relay(start_gateway(listener.getsockname()[1]).port) as network:
+            tab = open_tab(network.port, "/wall")
+            tab.wait_for_text("Final standings")
+            assert unreadable(tab, smallest=16) == []
+            tab.page.evaluate("document.body.classList.add('needs-host')")
+    tab.wait_until("() => document.body.inert")
+    assert tab.page.locator("#final .name:visible").all_text_contents() == names
+    assert tab.page.locator(".problem").first.text_content() == ""
 
 
 def test_a_class_can_read_the_wall_and_everyone_finds_their_name(

@@ -13,12 +13,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tetris_suite.base import sockets
+from tetris_suite.base.process import raise_descriptor_limit
 from tetris_suite.core.protocol.seat_channel import NOTICE_SIZE, SeatEvent, SeatNotice
 from tetris_suite.launcher.readiness import ports_connected_to
 
 MOST_CONNECTIONS = 8
 """A program gets this many in one game. Each has a rate of its own, so more could flood."""
-_ACCEPTS_AT_ONCE = 100
+_ACCEPTS_AT_ONCE = 4096
+"""This is a port's whole queue, so that strangers cannot keep its program waiting behind them."""
+_OTHER_DESCRIPTORS = 256
 _LOOKS_FOR_OWNER = 3
 """The system's list of connections can miss one while others open and close."""
 
@@ -37,6 +40,7 @@ class SeatPorts:
     """These are the ports of a game's seats, numbered from 0. The engine gets `engines_end`."""
 
     def __init__(self, count: int, checks_owners: bool) -> None:
+        raise_descriptor_limit(_ACCEPTS_AT_ONCE + _OTHER_DESCRIPTORS)
         self._channel, self.engines_end = socket.socketpair()
         self._checks_owners = checks_owners
         self._ports = [_SeatPort(sockets.listen(sockets.LOOPBACK, 0)) for _ in range(count)]
@@ -99,10 +103,12 @@ class SeatPorts:
     def _accept(self, seat: int) -> list[socket.socket]:
         """Take the connections that are waiting at a port, and return those of its program."""
         port = self._ports[seat]
-        waiting = {}
-        with contextlib.suppress(BlockingIOError, ConnectionError):
+        waiting: dict[tuple[str, int], socket.socket] = {}
+        with contextlib.suppress(OSError):  # No more are waiting, or we can hold no more.
             for _ in range(_ACCEPTS_AT_ONCE):
                 connection, address = port.listener.accept()
+                if address in waiting:  # That one has been reset, and its port used again.
+                    waiting[address].close()
                 waiting[address] = connection
         own_ends = self._own_ends(seat, set(waiting))
         own = [waiting.pop(address) for address in list(waiting) if address in own_ends]

@@ -45,7 +45,7 @@ def fitted_table(
     to_shorten = [heading for heading in shortened if heading in columns]
     widths = _narrowed(widths, to_shorten)
     for heading in to_shorten:
-        columns[heading] = [_cut(_shown(value), widths[heading]) for value in columns[heading]]
+        columns[heading] = [cut(_shown(value), widths[heading]) for value in columns[heading]]
 
     fitted_rows = list(zip(*columns.values(), strict=True))
     return table(list(columns), fitted_rows)
@@ -82,7 +82,7 @@ def _narrowed(widths: Mapping[str, int], to_shorten: Sequence[str]) -> dict[str,
     return narrowed
 
 
-def _cut(text: str, width: int) -> str:
+def cut(text: str, width: int) -> str:
     """Shorten text to this width, with an ellipsis in place of what is left out."""
     if wcswidth(text) <= width:
         return text

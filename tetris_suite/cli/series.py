@@ -10,7 +10,7 @@ import click
 from tetris_suite.base.setting_types import Number
 from tetris_suite.base.text import printable
 from tetris_suite.cli.dialect_file import BUILT_IN
-from tetris_suite.cli.fitted_table import line_width
+from tetris_suite.cli.fitted_table import cut, line_width
 from tetris_suite.cli.option_groups import (
     config_option,
     dialect_options,
@@ -92,7 +92,7 @@ series_options = combined(
 def show_progress(text: str) -> None:
     """Show this on a terminal's last line, until the next call."""
     if sys.stderr.isatty():
-        click.echo(_ERASE_LINE + printable(text)[: line_width() - 1], nl=False, err=True)
+        click.echo(_ERASE_LINE + cut(printable(text), line_width() - 1), nl=False, err=True)
 
 
 def clear_progress() -> None:

@@ -11,7 +11,7 @@ def test_names_stay_text_in_the_report(tmp_path):
     page = (tmp_path / "index.html").read_text()
     assert ("<script>" in page, "1-0-1" in page) == (False, True)
     assert "\n'=1+1,2,1,0,1,0.5," in (tmp_path / "results.csv").read_text()
-    assert "<script> and =1+1 cannot be told apart." in report.lines()
+    assert "<script> and =1+1 cannot be told apart." in report.notes()
 
 
 def test_a_round_that_both_forfeit_is_no_draw(tmp_path):
@@ -19,10 +19,11 @@ def test_a_round_that_both_forfeit_is_no_draw(tmp_path):
     report.write(tmp_path)
     page = (tmp_path / "index.html").read_text()
     assert (page.count(">0-0-1<"), page.count("&lt;trace&gt;"), ">nobody<" in page) == (2, 2, True)
-    assert report.lines()[1:] == [
-        "   1  a       0      0     1  0%     never finished",
-        "   2  b       0      0     1  0%     never played",
+    assert report.rows() == [
+        [1, "a", 0, 0, 1, "0%", "never finished"],
+        [2, "b", 0, 0, 1, "0%", "never played"],
     ]
+    assert report.notes() == []
 
 
 def test_the_wall_has_the_reports_ranks_and_its_draws():

@@ -20,7 +20,6 @@ from tetris_suite.arena.tournament.standings import (
     solo_standings,
 )
 from tetris_suite.base.reports import Html, tag, write_reports
-from tetris_suite.base.tables import table
 from tetris_suite.core.protocol import messages as m
 
 _MOST_TIES_NAMED = 10
@@ -43,10 +42,9 @@ class TournamentReport:
         else:
             self.standings = round_robin_standings(names, games)
 
-    def lines(self) -> list[str]:
-        """Return the standings, and the teams that are tied, as lines for a terminal."""
-        rows = [self._cells(standing) for standing in self.standings]
-        return [*table(self._headings(), rows).split("\n"), *self._notes()]
+    def rows(self) -> list[list[object]]:
+        """Return the standings as the rows of a table, which go under `headings`."""
+        return [self._cells(standing) for standing in self.standings]
 
     def leaderboard(self, is_final: bool) -> list[m.Answer]:
         """Return the standings as the answer to SCORES, which is what the wall reads."""
@@ -79,7 +77,8 @@ class TournamentReport:
             return f"{standing.value:.0f}"
         return _counts(standing)
 
-    def _headings(self) -> list[str]:
+    def headings(self) -> list[str]:
+        """Return the headings of the standings' columns."""
         if self._is_solo:
             return ["Rank", "Team", "Games", "Mean score", "95% interval"]
         return ["Rank", "Team", "Won", "Drawn", "Lost", "Share", "95% interval"]
@@ -99,7 +98,8 @@ class TournamentReport:
             interval = f"{standing.low:{form}} to {standing.high:{form}}"
         return [standing.rank, standing.name, *counts, f"{standing.value:{form}}", interval]
 
-    def _notes(self) -> list[str]:
+    def notes(self) -> list[str]:
+        """Return the sentences that go below the standings."""
         notes = self._sentences_on_ties()
         unwon = [game for game in self._games if not all(map(game.counts_for, game.teams))]
         if unwon:
@@ -133,8 +133,8 @@ class TournamentReport:
             rows.append([*cells, _error_bar(standing, full_scale)])
         return [
             tag("h2", "Standings"),
-            _table("standings", [*self._headings(), ""], rows),
-            tag("p", " ".join(self._notes())),
+            _table("standings", [*self.headings(), ""], rows),
+            tag("p", " ".join(self.notes())),
         ]
 
     def _cross_table_section(self) -> list[Html]:

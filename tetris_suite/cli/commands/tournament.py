@@ -21,6 +21,7 @@ from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.setting_types import Choice, Number
 from tetris_suite.bots.skills import USUAL_THINK
 from tetris_suite.bots.tbp import check_grid
+from tetris_suite.cli.fitted_table import fitted_table
 from tetris_suite.cli.option_groups import THINK, gathered, setting_options
 from tetris_suite.cli.options import checked, combined, password_option, url_option, web_port_option
 from tetris_suite.cli.output import print_error, print_warning, say
@@ -160,7 +161,9 @@ def command(
         with closing(runner), _wall_if_asked_for(wall) as relay:
             say(*note_setup(runner, deciding_options, teams, games))
             _play(tournament, runner, relay)
-            say("", *tournament.report.lines(), f"See {out / 'index.html'}")
+            report = tournament.report
+            standings = fitted_table(report.headings(), report.rows(), shortened=["Team"])
+            say("", *standings.split("\n"), *report.notes(), f"See {out / 'index.html'}")
             if relay:
                 _show_final_standings(tournament, relay)
     except KeyboardInterrupt:
