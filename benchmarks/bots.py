@@ -46,7 +46,8 @@ ATTACK_PIECES = 300
 ROUNDS = 20
 DIG_SEEDS = range(1, 21)
 DIG_PIECES = 200
-MOST_SLOWDOWN = 20
+IDLE_SECONDS = 0.3
+"""An outside bot that has used no CPU for this long is not thinking."""
 
 
 class Figure(NamedTuple):
@@ -141,11 +142,14 @@ def _let_think(bot: psutil.Process, seconds: float) -> None:
         times = bot.cpu_times()
         return times.user + times.system
 
-    enough = cpu_time() + USUAL_THINK
-    # A bot that has finished its search uses no more.
-    deadline = time.monotonic() + MOST_SLOWDOWN * USUAL_THINK
-    while cpu_time() < enough and time.monotonic() < deadline:
+    used = cpu_time()
+    enough = used + USUAL_THINK
+    last_busy = time.monotonic()
+    while used < enough and time.monotonic() < last_busy + IDLE_SECONDS:
         time.sleep(0.005)
+        if cpu_time() > used:
+            used = cpu_time()
+            last_busy = time.monotonic()
 
 
 def _attack_game(
