@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING
 
 from tetris_suite.base.errors import LaunchError
 from tetris_suite.launcher.output import TAIL_LINES, KeptOutput, deaf_to_signals, plain_text
-from tetris_suite.launcher.output import plain_lines as plain_lines
 from tetris_suite.launcher.reports import Reports
 
 if TYPE_CHECKING:
