@@ -22,6 +22,7 @@ from tetris_suite.interop.check.logged_socket import (
 _PING = re.compile(rb"^PING( [^\n]*)?\r?\n", re.MULTILINE)
 _PART_SIZE = 7
 """A write in parts is cut this often, which is within a record of four bytes nearly every time."""
+_MOMENT = 0.03
 _PAUSE_BETWEEN_PARTS = 0.1
 """A client that sleeps between its reads would take parts that came any sooner as one."""
 _SHORTEST_TIMEOUT = 1.0
@@ -75,11 +76,11 @@ class ClientConnection:
         size = _PART_SIZE if in_parts else len(data)
         for start in range(0, len(data), size):
             self.wire.send(data[start : start + size])
-            self.wait(_PAUSE_BETWEEN_PARTS)
+            self.wait(_PAUSE_BETWEEN_PARTS if in_parts else _MOMENT)
 
     def await_idle(self) -> None:
         """Wait until the client has dealt with our last write."""
-        self.wait(0.03)
+        self.wait(_MOMENT)
 
     def wait(self, seconds: float, until: Condition = never) -> bool:
         """Read from the client and its terminal until the condition holds, and say if it does.
@@ -87,18 +88,20 @@ class ClientConnection:
         On a busy machine, a client may still be waiting for a processor when the time is up. So
         the wait goes on until the client is idle, or has had its share of processor time.
         """
+        if self._read(seconds, until):
+            return True
         terminal = self.terminal
-        if terminal is None or not seconds:
-            return self._read(seconds, until)
+        if terminal is None or not seconds or self._is_idle():
+            return self._read(0, until)
         # Some clients are never idle, and a short wait is only a pause, which need not be whole.
         share = seconds if seconds >= _SHORTEST_TIMEOUT else seconds / 4
         enough = terminal.activity().seconds + share
-        if self._read(seconds, until):
-            return True
-        self._read(
-            _LONGEST_STARVATION,
-            until=lambda: until() or self._is_idle() or terminal.activity().seconds >= enough,
-        )
+
+        def has_had_its_chance() -> bool:
+            activity = terminal.activity()
+            return not activity.is_running or activity.seconds >= enough
+
+        self._read(_LONGEST_STARVATION, until=lambda: until() or has_had_its_chance())
         return self._read(0, until)
 
     def await_quit(self, seconds: float) -> bool:
@@ -134,10 +137,7 @@ class ClientConnection:
         return logged_socket.wait(sources, seconds, until, clock=self._clock)
 
     def _is_idle(self) -> bool:
-        if self.terminal is None:
-            return True
-        # One look can miss the moment at which a process or a thread hands over to another.
-        return not (self.terminal.activity().is_running or self.terminal.activity().is_running)
+        return self.terminal is None or not self.terminal.activity().is_running
 
     def _hear(self, data: bytes) -> None:
         self.heard += data

@@ -121,11 +121,12 @@ class PtyProcess:
         is_running = False
         try:
             root = psutil.Process(self.child.pid)
+            # The root is looked at first and last, or a hand-over to a child or a thread is missed.
+            is_running = _is_running(root)
             for process in (*root.children(recursive=True), root):
                 times = process.cpu_times()
                 seconds += times.user + times.system + times.children_user + times.children_system
-                if any(thread.status() in _RUNNING for thread in _threads_of(process)):
-                    is_running = True
+                is_running = is_running or _is_running(process)
         except psutil.NoSuchProcess as gone:
             is_running = gone.pid != self.child.pid  # One of its children or threads just ended.
         except psutil.Error:
@@ -139,8 +140,9 @@ class PtyProcess:
         self._supervisor.close()
 
 
-def _threads_of(process: psutil.Process) -> list[psutil.Process]:
-    """On Linux, a process's status is only its first thread's, and each thread has a process id."""
-    if not psutil.LINUX:
-        return [process]
-    return [psutil.Process(thread.id) for thread in process.threads()]
+def _is_running(process: psutil.Process) -> bool:
+    threads = [process]
+    # On Linux, a process's status is only its first thread's, and each thread has a process id.
+    if psutil.LINUX and process.num_threads() > 1:
+        threads = [psutil.Process(thread.id) for thread in process.threads()]
+    return any(thread.status() in _RUNNING for thread in threads)
