@@ -58,12 +58,17 @@ class ClientConnection:
     def has_crashed(self) -> bool:
         return self.terminal is not None and self.terminal.has_crashed
 
+    @property
+    def is_at_rest(self) -> bool:
+        """The client is idle, and all that it has drawn is on its screen."""
+        return self._is_idle() and not (self.terminal and self.terminal.has_unread_output)
+
     def screen(self) -> list[ScreenCell]:
         """Return the cells of the client's last whole frame. There are none without a terminal."""
         if self.terminal is None:
             return []
         screen = self.terminal.screen
-        if screen.seems_half_drawn and (not self._is_idle() or self.terminal.has_unread_output):
+        if screen.seems_half_drawn and not self.is_at_rest:
             return screen.last_frame
         return screen.cells()
 

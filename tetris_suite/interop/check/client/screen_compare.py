@@ -25,6 +25,7 @@ TIMEOUT = 2.0
 _STILL = 0.08
 """A screen has settled once it has not changed for this long."""
 _MOST_WAITS_TO_SETTLE = 10
+_RECORD_SIZE = 4
 _MORE_THAN_A_COUNTER = 3
 """A change to this many lines of the screen is not just a clock or a score."""
 _COLUMNS_SHOWN = 50
@@ -100,7 +101,10 @@ def draw(client: ClientConnection, board: Picture, timeout: float = TIMEOUT) -> 
     if not client.draws_nothing:
         client.wait(timeout, until=lambda: is_drawn() or client.has_quit)
     client.draws_nothing = not (client.terminal and client.terminal.output)
-    for _ in range(_MOST_WAITS_TO_SETTLE):
+    # A screen with a clock never settles, and some clients draw a frame for each record.
+    for waits in range(_MOST_WAITS_TO_SETTLE + len(diff) // _RECORD_SIZE):
+        if waits >= _MOST_WAITS_TO_SETTLE and client.is_at_rest:
+            break
         if not client.wait(_STILL, until=changes(client.screen)):
             break
     return is_drawn()
