@@ -96,6 +96,13 @@ def test_a_dialects_line_ending_holds_whatever_comes():
     assert len(connection.view.cells) == 4
 
 
+def test_words_can_be_ended_for_an_engine_that_ends_no_diff():
+    connection = connection_after(PIECE, dialect=Dialect("lf"))
+    connection.wake(1)
+    assert sent(connection, "LEFT DOWN") == b"LEFT\nDOWN\n"
+    assert len(connection.view.cells) == 4
+
+
 @pytest.mark.parametrize(("eol", "ending"), [(None, b"\n"), ("crlf", b"\r\n"), ("none", b"")])
 def test_a_greeting_goes_at_once(eol, ending):
     dialect = Dialect(eol, greeting="I AM {role}", roles={"spectator": "viewer"})

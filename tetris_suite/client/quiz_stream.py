@@ -88,7 +88,9 @@ class QuizStream:
 
     def __init__(self, dialect: Dialect, role: Role, only: tuple[bytes, ...] = EVERY_LINE) -> None:
         self.words = WordQueue()
-        self._decoder = EngineDecoder(dialect.eol, only)
+        self._given_eol = dialect.eol
+        # An engine may want its words ended, and still send records with nothing between them.
+        self._decoder = EngineDecoder("none" if dialect.eol == "none" else None, only)
         self._decide_at: float | None = None
         """When to conclude that the engine sends no line endings."""
         self._unsent_greeting = b""
@@ -130,7 +132,8 @@ class QuizStream:
         """Return what to send now: the greeting, and those of the queued words that are safe."""
         greeting = self._unsent_greeting
         self._unsent_greeting = b""
-        return greeting + self.words.pop(self._decoder.eol or self._assumed_eol, now)
+        eol = self._given_eol or self._decoder.eol or self._assumed_eol
+        return greeting + self.words.pop(eol, now)
 
 
 class TextFacts(NamedTuple):
