@@ -212,7 +212,7 @@ def test_the_bot_of_the_guide_plays(clone):
 @pytest.mark.slow
 def test_the_engine_of_the_guide_passes_its_first_case(clone):
     result = run_from_guide("guides/write-an-engine.md", "check engine", "--only", "speaks")
-    assert "1 pass, 0 fail" in result.stdout, result.stderr
+    assert result.stdout.startswith("PASS: 1 case passed"), result.stderr
 
 
 def test_the_library_example_runs(start_engine):

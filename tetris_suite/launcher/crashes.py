@@ -47,6 +47,8 @@ class Crash(NamedTuple):
     advice: str = ""
     file_note: str = ""
     """This sentence names the file that has all of the output, or says why there is none."""
+    place: str = ""
+    """This is the line of the traceback that says where the error was raised."""
 
     @property
     def lines(self) -> list[str]:
@@ -70,6 +72,7 @@ def record(name: str, output: bytes, folder: Path | None = None) -> Crash:
         tracebacks.error_line(text),
         advice=_ADVICE_FOR_MISSING_SUITE if lacks_suite else "",
         file_note=printable(file_note),
+        place=tracebacks.place(text),
     )
 
 

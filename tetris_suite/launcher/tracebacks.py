@@ -80,6 +80,17 @@ def error_line(text: str) -> str:
     return _shown(candidates[0]).strip() if candidates else ""
 
 
+def place(text: str) -> str:
+    """Return the frame in which the last error was raised, or nothing if there is no traceback."""
+    above, _ = _split_at_last_frame(text)
+    if not above:
+        return ""
+    if _PYTHON_FRAME.match(above[-1]):
+        return _shown(above[-1]).strip()
+    frames = [line for line in above[_start_of_traceback(above) :] if _ANY_FRAME.match(line)]
+    return _shown(frames[0]).strip() if frames else ""
+
+
 def _split_at_last_frame(text: str) -> tuple[list[str], list[str]]:
     """Return the lines up to the last frame and with it, and the lines after it."""
     last_frames = deque(_ANY_FRAME.finditer(text), maxlen=1)

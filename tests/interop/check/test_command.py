@@ -108,6 +108,28 @@ def test_strict_fails_a_rule_that_was_not_judged(check_toy):
     assert "PASS" not in results.text
 
 
+@pytest.mark.slow
+def test_a_correct_plain_engine_gets_a_few_lines_and_passes_strictly(check_toy):
+    results = check_toy("OnlyWordsEnd WaitsForBothSeats", "--strict")
+    *notes, verdict, how_to_play = results.text.splitlines()
+    assert results.status == 0
+    assert re.fullmatch(r"PASS: \d+ cases passed, in \d+ s\.", verdict)
+    assert how_to_play.endswith("play --engine-cmd toy --eol lf --chooser keyboard")
+    assert len(notes) < 8
+    assert len([line for line in notes if "extended" in line]) == 1
+
+
+def test_a_fault_comes_with_what_it_blocked_and_the_command_that_repeats_it(check_toy):
+    results = check_toy("NoLeftWall", "--only", "speaks,left-wall,floor", "--eol", "lf")
+    repeat = "tetris check engine --cmd toy --eol lf --only left-wall"
+    assert results.cases["left-wall"]["repeat"] == repeat
+    assert results.text.startswith("FAIL left-wall: ")
+    assert "\n  Until this is fixed, floor cannot be judged.\n" in results.text
+    assert f"{repeat}\n" in results.text
+    assert "speaks" not in results.text
+    assert "pass    speaks" in check_toy("", "--only", "speaks", "--verbose").text
+
+
 def test_strict_passes_when_every_rule_that_was_asked_for_held(check_toy):
     results = check_toy("", "--only", "speaks", "--strict")
     assert (results.status, results.rules["quiz-18"]) == (0, "held")

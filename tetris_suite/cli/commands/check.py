@@ -33,7 +33,7 @@ from tetris_suite.interop.check.case import (
 )
 from tetris_suite.interop.check.engine.cases import CASES as ENGINE_CASES
 from tetris_suite.interop.check.engine.dialect_inference import (
-    console_flags,
+    console_dialect,
     learnt_dialect,
     unexplained_lines,
 )
@@ -118,11 +118,13 @@ def engine(
         whole = reporter.follow(
             cases,
             results,
-            learnt_flags=partial(console_flags, harness.findings, harness.dialect),
+            learnt_flags=partial(_console_flags, harness),
             learnt_dialect_text=partial(_engine_dialect_text, harness),
         )
     if address:
         how = join_command(*address, whole.flags)
+        if harness.findings.needs_both_seats:
+            how += ", and then the same with --role chooser"
     else:
         how = _play_command("--engine-cmd", whole)
     _conclude(whole, check, how_to_play=how)
@@ -215,6 +217,20 @@ def _conclude(whole: report.CheckReport, check: CheckOptions, how_to_play: str) 
         raise click.exceptions.Exit(FAILED)
     if not check.only:
         click.echo(printable(f"To play: {how_to_play}"))
+
+
+def _console_flags(harness: EngineHarness) -> list[str]:
+    """Return the options that our console needs on this engine, besides those that were given."""
+    given = harness.dialect
+    needed = console_dialect(harness.findings, given)
+    flags = []
+    if needed.eol != given.eol:
+        flags += ["--eol", str(needed.eol)]
+    if needed.bottom_row != given.bottom_row:
+        flags += ["--bottom-row", str(needed.bottom_row)]
+    if harness.findings.needs_both_seats and harness.target.is_spawned:
+        flags += ["--chooser", "keyboard"]
+    return flags
 
 
 def _engine_dialect_text(harness: EngineHarness) -> str:

@@ -45,7 +45,7 @@ class BrokenRuleError(Exception):
 
     `boards` is a picture of the board beside the one that was expected. A `certain` fault is one
     that no busy machine could fake, so the case is not tried again. `traffic` holds the bytes that
-    led to a fault which is reported much later.
+    led to a fault which is reported much later. `output` is what the program wrote as it crashed.
     """
 
     def __init__(
@@ -55,6 +55,7 @@ class BrokenRuleError(Exception):
         self.boards = boards
         self.certain = certain
         self.traffic = traffic
+        self.output: Sequence[str] = ()
 
 
 class SkipError(Exception):
@@ -242,7 +243,7 @@ def _try_until_settled(case: Case[H], harness: H) -> Finding:
     """Run a case as often as its verdict takes. Raise SkipError if it cannot have one."""
     failures: list[str] = []
     passes = 0
-    dialects = 0
+    dialects: list[Finding] = []
     inconclusive = 0
     while True:
         try:
@@ -254,6 +255,8 @@ def _try_until_settled(case: Case[H], harness: H) -> Finding:
         except (BlockedError, NotOfferedError):
             raise
         except SkipError as reason:
+            if dialects:  # An engine that has hung up on us may have no second game to give.
+                return dialects[0]
             raise SkipError(with_earlier_faults(str(reason), failures)) from None
         except InconclusiveError as reason:
             inconclusive += 1
@@ -262,11 +265,11 @@ def _try_until_settled(case: Case[H], harness: H) -> Finding:
                 raise SkipError(with_earlier_faults(why, failures)) from None
         else:
             if finding.verdict == CaseVerdict.DIALECT:
-                dialects += 1
-                is_settled = dialects == min(case.tries, 2)
+                dialects.append(finding)
+                is_settled = len(dialects) == min(case.tries, 2)
             else:
                 passes += 1
-                is_settled = passes > len(failures) + dialects
+                is_settled = passes > len(failures) + len(dialects)
             if is_settled:
                 return Finding(with_earlier_faults(finding.detail, failures), finding.verdict)
 
@@ -274,6 +277,8 @@ def _try_until_settled(case: Case[H], harness: H) -> Finding:
 def describe_failure(case: Case[H], fault: BrokenRuleError, traffic: str = "") -> str:
     """Return what a failure shows: what went wrong, the rule, the last bytes and the boards."""
     parts = [str(fault), f"Rule: {case.rule}", fault.traffic or traffic, fault.boards]
+    if fault.output:
+        parts += ["Its last output:", *[f"  {line}" for line in fault.output]]
     return "\n".join(part for part in parts if part)
 
 

@@ -12,7 +12,7 @@ from tetris_suite.core.rules.shapes import Cell
 Picture = Mapping[Cell, str]
 """A picture gives the glyph of each filled cell."""
 
-_CHUNKS_SHOWN = 12
+_CHUNKS_SHOWN = 6
 _SENT_CHUNKS_SHOWN = 3
 _BYTES_SHOWN = 120
 _ROWS_LEFT_OUT = (" :", " :")
@@ -27,11 +27,11 @@ class Chunk(NamedTuple):
     data: bytes
 
 
-def quoted(data: bytes) -> str:
+def quoted(data: bytes, most: int = _BYTES_SHOWN) -> str:
     """Return the bytes in quotes, so that a last blank shows, with control bytes spelt out."""
-    text = data[:_BYTES_SHOWN].decode("latin-1").encode("unicode_escape").decode()
-    if len(data) > _BYTES_SHOWN:
-        return f'"{text}" and {len(data) - _BYTES_SHOWN} more bytes'
+    text = data[:most].decode("latin-1").encode("unicode_escape").decode()
+    if len(data) > most:
+        return f'"{text}" and {len(data) - most} more bytes'
     return f'"{text}"'
 
 

@@ -1,7 +1,10 @@
 """Engines with one fault each. `caught_by` is the case that has to find it."""
 
+import sys
+from types import SimpleNamespace
+
 from tests.interop.check.engine import honest_engines
-from tests.interop.check.engine.toy_engine import MOVES, PICKS, PICTURES, main
+from tests.interop.check.engine.toy_engine import MOVES, PICKS, PICTURES, ThreadDiesError, main
 
 
 class SpeaksSomethingElse:
@@ -211,7 +214,8 @@ class PlayerPicks(honest_engines.Talkative):
     caught_by = "only-chooser-picks"
 
     def object_to(self, peer):
-        self.pick(PICKS.index(self.heard))
+        if self.heard in PICKS:
+            self.pick(PICKS.index(self.heard))
 
     def hear(self, peer, word):
         self.heard = word
@@ -400,6 +404,190 @@ class ChooserSteers:
 class SpectatorSteers(ChooserSteers):
     caught_by = "spectator-steers"
     usurper = "spectator"
+
+
+class SpectatorRotates(SpectatorSteers):
+    stolen = "ROTATE"
+
+    def hear(self, peer, word):
+        if peer.role != self.usurper or word == self.stolen:
+            super().hear(peer, word)
+
+
+class SpectatorMovesDown(SpectatorRotates):
+    stolen = "DOWN"
+
+
+class UnseenSpectatorSteers(SpectatorSteers):
+    def tell(self, peer, board):
+        if peer.role != "spectator":
+            super().tell(peer, board)
+
+
+class AnyoneSteers(honest_engines.Talkative):
+    caught_by = "spectator-steers"
+
+    def hear(self, peer, word):
+        super().hear(SimpleNamespace(role="player" if word in MOVES else "chooser"), word)
+
+
+class NewcomerTakesOver:
+    caught_by = "spectator-sees"
+
+    def arrive(self, peer):
+        super().arrive(peer)
+        if peer.role == "spectator":
+            self.peers[0].role, peer.role = "spectator", "player"
+
+
+class WordPerRead:
+    caught_by = "joined-lines"
+
+    def words(self, peer, data):
+        return [data.strip()]
+
+
+class OneLinePerRead:
+    caught_by = "joined-lines"
+
+    def words(self, peer, data):
+        line, _, peer.unread = (peer.unread + data).partition(b"\n")
+        return [line]
+
+
+class ForgetsTheRestAfterALine:
+    caught_by = "split-word"
+
+    def words(self, peer, data):
+        words = super().words(peer, data)
+        if words:
+            peer.unread = b""
+        return words
+
+
+class SendsCrlfReadsLf:
+    caught_by = "line-ending"
+
+    def writes(self, records):
+        return [b"".join(records) + b"\r\n"]
+
+
+class CrashesAtUnknownWord:
+    caught_by = "unknown-word"
+
+    def hear(self, peer, word):
+        if word not in MOVES + PICKS:
+            raise KeyError(word)
+        super().hear(peer, word)
+
+
+class ExitsAtUnknownWord:
+    caught_by = "unknown-word"
+
+    def object_to(self, peer):
+        sys.exit()
+
+
+class GoesDeafAtUnknownWord:
+    caught_by = "unknown-word"
+
+    def object_to(self, peer):
+        peer.role = "spectator"
+
+
+class CrashesAtRightWall:
+    caught_by = "right-wall"
+
+    def is_free(self, x, y):
+        if x == self.width:
+            raise IndexError("list index out of range")
+        return super().is_free(x, y)
+
+
+class ThreadDiesAtRightWall:
+    caught_by = "right-wall"
+
+    def hear(self, peer, word):
+        if word == "RIGHT" and peer.role == "player" and self.width - 1 in dict(self.piece):
+            peer.role = "spectator"
+            raise ThreadDiesError
+        super().hear(peer, word)
+
+
+class CrashesAtGameOver:
+    caught_by = "game-over"
+
+    def end(self):
+        raise IndexError("list index out of range")
+
+
+class CrashesAtThirdClient:
+    caught_by = "spectator-sees"
+
+    def arrive(self, peer):
+        self.seat(peer, ("player", "chooser")[len(self.peers) - 1])
+
+
+class CrashesWhenSpectatorLeaves:
+    caught_by = "spectator-leaves"
+    leaver = "spectator"
+
+    def drop(self, peer):
+        if peer.role == self.leaver:
+            raise BrokenPipeError("as nobody catches it") from None
+        super().drop(peer)
+
+
+class CrashesWhenChooserLeaves(CrashesWhenSpectatorLeaves):
+    caught_by = "chooser-leaves"
+    leaver = "chooser"
+
+
+class FilledCellsOnly:
+    caught_by = "erases"
+
+    def changes(self, before, after):
+        return list(after.items())
+
+
+class UpsideDown:
+    caught_by = "gravity"
+
+    def record(self, x, y, glyph):
+        return super().record(x, self.height - 1 - y, glyph)
+
+
+class RowsFromZero:
+    caught_by = "grid-size"
+    bottom_row = 0
+
+
+class RightWallTooNear:
+    caught_by = "grid-size"
+
+    def is_free(self, x, y):
+        return x < self.width - 1 and super().is_free(x, y)
+
+
+class TwoShapesShareAGlyph:
+    caught_by = "glyphs"
+    glyphs = "#@@*&+$"
+
+
+class LockedCellsLoseTheirGlyph:
+    caught_by = "one-form"
+
+    def lock(self):
+        self.glyph = "#"
+        super().lock()
+
+
+class OverlongLine:
+    caught_by = "console"
+
+    def arrive(self, peer):
+        peer.connection.sendall(b"welcome " * 3000 + b"\n")
+        super().arrive(peer)
 
 
 class LosesSplitWords:

@@ -1,8 +1,9 @@
 """Lawful readings of the quiz, to be mixed in any combination."""
 
 import sys
+from types import SimpleNamespace
 
-from tests.interop.check.engine.toy_engine import PICTURES, main
+from tests.interop.check.engine.toy_engine import MOVES, PICKS, PICTURES, main
 
 
 class Crlf:
@@ -88,9 +89,9 @@ class WholeBoards:
         return [(cell, after.get(cell, self.blank)) for cell in cells]
 
 
-class FilledCellsOnly:
+class WholeBoardFirst:
     def changes(self, before, after):
-        return list(after.items())
+        return super().changes(before, after) if before else WholeBoards.changes(self, {}, after)
 
 
 class Small:
@@ -279,21 +280,36 @@ class HangsUp:
         self.drop(peer)
 
 
-class WordPerRead:
-    def words(self, peer, data):
-        return [data.removesuffix(self.eol)]
+class OnlyWordsEnd:
+    """Its diffs have no line ending, but its words need one."""
+
+    def writes(self, records):
+        return [b"".join(records)]
 
 
-class HaltsAtFirstPick:
-    """With WordPerRead, it then gets the next two picks in one read."""
+class SeatsByFirstWord(Talkative):
+    """Each seat goes to the first connection that sends one of its words."""
 
-    has_halted = False
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.seats = {}
 
-    def pick(self, index):
-        super().pick(index)
-        if not self.has_halted:
-            self.has_halted = True
-            self.time.sleep(0.25)
+    def texts(self, peer):
+        texts = super().texts(SimpleNamespace(role="chooser"))
+        del texts["welcome"]
+        return texts
+
+    def hear(self, peer, word):
+        role = "player" if word in MOVES else "chooser"
+        if word in MOVES + PICKS and self.seats.setdefault(role, peer) is peer:
+            super().hear(SimpleNamespace(role=role), word)
+
+
+class EndsWithoutChooser:
+    def drop(self, peer):
+        super().drop(peer)
+        if peer.role == "chooser":
+            sys.exit()
 
 
 class NeverFreesSeats:
@@ -320,7 +336,11 @@ class WaitsForBothSeats:
     seats_needed = 2
 
 
-VARIANTS = {name: kind for name, kind in list(globals().items()) if isinstance(kind, type)}
+VARIANTS = {
+    name: kind
+    for name, kind in list(globals().items())
+    if getattr(kind, "__module__", "") == __name__
+}
 
 if __name__ == "__main__":
     main(VARIANTS)

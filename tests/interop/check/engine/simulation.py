@@ -10,13 +10,14 @@ of a `select` loop. The toys and the examples have them, and `OurEngine` gives t
 import math
 import random
 import socket
+import traceback
 from collections import deque
 from contextlib import closing
 
 from tests.interop.check.checking import PERIOD, Results
 from tests.interop.check.engine.faulty_engines import FAULTS
 from tests.interop.check.engine.honest_engines import VARIANTS
-from tests.interop.check.engine.toy_engine import mixture
+from tests.interop.check.engine.toy_engine import ThreadDiesError, mixture
 from tests.support.processes import ROOT
 from tests.support.rooms import FakeServer
 from tetris_suite.core.protocol.dialect import Dialect
@@ -27,6 +28,7 @@ from tetris_suite.interop.check.engine.findings import Findings
 from tetris_suite.interop.check.engine.harness import EngineHarness
 from tetris_suite.interop.check.engine.rules import RULES
 from tetris_suite.interop.check.engine.run import run
+from tetris_suite.interop.check.engine.target import Breakdown
 
 SEED = 2
 LATENCY = 0.0001
@@ -107,6 +109,7 @@ class Process:
         self.time = Time(now)
         self.listener = Listener(self.time)
         self.has_exited = False
+        self.breakdown = None
         self._engine = start_engine(self.listener, self.time)
         self._lateness = lateness
         self._connections = []
@@ -132,7 +135,16 @@ class Process:
         try:
             self._engine.handle([s for s in self._waited_on if s.ready_at <= self.time.now])
         except SystemExit:
+            self.breakdown = Breakdown("It exited.", is_crash=False, output=[], place="exit")
             self.exit()
+        except Exception as error:
+            lines = traceback.format_exception(error)
+            what = f"It crashed: {lines[-1].strip()}"
+            self.breakdown = Breakdown(what, is_crash=True, output=lines, place=lines[-2])
+            if isinstance(error, ThreadDiesError):
+                self._go_to_sleep()
+            else:
+                self.exit()
         else:
             self._go_to_sleep()
 
@@ -202,6 +214,9 @@ class SimulatedEngine:
 
     def another(self):
         return None
+
+    def breakdown(self, seconds):
+        return self._process.breakdown if self.is_spawned else None
 
     def ensure_running(self):
         if self.is_spawned and self._process.has_exited:

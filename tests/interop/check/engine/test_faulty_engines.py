@@ -92,3 +92,47 @@ def test_one_fault_fails_one_case_and_skips_what_rests_on_it():
     results = check(toy("NoLeftWall"), only="move-left,left-wall,floor,row-clear,shapes")
     assert results.having("fail") == {"left-wall"}, results.text
     assert results.cases["floor"]["detail"] == "It cannot be judged while left-wall fails."
+    assert {results.cases[case]["cause"] for case in ("floor", "shapes")} == {"left-wall"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "only"),
+    [
+        ("Mirrored", "move"),
+        ("WordPerRead", "joined,split-word,lower-case"),
+        ("AnyoneSteers", "spectator-steers,chooser-steers,only-chooser-picks"),
+        ("ExitsAtUnknownWord", "spectator-steers,player-picks,unknown-word,lower-case"),
+        ("NeverTurns", "spectator-sees,chooser-words,rotate"),
+        ("NeverEnds", "top-row,game-over"),
+        ("FilledCellsOnly", "erases,obeys,floor,minimal-diffs"),
+    ],
+)
+def test_a_slip_with_several_symptoms_is_one_fault(name, only):
+    results = check(toy(name), only=only)
+    cause = FAULTS[name].caught_by
+    assert results.having("fail") == {cause}, results.text
+    assert {results.cases[case]["cause"] for case in results.having("skip")} <= {cause}
+    assert not results.having("dialect"), results.text
+
+
+@pytest.mark.slow
+def test_slips_that_have_nothing_in_common_are_a_fault_each():
+    only = "split-word,late-join,rotate-clockwise,chooser-steers"
+    slips = "LosesSplitWords NoStateForLateJoiners CounterClockwise ChooserSteers"
+    assert check(toy(slips), only=only).having("fail") == set(only.split(","))
+
+
+def test_a_fault_that_blocks_the_cases_asked_for_is_reported_too():
+    results = check(toy("Deaf"), only="floor")
+    assert results.having("fail") == {"obeys"}, results.text
+    assert results.cases["floor"]["cause"] == "obeys"
+
+
+def test_an_engine_that_is_too_fast_to_play_does_not_pass():
+    assert "too fast" in assert_caught(toy(period=0.002), "gravity")
+
+
+def test_an_engine_at_an_address_may_not_stop_at_an_unknown_word():
+    results = check(toy("CrashesAtUnknownWord"), only="unknown-word", is_spawned=False)
+    assert results.having("fail") == {"unknown-word"}, results.text

@@ -7,6 +7,7 @@ from tetris_suite.interop.check.engine.dialect_inference import learnt_dialect, 
 from tetris_suite.interop.check.engine.geometry import left
 from tetris_suite.interop.check.engine.handshake import Handshake
 from tetris_suite.interop.check.engine.target import GameLinks
+from tetris_suite.interop.matrix.rubric import is_extra
 
 EXTENDED = ("ext-", "versus-")
 # What the quiz protocol does not carry.
@@ -21,19 +22,22 @@ UNSEEN = (
     "score",
 )
 # These come after the word at which an engine may hang up.
-AFTER_HANGING_UP = ("spectator-leaves", "unknown-word", "lower-case", "joined-words")
+AFTER_HANGING_UP = ("spectator-leaves", "chooser-leaves", "unknown-word", "lower-case", "joined-")
 # These may need a second game, which only an engine that we start is sure to give.
 AT_THE_TOP = ("game-", "top-row")
 # Each mixture, and cases that must call it a dialect.
 STARTED = {
-    "NoLineEnding HangsUp WordPerRead WritePerRecord AnyOrder SpawnsAtWall LocksAtNextTick": {
+    "NoLineEnding HangsUp WritePerRecord AnyOrder SpawnsAtWall LocksAtNextTick": {
         "cement-period",
         "line-ending",
-        "joined-lines",
-        "split-word",
         "unknown-word",
     },
-    "Dotted WaitsForBothSeats SpawnsAbove CornerPivot": {"speaks", "record-form"},
+    "Dotted WaitsForBothSeats SpawnsAbove CornerPivot OnlyWordsEnd EndsWithoutChooser": {
+        "speaks",
+        "record-form",
+        "line-ending",
+        "chooser-leaves",
+    },
 }
 LISTENING = {
     "Stripped Spaced AnyOrder Large TwoClientsOnly NeverFreesSeats HangsUp FreshPieceCannotTurn": {
@@ -42,9 +46,8 @@ LISTENING = {
         "record-order",
         "grid-size",
     },
-    "FilledCellsOnly ExitsAtGameOver Talkative RepeatedOffers LastPickWins LinearScore": {
+    "ExitsAtGameOver SeatsByFirstWord RepeatedOffers LastPickWins LinearScore": {
         "score",
-        "minimal-diffs",
         "text-lines",
     },
 }
@@ -53,7 +56,7 @@ FOREIGN = "Crlf BottomRow2 OtherGlyphs Greeted Chatty Talkative PickAfterNext Li
 
 def test_every_variant_is_in_a_mixture():
     alone = "HaltsInMidTurn Small SaysLittle SecondDownLocks LocksOffLedges RestartsByItself"
-    alone += " HaltsInMidFall HaltsInFirstDiffs LinePerRecord WholeBoards HaltsAtFirstPick"
+    alone += " HaltsInMidFall HaltsInFirstDiffs LinePerRecord WholeBoards WholeBoardFirst"
     assert {*" ".join([*STARTED, *LISTENING, FOREIGN, alone]).split()} == VARIANTS.keys()
 
 
@@ -69,7 +72,7 @@ def test_an_honest_engine_that_we_start_never_fails(variants):
 @pytest.mark.parametrize("variants", LISTENING)
 def test_an_honest_engine_at_an_address_never_fails(variants):
     results = check(toy(variants), is_spawned=False)
-    unseen = EXTENDED if "Talkative" in variants else UNSEEN + AFTER_HANGING_UP
+    unseen = EXTENDED if "SeatsByFirstWord" in variants else UNSEEN + AFTER_HANGING_UP
     results.assert_judged_all_but(*unseen, *AT_THE_TOP)
     assert results.having("dialect") >= LISTENING[variants], results.text
 
@@ -118,16 +121,18 @@ def test_other_ways_of_locking_are_dialects(variant, case):
     assert results.having("dialect") == {case}, results.text
 
 
-def test_two_picks_that_a_stall_has_joined_are_no_fault():
-    results = check(toy("HaltsAtFirstPick WordPerRead HangsUp"), only="chooser-words")
-    assert results.having("pass") == {"chooser-words"}, results.text
-    assert "Seen on an earlier try: It disconnected the chooser" in results.text
+def test_a_whole_first_board_is_not_called_unchanged_cells():
+    results = check(toy("WholeBoardFirst"), only="floor,chooser-sees,minimal-diffs")
+    assert results.cases["minimal-diffs"]["verdict"] == "pass", results.text
 
 
 def test_a_small_grid_is_a_dialect():
     results = check(toy("Small"), only="right-wall,row-clear,grid-size")
     results.assert_judged_all_but()
-    assert results.cases["grid-size"]["detail"] == "It is 7 wide, and 16 rows were used."
+    assert (
+        results.cases["grid-size"]["detail"]
+        == "It is 7 wide, and 16 rows were used. Its default must be 10 by 20."
+    )
 
 
 @pytest.mark.slow
@@ -187,3 +192,7 @@ def test_the_example_engines_pass(name, skips):
     results = check(example(name))
     results.assert_judged_all_but(*skips)
     assert results.having("dialect") == {"gravity-period"}, results.text
+    not_offered = {name for name, case in results.cases.items() if not case["offered"]}
+    assert not_offered == results.having("skip")
+    if name == "engine.py":  # A grade has to know which cases a plain engine may leave out.
+        assert not_offered == set(filter(is_extra, results.cases))

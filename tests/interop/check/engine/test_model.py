@@ -1,6 +1,7 @@
 import pytest
 
 from tetris_suite.interop.check.engine import blame
+from tetris_suite.interop.check.engine.findings import Findings
 from tetris_suite.interop.check.engine.geometry import KnownGrid
 from tetris_suite.interop.check.engine.model import Model
 
@@ -71,7 +72,7 @@ def test_a_board_that_the_rules_allow_is_taken(piece, stack, words, board):
 def test_any_other_board_is_blamed_on_its_rule(piece, stack, words, board, case):
     model = model_with(piece, stack, words)
     assert not model.see(cells(board), thorough=True)
-    assert blame.for_board(model, cells(board)).cases[0] == case
+    assert blame.for_board(model, Findings(), cells(board)).cases[0] == case
 
 
 def test_a_piece_that_rotates_out_of_sight_comes_back_as_the_same_shape():

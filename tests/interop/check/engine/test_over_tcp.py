@@ -1,11 +1,14 @@
 """A few real checks, of real processes. The other tests here run on simulated time."""
 
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from tests.interop.check.checking import PERIOD, check, command, ours, toy, toy_engine
+from tests.interop.check.engine.faulty_engines import FAULTS
 from tests.support.processes import ROOT
 
 pytestmark = pytest.mark.slow
@@ -60,3 +63,14 @@ def test_an_engine_that_allows_one_copy_of_itself_is_checked_alone(tmp_path):
     engine = command(sys.executable, "-S", script, "{port}", PERIOD)
     results = check(tmp_path, "engine", "--cmd", engine, "--only", "chooser-sees,lower-case")
     assert results.having("pass") == {"chooser-sees", "lower-case"}, results.text
+
+
+@pytest.mark.parametrize("variant", ["CrashesAtRightWall", "CrashesAtUnknownWord"])
+def test_a_crash_is_shown_with_its_traceback_and_kept_in_a_file(tmp_path, variant):
+    case = FAULTS[variant].caught_by
+    results = check(tmp_path, "engine", "--cmd", toy_engine(variant), "--only", case)
+    assert results.having("fail") == {case}, results.text
+    assert re.search(r"It crashed: (Index|Key)Error", results.text)
+    assert "Traceback (most recent call last):" in results.text
+    kept = re.search(r"All of its output is in (.+)", results.text)[1]
+    assert "faulty_engines.py" in Path(kept).read_text()

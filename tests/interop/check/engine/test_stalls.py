@@ -47,3 +47,13 @@ def test_an_extended_engine_passes_its_exchanges_through_stalls():
     only = "ext-welcome,ext-pause,ext-roles,ext-token,ext-drop"
     engine = example("extended_engine.py")
     check(engine, only=only, engine_late=stalls(0.5, 0.1)).assert_judged_all_but()
+
+
+@pytest.mark.slow
+def test_ticks_that_are_often_late_are_no_wrong_speed():
+    machine = {
+        "engine_late": stalls(0.04, 0.5, seed=14),
+        "checker_late": stalls(0.04, 0.1, seed=15),
+    }
+    results = check(toy("Talkative", period=0.2, seed=3), only="speed-up", **machine)
+    assert results.having("pass") == {"speed-up"}, results.text

@@ -25,6 +25,10 @@ PICKS = ("ONE", "TWO", "THREE")
 ROLES = ("player", "chooser")
 
 
+class ThreadDiesError(Exception):
+    """In a simulation, this prints a traceback and leaves the engine running."""
+
+
 class Peer:
     def __init__(self, connection):
         self.connection = connection

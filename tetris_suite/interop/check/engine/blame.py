@@ -9,6 +9,13 @@ from typing import NamedTuple
 
 from tetris_suite.core.protocol.enums import Word
 from tetris_suite.core.rules.shapes import outline, shape_of
+from tetris_suite.interop.check.engine.decoder import Deviation
+from tetris_suite.interop.check.engine.findings import (
+    LINES_A_LEVEL,
+    QUIZ_HEIGHT,
+    QUIZ_WIDTH,
+    Findings,
+)
 from tetris_suite.interop.check.engine.geometry import (
     NO_CELLS,
     PIECE_SIZE,
@@ -25,6 +32,7 @@ from tetris_suite.interop.check.engine.geometry import (
     top,
 )
 from tetris_suite.interop.check.engine.model import PIVOT_REACH, ROTATION_WORDS, Model
+from tetris_suite.interop.check.evidence import quoted
 
 _NEAR_WALL = 2
 """Within this many cells of a wall or the floor, a rotation can leave the grid."""
@@ -39,15 +47,22 @@ class Blame(NamedTuple):
     expected: Cells
 
 
-def for_board(model: Model, board: Cells) -> Blame:
+def for_board(model: Model, findings: Findings, board: Cells) -> Blame:
     """Return the blame for a board that the model does not allow."""
     grid = model.grid
     stack, piece = model.state.stack, model.state.piece
+    word = _last_word(model)
+    if board and bottom(board) < 0 and word not in ROTATION_WORDS:
+        return _for_row_00(model)
+    if line := findings.line_with(Deviation.SELF_ERASING):
+        what = f"A diff fills a cell and then empties it: {quoted(line)}. Put the erasures first."
+        return Blame(["erases"], what, stack | piece)
     # Where the piece fills a row, this fault would otherwise look like a wrong clear.
     if push := _push_into_stack(model, board):
         return _for_blocked(model, push)
 
-    word = _last_word(model)
+    if erasure := _for_erasure(model, word, board):
+        return erasure
     landed = stack | grid.dropped(piece, stack)
     next_piece = airborne(board)
     if top(next_piece) <= top(landed):
@@ -55,7 +70,8 @@ def for_board(model: Model, board: Cells) -> Blame:
     is_resting = not grid.fits(fallen(piece), stack)
     has_locked = is_resting and (next_piece or grid.full_rows(stack | piece))
     if not piece or word == Word.DROP or has_locked:
-        return _for_lock(model, landed, board - next_piece, next_piece)
+        blamed = _for_lock(model, landed, board - next_piece, next_piece)
+        return _unless_wall_is_astray(blamed, findings)
 
     if stack | piece <= board and len(board) > len(stack | piece) + 1:
         return Blame(_landing_cases(stack), "The piece was locked in the air.", stack | piece)
@@ -73,7 +89,7 @@ def for_word(model: Model, word: str, what: str) -> Blame:
     """Return the blame for a word that had room to move the piece. `what` says what it did."""
     stack, piece = model.state.stack, model.state.piece
     if not piece:
-        return for_standstill(model, f"{word} {what}.")
+        return Blame(["game-goes-on"], f"{word} {what}, and no piece was falling.", stack)
     if word in STEPS:
         return Blame([f"move-{word.lower()}"], f"{word} {what}.", stack | stepped(piece, word))
     if word == Word.DROP:
@@ -83,14 +99,88 @@ def for_word(model: Model, word: str, what: str) -> Blame:
     return Blame(cases, f"{word} on the {shape_of(piece)} {what}.", stack | about_centre)
 
 
-def for_standstill(model: Model, what: str) -> Blame:
-    """Return the blame for a game that has ended, or stopped, before its time."""
+def for_standstill(model: Model, findings: Findings, what: str) -> Blame:
+    """Return the blame for a game that has ended, or stopped, with no word of ours to cause it."""
     grid = model.grid
-    board = model.state.stack | model.state.piece
-    if grid.width and grid.full_rows(board):
-        return Blame(["row-clear"], f"{what} A row was full.", grid.cleared(board))
-    case = "floor" if grid.floor is None else "game-goes-on"
-    return Blame([case], f"{what} The stack had not reached the top.", board)
+    seen = findings.seen
+    stack, piece = model.state.stack, model.state.piece
+    board = stack | piece
+    if piece and not grid.fits(fallen(piece), stack):
+        stack = board
+    if full := grid.width and grid.full_rows(board):
+        case = "row-clear"
+        if seen.most_lines < LINES_A_LEVEL <= seen.most_lines + len(full):
+            case = "speed-up"
+        elif seen.has_cleared and len(full) > 1:
+            case = "multi-clear"
+        blamed = Blame([case], f"A row was full. {what}", grid.cleared(board))
+        return _unless_wall_is_astray(blamed, findings)
+    if top(stack) == (grid.floor or 0) + QUIZ_HEIGHT - 1:
+        ends = f"Its game ends at row {top(stack) + 1}"
+        return Blame(["grid-size"], f"{ends}, but it sends cells above that.", board)
+    if grid.floor is None:
+        return Blame(["floor"], f"The piece had reached the floor. {what}", board)
+    case = "game-goes-on" if seen.has_landed_on_stack else "stacking"
+    return Blame([case], f"The stack had not reached the top. {what}", board)
+
+
+def case_of_word(model: Model, word: str) -> tuple[str, str]:
+    """Return the case whose rule this word puts to the test now, and where it sends the piece."""
+    grid = model.grid
+    stack, piece = model.state.stack, model.state.piece
+    if word in STEPS:
+        place = stepped(piece, word)
+        if grid.fits(place, stack):
+            return f"move-{word.lower()}", "in open air"
+        if place & stack:
+            return ("stacking" if word == Word.DOWN else "stack-blocks"), "against the stack"
+        if word == Word.DOWN:
+            return "floor", "against the floor"
+        return f"{word.lower()}-wall", "against the wall"
+    places = rotations(piece, word, PIVOT_REACH)
+    if not all(grid.fits(place) for place in places):
+        return "rotate-at-wall", "by the edge of the grid"
+    if any(place & stack for place in places):
+        return "rotate-at-stack", "by the stack"
+    return "rotate", "in open air"
+
+
+def _for_row_00(model: Model) -> Blame:
+    stack, piece = model.state.stack, model.state.piece
+    if model.grid.ceiling == QUIZ_HEIGHT - 2:
+        what = "It numbers its rows from 00 to 19. They go from 01, at the bottom, to 20."
+        return Blame(["grid-size"], what, moved(stack | piece, 0, 1))
+    return Blame(["floor"], "The piece went through the floor, to row 00.", stack | piece)
+
+
+def _for_erasure(model: Model, word: str, board: Cells) -> Blame | None:
+    """Return the blame for a move whose diff left old cells filled, or emptied new ones."""
+    stack, piece = model.state.stack, model.state.piece
+    if not piece:
+        return None
+    places = [fallen(piece)]
+    if word in STEPS:
+        places.append(stepped(piece, word))
+    elif word in ROTATION_WORDS:
+        places += rotations(piece, word, PIVOT_REACH)
+    for place in places:
+        if place == piece or not model.grid.fits(place, stack):
+            continue
+        if board == stack | piece | place:
+            return Blame(["erases"], "The piece moved, but its old cells stayed.", stack | place)
+        if word in STEPS and board == stack | (place - piece):
+            what = "The piece moved, and lost the cells that its old and new places share."
+            return Blame(["erases"], what, stack | place)
+    return None
+
+
+def _unless_wall_is_astray(blamed: Blame, findings: Findings) -> Blame:
+    """Blame a first clear that went wrong on the width, if that is one off the quiz's."""
+    width = findings.grid.least_width
+    if blamed.cases[0] != "row-clear" or findings.seen.has_cleared or abs(width - QUIZ_WIDTH) != 1:
+        return blamed
+    what = f"Its right wall lets a piece use {width} columns, but its rows do not clear at {width}."
+    return Blame(["grid-size"], what, blamed.expected)
 
 
 def _last_word(model: Model) -> str:
@@ -121,16 +211,8 @@ def _landing_cases(stack: Cells) -> list[str]:
 def _for_blocked(model: Model, word: str) -> Blame:
     """Return the blame for a step that had no room, and was made all the same."""
     stack, piece = model.state.stack, model.state.piece
-    if stepped(piece, word) & stack:
-        case = "stacking" if word == Word.DOWN else "stack-blocks"
-        where = "into the stack"
-    elif word == Word.DOWN:
-        case = "floor"
-        where = "through the floor"
-    else:
-        case = f"{word.lower()}-wall"
-        where = "through the wall"
-    return Blame([case], f"The piece went {where}, at {word}.", stack | piece)
+    case, where = case_of_word(model, word)
+    return Blame([case], f"{word} {where} did not leave the piece as it was.", stack | piece)
 
 
 def _for_rotation(model: Model, word: str, now: Cells) -> Blame:

@@ -16,7 +16,6 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from tetris_suite.core.rules.shapes import Cell
-from tetris_suite.interop.check.engine.geometry import PIECE_SIZE
 
 MARKER = b"C10 A10 F10 E10 "
 """An engine that has the extended protocol opens with these records, which erase empty cells."""
@@ -34,6 +33,7 @@ _NEARLY_RECORDS = re.compile(
 _ERASERS = ("", " ", ".")
 _LONGEST_LINE = 65536
 _LINES_KEPT = 2000
+READS_KEPT = 400
 
 
 class Deviation(StrEnum):
@@ -48,6 +48,8 @@ class Deviation(StrEnum):
     UNORDERED = "unordered"
     REDUNDANT = "redundant"
     """The engine sends cells that have not changed."""
+    SELF_ERASING = "self-erasing"
+    """One line fills a cell and then empties it, which is lawful only if that is two changes."""
     MALFORMED = "malformed"
 
 
@@ -76,10 +78,14 @@ class BoardDecoder:
         """Each deviation is kept with the first line that showed it."""
         self.glyphs: set[str] = set()
         self.has_marker = False
+        self.is_extended = False
+        """The engine has sent the marker, and then WELCOME."""
+        self.has_erased = False
+        self.reads: list[bytes] = []
+        """The first reads are kept, to be shown to our console."""
         self._is_past_marker = False
         self._buffer = b""
-        self._has_erased = False
-        self._sends_fills_only = False
+        self._named: set[Cell] = set()
 
     @property
     def is_malformed(self) -> bool:
@@ -88,6 +94,8 @@ class BoardDecoder:
 
     def feed(self, data: bytes) -> None:
         """Take in the next bytes, which may stop anywhere."""
+        if len(self.reads) < READS_KEPT:
+            self.reads.append(data)
         self._buffer += data
         if not self._is_past_marker:
             if len(self._buffer) < len(MARKER) and MARKER.startswith(self._buffer):
@@ -126,6 +134,7 @@ class BoardDecoder:
     def _read_text(self, line: bytes) -> None:
         if self.has_marker and line.startswith(b"WELCOME "):
             # The extended protocol begins here, and sends the whole board again.
+            self.is_extended = True
             self.board.clear()
             self.unread.clear()
             self.eol = "lf"
@@ -155,18 +164,23 @@ class BoardDecoder:
         self._note_spelling(records, line)
         if is_whole and not _is_in_order(records):
             self._note(Deviation.UNORDERED, line)
-        if is_whole and self._replaces_board(records):
-            self._note(Deviation.REDUNDANT, line)
-            self.board.clear()
         is_redundant = False
+        filled = set()
         for record in records:
             if record.glyph in _ERASERS:
-                is_redundant |= record.cell not in self.board
+                if is_whole and record.cell in filled:
+                    self._note(Deviation.SELF_ERASING, line)
+                # A first board may name every cell, and that tells a newcomer something.
+                is_known = record.cell in self._named or self.has_marker
+                is_redundant |= is_known and record.cell not in self.board
+                self.has_erased |= record.cell in self.board
                 self.board.pop(record.cell, None)
             else:
                 is_redundant |= self.board.get(record.cell) == record.glyph
                 self.board[record.cell] = record.glyph
                 self.glyphs.add(record.glyph)
+                filled.add(record.cell)
+            self._named.add(record.cell)
         if is_redundant:
             self._note(Deviation.REDUNDANT, line)
 
@@ -178,24 +192,9 @@ class BoardDecoder:
             self._note(Deviation.STRIPPED, line)
         if "." in glyphs:
             self._note(Deviation.DOTTED, line)
-        if not glyphs.isdisjoint(_ERASERS):
-            self._has_erased = True
 
     def _note(self, deviation: Deviation, line: bytes) -> None:
         self.deviations.setdefault(deviation, line)
-
-    def _replaces_board(self, records: list[_CellRecord]) -> bool:
-        """Return whether this engine sends all the filled cells each time, and never erases.
-
-        Such an engine shows itself by repeating a cell, or by sending its piece one row lower.
-        """
-        if self._has_erased or len(records) < PIECE_SIZE:
-            return False
-        if not self._sends_fills_only:
-            filled = {(record.cell, record.glyph) for record in records}
-            fallen = {((x, y - 1), glyph) for (x, y), glyph in self.board.items()}
-            self._sends_fills_only = filled == fallen or not filled.isdisjoint(self.board.items())
-        return self._sends_fills_only
 
 
 def _split(line: bytes) -> tuple[list[_CellRecord], bytes]:

@@ -59,17 +59,6 @@ def learnt_dialect(findings: Findings, given: Dialect) -> Dialect:
     )
 
 
-def console_flags(findings: Findings, given: Dialect) -> list[str]:
-    """Return the options that our console needs on this engine, besides those of `given`."""
-    needed = console_dialect(findings, given)
-    flags = []
-    if needed.eol != given.eol:
-        flags += ["--eol", str(needed.eol)]
-    if needed.bottom_row != given.bottom_row:
-        flags += ["--bottom-row", str(needed.bottom_row)]
-    return flags
-
-
 def console_dialect(findings: Findings, given: Dialect) -> Dialect:
     """Return the dialect that the check was given, with only what our console cannot detect."""
     needed = given

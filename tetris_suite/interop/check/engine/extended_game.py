@@ -297,5 +297,6 @@ def _stated_findings(room: CaseRoom) -> Findings:
         period=period,
         grid=KnownGrid(floor=0, width=width, ceiling=height - 1, furthest=width - 1),
         glyphs=defaultdict(set),
+        glyphs_kept=defaultdict(set),
         spawns=defaultdict(set),
     )

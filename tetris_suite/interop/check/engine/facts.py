@@ -40,6 +40,8 @@ GAME_OVER = "over"
 MOVES_TO_SETTLE = 3
 """After a piece has moved this often, what was sent on another connection has arrived."""
 
+_MOVES_TO_JUDGE_COUNTS = 2 * MOVES_TO_SETTLE
+"""In a turn that was seen less often, a stall may have mixed its counts with the next one's."""
 _PREVIEW_COUNT = "previews"
 """This fact counts the lines of text that have had a preview."""
 _NO_PREVIEW = ("?", "-", "_", ".")
@@ -206,7 +208,7 @@ class FactJudge:
         self._findings.glyphs[turn.shape].add(turn.glyph)
         if len(self.turns) > 1:
             last = self.turns[-2]
-            if self.judges_counts and last.moves >= MOVES_TO_SETTLE:
+            if self.judges_counts and last.moves >= _MOVES_TO_JUDGE_COUNTS:
                 self._judge_counts(last)
             self._judge_preview(last, came=turn)
             self._lock(last, locked)
@@ -336,11 +338,15 @@ class FactJudge:
         shows_last_pick = offer_in(turn.at_end) and said[0] == turn.glyph
         if not has_picked and (shows_last_pick or had_no_new_line):
             return
-        self._findings.seen.previews += 1
+        previews = self._findings.seen.previews
         said_before = turn.at_move_before.get("shape", "")
-        if not any(came.is_called(symbol) for symbol in [*said, said_before]):
-            what = f"The preview was {said[0]}, but the next piece was {came}."
-            self._findings.record("preview", self._fault(what))
+        if any(came.is_called(symbol) for symbol in [*said, said_before]):
+            previews.hits += 1
+            return
+        what = f"The preview was {said[0]}, but the next piece was {came}."
+        previews.misses.append(self._fault(what))
+        if previews.fault:
+            self._findings.record("preview", previews.fault)
 
     def _judge_pick(self, turn: PieceTurn, came: PieceTurn, lag: int) -> None:
         """Judge whether the pick of this turn explains the piece that came `lag` turns later."""
@@ -364,17 +370,18 @@ class FactJudge:
     def _note_wrong_piece(
         self, turn: PieceTurn, offer: list[str], came: PieceTurn, lag: int
     ) -> None:
-        """Rule out this lag, and fail each case that now has no lag left."""
+        """Count against this lag, and fail each case that now has no lag left."""
         findings = self._findings
         picks = findings.picks
         sent = turn.pick or "nothing"
         which = "next piece" if lag == 1 else "piece after next"
         what = f"The offer was {' '.join(offer)}, and the chooser sent {sent}"
-        picks.note_miss(turn.pick_kind, lag, self._fault(f"{what}, but the {which} was {came}."))
-        # The extended protocol leaves no choice of lag.
-        if miss := picks.first_miss([EXTENDED_PICK], lag=1):
+        miss = self._fault(f"{what}, but the {which} was {came}.")
+        picks.tally(turn.pick_kind, lag).misses.append(miss)
+        # The extended protocol leaves no choice of lag, and no doubt that a pick was read.
+        if turn.pick_kind == EXTENDED_PICK and lag == 1:
             findings.record("ext-pick", miss)
         if picks.lag(PICKS) is None:
-            findings.record("chooser-picks", picks.closest_miss(PICKS))
+            findings.record("chooser-picks", picks.closest_fault(PICKS))
         if picks.lag([FALLBACK]) is None:
-            findings.record("chooser-fallback", picks.closest_miss([FALLBACK]))
+            findings.record("chooser-fallback", picks.closest_fault([FALLBACK]))

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from tetris_suite.core.protocol.enums import Rules
 from tetris_suite.core.rules.shapes import SHAPES
-from tetris_suite.interop.check.case import BrokenRuleError, Finding, SkipError
+from tetris_suite.interop.check.case import BlockedError, BrokenRuleError, Finding, SkipError
 from tetris_suite.interop.check.engine.decoder import BoardDecoder, Deviation
 from tetris_suite.interop.check.engine.geometry import (
     NO_CELLS,
@@ -27,6 +27,7 @@ from tetris_suite.interop.check.engine.geometry import (
     right,
     top,
 )
+from tetris_suite.interop.check.evidence import Picture
 
 QUIZ_WIDTH = 10
 QUIZ_HEIGHT = 20
@@ -41,6 +42,30 @@ FALLBACK = "fallback"
 EXTENDED_PICK = "extended"
 """Every pick in the extended protocol is of this kind."""
 
+_MISSES_TO_FAIL = 3
+_HITS_THAT_EXCUSE_A_MISS = 4
+
+
+@dataclass
+class Tally:
+    """A tally counts how often a fact that a busy machine can garble was right, and wrong."""
+
+    hits: int = 0
+    misses: list[BrokenRuleError] = field(default_factory=list)
+
+    @property
+    def fault(self) -> BrokenRuleError | None:
+        """Return the first miss, once there are too many to put down to the machine."""
+        misses = len(self.misses)
+        if misses >= _MISSES_TO_FAIL and misses * _HITS_THAT_EXCUSE_A_MISS > self.hits:
+            return self.misses[0]
+        return None
+
+    @property
+    def proof(self) -> int:
+        """Count the hits, less some for each miss, so that luck gains nothing from the excuses."""
+        return self.hits - _HITS_THAT_EXCUSE_A_MISS * len(self.misses)
+
 
 class PickEvidence:
     """The evidence on picks says which piece a pick decides, for each kind and each lag.
@@ -50,48 +75,46 @@ class PickEvidence:
     """
 
     def __init__(self) -> None:
-        self._hits: dict[tuple[str, int], list[int]] = {}
-        self._misses: dict[tuple[str, int], BrokenRuleError] = {}
+        self._tallies: dict[tuple[str, int], Tally] = defaultdict(Tally)
+        self._places: dict[tuple[str, int], list[int]] = defaultdict(list)
 
     def note_hit(self, kind: str, lag: int, place: int) -> None:
         """Note a piece that was as the pick said, and had this place in the offer."""
-        self._hits.setdefault((kind, lag), []).append(place)
+        self.tally(kind, lag).hits += 1
+        self.places(kind, lag).append(place)
 
-    def note_miss(self, kind: str, lag: int, fault: BrokenRuleError) -> None:
-        """Note a piece that was not as the pick said."""
-        self._misses.setdefault((kind, lag), fault)
+    def tally(self, kind: str, lag: int) -> Tally:
+        """Return how often a pick of this kind has come true with this lag, and how often not."""
+        return self._tallies[kind, lag]
 
     def places(self, kind: str, lag: int) -> list[int]:
         """Return the place in its offer of each piece that was as the pick said."""
-        return self._hits.get((kind, lag), [])
+        return self._places[kind, lag]
 
-    def hits(self, kind: str, lag: int) -> int:
-        """Count the pieces that were as the pick said."""
-        return len(self.places(kind, lag))
-
-    def first_miss(self, kinds: Sequence[str], lag: int) -> BrokenRuleError | None:
+    def fault(self, kinds: Sequence[str], lag: int) -> BrokenRuleError | None:
         """Return a fault that contradicts this lag, if any of these kinds has shown one."""
         for kind in kinds:
-            if (kind, lag) in self._misses:
-                return self._misses[kind, lag]
+            if fault := self.tally(kind, lag).fault:
+                return fault
         return None
 
     def lag(self, kinds: Sequence[str]) -> int | None:
-        """Return the shortest lag that explains every pick of these kinds, if any does."""
+        """Return the shortest lag that explains the picks of these kinds, if any does."""
         for lag in LAGS:
-            if not self.first_miss(kinds, lag):
+            if not self.fault(kinds, lag):
                 return lag
         return None
 
-    def closest_miss(self, kinds: Sequence[str]) -> BrokenRuleError:
-        """Return a miss under the lag that explained the most pieces. Every lag must have one."""
+    def closest_fault(self, kinds: Sequence[str]) -> BrokenRuleError:
+        """Return a fault under the lag that explained the most pieces. Every lag must have one."""
 
         def merit(lag: int) -> int:
-            return sum(self.hits(kind, lag) for kind in kinds) - lag
+            # A longer lag has to do clearly better, as luck alone can put it a little ahead.
+            return sum(self.tally(kind, lag).hits for kind in kinds) - _MISSES_TO_FAIL * lag
 
-        miss = self.first_miss(kinds, max(LAGS, key=merit))
-        assert miss is not None
-        return miss
+        fault = self.fault(kinds, max(LAGS, key=merit))
+        assert fault is not None
+        return fault
 
 
 class ScoreReading(NamedTuple):
@@ -137,6 +160,14 @@ class ScoreEvidence:
         return self.misses[closest]
 
 
+class Sample(NamedTuple):
+    """A sample is a lawful board, counted from its floor, and the reads that it took."""
+
+    stream: BoardDecoder
+    reads: int
+    board: Picture
+
+
 @dataclass
 class Sightings:
     """The sightings say how far each rule has been put to the test."""
@@ -144,8 +175,10 @@ class Sightings:
     # Pieces
     shapes: set[str] = field(default_factory=set)
     longest_game: int = 0
-    previews: int = 0
-    glyph_change: BrokenRuleError | None = None
+    previews: Tally = field(default_factory=Tally)
+    glyph_changes: int = 0
+    samples: list[Sample] = field(default_factory=list)
+    """These are from the game that has given the most."""
 
     # Moves
     rotations: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -189,6 +222,11 @@ class Sightings:
     extended_games: int = 0
 
     @property
+    def has_cleared(self) -> bool:
+        """Return whether a full row has been seen to go."""
+        return self.prompt_clears + self.late_clears > 0
+
+    @property
     def has_cleared_several(self) -> bool:
         """Return whether one piece has cleared more than one line."""
         return any(size > 1 for size in self.clear_sizes)
@@ -204,10 +242,12 @@ class Findings:
     """An engine with the extended protocol has sent these fields in WELCOME."""
     eol: str | None = None
     """The engine obeys words that have the line ending of this name."""
+    handshake_traffic: str = ""
+    """These bytes showed which line ending that is."""
     needs_both_seats: bool = False
     pace: float = 0.005
     """We leave these seconds between words, as some engines lose two that arrive together."""
-    reads_joined_lines: bool | None = None
+    reads_joined_lines: bool = False
     answer_times: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     """For each word, these are the seconds that it took to move the piece."""
     streams: list[tuple[str, BoardDecoder]] = field(default_factory=list)
@@ -219,6 +259,8 @@ class Findings:
     first_level: int = 1
     grid: KnownGrid = field(default_factory=KnownGrid)
     glyphs: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    glyphs_kept: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """These glyphs stayed with their piece, whereas one of `glyphs` may be from half a diff."""
     spawns: dict[str, set[Cells]] = field(default_factory=lambda: defaultdict(set))
     ending: Finding | None = None
     """The game ended in this way when a piece locked in the top row."""
@@ -258,6 +300,11 @@ class Findings:
         """Fail the case with this id, whichever case is playing now."""
         self.faults.setdefault(case, fault)
 
+    def fail(self, case: str, fault: BrokenRuleError) -> BlockedError:
+        """Record a fault after which play cannot go on, and return the error that says so."""
+        self.record(case, fault)
+        return BlockedError(case)
+
     def line_with(self, deviation: Deviation) -> bytes | None:
         """Return the first line that showed this deviation, on any connection."""
         for _, stream in self.streams:
@@ -274,8 +321,7 @@ class Findings:
 
     def may_end(self, stack: Cells) -> bool:
         """Return whether an engine may end its game with this stack."""
-        quiz_top_row = (self.grid.floor or 0) + QUIZ_HEIGHT - 1
-        return top(stack) >= min(self.grid.ceiling, quiz_top_row) or self.blocks_spawn(stack)
+        return top(stack) >= self.grid.ceiling or self.blocks_spawn(stack)
 
     def blocks_spawn(self, stack: Cells) -> bool:
         """Return whether these cells could be in a new piece's way, by the spawns seen so far."""

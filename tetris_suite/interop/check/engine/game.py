@@ -12,9 +12,11 @@ A board that the model refuses is not yet a fault, for three innocent things loo
 
 What is left is blamed on a case, and the game is given up. A fault that a busy machine could still
 have faked has to be seen twice before it counts.
+
+If no board comes at all, one of the `suspects` is blamed.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from statistics import median
 from typing import NoReturn
@@ -25,6 +27,7 @@ from tetris_suite.core.rules.shapes import outline, shape_of
 from tetris_suite.interop.check.case import BlockedError, BrokenRuleError, InconclusiveError
 from tetris_suite.interop.check.engine import blame
 from tetris_suite.interop.check.engine.blame import Blame
+from tetris_suite.interop.check.engine.decoder import READS_KEPT
 from tetris_suite.interop.check.engine.facts import (
     GAME_OVER,
     MOVES_TO_SETTLE,
@@ -32,7 +35,13 @@ from tetris_suite.interop.check.engine.facts import (
     Facts,
     PieceTurn,
 )
-from tetris_suite.interop.check.engine.findings import LINES_A_LEVEL, QUIZ_WIDTH, SPEEDUP, Findings
+from tetris_suite.interop.check.engine.findings import (
+    LINES_A_LEVEL,
+    QUIZ_WIDTH,
+    SPEEDUP,
+    Findings,
+    Sample,
+)
 from tetris_suite.interop.check.engine.geometry import (
     PIECE_SIZE,
     SIDEWAYS,
@@ -40,13 +49,21 @@ from tetris_suite.interop.check.engine.geometry import (
     Cells,
     airborne,
     bottom,
+    fallen,
     left,
     stepped,
     top,
 )
-from tetris_suite.interop.check.engine.handshake import Patience
+from tetris_suite.interop.check.engine.handshake import Patience, malformed
 from tetris_suite.interop.check.engine.model import Model
-from tetris_suite.interop.check.engine.target import SHORT_WAIT, TIMEOUT, GameLink, GameLinks
+from tetris_suite.interop.check.engine.suspects import Suspect, Suspects
+from tetris_suite.interop.check.engine.target import (
+    SHORT_WAIT,
+    TIMEOUT,
+    CrashError,
+    GameLink,
+    GameLinks,
+)
 from tetris_suite.interop.check.evidence import side_by_side
 from tetris_suite.interop.check.logged_socket import Condition, changes, never
 
@@ -65,6 +82,7 @@ _RECENT_ANSWERS = 9
 _MOST_LEVELS = 99
 _FALLS_WITH_MOVES = 10
 _OFF_THE_GRID = ("left-wall", "right-wall", "rotate-at-wall", "floor")
+_GLYPH_CHANGES_TO_FAIL = 2
 
 
 class GameLostError(InconclusiveError):
@@ -96,6 +114,8 @@ class FollowedGame:
         self._sent_at = 0.0
         self._stalled_at = 0.0
         self._was_hasty = False
+        self._suspects = Suspects()
+        self._samples: list[Sample] = []
         self._follow_afresh()
 
     # The game as it stands
@@ -163,9 +183,29 @@ class FollowedGame:
         # An engine that takes each read for one word may get this one and the last in one read.
         is_soon = bool(self.model.unread) and self.now() < self._sent_at + TIMEOUT
         self._was_hasty = is_soon and not self.findings.reads_joined_lines
+        if self.piece:
+            case, where = blame.case_of_word(self.model, word)
+            self.suspect(case, f"After {word} {where}", is_move=True)
         self.model.words.append(word)
         self.player.send(self.encode(word))
         self._sent_at = self.now()
+
+    def send_pick(self, chooser: GameLink, word: str) -> None:
+        """Send a word as the chooser."""
+        self.suspect("chooser-words", f"After the chooser's {word}")
+        chooser.send(self.encode(word))
+        chooser.has_picked = True
+
+    def send_odd(self, link: GameLink, data: bytes, may_be: Sequence[str] = ()) -> None:
+        """Send bytes on any link, which the engine `may_be` taking for these words."""
+        self.model.words += may_be
+        self.model.make_optional()
+        link.send(data)
+        self._sent_at = self.now()
+
+    def suspect(self, case: str, what: str, is_move: bool = False) -> None:
+        """Note something that will fail this case, if the engine never obeys us after it."""
+        self._suspects.add(Suspect(case, what, self.piece_number, is_move=is_move))
 
     def send_optional(self, word: str) -> None:
         """Send a word that the engine may ignore, as it may any other that it has yet to read."""
@@ -185,8 +225,10 @@ class FollowedGame:
         if must_move and not has_moved:
             self._judge_silence(word)
         self.taken_piece()
+        seconds = self.now() - self._sent_at
+        if has_moved and (word != Word.DOWN or seconds < self.period / 4):
+            self._suspects.note_answer()
         if has_moved and word in STEPS:
-            seconds = self.now() - self._sent_at
             self.findings.answer_times[word].append(seconds)
             if word in SIDEWAYS:
                 self._judge_sideways(word, before, seconds)
@@ -241,15 +283,39 @@ class FollowedGame:
         if self.findings.period and self.now() > self._seen_at + longest_rest:
             # Gravity has stopped too, so this word is not to blame.
             if not self.wait(TIMEOUT, changes(lambda: self._board)):
-                self.give_up(blame.for_standstill(self.model, "The game stood still."))
+                self.give_up(self.blame_for_stop("The game stood still."))
             raise InconclusiveError("the engine stalled")
         blamed = blame.for_word(self.model, word, "did nothing")
-        if word != Word.DOWN and self.findings.answer_times[word]:
+        if suspect := self._suspect_for_silence(word):
+            blamed = Blame([suspect.case], f"{suspect.what}, {word} did nothing.", blamed.expected)
+        elif word != Word.DOWN and self.findings.answer_times[word]:
             # The word has worked before, so the engine may limit the moves in a period.
             blamed = blamed._replace(cases=["move-rate", *blamed.cases])
-        if self._is_probing or self._is_proven(blamed, times=2):
+        if self._is_probing or self.links.breakdown() or self._is_proven(blamed, times=2):
             self.give_up(blamed)
+        if suspect or "joined-lines" in self.findings.faults:
+            self.is_used_up = True  # Every later word may be lost as well, or one behind.
+            raise GameLostError(f"{word} did nothing")
         self.model.make_optional()
+
+    def _suspect_for_silence(self, word: str) -> Suspect | None:
+        """Return what has made the engine stop obeying, if that is more than this one word."""
+        suspect = self._suspects.likeliest()
+        # The sideways words have worked before any other client came.
+        if suspect and (self.links.breakdown() or (word in SIDEWAYS and not suspect.is_move)):
+            return suspect
+        return None
+
+    def blame_for_stop(self, what: str) -> Blame:
+        """Return the blame for a game that has ended or stopped: on our last acts, or on itself."""
+        # A landed piece gets words that need no answer, and a last piece may be shown at the end.
+        is_new = self.turn and self.turn.moves == 1 and self.piece_number > 1
+        if not self.clearance or (is_new and not self._has_crashed()):
+            return blame.for_standstill(self.model, self.findings, what)
+        if suspect := self._suspects.likeliest(from_piece=self.piece_number):
+            return Blame([suspect.case], f"{suspect.what}, {what.lower()}", self.stack | self.piece)
+        expected = self.stack | fallen(self.piece)
+        return Blame(["gravity"], f"The piece was in the air. {what}", expected)
 
     # Faults
 
@@ -284,21 +350,37 @@ class FollowedGame:
     ) -> NoReturn:
         """End this game, and fail the blamed cases if their fault has now been seen `times`."""
         self.is_used_up = True
-        if self.findings.may_end(self.stack | self.landing_place):
+        has_crashed_in_air = self.clearance and self._suspects.likeliest() and self._has_crashed()
+        if self.findings.may_end(self.stack | self.landing_place) and not has_crashed_in_air:
+            self.judge_crash_at_top()
             raise GameLostError("the stack reached the top")
         fault = fault or self.fault(blamed.what, blamed.expected)
         if self._is_probing:
             raise fault
-        if not self._is_proven(blamed, times):
+        fault = self.links.with_breakdown(fault)
+        if not fault.certain and not self._is_proven(blamed, times):
             raise GameLostError(blamed.what.lower().rstrip("."))
         for case in blamed.cases:
             self.findings.record(case, fault)
         raise BlockedError(blamed.cases[0])
 
+    def judge_crash_at_top(self) -> None:
+        """Fail `game-over` if what has ended this game is a crash."""
+        breakdown = self.links.breakdown()
+        if breakdown and breakdown.is_crash:
+            fault = CrashError(self.fault("The stack had reached the top."), breakdown)
+            self.findings.record("game-over", fault)
+
+    def _has_crashed(self) -> bool:
+        breakdown = self.links.breakdown()
+        return breakdown is not None and breakdown.is_crash
+
     def _is_proven(self, blamed: Blame, times: int) -> bool:
         """Note one more sighting of a fault, and return whether that is enough."""
         if times > 1 and self._was_hasty:  # Our own haste may be the cause, so we slow down.
             self.findings.pace = _SAFE_PACE
+            if "joined-lines" in self.findings.faults:
+                return False
             times *= 2
         doubts = self.findings.doubts[blamed.cases[0]]
         doubts.append(blamed.what)
@@ -342,13 +424,13 @@ class FollowedGame:
         if self.player.closed:
             self._judge_end("It closed the connection.")
         if GAME_OVER in self._facts:
-            self._judge_end("It said: game over.")
+            self._judge_end("It said that the game was over.")
 
     def _judge_end(self, what: str) -> NoReturn:
         # An engine may hang up at two of our words in one read.
         follows_haste = self._was_hasty and self.now() < self._sent_at + SHORT_WAIT
         times = 2 if follows_haste else 1
-        self.give_up(blame.for_standstill(self.model, what), times=times)
+        self.give_up(self.blame_for_stop(what), times=times)
 
     def _await_allowed_board(self) -> None:
         """Return once the model has allowed the board, and raise if it never does."""
@@ -369,10 +451,11 @@ class FollowedGame:
         # An engine that was not being run may catch up in several writes.
         if self.player.read_at < self._stalled_at + SHORT_WAIT:
             self._recover_from_stall()
-        blamed = blame.for_board(self.model, stream.cells)
+        blamed = blame.for_board(self.model, self.findings, stream.cells)
         # A piece that has left the grid has cells that no record can name.
         if stream.is_malformed and blamed.cases[-1] not in _OFF_THE_GRID:
-            raise BlockedError("record-form")
+            self.is_used_up = True
+            raise self.findings.fail("record-form", malformed(self.links, stream))
         fault = self.fault(blamed.what, blamed.expected)
         for _ in range(2):  # The rest of a diff may be late, twice.
             self.links.wait(TIMEOUT, changes(lambda: (stream.cells, self.player.closed)))
@@ -441,6 +524,7 @@ class FollowedGame:
         turn.note_move(self.read_facts())
         if turn.moves == MOVES_TO_SETTLE:
             self._compare_glyphs(turn)
+            self._take_sample()
 
     def _note_spawn(self) -> None:
         locked = self.model.state.locked
@@ -460,6 +544,31 @@ class FollowedGame:
         board = self.player.stream.board
         expected = self.judge.stack | dict.fromkeys(self.piece, turn.glyph)
         seen = self.findings.seen
-        if expected != board and expected.keys() == self._board and not seen.glyph_change:
-            seen.glyph_change = self.fault("A piece changed its glyph.")
-            seen.glyph_change.boards = side_by_side(expected, board)
+        if expected.keys() != self._board or shape_of(self.piece) != turn.shape:
+            return
+        if expected == board:
+            self.findings.glyphs_kept[turn.shape].add(turn.glyph)
+            return
+        seen.glyph_changes += 1  # The first may be a diff that a stall has cut in two.
+        if seen.glyph_changes >= _GLYPH_CHANGES_TO_FAIL:
+            case = "one-form"
+            what = "A piece changed its glyph."
+            if self.judge.lines and case not in self.findings.faults:
+                case = "row-drop"
+                what = "The rows dropped, but some of their cells got the wrong glyph."
+            fault = self.fault(what)
+            fault.boards = side_by_side(expected, board)
+            self.findings.record(case, fault)
+
+    def _take_sample(self) -> None:
+        """Keep this board for the case `console`, if this is the protocol that our console uses."""
+        stream = self.player.stream
+        if stream.has_marker != stream.is_extended or len(stream.reads) == READS_KEPT:
+            return
+        if not self.stack:  # Until a piece has landed, nobody knows the floor.
+            return
+        floor = self.grid.floor or 0
+        board = {(x, y - floor): glyph for (x, y), glyph in stream.board.items()}
+        self._samples.append(Sample(stream, len(stream.reads), board))
+        if len(self._samples) > len(self.findings.seen.samples):
+            self.findings.seen.samples = self._samples

@@ -8,6 +8,8 @@ it.
 from tetris_suite.core.protocol.dialect import LINE_ENDINGS
 from tetris_suite.core.protocol.enums import Word
 from tetris_suite.interop.check.case import BrokenRuleError, InconclusiveError
+from tetris_suite.interop.check.engine.decoder import BoardDecoder, Deviation
+from tetris_suite.interop.check.engine.findings import QUIZ_HEIGHT
 from tetris_suite.interop.check.engine.geometry import (
     PIECE_SIZE,
     Cells,
@@ -18,6 +20,7 @@ from tetris_suite.interop.check.engine.geometry import (
     top,
 )
 from tetris_suite.interop.check.engine.target import SHORT_WAIT, TIMEOUT, GameLink, GameLinks
+from tetris_suite.interop.check.evidence import quoted, side_by_side
 from tetris_suite.interop.check.logged_socket import changes
 
 # These are in seconds. An engine with the quiz's period of 1 s may send nothing until a tick.
@@ -28,6 +31,15 @@ _WAIT_TOGETHER = 6.0
 _MOST_HEIGHTS_IN_SHORT_WAIT = 7
 _HEIGHTS_OF_PATIENCE = 5
 _PIECES_FOR_A_WORD = 3
+_FALLS_TO_WATCH = 6
+"""A piece that comes in from above the grid has nothing to erase in its first four falls."""
+_RISES_TO_WATCH = 3
+
+
+def malformed(links: GameLinks, stream: BoardDecoder) -> BrokenRuleError:
+    """Return the fault of a stream that has a line which was surely meant as a diff."""
+    what = f"These are not records: {quoted(stream.deviations[Deviation.MALFORMED])}."
+    return BrokenRuleError(what, traffic=links.traffic())
 
 
 class Patience:
@@ -69,6 +81,8 @@ class Handshake:
         self._links.wait(_WAIT_TOGETHER, player.has_board_or_closed)
         if self._cells:
             return
+        if player.stream.is_malformed:
+            raise malformed(self._links, player.stream)
         has_spoken = any(not chunk.sent for chunk in player.chunks)
         if has_spoken and not player.stream.has_marker:
             what = "It sent something, but no filled cell as a record such as B03#."
@@ -82,6 +96,45 @@ class Handshake:
         """Return whether the piece moves. Some engines hold it still until the chooser comes."""
         has_changed = changes(lambda: self._cells)
         return self._links.wait(_WAIT_ALONE, lambda: has_changed() or self.player.closed)
+
+    def never_erases(self) -> BrokenRuleError | None:
+        """Watch the piece fall, and return a fault if it leaves a trail."""
+        stream = self.player.stream
+        for _ in range(_FALLS_TO_WATCH):
+            if stream.has_erased or not self._await_fall():
+                return None
+        if stream.has_erased:
+            return None
+        lowest = bottom(airborne(self._cells) or self._cells)
+        piece = sorted(self._cells, key=lambda cell: abs(cell[1] - lowest))[:PIECE_SIZE]
+        boards = side_by_side({cell: stream.board[cell] for cell in piece}, stream.board)
+        what = "The piece fell, but no diff emptied a cell that it had left."
+        return BrokenRuleError(what, boards=boards, traffic=self._links.traffic())
+
+    def rises(self) -> BrokenRuleError | None:
+        """Return a fault if a lone piece moves up, as it does where rows count from the top."""
+        for _ in range(_RISES_TO_WATCH):
+            before = self._cells
+            is_low = len(before) <= PIECE_SIZE and top(before) < QUIZ_HEIGHT // 2
+            if (
+                not before
+                or not is_low
+                or not self._await_fall()
+                or top(self._cells) <= top(before)
+            ):
+                return None
+        what = "The piece moves up. Row 01 is the bottom of the grid, and row 20 is its top."
+        board = self.player.stream.board
+        upside_down = {(x, QUIZ_HEIGHT - 1 - y): glyph for (x, y), glyph in board.items()}
+        boards = side_by_side(upside_down, board)
+        return BrokenRuleError(what, boards=boards, traffic=self._links.traffic())
+
+    def _await_fall(self) -> bool:
+        """Wait for the board to change, and for the rest of that diff. Return whether it does."""
+        if self.player.closed or not self._links.wait(_WAIT_ALONE, changes(lambda: self._cells)):
+            return False
+        self._links.wait(SHORT_WAIT / 4)
+        return True
 
     def is_too_fast(self) -> bool:
         """Return whether pieces fall too fast to be steered."""
@@ -130,8 +183,12 @@ class Handshake:
                 return False
         return False
 
+    def has_piece_in_air(self) -> bool:
+        """Wait for a piece with an empty row under it, and return whether one comes."""
+        return self._links.wait(2 * _WAIT_TOGETHER, lambda: airborne(self._cells))
+
     def _await_airborne(self) -> Cells:
-        if not self._links.wait(2 * _WAIT_TOGETHER, lambda: airborne(self._cells)):
+        if not self.has_piece_in_air():
             raise InconclusiveError("no piece was in the air")
         # Part of a piece may be half a diff, whose other half would look like a move.
         part = airborne(self._cells)

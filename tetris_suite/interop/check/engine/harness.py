@@ -20,21 +20,25 @@ from tetris_suite.interop.check.case import (
     SkipError,
 )
 from tetris_suite.interop.check.engine import measure
-from tetris_suite.interop.check.engine.decoder import Deviation
 from tetris_suite.interop.check.engine.extended_client import ExtendedClient
 from tetris_suite.interop.check.engine.facts import FactReader
 from tetris_suite.interop.check.engine.findings import TOO_FAST, Findings
 from tetris_suite.interop.check.engine.game import FollowedGame
 from tetris_suite.interop.check.engine.geometry import airborne, top
-from tetris_suite.interop.check.engine.handshake import Handshake
+from tetris_suite.interop.check.engine.handshake import Handshake, malformed
 from tetris_suite.interop.check.engine.target import SHORT_WAIT, GameLink, GameLinks, RunningEngine
 
 OBSERVER = "observer"
 """This names our spectator in the extended protocol, beside a game in the quiz protocol."""
 
-# A check has two minutes, or 45 s with --quick. These leave room for the step that is under way.
-_FULL_SECONDS = 110
+# These times leave room for the step that is under way.
+_LONGEST_SECONDS = 260
+"""Only a busy machine needs this long. It is under the matrix's limit for a check."""
+_USUAL_SECONDS = 110
+"""After this long, nothing is played that the verdict can do without."""
 _QUICK_SECONDS = 36
+
+_TIMES_TOO_FAST_TO_FAIL = 3
 
 
 class EngineHarness:
@@ -53,8 +57,10 @@ class EngineHarness:
         self._started_at = self.links.now()
         self._handshake: Handshake | None = None
         self._game: FollowedGame | None = None
-        self._skip_reason: str | None = None
+        self._skip_reason: SkipError | None = None
         self._joined_in_mid_game = False
+        self._has_seen_it_fall = False
+        self._times_too_fast = 0
         self._endings_to_try = [dialect.eol] if dialect.eol else None
 
     def another(self) -> "EngineHarness | None":
@@ -77,9 +83,17 @@ class EngineHarness:
 
     @property
     def has_time(self) -> bool:
-        """Return whether the check has time left. A full check gives slow gravity more."""
+        """Return whether the check has time left."""
+        return self._is_within(_LONGEST_SECONDS)
+
+    @property
+    def has_spare_time(self) -> bool:
+        """Return whether there is time for a closer look than the verdict needs."""
+        return not self.is_quick and self._is_within(_USUAL_SECONDS)
+
+    def _is_within(self, seconds: float) -> bool:
         period = self.findings.period or 1
-        limit = _QUICK_SECONDS if self.is_quick else _FULL_SECONDS * max(round(period), 1)
+        limit = _QUICK_SECONDS if self.is_quick else seconds * max(round(period), 1)
         return self.links.now() < self._started_at + limit - self.periods_kept * period
 
     def require_time(self) -> None:
@@ -96,24 +110,39 @@ class EngineHarness:
     def watch(self) -> Handshake:
         """Return the handshake of a game that shows its board."""
         if self._skip_reason:
-            raise SkipError(self._skip_reason)
+            raise self._skip_reason
         self.links.wait(0)
         is_used_up = self._game and self._game.is_used_up
         if not self._handshake or self._handshake.player.closed or is_used_up:
             self._handshake = self._join_game()
         return self._handshake
 
+    def watch_it_fall(self) -> Handshake:
+        """Return the handshake of a game whose diffs show a piece that could be followed."""
+        handshake = self.watch()
+        if self.findings.eol or self._has_seen_it_fall:
+            return handshake
+        if fault := handshake.rises():
+            raise self._failed("gravity", fault)
+        if fault := handshake.never_erases():
+            raise self._failed("erases", fault)
+        if handshake.player.stream.is_malformed:
+            raise self._failed("record-form", malformed(self.links, handshake.player.stream))
+        self._has_seen_it_fall = True
+        return handshake
+
     def control(self) -> FollowedGame:
         """Return a game in which the engine obeys us."""
         self.require_time()
-        if self.findings.line_with(Deviation.MALFORMED):
+        if "record-form" in self.findings.faults:
             raise BlockedError("record-form")
-        handshake = self.watch()
+        handshake = self.watch_it_fall()
         if not self._game:
             if self.findings.eol:
                 self._regain_control(handshake, self.findings.eol)
             else:
                 self.findings.eol = self._find_line_ending(handshake)
+                self.findings.handshake_traffic = self.links.traffic()
             facts = FactReader(self.links, self.dialect, self._join_as_observer())
             self._game = FollowedGame(self.links, handshake.player, self.findings, facts.read)
         return self._game
@@ -130,6 +159,8 @@ class EngineHarness:
             self.seat(Role.CHOOSER)
         if link := self.links.find(role):
             return link
+        if self._game:
+            self._game.suspect(f"{role}-sees", f"After the {role} had connected")
         try:
             link = self._connect(role)
         except OSError:
@@ -139,10 +170,21 @@ class EngineHarness:
         waiter.wait(SHORT_WAIT, link.has_board_or_closed)
         return link
 
+    def has_stopped(self) -> bool:
+        """Return whether the engine has exited or crashed, once it has hung up on our player."""
+        if self.target.is_spawned:
+            return self.links.breakdown() is not None
+        self.links.wait(SHORT_WAIT)
+        try:
+            self.target.connect().close()
+        except OSError:
+            return True
+        return False
+
     def leave(self) -> None:
         """Close our connections, so that the next ones start from nothing."""
         player = self.links.find(Role.PLAYER)
-        if player and self.findings.has_marker and _was_welcomed(player):
+        if player and self.findings.has_marker and player.stream.is_extended:
             player.send(b"BYE\n")  # Otherwise an engine with one room keeps the game for us.
             self.links.wait(SHORT_WAIT, lambda: player.closed)
         self.links.close()
@@ -172,11 +214,13 @@ class EngineHarness:
             self.seat(Role.CHOOSER)
         try:
             handshake.await_board()
-        except BrokenRuleError:
-            if not is_first:
-                raise self._lost("The engine gave no second game.") from None
-            self._skip_reason = "The engine shows no board."
-            raise
+        except BrokenRuleError as fault:
+            if is_first:
+                case = "record-form" if player.stream.is_malformed else "speaks"
+                raise self._failed(case, fault) from None
+            if self.target.is_spawned and self.links.breakdown():
+                raise self._failed("game-goes-on", fault) from None
+            raise self._lost("The engine gave no second game.") from None
         board = player.stream.cells
         findings.has_marker = player.stream.has_marker
         findings.grid.ceiling = max(findings.grid.ceiling, top(board))
@@ -224,8 +268,13 @@ class EngineHarness:
     def _find_line_ending(self, handshake: Handshake) -> str:
         """Return the name of a line ending with which our words are obeyed."""
         if handshake.is_too_fast():
-            self._skip_reason = TOO_FAST
-            raise SkipError(TOO_FAST)
+            self._times_too_fast += 1  # An engine that has stalled may catch up once or twice.
+            if self._times_too_fast < _TIMES_TOO_FAST_TO_FAIL:
+                raise InconclusiveError("the piece fell too fast")
+            raise self._failed("gravity", BrokenRuleError(TOO_FAST))
+        if self.target.is_spawned and not handshake.has_piece_in_air():
+            what = "Its pieces land too fast to be steered: none was ever seen in the air."
+            raise self._failed("gravity", BrokenRuleError(what))
         if self._endings_to_try is None:
             # The engine's own ending goes first, as any other may make it disconnect.
             own = handshake.await_line_ending()
@@ -241,18 +290,17 @@ class EngineHarness:
 
     def _not_obeyed(self, handshake: Handshake) -> Exception:
         """Return the error for a first game in which no word has moved the piece."""
-        if self._endings_to_try and self.target.is_spawned:
+        if self._endings_to_try and self.target.is_spawned and not self.links.breakdown():
             return InconclusiveError("the engine disconnected at our first word")
         if self._joined_in_mid_game and not self.target.is_spawned:
             return CannotRunError(
                 f"the game at {self.target} is under way and does not obey us, so its player's "
                 "seat may be taken. Restart the engine, or give its command with --cmd."
             )
-        self._skip_reason = "The engine obeys no word."
-        if handshake.player.closed:
-            return BrokenRuleError("It closed the connection before any word had moved the piece.")
         what = "Neither LEFT nor RIGHT moved the first client's piece."
-        return BrokenRuleError(what, certain=True)
+        if handshake.player.closed:
+            what = "It closed the connection before any word had moved the piece."
+        return self._failed("obeys", BrokenRuleError(what))
 
     def _regain_control(self, handshake: Handshake, eol: str) -> None:
         """Make sure that a later game obeys us as the first one did."""
@@ -264,13 +312,15 @@ class EngineHarness:
         self._handshake = None
         raise InconclusiveError("a fresh engine did not obey")
 
+    def _failed(self, case: str, fault: BrokenRuleError) -> SkipError:
+        """Fail a case that all others rest on, and return the error that skips them."""
+        fault.traffic = fault.traffic or self.links.traffic()
+        self._skip_reason = self.findings.fail(case, self.links.with_breakdown(fault))
+        return self._skip_reason
+
     def _lost(self, why: str) -> SkipError:
         """Return the error that skips this case, and keep its reason for all later cases."""
         if not self.target.is_spawned:
             why += " With --cmd, a fresh one is started."
-        self._skip_reason = why
-        return SkipError(why)
-
-
-def _was_welcomed(link: GameLink) -> bool:
-    return any(text.startswith(b"WELCOME ") for text in link.stream.texts)
+        self._skip_reason = SkipError(why)
+        return self._skip_reason

@@ -5,18 +5,19 @@ of a change of level.
 """
 
 from itertools import pairwise
-from statistics import median
+from statistics import median, quantiles
 from typing import NamedTuple
 
 from tetris_suite.core.protocol.enums import Word
-from tetris_suite.interop.check.case import InconclusiveError, SkipError
+from tetris_suite.interop.check.case import InconclusiveError
 from tetris_suite.interop.check.engine import steering
 from tetris_suite.interop.check.engine.blame import Blame
-from tetris_suite.interop.check.engine.findings import LINES_A_LEVEL, TOO_FAST
+from tetris_suite.interop.check.engine.findings import LINES_A_LEVEL, TOO_FAST, Findings
 from tetris_suite.interop.check.engine.game import FollowedGame
 from tetris_suite.interop.check.engine.geometry import (
     MOST_COLUMNS,
     OPPOSITE,
+    SIDEWAYS,
     Cells,
     bottom,
     fallen,
@@ -69,7 +70,7 @@ def first_period(game: FollowedGame) -> None:
         what = f"The piece did not fall in {LONGEST_PERIOD:g} s."
         findings.record("gravity", game.fault(what, expected=game.stack | fallen(game.piece)))
     elif fall.seconds_a_row < SHORTEST_PERIOD:
-        raise SkipError(TOO_FAST)
+        game.give_up(Blame(["gravity"], TOO_FAST, game.stack | fallen(piece)), times=3)
     elif fall.rows > 1:
         what = f"Gravity moved the piece {fall.rows} rows at a time."
         game.give_up(Blame(["gravity"], what, game.stack | fallen(piece)), times=2)
@@ -93,12 +94,20 @@ def later_period(game: FollowedGame) -> None:
             seen.period_judged_at.add(lines)
             seen.wrong_periods_in_a_row = 0
             return
+        if abs(period - due) <= tolerance + _usual_delay(findings):
+            continue
         what = f"After {lines} lines the period was {period:.3f} s, not {due:.3f}."
         findings.doubts["speed-up"].append(what)
         seen.wrong_periods_in_a_row += 1
         if seen.wrong_periods_in_a_row >= _WRONG_PERIODS_TO_FAIL:
             findings.record("speed-up", game.fault(f"{what} It began at {findings.period:.3f}."))
             return
+
+
+def _usual_delay(findings: Findings) -> float:
+    """Return how late the engine often answers. A busy machine stretches a period by that much."""
+    times = [seconds for word in SIDEWAYS for seconds in findings.answer_times[word]]
+    return quantiles(times, n=10)[-1] if len(times) > 1 else 0
 
 
 def _is_timing_wanted(game: FollowedGame) -> bool:

@@ -6,13 +6,17 @@ from contextlib import suppress
 from tetris_suite.interop.check.case import InconclusiveError, SkipError
 from tetris_suite.interop.check.engine import measure, planner, steering
 from tetris_suite.interop.check.engine.game import FollowedGame, GameLostError
-from tetris_suite.interop.check.engine.geometry import top
+from tetris_suite.interop.check.engine.geometry import bottom, left, right, top
 from tetris_suite.interop.check.engine.harness import EngineHarness
-from tetris_suite.interop.check.engine.target import TIMEOUT, GameLink
+from tetris_suite.interop.check.engine.target import SHORT_WAIT, TIMEOUT, GameLink
 from tetris_suite.interop.check.logged_socket import Condition
 
-_MOST_PIECES = 150
-_MOST_GAMES_LOST = 6
+ROOM_TO_THE_LEFT = 2
+
+_PIECES_FOR_ROOM = 3
+_ROWS_FOR_ODD_WORDS = 14
+_MOST_PIECES = 200
+_MOST_GAMES_LOST = 12
 _PERIODS_KEPT = 20
 _ROWS_OF_NEW_PIECE = 2
 
@@ -40,6 +44,31 @@ def game_with_room(harness: EngineHarness, rows: int = 8) -> FollowedGame:
         place_tidily(game)
     steering.take(game)
     return game
+
+
+def game_with_room_sideways(harness: EngineHarness) -> FollowedGame:
+    """Return a game whose piece has two free columns to its left, and one to its right."""
+    for _ in range(_PIECES_FOR_ROOM):
+        width = measure.width(game_with_room(harness, rows=4))
+        game = game_with_room(harness, rows=_ROWS_FOR_ODD_WORDS)
+        piece_width = right(game.piece) - left(game.piece) + 1
+        last_column = width - piece_width - 1
+        if last_column >= ROOM_TO_THE_LEFT:
+            column = max(left(game.piece), ROOM_TO_THE_LEFT)
+            steering.steer_to(game, min(column, last_column))
+            return game
+        place_tidily(game)
+    raise SkipError("The grid is too narrow for it.")
+
+
+def await_reading(game: FollowedGame) -> None:
+    """Wait until the engine has had its chance to read what was sent, which may have no answer.
+
+    A fall shows that the engine is being run, as a mere wait would not on a busy machine.
+    """
+    game.wait(SHORT_WAIT / 4)
+    row = bottom(game.taken_piece())
+    game.wait(TIMEOUT, lambda: bottom(game.taken_piece()) < row)
 
 
 def place_tidily(game: FollowedGame) -> None:
@@ -78,11 +107,9 @@ def play_until(
 
 def play_on(harness: EngineHarness, is_seen: Condition) -> None:
     """Play for a closer look than the verdict needs, if that leaves time for the later cases."""
-    if harness.is_quick:
-        return
     harness.periods_kept += _PERIODS_KEPT
     with suppress(SkipError):
-        play_until(harness, is_seen, aim="look closer")
+        play_until(harness, lambda: is_seen() or not harness.has_spare_time, aim="look closer")
 
 
 def _compare_watchers(game: FollowedGame) -> None:

@@ -81,6 +81,7 @@ RULES = [
             "chooser-steers",
             "player-picks",
             "spectator-leaves",
+            "chooser-leaves",
         ],
     ),
     CheckedRule(id="quiz-20", text="It takes the player's words", cases=["obeys", "unknown-word"]),
@@ -88,12 +89,13 @@ RULES = [
     CheckedRule(
         id="quiz-22",
         text="It sends changes as records",
-        cases=["record-form", "minimal-diffs", "record-order"],
+        cases=["record-form", "erases", "minimal-diffs", "record-order"],
     ),
     CheckedRule(
         id="quiz-23",
         text="It works with anyone's client",
         cases=[
+            "console",
             "line-ending",
             "text-lines",
             "joined-lines",

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from threading import Thread
@@ -21,14 +22,17 @@ from tetris_suite.interop.check.case import (
     Case,
     CaseResult,
     CaseVerdict,
+    Finding,
     SkipError,
     describe_failure,
     run_case,
     with_earlier_faults,
 )
-from tetris_suite.interop.check.engine.cases import EXTENDED, FIRST, LANES, LAST, LONG
+from tetris_suite.interop.check.engine.cases import CASES, EXTENDED, FIRST, LANES, LAST, LONG
+from tetris_suite.interop.check.engine.causes import first_cause, may_explain
 from tetris_suite.interop.check.engine.findings import Findings
 from tetris_suite.interop.check.engine.harness import EngineHarness
+from tetris_suite.interop.check.engine.target import CrashError
 
 EngineCase = Case[EngineHarness]
 OnProgress = Callable[[int | None], None]
@@ -37,6 +41,8 @@ OnProgress = Callable[[int | None], None]
 _PERIODS_KEPT = 24
 """On one engine, the long game leaves this much time for the cases after it."""
 _SWITCH_INTERVAL = 0.001
+_RANK_AMONG_TWINS = {"unknown-word": -1, "game-over": 1}
+"""A word from the wrong seat is unknown to many engines. A thread may die long before the end."""
 
 
 def run(
@@ -50,8 +56,7 @@ def run(
         engine_run.run_group(LAST, harness)
     finally:
         on_progress(None)
-    for case in cases:
-        yield engine_run.final_result(case)
+    yield from engine_run.final_results()
 
 
 class _EngineRun:
@@ -65,6 +70,7 @@ class _EngineRun:
         self._on_progress = on_progress
         self._results: dict[str, CaseResult] = {}
         self._unmet: dict[str, SkipError] = {}
+        self._crashes: dict[str, CrashError] = {}
 
     def run_group(
         self, group: Sequence[EngineCase], harness: EngineHarness, is_shared: bool = False
@@ -94,37 +100,86 @@ class _EngineRun:
                 _side_by_side([partial(self.run_group, lane, own) for lane, own in pairs])
 
     def _run_case(self, case: EngineCase, harness: EngineHarness) -> None:
-        failed = list(self._findings.faults)
-        for case_id in failed:
+        faults = self._findings.faults
+        for case_id in list(faults):
             self._unmet[case_id] = BlockedError(case_id)
-        if case.id in failed:
+        if case.id in faults:
             return
-        result = run_case(case, harness, self._unmet)
+        watched = replace(case, run=partial(self._run_watching_for_crash, case))
+        result = run_case(watched, harness, self._unmet)
+        # Another fault got in its way by chance, and a new game may not meet that one.
+        is_unrelated = result.cause not in (None, case.id, *may_explain(case.id))
+        if is_unrelated and case.id not in faults and harness.has_spare_time:
+            del self._unmet[case.id]
+            result = run_case(watched, harness, self._unmet)
         self._results[case.id] = result
         if result.verdict == CaseVerdict.FAIL and case in EXTENDED:
             harness.target.close()  # The fault may have left the engine unfit for the next case.
 
-    def final_result(self, case: EngineCase) -> CaseResult:
+    def _run_watching_for_crash(self, case: EngineCase, harness: EngineHarness) -> Finding | None:
+        try:
+            return case.run(harness)
+        except BrokenRuleError as fault:
+            explained = harness.links.with_breakdown(fault)
+            if isinstance(explained, CrashError):
+                self._crashes[case.id] = explained
+                harness.leave()
+            raise explained from None
+
+    def final_results(self) -> list[CaseResult]:
+        """Return the results, with each symptom and each blocked case put down to its cause.
+
+        A cause has a result even if it was not asked for.
+        """
+        results = {case.id: self._with_faults_of_play(case) for case in CASES}
+        twins = self._twins()
+        failed = {one.id for one in results.values() if one.verdict == CaseVerdict.FAIL}
+        failed -= twins.keys()
+        wanted = {case.id for case in self._cases}
+        for case in self._cases:
+            result = results[case.id]
+            has_held = result.verdict in (CaseVerdict.PASS, CaseVerdict.DIALECT)
+            if has_held or not result.offered:
+                continue
+            nearest = result.cause or case.id
+            cause = first_cause(twins.get(nearest, nearest), failed)
+            if cause != case.id:
+                results[case.id] = result.skipped(BlockedError(cause))
+                wanted.add(cause)
+        return [result for result in results.values() if result.id in wanted]
+
+    def _with_faults_of_play(self, case: EngineCase) -> CaseResult:
         """Return a case's result, with whatever the play of other cases has shown of its rule."""
         not_run = CaseResult(case.id, case.title, CaseVerdict.SKIP, detail="", seconds=0)
         result = self._results.get(case.id, not_run)
-        fault = self._findings.faults.get(case.id)
-        if fault is None:
-            if result.verdict == CaseVerdict.FAIL:
-                return result
-            doubts = self._findings.doubts[case.id]
-            return result._replace(detail=with_earlier_faults(result.detail, doubts))
-        reporter = self._reporter_of(fault)
-        if reporter != case.id:
-            return result.skipped(BlockedError(reporter))
-        detail = describe_failure(case, fault)
-        return result._replace(verdict=CaseVerdict.FAIL, detail=detail, offered=True, cause=None)
+        if fault := self._findings.faults.get(case.id):
+            detail = describe_failure(case, fault)
+            return CaseResult(case.id, case.title, CaseVerdict.FAIL, detail, result.seconds)
+        if result.verdict == CaseVerdict.FAIL:
+            return result
+        doubts = self._findings.doubts[case.id]
+        return result._replace(detail=with_earlier_faults(result.detail, doubts))
 
-    def _reporter_of(self, fault: BrokenRuleError) -> str:
-        """Return the id of the one case that reports a fault, of all those that it fails."""
+    def _twins(self) -> dict[str, str]:
+        """Map each case that failed by another's fault, or crashed in its place, to that other.
+
+        Of such cases, one that was asked for stands for the rest, and then the first that was seen.
+        """
         asked_for = {case.id for case in self._cases}
-        failed = [case_id for case_id, own in self._findings.faults.items() if own is fault]
-        return next(case_id for case_id in failed if case_id in asked_for)
+
+        def rank(case_id: str) -> tuple[bool, int]:
+            return case_id not in asked_for, _RANK_AMONG_TWINS.get(case_id, 0)
+
+        faults = self._findings.faults | self._crashes
+        first_with: dict[object, str] = {}
+        twins = {}
+        for case_id in sorted(faults, key=rank):
+            fault = faults[case_id]
+            place = fault.place if isinstance(fault, CrashError) else ""
+            first = first_with.setdefault(place or fault, case_id)
+            if first != case_id:
+                twins[case_id] = first
+        return twins
 
 
 def _start_copies(harness: EngineHarness, count: int, stack: ExitStack) -> list[EngineHarness]:

@@ -78,7 +78,7 @@ def await_next(game: FollowedGame) -> None:
             game.wait(TIMEOUT, has_changed)
     last_chance = TIMEOUT if is_partly_in() else 0
     if not game.wait(last_chance, has_come):
-        game.give_up(blame.for_standstill(game.model, "No new piece came."))
+        game.give_up(game.blame_for_stop("No new piece came."))
     _await_clear(game)
 
 
@@ -88,7 +88,7 @@ def _await_clear(game: FollowedGame) -> None:
     if not grid.width:
         return
     if not game.wait(TIMEOUT + 2 * game.period, lambda: not grid.full_rows(game.stack)):
-        game.give_up(blame.for_standstill(game.model, "The next piece came."))
+        game.give_up(blame.for_standstill(game.model, game.findings, "The next piece came."))
 
 
 def steer_to(game: FollowedGame, column: int) -> None:
@@ -117,11 +117,11 @@ def _pick(game: FollowedGame) -> None:
     if not offer_in(facts):
         return
     choices: list[str | None] = list(PICKS)
-    if game.findings.picks.hits(FALLBACK, lag=1) < FALLBACKS_TO_SEE:
+    if game.findings.picks.tally(FALLBACK, lag=1).proof < FALLBACKS_TO_SEE:
         choices.append(None)
     if word := choices[game.piece_number % len(choices)]:
         turn.note_pick(word, kind=word, facts=facts)
-        chooser.send(game.encode(word))
+        game.send_pick(chooser, word)
 
 
 def rotate(game: FollowedGame) -> bool:

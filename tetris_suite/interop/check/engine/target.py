@@ -5,11 +5,14 @@ outside: every connection, and every reading of the time, comes from it.
 """
 
 import socket
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from tetris_suite.base import sockets
 from tetris_suite.base.errors import LaunchError
+from tetris_suite.core.protocol.enums import Role
 from tetris_suite.interop.check import logged_socket
-from tetris_suite.interop.check.case import CannotRunError, SkipError
+from tetris_suite.interop.check.case import BrokenRuleError, CannotRunError, SkipError
 from tetris_suite.interop.check.engine.decoder import BoardDecoder
 from tetris_suite.interop.check.evidence import Chunk, transcript
 from tetris_suite.interop.check.logged_socket import REAL_TIME, Condition, LoggedSocket, never
@@ -22,6 +25,28 @@ TIMEOUT = 2.5
 SHORT_WAIT = 0.2
 """We wait this long for an answer that may never come. No verdict may rely on its being enough."""
 _CONNECT_TIMEOUT = 5
+_LOOKS_FOR_A_CRASH = 10
+
+
+class Breakdown(NamedTuple):
+    """A breakdown is an engine that has exited, or one of whose threads has died."""
+
+    what: str
+    is_crash: bool
+    """It has printed a traceback, or was killed by a signal. To exit at game over is no crash."""
+    output: Sequence[str]
+    place: str
+    """This is the last frame of its traceback, or else how it ended. It tells two faults apart."""
+
+
+class CrashError(BrokenRuleError):
+    """This fault came with a breakdown, which no busy machine could fake."""
+
+    def __init__(self, fault: BrokenRuleError, breakdown: Breakdown) -> None:
+        what = f"{fault} {breakdown.what}"
+        super().__init__(what, boards=fault.boards, certain=True, traffic=fault.traffic)
+        self.output = breakdown.output
+        self.place = breakdown.place
 
 
 class RunningEngine:
@@ -48,6 +73,10 @@ class RunningEngine:
 
     def close(self) -> None:
         """End the engine, if we started it."""
+
+    def breakdown(self, seconds: float) -> Breakdown | None:
+        """Return how the engine has broken down, if we started it and it does within this time."""
+        return None
 
     def connect(self) -> socket.socket:
         """Return a new connection to the engine, or raise OSError."""
@@ -98,6 +127,35 @@ class SpawnedEngine(RunningEngine):
         if supervisor:
             supervisor.close()
 
+    def breakdown(self, seconds: float) -> Breakdown | None:
+        child = self._child
+        if child is None:
+            return None
+        for _ in range(_LOOKS_FOR_A_CRASH):
+            if child.wait(seconds / _LOOKS_FOR_A_CRASH):
+                break
+            if child.has_traceback:
+                child.wait(SHORT_WAIT)  # The rest of it may be on its way.
+                break
+            if not seconds:
+                return None
+        if child.has_traceback:
+            crash = child.crash()
+            return Breakdown(
+                f"It crashed: {crash.error_line}",
+                is_crash=True,
+                output=crash.lines,
+                place=crash.place,
+            )
+        if child.status is None:
+            return None
+        if child.status < 0:
+            what = f"It was killed by signal {-child.status}."
+            return Breakdown(what, is_crash=True, output=child.crash().lines, place=what)
+        output = child.crash().lines if child.status else child.output()
+        what = f"It exited with status {child.status}."
+        return Breakdown(what, is_crash=False, output=output, place=what)
+
     def connect(self) -> socket.socket:
         self._is_used = True
         return super().connect()
@@ -108,6 +166,8 @@ class GameLink(LoggedSocket):
 
     def __init__(self, target: RunningEngine, who: str) -> None:
         self.stream = BoardDecoder()
+        self.has_picked = False
+        """An engine may give the chooser's seat to whoever picks first."""
         super().__init__(target.connect(), who, on_data=self.stream.feed, clock=target.clock)
 
     def has_board_or_closed(self) -> bool:
@@ -142,6 +202,17 @@ class GameLinks:
     def wait(self, seconds: float, until: Condition = never) -> bool:
         """Read from every link until the condition holds, and return whether it does."""
         return logged_socket.wait(self.all, seconds, until, clock=self._target.clock)
+
+    def breakdown(self) -> Breakdown | None:
+        """Return how the engine has broken down, if it has. A crash may close its sockets first."""
+        has_hung_up = any(link.closed for link in self.all if link.who == Role.PLAYER)
+        return self._target.breakdown(TIMEOUT if has_hung_up else 0)
+
+    def with_breakdown(self, fault: BrokenRuleError) -> BrokenRuleError:
+        """Return the fault, with the engine's crash or exit if it has come to that."""
+        if not isinstance(fault, CrashError) and (breakdown := self.breakdown()):
+            return CrashError(fault, breakdown)
+        return fault
 
     def traffic(self, *names: str) -> str:
         """Return the last bytes of the links with these names, or of all the links."""

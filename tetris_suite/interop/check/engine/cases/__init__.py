@@ -13,6 +13,7 @@ from tetris_suite.interop.check.engine.cases import (
     extended,
     extended_play,
     form,
+    framing,
     landing,
     long_game,
     rotation,
@@ -21,7 +22,7 @@ from tetris_suite.interop.check.engine.cases import (
     words,
 )
 
-FIRST = basics.CASES
+FIRST = [*basics.CASES, *framing.CASES]
 EXTENDED = [*extended.CASES, *extended_play.CASES, *versus.CASES]
 _MOVES = [*landing.CASES, *rotation.CASES]
 LONG = long_game.CASES

@@ -14,7 +14,7 @@ CASES = Cases[EngineHarness]()
 STEERING = ("move-left", "move-right", "move-down", "left-wall", "right-wall")
 """A case that steers whole pieces needs these."""
 
-_GRAVITY_TRIES = 12
+_GRAVITY_TRIES = 20
 _STEPS_AN_ATTEMPT = 4
 _WIGGLES = 8
 _DOWNS = 4
@@ -35,7 +35,13 @@ def speaks(harness: EngineHarness) -> Finding:
     return Finding()
 
 
-@CASES.add("The first client is the player", needs=["speaks"])
+@CASES.add("Diffs empty the cells that a piece has left", needs=["speaks"])
+def erases(harness: EngineHarness) -> None:
+    """A diff has a blank for each cell that is now empty, as in the quiz's D03 D02 B03#B02#."""
+    harness.watch_it_fall()
+
+
+@CASES.add("The first client is the player", needs=["erases"])
 def obeys(harness: EngineHarness) -> Finding:
     """The client sends LEFT, RIGHT, DOWN and ROTATE, and they move the falling piece."""
     harness.control()
@@ -44,7 +50,7 @@ def obeys(harness: EngineHarness) -> Finding:
     return Finding()
 
 
-@CASES.add("Left alone, a piece falls", needs=["speaks"])
+@CASES.add("Left alone, a piece falls", needs=["erases"])
 def gravity(harness: EngineHarness) -> None:
     """Gravity pulls the piece straight down, one row in each period."""
     for _ in range(_GRAVITY_TRIES):
@@ -67,7 +73,7 @@ def gravity_period(harness: EngineHarness) -> Finding:
     detail = f"About {period:.2f} s."
     if _is_about_one(period):
         return Finding(detail)
-    return Finding.dialect(detail)
+    return Finding.dialect(f"{detail} Its default must be 1 s.")
 
 
 @CASES.add("LEFT moves the piece one column", needs=["obeys"])
@@ -162,13 +168,13 @@ def _answers_promptly(game: FollowedGame, period: float) -> bool:
     return game.now() - began <= period / 4
 
 
-@CASES.add("The right wall stops the piece", needs=["move-left", "move-right"])
+@CASES.add("The right wall stops the piece", needs=["move-rate"])
 def right_wall(harness: EngineHarness) -> None:
     """The grid is 10 spaces wide unless the user has changed it, and a piece stays within it."""
     measure.width(game_with_room(harness, rows=4))
 
 
-@CASES.add("The left wall stops the piece at column A", needs=["move-left", "move-right"])
+@CASES.add("The left wall stops the piece at column A", needs=["move-rate"])
 def left_wall(harness: EngineHarness) -> None:
     """The grid begins at column A, and a piece stays within it."""
     game = game_with_room(harness, rows=4)

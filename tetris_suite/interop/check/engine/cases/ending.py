@@ -153,12 +153,15 @@ def _await_end(game: FollowedGame, stack: Cells = NO_CELLS) -> Finding | None:
 
     for _ in range(_CHANGES_PAST_THE_TOP):
         if not _moves_on(game):
+            game.judge_crash_at_top()
             return Finding("The board stood still.")
         if game.links.wait(SHORT_WAIT / 4, lambda: _has_said_so(game)):
+            game.judge_crash_at_top()
             _judge_connections(game, observer)
             how = "It closed the connection." if game.player.closed else "It said so."
             return Finding(how)
         if not game.links.wait(SHORT_WAIT / 2, has_kept_board):
+            game.judge_crash_at_top()
             return Finding.dialect("It wipes the board at game over.")
         if stack and stack <= stream.cells and shape_of(stream.cells - stack):
             places_of_next_piece.add(stream.cells - stack)

@@ -41,13 +41,15 @@ _CLEAR_SIZES = {1, 2, 3, 4}
 def ext_piece(harness: EngineHarness) -> None:
     """PIECE follows each diff that moves the piece, with its number, its shape and its cells."""
     checks = harness.findings.seen.extended_checks
-    _play_until(harness, "ext-piece", lambda: checks["ext-piece"] >= _PIECE_LINES_TO_SEE)
+    play_extended_until(harness, "ext-piece", lambda: checks["ext-piece"] >= _PIECE_LINES_TO_SEE)
 
 
 @CASES.add("CCW rotates counter-clockwise", needs=NEEDS)
 def ext_ccw(harness: EngineHarness) -> None:
     """CCW rotates the piece 90 degrees counter-clockwise."""
-    _play_until(harness, "ext-ccw", lambda: shapes_rotated(harness, Word.CCW) & SHOW_DIRECTION)
+    play_extended_until(
+        harness, "ext-ccw", lambda: shapes_rotated(harness, Word.CCW) & SHOW_DIRECTION
+    )
 
 
 @CASES.add("DROP locks at once", needs=NEEDS, tries=3)
@@ -90,9 +92,9 @@ def ext_pick(harness: EngineHarness) -> None:
     require(chooser.fields("OFFER").get("pick") == "2", "OFFER does not show pick=2.")
 
     def is_seen() -> bool:
-        return findings.picks.hits(EXTENDED_PICK, lag=1) > len(PICKS) * PICKS_TO_SEE
+        return findings.picks.tally(EXTENDED_PICK, lag=1).hits > len(PICKS) * PICKS_TO_SEE
 
-    _play_until(harness, "ext-pick", is_seen)
+    play_extended_until(harness, "ext-pick", is_seen)
 
 
 @CASES.add("STATUS counts the pieces, and gives the period", needs=NEEDS, tries=2)
@@ -105,14 +107,16 @@ def ext_status(harness: EngineHarness) -> None:
         tolerance = 0.15 * timed + 10
         is_near = abs(said - timed) < tolerance
         require(is_near, f"STATUS has period={said}, but a row took {timed:.0f} ms.")
-    _play_until(harness, "ext-status", lambda: findings.seen.extended_lines >= _LINES_TO_SEE)
+    play_extended_until(
+        harness, "ext-status", lambda: findings.seen.extended_lines >= _LINES_TO_SEE
+    )
 
 
 @CASES.add("CLEAR gives the rows and the points", needs=NEEDS)
 def ext_clear(harness: EngineHarness) -> None:
     """CLEAR names the piece, the rows as they were numbered before, and all that it scored."""
     checks = harness.findings.seen.extended_checks
-    _play_until(harness, "ext-clear", lambda: checks["ext-clear"] >= _CLEARS_TO_SEE)
+    play_extended_until(harness, "ext-clear", lambda: checks["ext-clear"] >= _CLEARS_TO_SEE)
 
 
 @CASES.add("The lines for one change come in order", needs=NEEDS)
@@ -123,10 +127,10 @@ def ext_order(harness: EngineHarness) -> None:
     def is_seen() -> bool:
         return checks["ext-order"] >= _DROPS_TO_SEE and checks["ext-clear"] > 0
 
-    _play_until(harness, "ext-order", is_seen)
+    play_extended_until(harness, "ext-order", is_seen)
 
 
-def _play_until(harness: EngineHarness, case: str, is_seen: Condition) -> None:
+def play_extended_until(harness: EngineHarness, case: str, is_seen: Condition) -> None:
     """Play games until the condition holds, or until the case with this id has failed."""
     seen = harness.findings.seen
     while not is_seen() and case not in harness.findings.faults:

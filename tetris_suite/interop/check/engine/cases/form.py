@@ -5,12 +5,15 @@ from contextlib import suppress
 from tetris_suite.core.protocol.enums import GLYPHS
 from tetris_suite.core.rules.shapes import SHAPES
 from tetris_suite.interop.check.case import BrokenRuleError, Cases, Finding, SkipError
+from tetris_suite.interop.check.engine.cases.extended_play import play_extended_until
+from tetris_suite.interop.check.engine.console import shown_by_console
 from tetris_suite.interop.check.engine.decoder import QUIZ_GLYPHS, Deviation
-from tetris_suite.interop.check.engine.dialect_inference import glyph_table
+from tetris_suite.interop.check.engine.dialect_inference import console_dialect, glyph_table
 from tetris_suite.interop.check.engine.findings import QUIZ_HEIGHT, QUIZ_WIDTH, Findings
+from tetris_suite.interop.check.engine.handshake import malformed
 from tetris_suite.interop.check.engine.harness import EngineHarness
 from tetris_suite.interop.check.engine.play import measured_game, play_until
-from tetris_suite.interop.check.evidence import quoted
+from tetris_suite.interop.check.evidence import quoted, side_by_side
 
 CASES = Cases[EngineHarness]()
 
@@ -24,35 +27,30 @@ _MEANINGS = {
 _ENDINGS = {"lf": "LF", "crlf": "CRLF", "none": "no line ending"}
 _MOST_UNUSED_ROWS = 2
 """Pieces may spawn this far below the top."""
-_TEXTS_SHOWN = 6
+_TEXTS_SHOWN = 3
+_BYTES_SHOWN = 24
+_SAMPLES_TO_COMPARE = 3
 
 
 @CASES.add("A piece keeps its shape and its glyph", needs=["shapes"])
-def one_form(harness: EngineHarness) -> Finding:
+def one_form(harness: EngineHarness) -> None:
     """The block shapes cannot be changed: a block stays what it was, as it moves and locks."""
-    findings = _findings_of_some_play(harness)
-    change = findings.seen.glyph_change
-    if not change:
-        return Finding()
-    if findings.has_marker:
-        raise change
-    return Finding.dialect(str(change))
+    _findings_of_some_play(harness)  # The game records this fault as it is played.
 
 
-@CASES.add("Each shape has its usual glyph", needs=["shapes"])
+@CASES.add("Each shape has a glyph of its own", needs=["shapes-dealt", "one-form"])
 def glyphs(harness: EngineHarness) -> Finding:
-    """Each shape is drawn with one of # @ % * & + $. The quiz's figures fix only some."""
-    seen = _findings_of_some_play(harness).glyphs
+    """Each shape is drawn with its own one of # @ % * & + $. The quiz's figures fix only some."""
+    seen = _findings_of_some_play(harness).glyphs_kept
     by_shape = glyph_table(seen)
     if by_shape is None:
-        return Finding.dialect("A glyph does not stand for one shape.")
-    unusual = [shape for shape in seen if by_shape[shape] != GLYPHS[shape]]
+        used = ", ".join(f"{shape} is {' or '.join(sorted(seen[shape]))}" for shape in sorted(seen))
+        raise BrokenRuleError(f"A glyph does not stand for one shape: {used}.")
+    unusual = [shape for shape in SHAPES if shape in seen and by_shape[shape] != GLYPHS[shape]]
     if unusual:
         return Finding.dialect(
             ", ".join(f"{shape} is {by_shape[shape]}" for shape in unusual) + "."
         )
-    if len(seen) < len(SHAPES):
-        raise SkipError(f"Only {len(seen)} of the seven shapes came. A longer check would see all.")
     return Finding()
 
 
@@ -62,30 +60,31 @@ def grid_size(harness: EngineHarness) -> Finding:
     grid = harness.findings.grid
     if grid.floor is None or grid.width is None:
         measured_game(harness)
+    if grid.width != QUIZ_WIDTH:  # Only a clear shows that the wall is where it was meant to be.
+        play_until(harness, lambda: harness.findings.seen.has_cleared, "fill a row")
     unused_rows = QUIZ_HEIGHT - grid.rows_used
     if grid.width == QUIZ_WIDTH and 0 <= unused_rows <= _MOST_UNUSED_ROWS:
         return Finding()
-    return Finding.dialect(f"It is {grid.width} wide, and {grid.rows_used} rows were used.")
+    size = f"It is {grid.width} wide, and {grid.rows_used} rows were used."
+    return Finding.dialect(f"{size} Its default must be 10 by 20.")
 
 
-@CASES.add("Records are a column, two digits and a glyph")
+@CASES.add("Records are a column, two digits and a glyph", needs=["speaks"])
 def record_form(harness: EngineHarness) -> Finding:
     r"""A record matches /([A-J])(\d\d)([#@%*&+$])/, or has a blank for an emptied cell."""
     findings = _findings_of_some_play(harness)
-    if line := findings.line_with(Deviation.MALFORMED):
-        raise BrokenRuleError(f"These are not records: {quoted(line)}.", certain=True)
     used: set[str] = set()
     for _, stream in findings.streams:
+        if stream.is_malformed:
+            raise malformed(harness.links, stream)
         used |= stream.glyphs
     if strange := used - {*QUIZ_GLYPHS, *harness.dialect.glyphs.values()}:
         what = f"It uses glyphs that the quiz does not have: {' '.join(sorted(strange))}"
         raise BrokenRuleError(what, certain=True)
-    if not used:
-        raise SkipError("It sent no records.")
     return _judge_deviations(findings, [Deviation.SPACED, Deviation.STRIPPED, Deviation.DOTTED])
 
 
-@CASES.add("Diffs hold only the cells that changed", needs=["speaks"])
+@CASES.add("Diffs hold only the cells that changed", needs=["erases"])
 def minimal_diffs(harness: EngineHarness) -> Finding:
     """The server sends diffs of the board, as in the quiz's D03 D02 B03#B02#."""
     return _judge_deviations(_findings_of_some_play(harness), [Deviation.REDUNDANT])
@@ -97,18 +96,22 @@ def record_order(harness: EngineHarness) -> Finding:
     return _judge_deviations(_findings_of_some_play(harness), [Deviation.UNORDERED])
 
 
-@CASES.add("Diffs and words end in LF", needs=["obeys"])
+@CASES.add("It reads the line ending that it sends", needs=["obeys"])
 def line_ending(harness: EngineHarness) -> Finding:
-    """The quiz names no line ending. Ours is LF."""
+    """The quiz names no line ending, so a client ends its words as the engine ends its diffs."""
     findings = _findings_of_some_play(harness)
-    endings = [stream.eol for _, stream in findings.streams if stream.eol]
-    of_diffs = endings[0] if endings else "none"
+    of_diffs = findings.diff_ending
     of_words = findings.eol or of_diffs
     if of_diffs == of_words == "lf":
         return Finding()
-    return Finding.dialect(
-        f"Its diffs have {_ENDINGS[of_diffs]}, and it takes words with {_ENDINGS[of_words]}."
-    )
+    if of_diffs == of_words:
+        return Finding.dialect(f"Its diffs and words have {_ENDINGS[of_diffs]}.")
+    diffs = f"Its diffs have {_ENDINGS[of_diffs]}"
+    # Records have one length, so they need no ending even where words have one.
+    if of_diffs == "none" or harness.dialect.eol:
+        return Finding.dialect(f"{diffs}, and its words have {_ENDINGS[of_words]}.")
+    what = f"{diffs}, but it ignores words that end so, and obeys those with {_ENDINGS[of_words]}."
+    raise BrokenRuleError(what, traffic=findings.handshake_traffic)
 
 
 @CASES.add("It sends nothing but diffs", needs=["speaks"])
@@ -121,8 +124,32 @@ def text_lines(harness: EngineHarness) -> Finding:
     if not by_first_word:
         return Finding()
     shown = sorted(by_first_word.values())[:_TEXTS_SHOWN]
-    examples = ", ".join(quoted(text) for text in shown)
+    examples = ", ".join(quoted(text, most=_BYTES_SHOWN) for text in shown)
     return Finding.dialect(f"It has lines of its own: {examples}.")
+
+
+@CASES.add("Our console shows its board", needs=["floor", "line-ending", "record-form"])
+def console(harness: EngineHarness) -> None:
+    """Anyone's interface can plug into anyone's engine, so ours must show what this one sends."""
+    findings = harness.findings
+
+    def has_samples() -> bool:
+        return len(findings.seen.samples) >= _SAMPLES_TO_COMPARE
+
+    if not has_samples():
+        harness.control()
+        if findings.has_marker:
+            play_extended_until(harness, "console", has_samples)
+        else:
+            play_until(harness, has_samples, "play some pieces")
+    dialect = console_dialect(findings, harness.dialect)
+    # A read may end in the middle of a change, but not at each of the last few samples.
+    samples = findings.seen.samples[-_SAMPLES_TO_COMPARE:]
+    shown = [shown_by_console(sample, dialect) for sample in samples]
+    true = [sample.board for sample in samples]
+    if not any(one.keys() == other.keys() for one, other in zip(shown, true, strict=True)):
+        boards = side_by_side(true[-1], shown[-1])
+        raise BrokenRuleError("Our console reads its bytes as another board.", boards=boards)
 
 
 def _findings_of_some_play(harness: EngineHarness) -> Findings:
@@ -139,7 +166,7 @@ def _judge_deviations(findings: Findings, deviations: list[Deviation]) -> Findin
     sentences = []
     for deviation in deviations:
         if line := findings.line_with(deviation):
-            sentences.append(f"{_MEANINGS[deviation]}: {quoted(line)}.")
+            sentences.append(f"{_MEANINGS[deviation]}: {quoted(line, most=_BYTES_SHOWN)}.")
     if sentences:
         return findings.dialect_unless_extended(" ".join(sentences), certain=True)
     return Finding()

@@ -125,7 +125,7 @@ def cement_slide(harness: EngineHarness) -> None:
     raise game.fault(f"The piece could not be moved {word} just after it landed.", expected)
 
 
-@CASES.add("DOWN does not lock a landed piece", needs=["cement-slide"])
+@CASES.add("DOWN does not lock a landed piece", needs=["cement-slide"], tries=2)
 def cement_down(harness: EngineHarness) -> Finding:
     """A landed piece waits for its period, also if the player sends DOWN."""
     game, resting, tick_at = _hover(harness, _slides)

@@ -21,7 +21,7 @@ from tetris_suite.interop.check.engine.cases.rotation import shapes_rotated
 from tetris_suite.interop.check.engine.cases.seats import seated_chooser
 from tetris_suite.interop.check.engine.facts import offer_in
 from tetris_suite.interop.check.engine.findings import FALLBACK, LAGS, LINES_A_LEVEL, SPEEDUP
-from tetris_suite.interop.check.engine.game import FollowedGame
+from tetris_suite.interop.check.engine.game import FollowedGame, GameLostError
 from tetris_suite.interop.check.engine.geometry import SIDEWAYS
 from tetris_suite.interop.check.engine.harness import EngineHarness
 from tetris_suite.interop.check.engine.play import measured_game, place_tidily, play_on, play_until
@@ -33,15 +33,16 @@ CASES = Cases[EngineHarness]()
 
 _LATE_CLEARS_TO_SEE = 3
 _PIECES_FOR_AN_OFFER = 3
+_PIECES_FOR_A_COUNT = 3
 _PIECES_FOR_A_PREVIEW = 5
 _PREVIEWS_TO_SEE = 14
 _FIRST_LINES_OF_LEVELS = range(LINES_A_LEVEL, 6 * LINES_A_LEVEL, LINES_A_LEVEL)
-_PIECES_FOR_ALL_SHAPES = 64
-"""A fair deal leaves out a shape for this long once in 2,700 games."""
+_PIECES_FOR_ALL_SHAPES = 80
+"""A fair deal leaves out a shape for this long once in 32,000 games."""
 
 
 def _not_told() -> NotOfferedError:
-    return NotOfferedError("It sends none of the optional lines for that, in docs/protocol.md.")
+    return NotOfferedError("It does not send that as text, which is optional (docs/protocol.md).")
 
 
 # The stack
@@ -127,20 +128,24 @@ def preview(harness: EngineHarness) -> None:
     """The interface shows the next block, so an engine that names it must name the right one."""
     seen = harness.findings.seen
     play_until(harness, lambda: seen.longest_game > _PIECES_FOR_A_PREVIEW, "play five pieces")
-    if not seen.previews:
+    if not seen.previews.hits and not seen.previews.misses:
         raise _not_told()
-    play_until(harness, lambda: seen.previews >= _PREVIEWS_TO_SEE, "follow enough previews")
+
+    def is_settled() -> bool:
+        return seen.previews.proof >= _PREVIEWS_TO_SEE or seen.previews.fault is not None
+
+    play_until(harness, is_settled, "follow enough previews")
 
 
 def require_offers(harness: EngineHarness) -> None:
     """Skip the case unless the engine tells the chooser what is on offer."""
     picks = harness.findings.picks
     for lag in LAGS:
-        if any(picks.hits(word, lag) for word in PICKS):
+        if any(picks.tally(word, lag).hits for word in PICKS):
             return
     for _ in range(_PIECES_FOR_AN_OFFER):  # Some engines make their first offer with a new piece.
-        game = measured_game(harness)
         seated_chooser(harness)
+        game = measured_game(harness)
         if game.wait(SHORT_WAIT, lambda: offer_in(harness.play().read_facts())):
             return
         place_tidily(game)
@@ -158,18 +163,18 @@ def _follow_picks(
         lag = picks.lag(kinds)
         if lag is None:
             return True
-        return all(picks.hits(kind, lag) >= wanted for kind, wanted in hits_wanted.items())
+        return all(picks.tally(kind, lag).proof >= hits for kind, hits in hits_wanted.items())
 
     play_until(harness, is_settled, aim, place=partial(_place_with_chooser, harness))
     lag = picks.lag(kinds)
     if lag is None:
-        raise picks.closest_miss(kinds)
+        raise picks.closest_fault(kinds)
     return lag
 
 
 def _place_with_chooser(harness: EngineHarness, game: FollowedGame) -> None:
     seated_chooser(harness)
-    place_tidily(game)
+    place_tidily(measured_game(harness))
 
 
 # The speed, and the counts if the engine gives them
@@ -229,7 +234,7 @@ def score(harness: EngineHarness) -> Finding:
         has_both = scores.has_several_lines and scores.has_line_at_later_level
         return has_both or scores.reading is None
 
-    play_until(harness, is_settled, "score two lines at once, and a line at level 2")
+    _play_counting(harness, is_settled, "score two lines at once, and a line at level 2")
     reading = scores.reading
     if reading is None:
         raise findings.faults["score"]
@@ -249,7 +254,7 @@ def _require_count(harness: EngineHarness, is_given: Condition) -> None:
     if not harness.has_connected:
         harness.play()
     harness.findings.require_classic()
-    play_until(harness, lambda: is_given() or seen.has_judged_after_clear, "fill a row")
+    _play_counting(harness, lambda: is_given() or seen.has_judged_after_clear, "fill a row")
     if not is_given():
         raise _not_told()
 
@@ -260,17 +265,30 @@ def _play_to_new_level(harness: EngineHarness, case: str, name: str, judged_at: 
     def is_seen() -> bool:
         return case in harness.findings.faults or not judged_at.isdisjoint(_FIRST_LINES_OF_LEVELS)
 
-    play_until(harness, is_seen, f"see the {name} after exactly ten lines")
+    _play_counting(harness, is_seen, f"see the {name} after exactly ten lines")
+
+
+def _play_counting(harness: EngineHarness, is_seen: Condition, aim: str) -> None:
+    """Play until the condition holds, in games whose every line we have seen."""
+
+    def place(game: FollowedGame) -> None:
+        has_lost_count = not game.judge.knows_lines and game.piece_number > _PIECES_FOR_A_COUNT
+        is_too_late = game.judge.lines > _FIRST_LINES_OF_LEVELS[-1]
+        if harness.target.is_spawned and (has_lost_count or is_too_late):
+            game.is_used_up = True
+            raise GameLostError("it lost count of the lines")
+        place_tidily(game)
+
+    play_until(harness, is_seen, aim, place)
 
 
 # The seven shapes
 
 
-@CASES.add("Each piece is one of the seven shapes", needs=["speaks"])
+@CASES.add("Each piece is one of the seven shapes", needs=["floor"])
 def shapes(harness: EngineHarness) -> None:
     """There are seven block shapes, which cannot be changed."""
-    if missing := _never_dealt(harness):
-        raise SkipError(f"No {missing} came, so it was not seen.")
+    _never_dealt(harness)  # The model judges each piece as it comes.
 
 
 @CASES.add("All seven shapes are dealt", needs=["shapes"])

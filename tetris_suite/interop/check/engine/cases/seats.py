@@ -2,8 +2,17 @@
 
 from tetris_suite.core.protocol.enums import Role
 from tetris_suite.core.protocol.messages import PICKS
-from tetris_suite.interop.check.case import BrokenRuleError, Cases, Finding, SkipError
+from tetris_suite.interop.check.case import (
+    BrokenRuleError,
+    Cases,
+    Finding,
+    InconclusiveError,
+    NotOfferedError,
+    SkipError,
+)
 from tetris_suite.interop.check.engine import steering
+from tetris_suite.interop.check.engine.cases.basics import wiggle
+from tetris_suite.interop.check.engine.facts import MOVES_TO_SETTLE
 from tetris_suite.interop.check.engine.game import FollowedGame
 from tetris_suite.interop.check.engine.geometry import PIECE_SIZE, left
 from tetris_suite.interop.check.engine.harness import EngineHarness
@@ -22,7 +31,9 @@ def late_join(harness: EngineHarness) -> None:
     role = Role.SPECTATOR if harness.links.find(Role.CHOOSER) else Role.CHOOSER
     joiner = harness.seat(role)
     if not joiner or not _is_sent_diffs(harness, joiner):
-        raise SkipError("No connection that came late was sent a diff.")
+        if role == Role.CHOOSER:
+            _require_diffs_for_chooser(harness)
+        raise NotOfferedError("It takes no client once the game has begun.")
     if not game.wait(TIMEOUT, lambda: game.stack <= joiner.stream.cells):
         raise game.unlike_board(joiner, "It was sent diffs, but not the cells locked earlier.")
 
@@ -30,13 +41,7 @@ def late_join(harness: EngineHarness) -> None:
 @CASES.add("The chooser is sent the same diffs", needs=["move-down"])
 def chooser_sees(harness: EngineHarness) -> None:
     """Two interfaces should be able to link to a given engine, one for each player."""
-    game = harness.play()
-    chooser = harness.seat(Role.CHOOSER)
-    if not chooser:
-        raise BrokenRuleError("It refused a second connection.")
-    if not _is_sent_diffs(harness, chooser):
-        raise game.unlike_board(chooser, "The second client was sent no diff.")
-    _compare_boards(harness, chooser)
+    _compare_boards(harness, _require_diffs_for_chooser(harness))
 
 
 @CASES.add("A third client may watch", needs=["chooser-sees"])
@@ -45,6 +50,8 @@ def spectator_sees(harness: EngineHarness) -> Finding:
     harness.play()
     spectator = harness.seat(Role.SPECTATOR)
     if not spectator or not _is_sent_diffs(harness, spectator):
+        if harness.links.breakdown():
+            raise BrokenRuleError("A third client connected.")
         return harness.findings.dialect_unless_extended("It takes no third client.")
     _compare_boards(harness, spectator)
     return Finding()
@@ -53,25 +60,57 @@ def spectator_sees(harness: EngineHarness) -> Finding:
 @CASES.add("ONE, TWO and THREE are accepted", needs=["chooser-sees"], tries=2)
 def chooser_words(harness: EngineHarness) -> None:
     """A second client can send ONE, TWO or THREE, to indicate the selected piece."""
-    game = game_with_room(harness, rows=4)
     chooser = seated_chooser(harness)
+    game = game_with_room(harness, rows=6)
+    if chooser not in game.links.all:
+        raise InconclusiveError("the game was over")
     piece = game.taken_piece()
     game.judge.turns[-1].leave_unjudged()  # Either the first pick or the last may count.
     for word in PICKS:
-        chooser.send(game.encode(word))
+        game.send_pick(chooser, word)
         if game.wait(SHORT_WAIT / 2, lambda: chooser.closed):
             # After a stall, an engine may get two picks in one read, and hang up at that.
-            what = f"It disconnected the chooser after {word}."
-            raise BrokenRuleError(what, certain=word == PICKS[0])
+            raise BrokenRuleError(f"It disconnected the chooser after {word}.")
     if left(game.taken_piece()) != left(piece):
         raise game.fault("A pick moved the falling piece.", expected=game.stack | piece)
+    if harness.links.breakdown():
+        raise BrokenRuleError("The chooser sent ONE, TWO and THREE.")
 
 
 def seated_chooser(harness: EngineHarness) -> GameLink:
-    """Return our chooser's link. Skip the case if the engine takes no chooser."""
+    """Return our chooser's link, once it has picked: an engine may give the seat for that."""
+    game = harness.play()
+    chooser = _connected_chooser(harness)
+    if not chooser.has_picked:
+        if game_with_room(harness, rows=6) is not game:
+            raise InconclusiveError("the game was over")
+        game.judge.turns[-1].leave_unjudged()
+        game.send_pick(chooser, PICKS[0])
+        for _ in range(MOVES_TO_SETTLE):  # The pick must be read before any other client's.
+            wiggle(game)
+    return chooser
+
+
+def _connected_chooser(harness: EngineHarness) -> GameLink:
+    if any(link.closed and link.has_picked for link in harness.links.all):
+        # The engine need not give that seat again.
+        if not harness.target.is_spawned:
+            raise SkipError("Our chooser has gone. With --cmd, a fresh engine is started.")
+        harness.play().is_used_up = True
+        raise InconclusiveError("our chooser had gone")
     chooser = harness.seat(Role.CHOOSER)
     if not chooser or chooser.closed:
-        raise SkipError("It takes no second client.")
+        fault = harness.play().fault("It takes no second client.")
+        raise harness.findings.fail("chooser-sees", harness.links.with_breakdown(fault))
+    return chooser
+
+
+def _require_diffs_for_chooser(harness: EngineHarness) -> GameLink:
+    game = harness.play()
+    chooser = _connected_chooser(harness)
+    if not _is_sent_diffs(harness, chooser):
+        fault = game.unlike_board(chooser, "The second client was sent no diff.")
+        raise harness.findings.fail("chooser-sees", harness.links.with_breakdown(fault))
     return chooser
 
 
@@ -84,12 +123,16 @@ def _redraw_piece(harness: EngineHarness) -> FollowedGame:
 
 def _is_sent_diffs(harness: EngineHarness, link: GameLink) -> bool:
     if not link.has_board_or_closed():
-        _redraw_piece(harness).wait(TIMEOUT, link.has_board_or_closed)
+        game = _redraw_piece(harness)
+        if link not in game.links.all:
+            raise InconclusiveError("the game was over")
+        game.wait(TIMEOUT, link.has_board_or_closed)
     return bool(link.stream.cells) and not link.closed
 
 
 def _compare_boards(harness: EngineHarness, link: GameLink) -> None:
     """Fail unless the link shows the piece. If it has the whole board, it must always have it."""
+    wiggle(game_with_room(harness))  # The newcomer must not have taken the player's seat.
     game = _redraw_piece(harness)
     if link not in game.links.all:  # That took a new game, in which this link has no part.
         return
