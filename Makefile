@@ -4,7 +4,7 @@ BIN = .venv/bin
 # Without saved bytecode, every program that a test starts would compile its own.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: play test test-quick lint lint-python lint-page-and-scripts bench bench-bots bench-checker bench-restarts bench-review picture clean
+.PHONY: play test test-quick lint lint-python lint-page-and-scripts bench bench-bots bench-checker bench-slips bench-restarts bench-review picture clean
 
 play:
 	@bin/tetris play $(ARGS)
@@ -46,6 +46,10 @@ bench-bots:
 bench-checker:
 	@bin/setup test
 	$(BIN)/python -m benchmarks.checker $(ARGS)
+
+bench-slips:
+	@bin/setup test
+	$(BIN)/python -m benchmarks.checker.slips $(ARGS)
 
 bench-restarts:
 	@bin/setup test

@@ -26,7 +26,7 @@ RUN_WITH_LIMITS = f"""\
 import contextlib, resource, runpy, signal
 signal.alarm({SECONDS})
 with contextlib.suppress(ValueError):
-    resource.setrlimit(resource.RLIMIT_AS, (2**29, 2**29))
+    resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
 runpy.run_path("engine.py", run_name="__main__")
 """
 
@@ -43,10 +43,14 @@ Result = tuple[str, Outcome, float]  # the engine's name, and the seconds that i
 
 
 @contextlib.contextmanager
-def checks(sources: dict[str, str], jobs: int) -> Iterator[Iterator[Result]]:
+def checks(
+    sources: dict[str, str], jobs: int, period: float = GRAVITY
+) -> Iterator[Iterator[Result]]:
     stop, pool = threading.Event(), ThreadPoolExecutor(jobs)
     try:
-        futures = [pool.submit(check, name, source, stop) for name, source in sources.items()]
+        futures = [
+            pool.submit(check, name, source, period, stop) for name, source in sources.items()
+        ]
         yield (future.result() for future in as_completed(futures))
     finally:
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # A second Ctrl-C must wait.
@@ -56,14 +60,14 @@ def checks(sources: dict[str, str], jobs: int) -> Iterator[Iterator[Result]]:
         signal.signal(signal.SIGINT, handler)
 
 
-def check(name: str, source: str, stop: threading.Event) -> Result:
+def check(name: str, source: str, period: float, stop: threading.Event) -> Result:
     folder, start = FOLDER / name, time.monotonic()
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "engine.py").write_text(source)
     (folder / "limited.py").write_text(RUN_WITH_LIMITS)
     report = folder / "report.json"
     report.unlink(missing_ok=True)
-    engine = shlex.join([sys.executable, "-I", "-S", "limited.py", "{port}", str(GRAVITY)])
+    engine = shlex.join([sys.executable, "-I", "-S", "limited.py", "{port}", str(period)])
     status = run(["check", "engine", "--cmd", engine, "--json", report.name], folder, stop)
     return name, outcome(status, report), time.monotonic() - start
 
