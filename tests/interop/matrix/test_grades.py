@@ -19,7 +19,7 @@ def milestones_of(engines=(), clients=(), **how):
     [
         ({}, 100),
         ({"extras": True}, 100),
-        ({"extras": True, "fails": "score ext-pause"}, 100),
+        ({"extras": True, "fails": "score ext-pause"}, 90),
         ({"fails": "top-row"}, 90),
         ({"fails": "left-wall", "blocks": 0.7}, 90),
         ({"fails": "top-row late-join"}, 80),
@@ -111,7 +111,8 @@ def test_a_pair_that_another_team_spoilt_costs_nothing():
     [
         ({}, ["met", "not tried", "met"]),
         ({"extras": True}, ["met", "met", "met"]),
-        ({"extras": True, "fails": "score ext-pause"}, ["met", "met", "met"]),
+        ({"extras": True, "fails": "ext-pause"}, ["met", "met", "met"]),
+        ({"extras": True, "fails": "score"}, ["not met", "met", "met"]),
         ({"extras": True, "fails": "chooser-picks"}, ["met", "not met", "met"]),
         ({"fails": "row-clear"}, ["not met", "not tried", "met"]),
         ({"fails": "late-join", "blocks": 0.1}, ["partly tried", "not tried", "not met"]),

@@ -42,7 +42,7 @@ def progress_of(program: CheckedProgram, costly: Collection[str]) -> dict[Milest
         milestone = _milestone_of(rule["id"])
         for case_id in rule["cases"]:
             case = cases.get(case_id)
-            if is_extra(case_id) and milestone is not Milestone.CHOOSER and case_id not in costly:
+            if is_extra(case_id) and not _counts_extra(milestone, is_costly=case_id in costly):
                 continue
             if case is None or case["verdict"] == CaseVerdict.SKIP:
                 if case is None or case["offered"]:
@@ -59,6 +59,11 @@ def progress_of(program: CheckedProgram, costly: Collection[str]) -> dict[Milest
 def together(programs: Sequence[Mapping[Milestone, Progress]]) -> dict[Milestone, Progress]:
     """Judge a team by the programs that it has handed in."""
     return {each: _overall([program[each] for program in programs]) for each in Milestone}
+
+
+def _counts_extra(milestone: Milestone, is_costly: bool) -> bool:
+    """Picks are all extras. A wrong score breaks the quiz, but the extended protocol is no part."""
+    return milestone is Milestone.CHOOSER or (milestone is Milestone.GAME and is_costly)
 
 
 def _milestone_of(rule_id: str) -> Milestone:

@@ -39,7 +39,7 @@ _USUAL_COSTS = {
     FaultKind.ORDINARY: 10,
     FaultKind.SERIOUS: 25,
     FaultKind.FATAL: 60,
-    FaultKind.EXTRA: 0,
+    FaultKind.EXTRA: 5,
 }
 
 
