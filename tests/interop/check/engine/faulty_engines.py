@@ -431,6 +431,14 @@ class AnyoneSteers(honest_engines.Talkative):
         super().hear(SimpleNamespace(role="player" if word in MOVES else "chooser"), word)
 
 
+class GravityForEachClient:
+    caught_by = "chooser-sees"
+
+    @property
+    def period(self):
+        return super().period / max(len(self.peers), 1)
+
+
 class NewcomerTakesOver:
     caught_by = "spectator-sees"
 

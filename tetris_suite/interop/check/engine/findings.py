@@ -242,8 +242,8 @@ class Findings:
     """An engine with the extended protocol has sent these fields in WELCOME."""
     eol: str | None = None
     """The engine obeys words that have the line ending of this name."""
-    handshake_traffic: str = ""
-    """These bytes showed which line ending that is."""
+    ignored_words: str = ""
+    """This traffic shows words with the engine's own line ending, which it did not obey."""
     needs_both_seats: bool = False
     pace: float = 0.005
     """We leave these seconds between words, as some engines lose two that arrive together."""

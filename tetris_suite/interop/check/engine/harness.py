@@ -142,7 +142,6 @@ class EngineHarness:
                 self._regain_control(handshake, self.findings.eol)
             else:
                 self.findings.eol = self._find_line_ending(handshake)
-                self.findings.handshake_traffic = self.links.traffic()
             facts = FactReader(self.links, self.dialect, self._join_as_observer())
             self._game = FollowedGame(self.links, handshake.player, self.findings, facts.read)
         return self._game
@@ -284,6 +283,7 @@ class EngineHarness:
             if handshake.obeys(self._endings_to_try[0]):
                 return self._endings_to_try[0]
             del self._endings_to_try[0]
+            self.findings.ignored_words = self.findings.ignored_words or self.links.traffic()
             if handshake.player.closed:
                 break
         raise self._not_obeyed(handshake)
@@ -300,7 +300,7 @@ class EngineHarness:
         what = "Neither LEFT nor RIGHT moved the first client's piece."
         if handshake.player.closed:
             what = "It closed the connection before any word had moved the piece."
-        return self._failed("obeys", BrokenRuleError(what))
+        return self._failed("obeys", BrokenRuleError(what, traffic=self.findings.ignored_words))
 
     def _regain_control(self, handshake: Handshake, eol: str) -> None:
         """Make sure that a later game obeys us as the first one did."""

@@ -111,7 +111,7 @@ def line_ending(harness: EngineHarness) -> Finding:
     if of_diffs == "none" or harness.dialect.eol:
         return Finding.dialect(f"{diffs}, and its words have {_ENDINGS[of_words]}.")
     what = f"{diffs}, but it ignores words that end so, and obeys those with {_ENDINGS[of_words]}."
-    raise BrokenRuleError(what, traffic=findings.handshake_traffic)
+    raise BrokenRuleError(what, traffic=findings.ignored_words)
 
 
 @CASES.add("It sends nothing but diffs", needs=["speaks"])

@@ -14,12 +14,14 @@ from tetris_suite.interop.check.engine import steering
 from tetris_suite.interop.check.engine.cases.basics import wiggle
 from tetris_suite.interop.check.engine.facts import MOVES_TO_SETTLE
 from tetris_suite.interop.check.engine.game import FollowedGame
-from tetris_suite.interop.check.engine.geometry import PIECE_SIZE, left
+from tetris_suite.interop.check.engine.geometry import PIECE_SIZE, bottom, fallen, left
 from tetris_suite.interop.check.engine.harness import EngineHarness
 from tetris_suite.interop.check.engine.play import game_with_room, measured_game, place_tidily
 from tetris_suite.interop.check.engine.target import SHORT_WAIT, TIMEOUT, GameLink
 
 CASES = Cases[EngineHarness]()
+
+_PERIODS_TO_WATCH = 4
 
 
 @CASES.add("A late joiner is sent the locked cells", needs=["floor"])
@@ -38,10 +40,11 @@ def late_join(harness: EngineHarness) -> None:
         raise game.unlike_board(joiner, "It was sent diffs, but not the cells locked earlier.")
 
 
-@CASES.add("The chooser is sent the same diffs", needs=["move-down"])
+@CASES.add("The chooser is sent the same diffs", needs=["move-down"], tries=3)
 def chooser_sees(harness: EngineHarness) -> None:
     """Two interfaces should be able to link to a given engine, one for each player."""
     _compare_boards(harness, _require_diffs_for_chooser(harness))
+    _require_same_speed(harness)
 
 
 @CASES.add("A third client may watch", needs=["chooser-sees"])
@@ -112,6 +115,21 @@ def _require_diffs_for_chooser(harness: EngineHarness) -> GameLink:
         fault = game.unlike_board(chooser, "The second client was sent no diff.")
         raise harness.findings.fail("chooser-sees", harness.links.with_breakdown(fault))
     return chooser
+
+
+def _require_same_speed(harness: EngineHarness) -> None:
+    """Fail an engine that has started gravity once more for its second client."""
+    if harness.findings.too_slow:
+        return
+    game = game_with_room(harness, rows=3 * _PERIODS_TO_WATCH)
+    start = game.taken_piece()
+    began = game.now()
+    game.wait(_PERIODS_TO_WATCH * game.period)
+    periods = (game.now() - began) / game.period
+    rows = bottom(start) - bottom(game.taken_piece())
+    if rows > periods + _PERIODS_TO_WATCH / 2:
+        what = f"With a second client, the piece fell {rows} rows in {periods:.0f} periods."
+        raise game.fault(what, expected=game.stack | fallen(start, rows=round(periods)))
 
 
 def _redraw_piece(harness: EngineHarness) -> FollowedGame:
