@@ -94,6 +94,7 @@ def clone(tmp_path, monkeypatch):
     folder.mkdir()
     (folder / "examples").symlink_to(ROOT / "examples")
     (folder / "bot.py").symlink_to(ROOT / "examples" / "bot.py")
+    (folder / "engine.py").symlink_to(ROOT / "examples" / "engine.py")
     (folder / "my_bot.py").write_text(blocks("guides/write-a-bot.md", "python")[0])
     (folder / "my_engine.py").write_text(blocks("guides/write-an-engine.md", "python")[0])
     (folder / "roster.toml").write_text(blocks("guides/grade-a-class.md", "toml")[0])
