@@ -79,7 +79,7 @@ def test_a_program_that_cannot_be_played_with_ours_pays_for_that_once():
         return {fault.id: fault.cost for fault in faults}
 
     assert costs(engine()) == {"plays": 25}
-    assert costs(engine(fails="ext-welcome")) == {"ext-welcome": 0, "plays": 25}
+    assert costs(engine(fails="ext-welcome")) == {"ext-welcome": 5, "plays": 25}
     assert costs(engine(fails="floor shapes", blocks=0.6)) == {"floor": 25, "shapes": 10}
     assert costs(engine(), (OURS, OURS)) == {}
 

@@ -133,6 +133,16 @@ class DownLocks:
             self.lock()
 
 
+class SecondDownLocks:
+    caught_by = "cement-down"
+
+    def down(self):
+        if self.has_landed():
+            self.lock()
+        else:
+            super().down()
+
+
 class RightAlsoFalls:
     caught_by = "move-right"
 
@@ -556,6 +566,28 @@ class FilledCellsOnly:
 
     def changes(self, before, after):
         return list(after.items())
+
+
+class ErasesTheNewPlace:
+    caught_by = "erases"
+
+    def changes(self, before, after):
+        return [(cell, self.blank) for cell in after] + list(after.items())
+
+
+class NothingAfterTheFirstBoard:
+    caught_by = "gravity"
+
+    def tell(self, peer, board):
+        if not peer.board:
+            super().tell(peer, board)
+
+
+class FloorOneRowHigh:
+    caught_by = "grid-size"
+
+    def is_free(self, x, y):
+        return y > 0 and super().is_free(x, y)
 
 
 class UpsideDown:

@@ -196,11 +196,6 @@ class LocksAtNextTick:
         self.shift(0, -1)
 
 
-class SecondDownLocks:
-    def down(self):
-        self.lock() if self.has_landed() else super().down()
-
-
 class LocksOffLedges:
     was_landed = False
 

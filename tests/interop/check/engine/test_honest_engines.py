@@ -55,7 +55,7 @@ FOREIGN = "Crlf BottomRow2 OtherGlyphs Greeted Chatty Talkative PickAfterNext Li
 
 
 def test_every_variant_is_in_a_mixture():
-    alone = "HaltsInMidTurn Small SaysLittle SecondDownLocks LocksOffLedges RestartsByItself"
+    alone = "HaltsInMidTurn Small SaysLittle LocksOffLedges RestartsByItself"
     alone += " HaltsInMidFall HaltsInFirstDiffs LinePerRecord WholeBoards WholeBoardFirst"
     assert {*" ".join([*STARTED, *LISTENING, FOREIGN, alone]).split()} == VARIANTS.keys()
 
@@ -113,12 +113,9 @@ def test_a_new_game_is_not_judged_by_the_last_ones_score():
     assert results.having("pass") == {"score"}, results.text
 
 
-@pytest.mark.parametrize(
-    ("variant", "case"), [("SecondDownLocks", "cement-down"), ("LocksOffLedges", "cement-ledge")]
-)
-def test_other_ways_of_locking_are_dialects(variant, case):
-    results = check(toy(variant), only=case)
-    assert results.having("dialect") == {case}, results.text
+def test_locking_off_a_ledge_is_a_dialect():
+    results = check(toy("LocksOffLedges"), only="cement-ledge")
+    assert results.having("dialect") == {"cement-ledge"}, results.text
 
 
 def test_a_whole_first_board_is_not_called_unchanged_cells():

@@ -80,7 +80,6 @@ class BoardDecoder:
         self.has_marker = False
         self.is_extended = False
         """The engine has sent the marker, and then WELCOME."""
-        self.has_erased = False
         self.reads: list[bytes] = []
         """The first reads are kept, to be shown to our console."""
         self._is_past_marker = False
@@ -173,7 +172,6 @@ class BoardDecoder:
                 # A first board may name every cell, and that tells a newcomer something.
                 is_known = record.cell in self._named or self.has_marker
                 is_redundant |= is_known and record.cell not in self.board
-                self.has_erased |= record.cell in self.board
                 self.board.pop(record.cell, None)
             else:
                 is_redundant |= self.board.get(record.cell) == record.glyph

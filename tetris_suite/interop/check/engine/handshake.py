@@ -11,6 +11,7 @@ from tetris_suite.interop.check.case import BrokenRuleError, InconclusiveError
 from tetris_suite.interop.check.engine.decoder import BoardDecoder, Deviation
 from tetris_suite.interop.check.engine.findings import QUIZ_HEIGHT
 from tetris_suite.interop.check.engine.geometry import (
+    NO_CELLS,
     PIECE_SIZE,
     Cells,
     airborne,
@@ -63,6 +64,12 @@ class Handshake:
     def __init__(self, links: GameLinks, player: GameLink) -> None:
         self.player = player
         self._links = links
+        self._first_board = NO_CELLS
+
+    @property
+    def has_stood_still(self) -> bool:
+        """Return whether the board is still the first that came."""
+        return self._cells == self._first_board
 
     @property
     def _cells(self) -> Cells:
@@ -79,6 +86,7 @@ class Handshake:
         """Wait for the first board, and fail the case if none comes."""
         player = self.player
         self._links.wait(_WAIT_TOGETHER, player.has_board_or_closed)
+        self._first_board = self._cells
         if self._cells:
             return
         if player.stream.is_malformed:
@@ -101,10 +109,9 @@ class Handshake:
         """Watch the piece fall, and return a fault if it leaves a trail."""
         stream = self.player.stream
         for _ in range(_FALLS_TO_WATCH):
-            if stream.has_erased or not self._await_fall():
+            before = self._cells
+            if not self._await_fall() or before - self._cells:
                 return None
-        if stream.has_erased:
-            return None
         lowest = bottom(airborne(self._cells) or self._cells)
         piece = sorted(self._cells, key=lambda cell: abs(cell[1] - lowest))[:PIECE_SIZE]
         boards = side_by_side({cell: stream.board[cell] for cell in piece}, stream.board)

@@ -297,6 +297,9 @@ class EngineHarness:
                 f"the game at {self.target} is under way and does not obey us, so its player's "
                 "seat may be taken. Restart the engine, or give its command with --cmd."
             )
+        if handshake.has_stood_still and not handshake.player.closed:
+            what = "After its first board it sent no change, for gravity or for a word."
+            return self._failed("gravity", BrokenRuleError(what))
         what = "Neither LEFT nor RIGHT moved the first client's piece."
         if handshake.player.closed:
             what = "It closed the connection before any word had moved the piece."

@@ -111,7 +111,7 @@ def _pick(game: FollowedGame) -> None:
     """If we have a chooser, send each pick in turn, and none at times so as to see the fallback."""
     turn = game.judge.turns[-1]
     chooser = game.links.find(Role.CHOOSER)
-    if not chooser or turn.pick or game.clearance <= MOVES_TO_SETTLE:
+    if not chooser or not chooser.has_picked or turn.pick or game.clearance <= MOVES_TO_SETTLE:
         return
     facts = game.read_facts()
     if not offer_in(facts):

@@ -54,12 +54,7 @@ def top_row(harness: EngineHarness) -> Finding:
     if not harness.has_connected:
         harness.play()
     findings.require_classic()
-    play_until(
-        harness,
-        lambda: findings.ending or findings.seen.play_past_top,
-        "lock a piece in a top corner",
-        place=partial(_build_tower, into_top_row=True),
-    )
+    play_to_top_row(harness)
     fault = findings.seen.play_past_top
     if findings.ending or not fault:
         return Finding()
@@ -89,6 +84,17 @@ def game_over(harness: EngineHarness) -> Finding:
             what = "The stack reached the top row, but pieces kept coming."
             raise game.fault(what, expected=below_top)
     raise SkipError("The checker could not build a stack to the top.")
+
+
+def play_to_top_row(harness: EngineHarness) -> None:
+    """Lock a piece in the highest row that has been used, and note whether the game ends."""
+    findings = harness.findings
+    play_until(
+        harness,
+        lambda: findings.ending or findings.seen.play_past_top,
+        "lock a piece in a top corner",
+        place=partial(_build_tower, into_top_row=True),
+    )
 
 
 def _build_tower(game: FollowedGame, into_top_row: bool = False) -> None:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from tetris_suite.core.protocol.enums import GLYPHS
 from tetris_suite.core.rules.shapes import SHAPES
 from tetris_suite.interop.check.case import BrokenRuleError, Cases, Finding, SkipError
+from tetris_suite.interop.check.engine.cases.ending import play_to_top_row
 from tetris_suite.interop.check.engine.cases.extended_play import play_extended_until
 from tetris_suite.interop.check.engine.console import shown_by_console
 from tetris_suite.interop.check.engine.decoder import QUIZ_GLYPHS, Deviation
@@ -63,6 +64,10 @@ def grid_size(harness: EngineHarness) -> Finding:
     if grid.width != QUIZ_WIDTH:  # Only a clear shows that the wall is where it was meant to be.
         play_until(harness, lambda: harness.findings.seen.has_cleared, "fill a row")
     unused_rows = QUIZ_HEIGHT - grid.rows_used
+    if grid.floor and unused_rows == 1 and not harness.findings.has_marker:
+        play_to_top_row(harness)
+        if harness.findings.ending:
+            raise BrokenRuleError("Its pieces stop at row 02 and its game ends at row 20: 19 rows.")
     if grid.width == QUIZ_WIDTH and 0 <= unused_rows <= _MOST_UNUSED_ROWS:
         return Finding()
     size = f"It is {grid.width} wide, and {grid.rows_used} rows were used."

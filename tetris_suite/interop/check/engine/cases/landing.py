@@ -125,17 +125,21 @@ def cement_slide(harness: EngineHarness) -> None:
     raise game.fault(f"The piece could not be moved {word} just after it landed.", expected)
 
 
-@CASES.add("DOWN does not lock a landed piece", needs=["cement-slide"], tries=2)
+@CASES.add("DOWN does not lock a landed piece", needs=["cement-slide"], tries=3)
 def cement_down(harness: EngineHarness) -> Finding:
-    """A landed piece waits for its period, also if the player sends DOWN."""
+    """Once the block reaches ground-level another gravity-period elapses before it is locked. Only
+    gravity locks it: a DOWN that has no room does nothing."""
     game, resting, tick_at = _hover(harness, _slides)
+    stack = game.stack
     game.send(Word.DOWN)
     game.send(Word.DOWN)
     game.wait(TIMEOUT, lambda: game.piece == resting or not game.has_taken_piece)
     game.wait(TIMEOUT + game.period, lambda: game.piece != resting)
-    if game.player.read_at < tick_at + min(game.period / 2, 2 * SHORT_WAIT):
-        return Finding.dialect("DOWN locks it at once.")
-    return Finding()
+    if game.player.read_at >= tick_at + min(game.period / 2, 2 * SHORT_WAIT):
+        return Finding()
+    if not game.findings.is_classic:
+        return Finding.dialect("DOWN locks it at once, under rules of its own.")
+    raise game.fault("DOWN on a landed piece locked it at once.", expected=stack | resting)
 
 
 @CASES.add("A piece that slides off a ledge falls", needs=["cement-slide"], tries=3)

@@ -128,6 +128,7 @@ def _require_same_speed(harness: EngineHarness) -> None:
     periods = (game.now() - began) / game.period
     rows = bottom(start) - bottom(game.taken_piece())
     if rows > periods + _PERIODS_TO_WATCH / 2:
+        game.is_used_up = True
         what = f"With a second client, the piece fell {rows} rows in {periods:.0f} periods."
         raise game.fault(what, expected=game.stack | fallen(start, rows=round(periods)))
 
