@@ -59,6 +59,9 @@ def first_period(game: FollowedGame) -> None:
     findings = game.findings
     if findings.period or findings.too_slow:
         return
+    steering.take(game)
+    if game.clearance <= _FEWEST_FALLS:  # On a low grid, joining can take most of a piece's fall.
+        steering.await_next(game)
     piece = steering.take(game)
     stated_period = int(game.read_facts().get("period", 0)) / 1000
     if stated_period > LONGEST_PERIOD - 1:
