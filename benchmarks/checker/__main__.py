@@ -14,13 +14,12 @@ Each engine's source and reports are left in .bench/checker/NAME/.
 """
 
 import argparse
-import signal
 import sys
 from collections import Counter
 from itertools import cycle, islice
 from statistics import mean
 
-from benchmarks.checker.checks import CAUGHT, FOLDER, Outcome, busy_cores, checks
+from benchmarks.checker.checks import CAUGHT, FOLDER, Outcome, busy_cores, checks, exit_with
 from benchmarks.checker.mutants import ENGINES, Mutant, mutants
 from benchmarks.checker.sample import Kept, keep, shuffled
 
@@ -131,9 +130,4 @@ def main() -> bool:
 
 
 if __name__ == "__main__":
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
-    try:
-        sys.exit(0 if main() else 1)
-    except KeyboardInterrupt:
-        sys.exit(130)
+    exit_with(main)

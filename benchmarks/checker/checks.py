@@ -9,7 +9,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from enum import StrEnum
 from pathlib import Path
@@ -126,3 +126,13 @@ def busy_cores() -> Iterator[None]:
             stack.enter_context(process)
             stack.callback(process.kill)
         yield
+
+
+def exit_with(main: Callable[[], bool]) -> None:
+    """Run a benchmark, which any ending signal interrupts so that its engines are ended."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        sys.exit(0 if main() else 1)
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -12,14 +12,12 @@ Each engine's source and reports are left in .bench/checker/NAME/.
 
 import argparse
 import json
-import signal
-import sys
 import tomllib
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.checker.checks import CAUGHT, FOLDER, Outcome, busy_cores, checks
+from benchmarks.checker.checks import CAUGHT, FOLDER, Outcome, busy_cores, checks, exit_with
 
 BEGINNERS = Path(__file__).parent / "beginners"
 
@@ -126,9 +124,4 @@ def main() -> bool:
 
 
 if __name__ == "__main__":
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
-    try:
-        sys.exit(0 if main() else 1)
-    except KeyboardInterrupt:
-        sys.exit(130)
+    exit_with(main)

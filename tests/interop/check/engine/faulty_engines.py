@@ -4,7 +4,7 @@ import sys
 from types import SimpleNamespace
 
 from tests.interop.check.engine import honest_engines
-from tests.interop.check.engine.toy_engine import MOVES, PICKS, PICTURES, ThreadDiesError, main
+from tests.interop.check.engine.toy_engine import MOVES, PICKS, PICTURES, PrintedError, main
 
 
 class SpeaksSomethingElse:
@@ -528,7 +528,7 @@ class ThreadDiesAtRightWall:
     def hear(self, peer, word):
         if word == "RIGHT" and peer.role == "player" and self.width - 1 in dict(self.piece):
             peer.role = "spectator"
-            raise ThreadDiesError
+            raise PrintedError
         super().hear(peer, word)
 
 

@@ -3,7 +3,7 @@
 import sys
 from types import SimpleNamespace
 
-from tests.interop.check.engine.toy_engine import MOVES, PICKS, PICTURES, main
+from tests.interop.check.engine.toy_engine import MOVES, PICKS, PICTURES, PrintedError, main
 
 
 class Crlf:
@@ -298,6 +298,13 @@ class SeatsByFirstWord(Talkative):
         role = "player" if word in MOVES else "chooser"
         if word in MOVES + PICKS and self.seats.setdefault(role, peer) is peer:
             super().hear(SimpleNamespace(role=role), word)
+
+
+class LogsUnknownWords:
+    def hear(self, peer, word):
+        if word not in MOVES + PICKS:
+            raise PrintedError(word)
+        super().hear(peer, word)
 
 
 class EndsWithoutChooser:

@@ -17,7 +17,7 @@ from contextlib import closing
 from tests.interop.check.checking import PERIOD, Results
 from tests.interop.check.engine.faulty_engines import FAULTS
 from tests.interop.check.engine.honest_engines import VARIANTS
-from tests.interop.check.engine.toy_engine import ThreadDiesError, mixture
+from tests.interop.check.engine.toy_engine import PrintedError, mixture
 from tests.support.processes import ROOT
 from tests.support.rooms import FakeServer
 from tetris_suite.core.protocol.dialect import Dialect
@@ -141,7 +141,7 @@ class Process:
             lines = traceback.format_exception(error)
             what = f"It crashed: {lines[-1].strip()}"
             self.breakdown = Breakdown(what, is_crash=True, output=lines, place=lines[-2])
-            if isinstance(error, ThreadDiesError):
+            if isinstance(error, PrintedError):
                 self._go_to_sleep()
             else:
                 self.exit()

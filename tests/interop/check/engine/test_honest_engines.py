@@ -57,6 +57,7 @@ FOREIGN = "Crlf BottomRow2 OtherGlyphs Greeted Chatty Talkative PickAfterNext Li
 def test_every_variant_is_in_a_mixture():
     alone = "HaltsInMidTurn Small SaysLittle LocksOffLedges RestartsByItself"
     alone += " HaltsInMidFall HaltsInFirstDiffs LinePerRecord WholeBoards WholeBoardFirst"
+    alone += " LogsUnknownWords"
     assert {*" ".join([*STARTED, *LISTENING, FOREIGN, alone]).split()} == VARIANTS.keys()
 
 
@@ -121,6 +122,11 @@ def test_locking_off_a_ledge_is_a_dialect():
 def test_a_whole_first_board_is_not_called_unchanged_cells():
     results = check(toy("WholeBoardFirst"), only="floor,chooser-sees,minimal-diffs")
     assert results.cases["minimal-diffs"]["verdict"] == "pass", results.text
+
+
+@pytest.mark.slow
+def test_an_error_that_is_only_logged_is_no_crash():
+    check(toy("LogsUnknownWords"), only="unknown-word,game-over").assert_judged_all_but()
 
 
 def test_a_small_grid_is_a_dialect():

@@ -25,7 +25,7 @@ PICKS = ("ONE", "TWO", "THREE")
 ROLES = ("player", "chooser")
 
 
-class ThreadDiesError(Exception):
+class PrintedError(Exception):
     """In a simulation, this prints a traceback and leaves the engine running."""
 
 

@@ -1,17 +1,16 @@
 """Blaming a client's crash on the case in which it came, and on no later one.
 
-Many cases send the bytes that bring on one crash. A crash is known again by the places in the
-source that its traceback names, so the first of those cases fails, and the others are blocked.
+Many cases send the bytes that bring on one crash. A crash is known again by the place in the
+source at which it was raised, so the first of those cases fails, and the others are blocked.
 """
 
-import re
 from dataclasses import replace
 
 from tetris_suite.interop.check.case import BlockedError, BrokenRuleError, Case, Finding, SkipError
 from tetris_suite.interop.check.client.harness import ClientHarness
 from tetris_suite.interop.check.client.pty_process import PtyProcess
+from tetris_suite.launcher import tracebacks
 
-_PLACE_OR_ERROR = re.compile(r"line \d+|\.\w+:\d+|^\w+Error", re.MULTILINE)
 _TIME_TO_END = 0.5
 
 
@@ -58,11 +57,13 @@ def _blame_crash(case_id: str, harness: ClientHarness, fault: BrokenRuleError | 
         what = f"{fault} Its exit status was {status}."
     else:
         what = f"It crashed: {crash.error_line}"
-    raise BrokenRuleError(what, boards="\n".join(crash.lines), certain=True)
+    error = BrokenRuleError(what, certain=True)
+    error.output = crash.lines
+    raise error
 
 
 def _place_of_ending(terminal: PtyProcess) -> str:
     """Return words that are the same whenever the client ends for the same reason."""
     lines = terminal.last_words()
-    places = _PLACE_OR_ERROR.findall("\n".join(lines))
-    return " ".join(places or [f"status {terminal.child.status}", *lines[-1:]])
+    place = tracebacks.place("\n".join(lines))
+    return place or " ".join([f"status {terminal.child.status}", *lines[-1:]])

@@ -14,7 +14,9 @@ Two slips that happen to be related in this way are reported one after the other
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 
+from tetris_suite.interop.check.case import BlockedError, BrokenRuleError, CaseResult, CaseVerdict
 from tetris_suite.interop.check.engine.cases import CASES
+from tetris_suite.interop.check.engine.target import CrashError
 
 _OFF_THE_GRID = ("left-wall", "right-wall", "floor", "rotate-at-wall", "grid-size")
 _ROTATIONS = ("rotate-clockwise", "rotate-every-shape", "rotate-at-wall", "rotate-at-stack")
@@ -47,6 +49,8 @@ _EXPLAINED_BY: Mapping[str, Sequence[str]] = {
     "one-form": [*_ROTATIONS, "stack-blocks"],
     "record-form": _OFF_THE_GRID,
 }
+_RANK_AMONG_TWINS = {"unknown-word": -1, "game-over": 1}
+"""A word from the wrong seat is unknown to many engines. A thread may die long before the end."""
 
 
 @cache
@@ -58,9 +62,51 @@ def may_explain(case: str) -> list[str]:
     return list(dict.fromkeys(direct + indirect))
 
 
-def first_cause(case: str, failed: Collection[str]) -> str:
+def put_down_to_causes(
+    results: Sequence[CaseResult], faults: Mapping[str, BrokenRuleError], asked_for: Collection[str]
+) -> list[CaseResult]:
+    """Return the results that were asked for, with each symptom blocked by its cause.
+
+    A cause is among them even if it was not asked for. `faults` are in the order of their finding.
+    """
+    twins = _twins(faults, asked_for)
+    failed = {result.id for result in results if result.verdict == CaseVerdict.FAIL} - twins.keys()
+    shown = {}
+    for result in results:
+        has_held = result.verdict in (CaseVerdict.PASS, CaseVerdict.DIALECT)
+        nearest = result.cause or result.id
+        cause = _first_cause(twins.get(nearest, nearest), failed)
+        if has_held or not result.offered or cause == result.id:
+            shown[result.id] = result
+        else:
+            shown[result.id] = result.skipped(BlockedError(cause))
+    causes = {shown[case].cause for case in asked_for}
+    return [result for result in shown.values() if result.id in asked_for or result.id in causes]
+
+
+def _first_cause(case: str, failed: Collection[str]) -> str:
     """Return the failed case that this one comes down to, or else this one."""
     for cause in may_explain(case):
         if cause in failed:
-            return first_cause(cause, failed)
+            return _first_cause(cause, failed)
     return case
+
+
+def _twins(faults: Mapping[str, BrokenRuleError], asked_for: Collection[str]) -> dict[str, str]:
+    """Map each case that failed by another's very fault, or crashed in its place, to that other.
+
+    Of such cases, one that was asked for stands for the rest, and then the first that was seen.
+    """
+
+    def rank(case: str) -> tuple[bool, int]:
+        return case not in asked_for, _RANK_AMONG_TWINS.get(case, 0)
+
+    first_with: dict[object, str] = {}
+    twins = {}
+    for case in sorted(faults, key=rank):
+        fault = faults[case]
+        place = fault.place if isinstance(fault, CrashError) else ""
+        first = first_with.setdefault(place or fault, case)
+        if first != case:
+            twins[case] = first
+    return twins

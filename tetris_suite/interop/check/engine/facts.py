@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 from tetris_suite.core.protocol.dialect import COUNT_FIELDS, OFFER_FIELDS, Dialect
 from tetris_suite.core.protocol.enums import Phase, Role
 from tetris_suite.core.protocol.messages import PICKS
-from tetris_suite.core.rules.shapes import Cell
+from tetris_suite.core.rules.shapes import Cell, shape_of
 from tetris_suite.interop.check.case import BrokenRuleError
 from tetris_suite.interop.check.engine.extended_client import WHOLE_NUMBER, ExtendedClient
 from tetris_suite.interop.check.engine.findings import (
@@ -31,6 +31,7 @@ from tetris_suite.interop.check.engine.findings import (
 )
 from tetris_suite.interop.check.engine.geometry import Cells, bottom, right, top
 from tetris_suite.interop.check.engine.target import GameLinks
+from tetris_suite.interop.check.evidence import Picture, side_by_side
 
 Facts = dict[str, str]
 """Facts are what the engine has last said, under the names of a dialect's fields."""
@@ -42,6 +43,8 @@ MOVES_TO_SETTLE = 3
 
 _MOVES_TO_JUDGE_COUNTS = 2 * MOVES_TO_SETTLE
 """In a turn that was seen less often, a stall may have mixed its counts with the next one's."""
+_GLYPH_CHANGES_TO_FAIL = 2
+"""One may be a diff that a stall has cut in two."""
 _PREVIEW_COUNT = "previews"
 """This fact counts the lines of text that have had a preview."""
 _NO_PREVIEW = ("?", "-", "_", ".")
@@ -261,6 +264,28 @@ class FactJudge:
         # A piece that also touches the floor would have stopped there without the stack.
         if bottom(piece) > (self._findings.grid.floor or 0):
             seen.has_landed_on_stack = True
+
+    def judge_glyphs(self, piece: Cells, board: Picture) -> None:
+        """Compare the glyphs of a lawful board, on which the latest piece has these cells."""
+        findings = self._findings
+        turn = self.turns[-1]
+        expected = self.stack | dict.fromkeys(piece, turn.glyph)
+        if expected.keys() != board.keys() or shape_of(piece) != turn.shape:
+            return
+        if expected == board:
+            findings.glyphs_kept[turn.shape].add(turn.glyph)
+            return
+        findings.seen.glyph_changes += 1
+        if findings.seen.glyph_changes < _GLYPH_CHANGES_TO_FAIL:
+            return
+        case = "one-form"
+        what = "A piece changed its glyph."
+        if self.lines and case not in findings.faults:
+            case = "row-drop"
+            what = "The rows dropped, but some of their cells got the wrong glyph."
+        fault = self._fault(what)
+        fault.boards = side_by_side(expected, board)
+        findings.record(case, fault)
 
     # The lines, the level and the score
 

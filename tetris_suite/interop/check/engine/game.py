@@ -27,7 +27,7 @@ from tetris_suite.core.rules.shapes import outline, shape_of
 from tetris_suite.interop.check.case import BlockedError, BrokenRuleError, InconclusiveError
 from tetris_suite.interop.check.engine import blame
 from tetris_suite.interop.check.engine.blame import Blame
-from tetris_suite.interop.check.engine.decoder import READS_KEPT
+from tetris_suite.interop.check.engine.console import Sampler
 from tetris_suite.interop.check.engine.facts import (
     GAME_OVER,
     MOVES_TO_SETTLE,
@@ -40,7 +40,6 @@ from tetris_suite.interop.check.engine.findings import (
     QUIZ_WIDTH,
     SPEEDUP,
     Findings,
-    Sample,
 )
 from tetris_suite.interop.check.engine.geometry import (
     PIECE_SIZE,
@@ -82,7 +81,6 @@ _RECENT_ANSWERS = 9
 _MOST_LEVELS = 99
 _FALLS_WITH_MOVES = 10
 _OFF_THE_GRID = ("left-wall", "right-wall", "rotate-at-wall", "floor")
-_GLYPH_CHANGES_TO_FAIL = 2
 
 
 class GameLostError(InconclusiveError):
@@ -115,7 +113,7 @@ class FollowedGame:
         self._stalled_at = 0.0
         self._was_hasty = False
         self._suspects = Suspects()
-        self._samples: list[Sample] = []
+        self._sampler = Sampler(player.stream, findings)
         self._follow_afresh()
 
     # The game as it stands
@@ -523,8 +521,9 @@ class FollowedGame:
         turn = self.judge.turns[-1]
         turn.note_move(self.read_facts())
         if turn.moves == MOVES_TO_SETTLE:
-            self._compare_glyphs(turn)
-            self._take_sample()
+            self.judge.judge_glyphs(self.piece, self.player.stream.board)
+            if self.stack:  # Until a piece has landed, nobody knows the floor.
+                self._sampler.take()
 
     def _note_spawn(self) -> None:
         locked = self.model.state.locked
@@ -539,36 +538,3 @@ class FollowedGame:
         # A word that was meant for the last piece may have moved this one already.
         if last_turn and all(word == Word.DOWN for word in self.model.unread):
             self.findings.spawns[turn.shape].add(self.piece)
-
-    def _compare_glyphs(self, turn: PieceTurn) -> None:
-        board = self.player.stream.board
-        expected = self.judge.stack | dict.fromkeys(self.piece, turn.glyph)
-        seen = self.findings.seen
-        if expected.keys() != self._board or shape_of(self.piece) != turn.shape:
-            return
-        if expected == board:
-            self.findings.glyphs_kept[turn.shape].add(turn.glyph)
-            return
-        seen.glyph_changes += 1  # The first may be a diff that a stall has cut in two.
-        if seen.glyph_changes >= _GLYPH_CHANGES_TO_FAIL:
-            case = "one-form"
-            what = "A piece changed its glyph."
-            if self.judge.lines and case not in self.findings.faults:
-                case = "row-drop"
-                what = "The rows dropped, but some of their cells got the wrong glyph."
-            fault = self.fault(what)
-            fault.boards = side_by_side(expected, board)
-            self.findings.record(case, fault)
-
-    def _take_sample(self) -> None:
-        """Keep this board for the case `console`, if this is the protocol that our console uses."""
-        stream = self.player.stream
-        if stream.has_marker != stream.is_extended or len(stream.reads) == READS_KEPT:
-            return
-        if not self.stack:  # Until a piece has landed, nobody knows the floor.
-            return
-        floor = self.grid.floor or 0
-        board = {(x, y - floor): glyph for (x, y), glyph in stream.board.items()}
-        self._samples.append(Sample(stream, len(stream.reads), board))
-        if len(self._samples) > len(self.findings.seen.samples):
-            self.findings.seen.samples = self._samples

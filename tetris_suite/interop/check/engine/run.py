@@ -29,7 +29,7 @@ from tetris_suite.interop.check.case import (
     with_earlier_faults,
 )
 from tetris_suite.interop.check.engine.cases import CASES, EXTENDED, FIRST, LANES, LAST, LONG
-from tetris_suite.interop.check.engine.causes import first_cause, may_explain
+from tetris_suite.interop.check.engine.causes import may_explain, put_down_to_causes
 from tetris_suite.interop.check.engine.findings import Findings
 from tetris_suite.interop.check.engine.harness import EngineHarness
 from tetris_suite.interop.check.engine.target import CrashError
@@ -41,8 +41,6 @@ OnProgress = Callable[[int | None], None]
 _PERIODS_KEPT = 24
 """On one engine, the long game leaves this much time for the cases after it."""
 _SWITCH_INTERVAL = 0.001
-_RANK_AMONG_TWINS = {"unknown-word": -1, "game-over": 1}
-"""A word from the wrong seat is unknown to many engines. A thread may die long before the end."""
 
 
 def run(
@@ -127,26 +125,10 @@ class _EngineRun:
             raise explained from None
 
     def final_results(self) -> list[CaseResult]:
-        """Return the results, with each symptom and each blocked case put down to its cause.
-
-        A cause has a result even if it was not asked for.
-        """
-        results = {case.id: self._with_faults_of_play(case) for case in CASES}
-        twins = self._twins()
-        failed = {one.id for one in results.values() if one.verdict == CaseVerdict.FAIL}
-        failed -= twins.keys()
-        wanted = {case.id for case in self._cases}
-        for case in self._cases:
-            result = results[case.id]
-            has_held = result.verdict in (CaseVerdict.PASS, CaseVerdict.DIALECT)
-            if has_held or not result.offered:
-                continue
-            nearest = result.cause or case.id
-            cause = first_cause(twins.get(nearest, nearest), failed)
-            if cause != case.id:
-                results[case.id] = result.skipped(BlockedError(cause))
-                wanted.add(cause)
-        return [result for result in results.values() if result.id in wanted]
+        """Return the results of the cases that were asked for, and of any that blocked them."""
+        results = [self._with_faults_of_play(case) for case in CASES]
+        asked_for = {case.id for case in self._cases}
+        return put_down_to_causes(results, self._findings.faults | self._crashes, asked_for)
 
     def _with_faults_of_play(self, case: EngineCase) -> CaseResult:
         """Return a case's result, with whatever the play of other cases has shown of its rule."""
@@ -159,27 +141,6 @@ class _EngineRun:
             return result
         doubts = self._findings.doubts[case.id]
         return result._replace(detail=with_earlier_faults(result.detail, doubts))
-
-    def _twins(self) -> dict[str, str]:
-        """Map each case that failed by another's fault, or crashed in its place, to that other.
-
-        Of such cases, one that was asked for stands for the rest, and then the first that was seen.
-        """
-        asked_for = {case.id for case in self._cases}
-
-        def rank(case_id: str) -> tuple[bool, int]:
-            return case_id not in asked_for, _RANK_AMONG_TWINS.get(case_id, 0)
-
-        faults = self._findings.faults | self._crashes
-        first_with: dict[object, str] = {}
-        twins = {}
-        for case_id in sorted(faults, key=rank):
-            fault = faults[case_id]
-            place = fault.place if isinstance(fault, CrashError) else ""
-            first = first_with.setdefault(place or fault, case_id)
-            if first != case_id:
-                twins[case_id] = first
-        return twins
 
 
 def _start_copies(harness: EngineHarness, count: int, stack: ExitStack) -> list[EngineHarness]:

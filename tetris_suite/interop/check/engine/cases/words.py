@@ -204,8 +204,10 @@ def _judge_aftermath(
     if not goes_on and (not sender.closed or harness.has_stopped()):
         raise _stopped(game, f"It stopped at {what}.")
     if game.links.breakdown():
-        game.is_used_up = True
-        raise game.fault(f"It broke at {what}.")
+        game.is_used_up = True  # No later case must answer for this traceback.
+        # A player that is still obeyed shows that the engine has only logged its error.
+        if sender is not game.player or not goes_on:
+            raise game.fault(f"It broke at {what}.")
     if sender.closed and sender.stream.cells:
         return harness.findings.dialect_unless_extended(f"It hangs up at {what}.", certain=True)
     return Finding()
