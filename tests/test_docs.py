@@ -187,8 +187,7 @@ def test_every_option_in_a_sentence_exists():
     shown = set()
     for page in MANUAL:
         shown.update(code.split()[0] for code in inline_code(page) if code.startswith("--"))
-    of_a_benchmark = {"--survivors"}
-    assert shown - options_of(top_command) == of_a_benchmark
+    assert shown - options_of(top_command) == set()
 
 
 def test_every_make_target_exists():

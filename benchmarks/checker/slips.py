@@ -48,8 +48,14 @@ def parse() -> argparse.Namespace:
     )
     add = parser.add_argument
     add("names", nargs="*", metavar="SLIP", help="check only these")
-    sets = sorted(path.stem for path in BEGINNERS.glob("*.toml"))
-    add("--set", choices=[*sets, "none"], help="check only this file's slips")
+    add(
+        "--slips",
+        type=Path,
+        default=BEGINNERS / "slips.toml",
+        metavar="FILE",
+        help="read the slips here",
+    )
+    add("--no-slips", action="store_true", help="check only the engines as they are")
     add("--honest", type=int, default=1, metavar="N", help="runs of each engine (default: 1)")
     add("--period", type=float, default=0.2, help="of the engines, in seconds (default: 0.2)")
     add("--busy", action="store_true", help="keep every core busy during the honest runs")
@@ -111,8 +117,7 @@ def not_judged(name: str) -> list[str]:
 
 def main() -> bool:
     arguments = parse()
-    files = sorted(BEGINNERS.glob(f"{arguments.set or '*'}.toml"))
-    slips = [slip for path in files for slip in slips_in(path)]
+    slips = [] if arguments.no_slips else slips_in(arguments.slips)
     if arguments.names:
         slips = [slip for slip in slips if slip.name in arguments.names]
     if slips:

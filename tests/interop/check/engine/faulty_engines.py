@@ -143,6 +143,48 @@ class SecondDownLocks:
             super().down()
 
 
+class LocksOffLedges:
+    caught_by = "cement-ledge"
+    was_landed = False
+
+    def put(self, cells):
+        self.was_landed = bool(self.piece) and (self.was_landed or self.has_landed())
+        return super().put(cells)
+
+    def tick(self):
+        self.lock() if self.was_landed else super().tick()
+
+
+class RestedFlagSticks:
+    """A first tick on the ground sets its flag, and the next locks the piece wherever it is."""
+
+    caught_by = "cement-ledge"
+    has_rested = False
+
+    def tick(self):
+        if self.has_rested:
+            self.has_rested = False
+            self.lock()
+        else:
+            self.has_rested = not self.shift(0, -1)
+
+
+class StartsAtTheSecondLevelsSpeed:
+    caught_by = "gravity-period"
+
+    @property
+    def period(self):
+        return 1 / 1.3**self.level
+
+
+class CountsLinesFromMinusOne:
+    caught_by = "speed-up"
+
+    @property
+    def level(self):
+        return 1 + (self.lines - 1) // 10
+
+
 class RightAlsoFalls:
     caught_by = "move-right"
 

@@ -196,17 +196,6 @@ class LocksAtNextTick:
         self.shift(0, -1)
 
 
-class LocksOffLedges:
-    was_landed = False
-
-    def put(self, cells):
-        self.was_landed = bool(self.piece) and (self.was_landed or self.has_landed())
-        return super().put(cells)
-
-    def tick(self):
-        self.lock() if self.was_landed else super().tick()
-
-
 class RestartsByItself(Talkative):
     """It gives a score only once there is one, so the last game's is the last that it gave."""
 

@@ -55,7 +55,7 @@ FOREIGN = "Crlf BottomRow2 OtherGlyphs Greeted Chatty Talkative PickAfterNext Li
 
 
 def test_every_variant_is_in_a_mixture():
-    alone = "HaltsInMidTurn Small SaysLittle LocksOffLedges RestartsByItself"
+    alone = "HaltsInMidTurn Small SaysLittle RestartsByItself"
     alone += " HaltsInMidFall HaltsInFirstDiffs LinePerRecord WholeBoards WholeBoardFirst"
     alone += " LogsUnknownWords"
     assert {*" ".join([*STARTED, *LISTENING, FOREIGN, alone]).split()} == VARIANTS.keys()
@@ -112,11 +112,6 @@ def test_a_line_is_not_held_against_another_piece():
 def test_a_new_game_is_not_judged_by_the_last_ones_score():
     results = check(toy("RestartsByItself"), only="score", is_spawned=False)
     assert results.having("pass") == {"score"}, results.text
-
-
-def test_locking_off_a_ledge_is_a_dialect():
-    results = check(toy("LocksOffLedges"), only="cement-ledge")
-    assert results.having("dialect") == {"cement-ledge"}, results.text
 
 
 def test_a_whole_first_board_is_not_called_unchanged_cells():

@@ -16,9 +16,7 @@ ROWS = " ".join(f"{column}{row:02}" for column in "ABCDEFGH" for row in (1, 2))
 
 
 def model_with(piece, stack="", words=""):
-    model = Model(
-        cells(stack), KnownGrid(floor=0, width=10, ceiling=19, furthest=9), locks_off_ledges=False
-    )
+    model = Model(cells(stack), KnownGrid(floor=0, width=10, ceiling=19, furthest=9))
     assert model.see(cells(f"{stack} {piece}"))
     model.words += words.split()
     return model

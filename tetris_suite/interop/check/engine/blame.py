@@ -74,6 +74,9 @@ def for_board(model: Model, findings: Findings, board: Cells) -> Blame:
         return _unless_wall_is_astray(blamed, findings)
 
     if stack | piece <= board and len(board) > len(stack | piece) + 1:
+        if model.state.has_landed:
+            what = "The piece slid off a ledge, and was locked in the air."
+            return Blame(["cement-ledge"], what, stack | fallen(piece))
         return Blame(_landing_cases(stack), "The piece was locked in the air.", stack | piece)
     if word in ROTATION_WORDS:
         return _for_rotation(model, word, board - stack)

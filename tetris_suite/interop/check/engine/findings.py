@@ -181,6 +181,8 @@ class Sightings:
     """These are from the game that has given the most."""
 
     # Moves
+    widths: list[int] = field(default_factory=list)
+    """The right wall has seemed to give these."""
     rotations: Counter[tuple[str, str]] = field(default_factory=Counter)
     """Rotations are counted by the word and the shape."""
     rotations_by_wall: Counter[str] = field(default_factory=Counter)
@@ -207,6 +209,8 @@ class Sightings:
     lines_judged_at: set[int] = field(default_factory=set)
     level_judged_at: set[int] = field(default_factory=set)
     period_judged_at: set[int] = field(default_factory=set)
+    period_unclear_at: set[int] = field(default_factory=set)
+    """At these numbers of lines the period seemed wrong, but a busy machine could explain it."""
     wrong_periods_in_a_row: int = 0
     has_judged_after_clear: bool = False
 

@@ -275,7 +275,8 @@ class FollowedGame:
 
     def _judge_silence(self, word: str) -> None:
         """Judge a word that had room to move the piece, but has not moved it."""
-        if self.model.see(self.player.stream.cells, all_read=True):
+        has_broken_down = self.links.breakdown() is not None
+        if not has_broken_down and self.model.see(self.player.stream.cells, all_read=True):
             return  # The piece may have fallen first, to where the word had no room.
         longest_rest = max(_STANDSTILL * self.period, _SHORTEST_STANDSTILL)
         if self.findings.period and self.now() > self._seen_at + longest_rest:
@@ -289,7 +290,7 @@ class FollowedGame:
         elif word != Word.DOWN and self.findings.answer_times[word]:
             # The word has worked before, so the engine may limit the moves in a period.
             blamed = blamed._replace(cases=["move-rate", *blamed.cases])
-        if self._is_probing or self.links.breakdown() or self._is_proven(blamed, times=2):
+        if self._is_probing or has_broken_down or self._is_proven(blamed, times=2):
             self.give_up(blamed)
         if suspect or "joined-lines" in self.findings.faults:
             self.is_used_up = True  # Every later word may be lost as well, or one behind.
@@ -403,7 +404,7 @@ class FollowedGame:
         """Start a new model and a new judge, from the stack that is on the board."""
         stream = self.player.stream
         stack = stream.cells - airborne(stream.cells)
-        self.model = Model(stack, self.grid, locks_off_ledges=not self.findings.has_marker)
+        self.model = Model(stack, self.grid)
         glyphs = {cell: stream.board[cell] for cell in stack}
         self.judge = FactJudge(self.findings, glyphs, self.fault)
         self._board: Cells | None = None  # The last that the model allowed.

@@ -12,7 +12,7 @@ from tetris_suite.core.protocol.enums import Word
 from tetris_suite.interop.check.case import InconclusiveError
 from tetris_suite.interop.check.engine import steering
 from tetris_suite.interop.check.engine.blame import Blame
-from tetris_suite.interop.check.engine.findings import LINES_A_LEVEL, TOO_FAST, Findings
+from tetris_suite.interop.check.engine.findings import LINES_A_LEVEL, QUIZ_WIDTH, TOO_FAST, Findings
 from tetris_suite.interop.check.engine.game import FollowedGame
 from tetris_suite.interop.check.engine.geometry import (
     MOST_COLUMNS,
@@ -39,6 +39,7 @@ _FEWEST_FALLS = 2
 _MOST_FALLS = 8
 _ROWS_FOR_TIMING = 6
 _WRONG_PERIODS_TO_FAIL = 3
+_SIGHTINGS_OF_ANOTHER_WALL = 3
 
 
 class _GravityStep(NamedTuple):
@@ -94,10 +95,12 @@ def later_period(game: FollowedGame) -> None:
         fall = _time_falls(game)
         period = fall.rows * fall.seconds_a_row if fall else LONGEST_PERIOD
         if abs(period - due) <= tolerance:
+            seen.period_unclear_at.discard(lines)
             seen.period_judged_at.add(lines)
             seen.wrong_periods_in_a_row = 0
             return
         if abs(period - due) <= tolerance + _usual_delay(findings):
+            seen.period_unclear_at.add(lines)
             continue
         what = f"After {lines} lines the period was {period:.3f} s, not {due:.3f}."
         findings.doubts["speed-up"].append(what)
@@ -123,6 +126,8 @@ def _is_timing_wanted(game: FollowedGame) -> bool:
     if findings.seen.wrong_periods_in_a_row:
         return True
     is_by_change = judge.lines > 0 and judge.lines % LINES_A_LEVEL in (LINES_A_LEVEL - 1, 0)
+    if judge.lines - 1 in findings.seen.period_unclear_at:  # The level may have risen already.
+        return False
     return is_by_change and judge.lines not in findings.seen.period_judged_at
 
 
@@ -175,9 +180,13 @@ def push_to_wall(game: FollowedGame, word: str) -> Cells:
 
 def width(game: FollowedGame) -> int:
     """Return the grid's width, which a piece finds at the right wall."""
-    if game.grid.width is None:
+    widths = game.findings.seen.widths
+    while game.grid.width is None:
         steering.take(game)
-        game.grid.width = right(push_to_wall(game, Word.RIGHT)) + 1
+        widths.append(right(push_to_wall(game, Word.RIGHT)) + 1)
+        # Answers that come late and out of step can look like a wall, but not at one place thrice.
+        if widths[-1] == QUIZ_WIDTH or widths.count(max(widths)) == _SIGHTINGS_OF_ANOTHER_WALL:
+            game.grid.width = max(widths)
     return game.grid.width
 
 

@@ -73,7 +73,7 @@ class ModelState(NamedTuple):
     locked: Cells = NO_CELLS
     """The last piece locked in these cells."""
     has_landed: bool = False
-    """The piece has rested on something, though it may have slid off since."""
+    """The piece has rested on something, so a lock in the air would be off a ledge."""
     hidden: Cells = NO_CELLS
     """The piece had these cells before it rotated out of the top of the grid."""
 
@@ -88,12 +88,9 @@ class ModelState(NamedTuple):
 
 
 class Model:
-    """A model follows one game. Add each word that is sent to `words`, and `see` each board.
+    """A model follows one game. Add each word that is sent to `words`, and `see` each board."""
 
-    `locks_off_ledges` allows an engine to lock a piece in the air, if it slid there after landing.
-    """
-
-    def __init__(self, stack: Cells, grid: KnownGrid, locks_off_ledges: bool) -> None:
+    def __init__(self, stack: Cells, grid: KnownGrid) -> None:
         self.grid = grid
         self.words: list[str] = []
         self.state = ModelState(stack)
@@ -102,7 +99,6 @@ class Model:
         self._states_before: set[ModelState] = set()
         """These were the states before the last board, in case that was half of a diff."""
         self._optional_words: set[int] = set()
-        self._locks_off_ledges = locks_off_ledges
 
     @property
     def unread(self) -> list[str]:
@@ -189,7 +185,7 @@ class Model:
             return [state._replace(stack=self.grid.cleared(state.stack))]
         if not state.piece:
             return []
-        if self._may_rest(state) or (state.has_landed and self._locks_off_ledges):
+        if self._may_rest(state):
             return [state.after_lock(state.piece)]
         return []
 

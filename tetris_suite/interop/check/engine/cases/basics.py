@@ -3,12 +3,19 @@
 import math
 
 from tetris_suite.core.protocol.enums import Word
-from tetris_suite.interop.check.case import CannotRunError, Cases, Finding, InconclusiveError
+from tetris_suite.interop.check.case import (
+    BrokenRuleError,
+    CannotRunError,
+    Cases,
+    Finding,
+    InconclusiveError,
+)
 from tetris_suite.interop.check.engine import measure, steering
+from tetris_suite.interop.check.engine.findings import SPEEDUP
 from tetris_suite.interop.check.engine.game import FollowedGame
 from tetris_suite.interop.check.engine.geometry import OPPOSITE, bottom, fallen, left, right
 from tetris_suite.interop.check.engine.harness import EngineHarness
-from tetris_suite.interop.check.engine.play import game_with_room
+from tetris_suite.interop.check.engine.play import game_with_room, place_tidily
 
 CASES = Cases[EngineHarness]()
 STEERING = ("move-left", "move-right", "move-down", "left-wall", "right-wall")
@@ -24,6 +31,8 @@ _MOST_ROWS_A_DOWN = 3
 _TICKS_OF_SLACK = 1.2
 """However short a time is, it may hold one tick, and the period is not known exactly."""
 _SHORTEST_STEERABLE_PERIOD = 0.1
+_SAME_PERIOD = 0.01
+"""No round number that a user would ask for is this near to the period of level 0 or 2."""
 
 
 @CASES.add("It sends a piece to the first client")
@@ -68,9 +77,13 @@ def gravity(harness: EngineHarness) -> None:
 
 @CASES.add("The first period is one second", needs=["gravity"])
 def gravity_period(harness: EngineHarness) -> Finding:
-    """Gravity starts at one row a second, unless the user has changed it."""
+    """Gravity starts at one row a second, unless the user has changed it. Level n has a period of
+    1 / 1.3^(n-1) seconds, and the first level is 1."""
     period = harness.play().findings.require_gravity()
     detail = f"About {period:.2f} s."
+    is_a_level_off = any(abs(period * SPEEDUP**power - 1) < _SAME_PERIOD for power in (-1, 1))
+    if is_a_level_off and not harness.findings.has_marker:
+        raise BrokenRuleError(f"{detail} That is one level away from a second.")
     if _is_about_one(period):
         return Finding(detail)
     return Finding.dialect(f"{detail} Its default must be 1 s.")
@@ -185,7 +198,11 @@ def left_wall(harness: EngineHarness) -> None:
 @CASES.add("A piece stays on the floor, and another comes", needs=["gravity", *STEERING])
 def floor(harness: EngineHarness) -> Finding:
     """A block falls until it touches the bottom of the grid, and is locked there."""
-    if measure.floor(harness.play()) > 0:
+    game = harness.play()
+    row = measure.floor(game)
+    steering.take(game)
+    place_tidily(game)  # Gravity has landed the first piece, and DOWN lands this one.
+    if row > 0:
         return Finding.dialect("The bottom row is 02.")
     return Finding()
 

@@ -37,6 +37,7 @@ _ON_TIME = 0.2
 _BETWEEN_TICKS = 0.4
 _EARLIEST_LOCK = 0.6
 _EARLIEST_FULL_PERIOD = 0.85
+_AFTER_NEXT_TICK = 1.3
 _LATEST_FULL_PERIOD = 1.45
 _LATEST_NEXT_TICK = 1.6
 _LATEST_LOCK = 3.5
@@ -143,21 +144,31 @@ def cement_down(harness: EngineHarness) -> Finding:
 
 
 @CASES.add("A piece that slides off a ledge falls", needs=["cement-slide"], tries=3)
-def cement_ledge(harness: EngineHarness) -> Finding:
-    """Gravity pulls a block down until it touches another block or the floor."""
+def cement_ledge(harness: EngineHarness) -> None:
+    """Gravity pulls a block down until it touches another block or the floor. Before you lock one,
+    test again whether it can fall."""
+    if not _falls_off_ledge(harness, periods_of_rest=0):
+        raise InconclusiveError(_TOO_SLOW)
+    # Some engines notice a landing only at their next tick, and lock at the one after.
+    _falls_off_ledge(harness, periods_of_rest=_AFTER_NEXT_TICK)
+
+
+def _falls_off_ledge(harness: EngineHarness, periods_of_rest: float) -> bool:
+    """Slide a piece off a ledge after this rest, and return whether that was before it locked.
+
+    The model then judges it, until it locks.
+    """
     hover = _hover(harness, _slides_off_ledge)
     game = hover.game
     word = _land_to_slide(hover, _slides_off_ledge)
-    in_air = stepped(game.piece, word)
+    if game.wait(periods_of_rest * game.period, lambda: not game.has_taken_piece):
+        return False
     game.send_optional(word)
     game.wait(TIMEOUT, lambda: not game.has_taken_piece or game.clearance)
     if not game.has_taken_piece:
-        raise InconclusiveError(_TOO_SLOW)
-    game.wait(TIMEOUT + 3 * game.period, lambda: game.piece != in_air)
-    if in_air <= game.stack:
-        return Finding.dialect("It locks in the air, a period after it first landed.")
-    game.taken_piece()  # If it has locked by now, we did not see how.
-    return Finding()
+        return False
+    game.wait(TIMEOUT + _LONGEST_WAIT_FOR_LOCK * game.period, lambda: not game.clearance)
+    return True
 
 
 def _slides(game: FollowedGame, piece: Cells) -> list[str]:
@@ -165,8 +176,13 @@ def _slides(game: FollowedGame, piece: Cells) -> list[str]:
 
 
 def _slides_off_ledge(game: FollowedGame, piece: Cells) -> list[str]:
-    words = _slides(game, piece)
-    return [word for word in words if game.grid.fits(fallen(stepped(piece, word)), game.stack)]
+    """Return the slides after which the piece falls two rows: a tick may come before any lock."""
+    words = []
+    for word in _slides(game, piece):
+        in_air = stepped(piece, word)
+        if bottom(in_air) - bottom(game.grid.dropped(in_air, game.stack)) > 1:
+            words.append(word)
+    return words
 
 
 def _hover(harness: EngineHarness, slides: _Slides) -> _Hover:

@@ -31,7 +31,7 @@ from tetris_suite.interop.check.logged_socket import Condition
 
 CASES = Cases[EngineHarness]()
 
-_LATE_CLEARS_TO_SEE = 3
+_LATE_CLEARS_TO_SEE = 6
 _PIECES_FOR_AN_OFFER = 3
 _PIECES_FOR_A_COUNT = 3
 _PIECES_FOR_A_PREVIEW = 5
