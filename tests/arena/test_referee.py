@@ -139,6 +139,18 @@ def test_a_round_is_a_draw_at_the_limit():
     assert (result.winner, result.reason) == (None, "max-pieces")
 
 
+def test_in_a_duel_in_turns_the_limit_ends_only_that_turn():
+    config = GameConfig([OURS, OURS], max_pieces=5, engine_options=[{"duel": "turns"}])
+    referee = GameReferee(config, seed=1)
+    for seat in config.seats():
+        referee.note_event(seat, SeatEvent.MOVED)
+    tell(referee, 1, status(5))
+    assert (referee.result(), referee.seats_to_go_without) == (None, config.seats()[:1])
+    for board in (1, 2):
+        tell(referee, board, "ROUND n=1 winner=2 wins=0,1 final=1")
+    assert (referee.result().winner, referee.result().reason) == (2, Ruling.LOST)
+
+
 def test_in_a_round_only_a_player_who_could_move_can_stall():
     referee = in_round([status(1, "waiting")], [status(1)])
     stall_after_patience(referee)

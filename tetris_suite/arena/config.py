@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from tetris_suite.base.sockets import LOOPBACK
 from tetris_suite.base.text import printable
-from tetris_suite.core.protocol.enums import Role
+from tetris_suite.core.protocol.enums import Duel, Role
 from tetris_suite.core.protocol.seat_channel import SeatPlan, write_plans
 from tetris_suite.launcher import commands
 from tetris_suite.launcher.specs import BotSpec, EngineSpec, SettingValues
@@ -89,6 +89,11 @@ class GameConfig(NamedTuple):
     @property
     def is_round(self) -> bool:
         return len(self.players) > 1
+
+    @property
+    def is_in_turns(self) -> bool:
+        """The game is a duel in which one board plays after the other."""
+        return any(layer.get("duel") == Duel.TURNS for layer in self.engine_options)
 
     @property
     def is_own_bot_alone(self) -> bool:

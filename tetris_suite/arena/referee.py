@@ -7,7 +7,7 @@ same result however busy the machine is.
 
 A game on one board is decided when that board's game is over, or reaches the limit on pieces. A
 game on several is one round, and is decided when the engine names the winner. If a board reaches
-the limit first, the round is a draw.
+the limit first, the round is a draw. In a duel in turns, that only ends the board's turn.
 
 A program forfeits by crashing or quitting, which the runner sees, or by stalling, which the referee
 does. For each board the referee knows which seat the game is waiting for, and since when. That time
@@ -53,6 +53,14 @@ class GameReferee:
     def figures(self) -> list[BoardFigures]:
         """Return each board's figures, as far as they count."""
         return [board.figures for board in self._boards.values()]
+
+    @property
+    def seats_to_go_without(self) -> list[EntrantSeat]:
+        """Return the seats that have forfeited, or whose turn has reached the limit on pieces."""
+        seats = list(self.forfeits)
+        if self._config.is_in_turns:
+            seats += [seat for seat in self._seats if self._boards[seat.board].is_at_limit]
+        return seats
 
     def note(self, board: int, message: m.EngineMessage) -> None:
         """Take in a message to the spectator of this board."""
@@ -114,6 +122,8 @@ class GameReferee:
         # Each spectator has its own connection, so wait until the round's end has reached them all.
         has_ended = all(board.winner is not None for board in self._boards.values())
         is_at_limit = any(self._boards[number].is_at_limit for number in standing)
+        if self._config.is_in_turns and not forfeits:
+            is_at_limit = False
         if standing and not has_ended and (idle or not is_at_limit):
             return None
 
@@ -130,7 +140,10 @@ class GameReferee:
         if winner == _NO_WINNER:
             return self._result(Ruling.DRAW, forfeits=[])
         [loser] = [board for number, board in self._boards.items() if number != winner]
-        return self._result(loser.status.reason or Ruling.LOST, forfeits=[], winner=winner)
+        reason = loser.status.reason
+        if not reason or loser.is_at_limit:  # The engine takes the end of its turn for quitting.
+            reason = Ruling.LOST
+        return self._result(reason, forfeits=[], winner=winner)
 
     def _awaited_seat(self, number: int) -> EntrantSeat | None:
         """Return the seat that has to act for the game on this board to go on, if any."""

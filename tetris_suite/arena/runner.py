@@ -153,7 +153,7 @@ class _GameRunner:
         referee.rule_on_stalls(now)
         if result := referee.result():
             return result
-        for seat in referee.forfeits:
+        for seat in referee.seats_to_go_without:
             self._ports.forfeit(self._seats.index(seat))
         return None
 
