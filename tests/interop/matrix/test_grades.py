@@ -21,7 +21,8 @@ def milestones_of(engines=(), clients=(), **how):
         ({"extras": True}, 100),
         ({"extras": True, "fails": "score ext-pause"}, 90),
         ({"fails": "top-row"}, 90),
-        ({"fails": "left-wall", "blocks": 0.7}, 90),
+        ({"fails": "stacking", "blocks": 0.4}, 90),
+        ({"fails": "floor", "blocks": 0.6}, 75),
         ({"fails": "top-row late-join"}, 80),
         ({"fails": "obeys", "blocks": 0.9}, 75),
         ({"fails": "ext-welcome", "blocks": 0.9}, 75),
@@ -80,7 +81,7 @@ def test_a_program_that_cannot_be_played_with_ours_pays_for_that_once():
 
     assert costs(engine()) == {"plays": 25}
     assert costs(engine(fails="ext-welcome")) == {"ext-welcome": 5, "plays": 25}
-    assert costs(engine(fails="floor shapes", blocks=0.6)) == {"floor": 25, "shapes": 10}
+    assert costs(engine(fails="floor shapes", blocks=0.4)) == {"floor": 25, "shapes": 10}
     assert costs(engine(), (OURS, OURS)) == {}
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 FULL_SCORE = 100
-BLOCKING_SHARE = 0.75
+BLOCKING_SHARE = 0.5
 """A fault is blocking if it keeps more than this share of the required cases from being judged."""
 PLAYS = "plays"
 """This stands for a case, in the fault of a program that cannot be played with ours."""
@@ -65,7 +65,7 @@ class Rubric:
         text = (
             f"A program starts with {FULL_SCORE} points, and each distinct fault costs "
             f"{costs[FaultKind.ORDINARY]}. A serious one, which makes the program unplayable or "
-            f"blocks over three quarters of its cases, costs {costs[FaultKind.SERIOUS]} instead. "
+            f"blocks over half of its cases, costs {costs[FaultKind.SERIOUS]} instead. "
             f"A fatal one, which does both or leaves a client with no board, costs "
             f"{costs[FaultKind.FATAL]}. One in an optional extra costs {costs[FaultKind.EXTRA]}. "
             "A program that passes no case scores 0."
