@@ -120,10 +120,10 @@ def test_a_correct_plain_engine_gets_a_few_lines_and_passes_strictly(check_toy):
 
 
 def test_a_fault_comes_with_what_it_blocked_and_the_command_that_repeats_it(check_toy):
-    results = check_toy("NoLeftWall", "--only", "speaks,left-wall,floor", "--eol", "lf")
-    repeat = "tetris check engine --cmd toy --eol lf --only left-wall"
-    assert results.cases["left-wall"]["repeat"] == repeat
-    assert results.text.startswith("FAIL left-wall: ")
+    results = check_toy("DownDrops", "--only", "speaks,move-down,floor", "--eol", "lf")
+    repeat = "tetris check engine --cmd toy --eol lf --only move-down"
+    assert results.cases["move-down"]["repeat"] == repeat
+    assert results.text.startswith("FAIL move-down: ")
     assert "\n  Until this is fixed, floor cannot be judged.\n" in results.text
     assert f"{repeat}\n" in results.text
     assert "speaks" not in results.text

@@ -240,6 +240,23 @@ class HangsUpAtThirdPick:
             super().hear(peer, word)
 
 
+class ChoosersThreadDiesAtAFirstThree(honest_engines.Talkative):
+    caught_by = "chooser-words"
+
+    def pick(self, index):
+        if index == 2 and not self.picked:
+            self.drop(next(peer for peer in self.peers if peer.role == "chooser"))
+            raise PrintedError
+        super().pick(index)
+
+
+class LeftWallTooNear:
+    caught_by = "left-wall"
+
+    def is_free(self, x, y):
+        return x > 0 and super().is_free(x, y)
+
+
 class IgnoresPicks(honest_engines.Talkative):
     caught_by = "chooser-picks"
 

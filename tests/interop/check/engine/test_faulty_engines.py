@@ -89,10 +89,10 @@ def test_a_failure_shows_the_rule_the_bytes_and_both_boards():
 
 @pytest.mark.slow
 def test_one_fault_fails_one_case_and_skips_what_rests_on_it():
-    results = check(toy("NoLeftWall"), only="move-left,left-wall,floor,row-clear,shapes")
-    assert results.having("fail") == {"left-wall"}, results.text
-    assert results.cases["floor"]["detail"] == "It cannot be judged while left-wall fails."
-    assert {results.cases[case]["cause"] for case in ("floor", "shapes")} == {"left-wall"}
+    results = check(toy("DownDrops"), only="move-left,move-down,floor,shapes")
+    assert results.having("fail") == {"move-down"}, results.text
+    assert results.cases["floor"]["detail"] == "It cannot be judged while move-down fails."
+    assert {results.cases[case]["cause"] for case in ("floor", "shapes")} == {"move-down"}
 
 
 @pytest.mark.slow
@@ -118,8 +118,8 @@ def test_a_slip_with_several_symptoms_is_one_fault(name, only):
 
 @pytest.mark.slow
 def test_slips_that_have_nothing_in_common_are_a_fault_each():
-    only = "split-word,late-join,rotate-clockwise,chooser-steers"
-    slips = "LosesSplitWords NoStateForLateJoiners CounterClockwise ChooserSteers"
+    only = "right-wall,split-word,late-join,row-drop,chooser-steers"
+    slips = "NoRightWall LosesSplitWords NoStateForLateJoiners RowsDoNotDrop ChooserSteers"
     assert check(toy(slips), only=only).having("fail") == set(only.split(","))
 
 

@@ -24,7 +24,7 @@ UNSEEN = (
 # These come after the word at which an engine may hang up.
 AFTER_HANGING_UP = ("spectator-leaves", "chooser-leaves", "unknown-word", "lower-case", "joined-")
 # These may need a second game, which only an engine that we start is sure to give.
-AT_THE_TOP = ("game-", "top-row")
+AT_THE_TOP = ("cement-ledge", "rotate-at-stack", "game-", "top-row")
 # Each mixture, and cases that must call it a dialect.
 STARTED = {
     "NoLineEnding HangsUp WritePerRecord AnyOrder SpawnsAtWall LocksAtNextTick": {
@@ -129,7 +129,7 @@ def test_a_small_grid_is_a_dialect():
     results.assert_judged_all_but()
     assert (
         results.cases["grid-size"]["detail"]
-        == "It is 7 wide, and 16 rows were used. Its default must be 10 by 20."
+        == "It is 7 wide and used 16 rows, which is right if that was asked for."
     )
 
 

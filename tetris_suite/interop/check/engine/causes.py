@@ -5,7 +5,7 @@ chooser steer. Which of them is seen first depends on chance and on the machine.
 have run, each fault is put down to an earlier one that would explain it, if there is one:
 
 - a case that it needs, directly or not;
-- one that `_EXPLAINED_BY` names for it;
+- one that `_EXPLAINED_BY` names for it, or a case that this one needs;
 - or a crash in the same place.
 
 Two slips that happen to be related in this way are reported one after the other, as each is fixed.
@@ -16,11 +16,11 @@ from functools import cache
 
 from tetris_suite.interop.check.case import BlockedError, BrokenRuleError, CaseResult, CaseVerdict
 from tetris_suite.interop.check.engine.cases import CASES
+from tetris_suite.interop.check.engine.cases.basics import WALLS
 from tetris_suite.interop.check.engine.target import CrashError
 
-_OFF_THE_GRID = ("left-wall", "right-wall", "floor", "rotate-at-wall", "grid-size")
+_OFF_THE_GRID = (*WALLS, "floor", "rotate-at-wall", "grid-size")
 _ROTATIONS = ("rotate-clockwise", "rotate-every-shape", "rotate-at-wall", "rotate-at-stack")
-_CLEARS = ("row-clear", "row-drop", "multi-clear", "grid-size")
 
 _EXPLAINED_BY: Mapping[str, Sequence[str]] = {
     "move-left": ["gravity"],
@@ -28,17 +28,18 @@ _EXPLAINED_BY: Mapping[str, Sequence[str]] = {
     "move-down": ["move-left", "move-right", "move-rate"],
     "left-wall": ["right-wall"],
     "late-join": ["chooser-sees"],
+    "floor": WALLS,
     "rotate-at-wall": ["rotate-every-shape"],
     "rotate-at-stack": ["rotate-at-wall", "rotate-every-shape", "stacking"],
-    "stacking": ["rotate-at-wall"],
+    "stacking": ["shapes"],
+    "row-clear": ["grid-size"],
     "chooser-fallback": ["shapes"],
-    "preview": ["chooser-picks", "chooser-fallback", "shapes", "glyphs"],
-    "lines": _CLEARS,
+    "preview": ["chooser-picks", "chooser-fallback", "shapes"],
     "level": ["lines"],
-    "speed-up": ["level"],
-    "score": ["level", "rotate-at-stack", "stack-blocks"],
+    "speed-up": ["level", "lines"],
+    "score": ["level", "lines", *WALLS, "rotate-at-stack", "stack-blocks"],
     "chooser-steers": ["spectator-steers"],
-    "only-chooser-picks": ["chooser-steers", "chooser-picks"],
+    "only-chooser-picks": ["spectator-steers", "chooser-steers", "chooser-picks"],
     "player-picks": ["unknown-word"],
     "lower-case": ["ext-welcome"],
     "joined-words": ["ext-welcome"],
@@ -53,13 +54,19 @@ _RANK_AMONG_TWINS = {"unknown-word": -1, "game-over": 1}
 """A word from the wrong seat is unknown to many engines. A thread may die long before the end."""
 
 
-@cache
 def may_explain(case: str) -> list[str]:
-    """Return the cases whose fault would explain one of this case, the nearest first."""
+    """Return the cases whose fault would explain one of this case."""
+    causes = list(_all_needs(case))
+    for cause in _EXPLAINED_BY.get(case, ()):
+        causes += [cause, *_all_needs(cause)]
+    return causes
+
+
+@cache
+def _all_needs(case: str) -> list[str]:
     needs = next(one.needs for one in CASES if one.id == case)
-    direct = [*needs, *_EXPLAINED_BY.get(case, ())]
-    indirect = [further for cause in direct for further in may_explain(cause)]
-    return list(dict.fromkeys(direct + indirect))
+    further = [need_of_need for need in needs for need_of_need in _all_needs(need)]
+    return list(dict.fromkeys([*needs, *further]))
 
 
 def put_down_to_causes(

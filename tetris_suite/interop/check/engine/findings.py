@@ -260,6 +260,7 @@ class Findings:
     # What the quiz lets it choose
     period: float | None = None
     too_slow: bool = False
+    locks_in_one_period: bool = False
     first_level: int = 1
     grid: KnownGrid = field(default_factory=KnownGrid)
     glyphs: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))

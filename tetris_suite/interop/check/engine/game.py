@@ -42,6 +42,7 @@ from tetris_suite.interop.check.engine.findings import (
     Findings,
 )
 from tetris_suite.interop.check.engine.geometry import (
+    NO_CELLS,
     PIECE_SIZE,
     SIDEWAYS,
     STEPS,
@@ -113,6 +114,7 @@ class FollowedGame:
         self._stalled_at = 0.0
         self._was_hasty = False
         self._suspects = Suspects()
+        self._last_pick: tuple[GameLink, str] | None = None
         self._sampler = Sampler(player.stream, findings)
         self._follow_afresh()
 
@@ -193,6 +195,17 @@ class FollowedGame:
         self.suspect("chooser-words", f"After the chooser's {word}")
         chooser.send(self.encode(word))
         chooser.has_picked = True
+        self._last_pick = chooser, word
+
+    def judge_last_pick(self) -> None:
+        """Fail `chooser-words` if the engine has crashed, or dropped the chooser, since a pick."""
+        if not self._last_pick:
+            return
+        chooser, word = self._last_pick
+        self._last_pick = None
+        if chooser.closed or self._has_crashed():
+            what = f"After the chooser's {word}, it stopped listening to the chooser."
+            self.give_up(Blame(["chooser-words"], what, NO_CELLS), self.fault(what), times=2)
 
     def send_odd(self, link: GameLink, data: bytes, may_be: Sequence[str] = ()) -> None:
         """Send bytes on any link, which the engine `may_be` taking for these words."""
@@ -287,6 +300,8 @@ class FollowedGame:
         blamed = blame.for_word(self.model, word, "did nothing")
         if suspect := self._suspect_for_silence(word):
             blamed = Blame([suspect.case], f"{suspect.what}, {word} did nothing.", blamed.expected)
+        elif word == Word.LEFT and self.findings.answer_times[word] and left(self.piece) == 1:
+            blamed = Blame(["left-wall"], "LEFT did not go on to column A.", blamed.expected)
         elif word != Word.DOWN and self.findings.answer_times[word]:
             # The word has worked before, so the engine may limit the moves in a period.
             blamed = blamed._replace(cases=["move-rate", *blamed.cases])

@@ -180,6 +180,9 @@ def push_to_wall(game: FollowedGame, word: str) -> Cells:
 
 def width(game: FollowedGame) -> int:
     """Return the grid's width, which a piece finds at the right wall."""
+    if game.grid.width is None and "right-wall" in game.findings.faults:
+        game.grid.width = QUIZ_WIDTH
+        game.grid.furthest = QUIZ_WIDTH - 1
     widths = game.findings.seen.widths
     while game.grid.width is None:
         steering.take(game)

@@ -33,6 +33,7 @@ _WELL = 2.5
 _WANTED_LINE = -25
 _LINE_WHILE_SAVING = 8
 _OTHER_LINE = -2
+_MEETING_A_FAULT = 1000
 _PASSING_A_LEVEL = 60
 # Above these shares of the grid's height, clearing lines matters more than what they show.
 _SAFE_TO_SAVE = 0.4
@@ -77,6 +78,7 @@ def tidy(game: FollowedGame, wanted: set[int] | None = None) -> Cost:
         most_lines = max(lines_to_last, 1)
         sizes = range(2, min(most_lines, PIECE_SIZE) + 1)
         wanted = set(sizes) - game.findings.seen.clear_sizes
+    fewest_that_fail = _fewest_lines_that_fail(game)
     surface = _surface(grid, stack)
     fullness = max(surface.heights) / (grid.ceiling + 1)
     is_saving_up = bool(wanted) and not surface.holes and fullness < _SAFE_TO_SAVE
@@ -98,11 +100,23 @@ def tidy(game: FollowedGame, wanted: set[int] | None = None) -> Cost:
             heights.remove(min(heights))  # One column is left open.
         total = _HOLE * holes + _bumps(heights) + _WELL * _well_depth(heights)
         total += bottom(place) + top(place) + cost_of_clearing(lines)
+        if lines >= fewest_that_fail:
+            total += _MEETING_A_FAULT
         if lines > most_lines and fullness < _SAFE_TO_REFUSE:
             total += _PASSING_A_LEVEL
         return total
 
     return cost
+
+
+def _fewest_lines_that_fail(game: FollowedGame) -> int:
+    """Return the smallest clear that is known to go wrong. Other cases can be judged without it."""
+    faults = game.findings.faults
+    if "multi-clear" in faults:
+        return 2
+    if "row-clear" in faults or "row-drop" in faults:
+        return 1
+    return PIECE_SIZE + 1
 
 
 def tower(game: FollowedGame, highest: int) -> Cost:

@@ -54,7 +54,7 @@ def game_with_room_sideways(harness: EngineHarness) -> FollowedGame:
         piece_width = right(game.piece) - left(game.piece) + 1
         last_column = width - piece_width - 1
         if last_column >= ROOM_TO_THE_LEFT:
-            column = max(left(game.piece), ROOM_TO_THE_LEFT)
+            column = max(left(game.piece), ROOM_TO_THE_LEFT + 1)  # The wall may be at fault.
             steering.steer_to(game, min(column, last_column))
             return game
         place_tidily(game)

@@ -57,7 +57,9 @@ RULES = [
     ),
     CheckedRule(id="quiz-12", text="The next piece is shown", cases=["preview"]),
     CheckedRule(
-        id="quiz-14", text="The defaults are the quiz's", cases=["gravity-period", "glyphs"]
+        id="quiz-14",
+        text="Its period and its glyphs are ones that the quiz allows",
+        cases=["gravity-period", "glyphs"],
     ),
     CheckedRule(
         id="quiz-15-16",

@@ -41,6 +41,7 @@ OnProgress = Callable[[int | None], None]
 _PERIODS_KEPT = 24
 """On one engine, the long game leaves this much time for the cases after it."""
 _SWITCH_INTERVAL = 0.001
+_MORE_GAMES_PAST_A_FAULT = 2
 
 
 def run(
@@ -106,8 +107,10 @@ class _EngineRun:
         watched = replace(case, run=partial(self._run_watching_for_crash, case))
         result = run_case(watched, harness, self._unmet)
         # Another fault got in its way by chance, and a new game may not meet that one.
-        is_unrelated = result.cause not in (None, case.id, *may_explain(case.id))
-        if is_unrelated and case.id not in faults and harness.has_spare_time:
+        for _ in range(_MORE_GAMES_PAST_A_FAULT):
+            is_unrelated = result.cause not in (None, case.id, *may_explain(case.id))
+            if not is_unrelated or case.id in faults or not harness.has_spare_time:
+                break
             del self._unmet[case.id]
             result = run_case(watched, harness, self._unmet)
         self._results[case.id] = result
@@ -118,6 +121,7 @@ class _EngineRun:
         try:
             return case.run(harness)
         except BrokenRuleError as fault:
+            fault.traffic = fault.traffic or harness.traffic()
             explained = harness.links.with_breakdown(fault)
             if isinstance(explained, CrashError):
                 self._crashes[case.id] = explained
@@ -134,7 +138,7 @@ class _EngineRun:
         """Return a case's result, with whatever the play of other cases has shown of its rule."""
         not_run = CaseResult(case.id, case.title, CaseVerdict.SKIP, detail="", seconds=0)
         result = self._results.get(case.id, not_run)
-        if fault := self._findings.faults.get(case.id):
+        if fault := self._crashes.get(case.id) or self._findings.faults.get(case.id):
             detail = describe_failure(case, fault)
             return CaseResult(case.id, case.title, CaseVerdict.FAIL, detail, result.seconds)
         if result.verdict == CaseVerdict.FAIL:

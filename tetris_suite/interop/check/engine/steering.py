@@ -41,6 +41,7 @@ _SECONDS_OF_SLACK = 0.05
 def take(game: FollowedGame) -> Cells:
     """Begin to steer the falling piece, or the next one if this has landed. Return its cells."""
     game.catch_up()
+    game.judge_last_pick()
     if not game.clearance:
         await_next(game)
     _await_clear(game)

@@ -1,6 +1,7 @@
 """The cases that all others rest on: a first piece, gravity, the steps, the walls and the floor."""
 
 import math
+from contextlib import suppress
 
 from tetris_suite.core.protocol.enums import Word
 from tetris_suite.interop.check.case import (
@@ -13,13 +14,14 @@ from tetris_suite.interop.check.case import (
 from tetris_suite.interop.check.engine import measure, steering
 from tetris_suite.interop.check.engine.findings import SPEEDUP
 from tetris_suite.interop.check.engine.game import FollowedGame
-from tetris_suite.interop.check.engine.geometry import OPPOSITE, bottom, fallen, left, right
+from tetris_suite.interop.check.engine.geometry import OPPOSITE, bottom, fallen, left, moved, right
 from tetris_suite.interop.check.engine.harness import EngineHarness
 from tetris_suite.interop.check.engine.play import game_with_room, place_tidily
 
 CASES = Cases[EngineHarness]()
-STEERING = ("move-left", "move-right", "move-down", "left-wall", "right-wall")
-"""A case that steers whole pieces needs these."""
+STEERING = ("move-left", "move-right", "move-rate", "move-down")
+"""A case that steers whole pieces needs these. It needs no wall, as it does not push at one."""
+WALLS = ("right-wall", "left-wall")
 
 _GRAVITY_TRIES = 20
 _STEPS_AN_ATTEMPT = 4
@@ -86,7 +88,7 @@ def gravity_period(harness: EngineHarness) -> Finding:
         raise BrokenRuleError(f"{detail} That is one level away from a second.")
     if _is_about_one(period):
         return Finding(detail)
-    return Finding.dialect(f"{detail} Its default must be 1 s.")
+    return Finding.dialect(f"About {period:.2f} s, which is right if that was asked for.")
 
 
 @CASES.add("LEFT moves the piece one column", needs=["obeys"])
@@ -187,12 +189,15 @@ def right_wall(harness: EngineHarness) -> None:
     measure.width(game_with_room(harness, rows=4))
 
 
-@CASES.add("The left wall stops the piece at column A", needs=["move-rate"])
+@CASES.add("The left wall stops the piece at column A", needs=["move-rate"], tries=3)
 def left_wall(harness: EngineHarness) -> None:
     """The grid begins at column A, and a piece stays within it."""
     game = game_with_room(harness, rows=4)
     steering.steer_to(game, column=0)
-    measure.push_to_wall(game, Word.LEFT)
+    piece = measure.push_to_wall(game, Word.LEFT)
+    if left(piece) > 0:
+        expected = game.stack | moved(game.piece, -left(game.piece), 0)
+        raise game.fault("LEFT did not go on to column A.", expected)
 
 
 @CASES.add("A piece stays on the floor, and another comes", needs=["gravity", *STEERING])
@@ -200,8 +205,9 @@ def floor(harness: EngineHarness) -> Finding:
     """A block falls until it touches the bottom of the grid, and is locked there."""
     game = harness.play()
     row = measure.floor(game)
-    steering.take(game)
-    place_tidily(game)  # Gravity has landed the first piece, and DOWN lands this one.
+    with suppress(InconclusiveError):  # Gravity has landed one piece, and DOWN lands the next.
+        steering.take(game)
+        place_tidily(game)
     if row > 0:
         return Finding.dialect("The bottom row is 02.")
     return Finding()

@@ -70,8 +70,8 @@ def grid_size(harness: EngineHarness) -> Finding:
             raise BrokenRuleError("Its pieces stop at row 02 and its game ends at row 20: 19 rows.")
     if grid.width == QUIZ_WIDTH and 0 <= unused_rows <= _MOST_UNUSED_ROWS:
         return Finding()
-    size = f"It is {grid.width} wide, and {grid.rows_used} rows were used."
-    return Finding.dialect(f"{size} Its default must be 10 by 20.")
+    size = f"It is {grid.width} wide and used {grid.rows_used} rows"
+    return Finding.dialect(f"{size}, which is right if that was asked for.")
 
 
 @CASES.add("Records are a column, two digits and a glyph", needs=["speaks"])

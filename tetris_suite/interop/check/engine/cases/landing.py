@@ -28,6 +28,7 @@ from tetris_suite.interop.check.engine.play import game_with_room, measured_game
 from tetris_suite.interop.check.engine.target import SHORT_WAIT, TIMEOUT
 
 CASES = Cases[EngineHarness]()
+UNTIDY = Cases[EngineHarness]()
 
 _Slides = Callable[[FollowedGame, Cells], list[str]]
 """Such a function returns the words that would slide a landed piece as a case wants."""
@@ -103,6 +104,7 @@ def cement_period(harness: EngineHarness) -> Finding:
         raise by_down.game.fault(detail)
     if not _EARLIEST_FULL_PERIOD < by_down.locked < _LATEST_FULL_PERIOD:
         return findings.dialect_unless_extended(f"It locks on its fixed ticks. {detail}")
+    findings.locks_in_one_period = True
     return Finding(detail)
 
 
@@ -143,14 +145,15 @@ def cement_down(harness: EngineHarness) -> Finding:
     raise game.fault("DOWN on a landed piece locked it at once.", expected=stack | resting)
 
 
-@CASES.add("A piece that slides off a ledge falls", needs=["cement-slide"], tries=3)
+@UNTIDY.add("A piece that slides off a ledge falls", needs=["cement-slide"], tries=3)
 def cement_ledge(harness: EngineHarness) -> None:
     """Gravity pulls a block down until it touches another block or the floor. Before you lock one,
     test again whether it can fall."""
     if not _falls_off_ledge(harness, periods_of_rest=0):
         raise InconclusiveError(_TOO_SLOW)
     # Some engines notice a landing only at their next tick, and lock at the one after.
-    _falls_off_ledge(harness, periods_of_rest=_AFTER_NEXT_TICK)
+    if not harness.findings.locks_in_one_period:
+        _falls_off_ledge(harness, periods_of_rest=_AFTER_NEXT_TICK)
 
 
 def _falls_off_ledge(harness: EngineHarness, periods_of_rest: float) -> bool:
@@ -194,8 +197,11 @@ def _hover(harness: EngineHarness, slides: _Slides) -> _Hover:
 
     def cost(place: Cells) -> float:
         # A clear may take time of its own, which would spoil the timing.
-        if game.grid.full_rows(game.stack | place) or not slides(game, place):
+        words = slides(game, place)
+        if game.grid.full_rows(game.stack | place) or not words:
             return tidy(place) + _COST_OF_UNFIT_PLACE
+        if slides is _slides_off_ledge:  # It will not stay here.
+            return tidy(game.grid.dropped(stepped(place, words[0]), game.stack))
         return tidy(place)
 
     steering.aim(game, cost)

@@ -73,10 +73,12 @@ def row_clear(harness: EngineHarness) -> Finding:
 
     def is_seen() -> bool:
         # A busy machine can make one clear late, but cannot make one prompt.
+        if "row-drop" in harness.findings.faults:  # It was cleared, but no more will be filled.
+            return True
         return seen.prompt_clears > 0 or seen.late_clears >= _LATE_CLEARS_TO_SEE
 
     play_until(harness, is_seen, "fill a row")
-    if not seen.prompt_clears:
+    if seen.late_clears and not seen.prompt_clears:
         return Finding.dialect("A full row stays on show for a period.")
     return Finding()
 
@@ -200,7 +202,7 @@ def speed_up(harness: EngineHarness) -> None:
     play_on(harness, has_seen_another_level)
 
 
-@CASES.add("It counts the lines", needs=["row-drop"])
+@CASES.add("It counts the lines", needs=["multi-clear"])
 def lines(harness: EngineHarness) -> None:
     """An engine that gives the number of lines counts each complete row once."""
     judged_at = harness.findings.seen.lines_judged_at
@@ -221,7 +223,7 @@ def level(harness: EngineHarness) -> Finding:
     return Finding()
 
 
-@CASES.add("The score counts edges and lines", needs=["row-drop"])
+@CASES.add("The score counts edges and lines", needs=["multi-clear"])
 def score(harness: EngineHarness) -> Finding:
     """A block scores 1 for each edge that touches another or the border. Each line scores the
     level times the number of cells that were cleared together."""

@@ -4,12 +4,14 @@ from tetris_suite.core.protocol.enums import Word
 from tetris_suite.core.rules.shapes import SHAPES, shape_of
 from tetris_suite.interop.check.case import Cases, Finding
 from tetris_suite.interop.check.engine import planner, steering
+from tetris_suite.interop.check.engine.cases.basics import WALLS
 from tetris_suite.interop.check.engine.game import FollowedGame
 from tetris_suite.interop.check.engine.geometry import SIDEWAYS, Cells, bottom, left, right, top
 from tetris_suite.interop.check.engine.harness import EngineHarness
 from tetris_suite.interop.check.engine.play import place_tidily, play_until
 
 CASES = Cases[EngineHarness]()
+UNTIDY = Cases[EngineHarness]()
 SHOW_DIRECTION = frozenset("JLT")
 """The other shapes look the same whichever way they rotate."""
 
@@ -37,7 +39,7 @@ def rotate_clockwise(harness: EngineHarness) -> Finding:
     return Finding(f"Seen on {shapes}.")
 
 
-@CASES.add("A rotation by the wall stays on the grid", needs=["rotate-clockwise"])
+@CASES.add("A rotation by the wall stays on the grid", needs=["rotate-clockwise", *WALLS])
 def rotate_at_wall(harness: EngineHarness) -> None:
     """A piece stays within the grid: a rotation that would leave it is refused or shifted."""
     seen = harness.findings.seen
@@ -49,7 +51,7 @@ def rotate_at_wall(harness: EngineHarness) -> None:
     play_until(harness, is_seen, "rotate a piece by each wall", place=_rotate_by_wall_and_floor)
 
 
-@CASES.add("Locked cells stop a rotation", needs=["rotate-clockwise"])
+@UNTIDY.add("Locked cells stop a rotation", needs=["rotate-clockwise"])
 def rotate_at_stack(harness: EngineHarness) -> None:
     """No block can enter a locked one's cells: a rotation that would is refused or shifted."""
 

@@ -16,8 +16,13 @@ from tetris_suite.interop.check.engine.facts import MOVES_TO_SETTLE
 from tetris_suite.interop.check.engine.game import FollowedGame
 from tetris_suite.interop.check.engine.geometry import PIECE_SIZE, bottom, fallen, left
 from tetris_suite.interop.check.engine.harness import EngineHarness
-from tetris_suite.interop.check.engine.play import game_with_room, measured_game, place_tidily
-from tetris_suite.interop.check.engine.target import SHORT_WAIT, TIMEOUT, GameLink
+from tetris_suite.interop.check.engine.play import (
+    await_reading,
+    game_with_room,
+    measured_game,
+    place_tidily,
+)
+from tetris_suite.interop.check.engine.target import TIMEOUT, GameLink
 
 CASES = Cases[EngineHarness]()
 
@@ -60,24 +65,24 @@ def spectator_sees(harness: EngineHarness) -> Finding:
     return Finding()
 
 
-@CASES.add("ONE, TWO and THREE are accepted", needs=["chooser-sees"], tries=2)
+@CASES.add("ONE, TWO and THREE are accepted", needs=["chooser-sees", "floor"], tries=2)
 def chooser_words(harness: EngineHarness) -> None:
     """A second client can send ONE, TWO or THREE, to indicate the selected piece."""
-    chooser = seated_chooser(harness)
-    game = game_with_room(harness, rows=6)
-    if chooser not in game.links.all:
-        raise InconclusiveError("the game was over")
-    piece = game.taken_piece()
-    game.judge.turns[-1].leave_unjudged()  # Either the first pick or the last may count.
-    for word in PICKS:
+    for word in PICKS:  # Each has a piece of its own, as only the first pick on an offer may count.
+        chooser = seated_chooser(harness)
+        game = game_with_room(harness)
+        if game.turn and game.turn.pick:
+            place_tidily(game)
+            game = game_with_room(harness)
+        if chooser not in game.links.all:
+            raise InconclusiveError("the game was over")
+        piece = game.taken_piece()
+        game.judge.turns[-1].leave_unjudged()
         game.send_pick(chooser, word)
-        if game.wait(SHORT_WAIT / 2, lambda: chooser.closed):
-            # After a stall, an engine may get two picks in one read, and hang up at that.
-            raise BrokenRuleError(f"It disconnected the chooser after {word}.")
-    if left(game.taken_piece()) != left(piece):
-        raise game.fault("A pick moved the falling piece.", expected=game.stack | piece)
-    if harness.links.breakdown():
-        raise BrokenRuleError("The chooser sent ONE, TWO and THREE.")
+        await_reading(game)
+        game.judge_last_pick()
+        if left(game.taken_piece()) != left(piece):
+            raise game.fault("A pick moved the falling piece.", expected=game.stack | piece)
 
 
 def seated_chooser(harness: EngineHarness) -> GameLink:

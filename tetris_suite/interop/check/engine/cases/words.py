@@ -135,6 +135,7 @@ def _cannot_steer(harness: EngineHarness, role: Role) -> Finding:
     if shape_of(game.piece) == "O":
         place_tidily(game)
         raise InconclusiveError("a rotation would not have shown")
+    game.judge.turns[-1].leave_unjudged()  # What a pick breaks is another case's matter.
     steering.lower(game, clearance=game.clearance - _ROWS_TO_ROTATE_IN)
     start = game.taken_piece()
     began = game.now()
