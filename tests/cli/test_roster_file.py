@@ -42,7 +42,7 @@ def test_a_rubric_changes_only_the_weights_that_it_has(tmp_path):
         Team("a", tmp_path)
     ]
     _, rubric = read_teams_and_rubric(tmp_path / "roster.toml")
-    assert rubric.in_force == {"fault": 5, "serious": 25, "fatal": 60, "extra": 0, "top-row": 2}
+    assert rubric.in_force == {"fault": 5, "serious": 25, "fatal": 60, "extra": 5, "top-row": 2}
 
 
 def test_it_is_read_as_people_save_it(tmp_path):
