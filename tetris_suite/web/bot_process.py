@@ -61,7 +61,7 @@ class BotProcess:
         if self.is_dismissed:
             self._signal(signal.SIGKILL)
         try:
-            return await _failure_of(process)
+            return await self._failure_of(process)
         finally:
             self._signal(signal.SIGKILL)
             await process.wait()
@@ -77,22 +77,25 @@ class BotProcess:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(self._process.pid, number)
 
+    async def _failure_of(self, process: Process) -> str | None:
+        assert process.stderr
+        output = KeptOutput(sends_reports=True)
+        async for line in process.stderr:
+            output.add(line)
+        status = await process.wait()
+        if output.reports.error:
+            return f'It reported: "{output.reports.error}"'
+        if status in (0, REMOVED_STATUS):
+            return None
+        # A bot that is dismissed as it loads is interrupted or killed, which is no crash.
+        if not self.is_dismissed:
+            await _log_crash(output.whole())
+        return "Its process has stopped."
 
-async def _failure_of(process: Process) -> str | None:
-    assert process.stderr
-    output = KeptOutput(sends_reports=True)
-    async for line in process.stderr:
-        output.add(line)
-    status = await process.wait()
-    if output.reports.error:
-        return f'It reported: "{output.reports.error}"'
-    if status in (0, REMOVED_STATUS):
-        return None
-    # A bot that is dismissed as it loads ends with a KeyboardInterrupt, which is no crash.
-    if status != -signal.SIGINT:
-        crash = await asyncio.to_thread(crashes.record, "bot", output.whole())
-        # The log drops lines that come in a flood, so the one that names the file is first.
-        log.warning("a bot has crashed: %s %s", crash.error_line, crash.file_note)
-        for crash_line in crash.excerpt:
-            log.warning("  %s", crash_line)
-    return "Its process has stopped."
+
+async def _log_crash(output: bytes) -> None:
+    crash = await asyncio.to_thread(crashes.record, "bot", output)
+    # The log drops lines that come in a flood, so the one that names the file is first.
+    log.warning("a bot has crashed: %s %s", crash.error_line, crash.file_note)
+    for line in crash.excerpt:
+        log.warning("  %s", line)
