@@ -172,3 +172,17 @@ def test_a_large_folder_is_listed_at_the_end_of_the_run(monkeypatch):
     run.watch.catch_up()
     [line] = run.said
     assert "bot.py has changed" in line
+
+
+@pytest.mark.parametrize(("first_result", "is_kept"), [(0, True), (-1, False)])
+def test_results_of_release_1_stand_unless_a_module_is_newer(first_result, is_kept):
+    newest = max(path.stat().st_ctime_ns for path in Path("red").rglob("*.py"))
+    old_results = [newest + first_result, Path("red/weights.json").stat().st_ctime_ns]
+    program = ProgramFiles("python3 bot.py", Path("red"))
+    watch = FolderWatch(Path("report/jobs/folders"), [], print, old_results)
+    facts = Path("red/bot.py").stat()
+    as_stored = [[facts.st_size, facts.st_mtime_ns, facts.st_mode]]
+    assert (watch.editions(program) == as_stored) == is_kept
+    assert Run().first == watch.editions(program)
+    write("red/lib/deep/brain.py")
+    assert Run().first != watch.editions(program)

@@ -62,6 +62,11 @@ class ProgramFiles(NamedTuple):
                 roots.append(root)
         return roots
 
+    def files_named(self) -> list[list[int]]:
+        """Return the size, time and mode of each file in the command, as release 1.0 had them."""
+        named = [path.stat() for path in self._paths_named() if path.is_file()]
+        return [[facts.st_size, facts.st_mtime_ns, facts.st_mode] for facts in named]
+
     def _paths_named(self) -> Iterator[Path]:
         try:
             words = shlex.split(self.command)

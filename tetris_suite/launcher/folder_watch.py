@@ -8,6 +8,9 @@ changes while no job runs there, or between two runs, is an edit. What changes d
 program's output if it is new, a log, or in a folder such as `build`. Source code is an edit even
 then, unless a compiler has only written the same bytes again. Any other file is *in doubt* until it
 changes during a second job, and a doubt that is left at the next run counts as an edit.
+
+Release 1.0 kept no listing, and knew a program by the files that its command names. Its results
+stand until the first edit, unless the files' times show that there has been one already.
 """
 
 import hashlib
@@ -39,7 +42,7 @@ class _Record:
 
     files: Listing
     edition: str | None
-    """A folder that has never had a file has no edition."""
+    """A folder has none if it is empty, or is as it was for the results of release 1.0."""
     written: dict[str, str | None] = field(default_factory=dict)
     """These files have changed during a job. Source code has the hash that it was left with."""
     in_doubt: list[str] = field(default_factory=list)
@@ -49,7 +52,12 @@ class _WatchedFolder:
     """A watched folder keeps its record up to date, in the file `store`."""
 
     def __init__(
-        self, root: Path, store: Path, ignored: set[str], say: Callable[[str], object]
+        self,
+        root: Path,
+        store: Path,
+        ignored: set[str],
+        say: Callable[[str], object],
+        old_results: Sequence[int],
     ) -> None:
         self.root = root
         self.has_run = False
@@ -61,7 +69,7 @@ class _WatchedFolder:
         self._say = say
         self._is_too_large = False
         self._rests_until = 0.0
-        self.record = self._open()
+        self.record = self._open(old_results)
 
     @property
     def is_resting(self) -> bool:
@@ -86,12 +94,13 @@ class _WatchedFolder:
             self.is_edited = True
         self._save(self.record)
 
-    def _open(self) -> _Record:
+    def _open(self, old_results: Sequence[int]) -> _Record:
         files = self._list()
         try:
             record = _Record(**json.loads(self._store.read_bytes()))
         except (OSError, ValueError, TypeError):
-            record = _Record(files, edition=_new_edition() if files else None)
+            is_as_it_was = all(self._is_older(name, files, old_results) for name in files)
+            record = _Record(files, edition=None if is_as_it_was else _new_edition())
         changed = _changed(record.files, files)
         for name in changed:
             record.written.pop(name, None)
@@ -102,6 +111,13 @@ class _WatchedFolder:
             self._tell(edits[0], "since the last run, so the programs there run again")
         self._save(record)
         return record
+
+    def _is_older(self, name: str, files: Listing, results: Sequence[int]) -> bool:
+        """Tell whether a file is older than these results. Output may be as new as the last."""
+        if not results:
+            return False
+        _, *times = files[name]
+        return max(times) <= (min(results) if is_source(self.root / name) else max(results))
 
     def _list(self) -> Listing:
         if self._is_too_large:
@@ -150,10 +166,18 @@ class FolderWatch:
     """A watch has the folders of one run's programs, and keeps their records in `store`.
 
     The `ignored` files, such as a roster, are no part of any program. `say` is told of each edit.
+    `old_results` are the times, in ns, of any results that were stored with no watch.
     """
 
-    def __init__(self, store: Path, ignored: Iterable[Path], say: Callable[[str], object]) -> None:
+    def __init__(
+        self,
+        store: Path,
+        ignored: Iterable[Path],
+        say: Callable[[str], object],
+        old_results: Sequence[int] = (),
+    ) -> None:
         self._store = store
+        self._old_results = old_results
         self._ignored = {os.path.realpath(path) for path in ignored}
         self._say = say
         self._said: set[str] = set()
@@ -166,7 +190,7 @@ class FolderWatch:
         """These folders were edited during this run, so some of its results may be out of date."""
         return [root for root, folder in self._folders.items() if folder.is_edited]
 
-    def editions(self, program: ProgramFiles) -> list[str]:
+    def editions(self, program: ProgramFiles) -> Sequence[object]:
         """Return what stands for the present state of a program's files.
 
         Ask this of every program before the first job. One folder may be inside another, where a
@@ -175,7 +199,7 @@ class FolderWatch:
         if program not in self._roots:
             self._roots[program] = program.roots()
         editions = [self._folder(root).record.edition for root in self._roots[program]]
-        return [edition for edition in editions if edition]
+        return [edition for edition in editions if edition] or program.files_named()
 
     def begin(self, programs: Sequence[ProgramFiles]) -> None:
         """Note that a job is about to run these programs."""
@@ -206,7 +230,9 @@ class FolderWatch:
     def _folder(self, root: Path) -> _WatchedFolder:
         if root not in self._folders:
             store = self._store / f"{hashlib.sha256(bytes(root)).hexdigest()[:16]}.json"
-            self._folders[root] = _WatchedFolder(root, store, self._ignored, self._say_once)
+            self._folders[root] = _WatchedFolder(
+                root, store, self._ignored, self._say_once, self._old_results
+            )
         return self._folders[root]
 
     def _say_once(self, line: str) -> None:

@@ -102,7 +102,10 @@ class JobRunner:
         is_kept: bool = True,
     ) -> None:
         self.root = Path(os.path.realpath(out), JOBS)
-        self.watch = FolderWatch(self.root / "folders", ignored, say)
+        listings = self.root / "folders"
+        unwatched = [] if listings.exists() else list(self.root.glob(f"*/{_RECORD}"))
+        old_results = [record.stat().st_mtime_ns for record in unwatched]
+        self.watch = FolderWatch(listings, ignored, say, old_results)
         self._is_kept = is_kept
         self._at_once = at_once
         self._time_limit = time_limit
