@@ -65,6 +65,7 @@ def test_a_board_that_the_rules_allow_is_taken(piece, stack, words, board):
             "multi-clear",
         ),
         ("A01 B01 C01 D01", "", "", f"A01 B01 C01 D01 {NEW} G20", "shapes"),
+        ("D10 E10 F10 E09", "", "ROTATE LEFT", "C10 D10 E10 D09", "rotate"),
     ],
 )
 def test_any_other_board_is_blamed_on_its_rule(piece, stack, words, board, case):

@@ -85,7 +85,10 @@ def for_board(model: Model, findings: Findings, board: Cells) -> Blame:
     if not model.unread:
         what = "Left alone, the piece did not fall straight down."
         return Blame(["gravity"], what, stack | fallen(piece))
-    return for_word(model, word, "did not move the piece one cell that way")
+    blamed = for_word(model, word, "did not move the piece one cell that way")
+    if blamed.expected == board:  # This word did its part, so an earlier one was passed over.
+        return for_word(model, model.unread[0], "did nothing")
+    return blamed
 
 
 def for_word(model: Model, word: str, what: str) -> Blame:
