@@ -9,7 +9,6 @@ format: the words from which a game's key is made, and the JSON of its result. N
 when the classes that they describe do.
 """
 
-import contextlib
 import json
 import time
 from pathlib import Path
@@ -23,6 +22,7 @@ from tetris_suite.core.protocol.enums import SEATS, Ending, Role
 from tetris_suite.launcher import commands
 from tetris_suite.launcher.folder_scan import ProgramFiles
 from tetris_suite.launcher.jobs import RESULT, Job, JobOutcome, read_json
+from tetris_suite.launcher.team import stored_dialect
 
 REPLAY = "game.replay"
 _PROGRESS = "progress.json"
@@ -165,14 +165,6 @@ def _stored_inputs(config: GameConfig) -> list[object]:
     if config.any_process:
         inputs.append("any process")
     return inputs
-
-
-def stored_dialect(dialect: str | None) -> str | None:
-    """Return what shows that a team's dialect has changed: a file's text, or a built-in name."""
-    if dialect and Path(dialect).is_absolute():
-        with contextlib.suppress(OSError):  # The engine will report it.
-            return Path(dialect).read_text("utf-8", errors="replace")
-    return dialect
 
 
 def _stored_identity(config: GameConfig, seed: int) -> str:

@@ -1,5 +1,6 @@
 """A team's programs, as a roster lists them."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,3 +29,11 @@ class Team(NamedTuple):
     def has_bot(self) -> bool:
         """Say whether the team can enter a tournament."""
         return bool(self.bot or self.tbp or self.skill)
+
+
+def stored_dialect(dialect: str | None) -> str | None:
+    """Return what shows that a team's dialect has changed: a file's text, or a built-in name."""
+    if dialect and Path(dialect).is_absolute():
+        with suppress(OSError):  # Whoever uses it will report that.
+            return Path(dialect).read_text("utf-8", errors="replace")
+    return dialect

@@ -9,12 +9,11 @@ import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from tetris_suite.arena.game_jobs import stored_dialect
 from tetris_suite.base.errors import TetrisError
 from tetris_suite.base.files import write_text
 from tetris_suite.launcher.folder_scan import ProgramFiles
 from tetris_suite.launcher.jobs import JobRunner, read_json
-from tetris_suite.launcher.team import Team
+from tetris_suite.launcher.team import Team, stored_dialect
 
 _SETUP = "tournament.json"
 

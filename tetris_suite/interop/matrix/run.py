@@ -9,7 +9,6 @@ import hashlib
 import os
 import shlex
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -21,7 +20,7 @@ from tetris_suite.launcher import commands
 from tetris_suite.launcher.folder_scan import ProgramFiles
 from tetris_suite.launcher.jobs import RESULT, Job, JobOutcome, JobRunner
 from tetris_suite.launcher.specs import ConsoleSpec, EngineSpec
-from tetris_suite.launcher.team import Team
+from tetris_suite.launcher.team import Team, stored_dialect
 
 OUR_NAME = "tetris-suite"
 _LEARNT = "dialect.toml"
@@ -170,7 +169,7 @@ def _check_job(program: _TeamProgram, quick: bool, only: Sequence[str]) -> Job:
         folder=program.job_folder,
         command=commands.own("check", program.side, *words, cwd=team.folder),
         cwd=team.folder,
-        inputs=[_checker_edition(), _dialect_in(team.dialect)],
+        inputs=[_checker_edition(), stored_dialect(team.dialect)],
         programs=[program.files],
     )
 
@@ -185,7 +184,7 @@ def _pair_job(folder: Path, couple: Sequence[_TeamProgram]) -> Job:
         folder=folder,
         command=commands.own("check", "pair", *words, cwd=folder),
         cwd=folder,
-        inputs=[_checker_edition(), *(_dialect_in(program.best_dialect) for program in couple)],
+        inputs=[_checker_edition(), *(stored_dialect(program.best_dialect) for program in couple)],
         programs=[program.files for program in couple],
     )
 
@@ -195,11 +194,3 @@ def _checker_edition() -> str:
     """Hash the code that judges, so that no verdict outlives it, even within one release."""
     sources = sorted(Path(__file__).parents[1].rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-
-
-def _dialect_in(dialect: str | None) -> str | None:
-    """Return what a dialect's file holds, or the name of a built-in one."""
-    if dialect:
-        with suppress(OSError):
-            return Path(dialect).read_bytes().hex()
-    return dialect
